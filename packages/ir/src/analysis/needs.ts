@@ -1,0 +1,41 @@
+import type { Feature } from '../device.ts';
+import type { Kernel } from '../nodes.ts';
+import { statementsIn } from '../walk.ts';
+
+export interface Need {
+  readonly feature: Feature;
+  /** The first thing in the kernel that needs it. */
+  readonly construct: string;
+  readonly at?: string;
+}
+
+/** The features that a kernel cannot run without. A portable kernel has none. */
+export function needsOf(kernel: Kernel): Need[] {
+  const needs = new Map<Feature, Need>();
+  const need = (feature: Feature, construct: string, at?: string): void => {
+    if (!needs.has(feature)) needs.set(feature, { feature, construct, at });
+  };
+  for (const statement of statementsIn(kernel.body)) {
+    if (statement.kind === 'barrier') need('workgroups', 'a barrier', statement.at);
+    if (statement.kind !== 'let') continue;
+    const { expression, at } = statement;
+    if (expression.kind === 'atomic') need('atomics', `an atomic ${expression.op}`, at);
+    if (expression.kind === 'subgroup') need('subgroups', `a subgroup ${expression.op}`, at);
+    if (expression.kind === 'builtin' && expression.builtin.startsWith('subgroup')) {
+      need('subgroups', expression.builtin, at);
+    }
+  }
+  for (const memory of kernel.memories) {
+    if (memory.space === 'buffer' && memory.access === 'storage') {
+      need('stores', `the storage buffer "${memory.name}"`);
+    }
+  }
+  if (kernel.workgroupSize !== undefined) need('workgroups', 'a workgroup size');
+  return [...needs.values()];
+}
+
+/** Bytes of workgroup memory that a kernel declares. */
+export function workgroupBytesOf(kernel: Kernel): number {
+  const arrays = kernel.memories.flatMap((memory) => (memory.space === 'workgroup' ? memory : []));
+  return arrays.reduce((total, { length, stride }) => total + 4 * length * stride, 0);
+}

@@ -1,0 +1,66 @@
+import { isConstant } from '../nodes.ts';
+import {
+  lanesOf,
+  scalarOf,
+  type BoolType,
+  type LanesOf,
+  type Scalar,
+  type ScalarOf,
+  type Type,
+  type VectorOf,
+  type WithScalar,
+} from '../types.ts';
+import { fail } from './trace.ts';
+import { coerce, shuffle, Value } from './value.ts';
+
+type Literal<T extends Type> = T extends BoolType ? boolean : number;
+
+/** Names a type in declarations, and makes values of it when called. */
+export interface TypeConstructor<T extends Type> {
+  readonly type: T;
+  /** Converts a value, or fills every lane with a literal or scalar. */
+  (value: Value<VectorOf<Scalar, LanesOf<T> | 1>> | Literal<T>): Value<T>;
+  /** Joins scalars and shorter vectors. */
+  (...parts: (Value<WithScalar<Type, ScalarOf<T>>> | Literal<T>)[]): Value<T>;
+}
+
+/** A `type` made of `parts`, as the constructor of that type would make it. */
+export function construct<T extends Type>(
+  type: T,
+  parts: readonly (Value | number | boolean)[],
+): Value<T> {
+  const scalar: Scalar = scalarOf(type);
+  if (parts.length === 1)
+    return coerce(type, parts[0] instanceof Value ? parts[0].to(scalar) : parts[0]);
+
+  const values = parts.map((part) => (part instanceof Value ? part : coerce(scalar, part)));
+  const lanes = values.reduce((total, value) => total + lanesOf(value.type), 0);
+  if (lanes !== lanesOf(type) || values.some((value) => scalarOf(value.type) !== scalar)) {
+    fail(`cannot make ${type} from (${values.map((value) => value.type).join(', ')})`);
+  }
+  if (parts.every((part) => !(part instanceof Value))) {
+    const constants = values.map((value) => value.operand()).filter(isConstant);
+    return new Value({ type, bits: constants.flatMap(({ bits }) => bits) });
+  }
+  return shuffle(values, [...Array(lanes).keys()]) as Value as Value<T>;
+}
+
+function constructorOf<T extends Type>(type: T): TypeConstructor<T> {
+  return Object.assign((...parts: (Value | number | boolean)[]) => construct(type, parts), {
+    type,
+  });
+}
+
+export const f32: TypeConstructor<'f32'> = /* @__PURE__ */ constructorOf('f32');
+export const f32x2: TypeConstructor<'f32x2'> = /* @__PURE__ */ constructorOf('f32x2');
+export const f32x3: TypeConstructor<'f32x3'> = /* @__PURE__ */ constructorOf('f32x3');
+export const f32x4: TypeConstructor<'f32x4'> = /* @__PURE__ */ constructorOf('f32x4');
+export const i32: TypeConstructor<'i32'> = /* @__PURE__ */ constructorOf('i32');
+export const i32x2: TypeConstructor<'i32x2'> = /* @__PURE__ */ constructorOf('i32x2');
+export const i32x3: TypeConstructor<'i32x3'> = /* @__PURE__ */ constructorOf('i32x3');
+export const i32x4: TypeConstructor<'i32x4'> = /* @__PURE__ */ constructorOf('i32x4');
+export const u32: TypeConstructor<'u32'> = /* @__PURE__ */ constructorOf('u32');
+export const u32x2: TypeConstructor<'u32x2'> = /* @__PURE__ */ constructorOf('u32x2');
+export const u32x3: TypeConstructor<'u32x3'> = /* @__PURE__ */ constructorOf('u32x3');
+export const u32x4: TypeConstructor<'u32x4'> = /* @__PURE__ */ constructorOf('u32x4');
+export const bool: TypeConstructor<'bool'> = /* @__PURE__ */ constructorOf('bool');

@@ -1,0 +1,87 @@
+import type { Operand, Reference } from '../nodes.ts';
+import type { Type } from '../types.ts';
+import { currentTrace, fail } from './trace.ts';
+import { coerce, define, Value, type Like } from './value.ts';
+
+/** A value that can change. Each use reads what it holds at that point. */
+export class Variable<T extends Type> extends Value<T> {
+  /** @internal */
+  override operand(): Operand {
+    return this.get().operand();
+  }
+
+  /** What it holds now, unaffected by later changes. */
+  get(): Value<T> {
+    return define(this.type, { kind: 'get', variable: super.operand() as Reference });
+  }
+
+  set(value: Like<T>): void {
+    const variable = super.operand() as Reference;
+    currentTrace().add({ kind: 'set', variable, value: coerce(this.type, value).operand() });
+  }
+}
+
+export function variable<T extends Type>(initial: Value<T>, name?: string): Variable<T> {
+  if (!(initial instanceof Value)) fail('a variable needs a typed first value, such as u32(0)');
+  const trace = currentTrace();
+  const reference = trace.reference(initial.type);
+  trace.add({ kind: 'var', variable: reference, value: initial.operand(), name });
+  return new Variable(reference, trace.scope);
+}
+
+export function when(condition: Value<'bool'>, accept: () => void, reject?: () => void): void {
+  const trace = currentTrace();
+  trace.add({
+    kind: 'if',
+    condition: coerce('bool', condition).operand(),
+    accept: trace.block(accept),
+    reject: reject ? trace.block(reject) : [],
+  });
+}
+
+/** Repeats `body` until it calls `breakLoop` or `exit`. */
+export function loop(body: () => void): void {
+  const trace = currentTrace();
+  trace.addLocated({ kind: 'loop', body: trace.block(body) });
+}
+
+/** Repeats `body` while `condition`, which is evaluated before each round, holds. */
+export function loopWhile(condition: () => Value<'bool'>, body: () => void): void {
+  loop(() => {
+    when(condition().not(), breakLoop);
+    body();
+  });
+}
+
+/** Counts from `from` up to but not including `to`. Both are evaluated once. */
+export function range(
+  from: Like<'u32'>,
+  to: Like<'u32'>,
+  body: (counter: Value<'u32'>) => void,
+  { step = 1, name }: { step?: number; name?: string } = {},
+): void {
+  const trace = currentTrace();
+  const counter = trace.reference('u32');
+  trace.addLocated({
+    kind: 'for',
+    counter,
+    from: coerce('u32', from).operand(),
+    to: coerce('u32', to).operand(),
+    step,
+    name,
+    body: trace.block(() => body(new Value(counter, trace.scope))),
+  });
+}
+
+export function breakLoop(): void {
+  currentTrace().addLocated({ kind: 'break' });
+}
+
+export function continueLoop(): void {
+  currentTrace().addLocated({ kind: 'continue' });
+}
+
+/** Ends this invocation, or inside `fn` returns `result`. */
+export function exit(result?: Value): void {
+  currentTrace().addLocated({ kind: 'return', value: result?.operand() });
+}

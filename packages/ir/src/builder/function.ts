@@ -1,0 +1,74 @@
+import type { Routine } from '../nodes.ts';
+import type { Op } from '../ops.ts';
+import type { Type } from '../types.ts';
+import { exit } from './control.ts';
+import { fail, Trace } from './trace.ts';
+import { coerce, define, typeOf, Value, type Like, type TypeLike } from './value.ts';
+
+type Types = readonly TypeLike<Type>[];
+type TypeIn<L> = L extends TypeLike<infer T> ? T : never;
+type Values<P extends Types> = { [K in keyof P]: Value<TypeIn<P[K]>> };
+type Arguments<P extends Types> = { [K in keyof P]: Like<TypeIn<P[K]>> };
+
+export interface FunctionOptions {
+  /** What the generated shaders call the parameters. */
+  readonly names?: readonly string[];
+  /** The driver's approximation, which fast mode may call instead. */
+  readonly fast?: Op;
+}
+
+/**
+ * A pure function that stays a function in the generated code. A plain JavaScript function works
+ * in a kernel too, and is expanded at each call.
+ */
+export function fn<const P extends Types, R extends Type>(
+  name: string,
+  parameterTypes: P,
+  body: (...parameters: Values<P>) => Value<R>,
+  options: FunctionOptions = {},
+): (...args: Arguments<P>) => Value<R> {
+  let routine: Routine | undefined;
+  let building = false;
+  return (...args) => {
+    if (building) fail(`function "${name}" calls itself, which no GPU allows`);
+    building = true;
+    try {
+      routine ??= traceRoutine(
+        name,
+        parameterTypes,
+        body as (...values: Value[]) => Value,
+        options,
+      );
+    } finally {
+      building = false;
+    }
+    if (args.length !== parameterTypes.length) {
+      fail(`function "${name}" takes ${parameterTypes.length} arguments but got ${args.length}`);
+    }
+    const operands = routine.parameters.map(({ type }, k) => coerce(type, args[k]).operand());
+    return define(routine.result as R, { kind: 'call', routine, args: operands });
+  };
+}
+
+function traceRoutine(
+  name: string,
+  types: Types,
+  body: (...values: Value[]) => Value,
+  { names, fast }: FunctionOptions,
+): Routine {
+  const trace = new Trace(name);
+  const references = types.map((type) => trace.reference(typeOf(type)));
+  let result!: Value;
+  const statements = trace.block(() => {
+    result = body(...references.map((reference) => new Value(reference, trace.scope)));
+    if (!(result instanceof Value)) fail('a function must return a typed value');
+    if (trace.memories.length > 0)
+      fail('a function cannot declare arrays; use a plain JavaScript function');
+    exit(result);
+  });
+  const parameters = references.map((reference, k) => ({
+    ...reference,
+    name: names?.[k] ?? 'abcdefgh'[k] ?? 'p',
+  }));
+  return { name, parameters, result: result.type, body: statements, fast };
+}

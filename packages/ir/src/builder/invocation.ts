@@ -1,0 +1,71 @@
+import type { Builtin, SubgroupOp } from '../nodes.ts';
+import { u32x3 } from './constructors.ts';
+import { userLocation } from './location.ts';
+import { currentTrace } from './trace.ts';
+import { coerce, define, type Like, type Value } from './value.ts';
+
+/** The uniform through which the engine passes a count that was given as `[x, y, z]`. */
+export const EXTENT_UNIFORM = 'invocationExtent';
+
+function builtin(name: Builtin, at?: string): Value<'u32'> {
+  return define('u32', { kind: 'builtin', builtin: name }, at);
+}
+
+export function invocationIndex(): Value<'u32'> {
+  return builtin('index');
+}
+
+/** How many invocations were asked for, before any rounding up to whole workgroups. */
+export function invocationCount(): Value<'u32'> {
+  return builtin('count');
+}
+
+/** This invocation's place in a count of `[x, y, z]`, with x varying fastest. */
+export function invocationId(): Value<'u32x3'> {
+  const { uniforms } = currentTrace();
+  if (!uniforms.some(({ name }) => name === EXTENT_UNIFORM)) {
+    uniforms.push({ name: EXTENT_UNIFORM, type: 'u32x3' });
+  }
+  const extent = define('u32x3', { kind: 'uniform', uniform: EXTENT_UNIFORM });
+  const index = invocationIndex();
+  const row = index.div(extent.x);
+  return u32x3(index.rem(extent.x), row.rem(extent.y), row.div(extent.y));
+}
+
+export function localIndex(): Value<'u32'> {
+  return builtin('localIndex', userLocation());
+}
+
+export function workgroupIndex(): Value<'u32'> {
+  return builtin('workgroupIndex', userLocation());
+}
+
+/** Waits for the whole workgroup, all of which must reach it. */
+export function barrier(): void {
+  currentTrace().addLocated({ kind: 'barrier' });
+}
+
+export function subgroupLane(): Value<'u32'> {
+  return builtin('subgroupLane', userLocation());
+}
+
+export function subgroupSize(): Value<'u32'> {
+  return builtin('subgroupSize', userLocation());
+}
+
+/** Combines an integer across the subgroup. The whole workgroup must reach it. */
+export function subgroup<T extends 'i32' | 'u32'>(
+  op: Exclude<SubgroupOp, 'shuffle'>,
+  value: Value<T>,
+): Value<T> {
+  return define(value.type, { kind: 'subgroup', op, args: [value.operand()] }, userLocation());
+}
+
+/** The `value` that another lane of the subgroup holds. `lane` is taken modulo the subgroup's size. */
+export function subgroupShuffle<T extends 'i32' | 'u32'>(
+  value: Value<T>,
+  lane: Like<'u32'>,
+): Value<T> {
+  const args = [value.operand(), coerce('u32', lane).operand()];
+  return define(value.type, { kind: 'subgroup', op: 'shuffle', args }, userLocation());
+}

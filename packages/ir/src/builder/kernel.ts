@@ -1,0 +1,84 @@
+import { mostEmits } from '../analysis/emits.ts';
+import { validate } from '../analysis/validate.ts';
+import { KernelError } from '../errors.ts';
+import type { Block, Kernel, Memory } from '../nodes.ts';
+import { invocationIndex } from './invocation.ts';
+import { userLocation } from './location.ts';
+import { OutputSlot } from './memory.ts';
+import { UNCOUNTED_EMITS, type Parameter } from './parameters.ts';
+import { fail, Trace } from './trace.ts';
+import { Value, type Like } from './value.ts';
+
+export type Signature = Record<string, Parameter>;
+
+/** What a kernel's body gets for its parameters. */
+export type Handles<P extends Signature> = { [K in keyof P]: ReturnType<P[K]['declare']> };
+
+type SlotValues<P extends Signature> = {
+  [K in keyof P as P[K]['role'] extends 'output' | 'inout' ? K : never]?: Like<P[K]['type']>;
+};
+
+/** A kernel whose parameters the type checker knows. */
+export interface TypedKernel<P extends Signature = Signature> extends Kernel {
+  /** Exists for the type checker alone. */
+  readonly signature?: P;
+}
+
+export interface KernelOptions {
+  /** Runs in whole workgroups of this size. Workgroup memory and barriers need it. */
+  readonly workgroupSize?: number;
+}
+
+/**
+ * Builds a kernel by running `body` once. The body gets the parameters and the invocation's index,
+ * and may return values for its outputs by name.
+ */
+export function kernel<P extends Signature>(
+  name: string,
+  parameters: P,
+  body: (parameters: Handles<P>, index: Value<'u32'>) => SlotValues<P> | void,
+  options: KernelOptions = {},
+): TypedKernel<P> {
+  const trace = new Trace(name);
+  const statements = trace.block(() => {
+    const entries = Object.entries(parameters).map(([key, { declare }]) => [key, declare(key)]);
+    const handles = Object.fromEntries(entries) as Handles<P>;
+    setReturnedSlots(handles, body(handles, invocationIndex()));
+  });
+  const memories = trace.memories.map((memory) => withEmitsCounted(name, memory, statements));
+  const built = { name, uniforms: trace.uniforms, memories, body: statements, ...options };
+  validate(built, userLocation);
+  return built;
+}
+
+function setReturnedSlots(handles: Record<string, unknown>, returned: object | void): void {
+  if (returned instanceof Promise) fail('the body cannot be async');
+  if (returned instanceof Value) fail('return outputs by name, as in { out: value }');
+  for (const [name, value] of Object.entries(returned ?? {})) {
+    const slot = handles[name];
+    if (!(slot instanceof OutputSlot)) fail(`the body returns "${name}", which is not an output`);
+    slot.set(value);
+  }
+}
+
+function withEmitsCounted(kernelName: string, memory: Memory, body: Block): Memory {
+  if (!('emits' in memory) || memory.emits !== UNCOUNTED_EMITS) return memory;
+  const emits = mostEmits(body, memory.name);
+  if (emits === Infinity) {
+    const problem = `"${memory.name}" is emitted to in a loop, so give its collective() a bound: { emits: n }`;
+    throw new KernelError(kernelName, problem, userLocation());
+  }
+  return { ...memory, emits: Math.max(emits, 1) };
+}
+
+/** Builds each variant of a kernel on first use and keeps it, so that it also compiles only once. */
+export function variants<A extends (string | number | boolean | undefined)[], K>(
+  build: (...choices: A) => K,
+): (...choices: A) => K {
+  const built = new Map<string, K>();
+  return (...choices) => {
+    const key = JSON.stringify(choices);
+    if (!built.has(key)) built.set(key, build(...choices));
+    return built.get(key)!;
+  };
+}

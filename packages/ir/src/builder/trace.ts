@@ -1,0 +1,77 @@
+import { KernelError } from '../errors.ts';
+import type { Block, Expression, Memory, Reference, Statement, Uniform } from '../nodes.ts';
+import type { Type } from '../types.ts';
+import { userLocation } from './location.ts';
+
+/** A block that is being written. Its values can be used until it closes. */
+export interface Scope {
+  readonly trace: Trace;
+  readonly statements: Statement[];
+  open: boolean;
+}
+
+let active: Trace | undefined;
+
+/** Collects the statements of one kernel or routine while the JavaScript that describes it runs. */
+export class Trace {
+  readonly name: string;
+  readonly uniforms: Uniform[] = [];
+  readonly memories: Memory[] = [];
+  scope: Scope = { trace: this, statements: [], open: false };
+  #nextId: number;
+
+  constructor(name: string, firstId = 0) {
+    this.name = name;
+    this.#nextId = firstId;
+  }
+
+  /** Runs `write` with this as the trace that builder calls add to, and gives what it added. */
+  block(write: () => void): Block {
+    const [outerTrace, outerScope] = [active, this.scope];
+    const scope: Scope = { trace: this, statements: [], open: true };
+    [active, this.scope] = [this, scope];
+    try {
+      write();
+    } finally {
+      scope.open = false;
+      [active, this.scope] = [outerTrace, outerScope];
+    }
+    return scope.statements;
+  }
+
+  reference(type: Type): Reference {
+    return { id: this.#nextId++, type };
+  }
+
+  add(statement: Statement): void {
+    this.scope.statements.push(statement);
+  }
+
+  /** Reading the stack is slow, so only statements that the validator may blame record it. */
+  addLocated(statement: Statement): void {
+    this.add({ ...statement, at: userLocation() });
+  }
+
+  define(type: Type, expression: Expression, at?: string): Reference {
+    const result = this.reference(type);
+    this.add(at ? { kind: 'let', result, expression, at } : { kind: 'let', result, expression });
+    return result;
+  }
+
+  /** `name`, numbered if a uniform or memory already has it. */
+  freeName(name: string): string {
+    const taken = new Set([...this.uniforms, ...this.memories].map((entry) => entry.name));
+    let free = name;
+    for (let suffix = 2; taken.has(free); suffix++) free = `${name}${suffix}`;
+    return free;
+  }
+}
+
+export function currentTrace(): Trace {
+  return active ?? fail('kernel code can only run inside kernel() or fn()');
+}
+
+/** Stops the trace, blaming the user's line that is running now. */
+export function fail(problem: string): never {
+  throw new KernelError(active?.name ?? '(none)', problem, userLocation());
+}

@@ -1,0 +1,299 @@
+import { fitsScalar, toBits } from '../bits.ts';
+import { isConstant, type Expression, type Operand } from '../nodes.ts';
+import { resultType, type Op } from '../ops.ts';
+import {
+  lanesOf,
+  scalarOf,
+  vectorOf,
+  withScalar,
+  type BoolType,
+  type FloatType,
+  type IntegerType,
+  type Lanes,
+  type NumericType,
+  type Scalar,
+  type ScalarOf,
+  type Type,
+  type VectorOf,
+  type WithScalar,
+} from '../types.ts';
+import { currentTrace, fail, type Scope } from './trace.ts';
+
+/** A type, by name or as one of the constructors `f32`, `u32x4` and so on. */
+export type TypeLike<T extends Type> = T | { readonly type: T };
+
+/** What can stand for a `T`: a value of it, or a scalar or literal to go in every lane. */
+export type Like<T extends Type> =
+  Value<T> | Value<ScalarOf<T>> | (T extends BoolType ? boolean : number);
+
+type Same<T extends Type> = NoInfer<Like<T>>;
+type Mask<T extends Type> = Value<WithScalar<T, 'bool'>>;
+type Bitwise = IntegerType | BoolType;
+type AnyLike = Value | number | boolean;
+
+/** A value inside a kernel. Its methods add operations to the kernel that is being built. */
+export class Value<out T extends Type = Type> {
+  readonly type: T;
+  readonly #operand: Operand;
+  readonly #scope: Scope | undefined;
+
+  /** @internal */
+  constructor(operand: Operand, scope?: Scope) {
+    this.type = operand.type as T;
+    this.#operand = operand;
+    this.#scope = scope;
+  }
+
+  /** @internal */
+  operand(): Operand {
+    const scope = this.#scope;
+    if (scope && scope.trace !== currentTrace()) {
+      fail('this value belongs to another kernel or function; pass it as a parameter');
+    }
+    if (scope && !scope.open) {
+      fail(
+        'this value was made inside a branch or loop that has ended; carry it out in a variable()',
+      );
+    }
+    return this.#operand;
+  }
+
+  /** Gives the value a name in the generated shaders. */
+  named(name: string): Value<T> {
+    const operand = this.operand();
+    const { statements } = currentTrace().scope;
+    const position = statements.findLastIndex((s) => s.kind === 'let' && s.result === operand);
+    const statement = statements[position];
+    if (statement?.kind === 'let') statements[position] = { ...statement, name };
+    return new Value(operand, isConstant(operand) ? undefined : currentTrace().scope);
+  }
+
+  /** Catches `a + b` and `a < b`, which JavaScript would otherwise compute on the objects. */
+  valueOf(): never {
+    return fail('JavaScript operators do not work on kernel values; use .add(), .lt() and so on');
+  }
+
+  add<U extends NumericType>(this: Value<U>, b: Same<U>): Value<U> {
+    return apply('add', this, b);
+  }
+  sub<U extends NumericType>(this: Value<U>, b: Same<U>): Value<U> {
+    return apply('sub', this, b);
+  }
+  mul<U extends NumericType>(this: Value<U>, b: Same<U>): Value<U> {
+    return apply('mul', this, b);
+  }
+  /** Floats round correctly. Integers truncate, and `x / 0` is `x`. */
+  div<U extends NumericType>(this: Value<U>, b: Same<U>): Value<U> {
+    return apply('div', this, b);
+  }
+  /** Takes the dividend's sign, and `x % 0` is 0. */
+  rem<U extends IntegerType>(this: Value<U>, b: Same<U>): Value<U> {
+    return apply('rem', this, b);
+  }
+  /** The upper word of the 64-bit product. */
+  mulHigh<U extends WithScalar<Type, 'u32'>>(this: Value<U>, b: Same<U>): Value<U> {
+    return apply('mulHigh', this, b);
+  }
+  min<U extends NumericType>(this: Value<U>, b: Same<U>): Value<U> {
+    return apply('min', this, b);
+  }
+  max<U extends NumericType>(this: Value<U>, b: Same<U>): Value<U> {
+    return apply('max', this, b);
+  }
+  clamp<U extends NumericType>(this: Value<U>, low: Same<U>, high: Same<U>): Value<U> {
+    return this.max(low).min(high);
+  }
+  neg<U extends NumericType>(this: Value<U>): Value<U> {
+    return apply('neg', this);
+  }
+  abs<U extends WithScalar<Type, 'f32' | 'i32'>>(this: Value<U>): Value<U> {
+    return apply('abs', this);
+  }
+
+  sqrt<U extends FloatType>(this: Value<U>): Value<U> {
+    return apply('sqrt', this);
+  }
+  floor<U extends FloatType>(this: Value<U>): Value<U> {
+    return apply('floor', this);
+  }
+  ceil<U extends FloatType>(this: Value<U>): Value<U> {
+    return apply('ceil', this);
+  }
+  trunc<U extends FloatType>(this: Value<U>): Value<U> {
+    return apply('trunc', this);
+  }
+  /** Halves go to the even neighbour. */
+  round<U extends FloatType>(this: Value<U>): Value<U> {
+    return apply('round', this);
+  }
+
+  and<U extends Bitwise>(this: Value<U>, b: Same<U>): Value<U> {
+    return apply('and', this, b);
+  }
+  or<U extends Bitwise>(this: Value<U>, b: Same<U>): Value<U> {
+    return apply('or', this, b);
+  }
+  xor<U extends Bitwise>(this: Value<U>, b: Same<U>): Value<U> {
+    return apply('xor', this, b);
+  }
+  not<U extends Bitwise>(this: Value<U>): Value<U> {
+    return apply('not', this);
+  }
+  /** The count is taken modulo 32. */
+  shl<U extends IntegerType>(this: Value<U>, count: Same<U>): Value<U> {
+    return apply('shl', this, count);
+  }
+  /** Arithmetic on `i32`, logical on `u32`. */
+  shr<U extends IntegerType>(this: Value<U>, count: Same<U>): Value<U> {
+    return apply('shr', this, count);
+  }
+  countOnes<U extends IntegerType>(this: Value<U>): Value<U> {
+    return apply('countOnes', this);
+  }
+  leadingZeros<U extends IntegerType>(this: Value<U>): Value<U> {
+    return apply('leadingZeros', this);
+  }
+  trailingZeros<U extends IntegerType>(this: Value<U>): Value<U> {
+    return apply('trailingZeros', this);
+  }
+
+  eq<U extends Type>(this: Value<U>, b: Same<U>): Mask<U> {
+    return apply('eq', this, b);
+  }
+  ne<U extends Type>(this: Value<U>, b: Same<U>): Mask<U> {
+    return apply('ne', this, b);
+  }
+  lt<U extends NumericType>(this: Value<U>, b: Same<U>): Mask<U> {
+    return apply('lt', this, b);
+  }
+  le<U extends NumericType>(this: Value<U>, b: Same<U>): Mask<U> {
+    return apply('le', this, b);
+  }
+  gt<U extends NumericType>(this: Value<U>, b: Same<U>): Mask<U> {
+    return apply('gt', this, b);
+  }
+  ge<U extends NumericType>(this: Value<U>, b: Same<U>): Mask<U> {
+    return apply('ge', this, b);
+  }
+
+  /** The same number in another scalar type. Floats truncate to integers and saturate. */
+  to<U extends Type, S extends Scalar>(
+    this: Value<U>,
+    scalar: TypeLike<S>,
+  ): Value<WithScalar<U, S>> {
+    return retype('convert', this, typeOf(scalar));
+  }
+
+  /** The same bits, read as another scalar type. */
+  bitcast<U extends NumericType, S extends Exclude<Scalar, 'bool'>>(
+    this: Value<U>,
+    scalar: TypeLike<S>,
+  ): Value<WithScalar<U, S>> {
+    return retype('bitcast', this, typeOf(scalar));
+  }
+
+  get x(): Value<ScalarOf<T>> {
+    return this.lane(0);
+  }
+  get y(): Value<ScalarOf<T>> {
+    return this.lane(1);
+  }
+  get z(): Value<ScalarOf<T>> {
+    return this.lane(2);
+  }
+  get w(): Value<ScalarOf<T>> {
+    return this.lane(3);
+  }
+
+  lane(lane: number): Value<ScalarOf<T>> {
+    return shuffle([this], [lane]) as Value as Value<ScalarOf<T>>;
+  }
+
+  /** Every lane, as scalars. */
+  lanes(): Value<ScalarOf<T>>[] {
+    return Array.from({ length: lanesOf(this.type) }, (_, lane) => this.lane(lane));
+  }
+}
+
+export function typeOf<T extends Type>(type: TypeLike<T>): T {
+  return typeof type === 'string' ? type : type.type;
+}
+
+/** Adds a `let` to the current block. */
+export function define<T extends Type>(type: T, expression: Expression, at?: string): Value<T> {
+  const trace = currentTrace();
+  return new Value(trace.define(type, expression, at), trace.scope);
+}
+
+/** `value` as a `type`: a literal becomes a constant, and a scalar fills every lane. */
+export function coerce<T extends Type>(type: T, value: AnyLike): Value<T> {
+  const [scalar, lanes] = [scalarOf(type), lanesOf(type)];
+  if (value instanceof Value) {
+    if (value.type === type) return value as Value<T>;
+    if (value.type !== scalar) fail(`expected ${type} but got ${value.type}`);
+    return shuffle([value], Array<number>(lanes).fill(0)) as Value as Value<T>;
+  }
+  const isLiteral = typeof value === (scalar === 'bool' ? 'boolean' : 'number');
+  if (!isLiteral || !fitsScalar(scalar, Number(value)))
+    fail(`expected ${type} but got ${String(value)}`);
+  return new Value({ type, bits: Array<number>(lanes).fill(toBits(scalar, Number(value))) });
+}
+
+/** Any operation whose operands all share the first one's type. */
+export function apply<R extends Type>(op: Op, first: Value, ...rest: AnyLike[]): Value<R> {
+  const args = [first, ...rest].map((arg) => coerce(first.type, arg).operand());
+  const type = resultType(
+    op,
+    args.map((arg) => arg.type),
+  );
+  return define((type as R) ?? fail(`${op} does not take ${first.type}`), { kind: 'op', op, args });
+}
+
+function retype<R extends Type>(op: 'convert' | 'bitcast', value: Value, scalar: Scalar): Value<R> {
+  const type =
+    resultType(op, [value.type], scalar) ?? fail(`cannot ${op} ${value.type} to ${scalar}`);
+  if (type === value.type) return value as Value<R>;
+  return define(type as R, { kind: 'op', op, args: [value.operand()] });
+}
+
+/** Picks lanes from `values` laid end to end: `shuffle([a, b], [0, 4, 1, 5])` interleaves two 4-vectors. */
+export function shuffle<T extends Type, const L extends readonly number[]>(
+  values: readonly Value<T>[],
+  lanes: L,
+): Value<VectorOf<ScalarOf<T>, L['length'] & Lanes>> {
+  const scalar = scalarOf(values[0].type);
+  const available = values.reduce((total, value) => total + lanesOf(value.type), 0);
+  if (values.some((value) => scalarOf(value.type) !== scalar))
+    fail('cannot mix scalar types in one vector');
+  if (lanes.length < 1 || lanes.length > 4) fail('a vector has at most four lanes');
+  const missing = lanes.find((lane) => !Number.isInteger(lane) || lane < 0 || lane >= available);
+  if (missing !== undefined)
+    fail(`${values.map(({ type }) => type).join(', ')} has no lane ${missing}`);
+  const args = values.map((value) => value.operand());
+  return define(vectorOf(scalar, lanes.length), { kind: 'shuffle', args, lanes }) as never;
+}
+
+/** `condition ? accept : reject`, lane by lane. Both sides are evaluated. */
+export function select<T extends Type>(
+  condition: Value<'bool'> | NoInfer<Mask<T>>,
+  accept: Value<T>,
+  reject: Same<T>,
+): Value<T>;
+export function select<T extends Type>(
+  condition: Value<'bool'> | NoInfer<Mask<T>>,
+  accept: Same<T>,
+  reject: Value<T>,
+): Value<T>;
+export function select(condition: Value, accept: AnyLike, reject: AnyLike): Value {
+  const typed = [accept, reject].filter((side) => side instanceof Value);
+  const { type } =
+    typed.find((side) => lanesOf(side.type) > 1) ??
+    typed[0] ??
+    fail('select needs a typed side, such as f32(1)');
+  const args = [
+    coerce(withScalar(type, 'bool'), condition),
+    coerce(type, accept),
+    coerce(type, reject),
+  ];
+  return define(type, { kind: 'op', op: 'select', args: args.map((arg) => arg.operand()) });
+}

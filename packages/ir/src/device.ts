@@ -1,0 +1,173 @@
+/**
+ * The contract between the engine and a back end.
+ *
+ * A back end runs kernels that are already validated and lowered, over untyped words. It does not
+ * check arguments, pool memory, choose strategies, or lower collectives. It does keep every access
+ * in range as the IR defines, and copes with buffers larger than one binding or texture.
+ *
+ * Everything takes effect in the order of the calls, and only `read` and `finish` wait. A failure
+ * rejects the `read`s and `finish`es that follow it with a `DeviceError`; none ever hangs.
+ */
+import type { Kernel } from './nodes.ts';
+import type { Op } from './ops.ts';
+
+export type BackendName = 'webgpu' | 'webgl2' | 'cpu';
+
+/**
+ * - `stores`: `storage` buffers.
+ * - `atomics`: atomic expressions.
+ * - `workgroups`: a workgroup size, with its built-ins, memory and barriers.
+ * - `subgroups`: subgroup expressions and built-ins.
+ * - `tasks`: few, long invocations run well, as workgroups of one with their memory as scratch.
+ * - `scatter`: the scatter command.
+ * - `timestamps`: commands can be timed on the device.
+ */
+export type Feature =
+  'stores' | 'atomics' | 'workgroups' | 'subgroups' | 'tasks' | 'scatter' | 'timestamps';
+
+export interface Limits {
+  /** The largest buffer. */
+  readonly bufferBytes: number;
+  /** The most of a buffer that one binding or texture layer holds. Larger ones span several. */
+  readonly bindingBytes: number;
+  /** Storage bindings or samplers per kernel. */
+  readonly bindings: number;
+  /** Buffers that one pass can write. */
+  readonly outputs: number;
+  /** Workgroups along one axis of a dispatch, or texels along one side of a texture. */
+  readonly gridSide: number;
+  /** Zero with no `workgroups`. */
+  readonly workgroupSize: number;
+  readonly workgroupBytes: number;
+}
+
+/** What `lower` must know about the language that a back end compiles to. */
+export interface Target {
+  /** Floats follow IEEE 754 exactly, so they need no guard and there are no native operations. */
+  readonly ieee: boolean;
+  /** Operations to be built from others. */
+  readonly lacks: readonly Op[];
+}
+
+export interface DeviceInfo {
+  readonly backend: BackendName;
+  /** The adapter and driver, for people to read. */
+  readonly adapter: string;
+  /** A GPU API that is emulated on the CPU. */
+  readonly software: boolean;
+  readonly features: readonly Feature[];
+  readonly limits: Limits;
+  readonly target: Target;
+  /** How many tasks run at once: 1 with no `tasks`. */
+  readonly threads: number;
+}
+
+export interface DeviceOptions {
+  /** Caps on the device's own limits. */
+  readonly limits?: Partial<Limits>;
+  /** Features to treat as absent. */
+  readonly without?: readonly Feature[];
+  /** CPU threads. The default is one per core. */
+  readonly threads?: number;
+  /** Invocations per workgroup, for kernels that leave it open. */
+  readonly workgroupSize?: number;
+}
+
+/** Device memory. A back end adds its own fields. */
+export interface Allocation {
+  readonly words: number;
+}
+
+export interface Binding {
+  readonly allocation: Allocation;
+  /** In the kernel's elements. It may cover less than the allocation, or nothing. */
+  readonly length: number;
+}
+
+/** A count that lives on the device: the word at `index`, or `max` if that is lower. */
+export interface DeviceCount {
+  readonly allocation: Allocation;
+  readonly index: number;
+  readonly max: number;
+}
+
+/** A buffer that a dispatch writes is bound once and does not hold its count. */
+export interface DispatchCommand {
+  readonly kind: 'dispatch';
+  /** The same object each time, so compiled code can be cached under it. */
+  readonly kernel: Kernel;
+  readonly count: number | DeviceCount;
+  /** In the order of `buffersOf(kernel)`. */
+  readonly buffers: readonly Binding[];
+  /** Each uniform's lanes, in order and unpadded. They may change between submissions. */
+  readonly uniforms: Uint32Array;
+}
+
+/** Offsets and sizes are in words. */
+export interface FillCommand {
+  readonly kind: 'fill';
+  readonly target: Allocation;
+  readonly offset: number;
+  readonly words: number;
+  readonly value: number;
+}
+
+/** Between two different allocations, in words. */
+export interface CopyCommand {
+  readonly kind: 'copy';
+  readonly source: Allocation;
+  readonly sourceOffset: number;
+  readonly target: Allocation;
+  readonly offset: number;
+  readonly words: number;
+}
+
+/**
+ * Combines record `r` of `values` into element `indices[r]` of the target, for `r` below `count`.
+ * Indices out of range are skipped. Under `store` the last record wins.
+ */
+export interface ScatterCommand {
+  readonly kind: 'scatter';
+  readonly op: 'store' | 'min' | 'max';
+  /** Whether `min` and `max` compare as `i32`. */
+  readonly signed: boolean;
+  /** Words per element: 1 to 4 for `store`, else 1. */
+  readonly stride: number;
+  readonly count: number;
+  readonly indices: Allocation;
+  readonly values: Allocation;
+  readonly target: Binding;
+}
+
+/** A recorded program submits the same objects again, so state can be cached under them. */
+export type Command = DispatchCommand | FillCommand | CopyCommand | ScatterCommand;
+
+export interface Device {
+  readonly info: DeviceInfo;
+  /** At least one word, with unspecified contents. Throws a `LimitError` if it cannot fit. */
+  allocate(words: number): Allocation;
+  /** Commands that were already submitted still see the memory. */
+  free(allocation: Allocation): void;
+  /** The caller may change `data` as soon as this returns. */
+  write(target: Allocation, offset: number, data: Uint32Array): void;
+  /** Gives an array of its own, on an unshared buffer of exactly that size. */
+  read(source: Allocation, offset: number, words: number): Promise<Uint32Array>;
+  /**
+   * Takes the uniforms as they are now. With `timestamps`, `onTimed` gets each command's
+   * milliseconds before a later `finish` resolves.
+   */
+  submit(commands: readonly Command[], onTimed?: (milliseconds: number[]) => void): void;
+  finish(): Promise<void>;
+  /** Releases everything and rejects pending waits. An idle device never keeps a process alive. */
+  dispose(): Promise<void>;
+}
+
+/** A device's own features and limits, less what the options take away. */
+export function restrict(info: DeviceInfo, options: DeviceOptions): DeviceInfo {
+  const limits = { ...info.limits };
+  for (const name of Object.keys(limits) as (keyof Limits)[]) {
+    limits[name] = Math.min(limits[name], options.limits?.[name] ?? Infinity);
+  }
+  const features = info.features.filter((feature) => !options.without?.includes(feature));
+  return { ...info, limits, features };
+}

@@ -1,0 +1,200 @@
+/**
+ * The IR: plain data with structured control flow.
+ *
+ * Statements run in order. A `let` evaluates its expression exactly where it stands and names the
+ * result, which is visible in the rest of its block. Operands are such results or constants, never
+ * nested expressions, so no evaluation order is left open.
+ *
+ * All memory is 32-bit words, grouped into elements of `stride` words. An access starts `offset`
+ * words into element `index` and covers one word per lane, so it can pick a field from a struct or
+ * run on into the next elements as an unaligned vector. A word past the last element reads as zero
+ * and ignores writes. No access wraps round to the start.
+ */
+import type { Op } from './ops.ts';
+import type { NumericType, Type } from './types.ts';
+
+export interface Kernel {
+  readonly name: string;
+  readonly uniforms: readonly Uniform[];
+  readonly memories: readonly Memory[];
+  readonly body: Block;
+  /**
+   * When set, the count is rounded up and whole workgroups run. When absent, exactly `count`
+   * invocations run, and the kernel cannot observe how the back end groups them.
+   */
+  readonly workgroupSize?: number;
+}
+
+/** A pure function: it sees its parameters and nothing else, and cannot call itself. */
+export interface Routine {
+  readonly name: string;
+  readonly parameters: readonly (Reference & { readonly name: string })[];
+  readonly result: Type;
+  /** Ends in a `return`. */
+  readonly body: Block;
+  /** The driver's approximation, which fast mode may call instead. */
+  readonly fast?: Op;
+}
+
+export interface Uniform {
+  readonly name: string;
+  readonly type: NumericType;
+}
+
+export type Memory = BufferMemory | ArrayMemory;
+
+interface MemoryShape {
+  readonly name: string;
+  /** What an element is to the host. An access may read or write its words as any numeric type. */
+  readonly type: NumericType;
+  /** Words per element. */
+  readonly stride: number;
+  /** Whether it is accessed through `atomic` expressions, and then through nothing else. */
+  readonly atomic?: boolean;
+}
+
+/**
+ * - `input`: read anywhere.
+ * - `output`: each invocation owns `slot` consecutive elements, which start as zero, and `index`
+ *   counts from the first of them. Elements that no invocation owns keep their contents.
+ * - `inout`: the same, but the slot starts with its old contents and can be read.
+ * - `collective`: receives `emit`s, which are combined with its old contents.
+ * - `storage`: read and written anywhere. Racing invocations give no promised result.
+ */
+export type BufferMemory = MemoryShape & { readonly space: 'buffer' } & (
+    | { readonly access: 'input' | 'storage' }
+    | { readonly access: 'output' | 'inout'; readonly slot: number }
+    | {
+        readonly access: 'collective';
+        readonly op: CollectiveOp;
+        /** The most emits per invocation. Further ones are dropped. */
+        readonly emits: number;
+      }
+  );
+
+/** An array that starts as zero for each invocation (`local`) or each workgroup. */
+export interface ArrayMemory extends MemoryShape {
+  readonly space: 'local' | 'workgroup';
+  readonly length: number;
+}
+
+/** Under `store` the highest invocation wins, and its last emit. The others take integers. */
+export type CollectiveOp = 'add' | 'min' | 'max' | 'and' | 'or' | 'xor' | 'store';
+
+/** Each yields the word's earlier value. `compareExchange` never fails spuriously. */
+export type AtomicOp = Exclude<CollectiveOp, 'store'> | 'load' | 'exchange' | 'compareExchange';
+
+/** On integers only, so their order cannot show. `shuffle` reads the lane that `args[1]` names. */
+export type SubgroupOp = 'add' | 'min' | 'max' | 'exclusiveAdd' | 'shuffle';
+
+/** All are `u32`. Those after `count` need a `workgroupSize`. `count` is never rounded up. */
+export type Builtin =
+  'index' | 'count' | 'localIndex' | 'workgroupIndex' | 'subgroupLane' | 'subgroupSize';
+
+/** A value or a variable. Both draw their ids from one sequence per kernel or routine. */
+export interface Reference {
+  readonly id: number;
+  readonly type: Type;
+}
+
+export interface Constant {
+  readonly type: Type;
+  /** One unsigned word per lane. A `bool` is 0 or 1. */
+  readonly bits: readonly number[];
+}
+
+export type Operand = Reference | Constant;
+
+export interface Access {
+  readonly memory: string;
+  /** A `u32`, in elements. */
+  readonly index: Operand;
+  /** In words. */
+  readonly offset: number;
+}
+
+export type Expression =
+  /** Lane by lane. All operands have the result's number of lanes. */
+  | { readonly kind: 'op'; readonly op: Op; readonly args: readonly Operand[] }
+  /** Picks `lanes` from its operands laid end to end: builds, splats, extracts and swizzles. */
+  | {
+      readonly kind: 'shuffle';
+      readonly args: readonly Operand[];
+      readonly lanes: readonly number[];
+    }
+  | { readonly kind: 'call'; readonly routine: Routine; readonly args: readonly Operand[] }
+  | { readonly kind: 'builtin'; readonly builtin: Builtin }
+  | { readonly kind: 'uniform'; readonly uniform: string }
+  /** The number of elements in a buffer. */
+  | { readonly kind: 'length'; readonly memory: string }
+  | { readonly kind: 'get'; readonly variable: Reference }
+  | ({ readonly kind: 'load' } & Access)
+  /** `args` is empty for `load`, `[expected, value]` for `compareExchange`, else `[value]`. */
+  | ({ readonly kind: 'atomic'; readonly op: AtomicOp; readonly args: readonly Operand[] } & Access)
+  /** Like a barrier, it must be reached by the whole workgroup. */
+  | { readonly kind: 'subgroup'; readonly op: SubgroupOp; readonly args: readonly Operand[] };
+
+export type Block = readonly Statement[];
+
+export type Statement = { /** The user's `file:line:column`. */ readonly at?: string } & (
+  | {
+      readonly kind: 'let';
+      readonly result: Reference;
+      readonly expression: Expression;
+      readonly name?: string;
+    }
+  | {
+      readonly kind: 'var';
+      readonly variable: Reference;
+      readonly value: Operand;
+      readonly name?: string;
+    }
+  | { readonly kind: 'set'; readonly variable: Reference; readonly value: Operand }
+  | ({ readonly kind: 'store'; readonly value: Operand } & Access)
+  /** Contributes a whole element to a collective. An index out of range still counts as an emit. */
+  | {
+      readonly kind: 'emit';
+      readonly memory: string;
+      readonly index: Operand;
+      readonly value: Operand;
+    }
+  | {
+      readonly kind: 'if';
+      readonly condition: Operand;
+      readonly accept: Block;
+      readonly reject: Block;
+    }
+  /** Repeats until a `break` or `return`. */
+  | { readonly kind: 'loop'; readonly body: Block }
+  /** Counts a `u32` value up by `step` while it is below `to`. The addition wraps. */
+  | {
+      readonly kind: 'for';
+      readonly counter: Reference;
+      readonly from: Operand;
+      readonly to: Operand;
+      readonly step: number;
+      readonly body: Block;
+      readonly name?: string;
+    }
+  | { readonly kind: 'break' }
+  | { readonly kind: 'continue' }
+  | { readonly kind: 'return'; readonly value?: Operand }
+  /** The workgroup meets here, and each member then sees the others' earlier writes. */
+  | { readonly kind: 'barrier' }
+);
+
+export type StatementOf<K extends Statement['kind']> = Extract<Statement, { kind: K }>;
+export type ExpressionOf<K extends Expression['kind']> = Extract<Expression, { kind: K }>;
+
+export function isConstant(operand: Operand): operand is Constant {
+  return 'bits' in operand;
+}
+
+/** The buffers that a dispatch binds, in binding order. */
+export function buffersOf(kernel: Kernel): BufferMemory[] {
+  return kernel.memories.filter((memory) => memory.space === 'buffer');
+}
+
+export function memoryNamed(kernel: Kernel, name: string): Memory {
+  return kernel.memories.find((memory) => memory.name === name)!;
+}

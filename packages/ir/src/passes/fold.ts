@@ -1,0 +1,148 @@
+import { currentTrace } from '../builder/trace.ts';
+import { apply, coerce, define, Value } from '../builder/value.ts';
+import {
+  isConstant,
+  type Expression,
+  type ExpressionOf,
+  type Kernel,
+  type Operand,
+} from '../nodes.ts';
+import { evaluateOp, OPS, type Op } from '../ops.ts';
+import { lanesOf, scalarOf, type Type } from '../types.ts';
+import { mapBodies, rewriteInto, traceBeside, type Rule } from './rewrite.ts';
+
+type Definitions = Map<number, Expression>;
+
+const COMMUTATIVE: readonly Op[] = ['add', 'mul', 'and', 'or', 'xor'];
+const IGNORE_ZERO: readonly Op[] = ['add', 'sub', 'or', 'xor', 'shl', 'shr'];
+
+/**
+ * Evaluates what is known at compile time, with the interpreter's rounding. Algebra is applied to
+ * integers alone: even `x + 0` changes a float, when `x` is negative zero.
+ */
+export function fold(kernel: Kernel): Kernel {
+  return mapBodies(kernel, (body, routine) => {
+    const trace = traceBeside(kernel.name, body, routine?.parameters);
+    return trace.block(() => rewriteInto(trace, body, foldingRule(new Map())));
+  });
+}
+
+function foldingRule(definitions: Definitions): Rule {
+  return (statement) => {
+    if (statement.kind === 'if' && isConstant(statement.condition)) {
+      const taken = statement.condition.bits[0] ? statement.accept : statement.reject;
+      for (const inner of taken) currentTrace().add(inner);
+      return 'replaced';
+    }
+    if (statement.kind !== 'let') return undefined;
+    const { result, expression } = statement;
+    definitions.set(result.id, expression);
+    if (expression.kind === 'op') return foldOp(expression, result.type, definitions);
+    return expression.kind === 'shuffle'
+      ? foldShuffle(expression, result.type, definitions)
+      : undefined;
+  };
+}
+
+/** The word in every lane of a constant, if they all agree. */
+export function splatBits(operand: Operand): number | undefined {
+  return isConstant(operand) && operand.bits.every((word) => word === operand.bits[0])
+    ? operand.bits[0]
+    : undefined;
+}
+
+function foldOp(
+  { op, args }: ExpressionOf<'op'>,
+  type: Type,
+  definitions: Definitions,
+): Value | undefined {
+  if (op === 'opaque' || OPS[op].native) return undefined;
+  if (args.every(isConstant)) {
+    return new Value({
+      type,
+      bits: evaluateOp(
+        op,
+        args.map(({ bits }) => bits),
+        args.at(-1)!.type,
+        type,
+      ),
+    });
+  }
+  if (op === 'select') {
+    const condition = splatBits(args[0]);
+    return condition === undefined ? undefined : new Value(args[condition ? 1 : 2]);
+  }
+  if (op === 'bitcast' || op === 'not') {
+    const source = isConstant(args[0]) ? undefined : definitions.get(args[0].id);
+    const undoes = source?.kind === 'op' && source.op === op && source.args[0].type === type;
+    return undoes ? new Value(source.args[0]) : undefined;
+  }
+  if (args.length !== 2 || args[0].type !== type || scalarOf(type) === 'f32') return undefined;
+  const [left, right] = COMMUTATIVE.includes(op) && isConstant(args[0]) ? args.toReversed() : args;
+  const constant = splatBits(right);
+  return constant === undefined
+    ? undefined
+    : foldIdentity(op, new Value(left), constant, new Value(right));
+}
+
+function foldIdentity(
+  op: Op,
+  value: Value,
+  constant: number,
+  constantValue: Value,
+): Value | undefined {
+  const scalar = scalarOf(value.type);
+  const allOnes = scalar === 'bool' ? 1 : 0xffffffff;
+  if (constant === 0 && IGNORE_ZERO.includes(op)) return value;
+  if (constant === 0 && (op === 'mul' || op === 'and')) return constantValue;
+  if (constant === 1 && (op === 'mul' || op === 'div')) return value;
+  if (constant === allOnes && (op === 'and' || op === 'or'))
+    return op === 'and' ? value : constantValue;
+  if (scalar !== 'u32' || constant === 0 || (constant & (constant - 1)) !== 0) return undefined;
+  if (op === 'div') return apply('shr', value, 31 - Math.clz32(constant));
+  if (op === 'rem')
+    return constant === 1 ? coerce(value.type, 0) : apply('and', value, constant - 1);
+  return undefined;
+}
+
+interface Lane {
+  readonly source: Operand;
+  readonly lane: number;
+}
+
+function pickedLanes({ args, lanes }: ExpressionOf<'shuffle'>): Lane[] {
+  const available = args.flatMap((source) =>
+    Array.from({ length: lanesOf(source.type) }, (_, lane) => ({ source, lane })),
+  );
+  return lanes.map((lane) => available[lane]);
+}
+
+function foldShuffle(
+  shuffle: ExpressionOf<'shuffle'>,
+  type: Type,
+  definitions: Definitions,
+): Value | undefined {
+  const origin = (picked: Lane): Lane => {
+    const definition = isConstant(picked.source) ? undefined : definitions.get(picked.source.id);
+    return definition?.kind === 'shuffle' ? origin(pickedLanes(definition)[picked.lane]) : picked;
+  };
+  const origins = pickedLanes(shuffle).map(origin);
+  const bits = origins.flatMap(({ source, lane }) => (isConstant(source) ? source.bits[lane] : []));
+  if (bits.length === origins.length) return new Value({ type, bits });
+
+  const [{ source: first }] = origins;
+  if (
+    isConstant(first) ||
+    origins.some(({ source }) => isConstant(source) || source.id !== first.id)
+  )
+    return undefined;
+  const lanes = origins.map(({ lane }) => lane);
+  if (first.type === type && lanes.every((lane, position) => lane === position))
+    return new Value(first);
+  if (shuffle.args.length === 1 && (shuffle.args[0] as typeof first).id === first.id)
+    return undefined;
+  const expression: Expression = { kind: 'shuffle', args: [first], lanes };
+  const simpler = define(type, expression);
+  definitions.set((simpler.operand() as typeof first).id, expression);
+  return simpler;
+}

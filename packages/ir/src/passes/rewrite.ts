@@ -1,0 +1,100 @@
+import { Trace } from '../builder/trace.ts';
+import { Value } from '../builder/value.ts';
+import {
+  isConstant,
+  type Block,
+  type Kernel,
+  type Operand,
+  type Reference,
+  type Routine,
+  type Statement,
+} from '../nodes.ts';
+import type { Op } from '../ops.ts';
+import type { Type } from '../types.ts';
+import { definedId, mapBlocks, mapOperands, statementsIn } from '../walk.ts';
+
+/**
+ * Sees one statement, whose operands and nested blocks are already rewritten, and may add
+ * statements with the builder. It answers with the value that replaces a `let`, with `'replaced'`
+ * if it has written what takes the statement's place, or with nothing to keep the statement.
+ */
+export type Rule = (statement: Statement) => Value | 'replaced' | undefined;
+
+/** Maps the body of a kernel and of each routine that it reaches. Shared routines stay shared. */
+export function mapBodies(kernel: Kernel, map: (body: Block, routine?: Routine) => Block): Kernel {
+  const mapped = new Map<Routine, Routine>();
+  const relink = (block: Block): Block =>
+    block.map((statement) => {
+      if (statement.kind !== 'let' || statement.expression.kind !== 'call')
+        return mapBlocks(statement, relink);
+      const { routine } = statement.expression;
+      if (!mapped.has(routine))
+        mapped.set(routine, { ...routine, body: map(relink(routine.body), routine) });
+      return {
+        ...statement,
+        expression: { ...statement.expression, routine: mapped.get(routine)! },
+      };
+    });
+  return { ...kernel, body: map(relink(kernel.body)) };
+}
+
+/** A trace whose new ids clash with none in `body`. */
+export function traceBeside(
+  name: string,
+  body: Block,
+  parameters: readonly Reference[] = [],
+): Trace {
+  const ids = [
+    ...parameters.map(({ id }) => id),
+    ...statementsIn(body).map((s) => definedId(s) ?? 0),
+  ];
+  return new Trace(name, ids.reduce((highest, id) => Math.max(highest, id), 0) + 1);
+}
+
+/** Adds the statements of `block`, rewritten by `rule`, to the trace's current block. */
+export function rewriteInto(
+  trace: Trace,
+  block: Block,
+  rule: Rule,
+  replacements: Map<number, Operand> = new Map(),
+): void {
+  const replace = (operand: Operand): Operand =>
+    isConstant(operand) ? operand : (replacements.get(operand.id) ?? operand);
+  for (const original of block) {
+    const statement = mapBlocks(mapOperands(original, replace), (nested) =>
+      trace.block(() => rewriteInto(trace, nested, rule, replacements)),
+    );
+    const answer = rule(statement);
+    if (answer === undefined) trace.add(statement);
+    if (answer instanceof Value && statement.kind === 'let') {
+      replacements.set(
+        statement.result.id,
+        (statement.name ? answer.named(statement.name) : answer).operand(),
+      );
+    }
+  }
+}
+
+/** Applies `rule` to every statement of a kernel and its routines, but not to what the rule adds. */
+export function rewrite(kernel: Kernel, rule: Rule): Kernel {
+  return mapBodies(kernel, (body, routine) => {
+    const trace = traceBeside(kernel.name, body, routine?.parameters);
+    return trace.block(() => rewriteInto(trace, body, rule));
+  });
+}
+
+/** `rewrite`, for rules that replace operations. */
+export function rewriteOps(
+  kernel: Kernel,
+  rule: (op: Op, args: Value[], result: Type) => Value | undefined,
+): Kernel {
+  return rewrite(kernel, (statement) => {
+    if (statement.kind !== 'let' || statement.expression.kind !== 'op') return undefined;
+    const { op, args } = statement.expression;
+    return rule(
+      op,
+      args.map((arg) => new Value(arg)),
+      statement.result.type,
+    );
+  });
+}

@@ -1,0 +1,9 @@
+import type { Kernel } from '../nodes.ts';
+import { shareCommonSubexpressions } from './common-subexpressions.ts';
+import { removeDeadCode } from './dead-code.ts';
+import { fold } from './fold.ts';
+
+/** The passes that make a kernel smaller without changing a bit of its results. */
+export function simplify(kernel: Kernel): Kernel {
+  return removeDeadCode(shareCommonSubexpressions(fold(kernel)));
+}

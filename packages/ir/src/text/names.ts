@@ -1,0 +1,29 @@
+/** Hands out shader identifiers that are distinct, legal, and as close to the wanted names as can be. */
+export class Names {
+  readonly #taken: Set<string>;
+  readonly #isReserved: (name: string) => boolean;
+
+  constructor(isReserved: (name: string) => boolean, taken: Iterable<string> = []) {
+    this.#isReserved = isReserved;
+    this.#taken = new Set(taken);
+  }
+
+  /** Users' text reaches a shader only through here, and only its letters and digits do. */
+  claim(wanted: string): string {
+    const cleaned = wanted
+      .slice(0, 60)
+      .replace(/[^A-Za-z0-9]+/g, '_')
+      .replace(/^_|_$/g, '');
+    const stem = /^(?!gl_|webgl_)[a-z]/i.test(cleaned) ? cleaned : `v${cleaned}`;
+    let name = stem;
+    for (let suffix = 2; this.#taken.has(name) || this.#isReserved(name); suffix++)
+      name = `${stem}_${suffix}`;
+    this.#taken.add(name);
+    return name;
+  }
+
+  /** Names for one function, which avoid all those claimed so far. */
+  nested(): Names {
+    return new Names(this.#isReserved, this.#taken);
+  }
+}

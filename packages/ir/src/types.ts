@@ -1,0 +1,40 @@
+export type Scalar = 'f32' | 'i32' | 'u32' | 'bool';
+export type Lanes = 1 | 2 | 3 | 4;
+
+type WithVectors<S extends Scalar> = S | `${S}x${2 | 3 | 4}`;
+
+/** A scalar, or a vector of two to four of them. */
+export type Type = WithVectors<Scalar>;
+export type FloatType = WithVectors<'f32'>;
+export type IntegerType = WithVectors<'i32' | 'u32'>;
+export type BoolType = WithVectors<'bool'>;
+/** What a buffer or a uniform can hold. Each lane takes one 32-bit word, with no padding. */
+export type NumericType = FloatType | IntegerType;
+
+export type ScalarOf<T extends Type> = T extends `${infer S extends Scalar}x${number}`
+  ? S
+  : Extract<T, Scalar>;
+export type LanesOf<T extends Type> = T extends `${string}x${infer L extends Lanes}` ? L : 1;
+export type VectorOf<S extends Scalar, L extends Lanes> = L extends 2 | 3 | 4 ? `${S}x${L}` : S;
+/** `T` with its lanes kept and its scalar replaced. */
+export type WithScalar<T extends Type, S extends Scalar> = VectorOf<S, LanesOf<T>>;
+
+export function isType(text: unknown): text is Type {
+  return typeof text === 'string' && /^(f32|i32|u32|bool)(x[234])?$/.test(text);
+}
+
+export function lanesOf(type: Type): Lanes {
+  return (type.at(-2) === 'x' ? Number(type.at(-1)) : 1) as Lanes;
+}
+
+export function scalarOf<T extends Type>(type: T): ScalarOf<T> {
+  return (type.at(-2) === 'x' ? type.slice(0, -2) : type) as ScalarOf<T>;
+}
+
+export function vectorOf<S extends Scalar>(scalar: S, lanes: number): WithVectors<S> {
+  return (lanes === 1 ? scalar : `${scalar}x${lanes}`) as WithVectors<S>;
+}
+
+export function withScalar<T extends Type, S extends Scalar>(type: T, scalar: S): WithScalar<T, S> {
+  return vectorOf(scalar, lanesOf(type)) as WithScalar<T, S>;
+}

@@ -1,0 +1,76 @@
+import type { Block, Expression, Operand, Routine, Statement } from './nodes.ts';
+
+const OPERAND_FIELDS = ['index', 'value', 'condition', 'from', 'to'] as const;
+
+type OperandHolder = Partial<Record<(typeof OPERAND_FIELDS)[number], Operand>> & {
+  args?: readonly Operand[];
+};
+
+/** The operands that a statement reads itself, leaving out those in its nested blocks. */
+export function operandsOf(statement: Statement): Operand[] {
+  const holder = (statement.kind === 'let' ? statement.expression : statement) as OperandHolder;
+  return [...OPERAND_FIELDS.flatMap((field) => holder[field] ?? []), ...(holder.args ?? [])];
+}
+
+export function mapOperands(statement: Statement, map: (operand: Operand) => Operand): Statement {
+  const holder = {
+    ...(statement.kind === 'let' ? statement.expression : statement),
+  } as OperandHolder;
+  for (const field of OPERAND_FIELDS) if (holder[field]) holder[field] = map(holder[field]);
+  if (holder.args) holder.args = holder.args.map(map);
+  return statement.kind === 'let'
+    ? { ...statement, expression: holder as Expression }
+    : (holder as Statement);
+}
+
+export function blocksOf(statement: Statement): Block[] {
+  if (statement.kind === 'if') return [statement.accept, statement.reject];
+  return 'body' in statement ? [statement.body] : [];
+}
+
+export function mapBlocks(statement: Statement, map: (block: Block) => Block): Statement {
+  if (statement.kind === 'if') {
+    return { ...statement, accept: map(statement.accept), reject: map(statement.reject) };
+  }
+  return 'body' in statement ? { ...statement, body: map(statement.body) } : statement;
+}
+
+/** Every statement in source order, each before those nested in it. Calls are not entered. */
+export function statementsIn(block: Block, found: Statement[] = []): Statement[] {
+  for (const statement of block) {
+    found.push(statement);
+    for (const nested of blocksOf(statement)) statementsIn(nested, found);
+  }
+  return found;
+}
+
+/** The routines that a block reaches, each before its callers. */
+export function routinesIn(block: Block, found: Set<Routine> = new Set()): Routine[] {
+  for (const statement of statementsIn(block)) {
+    if (statement.kind !== 'let' || statement.expression.kind !== 'call') continue;
+    const { routine } = statement.expression;
+    if (found.has(routine)) continue;
+    routinesIn(routine.body, found);
+    found.add(routine);
+  }
+  return [...found];
+}
+
+/** The id that a statement introduces. */
+export function definedId(statement: Statement): number | undefined {
+  if (statement.kind === 'let') return statement.result.id;
+  if (statement.kind === 'var') return statement.variable.id;
+  return statement.kind === 'for' ? statement.counter.id : undefined;
+}
+
+/** Whether nothing after this statement in its block can run. */
+export function isJump(statement: Statement): boolean {
+  return statement.kind === 'break' || statement.kind === 'continue' || statement.kind === 'return';
+}
+
+/** Whether an expression does more than give a value, and so must run even if that is unused. */
+export function hasEffect(expression: Expression): boolean {
+  return (
+    expression.kind === 'subgroup' || (expression.kind === 'atomic' && expression.op !== 'load')
+  );
+}

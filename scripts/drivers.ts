@@ -1,0 +1,25 @@
+import { existsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { fileURLToPath } from 'node:url';
+
+/** A file that `scripts/setup` put in the checkout's conda prefix. */
+export function condaFile(path: string): string {
+  return fileURLToPath(new URL(`../.tools/conda/${path}`, import.meta.url));
+}
+
+/** The Vulkan drivers that compute on the CPU, by the manifest that selects each. */
+export const VULKAN_MANIFESTS = {
+  lavapipe: condaFile(
+    `share/vulkan/icd.d/lvp_icd.${process.arch === 'arm64' ? 'aarch64' : 'x86_64'}.json`,
+  ),
+  swiftshader: '/usr/lib/chromium/vk_swiftshader_icd.json',
+};
+
+/** Points Node's WebGPU at a software driver, unless the caller chose one or none is installed. */
+export function driverEnvironment(): Record<string, string> {
+  const manifest = process.env.VK_ICD_FILENAMES ?? Object.values(VULKAN_MANIFESTS).find(existsSync);
+  return {
+    XDG_RUNTIME_DIR: process.env.XDG_RUNTIME_DIR ?? tmpdir(),
+    ...(manifest ? { VK_ICD_FILENAMES: manifest } : {}),
+  };
+}
