@@ -1,0 +1,135 @@
+import { EdgeBuffer } from './edge-buffer.ts';
+import { forEachLine, type Fields } from './fields.ts';
+import type { Input } from './input.ts';
+import { MAX_EDGES, MAX_NODES } from './limits.ts';
+import { nodesNumberedFromOne } from './node-ids.ts';
+import { plural, Problem, wrongCount } from './problem.ts';
+import { HASH, PERCENT } from './text.ts';
+import type { NamedGraph, ReadGraphOptions } from './types.ts';
+
+const BANNER =
+  /^%%? ?matrixmarket matrix (coordinate|array) (real|double|integer|unsigned-integer|pattern|complex) (general|symmetric|skew-symmetric|hermitian)$/;
+const EXPECTED_BANNER = 'a banner such as "%%MatrixMarket matrix coordinate real general"';
+
+interface Banner {
+  readonly dense: boolean;
+  /** How many numbers make one entry's value. */
+  readonly values: number;
+  readonly symmetry: string;
+}
+
+export async function readMatrixMarket(
+  input: Input,
+  options: ReadGraphOptions,
+): Promise<NamedGraph> {
+  const useWeights = options.weight !== false;
+  let banner: Banner | undefined;
+  let matrix: Matrix | undefined;
+  const lines = await forEachLine(input.chunks, (fields) => {
+    if (fields.count === 0) return;
+    const first = fields.firstByte();
+    if (first === PERCENT || first === HASH) {
+      if (!banner && /^%%? ?matrixmarket/i.test(fields.text(0) + fields.text(1))) {
+        banner = parseBanner(fields, useWeights);
+      }
+    } else if (matrix) matrix.addEntry(fields);
+    else if (banner) matrix = new Matrix(banner, fields, useWeights);
+    else throw fields.unexpected(`${EXPECTED_BANNER} (--format reads another format)`);
+  });
+  if (!matrix) {
+    throw new Problem(
+      `the file ends before ${banner ? 'the matrix size' : EXPECTED_BANNER}`,
+      lines,
+    );
+  }
+  return matrix.finish(lines);
+}
+
+function parseBanner(fields: Fields, useWeights: boolean): Banner {
+  const [, layout, field, symmetry] = BANNER.exec(fields.texts().join(' ').toLowerCase()) ?? [];
+  if (!layout || (layout === 'array' && field === 'pattern'))
+    throw fields.unexpected(EXPECTED_BANNER);
+  if (field === 'complex' && useWeights) {
+    throw new Problem(
+      'complex values cannot be weights; --no-weight reads the pattern',
+      fields.line,
+    );
+  }
+  const values = field === 'pattern' ? 0 : field === 'complex' ? 2 : 1;
+  return { dense: layout === 'array', values, symmetry };
+}
+
+class Matrix {
+  private readonly banner: Banner;
+  private readonly size: number;
+  private readonly declared: number;
+  private readonly weighted: boolean;
+  private readonly edges: EdgeBuffer;
+  private entries = 0;
+  /** Where a dense matrix's next value goes. */
+  private row: number;
+  private column = 0;
+
+  constructor(banner: Banner, sizeLine: Fields, useWeights: boolean) {
+    if (sizeLine.count !== (banner.dense ? 2 : 3)) {
+      throw sizeLine.unexpected(`the size as "rows columns${banner.dense ? '' : ' entries'}"`);
+    }
+    this.banner = banner;
+    this.size = sizeLine.declaredCount(0, 'rows', MAX_NODES);
+    if (sizeLine.declaredCount(1, 'columns', MAX_NODES) !== this.size) {
+      throw sizeLine.unexpected('a square matrix, with a row and a column for each node');
+    }
+    this.row = this.firstRow(0);
+    const side = this.size - this.row;
+    if (!banner.dense) this.declared = sizeLine.declaredCount(2, 'entries', MAX_EDGES);
+    else this.declared = banner.symmetry === 'general' ? side * side : (side * (side + 1)) / 2;
+    this.weighted = useWeights && banner.values > 0;
+    this.edges = new EdgeBuffer(this.weighted);
+  }
+
+  addEntry(fields: Fields): void {
+    const { dense, values } = this.banner;
+    if (++this.entries > this.declared) {
+      throw new Problem(
+        `more entries than the ${this.declared} that the header declares`,
+        fields.line,
+      );
+    }
+    if (fields.count !== (dense ? 0 : 2) + values) {
+      const names = [
+        ...(dense ? [] : ['row', 'column']),
+        ...['value', 'imaginary'].slice(0, values),
+      ];
+      throw fields.unexpected(`an entry as "${names.join(' ')}"`);
+    }
+    if (dense) return this.addDenseEntry(fields);
+    const weight = this.weighted ? fields.weight(2) : 1;
+    this.edges.add(fields.node(0, this.size), fields.node(1, this.size), weight);
+  }
+
+  finish(lastLine: number): NamedGraph {
+    const { entries, edges } = this;
+    if (entries < this.declared) throw wrongCount('entries', this.declared, entries, lastLine);
+    const zeros = entries - edges.count;
+    return {
+      ...nodesNumberedFromOne(this.size),
+      ...edges.finish(),
+      symmetry: this.banner.symmetry === 'general' ? 'none' : 'one-triangle',
+      notes: zeros > 0 ? [`took ${plural(zeros, 'zero')} of the dense matrix as no edge`] : [],
+    };
+  }
+
+  private addDenseEntry(fields: Fields): void {
+    const value = fields.weight(0);
+    if (value !== 0 || (fields.count === 2 && fields.weight(1) !== 0)) {
+      this.edges.add(this.row, this.column, value);
+    }
+    if (++this.row === this.size) this.row = this.firstRow(++this.column);
+  }
+
+  /** A dense matrix is stored by columns, and a symmetric one only from the diagonal down. */
+  private firstRow(column: number): number {
+    if (this.banner.symmetry === 'general') return 0;
+    return this.banner.symmetry === 'skew-symmetric' ? column + 1 : column;
+  }
+}

@@ -1,0 +1,33 @@
+import type { EdgeAttributes } from '../document/edge-attributes.ts';
+import { Problem, quote } from '../problem.ts';
+
+const TOKEN = /'[^'\\]*(?:\\.[^'\\]*)*'?|"[^"\\]*(?:\\.[^"\\]*)*"?|[[\](){},:]/g;
+
+/** Reads an edge's attributes as Python prints them: `{'weight': 3, 'kind': 'road'}`. */
+export function readDictionary(
+  text: string,
+  attributes: EdgeAttributes,
+  edge: number,
+  line: number,
+): void {
+  let depth = 0;
+  let start = 1;
+  let key: string | undefined;
+  for (const { 0: token, index } of text.matchAll(TOKEN)) {
+    if (depth === 1 && ':,}'.includes(token)) {
+      const part = text
+        .slice(start, index)
+        .trim()
+        .replace(/^(?:np|numpy)\.\w+\((.*)\)$/, '$1')
+        .replace(/^u?(['"])(.*)\1$/, '$2');
+      if (token !== ':' && key !== undefined) attributes.set(edge, key, part, line);
+      key = token === ':' ? part : undefined;
+      start = index + 1;
+    }
+    if ('[({'.includes(token)) depth++;
+    if ('])}'.includes(token)) depth--;
+  }
+  if (depth !== 0 || start !== text.length || !text.startsWith('{')) {
+    throw new Problem(`expected attributes such as {'weight': 3}, found ${quote(text)}`, line);
+  }
+}

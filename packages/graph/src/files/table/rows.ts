@@ -1,0 +1,94 @@
+import { Fields } from '../fields.ts';
+import { MAX_QUOTED_ROW_BYTES, mebibytes } from '../limits.ts';
+import type { LineBlock } from '../line-blocks.ts';
+import { Problem } from '../problem.ts';
+import * as text from '../text.ts';
+import { BLANKS, type Dialect } from './dialect.ts';
+
+const { HASH, PERCENT } = text;
+const OPEN_BRACE = 123;
+
+export interface RowVisitor {
+  /** `cutOff` marks a last line that has no line end. */
+  row(fields: Fields, cutOff: boolean): void;
+  comment(fields: Fields): void;
+}
+
+/** Splits a table into rows: in place while it can, and through csv-parse where there are quotes. */
+export class RowSplitter {
+  private readonly fields = new Fields();
+  private readonly dialect: Dialect;
+  private readonly visitor: RowVisitor;
+  /** A row whose quotes are still open at the end of a block. */
+  private openRow: Uint8Array | undefined;
+
+  constructor(dialect: Dialect, visitor: RowVisitor) {
+    this.dialect = dialect;
+    this.visitor = visitor;
+  }
+
+  async split({ bytes, unterminated }: LineBlock): Promise<void> {
+    const quoted = this.openRow
+      ? text.joinBytes([this.openRow, bytes])
+      : this.splitPlain(bytes, unterminated);
+    if (!quoted) return;
+    const { splitQuoted } = await import('./quoted-rows.ts');
+    const done = splitQuoted(quoted, this.dialect, this.fields, (isComment, end) => {
+      if (isComment) this.visitor.comment(this.fields);
+      else this.visitor.row(this.fields, unterminated && end === quoted.length);
+    });
+    this.openRow = done < quoted.length ? quoted.subarray(done) : undefined;
+    if (quoted.length - done > MAX_QUOTED_ROW_BYTES) {
+      throw new Problem(
+        `expected a closing quote within ${mebibytes(MAX_QUOTED_ROW_BYTES)}`,
+        this.fields.line + 1,
+      );
+    }
+  }
+
+  finish(): void {
+    if (this.openRow)
+      throw new Problem('a quote is never closed; is the file cut short?', this.fields.line + 1);
+  }
+
+  /** Returns the rest of the block from its first row with a quoted field, if there is one. */
+  private splitPlain(bytes: Uint8Array, unterminated: boolean): Uint8Array | undefined {
+    const { fields, visitor } = this;
+    const { comments, dictionaries } = this.dialect;
+    const atBlanks = this.dialect.delimiter === BLANKS;
+    const delimiter = this.dialect.delimiter.charCodeAt(0);
+    for (fields.load(bytes); fields.position < bytes.length;) {
+      const start = fields.position;
+      if (atBlanks) fields.splitAtBlanks();
+      else fields.splitAt(delimiter);
+
+      const first = fields.firstByte();
+      if (comments && (first === HASH || first === PERCENT)) {
+        visitor.comment(fields);
+        continue;
+      }
+      if (dictionaries && fields.count > 2 && bytes[fields.starts[2]] === OPEN_BRACE) {
+        fields.ends[2] = fields.ends[fields.count - 1];
+        fields.count = 3;
+      } else if (fields.hasQuote) {
+        fields.line--;
+        return bytes.subarray(start);
+      }
+      visitor.row(fields, unterminated && fields.position === bytes.length);
+    }
+    return undefined;
+  }
+}
+
+/** The number of fields up to the last one that is not empty. */
+export function filledCount({ count, starts, ends }: Fields): number {
+  while (count > 0 && starts[count - 1] === ends[count - 1]) count--;
+  return count;
+}
+
+/** In a blank-separated row, a `#` after the two ids starts a comment. */
+export function dropTrailingComment(fields: Fields): void {
+  for (let field = 2; field < fields.count; field++) {
+    if (fields.bytes[fields.starts[field]] === HASH) fields.count = field;
+  }
+}

@@ -1,0 +1,141 @@
+import { EdgeAttributes } from '../document/edge-attributes.ts';
+import { EdgeBuffer } from '../edge-buffer.ts';
+import type { Fields } from '../fields.ts';
+import { plural, Problem, quote } from '../problem.ts';
+import type { NamedGraph, ReadGraphOptions } from '../types.ts';
+import { chooseColumns, type Columns } from './columns.ts';
+import type { CommentLog } from './comments.ts';
+import { BLANKS, type Dialect } from './dialect.ts';
+import { readDictionary } from './dictionary.ts';
+import type { TableStart } from './header.ts';
+import { IdTable } from './id-table.ts';
+import { dropTrailingComment, filledCount, type RowVisitor } from './rows.ts';
+import { WeightCells } from './weight-cells.ts';
+
+/** Turns the rows of a table into edges. */
+export class TableEdges implements RowVisitor {
+  private readonly ids = new IdTable();
+  private readonly start: TableStart;
+  private readonly dialect: Dialect;
+  private readonly comments: CommentLog;
+  private readonly columns: Columns;
+  private readonly edges: EdgeBuffer;
+  private readonly weights: WeightCells;
+  private readonly attributes: EdgeAttributes | undefined;
+  private readonly firstLine: number;
+  /** The columns up to the last one that has a name or, with no header, a value. */
+  private readonly filledWidth: number;
+  private shortRows = 0;
+  private repeatedHeaders = 0;
+
+  constructor(
+    start: TableStart,
+    dialect: Dialect,
+    comments: CommentLog,
+    options: ReadGraphOptions,
+  ) {
+    const { header, data, width } = start;
+    this.start = start;
+    this.dialect = dialect;
+    this.comments = comments;
+    const hasDictionaries = dialect.dictionaries && !header && data[0].cells[2]?.startsWith('{');
+    this.attributes = hasDictionaries ? new EdgeAttributes(options) : undefined;
+    this.columns = chooseColumns(start, hasDictionaries ? { ...options, weight: false } : options);
+    this.edges = new EdgeBuffer(this.columns.weight >= 0);
+    this.weights = new WeightCells(options.decimal, dialect.delimiter);
+    this.firstLine = data[0]?.line ?? header!.line + 1;
+    this.filledWidth =
+      header?.cells.length ?? Math.min(width, Math.max(...data.map(({ cells }) => cells.length)));
+  }
+
+  row(fields: Fields, cutOff: boolean): void {
+    if (fields.line < this.firstLine) return;
+    const { source, target, weight } = this.columns;
+    const isPlain =
+      fields.count === this.start.width &&
+      fields.integers[source] >= 0 &&
+      fields.count === this.filledWidth;
+    if (!isPlain && !this.isEdge(fields, cutOff)) return;
+
+    if (this.attributes)
+      readDictionary(fields.text(2), this.attributes, this.edges.count, fields.line);
+    const from = this.ids.nodeOf(fields, source);
+    const to = this.ids.nodeOf(fields, target);
+    this.edges.add(from, to, weight < 0 ? 1 : this.weights.read(fields, weight));
+  }
+
+  comment(fields: Fields): void {
+    const { weight } = this.columns;
+    const isInBody = fields.line > (this.start.header?.line ?? 0);
+    const fitsRow = isInBody && fields.count === this.start.width && filledCount(fields) > 1;
+    this.comments.add(fields, fitsRow && (weight < 0 || /\d/.test(fields.text(weight))));
+  }
+
+  finish(): NamedGraph {
+    const edges = this.edges.finish();
+    const attributes = this.attributes?.finish(edges.sources.length);
+    const notes = [...(attributes ?? this.columns).notes, ...this.weights.finish()];
+    if (this.repeatedHeaders > 0)
+      notes.push(`skipped ${plural(this.repeatedHeaders, 'repeat')} of the header`);
+    const twins = this.ids.findTwins();
+    if (twins)
+      notes.push(
+        `ids are compared as text, so ${twins.map(quote).join(' and ')} are different nodes`,
+      );
+    return { ...this.ids.finish(), ...edges, ...attributes, symmetry: 'none', notes };
+  }
+
+  /** False for a row to skip. Throws for a row of the wrong width. */
+  private isEdge(fields: Fields, cutOff: boolean): boolean {
+    const { header, width } = this.start;
+    const { source, target, weight } = this.columns;
+    const atBlanks = this.dialect.delimiter === BLANKS;
+    if (atBlanks && this.dialect.comments) dropTrailingComment(fields);
+    const filled = filledCount(fields);
+    if (filled === 0) return false;
+    if (header && this.repeatsHeader(fields, header.cells)) {
+      this.repeatedHeaders++;
+      return false;
+    }
+
+    if (filled > this.filledWidth && (fields.count > width || (!header && weight < 0)))
+      throw this.ragged(fields, filled);
+    if (fields.count < this.filledWidth) {
+      // People leave off empty cells under a header, but a lone short last row was cut off.
+      const mayBeShort = header && !atBlanks && (!cutOff || this.shortRows > 0);
+      if (!mayBeShort) throw this.ragged(fields, fields.count, cutOff);
+      this.shortRows++;
+    }
+    if (fields.count <= Math.max(source, target, weight))
+      throw this.ragged(fields, fields.count, cutOff);
+    return true;
+  }
+
+  private repeatsHeader(fields: Fields, names: readonly string[]): boolean {
+    const { source, target, weight } = this.columns;
+    const { bytes, starts, ends } = fields;
+    const mayRepeat = (column: number): boolean =>
+      ends[column] - starts[column] === names[column]?.length &&
+      bytes[starts[column]] === names[column].charCodeAt(0);
+    if (!mayRepeat(target) || (weight >= 0 && !mayRepeat(weight))) return false;
+    return (
+      fields.text(target) === names[target] &&
+      fields.text(source).replace('\uFEFF', '') === names[source]
+    );
+  }
+
+  private ragged(fields: Fields, found: number, cutOff = false): Problem {
+    const { delimiter } = this.dialect;
+    const separator =
+      delimiter === BLANKS ? 'spaces' : delimiter === '\t' ? 'tabs' : quote(delimiter);
+    let hint =
+      found > this.filledWidth ? '; put quotes around a value that holds the delimiter' : '';
+    if (cutOff) hint = '; is the file cut short?';
+    if (fields.line === this.firstLine && !this.start.header)
+      hint = '; if this is no edge, start the line with #';
+    return new Problem(
+      `expected ${this.filledWidth} columns separated by ${separator}, found ${found} in ${quote(fields.texts().join(delimiter))}${hint}`,
+      fields.line,
+    );
+  }
+}
