@@ -1,0 +1,79 @@
+import { spawn } from 'node:child_process';
+import { mkdtempSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+export interface Launch {
+  readonly program: string;
+  readonly args: readonly string[];
+  readonly env?: Record<string, string>;
+}
+
+export interface Supervised {
+  /** Resolves once the program and its folder are gone, with the end of what it printed. */
+  readonly ended: Promise<string>;
+  /** Keeps this process alive until it has ended. */
+  stop(): Promise<void>;
+}
+
+/**
+ * No handler runs in a process that is killed outright, so the clearing up is left to a second
+ * one, which notices the end of its input. Descriptors 3 and 4 serve Chromium's
+ * `--remote-debugging-pipe`, whose closing ends the browser should both be killed at once.
+ */
+const SUPERVISOR = `
+const { program, args, folder } = JSON.parse(process.env.ISOBIT_LAUNCH);
+const windows = process.platform === 'win32';
+const child = require('node:child_process').spawn(program, args, {
+  stdio: ['ignore', 'ignore', 'inherit', 'pipe', 'pipe'],
+  detached: !windows,
+  windowsHide: true,
+});
+const stop = () => {
+  try { process.kill(windows ? child.pid : -child.pid, 'SIGKILL'); } catch {}
+};
+const clear = () => {
+  stop();
+  require('node:fs').rm(folder, { recursive: true, force: true, maxRetries: 10 }, () => process.exit());
+};
+child.on('exit', clear).on('error', (error) => { console.error(error.message); clear(); });
+process.stdin.on('close', stop).resume();
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, stop);
+`;
+
+const KEPT_OUTPUT = 1500;
+
+/** Runs a program, with a temporary folder, that neither outlives this process nor keeps it alive. */
+export function supervise(plan: (folder: string) => Launch): Supervised {
+  const folder = mkdtempSync(join(tmpdir(), 'isobit-'));
+  const { program, args, env } = plan(folder);
+  const child = spawn(process.execPath, ['--input-type=commonjs', '--eval', SUPERVISOR], {
+    stdio: ['pipe', 'ignore', 'pipe'],
+    detached: true,
+    windowsHide: true,
+    env: {
+      ...process.env,
+      ...env,
+      NODE_OPTIONS: '',
+      TMPDIR: folder,
+      ISOBIT_LAUNCH: JSON.stringify({ program, args, folder }),
+    },
+  });
+  let output = '';
+  child.stderr.setEncoding('utf8');
+  child.stderr.on('data', (text) => (output = (output + text).slice(-KEPT_OUTPUT)));
+  const ended = new Promise<string>((resolve) => {
+    child.on('exit', () => setImmediate(() => resolve(output.trim())));
+    child.on('error', (error) => resolve(error.message));
+  });
+  for (const handle of [child, child.stdin as Socket, child.stderr as Socket]) handle.unref();
+  return {
+    ended,
+    async stop() {
+      child.ref();
+      child.stdin.destroy();
+      await ended;
+    },
+  };
+}
