@@ -18,6 +18,7 @@ export * from './interpreter/interpret.ts';
 export * from './interpreter/reference-device.ts';
 export * from './nodes.ts';
 export * from './ops.ts';
+export * from './passes/dead-code.ts';
 export { splatBits } from './passes/fold.ts';
 export * from './passes/lower.ts';
 export * from './passes/own-slots.ts';

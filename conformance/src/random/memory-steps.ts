@@ -1,0 +1,171 @@
+import {
+  barrier,
+  currentTrace,
+  define,
+  invocationIndex,
+  localIndex,
+  scalarOf,
+  subgroup,
+  subgroupLane,
+  u32,
+  when,
+  type Access,
+  type AtomicOp,
+  type Memory,
+  type Type,
+  type Value,
+} from '@isobit/ir';
+import { DATA, TAME } from './items.ts';
+import type { Scope } from './scope.ts';
+
+const FAR_INDICES = [0x3fffffff, 0x40000000, 0x55555556, 0x7fffffff, 0x80000000, 0xffffffff];
+const COMMUTING = ['add', 'min', 'max', 'and', 'or', 'xor'] as const;
+
+const roleOf = (memory: Memory): string => ('access' in memory ? memory.access : memory.space);
+
+function pickMemory(scope: Scope, ...roles: string[]): Memory | undefined {
+  return scope.dice.pick(scope.setting.memories.filter((memory) => roles.includes(roleOf(memory))));
+}
+
+function named(scope: Scope, name: string): Memory | undefined {
+  return scope.setting.memories.find((memory) => memory.name === name);
+}
+
+/** Mostly in range, often just past the end, and sometimes far enough out to wrap an address. */
+function drawIndex(scope: Scope, memory: Memory): Value<'u32'> {
+  const { dice } = scope;
+  if (dice.oneIn(12)) return scope.pickTame('u32');
+  if (dice.oneIn(12)) return scope.pickTame('u32').and(1).add(dice.pick(FAR_INDICES));
+  const size = 'slot' in memory ? memory.slot : 'length' in memory ? memory.length : undefined;
+  if (dice.oneIn(size ? 2 : 6))
+    return u32(dice.oneIn(12) ? dice.pick(FAR_INDICES) : dice.below((size ?? 8) + 1));
+  if (!size && dice.oneIn(2)) {
+    return invocationIndex()
+      .mul(dice.pick([1, 1, 1, 2, 4]))
+      .add(dice.pick([0, 0, 1, 0xffffffff]));
+  }
+  const length = size ? u32(size) : define('u32', { kind: 'length', memory: memory.name });
+  return scope.pickTame('u32').rem(length.add(1));
+}
+
+function accessTo(scope: Scope, memory: Memory, index: Value<'u32'>): Access {
+  const offset = scope.dice.oneIn(2) ? 0 : scope.dice.below(memory.stride);
+  return { memory: memory.name, index: index.operand(), offset };
+}
+
+const startOf = ({ name }: Memory, index: Value<'u32'>): Access => ({
+  memory: name,
+  index: index.operand(),
+  offset: 0,
+});
+
+function put(access: Access, value: Value): void {
+  currentTrace().add({ kind: 'store', ...access, value: value.operand() });
+}
+
+function update(memory: Memory, op: AtomicOp, index: Value<'u32'>, ...values: Value[]): Value {
+  const args = values.map((value) => value.operand());
+  return define(memory.type, { kind: 'atomic', op, args, ...startOf(memory, index) });
+}
+
+/** Any words may be read as integers, but only floats may be read as floats or replace them. */
+function drawAccessType(scope: Scope, memory: Memory, asOwn: boolean): Type {
+  if (scope.dice.oneIn(2) && scope.setting.lanes.length > 1) return memory.type;
+  return scope.drawType(asOwn || !scope.dice.oneIn(4) ? [scalarOf(memory.type)] : ['i32', 'u32']);
+}
+
+export function load(scope: Scope): void {
+  const memory = pickMemory(scope, ...(scope.dice.oneIn(2) ? ['input'] : ['inout', 'local']));
+  if (!memory) return;
+  const type = drawAccessType(scope, memory, false);
+  const access = accessTo(scope, memory, drawIndex(scope, memory));
+  const span = roleOf(memory) === 'input' ? DATA : TAME;
+  scope.add({ value: define(type, { kind: 'load', ...access }), span });
+}
+
+export function store(scope: Scope): void {
+  const memory = pickMemory(scope, 'output', 'inout', 'local');
+  if (!memory) return;
+  const value = scope.pickTame(drawAccessType(scope, memory, scalarOf(memory.type) === 'f32'));
+  put(accessTo(scope, memory, drawIndex(scope, memory)), value);
+}
+
+export function emit(scope: Scope): void {
+  const memory = pickMemory(scope, 'collective');
+  if (!memory) return;
+  const [index, value] = [drawIndex(scope, memory), scope.pickTame(memory.type)];
+  currentTrace().add({
+    kind: 'emit',
+    memory: memory.name,
+    index: index.operand(),
+    value: value.operand(),
+  });
+}
+
+/** Reads and writes an element that no other invocation touches, though not at its own index. */
+export function freeStore(scope: Scope): void {
+  const memory = named(scope, 'free');
+  if (!memory) return;
+  const access = startOf(memory, invocationIndex().xor(5));
+  scope.add({ value: define(memory.type, { kind: 'load', ...access }), span: TAME });
+  put(access, scope.pickTame(memory.type));
+}
+
+/** Invocations meet only on `totals`, where each element has one operation and goes unread. */
+export function atomicStep(scope: Scope): void {
+  const { dice } = scope;
+  const memory = named(scope, dice.pick(['totals', 'cells']));
+  if (!memory) return;
+  const value = scope.pickTame(memory.type);
+  if (memory.name === 'totals') {
+    const choice = dice.below(COMMUTING.length);
+    const index = scope.pickTame('u32').and(3).mul(COMMUTING.length).add(choice);
+    update(memory, COMMUTING[choice], index, value);
+    return;
+  }
+  const op = dice.pick([...COMMUTING, 'load', 'exchange', 'compareExchange'] as const);
+  const index = invocationIndex();
+  const args = op === 'load' ? [] : [value];
+  if (op === 'compareExchange') {
+    args.unshift(dice.oneIn(2) ? update(memory, 'load', index) : scope.pickTame(memory.type));
+  }
+  scope.add({ value: update(memory, op, index, ...args), span: TAME });
+}
+
+/** Writes to workgroup memory between two barriers, then reads what others wrote. */
+export function exchange(scope: Scope): void {
+  const memory = named(scope, 'tile');
+  if (!memory || !scope.setting.together) return;
+  barrier();
+  const write = (): void => put(startOf(memory, localIndex()), scope.pickTame(memory.type));
+  if (scope.dice.oneIn(2)) write();
+  else when(scope.pickTame('bool'), write);
+  barrier();
+  const access = accessTo(scope, memory, drawIndex(scope, memory));
+  const type = drawAccessType(scope, memory, false);
+  scope.add({ value: define(type, { kind: 'load', ...access }), span: TAME });
+}
+
+function betweenBarriers(scope: Scope, contribute: (counters: Memory, value: Value) => void): void {
+  const counters = named(scope, 'counters');
+  if (!counters || !scope.setting.together) return;
+  barrier();
+  contribute(counters, scope.pickTame(counters.type));
+  barrier();
+  scope.add({ value: update(counters, 'load', scope.pickTame('u32').and(3)), span: TAME });
+}
+
+export function tally(scope: Scope): void {
+  betweenBarriers(scope, (counters, value) => {
+    update(counters, scope.dice.pick(COMMUTING), drawIndex(scope, counters), value);
+  });
+}
+
+/** The subgroups' results are combined again, so their size does not show. */
+export function subgroupTally(scope: Scope): void {
+  betweenBarriers(scope, (counters, value) => {
+    const op = scope.dice.pick(['add', 'min', 'max'] as const);
+    const partial = subgroup(op, value as Value<'u32'>);
+    when(subgroupLane().eq(0), () => update(counters, op, u32(0), partial));
+  });
+}

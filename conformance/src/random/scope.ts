@@ -1,0 +1,123 @@
+import {
+  construct,
+  lanesOf,
+  scalarOf,
+  vectorOf,
+  type Memory,
+  type Scalar,
+  type Type,
+  type Value,
+  type Variable,
+} from '@isobit/ir';
+import { Dice, scramble } from '../dice.ts';
+import { drawLiteral, TAME, tame, type Item } from './items.ts';
+
+interface Entry extends Item {
+  /** Stays the same when other steps are removed. */
+  readonly tag: number;
+  readonly variable?: Variable<Type>;
+  used: boolean;
+}
+
+/** What a step may do where it stands. */
+export interface Setting {
+  /** None inside a function. */
+  readonly memories: readonly Memory[];
+  readonly lanes: readonly number[];
+  /** A hash of every value that nothing else used, so that none is dead code. */
+  readonly trail: Variable<'u32'>;
+  /** Leaves the kernel or function. Absent where that would miss a barrier. */
+  readonly leave?: () => void;
+  readonly inLoop: boolean;
+  /** Whether the whole workgroup gets here. */
+  readonly together: boolean;
+}
+
+const SCALARS: readonly Scalar[] = ['f32', 'f32', 'i32', 'u32', 'u32', 'bool'];
+
+/** The values that the steps of one block can use. */
+export class Scope {
+  readonly setting: Setting;
+  /** The current step's. */
+  dice: Dice;
+  readonly #entries: Entry[];
+  readonly #inherited: number;
+
+  constructor(setting: Setting, seed: number, entries: readonly Entry[] = []) {
+    this.setting = setting;
+    this.dice = new Dice(seed);
+    this.#entries = [...entries];
+    this.#inherited = entries.length;
+  }
+
+  nested(changes: Partial<Setting>): Scope {
+    return new Scope({ ...this.setting, ...changes }, this.dice.word(), this.#entries);
+  }
+
+  /** Offers a value to later steps. A `spare` one may go unused. */
+  add({ value, span }: Item, { spare = false } = {}): void {
+    this.#entries.push({ value, span, tag: this.dice.word(), used: spare });
+  }
+
+  addVariable(variable: Variable<Type>): void {
+    const tag = this.dice.word();
+    this.#entries.push({ value: variable, variable, span: TAME, tag, used: false });
+  }
+
+  drawType(scalars: readonly Scalar[] = SCALARS): Type {
+    return vectorOf(this.dice.pick(scalars), this.dice.pick(this.setting.lanes));
+  }
+
+  /** A value of this type: a literal, an earlier result, or one put together from others. */
+  pick(type: Type): Item {
+    const dice = new Dice(this.dice.word());
+    if (dice.oneIn(7)) return drawLiteral(dice, type);
+    const scalar = scalarOf(type);
+    const entry =
+      this.#choose(dice, ({ value }) => value.type === type) ??
+      this.#choose(dice, ({ value }) => scalarOf(value.type) === scalar) ??
+      this.#choose(dice, () => true)!;
+    const { value, span } = entry;
+    const isWhole = value.type === type;
+    entry.used ||= isWhole && !entry.variable && !dice.oneIn(4);
+    if (isWhole) return { value: entry.variable?.get() ?? value, span };
+
+    const lanes = Array.from({ length: lanesOf(type) }, () => dice.below(lanesOf(value.type)));
+    const parts = lanes.map((lane) => value.lane(lane) as Value);
+    const converted = parts.map((part) =>
+      scalar === 'bool' ? part.to('u32').and(2).eq(0) : part.to(scalar),
+    );
+    return {
+      value: construct(type, converted),
+      span: scalarOf(value.type) === 'f32' ? span : [0, 32],
+    };
+  }
+
+  /** A value that is safe to keep in a variable or in memory. */
+  pickTame<T extends Type>(type: T): Value<T> {
+    return tame(this.pick(type)).value as Value<T>;
+  }
+
+  pickVariable(): Variable<Type> | undefined {
+    return this.#choose(this.dice, ({ variable }) => variable !== undefined)?.variable;
+  }
+
+  /** Hashes the block's unused values into the trail. */
+  close(): void {
+    const { trail } = this.setting;
+    for (const { value, used } of this.#entries.slice(this.#inherited)) {
+      if (used) continue;
+      const words =
+        scalarOf(value.type) === 'bool' ? value.to('u32') : (value as Value<'f32'>).bitcast('u32');
+      const lanes = (words as Value<'u32'>).lanes();
+      trail.set(lanes.reduce((hash, lane) => hash.mul(31).add(lane), trail.xor(trail.shr(15))));
+    }
+  }
+
+  /** Ranks by a hash of each tag, so that shrinking away other steps does not change the choice. */
+  #choose(dice: Dice, fits: (entry: Entry) => boolean): Entry | undefined {
+    const salt = dice.word();
+    const rank = ({ tag }: Entry): number => scramble(salt, tag);
+    return this.#entries.filter(fits).toSorted((a, b) => rank(a) - rank(b))[0];
+  }
+}
