@@ -45,7 +45,7 @@ export function requireText({ head, headIsWholeFile }: Input): void {
   }
   if (start.includes('\0') || /^BZh\d1AY/.test(start)) {
     throw new Problem(
-      'expected text or gzipped text, found binary data; ' +
+      'expected text or gzipped text, found NUL bytes or other binary data; ' +
         'unpack an archive (zip, tar, bz2, xz, zstd) first, and save a workbook as CSV',
     );
   }

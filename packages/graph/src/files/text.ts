@@ -39,10 +39,11 @@ export function countLineEnds(text: string): number {
 }
 
 /** The first lines of a file that are neither blank nor `#` or `%` comments, trimmed. */
-export function contentLines(text: string, limit: number): string[] {
+export function contentLines(text: string, limit: number, comments = true): string[] {
+  const content = comments ? /^\s*[^\s#%]/ : /\S/;
   const lines: string[] = [];
   for (const [line] of text.matchAll(/[^\r\n]+/g)) {
-    if (/^\s*[^\s#%]/.test(line) && lines.push(line.trim()) === limit) break;
+    if (content.test(line) && lines.push(line.trim()) === limit) break;
   }
   return lines;
 }

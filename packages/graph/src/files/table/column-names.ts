@@ -88,6 +88,7 @@ export function endOfName(name: string): number {
 
 /** Row numbers, times and labels: never an end or a weight unless the user says so. */
 export function isMetadata(name: string): boolean {
+  if (/^\d+$/.test(name)) return false;
   const words = wordsOf(name).filter((word) => !/^(edge|link|row|\d+)$/.test(word));
   return (
     words.every((word) => METADATA.test(word)) ||

@@ -20,16 +20,7 @@ type Chosen = Record<Role, number | undefined>;
 export function chooseColumns(start: TableStart, options: EdgeColumns): Columns {
   const { header, data } = start;
   const names = header?.cells ?? [];
-  const present = Array.from(
-    { length: Math.min(start.width, 10_000) },
-    (_, column) => column,
-  ).filter((column) =>
-    header
-      ? names[column] !== undefined &&
-        (names[column] !== '' || column > 0) &&
-        (names[column] !== '' || data.some(({ cells }) => cells[column]))
-      : data.some(({ cells }) => cells[column]),
-  );
+  const present = presentColumns(start);
   const chosen: Chosen = {
     source: requestedColumn(start, 'source', options.source),
     target: requestedColumn(start, 'target', options.target),
@@ -69,6 +60,15 @@ export function chooseColumns(start: TableStart, options: EdgeColumns): Columns 
   return { source, target, weight, notes };
 }
 
+/** Leaves out empty columns, and the nameless first column in which pandas and R number the rows. */
+function presentColumns({ header, data }: TableStart): number[] {
+  const hasValues = (column: number): boolean => data.some(({ cells }) => cells[column]);
+  const width = header?.cells.length ?? Math.max(...data.map(({ cells }) => cells.length));
+  return Array.from({ length: width }, (_, column) => column).filter((column) =>
+    header ? header.cells[column] !== '' || (column > 0 && hasValues(column)) : hasValues(column),
+  );
+}
+
 function requestedColumn(
   { header, width }: TableStart,
   role: Role,
@@ -89,32 +89,26 @@ function requestedColumn(
 
 function chooseEndsByName(start: TableStart, chosen: Chosen, unused: () => number[]): void {
   const { cells: names, line } = start.header!;
-  const free = unused();
-  const usual = findEndColumns(names) ?? [];
+  const usual = findEndColumns(names);
   for (const [end, role] of (['source', 'target'] as const).entries()) {
-    const alone = free.filter((column) => endOfName(names[column]) === end);
-    const other = usual.filter((column) => unused().includes(column));
-    chosen[role] ??= other.includes(usual[end])
-      ? usual[end]
-      : usual.length === 0 && alone.length === 1
-        ? alone[0]
-        : undefined;
+    const matches = unused().filter((column) =>
+      usual ? column === usual[end] : endOfName(names[column]) === end,
+    );
+    if (matches.length === 1) chosen[role] ??= matches[0];
   }
   const missing = (['source', 'target'] as const).filter((role) => chosen[role] === undefined);
   if (missing.length === 0) return;
-  requireNoMatrix(start);
 
   const notWeights = unused().filter((column) => weightRank(names[column]) === 0);
   const plain = notWeights.filter((column) => !isMetadata(names[column]));
-  const candidates =
-    [plain, notWeights, unused()].find((list) => list.length >= missing.length) ?? [];
-  const spare = candidates.slice(missing.length);
-  const lacksWeight =
+  const candidates = plain.length >= missing.length ? plain : notWeights;
+  const needsWeight =
     chosen.weight === undefined ? notWeights.length === unused().length : chosen.weight < 0;
-  if (
-    spare.length > 1 ||
-    (spare.length === 1 && !(lacksWeight && isNumericColumn(start, spare[0])))
-  ) {
+  const endsWithWeight =
+    needsWeight &&
+    candidates.length === missing.length + 1 &&
+    isNumericColumn(start, candidates.at(-1)!);
+  if (candidates.length !== missing.length && !endsWithWeight) {
     throw new Problem(
       `cannot tell which of ${quoteAll(names)} hold the nodes; name them with --source and --target`,
       line,
@@ -131,9 +125,8 @@ function chooseWeightByName(start: TableStart, free: readonly number[]): number 
     line,
   );
   if (usual >= 0) return free[usual];
-  const isNumbered = names.every((name) => /^\d*$/.test(name));
   const numeric = free.filter(
-    (column) => (isNumbered || !isMetadata(names[column])) && isNumericColumn(start, column),
+    (column) => !isMetadata(names[column]) && isNumericColumn(start, column),
   );
   if (numeric.length > 1)
     throw ambiguousWeight(
@@ -146,15 +139,4 @@ function chooseWeightByName(start: TableStart, free: readonly number[]): number 
 function isNumericColumn({ data }: TableStart, column: number): boolean {
   const cells = data.map((row) => row.cells[column]).filter(Boolean);
   return cells.length > 0 && cells.filter(looksNumeric).length >= cells.length / 2;
-}
-
-function requireNoMatrix({ header, data }: TableStart): void {
-  const names = header!.cells.slice(1);
-  if (
-    names.length > 1 &&
-    data.length > 1 &&
-    data.every(({ cells }, row) => cells[0] === names[row])
-  ) {
-    throw new Problem('expected one edge on each row, found an adjacency matrix', header!.line);
-  }
 }

@@ -21,23 +21,26 @@ const DELIMITER_NAMES = new Map([
   ['comma', ','],
   ['semicolon', ';'],
 ]);
+const QUOTED_FIELD = /(?<=^|[\s,;|])"(?:[^"]|""){0,2000}"/g;
+/** Blank-separated rows that only look split in two: "1 2<tab>5", "a<tab>b 5" and "a b 0,5". */
+const FALSE_PAIR = /^(\d+ +\d+\t[^\t]*|\S+\t\S+ +[-\d.]+|[^\s,]+\s+[^\s,]+\s+-?[\d.]+,\d+)$/;
 const SAMPLE_LINES = 200;
 const SAMPLE_LINE_LENGTH = 2000;
 
 export function findDialect(head: string, options: ReadGraphOptions): Dialect {
+  const comments = options.comments !== false;
   const declared = /^"?sep=(.)"?[,;\t ]*[\r\n]/i.exec(head)?.[1];
-  const sample = head.replace(/(?<=^|[\s,;|])"(?:[^"]|""){0,2000}"/g, 'x');
-  const whole = contentLines(sample, SAMPLE_LINES).slice(declared ? 1 : 0);
-  const dictionaries = whole.some((line) =>
-    /^[^{]+[\s,;|]\{('.*)?\}$/.test(line.slice(0, SAMPLE_LINE_LENGTH)),
+  const lines = contentLines(head.replace(QUOTED_FIELD, 'x'), SAMPLE_LINES, comments).map((line) =>
+    line.slice(0, SAMPLE_LINE_LENGTH),
   );
-  const lines = whole
-    .map((line) => line.slice(0, SAMPLE_LINE_LENGTH))
-    .map((line) => (dictionaries ? line.replace(/\{.*/, 'x') : line).replace(/\s#\s.*/, ''));
+  const dictionaries = lines.some((line) => /^[^{]+[\s,;|]\{(u?'|\}$)/.test(line));
+  const bareLines = lines.map((line) =>
+    line.replace(/(?<=[\s,;|])\{(u?'.*|\}$)/, 'x').replace(/\s#\s.*/, ''),
+  );
   const given = options.delimiter ?? declared;
   return {
-    delimiter: given === undefined ? guessDelimiter(lines, options) : parseDelimiter(given),
-    comments: options.comments !== false,
+    delimiter: given === undefined ? guessDelimiter(bareLines, options) : parseDelimiter(given),
+    comments,
     dictionaries,
     declared: declared !== undefined,
   };
@@ -52,36 +55,27 @@ function parseDelimiter(given: string): string {
 }
 
 function guessDelimiter(lines: readonly string[], { format }: ReadGraphOptions): string {
-  const scores = ['\t', ';', ',', '|'].map((delimiter) => ({
-    delimiter,
-    ...regularity(lines, delimiter),
-  }));
+  const blanks = regularity(lines, /[ \t]+/);
   // Among equals, room for a weight wins, and then the mark that is rarer inside a field.
   const merit = ({ share, width }: Regularity): number => share + (width > 2 ? 0.01 : 0);
-  const present = scores.filter(
-    ({ delimiter }) => shareOf(lines, (line) => line.includes(delimiter)) >= 0.5,
-  );
-  const named = scores.filter(({ share }) => share > 0 && format !== 'edgelist');
-  const [best] = (present.length > 0 ? present : named).toSorted((a, b) => merit(b) - merit(a));
-  const blanks = regularity(lines, /[ \t]+/);
-  if (!best)
-    return blanks.share > 0 || format === 'edgelist' ? BLANKS : format === 'tsv' ? '\t' : ',';
+  const [best] = ['\t', ';', ',', '|']
+    .map((delimiter) => ({
+      delimiter,
+      marked: lines.filter((line) => line.includes(delimiter)),
+      ...regularity(lines, delimiter),
+    }))
+    .filter(({ marked, share }) => marked.length >= lines.length / 2 || share > blanks.share)
+    .toSorted((a, b) => merit(b) - merit(a));
+  if (!best?.share) return blanks.share > 0 || format === 'edgelist' ? BLANKS : ',';
 
-  // "1 2 0,5" has a decimal comma, and "1 2<tab>5" has three fields.
-  const startsWithTwoIds =
-    best.delimiter === '\t'
-      ? /^(\d+ +\d+\t|\S+\t\S+ +[-\d.]+$)/
-      : /^[^\s,]+\s+[^\s,]+\s+-?[\d.]+,\d/;
-  if (blanks.share >= best.share && best.width === 2 && format === 'edgelist') {
-    const marked = lines.filter((line) => line.includes(best.delimiter));
-    if (shareOf(marked, (line) => startsWithTwoIds.test(line)) > 0.5) return BLANKS;
+  const { delimiter, marked, width, share } = best;
+  if (blanks.share >= share && width === 2 && isMostly(marked, FALSE_PAIR)) {
+    return BLANKS;
   }
   // Tabs that only line up columns come in varying numbers, or mixed with spaces.
-  return best.delimiter === '\t' &&
-    blanks.share > best.share &&
-    !hasNamesWithSpaces(lines, best.width)
-    ? BLANKS
-    : best.delimiter;
+  const onlyAligns =
+    delimiter === '\t' && blanks.share > share && !hasNamesWithSpaces(lines, width);
+  return onlyAligns ? BLANKS : delimiter;
 }
 
 interface Regularity {
@@ -108,6 +102,6 @@ function hasNamesWithSpaces(lines: readonly string[], width: number): boolean {
   return lines.some((line) => line.split('\t').length === width && /\p{L} \p{L}/u.test(line));
 }
 
-function shareOf(lines: readonly string[], test: (line: string) => boolean): number {
-  return lines.filter(test).length / lines.length;
+function isMostly(lines: readonly string[], pattern: RegExp): boolean {
+  return lines.filter((line) => pattern.test(line)).length > 0.8 * lines.length;
 }

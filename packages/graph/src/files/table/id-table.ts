@@ -1,4 +1,3 @@
-import { parseDecimal } from '../decimal.ts';
 import { doubled, type Fields } from '../fields.ts';
 import { MAX_ID_BYTES, MAX_NODES, mebibytes } from '../limits.ts';
 import { nodesWithIds, type Nodes } from '../node-ids.ts';
@@ -40,20 +39,8 @@ export class IdTable {
     return this.add(fields, start, fields.ends[field]);
   }
 
-  /** Two ids that spell one number, such as 7 and 007 or 7.0. */
-  findTwins(): [string, string] | undefined {
-    const { bytes, offsets } = this;
-    for (let node = 0; node < this.count && this.hashed > 0 && this.hashed < this.count; node++) {
-      const number = parseDecimal(bytes, offsets[node], offsets[node + 1]);
-      const twin =
-        number >= 0 && number < this.direct.length && Number.isInteger(number)
-          ? this.direct[number]
-          : 0;
-      if (twin !== 0 && twin !== node + 1) {
-        return [String(number), decode(bytes.subarray(offsets[node], offsets[node + 1]))];
-      }
-    }
-    return undefined;
+  get allAreSmallNumbers(): boolean {
+    return this.hashed === 0;
   }
 
   finish(): Nodes {
@@ -129,8 +116,9 @@ function storedIds(bytes: Uint8Array, offsets: Int32Array): Nodes {
   );
 }
 
-function requireReadable({ bytes, line }: Fields, start: number, end: number): void {
-  if (start === end) throw new Problem('expected a source and a target, but one is empty', line);
+function requireReadable(fields: Fields, start: number, end: number): void {
+  const { bytes, line } = fields;
+  if (start === end) throw fields.unexpected('both a source and a target');
   let at = start;
   while (at < end && bytes[at] >= 32 && bytes[at] < 127) at++;
   if (at === end) return;

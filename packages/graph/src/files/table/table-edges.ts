@@ -9,6 +9,7 @@ import { BLANKS, type Dialect } from './dialect.ts';
 import { readDictionary } from './dictionary.ts';
 import type { TableStart } from './header.ts';
 import { IdTable } from './id-table.ts';
+import { noteLookalikeIds } from './lookalike-ids.ts';
 import { dropTrailingComment, filledCount, type RowVisitor } from './rows.ts';
 import { WeightCells } from './weight-cells.ts';
 
@@ -77,12 +78,9 @@ export class TableEdges implements RowVisitor {
     const notes = [...(attributes ?? this.columns).notes, ...this.weights.finish()];
     if (this.repeatedHeaders > 0)
       notes.push(`skipped ${plural(this.repeatedHeaders, 'repeat')} of the header`);
-    const twins = this.ids.findTwins();
-    if (twins)
-      notes.push(
-        `ids are compared as text, so ${twins.map(quote).join(' and ')} are different nodes`,
-      );
-    return { ...this.ids.finish(), ...edges, ...attributes, symmetry: 'none', notes };
+    const nodes = this.ids.finish();
+    if (!this.ids.allAreSmallNumbers) notes.push(...noteLookalikeIds(nodes));
+    return { ...nodes, ...edges, ...attributes, symmetry: 'none', notes };
   }
 
   /** False for a row to skip. Throws for a row of the wrong width. */

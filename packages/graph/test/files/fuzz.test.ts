@@ -1,0 +1,88 @@
+import { InputError } from '@isobit/ir';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { parseDecimal } from '../../src/files/decimal.ts';
+import { readGraph, type GraphFormat } from '../../src/files/index.ts';
+import { idsOf } from './helpers.ts';
+import { documents, lineFormats } from './samples.ts';
+
+const seed = 20_240_611;
+const pieces = [
+  ...'\n\r\t ,;|"\'#%[]{}<>/:.-e0159aé\0',
+  '',
+  '\r\n',
+  'NaN',
+  '99999999999',
+  '1e999',
+  'sep=;\n',
+  'source',
+  'weight',
+];
+const edit = fc.record({ at: fc.nat(), remove: fc.nat(12), insert: fc.constantFrom(...pieces) });
+
+test.each(Object.entries({ ...lineFormats, ...documents }))(
+  'a damaged %s file gives a sound graph or an InputError',
+  (format, sample) =>
+    fc.assert(
+      fc.asyncProperty(
+        fc.array(edit, { minLength: 1, maxLength: 5 }),
+        fc.boolean(),
+        async (edits, named) => {
+          let text = sample;
+          for (const { at, remove, insert } of edits) {
+            const start = at % (text.length + 1);
+            text = text.slice(0, start) + insert + text.slice(start + remove);
+          }
+          const options = named ? { format: format as GraphFormat } : {};
+          const graph = await readGraph(Buffer.from(text), options).catch((error) => {
+            if (!(error instanceof InputError)) throw error;
+          });
+          if (!graph) return;
+          const { sources, targets, weights, nodeCount } = graph;
+          expect([targets.length, (weights ?? sources).length]).toEqual([
+            sources.length,
+            sources.length,
+          ]);
+          expect([...sources, ...targets].filter((node) => node >= nodeCount)).toEqual([]);
+          expect(weights?.every(Number.isFinite)).not.toBe(false);
+          if (nodeCount < 100) expect(new Set(idsOf(graph)).size).toBe(nodeCount);
+        },
+      ),
+      { seed, numRuns: 500 },
+    ),
+);
+
+const parse = (text: string) => parseDecimal(Buffer.from(`9${text}9`), 1, text.length + 1);
+
+test('weights are rounded as Number rounds them', () => {
+  const digits = (length: number) => fc.bigInt(0n, 10n ** BigInt(length)).map(String);
+  const written = fc.oneof(
+    fc.double({ noNaN: true, noDefaultInfinity: true }).map(String),
+    fc.tuple(digits(8), digits(18)).map((parts) => parts.join('.')),
+    fc.tuple(digits(24), fc.integer({ min: -25, max: 25 })).map((parts) => `-${parts.join('e')}`),
+    // Exactly halfway between two doubles, and just to either side.
+    fc
+      .tuple(fc.bigInt(1n << 52n, (1n << 53n) - 1n), fc.constantFrom('5', '50000001', '49999999'))
+      .map((parts) => parts.join('.')),
+  );
+  fc.assert(
+    fc.property(written, (text) => Object.is(parse(text), Number(text))),
+    { seed, numRuns: 30_000 },
+  );
+});
+
+test.each([
+  '',
+  '-',
+  '.',
+  '1e',
+  '1e+',
+  'e5',
+  '1.2.3',
+  '1 2',
+  '--1',
+  '0x1',
+  'Infinity',
+  '1e400',
+  '1_0',
+])('%j is not a weight', (text) => expect(parse(text)).toBeNaN());
