@@ -1,9 +1,13 @@
 import type { Target } from '../device.ts';
 import type { Kernel } from '../nodes.ts';
-import { shareCommonSubexpressions } from './common-subexpressions.ts';
-import { guardFloats } from './float-guard.ts';
+import { approximateFloatEdges, settleFloatEdges } from './float-edges.ts';
+import { guardFloats, hideUnwritableLiterals } from './float-guard.ts';
+import { flushTinyFloats } from './flush.ts';
 import { settleIntegerEdges } from './integer-edges.ts';
+import { replaceLackingOps } from './lacking-ops.ts';
+import { useNativeOps } from './native-ops.ts';
 import { simplify } from './simplify.ts';
+import { canonicaliseNans, softenFloats } from './soft-float.ts';
 
 export interface LowerOptions {
   /** Gives up identical bits for the driver's own float behaviour. */
@@ -26,7 +30,19 @@ export interface LowerOptions {
  *   written as the language's own: a float is in range when it is converted to an integer.
  */
 export function lower(kernel: Kernel, target: Target, options: LowerOptions = {}): Kernel {
-  const settled = simplify(settleIntegerEdges(simplify(kernel)));
-  const needsGuard = !target.ieee && !options.fast && options.guard !== false;
-  return needsGuard ? shareCommonSubexpressions(guardFloats(settled)) : settled;
+  const isNative = options.fast && !options.softFloat && !target.ieee;
+  let lowered = isNative ? useNativeOps(kernel) : kernel;
+  if (options.flush) lowered = flushTinyFloats(lowered);
+  lowered = lowerFloats(simplify(lowered), target, options);
+  lowered = simplify(settleIntegerEdges(lowered));
+  const complete = replaceLackingOps(lowered, target.lacks);
+  return complete === lowered ? lowered : simplify(complete);
+}
+
+function lowerFloats(kernel: Kernel, { ieee }: Target, options: LowerOptions): Kernel {
+  if (options.softFloat) return ieee ? canonicaliseNans(kernel) : softenFloats(kernel);
+  if (ieee) return kernel;
+  if (options.fast) return hideUnwritableLiterals(approximateFloatEdges(kernel));
+  const guard = options.guard === false ? hideUnwritableLiterals : guardFloats;
+  return settleFloatEdges(guard(kernel));
 }

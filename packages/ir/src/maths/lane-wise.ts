@@ -1,0 +1,37 @@
+import { fn, type FunctionOptions } from '../builder/function.ts';
+import { coerce, Value, type Like } from '../builder/value.ts';
+import { lanesOf, vectorOf, type Scalar } from '../types.ts';
+
+// Lane-wise code is typed as if for scalars. The builder applies the same operations to vectors.
+export type Float = Value<'f32'>;
+export type Int = Value<'i32'>;
+export type Word = Value<'u32'>;
+export type Flag = Value<'bool'>;
+
+type Values<P extends readonly Scalar[]> = { [K in keyof P]: Value<P[K]> };
+type Arguments<P extends readonly Scalar[]> = { [K in keyof P]: Like<P[K]> };
+
+/** A function that takes scalars or vectors. Each width is built when it is first called. */
+export function laneWise<const P extends readonly Scalar[], R extends Scalar>(
+  name: string,
+  scalars: P,
+  body: (...parameters: Values<P>) => Value<R>,
+  options?: FunctionOptions,
+): (...args: Arguments<P>) => Value<R> {
+  const byLanes: ((...args: never[]) => Value<R>)[] = [];
+  return (...args) => {
+    const lanes = Math.max(...args.map((arg) => (arg instanceof Value ? lanesOf(arg.type) : 1)));
+    byLanes[lanes] ??= fn(
+      lanes === 1 ? name : `${name}_x${lanes}`,
+      scalars.map((scalar) => vectorOf(scalar, lanes)),
+      body as unknown as (...parameters: Value[]) => Value<R>,
+      options,
+    );
+    return byLanes[lanes](...(args as unknown as never[]));
+  };
+}
+
+/** A literal of the same type as `model`. */
+export function literalLike<S extends Scalar>(model: Value<S>, literal: number): Value<S> {
+  return coerce(model.type, literal);
+}
