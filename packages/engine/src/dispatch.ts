@@ -1,0 +1,133 @@
+import { buffersOf, lanesOf, u32, type DeviceCount, type Kernel } from '@isobit/ir';
+import {
+  checkBuffer,
+  checkNames,
+  extentOf,
+  isOnDevice,
+  lengthAs,
+  packUniforms,
+  refuse,
+  type Count,
+  type CountOnDevice,
+  type UntypedArguments,
+} from './arguments.ts';
+import { DeviceBuffer, wordRange } from './buffer.ts';
+import { operationFor } from './collectives/combine-records.ts';
+import { NO_INDEX } from './collectives/lower-collectives.ts';
+import type { Compiled } from './compiler.ts';
+import type { Engine } from './engine.ts';
+
+type Bound = Map<string, DeviceBuffer>;
+
+/** Checks a call and queues it, followed by the passes that finish its collectives. */
+export function dispatch(
+  engine: Engine,
+  source: Kernel,
+  compiled: Compiled,
+  count: Count,
+  args: UntypedArguments,
+): Record<string, DeviceBuffer> {
+  checkNames(source, args);
+  const extent = extentOf(source, count);
+  const most = extent[0] * extent[1] * extent[2];
+  const uniforms = Uint32Array.from(packUniforms(source, args, extent));
+  const bound = checkedBuffers(engine, source, args, most, isOnDevice(count) ? count : undefined);
+  const groupSize = source.workgroupSize ?? 1;
+
+  const results: Record<string, DeviceBuffer> = {};
+  for (const memory of buffersOf(source)) {
+    if (memory.access === 'input') continue;
+    if ('slot' in memory && !bound.has(memory.name)) {
+      const length = (most * memory.slot * memory.stride) / lanesOf(memory.type);
+      // A count on the device may leave slots unwritten.
+      bound.set(
+        memory.name,
+        engine[isOnDevice(count) ? 'allocate' : 'scratch'](memory.type, length),
+      );
+    }
+    results[memory.name] = bound.get(memory.name)!;
+    if (memory.access === 'collective') engine.choose(operationFor(memory.op));
+  }
+  if (most === 0) return results;
+
+  engine.scope(() => {
+    for (const { memory, indices, values } of compiled.recorded) {
+      const records = Math.ceil(most / groupSize) * groupSize * memory.emits;
+      bound
+        .set(indices, engine.scratch(u32, records))
+        .set(values, engine.scratch(memory.type, records));
+      if (isOnDevice(count)) engine.fill(bound.get(indices)!, NO_INDEX);
+    }
+    const buffers = buffersOf(compiled.kernel).map((memory) => {
+      const buffer = bound.get(memory.name)!;
+      return {
+        allocation: engine.queue.use(buffer.lease, memory.name),
+        length: lengthAs(memory, buffer),
+      };
+    });
+    const changes = source.uniforms.some(({ name }) => typeof args[name] === 'function');
+    engine.queue.push(
+      {
+        kind: 'dispatch',
+        kernel: compiled.kernel,
+        count: isOnDevice(count) ? onDevice(count) : most,
+        buffers,
+        uniforms,
+      },
+      changes ? () => uniforms.set(packUniforms(source, args, extent)) : undefined,
+    );
+    for (const { memory, indices, values } of compiled.recorded) {
+      const target = bound.get(memory.name)!;
+      const records = {
+        op: memory.op,
+        indices: bound.get(indices)!.as(u32),
+        values: bound.get(values)!,
+        target,
+      };
+      if (target.length > 0) engine.choose(operationFor(memory.op))!(engine, records);
+    }
+  });
+  return results;
+}
+
+function onDevice({ buffer, index = 0, max }: CountOnDevice): DeviceCount {
+  return { allocation: buffer.lease.allocation, index, max };
+}
+
+/** The buffers that the caller gave. Only outputs may be missing. */
+function checkedBuffers(
+  engine: Engine,
+  kernel: Kernel,
+  args: UntypedArguments,
+  most: number,
+  count?: CountOnDevice,
+): Bound {
+  const bound: Bound = new Map();
+  const uses: { name: string; buffer: DeviceBuffer; written: boolean }[] = [];
+  const use = (name: string, buffer: DeviceBuffer, written: boolean): void => {
+    engine.queue.use(buffer.lease, `kernel "${kernel.name}": ${name}`);
+    const clash = uses.find(
+      (other) => other.buffer.lease === buffer.lease && (written || other.written),
+    );
+    if (clash)
+      refuse(
+        kernel,
+        `${clash.name} and ${name} are the same buffer, and it is written; use inout() or a second buffer`,
+      );
+    uses.push({ name, buffer, written });
+  };
+
+  if (count) {
+    if (!(count.buffer instanceof DeviceBuffer) || count.buffer.type !== 'u32')
+      refuse(kernel, 'a count must live in a buffer of u32');
+    use('the count', count.buffer, false);
+    wordRange(count.buffer, count.index ?? 0, 1);
+  }
+  for (const memory of buffersOf(kernel)) {
+    const given = Object.hasOwn(args, memory.name) ? args[memory.name] : undefined;
+    if (given === undefined && memory.access === 'output') continue;
+    bound.set(memory.name, checkBuffer(kernel, memory, given, most));
+    use(`"${memory.name}"`, bound.get(memory.name)!, memory.access !== 'input');
+  }
+  return bound;
+}

@@ -1,0 +1,216 @@
+import {
+  fitsScalar,
+  InputError,
+  lanesOf,
+  scalarOf,
+  toBits,
+  type Device,
+  type DeviceInfo,
+  type Kernel,
+  type NumericType,
+  type ScalarOf,
+  type Signature,
+  type TypedKernel,
+  type TypeLike,
+} from '@isobit/ir';
+import type { Arguments, Count, Results, UntypedArguments } from './arguments.ts';
+import {
+  buffersIn,
+  DeviceBuffer,
+  elementsIn,
+  numericType,
+  scalarIn,
+  wordRange,
+  type HostArray,
+  type ScalarIn,
+} from './buffer.ts';
+import { compilerFor, type Compiled } from './compiler.ts';
+import { dispatch } from './dispatch.ts';
+import type { InternalOptions } from './options.ts';
+import type { Profile } from './profiler.ts';
+import { Program } from './program.ts';
+import { Queue } from './queue.ts';
+import { chooseStrategy, type Operation } from './strategy.ts';
+
+export interface EngineInfo extends Omit<DeviceInfo, 'target'> {
+  /** Whether results carry the promise of identical bits: false in fast mode. */
+  readonly exact: boolean;
+  /** Whether floats are computed with integer operations. */
+  readonly softFloat: boolean;
+}
+
+/** Runs kernels on one device. Calls queue work in order, and only reads wait for it. */
+export class Engine {
+  readonly info: EngineInfo;
+  /** @internal */
+  readonly queue: Queue;
+  readonly #compile: (kernel: Kernel) => Compiled;
+  readonly #forced: InternalOptions['strategies'];
+  /** The buffers made in each open scope, the innermost last. */
+  #scopes: DeviceBuffer[][] = [];
+
+  /** @internal */
+  constructor(device: Device, options: InternalOptions = {}, target = device.info.target) {
+    const { target: _target, ...info } = device.info;
+    this.info = { ...info, exact: !options.fast, softFloat: options.softFloat ?? false };
+    this.queue = new Queue(device, options.profile ?? false);
+    this.#compile = compilerFor(device.info, target, options);
+    this.#forced = options.strategies;
+  }
+
+  /** Copies an array to the device. Give a vector `type` to group its numbers into elements. */
+  buffer<A extends HostArray>(data: A): DeviceBuffer<ScalarIn<A>>;
+  buffer<T extends NumericType>(data: NoInfer<HostArray<T>>, type: TypeLike<T>): DeviceBuffer<T>;
+  buffer(data: HostArray, type: TypeLike<NumericType> = scalarIn(data)): DeviceBuffer {
+    const buffer = this.#lease(numericType(type), elementsIn(data, numericType(type)), 'upload');
+    this.queue.upload(
+      buffer.lease.allocation,
+      0,
+      new Uint32Array(data.buffer, data.byteOffset, data.length),
+    );
+    return buffer;
+  }
+
+  /** A buffer with `value` in every lane. */
+  allocate<T extends NumericType>(type: TypeLike<T>, length: number, value = 0): DeviceBuffer<T> {
+    const buffer = this.scratch(type, length);
+    this.fill(buffer, value);
+    return buffer;
+  }
+
+  /**
+   * A buffer with whatever its memory last held, for a kernel to fill.
+   * @internal
+   */
+  scratch<T extends NumericType>(type: TypeLike<T>, length: number): DeviceBuffer<T> {
+    return this.#lease(numericType(type), length, 'scratch');
+  }
+
+  /** Queues `count` invocations, and gives the buffers that they write. Outputs left out are made. */
+  run<P extends Signature>(
+    kernel: TypedKernel<P>,
+    count: Count,
+    args: NoInfer<Arguments<P>>,
+  ): Results<P> {
+    if (!Array.isArray(kernel?.body))
+      throw new InputError('run() takes a kernel, as kernel() makes it');
+    return dispatch(
+      this,
+      kernel,
+      this.#compile(kernel),
+      count,
+      (args ?? {}) as UntypedArguments,
+    ) as Results<P>;
+  }
+
+  /** Sets every lane of `length` elements, from `start`. */
+  fill(buffer: DeviceBuffer, value: number, start = 0, length = buffer.length - start): void {
+    const scalar: ScalarOf<NumericType> = scalarOf(buffer.type);
+    if (!fitsScalar(scalar, value)) throw new InputError(`${value} is not a ${scalar}`);
+    const [offset, words] = wordRange(buffer, start, length);
+    const target = this.queue.use(buffer.lease, 'the buffer to fill');
+    if (words > 0)
+      this.queue.push({ kind: 'fill', target, offset, words, value: toBits(scalar, value) });
+  }
+
+  /** Copies `length` elements, at `from` in one buffer, to `to` in another. */
+  copy<T extends NumericType>(
+    source: DeviceBuffer<T>,
+    target: DeviceBuffer<NoInfer<T>>,
+    {
+      from = 0,
+      to = 0,
+      length = source.length - from,
+    }: { from?: number; to?: number; length?: number } = {},
+  ): void {
+    if (source.type !== target.type)
+      throw new InputError(`cannot copy ${source.type} into ${target.type}`);
+    if (source.lease === target.lease) throw new InputError('cannot copy a buffer into itself');
+    const [sourceOffset, words] = wordRange(source, from, length);
+    const [offset] = wordRange(target, to, length);
+    const ends = {
+      source: this.queue.use(source.lease, 'the source'),
+      target: this.queue.use(target.lease, 'the target'),
+    };
+    if (words > 0) this.queue.push({ kind: 'copy', ...ends, sourceOffset, offset, words });
+  }
+
+  /**
+   * Runs `work`, then disposes of the buffers that it made and did not return. It may return them
+   * alone, or in arrays and plain objects.
+   */
+  scope<R>(work: () => R): R {
+    const made: DeviceBuffer[] = [];
+    let result: R | undefined;
+    this.#scopes.push(made);
+    try {
+      return (result = synchronous(work(), 'scope'));
+    } finally {
+      this.#scopes.pop();
+      const kept = new Set(buffersIn(result).map(({ lease }) => lease));
+      for (const buffer of made) {
+        if (kept.has(buffer.lease)) this.#scopes.at(-1)?.push(buffer);
+        else buffer.dispose();
+      }
+    }
+  }
+
+  /** Collects the work that `describe` queues, without running it, as a program to run many times. */
+  record<R>(describe: () => R): Program<R> {
+    const outer = this.#scopes;
+    this.#scopes = [];
+    try {
+      return new Program(this.queue, ...this.queue.record(() => synchronous(describe(), 'record')));
+    } finally {
+      this.#scopes = outer;
+    }
+  }
+
+  /**
+   * The best way that this device has to carry out an operation.
+   * @internal
+   */
+  choose<R>(operation: Operation<R>): R {
+    const { strategy } = chooseStrategy(operation, this.info, this.#forced?.[operation.name]);
+    this.queue.profiler.strategies[operation.name] = strategy.name;
+    return strategy.run;
+  }
+
+  /** Waits for the work queued so far, and rejects if any of it failed. */
+  finish(): Promise<void> {
+    return this.queue.finish();
+  }
+
+  /** Waits for the work queued so far and reports on it. `reset` starts the counts again. */
+  async profile({ reset = false }: { reset?: boolean } = {}): Promise<Profile> {
+    await this.finish();
+    return this.queue.profile(reset);
+  }
+
+  /** Releases the device and every buffer and program. Reads that are still waiting reject. */
+  dispose(): Promise<void> {
+    return this.queue.dispose();
+  }
+
+  #lease<T extends NumericType>(
+    type: T,
+    length: number,
+    purpose: 'upload' | 'scratch',
+  ): DeviceBuffer<T> {
+    if (!Number.isInteger(length) || length < 0)
+      throw new InputError(`a length must be a whole number, not ${length}`);
+    const buffer = new DeviceBuffer(
+      this.queue.lease(length * lanesOf(type), purpose),
+      type,
+      length,
+    );
+    this.#scopes.at(-1)?.push(buffer);
+    return buffer;
+  }
+}
+
+function synchronous<R>(result: R, method: string): R {
+  if (!(result instanceof Promise)) return result;
+  result.catch(() => {});
+  throw new InputError(`the function given to ${method}() cannot be async`);
+}

@@ -1,0 +1,13 @@
+export type { Arguments, Count, CountOnDevice, Results } from './arguments.ts';
+export { DeviceBuffer, disposeBuffers, type HostArray } from './buffer.ts';
+export { probeBackends, type BackendReport, type Capabilities } from './capabilities.ts';
+export { collectiveOperations } from './collectives/combine-records.ts';
+export { mergeSort, type KeyedWords } from './collectives/merge-sort.ts';
+export { partitionPoint } from './collectives/search.ts';
+export { createEngine, engineOn, openDevice } from './create-engine.ts';
+export { digest } from './digest.ts';
+export { Engine, type EngineInfo } from './engine.ts';
+export { BACKENDS, type EngineOptions, type InternalOptions } from './options.ts';
+export type { KernelProfile, Profile } from './profiler.ts';
+export type { Program } from './program.ts';
+export { chooseStrategy, type Operation, type Strategy } from './strategy.ts';

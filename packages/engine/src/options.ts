@@ -1,0 +1,41 @@
+import { InputError, type BackendName, type DeviceOptions, type LowerOptions } from '@isobit/ir';
+
+export const BACKENDS: readonly BackendName[] = ['webgpu', 'webgl2', 'cpu'];
+
+export interface EngineOptions extends DeviceOptions, Omit<LowerOptions, 'guard'> {
+  /**
+   * A name gives that back end or an error, and a list gives the first that works; both accept a
+   * GPU that is emulated in software. `auto`, the default, ranks such a GPU below the CPU.
+   */
+  readonly backend?: BackendName | readonly BackendName[] | 'auto';
+  /** Runs on this device, and leaves it alive on disposal. */
+  readonly device?: GPUDevice;
+  /** Runs on this context, and leaves it alive on disposal. */
+  readonly context?: WebGL2RenderingContext;
+  /** Times each kernel, where the device can. */
+  readonly profile?: boolean;
+  /** Forces a strategy, by operation. No choice changes a result. */
+  readonly strategies?: Readonly<Record<string, string>>;
+  /** `false` trusts the device without running the self-test. */
+  readonly selfTest?: boolean;
+}
+
+/** With the switch that only the determinism suite has a use for. */
+export type InternalOptions = EngineOptions & LowerOptions;
+
+export function checkOptions({
+  backend = 'auto',
+  threads,
+  workgroupSize,
+  limits,
+}: EngineOptions): void {
+  const names = backend === 'auto' ? BACKENDS : [backend].flat();
+  if (names.length === 0 || names.some((name) => !BACKENDS.includes(name))) {
+    throw new InputError(`unknown back end "${backend}": expected auto, ${BACKENDS.join(', ')}`);
+  }
+  for (const [name, value] of Object.entries({ threads, workgroupSize, ...limits })) {
+    if (value !== undefined && !(Number.isInteger(value) && value >= 1)) {
+      throw new InputError(`${name} must be a positive integer, not ${value}`);
+    }
+  }
+}

@@ -1,0 +1,9 @@
+import type { Device } from '@isobit/ir';
+import type { EngineOptions } from '../options.ts';
+
+/** Whether `auto` may try WebGL2. */
+export const WEBGL2_IS_AT_HAND = true;
+
+export async function openWebGl2(options: EngineOptions): Promise<Device> {
+  return (await import('@isobit/webgl2')).createWebGl2Device(options);
+}

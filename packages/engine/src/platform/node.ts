@@ -1,0 +1,14 @@
+import type { Device } from '@isobit/ir';
+import type { EngineOptions } from '../options.ts';
+
+/** In Node it takes a browser, which `auto` never starts. */
+export const WEBGL2_IS_AT_HAND = false;
+
+export async function openWebGl2({
+  limits,
+  without,
+  workgroupSize,
+}: EngineOptions): Promise<Device> {
+  const { createBrowserDevice } = await import('@isobit/remote');
+  return createBrowserDevice('webgl2', { limits, without, workgroupSize });
+}

@@ -1,0 +1,190 @@
+import { InputError, LimitError, type Allocation, type Command, type Device } from '@isobit/ir';
+import type { BufferOwner, Lease } from './buffer.ts';
+import { Pool, takeBestFit } from './pool.ts';
+import { Profiler, type Profile } from './profiler.ts';
+import { Recording, type ProgramOwner } from './program.ts';
+
+/** Long batches go out early, so that the device works while the host is still queueing. */
+const LONGEST_BATCH = 512;
+
+/** Orders an engine's work and memory on its device: batching, recording, and leases from the pool. */
+export class Queue implements BufferOwner, ProgramOwner {
+  profiler = new Profiler();
+  readonly #device: Device;
+  readonly #pool: Pool;
+  readonly #timed: boolean;
+  #batch: Command[] = [];
+  #recording: Recording | undefined;
+  /** Why nothing more can run. */
+  #failure: unknown;
+
+  constructor(device: Device, profile: boolean) {
+    this.#device = device;
+    this.#timed = profile && device.info.features.includes('timestamps');
+    this.#pool = new Pool({
+      allocate: (words) => device.allocate(words),
+      free: (allocation) => {
+        this.#flush();
+        device.free(allocation);
+      },
+    });
+  }
+
+  /** Memory with unspecified contents. An `upload` is written now, so a program may not share it. */
+  lease(words: number, purpose: 'upload' | 'scratch'): Lease {
+    this.#checkUsable();
+    const { backend, limits } = this.#device.info;
+    if (4 * words > limits.bufferBytes) {
+      throw new LimitError(
+        `a buffer of ${4 * words} bytes is over the ${backend} limit of ${limits.bufferBytes}`,
+      );
+    }
+    const recording = this.#recording;
+    const reusable = purpose === 'scratch';
+    const spare = recording && reusable ? takeBestFit(recording.spare, words) : undefined;
+    if (spare) recording!.held.delete(spare);
+    const lease = { owner: this, allocation: spare ?? this.#pool.acquire(words), disposed: false };
+    recording?.made.set(lease, { reusable });
+    return lease;
+  }
+
+  release(lease: Lease): void {
+    const recording = this.#recording;
+    const made = recording?.made.get(lease);
+    if (!recording || !made) return this.#pool.release(lease.allocation);
+    recording.made.delete(lease);
+    recording.used.delete(lease);
+    recording.held.add(lease.allocation);
+    if (made.reusable) recording.spare.push(lease.allocation);
+  }
+
+  /** Notes that the next command touches a buffer, and gives its memory. */
+  use(lease: Lease, what: string): Allocation {
+    if (lease.owner !== this) throw new InputError(`${what} belongs to another engine`);
+    if (lease.disposed) throw new InputError(`${what} has been disposed of`);
+    this.#recording?.used.add(lease);
+    return lease.allocation;
+  }
+
+  push(command: Command, refresh?: () => void): void {
+    this.#checkUsable();
+    if (this.#recording) {
+      this.#recording.commands.push(command);
+      if (refresh) this.#recording.refreshers.push(refresh);
+    } else if (this.#batch.push(command) >= LONGEST_BATCH) {
+      this.#flush();
+    } else if (this.#batch.length === 1) {
+      queueMicrotask(() => this.#flush());
+    }
+  }
+
+  /** Gives a new buffer its contents, now, even while recording. */
+  upload(allocation: Allocation, offset: number, words: Uint32Array): void {
+    this.#flush();
+    this.#checkUsable();
+    if (words.length > 0) this.#device.write(allocation, offset, words);
+  }
+
+  write(allocation: Allocation, offset: number, words: Uint32Array): void {
+    this.#checkNotRecording('write from the host');
+    this.upload(allocation, offset, words);
+  }
+
+  async read(allocation: Allocation, offset: number, words: number): Promise<Uint32Array> {
+    if (words === 0) return this.finish().then(() => new Uint32Array(0));
+    this.#readyToWait();
+    this.profiler.readBacks++;
+    return this.#device.read(allocation, offset, words);
+  }
+
+  async finish(): Promise<void> {
+    this.#readyToWait();
+    await this.#device.finish();
+  }
+
+  record<R>(describe: () => R): [Recording, R] {
+    this.#checkNotRecording('record another');
+    const recording = (this.#recording = new Recording());
+    try {
+      return [recording, describe()];
+    } catch (error) {
+      this.#recording = undefined;
+      this.discard(recording);
+      throw error;
+    } finally {
+      this.#recording = undefined;
+    }
+  }
+
+  replay(recording: Recording): void {
+    const programs = [recording, ...recording.included];
+    if (programs.some(({ discarded }) => discarded))
+      throw new InputError('this program has been disposed of');
+    for (const lease of recording.used) this.use(lease, 'a buffer that this program uses');
+    if (this.#recording) {
+      for (const program of programs) this.#recording.included.add(program);
+      this.#recording.refreshers.push(...recording.refreshers);
+      for (const command of recording.commands) this.push(command);
+      return;
+    }
+    this.#flush();
+    this.#checkUsable();
+    for (const refresh of recording.refreshers) refresh();
+    this.#submit(recording.commands);
+  }
+
+  discard(recording: Recording): void {
+    if (recording.discarded) return;
+    recording.discarded = true;
+    for (const allocation of recording.held) this.#pool.release(allocation);
+    for (const lease of recording.made.keys()) {
+      if (!lease.disposed) this.#pool.release(lease.allocation);
+      lease.disposed = true;
+    }
+  }
+
+  profile(reset: boolean): Profile {
+    const pool = this.#pool;
+    const { misses: allocations, liveBytes, peakBytes } = pool;
+    const report = this.profiler.report({ allocations, liveBytes, peakBytes });
+    if (reset) [this.profiler, pool.misses, pool.peakBytes] = [new Profiler(), 0, liveBytes];
+    return report;
+  }
+
+  async dispose(): Promise<void> {
+    this.#batch = [];
+    this.#failure = new InputError('this engine has been disposed of');
+    await this.#device.dispose();
+  }
+
+  #checkUsable(): void {
+    if (this.#failure) throw this.#failure;
+  }
+
+  #checkNotRecording(action: string): void {
+    if (this.#recording) throw new InputError(`a recorded program cannot ${action}`);
+  }
+
+  #readyToWait(): void {
+    this.#checkNotRecording('wait or read back');
+    this.#flush();
+    this.#checkUsable();
+  }
+
+  #flush(): void {
+    const commands = this.#batch;
+    this.#batch = [];
+    this.#submit(commands);
+  }
+
+  #submit(commands: readonly Command[]): void {
+    if (commands.length === 0 || this.#failure) return;
+    const onTimed = this.profiler.count(commands);
+    try {
+      this.#device.submit(commands, this.#timed ? onTimed : undefined);
+    } catch (error) {
+      // A batch may go out from a microtask, where nobody could catch this.
+      this.#failure = error;
+    }
+  }
+}

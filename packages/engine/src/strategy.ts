@@ -1,0 +1,58 @@
+import { UnavailableError, type DeviceInfo, type Feature, type Limits } from '@isobit/ir';
+
+/** One way to carry out an operation. All the ways give the same bits. */
+export interface Strategy<R> {
+  readonly name: string;
+  readonly needs: readonly Feature[];
+  /** The lowest limits that it can work within. */
+  readonly limits?: Partial<Limits>;
+  readonly run: R;
+}
+
+export interface Operation<R = unknown> {
+  readonly name: string;
+  /** The best first. The last should need nothing. */
+  readonly strategies: readonly Strategy<R>[];
+}
+
+export interface Choice<R> {
+  readonly strategy: Strategy<R>;
+  readonly reason: string;
+}
+
+type Capabilities = Pick<DeviceInfo, 'features' | 'limits'>;
+
+function shortfalls({ needs, limits = {} }: Strategy<unknown>, device: Capabilities): string[] {
+  const lowLimits = Object.entries(limits).filter(
+    ([name, least]) => device.limits[name as keyof Limits] < least,
+  );
+  return [
+    ...needs.filter((feature) => !device.features.includes(feature)),
+    ...lowLimits.map(([name, least]) => `${name} of ${least}`),
+  ];
+}
+
+/** The first strategy that a device can run, or the one named `forced`, and why. */
+export function chooseStrategy<R>(
+  operation: Operation<R>,
+  device: Capabilities,
+  forced?: string,
+): Choice<R> {
+  const passedOver: string[] = [];
+  for (const strategy of operation.strategies) {
+    if (forced !== undefined && strategy.name !== forced) continue;
+    const missing = shortfalls(strategy, device);
+    if (missing.length > 0) {
+      passedOver.push(`${strategy.name} needs ${missing.join(' and ')}`);
+      continue;
+    }
+    const fit = strategy.needs.length > 0 ? `has ${strategy.needs.join(', ')}` : 'runs anywhere';
+    return {
+      strategy,
+      reason: forced === undefined ? [fit, ...passedOver].join('; ') : 'asked for',
+    };
+  }
+  const names = operation.strategies.map(({ name }) => name).join(', ');
+  const why = passedOver.join('; ') || `it has ${names}, and not "${forced}"`;
+  throw new UnavailableError(`no strategy for ${operation.name}: ${why}`);
+}

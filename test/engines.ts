@@ -1,0 +1,33 @@
+import { BACKENDS, createEngine, engineOn } from '@isobit/engine';
+import { referenceDevice } from '@isobit/ir';
+import { afterAll, beforeAll, describe } from 'vitest';
+import { seededRandom } from '../bench/random.ts';
+
+/**
+ * The back ends under test. One that cannot start fails its tests. `ISOBIT_TEST_BACKENDS` narrows
+ * the list for a quick run, and may also name `reference`, the interpreter.
+ */
+export const backends = process.env.ISOBIT_TEST_BACKENDS?.split(',') ?? BACKENDS;
+
+export function openEngine(backend, options = {}) {
+  if (backend === 'reference') return engineOn(referenceDevice(options), options);
+  return createEngine({ backend, threads: 2, ...options });
+}
+
+/** Declares `tests` once for each back end. `setup.engine` is ready when they run. */
+export function onEachBackend(title, tests, options = {}) {
+  describe.each(backends)(`${title} on %s`, (backend) => {
+    const setup = { backend, engine: undefined };
+    beforeAll(async () => {
+      setup.engine = await openEngine(backend, options);
+    });
+    afterAll(() => setup.engine?.dispose());
+    tests(setup);
+  });
+}
+
+/** A seeded source of 32-bit words. */
+export function randomWords(seed) {
+  const random = seededRandom(seed);
+  return () => random() * 2 ** 32;
+}
