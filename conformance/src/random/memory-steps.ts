@@ -125,7 +125,7 @@ export function atomicStep(scope: Scope): void {
   }
   const op = dice.pick([...COMMUTING, 'load', 'exchange', 'compareExchange'] as const);
   const index = invocationIndex();
-  const args = op === 'load' ? [] : [value];
+  const args: Value[] = op === 'load' ? [] : [value];
   if (op === 'compareExchange') {
     args.unshift(dice.oneIn(2) ? update(memory, 'load', index) : scope.pickTame(memory.type));
   }

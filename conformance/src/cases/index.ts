@@ -1,0 +1,18 @@
+import { InputError } from '@isobit/ir';
+import type { Area } from '../suite/case.ts';
+import { knownFaults } from './known-faults.ts';
+
+/** The whole suite. */
+export const AREAS: readonly Area[] = [
+  // One line for each area.
+  knownFaults,
+];
+
+/** The areas with these names, or all of them if there are no names. */
+export function areasNamed(names: readonly string[]): readonly Area[] {
+  const known = AREAS.map(({ name }) => name);
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown !== undefined)
+    throw new InputError(`unknown area "${unknown}": expected ${known.join(', ')}`);
+  return AREAS.filter(({ name }) => names.length === 0 || names.includes(name));
+}

@@ -1,0 +1,57 @@
+import type { Engine, EngineOptions } from '@isobit/engine';
+import type { Feature } from '@isobit/ir';
+
+export type OutputArray = Float32Array | Int32Array | Uint32Array | Float64Array | Uint8Array;
+
+/** A case's results, by name. Reports hold them whole, so keep them to some thousands of words. */
+export type Outputs = Readonly<Record<string, OutputArray>>;
+
+interface Computation<O extends Outputs> {
+  readonly name: string;
+  /** Options that change what the right answer is. */
+  readonly options?: Pick<EngineOptions, 'flush' | 'softFloat'>;
+  /** Features without which the case has no meaning. */
+  readonly needs?: readonly Feature[];
+  /** Its input must be the same on every machine: use `Dice`, and no `Math.exp` or kin. */
+  run(engine: Engine): Promise<O>;
+  /** What an element of an output stands for, to be shown with a mismatch. */
+  explain?(output: string, index: number): string;
+}
+
+/** An answer that owes nothing to isobit: the very bits, or a check that throws. */
+type Oracle<O extends Outputs> = { expected(): O } | { check(outputs: O): void };
+
+export type Case<O extends Outputs = Outputs> = Computation<O> & Oracle<O>;
+
+export interface Area {
+  /** Also names its file in `golden/`. */
+  readonly name: string;
+  /** Each case's digest, by name. */
+  readonly golden: Readonly<Record<string, string>>;
+  /** For lane-wise arithmetic, which no feature, limit or thread count can reach. */
+  readonly skipsVariants?: boolean;
+  cases(): readonly Case[];
+}
+
+/** Gives `check` the type that `run` returns. */
+export function defineCase<O extends Outputs>(definition: Case<O>): Case {
+  return definition;
+}
+
+/** Throws unless each number is within `tolerance` of the one expected. */
+export function checkClose(
+  what: string,
+  actual: ArrayLike<number>,
+  expected: ArrayLike<number>,
+  tolerance: number,
+): void {
+  if (actual.length !== expected.length) {
+    throw new Error(`${what} has ${actual.length} elements, not ${expected.length}`);
+  }
+  for (let index = 0; index < actual.length; index++) {
+    if (Math.abs(actual[index] - expected[index]) <= tolerance) continue;
+    throw new Error(
+      `${what}[${index}] is ${actual[index]}, over ${tolerance} from ${expected[index]}`,
+    );
+  }
+}

@@ -1,0 +1,153 @@
+import { engineOn, type Engine, type InternalOptions } from '@isobit/engine';
+import type { Device, DeviceOptions } from '@isobit/ir';
+import type { Area, Case, Outputs } from './case.ts';
+import { digestOf, resultOf, type Result } from './outputs.ts';
+import { mismatchesBetween, type Mismatch, type Report, type Run } from './report.ts';
+import { variantsFor } from './variants.ts';
+
+/** A device to be tested. */
+export interface Candidate {
+  readonly name: string;
+  open(options: DeviceOptions): Promise<Device>;
+  readonly engineOptions?: InternalOptions;
+}
+
+export interface SuiteOptions {
+  /** `false` leaves out masked features, other thread counts and lowered limits. */
+  readonly variants?: boolean;
+  /** Called before each case. */
+  readonly onProgress?: (run: string, done: number, total: number) => void;
+}
+
+interface Entry {
+  /** The area's name and the case's. */
+  readonly id: string;
+  readonly definition: Case;
+  readonly area: Area;
+}
+
+const messageOf = (error: unknown): string =>
+  error instanceof Error ? error.message : String(error);
+
+function askOracle({ id, definition }: Entry, run: string, outputs: Outputs): Mismatch[] {
+  const subject = { case: id, run, against: 'the oracle' };
+  if ('expected' in definition) {
+    const found = mismatchesBetween(subject, resultOf(definition.expected()), resultOf(outputs));
+    return found.map((mismatch) => {
+      const meaning = definition.explain?.(mismatch.output!, mismatch.index!);
+      return meaning ? { ...mismatch, message: `${mismatch.message}, for ${meaning}` } : mismatch;
+    });
+  }
+  try {
+    definition.check(outputs);
+    return [];
+  } catch (error) {
+    return [{ ...subject, message: messageOf(error) }];
+  }
+}
+
+class Session {
+  readonly runs: Run[] = [];
+  readonly results: Record<string, Result> = {};
+  /** The cases that have chosen a strategy, which are all that a masked feature can reach. */
+  readonly choosers = new Set<Entry>();
+  readonly #candidate: Candidate;
+  readonly #onProgress: SuiteOptions['onProgress'];
+  /** Each case's digest that its oracle has accepted. */
+  readonly #accepted = new Map<Entry, string>();
+
+  constructor(candidate: Candidate, onProgress: SuiteOptions['onProgress']) {
+    this.#candidate = candidate;
+    this.#onProgress = onProgress;
+  }
+
+  /** Runs the cases that the device has the features for, then disposes of it. */
+  async run(name: string, device: Device, entries: readonly Entry[]): Promise<void> {
+    const started = performance.now();
+    const { backend, adapter, software, features } = device.info;
+    const digests: Record<string, string> = {};
+    const faults: Mismatch[] = [];
+    const engines = new Map<string, Promise<Engine>>();
+    const engineFor = (options: Case['options'] = {}): Promise<Engine> => {
+      const key = JSON.stringify(options);
+      if (!engines.has(key))
+        engines.set(key, engineOn(device, { ...this.#candidate.engineOptions, ...options }));
+      return engines.get(key)!;
+    };
+    try {
+      const { softFloat } = (await engineFor()).info;
+      const fitting = entries.filter(({ definition }) =>
+        (definition.needs ?? []).every((need) => features.includes(need)),
+      );
+      for (const [done, entry] of fitting.entries()) {
+        this.#onProgress?.(name, done, fitting.length);
+        try {
+          const outputs = await this.#compute(entry, await engineFor(entry.definition.options));
+          const result = resultOf(outputs);
+          const found = (digests[entry.id] = await digestOf(result));
+          this.results[found] = result;
+          const wrong = this.#accepted.get(entry) === found ? [] : askOracle(entry, name, outputs);
+          if (wrong.length === 0) this.#accepted.set(entry, found);
+          faults.push(...wrong);
+        } catch (error) {
+          faults.push({
+            case: entry.id,
+            run: name,
+            against: 'the oracle',
+            message: `it threw: ${messageOf(error)}`,
+          });
+        }
+      }
+      const milliseconds = Math.round(performance.now() - started);
+      this.runs.push({
+        name,
+        backend,
+        adapter,
+        software,
+        softFloat,
+        milliseconds,
+        digests,
+        faults,
+      });
+    } finally {
+      await device.dispose();
+    }
+  }
+
+  async #compute(entry: Entry, engine: Engine): Promise<Outputs> {
+    const outputs = await entry.definition.run(engine);
+    const { strategies } = await engine.profile({ reset: true });
+    if (Object.keys(strategies).length > 0) this.choosers.add(entry);
+    return outputs;
+  }
+}
+
+/**
+ * Runs the areas' cases on a device as it is, then under each variant. It rejects only if the
+ * device cannot be opened or fails its self-test; `mismatchesIn` tells how the cases went.
+ */
+export async function runSuite(
+  candidate: Candidate,
+  areas: readonly Area[],
+  { variants = true, onProgress }: SuiteOptions = {},
+): Promise<Report> {
+  const entries = areas.flatMap((area) =>
+    area.cases().map((definition) => ({ id: `${area.name}/${definition.name}`, definition, area })),
+  );
+  const golden = Object.fromEntries(
+    entries.map(({ id, definition, area }) => [id, area.golden[definition.name] ?? null]),
+  );
+  if (Object.keys(golden).length < entries.length) throw new Error('two cases have the same name');
+
+  const session = new Session(candidate, onProgress);
+  const device = await candidate.open({});
+  await session.run(candidate.name, device, entries);
+  for (const { name, options } of variants ? variantsFor(device.info) : []) {
+    const reached = entries.filter(
+      (entry) => !entry.area.skipsVariants && (!options.without || session.choosers.has(entry)),
+    );
+    if (reached.length > 0)
+      await session.run(`${candidate.name} (${name})`, await candidate.open(options), reached);
+  }
+  return { golden, runs: session.runs, results: session.results };
+}
