@@ -22,8 +22,11 @@ export function parseDecimalText(text: string): number {
   return Number.isFinite(value) ? value : NaN;
 }
 
-/** `parseDecimalText` on bytes, correctly rounded, and making no string for ordinary numbers. */
-export function parseDecimal(bytes: Uint8Array, start: number, end: number): number {
+/**
+ * `parseDecimalText` on bytes, correctly rounded, and making no string for ordinary numbers.
+ * With a decimal `mark` other than the point, it reads only those, and gives NaN for the rest.
+ */
+export function parseDecimal(bytes: Uint8Array, start: number, end: number, mark = POINT): number {
   const negative = bytes[start] === MINUS;
   const digitsStart = negative || bytes[start] === PLUS ? start + 1 : start;
   let head = 0;
@@ -34,7 +37,7 @@ export function parseDecimal(bytes: Uint8Array, start: number, end: number): num
   for (; at < end; at++) {
     const digit = bytes[at] - ZERO;
     if (digit >>> 0 > 9) {
-      if (bytes[at] !== POINT || point >= 0) break;
+      if (bytes[at] !== mark || point >= 0) break;
       point = at;
     } else if (head < HEAD_LIMIT) {
       head = head * 10 + digit;
@@ -56,7 +59,9 @@ export function parseDecimal(bytes: Uint8Array, start: number, end: number): num
     if (tailDigits === 0) value = head / divisor;
     else if (tailDigits <= MAX_TAIL_DIGITS) value = divideLong(head, tail, tailDigits, divisor);
   }
-  if (Number.isNaN(value)) return parseDecimalText(decode(bytes.subarray(start, end)));
+  if (Number.isNaN(value)) {
+    return mark === POINT ? parseDecimalText(decode(bytes.subarray(start, end))) : NaN;
+  }
   return negative ? -value : value;
 }
 

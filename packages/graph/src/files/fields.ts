@@ -1,4 +1,5 @@
 import { parseDecimal } from './decimal.ts';
+import { MAX_COLUMNS, MAX_LINE_FIELDS } from './limits.ts';
 import { lineBlocks } from './line-blocks.ts';
 import { badWeight, Problem, quote } from './problem.ts';
 import * as text from './text.ts';
@@ -7,7 +8,7 @@ import * as text from './text.ts';
 const { CR, LF, QUOTE, SPACE, TAB, ZERO } = text;
 
 /** Nine digits always fit an int32. */
-const MAX_FAST_DIGITS = 9;
+export const MAX_FAST_DIGITS = 9;
 
 /** Splits lines into fields in place: no string or array is made for a line. */
 export class Fields {
@@ -80,11 +81,7 @@ export class Fields {
 
   add(start: number, end: number, integer: number): void {
     const field = this.count++;
-    if (field === this.starts.length) {
-      this.starts = doubled(this.starts);
-      this.ends = doubled(this.ends);
-      this.integers = doubled(this.integers);
-    }
+    if (field === this.starts.length) this.grow();
     this.starts[field] = start;
     this.ends[field] = end;
     this.integers[field] = end - start > MAX_FAST_DIGITS ? -1 : integer;
@@ -102,7 +99,9 @@ export class Fields {
   }
 
   texts(): string[] {
-    return Array.from({ length: Math.min(this.count, 10_000) }, (_, field) => this.text(field));
+    return Array.from({ length: Math.min(this.count, MAX_COLUMNS) }, (_, field) =>
+      this.text(field),
+    );
   }
 
   /** The field as a finite number with a decimal point, or NaN. */
@@ -144,6 +143,15 @@ export class Fields {
     return new Problem(`expected ${expected}, found ${quote(this.texts().join(' '))}`, this.line);
   }
 
+  private grow(): void {
+    if (this.count > MAX_LINE_FIELDS) {
+      throw new Problem(`a line has more fields than the limit of ${MAX_LINE_FIELDS}`);
+    }
+    this.starts = doubled(this.starts);
+    this.ends = doubled(this.ends);
+    this.integers = doubled(this.integers);
+  }
+
   private endLine(at: number): void {
     const { bytes } = this;
     this.position = bytes[at] === CR && bytes[at + 1] === LF ? at + 2 : at + 1;
@@ -177,8 +185,8 @@ function trimmedEnd(bytes: Uint8Array, start: number, end: number): number {
   return end;
 }
 
-export function doubled(array: Int32Array, atLeast = 0): Int32Array {
-  const larger = new Int32Array(Math.max(array.length * 2, atLeast));
+export function doubled(array: Int32Array): Int32Array {
+  const larger = new Int32Array(array.length * 2);
   larger.set(array);
   return larger;
 }

@@ -7,6 +7,8 @@ export const MAX_NODE_RECORDS = 16_000_000;
 export const MAX_ID_BYTES = 2000 * MIB;
 /** Room for a METIS hub with millions of neighbours. */
 export const MAX_LINE_BYTES = 64 * MIB;
+export const MAX_LINE_FIELDS = 1 << 24;
+export const MAX_COLUMNS = 10_000;
 export const MAX_QUOTED_ROW_BYTES = 4 * MIB;
 /** JSON is parsed from one string, and V8's strings end at 512 MiB. */
 export const MAX_JSON_BYTES = 500 * MIB;

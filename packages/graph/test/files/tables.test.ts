@@ -101,6 +101,7 @@ test.each<[string, string[], ReadGraphOptions?]>([
   ['New York,Las Vegas\nSan José,New York\n', ['New York>Las Vegas', 'San José>New York']],
   ['Doe, J;Roe, K;1,5\nRoe, K;Poe, E;2\n', ['Doe, J>Roe, K=1.5', 'Roe, K>Poe, E=2']],
   ['a,b,1,x;y\nb,c,2,x;z\n', ['a>b=1', 'b>c=2']],
+  ['"7","8"\n7,"08"\n"8",7\n', ['7>8', '7>08', '8>7']],
   ['5" disk,b,1\n"b",c,2\n', ['5" disk>b=1', 'b>c=2']],
   ["a b {}\nb c {'weight': 3}\n", ['a>b=1', 'b>c=3']],
   ['a b {}\n', ['a>b']],
@@ -201,6 +202,18 @@ test('ids come back as written, in the order of their first appearance', async (
   expect(idsOf(graph)).toEqual(ids);
   expect(graph.notes.join()).toMatch(/"7" and "007" are different nodes/);
   expect(() => graph.nodeId(ids.length)).toThrow(/no node 10/);
+});
+
+test('quotes do not change which node an id is', async () => {
+  const graph = await read('from,to\n7,ann\n"7","ann"\n"a,b","7"\n"ann",7\n', 'g.csv');
+  expect(idsOf(graph)).toEqual(['7', 'ann', 'a,b']);
+});
+
+test('many text ids keep their identity', async () => {
+  const id = (node: number) => (node % 3 === 0 ? String(node) : `n${node}`);
+  const graph = await read(ring(20_000, id, ' ').repeat(2), 'g.txt');
+  expect(graph.nodeCount).toBe(20_000);
+  expect(graph.targets).toEqual(graph.targets.map((_, edge) => (edge + 1) % 20_000));
 });
 
 test('the notes say what was used and skipped', async () => {

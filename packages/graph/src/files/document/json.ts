@@ -5,8 +5,8 @@ import { countLineEnds, decodeExactly, joinBytes } from '../text.ts';
 import type { NamedGraph, ReadGraphOptions } from '../types.ts';
 import { graphFromObject, ItemProblem, type GraphObject } from './node-link.ts';
 
-/** The closing quote is optional, so that an open string is scanned only once. */
-const STRING = String.raw`"[^"\\]*(?:\\[^][^"\\]*)*"?`;
+/** Lazy, so that it needs no stack for escapes. It also matches an open string, once. */
+const STRING = String.raw`"[^]*?(?:(?<!\\)(?:\\\\)*"|$)`;
 
 export async function readJson(input: Input, options: ReadGraphOptions): Promise<NamedGraph> {
   const text = quoteFragileNumbers(await readText(input));

@@ -1,11 +1,11 @@
-import { Fields } from '../fields.ts';
+import { Fields, MAX_FAST_DIGITS } from '../fields.ts';
 import { MAX_QUOTED_ROW_BYTES, mebibytes } from '../limits.ts';
 import type { LineBlock } from '../line-blocks.ts';
 import { Problem } from '../problem.ts';
 import * as text from '../text.ts';
 import { BLANKS, type Dialect } from './dialect.ts';
 
-const { HASH, PERCENT } = text;
+const { HASH, PERCENT, QUOTE, ZERO } = text;
 const OPEN_BRACE = 123;
 
 export interface RowVisitor {
@@ -14,7 +14,7 @@ export interface RowVisitor {
   comment(fields: Fields): void;
 }
 
-/** Splits a table into rows: in place while it can, and through csv-parse where there are quotes. */
+/** Splits a table into rows: in place while it can, and through csv-parse where quotes matter. */
 export class RowSplitter {
   private readonly fields = new Fields();
   private readonly dialect: Dialect;
@@ -51,7 +51,7 @@ export class RowSplitter {
       throw new Problem('a quote is never closed; is the file cut short?', this.fields.line + 1);
   }
 
-  /** Returns the rest of the block from its first row with a quoted field, if there is one. */
+  /** Returns the rest of the block from its first row that needs csv-parse, if there is one. */
   private splitPlain(bytes: Uint8Array, unterminated: boolean): Uint8Array | undefined {
     const { fields, visitor } = this;
     const { comments, dictionaries } = this.dialect;
@@ -70,7 +70,7 @@ export class RowSplitter {
       if (dictionaries && fields.count > 2 && bytes[fields.starts[2]] === OPEN_BRACE) {
         fields.ends[2] = fields.ends[fields.count - 1];
         fields.count = 3;
-      } else if (fields.hasQuote) {
+      } else if (fields.hasQuote && !unwrapQuotes(fields)) {
         fields.line--;
         return bytes.subarray(start);
       }
@@ -78,6 +78,25 @@ export class RowSplitter {
     }
     return undefined;
   }
+}
+
+/** Strips quotes that only wrap a field, as R's do. False if any hides a delimiter, quote or line end. */
+function unwrapQuotes({ bytes, count, starts, ends, integers }: Fields): boolean {
+  for (let field = 0; field < count; field++) {
+    if (bytes[starts[field]] !== QUOTE) continue;
+    const start = ++starts[field];
+    const end = --ends[field];
+    if (end < start || bytes[end] !== QUOTE) return false;
+    if (field === 0 && (bytes[start] === HASH || bytes[start] === PERCENT)) return false;
+    let integer = end > start && end - start <= MAX_FAST_DIGITS ? 0 : -1;
+    for (let at = start; at < end; at++) {
+      if (bytes[at] === QUOTE) return false;
+      const digit = bytes[at] - ZERO;
+      integer = integer >= 0 && digit >>> 0 <= 9 ? integer * 10 + digit : -1;
+    }
+    integers[field] = integer;
+  }
+  return true;
 }
 
 /** The number of fields up to the last one that is not empty. */

@@ -1,10 +1,10 @@
 import type { Fields } from '../fields.ts';
 import type { Input } from '../input.ts';
-import { HEAD_BYTES, mebibytes } from '../limits.ts';
+import { HEAD_BYTES, MAX_COLUMNS, mebibytes } from '../limits.ts';
 import { endOfLastLine, lineBlocks } from '../line-blocks.ts';
 import { Problem } from '../problem.ts';
 import { BLANKS, type Dialect } from './dialect.ts';
-import { dropTrailingComment, RowSplitter } from './rows.ts';
+import { dropTrailingComment, filledCount, RowSplitter } from './rows.ts';
 
 export interface SampleRow {
   readonly line: number;
@@ -28,6 +28,8 @@ export async function sampleRows(input: Input, dialect: Dialect): Promise<Sample
   function row(fields: Fields): void {
     if (rows.length === SAMPLE_ROWS || (dialect.declared && fields.line === 1)) return;
     if (dialect.delimiter === BLANKS && dialect.comments) dropTrailingComment(fields);
+    if (filledCount(fields) > MAX_COLUMNS)
+      throw new Problem(`more columns than the limit of ${MAX_COLUMNS}`, fields.line);
     const cells = filledCells(fields);
     if (cells.length > 0) {
       rows.push({ line: fields.line, cells, width: fields.count, comment, beforeGap: false });
@@ -55,8 +57,7 @@ export async function sampleRows(input: Input, dialect: Dialect): Promise<Sample
 }
 
 function filledCells(fields: Fields): string[] {
-  const cells = fields.texts();
-  return cells.slice(0, cells.findLastIndex((cell) => cell !== '') + 1);
+  return fields.texts().slice(0, filledCount(fields));
 }
 
 function* inSteps(bytes: Uint8Array): Generator<Uint8Array> {

@@ -1,5 +1,4 @@
 import { EdgeAttributes } from '../document/edge-attributes.ts';
-import { EdgeBuffer } from '../edge-buffer.ts';
 import type { Fields } from '../fields.ts';
 import { plural, Problem, quote } from '../problem.ts';
 import type { NamedGraph, ReadGraphOptions } from '../types.ts';
@@ -8,19 +7,18 @@ import type { CommentLog } from './comments.ts';
 import { BLANKS, type Dialect } from './dialect.ts';
 import { readDictionary } from './dictionary.ts';
 import type { TableStart } from './header.ts';
-import { IdTable } from './id-table.ts';
 import { noteLookalikeIds } from './lookalike-ids.ts';
+import { NamedEdges } from './named-edges.ts';
 import { dropTrailingComment, filledCount, type RowVisitor } from './rows.ts';
 import { WeightCells } from './weight-cells.ts';
 
 /** Turns the rows of a table into edges. */
 export class TableEdges implements RowVisitor {
-  private readonly ids = new IdTable();
   private readonly start: TableStart;
   private readonly dialect: Dialect;
   private readonly comments: CommentLog;
   private readonly columns: Columns;
-  private readonly edges: EdgeBuffer;
+  private readonly edges: NamedEdges;
   private readonly weights: WeightCells;
   private readonly attributes: EdgeAttributes | undefined;
   private readonly firstLine: number;
@@ -42,7 +40,7 @@ export class TableEdges implements RowVisitor {
     const hasDictionaries = dialect.dictionaries && !header && data[0].cells[2]?.startsWith('{');
     this.attributes = hasDictionaries ? new EdgeAttributes(options) : undefined;
     this.columns = chooseColumns(start, hasDictionaries ? { ...options, weight: false } : options);
-    this.edges = new EdgeBuffer(this.columns.weight >= 0);
+    this.edges = new NamedEdges(this.columns.weight >= 0);
     this.weights = new WeightCells(options.decimal, dialect.delimiter);
     this.firstLine = data[0]?.line ?? header!.line + 1;
     this.filledWidth =
@@ -60,9 +58,8 @@ export class TableEdges implements RowVisitor {
 
     if (this.attributes)
       readDictionary(fields.text(2), this.attributes, this.edges.count, fields.line);
-    const from = this.ids.nodeOf(fields, source);
-    const to = this.ids.nodeOf(fields, target);
-    this.edges.add(from, to, weight < 0 ? 1 : this.weights.read(fields, weight));
+    this.edges.addEnds(fields, source, target);
+    if (weight >= 0) this.edges.setLastWeight(this.weights.read(fields, weight));
   }
 
   comment(fields: Fields): void {
@@ -78,9 +75,8 @@ export class TableEdges implements RowVisitor {
     const notes = [...(attributes ?? this.columns).notes, ...this.weights.finish()];
     if (this.repeatedHeaders > 0)
       notes.push(`skipped ${plural(this.repeatedHeaders, 'repeat')} of the header`);
-    const nodes = this.ids.finish();
-    if (!this.ids.allAreSmallNumbers) notes.push(...noteLookalikeIds(nodes));
-    return { ...nodes, ...edges, ...attributes, symmetry: 'none', notes };
+    if (this.edges.hasTextIds) notes.push(...noteLookalikeIds(edges));
+    return { ...edges, ...attributes, symmetry: 'none', notes };
   }
 
   /** False for a row to skip. Throws for a row of the wrong width. */

@@ -1,4 +1,4 @@
-import { parseDecimalText } from '../decimal.ts';
+import { parseDecimal, parseDecimalText } from '../decimal.ts';
 import type { Fields } from '../fields.ts';
 import { badWeight, Problem, quote } from '../problem.ts';
 import type { ReadGraphOptions } from '../types.ts';
@@ -10,6 +10,7 @@ interface Sighting {
   readonly line: number;
 }
 
+const COMMA = 44;
 const POINT = 46;
 /** Both a number with three decimals and a number of thousands. */
 const EITHER_WAY = /^[-+]?[1-9]\d{0,2}[.,]\d{3}$/;
@@ -33,8 +34,12 @@ export class WeightCells {
   }
 
   read(fields: Fields, field: number): number {
+    if (fields.integers[field] >= 0) return fields.integers[field];
+    if (this.given === 'comma' || this.certain.comma) {
+      const byComma = parseDecimal(fields.bytes, fields.starts[field], fields.ends[field], COMMA);
+      if (!Number.isNaN(byComma)) return byComma;
+    }
     const value = fields.number(field);
-    if (fields.integers[field] >= 0) return value;
     if (!Number.isNaN(value)) {
       if (this.given === 'point' || this.certain.point) return value;
       const point = indexOfPoint(fields, field);
