@@ -1,0 +1,176 @@
+/** Loads, stores and atomics of one invocation, with the IR's rule for words out of range. */
+import { lanesOf, scalarOf, type AtomicOp, type Scalar, type Type } from '@isobit/ir';
+import {
+  block,
+  branchIf,
+  doWhile,
+  fillBytes,
+  get,
+  i32,
+  memoryOp,
+  op,
+  set,
+  shuffle,
+  v128,
+  when,
+  type Code,
+} from '../wasm/code.ts';
+import type { Extent } from './frame.ts';
+import { valueTypeOf, type Locals } from './locals.ts';
+import { scalarOp } from './operations.ts';
+
+/** An access to the words at `address` plus `bytes`, which start `offset` words into element `index`. */
+export interface Site {
+  readonly extent: Extent;
+  readonly index: Code;
+  readonly offset: number;
+  readonly address: Code;
+  readonly bytes: number;
+  /** Known to lie wholly in range. */
+  readonly isSafe: boolean;
+}
+
+/** Nothing is ever stored at the first bytes of memory. */
+const ZEROS = 0;
+const LONGEST_UNROLLED_CLEAR = 256;
+
+/** How many elements past its first an access reaches. */
+export function reachOf(stride: number, offset: number, words: number): number {
+  return Math.floor((offset + words - 1) / stride);
+}
+
+/** Whether element `index + ahead` exists. */
+export function exists({ extent, index }: Site, ahead: number): Code {
+  const { length, fixedLength } = extent;
+  if (fixedLength !== undefined)
+    return op('i32.lt_u', index, i32(Math.max(fixedLength - ahead, 0)));
+  if (ahead === 0) return op('i32.lt_u', index, length);
+  const limit = op('i32.sub', scalarOp('max', [length, i32(ahead)], 'u32', 'u32'), i32(ahead));
+  return op('i32.lt_u', index, limit);
+}
+
+function read(type: Type, address: Code, bytes: number): Code {
+  const lanes = lanesOf(type);
+  return memoryOp(lanes === 2 ? 'v128.load64_zero' : `${valueTypeOf(type)}.load`, bytes, address);
+}
+
+/** The address of a site whose first element exists, and otherwise that of zeros. */
+export function addressOrZeros(site: Site): Code {
+  return op('select', op('i32.add', site.address, i32(site.bytes)), i32(ZEROS), exists(site, 0));
+}
+
+export function load(site: Site, type: Type, locals: Locals): Code {
+  const value = loadWords(site, type);
+  if (type !== 'f32x3') return value;
+  // The word that came along may be a subnormal, which would slow the arithmetic down.
+  const wide = locals.take('v128');
+  return [set(wide, value), shuffle(get(wide), get(wide), [0, 1, 2, 2])];
+}
+
+function loadWords(site: Site, type: Type): Code {
+  const { extent, index, offset, address, bytes } = site;
+  if (site.isSafe) return read(type, address, bytes);
+  const reach = reachOf(extent.stride, offset, lanesOf(type));
+  const guarded = read(type, addressOrZeros(site), 0);
+  if (reach === 0) return guarded;
+  const left = op('i32x4.splat', op('i32.sub', extent.length, index));
+  const aheads = v128([1, 2, 3, 4].map((words) => reachOf(extent.stride, offset, words)));
+  const partial = op('v128.and', guarded, op('i32x4.gt_s', left, aheads));
+  return when(exists(site, reach), read(type, address, bytes), partial, 'v128');
+}
+
+export function storeLane(
+  { address, bytes }: Site,
+  word: number,
+  vector: Code,
+  lane: number,
+): Code {
+  return [memoryOp('v128.store32_lane', bytes + 4 * word, address, vector), lane];
+}
+
+export function store(site: Site, type: Type, value: Code): Code {
+  const { extent, offset, address, bytes } = site;
+  const lanes = lanesOf(type);
+  const whole =
+    lanes === 2 || lanes === 3
+      ? [
+          memoryOp('v128.store64_lane', bytes, address, value),
+          0,
+          lanes === 3 ? storeLane(site, 2, value, 2) : [],
+        ]
+      : memoryOp(`${valueTypeOf(type)}.store`, bytes, address, value);
+  if (site.isSafe) return whole;
+  const reach = reachOf(extent.stride, offset, lanes);
+  if (reach === 0) return when(exists(site, 0), whole);
+  const partial = Array.from({ length: lanes - 1 }, (_, lane) =>
+    when(
+      exists(site, reachOf(extent.stride, offset, lane + 1)),
+      storeLane(site, lane, value, lane),
+    ),
+  );
+  return when(exists(site, reach), whole, partial);
+}
+
+export function clear({ base, offset, bytes = 0 }: Extent): Code {
+  if (bytes > LONGEST_UNROLLED_CLEAR)
+    return fillBytes(op('i32.add', base, i32(offset)), i32(0), i32(bytes));
+  return Array.from({ length: bytes / 16 }, (_, k) =>
+    memoryOp('v128.store', offset + 16 * k, base, v128([0])),
+  );
+}
+
+/** Leaves the word's earlier value in the local `result`. */
+export function atomic(
+  site: Site,
+  name: AtomicOp,
+  type: Type,
+  args: readonly Code[],
+  result: number,
+  locals: Locals,
+): Code {
+  const update = site.extent.isContended ? contendedUpdate : soleUpdate;
+  const code = update(site, name, scalarOf(type), args, result, locals);
+  return site.isSafe ? code : when(exists(site, 0), code, set(result, i32(0)));
+}
+
+function soleUpdate(
+  { address, bytes }: Site,
+  name: AtomicOp,
+  scalar: Scalar,
+  [a, b]: readonly Code[],
+  result: number,
+): Code {
+  const earlier = get(result);
+  const fetch = set(result, memoryOp('i32.load', bytes, address));
+  if (name === 'load') return fetch;
+  let value = a;
+  if (name === 'compareExchange') value = op('select', b, earlier, op('i32.eq', earlier, a));
+  else if (name !== 'exchange') value = scalarOp(name, [earlier, a], scalar, scalar);
+  return [fetch, memoryOp('i32.store', bytes, address, value)];
+}
+
+function contendedUpdate(
+  { address, bytes }: Site,
+  name: AtomicOp,
+  scalar: Scalar,
+  args: readonly Code[],
+  result: number,
+  locals: Locals,
+): Code {
+  const modify = (instruction: string, ...values: Code[]): Code =>
+    memoryOp(`i32.atomic.rmw.${instruction}`, bytes, address, values);
+  const fetch = set(result, memoryOp('i32.atomic.load', bytes, address));
+  if (name === 'load') return fetch;
+  if (name === 'exchange') return set(result, modify('xchg', args));
+  if (name === 'compareExchange') return set(result, modify('cmpxchg', args));
+  if (name !== 'min' && name !== 'max') return set(result, modify(name, args));
+  // Most offers lose, and a read leaves the cache line shared.
+  const [settled, expected] = [{}, locals.take('i32')];
+  const loses = scalarOp(name === 'min' ? 'ge' : 'le', [args[0], get(result)], scalar, 'bool');
+  const attempt = [
+    branchIf(settled, loses),
+    set(expected, get(result)),
+    set(result, modify('cmpxchg', get(expected), args)),
+  ];
+  return [fetch, block(settled, doWhile(attempt, op('i32.ne', get(result), get(expected))))];
+}

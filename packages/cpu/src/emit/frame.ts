@@ -1,0 +1,60 @@
+/** Where a kernel's memories are. A thread's frame holds the argument words, then the arrays. */
+import { buffersOf } from '@isobit/ir';
+import { addressWord, lengthWord, uniformWord } from '../program/arguments.ts';
+import type { Program } from '../program/program.ts';
+import { get, i32, memoryOp, set, type Code } from '../wasm/code.ts';
+import type { Locals } from './locals.ts';
+
+/** The parameter that holds the frame's address. */
+export const FRAME = 0;
+const CACHE_LINE = 64;
+
+export interface Extent {
+  /** The first element is `offset` bytes past the address `base`. */
+  readonly base: Code;
+  readonly offset: number;
+  /** In words. */
+  readonly stride: number;
+  readonly length: Code;
+  /** An array's length. */
+  readonly fixedLength?: number;
+  /** An array's size with all its copies, in whole vectors. */
+  readonly bytes?: number;
+  /** Whether another thread may use it at the same time. */
+  readonly isContended: boolean;
+}
+
+export interface Frame {
+  readonly bytes: number;
+  readonly extents: ReadonlyMap<string, Extent>;
+  readonly prologue: Code;
+}
+
+const roundUp = (bytes: number, unit: number): number => Math.ceil(bytes / unit) * unit;
+
+export function layOutFrame(
+  { kernel, arrays }: Program,
+  locals: Locals,
+  isThreaded: boolean,
+): Frame {
+  const extents = new Map<string, Extent>();
+  const prologue: Code[] = [];
+  const fetch = (word: number): Code => {
+    const local = locals.reserve('i32');
+    prologue.push(set(local, memoryOp('i32.load', 4 * word, get(FRAME))));
+    return get(local);
+  };
+  for (const { name, stride } of buffersOf(kernel)) {
+    const [base, length] = [fetch(addressWord(kernel, name)), fetch(lengthWord(kernel, name))];
+    extents.set(name, { base, offset: 0, stride, length, isContended: isThreaded });
+  }
+  let offset = roundUp(4 * uniformWord(kernel), CACHE_LINE);
+  for (const { name, stride, length, copies = 1 } of arrays) {
+    const bytes = roundUp(4 * stride * length * copies, 16);
+    const size = { length: i32(length), fixedLength: length, bytes };
+    extents.set(name, { base: get(FRAME), offset, stride, ...size, isContended: false });
+    // The spare line keeps arrays of a power-of-two size out of each other's cache sets.
+    offset += roundUp(bytes, CACHE_LINE) + CACHE_LINE;
+  }
+  return { bytes: offset, extents, prologue };
+}

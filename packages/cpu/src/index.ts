@@ -1,0 +1,2 @@
+export { compileToWasm } from './emit/compile.ts';
+export { createCpuDevice } from './runtime/device.ts';

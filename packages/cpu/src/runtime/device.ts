@@ -1,0 +1,161 @@
+import { platform } from '#platform';
+import {
+  DeviceLostError,
+  InputError,
+  LimitError,
+  restrict,
+  UnavailableError,
+  type Allocation,
+  type Command,
+  type Device,
+  type DeviceInfo,
+  type DeviceOptions,
+} from '@isobit/ir';
+import { compileTransfer } from '../emit/transfers.ts';
+import type { Platform } from '../platform/platform.ts';
+import { Heap, largestBlock } from './heap.ts';
+import { Library } from './library.ts';
+import { asDeviceError, Machine } from './machine.ts';
+import { Placement } from './placement.ts';
+import { jobOf, planOf, wordOf, type Block } from './plan.ts';
+
+const MOST_PAGES = 0x10000;
+const LEAST_PAGES = 0x1000;
+const MOST_THREADS = 256;
+
+export function createCpuDevice(options: DeviceOptions = {}): Promise<Device> {
+  return createDeviceOn(platform, options);
+}
+
+export async function createDeviceOn(host: Platform, options: DeviceOptions): Promise<Device> {
+  const { threads = Math.min(host.cores(), MOST_THREADS) } = options;
+  if (!Number.isInteger(threads) || threads < 1 || threads > MOST_THREADS) {
+    throw new InputError(
+      `threads must be a whole number from 1 to ${MOST_THREADS}, not ${threads}`,
+    );
+  }
+  requireSimd();
+  const shared = host.canShareMemory() ? reserveSharedMemory() : undefined;
+  const pages = shared?.pages ?? MOST_PAGES;
+  const info = restrict(describe(shared ? threads : 1, pages), options);
+  return new CpuDevice(info, host, pages, shared?.memory);
+}
+
+function requireSimd(): void {
+  try {
+    void new WebAssembly.Module(compileTransfer('fill', false).bytes);
+  } catch (cause) {
+    const need = "WebAssembly with SIMD, and 'wasm-unsafe-eval' in any content security policy";
+    throw new UnavailableError(`the CPU back end needs ${need} (${cause})`, { cause });
+  }
+}
+
+/** A shared memory reserves its greatest size at once, which a phone may refuse. */
+function reserveSharedMemory(): { memory: WebAssembly.Memory; pages: number } {
+  for (let pages = MOST_PAGES; ; pages /= 2) {
+    try {
+      return {
+        memory: new WebAssembly.Memory({ initial: 1, maximum: pages, shared: true }),
+        pages,
+      };
+    } catch (cause) {
+      if (pages === LEAST_PAGES)
+        throw new UnavailableError(`the CPU back end got no memory (${cause})`, { cause });
+    }
+  }
+}
+
+function describe(threads: number, pages: number): DeviceInfo {
+  return {
+    backend: 'cpu',
+    adapter: `WebAssembly SIMD, ${threads} ${threads === 1 ? 'thread' : 'threads'}`,
+    software: false,
+    features: ['stores', 'atomics', 'workgroups', 'tasks', 'timestamps'],
+    limits: {
+      bufferBytes: largestBlock(pages),
+      bindingBytes: largestBlock(pages),
+      bindings: 1024,
+      outputs: 1024,
+      gridSide: 0xffffffff,
+      workgroupSize: 1024,
+      workgroupBytes: 0x1000000,
+    },
+    target: { ieee: true, lacks: [] },
+    threads,
+  };
+}
+
+class CpuDevice implements Device {
+  readonly info: DeviceInfo;
+  readonly #machine: Machine;
+  readonly #heap: Heap;
+  readonly #library: Library;
+  readonly #placement: Placement;
+  #frames: { readonly address: number; readonly bytes: number } | undefined;
+
+  constructor(info: DeviceInfo, host: Platform, pages: number, memory?: WebAssembly.Memory) {
+    this.info = info;
+    const machine = new Machine(host, info.threads, memory);
+    this.#machine = machine;
+    this.#heap = new Heap(pages, (needed) => machine.growTo(needed));
+    this.#library = new Library(machine.isShared, (request) => machine.announce(request));
+    this.#placement = new Placement(machine, host.avoidsWorkers);
+  }
+
+  allocate(words: number): Block {
+    const { bufferBytes } = this.info.limits;
+    if (4 * words > bufferBytes) {
+      throw new LimitError(
+        `a buffer of ${4 * words} bytes is past the CPU's limit of ${bufferBytes}`,
+      );
+    }
+    return { words, address: this.#heap.allocate(4 * Math.max(words, 1)) };
+  }
+
+  // Whatever reuses the memory takes its turn after the commands that still need it.
+  free(allocation: Allocation): void {
+    this.#heap.free((allocation as Block).address, 4 * Math.max(allocation.words, 1));
+  }
+
+  write(target: Allocation, offset: number, data: Uint32Array): void {
+    this.#machine.write(wordOf(target, offset), data);
+  }
+
+  read(source: Allocation, offset: number, words: number): Promise<Uint32Array> {
+    return this.#machine.read(wordOf(source, offset), words);
+  }
+
+  submit(commands: readonly Command[], onTimed?: (milliseconds: number[]) => void): void {
+    if (this.#machine.hasFailed) return;
+    if (commands.length === 0) return onTimed?.([]);
+    try {
+      const jobs = commands.map((command) => jobOf(command, this.#library));
+      const place = this.#placement.choose(jobs);
+      const parts = place === 'here' ? 1 : this.info.threads;
+      const frames = (bytes: number): number => this.#reserveFrames(parts * bytes);
+      const plan = planOf(jobs, parts, onTimed !== undefined, this.#library, frames);
+      const start = performance.now();
+      this.#machine.run(plan, place, onTimed);
+      if (place === 'here') this.#placement.noteTimeHere(performance.now() - start);
+    } catch (cause) {
+      if (cause instanceof LimitError) throw cause;
+      void this.#machine.fail(asDeviceError(cause));
+    }
+  }
+
+  finish(): Promise<void> {
+    return this.#machine.finish();
+  }
+
+  dispose(): Promise<void> {
+    return this.#machine.fail(new DeviceLostError('the CPU device was disposed'));
+  }
+
+  #reserveFrames(bytes: number): number {
+    const old = this.#frames;
+    if (old && old.bytes >= bytes) return old.address;
+    this.#frames = { address: this.#heap.allocate(bytes), bytes };
+    if (old) this.#heap.free(old.address, old.bytes);
+    return this.#frames.address;
+  }
+}

@@ -1,0 +1,169 @@
+import { DeviceError } from '@isobit/ir';
+import type { Platform } from '../platform/platform.ts';
+import type { Request } from '../worker/protocol.ts';
+import { Runner } from '../worker/runner.ts';
+import { durationsOf, type Plan } from './plan.ts';
+import { Pool } from './pool.ts';
+
+/** Something that must take effect after all that came before it. */
+interface Turn {
+  /** The workers keep these in order by themselves, so they need not wait for idleness. */
+  readonly isForWorkers: boolean;
+  readonly take: () => void;
+}
+
+/**
+ * A memory and the threads that work on it, with everything taking effect in order. The host reads
+ * and writes a shared memory itself, when the workers are idle. Otherwise one worker owns it.
+ */
+export class Machine {
+  readonly #platform: Platform;
+  readonly #threads: number;
+  readonly #modules = new Map<number, WebAssembly.Module>();
+  readonly #rejections = new Set<(error: DeviceError) => void>();
+  #shared: { readonly memory: WebAssembly.Memory; readonly runner: Runner } | undefined;
+  #turns: Turn[] = [];
+  #pool: Pool | undefined;
+  #pages = 1;
+  #failure: DeviceError | undefined;
+  #ended: Promise<void> | undefined;
+
+  constructor(platform: Platform, threads: number, memory?: WebAssembly.Memory) {
+    this.#platform = platform;
+    this.#threads = threads;
+    this.#shared = memory && { memory, runner: new Runner(memory, 0) };
+  }
+
+  get isShared(): boolean {
+    return this.#shared !== undefined;
+  }
+
+  get isIdle(): boolean {
+    return this.#turns.length === 0 && !this.#pool?.isBusy;
+  }
+
+  get hasFailed(): boolean {
+    return this.#failure !== undefined;
+  }
+
+  get hasWorkersReady(): boolean {
+    return this.#pool?.isReady ?? false;
+  }
+
+  startWorkers(): Pool {
+    if (this.#pool) return this.#pool;
+    const pool = new Pool(
+      this.#platform,
+      this.#threads,
+      this.#shared?.memory,
+      (error) => void this.fail(error),
+    );
+    pool.tell({ kind: 'grow', pages: this.#pages });
+    for (const [id, module] of this.#modules) pool.tell({ kind: 'learn', id, module });
+    return (this.#pool = pool);
+  }
+
+  announce(request: Extract<Request, { kind: 'learn' | 'forget' }>): void {
+    if (request.kind === 'learn') {
+      this.#modules.set(request.id, request.module);
+      this.#shared?.runner.learn(request.id, request.module);
+    } else {
+      this.#modules.delete(request.id);
+      this.#shared?.runner.forget(request.id);
+    }
+    this.#pool?.tell(request);
+  }
+
+  growTo(pages: number): void {
+    this.#shared?.runner.growTo(pages);
+    this.#pages = pages;
+    this.#pool?.tell({ kind: 'grow', pages });
+  }
+
+  write(at: number, data: Uint32Array): void {
+    if (this.#shared && this.isIdle) return this.#shared.runner.heap.set(data, at);
+    const copy = data.slice();
+    this.#enqueue(!this.#shared, () => {
+      if (this.#shared) this.#shared.runner.heap.set(copy, at);
+      else this.startWorkers().tell({ kind: 'write', at, data: copy }, [copy.buffer]);
+    });
+  }
+
+  read(at: number, words: number): Promise<Uint32Array> {
+    return this.#await(!this.#shared, (resolve) => {
+      if (this.#shared) resolve(this.#shared.runner.heap.slice(at, at + words));
+      else this.#ask((ticket) => ({ kind: 'read', ticket, at, words }), resolve);
+    });
+  }
+
+  finish(): Promise<void> {
+    return this.#await(false, (resolve) => resolve());
+  }
+
+  run(plan: Plan, place: 'here' | 'workers', onTimed?: (milliseconds: number[]) => void): void {
+    const batch = { words: plan.words, times: plan.times };
+    const report = (times?: Float64Array): void => onTimed?.(durationsOf(plan, times!));
+    this.#enqueue(place === 'workers', () => {
+      if (place === 'workers')
+        return this.#ask((ticket) => ({ kind: 'run', ticket, batch }), report);
+      this.#shared!.runner.run(batch);
+      report(batch.times);
+    });
+  }
+
+  /** Rejects every wait from now on, and lets go of the workers and the memory. */
+  fail(error: DeviceError): Promise<void> {
+    this.#failure ??= error;
+    for (const reject of this.#rejections) reject(this.#failure);
+    this.#rejections.clear();
+    this.#turns = [];
+    this.#shared = undefined;
+    return (this.#ended ??= this.#pool?.end() ?? Promise.resolve());
+  }
+
+  #ask<T>(request: (ticket: number) => Request, onAnswer: (answer: T) => void): void {
+    this.startWorkers().ask(request, (answer) => {
+      this.#attempt(() => onAnswer(answer as T));
+      this.#advance();
+    });
+  }
+
+  #await<T>(isForWorkers: boolean, take: (resolve: (value: T) => void) => void): Promise<T> {
+    return new Promise((resolve, reject) => {
+      if (this.#failure) return reject(this.#failure);
+      this.#rejections.add(reject);
+      this.#enqueue(isForWorkers, () =>
+        take((value) => {
+          this.#rejections.delete(reject);
+          resolve(value);
+        }),
+      );
+    });
+  }
+
+  #enqueue(isForWorkers: boolean, take: () => void): void {
+    if (this.#failure) return;
+    this.#turns.push({ isForWorkers, take });
+    this.#advance();
+  }
+
+  #advance(): void {
+    while (this.#turns.length > 0 && (this.#turns[0].isForWorkers || !this.#pool?.isBusy)) {
+      this.#attempt(this.#turns.shift()!.take);
+    }
+  }
+
+  #attempt(action: () => void): void {
+    try {
+      action();
+    } catch (cause) {
+      void this.fail(asDeviceError(cause));
+    }
+  }
+}
+
+export function asDeviceError(cause: unknown): DeviceError {
+  return cause instanceof DeviceError
+    ? cause
+    : new DeviceError(`the CPU back end failed: ${cause}`, { cause });
+}
