@@ -1,0 +1,15 @@
+import { UnavailableError } from '@isobit/ir';
+
+/** What to suggest when there is a WebGPU implementation but no adapter. */
+export const ADAPTER_ADVICE = 'the browser has turned WebGPU off for this GPU or driver';
+
+/** The platform's WebGPU. Dawn's flags mean something in Node alone. */
+export async function findGpu(_dawn?: readonly string[]): Promise<GPU> {
+  const gpu = globalThis.navigator?.gpu;
+  if (gpu) return gpu;
+  throw new UnavailableError(
+    globalThis.isSecureContext === false
+      ? 'WebGPU needs a page served over HTTPS or from localhost'
+      : 'this browser has no WebGPU',
+  );
+}

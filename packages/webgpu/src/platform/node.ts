@@ -1,0 +1,28 @@
+import { UnavailableError } from '@isobit/ir';
+
+export const ADAPTER_ADVICE =
+  process.platform === 'linux'
+    ? "install your GPU's Vulkan driver, or set VK_ICD_FILENAMES to the manifest of a software one (lavapipe 26 or SwiftShader)"
+    : "update your GPU's driver";
+
+/** Timestamps are rounded to protect web pages from one another, which a process does not need. */
+const DAWN_FLAGS = ['disable-dawn-features=timestamp_quantization'];
+
+/** Dawn crashes if an instance is collected before its devices, so each is kept and shared. */
+const instances = new Map<string, GPU>();
+
+/** The runtime's own WebGPU, as in Deno, or else Dawn from the optional `webgpu` package. */
+export async function findGpu(dawn?: readonly string[]): Promise<GPU> {
+  if (!dawn && globalThis.navigator?.gpu) return navigator.gpu;
+  const { create } = await import('webgpu').catch((cause) => {
+    const problem =
+      cause.code === 'ERR_MODULE_NOT_FOUND'
+        ? 'install it with "npm install webgpu"'
+        : `it did not load: ${cause.message.split('\n')[0]}`;
+    throw new UnavailableError(`WebGPU in Node needs the "webgpu" package; ${problem}`, { cause });
+  });
+  const flags = [...DAWN_FLAGS, ...(dawn ?? [])];
+  const key = flags.join('\n');
+  if (!instances.has(key)) instances.set(key, create(flags));
+  return instances.get(key)!;
+}

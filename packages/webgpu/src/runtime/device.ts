@@ -1,0 +1,131 @@
+import {
+  IsobitError,
+  LimitError,
+  restrict,
+  type Allocation,
+  type Command,
+  type Device,
+  type DeviceInfo,
+  type DeviceOptions,
+} from '@isobit/ir';
+import { describeDevice, requestDevice } from './adapter.ts';
+import { Encoder } from './encoder.ts';
+import { Heap, piecesOf, type Pages } from './memory.ts';
+import { Pipelines } from './pipelines.ts';
+import { Planner } from './planner.ts';
+import { Readback } from './readback.ts';
+import { Timer } from './timer.ts';
+import { asDeviceError, Watch } from './watch.ts';
+
+export interface WebGpuOptions extends DeviceOptions {
+  /** A device to compute on. It keeps its own limits and features, and outlives `dispose`. */
+  readonly device?: GPUDevice;
+  /** Flags for Dawn in Node, such as `backend=opengles`. */
+  readonly dawn?: readonly string[];
+  /** Insists on compatibility mode, or refuses it. By default it is the last resort. */
+  readonly compatibility?: boolean;
+}
+
+export async function createWebGpuDevice(options: WebGpuOptions = {}): Promise<Device> {
+  const gpu = options.device ?? (await requestDevice(options.dawn, options.compatibility));
+  return new WebGpuDevice(gpu, options);
+}
+
+class WebGpuDevice implements Device {
+  readonly info: DeviceInfo;
+  readonly #gpu: GPUDevice;
+  readonly #borrowed: boolean;
+  readonly #watch: Watch;
+  readonly #heap: Heap;
+  readonly #readback: Readback;
+  readonly #planner: Planner;
+  readonly #encoder: Encoder;
+  /** Reading this shows that the work is done. A lost device would pass `onSubmittedWorkDone`. */
+  readonly #marker: Pages;
+  #timings: Promise<unknown> = Promise.resolve();
+
+  constructor(gpu: GPUDevice, options: WebGpuOptions) {
+    const own = describeDevice(gpu);
+    this.info = restrict(own, options);
+    this.#gpu = gpu;
+    this.#borrowed = options.device !== undefined;
+    this.#watch = new Watch(gpu, this.#borrowed);
+    const heap = (this.#heap = new Heap(gpu, this.info.limits.bindingBytes));
+    this.#readback = new Readback(gpu, heap);
+    [this.#planner, this.#encoder, this.#marker] = this.#watch.run(() => {
+      const pipelines = new Pipelines(gpu);
+      return [
+        new Planner(heap, pipelines, this.info.limits, own.limits, options.workgroupSize),
+        new Encoder(gpu, heap, pipelines.paramsLayout),
+        heap.allocate(1),
+      ] as const;
+    });
+  }
+
+  allocate(words: number): Allocation {
+    const { bufferBytes } = this.info.limits;
+    if (words * 4 > bufferBytes) {
+      throw new LimitError(
+        `a buffer of ${words * 4} bytes is larger than the device's limit of ${bufferBytes}`,
+      );
+    }
+    const nowhere: Pages = { words, pages: [], pageWords: this.#heap.pageWords };
+    return this.#attempt(() => this.#heap.allocate(words)) ?? nowhere;
+  }
+
+  free(allocation: Allocation): void {
+    for (const page of (allocation as Pages).pages) this.#heap.destroy(page);
+  }
+
+  write(target: Allocation, offset: number, data: Uint32Array): void {
+    this.#attempt(() => {
+      for (const piece of piecesOf(target, offset, data.length)) {
+        this.#gpu.queue.writeBuffer(piece.buffer, 4 * piece.offset, data, piece.done, piece.words);
+      }
+    });
+  }
+
+  async read(source: Allocation, offset: number, words: number): Promise<Uint32Array> {
+    if (words === 0) return this.finish().then(() => new Uint32Array(0));
+    return this.#watch.wait(() => this.#readback.read(piecesOf(source, offset, words), words));
+  }
+
+  submit(commands: readonly Command[], onTimed?: (milliseconds: number[]) => void): void {
+    const isTimed = onTimed && this.info.features.includes('timestamps');
+    if (commands.length === 0) return isTimed ? onTimed([]) : undefined;
+    const timer = this.#attempt(() => {
+      const steps = commands.map((command) => this.#planner.stepsOf(command));
+      const started = isTimed ? new Timer(this.#gpu, this.#heap, commands.length) : undefined;
+      this.#encoder.submit(steps, started);
+      this.#heap.destroyRetired();
+      return started;
+    });
+    if (!timer) return;
+    const times = this.#watch.wait(() => timer.milliseconds(this.#readback));
+    // Whatever stops the timestamps from being read also rejects the next `finish`.
+    const reported = times.then(onTimed, (error) => this.#watch.fail(error));
+    this.#timings = this.#timings.then(() => reported);
+  }
+
+  async finish(): Promise<void> {
+    await Promise.all([this.read(this.#marker, 0, 1), this.#timings]);
+  }
+
+  async dispose(): Promise<void> {
+    this.#watch.lose('the WebGPU device was disposed');
+    this.#heap.dispose();
+    if (!this.#borrowed) this.#gpu.destroy();
+  }
+
+  /** Our own errors are thrown before anything is submitted. WebGPU's go to the waits that follow. */
+  #attempt<T>(calls: () => T): T | undefined {
+    if (this.#watch.isLost) return undefined;
+    try {
+      return this.#watch.run(calls);
+    } catch (error) {
+      if (error instanceof IsobitError) throw error;
+      this.#watch.fail(asDeviceError(error));
+      return undefined;
+    }
+  }
+}

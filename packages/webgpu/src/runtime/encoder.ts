@@ -1,0 +1,117 @@
+import { COPY_DST, UNIFORM } from './flags.ts';
+import type { Heap } from './memory.ts';
+import type { DispatchStep, Step } from './planner.ts';
+import type { Timer } from './timer.ts';
+
+const FIRST_PARAMS_WORDS = 0x1000;
+
+/** Encodes and submits steps. Dispatches share a pass until a copy or a clear must come between. */
+export class Encoder {
+  readonly #device: GPUDevice;
+  readonly #heap: Heap;
+  readonly #layout: GPUBindGroupLayout;
+  readonly #alignment: number;
+  /** All of a submission's uniform blocks. The queue's order lets the next one overwrite them. */
+  #words = new Uint32Array(0);
+  #buffer: GPUBuffer | undefined;
+  /** Bind groups for `#buffer`, by the size of the block. */
+  readonly #groups = new Map<number, GPUBindGroup>();
+  #used = 0;
+  #pass: GPUComputePassEncoder | undefined;
+  #last: DispatchStep | undefined;
+
+  constructor(device: GPUDevice, heap: Heap, paramsLayout: GPUBindGroupLayout) {
+    this.#device = device;
+    this.#heap = heap;
+    this.#layout = paramsLayout;
+    this.#alignment = device.limits.minUniformBufferOffsetAlignment / 4;
+  }
+
+  /** Takes each command's steps. A timer needs a pass for each command. */
+  submit(commands: readonly (readonly Step[])[], timer?: Timer): void {
+    this.#reserve(commands);
+    const encoder = this.#device.createCommandEncoder();
+    commands.forEach((steps, position) => {
+      if (timer) this.#encodeTimed(encoder, steps, timer.writesFor(position));
+      else for (const step of steps) this.#encode(encoder, step);
+    });
+    this.#endPass();
+    timer?.resolve(encoder);
+    const { queue } = this.#device;
+    if (this.#used > 0) queue.writeBuffer(this.#buffer!, 0, this.#words, 0, this.#used);
+    queue.submit([encoder.finish()]);
+  }
+
+  #spaceFor({ params }: DispatchStep): number {
+    return Math.ceil(params.length / this.#alignment) * this.#alignment;
+  }
+
+  #reserve(commands: readonly (readonly Step[])[]): void {
+    let needed = 0;
+    for (const steps of commands) {
+      for (const step of steps) if (step.kind === 'dispatch') needed += this.#spaceFor(step);
+    }
+    this.#used = 0;
+    this.#pass = this.#last = undefined;
+    if (needed <= this.#words.length) return;
+    if (this.#buffer) this.#heap.destroy(this.#buffer);
+    this.#words = new Uint32Array(Math.max(needed, 2 * this.#words.length, FIRST_PARAMS_WORDS));
+    this.#buffer = this.#heap.create('isobit params', this.#words.byteLength, UNIFORM | COPY_DST);
+    this.#groups.clear();
+  }
+
+  #encodeTimed(
+    encoder: GPUCommandEncoder,
+    steps: readonly Step[],
+    timestampWrites: Required<GPUComputePassTimestampWrites>,
+  ): void {
+    const { querySet, beginningOfPassWriteIndex, endOfPassWriteIndex } = timestampWrites;
+    const isOnePass = steps.every(({ kind }) => kind === 'dispatch');
+    this.#pass = encoder.beginComputePass({
+      timestampWrites: isOnePass ? timestampWrites : { querySet, beginningOfPassWriteIndex },
+    });
+    for (const step of steps) this.#encode(encoder, step);
+    this.#endPass();
+    // Only a pass can write a timestamp, so copies are timed between two of them.
+    if (isOnePass) return;
+    encoder.beginComputePass({ timestampWrites: { querySet, endOfPassWriteIndex } }).end();
+  }
+
+  #encode(encoder: GPUCommandEncoder, step: Step): void {
+    if (step.kind === 'dispatch') {
+      return this.#dispatch((this.#pass ??= encoder.beginComputePass()), step);
+    }
+    this.#endPass();
+    const { buffer, offset, words } = step.target;
+    if (step.kind === 'clear') encoder.clearBuffer(buffer, 4 * offset, 4 * words);
+    else encoder.copyBufferToBuffer(step.source, 4 * step.from, buffer, 4 * offset, 4 * words);
+  }
+
+  #dispatch(pass: GPUComputePassEncoder, step: DispatchStep): void {
+    const { pipeline, group, grid, params, uniforms, places } = step;
+    const start = this.#used;
+    this.#used += this.#spaceFor(step);
+    this.#words.set(params, start);
+    for (let k = 0; k < places.length; k++) this.#words[start + places[k]] = uniforms[k];
+
+    if (this.#last?.pipeline !== pipeline) pass.setPipeline(pipeline);
+    if (this.#last?.group !== group) pass.setBindGroup(1, group);
+    this.#last = step;
+    pass.setBindGroup(0, this.#groupFor(params.byteLength), [4 * start]);
+    if ('indirect' in grid) pass.dispatchWorkgroupsIndirect(grid.indirect, 0);
+    else pass.dispatchWorkgroups(grid[0], grid[1], grid[2]);
+  }
+
+  #groupFor(size: number): GPUBindGroup {
+    if (!this.#groups.has(size)) {
+      const entries = [{ binding: 0, resource: { buffer: this.#buffer!, size } }];
+      this.#groups.set(size, this.#device.createBindGroup({ layout: this.#layout, entries }));
+    }
+    return this.#groups.get(size)!;
+  }
+
+  #endPass(): void {
+    this.#pass?.end();
+    this.#pass = this.#last = undefined;
+  }
+}

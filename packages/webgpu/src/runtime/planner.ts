@@ -1,0 +1,215 @@
+/** Turns the contract's commands into the steps that WebGPU can encode. */
+import {
+  buffersOf,
+  KernelError,
+  lanesOf,
+  LimitError,
+  type Allocation,
+  type Command,
+  type CopyCommand,
+  type DeviceCount,
+  type DispatchCommand,
+  type FillCommand,
+  type Limits,
+} from '@isobit/ir';
+import { fitRegions, type Region } from '../wgsl/arrangement.ts';
+import { DEFAULT_WORKGROUP_SIZE } from '../wgsl/shader.ts';
+import { INDIRECT, STORAGE, UNIFORM } from './flags.ts';
+import { piecesOf, type Heap, type Pages, type Piece } from './memory.ts';
+import type { Pipelines } from './pipelines.ts';
+import { fillKernel, gridOf, launchKernel, type Grid } from './service-kernels.ts';
+
+export interface DispatchStep {
+  readonly kind: 'dispatch';
+  readonly pipeline: GPUComputePipeline;
+  readonly group: GPUBindGroup;
+  /** The grid, or the buffer that will hold it. */
+  readonly grid: Grid | { readonly indirect: GPUBuffer };
+  /** The uniform block, less the command's own uniforms, which go to `places`. */
+  readonly params: Uint32Array;
+  readonly uniforms: Uint32Array;
+  readonly places: readonly number[];
+}
+
+export type Step =
+  | DispatchStep
+  | { readonly kind: 'clear'; readonly target: Piece }
+  | {
+      readonly kind: 'copy';
+      readonly source: GPUBuffer;
+      readonly from: number;
+      readonly target: Piece;
+    };
+
+const onePage = (buffer: GPUBuffer): Pages => ({
+  words: buffer.size / 4,
+  pages: [buffer],
+  pageWords: buffer.size / 4,
+});
+
+export class Planner {
+  readonly #heap: Heap;
+  readonly #pipelines: Pipelines;
+  readonly #limits: Limits;
+  readonly #ownLimits: Limits;
+  readonly #workgroupSize: number;
+  /** Dispatches run in order, so they can all share one launch block and one pair of pools. */
+  readonly #launch: GPUBuffer;
+  readonly #pools = new Map<boolean, Pages>();
+  #planned = new WeakMap<Command, readonly Step[]>();
+
+  /** The caller's kernels are held to `limits`, and the back end's own to `ownLimits`. */
+  constructor(
+    heap: Heap,
+    pipelines: Pipelines,
+    limits: Limits,
+    ownLimits: Limits,
+    workgroupSize = DEFAULT_WORKGROUP_SIZE,
+  ) {
+    this.#heap = heap;
+    this.#pipelines = pipelines;
+    this.#limits = limits;
+    this.#ownLimits = ownLimits;
+    this.#workgroupSize = Math.min(workgroupSize, limits.workgroupSize || ownLimits.workgroupSize);
+    this.#launch = heap.create('isobit launch', 16, STORAGE | UNIFORM | INDIRECT);
+  }
+
+  stepsOf(command: Command): readonly Step[] {
+    let steps = this.#planned.get(command);
+    if (!steps) {
+      steps = this.#plan(command);
+      this.#planned.set(command, steps);
+    }
+    return steps;
+  }
+
+  #plan(command: Command): Step[] {
+    switch (command.kind) {
+      case 'dispatch':
+        return this.#dispatch(command, this.#limits, this.#workgroupSize);
+      case 'fill':
+        return this.#fill(command);
+      case 'copy':
+        return copySteps(command);
+      case 'scatter':
+        throw new KernelError('scatter', 'WebGPU has no scatter command: use atomics');
+    }
+  }
+
+  #service(command: Omit<DispatchCommand, 'kind'>): Step[] {
+    return this.#dispatch(command, this.#ownLimits, DEFAULT_WORKGROUP_SIZE);
+  }
+
+  #fill({ target, offset, words, value }: FillCommand): Step[] {
+    return [...piecesOf(target, offset, words)].flatMap((piece) => {
+      if (value === 0) return { kind: 'clear', target: piece };
+      const end = piece.offset + piece.words;
+      return this.#service({
+        kernel: fillKernel(),
+        count: Math.ceil(end / 4) - Math.floor(piece.offset / 4),
+        buffers: [{ allocation: onePage(piece.buffer), length: end }],
+        uniforms: Uint32Array.of(piece.offset, value),
+      });
+    });
+  }
+
+  #launchSteps({ allocation, index, max }: DeviceCount, size: number, side: number): Step[] {
+    const [{ buffer, offset }] = piecesOf(allocation, index, 1);
+    return this.#service({
+      kernel: launchKernel(),
+      count: 1,
+      buffers: [
+        { allocation: onePage(buffer), length: offset + 1 },
+        { allocation: onePage(this.#launch), length: 1 },
+      ],
+      uniforms: Uint32Array.of(offset, max, size, side),
+    });
+  }
+
+  #dispatch(
+    { kernel, count, buffers, uniforms }: Omit<DispatchCommand, 'kind'>,
+    { bindings, gridSide }: Limits,
+    workgroupSize: number,
+  ): Step[] {
+    const deviceCount = typeof count !== 'number';
+    const most = deviceCount ? count.max : count;
+    if (most === 0) return [];
+    const size = kernel.workgroupSize ?? workgroupSize;
+    const grid = gridOf(Math.ceil(most / size), gridSide);
+    if (grid[2] > gridSide || (!deviceCount && grid[0] * grid[1] * grid[2] * size > 0x100000000)) {
+      throw new LimitError(
+        `kernel "${kernel.name}" cannot run ${most} invocations in workgroups of ${size}, with at most ${gridSide} along each axis and 2^32 invocations in all`,
+      );
+    }
+
+    const { pageWords } = this.#heap;
+    const words = buffersOf(kernel).map(({ stride }, slot) => stride * buffers[slot].length);
+    const plain = this.#pipelines.plainRegions(kernel);
+    const regions = fitRegions(kernel.name, plain, words, { pageWords, bindings });
+    const arrangement = { workgroupSize, deviceCount, pageWords, regions };
+    const compiled = this.#pipelines.compiled(kernel, arrangement);
+
+    const params = new Uint32Array(compiled.params.words);
+    params[0] = most;
+    compiled.params.lengths.forEach(({ offset }, slot) => (params[offset] = buffers[slot].length));
+    const before = deviceCount ? this.#launchSteps(count, size, gridSide) : [];
+    const after: Step[] = [];
+    const pool = ({ slots, writable }: Region): Allocation => {
+      const target = this.#pool(
+        writable,
+        slots.reduce((sum, slot) => sum + words[slot], 0),
+      );
+      let base = 0;
+      for (const slot of slots) {
+        const [source, length] = [buffers[slot].allocation, words[slot]];
+        params[compiled.params.bases.get(slot)!.offset] = base;
+        before.push(...copySteps({ source, sourceOffset: 0, target, offset: base, words: length }));
+        if (writable) {
+          const back = { source: target, sourceOffset: base, target: source, offset: 0 };
+          after.push(...copySteps({ ...back, words: length }));
+        }
+        base += length;
+      }
+      return target;
+    };
+    const bound = regions.flatMap((region) => {
+      const held = region.slots.length > 1 ? pool(region) : buffers[region.slots[0]].allocation;
+      return (held as Pages).pages.slice(0, region.pages);
+    });
+
+    const step: DispatchStep = {
+      kind: 'dispatch',
+      pipeline: compiled.pipeline,
+      group: this.#pipelines.bindGroup(compiled, deviceCount ? [...bound, this.#launch] : bound),
+      grid: deviceCount ? { indirect: this.#launch } : grid,
+      params,
+      uniforms,
+      places: compiled.params.uniforms.flatMap(({ type, offset }) =>
+        Array.from({ length: lanesOf(type) }, (_, lane) => offset + lane),
+      ),
+    };
+    return [...before, step, ...after];
+  }
+
+  #pool(writable: boolean, words: number): Pages {
+    const current = this.#pools.get(writable);
+    if (current && current.words >= words) return current;
+    if (current) {
+      this.#heap.retire(current.pages);
+      this.#planned = new WeakMap();
+    }
+    this.#pools.set(writable, this.#heap.allocate(words));
+    return this.#pools.get(writable)!;
+  }
+}
+
+function copySteps(copy: Omit<CopyCommand, 'kind'>): Step[] {
+  return [...piecesOf(copy.source, copy.sourceOffset, copy.words)].flatMap((from) =>
+    [...piecesOf(copy.target, copy.offset + from.done, from.words)].map((target) => ({
+      kind: 'copy' as const,
+      source: from.buffer,
+      from: from.offset + target.done,
+      target,
+    })),
+  );
+}
