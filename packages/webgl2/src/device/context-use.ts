@@ -1,0 +1,136 @@
+import { DeviceError, DeviceLostError } from '@isobit/ir';
+import type { Gl } from './context.ts';
+import { resetState, saveState } from './state.ts';
+
+const ERRORS = [
+  'INVALID_ENUM',
+  'INVALID_VALUE',
+  'INVALID_OPERATION',
+  'INVALID_FRAMEBUFFER_OPERATION',
+] as const;
+
+/** A wait polls without sleeping for this long, since timers are too coarse for small jobs. */
+const EAGER_MILLISECONDS = 2;
+
+/** Our use of a context: sharing it with its owner, noticing failures, and waiting. */
+export class ContextUse {
+  readonly gl: Gl;
+  readonly #isBorrowed: boolean;
+  readonly #textureUnits: number;
+  readonly #framebuffer: WebGLFramebuffer;
+  readonly #vertexArray: WebGLVertexArrayObject;
+  readonly #onLost = (): void => void (this.#failure ??= lostError());
+  #failure: DeviceError | undefined;
+  #lastWait: Promise<unknown> = Promise.resolve();
+
+  constructor(gl: Gl, isBorrowed: boolean, textureUnits: number) {
+    this.gl = gl;
+    this.#isBorrowed = isBorrowed;
+    this.#textureUnits = textureUnits;
+    this.#framebuffer = gl.createFramebuffer();
+    this.#vertexArray = gl.createVertexArray();
+    // The owner may restore the context before we next look, and our objects would not come back.
+    gl.canvas.addEventListener('webglcontextlost', this.#onLost);
+    if (!isBorrowed) this.#enter();
+  }
+
+  /** Does some GL work, unless the device has failed. A failure is kept for the waits to report. */
+  run<T>(work: () => T): T | undefined {
+    if (this.gl.isContextLost()) this.#onLost();
+    if (this.#failure) return undefined;
+    try {
+      return this.#isBorrowed ? this.#runBorrowed(work) : work();
+    } catch (cause) {
+      if (this.gl.isContextLost()) this.#onLost();
+      this.#failure ??=
+        cause instanceof DeviceError
+          ? cause
+          : new DeviceError(`WebGL2 failed: ${(cause as Error).message}`, { cause });
+      return undefined;
+    }
+  }
+
+  /** Calls `collect` when the work so far is done and `isReady` holds. Waits end in order. */
+  wait<T>(collect: () => T, isReady: () => boolean = () => true): Promise<T> {
+    const { gl } = this;
+    const fence = this.#failure ? null : gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+    if (fence) gl.flush();
+    const isDone = (): boolean =>
+      !fence || (gl.getSyncParameter(fence, gl.SYNC_STATUS) === gl.SIGNALED && isReady());
+    const waited = this.#lastWait.then(async () => {
+      const start = performance.now();
+      while (!this.#failure && !gl.isContextLost() && !isDone()) {
+        await nextTask(performance.now() - start > EAGER_MILLISECONDS);
+      }
+      const result = this.run(() => {
+        const collected = collect();
+        this.#throwAnyError();
+        return collected;
+      });
+      gl.deleteSync(fence);
+      if (this.#failure) throw this.#failure;
+      return result as T;
+    });
+    this.#lastWait = waited.catch(() => {});
+    return waited;
+  }
+
+  /** Fails all waits and lets the context go. */
+  close(): void {
+    const { gl } = this;
+    this.#failure = new DeviceError('The WebGL2 device was disposed');
+    gl.canvas.removeEventListener('webglcontextlost', this.#onLost);
+    gl.deleteFramebuffer(this.#framebuffer);
+    gl.deleteVertexArray(this.#vertexArray);
+    // Browsers allow few live contexts, and would otherwise wait for garbage collection.
+    if (!this.#isBorrowed) gl.getExtension('WEBGL_lose_context')?.loseContext();
+  }
+
+  #enter(): void {
+    const { gl } = this;
+    resetState(gl);
+    gl.bindFramebuffer(gl.FRAMEBUFFER, this.#framebuffer);
+    gl.bindVertexArray(this.#vertexArray);
+  }
+
+  #runBorrowed<T>(work: () => T): T {
+    const { gl } = this;
+    // Errors that are already flagged are the owner's.
+    while (gl.getError() !== gl.NO_ERROR && !gl.isContextLost());
+    const restore = saveState(gl, this.#textureUnits);
+    try {
+      this.#enter();
+      const result = work();
+      this.#throwAnyError();
+      return result;
+    } finally {
+      restore();
+    }
+  }
+
+  /** Asking costs a round trip to the driver, so on our own context it is done once per wait. */
+  #throwAnyError(): void {
+    const { gl } = this;
+    const code = gl.getError();
+    if (gl.isContextLost()) throw lostError();
+    if (code === gl.OUT_OF_MEMORY) throw new DeviceError('WebGL2 ran out of memory');
+    if (code === gl.NO_ERROR) return;
+    throw new DeviceError(`WebGL2 reported ${ERRORS.find((name) => gl[name] === code) ?? code}`);
+  }
+}
+
+function lostError(): DeviceLostError {
+  return new DeviceLostError('The WebGL2 context was lost');
+}
+
+/** Fences only signal between tasks. Passing through a message keeps timers from being slowed. */
+async function nextTask(shouldSleep: boolean): Promise<void> {
+  if (shouldSleep) await new Promise((resolve) => setTimeout(resolve, 1));
+  const { port1, port2 } = new MessageChannel();
+  await new Promise((resolve) => {
+    port1.addEventListener('message', resolve);
+    port1.start();
+    port2.postMessage(0);
+  });
+  port1.close();
+}

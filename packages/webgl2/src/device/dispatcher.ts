@@ -1,0 +1,164 @@
+import {
+  buffersOf,
+  lanesOf,
+  type Allocation,
+  type BufferMemory,
+  type DispatchCommand,
+  type Kernel,
+  type Limits,
+} from '@isobit/ir';
+import type { GlslPass } from '../glsl/pass.ts';
+import { toGlsl } from '../glsl/to-glsl.ts';
+import { edgeShader } from '../glsl/transfer-shaders.ts';
+import { texelsFor } from '../layout.ts';
+import { MOST_OUTPUTS } from './context.ts';
+import { mostWords, reachOfWords, type Painter, type Reach } from './painter.ts';
+import type { Program, Uniforms } from './programs.ts';
+import { textureOf, type Texture } from './textures.ts';
+import { adopt, copyTexels, paddedEnd } from './transfers.ts';
+
+interface CompiledKernel {
+  readonly memories: readonly BufferMemory[];
+  readonly passes: readonly (GlslPass & { readonly program: Program })[];
+}
+
+/** A buffer as one dispatch binds it. */
+interface Bound {
+  readonly allocation: Allocation;
+  readonly words: number;
+  readonly length: number;
+  readonly isInPlace: boolean;
+}
+
+/** Results that wait on a spare texture until all passes have read the old contents. */
+interface Detour {
+  readonly allocation: Allocation;
+  readonly drawn: Texture;
+  readonly reach: Reach;
+}
+
+/** Runs kernels as fragment passes. */
+export class Dispatcher {
+  readonly #painter: Painter;
+  readonly #limits: Limits;
+  readonly #compiled = new WeakMap<Kernel, CompiledKernel>();
+  #edges: Texture | undefined;
+  #packed: Texture | undefined;
+
+  constructor(painter: Painter, limits: Limits) {
+    this.#painter = painter;
+    this.#limits = limits;
+  }
+
+  compile(kernel: Kernel): CompiledKernel {
+    if (!this.#compiled.has(kernel)) {
+      const { vertex, passes } = toGlsl(kernel, this.#limits);
+      const linked = passes.map((pass) => ({
+        ...pass,
+        program: this.#painter.programs.get(`kernel "${kernel.name}"`, vertex, pass.fragment),
+      }));
+      this.#compiled.set(kernel, { memories: buffersOf(kernel), passes: linked });
+    }
+    return this.#compiled.get(kernel)!;
+  }
+
+  run(command: DispatchCommand): void {
+    const { memories, passes } = this.compile(command.kernel);
+    const bound = command.buffers.map(({ allocation, length }, binding) => {
+      const { stride, access } = memories[binding];
+      return { allocation, length, words: length * stride, isInPlace: access === 'inout' };
+    });
+    const detours = passes.flatMap((pass) => this.#runPass(pass, command, bound));
+    for (const { allocation, drawn, reach } of detours) {
+      adopt(this.#painter, allocation, drawn, reach);
+    }
+  }
+
+  #runPass(
+    pass: CompiledKernel['passes'][number],
+    command: DispatchCommand,
+    bound: readonly Bound[],
+  ): Detour[] {
+    const outputs = pass.outputs.map((binding) => {
+      const reach = {
+        count: command.count,
+        slotWords: pass.slotWords,
+        limit: bound[binding].words,
+      };
+      return { ...bound[binding], reach, end: mostWords(reach) };
+    });
+    const furthest = outputs.reduce((best, output) => (output.end > best.end ? output : best));
+    if (furthest.end === 0) return [];
+
+    // Render targets must be equally high and are all written alike, so the odd ones get stand-ins.
+    const model = textureOf(furthest.allocation);
+    const detours: Detour[] = [];
+    const targets = outputs.map(({ allocation, isInPlace, reach, end }, location) => {
+      const own = textureOf(allocation);
+      if (!isInPlace) this.#saveEdge(allocation, reach, location);
+      if (!isInPlace && own.height === model.height && end === furthest.end) return own;
+      const drawn = this.#painter.textures.takeSpare(model);
+      detours.push({ allocation, drawn, reach });
+      return drawn;
+    });
+    const uniforms = { ...this.#bufferUniforms(pass, bound), ...valueUniforms(pass, command) };
+    this.#painter.paint(pass.program, uniforms, targets, furthest.reach);
+    return detours;
+  }
+
+  /** A pass cannot read what it draws on, so a texel that it only partly owns is copied aside. */
+  #saveEdge(allocation: Allocation, reach: Reach, location: number): void {
+    const painter = this.#painter;
+    this.#edges ??= painter.textures.create(painter.gl.RGBA32UI, MOST_OUTPUTS, 1);
+    const mayEndAnywhere = typeof reach.count !== 'number' && reach.slotWords % 4 !== 0;
+    if (!mayEndAnywhere && paddedEnd(allocation, mostWords(reach)) % 4 === 0) return;
+    const uniforms = { source: textureOf(allocation).handle };
+    painter.paintOne(painter.program('edge', edgeShader), uniforms, this.#edges, reach, location);
+  }
+
+  #bufferUniforms({ buffers }: GlslPass, bound: readonly Bound[]): Uniforms {
+    const uniforms: Uniforms = this.#edges ? { edges: this.#edges.handle } : {};
+    const packed: [string, Bound][] = [];
+    for (const { binding, source, isPacked, words, length } of buffers) {
+      const buffer = bound[binding];
+      uniforms[words] = buffer.words;
+      uniforms[length] = buffer.length;
+      if (source && isPacked) packed.push([source, buffer]);
+      else if (source) uniforms[source] = textureOf(buffer.allocation).handle;
+    }
+    return packed.length > 0 ? { ...uniforms, ...this.#pack(packed) } : uniforms;
+  }
+
+  /** Copies the inputs that have no sampler of their own into one texture, end to end. */
+  #pack(inputs: readonly [string, Bound][]): Uniforms {
+    const painter = this.#painter;
+    const { textures, layout } = painter;
+    const total = inputs.reduce((sum, [, { words }]) => sum + texelsFor(words), 0);
+    if (!this.#packed || this.#packed.rows * layout.width < total) {
+      textures.requireFit(4 * total, 'A texture for the inputs that share a sampler');
+      if (this.#packed) textures.release(this.#packed);
+      this.#packed = textures.forWords(4 * total);
+    }
+    const uniforms: Uniforms = { packed_inputs: this.#packed.handle };
+    let first = 0;
+    for (const [name, { allocation, words }] of inputs) {
+      const reach = reachOfWords(4 * first + words);
+      copyTexels(painter, textureOf(allocation), this.#packed, reach, first, -first);
+      uniforms[name] = first;
+      first += texelsFor(words);
+    }
+    return uniforms;
+  }
+}
+
+function valueUniforms(pass: GlslPass, { kernel, uniforms: words }: DispatchCommand): Uniforms {
+  const uniforms: Uniforms = {};
+  let first = 0;
+  kernel.uniforms.forEach(({ type }, position) => {
+    const lanes = lanesOf(type);
+    uniforms[pass.uniforms[position]] =
+      lanes === 1 ? words[first] : [...words.subarray(first, first + lanes)];
+    first += lanes;
+  });
+  return uniforms;
+}

@@ -1,0 +1,112 @@
+import type { DeviceCount } from '@isobit/ir';
+import * as twgl from 'twgl.js';
+import { coverShader, NO_WORD } from '../glsl/library.ts';
+import { patchesAround, texelsFor, type Layout } from '../layout.ts';
+import type { Gl } from './context.ts';
+import { Programs, type Program, type Uniforms } from './programs.ts';
+import { textureOf, Textures, type Texture } from './textures.ts';
+
+/** The words that a draw writes: `slotWords` for each of `count`, and at most `limit`. */
+export interface Reach {
+  readonly count: number | DeviceCount;
+  readonly slotWords: number;
+  readonly limit: number;
+}
+
+export const reachOfWords = (words: number): Reach => ({
+  count: words,
+  slotWords: 1,
+  limit: words,
+});
+
+/** How far a draw goes if a count on the device is at its highest. */
+export function mostWords({ count, slotWords, limit }: Reach): number {
+  return Math.min((typeof count === 'number' ? count : count.max) * slotWords, limit);
+}
+
+/** Runs fragment shaders over ranges of buffers. */
+export class Painter {
+  readonly gl: Gl;
+  readonly layout: Layout;
+  readonly programs: Programs;
+  readonly textures: Textures;
+  readonly #vertex: string;
+  readonly #named = new Map<string, Program>();
+  #attached = 0;
+  #blank: Texture | undefined;
+
+  constructor(gl: Gl, layout: Layout, mostBytes: number) {
+    this.gl = gl;
+    this.layout = layout;
+    this.programs = new Programs(gl);
+    this.textures = new Textures(gl, layout, mostBytes);
+    this.#vertex = coverShader(layout);
+  }
+
+  /** One of the back end's own programs, which is built when it is first needed. */
+  program(name: string, fragment: (layout: Layout) => string, vertex?: () => string): Program {
+    if (!this.#named.has(name)) {
+      const source = vertex?.() ?? this.#vertex;
+      this.#named.set(name, this.programs.get(`its ${name} shader`, source, fragment(this.layout)));
+    }
+    return this.#named.get(name)!;
+  }
+
+  /** Makes one layer of each texture the render targets. The first can also be read back. */
+  attach(targets: readonly Texture[], layer: number): void {
+    const { gl } = this;
+    for (let k = 0; k < Math.max(targets.length, this.#attached); k++) {
+      const handle = targets[k]?.handle ?? null;
+      gl.framebufferTextureLayer(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0 + k, handle, 0, layer);
+    }
+    if (targets.length !== this.#attached) {
+      gl.drawBuffers(targets.map((_, k) => gl.COLOR_ATTACHMENT0 + k));
+    }
+    this.#attached = targets.length;
+  }
+
+  /** Draws every texel that `reach` touches, from `firstTexel` on. */
+  paint(
+    program: Program,
+    uniforms: Uniforms,
+    targets: readonly Texture[],
+    reach: Reach,
+    firstTexel = 0,
+  ): void {
+    const { gl, layout } = this;
+    this.#use(program, uniforms, reach);
+    for (const patch of patchesAround(layout, firstTexel, texelsFor(mostWords(reach)))) {
+      const firstRow = patch.layer * layout.height;
+      this.attach(targets, patch.layer);
+      gl.viewport(patch.x, patch.y, patch.width, patch.height);
+      twgl.setUniforms(program, {
+        first_texel: firstTexel,
+        layer_start: firstRow * layout.width,
+        area: [firstRow + patch.y, patch.height],
+      });
+      gl.drawArrays(gl.TRIANGLES, 0, 3);
+    }
+  }
+
+  /** Draws texel `x` of the first row alone, unless `reach` turns out to be nothing. */
+  paintOne(program: Program, uniforms: Uniforms, target: Texture, reach: Reach, x: number): void {
+    const { gl } = this;
+    this.#use(program, { ...uniforms, area: [0, 1] }, reach);
+    this.attach([target], 0);
+    gl.viewport(x, 0, 1, 1);
+    gl.drawArrays(gl.TRIANGLES, 0, 3);
+  }
+
+  #use(program: Program, uniforms: Uniforms, { count, slotWords, limit }: Reach): void {
+    // WebGL checks the texture of every sampler, even one that the shader will not read.
+    this.#blank ??= this.textures.create(this.gl.RGBA32UI, 1, 1);
+    const isKnown = typeof count === 'number';
+    this.programs.use(program, uniforms);
+    twgl.setUniforms(program, {
+      count_buffer: (isKnown ? this.#blank : textureOf(count.allocation)).handle,
+      count_word: isKnown ? NO_WORD : count.index,
+      count_max: isKnown ? count : count.max,
+      reach: [slotWords, Math.ceil(limit / slotWords), limit],
+    });
+  }
+}

@@ -1,0 +1,110 @@
+import type { ScatterCommand } from '@isobit/ir';
+import {
+  MARK_SHADER,
+  mergeKeysShader,
+  mergeStoresShader,
+  pointShader,
+  type PointRound,
+} from '../glsl/scatter-shaders.ts';
+import { floorToPowerOfTwo } from '../layout.ts';
+import { reachOfWords, type Painter } from './painter.ts';
+import type { Uniforms } from './programs.ts';
+import { textureOf, type Texture } from './textures.ts';
+import { adopt } from './transfers.ts';
+
+const LONGEST_SIDE = 4096;
+/** Keeps each draw well inside watchdog and browser limits. */
+const POINTS_PER_DRAW = 0x400000;
+
+/** Scatters by drawing points, for one window of the target at a time. */
+export class Scatterer {
+  readonly #painter: Painter;
+  readonly #side: number;
+  readonly #planes = new Map<string, Texture>();
+  #planeHeight = 0;
+
+  constructor(painter: Painter, gridSide: number) {
+    this.#painter = painter;
+    // With a side of two or more, windows meet at texel boundaries.
+    this.#side = floorToPowerOfTwo(Math.max(Math.min(gridSide, LONGEST_SIDE), 2));
+  }
+
+  run(command: ScatterCommand): void {
+    const { op, signed, stride, count, indices, values, target } = command;
+    if (count === 0 || target.length === 0) return;
+    const [painter, side] = [this.#painter, this.#side];
+    const merge =
+      op === 'store'
+        ? painter.program(`merge ${stride}`, (layout) => mergeStoresShader(layout, side, stride))
+        : painter.program('merge keys', (layout) => mergeKeysShader(layout, side));
+    const drawn = painter.textures.takeSpare(textureOf(target.allocation));
+
+    for (let first = 0; first < target.length; first += side * side) {
+      const elements = Math.min(target.length - first, side * side);
+      const uniforms: Uniforms = {
+        indices: textureOf(indices).handle,
+        values: textureOf(values).handle,
+        target: textureOf(target.allocation).handle,
+        window: [first, elements],
+        flip: ((op === 'min' ? ~0 : 0) ^ (signed ? 0x80000000 : 0)) >>> 0,
+      };
+      for (const round of op === 'store' ? (['last'] as const) : (['high', 'low'] as const)) {
+        const plane = this.#drawPoints(round, uniforms, count, Math.ceil(elements / side));
+        uniforms[`${round}_plane`] = plane.handle;
+      }
+      const reach = reachOfWords((first + elements) * stride);
+      painter.paint(merge, uniforms, [drawn], reach, (first * stride) / 4);
+    }
+    adopt(painter, target.allocation, drawn, reachOfWords(target.length * stride));
+  }
+
+  #drawPoints(round: PointRound, uniforms: Uniforms, count: number, rows: number): Texture {
+    const [painter, side] = [this.#painter, this.#side];
+    const { gl, layout } = painter;
+    // In a viewport whose sides are powers of two, every texel's centre is an exact float.
+    const height = floorToPowerOfTwo(2 * rows - 1);
+    const plane = this.#plane(round === 'low' ? 'second' : 'first', gl.R32UI, height);
+    const depth = round === 'last' ? undefined : this.#plane('depth', gl.DEPTH_COMPONENT24, height);
+    const program = painter.program(
+      `${round} points`,
+      () => MARK_SHADER,
+      () => pointShader(layout, side, round),
+    );
+
+    painter.attach([plane], 0);
+    gl.viewport(0, 0, side, height);
+    gl.scissor(0, 0, side, rows);
+    gl.enable(gl.SCISSOR_TEST);
+    if (depth) {
+      gl.framebufferTextureLayer(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, depth.handle, 0, 0);
+      gl.enable(gl.DEPTH_TEST);
+      gl.clearBufferfv(gl.DEPTH, 0, [0]);
+    }
+    gl.clearBufferuiv(gl.COLOR, 0, [0, 0, 0, 0]);
+    for (let first = 0; first < count; first += POINTS_PER_DRAW) {
+      const own = { first_record: first, texel_size: [2 / side, 2 / height] };
+      painter.programs.use(program, { ...uniforms, ...own });
+      gl.drawArrays(gl.POINTS, 0, Math.min(count - first, POINTS_PER_DRAW));
+    }
+    gl.disable(gl.SCISSOR_TEST);
+    if (depth) {
+      gl.disable(gl.DEPTH_TEST);
+      gl.framebufferTextureLayer(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, null, 0, 0);
+    }
+    return plane;
+  }
+
+  /** Planes are attached together, so they all grow together. */
+  #plane(role: string, format: GLenum, height: number): Texture {
+    const { textures } = this.#painter;
+    if (height > this.#planeHeight) {
+      for (const plane of this.#planes.values()) textures.release(plane);
+      this.#planes.clear();
+      this.#planeHeight = height;
+    }
+    if (!this.#planes.has(role)) {
+      this.#planes.set(role, textures.create(format, this.#side, this.#planeHeight));
+    }
+    return this.#planes.get(role)!;
+  }
+}

@@ -1,0 +1,89 @@
+import type { SlotMemory } from '@isobit/ir';
+import { slotWordsOf, type PassMemory } from './pass-memory.ts';
+
+/** An output, and the variable that its texel leaves the shader in. */
+export interface RenderTarget {
+  readonly memory: SlotMemory;
+  readonly name: string;
+}
+
+export const indented = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
+
+/** The entry point, which runs the invocations that own a part of the fragment's texel. */
+export function mainFunction(targets: readonly RenderTarget[], memory: PassMemory): string {
+  const lines = [
+    'uint texel = this_texel();',
+    'if (texel * 4u >= covered) discard;',
+    ...invocationLines(targets, memory),
+    ...targets.flatMap((target, location) => edgeLines(target, location, memory)),
+  ];
+  return ['void main() {', ...indented(lines), '}'].join('\n');
+}
+
+function invocationLines(targets: readonly RenderTarget[], memory: PassMemory): string[] {
+  const words = slotWordsOf(targets[0].memory);
+  const each = (value: (slot: string, name: string) => string): string[] =>
+    targets.map(
+      ({ name, memory: output }) => `${name} = ${value(memory.arrays.get(output.name)!.name, name)};`,
+    );
+  const invoke = (index: string): string => `if (${index} < count) invoke(${index});`;
+
+  if (words === 4) {
+    return [invoke('texel'), ...each((s) => `uvec4(${s}[0], ${s}[1], ${s}[2], ${s}[3])`)];
+  }
+  if (words % 4 === 0) {
+    return [
+      `uint index = texel / ${words / 4}u;`,
+      `uint word = texel * 4u - index * ${words}u;`,
+      invoke('index'),
+      ...each((s) => `uvec4(${s}[word], ${s}[word + 1u], ${s}[word + 2u], ${s}[word + 3u])`),
+    ];
+  }
+  // A loop keeps to one copy of the kernel, and shifting words in avoids indexing a vector.
+  const cleared = each(() => 'uvec4(0u)');
+  if (words <= 2) {
+    const sampled = [...memory.sampled.values()];
+    return [
+      ...cleared,
+      ...sampled.flatMap((buffer) => buffer.prefetchLines()),
+      `for (uint lane = 0u; lane < ${4 / words}u; lane++) {`,
+      ...indented([
+        `uint index = texel * ${4 / words}u + lane;`,
+        invoke('index'),
+        ...each((slot, name) =>
+          words === 1
+            ? `uvec4(${name}.yzw, ${slot}[0])`
+            : `uvec4(${name}.zw, ${slot}[0], ${slot}[1])`,
+        ),
+        ...sampled.flatMap((buffer) => buffer.advanceLines()),
+      ]),
+      '}',
+    ];
+  }
+  return [
+    ...cleared,
+    `uint index = texel * 4u / ${words}u;`,
+    `uint word = texel * 4u - index * ${words}u;`,
+    'for (uint lane = 0u; lane < 4u; index++) {',
+    `  ${invoke('index')}`,
+    `  for (; lane < 4u && word < ${words}u; lane++, word++) {`,
+    ...indented(indented(each((slot, name) => `uvec4(${name}.yzw, ${slot}[word])`))),
+    '  }',
+    '  word = 0u;',
+    '}',
+  ];
+}
+
+/** Puts back the words of the last texel that no invocation owns. */
+function edgeLines(target: RenderTarget, location: number, memory: PassMemory): string[] {
+  const { name } = target;
+  const end = `min(covered, ${memory.buffers.get(target.memory.name)!.words})`;
+  const earlier =
+    memory.sampled.get(target.memory.name)?.fetch('texel') ??
+    `texelFetch(edges, ivec3(${location}, 0, 0), 0)`;
+  return [
+    `if (texel == ${end} >> 2) {`,
+    `  ${name} = keep_from(${end}, texel * 4u, ${name}, ${earlier});`,
+    '}',
+  ];
+}

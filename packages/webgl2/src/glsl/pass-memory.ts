@@ -1,0 +1,166 @@
+import {
+  buffersOf,
+  isConstant,
+  type Names,
+  statementsIn,
+  vectorOf,
+  type Access,
+  type BufferMemory,
+  type Kernel,
+  type SlotMemory,
+  type Type,
+} from '@isobit/ir';
+import { SampledBuffer, wordNumber } from './sampled-buffer.ts';
+import type { Helpers } from './values.ts';
+import { WordArray } from './word-array.ts';
+
+/** The uniforms through which a pass sees one of the kernel's buffers. It declares those it uses. */
+export interface PassBuffer {
+  /** Its place in `buffersOf(kernel)`. */
+  readonly binding: number;
+  /** Absent if the pass does not read it. */
+  readonly source?: string;
+  /** Whether `source` is its first texel in `packed_inputs`, and not a sampler of its own. */
+  readonly isPacked: boolean;
+  readonly words: string;
+  readonly length: string;
+}
+
+const MOST_UNROLLED_FILL = 64;
+
+export const slotWordsOf = ({ slot, stride }: SlotMemory): number => slot * stride;
+
+/** All the memory that one pass touches, and the GLSL that reaches it. */
+export class PassMemory {
+  readonly buffers = new Map<string, PassBuffer>();
+  readonly sampled = new Map<string, SampledBuffer>();
+  readonly arrays = new Map<string, WordArray>();
+  readonly declarations: string[] = [];
+  /** What an invocation does before the kernel's body. */
+  readonly setUpLines: string[] = [];
+  readonly #slotWords: number;
+  readonly #ownIndices = new Set<number>();
+  readonly #names: Names;
+  readonly #helpers: Helpers;
+
+  constructor(
+    kernel: Kernel,
+    outputs: readonly SlotMemory[],
+    samplers: number,
+    names: Names,
+    helpers: Helpers,
+  ) {
+    this.#slotWords = slotWordsOf(outputs[0]);
+    this.#names = names;
+    this.#helpers = helpers;
+    const statements = statementsIn(kernel.body);
+    const accessed = new Set(outputs.map(({ name }) => name));
+    const measured = new Set<string>();
+    for (const statement of statements) {
+      if (statement.kind === 'store') accessed.add(statement.memory);
+      if (statement.kind !== 'let') continue;
+      const { expression, result } = statement;
+      if (expression.kind === 'load') accessed.add(expression.memory);
+      if (expression.kind === 'length') measured.add(expression.memory);
+      if (expression.kind === 'builtin' && expression.builtin === 'index') {
+        this.#ownIndices.add(result.id);
+      }
+    }
+
+    const buffers = buffersOf(kernel);
+    const read = buffers.filter(({ name, access }) => accessed.has(name) && access !== 'output');
+    const packed = read.length > samplers ? read.slice(samplers - 1) : [];
+    if (packed.length > 0) this.declarations.push('uniform usampler2DArray packed_inputs;');
+    buffers.forEach((memory, binding) => {
+      const { name } = memory;
+      const source = read.includes(memory) ? names.claim(name) : undefined;
+      const [words, length] = [names.claim(`${name}_words`), names.claim(`${name}_length`)];
+      const isPacked = packed.includes(memory);
+      this.buffers.set(name, { binding, source, isPacked, words, length });
+      if (source) this.declarations.push(`uniform ${isPacked ? 'uint' : 'usampler2DArray'} ${source};`);
+      if (accessed.has(name)) this.declarations.push(`uniform uint ${words};`);
+      if (measured.has(name)) this.declarations.push(`uniform uint ${length};`);
+      if (accessed.has(name)) this.#addBuffer(memory);
+    });
+    for (const memory of kernel.memories) {
+      if (memory.space === 'buffer' || !accessed.has(memory.name)) continue;
+      const shape = { ...memory, words: memory.length * memory.stride, mayBeCut: false };
+      const array = new WordArray(shape, names, helpers);
+      this.arrays.set(memory.name, array);
+      this.setUpLines.push(...array.zeroLines());
+    }
+
+    // Each access function claims its name now, before a value in the body can take it.
+    for (const statement of statements) {
+      if (statement.kind === 'store') this.storer(statement, statement.value.type);
+      if (statement.kind === 'let' && statement.expression.kind === 'load') {
+        this.loader(statement.expression, statement.result.type);
+      }
+    }
+  }
+
+  /** Gives the text of a load from the text of its index. */
+  loader(access: Access, type: Type): (index: string) => string {
+    const array = this.arrays.get(access.memory);
+    if (array) return array.loader(access, type);
+    const isOwn = !isConstant(access.index) && this.#ownIndices.has(access.index.id);
+    return this.#sampler(this.sampled.get(access.memory)!, type, access.offset, isOwn);
+  }
+
+  storer(access: Access, type: Type): (index: string, value: string) => string {
+    return this.arrays.get(access.memory)!.storer(access, type);
+  }
+
+  #sampler(
+    buffer: SampledBuffer,
+    type: Type,
+    offset: number,
+    isOwn: boolean,
+  ): (index: string) => string {
+    if (isOwn && buffer.linesUpWith(this.#slotWords, offset, type)) {
+      const own = buffer.loadOwn(type, offset);
+      return () => own;
+    }
+    const name = buffer.loader(type, offset);
+    return (index) => `${name}(${index})`;
+  }
+
+  #addBuffer(memory: BufferMemory): void {
+    const { name, stride } = memory;
+    const { source, isPacked, words } = this.buffers.get(name)!;
+    // To the code that fills a slot, the whole slot is one element.
+    const span = 'slot' in memory ? slotWordsOf(memory) : stride;
+    const buffer = source
+      ? new SampledBuffer(name, { source, isPacked, words }, span, this.#names, this.#helpers)
+      : undefined;
+    if (buffer) this.sampled.set(name, buffer);
+    if (!('slot' in memory)) return;
+
+    const shape = { name: `${name}_slot`, words: span, stride, mayBeCut: buffer !== undefined };
+    const slot = new WordArray(shape, this.#names, this.#helpers);
+    this.arrays.set(name, slot);
+    if (!buffer) return void this.setUpLines.push(...slot.zeroLines());
+    const start = wordNumber('index', span, 0);
+    this.setUpLines.push(`${slot.room} = min(${words} - min(${start}, ${words}), ${span}u);`);
+    this.setUpLines.push(...this.#fillLines(slot, buffer));
+  }
+
+  #fillLines(slot: WordArray, buffer: SampledBuffer): string[] {
+    const lines: string[] = [];
+    if (slot.words > MOST_UNROLLED_FILL) {
+      const word = `${wordNumber('index', slot.words, 0)} + position`;
+      const each = `${slot.name}[position] = ${buffer.word('word')};`;
+      return [
+        `for (uint position = 0u; position < ${slot.room}; position++) {`,
+        `  uint word = ${word};`,
+        `  ${each}`,
+        '}',
+      ];
+    }
+    for (let word = 0; word < slot.words; word += 4) {
+      const type = vectorOf('u32', Math.min(slot.words - word, 4));
+      lines.push(slot.assign(word, type, this.#sampler(buffer, type, word, true)('index')));
+    }
+    return lines;
+  }
+}

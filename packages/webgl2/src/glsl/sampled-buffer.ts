@@ -1,0 +1,120 @@
+import { lanesOf, withScalar, wordLiteral, type Names, type Type } from '@isobit/ir';
+import { MOST_WORDS } from '../layout.ts';
+import { FETCH_RUN, KEEP_FROM, PICK } from './library.ts';
+import { bitcast, LANES, typeName, type Helpers } from './values.ts';
+
+/** The number of the word `offset` into element `index`. A huge index stays out of range. */
+export function wordNumber(index: string, stride: number, offset: number): string {
+  const held = `min(${index}, ${wordLiteral(Math.ceil(MOST_WORDS / stride))})`;
+  return `${held}${stride > 1 ? ` * ${wordLiteral(stride)}` : ''}${offset > 0 ? ` + ${wordLiteral(offset)}` : ''}`;
+}
+
+function swizzle(first: number, lanes: number): string {
+  return lanes === 4 ? '' : `.${LANES.slice(first, first + lanes)}`;
+}
+
+export interface SampledNames {
+  /** Its sampler, or if it is packed with others the uniform that holds its first texel. */
+  readonly source: string;
+  readonly isPacked: boolean;
+  /** The uniform that holds how many words are bound. */
+  readonly words: string;
+}
+
+/** The GLSL that reads a buffer from its texture. */
+export class SampledBuffer {
+  readonly #glsl: SampledNames;
+  readonly #stride: number;
+  readonly #stem: string;
+  readonly #names: Names;
+  readonly #helpers: Helpers;
+  readonly #loaders = new Map<string, string>();
+  #ownTexel: string | undefined;
+
+  constructor(stem: string, glsl: SampledNames, stride: number, names: Names, helpers: Helpers) {
+    this.#stem = stem;
+    this.#glsl = glsl;
+    this.#stride = stride;
+    this.#names = names;
+    this.#helpers = helpers;
+  }
+
+  /** A whole texel, whether it is bound or not. */
+  fetch(texel: string): string {
+    const { source, isPacked } = this.#glsl;
+    return isPacked ? `fetch(packed_inputs, ${source} + (${texel}))` : `fetch(${source}, ${texel})`;
+  }
+
+  /** One word, likewise. */
+  word(word: string): string {
+    this.#helpers.add(PICK);
+    return `pick(${this.fetch(`${word} >> 2`)}, ${word})`;
+  }
+
+  /** The name of a function that loads a `type` from `offset` words into an element. */
+  loader(type: Type, offset: number): string {
+    const key = `${type} ${offset}`;
+    if (this.#loaders.has(key)) return this.#loaders.get(key)!;
+    const name = this.#names.claim(`${this.#stem}_at${offset > 0 ? `_word${offset}` : ''}`);
+    this.#loaders.set(key, name);
+    const [lanes, words] = [lanesOf(type), withScalar(type, 'u32')];
+    const lines = this.#loadLines(lanes, offset);
+    const zero = lanes === 1 ? '0u' : `${typeName(words)}(0u)`;
+    const staysInElement = offset + lanes <= this.#stride;
+    if (!staysInElement) this.#helpers.add(KEEP_FROM);
+    const bound = staysInElement
+      ? `word < ${this.#glsl.words} ? value : ${zero}`
+      : `keep_from(${this.#glsl.words}, word, run, uvec4(0u))${swizzle(0, lanes)}`;
+    this.#helpers.add(`${typeName(type)} ${name}(uint element) {
+  uint word = ${this.#stride === 1 && lanes === 1 ? 'element' : wordNumber('element', this.#stride, offset)};
+  ${lines.join('\n  ')}
+  return ${bitcast(bound, words, type)};
+}`);
+    return name;
+  }
+
+  #loadLines(lanes: number, offset: number): string[] {
+    const stride = this.#stride;
+    const texel = this.fetch('word >> 2');
+    const value = `${lanes === 1 ? 'uint' : `uvec${lanes}`} value =`;
+    if (stride % 4 === 0 && (offset % 4) + lanes <= 4) {
+      return [`${value} ${texel}${swizzle(offset % 4, lanes)};`];
+    }
+    if (lanes === 1) return [`${value} ${this.word('word')};`];
+    if (lanes === 2 && stride % 2 === 0 && offset % 2 === 0) {
+      return [`uvec4 run = ${texel};`, `${value} (word & 2u) == 0u ? run.xy : run.zw;`];
+    }
+    this.#helpers.add(FETCH_RUN);
+    const { source, isPacked } = this.#glsl;
+    const place = isPacked ? `packed_inputs, ${source} * 4u + word` : `${source}, word`;
+    const run = `uvec4 run = fetch_run(${place}, ${lanes}u);`;
+    return offset + lanes <= stride ? [run, `${value} run${swizzle(0, lanes)};`] : [run];
+  }
+
+  /** Whether an access at an invocation's own index lies in the texel with the fragment's number. */
+  linesUpWith(slotWords: number, offset: number, type: Type): boolean {
+    return this.#stride === slotWords && slotWords <= 2 && offset + lanesOf(type) <= slotWords;
+  }
+
+  /** Such an access. One fetch serves all the invocations of a fragment. */
+  loadOwn(type: Type, offset: number): string {
+    if (!this.#ownTexel) {
+      this.#ownTexel = this.#names.claim(`${this.#stem}_own`);
+      this.#helpers.add(KEEP_FROM).add(`uvec4 ${this.#ownTexel};`);
+    }
+    const words = `${this.#ownTexel}${swizzle(offset, lanesOf(type))}`;
+    return bitcast(words, withScalar(type, 'u32'), type);
+  }
+
+  /** What a fragment does before its first invocation. */
+  prefetchLines(): string[] {
+    const bound = `keep_from(${this.#glsl.words}, texel * 4u, ${this.fetch('texel')}, uvec4(0u))`;
+    return this.#ownTexel ? [`${this.#ownTexel} = ${bound};`] : [];
+  }
+
+  /** What it does after each. */
+  advanceLines(): string[] {
+    const rotation = this.#stride === 1 ? 'yzwx' : 'zwxy';
+    return this.#ownTexel ? [`${this.#ownTexel} = ${this.#ownTexel}.${rotation};`] : [];
+  }
+}

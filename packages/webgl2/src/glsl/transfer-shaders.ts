@@ -1,0 +1,50 @@
+/** Fragment shaders that move words about, for the vertex shader that kernels use. */
+import type { Layout } from '../layout.ts';
+import { FETCH_RUN, fetchFunction, HEADER, placeDeclarations } from './library.ts';
+
+export function fragmentStart(layout: Layout): string {
+  return `${HEADER}
+${placeDeclarations(layout)}
+${fetchFunction(layout)}
+out uvec4 result;`;
+}
+
+export function fillShader(layout: Layout): string {
+  return `${fragmentStart(layout)}
+uniform uint first_texel;
+uniform uvec4 value;
+
+void main() {
+  uint texel = this_texel();
+  if (texel < first_texel || texel * 4u >= covered) discard;
+  result = value;
+}
+`;
+}
+
+export function copyShader(layout: Layout): string {
+  return `${fragmentStart(layout)}
+${FETCH_RUN}
+uniform uint first_texel;
+uniform usampler2DArray source;
+// What to add to a word's number in the target, wrapping, to find it in the source.
+uniform uint shift;
+
+void main() {
+  uint texel = this_texel();
+  if (texel < first_texel || texel * 4u >= covered) discard;
+  result = fetch_run(source, texel * 4u + shift, 4u);
+}
+`;
+}
+
+/** Gives the texel in which a pass will stop writing. */
+export function edgeShader(layout: Layout): string {
+  return `${fragmentStart(layout)}
+uniform usampler2DArray source;
+
+void main() {
+  result = fetch(source, covered >> 2);
+}
+`;
+}
