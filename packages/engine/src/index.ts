@@ -1,5 +1,13 @@
-export type { Arguments, Count, CountOnDevice, Results } from './arguments.ts';
-export { DeviceBuffer, disposeBuffers, type HostArray } from './buffer.ts';
+export {
+  checkNames,
+  extentOf,
+  packUniforms,
+  type Arguments,
+  type Count,
+  type CountOnDevice,
+  type Results,
+} from './arguments.ts';
+export { DeviceBuffer, disposeBuffers, elementsIn, type HostArray } from './buffer.ts';
 export { probeBackends, type BackendReport, type Capabilities } from './capabilities.ts';
 export { collectiveOperations } from './collectives/combine-records.ts';
 export { mergeSort, type KeyedWords } from './collectives/merge-sort.ts';
@@ -11,3 +19,4 @@ export { BACKENDS, type EngineOptions, type InternalOptions } from './options.ts
 export type { KernelProfile, Profile } from './profiler.ts';
 export type { Program } from './program.ts';
 export { chooseStrategy, type Operation, type Strategy } from './strategy.ts';
+export { seededRandom } from './host-random.ts';

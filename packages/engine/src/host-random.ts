@@ -1,0 +1,10 @@
+/** A seeded source of numbers in [0, 1), for inputs that are the same in every run. */
+export function seededRandom(seed: number): () => number {
+  let state = seed;
+  return () => {
+    state = (state + 0x9e3779b9) | 0;
+    const mixed = Math.imul(state ^ (state >>> 16), 0x21f0aaad);
+    const word = Math.imul(mixed ^ (mixed >>> 15), 0x735a2d97);
+    return ((word ^ (word >>> 15)) >>> 0) / 0x100000000;
+  };
+}
