@@ -9,6 +9,7 @@ import {
   u32,
   variable,
   when,
+  type Type,
   type Value,
 } from '@isobit/ir';
 import { TAME } from './items.ts';
@@ -82,9 +83,13 @@ export function openLoop(scope: Scope, { blocks }: Step, write: WriteBlock): voi
 
 export function call(scope: Scope, { blocks, seed }: Step, write: WriteBlock): void {
   const { dice } = scope;
-  const types = Array.from({ length: 1 + dice.below(3) }, () => scope.drawType());
+  const types: Type[] = [
+    'f32',
+    'u32',
+    ...Array.from({ length: dice.below(4) }, () => scope.drawType()),
+  ];
   const result = scope.drawType();
-  const routine = fn(`step${seed % 100}`, types, (...parameters) => {
+  const routine = fn(`step${seed % 1000}`, types, (...parameters) => {
     const trail = variable(u32(1), 'trail');
     const leave = (): void => exit(early);
     const setting = {

@@ -16,6 +16,7 @@ interface Entry extends Item {
   /** Stays the same when other steps are removed. */
   readonly tag: number;
   readonly variable?: Variable<Type>;
+  readonly spare?: boolean;
   used: boolean;
 }
 
@@ -56,7 +57,7 @@ export class Scope {
 
   /** Offers a value to later steps. A `spare` one may go unused. */
   add({ value, span }: Item, { spare = false } = {}): void {
-    this.#entries.push({ value, span, tag: this.dice.word(), used: spare });
+    this.#entries.push({ value, span, tag: this.dice.word(), spare, used: spare });
   }
 
   addVariable(variable: Variable<Type>): void {
@@ -83,7 +84,7 @@ export class Scope {
     if (isWhole) return { value: entry.variable?.get() ?? value, span };
 
     const lanes = Array.from({ length: lanesOf(type) }, () => dice.below(lanesOf(value.type)));
-    const parts = lanes.map((lane) => value.lane(lane) as Value);
+    const parts = lanes.map((lane): Value => (lanesOf(value.type) > 1 ? value.lane(lane) : value));
     const converted = parts.map((part) =>
       scalar === 'bool' ? part.to('u32').and(2).eq(0) : part.to(scalar),
     );
@@ -109,7 +110,8 @@ export class Scope {
       if (used) continue;
       const words =
         scalarOf(value.type) === 'bool' ? value.to('u32') : (value as Value<'f32'>).bitcast('u32');
-      const lanes = (words as Value<'u32'>).lanes();
+      const lanes =
+        words.type === 'u32' ? [words as Value<'u32'>] : (words as Value<'u32'>).lanes();
       trail.set(lanes.reduce((hash, lane) => hash.mul(31).add(lane), trail.xor(trail.shr(15))));
     }
   }
@@ -117,7 +119,8 @@ export class Scope {
   /** Ranks by a hash of each tag, so that shrinking away other steps does not change the choice. */
   #choose(dice: Dice, fits: (entry: Entry) => boolean): Entry | undefined {
     const salt = dice.word();
-    const rank = ({ tag }: Entry): number => scramble(salt, tag);
+    // Results are preferred to what was given, so that expressions grow deep.
+    const rank = ({ tag, spare }: Entry): number => scramble(salt, tag) * (spare ? 3 : 1);
     return this.#entries.filter(fits).toSorted((a, b) => rank(a) - rank(b))[0];
   }
 }

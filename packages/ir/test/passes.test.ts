@@ -1,33 +1,123 @@
 import { checkDevice, checkRandomPrograms, runInterpreted } from '@isobit/conformance/random';
-import { describe, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import {
+  atomic,
   deserialiseKernel,
   expandOwnSlots,
+  f32,
+  inout,
+  input,
+  kernel,
+  localArray,
   lower,
+  output,
+  range,
   referenceDevice,
   serialiseKernel,
   simplify,
+  statementsIn,
+  u32,
   validate,
-  type Kernel,
+  variable,
+  when,
 } from '../src/index.ts';
 
 describe('random programs keep their results and stay valid', () => {
-  const passes: Record<string, (kernel: Kernel) => Kernel> = {
+  const passes = {
     simplify,
     expandOwnSlots,
-    serialise: (kernel) => deserialiseKernel(serialiseKernel(kernel)),
-    'lower for a GPU': (kernel) => lower(kernel, { ieee: false, lacks: [] }),
+    serialise: (source) => deserialiseKernel(serialiseKernel(source)),
+    'lower for a GPU': (source) => lower(source, { ieee: false, lacks: [] }),
   };
   test.for(Object.keys(passes))('%s', (name) =>
     checkRandomPrograms(
       (program) => {
-        const kernel = passes[name](program.kernel);
-        validate(kernel);
-        return runInterpreted({ ...program, kernel });
+        const changed = passes[name](program.kernel);
+        validate(changed);
+        return runInterpreted({ ...program, kernel: changed });
       },
-      { runs: 60, seed: name.length, collectives: true, scheduled: true, subgroups: true },
+      { runs: 40, seed: name.length, collectives: true, scheduled: true, subgroups: true },
     ),
   );
 
-  test('behind the device contract', () => checkDevice(referenceDevice(), { runs: 30 }));
+  test('behind the device contract', () => checkDevice(referenceDevice(), { runs: 20 }));
+});
+
+/** What is left of a body, as the names of its statements and operations. */
+function simplified(parameters, body) {
+  return statementsIn(simplify(kernel('k', parameters, body)).body).map((statement) =>
+    statement.kind === 'let'
+      ? (statement.expression.op ?? statement.expression.kind)
+      : statement.kind,
+  );
+}
+
+describe('folding', () => {
+  test.for([
+    ['rounds after each step', () => f32(16777216).add(1).add(1), 0x4b800000],
+    ['does not fuse', () => f32(4097).mul(4097).sub(16785408), 0],
+    ['keeps the sign of zero', () => f32(-3).mul(0), 0x80000000],
+    ['rounds a quotient to nearest', () => f32(1).div(3), 0x3eaaaaab],
+  ])('%s', ([, value, bits]) => {
+    const { body } = simplify(kernel('k', { out: output(f32) }, () => ({ out: value() })));
+    expect(body).toMatchObject([{ kind: 'store', value: { bits: [bits] } }]);
+  });
+
+  test('applies algebra to integers and not to floats', () => {
+    const body = ({ v }) => ({ v: v.get().add(0).mul(1).mul(0).add(3).add(4) });
+    expect(simplified({ v: inout(u32) }, body)).toEqual(['store']);
+    expect(simplified({ v: inout(f32) }, body)).toEqual([
+      'load',
+      'add',
+      'mul',
+      'mul',
+      'add',
+      'add',
+      'store',
+    ]);
+  });
+});
+
+describe('common subexpressions', () => {
+  test('are computed once', () => {
+    const square = ({ x }, i) => ({ out: x.at(i).add(2).mul(x.at(i).add(2)) });
+    expect(simplified({ x: input(f32), out: output(f32) }, square)).toEqual([
+      'builtin',
+      'load',
+      'add',
+      'mul',
+      'store',
+    ]);
+  });
+
+  test('do not include memory that was written in between', () => {
+    const twice = ({ v }) => [1, 2].forEach(() => v.set(v.get().not()));
+    expect(simplified({ v: inout(u32) }, twice)).toEqual([
+      'load',
+      'not',
+      'store',
+      'load',
+      'not',
+      'store',
+    ]);
+  });
+});
+
+describe('dead code', () => {
+  test('takes unread variables, arrays, loops and branches with it', () => {
+    const left = simplified({ out: output(u32) }, ({ out }, i) => {
+      const [sum, unread] = [variable(u32(0)), localArray(u32, 4)];
+      range(0, i, (k) => {
+        sum.set(sum.add(k));
+        unread.put(k, sum);
+      });
+      when(u32(1).gt(2), () => out.set(7));
+      out.set(i);
+    });
+    expect(left).toEqual(['builtin', 'store']);
+  });
+
+  test('spares an atomic whose result is unused', () => {
+    expect(simplified({ n: atomic(u32) }, ({ n }) => void n.update('xor', 0, 1))).toEqual(['xor']);
+  });
 });

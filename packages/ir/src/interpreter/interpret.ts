@@ -1,7 +1,13 @@
 import { buffersOf, memoryNamed, type Builtin, type Kernel } from '../nodes.ts';
 import { evaluateOp } from '../ops.ts';
 import { lanesOf } from '../types.ts';
-import { Invocation, type Meeting, type Surroundings, type Words } from './invocation.ts';
+import {
+  Invocation,
+  type Meeting,
+  type Observer,
+  type Surroundings,
+  type Words,
+} from './invocation.ts';
 
 export interface InterpretedDispatch {
   readonly count: number;
@@ -17,7 +23,11 @@ const SUBGROUP_SIZE = 4;
  * Runs a kernel in the plainest way, which defines what it means. Invocations run in order, each
  * as far as its next barrier, so for a kernel that races this is one allowed outcome of several.
  */
-export function interpret(kernel: Kernel, dispatch: InterpretedDispatch): void {
+export function interpret(
+  kernel: Kernel,
+  dispatch: InterpretedDispatch,
+  observerOf?: (index: number) => Observer,
+): void {
   const size = kernel.workgroupSize ?? 1;
   const buffers = new Map(
     buffersOf(kernel).map(({ name }, slot) => [name, dispatch.buffers[slot]]),
@@ -38,7 +48,9 @@ export function interpret(kernel: Kernel, dispatch: InterpretedDispatch): void {
         subgroupLane: local % SUBGROUP_SIZE,
         subgroupSize: SUBGROUP_SIZE,
       };
-      return new Invocation(surroundingsOf(kernel, shared, uniforms, builtins)).run(kernel.body);
+      const surroundings = surroundingsOf(kernel, shared, uniforms, builtins);
+      const observe = observerOf?.(builtins.index);
+      return new Invocation({ ...surroundings, observe }).run(kernel.body);
     });
     for (let answers: number[] = []; ;) {
       const steps = members.map((member, local) => member.next(answers[local]));

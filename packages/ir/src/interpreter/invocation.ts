@@ -7,6 +7,7 @@ import {
   type ExpressionOf,
   type Operand,
   type Routine,
+  type Statement,
   type StatementOf,
   type SubgroupOp,
 } from '../nodes.ts';
@@ -20,8 +21,12 @@ export type Words = readonly number[];
 export type Meeting =
   { readonly op: SubgroupOp; readonly type: Type; readonly args: number[] } | 'barrier';
 
+/** Told of each statement that an invocation has run to its end. */
+export type Observer = (statement: Statement, wordsOf: (operand: Operand) => Words) => void;
+
 /** What one invocation sees of the dispatch. */
 export interface Surroundings {
+  readonly observe?: Observer;
   builtin(name: Builtin): number;
   uniform(name: string): Words;
   length(memory: string): number;
@@ -92,6 +97,7 @@ export class Invocation {
           return statement.kind;
       }
       if (outcome) return outcome;
+      this.#surroundings.observe?.(statement, (operand) => this.#words(operand));
     }
     return undefined;
   }

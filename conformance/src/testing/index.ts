@@ -1,0 +1,10 @@
+/** For users' own tests. It needs no particular test runner, and works in Node and in a page. */
+export {
+  assertKernelAgrees,
+  assertSameBits,
+  MismatchError,
+  type AgreementOptions,
+} from './agreement.ts';
+export { checkKernel } from './check-kernel.ts';
+export type { ArrayArguments, ArrayResults } from './arrays.ts';
+export type { Finding } from '@isobit/ir';

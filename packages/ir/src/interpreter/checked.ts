@@ -1,0 +1,194 @@
+import { fromBits } from '../bits.ts';
+import {
+  buffersOf,
+  isConstant,
+  memoryNamed,
+  type Access,
+  type Kernel,
+  type Memory,
+  type Operand,
+  type Statement,
+  type StatementOf,
+} from '../nodes.ts';
+import { OPS } from '../ops.ts';
+import { lanesOf, scalarOf } from '../types.ts';
+import { operandsOf, routinesIn, statementsIn } from '../walk.ts';
+import { interpret, type InterpretedDispatch } from './interpret.ts';
+import type { Observer, Words } from './invocation.ts';
+import { RaceDetector, type Touch } from './races.ts';
+
+/** One place in a kernel whose result is not promised, or probably not meant. */
+export interface Finding {
+  /**
+   * - `domain`: a float became subnormal, infinite or NaN, or came from a native operation.
+   * - `range`: an access lay past the end. That has one result everywhere, but is often a slip.
+   * - `race`: two invocations met on a word, one writing, with no barrier between them.
+   */
+  readonly kind: 'domain' | 'range' | 'race';
+  readonly kernel: string;
+  /** Such as `mul`, `load` or `store`. */
+  readonly operation: string;
+  /** The first invocation that it was seen in. */
+  readonly index: number;
+  /** All of the above, with the values involved. */
+  readonly message: string;
+}
+
+type Problem = readonly [kind: Finding['kind'], detail: string];
+type WordsOf = (operand: Operand) => Words;
+
+/** These only pass on a float that was made elsewhere. */
+const CARRIERS = ['get', 'call', 'shuffle'];
+
+function departure(bits: number): string | undefined {
+  const [exponent, fraction] = [(bits >>> 23) & 0xff, bits & 0x7fffff];
+  if (exponent === 0xff) return fraction ? 'NaN' : 'infinite';
+  return exponent === 0 && fraction ? 'subnormal' : undefined;
+}
+
+function departureOf(operand: Operand, wordsOf: WordsOf): string | undefined {
+  return scalarOf(operand.type) === 'f32'
+    ? wordsOf(operand).map(departure).find(Boolean)
+    : undefined;
+}
+
+function show(operand: Operand, wordsOf: WordsOf): string {
+  const lanes = wordsOf(operand).map((bits) => fromBits(scalarOf(operand.type), bits));
+  return lanes.length > 1 ? `(${lanes.join(', ')})` : String(lanes[0]);
+}
+
+/** Blames the statement at which a float leaves the domain, and not those that it then reaches. */
+function domainProblem(statement: Statement, wordsOf: WordsOf): Problem | undefined {
+  const operands = operandsOf(statement);
+  const strayed = operands.filter((operand) => departureOf(operand, wordsOf));
+  const literal = strayed.find(isConstant);
+  if (literal)
+    return [
+      'domain',
+      `takes the literal ${show(literal, wordsOf)}, which is ${departureOf(literal, wordsOf)}`,
+    ];
+  if (statement.kind !== 'let' || strayed.length > 0) return undefined;
+  const { expression, result } = statement;
+  if (expression.kind === 'op' && OPS[expression.op].native)
+    return ['domain', 'gives last bits that differ between drivers'];
+  const how = CARRIERS.includes(expression.kind) ? undefined : departureOf(result, wordsOf);
+  if (!how) return undefined;
+  const source =
+    expression.kind === 'op'
+      ? `of ${operands.map((operand) => show(operand, wordsOf)).join(' and ')}`
+      : expression.kind === 'load'
+        ? `of ${expression.memory}[${wordsOf(expression.index)}]`
+        : `"${(expression as { uniform?: string }).uniform}"`;
+  return ['domain', `${source} gives ${show(result, wordsOf)}, which is ${how}`];
+}
+
+function operationOf(statement: Statement): string {
+  if (statement.kind !== 'let') return statement.kind;
+  const { expression } = statement;
+  if (expression.kind === 'op') return expression.op;
+  return 'op' in expression ? `${expression.kind} ${expression.op}` : expression.kind;
+}
+
+class MemoryChecker {
+  readonly #kernel: Kernel;
+  readonly #buffers: readonly Uint32Array[];
+  readonly #detectors = new Map<Memory, { group: number; detector: RaceDetector }>();
+
+  constructor(kernel: Kernel, buffers: readonly Uint32Array[]) {
+    this.#kernel = kernel;
+    this.#buffers = buffers;
+  }
+
+  problems(statement: StatementOf<'let' | 'store'>, wordsOf: WordsOf, now: Touch): Problem[] {
+    const writes = statement.kind === 'store';
+    const access = (writes ? statement : statement.expression) as Partial<Access>;
+    if (!access.index) return [];
+    const memory = memoryNamed(this.#kernel, access.memory!);
+    const [element] = wordsOf(access.index);
+    const first = element * memory.stride + access.offset!;
+    const end = first + lanesOf((writes ? statement.value : statement.result).type);
+    const length = this.#lengthOf(memory, now.invocation);
+    const place = `${writes ? 'to' : 'of'} ${memory.name}[${element}]`;
+
+    const problems: Problem[] = [];
+    if (end > length * memory.stride) {
+      problems.push([
+        'range',
+        `${place} runs past the ${'slot' in memory ? 'slot' : 'length'} of ${length}`,
+      ]);
+    }
+    const detector = this.#detectorFor(memory, now.group);
+    for (let word = first; detector && word < Math.min(end, length * memory.stride); word++) {
+      const rival = detector.touch(word, now, writes);
+      if (rival) problems.push(['race', `${place} races with invocation ${rival.invocation}`]);
+    }
+    return problems;
+  }
+
+  #lengthOf(memory: Memory, invocation: number): number {
+    if (memory.space !== 'buffer') return memory.length;
+    const length = this.#buffers[buffersOf(this.#kernel).indexOf(memory)].length / memory.stride;
+    return 'slot' in memory
+      ? Math.max(0, Math.min(memory.slot, length - invocation * memory.slot))
+      : length;
+  }
+
+  #detectorFor(memory: Memory, group: number): RaceDetector | undefined {
+    const isShared =
+      memory.space === 'buffer' ? memory.access === 'storage' : memory.space === 'workgroup';
+    if (!isShared || memory.atomic) return undefined;
+    const known = this.#detectors.get(memory);
+    if (known && (memory.space === 'buffer' || known.group === group)) return known.detector;
+    const detector = new RaceDetector();
+    this.#detectors.set(memory, { group, detector });
+    return detector;
+  }
+}
+
+/** Runs a kernel as `interpret` does, and gives the first finding of each kind at each statement. */
+export function interpretChecked(kernel: Kernel, dispatch: InterpretedDispatch): Finding[] {
+  const findings: Finding[] = [];
+  const reported = {
+    domain: new Set<Statement>(),
+    range: new Set<Statement>(),
+    race: new Set<Statement>(),
+  };
+  const memories = new MemoryChecker(kernel, dispatch.buffers);
+
+  function report(statement: Statement, index: number, [kind, detail]: Problem): void {
+    if (reported[kind].has(statement)) return;
+    reported[kind].add(statement);
+    const routine = routinesIn(kernel.body).find(({ body }) =>
+      statementsIn(body).includes(statement),
+    );
+    const operation = operationOf(statement);
+    const where = [
+      `kernel "${kernel.name}"`,
+      routine && `function "${routine.name}"`,
+      'name' in statement && statement.name && `value "${statement.name}"`,
+      statement.at,
+      `invocation ${index}`,
+    ];
+    const message = `${where.filter(Boolean).join(', ')}: ${operation} ${detail}`;
+    findings.push({ kind, kernel: kernel.name, operation, index, message });
+  }
+
+  function observerOf(invocation: number): Observer {
+    let now: Touch = {
+      invocation,
+      group: Math.floor(invocation / (kernel.workgroupSize ?? 1)),
+      phase: 0,
+    };
+    return (statement, wordsOf) => {
+      if (statement.kind === 'barrier') now = { ...now, phase: now.phase + 1 };
+      const touches = statement.kind === 'let' || statement.kind === 'store';
+      const problems = touches ? memories.problems(statement, wordsOf, now) : [];
+      for (const problem of [domainProblem(statement, wordsOf), ...problems]) {
+        if (problem) report(statement, invocation, problem);
+      }
+    };
+  }
+
+  interpret(kernel, dispatch, observerOf);
+  return findings;
+}
