@@ -1,5 +1,6 @@
 /** The entry of the bundle that a browser page or a Deno process runs. */
 import { createWebGl2Device } from '@isobit/webgl2';
+import { createWebGpuDevice } from '@isobit/webgpu';
 import { serveDevice } from './serve-device.ts';
 
 declare const Deno: { args: string[] } | undefined;
@@ -8,7 +9,7 @@ const address = typeof Deno === 'undefined' ? location.href : Deno.args[0];
 const socket = new WebSocket(address.replace(/^http/, 'ws'));
 const receive = serveDevice(
   (frame) => socket.send(frame),
-  (_, options) => createWebGl2Device(options),
+  (backend, options) => (backend === 'webgpu' ? createWebGpuDevice : createWebGl2Device)(options),
 );
 socket.binaryType = 'arraybuffer';
 socket.addEventListener('message', (event) => receive(event.data));
