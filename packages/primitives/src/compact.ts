@@ -1,0 +1,71 @@
+import { partitionPoint, type DeviceBuffer, type Engine, type Operation } from '@isobit/engine';
+import { input, kernel, output, u32, variants, when, type NumericType } from '@isobit/ir';
+import { checkBuffer, checkSameLength } from './checks.ts';
+import { nonZeroCount } from './fold/monoid.ts';
+import { asWords } from './gather.ts';
+import { kernelName } from './names.ts';
+import { scanWith } from './scan.ts';
+
+export interface Compacted<T extends NumericType> {
+  /** As long as the input: the kept elements in order, and then zeros. */
+  readonly values: DeviceBuffer<T>;
+  /** One element: how many were kept. */
+  readonly count: DeviceBuffer<'u32'>;
+}
+
+/** With `numbered`, an element's index stands in for its value. */
+type Compactor = (
+  engine: Engine,
+  buffers: { values: DeviceBuffer; keep: DeviceBuffer<'u32'> },
+  numbered: boolean,
+) => Compacted<NumericType>;
+
+function lastOf(engine: Engine, ranks: DeviceBuffer<'u32'>): DeviceBuffer<'u32'> {
+  if (ranks.length === 0) return engine.allocate(u32, 1);
+  const last = engine.scratch(u32, 1);
+  engine.copy(ranks, last, { from: ranks.length - 1 });
+  return last;
+}
+
+const findKept = variants((type: NumericType, numbered: boolean) =>
+  kernel(
+    kernelName('findKept', numbered ? 'indices' : type),
+    { values: input(type), ranks: input(u32), kept: output(type) },
+    ({ values, ranks, kept }, place) => {
+      const count = ranks.at(ranks.length.sub(1)).named('count');
+      when(place.lt(count), () => {
+        const latest = place.add(ranks.length).sub(count).named('latest');
+        const source = partitionPoint(place, latest, (k) => ranks.at(k).le(place));
+        kept.set(numbered ? source : values.at(source));
+      });
+    },
+  ),
+);
+
+const bySearching: Compactor = (engine, { values, keep }, numbered) => {
+  const ranks = scanWith(engine, nonZeroCount(), keep, false).as(u32);
+  const { kept } = engine.run(findKept(values.type, numbered), keep.length, { values, ranks });
+  return { values: kept, count: lastOf(engine, ranks) };
+};
+
+export const compactOperation: Operation<Compactor> = {
+  name: 'compact',
+  strategies: [{ name: 'search', needs: [], run: bySearching }],
+};
+
+/** The elements whose word in `keep` is not zero, or with `'indices'` their indices. */
+export function compact<T extends NumericType = 'u32'>(
+  engine: Engine,
+  values: DeviceBuffer<T> | 'indices',
+  keep: DeviceBuffer<'u32'>,
+): Compacted<T> {
+  checkBuffer('compact: keep', keep, ['u32']);
+  const source = values === 'indices' ? keep : values;
+  checkBuffer('compact: values', source);
+  checkSameLength('compact: values and keep', source, keep);
+  const run = engine.choose(compactOperation);
+  const { values: kept, count } = engine.scope(() =>
+    run(engine, { values: asWords(source), keep }, values === 'indices'),
+  );
+  return { values: kept.as(source.type as T), count };
+}

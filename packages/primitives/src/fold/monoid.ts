@@ -1,0 +1,178 @@
+import {
+  apply,
+  construct,
+  fitsScalar,
+  i32,
+  InputError,
+  lanesOf,
+  scalarOf,
+  select,
+  u32,
+  u32x2,
+  variants,
+  withScalar,
+  type NumericType,
+  type Value,
+} from '@isobit/ir';
+import { kernelName } from '../names.ts';
+import { bitsOfRank, rankOf, type Word } from '../ordering.ts';
+
+/** An associative way to combine two values. It need not be commutative. */
+export interface CustomOperator<T extends NumericType> {
+  /** The value that changes nothing: one number for every lane, or one for each. */
+  readonly identity: number | readonly number[];
+  /** `earlier` stands for elements that come before those of `later`. */
+  combine(earlier: Value<T>, later: Value<T>): Value<T>;
+}
+
+export type Operator<T extends NumericType> = 'sum' | 'min' | 'max' | CustomOperator<T>;
+
+export type Item = Value<NumericType>;
+
+/** Elements enter as partial results, which combine, and at last leave as results. */
+export interface Monoid {
+  readonly name: string;
+  readonly element: NumericType;
+  readonly partial: NumericType;
+  readonly result: NumericType;
+  /** The partial result of no elements. */
+  readonly identity: readonly number[];
+  /** The zero that is read past a buffer's end enters as the identity. */
+  readonly padsItself?: boolean;
+  /** Its functions treat lanes alike, so four scalar folds can share a vector. */
+  readonly laneWise?: boolean;
+  /** The integer operation that `combine` is, if it is one. No order can show then. */
+  readonly integerOp?: 'add' | 'min' | 'max';
+  enter(element: Item, index: Word): Item;
+  combine(earlier: Item, later: Item): Item;
+  leave(partial: Item): Item;
+}
+
+/** The bits of 2^-100. No sum of floats that large is subnormal. */
+const SMALLEST_ADDEND = 27 << 23;
+const HIGHEST = 0xffffffff;
+
+const same = (item: Item): Item => item;
+const wordOf = (item: Item): Word => item.bitcast(u32) as Word;
+
+function flushed(item: Item): Item {
+  const bits = item.bitcast(i32) as Value<'i32'>;
+  return select(bits.and(0x7fffffff).lt(SMALLEST_ADDEND), 0, bits).bitcast('f32');
+}
+
+const sum = variants((type: NumericType): Monoid => {
+  const isFloat = scalarOf(type) === 'f32';
+  return {
+    name: kernelName('sum', type),
+    element: type,
+    partial: type,
+    result: type,
+    identity: [0],
+    padsItself: true,
+    laneWise: true,
+    integerOp: isFloat ? undefined : 'add',
+    enter: isFloat ? flushed : same,
+    combine: (earlier, later) => earlier.add(later),
+    leave: same,
+  };
+});
+
+const extreme = variants((op: 'min' | 'max', type: NumericType): Monoid => {
+  const [scalar, nans] = [scalarOf(type), op === 'min' ? 'first' : 'last'] as const;
+  return {
+    name: kernelName(op, type),
+    element: type,
+    partial: withScalar(type, 'u32'),
+    result: type,
+    identity: [op === 'min' ? HIGHEST : 0],
+    laneWise: true,
+    integerOp: op,
+    enter: (element) => rankOf(wordOf(element), scalar, nans),
+    combine: (earlier, later) => apply(op, earlier, later),
+    leave: (rank) => bitsOfRank(rank as Word, scalar, nans).bitcast(scalar),
+  };
+});
+
+/** The first index at which one lane has its extreme. A partial result is a rank and an index. */
+export const extremeIndex = variants(
+  (op: 'min' | 'max', type: NumericType, lane: number): Monoid => ({
+    name: kernelName(`arg${op}`, type, lanesOf(type) > 1 && 'xyzw'[lane]),
+    element: type,
+    partial: 'u32x2',
+    result: 'u32',
+    identity: [HIGHEST],
+    enter(element, index) {
+      const scalar = lanesOf(type) > 1 ? element.lane(lane) : element;
+      const rank = extreme(op, scalarOf(type)).enter(scalar, index) as Word;
+      return u32x2(op === 'min' ? rank : rank.not(), index);
+    },
+    combine(earlier, later) {
+      const [[rankA, indexA], [rankB]] = [earlier.lanes() as Word[], later.lanes() as Word[]];
+      return select(rankB.lt(rankA).or(indexA.eq(HIGHEST)), later, earlier);
+    },
+    leave: (pair) => pair.y,
+  }),
+);
+
+/** Counts the words that are not zero. */
+export const nonZeroCount = variants((): Monoid => ({
+  ...sum('u32'),
+  name: 'nonZero',
+  enter: (flag) => flag.min(1),
+}));
+
+const customs = new WeakMap<object, Map<string, Monoid>>();
+
+function custom(what: string, operator: CustomOperator<NumericType>, type: NumericType): Monoid {
+  const identity = [operator.identity].flat();
+  const fits = identity.every((lane) => fitsScalar(scalarOf(type), lane));
+  if (!fits || ![1, lanesOf(type)].includes(identity.length))
+    throw new InputError(`${what}: the identity must be a ${type}, not ${operator.identity}`);
+
+  const known = customs.get(operator.combine) ?? new Map<string, Monoid>();
+  const key = `${type} ${identity.map((lane) => (Object.is(lane, -0) ? '-0' : lane))}`;
+  const monoid = known.get(key) ?? {
+    name: kernelName('custom', type),
+    element: type,
+    partial: type,
+    result: type,
+    identity,
+    enter: same,
+    combine: (earlier, later) => construct(type, [operator.combine(earlier, later)]),
+    leave: same,
+  };
+  customs.set(operator.combine, known.set(key, monoid));
+  return monoid;
+}
+
+export function monoidFor<T extends NumericType>(
+  what: string,
+  operator: Operator<T>,
+  type: T,
+): Monoid {
+  if (operator === 'sum') return sum(type);
+  if (operator === 'min' || operator === 'max') return extreme(operator, type);
+  if (typeof operator?.combine === 'function') return custom(what, operator, type);
+  throw new InputError(
+    `${what}: unknown operator "${operator}": expected sum, min, max or { identity, combine }`,
+  );
+}
+
+export function identityOf({ partial, identity }: Monoid): Item {
+  return construct(partial, identity);
+}
+
+/** Like `variants`, for kernels that also depend on a monoid. */
+export function perMonoid<A extends (number | boolean)[], K>(
+  build: (monoid: Monoid, ...choices: A) => K,
+): (monoid: Monoid, ...choices: A) => K {
+  const built = new WeakMap<Monoid, (...choices: A) => K>();
+  return (monoid, ...choices) => {
+    if (!built.has(monoid))
+      built.set(
+        monoid,
+        variants((...given: A) => build(monoid, ...given)),
+      );
+    return built.get(monoid)!(...choices);
+  };
+}

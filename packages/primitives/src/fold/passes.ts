@@ -1,0 +1,117 @@
+/** The tree as gathers, a few levels to a pass. Every strategy uses these above its own tiles. */
+import type { DeviceBuffer, Engine } from '@isobit/engine';
+import { construct, input, kernel, lanesOf, output, select, vectorOf, scalarOf } from '@isobit/ir';
+import type { NumericType, OutputSlot } from '@isobit/ir';
+import { kernelName } from '../names.ts';
+import { identityOf, perMonoid, type Item, type Monoid } from './monoid.ts';
+import {
+  carryAt,
+  foldPairwise,
+  foldRuns,
+  loadElements,
+  loadNodes,
+  RUN,
+  scanRuns,
+} from './order.ts';
+
+/** How a strategy handles the bottom of the tree, where nearly all the work is. */
+export interface Tiles {
+  totals(engine: Engine, monoid: Monoid, values: DeviceBuffer): DeviceBuffer;
+  /** Fills `scanned`, given the carry of each tile. */
+  scan(engine: Engine, monoid: Monoid, buffers: ScanBuffers, exclusive: boolean): void;
+}
+
+export interface ScanBuffers {
+  readonly values: DeviceBuffer;
+  readonly carries: DeviceBuffer;
+  readonly scanned: DeviceBuffer;
+}
+
+/** Nodes under each node of the next pass. */
+const FAN = 16;
+
+const totalRuns = perMonoid((monoid) =>
+  kernel(
+    kernelName('totalRuns', monoid.name),
+    { values: input(monoid.element), totals: output(monoid.partial) },
+    ({ values }, run) => ({
+      totals: foldRuns(monoid, loadElements(monoid, values, run.mul(RUN).named('first'), RUN)),
+    }),
+  ),
+);
+
+const totalNodes = perMonoid((monoid, isRoot: boolean) =>
+  kernel(
+    kernelName(isRoot ? 'totalRoot' : 'totalNodes', monoid.name),
+    { nodes: input(monoid.partial), totals: output(isRoot ? monoid.result : monoid.partial) },
+    ({ nodes }, parent) => {
+      const children = loadNodes(monoid, nodes, parent.mul(FAN).named('first'), FAN);
+      const total = foldPairwise(monoid, children).named('total');
+      // Starting from the identity gives a sum of zeros one sign, however much padding it met.
+      return { totals: isRoot ? monoid.leave(monoid.combine(identityOf(monoid), total)) : total };
+    },
+  ),
+);
+
+const carryDown = perMonoid((monoid) =>
+  kernel(
+    kernelName('carryDown', monoid.name),
+    { nodes: input(monoid.partial), above: input(monoid.partial), carries: output(monoid.partial) },
+    ({ nodes, above }, node) => {
+      const parent = node.div(FAN).named('parent');
+      const carry = select(parent.lt(above.length), above.at(parent), identityOf(monoid));
+      const siblings = loadNodes(monoid, nodes, parent.mul(FAN).named('first'), FAN);
+      return { carries: carryAt(monoid, siblings, node, carry.named('carry')) };
+    },
+  ),
+);
+
+/** Sets consecutive elements of a slot. Scalars go four to a store. */
+export function setMany(slot: OutputSlot<NumericType>, first: number, items: Item[]): void {
+  if (lanesOf(slot.type) > 1) return items.forEach((item, k) => slot.set(item, first + k));
+  const quad = vectorOf(scalarOf(slot.type), 4);
+  for (let k = 0; k < items.length; k += 4)
+    slot.set(construct(quad, items.slice(k, k + 4)), first + k);
+}
+
+const scanEachRun = perMonoid((monoid, exclusive: boolean) =>
+  kernel(
+    kernelName('scanRuns', exclusive && 'exclusive', monoid.name),
+    {
+      values: input(monoid.element),
+      carries: input(monoid.partial),
+      scanned: output(monoid.result, { slot: RUN }),
+    },
+    ({ values, carries, scanned }, run) => {
+      const load = (): Item[] => loadElements(monoid, values, run.mul(RUN).named('first'), RUN);
+      const store = (_: number, results: Item[]): void => setMany(scanned, 0, results);
+      scanRuns(monoid, { exclusive, load, store }, carries.at(run).named('carry'), 1);
+    },
+  ),
+);
+
+export const singleRuns: Tiles = {
+  totals: (engine, monoid, values) =>
+    engine.run(totalRuns(monoid), Math.ceil(values.length / RUN), { values }).totals,
+  scan(engine, monoid, buffers, exclusive) {
+    engine.run(scanEachRun(monoid, exclusive), buffers.carries.length, buffers);
+  },
+};
+
+function parentsOf(engine: Engine, monoid: Monoid, nodes: DeviceBuffer): DeviceBuffer {
+  return engine.run(totalNodes(monoid, false), Math.ceil(nodes.length / FAN), { nodes }).totals;
+}
+
+/** The result for all of `nodes`, as a buffer of one element. */
+export function rootOf(engine: Engine, monoid: Monoid, nodes: DeviceBuffer): DeviceBuffer {
+  if (nodes.length > FAN) return rootOf(engine, monoid, parentsOf(engine, monoid, nodes));
+  return engine.run(totalNodes(monoid, true), 1, { nodes }).totals;
+}
+
+export function carriesOf(engine: Engine, monoid: Monoid, nodes: DeviceBuffer): DeviceBuffer {
+  const above =
+    nodes.length > FAN
+      ? carriesOf(engine, monoid, parentsOf(engine, monoid, nodes))
+      : nodes.first(0);
+  return engine.run(carryDown(monoid), nodes.length, { nodes, above }).carries;
+}

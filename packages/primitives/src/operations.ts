@@ -1,0 +1,11 @@
+import type { Operation } from '@isobit/engine';
+import { compactOperation } from './compact.ts';
+import { reduceOperation, scanOperation } from './fold/strategies.ts';
+import { sortOperation } from './sort.ts';
+
+export const primitiveOperations: readonly Operation[] = [
+  reduceOperation,
+  scanOperation,
+  sortOperation,
+  compactOperation,
+];

@@ -1,0 +1,37 @@
+import type { DeviceBuffer, Engine } from '@isobit/engine';
+import type { NumericType, WithScalar } from '@isobit/ir';
+import { checkBuffer, checkOptions } from './checks.ts';
+import { foldWith, type IndexOperator } from './fold/fold-with.ts';
+import type { Operator } from './fold/monoid.ts';
+import { rootOf } from './fold/passes.ts';
+import { reduceOperation } from './fold/strategies.ts';
+
+export interface ReduceOptions<T extends NumericType> {
+  /** The default is `sum`. */
+  readonly op?: Operator<T>;
+}
+
+/** Combines all the elements, lane by lane, into a buffer of one. */
+export function reduce<T extends NumericType>(
+  engine: Engine,
+  values: DeviceBuffer<T>,
+  options?: NoInfer<ReduceOptions<T>>,
+): DeviceBuffer<T>;
+/** The first index of each lane's extreme, or 0xffffffff if there are no elements. */
+export function reduce<T extends NumericType>(
+  engine: Engine,
+  values: DeviceBuffer<T>,
+  options: { readonly op: IndexOperator },
+): DeviceBuffer<WithScalar<T, 'u32'> & NumericType>;
+export function reduce(
+  engine: Engine,
+  values: DeviceBuffer,
+  options: { readonly op?: Operator<NumericType> | IndexOperator } = {},
+): DeviceBuffer {
+  checkBuffer('reduce: values', values);
+  checkOptions('reduce', options, ['op']);
+  const tiles = engine.choose(reduceOperation);
+  return foldWith(engine, 'reduce', options.op ?? 'sum', values.type, (monoid) =>
+    rootOf(engine, monoid, tiles.totals(engine, monoid, values)),
+  );
+}

@@ -1,0 +1,72 @@
+import type { DeviceBuffer, Engine, Operation } from '@isobit/engine';
+import { InputError, lanesOf, u32, type NumericType } from '@isobit/ir';
+import { checkBuffer, checkOptions, checkSameLength, checkWhole, SCALARS } from './checks.ts';
+import { gather } from './gather.ts';
+import type { Scalar32 } from './ordering.ts';
+import type { Cargo, Sorter } from './sort/job.ts';
+import { byMerging } from './sort/merge.ts';
+
+export interface SortOptions {
+  /** Compares only this many low bits of `u32` keys, which saves passes. */
+  readonly bits?: number;
+  /** Equal keys still keep their order. */
+  readonly descending?: boolean;
+}
+
+export const sortOperation: Operation<Sorter> = {
+  name: 'sort',
+  strategies: [{ name: 'merge', needs: [], run: byMerging }],
+};
+
+/** A stable sort that moves `values` with their keys. Both results are new buffers. */
+export function sort<K extends Scalar32, V extends NumericType>(
+  engine: Engine,
+  keys: DeviceBuffer<K>,
+  options: SortOptions & { readonly values: DeviceBuffer<V> },
+): { keys: DeviceBuffer<K>; values: DeviceBuffer<V> };
+/** A stable sort whose `values` say where each key came from. */
+export function sort<K extends Scalar32>(
+  engine: Engine,
+  keys: DeviceBuffer<K>,
+  options: SortOptions & { readonly values: 'indices' },
+): { keys: DeviceBuffer<K>; values: DeviceBuffer<'u32'> };
+/** Floats sort as in a `Float32Array`: -0 before +0, and NaN last. */
+export function sort<K extends Scalar32>(
+  engine: Engine,
+  keys: DeviceBuffer<K>,
+  options?: SortOptions,
+): { keys: DeviceBuffer<K> };
+export function sort(
+  engine: Engine,
+  keys: DeviceBuffer<Scalar32>,
+  options: SortOptions & { readonly values?: DeviceBuffer | 'indices' } = {},
+): { keys: DeviceBuffer; values?: DeviceBuffer } {
+  checkBuffer('sort: keys', keys, SCALARS);
+  checkOptions('sort', options, ['values', 'bits', 'descending']);
+  const { values, bits = 32, descending = false } = options;
+  checkWhole('sort: bits', bits, 0, 32);
+  if (bits < 32 && keys.type !== 'u32')
+    throw new InputError(`sort: bits applies to keys of u32, not of ${keys.type}`);
+  const given = values === 'indices' ? undefined : values;
+  if (given !== undefined) {
+    checkBuffer('sort: values', given);
+    checkSameLength('sort: keys and values', keys, given);
+  }
+
+  const words = given && lanesOf(given.type) === 1 ? given.as(u32) : undefined;
+  const cargo: Cargo = words ? 'words' : values ? 'positions' : 'none';
+  return engine.scope(() => {
+    const sorted = engine.choose(sortOperation)(engine, {
+      keys: keys.as(u32),
+      order: `${keys.type}${descending ? 'Descending' : ''}`,
+      mask: bits === 0 ? 0 : 0xffffffff >>> (32 - bits),
+      cargo,
+      values: words ?? keys.as(u32),
+    });
+    const result = { keys: sorted.keys.as(keys.type) };
+    if (!values) return result;
+    if (!given) return { ...result, values: sorted.values };
+    const moved = words ? sorted.values.as(given.type) : gather(engine, given, sorted.values);
+    return { ...result, values: moved };
+  });
+}

@@ -1,0 +1,37 @@
+import type { DeviceBuffer, Engine } from '@isobit/engine';
+import { kernelName } from '../names.ts';
+import { rankOf, type Scalar32, type Word } from '../ordering.ts';
+
+/** How the words of the keys are ordered. */
+export type KeyOrder = `${Scalar32}${'' | 'Descending'}`;
+
+/** What moves with each key: nothing, its first position, or a word. */
+export type Cargo = 'none' | 'positions' | 'words';
+
+export interface SortJob {
+  readonly keys: DeviceBuffer<'u32'>;
+  readonly order: KeyOrder;
+  /** The low bits of a key that count. */
+  readonly mask: number;
+  readonly cargo: Cargo;
+  /** Read only when the cargo is `words`. */
+  readonly values: DeviceBuffer<'u32'>;
+}
+
+export interface Sorted {
+  readonly keys: DeviceBuffer<'u32'>;
+  readonly values: DeviceBuffer<'u32'>;
+}
+
+/** It runs in a scope, and gives new buffers. */
+export type Sorter = (engine: Engine, job: SortJob) => Sorted;
+
+/** A word that rises in the order asked for. */
+export function rankIn(order: KeyOrder, key: Word): Word {
+  const rank = rankOf(key, order.slice(0, 3) as Scalar32);
+  return order.endsWith('Descending') ? rank.not() : rank;
+}
+
+export function sortKernelName(stem: string, order: KeyOrder, cargo: Cargo = 'none'): string {
+  return kernelName(stem, order, cargo !== 'none' && kernelName('with', cargo));
+}
