@@ -78,9 +78,17 @@ class WebGpuDevice implements Device {
   }
 
   write(target: Allocation, offset: number, data: Uint32Array): void {
+    // Dawn's Node binding crashes on shared memory.
+    const unshared = data.buffer instanceof ArrayBuffer ? data : new Uint32Array(data);
     this.#attempt(() => {
       for (const piece of piecesOf(target, offset, data.length)) {
-        this.#gpu.queue.writeBuffer(piece.buffer, 4 * piece.offset, data, piece.done, piece.words);
+        this.#gpu.queue.writeBuffer(
+          piece.buffer,
+          4 * piece.offset,
+          unshared,
+          piece.done,
+          piece.words,
+        );
       }
     });
   }
