@@ -9,9 +9,11 @@ const LOWER_CASE_BIT = 32;
 
 /** All the powers of ten that a double holds exactly. */
 const POWERS_OF_TEN = /* @__PURE__ */ Float64Array.from({ length: 23 }, (_, n) => Number(`1e${n}`));
-/** Below this, one more digit still leaves an exact integer. */
-const HEAD_LIMIT = 1e14;
-const MAX_TAIL_DIGITS = 10;
+/** Below this, one more digit still leaves an int32. */
+const HEAD_LIMIT = 1e8;
+/** A double holds any 15 digits exactly, and the head has nine. */
+const MAX_TAIL_DIGITS = 15;
+const EXACT_TAIL_DIGITS = 6;
 
 /** Fortran writes its exponents with a D. */
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+|d[+-]\d+)?$/i;
@@ -22,61 +24,70 @@ export function parseDecimalText(text: string): number {
   return Number.isFinite(value) ? value : NaN;
 }
 
-/**
- * `parseDecimalText` on bytes, correctly rounded, and making no string for ordinary numbers.
- * With a decimal `mark` other than the point, it reads only those, and gives NaN for the rest.
- */
-export function parseDecimal(bytes: Uint8Array, start: number, end: number, mark = POINT): number {
-  const negative = bytes[start] === MINUS;
-  const digitsStart = negative || bytes[start] === PLUS ? start + 1 : start;
-  let head = 0;
-  let tail = 0;
-  let tailDigits = 0;
-  let point = -1;
-  let at = digitsStart;
-  for (; at < end; at++) {
-    const digit = bytes[at] - ZERO;
-    if (digit >>> 0 > 9) {
-      if (bytes[at] !== mark || point >= 0) break;
-      point = at;
-    } else if (head < HEAD_LIMIT) {
-      head = head * 10 + digit;
-    } else {
-      tail = tail * 10 + digit;
-      tailDigits++;
+/** Reads ordinary numbers straight from bytes, correctly rounded. */
+export class DecimalScanner {
+  /** NaN if there was no number, or one too long or large to be rounded here. */
+  value = NaN;
+  hasMark = false;
+
+  /** Reads the number at `start`, with the decimal mark `mark`, and returns where it ends. */
+  scan(bytes: Uint8Array, start: number, end: number, mark = POINT): number {
+    const negative = bytes[start] === MINUS;
+    const digitsStart = negative || bytes[start] === PLUS ? start + 1 : start;
+    let head = 0;
+    let tail = 0;
+    let tailDigits = 0;
+    let point = -1;
+    let at = digitsStart;
+    for (; at < end; at++) {
+      const digit = bytes[at] - ZERO;
+      if (digit >>> 0 > 9) {
+        if (bytes[at] !== mark || point >= 0) break;
+        point = at;
+      } else if (head < HEAD_LIMIT) {
+        head = (Math.imul(head, 10) + digit) | 0;
+      } else {
+        tail = tail * 10 + digit;
+        tailDigits++;
+      }
     }
-  }
-  if (at - digitsStart <= (point < 0 ? 0 : 1)) return NaN;
+    this.hasMark = point >= 0;
+    let exponent = point < 0 ? 0 : point + 1 - at;
+    let isNumber = at - digitsStart > (point < 0 ? 0 : 1);
 
-  let exponent = point < 0 ? 0 : point + 1 - at;
-  if (at < end) exponent += parseExponent(bytes, at, end);
-
-  let value = NaN;
-  if (tailDigits === 0 && exponent >= 0 && exponent < POWERS_OF_TEN.length) {
-    value = head * POWERS_OF_TEN[exponent];
-  } else if (exponent <= 0 && -exponent < POWERS_OF_TEN.length) {
-    const divisor = POWERS_OF_TEN[0 - exponent];
-    if (tailDigits === 0) value = head / divisor;
-    else if (tailDigits <= MAX_TAIL_DIGITS) value = divideLong(head, tail, tailDigits, divisor);
+    if (at < end && (bytes[at] | LOWER_CASE_BIT) === LOWER_E) {
+      const sign = bytes[++at];
+      if (sign === MINUS || sign === PLUS) at++;
+      const exponentStart = at;
+      let written = 0;
+      for (; at < end && (bytes[at] - ZERO) >>> 0 <= 9; at++)
+        written = written * 10 + (bytes[at] - ZERO);
+      exponent += sign === MINUS ? 0 - written : written;
+      isNumber &&= at > exponentStart;
+    }
+    const magnitude = isNumber ? round(head, tail, tailDigits, exponent) : NaN;
+    this.value = negative ? -magnitude : magnitude;
+    return at;
   }
-  if (Number.isNaN(value)) {
-    return mark === POINT ? parseDecimalText(decode(bytes.subarray(start, end))) : NaN;
-  }
-  return negative ? -value : value;
 }
 
-function parseExponent(bytes: Uint8Array, start: number, end: number): number {
-  if ((bytes[start] | LOWER_CASE_BIT) !== LOWER_E) return NaN;
-  const sign = bytes[start + 1];
-  let at = sign === MINUS || sign === PLUS ? start + 2 : start + 1;
-  if (at >= end) return NaN;
-  let exponent = 0;
-  for (; at < end; at++) {
-    const digit = bytes[at] - ZERO;
-    if (digit >>> 0 > 9) return NaN;
-    exponent = exponent * 10 + digit;
-  }
-  return sign === MINUS ? 0 - exponent : exponent;
+const scanner = /* @__PURE__ */ new DecimalScanner();
+
+/** `parseDecimalText` on bytes. With another `mark` than the point, only ordinary numbers. */
+export function parseDecimal(bytes: Uint8Array, start: number, end: number, mark = POINT): number {
+  if (scanner.scan(bytes, start, end, mark) === end && !Number.isNaN(scanner.value))
+    return scanner.value;
+  return mark === POINT ? parseDecimalText(decode(bytes.subarray(start, end))) : NaN;
+}
+
+/** (head·10^tailDigits + tail)·10^exponent, or NaN where this cannot be sure of the rounding. */
+function round(head: number, tail: number, tailDigits: number, exponent: number): number {
+  if (Math.abs(exponent) >= POWERS_OF_TEN.length || tailDigits > MAX_TAIL_DIGITS) return NaN;
+  const power = POWERS_OF_TEN[Math.abs(exponent)];
+  if (tailDigits > EXACT_TAIL_DIGITS)
+    return exponent > 0 ? NaN : divideLong(head, tail, tailDigits, power);
+  const digits = head * POWERS_OF_TEN[tailDigits] + tail;
+  return exponent < 0 ? digits / power : digits * power;
 }
 
 /**

@@ -2,7 +2,7 @@ import { MAX_EDGES } from './limits.ts';
 import { Problem } from './problem.ts';
 import type { NamedGraph } from './types.ts';
 
-const PAGE_EDGES = 1 << 14;
+const PAGE_EDGES = 1 << 16;
 
 interface Page {
   readonly sources: Uint32Array;

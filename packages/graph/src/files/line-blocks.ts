@@ -17,7 +17,10 @@ export async function* lineBlocks(
   for await (const chunk of chunks) {
     const end = endOfLastLine(chunk);
     if (end > 0) {
-      yield { bytes: joinBytes([...pending, chunk.subarray(0, end)]), unterminated: false };
+      // Only the line that spans two chunks is copied.
+      const split = endOfFirstLine(chunk);
+      yield { bytes: joinBytes([...pending, chunk.subarray(0, split)]), unterminated: false };
+      if (split < end) yield { bytes: chunk.subarray(split, end), unterminated: false };
       pending = [];
       pendingLength = 0;
     }
@@ -38,4 +41,9 @@ export function endOfLastLine(chunk: Uint8Array): number {
   let end = chunk.at(-1) === CR ? chunk.length - 1 : chunk.length;
   while (end > 0 && chunk[end - 1] !== LF && chunk[end - 1] !== CR) end--;
   return end;
+}
+
+function endOfFirstLine(chunk: Uint8Array): number {
+  const at = chunk.findIndex((byte) => byte === LF || byte === CR);
+  return chunk[at] === CR && chunk[at + 1] === LF ? at + 2 : at + 1;
 }

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseDecimal } from '../../src/files/decimal.ts';
 import { readGraph, type GraphFormat } from '../../src/files/index.ts';
-import { idsOf } from './helpers.ts';
+import { edgesOf, idsOf, read } from './helpers.ts';
 import { documents, lineFormats } from './samples.ts';
 
 const seed = 20_240_611;
@@ -51,6 +51,34 @@ test.each(Object.entries({ ...lineFormats, ...documents }))(
       { seed, numRuns: 500 },
     ),
 );
+
+test('plain numeric rows give what the same rows give with a further column', () => {
+  const id = fc.oneof(
+    fc.nat(9),
+    fc.integer({ min: 16_777_214, max: 16_777_217 }),
+    fc.constantFrom('00', '07', '4294967297'),
+  );
+  const weight = fc.oneof(fc.integer(), fc.double({ min: -1e30, max: 1e30, noNaN: true }));
+  const rows = fc.array(fc.tuple(id, id, weight, fc.constantFrom('\n', '\r\n', '\r', ' \n')), {
+    minLength: 1,
+    maxLength: 30,
+  });
+  return fc.assert(
+    fc.asyncProperty(rows, fc.constantFrom(' ', '\t', ','), async (cells, delimiter) => {
+      const [plain, wide] = await Promise.all(
+        [[], ['x']].map((more) =>
+          read(
+            cells.map(([s, t, w, end]) => [s, t, w, ...more].join(delimiter) + end).join(''),
+            'g.txt',
+          ),
+        ),
+      );
+      expect(edgesOf(plain)).toEqual(cells.map(([s, t, w]) => `${s}>${t}=${w}`));
+      expect([plain.sources, plain.targets]).toEqual([wide.sources, wide.targets]);
+    }),
+    { seed, numRuns: 200 },
+  );
+});
 
 const parse = (text: string) => parseDecimal(Buffer.from(`9${text}9`), 1, text.length + 1);
 

@@ -182,7 +182,7 @@ test.each<[string, RegExp, ReadGraphOptions?]>([
   expectRefusal(read(text, 'g.txt', options), message),
 );
 
-test('ids come back as written, in the order of their first appearance', async () => {
+test('ids come back as written, small numbers first and in order', async () => {
   const ids = [
     '7',
     '007',
@@ -199,7 +199,7 @@ test('ids come back as written, in the order of their first appearance', async (
     ring(ids.length, (node) => ids[node], ' '),
     'g.txt',
   );
-  expect(idsOf(graph)).toEqual(ids);
+  expect(idsOf(graph)).toEqual(['0', '7', ...ids.filter((id) => id.length > 1)]);
   expect(graph.notes.join()).toMatch(/"7" and "007" are different nodes/);
   expect(() => graph.nodeId(ids.length)).toThrow(/no node 10/);
 });
@@ -213,7 +213,7 @@ test('many text ids keep their identity', async () => {
   const id = (node: number) => (node % 3 === 0 ? String(node) : `n${node}`);
   const graph = await read(ring(20_000, id, ' ').repeat(2), 'g.txt');
   expect(graph.nodeCount).toBe(20_000);
-  expect(graph.targets).toEqual(graph.targets.map((_, edge) => (edge + 1) % 20_000));
+  expect(`${edgesOf(graph).join('\n')}\n`).toBe(ring(20_000, id, '>').repeat(2));
 });
 
 test('the notes say what was used and skipped', async () => {

@@ -1,3 +1,4 @@
+import { MAX_COLUMNS } from '../limits.ts';
 import { Problem, quote, quoteAll } from '../problem.ts';
 import type { EdgeColumns } from '../types.ts';
 import { ambiguousWeight, findName, findUsualWeight, weightRank } from '../weight-names.ts';
@@ -61,10 +62,10 @@ export function chooseColumns(start: TableStart, options: EdgeColumns): Columns 
 }
 
 /** Leaves out empty columns, and the nameless first column in which pandas and R number the rows. */
-function presentColumns({ header, data }: TableStart): number[] {
+function presentColumns({ header, data, width }: TableStart): number[] {
   const hasValues = (column: number): boolean => data.some(({ cells }) => cells[column]);
-  const width = header?.cells.length ?? Math.max(...data.map(({ cells }) => cells.length));
-  return Array.from({ length: width }, (_, column) => column).filter((column) =>
+  const length = header?.cells.length ?? Math.min(width, MAX_COLUMNS);
+  return Array.from({ length }, (_, column) => column).filter((column) =>
     header ? header.cells[column] !== '' || (column > 0 && hasValues(column)) : hasValues(column),
   );
 }

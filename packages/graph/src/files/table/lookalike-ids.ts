@@ -7,8 +7,10 @@ const CHECKED_NODES = 20_000;
 /** Warns of two ids that may be one node spelled twice: 7 and 007 or 7.0, Paris and "paris.". */
 export function noteLookalikeIds({ nodeCount, nodeId }: Nodes): string[] {
   const seen = new Map<string, string>();
-  for (let node = 0; node < Math.min(nodeCount, CHECKED_NODES); node++) {
-    const id = nodeId(node);
+  // Plain numbers come first and other spellings last, so a large graph is checked at both ends.
+  const skipped = Math.max(nodeCount - CHECKED_NODES, 0);
+  for (let node = 0; node < nodeCount - skipped; node++) {
+    const id = nodeId(node < CHECKED_NODES / 2 ? node : node + skipped);
     if (id.length > 200) continue;
     const folded = fold(id);
     const twin = seen.get(folded);

@@ -12,6 +12,8 @@ export interface RowVisitor {
   /** `cutOff` marks a last line that has no line end. */
   row(fields: Fields, cutOff: boolean): void;
   comment(fields: Fields): void;
+  /** May read any number of whole lines itself, moving `fields` past them. */
+  readAhead?(fields: Fields): void;
 }
 
 /** Splits a table into rows: in place while it can, and through csv-parse where quotes matter. */
@@ -37,7 +39,7 @@ export class RowSplitter {
       if (isComment) this.visitor.comment(this.fields);
       else this.visitor.row(this.fields, unterminated && end === quoted.length);
     });
-    this.openRow = done < quoted.length ? quoted.subarray(done) : undefined;
+    this.openRow = done < quoted.length ? quoted.slice(done) : undefined;
     if (quoted.length - done > MAX_QUOTED_ROW_BYTES) {
       throw new Problem(
         `expected a closing quote within ${mebibytes(MAX_QUOTED_ROW_BYTES)}`,
@@ -75,6 +77,7 @@ export class RowSplitter {
         return bytes.subarray(start);
       }
       visitor.row(fields, unterminated && fields.position === bytes.length);
+      visitor.readAhead?.(fields);
     }
     return undefined;
   }

@@ -9,6 +9,7 @@ import { readDictionary } from './dictionary.ts';
 import type { TableStart } from './header.ts';
 import { noteLookalikeIds } from './lookalike-ids.ts';
 import { NamedEdges } from './named-edges.ts';
+import { PlainRows } from './plain-rows.ts';
 import { dropTrailingComment, filledCount, type RowVisitor } from './rows.ts';
 import { WeightCells } from './weight-cells.ts';
 
@@ -21,6 +22,7 @@ export class TableEdges implements RowVisitor {
   private readonly edges: NamedEdges;
   private readonly weights: WeightCells;
   private readonly attributes: EdgeAttributes | undefined;
+  private readonly plainRows: PlainRows | undefined;
   private readonly firstLine: number;
   /** The columns up to the last one that has a name or, with no header, a value. */
   private readonly filledWidth: number;
@@ -45,16 +47,25 @@ export class TableEdges implements RowVisitor {
     this.firstLine = data[0]?.line ?? header!.line + 1;
     this.filledWidth =
       header?.cells.length ?? Math.min(width, Math.max(...data.map(({ cells }) => cells.length)));
+    const { source, target, weight } = this.columns;
+    const canBePlain =
+      source === 0 &&
+      target === 1 &&
+      width === (weight === 2 ? 3 : 2) &&
+      !/[-+.]/.test(dialect.delimiter);
+    this.plainRows = canBePlain
+      ? new PlainRows(this.edges, dialect.delimiter, weight === 2)
+      : undefined;
+  }
+
+  readAhead(fields: Fields): void {
+    if (fields.line >= this.firstLine) this.plainRows?.read(fields, this.weights.pointIsDecimal);
   }
 
   row(fields: Fields, cutOff: boolean): void {
     if (fields.line < this.firstLine) return;
     const { source, target, weight } = this.columns;
-    const isPlain =
-      fields.count === this.start.width &&
-      fields.integers[source] >= 0 &&
-      fields.count === this.filledWidth;
-    if (!isPlain && !this.isEdge(fields, cutOff)) return;
+    if (!this.isEdge(fields, cutOff)) return;
 
     if (this.attributes)
       readDictionary(fields.text(2), this.attributes, this.edges.count, fields.line);

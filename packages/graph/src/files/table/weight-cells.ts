@@ -33,6 +33,10 @@ export class WeightCells {
     this.pointIsUsual = delimiter !== ';';
   }
 
+  get pointIsDecimal(): boolean {
+    return this.given === 'point' || this.certain.point !== undefined;
+  }
+
   read(fields: Fields, field: number): number {
     if (fields.integers[field] >= 0) return fields.integers[field];
     if (this.given === 'comma' || this.certain.comma) {
@@ -41,7 +45,7 @@ export class WeightCells {
     }
     const value = fields.number(field);
     if (!Number.isNaN(value)) {
-      if (this.given === 'point' || this.certain.point) return value;
+      if (this.pointIsDecimal) return value;
       const point = indexOfPoint(fields, field);
       if (point < 0) return value;
       const mayBeThousands =

@@ -1,0 +1,77 @@
+import { DecimalScanner } from '../decimal.ts';
+import type { Fields } from '../fields.ts';
+import * as text from '../text.ts';
+import { BLANKS } from './dialect.ts';
+import { FIRST_TEXT_CODE, type NamedEdges } from './named-edges.ts';
+
+const { CR, LF, SPACE, TAB, ZERO } = text;
+
+/**
+ * The short cut for the rows that large edge lists are made of: two small numbers and perhaps a
+ * weight, with one delimiter between them. Any other row is left to the general path.
+ */
+export class PlainRows {
+  private readonly decimal = new DecimalScanner();
+  private readonly edges: NamedEdges;
+  private readonly weighted: boolean;
+  private readonly delimiter: number;
+  private readonly otherDelimiter: number;
+
+  constructor(edges: NamedEdges, delimiter: string, weighted: boolean) {
+    this.edges = edges;
+    this.weighted = weighted;
+    this.delimiter = delimiter.charCodeAt(0);
+    this.otherDelimiter = delimiter === BLANKS ? TAB : this.delimiter;
+  }
+
+  /** Reads rows for as long as they are plain. Fractions count only once points are known to be decimal. */
+  read(fields: Fields, pointIsDecimal: boolean): void {
+    const { bytes } = fields;
+    const { decimal, edges, weighted, delimiter, otherDelimiter } = this;
+    let { position, line } = fields;
+    while (position < bytes.length) {
+      let at = position;
+      let source = 0;
+      let byte = bytes[at];
+      for (; (byte - ZERO) >>> 0 <= 9 && source < FIRST_TEXT_CODE; byte = bytes[++at])
+        source = source * 10 + byte - ZERO;
+      if (
+        !isPlainId(bytes, position, at, source) ||
+        (byte !== delimiter && byte !== otherDelimiter)
+      )
+        break;
+
+      const targetStart = ++at;
+      let target = 0;
+      for (
+        byte = bytes[at];
+        (byte - ZERO) >>> 0 <= 9 && target < FIRST_TEXT_CODE;
+        byte = bytes[++at]
+      )
+        target = target * 10 + byte - ZERO;
+      if (!isPlainId(bytes, targetStart, at, target)) break;
+
+      let weight = 1;
+      if (weighted) {
+        if (byte !== delimiter && byte !== otherDelimiter) break;
+        at = decimal.scan(bytes, at + 1, bytes.length);
+        weight = decimal.value;
+        if (Number.isNaN(weight) || (decimal.hasMark && !pointIsDecimal)) break;
+        byte = bytes[at];
+      }
+      if (byte === SPACE) byte = bytes[++at];
+      if (byte === CR && bytes[at + 1] === LF) at++;
+      else if (byte !== LF && byte !== CR) break;
+
+      edges.addNumbers(source, target, weight);
+      position = at + 1;
+      line++;
+    }
+    fields.position = position;
+    fields.line = line;
+  }
+}
+
+function isPlainId(bytes: Uint8Array, start: number, end: number, value: number): boolean {
+  return end > start && value < FIRST_TEXT_CODE && (bytes[start] !== ZERO || end === start + 1);
+}
