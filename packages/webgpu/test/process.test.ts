@@ -39,3 +39,15 @@ test('with no webgpu package, the error names it', async () => {
     message: expect.stringContaining('needs the "webgpu" package'),
   });
 });
+
+test.runIf(process.platform === 'linux')('with no Vulkan driver, OpenGL ES computes', async () => {
+  const { stdout } = await runScript(
+    `const device = await createWebGpuDevice();
+    const target = device.allocate(1);
+    device.submit([{ kind: 'fill', target, offset: 0, words: 1, value: 42 }]);
+    const [word] = await device.read(target, 0, 1);
+    console.log(device.info.adapter, word, process.env.EGL_PLATFORM);`,
+    { VK_ICD_FILENAMES: undefined, EGL_PLATFORM: undefined, VK_LOADER_DRIVERS_DISABLE: '*' },
+  );
+  expect(stdout).toMatch(/OpenGL ES.* 42 undefined\n$/);
+});

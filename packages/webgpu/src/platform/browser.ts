@@ -13,3 +13,8 @@ export async function findGpu(_dawn?: readonly string[]): Promise<GPU> {
       : 'this browser has no WebGPU',
   );
 }
+
+/** A browser chooses its own graphics API. */
+export async function findGlesAdapter(): Promise<GPUAdapter | null> {
+  return null;
+}

@@ -26,3 +26,20 @@ export async function findGpu(dawn?: readonly string[]): Promise<GPU> {
   if (!instances.has(key)) instances.set(key, create(flags));
   return instances.get(key)!;
 }
+
+/** On Linux, an adapter on OpenGL ES, unless the user has chosen a Vulkan driver. */
+export async function findGlesAdapter(): Promise<GPUAdapter | null> {
+  const { env, platform } = process;
+  if (platform !== 'linux' || env.VK_ICD_FILENAMES || env.VK_DRIVER_FILES) return null;
+  const gpu = await findGpu(['backend=opengles']);
+  const request = (): Promise<GPUAdapter | null> =>
+    gpu.requestAdapter({ featureLevel: 'compatibility' });
+  if (env.EGL_PLATFORM !== undefined) return request();
+  // Mesa would look for a display. Dawn opens EGL before `request` returns, so nothing else sees this.
+  env.EGL_PLATFORM = 'surfaceless';
+  try {
+    return request();
+  } finally {
+    delete env.EGL_PLATFORM;
+  }
+}

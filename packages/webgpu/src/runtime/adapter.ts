@@ -1,4 +1,4 @@
-import { ADAPTER_ADVICE, findGpu } from '#platform';
+import { ADAPTER_ADVICE, findGlesAdapter, findGpu } from '#platform';
 import { UnavailableError, type DeviceInfo, type Feature } from '@isobit/ir';
 import { WGSL_TARGET } from '../wgsl/shader.ts';
 
@@ -18,6 +18,8 @@ const RAISED_LIMITS = [
 /** Some drivers hold byte offsets in signed words, so bindings stay well short of 2 GiB. */
 const MOST_BINDING_BYTES = 0x40000000;
 const MOST_BUFFER_BYTES = 0x100000000;
+/** wgpu may offer a million, far more than one bind group holds. */
+const MOST_BINDINGS = 256;
 
 const SOFTWARE = /swiftshader|llvmpipe|lavapipe|softpipe|software|basic.render|\bwarp\b/i;
 
@@ -32,6 +34,7 @@ export async function requestDevice(
   try {
     let adapter = compatibility ? null : await request('core');
     if (compatibility !== false) adapter ??= await request('compatibility');
+    if (compatibility !== false && !dawn) adapter ??= await findGlesAdapter();
     if (!adapter) throw new UnavailableError(`WebGPU found no adapter: ${ADAPTER_ADVICE}`);
     const { features, limits } = adapter;
     return await adapter.requestDevice({
@@ -47,16 +50,15 @@ export async function requestDevice(
 
 export function describeDevice({ adapterInfo, features, limits }: GPUDevice): DeviceInfo {
   const { vendor, architecture, device, description, isFallbackAdapter } = adapterInfo ?? {};
-  const name = [vendor, architecture, device].filter(Boolean).join(' ');
-  const adapter = [name, name && description ? `(${description})` : description].join(' ').trim();
+  const adapter = [vendor, device || architecture, description].filter(Boolean).join(', ');
   const optional = Object.entries(OPTIONAL_FEATURES).filter(([, each]) => features.has(each));
   const largest = Math.min(limits.maxStorageBufferBindingSize, limits.maxBufferSize);
   const bindingBytes = Math.min(largest - (largest % 16), MOST_BINDING_BYTES);
-  const bindings = limits.maxStorageBuffersPerShaderStage;
+  const bindings = Math.min(limits.maxStorageBuffersPerShaderStage, MOST_BINDINGS);
   return {
     backend: 'webgpu',
     adapter: adapter || 'unnamed adapter',
-    software: Boolean(isFallbackAdapter) || SOFTWARE.test(adapter),
+    software: Boolean(isFallbackAdapter) || SOFTWARE.test(`${adapter} ${architecture}`),
     features: ['stores', 'atomics', 'workgroups', ...optional.map(([each]) => each as Feature)],
     limits: {
       // A kernel can then read one buffer of the largest size and write another.

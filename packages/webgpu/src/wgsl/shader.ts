@@ -30,7 +30,7 @@ export const WGSL_TARGET: Target = { ieee: false, lacks: ['mulHigh'] };
 export const DEFAULT_WORKGROUP_SIZE = 64;
 
 /** What the entry point calls its own values. */
-const ENTRY_LOCALS = ['grid', 'group_id', 'group', 'local_index', 'lane_index', 'lane_count'];
+const ENTRY_LOCALS = ['grid', 'group_id', 'group', 'local_id', 'lane_index', 'lane_count'];
 
 /**
  * The compute shader for a kernel that is lowered for `WGSL_TARGET` and has no collectives. By
@@ -140,7 +140,7 @@ export function buildShader(
 
 const BUILTIN_NAMES = {
   index: 'index',
-  localIndex: 'local_index',
+  localIndex: 'local_id.x',
   workgroupIndex: 'group',
   subgroupLane: 'lane_index',
   subgroupSize: 'lane_count',
@@ -159,12 +159,13 @@ function entryHead(
     'fn main(',
     '  @builtin(num_workgroups) grid: vec3u,',
     '  @builtin(workgroup_id) group_id: vec3u,',
-    '  @builtin(local_invocation_index) local_index: u32,',
+    // With `local_invocation_index` instead, a simple map takes twice as long on lavapipe.
+    '  @builtin(local_invocation_id) local_id: vec3u,',
     ...(builtins.has('subgroupLane') ? ['  @builtin(subgroup_invocation_id) lane_index: u32,'] : []),
     ...(builtins.has('subgroupSize') ? ['  @builtin(subgroup_size) lane_count: u32,'] : []),
     ') {',
     '  let group = group_id.x + grid.x * (group_id.y + grid.y * group_id.z);',
-    `  let index = ${first} + local_index;`,
+    `  let index = ${first} + local_id.x;`,
     // The grid is rounded up. Where there may be barriers, only whole workgroups can leave.
     `  if (${kernel.workgroupSize ? first : 'index'} >= ${count}) { return; }`,
   ];
