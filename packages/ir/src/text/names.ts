@@ -14,7 +14,7 @@ export class Names {
       .slice(0, 60)
       .replace(/[^A-Za-z0-9]+/g, '_')
       .replace(/^_|_$/g, '');
-    const stem = /^(?!gl_|webgl_)[a-z]/i.test(cleaned) ? cleaned : `v${cleaned}`;
+    const stem = /^(?!(web)?gl(_|$))[a-z]/i.test(cleaned) ? cleaned : `v${cleaned}`;
     let name = stem;
     for (let suffix = 2; this.#taken.has(name) || this.#isReserved(name); suffix++)
       name = `${stem}_${suffix}`;
