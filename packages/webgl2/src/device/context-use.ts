@@ -19,8 +19,12 @@ export class ContextUse {
   readonly #textureUnits: number;
   readonly #framebuffer: WebGLFramebuffer;
   readonly #vertexArray: WebGLVertexArrayObject;
-  readonly #onLost = (): void => void (this.#failure ??= lostError());
+  readonly #onLost = (): void => {
+    this.#wasLost = true;
+    this.#failure ??= lostError();
+  };
   #failure: DeviceError | undefined;
+  #wasLost = false;
   #lastWait: Promise<unknown> = Promise.resolve();
 
   constructor(gl: Gl, isBorrowed: boolean, textureUnits: number) {
@@ -67,7 +71,7 @@ export class ContextUse {
         this.#throwAnyError();
         return collected;
       });
-      gl.deleteSync(fence);
+      this.release(() => gl.deleteSync(fence));
       if (this.#failure) throw this.#failure;
       return result as T;
     });
@@ -75,13 +79,20 @@ export class ContextUse {
     return waited;
   }
 
+  /** Deletes objects, unless they went with the context: a restored one would flag an error. */
+  release(deleteObjects: () => void): void {
+    if (!this.#wasLost) deleteObjects();
+  }
+
   /** Fails all waits and lets the context go. */
   close(): void {
     const { gl } = this;
     this.#failure = new DeviceError('The WebGL2 device was disposed');
     gl.canvas.removeEventListener('webglcontextlost', this.#onLost);
-    gl.deleteFramebuffer(this.#framebuffer);
-    gl.deleteVertexArray(this.#vertexArray);
+    this.release(() => {
+      gl.deleteFramebuffer(this.#framebuffer);
+      gl.deleteVertexArray(this.#vertexArray);
+    });
     // Browsers allow few live contexts, and would otherwise wait for garbage collection.
     if (!this.#isBorrowed) gl.getExtension('WEBGL_lose_context')?.loseContext();
   }

@@ -72,7 +72,7 @@ class WebGl2Device implements Device {
     try {
       return await this.#context.wait(() => download!.collect());
     } finally {
-      if (download) this.#painter.gl.deleteBuffer(download.buffer);
+      if (download) this.#context.release(() => this.#painter.gl.deleteBuffer(download.buffer));
     }
   }
 
@@ -97,7 +97,7 @@ class WebGl2Device implements Device {
       )
       // The next read or finish reports a failure.
       .then(onTimed, () => {})
-      .finally(() => timer.release());
+      .finally(() => this.#context.release(() => timer.release()));
   }
 
   finish(): Promise<void> {
@@ -105,8 +105,10 @@ class WebGl2Device implements Device {
   }
 
   async dispose(): Promise<void> {
-    this.#painter.textures.releaseAll();
-    this.#painter.programs.releaseAll();
+    this.#context.release(() => {
+      this.#painter.textures.releaseAll();
+      this.#painter.programs.releaseAll();
+    });
     this.#context.close();
   }
 

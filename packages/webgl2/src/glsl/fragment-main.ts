@@ -1,4 +1,4 @@
-import type { SlotMemory } from '@isobit/ir';
+import { routinesIn, statementsIn, type Kernel, type SlotMemory } from '@isobit/ir';
 import { slotWordsOf, type PassMemory } from './pass-memory.ts';
 
 /** An output, and the variable that its texel leaves the shader in. */
@@ -7,26 +7,32 @@ export interface RenderTarget {
   readonly name: string;
 }
 
+/** A kernel with more statements is not worth compiling once for each invocation of a texel. */
+const MOST_UNROLLED = 32;
+
 export const indented = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
 
 /** The entry point, which runs the invocations that own a part of the fragment's texel. */
-export function mainFunction(targets: readonly RenderTarget[], memory: PassMemory): string {
+export function mainFunction(kernel: Kernel, targets: readonly RenderTarget[], memory: PassMemory): string {
   const lines = [
     'uint texel = this_texel();',
     'if (texel * 4u >= covered) discard;',
-    ...invocationLines(targets, memory),
+    ...invocationLines(kernel, targets, memory),
     ...targets.flatMap((target, location) => edgeLines(target, location, memory)),
   ];
   return ['void main() {', ...indented(lines), '}'].join('\n');
 }
 
-function invocationLines(targets: readonly RenderTarget[], memory: PassMemory): string[] {
+function invocationLines(kernel: Kernel, targets: readonly RenderTarget[], memory: PassMemory): string[] {
   const words = slotWordsOf(targets[0].memory);
   const each = (value: (slot: string, name: string) => string): string[] =>
     targets.map(
       ({ name, memory: output }) => `${name} = ${value(memory.arrays.get(output.name)!.name, name)};`,
     );
-  const invoke = (index: string): string => `if (${index} < count) invoke(${index});`;
+  const statements = [kernel, ...routinesIn(kernel.body)].flatMap(({ body }) => statementsIn(body));
+  // The results of invocations past the count are dropped, but their loops might never end.
+  const loops = statements.some(({ kind }) => kind === 'loop' || kind === 'for');
+  const invoke = (index: string): string => `${loops ? `if (${index} < count) ` : ''}invoke(${index});`;
 
   if (words === 4) {
     return [invoke('texel'), ...each((s) => `uvec4(${s}[0], ${s}[1], ${s}[2], ${s}[3])`)];
@@ -39,25 +45,24 @@ function invocationLines(targets: readonly RenderTarget[], memory: PassMemory): 
       ...each((s) => `uvec4(${s}[word], ${s}[word + 1u], ${s}[word + 2u], ${s}[word + 3u])`),
     ];
   }
-  // A loop keeps to one copy of the kernel, and shifting words in avoids indexing a vector.
+  // Shifting words in avoids indexing a vector.
   const cleared = each(() => 'uvec4(0u)');
   if (words <= 2) {
     const sampled = [...memory.sampled.values()];
+    const perTexel = 4 / words;
+    const shiftIn = (slot: string, name: string): string =>
+      words === 1 ? `uvec4(${name}.yzw, ${slot}[0])` : `uvec4(${name}.zw, ${slot}[0], ${slot}[1])`;
+    const step = [invoke('index'), ...each(shiftIn), ...sampled.flatMap((one) => one.advanceLines())];
+    const isTiny =
+      !loops && statements.length <= MOST_UNROLLED && !sampled.some((one) => one.hasLoaders);
+    const steps = isTiny
+      ? Array.from({ length: perTexel }, (_, k) => (k === 0 ? step : ['index++;', ...step])).flat()
+      : [`for (uint lane = 0u; lane < ${perTexel}u; lane++, index++) {`, ...indented(step), '}'];
     return [
       ...cleared,
-      ...sampled.flatMap((buffer) => buffer.prefetchLines()),
-      `for (uint lane = 0u; lane < ${4 / words}u; lane++) {`,
-      ...indented([
-        `uint index = texel * ${4 / words}u + lane;`,
-        invoke('index'),
-        ...each((slot, name) =>
-          words === 1
-            ? `uvec4(${name}.yzw, ${slot}[0])`
-            : `uvec4(${name}.zw, ${slot}[0], ${slot}[1])`,
-        ),
-        ...sampled.flatMap((buffer) => buffer.advanceLines()),
-      ]),
-      '}',
+      ...sampled.flatMap((one) => one.prefetchLines()),
+      `uint index = texel * ${perTexel}u;`,
+      ...steps,
     ];
   }
   return [

@@ -119,7 +119,7 @@ function guardFunction(type: Type, helpers: Helpers): string {
 }
 
 function laneByLane(type: Type, lane: (name: string) => string): string {
-  return `${typeName(type)}(${[...LANES.slice(0, lanesOf(type))].map(lane).join(', ')})`;
+  return `${typeName(type)}(${Array.from(LANES.slice(0, lanesOf(type)), lane).join(', ')})`;
 }
 
 function selectText(args: readonly Text[], type: Type, helpers: Helpers): Text {

@@ -72,7 +72,7 @@ export function printPass(
     ...helpers,
     ...functions,
     ['void invoke(uint index) {', ...indented(memory.setUpLines), ...body, '}'].join('\n'),
-    mainFunction(targets, memory),
+    mainFunction(kernel, targets, memory),
   ];
   return {
     fragment: `${sections.join('\n\n')}\n`,

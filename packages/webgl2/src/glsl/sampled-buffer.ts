@@ -39,6 +39,11 @@ export class SampledBuffer {
     this.#helpers = helpers;
   }
 
+  /** Whether invocations fetch from it themselves. */
+  get hasLoaders(): boolean {
+    return this.#loaders.size > 0;
+  }
+
   /** A whole texel, whether it is bound or not. */
   fetch(texel: string): string {
     const { source, isPacked } = this.#glsl;

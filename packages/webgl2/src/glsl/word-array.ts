@@ -55,10 +55,9 @@ export class WordArray {
     const first = this.#fixedWord(access, type);
     if (first !== undefined) {
       const fixed = (word: number): string =>
-        this.room
-          ? `(${word}u < ${this.room} ? ${this.name}[${word}] : 0u)`
-          : `${this.name}[${word}]`;
-      return () => gather((lane) => fixed(first + lane));
+        `${this.room ? `${word}u < ${this.room} ? ` : ''}${this.name}[${word}]${this.room ? ' : 0u' : ''}`;
+      const code = gather((lane) => fixed(first + lane));
+      return () => (this.room && type === 'u32' ? `(${code})` : code);
     }
     const end = this.room ?? wordLiteral(this.words);
     const name = this.#define('at', access, type, (own) => [

@@ -1,0 +1,50 @@
+import { afterAll, expect, test } from 'vitest';
+import { openPage } from './page.ts';
+
+const page = await openPage(new URL('in-page.ts', import.meta.url));
+afterAll(() => page.close());
+
+// The least of k % 3 in the first three, two words copied from the kernel's output, and the fill.
+const EXERCISED = [0, 1, 2, 50, 7, 8, 50, 50];
+const LOST = 'DeviceLostError: The WebGL2 context was lost';
+
+test('the browser has nothing to warn of, such as a read that blocks', async () => {
+  expect(await page.call('onOwnContext')).toEqual(EXERCISED);
+  expect(page.warnings.filter((text) => /READ-usage|GL_INVALID|INVALID_/.test(text))).toEqual([]);
+});
+
+test('it works in a worker', async () => {
+  expect(await page.call('inWorker')).toEqual(EXERCISED);
+});
+
+test("a user's state neither disturbs the device nor is changed by it", async () => {
+  const { watched, ...result } = await page.call('onSharedContext');
+  expect(result).toEqual({ words: EXERCISED, changed: [], isLost: false });
+  expect(watched).toBeGreaterThan(150);
+});
+
+test.for([false, true])('a lost context rejects every wait (restored: %s)', async (isRestored) => {
+  expect(await page.call('afterLoss', isRestored)).toEqual({
+    outcomes: [LOST, LOST, LOST],
+    ownersError: 0,
+  });
+});
+
+test.for([
+  ['draw', /^DeviceError: WebGL2 reported INVALID_ENUM/],
+  ['compile', /^DeviceError: WebGL2 could not compile kernel [^]*invoke/],
+  ['memory', /^DeviceError: WebGL2 ran out of memory/],
+] as const)('a fault in %s reaches the caller', async ([fault, message]) => {
+  expect(await page.call('afterFault', fault)).toMatch(message);
+});
+
+test('errors are asked for once per wait', async () => {
+  expect(await page.call('errorChecksFor100Draws')).toBe(1);
+});
+
+test('disposal rejects pending reads and releases our own context', async () => {
+  expect(await page.call('afterDisposal')).toEqual({
+    pending: 'DeviceError: The WebGL2 device was disposed',
+    areLost: [true],
+  });
+});

@@ -1,0 +1,217 @@
+/** What `context.test.ts` runs inside a page, where it can reach the context itself. */
+import { inout, input, kernel, lower, output, u32, uniform, type Device } from '@isobit/ir';
+import { createWebGl2Device } from '../src/index.ts';
+
+const newContext = () => document.createElement('canvas').getContext('webgl2')!;
+const outcomeOf = (wait: Promise<unknown>) =>
+  wait.then(
+    () => 'resolved',
+    ({ name, message }) => `${name}: ${message}`,
+  );
+const eventOf = (gl: WebGL2RenderingContext, name: string) =>
+  new Promise((resolve) => {
+    gl.canvas.addEventListener(name, (event) => (event.preventDefault(), setTimeout(resolve)));
+  });
+
+/** Uses every kind of call, with `between` after each. Its names are all taken in GLSL. */
+async function exercise(device: Device, between = () => {}) {
+  const step = <T>(result: T) => (between(), result);
+  const built = kernel(
+    '*/ add\n#error',
+    { zero: uniform(u32), texel: input(u32), out: output(u32), gl_FragCoord: inout(u32) },
+    ({ zero, texel, gl_FragCoord }, i) => ({
+      out: texel.at(i).add(zero).named('uvec4'),
+      gl_FragCoord: gl_FragCoord.get().mul(2).named('texel_words'),
+    }),
+  );
+  const [x, out, state] = [3000, 3000, 3000].map((words) => step(device.allocate(words)));
+  step(
+    device.write(
+      x,
+      0,
+      Uint32Array.from({ length: 3000 }, (_, k) => k % 3),
+    ),
+  );
+  const buffers = [x, out, state].map((allocation) => ({ allocation, length: 3000 }));
+  const records = { count: 2999, indices: x, values: out, target: buffers[2] };
+  device.submit([
+    { kind: 'fill', target: state, offset: 0, words: 3000, value: 50 },
+    {
+      kind: 'dispatch',
+      kernel: lower(built, device.info.target),
+      count: { allocation: x, index: 2999, max: 9 },
+      buffers,
+      uniforms: Uint32Array.of(7),
+    },
+    { kind: 'copy', source: x, sourceOffset: 2, target: out, offset: 2, words: 2998 },
+    { kind: 'scatter', op: 'min', signed: false, stride: 1, ...records },
+    { kind: 'copy', source: out, sourceOffset: 0, target: state, offset: 4, words: 2 },
+  ]);
+  between();
+  const words = step(await step(device.read(state, 0, 3000)));
+  step(device.free(x));
+  return [...words.subarray(0, 7), words[2999]];
+}
+
+export async function onOwnContext() {
+  const device = await createWebGl2Device();
+  return exercise(device).finally(() => device.dispose());
+}
+
+export function inWorker() {
+  const source = `import('${import.meta.url}').then((m) => m.onOwnContext()).then(postMessage)`;
+  const worker = new Worker(URL.createObjectURL(new Blob([source])));
+  return new Promise((resolve) => worker.addEventListener('message', ({ data }) => resolve(data)));
+}
+
+function makeAwkward(gl: WebGL2RenderingContext) {
+  for (const name of [
+    'BLEND',
+    'CULL_FACE',
+    'DEPTH_TEST',
+    'SCISSOR_TEST',
+    'STENCIL_TEST',
+    'RASTERIZER_DISCARD',
+  ] as const) {
+    gl.enable(gl[name]);
+  }
+  for (const name of Object.keys(WebGL2RenderingContext.prototype)) {
+    const value = name.endsWith('ALIGNMENT') ? 8 : 1;
+    if (/^(UN)?PACK_(?!COLOR)/.test(name)) gl.pixelStorei(gl[name as 'PACK_ALIGNMENT'], value);
+  }
+  const sampler = gl.createSampler();
+  for (let unit = 0; unit < 32; unit++) {
+    gl.activeTexture(gl.TEXTURE0 + unit);
+    gl.bindTexture(gl.TEXTURE_2D_ARRAY, gl.createTexture());
+    gl.bindSampler(unit, sampler);
+  }
+  gl.activeTexture(gl.TEXTURE3);
+  for (const target of [gl.PIXEL_PACK_BUFFER, gl.PIXEL_UNPACK_BUFFER])
+    gl.bindBuffer(target, gl.createBuffer());
+  for (const target of [gl.DRAW_FRAMEBUFFER, gl.READ_FRAMEBUFFER])
+    gl.bindFramebuffer(target, gl.createFramebuffer());
+  gl.bindVertexArray(gl.createVertexArray());
+  gl.enableVertexAttribArray(0);
+  gl.cullFace(gl.FRONT_AND_BACK);
+  gl.colorMask(false, true, false, false);
+  gl.depthMask(false);
+  gl.depthFunc(gl.NEVER);
+  gl.depthRange(0.5, 0.5);
+  gl.scissor(1, 2, 0, 0);
+  gl.viewport(3, 4, 5, 6);
+  const clip = gl.getExtension('EXT_clip_control');
+  clip?.clipControlEXT(clip.UPPER_LEFT_EXT, clip.ZERO_TO_ONE_EXT);
+}
+
+/** Everything that the context will tell, found by asking for every constant that it has. */
+function snapshotsOf(gl: WebGL2RenderingContext) {
+  const holders = [gl, gl.getExtension('EXT_clip_control') ?? {}];
+  const names = holders
+    .flatMap((holder) =>
+      Object.keys(Object.getPrototypeOf(holder))
+        .filter((name) => /^[A-Z]/.test(name) && !name.startsWith('IMPLEMENTATION'))
+        .map((name) => [name, holder[name]]),
+    )
+    .filter(([, code]) => (gl.getParameter(code), gl.getError() === gl.NO_ERROR));
+  return () => {
+    const state = new Map(names.map(([name, code]) => [name, gl.getParameter(code)]));
+    for (let unit = 0; unit < 32; unit++) {
+      gl.activeTexture(gl.TEXTURE0 + unit);
+      state.set(`texture ${unit}`, gl.getParameter(gl.TEXTURE_BINDING_2D_ARRAY));
+      state.set(`sampler ${unit}`, gl.getParameter(gl.SAMPLER_BINDING));
+    }
+    gl.activeTexture(state.get('ACTIVE_TEXTURE'));
+    for (const [name, value] of state) if (value?.join) state.set(name, value.join());
+    return state.set('error', gl.getError());
+  };
+}
+
+export async function onSharedContext() {
+  const gl = newContext();
+  makeAwkward(gl);
+  const snapshot = snapshotsOf(gl);
+  const before = snapshot();
+  const changed = new Set<string>();
+  const compare = () =>
+    snapshot().forEach((now, name) => now === before.get(name) || changed.add(name));
+  const device = await createWebGl2Device({ context: gl });
+  compare();
+  const ownersMistake = () => gl.enable(0);
+  ownersMistake();
+  const words = await exercise(device, compare);
+  await device.dispose();
+  compare();
+  return { words, changed: [...changed], isLost: gl.isContextLost(), watched: before.size };
+}
+
+export async function afterLoss(isRestored: boolean) {
+  const gl = newContext();
+  const extension = gl.getExtension('WEBGL_lose_context')!;
+  const device = await createWebGl2Device({ context: gl });
+  const allocation = device.allocate(9);
+  const pending = outcomeOf(device.read(allocation, 0, 9));
+  extension.loseContext();
+  await eventOf(gl, 'webglcontextlost');
+  if (isRestored) {
+    extension.restoreContext();
+    await eventOf(gl, 'webglcontextrestored');
+  }
+  const outcomes = await Promise.all([
+    pending,
+    outcomeOf(exercise(device)),
+    outcomeOf(device.finish()),
+  ]);
+  await device.dispose();
+  return { outcomes, ownersError: isRestored ? gl.getError() : 0 };
+}
+
+const FAULTS = {
+  draw: { drawArrays: (real, _, ...rest) => real(0xffff, ...rest) },
+  compile: { shaderSource: (real, shader, text) => real(shader, text.replace('invoke(', 'oops(')) },
+  memory: { getError: (real) => real() || WebGL2RenderingContext.OUT_OF_MEMORY },
+};
+
+/** Runs `work` with some of the context's methods wrapped. */
+async function withWrapped<T>(wrappers: object, work: () => Promise<T>) {
+  const { prototype } = WebGL2RenderingContext;
+  const [[name, wrapper]] = Object.entries(wrappers);
+  const real = prototype[name];
+  prototype[name] = function (...args) {
+    return wrapper.call(this, real.bind(this), ...args);
+  };
+  return work().finally(() => (prototype[name] = real));
+}
+
+export const afterFault = (fault: keyof typeof FAULTS) =>
+  withWrapped(FAULTS[fault], () => outcomeOf(onOwnContext()));
+
+export async function afterDisposal() {
+  const contexts: WebGL2RenderingContext[] = [];
+  function createFramebuffer(this: WebGL2RenderingContext, real) {
+    contexts.push(this);
+    return real();
+  }
+  const device = await withWrapped({ createFramebuffer }, () => createWebGl2Device());
+  const pending = outcomeOf(device.read(device.allocate(1), 0, 1));
+  await device.dispose();
+  await device.dispose();
+  return { pending: await pending, areLost: contexts.map((gl) => gl.isContextLost()) };
+}
+
+export async function errorChecksFor100Draws() {
+  const device = await createWebGl2Device();
+  let checks = 0;
+  await withWrapped({ getError: (real) => (checks++, real()) }, () => {
+    const fill = {
+      kind: 'fill',
+      target: device.allocate(4),
+      offset: 0,
+      words: 4,
+      value: 1,
+    } as const;
+    for (let round = 0; round < 100; round++) device.submit([fill]);
+    return device.finish();
+  });
+  await device.dispose();
+  return checks;
+}
