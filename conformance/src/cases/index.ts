@@ -1,10 +1,14 @@
 import { InputError } from '@isobit/ir';
 import type { Area } from '../suite/case.ts';
 import { knownFaults } from './known-faults.ts';
+import { maths } from './maths.ts';
+import { operations } from './operations.ts';
 
 /** The whole suite. */
 export const AREAS: readonly Area[] = [
   // One line for each area.
+  operations,
+  maths,
   knownFaults,
 ];
 

@@ -51,6 +51,7 @@ function byteSum(): Case {
   );
   return defineCase({
     name: 'the sum of 4M bytes is exact',
+    large: true,
     async run(engine) {
       const x = engine.buffer(new Uint32Array(bytes().buffer));
       const { total } = engine.run(addBytes, words / run, { x, total: engine.allocate(u32, 1) });

@@ -2,18 +2,29 @@
  * Random programs, compared with the interpreter. A failure rejects with a shrunk kernel.
  *
  *     await checkDevice(device, { runs: 50, seed: 1 });
+ *     await checkEngine(engine, { runs: 50, seed: 1 });
  *     await checkRandomPrograms((program) => myRun(program), { collectives: true });
  *     const [program] = samplePrograms({ runs: 1, seed: 7 });
  */
-import { buffersOf, removeDeadCode, scalarOf, type Device, type LowerOptions } from '@isobit/ir';
+import type { Engine } from '@isobit/engine';
+import {
+  type Feature,
+  buffersOf,
+  removeDeadCode,
+  scalarOf,
+  type Device,
+  type LowerOptions,
+} from '@isobit/ir';
 import fc from 'fast-check';
 import { describeDifference } from '../mismatch.ts';
 import { describeKernel } from './describe.ts';
 import { programOf, type Program } from './program.ts';
 import { recipes, type Recipe, type RecipeOptions } from './recipe.ts';
-import { deviceRunner, runInterpreted, type Runner } from './runners.ts';
+import { deviceRunner, engineRunner, runInterpreted, type Runner } from './runners.ts';
 
 export { describeKernel, deviceRunner, runInterpreted, type Program, type Runner };
+
+const SCHEDULING: readonly Feature[] = ['stores', 'atomics', 'workgroups'];
 
 export interface RandomOptions extends RecipeOptions {
   readonly runs?: number;
@@ -60,15 +71,26 @@ export async function checkRandomPrograms(
   throw Object.assign(new Error(`${summary}\n${describeProgram(program)}`, { cause }), { program });
 }
 
-/** Uses as much of the IR as the device's features allow. */
+function allowedBy(features: readonly Feature[]): RecipeOptions {
+  return {
+    scheduled: SCHEDULING.every((feature) => features.includes(feature)),
+    subgroups: features.includes('subgroups'),
+  };
+}
+
+/** Uses as much of the IR as the device's features allow, without collectives. */
 export function checkDevice(
   device: Device,
   options: RandomOptions & { readonly lower?: LowerOptions } = {},
 ): Promise<void> {
-  const has = (feature: string): boolean => device.info.features.some((each) => each === feature);
   return checkRandomPrograms(deviceRunner(device, options.lower), {
-    scheduled: ['stores', 'atomics', 'workgroups'].every(has),
-    subgroups: has('subgroups'),
+    ...allowedBy(device.info.features),
     ...options,
   });
+}
+
+/** Uses as much of the IR as the engine's features allow. */
+export function checkEngine(engine: Engine, options: RandomOptions = {}): Promise<void> {
+  const allowed = { ...allowedBy(engine.info.features), collectives: true, wholeSlots: true };
+  return checkRandomPrograms(engineRunner(engine), { ...allowed, ...options });
 }

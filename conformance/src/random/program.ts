@@ -112,10 +112,18 @@ function writeKernel(recipe: Recipe, layout: Layout, index: Value<'u32'>): void 
   storeTrail();
 }
 
-function drawContents(dice: Dice, buffer: BufferMemory, count: number): Uint32Array {
+function drawContents(
+  dice: Dice,
+  buffer: BufferMemory,
+  count: number,
+  { wholeSlots }: Recipe,
+): Uint32Array {
   const needed =
     'slot' in buffer ? count * buffer.slot : buffer.access === 'collective' ? 9 : count;
-  const length = Math.max(0, needed + dice.pick([0, 0, 0, 1, 5, -1, -3]));
+  const length = Math.max(
+    wholeSlots && 'slot' in buffer ? needed : 0,
+    needed + dice.pick([0, 0, 0, 1, 5, -1, -3]),
+  );
   const scalar = scalarOf(buffer.type);
   return Uint32Array.from({ length: length * buffer.stride }, () => drawWord(dice, scalar));
 }
@@ -141,7 +149,7 @@ export function programOf(recipe: Recipe): Program {
     ),
   );
   const buffers = buffersOf(built).map((buffer) =>
-    drawContents(new Dice(recipe.seed + buffer.name.charCodeAt(0)), buffer, max),
+    drawContents(new Dice(recipe.seed + buffer.name.charCodeAt(0)), buffer, max, recipe),
   );
   return { kernel: built, count, deviceCount, buffers, uniforms };
 }

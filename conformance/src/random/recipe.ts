@@ -21,6 +21,7 @@ export interface Recipe {
   /** Decides the buffers, their contents and the count. */
   readonly seed: number;
   readonly scheduled: boolean;
+  readonly wholeSlots?: boolean;
   readonly steps: readonly Step[];
 }
 
@@ -31,6 +32,8 @@ export interface RecipeOptions {
   readonly scheduled?: boolean;
   /** Lets scheduled programs use subgroups, in ways that do not show their size. */
   readonly subgroups?: boolean;
+  /** Gives each invocation all of its slots, where otherwise an output may be too short. */
+  readonly wholeSlots?: boolean;
   /** The most steps at the top level. */
   readonly size?: number;
 }
@@ -55,7 +58,12 @@ function drawRecipe(dice: Dice, options: RecipeOptions): Recipe {
         blocks: Array.from({ length: blocks }, () => drawSteps(5 - depth, depth + 1)),
       };
     });
-  return { seed: dice.word(), scheduled, steps: drawSteps(options.size ?? 20, 0) };
+  return {
+    seed: dice.word(),
+    scheduled,
+    wholeSlots: options.wholeSlots,
+    steps: drawSteps(options.size ?? 20, 0),
+  };
 }
 
 /** Lists with a run of steps removed, a step replaced by its contents, or its contents shrunk. */

@@ -1,5 +1,9 @@
+import { disposeBuffers, type Engine } from '@isobit/engine';
 import {
   buffersOf,
+  fromBits,
+  lanesOf,
+  scalarOf,
   interpret,
   lower,
   type Allocation,
@@ -56,6 +60,35 @@ export function deviceRunner(device: Device, options: LowerOptions = {}): Runner
       });
     } finally {
       for (const allocation of allocations) device.free(allocation);
+    }
+  };
+}
+
+/** Through an engine, which also lowers collectives. */
+export function engineRunner(engine: Engine): Runner {
+  return async ({ kernel, count, deviceCount, buffers, uniforms }) => {
+    const args: Record<string, unknown> = {};
+    const packed = [...uniforms];
+    for (const { name, type } of kernel.uniforms) {
+      args[name] = packed.splice(0, lanesOf(type)).map((word) => fromBits(scalarOf(type), word));
+    }
+    const uploads = buffersOf(kernel).map(({ name, type }, slot) => {
+      // Padded elements need not make a whole number of the host's.
+      const spare = (lanesOf(type) - (buffers[slot].length % lanesOf(type))) % lanesOf(type);
+      const upload = engine.buffer(Uint32Array.from([...buffers[slot], ...FENCE.slice(0, spare)]));
+      args[name] = upload.as(type);
+      return upload;
+    });
+    const held = engine.buffer(Uint32Array.of(0, deviceCount?.word ?? 0));
+    try {
+      engine.run(
+        kernel,
+        deviceCount ? { buffer: held, index: 1, max: deviceCount.max } : count,
+        args,
+      );
+      return await Promise.all(uploads.map((upload, slot) => upload.read(0, buffers[slot].length)));
+    } finally {
+      disposeBuffers(held, uploads);
     }
   };
 }

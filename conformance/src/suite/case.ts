@@ -12,6 +12,8 @@ interface Computation<O extends Outputs> {
   readonly options?: Pick<EngineOptions, 'flush' | 'softFloat'>;
   /** Features without which the case has no meaning. */
   readonly needs?: readonly Feature[];
+  /** Its buffers pass some 100 kB, so it cannot run under lowered limits. */
+  readonly large?: boolean;
   /** Its input must be the same on every machine: use `Dice`, and no `Math.exp` or kin. */
   run(engine: Engine): Promise<O>;
   /** What an element of an output stands for, to be shown with a mismatch. */

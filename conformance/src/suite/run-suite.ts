@@ -1,5 +1,5 @@
 import { engineOn, type Engine, type InternalOptions } from '@isobit/engine';
-import type { Device, DeviceOptions } from '@isobit/ir';
+import type { Device, DeviceInfo, DeviceOptions } from '@isobit/ir';
 import type { Area, Case, Outputs } from './case.ts';
 import { digestOf, resultOf, type Result } from './outputs.ts';
 import { mismatchesBetween, type Mismatch, type Report, type Run } from './report.ts';
@@ -46,13 +46,32 @@ function askOracle({ id, definition }: Entry, run: string, outputs: Outputs): Mi
   }
 }
 
+/** A device, with an engine for each set of options that cases ask for. */
+class Bench {
+  readonly device: Device;
+  readonly #options: InternalOptions | undefined;
+  readonly #engines = new Map<string, Promise<Engine>>();
+
+  constructor(device: Device, options: InternalOptions | undefined) {
+    this.device = device;
+    this.#options = options;
+  }
+
+  engine(options: Case['options'] = {}): Promise<Engine> {
+    const key = JSON.stringify(options);
+    if (!this.#engines.has(key))
+      this.#engines.set(key, engineOn(this.device, { ...this.#options, ...options }));
+    return this.#engines.get(key)!;
+  }
+}
+
 class Session {
   readonly runs: Run[] = [];
   readonly results: Record<string, Result> = {};
-  /** The cases that have chosen a strategy, which are all that a masked feature can reach. */
-  readonly choosers = new Set<Entry>();
   readonly #candidate: Candidate;
   readonly #onProgress: SuiteOptions['onProgress'];
+  /** The cases that have chosen a strategy, which are all that a masked feature can reach. */
+  readonly #choosers = new Set<Entry>();
   /** Each case's digest that its oracle has accepted. */
   readonly #accepted = new Map<Entry, string>();
 
@@ -61,28 +80,29 @@ class Session {
     this.#onProgress = onProgress;
   }
 
-  /** Runs the cases that the device has the features for, then disposes of it. */
-  async run(name: string, device: Device, entries: readonly Entry[]): Promise<void> {
+  isReachedBy({ without, limits }: DeviceOptions, entry: Entry): boolean {
+    if (entry.area.skipsVariants || (limits && entry.definition.large)) return false;
+    return !without || this.#choosers.has(entry);
+  }
+
+  /** Opens a device, and runs the cases that it has the features for. */
+  async run(name: string, options: DeviceOptions, entries: readonly Entry[]): Promise<DeviceInfo> {
     const started = performance.now();
-    const { backend, adapter, software, features } = device.info;
+    const open = async (): Promise<Bench> =>
+      new Bench(await this.#candidate.open(options), this.#candidate.engineOptions);
+    let bench = await open();
+    const { backend, adapter, software, features } = bench.device.info;
+    const fitting = entries.filter(({ definition }) =>
+      (definition.needs ?? []).every((need) => features.includes(need)),
+    );
     const digests: Record<string, string> = {};
     const faults: Mismatch[] = [];
-    const engines = new Map<string, Promise<Engine>>();
-    const engineFor = (options: Case['options'] = {}): Promise<Engine> => {
-      const key = JSON.stringify(options);
-      if (!engines.has(key))
-        engines.set(key, engineOn(device, { ...this.#candidate.engineOptions, ...options }));
-      return engines.get(key)!;
-    };
     try {
-      const { softFloat } = (await engineFor()).info;
-      const fitting = entries.filter(({ definition }) =>
-        (definition.needs ?? []).every((need) => features.includes(need)),
-      );
+      const { softFloat } = (await bench.engine()).info;
       for (const [done, entry] of fitting.entries()) {
         this.#onProgress?.(name, done, fitting.length);
         try {
-          const outputs = await this.#compute(entry, await engineFor(entry.definition.options));
+          const outputs = await this.#compute(entry, await bench.engine(entry.definition.options));
           const result = resultOf(outputs);
           const found = (digests[entry.id] = await digestOf(result));
           this.results[found] = result;
@@ -96,6 +116,9 @@ class Session {
             against: 'the oracle',
             message: `it threw: ${messageOf(error)}`,
           });
+          // A device that has failed stays failed, and would take the later cases with it.
+          await bench.device.dispose();
+          bench = await open();
         }
       }
       const milliseconds = Math.round(performance.now() - started);
@@ -109,15 +132,16 @@ class Session {
         digests,
         faults,
       });
+      return bench.device.info;
     } finally {
-      await device.dispose();
+      await bench.device.dispose();
     }
   }
 
   async #compute(entry: Entry, engine: Engine): Promise<Outputs> {
     const outputs = await entry.definition.run(engine);
     const { strategies } = await engine.profile({ reset: true });
-    if (Object.keys(strategies).length > 0) this.choosers.add(entry);
+    if (Object.keys(strategies).length > 0) this.#choosers.add(entry);
     return outputs;
   }
 }
@@ -140,14 +164,10 @@ export async function runSuite(
   if (Object.keys(golden).length < entries.length) throw new Error('two cases have the same name');
 
   const session = new Session(candidate, onProgress);
-  const device = await candidate.open({});
-  await session.run(candidate.name, device, entries);
-  for (const { name, options } of variants ? variantsFor(device.info) : []) {
-    const reached = entries.filter(
-      (entry) => !entry.area.skipsVariants && (!options.without || session.choosers.has(entry)),
-    );
-    if (reached.length > 0)
-      await session.run(`${candidate.name} (${name})`, await candidate.open(options), reached);
+  const info = await session.run(candidate.name, {}, entries);
+  for (const { name, options } of variants ? variantsFor(info) : []) {
+    const reached = entries.filter((entry) => session.isReachedBy(options, entry));
+    if (reached.length > 0) await session.run(`${candidate.name} (${name})`, options, reached);
   }
   return { golden, runs: session.runs, results: session.results };
 }

@@ -1,0 +1,199 @@
+/** Every operation of the IR, on every scalar that it takes. */
+import {
+  define,
+  fromBits,
+  OPS,
+  resultType,
+  scalarOf,
+  toBits,
+  type Op,
+  type Scalar,
+  type Value,
+} from '@isobit/ir';
+import golden from '../../golden/operations.json' with { type: 'json' };
+import { Dice } from '../dice.ts';
+import { type Area, type Case } from '../suite/case.ts';
+import { BEYOND_THE_DOMAIN, edgesOf, isInDomain, literalsOf } from './lane-wise/edges.ts';
+import { exactCase, type Exact } from './lane-wise/exact-case.ts';
+import { answerTo } from './lane-wise/oracles.ts';
+import { combinations, type Row } from './lane-wise/table.ts';
+
+function drawRows(operands: readonly Scalar[], edges: (scalar: Scalar) => number[]): Row[] {
+  const dice = new Dice(operands.length);
+  const draw = (scalar: Scalar): number =>
+    scalar === 'f32'
+      ? dice.floatBits(-12, 26)
+      : scalar === 'bool'
+        ? dice.below(2)
+        : dice.word() >>> dice.pick([0, 0, 9, 20]);
+  const lists = operands.map((scalar, k) => (k === 2 ? edges(scalar).slice(0, 2) : edges(scalar)));
+  return [...combinations(lists), ...Array.from({ length: 64 }, () => operands.map(draw))];
+}
+
+function operationsOn(scalar: Scalar, edges = edgesOf): Exact[] {
+  return (Object.keys(OPS) as Op[]).flatMap((op) => {
+    const { arity, scalars, yields, native } = OPS[op];
+    if (native || !scalars.includes(scalar)) return [];
+    const operands: Scalar[] =
+      op === 'select' ? ['bool', scalar, scalar] : Array(arity).fill(scalar);
+    const givens = yields === 'given' ? scalars.filter((each) => each !== scalar) : [undefined];
+    return givens.map((given): Exact => {
+      const result = scalarOf(resultType(op, operands, given)!);
+      return {
+        name: given ? `${op} to ${given}` : op,
+        operands,
+        result,
+        rows: drawRows(operands, edges),
+        answer: (row) => answerTo(op, scalar, result, row),
+        apply(...args) {
+          const type = resultType(
+            op,
+            args.map((arg) => arg.type),
+            given,
+          )!;
+          return define(type, { kind: 'op', op, args: args.map((arg) => arg.operand()) });
+        },
+      };
+    });
+  });
+}
+
+function keeping(subject: Exact, keeps: (row: Row) => boolean): Exact {
+  return { ...subject, rows: subject.rows.filter(keeps) };
+}
+
+function inDomain(subject: Exact): Exact {
+  return subject.result === 'f32'
+    ? keeping(subject, (row) => isInDomain(subject.answer(row)))
+    : subject;
+}
+
+/** The subject with literals for its last operand, for its first, and for all of them. */
+function withLiterals(subject: Exact): Exact[] {
+  const { name, operands } = subject;
+  const last = operands.length - 1;
+  const literals = literalsOf(operands[last]);
+  const fixing = (words: readonly (number | undefined)[]): Exact => ({
+    ...subject,
+    name: `${name}(${words.map((word, k) => (word === undefined ? 'x' : `0x${words[k]!.toString(16)}`)).join(', ')})`,
+    literals: words.flatMap((word, position) => (word === undefined ? [] : position)),
+    rows: combinations(
+      words.map((word, k) => (word === undefined ? edgesOf(operands[k]) : [word])),
+    ),
+  });
+  if (last !== 1)
+    return literals
+      .slice(-2)
+      .map((word) => fixing(operands.map((_, k) => (k === last ? word : undefined))));
+  return [
+    ...literals.map((word) => fixing([undefined, word])),
+    ...[literals[0], literals.at(-1)].map((word) => fixing([word, undefined])),
+    fixing(literals.slice(-2)),
+  ];
+}
+
+/** Expressions whose bits change if a compiler fuses, reorders or cancels. */
+function expressions(): Exact[] {
+  type Algebra<T> = Record<'add' | 'sub' | 'mul', (a: T, b: T | number) => T>;
+  type Formula = <T>(f: Algebra<T>, a: T, b: T, c: T) => T;
+  const formulas: Record<string, Formula> = {
+    'a * b + c': ({ add, mul }, a, b, c) => add(mul(a, b), c),
+    'a * b + a * c': ({ add, mul }, a, b, c) => add(mul(a, b), mul(a, c)),
+    'b - ((a + b) - a)': ({ add, sub }, a, b) => sub(b, sub(add(a, b), a)),
+    '(a * 3) * 7.1': ({ mul }, a) => mul(mul(a, 3), 7.1),
+    '(a + 0.1) + 1000': ({ add }, a) => add(add(a, 0.1), 1000),
+    '(a + b) + (c - a)': ({ add, sub }, a, b, c) => add(add(a, b), sub(c, a)),
+  };
+  const inKernel: Algebra<Value<'f32'>> = {
+    add: (a, b) => a.add(b),
+    sub: (a, b) => a.sub(b),
+    mul: (a, b) => a.mul(b),
+  };
+  const { fround } = Math;
+  const onHost: Algebra<number> = {
+    add: (a, b) => fround(a + fround(b)),
+    sub: (a, b) => fround(a - fround(b)),
+    mul: (a, b) => fround(a * fround(b)),
+  };
+  const dice = new Dice(3);
+  const rows = Array.from({ length: 128 }, () => [0, 1, 2].map(() => dice.floatBits(-4, 4)));
+  return Object.entries(formulas).map(([name, formula]) => ({
+    name,
+    operands: ['f32', 'f32', 'f32'],
+    result: 'f32',
+    rows,
+    apply: (a, b, c) => formula(inKernel, a as Value<'f32'>, b as Value<'f32'>, c as Value<'f32'>),
+    answer: ([a, b, c]) =>
+      toBits('f32', formula(onHost, fromBits('f32', a), fromBits('f32', b), fromBits('f32', c))),
+  }));
+}
+
+const NAN = 0x7fc00000;
+const beyondTheDomain = (scalar: Scalar): number[] => [
+  ...edgesOf(scalar),
+  ...(scalar === 'f32' ? BEYOND_THE_DOMAIN : []),
+];
+
+/** Changing the sign of NaN is the one way to get another than the canonical one. */
+function inSoftFloat(): Exact[] {
+  const converts = (['i32', 'u32'] as const).flatMap((scalar) =>
+    operationsOn(scalar)
+      .filter(({ name }) => name === 'convert to f32')
+      .map((subject) => ({ ...subject, name: `convert from ${scalar}` })),
+  );
+  const floats = operationsOn('f32', beyondTheDomain).map((subject) =>
+    keeping(subject, ([first]) => subject.name !== 'neg' || first !== NAN),
+  );
+  return [...floats, ...converts];
+}
+
+function flushed(subject: Exact): Exact {
+  const flush = (bits: number): number =>
+    (bits & 0x7fffffff) <= 0x00800000 ? (bits & 0x80000000) >>> 0 : bits;
+  const isFinite = (bits: number): boolean => (bits & 0x7fffffff) < 0x7f800000;
+  const answer = (row: Row): number => {
+    const word = subject.answer(
+      row.map((bits, k) => (subject.operands[k] === 'f32' ? flush(bits) : bits)),
+    );
+    return subject.result === 'f32' ? flush(word) : word;
+  };
+  return keeping(
+    { ...subject, answer },
+    (row) => row.every(isFinite) && (subject.result !== 'f32' || isFinite(answer(row))),
+  );
+}
+
+function casesOn(scalar: Scalar): Case[] {
+  const asVectors = (subject: Exact): Exact => ({ ...subject, lanes: 4 });
+  return [
+    exactCase(`${scalar} loaded`, () => operationsOn(scalar).map(inDomain)),
+    exactCase(`${scalar}x4 loaded`, () => operationsOn(scalar).map(inDomain).map(asVectors)),
+    exactCase(`${scalar} with literals`, () =>
+      operationsOn(scalar)
+        .flatMap(withLiterals)
+        .map(inDomain)
+        .map((subject, k) => ({ ...subject, lanes: ([1, 1, 2, 1, 3, 1, 4] as const)[k % 7] })),
+    ),
+  ];
+}
+
+export const operations: Area = {
+  name: 'operations',
+  golden,
+  skipsVariants: true,
+  cases: () => [
+    ...(['f32', 'i32', 'u32', 'bool'] as const).flatMap(casesOn),
+    exactCase('expressions that compilers rewrite', () =>
+      expressions().flatMap((subject) => [
+        subject,
+        { ...subject, name: `${subject.name} on f32x4`, lanes: 4 },
+      ]),
+    ),
+    exactCase('soft float, on subnormals, infinities and NaN too', inSoftFloat, {
+      softFloat: true,
+    }),
+    exactCase('tiny floats flushed', () => operationsOn('f32', beyondTheDomain).map(flushed), {
+      flush: true,
+    }),
+  ],
+};

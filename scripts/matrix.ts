@@ -1,0 +1,11 @@
+/** Runs the determinism suite on every software driver. */
+import { SOFTWARE } from './configurations.ts';
+import { runMatrix } from './run-matrix.ts';
+
+await runMatrix(SOFTWARE, {
+  'webgpu-lavapipe': true,
+  'webgl2-llvmpipe': true,
+  'webgpu-compat-llvmpipe': false,
+  'webgl2-swiftshader': false,
+  cpu: true,
+});

@@ -1,0 +1,100 @@
+import { writeFileSync } from 'node:fs';
+import {
+  areasNamed,
+  mergeReports,
+  mismatchesIn,
+  mismatchText,
+  runSuite,
+  serialiseReport,
+  type Mismatch,
+  type Report,
+} from '@isobit/conformance';
+import { Command } from 'commander';
+import { configurationsNamed, type Configuration } from './configurations.ts';
+import { inChild, mapSome, serveParent } from './in-child.ts';
+
+interface Job {
+  readonly name: string;
+  readonly areas: readonly string[];
+  readonly variants: boolean;
+}
+
+/** The configurations that `--ci` runs, and whether each runs its variants too. */
+export type Subset = Readonly<Record<string, boolean>>;
+
+const MOST_SHOWN = 40;
+
+function printMatrix({ golden, runs }: Report, mismatches: readonly Mismatch[]): void {
+  const areas = [...new Set(Object.keys(golden).map((id) => id.split('/')[0]))];
+  const rows = runs.map(({ name, digests, milliseconds, softFloat }) => {
+    const failed = new Set(mismatches.filter(({ run }) => run === name).map((each) => each.case));
+    const cells = areas.map((area) => {
+      const ran = [...new Set([...Object.keys(digests), ...failed])].filter((id) =>
+        id.startsWith(`${area}/`),
+      );
+      const wrong = ran.filter((id) => failed.has(id)).length;
+      return wrong > 0 ? `${wrong} FAILED` : String(ran.length || '-');
+    });
+    return [softFloat ? `${name}, soft float` : name, ...cells, (milliseconds / 1000).toFixed(1)];
+  });
+  const table = [['cases that agree', ...areas, 'seconds'], ...rows];
+  const widths = table[0].map((_, column) => Math.max(...table.map((row) => row[column].length)));
+  for (const row of table) {
+    console.log(
+      row.map((cell, column) => cell[column ? 'padStart' : 'padEnd'](widths[column])).join('  '),
+    );
+  }
+}
+
+/** The command that runs the suite over `known`. One that cannot start fails it. */
+export async function runMatrix(known: readonly Configuration[], ci?: Subset): Promise<void> {
+  await serveParent(({ name, areas, variants }: Job) =>
+    runSuite(configurationsNamed([name], known)[0], areasNamed(areas), { variants }),
+  );
+
+  const command = new Command()
+    .description('Runs the determinism suite on each configuration and prints the matrix.')
+    .argument('[configurations...]', known.map(({ name }) => name).join(', '))
+    .option('--area <names...>', 'only these areas')
+    .option('--no-variants', 'without masked features, other thread counts and lowered limits')
+    .option('--jobs <count>', 'configurations at once', '2')
+    .option('--out <file>', 'save the report, for isobit verify --against');
+  if (ci) command.option('--ci', `only ${Object.keys(ci).join(', ')}`);
+  const { area = [], variants, jobs, out, ci: isSubset } = command.parse().opts();
+  const names =
+    command.args.length > 0
+      ? command.args
+      : isSubset
+        ? Object.keys(ci!)
+        : known.map(({ name }) => name);
+  areasNamed(area);
+
+  const failures: string[] = [];
+  const reports = await mapSome(
+    configurationsNamed(names, known),
+    Math.max(Number(jobs) || 1, 1),
+    async (configuration) => {
+      const { name } = configuration;
+      const job: Job = { name, areas: area, variants: variants && (!isSubset || ci![name]) };
+      try {
+        const report = await inChild<Report>(configuration, job);
+        console.error(`${name}: ${report.runs[0].adapter}`);
+        return [report];
+      } catch (error) {
+        failures.push(`${name} did not run: ${(error as Error).message}`);
+        return [];
+      }
+    },
+  );
+
+  const report = mergeReports(reports.flat());
+  const mismatches = mismatchesIn(report);
+  if (out) writeFileSync(out, serialiseReport(report));
+  printMatrix(report, mismatches);
+  for (const line of [...mismatches.slice(0, MOST_SHOWN).map(mismatchText), ...failures])
+    console.log(line);
+  console.log(
+    `${mismatches.length} mismatches; ${names.length - failures.length} of ${names.length} configurations ran`,
+  );
+  if (mismatches.length + failures.length > 0) process.exitCode = 1;
+}
