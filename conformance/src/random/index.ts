@@ -68,7 +68,7 @@ export async function checkRandomPrograms(
   const cause = result.errorInstance as Error;
   const program = programOf(result.counterexample![0]);
   const summary = `random program ${result.numRuns} of seed ${seed} fails: ${cause.message}`;
-  throw Object.assign(new Error(`${summary}\n${describeProgram(program)}`, { cause }), { program });
+  throw new Error(`${summary}\n${describeProgram(program)}`, { cause });
 }
 
 function allowedBy(features: readonly Feature[]): RecipeOptions {

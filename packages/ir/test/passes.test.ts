@@ -2,6 +2,8 @@ import { checkDevice, checkRandomPrograms, runInterpreted } from '@isobit/confor
 import { describe, expect, test } from 'vitest';
 import {
   atomic,
+  barrier,
+  collective,
   deserialiseKernel,
   expandOwnSlots,
   f32,
@@ -41,6 +43,17 @@ describe('random programs keep their results and stay valid', () => {
   );
 
   test('behind the device contract', () => checkDevice(referenceDevice(), { runs: 20 }));
+});
+
+test('under a store collective the highest invocation wins, even if it emits before a barrier', () => {
+  const body = ({ bin }, i) => {
+    when(i.eq(1), () => bin.emit(0, 11));
+    barrier();
+    when(i.eq(0), () => bin.emit(0, 10));
+  };
+  const late = kernel('late', { bin: collective(u32, 'store') }, body, { workgroupSize: 2 });
+  const [bin] = runInterpreted({ kernel: late, count: 2, buffers: [new Uint32Array(1)] });
+  expect(bin[0]).toBe(11);
 });
 
 /** What is left of a body, as the names of its statements and operations. */

@@ -39,6 +39,8 @@ export function interpret(
 
   for (let group = 0; group * size < dispatch.count; group++) {
     const shared = new Map([...buffers, ...zeroedArrays(kernel, 'workgroup')]);
+    // Emits land in the order of their invocations, however barriers interleave those.
+    const emits = Array.from({ length: size }, (): (() => void)[] => []);
     const members = Array.from({ length: size }, (_, local) => {
       const builtins: Record<Builtin, number> = {
         index: group * size + local,
@@ -48,7 +50,7 @@ export function interpret(
         subgroupLane: local % SUBGROUP_SIZE,
         subgroupSize: SUBGROUP_SIZE,
       };
-      const surroundings = surroundingsOf(kernel, shared, uniforms, builtins);
+      const surroundings = surroundingsOf(kernel, shared, uniforms, builtins, emits[local]);
       const observe = observerOf?.(builtins.index);
       return new Invocation({ ...surroundings, observe }).run(kernel.body);
     });
@@ -57,6 +59,7 @@ export function interpret(
       if (steps.every(({ done }) => done)) break;
       answers = answer(steps.map(({ value }) => value as Meeting));
     }
+    for (const land of emits.flat()) land();
   }
 }
 
@@ -71,6 +74,7 @@ function surroundingsOf(
   shared: ReadonlyMap<string, Uint32Array>,
   uniforms: ReadonlyMap<string, Words>,
   builtins: Record<Builtin, number>,
+  emits: (() => void)[],
 ): Surroundings {
   // Indexing a typed array past its end reads nothing and writes nothing, as the IR's rule asks.
   const views = new Map([...shared, ...zeroedArrays(kernel, 'local')]);
@@ -101,13 +105,15 @@ function surroundingsOf(
       emitted.set(name, (emitted.get(name) ?? 0) + 1);
       if (!('emits' in memory) || emitted.get(name)! > memory.emits) return;
       const { op, type } = memory;
-      const earlier = surroundings.load(name, index, 0, value.length);
-      surroundings.store(
-        name,
-        index,
-        0,
-        op === 'store' ? value : evaluateOp(op, [earlier, value], type, type),
-      );
+      emits.push(() => {
+        const earlier = surroundings.load(name, index, 0, value.length);
+        surroundings.store(
+          name,
+          index,
+          0,
+          op === 'store' ? value : evaluateOp(op, [earlier, value], type, type),
+        );
+      });
     },
   };
   return surroundings;
