@@ -1,5 +1,6 @@
 import { InputError } from '@isobit/ir';
 import type { Area } from '../suite/case.ts';
+import { forest } from './forest.ts';
 import { knownFaults } from './known-faults.ts';
 import { maths } from './maths.ts';
 import { operations } from './operations.ts';
@@ -10,6 +11,7 @@ export const AREAS: readonly Area[] = [
   operations,
   maths,
   knownFaults,
+  forest,
 ];
 
 /** The areas with these names, or all of them if there are no names. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { sharedData } from '../../../../test/shared-data.ts';
 import { readGraph } from '../../src/files/index.ts';
-import { kruskal } from '../kruskal.ts';
+import { kruskal } from '../../../../conformance/src/oracles/kruskal.ts';
 
 const folder = sharedData('graphs');
 const expected = folder ? JSON.parse(readFileSync(join(folder, 'expected.json'), 'utf8')) : {};

@@ -1,4 +1,4 @@
-import type { EdgeList } from '../src/edge-list.ts';
+import type { EdgeList } from '@isobit/graph';
 
 export interface KruskalForest {
   /** Indices of the chosen input edges, ascending. */

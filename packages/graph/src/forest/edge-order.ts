@@ -1,0 +1,52 @@
+import { input, select, u32, uniform, type Handles, type Value } from '@isobit/ir';
+
+/**
+ * How weights are stored: not at all, as f32, as f64 whose low words are all zero (as small
+ * integers' are), or as any f64.
+ */
+export type WeightLayout = 'none' | 'f32' | 'shortF64' | 'f64';
+
+/** What a kernel needs to order edges. `flip` is all ones for a maximum forest, else zero. */
+export const orderParameters = { weights: input(u32), flip: uniform(u32) };
+export type Order = Handles<typeof orderParameters>;
+
+/** Edges are ordered by these words, the most significant first, so no two edges tie. */
+export type Key = readonly [high: Value<'u32'>, low: Value<'u32'>, edge: Value<'u32'>];
+
+/** No edge. It is also above the high word of any key. */
+export const NONE = 0xffffffff;
+const SIGN = 0x80000000;
+
+export function keyOf(layout: WeightLayout, { weights, flip }: Order, edge: Value<'u32'>): Key {
+  if (layout === 'none') return [u32(0), u32(0), edge];
+  const high = weights.at(layout === 'f32' ? edge : edge.mul(2).add(1));
+  const low = layout === 'f64' ? weights.at(edge.mul(2)) : u32(0);
+  // Negative zero is not above the sign bit alone, so it orders with positive zero.
+  const isNegative = high.or(low.min(1)).gt(SIGN);
+  const invert = u32(isNegative).neg();
+  return [
+    high.or(SIGN).xor(invert).xor(flip).named('high'),
+    layout === 'f64' ? low.xor(invert).xor(flip) : u32(0),
+    edge,
+  ];
+}
+
+export function precedes(a: readonly Value<'u32'>[], b: readonly Value<'u32'>[]): Value<'bool'> {
+  const isLower = a[0].lt(b[0]);
+  return a.length === 1
+    ? isLower
+    : select(a[0].eq(b[0]), precedes(a.slice(1), b.slice(1)), isLower);
+}
+
+/** Which of a key's words can differ between edges. */
+export function significantWords(layout: WeightLayout): number[] {
+  return layout === 'none' ? [2] : layout === 'f64' ? [0, 1, 2] : [0, 2];
+}
+
+/** All edges, those up to the pivot edge in the order, or those after it. */
+export type Band = 'all' | 'light' | 'heavy';
+
+export function isInBand(band: Band, key: Key, pivot: Key): Value<'bool'> {
+  if (band === 'all') return key[2].ne(NONE);
+  return band === 'heavy' ? precedes(pivot, key) : precedes(pivot, key).not();
+}

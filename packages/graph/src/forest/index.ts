@@ -1,0 +1,7 @@
+export { connectedComponents, singleLinkage, type LinkageCut, type Partition } from './clusters.ts';
+export {
+  forestOperations,
+  spanningForest,
+  type SpanningForest,
+  type SpanningForestOptions,
+} from './spanning-forest.ts';

@@ -1,0 +1,79 @@
+/** Finds each component's least key among candidates, one word at a time: a minimum holds only 32 bits. */
+import type { Count, DeviceBuffer, Engine } from '@isobit/engine';
+import {
+  collective,
+  input,
+  kernel,
+  output,
+  select,
+  u32,
+  u32x2,
+  u32x4,
+  variants,
+  when,
+} from '@isobit/ir';
+import type { Components } from './components.ts';
+import { endParameters, endsOf, type DeviceGraph } from './device-graph.ts';
+import { NONE, significantWords, type WeightLayout } from './edge-order.ts';
+import type { Choices } from './live-edges.ts';
+
+/** A candidate is a key's three words, then the component that it is offered to. */
+export type Candidates = DeviceBuffer<'u32x4'>;
+
+const offerWord = variants((layout: WeightLayout, word: number) =>
+  kernel(
+    `forestOffer${['High', 'Low', 'Edge'][word]}`,
+    {
+      candidates: input(u32x4),
+      leastHigh: input(u32),
+      leastLow: input(u32),
+      least: collective(u32, 'min'),
+    },
+    ({ candidates, leastHigh, leastLow, least }, position) => {
+      const candidate = candidates.at(position).named('candidate');
+      const component = candidate.w.named('component');
+      const isLevel = significantWords(layout)
+        .filter((earlier) => earlier < word)
+        .map((earlier) => [leastHigh, leastLow][earlier].at(component).eq(candidate.lane(earlier)))
+        .reduce((all, one) => all.and(one), component.ne(NONE));
+      when(isLevel, () => least.emit(component, candidate.lane(word)));
+    },
+  ),
+);
+
+const lookAcross = variants(() =>
+  kernel(
+    'forestLookAcross',
+    { ...endParameters, edges: input(u32), choices: output(u32x2) },
+    ({ edges, ...graph }, component) => {
+      const edge = edges.at(component).named('edge');
+      const [a, b] = endsOf(graph, edge);
+      return { choices: u32x2(edge, select(a.eq(component), b, a)) };
+    },
+  ),
+);
+
+export function chooseLeast(
+  engine: Engine,
+  graph: DeviceGraph,
+  { componentOf, count }: Components,
+  candidates: Candidates,
+  offers: Count,
+): Choices {
+  return engine.scope(() => {
+    const least: DeviceBuffer<'u32'>[] = Array(3).fill(componentOf);
+    for (const word of significantWords(graph.layout)) {
+      const found = engine.allocate(u32, count.max, NONE);
+      engine.run(offerWord(graph.layout, word), offers, {
+        candidates,
+        leastHigh: least[0],
+        leastLow: least[1],
+        least: found,
+      });
+      least[word] = found;
+    }
+    const choices = engine.scratch(u32x2, count.max);
+    return engine.run(lookAcross(), count, { ...graph.ends, componentOf, edges: least[2], choices })
+      .choices;
+  });
+}

@@ -1,0 +1,3 @@
+export type { EdgeList } from './edge-list.ts';
+export * from './files/index.ts';
+export * from './forest/index.ts';
