@@ -1,0 +1,112 @@
+import {
+  BACKENDS,
+  createEngine,
+  type Engine,
+  type EngineOptions,
+  type Profile,
+} from '@isobit/engine';
+import type { BackendName } from '@isobit/ir';
+import { Option, type Command } from 'commander';
+import { wholeNumber } from './flags.ts';
+import { formatBytes, formatTable, printJson } from './terminal.ts';
+
+export interface JobFlags {
+  readonly backend: BackendName | 'auto';
+  readonly fast?: boolean;
+  readonly threads?: number;
+  readonly profile?: boolean;
+  readonly json?: boolean;
+}
+
+export interface JobResult {
+  readonly digest: string;
+  /** From upload to read-back. */
+  readonly computeMs: number;
+  /** The job's own JSON keys. */
+  readonly keys: object;
+  /** The same, and anything else, as rows for people to read. */
+  readonly summary: readonly (readonly (string | number)[])[];
+}
+
+const MOST_THREADS = 256;
+
+/** Adds the flags that every job takes. */
+export function addJobFlags(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--backend <name>', 'where to compute')
+        .choices(['auto', ...BACKENDS])
+        .default('auto'),
+    )
+    .option('--fast', "use the driver's own float behaviour, giving up identical bits")
+    .option(
+      '--threads <count>',
+      'CPU threads (default: one per core)',
+      wholeNumber(1, MOST_THREADS),
+    )
+    .option('--profile', 'report the strategies, passes and time per kernel')
+    .option('--json', 'print the result as one JSON object');
+}
+
+/**
+ * Opens an engine, runs a job on it and prints the result. Under `auto`, a job that `isSmall`
+ * goes straight to the CPU, since finding a GPU would take longer than the work.
+ */
+export async function runJob(
+  flags: JobFlags,
+  isSmall: boolean,
+  job: (engine: Engine) => Promise<JobResult>,
+): Promise<void> {
+  const { backend, fast, threads, profile } = flags;
+  const choice: EngineOptions =
+    backend === 'cpu' || (backend === 'auto' && isSmall)
+      ? { backend: 'cpu', selfTest: false }
+      : { backend };
+  const engine = await createEngine({ ...choice, fast, threads, profile });
+  try {
+    const result = await job(engine);
+    printResult(engine, flags, result, profile ? await engine.profile() : undefined);
+  } finally {
+    await engine.dispose();
+  }
+}
+
+export async function timed<R>(work: () => Promise<R>): Promise<[result: R, milliseconds: number]> {
+  const start = performance.now();
+  const result = await work();
+  return [result, Math.round((performance.now() - start) * 100) / 100];
+}
+
+function printResult(
+  { info }: Engine,
+  flags: JobFlags,
+  { digest, computeMs, keys, summary }: JobResult,
+  profile?: Profile,
+): void {
+  if (flags.json) return printJson({ backend: info.backend, digest, computeMs, ...keys, profile });
+  const traits = [info.adapter, info.software && 'software', !info.exact && 'fast mode'].filter(
+    Boolean,
+  );
+  console.log(
+    formatTable([
+      ...summary,
+      ['back end', `${info.backend} (${traits.join(', ')})`],
+      ['compute', `${computeMs} ms`],
+      ['digest', digest],
+    ]),
+  );
+  if (profile) console.error(`\n${formatProfile(profile)}`);
+}
+
+function formatProfile({ passes, readBacks, peakBytes, strategies, kernels }: Profile): string {
+  const times = kernels.map(({ name, calls, milliseconds }) => [
+    name,
+    calls,
+    milliseconds?.toFixed(3) ?? 'no timer',
+  ]);
+  return [
+    `${passes} passes, ${readBacks} read-backs, at most ${formatBytes(peakBytes)} of device memory`,
+    formatTable([['operation', 'strategy'], ...Object.entries(strategies)]),
+    formatTable([['kernel', 'calls', 'ms'], ...times]),
+  ].join('\n\n');
+}

@@ -1,0 +1,10 @@
+import { collectiveOperations, type Operation } from '@isobit/engine';
+import { forestOperations } from '@isobit/graph';
+import { primitiveOperations } from '@isobit/primitives';
+
+/** Every operation that has more than one strategy. */
+export const OPERATIONS: readonly Operation[] = [
+  ...collectiveOperations,
+  ...primitiveOperations,
+  ...forestOperations,
+];

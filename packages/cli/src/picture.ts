@@ -1,0 +1,78 @@
+import { encode } from 'fast-png';
+
+/** Red, green and blue, each from 0 to 255. */
+export type Colour = readonly [number, number, number];
+
+export const NIGHT: Colour = [14, 16, 24];
+const RAMP: readonly Colour[] = [
+  [64, 96, 230],
+  [40, 190, 220],
+  [110, 225, 130],
+  [250, 210, 70],
+  [250, 100, 90],
+];
+
+/** A colour for a fraction from 0 to 1, readable on `NIGHT`. */
+export function rampColour(fraction: number): Colour {
+  const position = Math.min(Math.max(fraction, 0), 1) * (RAMP.length - 1);
+  const low = Math.min(Math.floor(position), RAMP.length - 2);
+  const mix = (channel: number): number =>
+    RAMP[low][channel] + (RAMP[low + 1][channel] - RAMP[low][channel]) * (position - low);
+  return [mix(0), mix(1), mix(2)];
+}
+
+/** An image to draw smooth lines and dots on. */
+export class Picture {
+  readonly width: number;
+  readonly height: number;
+  readonly #channels: Float32Array;
+
+  constructor(width: number, height: number, background: Colour = NIGHT) {
+    this.width = width;
+    this.height = height;
+    this.#channels = new Float32Array(3 * width * height).map(
+      (_, channel) => background[channel % 3],
+    );
+  }
+
+  /** Paints one whole pixel. */
+  pixel(x: number, y: number, colour: Colour, opacity = 1): void {
+    if (!(x >= 0 && x < this.width && y >= 0 && y < this.height)) return;
+    const first = 3 * (y * this.width + x);
+    for (let channel = 0; channel < 3; channel++) {
+      this.#channels[first + channel] +=
+        (colour[channel] - this.#channels[first + channel]) * opacity;
+    }
+  }
+
+  line(x0: number, y0: number, x1: number, y1: number, colour: Colour, opacity = 1): void {
+    const steps = Math.max(1, Math.ceil(Math.hypot(x1 - x0, y1 - y0)));
+    for (let step = 0; step <= steps; step++) {
+      const [x, y] = [x0 + ((x1 - x0) * step) / steps, y0 + ((y1 - y0) * step) / steps];
+      const [left, top] = [Math.floor(x), Math.floor(y)];
+      const [across, down] = [x - left, y - top];
+      this.pixel(left, top, colour, opacity * (1 - across) * (1 - down));
+      this.pixel(left + 1, top, colour, opacity * across * (1 - down));
+      this.pixel(left, top + 1, colour, opacity * (1 - across) * down);
+      this.pixel(left + 1, top + 1, colour, opacity * across * down);
+    }
+  }
+
+  dot(centreX: number, centreY: number, radius: number, colour: Colour, opacity = 1): void {
+    for (let y = Math.floor(centreY - radius); y <= centreY + radius + 1; y++) {
+      for (let x = Math.floor(centreX - radius); x <= centreX + radius + 1; x++) {
+        const cover = Math.min(radius + 0.5 - Math.hypot(x - centreX, y - centreY), 1);
+        if (cover > 0) this.pixel(x, y, colour, opacity * cover);
+      }
+    }
+  }
+
+  png(): Uint8Array {
+    return encode({
+      width: this.width,
+      height: this.height,
+      channels: 3,
+      data: new Uint8ClampedArray(this.#channels),
+    });
+  }
+}

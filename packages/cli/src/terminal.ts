@@ -1,0 +1,42 @@
+/** Text from a file, with the control characters that a terminal would obey made visible. */
+export function printable(text: string): string {
+  return text.replace(
+    /(?!\n)\p{Cc}/gu,
+    (character) => `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`,
+  );
+}
+
+/** Rows as aligned columns. */
+export function formatTable(rows: readonly (readonly (string | number)[])[]): string {
+  const cells = rows.map((row) => row.map((cell) => printable(String(cell))));
+  const widths: number[] = [];
+  for (const row of cells) {
+    row
+      .slice(0, -1)
+      .forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, cell.length)));
+  }
+  return cells
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
+}
+
+export function formatBytes(bytes: number): string {
+  const units = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
+  let [size, unit] = [bytes, 0];
+  for (; size >= 1024 && unit < units.length - 1; unit++) size /= 1024;
+  return `${Number(size.toPrecision(4))} ${units[unit]}`;
+}
+
+/** JSON has no infinities, and writing them as null would lose them. */
+export function printJson(value: object): void {
+  console.log(
+    JSON.stringify(value, (_, item) =>
+      typeof item === 'number' && !Number.isFinite(item) ? String(item) : item,
+    ),
+  );
+}
