@@ -20,3 +20,4 @@ export type { KernelProfile, Profile } from './profiler.ts';
 export type { Program } from './program.ts';
 export { chooseStrategy, type Operation, type Strategy } from './strategy.ts';
 export { seededRandom } from './host-random.ts';
+export { compilerFor } from './compiler.ts';

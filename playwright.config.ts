@@ -1,0 +1,13 @@
+import { findBrowser } from '@isobit/remote';
+import { defineConfig } from '@playwright/test';
+import { browserFlags } from './test/browser/flags.ts';
+
+export default defineConfig({
+  testDir: 'test/browser',
+  testMatch: '*.spec.ts',
+  timeout: 180_000,
+  workers: 1,
+  reporter: 'list',
+  forbidOnly: true,
+  use: { launchOptions: { executablePath: findBrowser(), args: browserFlags } },
+});

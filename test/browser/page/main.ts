@@ -1,0 +1,3 @@
+import { compute, stall } from './work.ts';
+
+Object.assign(globalThis, { compute, stall });

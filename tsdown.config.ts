@@ -1,0 +1,33 @@
+import { readdirSync } from 'node:fs';
+import { defineConfig, type UserConfig } from 'tsdown';
+
+/** Each file in `src/` is one subpath of the package. */
+const subpaths = Object.fromEntries(
+  readdirSync('src').map((file) => [file.replace('.ts', ''), `src/${file}`]),
+);
+
+const shared: UserConfig = {
+  fixedExtension: false,
+  // The workspace packages are bundled in, and the root's dependencies are left to the installer.
+  deps: { alwaysBundle: [/^@isobit\//], onlyBundle: false },
+  logLevel: 'warn',
+};
+
+export default defineConfig([
+  {
+    ...shared,
+    entry: { ...subpaths, cli: 'packages/cli/src/main.ts' },
+    outDir: 'dist/node',
+    platform: 'node',
+    dts: false,
+    // Workers and the device page are found by URL, one folder up from the chunks.
+    copy: [{ from: 'packages/*/dist/*.js', to: 'dist' }],
+  },
+  { ...shared, entry: subpaths, outDir: 'dist/browser', platform: 'browser', dts: false },
+  {
+    ...shared,
+    entry: subpaths,
+    outDir: 'dist/types',
+    dts: { emitDtsOnly: true, compilerOptions: { stripInternal: true } },
+  },
+]);
