@@ -9,21 +9,22 @@ interface Job {
   readonly name: string;
   readonly runs: number;
   readonly seed: number;
+  readonly size: number;
 }
 
 /** Programs for each process, which drivers never finish forgetting. */
 const BATCH = 500;
 
-await serveParent(async ({ name, runs, seed }: Job) => {
+await serveParent(async ({ name, ...options }: Job) => {
   const engine = await engineOn(await configurationsNamed([name])[0].open({}));
-  await checkEngine(engine, { runs, seed }).finally(() => engine.dispose());
+  await checkEngine(engine, options).finally(() => engine.dispose());
 });
 
 const command = new Command()
   .argument('[configurations...]', SOFTWARE.map(({ name }) => name).join(', '), [
     'cpu',
-    'webgpu-lavapipe',
-    'webgl2-llvmpipe',
+    'webgpu-swiftshader',
+    'webgl2-swiftshader',
   ])
   .option('--runs <count>', 'programs for each configuration', Number, 10_000)
   .option(
@@ -32,17 +33,18 @@ const command = new Command()
     Number,
     1,
   )
+  .option('--size <steps>', 'the most steps at the top of a program', Number, 20)
   .parse();
-const { runs, seed } = command.opts<{ runs: number; seed: number }>();
-if (!Number.isInteger(runs) || !Number.isInteger(seed) || runs < 1)
-  command.error('--runs and --seed take whole numbers');
+const { runs, seed, size } = command.opts<Omit<Job, 'name'>>();
+if (![runs, seed, size].every((value) => Number.isInteger(value) && value >= 1))
+  command.error('--runs, --seed and --size take positive whole numbers');
 
 for (const configuration of configurationsNamed(command.processedArgs[0])) {
   const { name } = configuration;
   const started = performance.now();
   let agreed = 0;
   for (let done = 0; done < runs; done += BATCH) {
-    const job: Job = { name, runs: Math.min(BATCH, runs - done), seed: seed + done / BATCH };
+    const job: Job = { name, runs: Math.min(BATCH, runs - done), seed: seed + done / BATCH, size };
     try {
       await inChild(configuration, job);
       agreed += job.runs;
