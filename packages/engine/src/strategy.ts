@@ -32,27 +32,31 @@ function shortfalls({ needs, limits = {} }: Strategy<unknown>, device: Capabilit
   ];
 }
 
+function lacking(missing: ReadonlySet<string>): string[] {
+  return missing.size > 0 ? [`the device lacks ${[...missing].join(', ')}`] : [];
+}
+
 /** The first strategy that a device can run, or the one named `forced`, and why. */
 export function chooseStrategy<R>(
   operation: Operation<R>,
   device: Capabilities,
   forced?: string,
 ): Choice<R> {
-  const passedOver: string[] = [];
+  const passedOver = new Set<string>();
   for (const strategy of operation.strategies) {
     if (forced !== undefined && strategy.name !== forced) continue;
     const missing = shortfalls(strategy, device);
     if (missing.length > 0) {
-      passedOver.push(`${strategy.name} needs ${missing.join(' and ')}`);
+      passedOver.add(missing[0]);
       continue;
     }
     const fit = strategy.needs.length > 0 ? `has ${strategy.needs.join(', ')}` : 'runs anywhere';
     return {
       strategy,
-      reason: forced === undefined ? [fit, ...passedOver].join('; ') : 'asked for',
+      reason: forced === undefined ? [fit, ...lacking(passedOver)].join('; ') : 'asked for',
     };
   }
   const names = operation.strategies.map(({ name }) => name).join(', ');
-  const why = passedOver.join('; ') || `it has ${names}, and not "${forced}"`;
+  const why = lacking(passedOver)[0] ?? `it has ${names}, and not "${forced}"`;
   throw new UnavailableError(`no strategy for ${operation.name}: ${why}`);
 }

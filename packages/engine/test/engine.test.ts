@@ -211,7 +211,7 @@ describe('bookkeeping', async () => {
     ];
     expect(chooseStrategy({ name: 'job', strategies }, engine.info)).toEqual({
       strategy: strategies[2],
-      reason: 'runs anywhere; scattered needs stores; roomy needs bufferBytes of 5000',
+      reason: 'runs anywhere; the device lacks stores, bufferBytes of 5000',
     });
     expect(() => chooseStrategy({ name: 'job', strategies }, engine.info, 'scattered')).toThrow(
       ir.UnavailableError,
