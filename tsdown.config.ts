@@ -10,7 +10,7 @@ const shared: UserConfig = {
   fixedExtension: false,
   // The workspace packages are bundled in, and the root's dependencies are left to the installer.
   deps: { alwaysBundle: [/^@isobit\//], onlyBundle: false },
-  logLevel: 'warn',
+  checks: { pluginTimings: false },
 };
 
 export default defineConfig([
@@ -28,6 +28,6 @@ export default defineConfig([
     ...shared,
     entry: subpaths,
     outDir: 'dist/types',
-    dts: { emitDtsOnly: true, compilerOptions: { stripInternal: true } },
+    dts: { emitDtsOnly: true, eager: true, compilerOptions: { stripInternal: true } },
   },
 ]);
