@@ -45,11 +45,8 @@ export class ContextUse {
     try {
       return this.#isBorrowed ? this.#runBorrowed(work) : work();
     } catch (cause) {
-      if (this.gl.isContextLost()) this.#onLost();
-      this.#failure ??=
-        cause instanceof DeviceError
-          ? cause
-          : new DeviceError(`WebGL2 failed: ${(cause as Error).message}`, { cause });
+      // A shader also fails to compile when memory has run out or the context is going.
+      this.#failure = this.#flaggedError() ?? asDeviceError(cause);
       return undefined;
     }
   }
@@ -120,14 +117,24 @@ export class ContextUse {
   }
 
   /** Asking costs a round trip to the driver, so on our own context it is done once per wait. */
-  #throwAnyError(): void {
+  #flaggedError(): DeviceError | undefined {
     const { gl } = this;
     const code = gl.getError();
-    if (gl.isContextLost()) throw lostError();
-    if (code === gl.OUT_OF_MEMORY) throw new DeviceError('WebGL2 ran out of memory');
-    if (code === gl.NO_ERROR) return;
-    throw new DeviceError(`WebGL2 reported ${ERRORS.find((name) => gl[name] === code) ?? code}`);
+    if (gl.isContextLost() || code === gl.CONTEXT_LOST_WEBGL) return lostError();
+    if (code === gl.OUT_OF_MEMORY) return new DeviceError('WebGL2 ran out of memory');
+    if (code === gl.NO_ERROR) return undefined;
+    return new DeviceError(`WebGL2 reported ${ERRORS.find((name) => gl[name] === code) ?? code}`);
   }
+
+  #throwAnyError(): void {
+    const error = this.#flaggedError();
+    if (error) throw error;
+  }
+}
+
+function asDeviceError(cause: unknown): DeviceError {
+  if (cause instanceof DeviceError) return cause;
+  return new DeviceError(`WebGL2 failed: ${(cause as Error).message}`, { cause });
 }
 
 function lostError(): DeviceLostError {

@@ -12,6 +12,8 @@ export type Gl = WebGL2RenderingContext;
 
 export const TIMER_EXTENSION = 'EXT_disjoint_timer_query_webgl2';
 export const MOST_OUTPUTS = 8;
+/** Browsers lose the context over a texture of a full gibibyte. */
+const LARGEST_TEXTURE = 4 * MOST_WORDS - 0x400000;
 const MOST_SAMPLERS = 32;
 const SOFTWARE = /swiftshader|llvmpipe|lavapipe|softpipe|software|basic render|\bwarp\b/i;
 
@@ -41,7 +43,7 @@ export function describeContext(gl: Gl, options: DeviceOptions): DeviceInfo {
     : ['scatter'];
   const viewport = (gl.getParameter(gl.MAX_VIEWPORT_DIMS) ?? []) as Int32Array;
   const limits = {
-    bufferBytes: 4 * MOST_WORDS,
+    bufferBytes: LARGEST_TEXTURE,
     bindingBytes: 4 * MOST_WORDS,
     // A pass keeps one sampler for itself.
     bindings: Math.min(limit(gl.MAX_TEXTURE_IMAGE_UNITS), MOST_SAMPLERS - 1) - 1,

@@ -42,7 +42,10 @@ export class Programs {
     const shaders = [this.#vertexShaders.get(vertex)!, this.#compile(gl.FRAGMENT_SHADER, fragment)];
     let report = '';
     const program = twgl.createProgram(gl, shaders, { errorCallback: (text) => (report = text) });
-    const log = program ? '' : gl.getShaderInfoLog(shaders[1]) || report;
+    // twgl's report lists the whole source, by numbered lines.
+    const log = program
+      ? ''
+      : gl.getShaderInfoLog(shaders[1]) || report.replace(/^\d+: .*\n/gm, '');
     gl.deleteShader(shaders[1]);
     if (!program) throw new DeviceError(`WebGL2 could not compile ${what}: ${log.trim()}`);
     return twgl.createProgramInfoFromProgram(gl, program);

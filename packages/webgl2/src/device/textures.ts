@@ -36,16 +36,10 @@ export class Textures {
 
   create(internalFormat: GLenum, width: number, height: number, depth = 1): Texture {
     const gl = this.#gl;
-    const handle = twgl.createTexture(gl, {
-      target: gl.TEXTURE_2D_ARRAY,
-      internalFormat,
-      width,
-      height,
-      depth,
-      minMag: gl.NEAREST,
-      maxLevel: 0,
-      auto: false,
-    });
+    const [handle, target] = [gl.createTexture(), gl.TEXTURE_2D_ARRAY];
+    // twgl's createTexture would bring its image loading into users' bundles.
+    twgl.setEmptyTexture(gl, handle, { target, internalFormat, width, height, depth });
+    twgl.setTextureParameters(gl, handle, { target, minMag: gl.NEAREST, maxLevel: 0 });
     const texture = { handle, height, rows: height * depth };
     this.#live.add(texture);
     return texture;
