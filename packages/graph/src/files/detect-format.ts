@@ -74,7 +74,7 @@ function formatBySignature(text: string, lines: readonly string[]): GraphFormat 
   if (/^(\{\s*["}]|\[\s*[{[\]])/.test(start)) return 'json';
   if (/^((creator|version)\s.*\n)*graph\s*\[/i.test(start)) return 'gml';
   const firstData = lines.find((line) => !/^c(\s|$|[^\w,;])/i.test(line)) ?? '';
-  return /^p\s+[a-z]+\s+\d+\s+\d+$/i.test(firstData) ? 'dimacs' : undefined;
+  return /^p\s+[a-z]{2,}\s+\d+\s+\d+$/i.test(firstData) ? 'dimacs' : undefined;
 }
 
 /** Whole numbers only, in as many as the header promises or in rows too uneven for a table. */

@@ -79,6 +79,7 @@ describe.each([
 
 test.each<[string, string[], ReadGraphOptions?]>([
   ['a b\nc d\n', ['a>b', 'c>d']],
+  ['p q 1 2\nq r 3 4\n', ['p>q=1', 'q>r=3']],
   ['u v\nx y\n', ['u>v', 'x>y']],
   ['node1,node2\nnode3,node4\n', ['node1>node2', 'node3>node4']],
   ['node1,node2\nann,bob\n', ['ann>bob']],
@@ -176,6 +177,8 @@ test.each<[string, RegExp, ReadGraphOptions?]>([
   ['1 2\n\uFEFF2 3\n2 1\n3 1\n', /line 2: .*invisible/],
   ['"V1" "V2"\n"1" 5 7\n"2" 7 9\n', /line 1: .*row names/],
   ['"from" "to"\n"1" "a" "b"\n"2" "b" "c"\n', /line 2: expected 2 columns/],
+  [`My graph\n${ring(10, (node) => `p${node}`, ' ')}`, /line 1: .*a title/],
+  ['from,to,km\na,b,NA\nb,c,NA\nc,d,1\n', /line 2: .*"NA"/],
   ['just\nwords\n', /expected a source and a target/],
   ['a b\n', /--delimiter must be/, { delimiter: 'ab' }],
 ])('%j is refused', (text, message, options) =>

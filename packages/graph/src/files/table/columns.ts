@@ -138,6 +138,8 @@ function chooseWeightByName(start: TableStart, free: readonly number[]): number 
 }
 
 function isNumericColumn({ data }: TableStart, column: number): boolean {
-  const cells = data.map((row) => row.cells[column]).filter(Boolean);
+  const cells = data
+    .map((row) => row.cells[column] ?? '')
+    .filter((cell) => !/^(nan|n\/?a|null|none|)$/i.test(cell));
   return cells.length > 0 && cells.filter(looksNumeric).length >= cells.length / 2;
 }

@@ -6,7 +6,7 @@ import { quote } from '../problem.ts';
 import { decode } from '../text.ts';
 import type { GraphFile, NamedGraph, ReadGraphOptions } from '../types.ts';
 import { commentOrId, CommentLog } from './comments.ts';
-import { BLANKS, findDialect } from './dialect.ts';
+import { findDialect } from './dialect.ts';
 import { findTableStart, unclearHeader, type TableStart } from './header.ts';
 import { RowSplitter } from './rows.ts';
 import { sampleRows } from './sample.ts';
@@ -44,9 +44,7 @@ export async function readTable(input: Input, options: ReadGraphOptions): Promis
     ),
     ...comments.finish(graph, dialect, options.comments),
   ];
-  if (!start.header && options.header === undefined) {
-    requireFirstRowIsEdge(graph, start, dialect.delimiter !== BLANKS);
-  }
+  if (!start.header && options.header === undefined) requireFirstRowIsEdge(graph, start);
   return { ...graph, format, notes };
 }
 
@@ -58,11 +56,7 @@ function graphOfComments(head: string, { comments }: ReadGraphOptions): NamedGra
 }
 
 /** Two kinds of header look like an edge, and show only against the whole graph. */
-function requireFirstRowIsEdge(
-  graph: NamedGraph,
-  { data }: TableStart,
-  isDelimited: boolean,
-): void {
+function requireFirstRowIsEdge(graph: NamedGraph, { data }: TableStart): void {
   const { nodeCount, sources, targets, weights } = graph;
   if (sources.length < ENOUGH_EDGES) return;
   const [first, second, third] = data[0].cells;
@@ -74,7 +68,7 @@ function requireFirstRowIsEdge(
   ) {
     throw unclearHeader(data[0], 'the counts of nodes and edges');
   }
-  if (!isDelimited || weights || !/\p{L}/u.test(first) || !/\p{L}/u.test(second ?? '')) return;
+  if (weights || ![first, second].every((id) => /^\D{2,}$/.test(id ?? ''))) return;
 
   // Column names would be the only two nodes that are joined to nothing but each other.
   const degrees = new Uint32Array(nodeCount);
@@ -82,6 +76,6 @@ function requireFirstRowIsEdge(
   const isIsland = (edge: number): boolean =>
     degrees[sources[edge]] === 1 && degrees[targets[edge]] === 1;
   if (isIsland(0) && !sources.some((_, edge) => edge > 0 && isIsland(edge))) {
-    throw unclearHeader(data[0], 'the names of the columns');
+    throw unclearHeader(data[0], 'a title or the names of the columns');
   }
 }
