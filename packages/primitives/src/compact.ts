@@ -1,10 +1,23 @@
 import { partitionPoint, type DeviceBuffer, type Engine, type Operation } from '@isobit/engine';
-import { input, kernel, output, u32, variants, when, type NumericType } from '@isobit/ir';
+import {
+  input,
+  kernel,
+  loopWhile,
+  output,
+  range,
+  storage,
+  u32,
+  variable,
+  variants,
+  when,
+  type NumericType,
+} from '@isobit/ir';
 import { checkBuffer, checkSameLength } from './checks.ts';
 import { nonZeroCount } from './fold/monoid.ts';
+import { TASK_TILE, taskTiles } from './fold/tasks.ts';
 import { asWords } from './gather.ts';
 import { kernelName } from './names.ts';
-import { scanWith } from './scan.ts';
+import { scan, scanWith } from './scan.ts';
 
 export interface Compacted<T extends NumericType> {
   /** As long as the input: the kept elements in order, and then zeros. */
@@ -48,9 +61,66 @@ const bySearching: Compactor = (engine, { values, keep }, numbered) => {
   return { values: kept, count: lastOf(engine, ranks) };
 };
 
+const storeKept = variants((type: NumericType, numbered: boolean) =>
+  kernel(
+    kernelName('storeKept', numbered ? 'indices' : type),
+    { values: input(type), keep: input(u32), ranks: input(u32), kept: storage(type) },
+    ({ values, keep, ranks, kept }, source) => {
+      when(keep.at(source).ne(0), () =>
+        kept.put(ranks.at(source).sub(1), numbered ? source : values.at(source)),
+      );
+      when(source.ge(ranks.at(ranks.length.sub(1))), () => kept.put(source, 0));
+    },
+  ),
+);
+
+const byStores: Compactor = (engine, buffers, numbered) => {
+  const { type, length } = buffers.values;
+  const ranks = scanWith(engine, nonZeroCount(), buffers.keep, false).as(u32);
+  const kept = engine.scratch(type, length);
+  engine.run(storeKept(type, numbered), length, { ...buffers, ranks, kept });
+  return { values: kept, count: lastOf(engine, ranks) };
+};
+
+const packTiles = variants((type: NumericType, numbered: boolean) =>
+  kernel(
+    kernelName('packTiles', numbered ? 'indices' : type),
+    { values: input(type), keep: input(u32), ends: input(u32), kept: storage(type) },
+    ({ values, keep, ends, kept }, tile) => {
+      const first = tile.mul(TASK_TILE).named('first');
+      const [source, place] = [variable(first, 'source'), variable(ends.at(tile.sub(1)), 'place')];
+      const end = ends.at(tile).named('end');
+      // Every element is stored, and the next overwrites it unless it is kept: no branch to miss.
+      loopWhile(
+        () => place.lt(end),
+        () => {
+          kept.put(place, numbered ? source.get() : values.at(source));
+          place.set(place.add(u32(keep.at(source).ne(0))));
+          source.set(source.add(1));
+        },
+      );
+      const count = ends.at(ends.length.sub(1)).named('count');
+      range(first.max(count), first.add(TASK_TILE).min(kept.length), (at) => kept.put(at, 0));
+    },
+    { workgroupSize: 1 },
+  ),
+);
+
+const byTasks: Compactor = (engine, buffers, numbered) => {
+  const { type, length } = buffers.values;
+  const ends = scan(engine, taskTiles.totals(engine, nonZeroCount(), buffers.keep).as(u32));
+  const kept = engine.scratch(type, length);
+  engine.run(packTiles(type, numbered), ends.length, { ...buffers, ends, kept });
+  return { values: kept, count: lastOf(engine, ends) };
+};
+
 export const compactOperation: Operation<Compactor> = {
   name: 'compact',
-  strategies: [{ name: 'search', needs: [], run: bySearching }],
+  strategies: [
+    { name: 'tasks', needs: ['tasks', 'workgroups', 'stores'], run: byTasks },
+    { name: 'stores', needs: ['stores'], run: byStores },
+    { name: 'search', needs: [], run: bySearching },
+  ],
 };
 
 /** The elements whose word in `keep` is not zero, or with `'indices'` their indices. */

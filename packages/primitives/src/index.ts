@@ -1,7 +1,10 @@
 export { compact, type Compacted } from './compact.ts';
 export type { CustomOperator, Operator } from './fold/monoid.ts';
 export { gather } from './gather.ts';
+export { histogram, type HistogramOptions } from './histogram.ts';
 export { primitiveOperations } from './operations.ts';
 export { reduce, type ReduceOptions } from './reduce.ts';
 export { scan, type ScanOptions } from './scan.ts';
+export { scatter, type ScatterOptions } from './scatter.ts';
+export { segmentedReduce } from './segmented-reduce.ts';
 export { sort, type SortOptions } from './sort.ts';

@@ -1,6 +1,7 @@
 import type { Operation } from '@isobit/engine';
 import { compactOperation } from './compact.ts';
 import { reduceOperation, scanOperation } from './fold/strategies.ts';
+import { tallyOperation } from './scatter/tally.ts';
 import { sortOperation } from './sort.ts';
 
 export const primitiveOperations: readonly Operation[] = [
@@ -8,4 +9,5 @@ export const primitiveOperations: readonly Operation[] = [
   scanOperation,
   sortOperation,
   compactOperation,
+  tallyOperation,
 ];

@@ -21,7 +21,8 @@ export function scan<T extends NumericType>(
   checkBuffer('scan: values', values);
   checkOptions('scan', options, ['op', 'exclusive']);
   const monoid = monoidFor('scan', options.op ?? 'sum', values.type);
-  return scanWith(engine, monoid, values, options.exclusive ?? false) as DeviceBuffer<T>;
+  const elements = values.as(monoid.element);
+  return scanWith(engine, monoid, elements, options.exclusive ?? false).as(values.type);
 }
 
 export function scanWith(

@@ -5,6 +5,8 @@ import { gather } from './gather.ts';
 import type { Scalar32 } from './ordering.ts';
 import type { Cargo, Sorter } from './sort/job.ts';
 import { byMerging } from './sort/merge.ts';
+import { byTaskRadix } from './sort/tasks.ts';
+import { byWorkgroupRadix, RADIX_LIMITS } from './sort/workgroups.ts';
 
 export interface SortOptions {
   /** Compares only this many low bits of `u32` keys, which saves passes. */
@@ -15,7 +17,21 @@ export interface SortOptions {
 
 export const sortOperation: Operation<Sorter> = {
   name: 'sort',
-  strategies: [{ name: 'merge', needs: [], run: byMerging }],
+  strategies: [
+    {
+      name: 'tasks',
+      needs: ['tasks', 'workgroups', 'stores'],
+      limits: { workgroupBytes: 8192 },
+      run: byTaskRadix,
+    },
+    {
+      name: 'workgroups',
+      needs: ['workgroups', 'atomics', 'stores'],
+      limits: RADIX_LIMITS,
+      run: byWorkgroupRadix,
+    },
+    { name: 'merge', needs: [], run: byMerging },
+  ],
 };
 
 /** A stable sort that moves `values` with their keys. Both results are new buffers. */

@@ -7,7 +7,6 @@ import {
   lanesOf,
   scalarOf,
   select,
-  u32,
   u32x2,
   variants,
   withScalar,
@@ -32,6 +31,7 @@ export type Item = Value<NumericType>;
 /** Elements enter as partial results, which combine, and at last leave as results. */
 export interface Monoid {
   readonly name: string;
+  /** How the elements are read. As words, no driver can flush or alter them. */
   readonly element: NumericType;
   readonly partial: NumericType;
   readonly result: NumericType;
@@ -53,18 +53,18 @@ const SMALLEST_ADDEND = 27 << 23;
 const HIGHEST = 0xffffffff;
 
 const same = (item: Item): Item => item;
-const wordOf = (item: Item): Word => item.bitcast(u32) as Word;
 
 function flushed(item: Item): Item {
   const bits = item.bitcast(i32) as Value<'i32'>;
   return select(bits.and(0x7fffffff).lt(SMALLEST_ADDEND), 0, bits).bitcast('f32');
 }
 
-const sum = variants((type: NumericType): Monoid => {
+const sum: (type: NumericType) => Monoid = variants((type: NumericType): Monoid => {
+  if (scalarOf(type) === 'i32') return sum(withScalar(type, 'u32'));
   const isFloat = scalarOf(type) === 'f32';
   return {
     name: kernelName('sum', type),
-    element: type,
+    element: withScalar(type, 'u32'),
     partial: type,
     result: type,
     identity: [0],
@@ -79,17 +79,18 @@ const sum = variants((type: NumericType): Monoid => {
 
 const extreme = variants((op: 'min' | 'max', type: NumericType): Monoid => {
   const [scalar, nans] = [scalarOf(type), op === 'min' ? 'first' : 'last'] as const;
+  const words = withScalar(type, 'u32');
   return {
     name: kernelName(op, type),
-    element: type,
-    partial: withScalar(type, 'u32'),
-    result: type,
+    element: words,
+    partial: words,
+    result: words,
     identity: [op === 'min' ? HIGHEST : 0],
     laneWise: true,
     integerOp: op,
-    enter: (element) => rankOf(wordOf(element), scalar, nans),
+    enter: (element) => rankOf(element as Word, scalar, nans),
     combine: (earlier, later) => apply(op, earlier, later),
-    leave: (rank) => bitsOfRank(rank as Word, scalar, nans).bitcast(scalar),
+    leave: (rank) => bitsOfRank(rank as Word, scalar, nans),
   };
 });
 
@@ -97,7 +98,7 @@ const extreme = variants((op: 'min' | 'max', type: NumericType): Monoid => {
 export const extremeIndex = variants(
   (op: 'min' | 'max', type: NumericType, lane: number): Monoid => ({
     name: kernelName(`arg${op}`, type, lanesOf(type) > 1 && 'xyzw'[lane]),
-    element: type,
+    element: withScalar(type, 'u32'),
     partial: 'u32x2',
     result: 'u32',
     identity: [HIGHEST],

@@ -5,7 +5,15 @@
  *
  * A missing node acts as the identity, so strategies may cut the tree into tiles of any power of two.
  */
-import { lanesOf, select, variable, when, type NumericType, type Readable } from '@isobit/ir';
+import {
+  lanesOf,
+  select,
+  shuffle,
+  variable,
+  when,
+  type NumericType,
+  type Readable,
+} from '@isobit/ir';
 import { times } from '../names.ts';
 import type { Word } from '../ordering.ts';
 import { identityOf, type Item, type Monoid } from './monoid.ts';
@@ -16,6 +24,13 @@ export const RUN = 8;
 function loadMany(source: Readable<NumericType>, first: Word, count: number): Item[] {
   if (lanesOf(source.type) > 1) return times(count, (k) => source.at(first.add(k)));
   return times(count / 4, (quad) => source.vectorAt(first.add(4 * quad), 4).lanes()).flat();
+}
+
+/** Hands consecutive elements to `store`. Scalars go four at a time. */
+export function storeMany(items: Item[], store: (offset: number, stored: Item) => void): void {
+  if (lanesOf(items[0].type) > 1) return items.forEach((item, offset) => store(offset, item));
+  for (let offset = 0; offset < items.length; offset += 4)
+    store(offset, shuffle(items.slice(offset, offset + 4), [0, 1, 2, 3]));
 }
 
 function padded(monoid: Monoid, items: Item[], first: Word, length: Word): Item[] {
@@ -67,11 +82,10 @@ export function foldPairwise(monoid: Monoid, nodes: readonly Item[]): Item {
 }
 
 /** The total of a whole subtree of runs. */
-export function foldRuns(monoid: Monoid, items: readonly Item[]): Item {
-  const runs = times(items.length / RUN, (run) => items.slice(run * RUN, (run + 1) * RUN));
+export function foldRuns(monoid: Monoid, runs: number, load: (run: number) => Item[]): Item {
   return foldPairwise(
     monoid,
-    runs.map((run) => foldRun(monoid, run)),
+    times(runs, (run) => foldRun(monoid, load(run))),
   );
 }
 

@@ -1,17 +1,17 @@
 /** The tree as gathers, a few levels to a pass. Every strategy uses these above its own tiles. */
 import type { DeviceBuffer, Engine } from '@isobit/engine';
-import { construct, input, kernel, lanesOf, output, select, vectorOf, scalarOf } from '@isobit/ir';
-import type { NumericType, OutputSlot } from '@isobit/ir';
+import { input, kernel, output, select } from '@isobit/ir';
 import { kernelName } from '../names.ts';
 import { identityOf, perMonoid, type Item, type Monoid } from './monoid.ts';
 import {
   carryAt,
   foldPairwise,
-  foldRuns,
+  foldRun,
   loadElements,
   loadNodes,
   RUN,
   scanRuns,
+  storeMany,
 } from './order.ts';
 
 /** How a strategy handles the bottom of the tree, where nearly all the work is. */
@@ -35,7 +35,7 @@ const totalRuns = perMonoid((monoid) =>
     kernelName('totalRuns', monoid.name),
     { values: input(monoid.element), totals: output(monoid.partial) },
     ({ values }, run) => ({
-      totals: foldRuns(monoid, loadElements(monoid, values, run.mul(RUN).named('first'), RUN)),
+      totals: foldRun(monoid, loadElements(monoid, values, run.mul(RUN).named('first'), RUN)),
     }),
   ),
 );
@@ -66,14 +66,6 @@ const carryDown = perMonoid((monoid) =>
   ),
 );
 
-/** Sets consecutive elements of a slot. Scalars go four to a store. */
-export function setMany(slot: OutputSlot<NumericType>, first: number, items: Item[]): void {
-  if (lanesOf(slot.type) > 1) return items.forEach((item, k) => slot.set(item, first + k));
-  const quad = vectorOf(scalarOf(slot.type), 4);
-  for (let k = 0; k < items.length; k += 4)
-    slot.set(construct(quad, items.slice(k, k + 4)), first + k);
-}
-
 const scanEachRun = perMonoid((monoid, exclusive: boolean) =>
   kernel(
     kernelName('scanRuns', exclusive && 'exclusive', monoid.name),
@@ -84,7 +76,8 @@ const scanEachRun = perMonoid((monoid, exclusive: boolean) =>
     },
     ({ values, carries, scanned }, run) => {
       const load = (): Item[] => loadElements(monoid, values, run.mul(RUN).named('first'), RUN);
-      const store = (_: number, results: Item[]): void => setMany(scanned, 0, results);
+      const store = (_: number, results: Item[]): void =>
+        storeMany(results, (offset, stored) => scanned.set(stored, offset));
       scanRuns(monoid, { exclusive, load, store }, carries.at(run).named('carry'), 1);
     },
   ),

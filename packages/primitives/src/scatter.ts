@@ -1,0 +1,104 @@
+import type { DeviceBuffer, Engine } from '@isobit/engine';
+import {
+  collective,
+  inout,
+  input,
+  InputError,
+  kernel,
+  lanesOf,
+  output,
+  scalarOf,
+  select,
+  u32,
+  uniform,
+  variants,
+  type NumericType,
+} from '@isobit/ir';
+import { checkBuffer, checkOptions, checkSameLength } from './checks.ts';
+import { monoidFor, perMonoid } from './fold/monoid.ts';
+import { asWords } from './gather.ts';
+import { kernelName } from './names.ts';
+import { addInFixedPoint } from './scatter/fixed-point.ts';
+import { tally } from './scatter/tally.ts';
+
+export interface ScatterOptions {
+  /** The default is `store`, under which the last record for an element wins. */
+  readonly op?: 'store' | 'add' | 'min' | 'max';
+}
+
+const storeRecords = variants((type: NumericType) =>
+  kernel(
+    kernelName('storeRecords', type),
+    { indices: input(u32), values: input(type), target: collective(type, 'store') },
+    ({ indices, values, target }, record) => target.emit(indices.at(record), values.at(record)),
+  ),
+);
+
+/** Turns indices of vectors into indices of their words. */
+const indexLanes = variants((lanes: number) =>
+  kernel(
+    `indexLanes${lanes}`,
+    { size: uniform(u32), indices: input(u32), words: output(u32) },
+    ({ size, indices }, word) => {
+      const index = indices.at(word.div(lanes)).named('index');
+      return { words: select(index.lt(size), index.mul(lanes).add(word.rem(lanes)), 0xffffffff) };
+    },
+  ),
+);
+
+const joinTable = perMonoid((monoid) =>
+  kernel(
+    kernelName('joinTable', monoid.name),
+    { table: input(monoid.partial), target: inout(monoid.element) },
+    ({ table, target }, index) => ({
+      target: monoid.leave(monoid.combine(monoid.enter(target.get(), index), table.at(index))),
+    }),
+  ),
+);
+
+/**
+ * Combines each `values[r]` into `target[indices[r]]`, lane by lane, and gives the target back.
+ * Indices out of range are skipped. Floats are added in fixed point, so their order cannot show.
+ */
+export function scatter<T extends NumericType>(
+  engine: Engine,
+  target: DeviceBuffer<T>,
+  indices: DeviceBuffer<'u32'>,
+  values: DeviceBuffer<NoInfer<T>>,
+  options: ScatterOptions = {},
+): DeviceBuffer<T> {
+  checkBuffer('scatter: the target', target);
+  checkBuffer('scatter: indices', indices, ['u32']);
+  checkBuffer('scatter: values', values, [target.type]);
+  checkSameLength('scatter: indices and values', indices, values);
+  checkOptions('scatter', options, ['op']);
+  const { op = 'store' } = options;
+  if (!['store', 'add', 'min', 'max'].includes(op))
+    throw new InputError(`scatter: unknown operator "${op}": expected store, add, min or max`);
+
+  if (op === 'store') {
+    const words = { indices, values: asWords(values), target: asWords(target) };
+    engine.run(storeRecords(words.target.type), indices.length, words);
+  } else engine.scope(() => combineWords(engine, op, target, indices, values));
+  return target;
+}
+
+function combineWords(
+  engine: Engine,
+  op: 'add' | 'min' | 'max',
+  target: DeviceBuffer,
+  given: DeviceBuffer<'u32'>,
+  values: DeviceBuffer,
+): void {
+  const [scalar, lanes] = [scalarOf(target.type), lanesOf(target.type)];
+  const spread = { size: target.length, indices: given };
+  const indices =
+    lanes > 1 ? engine.run(indexLanes(lanes), given.length * lanes, spread).words : given;
+  const words = { target: target.as(u32), indices, values: values.as(u32) };
+  if (op === 'add' && scalar === 'f32') return addInFixedPoint(engine, words, given.length);
+
+  const monoid = monoidFor('scatter', op === 'add' ? 'sum' : op, scalar);
+  const size = words.target.length;
+  const table = tally(engine, monoid, { indices, values: words.values, size });
+  engine.run(joinTable(monoid), size, { table, target: words.target });
+}

@@ -1,0 +1,18 @@
+export {
+  compact,
+  gather,
+  histogram,
+  reduce,
+  scan,
+  scatter,
+  segmentedReduce,
+  sort,
+  type Compacted,
+  type CustomOperator,
+  type HistogramOptions,
+  type Operator,
+  type ReduceOptions,
+  type ScanOptions,
+  type ScatterOptions,
+  type SortOptions,
+} from '@isobit/primitives';
