@@ -32,8 +32,8 @@ export interface Routine {
   readonly result: Type;
   /** Ends in a `return`. */
   readonly body: Block;
-  /** The driver's approximation, which fast mode may call instead. */
-  readonly fast?: Op;
+  /** The driver's approximation, or a cheaper routine, which fast mode may use instead. */
+  readonly fast?: Op | Routine;
 }
 
 export interface Uniform {

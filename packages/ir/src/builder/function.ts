@@ -13,8 +13,8 @@ type Arguments<P extends Types> = { [K in keyof P]: Like<TypeIn<P[K]>> };
 export interface FunctionOptions {
   /** What the generated shaders call the parameters. */
   readonly names?: readonly string[];
-  /** The driver's approximation, which fast mode may call instead. */
-  readonly fast?: Op;
+  /** The driver's approximation, or a cheaper body, which fast mode may use instead. */
+  readonly fast?: Op | ((...parameters: never[]) => Value);
 }
 
 /**
@@ -70,5 +70,7 @@ function traceRoutine(
     ...reference,
     name: names?.[k] ?? 'abcdefgh'[k] ?? 'p',
   }));
-  return { name, parameters, result: result.type, body: statements, fast };
+  const cheaper =
+    typeof fast === 'function' ? traceRoutine(name, types, fast as typeof body, { names }) : fast;
+  return { name, parameters, result: result.type, body: statements, fast: cheaper };
 }

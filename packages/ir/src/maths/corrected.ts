@@ -15,6 +15,7 @@ import {
   INFINITY,
   MAGNITUDE,
   NAN,
+  power,
   SIGN,
   SMALLEST_NORMAL,
 } from './float-bits.ts';
@@ -23,9 +24,6 @@ import { signedResult } from './soft-arithmetic.ts';
 
 /** How far below the estimate to start, so that the first remainder is positive. */
 const MARGIN = 16;
-
-/** The bits of the float `2^exponent`. */
-const power = (exponent: number): number => (127 + exponent) << 23;
 
 // Through i32, which every driver converts in one instruction.
 const truncate = (x: Float): Word => x.to('i32').bitcast('u32');

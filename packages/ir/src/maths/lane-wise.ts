@@ -1,12 +1,19 @@
 import { fn, type FunctionOptions } from '../builder/function.ts';
 import { coerce, Value, type Like } from '../builder/value.ts';
-import { lanesOf, vectorOf, type Scalar } from '../types.ts';
+import { lanesOf, vectorOf, withScalar, type FloatType, type Scalar } from '../types.ts';
 
 // Lane-wise code is typed as if for scalars. The builder applies the same operations to vectors.
 export type Float = Value<'f32'>;
 export type Int = Value<'i32'>;
 export type Word = Value<'u32'>;
 export type Flag = Value<'bool'>;
+
+export type FloatFunction = <T extends FloatType>(x: Value<T>) => Value<T>;
+
+export interface BinaryFloatFunction {
+  <T extends FloatType>(a: Value<T>, b: NoInfer<Like<T>>): Value<T>;
+  <T extends FloatType>(a: NoInfer<Like<T>>, b: Value<T>): Value<T>;
+}
 
 type Values<P extends readonly Scalar[]> = { [K in keyof P]: Value<P[K]> };
 type Arguments<P extends readonly Scalar[]> = { [K in keyof P]: Like<P[K]> };
@@ -29,6 +36,11 @@ export function laneWise<const P extends readonly Scalar[], R extends Scalar>(
     );
     return byLanes[lanes](...(args as unknown as never[]));
   };
+}
+
+/** A `u32` literal with as many lanes as `model`. */
+export function wordLike(model: Value, bits: number): Word {
+  return coerce(withScalar(model.type, 'u32') as 'u32', bits);
 }
 
 /** A literal of the same type as `model`. */

@@ -1,7 +1,14 @@
-import { apply, coerce, select, type Value } from '../builder/value.ts';
+import { apply, coerce, select } from '../builder/value.ts';
 import { correctedDiv, correctedSqrt } from '../maths/corrected.ts';
 import { bitsOf, floatOf, FRACTION, MAGNITUDE, ONE } from '../maths/float-bits.ts';
-import { literalLike, type Flag, type Float, type Int, type Word } from '../maths/lane-wise.ts';
+import {
+  literalLike,
+  wordLike,
+  type Flag,
+  type Float,
+  type Int,
+  type Word,
+} from '../maths/lane-wise.ts';
 import { saturate } from '../maths/soft-conversions.ts';
 import { isConstant, type Kernel } from '../nodes.ts';
 import { scalarOf, withScalar, type Scalar } from '../types.ts';
@@ -45,9 +52,6 @@ const CONVERTIBLE: Partial<Record<Scalar, [number, number]>> = {
   i32: [-0x80000000, 0x7fffff80],
   u32: [0, 0xffffff00],
 };
-
-const wordLike = ({ type }: Value, bits: number): Word =>
-  coerce(withScalar(type, 'u32') as 'u32', bits);
 
 function divide(a: Float, b: Float): Float {
   const divisor = b.operand();

@@ -5,7 +5,7 @@ import { guardFloats, hideUnwritableLiterals } from './float-guard.ts';
 import { flushTinyFloats } from './flush.ts';
 import { settleIntegerEdges } from './integer-edges.ts';
 import { replaceLackingOps } from './lacking-ops.ts';
-import { useNativeOps } from './native-ops.ts';
+import { replaceNativeOps, useFastForms } from './native-ops.ts';
 import { simplify } from './simplify.ts';
 import { canonicaliseNans, softenFloats } from './soft-float.ts';
 
@@ -30,8 +30,8 @@ export interface LowerOptions {
  *   written as the language's own: a float is in range when it is converted to an integer.
  */
 export function lower(kernel: Kernel, target: Target, options: LowerOptions = {}): Kernel {
-  const isNative = options.fast && !options.softFloat && !target.ieee;
-  let lowered = isNative ? useNativeOps(kernel) : kernel;
+  let lowered = options.fast && !options.softFloat ? useFastForms(kernel, target) : kernel;
+  if (target.ieee || options.softFloat) lowered = replaceNativeOps(lowered);
   if (options.flush) lowered = flushTinyFloats(lowered);
   lowered = lowerFloats(simplify(lowered), target, options);
   lowered = simplify(settleIntegerEdges(lowered));

@@ -1,13 +1,50 @@
-import { apply, Value } from '../builder/value.ts';
-import type { Kernel } from '../nodes.ts';
-import { rewrite } from './rewrite.ts';
+import { apply, define, Value } from '../builder/value.ts';
+import type { Target } from '../device.ts';
+import { atan2, cos, exp, log, pow, sin, tanh } from '../maths/index.ts';
+import { literalLike, type Float } from '../maths/lane-wise.ts';
+import type { Kernel, Routine } from '../nodes.ts';
+import { OPS, type Op } from '../ops.ts';
+import { opsUsedBy } from './ops-used.ts';
+import { rewrite, rewriteOps } from './rewrite.ts';
 
-/** Calls the driver's approximation in place of each routine that names one. */
-export function useNativeOps(kernel: Kernel): Kernel {
+/** What an IEEE target does in one or two instructions. */
+const CHEAP_EVERYWHERE: readonly Op[] = ['nativeDiv', 'nativeSqrt', 'nativeRsqrt'];
+
+const nativeOpsIn = (ops: Iterable<Op>): Op[] => [...ops].filter((op) => OPS[op].native);
+
+/** Uses the fast form of each routine that has one, if the target can do it natively. */
+export function useFastForms(kernel: Kernel, { ieee }: Target): Kernel {
+  const isWorthwhile = (fast: Op | Routine): boolean =>
+    !ieee ||
+    nativeOpsIn(typeof fast === 'string' ? [fast] : opsUsedBy(fast)).every((op) =>
+      CHEAP_EVERYWHERE.includes(op),
+    );
   return rewrite(kernel, (statement) => {
     if (statement.kind !== 'let' || statement.expression.kind !== 'call') return undefined;
     const { routine, args } = statement.expression;
+    if (!routine.fast || !isWorthwhile(routine.fast)) return undefined;
+    if (typeof routine.fast !== 'string')
+      return define(routine.result, { kind: 'call', routine: routine.fast, args });
     const [first, ...rest] = args.map((arg) => new Value(arg));
-    return routine.fast && apply(routine.fast, first, ...rest);
+    return apply(routine.fast, first, ...rest);
   });
+}
+
+const STAND_INS: Partial<Record<Op, (a: Float, b: Float) => Float>> = {
+  nativeDiv: (a, b) => a.div(b),
+  nativeSqrt: (a) => a.sqrt(),
+  nativeRsqrt: (a) => literalLike(a, 1).div(a.sqrt()),
+  nativeExp: exp,
+  nativeLog: log,
+  nativePow: pow,
+  nativeSin: sin,
+  nativeCos: cos,
+  nativeAtan2: atan2,
+  nativeTanh: tanh,
+};
+
+/** For targets with no approximations of their own. */
+export function replaceNativeOps(kernel: Kernel): Kernel {
+  if (nativeOpsIn(opsUsedBy(kernel)).length === 0) return kernel;
+  return rewriteOps(kernel, (op, args) => STAND_INS[op]?.(...(args as [Float, Float])));
 }
