@@ -1,0 +1,3 @@
+export { formatShape, type NpyArray, type NpyData, type NpyType } from './array.ts';
+export { readNpy } from './read.ts';
+export { writeNpy } from './write.ts';

@@ -1,0 +1,70 @@
+import { InputError } from '@isobit/ir';
+import { countOf, formatShape, TYPES, type NpyArray, type NpyType } from './array.ts';
+import { readHeader } from './header.ts';
+
+/** Reads the bytes of a `.npy` file into memory of their own. `name` starts each error message. */
+export function readNpy(bytes: Uint8Array, name = 'the .npy file'): NpyArray {
+  const refuse = (problem: string): never => {
+    throw new InputError(`${name}: ${problem}`);
+  };
+  const { descr, fortranOrder, shape, end } = readHeader(bytes, refuse);
+  const code = descr.replace(/^[<>|=]/, '');
+  const isHalf = code === 'f2';
+  const dtype = isHalf
+    ? 'float32'
+    : ((Object.keys(TYPES) as NpyType[]).find((type) => TYPES[type].code === code) ??
+      refuse(
+        `expected integers, floats or complex numbers of up to 64 bits a part, not "${descr}"`,
+      ));
+
+  const itemBytes = Number(code.slice(1));
+  const [wanted, held] = [countOf(shape) * itemBytes, bytes.length - end];
+  if (held !== wanted) {
+    const cause = held < wanted ? 'it is cut short' : 'more follows the array';
+    refuse(`shape ${formatShape(shape)} takes ${wanted} bytes but the file has ${held}: ${cause}`);
+  }
+  const stored = bytes.subarray(end);
+  const own = fortranOrder ? toRowMajor(stored, shape, itemBytes) : new Uint8Array(stored);
+  if (descr[0] === '>') reverseEach(own, code[0] === 'c' ? itemBytes / 2 : itemBytes);
+  const data = isHalf
+    ? Float32Array.from(new Uint16Array(own.buffer), fromHalf)
+    : new TYPES[dtype].Holder(own.buffer);
+  return { dtype, shape, data };
+}
+
+function toRowMajor(
+  source: Uint8Array,
+  shape: readonly number[],
+  itemBytes: number,
+): Uint8Array<ArrayBuffer> {
+  const target = new Uint8Array(source.length);
+  if (source.length === 0) return target;
+  const sides = shape.filter((side) => side > 1);
+  let to = 0;
+  const copy = (axis: number, from: number, stride: number): void => {
+    if (axis === sides.length) {
+      for (let byte = 0; byte < itemBytes; byte++) target[to++] = source[from + byte];
+      return;
+    }
+    for (let step = 0; step < sides[axis]; step++)
+      copy(axis + 1, from + step * stride, stride * sides[axis]);
+  };
+  copy(0, 0, itemBytes);
+  return target;
+}
+
+function reverseEach(bytes: Uint8Array, size: number): void {
+  for (let first = 0; first < bytes.length; first += size) {
+    for (let low = first, high = first + size - 1; low < high; low++, high--) {
+      const byte = bytes[low];
+      bytes[low] = bytes[high];
+      bytes[high] = byte;
+    }
+  }
+}
+
+function fromHalf(bits: number): number {
+  const [sign, exponent, fraction] = [bits >> 15 ? -1 : 1, (bits >> 10) & 31, bits & 1023];
+  if (exponent === 31) return fraction ? NaN : sign * Infinity;
+  return (sign * (exponent ? (1024 + fraction) * (1 << (exponent - 1)) : fraction)) / (1 << 24);
+}
