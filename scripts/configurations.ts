@@ -23,6 +23,9 @@ export const onVulkan: Open = (options) =>
 export const onGles: Open = (options) =>
   createWebGpuDevice({ ...options, dawn: ['backend=opengles'], compatibility: true });
 
+export const onEgl: Open = async (options) =>
+  (await import('./egl/webgl2.ts')).createEglDevice(options);
+
 const inDeno: Open = (options) =>
   createDenoDevice({ ...options, deno: { path: [condaFile('bin/deno')].find(existsSync) } });
 
@@ -82,6 +85,7 @@ export const SOFTWARE: readonly Configuration[] = [
       ),
     ),
   },
+  { name: 'webgl2-egl-llvmpipe', env: LLVMPIPE, open: on(/llvmpipe/i, onEgl) },
 ];
 
 export function configurationsNamed(

@@ -15,9 +15,13 @@ export const VULKAN_MANIFESTS = {
   swiftshader: '/usr/lib/chromium/vk_swiftshader_icd.json',
 };
 
-/** Points Node's WebGPU at a software driver, unless the caller chose one or none is installed. */
+/**
+ * Points Node's WebGPU at a software driver, unless the caller chose one or none is installed.
+ * `ISOBIT_OWN_DRIVERS` leaves the choice to the machine.
+ */
 export function driverEnvironment(): Record<string, string> {
-  const manifest = process.env.VK_ICD_FILENAMES ?? Object.values(VULKAN_MANIFESTS).find(existsSync);
+  const software = process.env.ISOBIT_OWN_DRIVERS ? [] : Object.values(VULKAN_MANIFESTS);
+  const manifest = process.env.VK_ICD_FILENAMES ?? software.find(existsSync);
   return {
     XDG_RUNTIME_DIR: process.env.XDG_RUNTIME_DIR ?? tmpdir(),
     ...(manifest ? { VK_ICD_FILENAMES: manifest } : {}),

@@ -78,7 +78,8 @@ export async function runMatrix(known: readonly Configuration[], ci?: Subset): P
       const job: Job = { name, areas: area, variants: variants && (!isSubset || ci![name]) };
       try {
         const report = await inChild<Report>(configuration, job);
-        console.error(`${name}: ${report.runs[0].adapter}`);
+        const [{ adapter, software }] = report.runs;
+        console.log(`${name}: ${adapter}${software ? ', emulated in software' : ''}`);
         return [report];
       } catch (error) {
         failures.push(`${name} did not run: ${(error as Error).message}`);
