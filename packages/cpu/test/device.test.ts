@@ -5,15 +5,16 @@ import { platform } from '../src/platform/node.ts';
 import { createDeviceOn } from '../src/runtime/device.ts';
 
 const eager = { ...platform, avoidsWorkers: false };
+const unshared = { ...eager, canShareMemory: () => false };
 const setups = [
-  { name: 'as in Node', host: platform, threads: 2 },
-  { name: 'on one worker', host: eager, threads: 1 },
-  { name: 'on three workers', host: eager, threads: 3 },
-  { name: 'with no shared memory', host: { ...eager, canShareMemory: () => false }, threads: 2 },
-];
+  { name: 'as in Node', host: platform, threads: 2, effort: undefined },
+  { name: 'optimised, on one worker', host: eager, threads: 1, effort: 'full' },
+  { name: 'across lanes, on three workers', host: eager, threads: 3, effort: 'wide' },
+  { name: 'across lanes, with no shared memory', host: unshared, threads: 2, effort: 'wide' },
+] as const;
 
 describe.for(setups.map((setup, seed) => ({ ...setup, seed })))('$name', async (setup) => {
-  const device = await createDeviceOn(setup.host, { threads: setup.threads });
+  const device = await createDeviceOn(setup.host, { threads: setup.threads }, setup.effort);
   afterAll(() => device.dispose());
 
   test.for(deviceCasesFor(device))('$name', ({ run }) => run());

@@ -15,6 +15,7 @@ import {
   when,
   type Code,
 } from '../wasm/code.ts';
+import { reachOf } from '../program/steps.ts';
 import type { Extent } from './frame.ts';
 import { valueTypeOf, type Locals } from './locals.ts';
 import { scalarOp } from './operations.ts';
@@ -34,19 +35,15 @@ export interface Site {
 const ZEROS = 0;
 const LONGEST_UNROLLED_CLEAR = 256;
 
-/** How many elements past its first an access reaches. */
-export function reachOf(stride: number, offset: number, words: number): number {
-  return Math.floor((offset + words - 1) / stride);
+/** The first index for which element `index + ahead` does not exist. */
+export function limitOf({ length, fixedLength }: Extent, ahead: number): Code {
+  if (fixedLength !== undefined) return i32(Math.max(fixedLength - ahead, 0));
+  if (ahead === 0) return length;
+  return op('i32.sub', scalarOp('max', [length, i32(ahead)], 'u32', 'u32'), i32(ahead));
 }
 
-/** Whether element `index + ahead` exists. */
-export function exists({ extent, index }: Site, ahead: number): Code {
-  const { length, fixedLength } = extent;
-  if (fixedLength !== undefined)
-    return op('i32.lt_u', index, i32(Math.max(fixedLength - ahead, 0)));
-  if (ahead === 0) return op('i32.lt_u', index, length);
-  const limit = op('i32.sub', scalarOp('max', [length, i32(ahead)], 'u32', 'u32'), i32(ahead));
-  return op('i32.lt_u', index, limit);
+export function exists({ extent, index }: Pick<Site, 'extent' | 'index'>, ahead: number): Code {
+  return op('i32.lt_u', index, limitOf(extent, ahead));
 }
 
 function read(type: Type, address: Code, bytes: number): Code {
@@ -55,7 +52,7 @@ function read(type: Type, address: Code, bytes: number): Code {
 }
 
 /** The address of a site whose first element exists, and otherwise that of zeros. */
-export function addressOrZeros(site: Site): Code {
+function addressOrZeros(site: Site): Code {
   return op('select', op('i32.add', site.address, i32(site.bytes)), i32(ZEROS), exists(site, 0));
 }
 
@@ -79,25 +76,23 @@ function loadWords(site: Site, type: Type): Code {
   return when(exists(site, reach), read(type, address, bytes), partial, 'v128');
 }
 
-export function storeLane(
-  { address, bytes }: Site,
-  word: number,
-  vector: Code,
-  lane: number,
-): Code {
-  return [memoryOp('v128.store32_lane', bytes + 4 * word, address, vector), lane];
+function storeLane(address: Code, bytes: number, vector: Code, lane: number): Code {
+  return [memoryOp('v128.store32_lane', bytes + 4 * lane, address, vector), lane];
+}
+
+/** Stores the first two, three or four lanes of a vector. */
+export function storeWords(address: Code, bytes: number, words: number, vector: Code): Code {
+  if (words === 4) return memoryOp('v128.store', bytes, address, vector);
+  const pair = [memoryOp('v128.store64_lane', bytes, address, vector), 0];
+  return words === 2 ? pair : [pair, storeLane(address, bytes, vector, 2)];
 }
 
 export function store(site: Site, type: Type, value: Code): Code {
   const { extent, offset, address, bytes } = site;
   const lanes = lanesOf(type);
   const whole =
-    lanes === 2 || lanes === 3
-      ? [
-          memoryOp('v128.store64_lane', bytes, address, value),
-          0,
-          lanes === 3 ? storeLane(site, 2, value, 2) : [],
-        ]
+    lanes > 1
+      ? storeWords(address, bytes, lanes, value)
       : memoryOp(`${valueTypeOf(type)}.store`, bytes, address, value);
   if (site.isSafe) return whole;
   const reach = reachOf(extent.stride, offset, lanes);
@@ -105,7 +100,7 @@ export function store(site: Site, type: Type, value: Code): Code {
   const partial = Array.from({ length: lanes - 1 }, (_, lane) =>
     when(
       exists(site, reachOf(extent.stride, offset, lane + 1)),
-      storeLane(site, lane, value, lane),
+      storeLane(address, bytes, value, lane),
     ),
   );
   return when(exists(site, reach), whole, partial);

@@ -1,7 +1,9 @@
 import type { Kernel, Routine } from '@isobit/ir';
 import { Flattener } from '../program/flatten.ts';
+import { optimise } from '../program/optimise.ts';
 import { programOf, type Program } from '../program/program.ts';
 import { Ids, type Step } from '../program/steps.ts';
+import { get, op, when } from '../wasm/code.ts';
 import { encodeModule, type WasmFunction } from '../wasm/module.ts';
 import { Emitter } from './emitter.ts';
 import { FRAME, layOutFrame } from './frame.ts';
@@ -28,10 +30,13 @@ export function compile(program: Program, { isShared, isThreaded }: CompileOptio
 
   const locals = new Locals(RUN_PARAMETERS);
   const frame = layOutFrame(program, locals, isThreaded);
-  const emitter = new Emitter(locals, frame.extents, indexOf);
+  const emitter = new Emitter(locals, frame.extents, indexOf, program.localArrays);
   emitter.bind(program.first, FIRST);
   emitter.bind(program.end, END);
-  const body = [frame.prologue, emitter.steps(program.body)];
+  const body = when(op('i32.lt_u', get(FIRST), get(END)), [
+    frame.prologue,
+    emitter.steps(program.body),
+  ]);
   const functions: WasmFunction[] = [
     {
       name: program.kernel.name,
@@ -66,5 +71,5 @@ function compileRoutine(
 
 /** The module that a lowered kernel runs as, on several threads that share their memory. */
 export function compileToWasm(kernel: Kernel): Uint8Array<ArrayBuffer> {
-  return compile(programOf(kernel), { isShared: true, isThreaded: true }).bytes;
+  return compile(optimise(programOf(kernel), 'full'), { isShared: true, isThreaded: true }).bytes;
 }

@@ -2,7 +2,6 @@ import {
   isConstant,
   lanesOf,
   scalarOf,
-  splatBits,
   type ExpressionOf,
   type Operand,
   type Reference,
@@ -27,21 +26,34 @@ import {
 import { atomic, clear, load, store, type Site } from './access.ts';
 import { FRAME, type Extent } from './frame.ts';
 import { valueTypeOf, type Locals } from './locals.ts';
-import { constant, scalarOp, shiftVector, vectorOp } from './operations.ts';
+import {
+  constant,
+  extractLane,
+  scalarConstant,
+  scalarOp,
+  shiftVector,
+  vectorOp,
+} from './operations.ts';
 import { pickLanes, picksOf } from './shuffles.ts';
+import { WideEmitter } from './wide-emitter.ts';
 
 /** Translates steps for one invocation at a time. */
 export class Emitter {
   readonly locals: Locals;
   readonly #extents: ReadonlyMap<string, Extent>;
   readonly #indexOf: (routine: Routine) => number;
+  readonly #localArrays: ReadonlySet<string>;
   readonly #homes: number[] = [];
+  /** Vectors whose lanes are all the same. */
+  readonly #splats = new Set<number>();
 
   constructor(
     locals: Locals,
     extents: ReadonlyMap<string, Extent>,
     indexOf: (routine: Routine) => number,
+    localArrays: ReadonlySet<string> = new Set(),
   ) {
+    this.#localArrays = localArrays;
     this.locals = locals;
     this.#extents = extents;
     this.#indexOf = indexOf;
@@ -55,6 +67,18 @@ export class Emitter {
     return isConstant(operand) ? constant(operand) : get(this.#homes[operand.id]);
   }
 
+  lane(operand: Operand, lane: number): Code {
+    const scalar = scalarOf(operand.type);
+    if (isConstant(operand)) return scalarConstant(scalar, operand.bits[lane]);
+    return lanesOf(operand.type) === 1
+      ? this.operand(operand)
+      : extractLane(scalar, this.operand(operand), lane);
+  }
+
+  extentOf(memory: string): Extent {
+    return this.#extents.get(memory)!;
+  }
+
   steps(steps: Steps): Code {
     return this.locals.scope(() => steps.map((step) => this.step(step)));
   }
@@ -64,6 +88,8 @@ export class Emitter {
       case 'let': {
         const { result, expression } = step;
         const local = this.bind(result);
+        if (lanesOf(result.type) > 1 && this.#givesSplat(expression)) this.#splats.add(result.id);
+        else this.#splats.delete(result.id);
         return this.locals.scope(() => {
           if (expression.kind !== 'atomic')
             return set(local, this.#formula(expression, result.type));
@@ -91,7 +117,11 @@ export class Emitter {
       case 'loop':
         return loop(step, [this.steps(step.body), branch(step)]);
       case 'for':
-        return this.locals.scope(() => this.#counted(step));
+        return this.counted(step, () =>
+          step.isWide
+            ? new WideEmitter(this, step, this.#localArrays).steps(step.body)
+            : this.steps(step.body),
+        );
       case 'region':
         return block(step.label, this.steps(step.body));
       case 'leave':
@@ -101,14 +131,27 @@ export class Emitter {
     }
   }
 
-  #counted({ counter, from, to, step, body }: StepOf<'for'>): Code {
-    const local = this.bind(counter);
-    const more = op('i32.lt_u', get(local), this.operand(to));
-    const advance = set(local, op('i32.add', get(local), i32(step)));
-    return [set(local, this.operand(from)), when(more, doWhile([this.steps(body), advance], more))];
+  counted({ counter, from, to, step }: StepOf<'for'>, body: () => Code): Code {
+    return this.locals.scope(() => {
+      const local = this.bind(counter);
+      const more = op('i32.lt_u', get(local), this.operand(to));
+      const advance = set(local, op('i32.add', get(local), i32(step)));
+      return [set(local, this.operand(from)), when(more, doWhile([body(), advance], more))];
+    });
   }
 
-  #site({ memory, index, offset, copy }: Place): Site {
+  #isSplat(operand: Operand): boolean {
+    return isConstant(operand)
+      ? operand.bits.every((bits) => bits === operand.bits[0])
+      : this.#splats.has(operand.id);
+  }
+
+  #givesSplat(formula: Formula): boolean {
+    if (formula.kind === 'op') return formula.args.every((arg) => this.#isSplat(arg));
+    return formula.kind === 'shuffle' && formula.lanes.every((lane) => lane === formula.lanes[0]);
+  }
+
+  #site({ memory, index, offset, copy, isSafe = false }: Place): Site {
     const extent = this.#extents.get(memory)!;
     const size = 4 * extent.stride;
     let address = op('i32.add', extent.base, op('i32.mul', this.operand(index), i32(size)));
@@ -124,7 +167,7 @@ export class Emitter {
       offset,
       address,
       bytes: extent.offset + 4 * offset,
-      isSafe: false,
+      isSafe,
     };
   }
 
@@ -152,9 +195,8 @@ export class Emitter {
     const codes = args.map((arg) => this.operand(arg));
     const [from, to] = [scalarOf(args.at(-1)!.type), scalarOf(type)];
     if (lanesOf(type) === 1) return scalarOp(name, codes, from, to);
-    if (name === 'shl' || name === 'shr') {
-      const count = splatBits(args[1]);
-      if (count !== undefined) return shiftVector(name, from, codes[0], i32(count));
+    if ((name === 'shl' || name === 'shr') && this.#isSplat(args[1])) {
+      return shiftVector(name, from, codes[0], this.lane(args[1], 0));
     }
     return vectorOp(name, codes, from, to, lanesOf(type));
   }

@@ -2,12 +2,19 @@
 import { buffersOf } from '@isobit/ir';
 import { addressWord, lengthWord, uniformWord } from '../program/arguments.ts';
 import type { Program } from '../program/program.ts';
-import { get, i32, memoryOp, set, type Code } from '../wasm/code.ts';
+import { WIDTH } from '../program/spread.ts';
+import { get, i32, memoryOp, op, set, type Code } from '../wasm/code.ts';
+import { FRAME_MARGIN } from '../worker/protocol.ts';
 import type { Locals } from './locals.ts';
 
 /** The parameter that holds the frame's address. */
 export const FRAME = 0;
 const CACHE_LINE = 64;
+
+/** Where stores that must not happen go: the line before the frame, which is the thread's too. */
+export function discardAddress(): Code {
+  return op('i32.sub', get(FRAME), i32(FRAME_MARGIN));
+}
 
 export interface Extent {
   /** The first element is `offset` bytes past the address `base`. */
@@ -49,12 +56,13 @@ export function layOutFrame(
     extents.set(name, { base, offset: 0, stride, length, isContended: isThreaded });
   }
   let offset = roundUp(4 * uniformWord(kernel), CACHE_LINE);
-  for (const { name, stride, length, copies = 1 } of arrays) {
-    const bytes = roundUp(4 * stride * length * copies, 16);
+  for (const { space, name, stride, length, copies } of arrays) {
+    const bytes = roundUp(4 * stride * length * (copies ?? 1), 16);
     const size = { length: i32(length), fixedLength: length, bytes };
     extents.set(name, { base: get(FRAME), offset, stride, ...size, isContended: false });
     // The spare line keeps arrays of a power-of-two size out of each other's cache sets.
-    offset += roundUp(bytes, CACHE_LINE) + CACHE_LINE;
+    offset +=
+      roundUp(space === 'local' && !copies ? WIDTH * bytes : bytes, CACHE_LINE) + CACHE_LINE;
   }
   return { bytes: offset, extents, prologue };
 }

@@ -107,7 +107,22 @@ export function shiftVector(name: 'shl' | 'shr', scalar: Scalar, value: Code, co
   return op(name === 'shl' ? 'i32x4.shl' : `i32x4.shr${signOf(scalar)}`, value, count);
 }
 
-/** Lanes from `lanes` on hold anything, and so are kept away from an integer division. */
+/** Doubles divide words exactly enough. A word is the low half of the double 2^52 plus that word. */
+function divideVectors(a: Code, b: Code): Code {
+  const bias = v128([0, 0x43300000, 0, 0x43300000]);
+  const [low, high] = [0, 2].map((lane) => {
+    const widen = (words: Code): Code =>
+      op(
+        'f64x2.sub',
+        shuffle(words, v128([0x43300000]), [lane, lane + 4, lane + 1, lane + 5]),
+        bias,
+      );
+    return op('f64x2.add', op('f64x2.floor', op('f64x2.div', widen(a), widen(b))), bias);
+  });
+  return shuffle(low, high, [0, 2, 4, 6]);
+}
+
+/** Lanes from `lanes` on may hold anything. */
 export function vectorOp(
   name: Op,
   args: readonly Code[],
@@ -141,7 +156,9 @@ export function vectorOp(
         op('i16x8.extadd_pairwise_i8x16_u', op('i8x16.popcnt', a)),
       );
     case 'div':
+      return divideVectors(a, b);
     case 'rem':
+      return op('i32x4.sub', a, op('i32x4.mul', divideVectors(a, b), b));
     case 'shl':
     case 'shr':
     case 'leadingZeros':

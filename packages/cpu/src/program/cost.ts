@@ -10,7 +10,7 @@ import {
 import { COUNT_WORD, lengthWord } from './arguments.ts';
 import type { Program } from './program.ts';
 import {
-  definedBy,
+  definitionsIn,
   placeOf,
   stepsIn,
   usesOf,
@@ -33,7 +33,7 @@ const ACCESS_STEPS = 3;
 const OPEN_ROUNDS = 8;
 
 export function costOf({ kernel, body, arrays, first }: Program): Cost {
-  const definitions = new Map(stepsIn(body).map((step) => [definedBy(step)?.id, step]));
+  const definitions = definitionsIn(body);
   const lengthWords = buffersOf(kernel).map(({ name }) => lengthWord(kernel, name));
   let isOpen = false;
 

@@ -1,6 +1,7 @@
 import {
   isConstant,
   KernelError,
+  lanesOf,
   mapOperands,
   routinesIn,
   statementsIn,
@@ -80,7 +81,7 @@ export class Flattener {
       return renamed(returns[0].value!, values);
     }
     const scope = { values, return: {}, result: ids.fresh(routine.result) };
-    const zero = { type: routine.result, bits: [0, 0, 0, 0] };
+    const zero = { type: routine.result, bits: Array<number>(lanesOf(routine.result)).fill(0) };
     steps.push({ kind: 'var', variable: scope.result, value: zero });
     steps.push(...inRegion(scope.return, this.#block(routine.body, scope)));
     return ids.define(steps, routine.result, { kind: 'get', variable: scope.result });

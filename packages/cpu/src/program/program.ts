@@ -14,7 +14,9 @@ import { Ids, inRegion, word, type Scratch, type Step, type Steps } from './step
 export interface Program {
   readonly kernel: Kernel;
   readonly inlined: ReadonlySet<Routine>;
+  readonly ids: Ids;
   readonly arrays: readonly Scratch[];
+  readonly localArrays: ReadonlySet<string>;
   readonly first: Reference;
   readonly end: Reference;
   readonly body: Steps;
@@ -69,5 +71,6 @@ export function programOf(source: Kernel): Program {
     body: round,
     independent,
   };
-  return { kernel, inlined, arrays, first, end, body: [units] };
+  const localArrays = new Set(arrays.flatMap(({ space, name }) => (space === 'local' ? name : [])));
+  return { kernel, inlined, ids, arrays, localArrays, first, end, body: [units] };
 }

@@ -4,7 +4,6 @@
  */
 import {
   isConstant,
-  operandsOf,
   type Access,
   type ArrayMemory,
   type Constant,
@@ -12,16 +11,20 @@ import {
   type Op,
   type Operand,
   type Reference,
-  type Statement,
   type StatementOf,
   type Type,
 } from '@isobit/ir';
 
-/** With barriers, each member of a workgroup has its own `copy` of a local array. */
-export type Place = Access & { readonly copy?: Operand };
+export interface Place extends Access {
+  /** With barriers, each member of a workgroup has its own copy of a local array. */
+  readonly copy?: Operand;
+  /** Known to lie wholly in range. Its offset may then reach past the element. */
+  readonly isSafe?: boolean;
+}
 
 export type Formula =
-  | ExpressionOf<'op' | 'shuffle' | 'call' | 'get' | 'atomic'>
+  | ExpressionOf<'op' | 'shuffle' | 'call' | 'get'>
+  | (ExpressionOf<'atomic'> & Place)
   | ({ readonly kind: 'load' } & Place)
   /** A count, length or uniform, from the words that the host passes. */
   | { readonly kind: 'argument'; readonly word: number };
@@ -36,6 +39,8 @@ export type Step =
       readonly condition: Operand;
       readonly accept: Steps;
       readonly reject: Steps;
+      /** `reject` does the same as `accept` with more checks, so it is always right to take it. */
+      readonly isGuard?: boolean;
     }
   | { readonly kind: 'loop'; readonly body: Steps }
   | {
@@ -47,6 +52,10 @@ export type Step =
       readonly body: Steps;
       /** Its rounds are invocations, so they may run side by side. */
       readonly independent?: boolean;
+      /** Each round is four invocations, from the counter up. */
+      readonly isWide?: boolean;
+      /** It runs too seldom to be worth more code. */
+      readonly isRare?: boolean;
     }
   | { readonly kind: 'region'; readonly label: object; readonly body: Steps }
   /** `together` is set where a whole workgroup is known to take the jump at once. */
@@ -108,13 +117,48 @@ export function placeOf(step: Step): Place | undefined {
   return 'index' in holder ? holder : undefined;
 }
 
+/** The type that a load, store or atomic moves. */
+export function accessedType(step: Step): Type {
+  return step.kind === 'let' ? step.result.type : (step as StepOf<'store'>).value.type;
+}
+
+/** How many elements past its first an access of `words` reaches. */
+export function reachOf(stride: number, offset: number, words: number): number {
+  return Math.floor((offset + words - 1) / stride);
+}
+
+const OPERAND_FIELDS = ['index', 'value', 'condition', 'from', 'to', 'copy', 'variable'] as const;
+
+type Holder = Partial<Record<(typeof OPERAND_FIELDS)[number], Operand>> & {
+  args?: readonly Operand[];
+};
+
+const holderOf = (step: Step): Holder => (step.kind === 'let' ? step.expression : step) as Holder;
+const fieldsOf = (step: Step): readonly (keyof Omit<Holder, 'args'>)[] =>
+  step.kind === 'var' ? ['value'] : OPERAND_FIELDS;
+
 /** The values and variables that a step itself reads or sets. */
 export function usesOf(step: Step): Reference[] {
-  const holder = step.kind === 'let' ? step.expression : step;
-  const operands = operandsOf(step as Statement);
-  if ('copy' in holder && holder.copy) operands.push(holder.copy);
-  if ('variable' in holder && step.kind !== 'var') operands.push(holder.variable);
+  const holder = holderOf(step);
+  const operands = holder.args?.slice() ?? [];
+  for (const field of fieldsOf(step)) if (holder[field]) operands.push(holder[field]);
   return operands.filter((operand): operand is Reference => !isConstant(operand));
+}
+
+export function mapUses(step: Step, map: (operand: Operand) => Operand): Step {
+  const holder = { ...holderOf(step) };
+  for (const field of fieldsOf(step)) if (holder[field]) holder[field] = map(holder[field]);
+  if (holder.args) holder.args = holder.args.map(map);
+  return (step.kind === 'let' ? { ...step, expression: holder } : holder) as Step;
+}
+
+export function definitionsIn(steps: Steps): Map<number, Step> {
+  const definitions = new Map<number, Step>();
+  for (const step of stepsIn(steps)) {
+    const defined = definedBy(step);
+    if (defined) definitions.set(defined.id, step);
+  }
+  return definitions;
 }
 
 export function definedBy(step: Step): Reference | undefined {

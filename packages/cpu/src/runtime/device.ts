@@ -13,6 +13,7 @@ import {
 } from '@isobit/ir';
 import { compileTransfer } from '../emit/transfers.ts';
 import type { Platform } from '../platform/platform.ts';
+import type { Effort } from '../program/optimise.ts';
 import { Heap, largestBlock } from './heap.ts';
 import { Library } from './library.ts';
 import { asDeviceError, Machine } from './machine.ts';
@@ -27,7 +28,12 @@ export function createCpuDevice(options: DeviceOptions = {}): Promise<Device> {
   return createDeviceOn(platform, options);
 }
 
-export async function createDeviceOn(host: Platform, options: DeviceOptions): Promise<Device> {
+/** Without an `effort`, a kernel is optimised once it has enough work. */
+export async function createDeviceOn(
+  host: Platform,
+  options: DeviceOptions,
+  effort?: Effort,
+): Promise<Device> {
   const { threads = Math.min(host.cores(), MOST_THREADS) } = options;
   if (!Number.isInteger(threads) || threads < 1 || threads > MOST_THREADS) {
     throw new InputError(
@@ -38,7 +44,7 @@ export async function createDeviceOn(host: Platform, options: DeviceOptions): Pr
   const shared = host.canShareMemory() ? reserveSharedMemory() : undefined;
   const pages = shared?.pages ?? MOST_PAGES;
   const info = restrict(describe(shared ? threads : 1, pages), options);
-  return new CpuDevice(info, host, pages, shared?.memory);
+  return new CpuDevice(info, host, pages, shared?.memory, effort);
 }
 
 function requireSimd(): void {
@@ -93,12 +99,18 @@ class CpuDevice implements Device {
   readonly #placement: Placement;
   #frames: { readonly address: number; readonly bytes: number } | undefined;
 
-  constructor(info: DeviceInfo, host: Platform, pages: number, memory?: WebAssembly.Memory) {
+  constructor(
+    info: DeviceInfo,
+    host: Platform,
+    pages: number,
+    memory?: WebAssembly.Memory,
+    effort?: Effort,
+  ) {
     this.info = info;
     const machine = new Machine(host, info.threads, memory);
     this.#machine = machine;
     this.#heap = new Heap(pages, (needed) => machine.growTo(needed));
-    this.#library = new Library(machine.isShared, (request) => machine.announce(request));
+    this.#library = new Library(machine.isShared, (request) => machine.announce(request), effort);
     this.#placement = new Placement(machine, host.avoidsWorkers);
   }
 

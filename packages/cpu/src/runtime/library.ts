@@ -2,6 +2,7 @@ import { buffersOf, type Kernel } from '@isobit/ir';
 import { compile, type Compiled } from '../emit/compile.ts';
 import { compileTransfer } from '../emit/transfers.ts';
 import { costOf, type Cost } from '../program/cost.ts';
+import { optimise, type Effort } from '../program/optimise.ts';
 import { programOf, type Program } from '../program/program.ts';
 import type { Request } from '../worker/protocol.ts';
 
@@ -14,14 +15,21 @@ interface Entry {
   readonly program: Program;
   readonly cost: Cost;
   readonly hasAtomics: boolean;
-  /** For one thread, and for several. */
-  readonly variants: (Executable | undefined)[];
+  readonly variants: Map<string, Executable>;
+  /** All the work that the kernel has been given. */
+  steps: number;
 }
+
+/** Optimising a kernel takes about as long as running this many steps without it. */
+const HOT_STEPS = 3_000_000;
+/** What a dispatch counts for at least, since its estimate may be far too low. */
+const LEAST_STEPS = 30_000;
 
 /** A device's compiled modules. One is dropped when its kernel is garbage. */
 export class Library {
   readonly #isShared: boolean;
   readonly #announce: (request: Extract<Request, { kind: 'learn' | 'forget' }>) => void;
+  readonly #effort: Effort | undefined;
   readonly #entries = new WeakMap<Kernel, Entry>();
   readonly #transfers: { fill?: Executable; copy?: Executable } = {};
   readonly #registry = new FinalizationRegistry<number>((id) =>
@@ -32,7 +40,9 @@ export class Library {
   constructor(
     isShared: boolean,
     announce: (request: Extract<Request, { kind: 'learn' | 'forget' }>) => void,
+    effort?: Effort,
   ) {
+    this.#effort = effort;
     this.#isShared = isShared;
     this.#announce = announce;
   }
@@ -41,12 +51,21 @@ export class Library {
     return this.#entry(kernel).cost;
   }
 
-  kernel(kernel: Kernel, isSpread: boolean): Executable {
-    const { program, hasAtomics, variants } = this.#entry(kernel);
-    const isThreaded = isSpread && hasAtomics;
-    return (variants[Number(isThreaded)] ??= this.#add(
-      compile(program, { isShared: this.#isShared, isThreaded }),
-    ));
+  /** Code for a dispatch of about `steps`, which several threads share if `isSpread`. */
+  kernel(kernel: Kernel, steps: number, isSpread: boolean): Executable {
+    const entry = this.#entry(kernel);
+    entry.steps += Math.max(steps, LEAST_STEPS);
+    const effort = this.#effort ?? (entry.steps < HOT_STEPS ? 'quick' : 'full');
+    const isThreaded = isSpread && entry.hasAtomics;
+    const key = `${effort} ${isThreaded}`;
+    if (!entry.variants.has(key)) {
+      const compiled = compile(optimise(entry.program, effort), {
+        isShared: this.#isShared,
+        isThreaded,
+      });
+      entry.variants.set(key, this.#add(compiled, effort !== 'quick'));
+    }
+    return entry.variants.get(key)!;
   }
 
   transfer(name: 'fill' | 'copy'): Executable {
@@ -58,15 +77,20 @@ export class Library {
     if (!entry) {
       const program = programOf(kernel);
       const hasAtomics = buffersOf(kernel).some(({ atomic }) => atomic);
-      entry = { program, cost: costOf(program), hasAtomics, variants: [] };
+      entry = { program, cost: costOf(program), hasAtomics, variants: new Map(), steps: 0 };
       this.#entries.set(kernel, entry);
     }
     return entry;
   }
 
-  #add({ bytes, frameBytes }: Compiled): Executable {
+  #add({ bytes, frameBytes }: Compiled, isHot = false): Executable {
     const executable = { id: this.#nextId++, frameBytes };
-    this.#announce({ kind: 'learn', id: executable.id, module: new WebAssembly.Module(bytes) });
+    this.#announce({
+      kind: 'learn',
+      id: executable.id,
+      module: new WebAssembly.Module(bytes),
+      hotBytes: isHot ? bytes.length : undefined,
+    });
     this.#registry.register(executable, executable.id);
     return executable;
   }

@@ -1,6 +1,6 @@
 import { DeviceError } from '@isobit/ir';
 import type { Platform } from '../platform/platform.ts';
-import type { Request } from '../worker/protocol.ts';
+import type { Lesson, Request } from '../worker/protocol.ts';
 import { Runner } from '../worker/runner.ts';
 import { durationsOf, type Plan } from './plan.ts';
 import { Pool } from './pool.ts';
@@ -19,7 +19,7 @@ interface Turn {
 export class Machine {
   readonly #platform: Platform;
   readonly #threads: number;
-  readonly #modules = new Map<number, WebAssembly.Module>();
+  readonly #modules = new Map<number, Lesson>();
   readonly #rejections = new Set<(error: DeviceError) => void>();
   #shared: { readonly memory: WebAssembly.Memory; readonly runner: Runner } | undefined;
   #turns: Turn[] = [];
@@ -59,14 +59,14 @@ export class Machine {
       (error) => void this.fail(error),
     );
     pool.tell({ kind: 'grow', pages: this.#pages });
-    for (const [id, module] of this.#modules) pool.tell({ kind: 'learn', id, module });
+    for (const lesson of this.#modules.values()) pool.tell(lesson);
     return (this.#pool = pool);
   }
 
   announce(request: Extract<Request, { kind: 'learn' | 'forget' }>): void {
     if (request.kind === 'learn') {
-      this.#modules.set(request.id, request.module);
-      this.#shared?.runner.learn(request.id, request.module);
+      this.#modules.set(request.id, request);
+      this.#shared?.runner.learn(request);
     } else {
       this.#modules.delete(request.id);
       this.#shared?.runner.forget(request.id);

@@ -6,7 +6,7 @@ import {
   type DispatchCommand,
   type Kernel,
 } from '@isobit/ir';
-import { HEADER, RECORD, type Batch } from '../worker/protocol.ts';
+import { FRAME_MARGIN, HEADER, RECORD, type Batch } from '../worker/protocol.ts';
 import type { Executable, Library } from './library.ts';
 
 export interface Block extends Allocation {
@@ -33,6 +33,7 @@ export interface Plan extends Batch {
 /** Less than this is not worth a claim, nor another thread's cache misses. */
 const LEAST_CHUNK_STEPS = 40_000;
 const MOST_CHUNKS_PER_THREAD = 64;
+const LONG_CHUNK_STEPS = 30_000_000;
 /** Chunks of this many invocations share no cache line of an output. */
 const ALIGNED_GRAIN = 16;
 
@@ -99,7 +100,7 @@ export function planOf(
     const executable =
       typeof code === 'string'
         ? library.transfer(code)
-        : library.kernel(code, parts > 1 && chunks > 1);
+        : library.kernel(code, job.steps, parts > 1 && chunks > 1);
     const record = HEADER.words + position * RECORD.words;
     words[record + RECORD.module] = executable.id;
     words[record + RECORD.arguments] = free;
@@ -108,15 +109,21 @@ export function planOf(
     words[record + RECORD.unitSize] = job.unitSize;
     words[record + RECORD.grain] = grain;
     words[record + RECORD.chunks] = chunks;
+    words[record + RECORD.isLong] = Number(
+      job.steps > LONG_CHUNK_STEPS * Math.min(chunks, job.units),
+    );
     words[record + RECORD.claims] = free + args.length;
     words.set(args, free);
     free += args.length + parts;
-    words[HEADER.frameBytes] = Math.max(words[HEADER.frameBytes], executable.frameBytes);
+    words[HEADER.frameBytes] = Math.max(
+      words[HEADER.frameBytes],
+      FRAME_MARGIN + executable.frameBytes,
+    );
     return executable;
   });
   words[HEADER.commands] = jobs.length;
   words[HEADER.parts] = parts;
-  words[HEADER.frames] = frames(words[HEADER.frameBytes]);
+  words[HEADER.frames] = frames(words[HEADER.frameBytes]) + FRAME_MARGIN;
   const times = isTimed ? new Float64Array(new Storage(8 * parts * jobs.length)) : undefined;
   return { words, times, executables };
 }

@@ -41,11 +41,13 @@ const SIMD: Runs = [
   [0x5a, 'v128.', 'store32_lane store64_lane load32_zero load64_zero'],
   [0x62, 'i8x16.', 'popcnt'],
   [0x67, 'f32x4.', 'ceil floor trunc nearest'],
+  [0x75, 'f64x2.', 'floor'],
   [0x7d, '', 'i16x8.extadd_pairwise_i8x16_u i32x4.extadd_pairwise_i16x8_s'],
   [0xa0, 'i32x4.', 'abs neg - all_true bitmask'],
   [0xab, 'i32x4.', 'shl shr_s shr_u add - - sub - - - mul min_s min_u max_s max_u'],
   [0xde, 'i64x2.', 'extmul_low_i32x4_u extmul_high_i32x4_u'],
   [0xe0, 'f32x4.', 'abs neg - sqrt add sub mul div - - pmin pmax'],
+  [0xf0, 'f64x2.', 'add sub - div'],
   [0xf8, 'i32x4.', 'trunc_sat_f32x4_s trunc_sat_f32x4_u'],
   [0xfa, 'f32x4.', 'convert_i32x4_s convert_i32x4_u'],
 ];

@@ -1,6 +1,8 @@
 /** What the host and its workers agree on. It imports nothing, so a worker's bundle stays tiny. */
 
 export const PAGE_BYTES = 0x10000;
+/** The bytes before a thread's frame, which it may scribble on. */
+export const FRAME_MARGIN = 64;
 
 /**
  * A batch is a list of commands as words: a header, a record for each command, and then each
@@ -12,6 +14,7 @@ export const HEADER = {
   parts: 1,
   /** The address of the first thread's frame. */
   frames: 2,
+  /** From one frame to the next. */
   frameBytes: 3,
   /** How many commands are complete. It has a cache line to itself. */
   progress: 16,
@@ -34,6 +37,8 @@ export const RECORD = {
   /** Where the counters start, one for each part. */
   claims: 7,
   completed: 8,
+  /** Nonzero if one chunk may take longer than optimising the module does. */
+  isLong: 9,
   words: 16,
 } as const;
 
@@ -43,10 +48,18 @@ export interface Batch {
   readonly times?: Float64Array;
 }
 
+export interface Lesson {
+  readonly kind: 'learn';
+  readonly id: number;
+  readonly module: WebAssembly.Module;
+  /** The module's size if it has much work ahead, so that it should be optimised at once. */
+  readonly hotBytes?: number;
+}
+
 export type Request =
   /** Without a `memory` to share, the worker makes its own. */
   | { readonly kind: 'start'; readonly thread: number; readonly memory?: WebAssembly.Memory }
-  | { readonly kind: 'learn'; readonly id: number; readonly module: WebAssembly.Module }
+  | Lesson
   | { readonly kind: 'forget'; readonly id: number }
   | { readonly kind: 'grow'; readonly pages: number }
   | { readonly kind: 'run'; readonly ticket: number; readonly batch: Batch }

@@ -1,9 +1,13 @@
-import { HEADER, PAGE_BYTES, RECORD, type Batch } from './protocol.ts';
+import { HEADER, PAGE_BYTES, RECORD, type Batch, type Lesson } from './protocol.ts';
 
 type Run = (frame: number, first: number, end: number) => void;
 
 /** About 50 microseconds of looking, before a thread sleeps until the next command. */
 const SPINS = 10_000;
+/** V8 optimises a function once it has run this many bytes of baseline code, counted at returns. */
+const TIERING_BYTES = 2_000_000;
+/** About how long that then takes, in the background. */
+const OPTIMISED_BYTES_PER_MS = 500;
 
 /**
  * One thread's side of running batches. Threads claim chunks, first from their own part and then
@@ -14,6 +18,7 @@ export class Runner {
   readonly #memory: WebAssembly.Memory;
   readonly #thread: number;
   readonly #modules = new Map<number, WebAssembly.Module | Run>();
+  readonly #optimisedAt = new Map<number, number>();
   #heap: Uint32Array;
 
   constructor(memory: WebAssembly.Memory, thread: number) {
@@ -26,12 +31,24 @@ export class Runner {
     return this.#heap;
   }
 
-  learn(id: number, module: WebAssembly.Module): void {
+  learn({ id, module }: Lesson): void {
     this.#modules.set(id, module);
+  }
+
+  /**
+   * A call that starts in the baseline tier stays there however long it runs. Empty calls bring
+   * the optimiser forward, so that it is done or under way by the time the work arrives.
+   */
+  warm({ id, hotBytes }: Lesson): void {
+    if (!hotBytes) return;
+    const run = this.#instance(id);
+    for (let calls = TIERING_BYTES / hotBytes; calls > 0; calls--) run(0, 0, 0);
+    this.#optimisedAt.set(id, performance.now() + hotBytes / OPTIMISED_BYTES_PER_MS);
   }
 
   forget(id: number): void {
     this.#modules.delete(id);
+    this.#optimisedAt.delete(id);
   }
 
   growTo(pages: number): void {
@@ -79,6 +96,7 @@ export class Runner {
         // Only a claim proves that the command is still current, and its count still in memory.
         if (!run) {
           run = this.#instance(words[record + RECORD.module]);
+          if (words[record + RECORD.isLong]) this.#awaitOptimiser(words[record + RECORD.module]);
           units = Math.ceil(
             this.#passArguments(words, record, frame) / words[record + RECORD.unitSize],
           );
@@ -105,6 +123,13 @@ export class Runner {
     const countAt = words[record + RECORD.countAt];
     if (countAt) heap[to] = Math.min(heap[to], heap[countAt]);
     return heap[to];
+  }
+
+  #awaitOptimiser(id: number): void {
+    const delay = (this.#optimisedAt.get(id) ?? 0) - performance.now();
+    // The first word of memory is always zero. A worker with no shared memory cannot sleep.
+    if (delay > 0 && !(this.#heap.buffer instanceof ArrayBuffer))
+      Atomics.wait(new Int32Array(this.#heap.buffer, 0, 1), 0, 0, delay);
   }
 
   #instance(id: number): Run {

@@ -16,7 +16,8 @@ export function serve(
         );
         return reply({ kind: 'ready' }, []);
       case 'learn':
-        return runner.learn(request.id, request.module);
+        runner.learn(request);
+        return runner.warm(request);
       case 'forget':
         return runner.forget(request.id);
       case 'grow':

@@ -1,0 +1,153 @@
+/** Removes bounds checks: for good where constants prove it, or behind one test before a loop. */
+import { isConstant, lanesOf, memoryNamed, type Operand } from '@isobit/ir';
+import { lengthWord } from './arguments.ts';
+import { copySteps, roundsOf } from './copy.ts';
+import type { Program } from './program.ts';
+import { constantOf, Ranges, type Range } from './ranges.ts';
+import {
+  accessedType,
+  definitionsIn,
+  mapNested,
+  mapUses,
+  placeOf,
+  reachOf,
+  stepsIn,
+  word,
+  type Place,
+  type Step,
+  type StepOf,
+  type Steps,
+} from './steps.ts';
+
+/** An inner loop this short is covered by the test before the loop round it. */
+const MOST_COVERED_ROUNDS = 32;
+const LONGEST_DOUBLED_LOOP = 1500;
+const LARGEST_FOLDED_INDEX = 0x10000;
+
+class Prover {
+  readonly ranges: Ranges;
+  /** What must hold for the accesses that were marked as safe. */
+  readonly conditions = new Set<Operand>();
+  readonly #program: Program;
+  readonly #definitions: ReadonlyMap<number, Step>;
+  readonly #mayTest: boolean;
+  readonly #lengths = new Map<string, Operand>();
+
+  constructor(program: Program, steps: Steps, mayTest: boolean) {
+    this.#program = program;
+    this.#definitions = definitionsIn(steps);
+    this.#mayTest = mayTest;
+    this.ranges = new Ranges(program.ids, this.#definitions, mayTest);
+  }
+
+  mark(steps: Steps): Steps {
+    return steps.map((step): Step => {
+      const place = placeOf(step);
+      const safe = place && !place.isSafe && this.#prove(place, lanesOf(accessedType(step)));
+      if (!safe) return mapNested(step, (nested) => this.mark(nested));
+      return (step.kind === 'let' ? { ...step, expression: safe } : safe) as Step;
+    });
+  }
+
+  #prove(place: Place, words: number): Place | undefined {
+    const { kernel, arrays } = this.#program;
+    const array = arrays.find(({ name }) => name === place.memory);
+    if (!array && !this.#mayTest) return undefined;
+    const range = this.ranges.of(place.index);
+    if (range.isLoose && !(array && isCertain(range))) return undefined;
+    const { stride } = array ?? memoryNamed(kernel, place.memory);
+    const reach = reachOf(stride, place.offset, words);
+    let length = array ? word(array.length) : this.#lengthOf(place.memory);
+    if (reach > 0)
+      length = this.ranges.compute(
+        'sub',
+        this.ranges.compute('max', length, word(reach)),
+        word(reach),
+      );
+    const fits = this.ranges.compute('lt', range.high, length);
+    if (constantOf(fits) === 0) return undefined;
+    for (const condition of [...range.conditions, fits])
+      if (!isConstant(condition)) this.conditions.add(condition);
+    return { ...this.#withConstantsInOffset(place, stride), isSafe: true };
+  }
+
+  /** Neighbouring accesses then share one address. */
+  #withConstantsInOffset(place: Place, stride: number): Place {
+    const step = isConstant(place.index) ? undefined : this.#definitions.get(place.index.id);
+    if (step?.kind !== 'let' || step.expression.kind !== 'op' || step.expression.op !== 'add')
+      return place;
+    const [index, addend] = step.expression.args;
+    const ahead = constantOf(addend);
+    if (ahead === undefined || ahead > LARGEST_FOLDED_INDEX) return place;
+    // A sum whose range was given up on may have wrapped.
+    if (constantOf(this.ranges.of(place.index).high) === 0xffffffff) return place;
+    return this.#withConstantsInOffset(
+      { ...place, index, offset: place.offset + ahead * stride },
+      stride,
+    );
+  }
+
+  #lengthOf(buffer: string): Operand {
+    const { kernel, ids } = this.#program;
+    if (!this.#lengths.has(buffer)) {
+      const argument = { kind: 'argument', word: lengthWord(kernel, buffer) } as const;
+      this.#lengths.set(buffer, ids.define(this.ranges.steps, 'u32', argument));
+    }
+    return this.#lengths.get(buffer)!;
+  }
+}
+
+function isCertain({ high, conditions }: Range): boolean {
+  return isConstant(high) && conditions.length === 0;
+}
+
+/** Decides the comparisons that constants settle, such as those that keep an index in its slot. */
+export function settleComparisons({ ids }: Program, body: Steps): Steps {
+  const ranges = new Ranges(ids, definitionsIn(body), false);
+  const settled = new Map<number, Operand>();
+  const replace = (operand: Operand): Operand =>
+    isConstant(operand) ? operand : (settled.get(operand.id) ?? operand);
+  function settle(original: Step): Step {
+    const step = mapUses(original, replace);
+    if (step.kind !== 'let' || step.expression.kind !== 'op')
+      return mapNested(step, (nested) => nested.map(settle));
+    const { op, args } = step.expression;
+    if (op === 'select' && args[0].type === 'bool' && isConstant(args[0])) {
+      settled.set(step.result.id, args[args[0].bits[0] ? 1 : 2]);
+    } else if (op === 'lt' && args[1].type === 'u32' && isConstant(args[1])) {
+      const isBelow = constantOf(ranges.of(args[0]).high)! < args[1].bits[0];
+      if (isBelow) settled.set(step.result.id, { type: 'bool', bits: [1] });
+    }
+    return step;
+  }
+  return body.map(settle);
+}
+
+export function markSafeArrayAccesses(program: Program, body: Steps): Steps {
+  return new Prover(program, body, false).mark(body);
+}
+
+function isInnermost({ body }: StepOf<'for'>): boolean {
+  const isShort = (step: Step): boolean =>
+    step.kind === 'for'
+      ? (roundsOf(step) ?? Infinity) <= MOST_COVERED_ROUNDS
+      : step.kind !== 'loop';
+  return stepsIn(body).every(isShort);
+}
+
+/** Gives each innermost counted loop a twin without the checks that one test beforehand covers. */
+export function versionLoops(program: Program, body: Steps): Steps {
+  return body.flatMap((step): Step | Steps => {
+    if (step.kind === 'for' && step.isRare) return step;
+    if (step.kind !== 'for' || !isInnermost(step))
+      return mapNested(step, (nested) => versionLoops(program, nested));
+    if (stepsIn(step.body).length > LONGEST_DOUBLED_LOOP) return step;
+    const prover = new Prover(program, [step], true);
+    const accept = prover.mark([step]);
+    if (prover.conditions.size === 0) return accept;
+    const { ranges, conditions } = prover;
+    const condition = [...conditions].reduce((all, each) => ranges.compute('and', all, each));
+    const reject = copySteps([step], program.ids);
+    return [...ranges.steps, { kind: 'if', condition, accept, reject, isGuard: true }];
+  });
+}
