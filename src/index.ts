@@ -81,3 +81,20 @@ export {
   subgroupShuffle,
   subgroupSize,
 } from '@isobit/ir';
+export {
+  atan2,
+  cos,
+  dot,
+  exp,
+  exp2,
+  length,
+  log,
+  log2,
+  pow,
+  reciprocal,
+  rsqrt,
+  sin,
+  tan,
+  tanh,
+} from '@isobit/ir';
+export { add64, mul64, mulWide, packHalves, philox, unitFloat, unpackHalves } from '@isobit/ir';
