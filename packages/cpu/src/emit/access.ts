@@ -16,7 +16,7 @@ import {
   type Code,
 } from '../wasm/code.ts';
 import { reachOf } from '../program/steps.ts';
-import type { Extent } from './frame.ts';
+import { discardAddress, type Extent } from './frame.ts';
 import { valueTypeOf, type Locals } from './locals.ts';
 import { scalarOp } from './operations.ts';
 
@@ -29,6 +29,8 @@ export interface Site {
   readonly bytes: number;
   /** Known to lie wholly in range. */
   readonly isSafe: boolean;
+  /** Its index was selected, perhaps to be out of range as often as not. */
+  readonly isErratic: boolean;
 }
 
 /** Nothing is ever stored at the first bytes of memory. */
@@ -51,9 +53,9 @@ function read(type: Type, address: Code, bytes: number): Code {
   return memoryOp(lanes === 2 ? 'v128.load64_zero' : `${valueTypeOf(type)}.load`, bytes, address);
 }
 
-/** The address of a site whose first element exists, and otherwise that of zeros. */
-function addressOrZeros(site: Site): Code {
-  return op('select', op('i32.add', site.address, i32(site.bytes)), i32(ZEROS), exists(site, 0));
+/** The address of a site, if its first element exists. */
+function addressOr(site: Site, otherwise: Code): Code {
+  return op('select', op('i32.add', site.address, i32(site.bytes)), otherwise, exists(site, 0));
 }
 
 export function load(site: Site, type: Type, locals: Locals): Code {
@@ -68,7 +70,7 @@ function loadWords(site: Site, type: Type): Code {
   const { extent, index, offset, address, bytes } = site;
   if (site.isSafe) return read(type, address, bytes);
   const reach = reachOf(extent.stride, offset, lanesOf(type));
-  const guarded = read(type, addressOrZeros(site), 0);
+  const guarded = read(type, addressOr(site, i32(ZEROS)), 0);
   if (reach === 0) return guarded;
   const left = op('i32x4.splat', op('i32.sub', extent.length, index));
   const aheads = v128([1, 2, 3, 4].map((words) => reachOf(extent.stride, offset, words)));
@@ -90,13 +92,17 @@ export function storeWords(address: Code, bytes: number, words: number, vector: 
 export function store(site: Site, type: Type, value: Code): Code {
   const { extent, offset, address, bytes } = site;
   const lanes = lanesOf(type);
-  const whole =
+  const write = (to: Code, past: number): Code =>
     lanes > 1
-      ? storeWords(address, bytes, lanes, value)
-      : memoryOp(`${valueTypeOf(type)}.store`, bytes, address, value);
+      ? storeWords(to, past, lanes, value)
+      : memoryOp(`${valueTypeOf(type)}.store`, past, to, value);
+  const whole = write(address, bytes);
   if (site.isSafe) return whole;
   const reach = reachOf(extent.stride, offset, lanes);
-  if (reach === 0) return when(exists(site, 0), whole);
+  if (reach === 0)
+    return site.isErratic
+      ? write(addressOr(site, discardAddress()), 0)
+      : when(exists(site, 0), whole);
   const partial = Array.from({ length: lanes - 1 }, (_, lane) =>
     when(
       exists(site, reachOf(extent.stride, offset, lane + 1)),

@@ -46,6 +46,7 @@ export class Emitter {
   readonly #homes: number[] = [];
   /** Vectors whose lanes are all the same. */
   readonly #splats = new Set<number>();
+  readonly #selected = new Set<number>();
 
   constructor(
     locals: Locals,
@@ -90,6 +91,7 @@ export class Emitter {
         const local = this.bind(result);
         if (lanesOf(result.type) > 1 && this.#givesSplat(expression)) this.#splats.add(result.id);
         else this.#splats.delete(result.id);
+        if (expression.kind === 'op' && expression.op === 'select') this.#selected.add(result.id);
         return this.locals.scope(() => {
           if (expression.kind !== 'atomic')
             return set(local, this.#formula(expression, result.type));
@@ -168,6 +170,7 @@ export class Emitter {
       address,
       bytes: extent.offset + 4 * offset,
       isSafe,
+      isErratic: !isConstant(index) && this.#selected.has(index.id),
     };
   }
 

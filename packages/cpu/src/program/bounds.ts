@@ -1,9 +1,11 @@
 /** Removes bounds checks: for good where constants prove it, or behind one test before a loop. */
-import { isConstant, lanesOf, memoryNamed, type Operand } from '@isobit/ir';
-import { lengthWord } from './arguments.ts';
+import { isConstant, lanesOf, type Operand } from '@isobit/ir';
 import { copySteps, roundsOf } from './copy.ts';
+import { cursorsIn } from './cursors.ts';
+import { limitOf, splitIndex, strideOf, withPlace } from './places.ts';
 import type { Program } from './program.ts';
 import { constantOf, Ranges, type Range } from './ranges.ts';
+import { checkRecordsOnce } from './records.ts';
 import {
   accessedType,
   definitionsIn,
@@ -12,7 +14,6 @@ import {
   placeOf,
   reachOf,
   stepsIn,
-  word,
   type Place,
   type Step,
   type StepOf,
@@ -22,7 +23,6 @@ import {
 /** An inner loop this short is covered by the test before the loop round it. */
 const MOST_COVERED_ROUNDS = 32;
 const LONGEST_DOUBLED_LOOP = 1500;
-const LARGEST_FOLDED_INDEX = 0x10000;
 
 class Prover {
   readonly ranges: Ranges;
@@ -31,7 +31,7 @@ class Prover {
   readonly #program: Program;
   readonly #definitions: ReadonlyMap<number, Step>;
   readonly #mayTest: boolean;
-  readonly #lengths = new Map<string, Operand>();
+  readonly #limits = new Map<string, Operand>();
 
   constructor(program: Program, steps: Steps, mayTest: boolean) {
     this.#program = program;
@@ -45,55 +45,34 @@ class Prover {
       const place = placeOf(step);
       const safe = place && !place.isSafe && this.#prove(place, lanesOf(accessedType(step)));
       if (!safe) return mapNested(step, (nested) => this.mark(nested));
-      return (step.kind === 'let' ? { ...step, expression: safe } : safe) as Step;
+      return withPlace(step, safe);
     });
   }
 
   #prove(place: Place, words: number): Place | undefined {
-    const { kernel, arrays } = this.#program;
-    const array = arrays.find(({ name }) => name === place.memory);
-    if (!array && !this.#mayTest) return undefined;
+    const isArray = this.#program.arrays.some(({ name }) => name === place.memory);
+    if (!isArray && !this.#mayTest) return undefined;
     const range = this.ranges.of(place.index);
-    if (range.isLoose && !(array && isCertain(range))) return undefined;
-    const { stride } = array ?? memoryNamed(kernel, place.memory);
-    const reach = reachOf(stride, place.offset, words);
-    let length = array ? word(array.length) : this.#lengthOf(place.memory);
-    if (reach > 0)
-      length = this.ranges.compute(
-        'sub',
-        this.ranges.compute('max', length, word(reach)),
-        word(reach),
-      );
-    const fits = this.ranges.compute('lt', range.high, length);
+    if (range.isLoose && !(isArray && isCertain(range))) return undefined;
+    const stride = strideOf(this.#program, place.memory);
+    const fits = this.ranges.compute(
+      'lt',
+      range.high,
+      this.#limitOf(place.memory, reachOf(stride, place.offset, words)),
+    );
     if (constantOf(fits) === 0) return undefined;
     for (const condition of [...range.conditions, fits])
       if (!isConstant(condition)) this.conditions.add(condition);
-    return { ...this.#withConstantsInOffset(place, stride), isSafe: true };
+    // The range shows that the constants were added without wrapping.
+    const { root, ahead } = splitIndex(place.index, this.#definitions);
+    return { ...place, index: root, offset: place.offset + ahead * stride, isSafe: true };
   }
 
-  /** Neighbouring accesses then share one address. */
-  #withConstantsInOffset(place: Place, stride: number): Place {
-    const step = isConstant(place.index) ? undefined : this.#definitions.get(place.index.id);
-    if (step?.kind !== 'let' || step.expression.kind !== 'op' || step.expression.op !== 'add')
-      return place;
-    const [index, addend] = step.expression.args;
-    const ahead = constantOf(addend);
-    if (ahead === undefined || ahead > LARGEST_FOLDED_INDEX) return place;
-    // A sum whose range was given up on may have wrapped.
-    if (constantOf(this.ranges.of(place.index).high) === 0xffffffff) return place;
-    return this.#withConstantsInOffset(
-      { ...place, index, offset: place.offset + ahead * stride },
-      stride,
-    );
-  }
-
-  #lengthOf(buffer: string): Operand {
-    const { kernel, ids } = this.#program;
-    if (!this.#lengths.has(buffer)) {
-      const argument = { kind: 'argument', word: lengthWord(kernel, buffer) } as const;
-      this.#lengths.set(buffer, ids.define(this.ranges.steps, 'u32', argument));
-    }
-    return this.#lengths.get(buffer)!;
+  #limitOf(memory: string, reach: number): Operand {
+    const key = `${reach} ${memory}`;
+    if (!this.#limits.has(key))
+      this.#limits.set(key, limitOf(this.#program, memory, reach, this.ranges.steps));
+    return this.#limits.get(key)!;
   }
 }
 
@@ -136,16 +115,19 @@ function isInnermost({ body }: StepOf<'for'>): boolean {
 }
 
 /** Gives each innermost counted loop a twin without the checks that one test beforehand covers. */
-export function versionLoops(program: Program, body: Steps): Steps {
+export function versionLoops(program: Program, body: Steps, inWideLoop = false): Steps {
   return body.flatMap((step): Step | Steps => {
     if (step.kind === 'for' && step.isRare) return step;
+    const isWide = inWideLoop || (step.kind === 'for' && step.isWide === true);
     if (step.kind !== 'for' || !isInnermost(step))
-      return mapNested(step, (nested) => versionLoops(program, nested));
+      return mapNested(step, (nested) => versionLoops(program, nested, isWide));
     if (stepsIn(step.body).length > LONGEST_DOUBLED_LOOP) return step;
     const prover = new Prover(program, [step], true);
-    const accept = prover.mark([step]);
-    if (prover.conditions.size === 0) return accept;
     const { ranges, conditions } = prover;
+    for (const [id, cursor] of cursorsIn(step)) ranges.follow(id, cursor, step);
+    const marked = prover.mark(step.body);
+    const accept = [{ ...step, body: isWide ? marked : checkRecordsOnce(program, marked) }];
+    if (conditions.size === 0) return accept;
     const condition = [...conditions].reduce((all, each) => ranges.compute('and', all, each));
     const reject = copySteps([step], program.ids);
     return [...ranges.steps, { kind: 'if', condition, accept, reject, isGuard: true }];

@@ -3,6 +3,7 @@
  * conditions do, which say that nothing wrapped on the way. Constants fold as the steps are made.
  */
 import { evaluateOp, isConstant, type ExpressionOf, type Op, type Operand } from '@isobit/ir';
+import type { Cursor } from './cursors.ts';
 import { word, type Ids, type Step, type StepOf } from './steps.ts';
 
 export interface Range {
@@ -75,10 +76,25 @@ export class Ranges {
     return range;
   }
 
+  /** Says where a cursor of `loop` is when the value `id` reads it. */
+  follow(id: number, { variable, perRound, sofar }: Cursor, loop: StepOf<'for'>): void {
+    const start = exactly(this.#ids.define(this.steps, 'u32', { kind: 'get', variable }));
+    const span = this.compute('sub', this.compute('sub', loop.to, loop.from), word(1));
+    const rounds = {
+      low: word(0),
+      high: this.compute('div', span, word(loop.step)),
+      conditions: [this.compute('le', loop.to, word(MOST - loop.step))],
+    };
+    const gain = this.#sum(this.#product(rounds, exactly(word(perRound))), exactly(word(sofar)));
+    this.#ranges.set(id, settled(this.#sum(start, { ...gain, low: word(0) })));
+  }
+
   #sum(a: Range, b: Range): Range {
     const [low, high] = [this.compute('add', a.low, b.low), this.compute('add', a.high, b.high)];
     // A shift that is only known at run time may be negative: it may wrap, if both ends do.
-    const isShift = [a, b].some((range) => isExact(range) && !isConstant(range.low));
+    const isShift =
+      !(isExact(b) && isConstant(b.low)) &&
+      [a, b].some((range) => isExact(range) && !isConstant(range.low));
     return joined(a, b, low, high, this.compute('le', isShift ? low : b.high, high));
   }
 

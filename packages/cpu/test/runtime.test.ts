@@ -1,0 +1,172 @@
+import { spawnSync } from 'node:child_process';
+import {
+  DeviceLostError,
+  InputError,
+  LimitError,
+  kernel,
+  lower,
+  output,
+  range,
+  u32,
+  uniform,
+  variable,
+  atomic,
+  type Allocation,
+  type Command,
+  type Device,
+  type Kernel,
+} from '@isobit/ir';
+import { expect, onTestFinished, test } from 'vitest';
+import { platform } from '../src/platform/node.ts';
+import type { Platform, Thread } from '../src/platform/platform.ts';
+import { createDeviceOn } from '../src/runtime/device.ts';
+import { Heap } from '../src/runtime/heap.ts';
+
+const churn = kernel('churn', { rounds: uniform(u32), out: output(u32) }, ({ rounds }, index) => {
+  const state = variable(index);
+  range(0, rounds, () => state.set(state.mul(1664525).add(1013904223)));
+  return { out: state };
+});
+
+function churned(state: number, rounds: number) {
+  for (let round = 0; round < rounds; round++)
+    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
+  return state;
+}
+
+function dispatch(
+  device: Device,
+  source: Kernel,
+  count: number,
+  target: Allocation,
+  ...uniforms: number[]
+): Command {
+  const buffers = [{ allocation: target, length: target.words }];
+  return {
+    kind: 'dispatch',
+    kernel: lower(source, device.info.target),
+    count,
+    buffers,
+    uniforms: Uint32Array.from(uniforms),
+  };
+}
+
+async function watchedDevice(threads = 2) {
+  const workers: Thread[] = [];
+  const spawn: Platform['spawn'] = (...handlers) =>
+    workers[workers.push(platform.spawn(...handlers)) - 1];
+  const device = await createDeviceOn({ ...platform, spawn }, { threads });
+  onTestFinished(() => device.dispose());
+  return { device, workers };
+}
+
+test('a small job starts no worker', async () => {
+  const { device, workers } = await watchedDevice();
+  const out = device.allocate(1000);
+  device.submit([dispatch(device, churn, 1000, out, 10)]);
+  expect([...(await device.read(out, 999, 1))]).toEqual([churned(999, 10)]);
+  expect(workers).toHaveLength(0);
+});
+
+test('a few long invocations run on workers, in order with writes and reads', async () => {
+  const { device, workers } = await watchedDevice(3);
+  const out = device.allocate(3);
+  device.submit([dispatch(device, churn, 3, out, 2e7)]);
+  const before = device.read(out, 0, 3);
+  const data = Uint32Array.of(7);
+  device.write(out, 1, data);
+  data[0] = 8;
+  device.submit([dispatch(device, churn, 1, out, 1)]);
+  const after = device.read(out, 0, 3);
+  expect(workers).toHaveLength(3);
+  expect([...(await before)]).toEqual([0, 1, 2].map((index) => churned(index, 2e7)));
+  expect([...(await after)]).toEqual([churned(0, 1), 7, churned(2, 2e7)]);
+});
+
+test('threads that contend lose no atomic update', async () => {
+  const tally = kernel('tally', { cells: atomic(u32) }, ({ cells }, index) => {
+    cells.update('add', 0, 3);
+    cells.update('max', 1, index);
+    cells.update('min', 2, index.not());
+  });
+  const { device, workers } = await watchedDevice(3);
+  const [cells, count] = [device.allocate(3), 6e6];
+  device.write(cells, 0, Uint32Array.of(0, 0, 0xffffffff));
+  device.submit([dispatch(device, tally, count, cells)]);
+  expect([...(await device.read(cells, 0, 3))]).toEqual([3 * count, count - 1, ~(count - 1) >>> 0]);
+  expect(workers).toHaveLength(3);
+});
+
+test('a dead worker rejects what is pending and what follows', async () => {
+  const { device, workers } = await watchedDevice();
+  const out = device.allocate(64);
+  device.submit([dispatch(device, churn, 64, out, 4e9)]);
+  const pending = expect(device.read(out, 0, 1)).rejects.toThrow(DeviceLostError);
+  await workers[1].end();
+  await pending;
+  await expect(device.finish()).rejects.toThrow(DeviceLostError);
+});
+
+test('dispose stops work and rejects its waits', async () => {
+  const { device } = await watchedDevice();
+  device.submit([dispatch(device, churn, 64, device.allocate(64), 4e9)]);
+  const pending = expect(device.finish()).rejects.toThrow(/disposed/);
+  await device.dispose();
+  await pending;
+});
+
+test('pending work keeps a process alive, and idle workers do not', () => {
+  const script = `
+    import { createCpuDevice } from '@isobit/cpu';
+    const device = await createCpuDevice({ threads: 2 });
+    const kernel = ${JSON.stringify(lower(churn, { ieee: true, lacks: [] }))};
+    const allocation = device.allocate(2);
+    const buffers = [{ allocation, length: 2 }];
+    device.submit([{ kind: 'dispatch', kernel, count: 2, buffers, uniforms: Uint32Array.of(3e7) }]);
+    device.read(allocation, 1, 1).then(([word]) => console.log(String(word)));`;
+  const flags = ['--import', 'tsx', '--input-type', 'module', '--eval', script];
+  const { stdout, status } = spawnSync(process.execPath, flags, {
+    encoding: 'utf8',
+    timeout: 120_000,
+  });
+  expect([stdout.trim(), status]).toEqual([String(churned(1, 3e7)), 0]);
+});
+
+test('memory past 2 GiB works on either side, and past 4 GiB is refused', async () => {
+  const { device } = await watchedDevice();
+  device.allocate(0x38000000);
+  const [source, target] = [device.allocate(1001), device.allocate(1001)];
+  for (const rounds of [1, 100_000]) {
+    device.submit([
+      dispatch(device, churn, 1001, source, rounds),
+      { kind: 'copy', source, sourceOffset: 0, target, offset: 0, words: 1001 },
+      { kind: 'fill', target, offset: 990, words: 9, value: 0x12345678 },
+    ]);
+    expect([...(await device.read(target, 998, 3))]).toEqual([
+      0x12345678,
+      churned(999, rounds),
+      churned(1000, rounds),
+    ]);
+  }
+  expect(() => device.allocate(0x08000000)).toThrow(LimitError);
+});
+
+test('a thread count must be a positive whole number', async () => {
+  for (const threads of [0, 1.5, NaN])
+    await expect(createDeviceOn(platform, { threads })).rejects.toThrow(InputError);
+});
+
+test('the heap joins freed neighbours in any order', () => {
+  for (const order of [
+    [0, 1, 2],
+    [2, 1, 0],
+    [0, 2, 1],
+    [1, 0, 2],
+  ]) {
+    const heap = new Heap(1, () => {});
+    const blocks = [0, 1, 2, 3].map(() => heap.allocate(1024));
+    for (const position of order) heap.free(blocks[position], 1024);
+    expect(heap.allocate(3072)).toBe(blocks[0]);
+    expect(heap.allocate(64)).toBe(blocks[3] + 1024);
+  }
+});
