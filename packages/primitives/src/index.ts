@@ -1,4 +1,11 @@
 export { compact, type Compacted } from './compact.ts';
+export {
+  fastFftLength,
+  planFft,
+  type FftOptions,
+  type FftPlan,
+  type FftRunOptions,
+} from './fft/plan.ts';
 export type { CustomOperator, Operator } from './fold/monoid.ts';
 export { gather } from './gather.ts';
 export { histogram, type HistogramOptions } from './histogram.ts';

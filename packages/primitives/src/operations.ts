@@ -1,5 +1,6 @@
 import type { Operation } from '@isobit/engine';
 import { compactOperation } from './compact.ts';
+import { fftOperation } from './fft/steps.ts';
 import { reduceOperation, scanOperation } from './fold/strategies.ts';
 import { tallyOperation } from './scatter/tally.ts';
 import { sortOperation } from './sort.ts';
@@ -10,4 +11,5 @@ export const primitiveOperations: readonly Operation[] = [
   sortOperation,
   compactOperation,
   tallyOperation,
+  fftOperation,
 ];

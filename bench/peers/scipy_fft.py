@@ -1,0 +1,21 @@
+"""Times scipy.fft.fftn in single precision with two workers."""
+import json
+import sys
+import time
+
+import numpy as np
+from scipy.fft import fftn
+
+folder = sys.argv[1]
+for line in sys.stdin:
+    request = json.loads(line)
+    if "shape" in request:
+        values = np.fromfile(f"{folder}/values", np.complex64).reshape(request["shape"])
+        fftn(values.astype(np.complex128)).tofile(f"{folder}/spectrum")
+        print(json.dumps({}), flush=True)
+        continue
+    start = time.perf_counter()
+    spectrum = fftn(values, workers=2)
+    milliseconds = 1000 * (time.perf_counter() - start)
+    assert spectrum.dtype == np.complex64
+    print(json.dumps({"milliseconds": milliseconds}), flush=True)

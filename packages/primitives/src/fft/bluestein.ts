@@ -1,0 +1,88 @@
+/** Bluestein's method: any length as a convolution with a chirp, padded to a length that is fast. */
+import type { Engine } from '@isobit/engine';
+import { f32, f32x2, input, kernel, output, select, u32, uniform, variants } from '@isobit/ir';
+import { enter, leave, product } from './butterflies.ts';
+import { fastLength } from './factors.ts';
+import { chirp } from './roots.ts';
+import { runSteps, sweepSteps, type Axis, type Step } from './steps.ts';
+import { partsOf, PLAIN, type ComplexBuffer, type Ends } from './sweep.ts';
+
+/** Multiplies along an axis, which it may also pad with zeros or cut short. */
+const weigh = variants(() =>
+  kernel(
+    'fftWeigh',
+    {
+      sourceLength: uniform(u32),
+      targetLength: uniform(u32),
+      stride: uniform(u32),
+      sign: uniform(f32),
+      scale: uniform(f32x2),
+      weights: input(f32x2),
+      source: input(f32x2),
+      target: output(f32x2),
+    },
+    ({ sourceLength, targetLength, stride, sign, scale, weights, source }, index) => {
+      const row = index.div(stride).named('row');
+      const element = row.rem(targetLength).named('element');
+      const sourceRow = row.div(targetLength).mul(sourceLength).add(element);
+      const loaded = source.at(sourceRow.mul(stride).add(index.rem(stride)));
+      const value = enter(partsOf(select(element.lt(sourceLength), loaded, 0)), sign);
+      const weighed = product(value, partsOf(weights.at(element)));
+      return { target: f32x2(...leave(weighed, partsOf(scale))) };
+    },
+  ),
+);
+
+/** The spectrum of the conjugate chirp, wrapped round so that it is even, over `padded`. */
+function filterFor(engine: Engine, chirped: Float32Array, padded: number): ComplexBuffer {
+  const wrapped = new Float32Array(2 * padded);
+  wrapped.set(chirped);
+  for (let k = 2; k < chirped.length; k += 2) {
+    wrapped[2 * padded - k] = chirped[k];
+    wrapped[2 * padded - k + 1] = chirped[k + 1];
+  }
+  return engine.scope(() => {
+    const filter = engine.buffer(wrapped, f32x2);
+    const steps = sweepSteps(engine, { outer: 1, length: padded, stride: 1 });
+    runSteps(engine, steps, filter, filter, { sign: -1, scale: [1 / padded, 1 / padded] });
+    return filter;
+  });
+}
+
+export function paddedLength(length: number): number {
+  return fastLength(2 * length - 1);
+}
+
+export function bluesteinStep(engine: Engine, { outer, length, stride }: Axis): Step {
+  const padded = paddedLength(length);
+  const chirped = chirp(length);
+  const chirps = engine.buffer(chirped, f32x2);
+  const filter = filterFor(engine, chirped, padded);
+  const steps = sweepSteps(engine, { outer, length: padded, stride });
+
+  function weighed(
+    source: ComplexBuffer,
+    weights: ComplexBuffer,
+    [sourceLength, targetLength]: number[],
+    ends: Ends,
+    target?: ComplexBuffer,
+  ): ComplexBuffer {
+    const args = { sourceLength, targetLength, stride, ...ends, weights, source, target };
+    return engine.run(weigh(), outer * targetLength * stride, args).target;
+  }
+
+  return {
+    worksInPlace: true,
+    tables: [chirps, filter, steps],
+    run: (source, target, { sign, scale }) =>
+      engine.scope(() => {
+        const spread = weighed(source, chirps, [length, padded], { ...PLAIN, sign });
+        const spectrum = engine.scratch(f32x2, spread.length);
+        runSteps(engine, steps, spread, spectrum);
+        // Conjugating on both sides makes the second transform an inverse.
+        weighed(spectrum, filter, [padded, padded], { sign: 1, scale: [1, -1] }, spread);
+        runSteps(engine, steps, spread, spectrum);
+        weighed(spectrum, chirps, [padded, length], { sign: -1, scale }, target);
+      }),
+  };
+}

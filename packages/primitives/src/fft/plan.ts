@@ -1,0 +1,122 @@
+import { disposeBuffers, type DeviceBuffer, type Engine } from '@isobit/engine';
+import { f32x2, InputError, LimitError } from '@isobit/ir';
+import { checkBuffer, checkOptions, checkWhole } from '../checks.ts';
+import { bluesteinStep, paddedLength } from './bluestein.ts';
+import { fastLength, hasLargePrime } from './factors.ts';
+import { runSteps, sweepSteps, type Axis, type Step } from './steps.ts';
+
+export interface FftOptions {
+  /** How many arrays lie end to end in each buffer. The default is 1. */
+  readonly batch?: number;
+}
+
+export interface FftRunOptions {
+  /** Receives the result, and may be the input. The default is a new buffer. */
+  readonly out?: DeviceBuffer<'f32x2'>;
+  /** Multiplies the result. The default is 1 forward, and 1 / size for the inverse. */
+  readonly scale?: number;
+}
+
+/** Complex transforms of one shape. Both directions only queue work, so they can be recorded. */
+export interface FftPlan {
+  readonly shape: readonly number[];
+  readonly batch: number;
+  /** X[k] = Σ x[j]·exp(-2πi·jk/n), along each axis. */
+  forward(values: DeviceBuffer<'f32x2'>, options?: FftRunOptions): DeviceBuffer<'f32x2'>;
+  /** x[j] = Σ X[k]·exp(2πi·jk/n) / n, along each axis. */
+  inverse(values: DeviceBuffer<'f32x2'>, options?: FftRunOptions): DeviceBuffer<'f32x2'>;
+  dispose(): void;
+}
+
+const MOST_ELEMENTS = 0x10000000;
+/** 2^-30. A smaller factor could make a result subnormal. */
+const LEAST_SCALE = 1 / 0x40000000;
+
+const productOf = (sides: readonly number[]): number => sides.reduce((a, b) => a * b, 1);
+
+/** The least length from `least` up that transforms quickly: worth padding to, where that is allowed. */
+export function fastFftLength(least: number): number {
+  checkWhole('fastFftLength: the length', least, 1, MOST_ELEMENTS);
+  return fastLength(least);
+}
+
+/** The last axis first, leaving out those of one element. */
+function axesOf(shape: readonly number[], batch: number): Axis[] {
+  const axes = shape.map((length, axis) => ({
+    outer: batch * productOf(shape.slice(0, axis)),
+    length,
+    stride: productOf(shape.slice(axis + 1)),
+  }));
+  return axes.filter(({ length }) => length > 1).toReversed();
+}
+
+function checkFits(engine: Engine, axes: readonly Axis[], what: string): void {
+  const most = Math.min(MOST_ELEMENTS, Math.floor(engine.info.limits.bufferBytes / 8));
+  for (const { outer, length, stride } of axes) {
+    const elements = outer * stride * (hasLargePrime(length) ? paddedLength(length) : length);
+    if (elements > most)
+      throw new LimitError(`${what} needs buffers of ${elements} elements; the limit is ${most}`);
+  }
+}
+
+/** Plans transforms of row-major arrays of one to three axes, each of any length. */
+export function planFft(
+  engine: Engine,
+  shape: number | readonly number[],
+  options: FftOptions = {},
+): FftPlan {
+  checkOptions('planFft', options, ['batch']);
+  const { batch = 1 } = options;
+  const sides = [shape].flat();
+  checkWhole('planFft: the number of axes', sides.length, 1, 3);
+  for (const side of sides) checkWhole('planFft: a length', side, 1, MOST_ELEMENTS);
+  checkWhole('planFft: batch', batch, 0, MOST_ELEMENTS);
+  const size = productOf(sides);
+  const what = `an FFT of ${sides.join(' × ')}${batch === 1 ? '' : ` in a batch of ${batch}`}`;
+  // A single point is its own transform, but is still scaled: Bluestein's method does just that.
+  const axes = size > 1 ? axesOf(sides, batch) : [{ outer: batch, length: 1, stride: 1 }];
+  checkFits(engine, axes, what);
+  let steps: Step[] | undefined = engine.scope(() =>
+    axes.flatMap((axis) =>
+      size === 1 || hasLargePrime(axis.length)
+        ? bluesteinStep(engine, axis)
+        : sweepSteps(engine, axis),
+    ),
+  );
+
+  function transform(
+    sign: number,
+    values: DeviceBuffer<'f32x2'>,
+    given: FftRunOptions = {},
+  ): DeviceBuffer<'f32x2'> {
+    if (!steps) throw new InputError('this FFT plan has been disposed of');
+    checkOptions('fft', given, ['out', 'scale']);
+    const { out, scale = sign > 0 ? 1 : 1 / size } = given;
+    for (const [name, buffer] of Object.entries(out ? { values, out } : { values })) {
+      checkBuffer(`fft: ${name}`, buffer, ['f32x2']);
+      if (buffer.length !== size * batch)
+        throw new InputError(
+          `${what} takes ${size * batch} elements, but ${name} has ${buffer.length}`,
+        );
+    }
+    if (!(Math.abs(scale) >= LEAST_SCALE && Number.isFinite(Math.fround(scale))))
+      throw new InputError(`fft: scale must be finite and at least 2^-30 in size, not ${scale}`);
+    return engine.scope(() => {
+      const target = out ?? engine.scratch(f32x2, values.length);
+      if (batch > 0)
+        runSteps(engine, steps!, values, target, { sign, scale: [scale, sign * scale] });
+      return target;
+    });
+  }
+
+  return {
+    shape: sides,
+    batch,
+    forward: (values, given) => transform(1, values, given),
+    inverse: (values, given) => transform(-1, values, given),
+    dispose() {
+      disposeBuffers(steps);
+      steps = undefined;
+    },
+  };
+}

@@ -1,0 +1,102 @@
+/** Turns an axis into steps, and runs steps with as few buffers as they allow. */
+import type { Engine, Operation } from '@isobit/engine';
+import { f32x2 } from '@isobit/ir';
+import { radicesOf, sweepLengthsOf } from './factors.ts';
+import { sweepByPasses } from './passes.ts';
+import { rootsOfUnity, sweepTwiddles } from './roots.ts';
+import { PLAIN, type ComplexBuffer, type Ends, type RunSweep, type Sweep } from './sweep.ts';
+import { MOST_SCRATCH_BYTES, sweepByTasks } from './tasks.ts';
+
+export const fftOperation: Operation<RunSweep> = {
+  name: 'fft',
+  strategies: [
+    {
+      name: 'tasks',
+      needs: ['tasks', 'workgroups', 'stores'],
+      limits: { workgroupBytes: MOST_SCRATCH_BYTES },
+      run: sweepByTasks,
+    },
+    { name: 'passes', needs: [], run: sweepByPasses },
+  ],
+};
+
+/** The middle axis of an array of [outer][length][stride]. */
+export interface Axis {
+  readonly outer: number;
+  readonly length: number;
+  readonly stride: number;
+}
+
+export interface Step {
+  readonly worksInPlace: boolean;
+  /** What `run` needs for as long as the plan lives. */
+  readonly tables: unknown;
+  run(source: ComplexBuffer, target: ComplexBuffer, ends: Ends): void;
+}
+
+function reversedPlaces(length: number): Uint32Array {
+  let places = Uint32Array.of(0);
+  for (const radix of radicesOf(length)) {
+    const shorter = places;
+    places = new Uint32Array(radix * shorter.length).map(
+      (_, element) => (element % radix) * shorter.length + shorter[Math.floor(element / radix)],
+    );
+  }
+  return places;
+}
+
+/** For an axis whose length has only small prime factors. */
+export function sweepSteps(engine: Engine, axis: Axis): Step[] {
+  let span = 1;
+  return sweepLengthsOf(axis.length).map((length) => {
+    const sourceStride = (axis.length / length) * axis.stride;
+    const sweep: Sweep = {
+      length,
+      lines: axis.outer * sourceStride,
+      sourceStride,
+      targetStride: span * axis.stride,
+      axisStride: axis.stride,
+      roots: engine.buffer(rootsOfUnity(length), f32x2),
+      places: engine.buffer(reversedPlaces(length)),
+      twiddles: span > 1 ? engine.buffer(sweepTwiddles(span, length), f32x2) : undefined,
+    };
+    span *= length;
+    return {
+      worksInPlace: sweep.sourceStride === sweep.targetStride,
+      tables: sweep,
+      run: (source, target, ends) =>
+        engine.choose(fftOperation)(engine, sweep, source, target, ends),
+    };
+  });
+}
+
+/** `source` is left as it was, unless it is `target`. */
+export function runSteps(
+  engine: Engine,
+  steps: readonly Step[],
+  source: ComplexBuffer,
+  target: ComplexBuffer,
+  { sign, scale }: Ends = PLAIN,
+): void {
+  const lastMove = steps.findLastIndex(({ worksInPlace }) => !worksInPlace);
+  engine.scope(() => {
+    let current = source;
+    steps.forEach((step, position) => {
+      const isLast = position === steps.length - 1;
+      const isStuck = current.lease === target.lease && !step.worksInPlace;
+      const reachesTarget = isLast || (position >= lastMove && !isStuck);
+      const staysPut = step.worksInPlace && (current !== source || source.lease === target.lease);
+      const next = reachesTarget
+        ? target
+        : staysPut
+          ? current
+          : engine.scratch(f32x2, target.length);
+      step.run(current, next, {
+        sign: position === 0 ? sign : PLAIN.sign,
+        scale: isLast ? scale : PLAIN.scale,
+      });
+      if (current !== next && current !== source && current !== target) current.dispose();
+      current = next;
+    });
+  });
+}
