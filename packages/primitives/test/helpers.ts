@@ -8,7 +8,7 @@ export { Dice };
 export const NONE = 0xffffffff;
 
 /** Either side of a run, a share, a pass's fan, and each strategy's tile. */
-export const LENGTHS = [0, 1, 7, 8, 9, 33, 129, 1024, 2047, 2049, 4096, 4097, 16385, 35001];
+export const LENGTHS = [0, 1, 7, 8, 9, 33, 129, 1024, 2047, 2049, 8192, 8193, 16385, 35001];
 
 export function fill(Type, length, make) {
   const array = new Type(length);

@@ -39,7 +39,7 @@ export interface Monoid {
   readonly identity: readonly number[];
   /** The zero that is read past a buffer's end enters as the identity. */
   readonly padsItself?: boolean;
-  /** Its functions treat lanes alike, so four scalar folds can share a vector. */
+  /** Its functions treat lanes alike, so four runs of scalars can share a vector. */
   readonly laneWise?: boolean;
   /** The integer operation that `combine` is, if it is one. No order can show then. */
   readonly integerOp?: 'add' | 'min' | 'max';
@@ -56,7 +56,9 @@ const same = (item: Item): Item => item;
 
 function flushed(item: Item): Item {
   const bits = item.bitcast(i32) as Value<'i32'>;
-  return select(bits.and(0x7fffffff).lt(SMALLEST_ADDEND), 0, bits).bitcast('f32');
+  // With the sign bit set, the subtraction wraps to a positive number only for a tiny magnitude.
+  const isKept = bits.or(-0x80000000).sub(SMALLEST_ADDEND).shr(31);
+  return bits.and(isKept).bitcast('f32').named('addend');
 }
 
 const sum: (type: NumericType) => Monoid = variants((type: NumericType): Monoid => {

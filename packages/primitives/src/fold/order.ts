@@ -105,6 +105,23 @@ export function carryAt(monoid: Monoid, nodes: readonly Item[], position: Word, 
   }, carry);
 }
 
+/** The running totals within one run. */
+export function prefixesOf({ combine }: Monoid, items: readonly Item[]): Item[] {
+  const prefixes = items.slice(0, 1);
+  for (const item of items.slice(1)) prefixes.push(combine(prefixes.at(-1)!, item));
+  return prefixes;
+}
+
+export function resultsOf(
+  { combine, leave }: Monoid,
+  carry: Item,
+  prefixes: readonly Item[],
+  exclusive: boolean,
+): Item[] {
+  const results = prefixes.map((prefix) => combine(carry, prefix));
+  return (exclusive ? [carry, ...results.slice(0, -1)] : results).map(leave);
+}
+
 /** Where a scan gets each run's elements, and leaves their results. */
 export interface RunAccess {
   readonly exclusive: boolean;
@@ -120,17 +137,14 @@ export function scanRuns(
   runs: number,
   first = 0,
 ): Item {
-  const { combine, leave } = monoid;
+  const { combine } = monoid;
   if (runs > 1) {
     const half = runs / 2;
     const left = scanRuns(monoid, access, carry, half, first);
     return combine(left, scanRuns(monoid, access, combine(carry, left), half, first + half));
   }
-  const prefixes: Item[] = [];
-  for (const item of access.load(first))
-    prefixes.push(prefixes.length === 0 ? item : combine(prefixes.at(-1)!, item));
-  const results = prefixes.map((prefix) => combine(carry, prefix));
-  access.store(first, (access.exclusive ? [carry, ...results.slice(0, -1)] : results).map(leave));
+  const prefixes = prefixesOf(monoid, access.load(first));
+  access.store(first, resultsOf(monoid, carry, prefixes, access.exclusive));
   return prefixes.at(-1)!;
 }
 

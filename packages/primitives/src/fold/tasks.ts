@@ -1,6 +1,5 @@
-/** Each task streams through whole tiles, and keeps the tree in variables. */
+/** Each task streams through one tile, four runs at a step, and keeps the tree in variables. */
 import {
-  construct,
   input,
   kernel,
   lanesOf,
@@ -12,44 +11,66 @@ import {
   u32x4,
   variable,
   vectorOf,
+  when,
   type NumericType,
   type Readable,
-  type Writable,
 } from '@isobit/ir';
 import { kernelName, times } from '../names.ts';
 import type { Word } from '../ordering.ts';
 import { identityOf, perMonoid, type Item, type Monoid } from './monoid.ts';
-import { foldRuns, growingTree, loadElements, RUN, scanRuns, storeMany } from './order.ts';
+import {
+  foldPairwise,
+  foldRun,
+  foldRuns,
+  growingTree,
+  loadElements,
+  loadWhole,
+  prefixesOf,
+  resultsOf,
+  RUN,
+  scanRuns,
+  storeMany,
+} from './order.ts';
 import type { Tiles } from './passes.ts';
 
-/** A step is one cache line of scalars. */
-const STEP_RUNS = 2;
-const STEP = STEP_RUNS * RUN;
-/** Doublings from a step to a tile. */
-const TILE_LEVELS = 8;
-export const TASK_TILE = 4096;
+const STEP_RUNS = 4;
+const STEP = 32;
+export const TASK_TILE = 8192;
+/** Enough for a tree over all the steps of a tile. */
+const LEVELS = 9;
 
-type Memory = Readable<NumericType>;
-
-/** How a task sees its tiles. `first` is a run's place in the first of them. */
-interface View {
-  readonly tiles: number;
-  readonly monoid: Monoid;
-  loadRun(values: Memory, first: Word): Item[];
-  storeRun(target: Writable<NumericType>, first: Word, results: Item[]): void;
-  loadCarry(carries: Memory, task: Word): Item;
+/** The elements of one step. Only the last step of all may not be whole. */
+interface Step {
+  readonly values: Readable<NumericType>;
+  readonly first: Word;
+  readonly isWhole: boolean;
 }
 
-function oneTile(monoid: Monoid): View {
-  return {
-    tiles: 1,
-    monoid,
-    loadRun: (values, first) => loadElements(monoid, values, first, RUN),
-    storeRun: (target, first, results) =>
-      storeMany(results, (offset, stored) => target.put(first.add(offset), stored)),
-    loadCarry: (carries, task) => carries.at(task),
-  };
+interface StepScan {
+  readonly carry: Item;
+  readonly exclusive: boolean;
+  store(offset: number, stored: Item): void;
 }
+
+/** Both give the step's total. */
+interface Stepper {
+  total(monoid: Monoid, step: Step): Item;
+  scan(monoid: Monoid, step: Step, scan: StepScan): Item;
+}
+
+function runsOf(monoid: Monoid, { values, first, isWhole }: Step): (run: number) => Item[] {
+  return (run) => (isWhole ? loadWhole : loadElements)(monoid, values, first.add(run * RUN), RUN);
+}
+
+const runByRun: Stepper = {
+  total: (monoid, step) => foldRuns(monoid, STEP_RUNS, runsOf(monoid, step)),
+  scan(monoid, step, { carry, exclusive, store }) {
+    const storeRun = (run: number, results: Item[]): void =>
+      storeMany(results, (offset, stored) => store(run * RUN + offset, stored));
+    const access = { exclusive, load: runsOf(monoid, step), store: storeRun };
+    return scanRuns(monoid, access, carry, STEP_RUNS);
+  },
+};
 
 function transposed([a, b, c, d]: Item[]): Item[] {
   const [low0, low1] = [shuffle([a, b], [0, 4, 1, 5]), shuffle([c, d], [0, 4, 1, 5])];
@@ -62,95 +83,101 @@ function transposed([a, b, c, d]: Item[]): Item[] {
   ];
 }
 
-/** Four tiles of scalars, one in each lane, so that the order within a tile costs no shuffles. */
-function fourTiles(scalar: Monoid): View {
-  const monoid = { ...scalar, partial: vectorOf(scalarOf(scalar.partial), 4) };
-  const loadQuad = (values: Memory, first: Word): Item => {
-    const entered = monoid.enter(values.vectorAt(first, 4), first);
-    if (monoid.padsItself) return entered;
-    const exists = construct('u32x4', [first])
-      .add(u32x4(0, 1, 2, 3))
-      .lt(values.length);
-    return select(exists, entered, identityOf(monoid));
-  };
-  const quads = times(RUN / 4, (quad) => 4 * quad);
-  return {
-    tiles: 4,
-    monoid,
-    loadRun: (values, first) =>
-      quads.flatMap((offset) =>
-        transposed(times(4, (tile) => loadQuad(values, first.add(tile * TASK_TILE + offset)))),
-      ),
-    storeRun(target, first, results) {
-      for (const offset of quads) {
-        transposed(results.slice(offset, offset + 4)).forEach((quad, tile) =>
-          target.put(first.add(tile * TASK_TILE + offset), quad),
-        );
-      }
-    },
-    loadCarry: (carries, task) => carries.vectorAt(task.mul(4), 4),
-  };
+function loadQuad(monoid: Monoid, { values, first, isWhole }: Step, offset: number): Item {
+  const entered = monoid.enter(values.vectorAt(first.add(offset), 4), first);
+  if (isWhole || monoid.padsItself) return entered;
+  const exists = u32x4(0, 1, 2, 3).add(first.add(offset)).lt(values.length);
+  const partial = vectorOf(scalarOf(monoid.partial), 4);
+  return select(exists, entered, identityOf({ ...monoid, partial }));
 }
 
-function viewFor(monoid: Monoid): View {
-  return monoid.laneWise && lanesOf(monoid.element) === 1 ? fourTiles(monoid) : oneTile(monoid);
+const HALVES = [0, 4];
+
+/** Eight vectors, with one run in each lane. */
+function loadAcross(monoid: Monoid, step: Step): Item[] {
+  return HALVES.flatMap((half) =>
+    transposed(times(STEP_RUNS, (run) => loadQuad(monoid, step, run * RUN + half))),
+  );
 }
 
-/** Calls `body` for each step of the task's tiles, and gives their number. */
+const runsInLanes: Stepper = {
+  total(monoid, step) {
+    const items = monoid.integerOp
+      ? times(STEP / 4, (quad) => loadQuad(monoid, step, 4 * quad))
+      : loadAcross(monoid, step);
+    return foldPairwise(monoid, foldRun(monoid, items).lanes());
+  },
+  scan(monoid, step, { carry, exclusive, store }) {
+    const { combine } = monoid;
+    const prefixes = prefixesOf(monoid, loadAcross(monoid, step));
+    const [a, b, c, d] = prefixes.at(-1)!.lanes();
+    const left = combine(a, b).named('left');
+    const middle = combine(carry, left).named('middle');
+    const carries = shuffle([carry, combine(carry, a), middle, combine(middle, c)], [0, 1, 2, 3]);
+    const results = resultsOf(monoid, carries, prefixes, exclusive);
+    for (const half of HALVES)
+      transposed(results.slice(half, half + 4)).forEach((quad, run) =>
+        store(run * RUN + half, quad),
+      );
+    return combine(left, combine(c, d));
+  },
+};
+
+function stepperFor({ laneWise, element }: Monoid): Stepper {
+  return laneWise && lanesOf(element) === 1 ? runsInLanes : runByRun;
+}
+
+/** Calls `body` for each step of a tile, and gives their number. */
 function eachStep(
-  { tiles }: View,
-  values: Memory,
-  task: Word,
-  body: (runStart: (run: number) => Word, step: Word) => void,
+  values: Step['values'],
+  tile: Word,
+  body: (step: Step, position: Word) => void,
 ): Word {
-  const start = task.mul(tiles * TASK_TILE).named('start');
-  const size = values.length.sub(start).min(TASK_TILE);
-  const steps = size
-    .add(STEP - 1)
-    .div(STEP)
-    .named('steps');
-  range(0, steps, (step) => {
-    const first = start.add(step.mul(STEP)).named('first');
-    body((run) => first.add(run * RUN), step);
-  });
-  return steps;
+  const start = tile.mul(TASK_TILE).named('start');
+  const size = values.length.sub(start).min(TASK_TILE).named('size');
+  const take = (position: Word, isWhole: boolean): void =>
+    body({ values, first: start.add(position.mul(STEP)).named('first'), isWhole }, position);
+  const whole = size.div(STEP).named('whole');
+  range(0, whole, (position) => take(position, true));
+  when(size.rem(STEP).gt(0), () => take(whole, false));
+  return size.add(STEP - 1).div(STEP);
 }
 
-const totalTiles = perMonoid((given) =>
+const totalTiles = perMonoid((monoid) =>
   kernel(
-    kernelName('totalTaskTiles', given.name),
-    { values: input(given.element), totals: storage(given.partial) },
-    ({ values, totals }, task) => {
-      const view = viewFor(given);
-      const { monoid } = view;
-      const tree = growingTree(monoid, TILE_LEVELS + 1);
-      const steps = eachStep(view, values, task, (runStart, step) => {
-        const load = (run: number): Item[] => view.loadRun(values, runStart(run));
-        tree.push(foldRuns(monoid, STEP_RUNS, load), step);
-      });
-      totals.put(task.mul(view.tiles), tree.total(steps, identityOf(monoid)));
+    kernelName('totalTaskTiles', monoid.name),
+    { values: input(monoid.element), totals: storage(monoid.partial) },
+    ({ values, totals }, tile) => {
+      const tree = growingTree(monoid, LEVELS);
+      const steps = eachStep(values, tile, (step, position) =>
+        tree.push(stepperFor(monoid).total(monoid, step), position),
+      );
+      totals.put(tile, tree.total(steps, identityOf(monoid)));
     },
     { workgroupSize: 1 },
   ),
 );
 
-const scanTiles = perMonoid((given, exclusive: boolean) =>
+const scanTiles = perMonoid((monoid, exclusive: boolean) =>
   kernel(
-    kernelName('scanTaskTiles', exclusive && 'exclusive', given.name),
-    { values: input(given.element), carries: input(given.partial), scanned: storage(given.result) },
-    ({ values, carries, scanned }, task) => {
-      const view = viewFor(given);
-      const { monoid } = view;
-      const tree = growingTree(monoid, TILE_LEVELS + 1);
-      const inherited = view.loadCarry(carries, task).named('inherited');
+    kernelName('scanTaskTiles', exclusive && 'exclusive', monoid.name),
+    {
+      values: input(monoid.element),
+      carries: input(monoid.partial),
+      scanned: storage(monoid.result),
+    },
+    ({ values, carries, scanned }, tile) => {
+      const tree = growingTree(monoid, LEVELS);
+      const inherited = carries.at(tile).named('inherited');
       // The carry of the subtree that is open at each level.
-      const open = times(TILE_LEVELS + 1, () => variable(inherited, 'carry'));
-      eachStep(view, values, task, (runStart, step) => {
-        const load = (run: number): Item[] => view.loadRun(values, runStart(run));
-        const store = (run: number, results: Item[]): void =>
-          view.storeRun(scanned, runStart(run), results);
-        const total = scanRuns(monoid, { exclusive, load, store }, open[0].get(), STEP_RUNS);
-        tree.push(total, step, (level, left) => {
+      const open = times(LEVELS, () => variable(inherited, 'carry'));
+      eachStep(values, tile, (step, position) => {
+        const total = stepperFor(monoid).scan(monoid, step, {
+          carry: open[0].get(),
+          exclusive,
+          store: (offset, stored) => scanned.put(step.first.add(offset), stored),
+        });
+        tree.push(total, position, (level, left) => {
           const next = monoid.combine(open[level].get(), left).named('next');
           for (const carry of open.slice(0, level + 1)) carry.set(next);
         });
@@ -160,16 +187,12 @@ const scanTiles = perMonoid((given, exclusive: boolean) =>
   ),
 );
 
-const tasksFor = (monoid: Monoid, tiles: number): number =>
-  Math.ceil(tiles / viewFor(monoid).tiles);
-
 export const taskTiles: Tiles = {
   totals(engine, monoid, values) {
     const totals = engine.scratch(monoid.partial, Math.ceil(values.length / TASK_TILE));
-    return engine.run(totalTiles(monoid), tasksFor(monoid, totals.length), { values, totals })
-      .totals;
+    return engine.run(totalTiles(monoid), totals.length, { values, totals }).totals;
   },
   scan(engine, monoid, buffers, exclusive) {
-    engine.run(scanTiles(monoid, exclusive), tasksFor(monoid, buffers.carries.length), buffers);
+    engine.run(scanTiles(monoid, exclusive), buffers.carries.length, buffers);
   },
 };
