@@ -21,18 +21,20 @@ const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const PLATFORM = `linux-${process.arch}`;
 const NAME = `isobit-${PLATFORM}`;
 
+function filesIn(folder: string): string[] {
+  return readdirSync(join(ROOT, folder)).map((file) => `${folder}/${file}`);
+}
+
 /** What is used as it is: native modules, and files that the code finds by URL. */
 const COPIED = [
   'LICENSE',
-  'bench/peers',
+  ...filesIn('bench/peers').filter((path) => path.endsWith('.py')),
   'packages/cpu/dist',
   'packages/remote/dist',
   'node_modules/koffi',
   `node_modules/@koromix/koffi-${PLATFORM}`,
   `node_modules/webgpu/dist/${PLATFORM}`,
-  ...readdirSync(join(ROOT, 'node_modules/webgpu'))
-    .filter((file) => file !== 'dist')
-    .map((file) => `node_modules/webgpu/${file}`),
+  ...filesIn('node_modules/webgpu').filter((path) => !path.endsWith('/dist')),
 ];
 
 /** One file for each module, in the checkout's layout, so that relative URLs still hold. */
