@@ -2,7 +2,9 @@ import { openWebGl2, WEBGL2_IS_AT_HAND } from '#platform';
 import { UnavailableError, type BackendName, type Device } from '@isobit/ir';
 import { Engine } from './engine.ts';
 import { BACKENDS, checkOptions, type EngineOptions, type InternalOptions } from './options.ts';
+import { findLoopCap } from './probe/loop-cap.ts';
 import { selfTest, type Verdict } from './probe/self-test.ts';
+import { watchLoops } from './probe/watch-loops.ts';
 
 /** Back ends load on first use, so that a program pays only for the one it gets. */
 export async function openDevice(backend: BackendName, options: EngineOptions): Promise<Device> {
@@ -36,12 +38,14 @@ export function candidatesFor({ backend = 'auto', device, context }: EngineOptio
 
 /** An engine on a device that is already open. It takes the device over, even if it fails. */
 export async function engineOn(device: Device, options: InternalOptions = {}): Promise<Engine> {
-  if (options.fast || options.selfTest === false) return new Engine(device, options);
+  if (options.selfTest === false) return new Engine(device, options);
   try {
+    if (options.fast) return new Engine(watchLoops(device, await findLoopCap(device)), options);
     const verdict: Verdict = await selfTest(device, options);
     if (!verdict.exact)
       throw new UnavailableError(`it failed the self-test: ${verdict.findings.join('; ')}`);
-    return new Engine(device, { ...options, softFloat: verdict.softFloat }, verdict.target);
+    const watched = watchLoops(device, verdict.loopCap);
+    return new Engine(watched, { ...options, softFloat: verdict.softFloat }, verdict.target);
   } catch (error) {
     await device.dispose();
     throw error;

@@ -1,6 +1,8 @@
-import { f32, input, kernel, output, type Device, type Target } from '@isobit/ir';
-import { Engine } from '../engine.ts';
-import type { InternalOptions } from '../options.ts';
+import { lower, type Device, type LowerOptions, type Op, type Target } from '@isobit/ir';
+import { examinationOf, type WrongAnswer } from './examination.ts';
+import { floatAnswers, flushAnswers, integerAnswers } from './known-answers.ts';
+import { findLoopCap } from './loop-cap.ts';
+import { runOnce } from './run-once.ts';
 
 /** What the self-test found, and how kernels must be lowered for this device. */
 export interface Verdict {
@@ -10,16 +12,62 @@ export interface Verdict {
   readonly findings: readonly string[];
   readonly softFloat: boolean;
   readonly target: Target;
+  /** The loop iterations after which the driver silently stops a shader, if it does. */
+  readonly loopCap?: number;
 }
 
 /** Runs known answers on a device. It leaves the device alive, with nothing allocated. */
-export async function selfTest(device: Device, options: InternalOptions): Promise<Verdict> {
-  const engine = new Engine(device, options);
-  const roundingError = kernel('roundingError', { x: input(f32), out: output(f32) }, ({ x }) => ({
-    out: x.at(1).sub(x.at(0).add(x.at(1)).sub(x.at(0))),
-  }));
-  const { out } = engine.run(roundingError, 1, { x: engine.buffer(Float32Array.of(0x1000000, 1)) });
-  const exact = (await out.read())[0] === 1;
-  const findings = exact ? [] : ['float additions are reordered'];
-  return { exact, findings, softFloat: options.softFloat ?? false, target: device.info.target };
+export async function selfTest(device: Device, options: LowerOptions): Promise<Verdict> {
+  const [verdict, loopCap] = await Promise.all([
+    findWorkarounds(device, options),
+    findLoopCap(device),
+  ]);
+  if (loopCap === undefined) return verdict;
+  const finding = `it stops a shader's loops after ${loopCap} iterations, so a kernel that needs more is an error`;
+  return { ...verdict, loopCap, findings: [...verdict.findings, finding] };
+}
+
+/** Asks again, with one more workaround each time, until all is right or nothing is left to try. */
+async function findWorkarounds(
+  device: Device,
+  { flush, guard, softFloat = false }: LowerOptions,
+): Promise<Verdict> {
+  const { kernel, count, contents, mark } = examinationOf([
+    ...integerAnswers(),
+    ...floatAnswers(),
+    ...(flush ? flushAnswers() : []),
+  ]);
+  const findings: string[] = [];
+  let { target } = device.info;
+  for (;;) {
+    const lowered = lower(kernel, target, { flush, guard, softFloat });
+    const wrong = mark(await runOnce(device, lowered, count, contents));
+    if (wrong.length === 0) return { exact: true, findings, softFloat, target };
+
+    // Floats are lowered with the help of integers, so those are put right first.
+    const integers = wrong.filter(({ isFloat }) => !isFloat);
+    const suspects = nextSuspects(integers, target);
+    for (const [op, { description }] of suspects)
+      findings.push(`${description}, so ${op} is built from other operations`);
+    if (suspects.size > 0) {
+      target = { ...target, lacks: [...target.lacks, ...suspects.keys()] };
+    } else if (integers.length === 0 && !(softFloat && !target.ieee)) {
+      findings.push(`${wrong[0].description}, so floats are computed with integers`);
+      [softFloat, target] = [true, { ...target, ieee: false }];
+    } else {
+      const [{ description }] = integers.length > 0 ? integers : wrong;
+      findings.push(`${description}, and there is no way round that`);
+      return { exact: false, findings, softFloat, target };
+    }
+  }
+}
+
+/** The operations to stop using, each with the first wrong answer that points to it. */
+function nextSuspects(wrong: readonly WrongAnswer[], { lacks }: Target): Map<Op, WrongAnswer> {
+  const suspects = new Map<Op, WrongAnswer>();
+  for (const answer of wrong) {
+    const op = answer.question.suspects.find((suspect) => !lacks.includes(suspect));
+    if (op && !suspects.has(op)) suspects.set(op, answer);
+  }
+  return suspects;
 }
