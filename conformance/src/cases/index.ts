@@ -4,6 +4,7 @@ import { forest } from './forest.ts';
 import { knownFaults } from './known-faults.ts';
 import { maths } from './maths.ts';
 import { operations } from './operations.ts';
+import { primitives } from './primitives.ts';
 
 /** The whole suite. */
 export const AREAS: readonly Area[] = [
@@ -11,6 +12,7 @@ export const AREAS: readonly Area[] = [
   operations,
   maths,
   knownFaults,
+  primitives,
   forest,
 ];
 

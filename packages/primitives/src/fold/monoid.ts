@@ -1,5 +1,6 @@
 import {
   apply,
+  coerce,
   construct,
   fitsScalar,
   i32,
@@ -132,7 +133,7 @@ function custom(what: string, operator: CustomOperator<NumericType>, type: Numer
   if (!fits || ![1, lanesOf(type)].includes(identity.length))
     throw new InputError(`${what}: the identity must be a ${type}, not ${operator.identity}`);
 
-  const known = customs.get(operator.combine) ?? new Map<string, Monoid>();
+  const known = customs.get(operator) ?? new Map<string, Monoid>();
   const key = `${type} ${identity.map((lane) => (Object.is(lane, -0) ? '-0' : lane))}`;
   const monoid = known.get(key) ?? {
     name: kernelName('custom', type),
@@ -141,10 +142,10 @@ function custom(what: string, operator: CustomOperator<NumericType>, type: Numer
     result: type,
     identity,
     enter: same,
-    combine: (earlier, later) => construct(type, [operator.combine(earlier, later)]),
+    combine: (earlier, later) => coerce(type, operator.combine(earlier, later)),
     leave: same,
   };
-  customs.set(operator.combine, known.set(key, monoid));
+  customs.set(operator, known.set(key, monoid));
   return monoid;
 }
 
