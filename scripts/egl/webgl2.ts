@@ -28,11 +28,15 @@ const LONGEST_TEXT = 1 << 16;
 /** WebGL has objects where OpenGL has numbers, and twgl tells them apart by their tags. */
 class Handle {
   readonly id: number;
-  readonly [Symbol.toStringTag]: string;
+  readonly #kind: string;
 
   constructor(kind: string, id: number) {
     this.id = id;
-    this[Symbol.toStringTag] = `WebGL${kind}`;
+    this.#kind = kind;
+  }
+
+  get [Symbol.toStringTag](): string {
+    return `WebGL${this.#kind}`;
   }
 }
 

@@ -1,6 +1,7 @@
 import { InputError } from '@isobit/ir';
 import type { Area } from '../suite/case.ts';
 import { forest } from './forest.ts';
+import { kernels } from './kernels.ts';
 import { knownFaults } from './known-faults.ts';
 import { maths } from './maths.ts';
 import { operations } from './operations.ts';
@@ -11,6 +12,7 @@ export const AREAS: readonly Area[] = [
   // One line for each area.
   operations,
   maths,
+  kernels,
   knownFaults,
   primitives,
   forest,

@@ -11,9 +11,15 @@ function integerAnswers(): Case {
     ({ x, out }) => {
       const three = x.at(6).bitcast(u32);
       [
-        ...[i32(12568701).or(771751936), x.at(0).or(771751936), x.at(0).or(x.at(1))],
-        ...[i32(91).rem(x.at(2)), x.at(3).rem(x.at(2))],
-        ...[i32(-1).rem(768), x.at(4).rem(768), x.at(4).rem(x.at(5)), i32(-1).rem(x.at(5))],
+        i32(12568701).or(771751936),
+        x.at(0).or(771751936),
+        x.at(0).or(x.at(1)),
+        i32(91).rem(x.at(2)),
+        x.at(3).rem(x.at(2)),
+        i32(-1).rem(768),
+        x.at(4).rem(768),
+        x.at(4).rem(x.at(5)),
+        i32(-1).rem(x.at(5)),
         ...[
           u32(4294967294).rem(three),
           x.at(7).bitcast(u32).rem(3),

@@ -27,8 +27,8 @@ export interface Item {
 }
 
 const INTEGER_EDGES = [
-  ...[0, 1, 2, 3, 7, 31, 32, 33, 255, 768, 0xffff, 0x10000, 0x1000001, 0x7fffffff],
-  ...[0x80000000, 0x80000001, 0xffffff80, 0xfffffffe, 0xffffffff],
+  0, 1, 2, 3, 7, 31, 32, 33, 255, 768, 0xffff, 0x10000, 0x1000001, 0x7fffffff, 0x80000000,
+  0x80000001, 0xffffff80, 0xfffffffe, 0xffffffff,
 ];
 const FLOAT_EDGES = [0, -0, 1, -1, 0.5, -0.5, 1.5, 2.5, 2, 3, 0.1, -7.1, 0.99999994];
 

@@ -99,11 +99,15 @@ function writeKernel(recipe: Recipe, layout: Layout, index: Value<'u32'>): void 
   const loaded = (name: string, type: NumericType, at: Value<'u32'>): Value =>
     define(type, { kind: 'load', memory: name, index: at.operand(), offset: 0 });
   const givens = [
-    ...[index, invocationCount(), ...(recipe.scheduled ? [localIndex(), workgroupIndex()] : [])],
+    index,
+    invocationCount(),
+    ...(recipe.scheduled ? [localIndex(), workgroupIndex()] : []),
     ...uniforms.map(({ name, type }) => define(type, { kind: 'uniform', uniform: name })),
     ...memories.slice(0, 2).map(({ name, type }) => loaded(name, type, index)),
-    ...[loaded('reals', 'f32', index.add(1)), loaded('reals', 'f32', index.shr(1))],
-    ...[loaded('words', 'u32', index.shr(1)), loaded('words', 'i32', index.add(2))],
+    loaded('reals', 'f32', index.add(1)),
+    loaded('reals', 'f32', index.shr(1)),
+    loaded('words', 'u32', index.shr(1)),
+    loaded('words', 'i32', index.add(2)),
   ];
   for (const value of givens) scope.add({ value, span: DATA }, { spare: true });
   const first = [scope.drawType(), scope.drawType()].map((type) => variable(scope.pickTame(type)));

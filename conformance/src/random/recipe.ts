@@ -3,8 +3,25 @@ import { Dice } from '../dice.ts';
 
 const NESTING = ['branch', 'count', 'repeat', 'call', 'rounds'] as const;
 const PORTABLE = [
-  ...['op', 'op', 'op', 'floatOp', 'floatOp', 'shuffle', 'load', 'load', 'store', 'store'],
-  ...['variable', 'assign', 'assign', 'jump', 'branch', 'branch', 'count', 'repeat', 'call'],
+  'op',
+  'op',
+  'op',
+  'floatOp',
+  'floatOp',
+  'shuffle',
+  'load',
+  'load',
+  'store',
+  'store',
+  'variable',
+  'assign',
+  'assign',
+  'jump',
+  'branch',
+  'branch',
+  'count',
+  'repeat',
+  'call',
 ] as const;
 const SCHEDULED = ['exchange', 'tally', 'atomic', 'storage', 'rounds'] as const;
 
@@ -94,7 +111,7 @@ class Recipes extends fc.Arbitrary<Recipe> {
     return new fc.Value(drawRecipe(dice, this.#options), undefined);
   }
 
-  canShrinkWithoutContext(_: unknown): _ is Recipe {
+  canShrinkWithoutContext(_value: unknown): _value is Recipe {
     return false;
   }
 

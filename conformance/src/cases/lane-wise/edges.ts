@@ -3,8 +3,8 @@ import { toBits, type Scalar } from '@isobit/ir';
 const floats = (...values: number[]): number[] => values.map((value) => toBits('f32', value));
 
 const INTEGERS = [
-  ...[0, 1, 2, 3, 7, 31, 32, 33, 91, 768, 0xffff, 0x10000, 0x1000001, 0x1000003, 0x7fffffc0],
-  ...[0x7fffffff, 0x80000000, 0x80000001, 0x80000080, 0xfffffff9, 0xfffffffe, 0xffffffff],
+  0, 1, 2, 3, 7, 31, 32, 33, 91, 768, 0xffff, 0x10000, 0x1000001, 0x1000003, 0x7fffffc0, 0x7fffffff,
+  0x80000000, 0x80000001, 0x80000080, 0xfffffff9, 0xfffffffe, 0xffffffff,
 ];
 
 /** Operands on which implementations tend to go wrong. */
@@ -37,7 +37,10 @@ export function edgesOf(scalar: Scalar): number[] {
       4294967040,
       4294967296,
     ),
-    ...[0x00800001, 0x8c7fffff, 0x7effffff, 0xff7fffff],
+    0x00800001,
+    0x8c7fffff,
+    0x7effffff,
+    0xff7fffff,
   ];
 }
 
