@@ -1,13 +1,16 @@
 import { defineConfig } from 'vitest/config';
 import { driverEnvironment } from './scripts/drivers.ts';
 
-export default defineConfig({
-  test: {
-    include: ['{packages/*,conformance,.}/test/**/*.test.ts'],
-    env: driverEnvironment(),
-    // Dawn is a native module, which is safe in processes and not in threads.
-    pool: 'forks',
-    testTimeout: 180_000,
-    hookTimeout: 180_000,
-  },
+export default defineConfig(({ mode }) => {
+  const isDeep = mode === 'deep';
+  return {
+    test: {
+      include: [`{packages/*,conformance,.}/test/**/*.${isDeep ? 'deep' : 'test'}.ts`],
+      env: driverEnvironment(),
+      // Dawn is a native module, which is safe in processes and not in threads.
+      pool: 'forks',
+      testTimeout: isDeep ? 3_600_000 : 180_000,
+      hookTimeout: 180_000,
+    },
+  };
 });
