@@ -1,0 +1,15 @@
+import type { Operation } from '@isobit/engine';
+import { repulsion } from './device/repulsion.ts';
+
+export {
+  createLayout,
+  resumeLayout,
+  type LayoutOptions,
+  type ResumeLayoutOptions,
+} from './create-layout.ts';
+export type { LayoutChange } from './host/changes.ts';
+export type { Layout, LayoutRun, LayoutRunOptions } from './layout.ts';
+export type { LayoutProgress } from './progress.ts';
+export type { EdgeForce, LayoutSettings } from './settings.ts';
+
+export const layoutOperations: readonly Operation[] = [repulsion];

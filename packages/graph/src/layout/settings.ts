@@ -1,0 +1,167 @@
+import { InputError, type Value } from '@isobit/ir';
+import { checkSharding, type ShardingOptions } from '../sparse/sparse-matrix.ts';
+import { FARTHEST, NEAREST } from './device/space.ts';
+
+/** How hard an edge pulls its ends together, as kernel code. The distance is always above zero. */
+export type EdgeForce = (distance: Value<'f32'>, weight: Value<'f32'>) => Value<'f32'>;
+
+/** The choices that decide a layout's bits, which a checkpoint therefore holds. */
+export interface LayoutSettings {
+  readonly dimensions: 2 | 3;
+  readonly seed: number;
+  /** The strength of repulsion. */
+  readonly scalingRatio: number;
+  readonly gravity: number;
+  /** Gravity grows with the distance from the origin. */
+  readonly strongGravityMode: boolean;
+  /** An edge pulls with the size of its weight to this power. The default suits the weights. */
+  readonly edgeWeightInfluence: number;
+  /** Dissuades hubs: an edge's pull is divided by its source's mass. */
+  readonly outboundAttractionDistribution: boolean;
+  /** An edge pulls with the logarithm of its length. */
+  readonly linLogMode: boolean;
+  /** Keeps the nodes' discs from overlapping. */
+  readonly adjustSizes: boolean;
+  /** `false` is the same as a theta of 0. */
+  readonly barnesHutOptimize: boolean;
+  /** A cell stands in for its nodes when its width over its distance is at most this. */
+  readonly barnesHutTheta: number;
+  /** ForceAtlas2's adaptive speed, or kick-drift-kick. */
+  readonly integrator: 'adaptive' | 'kdk';
+  /** For `adaptive`: more is faster and less steady. */
+  readonly jitterTolerance: number;
+  /** For `adaptive`: divides each move. */
+  readonly slowDown: number;
+  /** For `kdk`: the first step's length in time. */
+  readonly timeStep: number;
+  /** For `kdk`: the share of its velocity that a node loses in each step. */
+  readonly damping: number;
+  /** For `kdk`: the share by which each step is shorter than the last. */
+  readonly cooling: number;
+  /** For `kdk`. */
+  readonly maxAcceleration: number;
+  /** The farthest that a node goes in one step. */
+  readonly maxMove: number;
+  /** Below 1, each step takes a seeded mini-batch of this share of the edges, which pull the harder. */
+  readonly edgeFraction: number;
+  /** Steps between renumberings of the nodes along a space-filling curve, or 0 for none. */
+  readonly reorderEvery: number;
+}
+
+export interface Settings extends LayoutSettings, ShardingOptions {
+  readonly edgeForce?: EdgeForce;
+}
+
+const [LOW, HIGH] = [NEAREST, 1 / NEAREST];
+const WORD = 0xffffffff;
+
+type Rule =
+  | { readonly among: readonly unknown[] }
+  | { least: number; most: number; orZero?: true; whole?: true };
+
+const FLAG = { among: [true, false] };
+const RULES: Record<keyof LayoutSettings, Rule> = {
+  dimensions: { among: [2, 3] },
+  seed: { least: 0, most: WORD, whole: true },
+  scalingRatio: { least: LOW, most: HIGH, orZero: true },
+  gravity: { least: LOW, most: HIGH, orZero: true },
+  strongGravityMode: FLAG,
+  edgeWeightInfluence: { least: 0, most: 64 },
+  outboundAttractionDistribution: FLAG,
+  linLogMode: FLAG,
+  adjustSizes: FLAG,
+  barnesHutOptimize: FLAG,
+  barnesHutTheta: { least: 0, most: 16 },
+  integrator: { among: ['adaptive', 'kdk'] },
+  jitterTolerance: { least: 0.001, most: 1000 },
+  slowDown: { least: 0.001, most: 10000 },
+  timeStep: { least: 0.001, most: 1000 },
+  damping: { least: 0, most: 1 },
+  cooling: { least: LOW, most: 1, orZero: true },
+  maxAcceleration: { least: 0.001, most: FARTHEST },
+  maxMove: { least: 0.001, most: FARTHEST },
+  edgeFraction: { least: 0.001, most: 1 },
+  reorderEvery: { least: 0, most: WORD, whole: true },
+};
+
+export const SETTING_NAMES = Object.keys(RULES) as (keyof LayoutSettings)[];
+
+function checkRule(name: string, value: unknown, rule: Rule): void {
+  if ('among' in rule) {
+    if (rule.among.includes(value)) return;
+    throw new InputError(`${name} must be ${rule.among.join(' or ')}, not ${String(value)}`);
+  }
+  const { least, most, orZero, whole } = rule;
+  const isInRange = typeof value === 'number' && value >= least && value <= most;
+  if ((isInRange && (!whole || Number.isInteger(value))) || (orZero && value === 0)) return;
+  const kind = `${orZero ? '0 or ' : ''}a ${whole ? 'whole ' : ''}number`;
+  throw new InputError(
+    `${name} must be ${kind} from ${Number(least.toPrecision(3))} to ${most}, not ${String(value)}`,
+  );
+}
+
+export function checkCount(name: string, value: unknown, most = WORD): void {
+  checkRule(name, value, { least: 0, most, whole: true });
+}
+
+/** Checks the settings that are present, and refuses any name that is not one. */
+export function checkSettings(given: Partial<Settings>): void {
+  const known = [...SETTING_NAMES, 'edgeForce', 'shardSize', 'tileShards', 'storage'];
+  for (const [name, value] of Object.entries(given)) {
+    if (!known.includes(name)) throw new InputError(`a layout has no option "${name}"`);
+    if (value !== undefined && name in RULES)
+      checkRule(name, value, RULES[name as keyof LayoutSettings]);
+  }
+  if (given.edgeForce !== undefined && typeof given.edgeForce !== 'function')
+    throw new InputError('edgeForce must be a function of a distance and a weight');
+  checkSharding(given);
+}
+
+/** About how far from the origin repulsion and springs of weight 1 balance, for a total mass. */
+export function naturalRadius(
+  { scalingRatio }: Pick<Settings, 'scalingRatio'>,
+  mass: number,
+): number {
+  return Math.min(Math.max(Math.sqrt(scalingRatio * mass), 1), FARTHEST / 64);
+}
+
+/** With fewer nodes than this, their positions fit in a cache in any order. */
+const NODES_WORTH_REORDERING = 50_000;
+/** ForceAtlas2's limit on a move while it prevents overlaps. */
+const SIZED_MAX_MOVE = 10;
+
+export function withDefaults(
+  given: Partial<Settings>,
+  nodeCount: number,
+  edgeCount: number,
+): Settings {
+  const chosen = Object.fromEntries(
+    Object.entries(given).filter(([, value]) => value !== undefined),
+  );
+  const { scalingRatio = 10, strongGravityMode = given.gravity === undefined } = given;
+  const radius = naturalRadius({ scalingRatio }, nodeCount + 2 * edgeCount);
+  return {
+    dimensions: 2,
+    seed: 1,
+    scalingRatio,
+    gravity: strongGravityMode ? 0.05 : 1,
+    strongGravityMode,
+    edgeWeightInfluence: 1,
+    outboundAttractionDistribution: false,
+    linLogMode: false,
+    adjustSizes: false,
+    barnesHutOptimize: true,
+    barnesHutTheta: 0.7,
+    integrator: 'adaptive',
+    jitterTolerance: 1,
+    slowDown: 1,
+    timeStep: 0.8,
+    damping: 0.1,
+    cooling: 0.005,
+    maxAcceleration: radius,
+    maxMove: given.adjustSizes ? SIZED_MAX_MOVE : radius,
+    edgeFraction: 1,
+    reorderEvery: nodeCount >= NODES_WORTH_REORDERING ? 100 : 0,
+    ...chosen,
+  };
+}
