@@ -18,3 +18,23 @@ export {
   type SpanningForest,
   type SpanningForestOptions,
 } from '@isobit/graph';
+export {
+  sparseMatrix,
+  type CsrArrays,
+  type ShardingOptions,
+  type SparseMatrix,
+  type SparseMatrixOptions,
+} from '@isobit/graph';
+export {
+  createLayout,
+  resumeLayout,
+  type EdgeForce,
+  type Layout,
+  type LayoutChange,
+  type LayoutOptions,
+  type LayoutProgress,
+  type LayoutRun,
+  type LayoutRunOptions,
+  type LayoutSettings,
+  type ResumeLayoutOptions,
+} from '@isobit/graph';

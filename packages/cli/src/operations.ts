@@ -1,5 +1,5 @@
 import { collectiveOperations, type Operation } from '@isobit/engine';
-import { forestOperations } from '@isobit/graph';
+import { forestOperations, layoutOperations, sparseOperations } from '@isobit/graph';
 import { primitiveOperations } from '@isobit/primitives';
 
 /** Every operation that has more than one strategy. */
@@ -7,4 +7,6 @@ export const OPERATIONS: readonly Operation[] = [
   ...collectiveOperations,
   ...primitiveOperations,
   ...forestOperations,
+  ...sparseOperations,
+  ...layoutOperations,
 ];
