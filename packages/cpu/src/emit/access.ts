@@ -109,7 +109,14 @@ export function store(site: Site, type: Type, value: Code): Code {
       storeLane(address, bytes, value, lane),
     ),
   );
-  return when(exists(site, reach), whole, partial);
+  // With the value used only in branches, V8 would copy all that computes it into each of them.
+  const target = op(
+    'select',
+    op('i32.add', address, i32(bytes)),
+    discardAddress(),
+    exists(site, reach),
+  );
+  return [write(target, 0), when(op('i32.eqz', exists(site, reach)), partial)];
 }
 
 export function clear({ base, offset, bytes = 0 }: Extent): Code {

@@ -31,6 +31,7 @@ import {
   extractLane,
   scalarConstant,
   scalarOp,
+  selectVectors,
   shiftVector,
   vectorOp,
 } from './operations.ts';
@@ -198,6 +199,7 @@ export class Emitter {
     const codes = args.map((arg) => this.operand(arg));
     const [from, to] = [scalarOf(args.at(-1)!.type), scalarOf(type)];
     if (lanesOf(type) === 1) return scalarOp(name, codes, from, to);
+    if (name === 'select') return selectVectors(codes, args);
     if ((name === 'shl' || name === 'shr') && this.#isSplat(args[1])) {
       return shiftVector(name, from, codes[0], this.lane(args[1], 0));
     }

@@ -1,5 +1,13 @@
 /** The IR's operations on scalars and on `v128`s. An operand's code may be repeated, so it must be a local or a constant. */
-import { scalarOf, type Constant, type Op, type Scalar, lanesOf } from '@isobit/ir';
+import {
+  isConstant,
+  lanesOf,
+  scalarOf,
+  type Constant,
+  type Op,
+  type Operand,
+  type Scalar,
+} from '@isobit/ir';
 import { bytesOf, i32, i64, op, shuffle, v128, type Code } from '../wasm/code.ts';
 
 const ORDERINGS: readonly Op[] = ['lt', 'le', 'gt', 'ge'];
@@ -120,6 +128,19 @@ function divideVectors(a: Code, b: Code): Code {
     return op('f64x2.add', op('f64x2.floor', op('f64x2.div', widen(a), widen(b))), bias);
   });
   return shuffle(low, high, [0, 2, 4, 6]);
+}
+
+const isZero = (operand: Operand): boolean =>
+  isConstant(operand) && operand.bits.every((bits) => bits === 0);
+
+/** Against zero this is one instruction, where x86 takes three for the general case. */
+export function selectVectors(
+  [mask, accept, reject]: readonly Code[],
+  args: readonly Operand[],
+): Code {
+  if (isZero(args[2])) return op('v128.and', accept, mask);
+  if (isZero(args[1])) return op('v128.andnot', reject, mask);
+  return op('v128.bitselect', accept, reject, mask);
 }
 
 /** Lanes from `lanes` on may hold anything. */

@@ -34,7 +34,7 @@ import {
 import { clear } from './access.ts';
 import type { Emitter } from './emitter.ts';
 import type { Locals } from './locals.ts';
-import { shiftVector, splat, vectorConstant, vectorOp } from './operations.ts';
+import { selectVectors, shiftVector, splat, vectorConstant, vectorOp } from './operations.ts';
 import { picksOf } from './shuffles.ts';
 import { loadWide, storeWide, type WideSite } from './wide-access.ts';
 
@@ -265,13 +265,10 @@ export class WideEmitter {
       if ((name === 'shl' || name === 'shr') && this.#spread.isUniform(args[1])) {
         return shiftVector(name, from, first, this.#scalar.lane(args[1], lane));
       }
-      return vectorOp(
-        name,
-        vectors.map((vector) => vector[lane]),
-        from,
-        to,
-        WIDTH,
-      );
+      const codes = vectors.map((vector) => vector[lane]);
+      return name === 'select'
+        ? selectVectors(codes, args)
+        : vectorOp(name, codes, from, to, WIDTH);
     });
   }
 }
