@@ -18,7 +18,7 @@ import {
   type Readable,
   type Value,
 } from '@isobit/ir';
-import { pairUp, stretchSum, treeSum, type Sum } from './order.ts';
+import { pairUp, stretchSum, treeSum, unrolledRowSum, type Sum } from './order.ts';
 import { FAN_IN, SLICE } from './shards.ts';
 import { kernelName, termParameters, termsOf, type TermKind } from './terms.ts';
 
@@ -183,17 +183,11 @@ export const sumRowBlocks = variants((...kind: TermKind) =>
       const { shardSize, blockStarts, rowStarts, firstShards, hubTotals, sums } = handles;
       const sumRow = (row: Index): void => {
         const [start, length] = [rowStarts.at(row), lengthOf(rowStarts, row)];
-        const stretch = {
-          start,
-          length,
-          longest: FAN_IN * LARGEST_SHARD,
-          stride: 1,
-          skipped: u32(0),
-        };
+        const stretch = { start, length, longest: FAN_IN * LARGEST_SHARD };
         when(
           length.gt(shardSize.mul(FAN_IN)),
           () => sums.put(row, hubTotals.at(firstShards.at(row))),
-          () => sums.put(row, stretchSum(kind[1], termsOf(kind, handles, row), stretch)),
+          () => sums.put(row, unrolledRowSum(kind[1], termsOf(kind, handles, row), stretch)),
         );
       };
       range(blockStarts.at(block), blockStarts.at(block.add(1)), sumRow, { name: 'row' });

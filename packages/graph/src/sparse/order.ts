@@ -5,9 +5,11 @@
  */
 import {
   construct,
+  i32x4,
   localArray,
   loopWhile,
   range,
+  select,
   variable,
   when,
   type FloatType,
@@ -59,6 +61,8 @@ export function treeSum(
 /** The terms of one row, by the entry's place in the arrays. */
 export interface RowTerms {
   term(entry: Index): Sum;
+  /** The same for four entries in a row, with zero for those that are absent. */
+  fourTerms(first: Index, isPresent: Value<'boolx4'>): Sum[];
   /** Whether a run counts, by its number within the row. Absent when all do. */
   keepsRun?(run: Index): Value<'bool'>;
 }
@@ -91,4 +95,37 @@ export function stretchSum(type: FloatType, terms: RowTerms, stretch: Stretch): 
     else addRun();
     return sum.get();
   });
+}
+
+/** Most rows are one leaf of this many runs. */
+const LEAF_RUNS = 4;
+
+/**
+ * The same sum of a whole row, for a core that predicts branches. Runs are written out, and terms
+ * past the row's end are masked, so that the loads of many entries overlap.
+ */
+export function unrolledRowSum(
+  type: FloatType,
+  terms: RowTerms,
+  { start, length, longest }: Pick<Stretch, 'start' | 'length' | 'longest'>,
+): Sum {
+  const runSum = (run: Index): Sum => {
+    const first = start.add(run.mul(RUN)).named('first');
+    const left = length.sub(run.mul(RUN)).to('i32').named('left');
+    const wanted = terms.keepsRun ? select(terms.keepsRun(run), left, 0) : left;
+    return [0, 4].reduce((sum, skipped) => {
+      const isPresent = i32x4(0, 1, 2, 3).add(skipped).lt(wanted);
+      return terms.fourTerms(first.add(skipped), isPresent).reduce((a, b) => a.add(b), sum);
+    }, zeroOf(type));
+  };
+  const subtree = (run: Index, runs: number): Sum => {
+    if (runs === 1) return runSum(run);
+    const [total, right] = [variable(subtree(run, runs / 2), 'runsSum'), run.add(runs / 2)];
+    when(right.mul(RUN).lt(length), () => total.set(total.add(subtree(right, runs / 2))));
+    return total.get();
+  };
+  const size = RUN * LEAF_RUNS;
+  return treeSum(type, length.add(size - 1).div(size), longest / size, (leaf) =>
+    subtree(leaf.mul(LEAF_RUNS), LEAF_RUNS),
+  );
 }

@@ -1,9 +1,12 @@
 /** What is summed along a row, kept clear of subnormals. */
 import {
   i32,
+  i32x4,
   input,
+  lanesOf,
   philox,
   select,
+  shuffle,
   u32,
   u32x2,
   u32x3,
@@ -24,28 +27,34 @@ export type Form = 'product' | 'laplacian' | 'sampled';
 /** What tells one kernel's terms from another's, as arguments for `variants`. */
 export type TermKind = [form: Form, type: FloatType, weighted: boolean];
 
+type Words = Value<'i32' | 'i32x2' | 'i32x3' | 'i32x4'>;
+
 const MAGNITUDE = 0x7fffffff;
 const bitsOfPower = (exponent: number): number => (127 + exponent) << 23;
 
 /** Sums and differences of floats from 2^-100 up are never subnormal. */
 const SMALLEST_TERM = -100;
 
-/** Zero in each lane whose magnitude has bits below `least`. No float operation sees that lane. */
-function zeroBelowBits<T extends FloatType>(x: Value<T>, least: Value<'i32'>): Value<T> {
+/** Zero in each lane whose magnitude's bits are at most `bound`. No float operation sees that lane. */
+function zeroUpTo<T extends FloatType>(x: Value<T>, bound: Words): Value<T> {
   const bits = (x as Sum).bitcast('i32');
-  return select(bits.and(MAGNITUDE).lt(least), 0, bits).bitcast('f32') as Value as Value<T>;
+  return select(bits.and(MAGNITUDE).gt(bound), bits, 0).bitcast('f32') as Value as Value<T>;
 }
+
+const boundBelow = (exponent: number): Value<'i32'> => i32(bitsOfPower(exponent) - 1);
 
 /** Zero in each lane whose magnitude is below `2^exponent`. */
 export function zeroBelow<T extends FloatType>(x: Value<T>, exponent: number): Value<T> {
-  return zeroBelowBits(x, i32(bitsOfPower(exponent)));
+  return zeroUpTo(x, boundBelow(exponent));
 }
 
 /** Adding two floats' bits adds their logarithms, near enough to foresee a tiny product. */
-function weighed(weight: Value<'f32'>, x: Sum): Sum {
+function boundOfFactor(weight: Sum): Words {
   const size = weight.bitcast('i32').and(MAGNITUDE);
-  const least = i32(bitsOfPower(SMALLEST_TERM) + bitsOfPower(0)).sub(size);
-  return zeroBelowBits(x, least.max(bitsOfPower(-126))).mul(weight);
+  return size
+    .neg()
+    .add(boundBelow(SMALLEST_TERM).add(bitsOfPower(0)))
+    .max(boundBelow(-126));
 }
 
 type TermParameters = {
@@ -64,21 +73,34 @@ export function termParameters(...[form, type, weighted]: TermKind): Required<Te
 }
 
 export function termsOf(
-  [form, , weighted]: TermKind,
+  [form, type, weighted]: TermKind,
   { columns, x, weights, sample }: Handles<Required<TermParameters>>,
   row: Value<'u32'>,
 ): RowTerms {
   const own = form === 'product' ? undefined : zeroBelow(x.at(row), SMALLEST_TERM).named('own');
-  const term = (entry: Value<'u32'>): Sum => {
+  const factorAt = (entry: Value<'u32'>): Sum => {
     const other = x.at(columns.at(entry)).named('other');
-    if (!own) return weighted ? weighed(weights.at(entry), other) : zeroBelow(other, SMALLEST_TERM);
-    const difference = zeroBelow(other, SMALLEST_TERM).sub(own).named('difference');
-    return weighted ? weighed(weights.at(entry), difference) : difference;
+    return own ? zeroBelow(other, SMALLEST_TERM).sub(own).named('difference') : other;
   };
-  if (form !== 'sampled') return { term };
+  const term = (entry: Value<'u32'>): Sum => {
+    if (!weighted) return own ? factorAt(entry) : zeroBelow(factorAt(entry), SMALLEST_TERM);
+    const weight = weights.at(entry).named('weight');
+    return zeroUpTo(factorAt(entry), boundOfFactor(weight)).mul(weight);
+  };
+  const fourTerms: RowTerms['fourTerms'] = (first, isPresent) => {
+    const scales = weighted ? select(isPresent, weights.vectorAt(first, 4), 0) : undefined;
+    const usual = scales ? boundOfFactor(scales) : own ? i32(0) : boundBelow(SMALLEST_TERM);
+    const bounds = select(isPresent, i32x4(usual), MAGNITUDE);
+    return [0, 1, 2, 3].map((k) => {
+      const lanes = Array<number>(lanesOf(type)).fill(k);
+      const factor = zeroUpTo(factorAt(first.add(k)), shuffle([bounds], lanes));
+      return scales ? factor.mul(shuffle([scales], lanes)) : factor;
+    });
+  };
+  if (form !== 'sampled') return { term, fourTerms };
   const keepsRun = (run: Value<'u32'>): Value<'bool'> =>
     philox(u32x4(row, run, sample.y, 0), u32x2(sample.x, 0)).x.lt(sample.z);
-  return { term, keepsRun };
+  return { term, fourTerms, keepsRun };
 }
 
 export function kernelName(
