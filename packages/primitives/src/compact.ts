@@ -14,7 +14,8 @@ import {
 } from '@isobit/ir';
 import { checkBuffer, checkSameLength } from './checks.ts';
 import { nonZeroCount } from './fold/monoid.ts';
-import { TASK_TILE, taskTiles } from './fold/tasks.ts';
+import { TASK_TILE } from './fold/steps.ts';
+import { taskTiles } from './fold/tasks.ts';
 import { asWords } from './gather.ts';
 import { kernelName } from './names.ts';
 import { scan, scanWith } from './scan.ts';

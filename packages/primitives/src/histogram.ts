@@ -1,14 +1,16 @@
-import { partitionPoint, type DeviceBuffer, type Engine } from '@isobit/engine';
+import type { DeviceBuffer, Engine } from '@isobit/engine';
 import {
   fromBits,
   input,
   InputError,
   kernel,
   output,
+  range as countUp,
   select,
   toBits,
   u32,
   uniform,
+  variable,
   variants,
 } from '@isobit/ir';
 import { checkBuffer, checkOptions, checkWhole, SCALARS } from './checks.ts';
@@ -41,16 +43,22 @@ const recordCount = variants((): Monoid => ({
   enter: () => u32(1),
 }));
 
-/** Searches the edges, where arithmetic would round some values into the wrong bin. */
+/**
+ * Searches the edges, where arithmetic would round some values into the wrong bin. Every value
+ * takes the same number of rounds, so neighbours can share SIMD lanes.
+ */
 const findBins = variants((scalar: Scalar32) =>
   kernel(
     kernelName('findBins', scalar),
     { highest: uniform(u32), edges: input(u32), values: input(u32), bins: output(u32) },
     ({ highest, edges, values }, index) => {
       const rank = rankOf(values.at(index), scalar).named('rank');
-      const passed = partitionPoint(u32(0), edges.length, (k) =>
-        rankOf(edges.at(k), scalar).le(rank),
-      );
+      const passed = variable(u32(0), 'passed');
+      const skipped = edges.length.leadingZeros().named('skipped');
+      countUp(skipped, 32, (round) => {
+        const further = passed.add(u32(0x80000000).shr(round)).min(edges.length).named('further');
+        passed.set(select(rankOf(edges.at(further.sub(1)), scalar).le(rank), further, passed));
+      });
       return { bins: select(rank.le(rankOf(highest, scalar)), passed, 0).sub(1) };
     },
   ),

@@ -57,9 +57,8 @@ const same = (item: Item): Item => item;
 
 function flushed(item: Item): Item {
   const bits = item.bitcast(i32) as Value<'i32'>;
-  // With the sign bit set, the subtraction wraps to a positive number only for a tiny magnitude.
-  const isKept = bits.or(-0x80000000).sub(SMALLEST_ADDEND).shr(31);
-  return bits.and(isKept).bitcast('f32').named('addend');
+  const isKept = bits.and(0x7fffffff).gt(SMALLEST_ADDEND - 1);
+  return select(isKept, bits, 0).bitcast('f32').named('addend');
 }
 
 const sum: (type: NumericType) => Monoid = variants((type: NumericType): Monoid => {

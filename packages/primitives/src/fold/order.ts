@@ -149,8 +149,8 @@ export function scanRuns(
 }
 
 export interface GrowingTree {
-  /** Adds the node at `position`. `closed` sees the left subtree that it completes. */
-  push(node: Item, position: Word, closed?: (level: number, total: Item) => void): void;
+  /** Adds the node at `position`. */
+  push(node: Item, position: Word): void;
   /** The total of the `count` nodes pushed, followed by `rest`. */
   total(count: Word, rest: Item): Item;
 }
@@ -159,12 +159,9 @@ export interface GrowingTree {
 export function growingTree(monoid: Monoid, levels: number): GrowingTree {
   const waiting = times(levels, () => variable(identityOf(monoid), 'subtree'));
   return {
-    push(node, position, closed) {
+    push(node, position) {
       const climb = (level: number, total: Item): void => {
-        const wait = (): void => {
-          waiting[level].set(total);
-          closed?.(level, total);
-        };
+        const wait = (): void => waiting[level].set(total);
         if (level === levels - 1) return wait();
         when(position.and(1 << level).eq(0), wait, () =>
           climb(level + 1, monoid.combine(waiting[level].get(), total)),

@@ -1,146 +1,112 @@
-/** Each task streams through one tile, four runs at a step, and keeps the tree in variables. */
+/** Each task streams through one tile. */
 import {
   input,
   kernel,
   lanesOf,
   range,
   scalarOf,
-  select,
   shuffle,
   storage,
-  u32x4,
   variable,
   vectorOf,
-  when,
-  type NumericType,
-  type Readable,
+  workgroupArray,
 } from '@isobit/ir';
 import { kernelName, times } from '../names.ts';
 import type { Word } from '../ordering.ts';
 import { identityOf, perMonoid, type Item, type Monoid } from './monoid.ts';
-import {
-  foldPairwise,
-  foldRun,
-  foldRuns,
-  growingTree,
-  loadElements,
-  loadWhole,
-  prefixesOf,
-  resultsOf,
-  RUN,
-  scanRuns,
-  storeMany,
-} from './order.ts';
+import { foldPairwise, foldRun, growingTree } from './order.ts';
 import type { Tiles } from './passes.ts';
+import {
+  eachStep,
+  loadAcross,
+  loadQuads,
+  quadIdentity,
+  STEP,
+  stepperFor,
+  TASK_TILE,
+  transposed,
+  type Step,
+} from './steps.ts';
 
-const STEP_RUNS = 4;
-const STEP = 32;
-export const TASK_TILE = 8192;
 /** Enough for a tree over all the steps of a tile. */
 const LEVELS = 9;
 
-/** The elements of one step. Only the last step of all may not be whole. */
-interface Step {
-  readonly values: Readable<NumericType>;
-  readonly first: Word;
-  readonly isWhole: boolean;
+function totalInVariables(monoid: Monoid, values: Step['values'], tile: Word): Item {
+  const tree = growingTree(monoid, LEVELS);
+  const steps = eachStep(values, tile, (step, position) =>
+    tree.push(stepperFor(monoid).total(monoid, step), position),
+  );
+  return tree.total(steps, identityOf(monoid));
 }
 
-interface StepScan {
-  readonly carry: Item;
+/** Keeps the tree in lanes too. Scratch memory starts as zero, so that must be the identity. */
+function totalInScratch(monoid: Monoid, values: Step['values'], tile: Word): Item {
+  const nodes = workgroupArray(vectorOf(scalarOf(monoid.partial), 4), TASK_TILE / STEP, 'nodes');
+  eachStep(values, tile, (step, position) =>
+    nodes.put(position, foldRun(monoid, loadAcross(monoid, step))),
+  );
+  for (let parents = TASK_TILE / STEP / 4; parents >= 1; parents /= 4) {
+    range(0, parents, (parent) => {
+      const children = times(4, (k) => nodes.at(parent.mul(4).add(k)));
+      nodes.put(parent, foldPairwise(monoid, transposed(children)));
+    });
+  }
+  return foldPairwise(monoid, nodes.at(0).lanes());
+}
+
+/** No order can show among integers, so they need neither runs nor a tree. */
+const isOrderFree = ({ integerOp, laneWise, element }: Monoid): boolean =>
+  integerOp !== undefined && laneWise === true && lanesOf(element) === 1;
+
+function totalInAnyOrder(monoid: Monoid, values: Step['values'], tile: Word): Item {
+  const total = variable(quadIdentity(monoid), 'total');
+  eachStep(values, tile, (step) =>
+    total.set(monoid.combine(total.get(), foldPairwise(monoid, loadQuads(monoid, step)))),
+  );
+  return foldPairwise(monoid, total.get().lanes());
+}
+
+interface TileScan {
+  readonly inherited: Item;
   readonly exclusive: boolean;
-  store(offset: number, stored: Item): void;
+  store(index: Word, stored: Item): void;
 }
 
-/** Both give the step's total. */
-interface Stepper {
-  total(monoid: Monoid, step: Step): Item;
-  scan(monoid: Monoid, step: Step, scan: StepScan): Item;
-}
-
-function runsOf(monoid: Monoid, { values, first, isWhole }: Step): (run: number) => Item[] {
-  return (run) => (isWhole ? loadWhole : loadElements)(monoid, values, first.add(run * RUN), RUN);
-}
-
-const runByRun: Stepper = {
-  total: (monoid, step) => foldRuns(monoid, STEP_RUNS, runsOf(monoid, step)),
-  scan(monoid, step, { carry, exclusive, store }) {
-    const storeRun = (run: number, results: Item[]): void =>
-      storeMany(results, (offset, stored) => store(run * RUN + offset, stored));
-    const access = { exclusive, load: runsOf(monoid, step), store: storeRun };
-    return scanRuns(monoid, access, carry, STEP_RUNS);
-  },
-};
-
-function transposed([a, b, c, d]: Item[]): Item[] {
-  const [low0, low1] = [shuffle([a, b], [0, 4, 1, 5]), shuffle([c, d], [0, 4, 1, 5])];
-  const [high0, high1] = [shuffle([a, b], [2, 6, 3, 7]), shuffle([c, d], [2, 6, 3, 7])];
-  return [
-    shuffle([low0, low1], [0, 1, 4, 5]),
-    shuffle([low0, low1], [2, 3, 6, 7]),
-    shuffle([high0, high1], [0, 1, 4, 5]),
-    shuffle([high0, high1], [2, 3, 6, 7]),
-  ];
-}
-
-function loadQuad(monoid: Monoid, { values, first, isWhole }: Step, offset: number): Item {
-  const entered = monoid.enter(values.vectorAt(first.add(offset), 4), first);
-  if (isWhole || monoid.padsItself) return entered;
-  const exists = u32x4(0, 1, 2, 3).add(first.add(offset)).lt(values.length);
-  const partial = vectorOf(scalarOf(monoid.partial), 4);
-  return select(exists, entered, identityOf({ ...monoid, partial }));
-}
-
-const HALVES = [0, 4];
-
-/** Eight vectors, with one run in each lane. */
-function loadAcross(monoid: Monoid, step: Step): Item[] {
-  return HALVES.flatMap((half) =>
-    transposed(times(STEP_RUNS, (run) => loadQuad(monoid, step, run * RUN + half))),
+function scanInAnyOrder(monoid: Monoid, values: Step['values'], tile: Word, scan: TileScan): void {
+  const { combine, leave } = monoid;
+  const carry = variable(shuffle([scan.inherited], [0, 0, 0, 0]) as Item, 'carry');
+  const identity = quadIdentity(monoid);
+  eachStep(values, tile, (step) =>
+    loadQuads(monoid, step).forEach((quad, position) => {
+      const pairs = combine(shuffle([identity, quad], [3, 4, 5, 6]), quad);
+      const prefixes = combine(shuffle([identity, pairs], [0, 1, 4, 5]), pairs).named('prefixes');
+      const before = carry.get();
+      const running = combine(before, prefixes).named('running');
+      const results = scan.exclusive ? shuffle([before, running], [3, 4, 5, 6]) : running;
+      scan.store(step.first.add(4 * position), leave(results));
+      carry.set(shuffle([running], [3, 3, 3, 3]));
+    }),
   );
 }
 
-const runsInLanes: Stepper = {
-  total(monoid, step) {
-    const items = monoid.integerOp
-      ? times(STEP / 4, (quad) => loadQuad(monoid, step, 4 * quad))
-      : loadAcross(monoid, step);
-    return foldPairwise(monoid, foldRun(monoid, items).lanes());
-  },
-  scan(monoid, step, { carry, exclusive, store }) {
-    const { combine } = monoid;
-    const prefixes = prefixesOf(monoid, loadAcross(monoid, step));
-    const [a, b, c, d] = prefixes.at(-1)!.lanes();
-    const left = combine(a, b).named('left');
-    const middle = combine(carry, left).named('middle');
-    const carries = shuffle([carry, combine(carry, a), middle, combine(middle, c)], [0, 1, 2, 3]);
-    const results = resultsOf(monoid, carries, prefixes, exclusive);
-    for (const half of HALVES)
-      transposed(results.slice(half, half + 4)).forEach((quad, run) =>
-        store(run * RUN + half, quad),
-      );
-    return combine(left, combine(c, d));
-  },
-};
-
-function stepperFor({ laneWise, element }: Monoid): Stepper {
-  return laneWise && lanesOf(element) === 1 ? runsInLanes : runByRun;
-}
-
-/** Calls `body` for each step of a tile, and gives their number. */
-function eachStep(
-  values: Step['values'],
-  tile: Word,
-  body: (step: Step, position: Word) => void,
-): Word {
-  const start = tile.mul(TASK_TILE).named('start');
-  const size = values.length.sub(start).min(TASK_TILE).named('size');
-  const take = (position: Word, isWhole: boolean): void =>
-    body({ values, first: start.add(position.mul(STEP)).named('first'), isWhole }, position);
-  const whole = size.div(STEP).named('whole');
-  range(0, whole, (position) => take(position, true));
-  when(size.rem(STEP).gt(0), () => take(whole, false));
-  return size.add(STEP - 1).div(STEP);
+/** The tree waits in scratch memory, which leaves the registers to the step. */
+function scanInTree(monoid: Monoid, values: Step['values'], tile: Word, scan: TileScan): void {
+  const waiting = workgroupArray(monoid.partial, LEVELS, 'waiting');
+  const carries = workgroupArray(monoid.partial, TASK_TILE / STEP + 1, 'stepCarries');
+  const carry = variable(scan.inherited, 'carry');
+  eachStep(values, tile, (step, position) => {
+    carries.put(position, carry.get());
+    const stepTotal = stepperFor(monoid).scan(monoid, step, {
+      carry: carry.get(),
+      exclusive: scan.exclusive,
+      store: (offset, stored) => scan.store(step.first.add(offset), stored),
+    });
+    // This step completes a left subtree, whose height is the position's count of trailing ones.
+    const [total, height] = [variable(stepTotal, 'total'), position.not().trailingZeros()];
+    range(0, height, (level) => total.set(monoid.combine(waiting.at(level), total.get())));
+    waiting.put(height, total.get());
+    carry.set(monoid.combine(carries.at(position.and(position.add(1))), total.get()));
+  });
 }
 
 const totalTiles = perMonoid((monoid) =>
@@ -148,11 +114,9 @@ const totalTiles = perMonoid((monoid) =>
     kernelName('totalTaskTiles', monoid.name),
     { values: input(monoid.element), totals: storage(monoid.partial) },
     ({ values, totals }, tile) => {
-      const tree = growingTree(monoid, LEVELS);
-      const steps = eachStep(values, tile, (step, position) =>
-        tree.push(stepperFor(monoid).total(monoid, step), position),
-      );
-      totals.put(tile, tree.total(steps, identityOf(monoid)));
+      const isFloatSum = monoid.padsItself && monoid.partial === 'f32';
+      const inOrder = isFloatSum ? totalInScratch : totalInVariables;
+      totals.put(tile, (isOrderFree(monoid) ? totalInAnyOrder : inOrder)(monoid, values, tile));
     },
     { workgroupSize: 1 },
   ),
@@ -166,23 +130,12 @@ const scanTiles = perMonoid((monoid, exclusive: boolean) =>
       carries: input(monoid.partial),
       scanned: storage(monoid.result),
     },
-    ({ values, carries, scanned }, tile) => {
-      const tree = growingTree(monoid, LEVELS);
-      const inherited = carries.at(tile).named('inherited');
-      // The carry of the subtree that is open at each level.
-      const open = times(LEVELS, () => variable(inherited, 'carry'));
-      eachStep(values, tile, (step, position) => {
-        const total = stepperFor(monoid).scan(monoid, step, {
-          carry: open[0].get(),
-          exclusive,
-          store: (offset, stored) => scanned.put(step.first.add(offset), stored),
-        });
-        tree.push(total, position, (level, left) => {
-          const next = monoid.combine(open[level].get(), left).named('next');
-          for (const carry of open.slice(0, level + 1)) carry.set(next);
-        });
-      });
-    },
+    ({ values, carries, scanned }, tile) =>
+      (isOrderFree(monoid) ? scanInAnyOrder : scanInTree)(monoid, values, tile, {
+        inherited: carries.at(tile).named('inherited'),
+        exclusive,
+        store: (index, stored) => scanned.put(index, stored),
+      }),
     { workgroupSize: 1 },
   ),
 );
