@@ -11,9 +11,10 @@ export type BoolType = WithVectors<'bool'>;
 /** What a buffer or a uniform can hold. Each lane takes one 32-bit word, with no padding. */
 export type NumericType = FloatType | IntegerType;
 
+// Without `NoInfer`, a vector variable's `x` would make TypeScript take it for a scalar as well.
 export type ScalarOf<T extends Type> = T extends `${infer S extends Scalar}x${number}`
   ? S
-  : Extract<T, Scalar>;
+  : Extract<NoInfer<T>, Scalar>;
 export type LanesOf<T extends Type> = T extends `${string}x${infer L extends Lanes}` ? L : 1;
 export type VectorOf<S extends Scalar, L extends Lanes> = L extends 2 | 3 | 4 ? `${S}x${L}` : S;
 /** `T` with its lanes kept and its scalar replaced. */

@@ -33,7 +33,7 @@ const RUN = 1024;
 
 function anyInRun(flags: Readable<'u32'>, run: Value<'u32'>): Value<'u32'> {
   const merged = variable(u32x4(0));
-  range(0, RUN, (k) => merged.set(merged.or(flags.vectorAt<4>(run.mul(RUN).add(k), 4))), {
+  range(0, RUN, (k) => merged.set(merged.or(flags.vectorAt(run.mul(RUN).add(k), 4))), {
     step: 4,
   });
   return merged.x.or(merged.y).or(merged.z).or(merged.w);
