@@ -14,7 +14,7 @@ import { driverEnvironment } from './drivers.ts';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 /** These areas run kernels of their own making, which are not shipped. */
-const TEST_KERNEL_AREAS = ['operations', 'maths', 'known-faults', 'control-flow', 'wgsl'];
+const TEST_KERNEL_AREAS = ['operations', 'maths', 'known-faults', 'kernels', 'wgsl'];
 const SCHEDULED: readonly Feature[] = ['stores', 'atomics', 'workgroups', 'subgroups'];
 
 /** File contents, by path from the root. */

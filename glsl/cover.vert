@@ -1,0 +1,35 @@
+#version 300 es
+precision highp float;
+precision highp int;
+precision highp usampler2DArray;
+
+uniform usampler2DArray count_buffer;
+uniform uint count_word;
+uniform uint count_max;
+// Words per invocation, the most invocations that fit, and the most words.
+uniform uvec3 reach;
+// The viewport's first row, counted through all layers, and its height.
+uniform uvec2 area;
+flat out uint count;
+flat out uint covered;
+
+uvec4 fetch(usampler2DArray words, uint texel) {
+  uint row = texel >> 8;
+  return texelFetch(words, ivec3(texel & 255u, row & 1023u, row >> 10), 0);
+}
+
+uint pick(uvec4 texel, uint word) {
+  uvec2 pair = (word & 2u) == 0u ? texel.xy : texel.zw;
+  return (word & 1u) == 0u ? pair.x : pair.y;
+}
+
+void main() {
+  count = count_max;
+  if (count_word != 0xffffffffu) {
+    count = min(count, pick(fetch(count_buffer, count_word >> 2), count_word));
+  }
+  covered = min(min(count, reach.y) * reach.x, reach.z);
+  uint rows = clamp((covered + 1023u) >> 10, area.x, area.x + area.y) - area.x;
+  float top = 2.0 * float(rows) / float(area.y) - 1.0;
+  gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? top - 4.0 : top, 0.0, 1.0);
+}
