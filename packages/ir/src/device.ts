@@ -20,10 +20,18 @@ export type BackendName = 'webgpu' | 'webgl2' | 'cpu';
  * - `subgroups`: subgroup expressions and built-ins.
  * - `tasks`: few, long invocations run well, as workgroups of one with their memory as scratch.
  * - `scatter`: the scatter command.
+ * - `blending`: that command can also add floats, in no fixed order. Only fast mode has it.
  * - `timestamps`: commands can be timed on the device.
  */
 export type Feature =
-  'stores' | 'atomics' | 'workgroups' | 'subgroups' | 'tasks' | 'scatter' | 'timestamps';
+  | 'stores'
+  | 'atomics'
+  | 'workgroups'
+  | 'subgroups'
+  | 'tasks'
+  | 'scatter'
+  | 'blending'
+  | 'timestamps';
 
 export interface Limits {
   /** The largest buffer. */
@@ -67,6 +75,8 @@ export interface DeviceOptions {
   readonly limits?: Partial<Limits>;
   /** Features to treat as absent. */
   readonly without?: readonly Feature[];
+  /** Gives up identical bits, which allows features that cannot keep them. */
+  readonly fast?: boolean;
   /** CPU threads. The default is one per core. */
   readonly threads?: number;
   /** Invocations per workgroup, for kernels that leave it open. */
@@ -124,14 +134,15 @@ export interface CopyCommand {
 
 /**
  * Combines record `r` of `values` into element `indices[r]` of the target, for `r` below `count`.
- * Indices out of range are skipped. Under `store` the last record wins.
+ * Indices out of range are skipped. Under `store` the last record wins. `add` is for `f32`, and
+ * needs `blending`.
  */
 export interface ScatterCommand {
   readonly kind: 'scatter';
-  readonly op: 'store' | 'min' | 'max';
+  readonly op: 'store' | 'min' | 'max' | 'add';
   /** Whether `min` and `max` compare as `i32`. */
   readonly signed: boolean;
-  /** Words per element: 1 to 4 for `store`, else 1. */
+  /** Words per element: 1 to 4 for `store` and `add`, else 1. */
   readonly stride: number;
   readonly count: number;
   readonly indices: Allocation;
@@ -139,11 +150,21 @@ export interface ScatterCommand {
   readonly target: Binding;
 }
 
+/** Copies to or from a buffer or texture of the caller's. The device's own `Bridge` makes it. */
+export interface ExchangeCommand {
+  readonly kind: 'exchange';
+  /** Gets what the back end writes its commands with, if it has such a thing. */
+  run(encoder?: unknown): void;
+}
+
 /** A recorded program submits the same objects again, so state can be cached under them. */
-export type Command = DispatchCommand | FillCommand | CopyCommand | ScatterCommand;
+export type Command =
+  DispatchCommand | FillCommand | CopyCommand | ScatterCommand | ExchangeCommand;
 
 export interface Device {
   readonly info: DeviceInfo;
+  /** On the caller's own device or context: the parts that the back end builds a `Bridge` from. */
+  readonly shared?: object;
   /** At least one word, with unspecified contents. Throws a `LimitError` if it cannot fit. */
   allocate(words: number): Allocation;
   /** Commands that were already submitted still see the memory. */

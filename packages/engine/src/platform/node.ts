@@ -4,11 +4,9 @@ import type { EngineOptions } from '../options.ts';
 /** In Node it takes a browser, which `auto` never starts. */
 export const WEBGL2_IS_AT_HAND = false;
 
-export async function openWebGl2({
-  limits,
-  without,
-  workgroupSize,
-}: EngineOptions): Promise<Device> {
+export async function openWebGl2(options: EngineOptions): Promise<Device> {
+  if (options.context) return (await import('@isobit/webgl2')).createWebGl2Device(options);
+  const { limits, without, workgroupSize } = options;
   const { createBrowserDevice } = await import('@isobit/remote');
   return createBrowserDevice('webgl2', { limits, without, workgroupSize });
 }

@@ -1,5 +1,5 @@
 import type { DeviceBuffer, Engine, Operation, Strategy } from '@isobit/engine';
-import type { FloatType } from '@isobit/ir';
+import { lanesOf, type FloatType } from '@isobit/ir';
 import {
   HUB_WORKGROUP,
   reduceInWorkgroups,
@@ -22,6 +22,8 @@ export interface DeviceCsr extends Pick<ShardTables, 'hubShardCount' | 'mostShar
   readonly columns: Words;
   readonly weights?: DeviceBuffer<'f32'>;
   readonly shards: DeviceBuffer<'u32x3'>;
+  /** Each shard's row, for a strategy that scatters. */
+  readonly shardRows?: Words;
   readonly firstShards: Words;
   readonly hubs: Words;
   readonly blockStarts: Words;
@@ -40,6 +42,7 @@ export interface Summer {
   /** The shard size that suits this kind of device. */
   readonly shardSize: number;
   readonly inBlocks: boolean;
+  readonly scatters?: boolean;
   sum(engine: Engine, matrix: DeviceCsr, job: SumJob): void;
 }
 
@@ -131,12 +134,42 @@ const byRowBlocks: Summer['sum'] = (engine, matrix, job) => {
   engine.run(sumRowBlocks(...kind), blockStarts.length - 1, Object.assign(args, terms));
 };
 
+/** Each partial is drawn as a point on its row, where the device adds them in an order of its own. */
+const byBlending: Summer['sum'] = (engine, matrix, job) => {
+  const { sums } = job;
+  engine.fill(sums, 0);
+  const hubs = { firstShard: 0, shardCount: matrix.hubShardCount };
+  for (const { firstShard, shardCount } of [hubs, ...matrix.tiles]) {
+    if (shardCount === 0) continue;
+    engine.scope(() => {
+      const rows = engine.scratch('u32', shardCount);
+      engine.copy(matrix.shardRows!, rows, { from: firstShard, length: shardCount });
+      const partials = partialsOf(engine, matrix, job, firstShard, shardCount);
+      engine.queue.push({
+        kind: 'scatter',
+        op: 'add',
+        signed: false,
+        stride: lanesOf(sums.type),
+        count: shardCount,
+        indices: rows.lease.allocation,
+        values: partials.lease.allocation,
+        target: { allocation: sums.lease.allocation, length: sums.length },
+      });
+    });
+  }
+};
+
 const SHARD_STRATEGIES: readonly Strategy<Summer>[] = [
   {
     name: 'workgroups',
     needs: ['workgroups', 'stores'],
     limits: { workgroupSize: HUB_WORKGROUP, workgroupBytes: 16 * HUB_WORKGROUP },
     run: { shardSize: 64, inBlocks: false, sum: byShards(inWorkgroups) },
+  },
+  {
+    name: 'blending',
+    needs: ['scatter', 'blending'],
+    run: { shardSize: 32, inBlocks: false, scatters: true, sum: byBlending },
   },
   { name: 'segments', needs: [], run: { shardSize: 32, inBlocks: false, sum: byShards(inPasses) } },
 ];

@@ -12,7 +12,7 @@ import {
   type Summer,
 } from './neighbour-sum.ts';
 import { RUN } from './order.ts';
-import { entriesByRow, entriesBySlice, shardCounts, shardTables } from './shards.ts';
+import { entriesByRow, entriesBySlice, SHARD_WORDS, shardCounts, shardTables } from './shards.ts';
 import type { Form } from './terms.ts';
 
 /** How a matrix is stored and divided. None of these changes a result. */
@@ -62,6 +62,9 @@ export class SparseMatrix {
       weights: entries.weights && engine.buffer(entries.weights),
       entryRows: withEntryRows ? engine.buffer(entries.rows()) : undefined,
       shards: engine.buffer(tables.shards, u32x3),
+      shardRows: summer.scatters
+        ? engine.buffer(tables.shards.filter((_, word) => word % SHARD_WORDS === 0))
+        : undefined,
       firstShards: engine.buffer(tables.firstShards),
       hubs: engine.buffer(tables.hubs),
       blockStarts: engine.buffer(tables.blockStarts),

@@ -11,6 +11,7 @@ import { layoutFor, MOST_WORDS, TEXEL_BYTES } from '../layout.ts';
 export type Gl = WebGL2RenderingContext;
 
 export const TIMER_EXTENSION = 'EXT_disjoint_timer_query_webgl2';
+const BLENDING_EXTENSIONS = ['EXT_color_buffer_float', 'EXT_float_blend'];
 export const MOST_OUTPUTS = 8;
 /** Browsers lose the context over a texture of a full gibibyte. */
 const LARGEST_TEXTURE = 4 * MOST_WORDS - 0x400000;
@@ -41,6 +42,8 @@ export function describeContext(gl: Gl, options: DeviceOptions): DeviceInfo {
   const features: Feature[] = gl.getExtension(TIMER_EXTENSION)
     ? ['scatter', 'timestamps']
     : ['scatter'];
+  if (options.fast && BLENDING_EXTENSIONS.every((name) => gl.getExtension(name)))
+    features.push('blending');
   const viewport = (gl.getParameter(gl.MAX_VIEWPORT_DIMS) ?? []) as Int32Array;
   const limits = {
     bufferBytes: LARGEST_TEXTURE,

@@ -1,20 +1,30 @@
 import type { ScatterCommand } from '@isobit/ir';
 import {
+  ADDEND_SHADER,
   MARK_SHADER,
   mergeKeysShader,
   mergeStoresShader,
+  mergeSumsShader,
   pointShader,
   type PointRound,
 } from '../glsl/scatter-shaders.ts';
 import { floorToPowerOfTwo } from '../layout.ts';
 import { reachOfWords, type Painter } from './painter.ts';
 import type { Uniforms } from './programs.ts';
+import { startAdding } from './state.ts';
 import { textureOf, type Texture } from './textures.ts';
 import { adopt } from './transfers.ts';
 
 const LONGEST_SIDE = 4096;
 /** Keeps each draw well inside watchdog and browser limits. */
 const POINTS_PER_DRAW = 0x400000;
+
+const ROUNDS: Record<ScatterCommand['op'], readonly PointRound[]> = {
+  store: ['last'],
+  min: ['high', 'low'],
+  max: ['high', 'low'],
+  add: ['sum'],
+};
 
 /** Scatters by drawing points, for one window of the target at a time. */
 export class Scatterer {
@@ -36,7 +46,9 @@ export class Scatterer {
     const merge =
       op === 'store'
         ? painter.program(`merge ${stride}`, (layout) => mergeStoresShader(layout, side, stride))
-        : painter.program('merge keys', (layout) => mergeKeysShader(layout, side));
+        : op === 'add'
+          ? painter.program('merge sums', (layout) => mergeSumsShader(layout, side))
+          : painter.program('merge keys', (layout) => mergeKeysShader(layout, side));
     const drawn = painter.textures.takeSpare(textureOf(target.allocation));
 
     for (let first = 0; first < target.length; first += side * side) {
@@ -46,9 +58,10 @@ export class Scatterer {
         values: textureOf(values).handle,
         target: textureOf(target.allocation).handle,
         window: [first, elements],
+        stride,
         flip: ((op === 'min' ? ~0 : 0) ^ (signed ? 0x80000000 : 0)) >>> 0,
       };
-      for (const round of op === 'store' ? (['last'] as const) : (['high', 'low'] as const)) {
+      for (const round of ROUNDS[op]) {
         const plane = this.#drawPoints(round, uniforms, count, Math.ceil(elements / side));
         uniforms[`${round}_plane`] = plane.handle;
       }
@@ -63,11 +76,15 @@ export class Scatterer {
     const { gl, layout } = painter;
     // In a viewport whose sides are powers of two, every texel's centre is an exact float.
     const height = floorToPowerOfTwo(2 * rows - 1);
-    const plane = this.#plane(round === 'low' ? 'second' : 'first', gl.R32UI, height);
-    const depth = round === 'last' ? undefined : this.#plane('depth', gl.DEPTH_COMPONENT24, height);
+    const blends = round === 'sum';
+    const plane = blends
+      ? this.#plane('sums', gl.RGBA32F, height)
+      : this.#plane(round === 'low' ? 'second' : 'first', gl.R32UI, height);
+    const depth =
+      blends || round === 'last' ? undefined : this.#plane('depth', gl.DEPTH_COMPONENT24, height);
     const program = painter.program(
       `${round} points`,
-      () => MARK_SHADER,
+      () => (blends ? ADDEND_SHADER : MARK_SHADER),
       () => pointShader(layout, side, round),
     );
 
@@ -80,12 +97,14 @@ export class Scatterer {
       gl.enable(gl.DEPTH_TEST);
       gl.clearBufferfv(gl.DEPTH, 0, [0]);
     }
-    gl.clearBufferuiv(gl.COLOR, 0, [0, 0, 0, 0]);
+    gl[blends ? 'clearBufferfv' : 'clearBufferuiv'](gl.COLOR, 0, [0, 0, 0, 0]);
+    const stopBlending = blends ? startAdding(gl) : undefined;
     for (let first = 0; first < count; first += POINTS_PER_DRAW) {
       const own = { first_record: first, texel_size: [2 / side, 2 / height] };
       painter.programs.use(program, { ...uniforms, ...own });
       gl.drawArrays(gl.POINTS, 0, Math.min(count - first, POINTS_PER_DRAW));
     }
+    stopBlending?.();
     gl.disable(gl.SCISSOR_TEST);
     if (depth) {
       gl.disable(gl.DEPTH_TEST);

@@ -55,6 +55,26 @@ export function resetState(gl: Gl): void {
   clip?.clipControlEXT(clip.LOWER_LEFT_EXT, clip.NEGATIVE_ONE_TO_ONE_EXT);
 }
 
+/** Turns additive blending on. Little else needs the factors, so what this gives puts them back. */
+export function startAdding(gl: Gl): () => void {
+  const [colour, alpha, ...factors] = [
+    gl.BLEND_EQUATION_RGB,
+    gl.BLEND_EQUATION_ALPHA,
+    gl.BLEND_SRC_RGB,
+    gl.BLEND_DST_RGB,
+    gl.BLEND_SRC_ALPHA,
+    gl.BLEND_DST_ALPHA,
+  ].map((name) => gl.getParameter(name) as GLenum);
+  gl.enable(gl.BLEND);
+  gl.blendEquation(gl.FUNC_ADD);
+  gl.blendFunc(gl.ONE, gl.ONE);
+  return () => {
+    gl.disable(gl.BLEND);
+    gl.blendEquationSeparate(colour, alpha);
+    gl.blendFuncSeparate(factors[0], factors[1], factors[2], factors[3]);
+  };
+}
+
 /** Notes the state of somebody else's context, and gives the function that puts it back. */
 export function saveState(gl: Gl, textureUnits: number): () => void {
   const steps: (() => void)[] = [];

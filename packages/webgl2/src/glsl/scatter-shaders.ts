@@ -3,15 +3,16 @@
  * element of a window of the target. A plane starts as zero, and a fragment pass then merges it in.
  */
 import { log2, type Layout } from '../layout.ts';
-import { fetchFunction, HEADER, PICK } from './library.ts';
+import { FETCH_RUN, fetchFunction, HEADER, PICK } from './library.ts';
 import { fragmentStart } from './transfer-shaders.ts';
 
 /**
  * - `last`: a record's number plus one. Points are drawn in order, so the last stays.
  * - `high`: a key whose upper half is greatest.
  * - `low`: the greatest of the keys that beat that one, which all share its upper half.
+ * - `sum`: four words as floats, which blending adds up. Those past the record's own go unused.
  */
-export type PointRound = 'last' | 'high' | 'low';
+export type PointRound = 'last' | 'high' | 'low' | 'sum';
 
 const planeFunction = (side: number): string => `// The first element and the number of elements.
 uniform uvec2 window;
@@ -29,21 +30,25 @@ const ROUNDS: Record<PointRound, string> = {
   low: `mark = ${KEY};
   uint level = mark & 0xffffu;
   lands = lands && mark > plane_at(high_plane, place);`,
+  sum: `mark = fetch_run(values, record * stride, stride);
+  uint level = 0u;`,
 };
 
 export function pointShader(layout: Layout, side: number, round: PointRound): string {
   return `${HEADER}
 ${fetchFunction(layout)}
 ${PICK}
+${FETCH_RUN}
 ${planeFunction(side)}
 uniform usampler2DArray indices;
 uniform usampler2DArray values;
 uniform usampler2DArray high_plane;
 uniform uint first_record;
+uniform uint stride;
 // Turns a value into a key, of which the greatest wins.
 uniform uint flip;
 uniform vec2 texel_size;
-flat out uint mark;
+flat out ${round === 'sum' ? 'uvec4' : 'uint'} mark;
 
 void main() {
   uint record = first_record + uint(gl_VertexID);
@@ -65,6 +70,15 @@ out uvec4 result;
 
 void main() {
   result = uvec4(mark);
+}
+`;
+
+export const ADDEND_SHADER = `${HEADER}
+flat in uvec4 mark;
+out vec4 result;
+
+void main() {
+  result = uintBitsToFloat(mark);
 }
 `;
 
@@ -99,6 +113,19 @@ uint merged(uint word, uint earlier) {
   if (place >= window.y || mark == 0u) return earlier;
   uint source = word + (mark - 1u - element) * ${stride}u;
   return pick(fetch(values, source >> 2), source);
+}`;
+  return mergeShader(layout, side, merged);
+}
+
+export function mergeSumsShader(layout: Layout, side: number): string {
+  const merged = `uniform highp sampler2DArray sum_plane;
+uniform uint stride;
+
+uint merged(uint word, uint earlier) {
+  uint place = word / stride - window.x;
+  if (place >= window.y) return earlier;
+  vec4 sums = texelFetch(sum_plane, ivec3(place & ${side - 1}u, place >> ${log2(side)}, 0), 0);
+  return floatBitsToUint(uintBitsToFloat(earlier) + sums[word % stride]);
 }`;
   return mergeShader(layout, side, merged);
 }
