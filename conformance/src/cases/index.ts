@@ -1,6 +1,7 @@
 import { InputError } from '@isobit/ir';
 import type { Area } from '../suite/case.ts';
 import { forest } from './forest.ts';
+import { sparse } from './sparse.ts';
 import { kernels } from './kernels.ts';
 import { knownFaults } from './known-faults.ts';
 import { maths } from './maths.ts';
@@ -16,6 +17,7 @@ export const AREAS: readonly Area[] = [
   knownFaults,
   primitives,
   forest,
+  sparse,
 ];
 
 /** The areas with these names, or all of them if there are no names. */
