@@ -38,3 +38,4 @@ export {
   type LayoutSettings,
   type ResumeLayoutOptions,
 } from '@isobit/graph';
+export { attractionPass, type AttractionOptions, type CsrTextures } from '@isobit/graph';

@@ -15,6 +15,7 @@ export { partitionPoint } from './collectives/search.ts';
 export { createEngine, engineOn, openDevice } from './create-engine.ts';
 export { digest } from './digest.ts';
 export { Engine, type EngineInfo } from './engine.ts';
+export * from './interop/index.ts';
 export { BACKENDS, type EngineOptions, type InternalOptions } from './options.ts';
 export type { KernelProfile, Profile } from './profiler.ts';
 export type { Program } from './program.ts';

@@ -1,7 +1,7 @@
 import type { Command } from '@isobit/ir';
 
 export interface KernelProfile {
-  /** A kernel's name, or `(fill)`, `(copy)` or `(scatter)`. */
+  /** A kernel's name, or `(fill)`, `(copy)`, `(scatter)` or `(exchange)`. */
   readonly name: string;
   readonly calls: number;
   /** Present when the engine was made with `profile` and the device has timestamps. */

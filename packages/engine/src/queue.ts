@@ -17,6 +17,10 @@ export class Queue implements BufferOwner, ProgramOwner {
   #recording: Recording | undefined;
   /** Why nothing more can run. */
   #failure: unknown;
+  /** To a device, disposal is a loss. A caller that recovers from losses must not take it for one. */
+  readonly #blame = (error: unknown): never => {
+    throw this.#failure ?? error;
+  };
 
   constructor(device: Device, profile: boolean) {
     this.#device = device;
@@ -78,6 +82,18 @@ export class Queue implements BufferOwner, ProgramOwner {
     }
   }
 
+  /** Sends a command off at once, so that it comes before the caller's next use of the device. */
+  pushNow(command: Command): void {
+    this.push(command);
+    this.#flush();
+  }
+
+  /** What the device has for sharing with the caller's own code. */
+  shared(): object | undefined {
+    this.#checkUsable();
+    return this.#device.shared;
+  }
+
   /** Gives a new buffer its contents, now, even while recording. */
   upload(allocation: Allocation, offset: number, words: Uint32Array): void {
     this.#flush();
@@ -94,12 +110,12 @@ export class Queue implements BufferOwner, ProgramOwner {
     if (words === 0) return this.finish().then(() => new Uint32Array(0));
     this.#readyToWait();
     this.profiler.readBacks++;
-    return this.#device.read(allocation, offset, words);
+    return this.#device.read(allocation, offset, words).catch(this.#blame);
   }
 
   async finish(): Promise<void> {
     this.#readyToWait();
-    await this.#device.finish();
+    await this.#device.finish().catch(this.#blame);
   }
 
   record<R>(describe: () => R): [Recording, R] {

@@ -3,6 +3,7 @@ export * from './analysis/emits.ts';
 export * from './analysis/needs.ts';
 export * from './analysis/validate.ts';
 export * from './bits.ts';
+export type * from './bridge.ts';
 export * from './builder/constructors.ts';
 export * from './builder/control.ts';
 export * from './builder/function.ts';

@@ -43,7 +43,8 @@ export function wordOf(allocation: Allocation, offset: number): number {
 
 export function jobOf(command: Command, library: Library): Job {
   if (command.kind === 'dispatch') return dispatchJob(command, library);
-  if (command.kind === 'scatter') throw new DeviceError('the CPU has no scatter command');
+  if (command.kind === 'scatter' || command.kind === 'exchange')
+    throw new DeviceError(`the CPU has no ${command.kind} command`);
   const { kind, target, offset, words } = command;
   const source = kind === 'fill' ? command.value : 4 * wordOf(command.source, command.sourceOffset);
   const args = Uint32Array.of(words, 4 * wordOf(target, offset), source);

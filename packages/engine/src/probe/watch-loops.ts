@@ -68,6 +68,7 @@ interface Watched {
 
 class LoopWatch implements Device {
   readonly info: DeviceInfo;
+  readonly shared: object | undefined;
   readonly #device: Device;
   readonly #cap: number;
   readonly #hasStores: boolean;
@@ -84,6 +85,7 @@ class LoopWatch implements Device {
 
   constructor(device: Device, cap: number) {
     this.info = device.info;
+    this.shared = device.shared;
     this.#device = device;
     this.#cap = cap;
     this.#hasStores = device.info.features.includes('stores');

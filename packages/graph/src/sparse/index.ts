@@ -1,6 +1,12 @@
 import type { Operation } from '@isobit/engine';
 import { neighbourSum, slicedNeighbourSum } from './neighbour-sum.ts';
 
+export {
+  attractionPass,
+  springAccelerations,
+  type AttractionOptions,
+  type CsrTextures,
+} from './attraction-pass.ts';
 export type { CsrArrays } from './csr.ts';
 export {
   sparseMatrix,

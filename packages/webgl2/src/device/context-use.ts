@@ -38,6 +38,10 @@ export class ContextUse {
     if (!isBorrowed) this.#enter();
   }
 
+  get failure(): DeviceError | undefined {
+    return this.#failure;
+  }
+
   /** Does some GL work, unless the device has failed. A failure is kept for the waits to report. */
   run<T>(work: () => T): T | undefined {
     if (this.gl.isContextLost()) this.#onLost();

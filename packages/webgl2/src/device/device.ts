@@ -21,6 +21,12 @@ export interface WebGl2Options extends DeviceOptions {
   readonly context?: WebGL2RenderingContext;
 }
 
+/** What a bridge needs of a device. */
+export interface Shared {
+  readonly context: ContextUse;
+  readonly painter: Painter;
+}
+
 export async function createWebGl2Device(options: WebGl2Options = {}): Promise<Device> {
   const gl = options.context ?? createContext();
   if (typeof gl.texStorage3D !== 'function') {
@@ -36,6 +42,7 @@ const OWN_SAMPLERS = 4;
 
 class WebGl2Device implements Device {
   readonly info: DeviceInfo;
+  readonly shared: Shared | undefined;
   readonly #context: ContextUse;
   readonly #painter: Painter;
   readonly #dispatcher: Dispatcher;
@@ -49,6 +56,7 @@ class WebGl2Device implements Device {
     this.#painter = new Painter(gl, layoutFor(limits), limits.bufferBytes);
     this.#dispatcher = new Dispatcher(this.#painter, limits);
     this.#scatterer = new Scatterer(this.#painter, limits.gridSide);
+    if (isBorrowed) this.shared = { context: this.#context, painter: this.#painter };
   }
 
   allocate(words: number): TextureAllocation {
@@ -118,6 +126,8 @@ class WebGl2Device implements Device {
         return this.#dispatcher.run(command);
       case 'scatter':
         return this.#scatterer.run(command);
+      case 'exchange':
+        return command.run();
       case 'fill': {
         const { target, offset, words, value } = command;
         return fill(this.#painter, target, offset, offset + words, [value, value, value, value]);

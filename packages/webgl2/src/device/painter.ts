@@ -53,7 +53,7 @@ export class Painter {
   }
 
   /** Makes one layer of each texture the render targets. The first can also be read back. */
-  attach(targets: readonly Texture[], layer: number): void {
+  attach(targets: readonly (Texture | null)[], layer: number): void {
     const { gl } = this;
     for (let k = 0; k < Math.max(targets.length, this.#attached); k++) {
       const handle = targets[k]?.handle ?? null;

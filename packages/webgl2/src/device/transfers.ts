@@ -11,7 +11,8 @@ export function paddedEnd(allocation: Allocation, end: number): number {
   return end === allocation.words ? 4 * texelsFor(end) : end;
 }
 
-function paintWords(
+/** Draws the words from `first` to `end`, and no others in their texels. */
+export function paintWords(
   painter: Painter,
   program: Program,
   uniforms: Uniforms,

@@ -26,6 +26,12 @@ export interface WebGpuOptions extends DeviceOptions {
   readonly compatibility?: boolean;
 }
 
+/** What a bridge needs of a device. */
+export interface Shared {
+  readonly gpu: GPUDevice;
+  readonly watch: Watch;
+}
+
 export async function createWebGpuDevice(options: WebGpuOptions = {}): Promise<Device> {
   const gpu = options.device ?? (await requestDevice(options.dawn, options.compatibility));
   return new WebGpuDevice(gpu, options);
@@ -33,8 +39,8 @@ export async function createWebGpuDevice(options: WebGpuOptions = {}): Promise<D
 
 class WebGpuDevice implements Device {
   readonly info: DeviceInfo;
+  readonly shared: Shared | undefined;
   readonly #gpu: GPUDevice;
-  readonly #borrowed: boolean;
   readonly #watch: Watch;
   readonly #heap: Heap;
   readonly #readback: Readback;
@@ -48,8 +54,8 @@ class WebGpuDevice implements Device {
     const own = describeDevice(gpu);
     this.info = restrict(own, options);
     this.#gpu = gpu;
-    this.#borrowed = options.device !== undefined;
-    this.#watch = new Watch(gpu, this.#borrowed);
+    this.#watch = new Watch(gpu, options.device !== undefined);
+    this.shared = options.device && { gpu, watch: this.#watch };
     const heap = (this.#heap = new Heap(gpu, this.info.limits.bindingBytes));
     this.#readback = new Readback(gpu, heap);
     [this.#planner, this.#encoder, this.#marker] = this.#watch.run(() => {
@@ -122,12 +128,12 @@ class WebGpuDevice implements Device {
   async dispose(): Promise<void> {
     this.#watch.lose('the WebGPU device was disposed');
     this.#heap.dispose();
-    if (!this.#borrowed) this.#gpu.destroy();
+    if (!this.shared) this.#gpu.destroy();
   }
 
   /** Our own errors are thrown before anything is submitted. WebGPU's go to the waits that follow. */
   #attempt<T>(calls: () => T): T | undefined {
-    if (this.#watch.isLost) return undefined;
+    if (this.#watch.loss) return undefined;
     try {
       return this.#watch.run(calls);
     } catch (error) {

@@ -82,6 +82,7 @@ export class Encoder {
       return this.#dispatch((this.#pass ??= encoder.beginComputePass()), step);
     }
     this.#endPass();
+    if (step.kind === 'exchange') return step.run(encoder);
     const { buffer, offset, words } = step.target;
     if (step.kind === 'clear') encoder.clearBuffer(buffer, 4 * offset, 4 * words);
     else encoder.copyBufferToBuffer(step.source, 4 * step.from, buffer, 4 * offset, 4 * words);

@@ -9,6 +9,7 @@ import {
   type CopyCommand,
   type DeviceCount,
   type DispatchCommand,
+  type ExchangeCommand,
   type FillCommand,
   type Limits,
 } from '@isobit/ir';
@@ -33,6 +34,7 @@ export interface DispatchStep {
 
 export type Step =
   | DispatchStep
+  | ExchangeCommand
   | { readonly kind: 'clear'; readonly target: Piece }
   | {
       readonly kind: 'copy';
@@ -91,6 +93,8 @@ export class Planner {
         return this.#fill(command);
       case 'copy':
         return copySteps(command);
+      case 'exchange':
+        return [command];
       case 'scatter':
         throw new KernelError('scatter', 'WebGPU has no scatter command: use atomics');
     }

@@ -25,8 +25,8 @@ export class Watch {
     );
   }
 
-  get isLost(): boolean {
-    return this.#lost !== undefined;
+  get loss(): DeviceLostError | undefined {
+    return this.#lost;
   }
 
   /** Runs WebGPU calls inside error scopes. */

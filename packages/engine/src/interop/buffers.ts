@@ -1,0 +1,82 @@
+import { InputError, lanesOf, LimitError, type NumericType, type TypeLike } from '@isobit/ir';
+import { numericType, type DeviceBuffer } from '../buffer.ts';
+import type { Engine } from '../engine.ts';
+import {
+  bridgeOf,
+  checkOptionNames,
+  checkOwn,
+  exchange,
+  importElements,
+  type ImportOptions,
+} from './exchange.ts';
+
+export interface ImportBufferOptions<T extends NumericType> extends ImportOptions<T> {
+  /** Where the elements start in your buffer: a multiple of 4. */
+  readonly byteOffset?: number;
+}
+
+export interface ExportBufferOptions<B> {
+  /** Your buffer to write to. Without it a new one is made, which is yours to destroy. */
+  readonly out?: B;
+  /** Where the elements start in your buffer: a multiple of 4. */
+  readonly byteOffset?: number;
+}
+
+function checkOffset(byteOffset: number, bytes: number): void {
+  if (
+    Number.isInteger(byteOffset) &&
+    byteOffset % 4 === 0 &&
+    byteOffset >= 0 &&
+    byteOffset <= bytes
+  )
+    return;
+  throw new InputError(`byteOffset must be a multiple of 4 from 0 to ${bytes}, not ${byteOffset}`);
+}
+
+/** Copies what your buffer holds now into one of the engine's, on the device. */
+export function importBuffer<T extends NumericType>(
+  engine: Engine,
+  source: GPUBuffer | WebGLBuffer,
+  type: TypeLike<T>,
+  options: ImportBufferOptions<NoInfer<T>> = {},
+): DeviceBuffer<T> {
+  const bridge = bridgeOf(engine);
+  checkOptionNames(options, ['out', 'length', 'byteOffset']);
+  const { byteOffset = 0 } = options;
+  const name = numericType(type);
+  const bytes = bridge.checkBuffer(source, 'import');
+  checkOffset(byteOffset, bytes);
+  const available = (bytes - byteOffset) / 4 / lanesOf(name);
+  if (!Number.isInteger(available) && (options.length ?? options.out) === undefined) {
+    throw new InputError(
+      `${bytes - byteOffset} bytes do not make whole elements of ${name}, which has no padding; give a length`,
+    );
+  }
+  return importElements(engine, name, Math.floor(available), options, (elements) =>
+    bridge.copyBuffer('import', source, byteOffset, elements),
+  );
+}
+
+/** Copies a buffer of the engine's into one of yours, on the device, ahead of your next commands. */
+export function exportBuffer<B extends GPUBuffer | WebGLBuffer = GPUBuffer>(
+  engine: Engine,
+  source: DeviceBuffer,
+  options: ExportBufferOptions<B> = {},
+): B {
+  const bridge = bridgeOf(engine);
+  checkOptionNames(options, ['out', 'byteOffset']);
+  checkOwn(engine, source, 'the source');
+  const { out, byteOffset = 0 } = options;
+  const bytes = out === undefined ? bridge.bufferBytes : bridge.checkBuffer(out, 'export');
+  checkOffset(byteOffset, bytes);
+  const needed = byteOffset + source.byteLength;
+  if (needed > bytes) {
+    if (out) throw new InputError(`out has ${bytes} bytes, and needs ${needed}`);
+    throw new LimitError(`a buffer of ${needed} bytes is over the device's limit of ${bytes}`);
+  }
+  const target = out ?? (bridge.createBuffer(needed) as B);
+  exchange(engine, source, source.length, (elements) =>
+    bridge.copyBuffer('export', target, byteOffset, elements),
+  );
+  return target;
+}

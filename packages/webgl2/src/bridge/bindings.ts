@@ -1,0 +1,46 @@
+/** Bindings that only a bridge changes, on top of the state that the device keeps for the caller. */
+import type { Gl } from '../device/context.ts';
+import type { Painter } from '../device/painter.ts';
+
+/** The caller's texture shares a shader with one other sampler, the count's. */
+const TEXTURE_UNITS = 2;
+
+export function keepingBindings<T>(gl: Gl, work: () => T): T {
+  const onEachUnit = <R>(visit: (unit: number) => R): R[] =>
+    Array.from({ length: TEXTURE_UNITS }, (_, unit) => {
+      gl.activeTexture(gl.TEXTURE0 + unit);
+      return visit(unit);
+    });
+  const textures = onEachUnit(() => gl.getParameter(gl.TEXTURE_BINDING_2D) as WebGLTexture | null);
+  try {
+    return work();
+  } finally {
+    onEachUnit((unit) => gl.bindTexture(gl.TEXTURE_2D, textures[unit]));
+  }
+}
+
+/** Makes the caller's texture the only render target. Left attached, it could not be freed. */
+export function whileAttached<T>(painter: Painter, texture: WebGLTexture, work: () => T): T {
+  const { gl } = painter;
+  const attach = (target: WebGLTexture | null): void =>
+    gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, target, 0);
+  painter.attach([null], 0);
+  attach(texture);
+  try {
+    return work();
+  } finally {
+    attach(null);
+  }
+}
+
+/** Lends an empty buffer, which is bound to `PIXEL_UNPACK_BUFFER`. */
+export function withStaging<T>(gl: Gl, bytes: number, work: (staging: WebGLBuffer) => T): T {
+  const staging = gl.createBuffer();
+  gl.bindBuffer(gl.PIXEL_UNPACK_BUFFER, staging);
+  gl.bufferData(gl.PIXEL_UNPACK_BUFFER, bytes, gl.STREAM_COPY);
+  try {
+    return work(staging);
+  } finally {
+    gl.deleteBuffer(staging);
+  }
+}

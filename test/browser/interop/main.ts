@@ -1,0 +1,4 @@
+import * as exchanges from './exchanges.ts';
+import * as faults from './faults.ts';
+
+Object.assign(globalThis, { scenarios: { ...exchanges, ...faults } });
