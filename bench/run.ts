@@ -4,6 +4,7 @@ import { availableParallelism, cpus } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { driverEnvironment } from '../scripts/drivers.ts';
 import { Report, type Benchmark } from './harness.ts';
+import { recordOnPage } from './page.ts';
 
 const here = (path: string): URL => new URL(path, import.meta.url);
 const known = readdirSync(here('cases')).map((file) => file.replace(/\.[jt]s$/, ''));
@@ -20,10 +21,9 @@ async function runHere(name: string): Promise<void> {
   await run(report);
   const machine = `${cpus()[0].model.trim()}, ${availableParallelism()} cores, Node ${process.versions.node}`;
   mkdirSync(here('results'), { recursive: true });
-  writeFileSync(
-    here(`results/${name}.json`),
-    JSON.stringify({ title, machine, figures: report.figures }, null, 2),
-  );
+  const result = { title, machine, figures: report.figures };
+  writeFileSync(here(`results/${name}.json`), JSON.stringify(result, null, 2));
+  recordOnPage(name, result);
   if (report.figures.some(({ met }) => met === false)) process.exitCode = 1;
 }
 
