@@ -1,0 +1,12 @@
+export type { AccuracyOptions } from './accuracy.ts';
+export type { BatchOptions } from './batch.ts';
+export { densityCompensation, type DensityOptions, type Trajectory } from './mri/density.ts';
+export { reconstruct, type ReconstructOptions } from './mri/reconstruct.ts';
+export type { Scan } from './mri/scan.ts';
+export { planToeplitz, type ToeplitzOperator } from './mri/toeplitz.ts';
+export { nufft } from './nufft.ts';
+export { planNufft, type NufftOptions, type NufftPlan, type NufftProblem } from './plan.ts';
+export type { Coordinates } from './spread/fold.ts';
+export { nufftOperations } from './spread/gridder.ts';
+export { planSpreader, type Spreader, type SpreaderProblem } from './spreader.ts';
+export { unitCircle } from './turns.ts';

@@ -1,0 +1,194 @@
+/**
+ * What interpolation means, to the bit: each column along the last axis is weighed and summed over
+ * the other axes, the inner one first. The columns are then weighed, those at even and at odd
+ * steps are summed apart, and the two sums are added.
+ */
+import {
+  collective,
+  f32,
+  f32x2,
+  input,
+  kernel,
+  output,
+  range,
+  shuffle,
+  storage,
+  u32,
+  u32x4,
+  variable,
+  variants,
+  when,
+  workgroupArray,
+  type Value,
+  type Variable,
+} from '@isobit/ir';
+import { gather } from '@isobit/primitives';
+import { times } from '../lists.ts';
+import { leaving } from '../scaling.ts';
+import { MOST_WIDTH } from '../window.ts';
+import {
+  axesOf,
+  binCounts,
+  cellInBin,
+  gridParameters,
+  splitIndex,
+  tileShape,
+  type Word,
+} from './bins.ts';
+import { pointParameters } from './sorted-points.ts';
+import type { Prepare } from './spread-job.ts';
+import {
+  boxOfTile,
+  CHUNK,
+  cornerInTile,
+  eachChunk,
+  eachRun,
+  moveCells,
+  scratchTile,
+} from './task-tile.ts';
+import { pieceAt, weightOf } from './weights.ts';
+
+const shared = { ...pointParameters, ...gridParameters, peak: input(u32) };
+
+const interpolateTiles = variants((dimensions: number, width: number) =>
+  kernel(
+    `interpolateTiles${dimensions}dWidth${width}`,
+    {
+      ...shared,
+      order: input(u32),
+      subproblems: input(u32x4),
+      grid: input(f32),
+      values: storage(f32x2),
+    },
+    (given, task) => {
+      const [shape, axes] = [tileShape(dimensions), axesOf(given, dimensions)];
+      const [tile, sums] = [scratchTile(shape), workgroupArray(f32x2, CHUNK, 'sums')];
+      const subproblem = given.subproblems.at(task);
+      const leave = leaving(given.peak);
+      const pairs = Math.ceil(width / 2);
+      eachRun(axes, shape, boxOfTile(axes, subproblem.x, given.width), (inGrid, inTile, cells) =>
+        moveCells('copy', [given.grid, inGrid], [tile, inTile], cells),
+      );
+
+      eachChunk(given, shape, width, subproblem, (first, count, weights) => {
+        range(0, count, (point) => {
+          const corner = cornerInTile(shape, given.keys.at(first.add(point)));
+          const inner =
+            dimensions > 1 ? times(width, (k) => weights.across(point, dimensions - 2, k)) : [];
+          const columns = (axis: number, ahead: number): Value<'f32x4'>[] => {
+            if (axis === dimensions - 1)
+              return times(pairs, (pair) => tile.vectorAt(corner.add(ahead + 4 * pair), 4));
+            let totals: Value<'f32x4'>[] = [];
+            for (let piece = 0; piece < width; piece++) {
+              const lower = columns(axis + 1, ahead + 2 * piece * shape.strides[axis]);
+              const weight =
+                axis === dimensions - 2 ? inner[piece] : weights.across(point, axis, piece);
+              const before = totals;
+              totals = lower.map(
+                (each, pair) => before[pair]?.add(each.mul(weight)) ?? each.mul(weight),
+              );
+            }
+            return totals;
+          };
+          const summed = columns(0, 0);
+          const both = weights
+            .along(point, pairs, 1)
+            .map((weight, pair) => summed[pair].mul(weight))
+            .reduce((a, b) => a.add(b));
+          sums.put(point, leave(shuffle([both], [0, 1]).add(shuffle([both], [2, 3]))));
+        });
+        // A loop of its own keeps many cache misses in flight.
+        range(0, count, (point) =>
+          given.values.put(given.order.at(first.add(point)), sums.at(point)),
+        );
+      });
+    },
+    { workgroupSize: 1 },
+  ),
+);
+
+/** Each task copies a subproblem's tile into its scratch memory. */
+export const interpolateByTiles: Prepare = (engine, sorted) => ({
+  run(grid, peak) {
+    const { shape, subproblems, order, count } = sorted;
+    return engine.run(interpolateTiles(shape.dimensions, sorted.grid.width), subproblems.length, {
+      ...{ ...sorted.points, ...sorted.grid, peak, order, subproblems },
+      grid: grid.as(f32),
+      values: engine.scratch(f32x2, count),
+    }).values;
+  },
+});
+
+const interpolatePoints = variants((dimensions: number) =>
+  kernel(
+    `interpolatePoints${dimensions}d`,
+    { grid: input(f32x2), ...shared, values: output(f32x2) },
+    (given, point) => {
+      const [shape, axes, last] = [
+        tileShape(dimensions),
+        axesOf(given, dimensions),
+        dimensions - 1,
+      ];
+      const key = given.keys.at(point).named('key');
+      const bin = splitIndex(key.shr(shape.cellBits), binCounts(axes));
+      const corner = cellInBin(shape, key).map((cell, k) => axes[k].firstCell(bin[k]).add(cell));
+      const offsets = times(dimensions, (axis) =>
+        given.offsets.at(point.mul(dimensions).add(axis)),
+      );
+      const weight = (axis: number, piece: Word): Value<'f32'> =>
+        weightOf(pieceAt(given.polynomials, piece), offsets[axis]);
+      const cellAt = (axis: number, outer: Word, piece: Word | number): Word =>
+        outer.mul(axes[axis].side).add(axes[axis].wrap(corner[axis].add(piece)));
+      const eachColumn = (body: (column: number) => void): void =>
+        void times(MOST_WIDTH, (column) => when(given.width.gt(column), () => body(column)));
+
+      const columns = (axis: number, outer: Word): ((column: number) => Value<'f32x2'>) => {
+        if (axis === last) return (column) => given.grid.at(cellAt(last, outer, column));
+        const totals = times(MOST_WIDTH, () => variable(f32x2(0), 'column'));
+        range(0, given.width, (piece) => {
+          const [lower, factor] = [
+            columns(axis + 1, cellAt(axis, outer, piece)),
+            weight(axis, piece),
+          ];
+          eachColumn((column) => addTo(totals[column], lower(column).mul(factor)));
+        });
+        return (column) => totals[column];
+      };
+      const summed = columns(0, u32(0));
+      const halves = ['even', 'odd'].map((name) => variable(f32x2(0), name));
+      eachColumn((column) =>
+        addTo(halves[column % 2], summed(column).mul(weight(last, u32(column)))),
+      );
+      return { values: leaving(given.peak)(halves[0].add(halves[1])) };
+    },
+  ),
+);
+
+function addTo(sum: Variable<'f32x2'>, addend: Value<'f32x2'>): void {
+  sum.set(sum.add(addend));
+}
+
+const invertOrder = variants(() =>
+  kernel(
+    'invertOrder',
+    { order: input(u32), places: collective(u32, 'store') },
+    ({ order, places }, place) => places.emit(order.at(place), place),
+  ),
+);
+
+/** Each point reads the grid for itself, in the sorted order so that neighbours share the cache. */
+export const interpolateByPoints: Prepare = (engine, sorted) => {
+  const { count, shape, order } = sorted;
+  const { places } = engine.run(invertOrder(), count, {
+    order,
+    places: engine.allocate(u32, count),
+  });
+  return {
+    tables: places,
+    run(grid, peak) {
+      const given = { grid, ...sorted.points, ...sorted.grid, peak };
+      const { values } = engine.run(interpolatePoints(shape.dimensions), count, given);
+      return gather(engine, values, places);
+    },
+  };
+};

@@ -1,0 +1,178 @@
+/** Points in the order of their cells, cut into subproblems. This is all that a plan keeps of them. */
+import {
+  DeviceBuffer,
+  disposeBuffers,
+  partitionPoint,
+  type Arguments,
+  type Engine,
+} from '@isobit/engine';
+import {
+  f32,
+  f32x4,
+  input,
+  InputError,
+  kernel,
+  lanesOf,
+  LimitError,
+  output,
+  scalarOf,
+  u32,
+  u32x2,
+  u32x4,
+  uniform,
+  variants,
+} from '@isobit/ir';
+import { gather, sort } from '@isobit/primitives';
+import { checkFinite, checkFits, classOf, MOST_ELEMENTS } from '../checks.ts';
+import { productOf } from '../lists.ts';
+import { INFINITY_BITS, peakOf } from '../scaling.ts';
+import type { Window } from '../window.ts';
+import { binCountsOf, describeBins, gridParameters, tileShape, type TileShape } from './bins.ts';
+import { foldPoints, type Coordinates } from './fold.ts';
+import { cutBins, layerTables, partEnds } from './subproblems.ts';
+
+export type GridArguments = Arguments<typeof gridParameters> & { readonly width: number };
+
+export const pointParameters = {
+  keys: input(u32),
+  /** For each point and axis. */
+  offsets: input(f32),
+  polynomials: input(f32x4),
+};
+
+export interface SortedPoints {
+  readonly count: number;
+  readonly sides: readonly number[];
+  readonly shape: TileShape;
+  readonly grid: GridArguments;
+  readonly points: {
+    readonly keys: DeviceBuffer<'u32'>;
+    readonly offsets: DeviceBuffer<'f32'>;
+    readonly polynomials: DeviceBuffer<'f32x4'>;
+  };
+  /** Where each point was in the input. */
+  readonly order: DeviceBuffer<'u32'>;
+  /** See `Cut` and `layerTables` for these. */
+  readonly bins: DeviceBuffer<'u32x4'>;
+  readonly subproblems: DeviceBuffer<'u32x4'>;
+  readonly partCount: number;
+  readonly denseCount: number;
+  readonly mostParts: number;
+  readonly binsByColour: DeviceBuffer<'u32'>;
+  readonly colourStarts: readonly number[];
+  readonly partLayers: DeviceBuffer<'u32x2'>;
+  readonly layerParts: DeviceBuffer<'u32x2'>;
+}
+
+const MOST_KEYS = 0x80000000;
+
+/** How many points there are. Coordinates on the host are also checked to be finite. */
+export function countPoints(what: string, points: Coordinates, dimensions: number): number {
+  const isOnDevice = points instanceof DeviceBuffer;
+  const isFloats = isOnDevice
+    ? scalarOf(points.type) === 'f32' && [1, dimensions].includes(lanesOf(points.type))
+    : /^Float(32|64)Array$/.test(classOf(points));
+  if (!isFloats) {
+    const given = isOnDevice ? `a buffer of ${points.type}` : classOf(points);
+    throw new InputError(
+      `${what} must be a Float32Array or Float64Array, ${dimensions} to a point, not ${given}`,
+    );
+  }
+  const numbers = isOnDevice ? points.byteLength / 4 : points.length;
+  if (numbers % dimensions !== 0)
+    throw new InputError(`${what}: ${numbers} numbers do not make points of ${dimensions} axes`);
+  if (numbers / dimensions > MOST_ELEMENTS)
+    throw new LimitError(`${numbers / dimensions} ${what} are past the limit of ${MOST_ELEMENTS}`);
+  if (!isOnDevice) checkFinite(what, points, dimensions);
+  return numbers / dimensions;
+}
+
+/** Rejects if a buffer holds an infinity or NaN. */
+export async function checkFiniteOnDevice(
+  engine: Engine,
+  what: string,
+  buffer: DeviceBuffer,
+): Promise<void> {
+  const peak = peakOf(engine, buffer.as(f32));
+  const [bits] = await peak.read().finally(() => peak.dispose());
+  if (bits >= INFINITY_BITS) throw new InputError(`${what}: a number is not finite`);
+}
+
+const startsKernel = variants(() =>
+  kernel(
+    'startsOfKeys',
+    { shift: uniform(u32), keys: input(u32), starts: output(u32) },
+    ({ shift, keys }, group) => ({
+      starts: partitionPoint(u32(0), keys.length, (at) => keys.at(at).shr(shift).lt(group)),
+    }),
+  ),
+);
+
+/** For each of `groups` values of `key >> shift`, and one more, the first point that has it or a higher. */
+export function startsOf(
+  engine: Engine,
+  keys: DeviceBuffer<'u32'>,
+  shift: number,
+  groups: number,
+): DeviceBuffer<'u32'> {
+  return engine.run(startsKernel(), groups + 1, { shift, keys }).starts;
+}
+
+async function readOnce(buffer: DeviceBuffer<'u32'>): Promise<Uint32Array> {
+  return buffer.read().finally(() => buffer.dispose());
+}
+
+/** `count` is from `countPoints`, and each side is at least twice the window's width. */
+export async function sortPoints(
+  engine: Engine,
+  coordinates: Coordinates,
+  count: number,
+  sides: readonly number[],
+  window: Window,
+): Promise<SortedPoints> {
+  checkFits(engine, 'a grid', sides);
+  const shape = tileShape(sides.length);
+  const binCounts = binCountsOf(sides);
+  const binCount = productOf(binCounts);
+  const keyCount = binCount * (1 << shape.cellBits);
+  if (keyCount > MOST_KEYS) {
+    throw new LimitError(
+      `a grid of ${sides.join(' × ')} fills bins of ${keyCount} cells, past the limit of ${MOST_KEYS}`,
+    );
+  }
+  if (coordinates instanceof DeviceBuffer) await checkFiniteOnDevice(engine, 'points', coordinates);
+
+  const sorted = engine.scope(() => {
+    const { uniforms, edges } = describeBins(sides);
+    const grid = { ...uniforms, width: window.width, edges: engine.buffer(edges) };
+    const folded = foldPoints(engine, coordinates, count, sides, grid);
+    const bits = 32 - Math.clz32(keyCount - 1);
+    const { keys, values: order } = sort(engine, folded.keys, { values: 'indices', bits });
+    const perPoint = (['f32', 'f32x2', 'f32x3'] as const)[sides.length - 1];
+    const offsets = gather(engine, folded.offsets.as(perPoint), order).as(f32);
+    const polynomials = engine.buffer(window.polynomials(), f32x4);
+    return { grid, order, points: { keys, offsets, polynomials } };
+  });
+  try {
+    const { keys } = sorted.points;
+    const starts = await readOnce(startsOf(engine, keys, shape.cellBits, binCount));
+    const cut = cutBins(starts, binCounts, shape);
+    checkFits(engine, 'tiles', [cut.partCount, shape.cells]);
+    const endKeys =
+      cut.partCount > 0
+        ? await readOnce(engine.scope(() => gather(engine, keys, engine.buffer(partEnds(cut)))))
+        : new Uint32Array();
+    const layers = layerTables(cut, endKeys, shape, window.width);
+    return engine.scope(() => ({
+      ...{ count, sides, shape, ...sorted, ...cut },
+      bins: engine.buffer(cut.bins, u32x4),
+      subproblems: engine.buffer(cut.subproblems, u32x4),
+      binsByColour: engine.buffer(cut.binsByColour),
+      partLayers: engine.buffer(layers.partLayers, u32x2),
+      layerParts: engine.buffer(layers.layerParts, u32x2),
+    }));
+  } catch (error) {
+    disposeBuffers(sorted);
+    throw error;
+  }
+}

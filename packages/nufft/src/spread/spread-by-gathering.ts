@@ -1,0 +1,183 @@
+/**
+ * Spreading on a GPU: each cell gathers from the points that touch it. They are sorted by cell, so
+ * in each row those points lie together, and none is looked at in vain.
+ */
+import {
+  breakLoop,
+  f32x2,
+  f32x4,
+  input,
+  kernel,
+  loop,
+  output,
+  range,
+  select,
+  u32,
+  u32x4,
+  variable,
+  variants,
+  when,
+  type Handles,
+  type Value,
+} from '@isobit/ir';
+import { productOf } from '../lists.ts';
+import { entering } from '../scaling.ts';
+import {
+  axesOf,
+  binCounts,
+  cellInBin,
+  coveringBin,
+  gridParameters,
+  joinIndex,
+  keyOf,
+  parityOf,
+  sidesOf,
+  splitIndex,
+  tileShape,
+  type TileShape,
+  type Word,
+} from './bins.ts';
+import type { MergeParts } from './merge-parts.ts';
+import { pointParameters, startsOf } from './sorted-points.ts';
+import type { Prepare } from './spread-job.ts';
+import { NOT_DENSE } from './subproblems.ts';
+import { pieceAt, weightOf } from './weights.ts';
+
+const gatherParameters = {
+  strengths: input(f32x2),
+  /** For each key, the first point that has it or a higher one. */
+  cellStarts: input(u32),
+  ...pointParameters,
+  ...gridParameters,
+};
+
+/** One cell of a subproblem's tile. */
+function sumOfShares(
+  { strengths, cellStarts, keys, offsets, polynomials, width }: Handles<typeof gatherParameters>,
+  shape: TileShape,
+  { x: bin, y: first, z: end }: Value<'u32x4'>,
+  cell: readonly Word[],
+): Value<'f32x2'> {
+  const last = shape.dimensions - 1;
+  const lows = cell.map((own) => own.add(1).max(width).sub(width));
+  const lengths = cell.map((own, axis) =>
+    own
+      .add(1)
+      .min(1 << shape.sideBits)
+      .max(lows[axis])
+      .sub(lows[axis]),
+  );
+  const rows = lengths.slice(0, last).reduce((a, b) => a.mul(b), lengths[last].min(1));
+  const sum = variable(f32x2(0), 'sum');
+  const [row, point, stop] = ['row', 'point', 'stop'].map((name) => variable(u32(0), name));
+  const pieces = cell.slice(0, last).map(() => [variable(f32x4(0)), variable(f32x4(0))] as const);
+
+  const nextRow = (): void => {
+    when(row.ge(rows), breakLoop);
+    const steps = last > 0 ? splitIndex(row.get(), lengths.slice(0, last)) : [];
+    const source = steps.map((step, axis) => lows[axis].add(step));
+    const key = keyOf(shape, bin, [...source, lows[last]]).named('key');
+    point.set(cellStarts.at(key).max(first));
+    stop.set(cellStarts.at(key.add(lengths[last])).min(end));
+    source.forEach((own, axis) =>
+      pieceAt(polynomials, cell[axis].sub(own)).forEach((half, k) => pieces[axis][k].set(half)),
+    );
+    row.set(row.add(1));
+  };
+  const addPoint = (): void => {
+    const offset = (axis: number): Value<'f32'> => offsets.at(point.mul(last + 1).add(axis));
+    const along = pieceAt(polynomials, cell[last].sub(cellInBin(shape, keys.at(point))[last]));
+    const share = pieces.reduce(
+      (weighed, piece, axis) => weighed.mul(weightOf(piece, offset(axis))),
+      strengths.at(point).mul(weightOf(along, offset(last))),
+    );
+    sum.set(sum.add(share));
+    point.set(point.add(1));
+  };
+  // One flat loop, so that lanes which meet a crowd in different rows do not wait for each other.
+  loop(() => when(point.lt(stop), addPoint, nextRow));
+  return sum.get();
+}
+
+const sortStrengths = variants(() =>
+  kernel(
+    'sortStrengths',
+    { values: input(f32x2), order: input(u32), peak: input(u32), strengths: output(f32x2) },
+    ({ values, order, peak }, point) => ({ strengths: entering(peak)(values.at(order.at(point))) }),
+  ),
+);
+
+const gatherParts = variants((dimensions: number) =>
+  kernel(
+    `gatherParts${dimensions}d`,
+    { ...gatherParameters, subproblems: input(u32x4), tiles: output(f32x2) },
+    (given, index) => {
+      const shape = tileShape(dimensions);
+      const [part, ...cell] = splitIndex(index, [1, ...shape.extents]);
+      return { tiles: sumOfShares(given, shape, given.subproblems.at(part), cell) };
+    },
+  ),
+);
+
+const gatherGrid = variants((dimensions: number) =>
+  kernel(
+    `gatherGrid${dimensions}d`,
+    { ...gatherParameters, bins: input(u32x4), merged: input(f32x2), grid: output(f32x2) },
+    (given, index) => {
+      const [shape, axes] = [tileShape(dimensions), axesOf(given, dimensions)];
+      const places = splitIndex(index, sidesOf(axes)).map((cell, which) => {
+        const bin = axes[which].binOf(cell);
+        return { bin, cell: cell.sub(axes[which].firstCell(bin)) };
+      });
+      const total = variable(f32x2(0), 'total');
+      range(0, 1 << dimensions, (colour) => {
+        const covers = axes.map((axis, which) =>
+          coveringBin(axis, places[which].bin, parityOf(colour, which, dimensions)),
+        );
+        const isCovered = covers
+          .map(({ lead }, which) => lead.eq(0).or(places[which].cell.add(1).lt(given.width)))
+          .reduce((a, b) => a.and(b));
+        const bin = joinIndex(
+          covers.map((cover) => cover.bin),
+          binCounts(axes),
+        );
+        const entry = select(isCovered, given.bins.at(bin), u32x4(0));
+        when(entry.y.lt(entry.z), () => {
+          const cell = covers.map(({ lead }, which) => lead.add(places[which].cell));
+          const merged = (): Value<'f32x2'> =>
+            given.merged.at(joinIndex([entry.w, ...cell], [1, ...shape.extents]));
+          when(
+            entry.w.eq(NOT_DENSE),
+            () => total.set(total.add(sumOfShares(given, shape, entry, cell))),
+            () => total.set(total.add(merged())),
+          );
+        });
+      });
+      return { grid: total };
+    },
+  ),
+);
+
+export function spreadByGathering(mergeParts: MergeParts): Prepare {
+  return (engine, sorted) => {
+    const { count, shape, points, order, bins, subproblems, partCount } = sorted;
+    const cellStarts = startsOf(engine, points.keys, 0, bins.length * (1 << shape.cellBits));
+    return {
+      tables: cellStarts,
+      run(values, peak) {
+        const { strengths } = engine.run(sortStrengths(), count, { values, order, peak });
+        const given = { strengths, cellStarts, ...points, ...sorted.grid };
+        const merged = engine.scope(() => {
+          if (partCount === 0) return strengths.first(0);
+          const { tiles } = engine.run(gatherParts(shape.dimensions), partCount * shape.cells, {
+            ...given,
+            subproblems,
+          });
+          return mergeParts(engine, sorted, tiles.as(f32x4)).as(f32x2);
+        });
+        const cells = productOf(sorted.sides);
+        return engine.run(gatherGrid(shape.dimensions), cells, { ...given, bins, merged }).grid;
+      },
+    };
+  };
+}

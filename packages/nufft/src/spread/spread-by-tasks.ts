@@ -1,0 +1,267 @@
+/** Spreading on the CPU: each task sums one subproblem into a tile in its scratch memory. */
+import type { Arguments, DeviceBuffer, Engine } from '@isobit/engine';
+import {
+  atomic,
+  f32,
+  f32x2,
+  input,
+  kernel,
+  range,
+  select,
+  shuffle,
+  storage,
+  u32,
+  u32x2,
+  u32x4,
+  uniform,
+  variants,
+  when,
+  workgroupArray,
+  type Handles,
+  type Readable,
+  type Value,
+  type Writable,
+} from '@isobit/ir';
+import type { ComplexBuffer } from '../complex.ts';
+import { productOf, times } from '../lists.ts';
+import { entering, type Peak } from '../scaling.ts';
+import {
+  axesOf,
+  binCounts,
+  coveringBin,
+  gridParameters,
+  joinIndex,
+  parityOf,
+  splitIndex,
+  tileShape,
+  type Axis,
+  type TileShape,
+  type Word,
+} from './bins.ts';
+import { mergeBySegments } from './merge-parts.ts';
+import { pointParameters, type SortedPoints } from './sorted-points.ts';
+import type { Prepare } from './spread-job.ts';
+import { NOT_DENSE } from './subproblems.ts';
+import {
+  boxOfTile,
+  CHUNK,
+  cornerInTile,
+  eachChunk,
+  eachRun,
+  moveCells,
+  scratchTile,
+} from './task-tile.ts';
+
+const sourceParameters = {
+  ...pointParameters,
+  order: input(u32),
+  values: input(f32x2),
+  peak: input(u32),
+};
+const binParameters = {
+  ...sourceParameters,
+  ...gridParameters,
+  bins: input(u32x4),
+  merged: input(f32),
+  grid: storage(f32),
+};
+
+function sumSubproblem(
+  given: Handles<typeof sourceParameters>,
+  shape: TileShape,
+  width: number,
+  subproblem: Value<'u32x4'>,
+  tile: Writable<'f32'>,
+): void {
+  const { dimensions, strides } = shape;
+  const enter = entering(given.peak);
+  const strengths = workgroupArray(f32x2, CHUNK, 'strengths');
+  // Starting on an even cell lets a load take its value straight from the last point's store. In
+  // 3D those stores are long past, and alignment is only worth having where it adds no vector.
+  const isAligned = dimensions < 3 || width % 2 === 1;
+  const pairs = Math.ceil((width + Number(isAligned)) / 2);
+
+  eachChunk(given, shape, width, subproblem, (first, count, weights) => {
+    // A loop of its own keeps many cache misses in flight.
+    range(0, count, (point) =>
+      strengths.put(point, given.values.at(given.order.at(first.add(point)))),
+    );
+    range(0, count, (point) => {
+      const key = given.keys.at(first.add(point));
+      const corner = cornerInTile(shape, isAligned ? key.shr(1).shl(1) : key);
+      const strength = enter(shuffle([strengths.at(point)], [0, 1, 0, 1]));
+      const along = weights.along(point, pairs, isAligned ? key.not().and(1) : 1);
+      const inner =
+        dimensions > 1 ? times(width, (k) => weights.across(point, dimensions - 2, k)) : [];
+      const add = (axis: number, ahead: number, shares: Value<'f32x4'>[]): void => {
+        if (axis === dimensions - 1) {
+          return shares.forEach((share, pair) => {
+            const place = corner.add(ahead + 4 * pair);
+            tile.put(place, tile.vectorAt(place, 4).add(share));
+          });
+        }
+        for (let piece = 0; piece < width; piece++) {
+          const weight =
+            axis === dimensions - 2 ? inner[piece] : weights.across(point, axis, piece);
+          const weighed = shares.map((share) => share.mul(weight));
+          add(axis + 1, ahead + 2 * piece * strides[axis], weighed);
+        }
+      };
+      add(
+        0,
+        0,
+        along.map((weight) => strength.mul(weight)),
+      );
+    });
+  });
+}
+
+const spreadParts = variants((dimensions: number, width: number) =>
+  kernel(
+    `spreadParts${dimensions}dWidth${width}`,
+    { ...sourceParameters, subproblems: input(u32x4), layers: input(u32x2), tiles: storage(f32) },
+    (given, part) => {
+      const shape = tileShape(dimensions);
+      const tile = scratchTile(shape);
+      sumSubproblem(given, shape, width, given.subproblems.at(part), tile);
+      const { x: first, y: end } = given.layers.at(part).mul(shape.layerCells);
+      const place = part.mul(shape.cells).add(first);
+      moveCells('copy', [tile, first], [given.tiles, place], end.sub(first));
+    },
+    { workgroupSize: 1 },
+  ),
+);
+
+function tileOfBin(
+  given: Handles<typeof binParameters>,
+  shape: TileShape,
+  width: number,
+  bin: Word,
+): Readable<'f32'> {
+  const tile = scratchTile(shape);
+  const entry = given.bins.at(bin);
+  when(
+    entry.w.eq(NOT_DENSE),
+    () => sumSubproblem(given, shape, width, entry, tile),
+    () =>
+      moveCells('copy', [given.merged, entry.w.mul(shape.cells)], [tile, u32(0)], u32(shape.cells)),
+  );
+  return tile;
+}
+
+const spreadColour = variants((dimensions: number, width: number) =>
+  kernel(
+    `spreadColour${dimensions}dWidth${width}`,
+    { ...binParameters, first: uniform(u32), binsByColour: input(u32) },
+    (given, task) => {
+      const [shape, axes] = [tileShape(dimensions), axesOf(given, dimensions)];
+      const bin = given.binsByColour.at(given.first.add(task));
+      const tile = tileOfBin(given, shape, width, bin);
+      eachRun(axes, shape, boxOfTile(axes, bin, given.width), (inGrid, inTile, cells) =>
+        moveCells('add', [tile, inTile], [given.grid, inGrid], cells),
+      );
+    },
+    { workgroupSize: 1 },
+  ),
+);
+
+/** Adds the tiles that cover one bin's own cells. */
+function addCoveringTiles(
+  given: Handles<typeof binParameters> & { readonly tiles: Readable<'f32'> },
+  shape: TileShape,
+  axes: readonly Axis[],
+  place: readonly Word[],
+): void {
+  range(0, 1 << axes.length, (colour) => {
+    const covers = axes.map((axis, which) =>
+      coveringBin(axis, place[which], parityOf(colour, which, axes.length)),
+    );
+    const box = axes.map((axis, which) => {
+      const first = axis.firstCell(place[which]);
+      const own = axis.firstCell(place[which].add(1)).sub(first);
+      return { first, length: select(covers[which].lead.eq(0), own, given.width.sub(1)) };
+    });
+    const bin = joinIndex(
+      covers.map((cover) => cover.bin),
+      binCounts(axes),
+    );
+    const corner = joinIndex([bin, ...covers.map(({ lead }) => lead)], [1, ...shape.extents]);
+    eachRun(axes, shape, box, (inGrid, inTile, cells) =>
+      moveCells('add', [given.tiles, corner.add(inTile)], [given.grid, inGrid], cells),
+    );
+  });
+}
+
+const spreadSynchronised = variants((dimensions: number, width: number) =>
+  kernel(
+    `spreadSynchronised${dimensions}dWidth${width}`,
+    { ...binParameters, tiles: storage(f32), arrivals: atomic(u32) },
+    (given, bin) => {
+      const [shape, axes] = [tileShape(dimensions), axesOf(given, dimensions)];
+      const tile = tileOfBin(given, shape, width, bin);
+      moveCells('copy', [tile, u32(0)], [given.tiles, bin.mul(shape.cells)], u32(shape.cells));
+      const own = splitIndex(bin, binCounts(axes));
+      range(0, 1 << dimensions, (steps) => {
+        const covered = axes.map(({ bins }, which) =>
+          own[which].add(parityOf(steps, which, dimensions)).rem(bins),
+        );
+        const earlier = given.arrivals.update('add', joinIndex(covered, binCounts(axes)), 1);
+        when(earlier.eq((1 << dimensions) - 1), () =>
+          addCoveringTiles(given, shape, axes, covered),
+        );
+      });
+    },
+    { workgroupSize: 1 },
+  ),
+);
+
+/** Spreads and merges the dense bins, and gives the arguments for a pass over the bins. */
+function begin(
+  engine: Engine,
+  sorted: SortedPoints,
+  values: ComplexBuffer,
+  peak: Peak,
+): Arguments<typeof binParameters> {
+  const { shape, partCount, subproblems, partLayers: layers, order, bins } = sorted;
+  const source = { ...sorted.points, order, values, peak };
+  const merged = engine.scope((): DeviceBuffer<'f32'> => {
+    const tiles = engine.scratch(f32, 2 * partCount * shape.cells);
+    if (partCount === 0) return tiles;
+    const parts = spreadParts(shape.dimensions, sorted.grid.width);
+    engine.run(parts, partCount, { ...source, subproblems, layers, tiles });
+    return mergeBySegments(engine, sorted, tiles.as('f32x4')).as(f32);
+  });
+  const grid = engine.allocate(f32, 2 * productOf(sorted.sides));
+  return { ...source, ...sorted.grid, bins, merged, grid };
+}
+
+/** One pass for each colour, whose tasks add straight into the grid. */
+export const spreadByColours: Prepare = (engine, sorted) => ({
+  run(values, peak) {
+    const { shape, colourStarts, binsByColour } = sorted;
+    const given = { ...begin(engine, sorted, values, peak), binsByColour };
+    const pass = spreadColour(shape.dimensions, sorted.grid.width);
+    colourStarts.slice(1).forEach((end, colour) => {
+      const first = colourStarts[colour];
+      if (end > first) engine.run(pass, end - first, { ...given, first });
+    });
+    return given.grid.as(f32x2);
+  },
+});
+
+/**
+ * One pass in all. Each task publishes its tile and counts itself in at the bins that it covers,
+ * and the last to arrive at a bin adds them all. A lock would let arrival decide the rounding.
+ */
+export const spreadBySynchronising: Prepare = (engine, sorted) => ({
+  run(values, peak) {
+    const { shape, bins } = sorted;
+    const given = begin(engine, sorted, values, peak);
+    engine.run(spreadSynchronised(shape.dimensions, sorted.grid.width), bins.length, {
+      ...given,
+      tiles: engine.scratch(f32, 2 * bins.length * shape.cells),
+      arrivals: engine.allocate(u32, bins.length),
+    });
+    return given.grid.as(f32x2);
+  },
+});
