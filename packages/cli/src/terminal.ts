@@ -40,3 +40,14 @@ export function printJson(value: object): void {
     ),
   );
 }
+
+const BAR_WIDTH = 30;
+
+/** Draws a progress bar, on a terminal only. One that is complete, or has no total, is wiped. */
+export function showProgress(what: string, done: number, total: number): void {
+  if (!process.stderr.isTTY) return;
+  const bar = (): string =>
+    '█'.repeat(Math.floor((BAR_WIDTH * done) / total)).padEnd(BAR_WIDTH, '░');
+  const line = done < total ? `${bar()} ${Math.floor((100 * done) / total)}% ${what}` : '';
+  process.stderr.write(`\r\x1b[K${line}`);
+}
