@@ -30,7 +30,7 @@ export async function checkOutput(path: string | undefined, ...inputs: string[])
 /** Writes beside `path` and then renames, so that a failure or an interrupt leaves an earlier file whole. */
 export async function writeOutput(
   path: string,
-  content: string | Uint8Array | Iterable<string | Uint8Array>,
+  content: string | Uint8Array | Iterable<string | Uint8Array> | AsyncIterable<Uint8Array>,
 ): Promise<void> {
   const existing = await statIfPresent(path);
   // A pipe or a device must be written to, not replaced.

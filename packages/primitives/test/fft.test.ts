@@ -35,13 +35,15 @@ describe('both strategies match the definition, and each other', () => {
     [[2], 1],
     [[3], 5],
     [[16], 7],
-    [[17], 2],
+    [[37], 2],
+    [[17, 58], 1],
+    [[31], 3],
     [[1001], 1],
     [[1024], 5],
     [[4200], 1],
     [[12, 20], 3],
     [[7, 9], 2],
-    [[19, 6], 1],
+    [[41, 6], 1],
     [[1, 8, 1], 2],
     [[6, 5, 12], 2],
     [[4125, 2], 1],
@@ -81,7 +83,7 @@ test.each([1e-20, 1e30])('values near %d keep their accuracy', async (size) => {
 });
 
 onEachBackend('the FFT', (setup) => {
-  test.each([[[17, 24]], [[4608]]])(
+  test.each([[[37, 24]], [[4608]]])(
     'gives the bits of the tasks strategy for %j',
     async (shape) => {
       const values = noise(sizeOf(shape));
@@ -100,12 +102,12 @@ onEachBackend('the FFT', (setup) => {
 
   test('replays from a recording', async () => {
     const { engine } = setup;
-    const plan = planFft(engine, [17, 24]);
-    const buffer = engine.allocate('f32x2', 17 * 24);
+    const plan = planFft(engine, [37, 24]);
+    const buffer = engine.allocate('f32x2', 37 * 24);
     const program = engine.record(() => plan.inverse(buffer, { scale: 1 }));
-    for (const values of [noise(17 * 24), noise(17 * 24, (at) => at)]) {
+    for (const values of [noise(37 * 24), noise(37 * 24, (at) => at)]) {
       buffer.write(values);
-      const expected = directTransform(values, [17, 24], 1);
+      const expected = directTransform(values, [37, 24], 1);
       expect(relativeError(await program.run().read(), expected)).toBeLessThan(4e-7);
     }
   });

@@ -1,6 +1,6 @@
 /** How a length is cut up. It depends on the length alone, because it decides the bits. */
 
-const ODD_RADICES = [13, 11, 7, 5, 3];
+const ODD_RADICES = [31, 29, 23, 19, 17, 13, 11, 7, 5, 3];
 /** The longest transform that is done in one sweep, and so must fit a core's cache. */
 const LONGEST_SWEEP = 4096;
 /** Each part of a longer one. */

@@ -1,0 +1,70 @@
+import { csvField } from '@isobit/graph';
+import { InputError } from '@isobit/ir';
+import {
+  blendMosaic,
+  encodeMosaic,
+  formatPositions,
+  type PositionFormat,
+  type StitchControls,
+  type Stitching,
+  type TileSource,
+} from '@isobit/stitch';
+import { basename, resolve } from 'node:path';
+import { checkOutput, textLines, writeOutput } from '../output-file.ts';
+import { IMAGE_NAME } from './input.ts';
+
+export interface OutputFlags {
+  readonly out?: string;
+  readonly format?: PositionFormat;
+  readonly mosaic?: string;
+  readonly report?: string;
+  readonly pairs?: string;
+}
+
+export const outputsOf = ({ out, mosaic, report, pairs }: OutputFlags): string[] =>
+  [out, mosaic, report, pairs].filter((path) => path !== undefined);
+
+export async function checkOutputs(flags: OutputFlags, input: string): Promise<void> {
+  const paths = outputsOf(flags);
+  for (const path of paths) await checkOutput(path, input);
+  if (new Set(paths.map((path) => resolve(path))).size < paths.length)
+    throw new InputError('two of the outputs name the same file');
+  if (flags.mosaic !== undefined && !IMAGE_NAME.test(flags.mosaic))
+    throw new InputError(`--mosaic must end in .tif, .tiff or .png, unlike ${flags.mosaic}`);
+  const misnamed = paths.find((path) => path !== flags.mosaic && IMAGE_NAME.test(path));
+  if (misnamed) throw new InputError(`${misnamed} would hold text; --mosaic writes the picture`);
+  if (flags.format && !flags.out) throw new InputError('--format needs --out');
+}
+
+function formatOf(path: string): PositionFormat {
+  if (!/\.txt$/i.test(path)) return 'csv';
+  return /tile.?config|fiji/i.test(basename(path)) ? 'fiji' : 'mist';
+}
+
+export async function writeOutputs(
+  { out, format, mosaic, report, pairs }: OutputFlags,
+  stitching: Stitching,
+  source: TileSource,
+  controls: StitchControls,
+): Promise<void> {
+  const { tiles, shifts } = stitching;
+  if (out) await writeOutput(out, formatPositions(stitching, format ?? formatOf(out)));
+  if (report) {
+    const lines = textLines('file,x,y,row,column,placement,group', tiles.length, (at) => {
+      const { name, x, y, row, column, placement, group } = tiles[at];
+      return [csvField(name), x, y, row, column, placement, group].join();
+    });
+    await writeOutput(report, lines);
+  }
+  if (pairs) {
+    const lines = textLines('from,to,dx,dy,quality,modelled,used', shifts.length, (at) => {
+      const { from, to, dx, dy, quality, modelled = false, used } = shifts[at];
+      return [csvField(from), csvField(to), dx, dy, quality, modelled, used].join();
+    });
+    await writeOutput(pairs, lines);
+  }
+  if (mosaic) {
+    const blended = await blendMosaic(source, tiles, controls);
+    await writeOutput(mosaic, encodeMosaic(blended, /\.png$/i.test(mosaic) ? 'png' : 'tiff'));
+  }
+}

@@ -1,0 +1,56 @@
+import { InputError } from '@isobit/ir';
+import type { StitchControls } from '../types.ts';
+
+export const tileOrders = ['rows', 'columns'] as const;
+export const startCorners = ['top-left', 'top-right', 'bottom-left', 'bottom-right'] as const;
+
+/** Whatever is left out is found from the names and the images. */
+export interface StitchOptions extends StitchControls {
+  readonly rows?: number;
+  readonly columns?: number;
+  /** Whether successive tiles run along a row or down a column. */
+  readonly order?: (typeof tileOrders)[number];
+  /** Whether every other row or column runs backwards. */
+  readonly snake?: boolean;
+  readonly start?: (typeof startCorners)[number];
+  /** Picks the tiles and says where they lie, as in `img_r{row}_c{col}.tif` or `*_p{index}.png`. */
+  readonly pattern?: string;
+  /** The nominal overlap, in percent of a tile. */
+  readonly overlap?: number;
+}
+
+export const MOST_TILES = 1_000_000;
+
+export function checkOptions(options: StitchOptions): void {
+  const count: Rule = [
+    (value) => Number.isInteger(value) && Number(value) >= 1 && Number(value) <= MOST_TILES,
+    `a whole number from 1 to ${MOST_TILES}`,
+  ];
+  const oneOf = (choices: readonly unknown[]): Rule => [
+    (value) => choices.includes(value),
+    choices.join(' or '),
+  ];
+  const rules: Record<keyof StitchOptions, Rule> = {
+    rows: count,
+    columns: count,
+    order: oneOf(tileOrders),
+    snake: oneOf([true, false]),
+    start: oneOf(startCorners),
+    pattern: [(value) => typeof value === 'string', 'a string'],
+    overlap: [
+      (value) => typeof value === 'number' && value >= 0 && value < 100,
+      'a percentage from 0 to below 100',
+    ],
+    signal: [(value) => value instanceof AbortSignal, 'an AbortSignal'],
+    onProgress: [(value) => typeof value === 'function', 'a function'],
+  };
+  for (const [name, value] of Object.entries(options)) {
+    if (!Object.hasOwn(rules, name))
+      throw new InputError(`unknown option "${name}": expected ${Object.keys(rules).join(', ')}`);
+    const [accepts, expected] = rules[name as keyof StitchOptions];
+    if (value !== undefined && !accepts(value))
+      throw new InputError(`${name} must be ${expected}, not ${String(value)}`);
+  }
+}
+
+type Rule = readonly [accepts: (value: unknown) => boolean, expected: string];
