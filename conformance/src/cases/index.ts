@@ -1,12 +1,15 @@
 import { InputError } from '@isobit/ir';
 import type { Area } from '../suite/case.ts';
+import { fft } from './fft.ts';
 import { forest } from './forest.ts';
+import { stitch } from './stitch.ts';
 import { sparse } from './sparse.ts';
 import { kernels } from './kernels.ts';
 import { knownFaults } from './known-faults.ts';
 import { maths } from './maths.ts';
 import { operations } from './operations.ts';
 import { primitives } from './primitives.ts';
+import { splats } from './splats.ts';
 
 /** The whole suite. */
 export const AREAS: readonly Area[] = [
@@ -16,8 +19,11 @@ export const AREAS: readonly Area[] = [
   kernels,
   knownFaults,
   primitives,
+  fft,
   forest,
+  stitch,
   sparse,
+  splats,
 ];
 
 /** The areas with these names, or all of them if there are no names. */

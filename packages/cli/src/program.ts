@@ -8,6 +8,8 @@ const COMMANDS: Record<string, () => Promise<{ default: (command: Command) => vo
   caps: () => import('./commands/caps.ts'),
   verify: () => import('./commands/verify.ts'),
   mst: () => import('./commands/mst.ts'),
+  stitch: () => import('./commands/stitch.ts'),
+  splats: () => import('./commands/splats.ts'),
   demo: () => import('./commands/demo.ts'),
 };
 

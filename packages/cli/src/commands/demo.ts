@@ -9,6 +9,8 @@ import { writeOutput } from '../output-file.ts';
 
 const DEMOS: Record<string, () => Promise<{ default: Demo }>> = {
   mst: () => import('../demos/mst.ts'),
+  stitch: () => import('../demos/stitch.ts'),
+  splats: () => import('../demos/splats.ts'),
 };
 
 export default function demo(command: Command): void {
