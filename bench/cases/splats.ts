@@ -1,0 +1,59 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { attributeIn, checkLook, lookOf } from '../../conformance/src/oracles/lcc.ts';
+import { cellsOf, splatsInPly } from '../../conformance/src/oracles/splat-scenes.ts';
+import { race, type Benchmark, type Contender } from '../harness.ts';
+import { convert, inScratchFolder, runNode, writeScene } from '../splat-scene.ts';
+
+const SPLATS = 1_000_000;
+const CHECKED_SPLATS = 20_000;
+const PEER = fileURLToPath(
+  new URL('../peers/node_modules/@playcanvas/splat-transform/bin/cli.mjs', import.meta.url),
+);
+
+/** A whole process, which starts with no earlier output to remove. */
+function wholeProcess(name: string, output: string, run: () => unknown): Contender {
+  return {
+    name,
+    run() {
+      rmSync(output, { recursive: true, force: true });
+      const start = performance.now();
+      run();
+      return performance.now() - start;
+    },
+  };
+}
+
+function checkReadBack(path: (name: string) => string): void {
+  writeScene(path('small.ply'), CHECKED_SPLATS);
+  convert(path('small.ply'), CHECKED_SPLATS, path('small'));
+  runNode(PEER, '-O', '0', path('small/meta.lcc'), '-r', '90,0,0', path('back.ply'));
+  const [given, back] = ['small.ply', 'back.ply'].map((name) =>
+    splatsInPly(readFileSync(path(name))),
+  );
+  const files = new Map([['meta.lcc', readFileSync(path('small/meta.lcc'))]]);
+  const [sizes, sh] = ['scale', 'shcoef'].map((name) => attributeIn(files, name));
+  cellsOf([given], [30, 30])
+    .flatMap(({ lods }) => lods[0])
+    .forEach((splat, k) => checkLook(lookOf(back[k]), lookOf(splat), sizes, sh));
+}
+
+export default {
+  title: 'Converting 1M Gaussian splats of degree 3, as a whole process on two CPU threads',
+  run: (report) =>
+    inScratchFolder(async (path) => {
+      checkReadBack(path);
+      const [input, scene, compressed] = ['scene.ply', 'scene', 'out.compressed.ply'].map(path);
+      writeScene(input, SPLATS);
+      const [ours, peer] = await race(
+        [
+          wholeProcess('isobit to LCC', scene, () => convert(input, SPLATS, scene)),
+          wholeProcess('splat-transform to compressed PLY', compressed, () =>
+            runNode(PEER, input, compressed),
+          ),
+        ],
+        { rounds: 5, warmUps: 1 },
+      );
+      report.speedUp('speed over splat-transform 2.7.1', ours, peer, { atLeast: 5 });
+    }),
+} satisfies Benchmark;

@@ -1,0 +1,52 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { appendFileSync, existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { plyProperties, randomSplats } from '../conformance/src/oracles/splat-scenes.ts';
+import { seededRandom } from './random.ts';
+
+const BLOCK = 20_000;
+const SIDE = 300;
+const CLI = fileURLToPath(new URL('../dist/node/cli.js', import.meta.url));
+
+/** A standard PLY file of degree 3, with splats in random order over 100 cells of the default size. */
+export function writeScene(path: string, count: number): void {
+  const rows = randomSplats(BLOCK, 3).map(plyProperties);
+  const names = Object.keys(rows[0]);
+  const properties = names.map((name) => `property float ${name}\n`).join('');
+  writeFileSync(
+    path,
+    `ply\nformat binary_little_endian 1.0\nelement vertex ${count}\n${properties}end_header\n`,
+  );
+  const block = Float32Array.from(rows.flatMap(Object.values));
+  const random = seededRandom(1);
+  for (let left = count; left > 0; left -= BLOCK) {
+    for (let at = 0; at < block.length; at += names.length)
+      block.set([SIDE * random(), SIDE * random(), 20 * random()], at);
+    appendFileSync(path, new Uint8Array(block.buffer, 0, 4 * names.length * Math.min(left, BLOCK)));
+  }
+}
+
+export function runNode(...args: string[]): { stdout: string; stderr: string } {
+  const { status, stdout, stderr } = spawnSync(process.execPath, args, { encoding: 'utf8' });
+  assert.equal(status, 0, stderr);
+  return { stdout, stderr };
+}
+
+/** Runs the built command on two CPU threads, and gives what it wrote to stderr. */
+export function convert(input: string, count: number, out: string, ...nodeFlags: string[]): string {
+  assert.ok(existsSync(CLI), 'run `npm run build` first');
+  const flags = ['--out', out, '--backend', 'cpu', '--threads', '2', '--json'];
+  const { stdout, stderr } = runNode(...nodeFlags, CLI, 'splats', input, ...flags);
+  assert.deepEqual(JSON.parse(stdout).lodSplats, [count]);
+  return stderr;
+}
+
+export function inScratchFolder(
+  work: (path: (name: string) => string) => Promise<void>,
+): Promise<void> {
+  const folder = mkdtempSync(join(tmpdir(), 'isobit-'));
+  return work((name) => join(folder, name)).finally(() => rmSync(folder, { recursive: true }));
+}

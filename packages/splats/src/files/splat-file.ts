@@ -1,0 +1,80 @@
+import { InputError } from '@isobit/ir';
+
+/** A path (in Node), a `File` or other `Blob`, or a file's bytes. */
+export type SplatSource = string | Blob | Uint8Array;
+
+export type ShDegree = 0 | 1 | 2 | 3;
+
+/** Where each attribute starts in a row of `stride` floats. The units are those of 3DGS PLY. */
+export interface RowLayout {
+  readonly stride: number;
+  /** x, y, z. */
+  readonly position: number;
+  /** The constant terms of red, green and blue. */
+  readonly colour: number;
+  /** The further coefficients: all of red's, then green's, then blue's. */
+  readonly sh: number;
+  /** One logit. */
+  readonly opacity: number;
+  /** Three natural logarithms. */
+  readonly scale: number;
+  /** w, x, y, z, of any length. */
+  readonly rotation: number;
+}
+
+/** Splats that can be read any number of times, a chunk at a time. It holds nothing open. */
+export interface SplatFile {
+  readonly name: string;
+  readonly count: number;
+  readonly shDegree: ShDegree;
+  readonly layout: RowLayout;
+  /** Whether the reader negates y and z, to reach the axes of PLY. */
+  readonly turned?: boolean;
+  /** What was odd about the file without stopping it from being read. */
+  readonly warnings?: readonly string[];
+  /** Whole rows in order, at most `size` at a time. Each array is reused once the next is asked for. */
+  chunks(size: number): AsyncIterable<Float32Array> | Iterable<Float32Array>;
+}
+
+export interface SplatScene {
+  /** The levels of detail, finest first. */
+  readonly lods: readonly SplatFile[];
+  /** A background, which belongs to no cell. */
+  readonly environment?: SplatFile;
+  readonly warnings?: readonly string[];
+}
+
+/** The constant spherical harmonic: a colour is 0.5 + C0 times its coefficient. */
+export const C0 = 0.28209479177387814;
+
+/** Per colour channel, without the constant term. */
+export const coefficientsOf = (degree: number): number => degree * (degree + 2);
+
+export const colourCoefficient = (colour: number): number => (colour - 0.5) / C0;
+
+/** Rows that hold the attributes and nothing else. */
+export function packedLayout(degree: ShDegree): RowLayout {
+  const opacity = 6 + 3 * coefficientsOf(degree);
+  const [scale, rotation, stride] = [opacity + 1, opacity + 4, opacity + 8];
+  return { stride, position: 0, colour: 3, sh: 6, opacity, scale, rotation };
+}
+
+/** The PLY names of a packed row. `stored` is the file's number of coefficients per channel. */
+export function packedNames(degree: ShDegree, stored = coefficientsOf(degree)): string[] {
+  const numbered = (prefix: string, length: number, first = 0): string[] =>
+    Array.from({ length }, (_, k) => `${prefix}_${first + k}`);
+  return [
+    ...'xyz',
+    ...numbered('f_dc', 3),
+    ...[0, 1, 2].flatMap((channel) => numbered('f_rest', coefficientsOf(degree), channel * stored)),
+    'opacity',
+    ...numbered('scale', 3),
+    ...numbered('rot', 4),
+  ];
+}
+
+export function fileError(file: { readonly name: string }, problem: string): InputError {
+  return new InputError(`${file.name}: ${problem}`);
+}
+
+export const DEGREE_4_WARNING = 'spherical harmonics of degree 4 are cut to degree 3';

@@ -1,0 +1,123 @@
+import type { ByteSource } from '../platform/types.ts';
+import { readRange, viewOf } from './bytes.ts';
+import { arrayWidths, spzDecoder, type SpzHeader } from './spz-decode.ts';
+import {
+  DEGREE_4_WARNING,
+  fileError,
+  packedLayout,
+  type ShDegree,
+  type SplatFile,
+} from './splat-file.ts';
+import { UnpackedStream } from './unpacked-stream.ts';
+
+const MAGIC = 0x5053474e;
+const GZIP_HEADER_BYTES = 16;
+const PLAIN_HEADER_BYTES = 32;
+const BEST_GZIP_RATIO = 1032;
+
+/** One attribute of every splat, which lies `skip` bytes into a stream. */
+interface StoredArray {
+  readonly skip: number;
+  open(): UnpackedStream;
+}
+
+export async function openSpz(source: ByteSource, keepAxes: boolean): Promise<SplatFile> {
+  const head = await readRange(source, 0, PLAIN_HEADER_BYTES);
+  const isGzip = head[0] === 0x1f;
+  if (!isGzip && head.length < PLAIN_HEADER_BYTES) throw fileError(source, 'the file is truncated');
+  const header = parseHeader(source, viewOf(isGzip ? await unpackHead(source) : head), isGzip);
+  const widths = arrayWidths(header);
+  const arrays = isGzip
+    ? gzipArrays(source, header.count, widths)
+    : await zstdArrays(source, header.count, widths, viewOf(head));
+  const shDegree = Math.min(header.degree, 3) as ShDegree;
+  const layout = packedLayout(shDegree);
+  const decode = spzDecoder(header, shDegree, !keepAxes);
+
+  // The arrays follow one another, so each needs a decompressor of its own to be read in step.
+  async function* chunks(size: number): AsyncGenerator<Float32Array> {
+    const most = Math.min(size, header.count);
+    const blocks = widths.map((width) => new Uint8Array(most * width));
+    const buffer = new Float32Array(most * layout.stride);
+    const streams = arrays.map(({ open }) => open());
+    try {
+      await Promise.all(streams.map((stream, k) => stream.take(arrays[k].skip)));
+      for (let left = header.count; left > 0; left -= most) {
+        const count = Math.min(most, left);
+        await Promise.all(streams.map((stream, k) => stream.take(count * widths[k], blocks[k])));
+        const rows = buffer.subarray(0, count * layout.stride);
+        decode(blocks, rows);
+        yield rows;
+      }
+      await streams.at(-1)!.drain();
+    } finally {
+      await Promise.all(streams.map((stream) => stream.close()));
+    }
+  }
+
+  const warnings = header.degree > 3 ? [DEGREE_4_WARNING] : [];
+  const { count } = header;
+  return { name: source.name, count, shDegree, layout, turned: !keepAxes, warnings, chunks };
+}
+
+async function unpackHead(source: ByteSource): Promise<Uint8Array> {
+  const head = new Uint8Array(GZIP_HEADER_BYTES);
+  const stream = new UnpackedStream(source, 'gzip');
+  await stream.take(head.length, head).finally(() => stream.close());
+  return head;
+}
+
+function parseHeader(source: ByteSource, view: DataView, isGzip: boolean): SpzHeader {
+  if (view.getUint32(0, true) !== MAGIC)
+    throw fileError(
+      source,
+      isGzip ? 'this gzip file is not SPZ; unpack it first' : 'this is not SPZ',
+    );
+  const [version, count] = [view.getUint32(4, true), view.getUint32(8, true)];
+  const [degree, fractionalBits] = [view.getUint8(12), view.getUint8(13)];
+  if (!(isGzip ? [1, 2, 3] : [4]).includes(version))
+    throw fileError(source, `expected SPZ version 1 to 3 in gzip, or 4 without, found ${version}`);
+  if (degree > 4 || fractionalBits > 30)
+    throw fileError(
+      source,
+      `the header is damaged: degree ${degree}, ${fractionalBits} fractional bits`,
+    );
+  return { version, count, degree, fractionalBits };
+}
+
+const overclaim = (source: ByteSource, count: number): Error =>
+  fileError(
+    source,
+    `the file is truncated, or its header is wrong: it cannot hold ${count} splats`,
+  );
+
+function gzipArrays(source: ByteSource, count: number, widths: readonly number[]): StoredArray[] {
+  let end = GZIP_HEADER_BYTES;
+  const arrays = widths.map((width) => {
+    const skip = end;
+    end += count * width;
+    return { skip, open: () => new UnpackedStream(source, 'gzip') };
+  });
+  if (end > BEST_GZIP_RATIO * source.size) throw overclaim(source, count);
+  return arrays;
+}
+
+/** Version 4 has a table with each array's packed and unpacked size, and then the arrays. */
+async function zstdArrays(
+  source: ByteSource,
+  count: number,
+  widths: readonly number[],
+  head: DataView,
+): Promise<StoredArray[]> {
+  const [streamCount, tableAt] = [head.getUint8(15), head.getUint32(16, true)];
+  const table = viewOf(await readRange(source, tableAt, 16 * streamCount));
+  if (table.byteLength < 16 * widths.length) throw overclaim(source, count);
+  let end = tableAt + 16 * streamCount;
+  return widths.map((width, k) => {
+    const [packed, unpacked] = [0, 8].map((at) => Number(table.getBigUint64(16 * k + at, true)));
+    const start = end;
+    end += packed;
+    if (end > source.size || unpacked !== count * width) throw overclaim(source, count);
+    return { skip: 0, open: () => new UnpackedStream(source, 'zstd', start, packed) };
+  });
+}

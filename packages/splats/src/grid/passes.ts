@@ -1,0 +1,101 @@
+import type { Engine } from '@isobit/engine';
+import { InputError } from '@isobit/ir';
+import { inBackground } from '../files/bytes.ts';
+import { fileError, type SplatFile } from '../files/splat-file.ts';
+
+export interface SplatProgress {
+  readonly phase: 'survey' | 'count' | 'write';
+  /** Splats read so far in this phase. */
+  readonly done: number;
+  readonly total: number;
+}
+
+export interface PassOptions {
+  /** Rejects with the signal's reason at the next chunk. */
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: SplatProgress) => void;
+  /** Splats on the device at a time. It changes no result. */
+  readonly chunkSize?: number;
+}
+
+/** The CPU does best with chunks that stay in its cache, and a GPU with few round trips. */
+const CACHED_CHUNK = 1 << 14;
+const REMOTE_CHUNK = 1 << 16;
+const MOST_CHUNK = 1 << 20;
+const MOST_ROW_BYTES = 320;
+const PAUSE_EVERY_MS = 50;
+
+export function checkWhole(name: string, value: number, least: number, most: number): void {
+  if (!Number.isInteger(value) || value < least || value > most)
+    throw new InputError(`${name} must be a whole number from ${least} to ${most}, not ${value}`);
+}
+
+/** One trip through some files, with its progress. */
+export class Pass {
+  readonly engine: Engine;
+  readonly #options: PassOptions;
+  readonly #phase: SplatProgress['phase'];
+  readonly #total: number;
+  readonly #chunkSize: number;
+  #done = 0;
+  #pausedAt = performance.now();
+
+  constructor(
+    engine: Engine,
+    phase: SplatProgress['phase'],
+    files: readonly SplatFile[],
+    options: PassOptions,
+  ) {
+    const { features, limits } = engine.info;
+    const { chunkSize = features.includes('tasks') ? CACHED_CHUNK : REMOTE_CHUNK } = options;
+    checkWhole('chunkSize', chunkSize, 1, MOST_CHUNK);
+    this.engine = engine;
+    this.#options = options;
+    this.#phase = phase;
+    this.#total = files.reduce((total, { count }) => total + count, 0);
+    this.#chunkSize = Math.min(chunkSize, Math.floor(limits.bufferBytes / MOST_ROW_BYTES));
+  }
+
+  /**
+   * Gives the result of `start` for each chunk. While the caller deals with one result, the device
+   * works on the next chunk and the one after that is read. Buffers that `start` makes are freed.
+   */
+  async *over<R>(
+    file: SplatFile,
+    start: (rows: Float32Array, first: number) => Promise<R>,
+  ): AsyncGenerator<R> {
+    let pending: Promise<R> | undefined;
+    let first = 0;
+    for await (const rows of file.chunks(this.#chunkSize)) {
+      const count = rows.length / file.layout.stride;
+      if (!Number.isInteger(count) || first + count > file.count)
+        throw fileError(file, `expected chunks of whole rows, and ${file.count} rows in all`);
+      if (count === 0) continue;
+      // An upload to a busy device would have to be copied first.
+      const earlier = pending && [await pending];
+      pending = this.queue(() => start(rows, first));
+      first += count;
+      if (earlier) yield earlier[0];
+      await this.advance(count);
+    }
+    if (first < file.count) throw fileError(file, `expected ${file.count} rows, found ${first}`);
+    if (pending) yield await pending;
+  }
+
+  /** Queues work that ends in a read, and frees the buffers that it makes. */
+  queue<R>(work: () => Promise<R>): Promise<R> {
+    return this.engine.scope(() => [inBackground(work())])[0];
+  }
+
+  async advance(splats: number): Promise<void> {
+    const { signal, onProgress } = this.#options;
+    this.#done += splats;
+    onProgress?.({ phase: this.#phase, done: this.#done, total: this.#total });
+    if (signal && performance.now() - this.#pausedAt > PAUSE_EVERY_MS) {
+      // An event may be waiting to abort the work.
+      await new Promise((resume) => setTimeout(resume));
+      this.#pausedAt = performance.now();
+    }
+    signal?.throwIfAborted();
+  }
+}

@@ -1,0 +1,32 @@
+export {
+  openScene,
+  openSplats,
+  type OpenSceneOptions,
+  type OpenSplatsOptions,
+} from './files/open-splats.ts';
+export {
+  C0,
+  colourCoefficient,
+  packedLayout,
+  type RowLayout,
+  type ShDegree,
+  type SplatFile,
+  type SplatScene,
+  type SplatSource,
+} from './files/splat-file.ts';
+export {
+  buildGrid,
+  MOST_LODS,
+  readCells,
+  type CellChunk,
+  type GridLevel,
+  type GridOptions,
+  type SplatGrid,
+} from './grid/build-grid.ts';
+export type { Cell } from './grid/cell-counts.ts';
+export type { PassOptions, SplatProgress } from './grid/passes.ts';
+export { NO_CELL } from './grid/rows.ts';
+export type { SplatRanges } from './grid/survey.ts';
+export type { SceneOutput } from './output/drafts.ts';
+export type { WrittenScene } from './output/scene-files.ts';
+export { writePly, writeTiles, type WriteOptions, type WrittenPly } from './output/tiles.ts';

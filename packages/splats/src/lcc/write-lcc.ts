@@ -1,0 +1,171 @@
+import type { Engine } from '@isobit/engine';
+import { LimitError } from '@isobit/ir';
+import { viewOf } from '../files/bytes.ts';
+import type { SplatFile } from '../files/splat-file.ts';
+import { checkGrid, filesOf, wholeLayer, type SplatGrid } from '../grid/build-grid.ts';
+import { Pass } from '../grid/passes.ts';
+import type { Range, SplatRanges, Triple } from '../grid/survey.ts';
+import type { SceneOutput } from '../output/drafts.ts';
+import { jsonBytes, writeFiles, type WrittenScene } from '../output/scene-files.ts';
+import { spreadLayer, wholeCell, type Stream } from '../output/spread.ts';
+import type { WriteOptions } from '../output/tiles.ts';
+import { lccEncoder, RECORD_WORDS, SH_WORDS } from './encode.ts';
+import { LCC_NOTICE } from './terms.ts';
+
+export interface LccOptions extends WriteOptions {
+  /** What viewers call the scene. */
+  readonly name?: string;
+}
+
+/** The ranges that codes are spread over. */
+interface Quantisation {
+  readonly scale: Range;
+  readonly sh: Range | undefined;
+}
+
+const FILES = ['index.bin', 'data.bin', 'shcoef.bin', 'environment.bin', 'attrs.lcp', 'meta.lcc'];
+const [INDEX, DATA, HARMONICS, ENVIRONMENT, VIEWER, MANIFEST] = FILES;
+const RECORD_BYTES = 4 * RECORD_WORDS;
+const MOST_CELL_SPLATS = Math.floor(0xffffffff / RECORD_BYTES);
+const ZEROS: Range = { min: [0, 0, 0], max: [0, 0, 0] };
+const UNIT: Range = { min: [0, 0, 0], max: [1, 1, 1] };
+
+const VIEWER_SETTINGS = {
+  spawnPoint: { position: [0, 0, 0], rotation: [0.7071068, 0, 0, 0.7071068] },
+  transform: { position: [0, 0, 0], rotation: [0, 0, 0, 1], scale: [1, 1, 1] },
+};
+
+/** Lower degrees are padded with zeros, which the range must then hold. */
+function quantisationOf(
+  { scale, sh }: SplatRanges,
+  files: readonly SplatFile[],
+  hasSh: boolean,
+): Quantisation {
+  if (!hasSh) return { scale, sh: undefined };
+  if (files.every(({ shDegree }) => shDegree === 3)) return { scale, sh };
+  const withZero = ([r, g, b]: Triple, pick: typeof Math.min): Triple => [
+    pick(r, 0),
+    pick(g, 0),
+    pick(b, 0),
+  ];
+  return { scale, sh: { min: withZero(sh.min, Math.min), max: withZero(sh.max, Math.max) } };
+}
+
+/** The index, and the offset in the data of each cell's levels. */
+function layOut({ cells, lods }: SplatGrid): {
+  index: Uint8Array;
+  offsets: Float64Array;
+  size: number;
+} {
+  const index = new Uint8Array(cells.length * (4 + 16 * lods.length));
+  const view = viewOf(index);
+  const offsets = new Float64Array(cells.length * lods.length);
+  let [at, size] = [0, 0];
+  cells.forEach(({ x, y, counts }, cell) => {
+    view.setUint16(at, x, true);
+    view.setUint16(at + 2, y, true);
+    at += 4;
+    counts.forEach((count, lod) => {
+      if (count > MOST_CELL_SPLATS)
+        throw new LimitError(
+          `a cell has ${count} splats, and LCC allows ${MOST_CELL_SPLATS}; use smaller cells`,
+        );
+      offsets[cell * lods.length + lod] = size;
+      view.setUint32(at, count, true);
+      view.setBigUint64(at + 4, BigInt(count > 0 ? size : 0), true);
+      view.setUint32(at + 12, count * RECORD_BYTES, true);
+      at += 16;
+      size += count * RECORD_BYTES;
+    });
+  });
+  return { index, offsets, size };
+}
+
+function manifestOf(
+  { lods, cellSize, ranges, environment }: SplatGrid,
+  name: string,
+  own: Quantisation,
+  background: Quantisation = own,
+): object {
+  const splats = lods.map(({ count }) => count);
+  const attributes = {
+    position: (environment?.count ? environment.ranges : ranges).position,
+    normal: ZEROS,
+    color: UNIT,
+    shcoef: own.sh ?? UNIT,
+    opacity: { min: [ranges.opacity.min], max: [ranges.opacity.max] },
+    scale: own.scale,
+    envnormal: ZEROS,
+    envshcoef: background.sh ?? UNIT,
+    envscale: background.scale,
+  };
+  return {
+    name,
+    description: `${LCC_NOTICE.attribution}: ${LCC_NOTICE.link}. ${LCC_NOTICE.terms}`,
+    source: 'ply',
+    dataType: 'None',
+    totalSplats: splats.reduce((a, b) => a + b),
+    totalLevel: lods.length,
+    cellLengthX: cellSize[0],
+    cellLengthY: cellSize[1],
+    indexDataSize: 4 + 16 * lods.length,
+    offset: [0, 0, 0],
+    epsg: 0,
+    shift: [0, 0, 0],
+    scale: [1, 1, 1],
+    splats,
+    boundingBox: ranges.position,
+    encoding: 'COMPRESS',
+    fileType: own.sh ? 'Quality' : 'Portable',
+    attributes: Object.entries(attributes).map(([key, range]) => ({ name: key, ...range })),
+  };
+}
+
+/** Writes a grid as an LCC scene. The format has terms of its own: see `LCC_NOTICE`. */
+export async function writeLcc(
+  engine: Engine,
+  grid: SplatGrid,
+  to: SceneOutput,
+  options: LccOptions = {},
+): Promise<WrittenScene> {
+  checkGrid(grid);
+  const { sh = true, name = 'Gaussian splats', signal } = options;
+  const { scene, cells, lods, environment } = grid;
+  const hasSh = sh && grid.shDegree > 0;
+  const parts = hasSh ? [RECORD_WORDS, SH_WORDS] : [RECORD_WORDS];
+  const own = quantisationOf(grid.ranges, scene.lods, hasSh);
+  const { index, offsets, size } = layOut(grid);
+  // A record of harmonics is twice as long as the other, so its offsets double.
+  const streams = parts.map((words, k): Stream => ({
+    parts: [words],
+    start: (cell, lod) => [[DATA, HARMONICS][k], (k + 1) * offsets[cell * lods.length + lod]],
+  }));
+  const pass = new Pass(engine, 'write', filesOf(scene), options);
+  const owns = (file: string): boolean => FILES.includes(file.toLowerCase());
+
+  return writeFiles(to, filesOf(scene), { owns, signal }, async (files) => {
+    await files.add(INDEX, index);
+    await files.add(DATA, undefined, size);
+    if (hasSh) await files.add(HARMONICS, undefined, 2 * size);
+    for (const layer of grid.layers) {
+      const encode = lccEncoder(engine, layer.file.shDegree, own.scale, own.sh);
+      await spreadLayer(pass, files.draft, layer, cells, { streams, encode });
+    }
+
+    let background: Quantisation | undefined;
+    if (environment?.count) {
+      const file = scene.environment!;
+      background = quantisationOf(environment.ranges, [file], hasSh);
+      await files.add(ENVIRONMENT, undefined, environment.count * RECORD_BYTES * (hasSh ? 3 : 1));
+      await spreadLayer(pass, files.draft, wholeLayer(file), wholeCell(environment.count), {
+        streams: [{ parts, start: () => [ENVIRONMENT, 0] }],
+        encode: lccEncoder(engine, file.shDegree, background.scale, background.sh),
+      });
+    }
+
+    await files.add(VIEWER, jsonBytes(VIEWER_SETTINGS));
+    const manifest = manifestOf(grid, String(name), own, background);
+    const guid = (await files.seal(jsonBytes(manifest))).slice(0, 32);
+    await files.add(MANIFEST, jsonBytes({ version: '5.0', guid, ...manifest }));
+  });
+}

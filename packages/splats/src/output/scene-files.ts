@@ -1,0 +1,88 @@
+import { digest } from '@isobit/engine';
+import type { SplatFile } from '../files/splat-file.ts';
+import type { ByteSource, Draft, DraftOptions } from '../platform/types.ts';
+import { openDraft, type SceneOutput } from './drafts.ts';
+
+export interface WrittenScene {
+  /** A SHA-256 over the files' bytes, which is the same on every back end. */
+  readonly digest: string;
+  readonly files: readonly { readonly name: string; readonly size: number }[];
+}
+
+/** Files are hashed in pieces, which need not be in memory together and can share the cores. */
+const PIECE_BYTES = 1 << 20;
+const PIECES_AT_ONCE = 4;
+
+export const textBytes = (text: string): Uint8Array => new TextEncoder().encode(text);
+
+export const jsonBytes = (value: object): Uint8Array =>
+  textBytes(`${JSON.stringify(value, null, 2)}\n`);
+
+/** The files of one output while they are being written. */
+export class SceneFiles {
+  readonly draft: Draft;
+  readonly #signal: AbortSignal | undefined;
+  readonly #files: { name: string; size: number }[] = [];
+  readonly #pieceHashes: Uint8Array[] = [];
+  #sealed = 0;
+
+  constructor(draft: Draft, signal?: AbortSignal) {
+    this.draft = draft;
+    this.#signal = signal;
+  }
+
+  get files(): WrittenScene['files'] {
+    return this.#files;
+  }
+
+  /** Makes a file that starts with `head` and has room for `more` bytes. */
+  async add(name: string, head: Uint8Array | undefined, more = 0): Promise<void> {
+    const size = (head?.length ?? 0) + more;
+    this.#files.push({ name, size });
+    await this.draft.create(name, size);
+    if (head) await this.draft.write(name, 0, head);
+  }
+
+  /** Ends the files added so far. Gives the SHA-256 of their pieces' SHA-256s, followed by `extra`. */
+  async seal(extra: Uint8Array = new Uint8Array(0)): Promise<string> {
+    const pieces: [ByteSource, number][] = [];
+    for (; this.#sealed < this.#files.length; this.#sealed++) {
+      const source = await this.draft.finish(this.#files[this.#sealed].name);
+      for (let at = 0; at < source.size; at += PIECE_BYTES) pieces.push([source, at]);
+    }
+    const hashes = new Uint8Array(32 * pieces.length);
+    const queue = pieces.entries();
+    const hashSome = async (): Promise<void> => {
+      const buffer = new Uint8Array(PIECE_BYTES);
+      for (const [index, [source, at]] of queue) {
+        this.#signal?.throwIfAborted();
+        const piece = buffer.subarray(0, Math.min(PIECE_BYTES, source.size - at));
+        await source.read(piece, at);
+        hashes.set(new Uint8Array(await crypto.subtle.digest('SHA-256', piece)), 32 * index);
+      }
+    };
+    await Promise.all(Array.from({ length: Math.min(PIECES_AT_ONCE, pieces.length) }, hashSome));
+    this.#pieceHashes.push(hashes);
+    return digest(...this.#pieceHashes, extra);
+  }
+}
+
+/** Runs `fill`, and only if all of it succeeds replaces what the output held. */
+export async function writeFiles(
+  output: SceneOutput,
+  inputs: readonly SplatFile[],
+  { signal, ...options }: Omit<DraftOptions, 'inputs'> & { readonly signal?: AbortSignal },
+  fill: (files: SceneFiles) => Promise<void>,
+): Promise<WrittenScene> {
+  const draft = await openDraft(output, { ...options, inputs: inputs.map(({ name }) => name) });
+  try {
+    const files = new SceneFiles(draft, signal);
+    await fill(files);
+    const written = { digest: await files.seal(), files: files.files };
+    signal?.throwIfAborted();
+    await draft.commit();
+    return written;
+  } finally {
+    await draft.close();
+  }
+}

@@ -1,0 +1,34 @@
+import { InputError } from '@isobit/ir';
+import type { ByteSource, Draft, DraftOptions } from './types.ts';
+
+export async function openPath(path: string): Promise<ByteSource> {
+  throw new InputError(`${path}: a browser cannot open a path; pass a File, a Blob or bytes`);
+}
+
+export async function listFolder(_path: string): Promise<string[]> {
+  return [];
+}
+
+export async function draftAtPath(path: string, _options: DraftOptions): Promise<Draft> {
+  throw new InputError(
+    `${path}: a browser cannot write to a path; pass a directory handle or a Map`,
+  );
+}
+
+export async function* gunzip(blocks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+  const iterator = blocks[Symbol.asyncIterator]();
+  const packed = new ReadableStream({
+    async pull(controller) {
+      const { done, value } = await iterator.next();
+      if (done) controller.close();
+      else controller.enqueue(value);
+    },
+  });
+  // Safari's streams are not iterable.
+  const reader = packed.pipeThrough(new DecompressionStream('gzip')).getReader();
+  try {
+    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+  } finally {
+    await reader.cancel().catch(() => {});
+  }
+}
