@@ -5,7 +5,7 @@ export default defineConfig(({ mode }) => {
   const isDeep = mode === 'deep';
   return {
     test: {
-      include: [`{packages/*,conformance,.}/test/**/*.${isDeep ? 'deep' : 'test'}.ts`],
+      include: [`{packages/*/test,conformance/test,test}/**/*.${isDeep ? 'deep' : 'test'}.ts`],
       env: driverEnvironment(),
       // Dawn is a native module, which is safe in processes and not in threads.
       pool: 'forks',
