@@ -8,6 +8,7 @@ const COMMANDS: Record<string, () => Promise<{ default: (command: Command) => vo
   caps: () => import('./commands/caps.ts'),
   verify: () => import('./commands/verify.ts'),
   mst: () => import('./commands/mst.ts'),
+  layout: () => import('./commands/layout.ts'),
   stitch: () => import('./commands/stitch.ts'),
   splats: () => import('./commands/splats.ts'),
   demo: () => import('./commands/demo.ts'),

@@ -9,6 +9,7 @@ import { writeOutput } from '../output-file.ts';
 
 const DEMOS: Record<string, () => Promise<{ default: Demo }>> = {
   mst: () => import('../demos/mst.ts'),
+  layout: () => import('../demos/layout.ts'),
   stitch: () => import('../demos/stitch.ts'),
   splats: () => import('../demos/splats.ts'),
 };

@@ -1,18 +1,25 @@
 import { seededRandom, type Engine } from '@isobit/engine';
-import { InputError, LimitError } from '@isobit/ir';
+import { InputError } from '@isobit/ir';
 import type { EdgeList } from '../edge-list.ts';
 import { graphFromObject, type GraphObject, type NamedGraph } from '../files/index.ts';
 import { checkEdges } from '../forest/check-edges.ts';
 import type { ShardingOptions } from '../sparse/index.ts';
 import { decodeCheckpoint } from './checkpoint.ts';
 import type { Dimensions } from './device/space.ts';
-import { modelOf, springsOf } from './host/model.ts';
-import { attributesOfNodes, checkedSizes, pinnedFlags, type NodeAttributes } from './host/nodes.ts';
-import { bodiesAt, placeTheRest, separateCoincident } from './host/placement.ts';
+import { modelOf, springsOf, type Network } from './host/model.ts';
+import {
+  attributesOfNodes,
+  checkedSizes,
+  checkNodeCount,
+  pinnedFlags,
+  type NodeAttributes,
+} from './host/nodes.ts';
+import { anchorsIn, bodiesAt, placeTheRest, separateCoincident } from './host/placement.ts';
 import { stateAtRest } from './host/state.ts';
+import { tightened } from './host/tighten.ts';
 import { weighingFor } from './host/weights.ts';
 import { inStorageOrder, Layout } from './layout.ts';
-import { multilevelStart } from './multilevel.ts';
+import { multilevelStart, relax } from './multilevel.ts';
 import type { RunControls } from './progress.ts';
 import {
   checkSettings,
@@ -29,11 +36,28 @@ export interface ResumeLayoutOptions extends ShardingOptions {
 
 export interface LayoutOptions
   extends Partial<LayoutSettings>, ResumeLayoutOptions, NodeAttributes, RunControls {
-  /** Whether nodes start from the layout of a coarser graph, when none has a position. The default is true. */
+  /** Whether nodes start from the layout of a coarser graph, unless most have a position. The default is true. */
   readonly multilevel?: boolean;
+  /**
+   * Whether the multilevel start ends by strengthening short springs and weakening long ones. It does
+   * by default, up to a million edges, unless a setting of the forces is given.
+   */
+  readonly tighten?: boolean;
 }
 
-const MOST_NODES = 0x1000000;
+const FORCE_SETTINGS = [
+  'scalingRatio',
+  'gravity',
+  'strongGravityMode',
+  'edgeWeightInfluence',
+  'outboundAttractionDistribution',
+  'linLogMode',
+  'edgeForce',
+] as const;
+/** With more, the weights' memory and time count for more than the detail that they add. */
+const MOST_TIGHTENED_EDGES = 1_000_000;
+/** The steps after which the springs' lengths are measured for that. */
+const SETTLING_STEPS = 40;
 
 function edgesAndAttributes(
   graph: EdgeList | GraphObject,
@@ -58,40 +82,48 @@ export async function createLayout(
   graph: EdgeList | GraphObject,
   options: LayoutOptions = {},
 ): Promise<Layout> {
-  const { positions, sizes, pinned, multilevel = true, signal, onProgress, ...given } = options;
+  const {
+    positions,
+    sizes,
+    pinned,
+    multilevel = true,
+    tighten,
+    signal,
+    onProgress,
+    ...given
+  } = options;
   checkSettings(given);
   signal?.throwIfAborted();
   const [edges, own] = edgesAndAttributes(graph, given.dimensions ?? 2);
   checkEdges(edges);
   const { nodeCount } = edges;
-  if (nodeCount > MOST_NODES)
-    throw new LimitError(`the graph has ${nodeCount} nodes, and a layout's limit is ${MOST_NODES}`);
+  checkNodeCount(nodeCount);
 
   const weighing = weighingFor(edges.weights, given.edgeWeightInfluence);
   const springs = springsOf(edges, weighing, (edges as NamedGraph).symmetry === 'both-directions');
-  const settings = withDefaults(
-    { ...given, edgeWeightInfluence: weighing.influence },
-    nodeCount,
-    springs.sources.length,
-  );
+  const settings = withDefaults({ ...given, edgeWeightInfluence: weighing.influence }, springs);
   let bodies = bodiesAt(positions ?? own.positions, nodeCount, settings.dimensions);
-  const network = {
+  let network: Network = {
     ...springs,
     sizes: checkedSizes(sizes ?? (settings.adjustSizes ? own.sizes : undefined), nodeCount),
     pinned: pinnedFlags(pinned ?? own.pinned, bodies),
   };
 
   const random = seededRandom(settings.seed);
-  const hasPositions = bodies.some((x, k) => k % 4 === 0 && !Number.isNaN(x));
-  if (multilevel && !hasPositions) {
-    bodies = await multilevelStart(engine, modelOf(network, settings), settings, random, {
-      signal,
-      onProgress,
-    });
+  const anchors = anchorsIn(bodies);
+  if (multilevel && 2 * anchors.nodes.length < nodeCount) {
+    const model = modelOf(network, settings);
+    const start = { settings, anchors, random, signal, onProgress };
+    bodies = await multilevelStart(engine, model, start);
+    const isUntuned = FORCE_SETTINGS.every((name) => given[name] === undefined);
+    if (tighten ?? (isUntuned && springs.sources.length <= MOST_TIGHTENED_EDGES)) {
+      bodies = await relax(engine, model, bodies, start, SETTLING_STEPS);
+      network = { ...network, weights: tightened(network, bodies) };
+    }
   } else {
     placeTheRest(bodies, network, settings, random);
-    if (hasPositions) separateCoincident(bodies, network, settings, random);
   }
+  if (anchors.nodes.length > 0) separateCoincident(bodies, network, settings, random);
   const state = await inStorageOrder(engine, stateAtRest(bodies, settings), settings);
   return new Layout(engine, { network, settings, weighing, state });
 }

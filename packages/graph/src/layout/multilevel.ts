@@ -2,8 +2,8 @@
 import type { Engine } from '@isobit/engine';
 import { Simulation } from './device/simulation.ts';
 import { cluster, contract, type Clusters } from './host/coarsen.ts';
-import { totalMass, type Model } from './host/model.ts';
-import { scatter } from './host/placement.ts';
+import type { Model } from './host/model.ts';
+import { dropAnchors, scatter, type Anchors } from './host/placement.ts';
 import { refine } from './host/refine.ts';
 import { mapped, stateAtRest } from './host/state.ts';
 import { pause, type RunControls } from './progress.ts';
@@ -49,18 +49,35 @@ async function coarsen(graph: Model, random: () => number, signal?: AbortSignal)
   return levels;
 }
 
-/** Momentum unfolds a coarse graph sooner than adaptive speed does, and cooling then settles it. */
-async function relax(
+export interface Start extends RunControls {
+  readonly settings: Settings;
+  /** Held still at every level, each with its cluster. */
+  readonly anchors: Anchors;
+  readonly random: () => number;
+}
+
+function stepsFor({ nodeCount, sources }: Model): number {
+  const affordable = Math.floor(LEVEL_BUDGET / (nodeCount + sources.length / 16));
+  return Math.min(Math.max(affordable, FEWEST_STEPS), MOST_STEPS);
+}
+
+const radiusOf = ({ masses }: Model, settings: Settings): number =>
+  naturalRadius(
+    settings,
+    masses.reduce((total, mass) => total + mass, 0),
+  );
+
+/** Momentum unfolds a graph sooner than adaptive speed does, and cooling then settles it. */
+export async function relax(
   engine: Engine,
   model: Model,
   bodies: Float32Array,
-  given: Settings,
-  radius: number,
+  start: Start,
+  steps: number,
 ): Promise<Float32Array> {
-  const affordable = Math.floor(LEVEL_BUDGET / (model.nodeCount + model.sources.length / 16));
-  const steps = Math.min(Math.max(affordable, FEWEST_STEPS), MOST_STEPS);
+  const radius = radiusOf(model, start.settings);
   const settings: Settings = {
-    ...given,
+    ...start.settings,
     edgeForce: undefined,
     linLogMode: false,
     adjustSizes: false,
@@ -72,7 +89,8 @@ async function relax(
     maxAcceleration: radius,
     maxMove: radius,
   };
-  const simulation = new Simulation(engine, model, settings, stateAtRest(bodies, settings));
+  const held = { ...model, pinned: dropAnchors(bodies, start.anchors) };
+  const simulation = new Simulation(engine, held, settings, stateAtRest(bodies, settings));
   try {
     simulation.advance(steps);
     return (await simulation.read()).bodies;
@@ -84,12 +102,11 @@ async function relax(
 export async function multilevelStart(
   engine: Engine,
   graph: Model,
-  settings: Settings,
-  random: () => number,
-  { signal, onProgress }: RunControls,
+  start: Start,
 ): Promise<Float32Array> {
+  const { settings, anchors, random, signal, onProgress } = start;
   const levels = await coarsen(graph, random, signal);
-  const radius = naturalRadius(settings, totalMass(graph));
+  const radius = radiusOf(graph, settings);
   const coarsest = levels.at(-1)?.clusters.count ?? graph.nodeCount;
   let bodies: Float32Array = new Float32Array(4 * coarsest);
   for (let node = 0; node < coarsest; node++)
@@ -99,10 +116,13 @@ export async function multilevelStart(
   for (const [done, level] of levels.toReversed().entries()) {
     const model = level.model ?? contract(graph, level.clusters);
     if (parents) bodies = refine(bodies, parents, model, settings, random);
-    bodies = await relax(engine, model, bodies, settings, radius);
+    const ofClusters = { ...anchors, nodes: mapped(anchors.nodes, level.clusters.of) };
+    bodies = await relax(engine, model, bodies, { ...start, anchors: ofClusters }, stepsFor(model));
     parents = level.parents;
     onProgress?.({ phase: 'start', done: done + 1, total: levels.length });
     await pause(signal);
   }
-  return parents ? refine(bodies, parents, graph, settings, random) : bodies;
+  if (parents) bodies = refine(bodies, parents, graph, settings, random);
+  dropAnchors(bodies, anchors);
+  return bodies;
 }

@@ -1,6 +1,8 @@
 import { InputError, type Value } from '@isobit/ir';
 import { checkSharding, type ShardingOptions } from '../sparse/sparse-matrix.ts';
 import { FARTHEST, NEAREST } from './device/space.ts';
+import { depthOf } from './host/depth.ts';
+import { totalMass, type Springs } from './host/model.ts';
 
 /** How hard an edge pulls its ends together, as kernel code. The distance is always above zero. */
 export type EdgeForce = (distance: Value<'f32'>, weight: Value<'f32'>) => Value<'f32'>;
@@ -11,8 +13,9 @@ export interface LayoutSettings {
   readonly seed: number;
   /** The strength of repulsion. */
   readonly scalingRatio: number;
+  /** The default suits the graph. */
   readonly gravity: number;
-  /** Gravity grows with the distance from the origin. */
+  /** Gravity grows with the distance from the origin. The default, unless `gravity` is given. */
   readonly strongGravityMode: boolean;
   /** An edge pulls with the size of its weight to this power. The default suits the weights. */
   readonly edgeWeightInfluence: number;
@@ -130,21 +133,24 @@ const NODES_WORTH_REORDERING = 50_000;
 /** ForceAtlas2's limit on a move while it prevents overlaps. */
 const SIZED_MAX_MOVE = 10;
 
-export function withDefaults(
-  given: Partial<Settings>,
-  nodeCount: number,
-  edgeCount: number,
-): Settings {
+/** A deep graph, such as a mesh, is soft: the gravity that suits a social network would fold it. */
+function strongGravityFor(springs: Springs): number {
+  const depth = depthOf(springs);
+  return Math.max(Math.min(0.7 / (depth * Math.sqrt(depth)), 0.08), 1e-5);
+}
+
+export function withDefaults(given: Partial<Settings>, springs: Springs): Settings {
+  const { nodeCount } = springs;
   const chosen = Object.fromEntries(
     Object.entries(given).filter(([, value]) => value !== undefined),
   );
   const { scalingRatio = 10, strongGravityMode = given.gravity === undefined } = given;
-  const radius = naturalRadius({ scalingRatio }, nodeCount + 2 * edgeCount);
+  const radius = naturalRadius({ scalingRatio }, totalMass(springs));
   return {
     dimensions: 2,
     seed: 1,
     scalingRatio,
-    gravity: strongGravityMode ? 0.05 : 1,
+    gravity: given.gravity ?? (strongGravityMode ? strongGravityFor(springs) : 1),
     strongGravityMode,
     edgeWeightInfluence: 1,
     outboundAttractionDistribution: false,

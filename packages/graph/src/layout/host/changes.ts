@@ -3,7 +3,13 @@ import type { EdgeList } from '../../edge-list.ts';
 import { checkEdges } from '../../forest/check-edges.ts';
 import { checkCount, type Settings } from '../settings.ts';
 import { springsOf, type Network } from './model.ts';
-import { checkedSizes, checkNode, pinnedFlags, type NodeAttributes } from './nodes.ts';
+import {
+  checkedSizes,
+  checkNode,
+  checkNodeCount,
+  pinnedFlags,
+  type NodeAttributes,
+} from './nodes.ts';
 import { bodiesAt } from './placement.ts';
 import { mapped, picked } from './state.ts';
 import type { Weighing } from './weights.ts';
@@ -23,7 +29,6 @@ export interface LayoutChange {
 }
 
 const CHANGES = ['addNodes', 'addEdges', 'removeNodes', 'removeEdges'];
-const MOST_ADDED_NODES = 0x1000000;
 
 function joined<A extends Float32Array | Uint32Array | Uint8Array>(first: A, second: A): A {
   const both = new (first.constructor as new (length: number) => A)(first.length + second.length);
@@ -54,8 +59,9 @@ export function applyChange(
   const none = { sources: new Uint32Array(0), targets: new Uint32Array(0) };
   const { addNodes = 0, addEdges = none, removeNodes = [], removeEdges = none } = change;
   const added = typeof addNodes === 'number' ? { count: addNodes } : addNodes;
-  checkCount('the number of nodes to add', added?.count, MOST_ADDED_NODES);
+  checkCount('the number of nodes to add', added?.count);
   const nodeCount = network.nodeCount + added.count;
+  checkNodeCount(nodeCount);
   for (const edges of [addEdges, removeEdges]) checkEdges({ ...edges, nodeCount });
   const newBodies = bodiesAt(added.positions, added.count, dimensions);
   const pinned = joined(network.pinned, pinnedFlags(added.pinned, newBodies));

@@ -40,15 +40,19 @@ export function springsOf(edges: EdgeList, weighing: Weighing, isDoubled = false
   return kept;
 }
 
-/** A node's mass is one more than its degree. */
-export function modelOf(network: Network, { outboundAttractionDistribution }: Settings): Model {
-  const { nodeCount, sources, targets } = network;
+export function degreesOf({ nodeCount, sources, targets }: EdgeList): Uint32Array {
   const degrees = new Uint32Array(nodeCount);
   for (let edge = 0; edge < sources.length; edge++) {
     degrees[sources[edge]]++;
     degrees[targets[edge]]++;
   }
-  const masses = new Float32Array(degrees).map((degree) => degree + 1);
+  return degrees;
+}
+
+/** A node's mass is one more than its degree. */
+export function modelOf(network: Network, { outboundAttractionDistribution }: Settings): Model {
+  const { nodeCount, sources } = network;
+  const masses = new Float32Array(degreesOf(network)).map((degree) => degree + 1);
   if (!outboundAttractionDistribution) return { ...network, masses };
   const meanMass = totalMass(network) / nodeCount;
   const weights = new Float32Array(sources.length).map(

@@ -1,4 +1,4 @@
-import { InputError } from '@isobit/ir';
+import { InputError, LimitError } from '@isobit/ir';
 import { FARTHEST, type Dimensions } from '../device/space.ts';
 import { asCoordinate } from './placement.ts';
 
@@ -10,6 +10,13 @@ export interface NodeAttributes {
   readonly sizes?: ArrayLike<number>;
   /** The nodes that never move. Each needs a position. */
   readonly pinned?: Iterable<number>;
+}
+
+const MOST_NODES = 0x1000000;
+
+export function checkNodeCount(nodeCount: number): void {
+  if (nodeCount <= MOST_NODES) return;
+  throw new LimitError(`the graph has ${nodeCount} nodes, and a layout's limit is ${MOST_NODES}`);
 }
 
 export function checkNode(node: unknown, nodeCount: number): void {

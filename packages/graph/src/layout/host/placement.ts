@@ -3,6 +3,7 @@ import { InputError } from '@isobit/ir';
 import { FARTHEST, NEAREST, type Dimensions } from '../device/space.ts';
 import { naturalRadius, type Settings } from '../settings.ts';
 import { totalMass, type Network } from './model.ts';
+import { picked } from './state.ts';
 
 type Random = () => number;
 
@@ -36,6 +37,29 @@ export function bodiesAt(
     }
   }
   return bodies;
+}
+
+/** The nodes that were given a position, and their bodies in that order. */
+export interface Anchors {
+  readonly nodes: Uint32Array;
+  readonly bodies: Float32Array;
+}
+
+export function anchorsIn(bodies: Float32Array): Anchors {
+  const nodes = new Uint32Array(bodies.length / 4)
+    .map((_, node) => node)
+    .filter((node) => !Number.isNaN(bodies[4 * node]));
+  return { nodes, bodies: picked(bodies, nodes, 4) };
+}
+
+/** Puts the anchored nodes at their positions, and gives a flag for each node that is one. */
+export function dropAnchors(bodies: Float32Array, anchors: Anchors): Uint8Array {
+  const isHeld = new Uint8Array(bodies.length / 4);
+  anchors.nodes.forEach((node, k) => {
+    bodies.set(anchors.bodies.subarray(4 * k, 4 * k + 3), 4 * node);
+    isHeld[node] = 1;
+  });
+  return isHeld;
 }
 
 /** Moves a node to a random place in the ball around it. */
