@@ -7,6 +7,7 @@ import { sparse } from './sparse.ts';
 import { kernels } from './kernels.ts';
 import { knownFaults } from './known-faults.ts';
 import { maths } from './maths.ts';
+import { nufft } from './nufft.ts';
 import { operations } from './operations.ts';
 import { primitives } from './primitives.ts';
 import { splats } from './splats.ts';
@@ -23,6 +24,7 @@ export const AREAS: readonly Area[] = [
   forest,
   stitch,
   sparse,
+  nufft,
   splats,
 ];
 

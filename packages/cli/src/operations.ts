@@ -1,5 +1,6 @@
 import { collectiveOperations, type Operation } from '@isobit/engine';
 import { forestOperations, layoutOperations, sparseOperations } from '@isobit/graph';
+import { nufftOperations } from '@isobit/nufft';
 import { primitiveOperations } from '@isobit/primitives';
 
 /** Every operation that has more than one strategy. */
@@ -9,4 +10,5 @@ export const OPERATIONS: readonly Operation[] = [
   ...forestOperations,
   ...sparseOperations,
   ...layoutOperations,
+  ...nufftOperations,
 ];

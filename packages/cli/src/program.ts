@@ -10,6 +10,7 @@ const COMMANDS: Record<string, () => Promise<{ default: (command: Command) => vo
   mst: () => import('./commands/mst.ts'),
   layout: () => import('./commands/layout.ts'),
   stitch: () => import('./commands/stitch.ts'),
+  nufft: () => import('./commands/nufft.ts'),
   splats: () => import('./commands/splats.ts'),
   demo: () => import('./commands/demo.ts'),
 };

@@ -11,6 +11,7 @@ const DEMOS: Record<string, () => Promise<{ default: Demo }>> = {
   mst: () => import('../demos/mst.ts'),
   layout: () => import('../demos/layout.ts'),
   stitch: () => import('../demos/stitch.ts'),
+  nufft: () => import('../demos/nufft.ts'),
   splats: () => import('../demos/splats.ts'),
 };
 
