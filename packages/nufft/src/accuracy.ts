@@ -36,7 +36,7 @@ const FLOORS: Record<Upsampling, Record<'periodic' | 'type3', readonly number[]>
   2: { periodic: [5e-7, 5e-7, 7e-7], type3: [1e-6, 1e-6, 1e-6] },
   1.25: { periodic: [2e-5, 3e-5, 1e-4], type3: [1e-4, 5e-4, 5e-3] },
 };
-const TYPE3_GROWTH: Record<Upsampling, number> = { 2: 2, 1.25: 6 };
+const TYPE3_GROWTH: Record<Upsampling, number> = { 2: 4, 1.25: 4 };
 /** Below this a grid is cheap, and the better conditioned upsampling is kept. */
 const LEAST_MODES_TO_SAVE = 0x20000;
 /** The work on one grid cell, in the multiplications and additions of spreading. */
