@@ -7,14 +7,16 @@ import {
 } from '../../packages/graph/test/sparse/oracle.ts';
 import { serveSite } from './site.ts';
 
-let site;
-test.beforeAll(async () => {
+// One page serves all, since opening one costs more than most of these tests.
+let site, page;
+test.beforeAll(async ({ browser }) => {
   site = await serveSite(fileURLToPath(new URL('interop', import.meta.url)));
-});
-test.afterAll(() => site.close());
-
-async function play(page, name, ...args) {
+  page = await browser.newPage();
   await page.goto(site.isolatedUrl);
+});
+test.afterAll(() => Promise.all([page.close(), site.close()]));
+
+function play(name, ...args) {
   return page.evaluate(([scenario, given]) => scenarios[scenario](...given), [name, args]);
 }
 
@@ -87,7 +89,7 @@ for (const api of ['webgpu', 'webgl2']) {
       ['', {}],
       [', when buffers span bindings', SMALL_LIMITS],
     ]) {
-      test(`buffers go in and out word for word${title}`, async ({ page }) => {
+      test(`buffers go in and out word for word${title}`, async () => {
         const words = times(1200, (k) => Math.imul(k + 1, 0x9e3779b9) >>> 0);
         const lengths = limits.gridSide ? [63, 64, 65, 190] : [0, 1, 3, 4, 6, 1024, 1199];
         const rounds = lengths.map((length) => {
@@ -95,16 +97,16 @@ for (const api of ['webgpu', 'webgl2']) {
           const exported = [7, 7, 7, ...moved, 7, 7];
           return { imported: [...moved, 9, 9], exported, copied: exported };
         });
-        expect(await play(page, 'throughBuffers', api, limits, words, lengths)).toEqual({
+        expect(await play('throughBuffers', api, limits, words, lengths)).toEqual({
           rounds,
           complaints: [],
         });
       });
 
-      test(`textures go in and out texel for texel${title}`, async ({ page }) => {
+      test(`textures go in and out texel for texel${title}`, async () => {
         const cases = TEXTURE_CASES.slice(0, limits.gridSide && 2);
         const given = cases.map((each) => each.given);
-        expect(await play(page, 'throughTextures', api, limits, given)).toEqual({
+        expect(await play('throughTextures', api, limits, given)).toEqual({
           rounds: cases.map(({ expected }) => expected),
           complaints: [],
         });
@@ -112,10 +114,8 @@ for (const api of ['webgpu', 'webgl2']) {
     }
 
     for (const isRecorded of [false, true]) {
-      test(`frames keep their order, with nothing read back (recorded: ${isRecorded})`, async ({
-        page,
-      }) => {
-        expect(await play(page, 'inFrames', api, isRecorded)).toEqual({
+      test(`frames keep their order, with nothing read back (recorded: ${isRecorded})`, async () => {
+        expect(await play('inFrames', api, isRecorded)).toEqual({
           frames: [2, 3, 4].map((by) => [by * by, by, -5 * by]),
           hostReads: 0,
           readBacks: 0,
@@ -125,9 +125,7 @@ for (const api of ['webgpu', 'webgl2']) {
       });
     }
 
-    test('the attraction pass gives the ordered sums, from a matrix or from textures', async ({
-      page,
-    }) => {
+    test('the attraction pass gives the ordered sums, from a matrix or from textures', async () => {
       const csr = matrixWithRows(times(90, (row) => (row === 11 ? 1500 : (row * 7) % 20)));
       csr.weights = csr.weights.map(Math.abs);
       const positions = randomVector(4 * 90);
@@ -142,7 +140,7 @@ for (const api of ['webgpu', 'webgl2']) {
       const lists = Object.fromEntries(
         Object.entries(csr).map(([key, array]) => [key, [...array]]),
       );
-      expect(await play(page, 'attraction', api, lists, [...positions])).toEqual({
+      expect(await play('attraction', api, lists, [...positions])).toEqual({
         results: [...expected, ...expected],
         readBacks: 0,
         width: 37,
@@ -150,8 +148,8 @@ for (const api of ['webgpu', 'webgl2']) {
       });
     });
 
-    test('each mistake is named, and harms nothing', async ({ page }) => {
-      const { messages, ...rest } = await play(page, 'mistakes', api);
+    test('each mistake is named, and harms nothing', async () => {
+      const { messages, ...rest } = await play('mistakes', api);
       for (const [expected, message] of Object.entries(messages)) {
         expect.soft(message, expected).toMatch(/^InputError: /);
         expect.soft(message).toContain(expected);
@@ -159,8 +157,8 @@ for (const api of ['webgpu', 'webgl2']) {
       expect(rest).toEqual({ leaked: 0, after: [1, 2, 3], complaints: [] });
     });
 
-    test('a loss rejects every wait, pending or later', async ({ page }) => {
-      expect(await play(page, 'afterLoss', api)).toEqual({
+    test('a loss rejects every wait, pending or later', async () => {
+      expect(await play('afterLoss', api)).toEqual({
         outcomes: Array(8).fill('DeviceLostError'),
         reopened: 'UnavailableError',
       });
@@ -175,21 +173,20 @@ for (const [title, answer] of [
     { contentType: 'text/javascript', body: 'onmessage = () => { throw new Error("gone"); };' },
   ],
 ]) {
-  test(`a worker that ${title} rejects the read`, async ({ page }) => {
+  test(`a worker that ${title} rejects the read`, async () => {
     const headers = { 'Cross-Origin-Embedder-Policy': 'require-corp' };
     await page.context().route(/cpu-worker/, (route) => route.fulfill({ ...answer, headers }));
-    expect(await play(page, 'onWorkers')).toBe('DeviceLostError');
+    const outcome = await play('onWorkers').finally(() => page.context().unrouteAll());
+    expect(outcome).toBe('DeviceLostError');
   });
 }
 
 const [RUNS, ENGINES] = process.env.ISOBIT_DEEP ? [10_000, 200] : [60, 4];
 
 for (const backend of ['webgpu', 'webgl2', 'cpu']) {
-  test(`${RUNS} runs and ${ENGINES} engines leave nothing behind on ${backend}`, async ({
-    page,
-  }) => {
+  test(`${RUNS} runs and ${ENGINES} engines leave nothing behind on ${backend}`, async () => {
     test.slow(RUNS > 1000);
-    const { most, ...rest } = await play(page, 'leaks', backend, RUNS, ENGINES);
+    const { most, ...rest } = await play('leaks', backend, RUNS, ENGINES);
     expect(rest).toEqual({ growth: 0, left: 0, liveContexts: 0 });
     expect(most).toBeGreaterThan(0);
   });

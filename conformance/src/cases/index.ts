@@ -1,6 +1,7 @@
 import { InputError } from '@isobit/ir';
 import type { Area } from '../suite/case.ts';
 import { fft } from './fft.ts';
+import { attraction } from './attraction.ts';
 import { forest } from './forest.ts';
 import { stitch } from './stitch.ts';
 import { sparse } from './sparse.ts';
@@ -24,6 +25,7 @@ export const AREAS: readonly Area[] = [
   forest,
   stitch,
   sparse,
+  attraction,
   nufft,
   splats,
 ];
