@@ -1,0 +1,116 @@
+import { decode } from 'fast-png';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync, readFileSync, truncateSync, watch, writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import {
+  cellsOf,
+  checkLcc,
+  extentOf,
+  filesIn,
+  plyBytes,
+  randomSplats,
+  splatsInPly,
+} from '../../splats/test/helpers.ts';
+import { commandLine } from './cli.ts';
+
+const fine = randomSplats(300, 1).map((splat, k) => (k === 0 ? { ...splat, opacity: NaN } : splat));
+const [coarse, sky] = [randomSplats(80, 1, 2), randomSplats(9, 0, 3)];
+const { run, json, path } = commandLine({
+  'a.ply': plyBytes(fine),
+  'a_1.ply': plyBytes(coarse),
+  'sky.ply': plyBytes(sky),
+  'cut.ply': plyBytes(fine).subarray(0, 5000),
+  'one.spz': gzipSync(Uint32Array.of(0x5053474e, 2, 1, 0, 0x02000001, 0x00030000, 0, 0, 0)),
+});
+const ATTRIBUTION = /originated from XGRIDS: https:/;
+
+test('writes LCC with the levels that it finds, and reads one back', () => {
+  const flags = ['--cell', '40,25', '--environment', 'sky.ply', '--png', 'lcc/map.png'];
+  const result = json(['splats', 'a.ply', '--out', 'lcc', ...flags]);
+  const cells = cellsOf([fine, coarse], [40, 25]);
+  const { min, max } = extentOf([...fine.slice(1), ...coarse].map(({ position }) => position));
+  expect(result).toMatchObject({
+    backend: 'cpu',
+    splats: 300,
+    dropped: 1,
+    shDegree: 1,
+    cells: cells.length,
+    lods: 2,
+    boundsMin: min,
+    boundsMax: max,
+  });
+  checkLcc(filesIn(path('lcc')), {
+    lods: [fine, coarse],
+    cellSize: [40, 25],
+    hasSh: true,
+    environment: sky,
+  });
+  const { width, height } = decode(readFileSync(path('lcc/map.png')));
+  expect((width - 32) / (height - 32)).toBeCloseTo((3 * 40) / (4 * 25), 1);
+
+  expect(run(['splats', 'lcc/meta.lcc', '--out', 'back.ply', '--level', '1']).stdout).toMatch(
+    ATTRIBUTION,
+  );
+  expect(splatsInPly(readFileSync(path('back.ply'))).map(({ position }) => position)).toEqual(
+    cells.flatMap(({ lods }) => lods[1].map(({ position }) => position)),
+  );
+});
+
+test('writes tiles with generated levels, under no terms', () => {
+  const { stdout } = run([
+    'splats',
+    'a.ply',
+    '--out',
+    'tiles',
+    '--format',
+    'ply',
+    '--no-find-lods',
+    '--lods',
+    '3',
+  ]);
+  expect(stdout).toMatch(/LOD 2 +7\d splats sampled/);
+  expect(stdout).not.toMatch(ATTRIBUTION);
+  expect(JSON.parse(readFileSync(path('tiles/index.json'), 'utf8')).splats).toHaveLength(3);
+});
+
+test('reports the bounds of SPZ in its own axes', () => {
+  expect(json(['splats', 'one.spz', '--out', 'spz']).boundsMin).toEqual([1, 2, 3]);
+  expect(JSON.parse(readFileSync(path('spz/meta.lcc'), 'utf8')).boundingBox.min).toEqual([
+    1, -2, -3,
+  ]);
+});
+
+test.each([
+  [['cut.ply', '--out', 'bad'], /cut.ply: the file is truncated/],
+  [['a.ply', '--out', 'bad', '--cell', '0,1'], /positive numbers/],
+  [['a.ply', '--out', 'bad.ply', '--cell', '1'], /needs --out to be a folder/],
+])('%s is bad usage', (args, message) => {
+  expect(run(['splats', ...args])).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(message),
+  });
+  expect(readdirSync(path('.')).filter((name) => name.includes('bad'))).toEqual([]);
+});
+
+test('an interrupt while writing leaves the earlier scene, and nothing else', async () => {
+  json(['splats', 'sky.ply', '--out', 'kept']);
+  const before = filesIn(path('kept'));
+  const header = Buffer.from(plyBytes(sky).subarray(0, -9 * 68))
+    .toString()
+    .replace(' 9\n', ' 1000000\n');
+  writeFileSync(path('large.ply'), header);
+  truncateSync(path('large.ply'), header.length + 68e6);
+
+  const cli = fileURLToPath(new URL('../../../dist/node/cli.js', import.meta.url));
+  const child = spawn(process.execPath, [cli, 'splats', 'large.ply', '--out', 'kept'], {
+    cwd: path('.'),
+  });
+  const watcher = watch(path('.')).once('change', () => child.kill('SIGINT'));
+  const [, signal] = await once(child, 'exit').finally(() => watcher.close());
+  expect(signal).toBe('SIGINT');
+  expect(filesIn(path('kept'))).toEqual(before);
+  expect(readdirSync(path('.')).filter((name) => name.startsWith('.'))).toEqual([]);
+});

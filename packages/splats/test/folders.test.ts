@@ -1,0 +1,97 @@
+import { buildGrid, openScene, writePly, writeTiles } from '@isobit/splats';
+import { openLcc, writeLcc } from '@isobit/splats/lcc';
+import * as fs from 'node:fs';
+import { afterAll, afterEach, expect, test, vi } from 'vitest';
+import { openEngine } from '../../../test/engines.ts';
+import { convert, filesIn, plyBytes, randomSplats, sceneOf, scratchFolder } from './helpers.ts';
+
+vi.mock('node:fs', async (original) => {
+  const real = await original();
+  return { ...real, writeSync: vi.fn(real.writeSync), renameSync: vi.fn(real.renameSync) };
+});
+const real = await vi.importActual('node:fs');
+const engine = await openEngine('cpu', { threads: 1 });
+afterAll(() => engine.dispose());
+afterEach(() => vi.resetAllMocks());
+
+const splats = randomSplats(400, 3);
+const gridOf = async (options, environment) =>
+  buildGrid(engine, await sceneOf([splats], environment), options);
+const hexOf = (files) =>
+  Object.fromEntries([...files].map(([name, b]) => [name, Buffer.from(b).toString('hex')]));
+const failure = (code) => Object.assign(new Error(code), { code });
+
+test.each([writeLcc, writeTiles])(
+  'a folder gets the same bytes as a Map, even by short writes',
+  async (write) => {
+    const path = scratchFolder();
+    fs.writeSync.mockImplementation((file, bytes, at, length, position) =>
+      real.writeSync(file, bytes, at, Math.min(length, 200), position),
+    );
+    const { grid, files, digest } = await convert(
+      engine,
+      sceneOf([splats]),
+      { cellSize: 7 },
+      write,
+    );
+    expect((await write(engine, grid, path('new', 'scene'))).digest).toBe(digest);
+    expect(hexOf(filesIn(path('new', 'scene')))).toEqual(hexOf(files));
+    expect(fs.readdirSync(path())).toEqual(['new']);
+  },
+);
+
+test("a scene replaces an earlier one's files, and leaves others", async () => {
+  const path = scratchFolder();
+  await writeLcc(engine, await gridOf({}, splats), path('out'));
+  await writeTiles(engine, await gridOf(), path('out'));
+  fs.writeFileSync(path('out', 'notes.txt'), 'mine');
+  await writeLcc(engine, await gridOf(), path('out'), { sh: false });
+  await writeTiles(engine, await gridOf({ cellSize: 500 }), path('out'));
+  expect(fs.readdirSync(path('out')).join(' ')).toBe(
+    'attrs.lcp data.bin index.bin index.json meta.lcc notes.txt tile-0-0-lod0.ply',
+  );
+  expect((await openLcc(path('out'))).lods).toMatchObject([{ count: 400, shDegree: 0 }]);
+});
+
+const failAt = (name, call, code) => () => {
+  let calls = 0;
+  fs[name].mockImplementation((...args) => {
+    if (++calls === call) throw failure(code);
+    return real[name](...args);
+  });
+};
+
+test.each([
+  ['a full disk', failAt('writeSync', 9, 'ENOSPC'), /the disk is full/],
+  ['a failed rename', failAt('renameSync', 8, 'EIO'), /EIO/],
+  [
+    'an abort',
+    () => {
+      const controller = new AbortController();
+      const onProgress = ({ done }) => done > 100 && controller.abort(new Error('enough'));
+      return { signal: controller.signal, onProgress, chunkSize: 50 };
+    },
+    /enough/,
+  ],
+])('%s leaves the earlier scene whole, and nothing else', async (_, sabotage, message) => {
+  const path = scratchFolder();
+  await writeLcc(engine, await gridOf({ cellSize: 50 }), path('out'));
+  const before = hexOf(filesIn(path('out')));
+  await expect(writeLcc(engine, await gridOf(), path('out'), sabotage())).rejects.toThrow(message);
+  expect(hexOf(filesIn(path('out')))).toEqual(before);
+  expect(fs.readdirSync(path())).toEqual(['out']);
+});
+
+test('an input is never replaced, nor read after it has changed', async () => {
+  const path = scratchFolder();
+  fs.writeFileSync(path('a.ply'), plyBytes(splats));
+  const scene = await openScene(path('a.ply'));
+  const grid = await buildGrid(engine, scene);
+  await expect(writePly(engine, scene.lods[0], path(), 'a.ply')).rejects.toThrow(/also an input/);
+  await expect(writeLcc(engine, grid, path('a.ply'))).rejects.toThrow(/is a file, not a folder/);
+  await writeLcc(engine, grid, path('out'));
+  const again = await buildGrid(engine, await openLcc(path('out', 'meta.lcc')));
+  await expect(writeLcc(engine, again, path('out'))).rejects.toThrow(/also an input/);
+  fs.appendFileSync(path('a.ply'), 'x');
+  await expect(writeLcc(engine, grid, path('out'))).rejects.toThrow(/changed/);
+});
