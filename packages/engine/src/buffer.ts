@@ -20,7 +20,12 @@ export type ScalarIn<A> = A extends Float32Array ? 'f32' : A extends Int32Array 
 
 /** What buffers need from the engine that made them. */
 export interface BufferOwner {
-  read(allocation: Allocation, offset: number, words: number): Promise<Uint32Array>;
+  read(
+    allocation: Allocation,
+    offset: number,
+    words: number,
+    spare?: Uint32Array,
+  ): Promise<Uint32Array>;
   write(allocation: Allocation, offset: number, words: Uint32Array): void;
   release(lease: Lease): void;
 }
@@ -57,6 +62,17 @@ export class DeviceBuffer<T extends NumericType = NumericType> {
     const words = await this.lease.owner.read(this.lease.allocation, offset, size);
     const Typed = ARRAYS[scalarOf<NumericType>(this.type)];
     return new Typed(words.buffer as ArrayBuffer, words.byteOffset, size) as HostArray<T>;
+  }
+
+  /**
+   * Reads all the words, into `spare` if it has their length and the device can. A stream of reads
+   * then makes no garbage.
+   * @internal
+   */
+  async readReusing(spare: Uint32Array | undefined): Promise<Uint32Array> {
+    const [, size] = wordRange(this, 0, this.length);
+    const { owner, allocation } = this.lease;
+    return owner.read(allocation, 0, size, spare?.length === size ? spare : undefined);
   }
 
   /** Replaces elements from `start` on, after the work queued so far. */

@@ -106,11 +106,16 @@ export class Queue implements BufferOwner, ProgramOwner {
     this.upload(allocation, offset, words);
   }
 
-  async read(allocation: Allocation, offset: number, words: number): Promise<Uint32Array> {
+  async read(
+    allocation: Allocation,
+    offset: number,
+    words: number,
+    spare?: Uint32Array,
+  ): Promise<Uint32Array> {
     if (words === 0) return this.finish().then(() => new Uint32Array(0));
     this.#readyToWait();
     this.profiler.readBacks++;
-    return this.#device.read(allocation, offset, words).catch(this.#blame);
+    return this.#device.read(allocation, offset, words, spare).catch(this.#blame);
   }
 
   async finish(): Promise<void> {

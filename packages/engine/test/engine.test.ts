@@ -23,6 +23,14 @@ const count = kernel('count', { out: output(u32) }, (_, i) => ({ out: i.add(1) }
 const list = async (buffer) => [...(await buffer.read())];
 
 onEachBackend('the engine', (setup) => {
+  test('a read may reuse an array of the right length', async () => {
+    const { out } = setup.engine.run(count, 3, {});
+    const [fitting, long] = [new Uint32Array(3), new Uint32Array(4)];
+    const results = [await out.readReusing(fitting), await out.readReusing(long)];
+    expect(results).toEqual([Uint32Array.of(1, 2, 3), Uint32Array.of(1, 2, 3)]);
+    expect(results[0] === fitting).toBe(setup.backend === 'cpu');
+  });
+
   test('one kernel fills two sets of buffers', async () => {
     const { engine } = setup;
     const [x, y] = [Float32Array.of(1, 2, 3), Float32Array.of(10, 20, 30)].map((data) =>

@@ -171,8 +171,16 @@ export interface Device {
   free(allocation: Allocation): void;
   /** The caller may change `data` as soon as this returns. */
   write(target: Allocation, offset: number, data: Uint32Array): void;
-  /** Gives an array of its own, on an unshared buffer of exactly that size. */
-  read(source: Allocation, offset: number, words: number): Promise<Uint32Array>;
+  /**
+   * Gives an array of its own, on an unshared buffer of exactly that size. Or it may fill and give
+   * `spare`, an array of that length which the caller is done with.
+   */
+  read(
+    source: Allocation,
+    offset: number,
+    words: number,
+    spare?: Uint32Array,
+  ): Promise<Uint32Array>;
   /**
    * Takes the uniforms as they are now. With `timestamps`, `onTimed` gets each command's
    * milliseconds before a later `finish` resolves.

@@ -133,8 +133,13 @@ class CpuDevice implements Device {
     this.#machine.write(wordOf(target, offset), data);
   }
 
-  read(source: Allocation, offset: number, words: number): Promise<Uint32Array> {
-    return this.#machine.read(wordOf(source, offset), words);
+  read(
+    source: Allocation,
+    offset: number,
+    words: number,
+    spare?: Uint32Array,
+  ): Promise<Uint32Array> {
+    return this.#machine.read(wordOf(source, offset), words, spare);
   }
 
   submit(commands: readonly Command[], onTimed?: (milliseconds: number[]) => void): void {

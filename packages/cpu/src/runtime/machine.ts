@@ -89,10 +89,13 @@ export class Machine {
     });
   }
 
-  read(at: number, words: number): Promise<Uint32Array> {
+  read(at: number, words: number, spare?: Uint32Array): Promise<Uint32Array> {
     return this.#await(!this.#shared, (resolve) => {
-      if (this.#shared) resolve(this.#shared.runner.heap.slice(at, at + words));
-      else this.#ask((ticket) => ({ kind: 'read', ticket, at, words }), resolve);
+      if (!this.#shared)
+        return this.#ask((ticket) => ({ kind: 'read', ticket, at, words }), resolve);
+      const stored = this.#shared.runner.heap.subarray(at, at + words);
+      spare?.set(stored);
+      resolve(spare ?? stored.slice());
     });
   }
 
