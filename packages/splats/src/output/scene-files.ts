@@ -1,3 +1,4 @@
+import { sha256 } from '#platform';
 import { digest } from '@isobit/engine';
 import type { SplatFile } from '../files/splat-file.ts';
 import type { ByteSource, Draft, DraftOptions } from '../platform/types.ts';
@@ -9,7 +10,7 @@ export interface WrittenScene {
   readonly files: readonly { readonly name: string; readonly size: number }[];
 }
 
-/** Files are hashed in pieces, which need not be in memory together and can share the cores. */
+/** Files are hashed in pieces, since browsers can hash only what is in memory whole. */
 const PIECE_BYTES = 1 << 20;
 const PIECES_AT_ONCE = 4;
 
@@ -58,7 +59,7 @@ export class SceneFiles {
         this.#signal?.throwIfAborted();
         const piece = buffer.subarray(0, Math.min(PIECE_BYTES, source.size - at));
         await source.read(piece, at);
-        hashes.set(new Uint8Array(await crypto.subtle.digest('SHA-256', piece)), 32 * index);
+        hashes.set(await sha256(piece), 32 * index);
       }
     };
     await Promise.all(Array.from({ length: Math.min(PIECES_AT_ONCE, pieces.length) }, hashSome));

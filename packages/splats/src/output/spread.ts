@@ -27,9 +27,9 @@ const MOST_WAITING_BYTES = 24 << 20;
 const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
 
 function copySlots(
-  source: Int32Array,
+  source: Uint32Array,
   words: number,
-  target: Int32Array,
+  target: Uint32Array,
   recordWords: number,
   offset: number,
   places: Int32Array,
@@ -60,7 +60,7 @@ class Bins {
   readonly #indexOf: (number: number) => number;
   /** Bin `k` has the records from `starts[k]` up to `starts[k + 1]` of each arena. */
   readonly #starts: Int32Array;
-  readonly #arenas: Int32Array[];
+  readonly #arenas: Uint32Array[];
   readonly #next: Int32Array;
   /** Where each bin is full, or has its cell's last splat. */
   readonly #ends: Int32Array;
@@ -87,7 +87,7 @@ class Bins {
     this.#counts.forEach((count, k) => (starts[k + 1] = starts[k] + Math.ceil(count * share)));
     this.#next = starts.slice(0, -1);
     this.#ends = starts.slice(1);
-    this.#arenas = streams.map(({ parts }) => new Int32Array(starts[cells.length] * sum(parts)));
+    this.#arenas = streams.map(({ parts }) => new Uint32Array(starts[cells.length] * sum(parts)));
   }
 
   get isComplete(): boolean {
@@ -95,7 +95,7 @@ class Bins {
   }
 
   /** False if a splat has no room left in its cell. */
-  async add(numbers: Uint32Array, slots: readonly Int32Array[]): Promise<boolean> {
+  async add(numbers: Uint32Array, slots: readonly Uint32Array[]): Promise<boolean> {
     if (this.#places.length < numbers.length) this.#places = new Int32Array(numbers.length);
     for (let from = 0; from < numbers.length;) {
       const filled: number[] = [];
@@ -170,15 +170,18 @@ export async function spreadLayer(
   const levels = lods.map((lod) => new Bins(draft, streams, lod, cells, indexOf, share));
   const changed = (): Error => fileError(file, 'its splats changed after the grid was built');
 
+  const spares: Uint32Array[][] = [];
   const results = pass.over(file, (rows, first) => {
     const chunk = uploadChunk(engine, file.layout, rows, first);
     const readNumbers = locateOrRecall(engine, layer, chunk);
-    const slots = encode(chunk).map((buffer) => buffer.as('i32').read());
+    const spare = spares.pop();
+    const slots = encode(chunk).map((buffer, k) => buffer.readReusing(spare?.[k]));
     return Promise.all([readNumbers(), Promise.all(slots)]);
   });
   for await (const [numbers, slots] of results) {
     for (const [level, bins] of levels.entries())
       if (!(await bins.add(numbers[level], slots))) throw changed();
+    spares.push(slots);
   }
   if (!levels.every((bins) => bins.isComplete)) throw changed();
 }

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { readdir } from 'node:fs/promises';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
@@ -12,4 +13,9 @@ export function listFolder(path: string): Promise<string[]> {
 /** Node's `DecompressionStream` would unpack hundreds of megabytes ahead of its reader. */
 export function gunzip(blocks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
   return pipeline(blocks, createGunzip({ chunkSize: 1 << 17 }), () => {});
+}
+
+/** Web Crypto would copy the bytes first. */
+export async function sha256(bytes: Uint8Array<ArrayBuffer>): Promise<Uint8Array> {
+  return createHash('sha256').update(bytes).digest();
 }
