@@ -19,7 +19,10 @@ export async function runOnArrays(
 ): Promise<Record<string, HostArray>> {
   const uploads = buffersOf(kernel)
     .filter(({ name }) => args[name] !== undefined)
-    .map(({ name, type }) => [name, engine.buffer(args[name] as HostArray, type)]);
+    .map(({ name, type, mixed, declared }) => {
+      const array = args[name] as HostArray;
+      return [name, mixed || declared ? engine.buffer(array) : engine.buffer(array, type)];
+    });
   const written = engine.run(kernel, count, { ...args, ...Object.fromEntries(uploads) });
   const results: Record<string, HostArray> = {};
   for (const [name, buffer] of Object.entries(written)) results[name] = await buffer.read();

@@ -1,6 +1,7 @@
 import { checkNames, elementsIn, extentOf, packUniforms, type HostArray } from '@isobit/engine';
 import {
   buffersOf,
+  formsOf,
   InputError,
   interpretChecked,
   type Finding,
@@ -14,10 +15,11 @@ import type { ArrayArguments, HostCount } from './arrays.ts';
  * or races. That is slow: keep the count to some thousands.
  */
 export function checkKernel<P extends Signature>(
-  kernel: TypedKernel<P>,
+  source: TypedKernel<P>,
   count: HostCount,
   args: NoInfer<ArrayArguments<P>>,
 ): Finding[] {
+  const [kernel] = formsOf(source);
   const given: Readonly<Record<string, unknown>> = args;
   checkNames(kernel, given);
   const extent = extentOf(kernel, count);
@@ -27,9 +29,11 @@ export function checkKernel<P extends Signature>(
     if (array === undefined) {
       if (memory.access === 'output')
         return new Uint32Array(invocations * memory.slot * memory.stride);
+      const { head = 0, element = 0, optional } = memory.declared ?? {};
+      if (optional) return new Uint32Array(head + element * invocations);
       throw new InputError(`kernel "${kernel.name}": "${memory.name}" is missing`);
     }
-    elementsIn(array, memory.type);
+    if (!memory.mixed) elementsIn(array, memory.type);
     const words = array.length - (array.length % memory.stride);
     return new Uint32Array(array.buffer, array.byteOffset, words).slice();
   });

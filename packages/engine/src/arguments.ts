@@ -3,15 +3,18 @@ import {
   fitsScalar,
   InputError,
   lanesOf,
+  roundUp,
   scalarOf,
   toBits,
   type BufferMemory,
+  type Grid,
   type Kernel,
   type LanesOf,
   type NumericType,
   type Signature,
 } from '@isobit/ir';
 import { DeviceBuffer } from './buffer.ts';
+import { compositeLeaves, Words } from './composites.ts';
 
 /** A number that lives on the device: the element of `buffer` at `index`, or `max` if that is lower. */
 export interface CountOnDevice {
@@ -62,8 +65,8 @@ export function isOnDevice(count: Count): count is CountOnDevice {
 /** The count, or its upper bound, along each of three axes. */
 export function extentOf(kernel: Kernel, count: Count): [number, number, number] {
   const sides = isOnDevice(count) ? [count.max] : [count].flat();
-  const [x, y = 1, z = 1] = sides;
-  const isWhole = [x, y, z].every((side) => Number.isInteger(side) && side >= 0);
+  const isWhole = sides.length > 0 && sides.every((side) => Number.isInteger(side) && side >= 0);
+  const [x, y = 1, z = 1] = isWhole && kernel.grid ? onGrid(kernel, kernel.grid, sides) : sides;
   if (!isWhole || sides.length > 3 || x * y * z > MOST_INVOCATIONS) {
     refuse(
       kernel,
@@ -73,10 +76,24 @@ export function extentOf(kernel: Kernel, count: Count): [number, number, number]
   return [x, y, z];
 }
 
+function onGrid(kernel: Kernel, { axes, workgroup }: Grid, sides: readonly number[]): number[] {
+  const spanned = workgroup.findLastIndex((side) => side > 1) + 1;
+  if (sides.length < spanned) {
+    const size = workgroup.slice(0, spanned).join(' × ');
+    refuse(kernel, `its workgroups are ${size}, so the count needs ${spanned} numbers too`);
+  }
+  if (sides.slice(axes).some((side) => side !== 1)) {
+    const used = axes === 1 ? 'x' : 'x and y';
+    refuse(kernel, `it uses only ${used}, so the count cannot be ${sides.join(' × ')}`);
+  }
+  return sides.map((side, axis) => (kernel.workgroupSize ? roundUp(side, workgroup[axis]) : side));
+}
+
 export function checkNames(kernel: Kernel, args: UntypedArguments): void {
   for (const key in args) {
     const isKey = ({ name }: { name: string }): boolean => name === key;
-    if (!kernel.uniforms.some(isKey) && !kernel.memories.some(isKey))
+    const lists = [kernel.uniforms, kernel.memories, kernel.composites ?? []];
+    if (!lists.some((list) => list.some(isKey)) && !kernel.unused?.includes(key))
       refuse(kernel, `it has no parameter "${key}"`);
   }
 }
@@ -86,9 +103,11 @@ export function packUniforms(
   args: UntypedArguments,
   extent: readonly number[],
 ): number[] {
+  const leaves = kernel.composites && compositeLeaves(kernel, args);
   return kernel.uniforms.flatMap(({ name, type }) => {
-    const given = name === EXTENT_UNIFORM ? extent : args[name];
+    const given = name === EXTENT_UNIFORM ? extent : (leaves?.get(name) ?? args[name]);
     const value: unknown = typeof given === 'function' ? given() : given;
+    if (value instanceof Words) return value.words;
     const lanes =
       typeof value === 'object' && value !== null
         ? Array.from(value as number[])
@@ -110,13 +129,19 @@ export function checkBuffer(
   given: unknown,
   invocations: number,
 ): DeviceBuffer {
-  const { name, type } = memory;
+  const { name, type, declared } = memory;
   if (!(given instanceof DeviceBuffer)) {
     const hint = given === undefined ? 'it is missing' : 'make one with engine.buffer()';
     refuse(kernel, `"${name}" must be a buffer of ${type}; ${hint}`);
   }
-  if (given.type !== type)
+  const isAlike = declared ? scalarOf(given.type) === scalarOf(type) : given.type === type;
+  if (!isAlike && !memory.mixed)
     refuse(kernel, `"${name}" must be a buffer of ${type}, not of ${given.type}`);
+  if (declared) {
+    const bytes = 4 * declared.head;
+    if (given.byteLength >= bytes) return given;
+    refuse(kernel, `"${name}" has ${given.byteLength} bytes, and its type takes ${bytes}`);
+  }
   if ('slot' in memory && lengthAs(memory, given) <= (invocations - 1) * memory.slot) {
     refuse(
       kernel,
@@ -124,6 +149,15 @@ export function checkBuffer(
     );
   }
   return given;
+}
+
+/** The part of a buffer that holds what a shader declares, as the kernel's own type. */
+export function viewFor({ declared, type }: BufferMemory, buffer: DeviceBuffer): DeviceBuffer {
+  if (!declared) return buffer;
+  const { head, element } = declared;
+  const words = buffer.byteLength / 4;
+  const whole = element ? words - ((words - head) % element) : head;
+  return buffer.as('u32').first(whole).as(type);
 }
 
 /** A buffer's length in the kernel's elements, which are wider than the host's for a struct. */

@@ -1,4 +1,6 @@
 import {
+  backendsFor,
+  formsOf,
   KernelError,
   lower,
   needsOf,
@@ -38,12 +40,22 @@ export function compilerFor(
   return (kernel) => {
     const known = cache.get(kernel) ?? new Map<string, Compiled>();
     if (!known.has(key)) {
-      checkFits(kernel, info);
-      const { kernel: withoutEmits, recorded } = lowerCollectives(kernel, byAtomics);
+      const form = formFor(kernel, info);
+      const { kernel: withoutEmits, recorded } = lowerCollectives(form, byAtomics);
       cache.set(kernel, known.set(key, { kernel: lower(withoutEmits, target, options), recorded }));
     }
     return known.get(key)!;
   };
+}
+
+/** The fastest form of a kernel that a device can run. Throws a `KernelError` if there is none. */
+export function formFor(kernel: Kernel, info: DeviceInfo): Kernel {
+  const forms = formsOf(kernel);
+  const fits = (form: Kernel): boolean =>
+    needsOf(form).every(({ feature }) => info.features.includes(feature));
+  const form = forms.find(fits) ?? forms.at(-1)!;
+  checkFits(form, info);
+  return form;
 }
 
 function checkFits(kernel: Kernel, { backend, features, limits }: DeviceInfo): void {
@@ -58,6 +70,8 @@ function checkFits(kernel: Kernel, { backend, features, limits }: DeviceInfo): v
     if (isOver) problems.push(`its ${name} of ${sizes[name]} is over the limit of ${limits[name]}`);
   }
   if (problems.length === 0) return;
+  const others = backendsFor(needsOf(kernel)).filter((name) => name !== backend);
+  if (unmet.length > 0 && others.length > 0) problems.push(`it can run on ${others.join(' or ')}`);
   throw new KernelError(
     kernel.name,
     `this ${backend} device cannot run it: ${problems.join('; ')}`,

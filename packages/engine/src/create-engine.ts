@@ -1,5 +1,6 @@
 import { openWebGl2, WEBGL2_IS_AT_HAND } from '#platform';
-import { UnavailableError, type BackendName, type Device } from '@isobit/ir';
+import { KernelError, UnavailableError, type BackendName, type Device } from '@isobit/ir';
+import { formFor } from './compiler.ts';
 import { Engine } from './engine.ts';
 import { BACKENDS, checkOptions, type EngineOptions, type InternalOptions } from './options.ts';
 import { findLoopCap } from './probe/loop-cap.ts';
@@ -38,8 +39,9 @@ export function candidatesFor({ backend = 'auto', device, context }: EngineOptio
 
 /** An engine on a device that is already open. It takes the device over, even if it fails. */
 export async function engineOn(device: Device, options: InternalOptions = {}): Promise<Engine> {
-  if (options.selfTest === false) return new Engine(device, options);
   try {
+    for (const kernel of options.kernels ?? []) formFor(kernel, device.info);
+    if (options.selfTest === false) return new Engine(device, options);
     if (options.fast) return new Engine(watchLoops(device, await findLoopCap(device)), options);
     const verdict: Verdict = await selfTest(device, options);
     if (!verdict.exact)
@@ -66,8 +68,10 @@ export async function createEngine(options: EngineOptions = {}): Promise<Engine>
       failures.set(backend, error as Error);
     }
   }
+  const errors = [...failures.values()];
+  if (errors.every((error) => error instanceof KernelError)) throw errors[0];
   const reasons = [...failures].map(
     ([backend, { message }]) => `${backend} is not available: ${message}`,
   );
-  throw new UnavailableError(reasons.join('\n'), { cause: [...failures.values()].at(-1) });
+  throw new UnavailableError(reasons.join('\n'), { cause: errors.at(-1) });
 }

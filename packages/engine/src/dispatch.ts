@@ -7,6 +7,7 @@ import {
   lengthAs,
   packUniforms,
   refuse,
+  viewFor,
   type Count,
   type CountOnDevice,
   type UntypedArguments,
@@ -15,6 +16,7 @@ import { DeviceBuffer, wordRange } from './buffer.ts';
 import { operationFor } from './collectives/combine-records.ts';
 import { NO_INDEX } from './collectives/lower-collectives.ts';
 import type { Compiled } from './compiler.ts';
+import { holdsFunction } from './composites.ts';
 import type { Engine } from './engine.ts';
 
 type Bound = Map<string, DeviceBuffer>;
@@ -36,7 +38,13 @@ export function dispatch(
 
   const results: Record<string, DeviceBuffer> = {};
   for (const memory of buffersOf(source)) {
-    if (memory.access === 'input') continue;
+    if (memory.access === 'input' || memory.partOf) continue;
+    if (memory.declared && !bound.has(memory.name)) {
+      const { head, element } = memory.declared;
+      const asked = isOnDevice(count) ? most : [count].flat().reduce((a, b) => a * b);
+      const length = (head + element * asked) / lanesOf(memory.type);
+      bound.set(memory.name, engine.allocate(memory.type, length));
+    }
     if ('slot' in memory && !bound.has(memory.name)) {
       const length = (most * memory.slot * memory.stride) / lanesOf(memory.type);
       // A count on the device may leave slots unwritten.
@@ -46,9 +54,12 @@ export function dispatch(
       );
     }
     results[memory.name] = bound.get(memory.name)!;
-    if (memory.access === 'collective') engine.choose(operationFor(memory.op));
+    if (memory.access === 'collective' && !source.scheduled) engine.choose(operationFor(memory.op));
   }
   if (most === 0) return results;
+  for (const memory of buffersOf(source)) {
+    bound.set(memory.name, viewFor(memory, bound.get(memory.partOf ?? memory.name)!));
+  }
 
   engine.scope(() => {
     for (const { memory, indices, values } of compiled.recorded) {
@@ -65,7 +76,7 @@ export function dispatch(
         length: lengthAs(memory, buffer),
       };
     });
-    const changes = source.uniforms.some(({ name }) => typeof args[name] === 'function');
+    const changes = Object.values(args).some(holdsFunction);
     engine.queue.push(
       {
         kind: 'dispatch',
@@ -125,7 +136,8 @@ function checkedBuffers(
   }
   for (const memory of buffersOf(kernel)) {
     const given = Object.hasOwn(args, memory.name) ? args[memory.name] : undefined;
-    if (given === undefined && memory.access === 'output') continue;
+    const isOptional = memory.access === 'output' || memory.declared?.optional || memory.partOf;
+    if (given === undefined && isOptional) continue;
     bound.set(memory.name, checkBuffer(kernel, memory, given, most));
     use(`"${memory.name}"`, bound.get(memory.name)!, memory.access !== 'input');
   }

@@ -1,4 +1,10 @@
-import { InputError, type BackendName, type DeviceOptions, type LowerOptions } from '@isobit/ir';
+import {
+  InputError,
+  type BackendName,
+  type DeviceOptions,
+  type Kernel,
+  type LowerOptions,
+} from '@isobit/ir';
 
 export const BACKENDS: readonly BackendName[] = ['webgpu', 'webgl2', 'cpu'];
 
@@ -12,6 +18,8 @@ export interface EngineOptions extends DeviceOptions, Omit<LowerOptions, 'guard'
   readonly device?: GPUDevice;
   /** Runs on this context, and leaves it alive on disposal. */
   readonly context?: WebGL2RenderingContext;
+  /** Passes over any back end that cannot run all of these. */
+  readonly kernels?: readonly Kernel[];
   /** Times each kernel, where the device can. */
   readonly profile?: boolean;
   /** Forces a strategy, by operation. No choice changes a result. */

@@ -11,6 +11,7 @@
  * and ignores writes. No access wraps round to the start.
  */
 import type { Op } from './ops.ts';
+import type { Shape } from './shapes.ts';
 import type { NumericType, Type } from './types.ts';
 
 export interface Kernel {
@@ -23,6 +24,23 @@ export interface Kernel {
    * invocations run, and the kernel cannot observe how the back end groups them.
    */
   readonly workgroupSize?: number;
+  /** Uniforms that the caller gives whole. `uniforms` names those of their leaves that are read. */
+  readonly composites?: readonly { readonly name: string; readonly shape: Shape }[];
+  /** Names that the caller may give although nothing reads them. */
+  readonly unused?: readonly string[];
+  readonly grid?: Grid;
+  /**
+   * The same computation with free stores and atomics. It gives the same bits in fewer passes, so
+   * a device that has them runs it instead.
+   */
+  readonly scheduled?: Pick<Kernel, 'memories' | 'body'>;
+}
+
+/** How a shader's invocations are arranged. With a `workgroupSize`, each axis is rounded up. */
+export interface Grid {
+  /** How many axes of a count the kernel can tell apart. The others must be 1. */
+  readonly axes: number;
+  readonly workgroup: readonly [number, number, number];
 }
 
 /** A pure function: it sees its parameters and nothing else, and cannot call itself. */
@@ -53,15 +71,35 @@ interface MemoryShape {
   readonly atomic?: boolean;
 }
 
+/** What the engine needs to bind a buffer of structs. Back ends ignore it. */
+interface BufferBinding {
+  /** Its words are of several types, so a buffer of any type will do. */
+  readonly mixed?: boolean;
+  /** It is the buffer of this name again, for other words that combine in another way. */
+  readonly partOf?: string;
+  /** What makes it `storage`, for a device that has none to say. */
+  readonly why?: string;
+  /** Set where a shader declares it. Then lanes need not match, nor slots all exist. */
+  readonly declared?: {
+    /** Its words before the array that fills the rest, and in one element of that (or zero). */
+    readonly head: number;
+    readonly element: number;
+    /** It is never read, so if it is left out it starts as one zeroed element per invocation. */
+    readonly optional: boolean;
+  };
+}
+
 /**
  * - `input`: read anywhere.
  * - `output`: each invocation owns `slot` consecutive elements, which start as zero, and `index`
  *   counts from the first of them. Elements that no invocation owns keep their contents.
  * - `inout`: the same, but the slot starts with its old contents and can be read.
- * - `collective`: receives `emit`s, which are combined with its old contents.
+ * - `collective`: receives `emit`s, which are combined with its old contents once all invocations
+ *   have run. Under `store`, those old contents can be read.
  * - `storage`: read and written anywhere. Racing invocations give no promised result.
  */
-export type BufferMemory = MemoryShape & { readonly space: 'buffer' } & (
+export type BufferMemory = MemoryShape &
+  BufferBinding & { readonly space: 'buffer' } & (
     | { readonly access: 'input' | 'storage' }
     | { readonly access: 'output' | 'inout'; readonly slot: number }
     | {
@@ -193,6 +231,12 @@ export function isConstant(operand: Operand): operand is Constant {
 /** The buffers that a dispatch binds, in binding order. */
 export function buffersOf(kernel: Kernel): BufferMemory[] {
   return kernel.memories.filter((memory) => memory.space === 'buffer');
+}
+
+/** The forms of a kernel that a device may run, the fastest first. */
+export function formsOf(kernel: Kernel): Kernel[] {
+  const { scheduled, ...portable } = kernel;
+  return scheduled ? [{ ...portable, ...scheduled }, portable] : [kernel];
 }
 
 export function memoryNamed(kernel: Kernel, name: string): Memory {

@@ -1,6 +1,6 @@
 import { validate } from './analysis/validate.ts';
 import { InputError, IsobitError } from './errors.ts';
-import type { Kernel, Routine } from './nodes.ts';
+import { formsOf, type Kernel, type Routine } from './nodes.ts';
 import { routinesIn } from './walk.ts';
 
 const FORMAT = 'isobit-kernel';
@@ -8,7 +8,7 @@ const VERSION = 1;
 
 /** JSON text for a kernel. Routines are listed once, callees first, and calls hold their position. */
 export function serialiseKernel(kernel: Kernel): string {
-  const routines = routinesIn(kernel.body);
+  const routines = routinesIn(formsOf(kernel).flatMap(({ body }) => body));
   return JSON.stringify({ format: FORMAT, version: VERSION, routines, kernel }, (key, value) =>
     key === 'routine' ? routines.indexOf(value) : value,
   );

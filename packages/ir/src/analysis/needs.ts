@@ -1,4 +1,4 @@
-import type { Feature } from '../device.ts';
+import type { BackendName, Feature } from '../device.ts';
 import type { Kernel } from '../nodes.ts';
 import { statementsIn } from '../walk.ts';
 
@@ -15,7 +15,10 @@ export function needsOf(kernel: Kernel): Need[] {
   const need = (feature: Feature, construct: string, at?: string): void => {
     if (!needs.has(feature)) needs.set(feature, { feature, construct, at });
   };
-  for (const statement of statementsIn(kernel.body)) {
+  const statements = statementsIn(kernel.body);
+  const firstUse = (memory: string): string | undefined =>
+    statements.find((each) => each.kind === 'store' && each.memory === memory)?.at;
+  for (const statement of statements) {
     if (statement.kind === 'barrier') need('workgroups', 'a barrier', statement.at);
     if (statement.kind !== 'let') continue;
     const { expression, at } = statement;
@@ -27,11 +30,22 @@ export function needsOf(kernel: Kernel): Need[] {
   }
   for (const memory of kernel.memories) {
     if (memory.space === 'buffer' && memory.access === 'storage') {
-      need('stores', `the storage buffer "${memory.name}"`);
+      const construct = `${memory.why ? `${memory.why} in ` : ''}the storage buffer "${memory.name}"`;
+      need('stores', construct, firstUse(memory.name));
     }
+  }
+  for (const { space, name } of kernel.memories) {
+    const at = space === 'workgroup' ? firstUse(name) : undefined;
+    if (at) need('workgroups', `the workgroup memory "${name}"`, at);
   }
   if (kernel.workgroupSize !== undefined) need('workgroups', 'a workgroup size');
   return [...needs.values()];
+}
+
+/** The back ends that have what a kernel needs, given a capable enough device. */
+export function backendsFor(needs: readonly Need[]): BackendName[] {
+  if (needs.some(({ feature }) => feature === 'subgroups')) return ['webgpu'];
+  return needs.length > 0 ? ['webgpu', 'cpu'] : ['webgpu', 'webgl2', 'cpu'];
 }
 
 /** Bytes of workgroup memory that a kernel declares. */

@@ -1,5 +1,6 @@
 import { KernelError } from '../errors.ts';
 import {
+  formsOf,
   isConstant,
   type Access,
   type Block,
@@ -24,6 +25,7 @@ type Reject = (problem: string, at?: string) => never;
  * the statement at fault records none.
  */
 export function validate(kernel: Kernel, locate?: () => string | undefined): void {
+  if (kernel.scheduled) return formsOf(kernel).forEach((form) => validate(form, locate));
   const reject: Reject = (problem, at) => {
     throw new KernelError(kernel.name, problem, at ?? locate?.());
   };
@@ -126,7 +128,9 @@ class BodyChecker {
   ): void {
     const memory = this.#memory(name);
     const access = memory.space === 'buffer' ? memory.access : 'storage';
-    const refused = access === 'collective' || access === (use === 'read' ? 'output' : 'input');
+    const isOpen = use === 'read' && 'op' in memory && memory.op === 'store';
+    const refused =
+      access === 'collective' ? !isOpen : access === (use === 'read' ? 'output' : 'input');
     this.#require(!refused, `the ${access} "${name}" cannot be ${use}`);
     this.#require(
       !memory.atomic === (use !== 'atomic'),

@@ -37,6 +37,7 @@ export function interpret(
     kernel.uniforms.map(({ name, type }) => [name, packed.splice(0, lanesOf(type))]),
   );
 
+  const landings: (() => void)[] = [];
   for (let group = 0; group * size < dispatch.count; group++) {
     const shared = new Map([...buffers, ...zeroedArrays(kernel, 'workgroup')]);
     // Emits land in the order of their invocations, however barriers interleave those.
@@ -59,8 +60,9 @@ export function interpret(
       if (steps.every(({ done }) => done)) break;
       answers = answer(steps.map(({ value }) => value as Meeting));
     }
-    for (const land of emits.flat()) land();
+    for (const emit of emits.flat()) landings.push(emit);
   }
+  for (const land of landings) land();
 }
 
 function zeroedArrays(kernel: Kernel, space: 'local' | 'workgroup'): [string, Uint32Array][] {

@@ -37,11 +37,21 @@ function foldingRule(definitions: Definitions): Rule {
     if (statement.kind !== 'let') return undefined;
     const { result, expression } = statement;
     definitions.set(result.id, expression);
-    if (expression.kind === 'op') return foldOp(expression, result.type, definitions);
+    if (expression.kind === 'op')
+      return keepingPlace(statement.at, () => foldOp(expression, result.type, definitions));
     return expression.kind === 'shuffle'
       ? foldShuffle(expression, result.type, definitions)
       : undefined;
   };
+}
+
+/** Gives an operation's replacement its place in the user's source. */
+function keepingPlace(at: string | undefined, fold: () => Value | undefined): Value | undefined {
+  const { statements } = currentTrace().scope;
+  const position = statements.length;
+  const folded = fold();
+  if (at && statements[position]) statements[position] = { ...statements[position], at };
+  return folded;
 }
 
 /** The word in every lane of a constant, if they all agree. */

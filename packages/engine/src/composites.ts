@@ -1,0 +1,102 @@
+/** Takes apart the uniforms that are structs, arrays and matrices. */
+import {
+  InputError,
+  lanesOf,
+  leavesIn,
+  scalarOf,
+  wordsIn,
+  type ArrayShape,
+  type Kernel,
+  type Shape,
+} from '@isobit/ir';
+
+/** A uniform's lanes, already as bits. */
+export class Words {
+  readonly words: number[];
+
+  constructor(words: number[]) {
+    this.words = words;
+  }
+}
+
+const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;
+
+/** Whether an argument must be evaluated again at each run of a program. */
+export function holdsFunction(value: unknown): boolean {
+  if (!isObject(value) && !Array.isArray(value)) return typeof value === 'function';
+  return Object.values(value).some(holdsFunction);
+}
+
+/** What the caller gave for each scalar and vector in the kernel's composites, by path. */
+export function compositeLeaves(
+  kernel: Kernel,
+  args: Readonly<Record<string, unknown>>,
+): Map<string, unknown> {
+  const leaves = new Map<string, unknown>();
+  const refuse = (path: string, problem: string): never => {
+    throw new InputError(`kernel "${kernel.name}": "${path}" ${problem}`);
+  };
+
+  function fromBytes(shape: Shape, path: string, given: ArrayBufferView | ArrayBuffer): void {
+    const view = ArrayBuffer.isView(given)
+      ? new DataView(given.buffer, given.byteOffset, given.byteLength)
+      : new DataView(given);
+    for (const leaf of leavesIn(shape, path)) {
+      if (4 * (leaf.offset + lanesOf(leaf.type)) > view.byteLength) {
+        refuse(path, `has ${view.byteLength} bytes, and its type takes ${4 * wordsIn(shape)}`);
+      }
+      const word = (_: unknown, lane: number): number =>
+        view.getUint32(4 * (leaf.offset + lane), true);
+      leaves.set(leaf.path, new Words(Array.from({ length: lanesOf(leaf.type) }, word)));
+    }
+  }
+
+  /** A flat list of numbers, with the padding of three-lane vectors or without it. */
+  function fromNumbers(shape: ArrayShape, path: string, numbers: number[]): void {
+    const all = leavesIn(shape, path);
+    const isPadded = numbers.length === wordsIn(shape);
+    const dense = all.reduce((total, { type }) => total + lanesOf(type), 0);
+    if (!isPadded && numbers.length !== dense) {
+      refuse(path, `takes ${dense} numbers, not ${numbers.length}`);
+    }
+    let next = 0;
+    for (const { path, type, offset } of all) {
+      const first = isPadded ? offset : next;
+      leaves.set(path, numbers.slice(first, (next = first + lanesOf(type))));
+    }
+  }
+
+  function take(shape: Shape, path: string, argument: unknown): void {
+    const given: unknown = typeof argument === 'function' ? argument() : argument;
+    if (given === undefined) return;
+    if (typeof shape === 'string') return void leaves.set(path, given);
+    const isBytes = given instanceof ArrayBuffer || ArrayBuffer.isView(given);
+    if (isBytes && !holdsNumbersOf(shape, given)) return fromBytes(shape, path, given);
+    if ('members' in shape) {
+      if (!isObject(given)) return refuse(path, 'must be an object, or its bytes');
+      for (const [name, value] of Object.entries(given)) {
+        const member = shape.members.find((each) => each.name === name);
+        take(member?.shape ?? refuse(path, `has no member "${name}"`), `${path}.${name}`, value);
+      }
+      return;
+    }
+    if (!isBytes && !Array.isArray(given)) refuse(path, 'must be an array');
+    const items = Array.from(given as ArrayLike<unknown>);
+    if (typeof items[0] === 'number') return fromNumbers(shape, path, items as number[]);
+    if (items.length !== shape.length) {
+      refuse(path, `takes ${shape.length} elements, not ${items.length}`);
+    }
+    items.forEach((item, k) => take(shape.element, `${path}.${k}`, item));
+  }
+
+  for (const { name, shape } of kernel.composites!) take(shape, name, args[name]);
+  return leaves;
+}
+
+/** Whether a typed array lists the numbers of an array or matrix, rather than its bytes. */
+function holdsNumbersOf(shape: Shape, given: object): boolean {
+  if (typeof shape !== 'string') return 'element' in shape && holdsNumbersOf(shape.element, given);
+  const holder = { f32: Float32Array, i32: Int32Array, u32: Uint32Array }[scalarOf(shape)];
+  return given instanceof holder || given instanceof Float64Array;
+}

@@ -1,0 +1,261 @@
+/** What is known of each value in a kernel, found by reading its statements once, in order. */
+import {
+  divergenceOf,
+  EXTENT_UNIFORM,
+  isConstant,
+  lanesOf,
+  operandsOf,
+  scalarOf,
+  type Expression,
+  type ExpressionOf,
+  type Grid,
+  type Kernel,
+  type Op,
+  type Operand,
+  type StatementOf,
+} from '@isobit/ir';
+import { Polynomial, type Atom } from './polynomial.ts';
+
+/** `low < high`. */
+export interface Inequality {
+  readonly low: Polynomial;
+  readonly high: Polynomial;
+  readonly isSigned: boolean;
+}
+
+/** One lane. A condition also says what follows from its being true, and from its being false. */
+export interface Known {
+  readonly value: Polynomial;
+  readonly ifTrue?: readonly Inequality[];
+  readonly ifFalse?: readonly Inequality[];
+}
+
+const MOST_ATOMS = 24;
+const MOST_INEQUALITIES = 16;
+const SCRAMBLING: readonly Op[] = ['div', 'rem', 'shr', 'and', 'min', 'max', 'abs', 'convert'];
+const number = (value: number): Polynomial => Polynomial.of(value);
+
+export class Values {
+  readonly index: Polynomial;
+  /** The invocation's place along each axis, where workgroups play no part. */
+  readonly axes: readonly Polynomial[];
+  /** What bounds those places, whatever the shader checks. */
+  readonly givens: readonly Inequality[];
+  /** Zero unless a divisor is, which makes a remainder stray from `a - b * (a / b)`. */
+  readonly stray: Atom;
+  readonly #kernel: Kernel;
+  readonly #written: ReadonlySet<string>;
+  readonly #varying: ReadonlySet<number>;
+  readonly #atoms = new Map<string, Atom>();
+  readonly #known = new Map<number, readonly Known[]>();
+  readonly #minima = new Map<Atom, readonly Polynomial[]>();
+  readonly #scrambledVariables = new Set<number>();
+  /** Ids, whose remainders are written in terms of their quotients. */
+  readonly #ids = new Set<string>();
+
+  /** `written` names the memories that the kernel changes. */
+  constructor(kernel: Kernel & { grid: Grid }, written: ReadonlySet<string>) {
+    this.#kernel = kernel;
+    this.#written = written;
+    this.#varying = divergenceOf(kernel).varying;
+    this.index = this.#atom('index', [], { isUniform: false });
+    [this.stray] = this.#atom('stray', [], { isUniform: false }).atoms;
+    this.#ids.add(this.index.key);
+
+    const { axes, workgroup } = kernel.grid;
+    const extent = [0, 1, 2].map((axis) => this.#atom(`uniform ${EXTENT_UNIFORM} ${axis}`, []));
+    const row = this.#divide('div', this.index, extent[0]);
+    const x = this.#divide('rem', this.index, extent[0]);
+    const [y, z] = (['rem', 'div'] as const).map((op) => this.#divide(op, row, extent[1]));
+    this.axes = [[this.index], [x, row], [x, y, z]][axes - 1];
+    this.givens = this.axes.map((low, axis) => {
+      this.#ids.add(low.key);
+      const size = number(workgroup[axis]);
+      const groups = this.#divide('div', extent[axis].plus(size).minus(number(1)), size);
+      return { low, high: groups.times(size), isSigned: false };
+    });
+  }
+
+  of(operand: Operand, lane = 0): Known {
+    return isConstant(operand)
+      ? { value: number(operand.bits[lane]) }
+      : this.#known.get(operand.id)![lane];
+  }
+
+  #atom(key: string, sources: readonly Polynomial[], traits: Partial<Atom> = {}): Polynomial {
+    const text = `${key}(${sources.map((source) => source.key).join(';')})`;
+    if (!this.#atoms.has(text)) {
+      const atoms = sources.flatMap((source) => source.atoms);
+      const isUniform = traits.isUniform ?? atoms.every((atom) => atom.isUniform);
+      this.#atoms.set(text, {
+        id: this.#atoms.size,
+        isSteady: atoms.every((atom) => atom.isSteady),
+        largest: Infinity,
+        ...traits,
+        isUniform,
+        isScrambled: (!isUniform && traits.isScrambled) || atoms.some((atom) => atom.isScrambled),
+      });
+    }
+    return Polynomial.of(this.#atoms.get(text)!);
+  }
+
+  /** Unsigned, or with a dividend that is an id and a divisor that is not known to be negative. */
+  #divide(op: 'div' | 'rem', a: Polynomial, b: Polynomial, isWritten = false): Polynomial {
+    const { constant } = b;
+    if (constant === 1) return op === 'div' ? a : number(0);
+    const isPositive = constant !== undefined && constant > 0;
+    if (op === 'rem' && this.#ids.has(a.key)) {
+      const rest = a.minus(b.times(this.#divide('div', a, b, isWritten)));
+      return isWritten && !isPositive ? rest.plus(Polynomial.of(this.stray)) : rest;
+    }
+    const largest = op === 'rem' && isPositive ? Math.min(constant - 1, a.largest()) : a.largest();
+    return this.#atom(op, [a, b], { isScrambled: isWritten, largest });
+  }
+
+  /** The largest value of a difference that is known not to be negative. */
+  #largestGap(gap: Polynomial): number {
+    const bounds = gap.terms.flatMap(({ atoms, factor }) => {
+      const others = factor === 1 && atoms.length === 1 ? this.#minima.get(atoms[0]) : undefined;
+      return (others ?? []).map((other) => gap.minus(Polynomial.of(atoms[0])).plus(other).largest());
+    });
+    return Math.min(gap.largest(), ...bounds);
+  }
+
+  /** Notes a loop's counter, and gives the most rounds that it can run. */
+  enter({ counter, from, to, step }: StatementOf<'for'>): number {
+    const [first, end] = [this.of(from).value, this.of(to).value];
+    const rounds = Math.ceil(Math.min(this.#largestGap(end.minus(first)), end.largest()) / step);
+    const traits = { isUniform: false, isSteady: false, largest: Math.max(rounds - 1, 0) };
+    const round = this.#atom(`round ${counter.id}`, [], traits);
+    this.#known.set(counter.id, [{ value: first.plus(round.times(number(step))) }]);
+    return rounds;
+  }
+
+  assign({ variable, value }: StatementOf<'var' | 'set'>): void {
+    const atoms = this.lanesOf(value).flatMap((lane) => lane.value.atoms);
+    if (atoms.some(({ isScrambled }) => isScrambled)) this.#scrambledVariables.add(variable.id);
+  }
+
+  lanesOf(operand: Operand): Known[] {
+    return Array.from({ length: lanesOf(operand.type) }, (_, lane) => this.of(operand, lane));
+  }
+
+  define(statement: StatementOf<'let'>, isInLoop: boolean): void {
+    const { result, expression, at } = statement;
+    const lane = (_: unknown, k: number): Known => {
+      if (expression.kind === 'op') {
+        // What has no place in the shader is the front end's own arithmetic on the ids.
+        const isWritten = at !== undefined && this.#varying.has(result.id);
+        return this.#operate(expression, scalarOf(result.type), k, isWritten);
+      }
+      const all = operandsOf(statement).flatMap((operand) => this.lanesOf(operand));
+      if (expression.kind === 'shuffle') return all[expression.lanes[k]];
+      const sources = all.map(({ value }) => value);
+      const isScrambled =
+        expression.kind !== 'get' || this.#scrambledVariables.has(expression.variable.id);
+      const traits = { isUniform: false, isSteady: !isInLoop, isScrambled };
+      const pure = this.#pure(expression, sources, k);
+      return { value: pure ?? this.#atom(`value ${result.id} ${k}`, [], traits) };
+    };
+    this.#known.set(result.id, Array.from({ length: lanesOf(result.type) }, lane));
+  }
+
+  #pure(expression: Expression, sources: Polynomial[], lane: number): Polynomial | undefined {
+    switch (expression.kind) {
+      case 'uniform':
+        return this.#atom(`uniform ${expression.uniform} ${lane}`, []);
+      case 'length':
+        return this.#atom(`length ${expression.memory}`, []);
+      case 'call':
+        return this.#atom(`call ${expression.routine.name} ${lane}`, sources, { isScrambled: true });
+      case 'load': {
+        if (this.#written.has(expression.memory)) return undefined;
+        const key = `load ${expression.memory} ${expression.offset + lane}`;
+        return this.#atom(key, sources, { isScrambled: true });
+      }
+      case 'builtin': {
+        const { builtin } = expression;
+        if (builtin === 'index') return this.index;
+        if (builtin === 'count') return this.#atom(builtin, []);
+        if (builtin.startsWith('subgroup')) return this.#atom(builtin, [this.index]);
+        const size = number(this.#kernel.workgroupSize!);
+        return this.#divide(builtin === 'localIndex' ? 'rem' : 'div', this.index, size);
+      }
+      default:
+        return undefined;
+    }
+  }
+
+  #operate({ op, args }: ExpressionOf<'op'>, to: string, lane: number, isWritten: boolean): Known {
+    const known = args.map((arg) => this.of(arg, lane));
+    const sources = known.map(({ value }) => value);
+    const from = scalarOf(args.at(-1)!.type);
+    const opaque = (largest = Infinity): Polynomial =>
+      this.#atom(`${op} ${from} ${to}`, sources, { isScrambled: isWritten && SCRAMBLING.includes(op), largest });
+    if (from === 'bool') return { value: opaque(), ...implications(op, known) };
+    if (from === 'f32' || to === 'f32') return { value: opaque() };
+
+    const isSigned = from === 'i32';
+    const [a, b] = sources;
+    if (to === 'bool') return { value: opaque(), ...(b && comparison(op, a, b, isSigned)) };
+    if (op === 'select') {
+      const [, accept, reject] = sources;
+      const isGap = known[0].ifTrue?.some(({ low, high }) => high.minus(low).key === accept.key);
+      const largest = isGap ? this.#largestGap(accept) : accept.largest();
+      return { value: opaque(Math.max(largest, reject.largest())) };
+    }
+    const exact = this.#arithmetic(op, a, b, isSigned, isWritten);
+    if (exact && exact.atoms.length <= MOST_ATOMS) return { value: exact };
+    const isCapped = op === 'and' || (op === 'min' && !isSigned);
+    const value = opaque(isCapped ? Math.min(a.largest(), b.largest()) : Infinity);
+    if (op === 'min') this.#minima.set(value.atoms[0], sources);
+    return { value };
+  }
+
+  #arithmetic(
+    op: Op,
+    a: Polynomial,
+    b: Polynomial | undefined,
+    isSigned: boolean,
+    isWritten: boolean,
+  ): Polynomial | undefined {
+    if (op === 'convert' || op === 'bitcast') return a;
+    if (!b) return op === 'neg' ? number(0).minus(a) : undefined;
+    if (op === 'add' || op === 'sub' || op === 'mul') {
+      return op === 'add' ? a.plus(b) : op === 'sub' ? a.minus(b) : a.times(b);
+    }
+    const { constant } = b;
+    if (op === 'shl' && constant !== undefined) return a.times(number(1 << constant));
+    const isId = this.#ids.has(a.key);
+    if (op === 'div' || op === 'rem') {
+      if (!isSigned || (a.largest() < Infinity && b.largest() < Infinity)) {
+        return this.#divide(op, a, b, isWritten);
+      }
+      if (!isId) return undefined;
+      if (b.largest() < Infinity) return this.#divide(op, a, b, isWritten);
+      const quotient = this.#atom('signed div', [a, b], { isScrambled: true });
+      return op === 'div' ? quotient : a.minus(b.times(quotient)).plus(Polynomial.of(this.stray));
+    }
+    if (constant === undefined || constant < 0 || (isSigned && !isId)) return undefined;
+    if (op === 'shr' && constant < 31) return this.#divide('div', a, number(1 << constant), isWritten);
+    const isMask = op === 'and' && (constant & (constant + 1)) === 0 && constant < 0x7fffffff;
+    return isMask ? this.#divide('rem', a, number(constant + 1), isWritten) : undefined;
+  }
+}
+
+function implications(op: Op, [a, b]: readonly Known[]): Omit<Known, 'value'> {
+  const both = (side: 'ifTrue' | 'ifFalse'): Inequality[] =>
+    [...(a[side] ?? []), ...(b[side] ?? [])].slice(0, MOST_INEQUALITIES);
+  if (op === 'not') return { ifTrue: a.ifFalse, ifFalse: a.ifTrue };
+  if (op === 'and') return { ifTrue: both('ifTrue') };
+  return op === 'or' ? { ifFalse: both('ifFalse') } : {};
+}
+
+function comparison(op: Op, a: Polynomial, b: Polynomial, isSigned: boolean): Omit<Known, 'value'> {
+  if (op === 'eq' || op === 'ne') return {};
+  const [low, high] = op === 'lt' || op === 'ge' ? [a, b] : [b, a];
+  const below = [{ low, high, isSigned }];
+  const notBelow = [{ low: high, high: low.plus(number(1)), isSigned }];
+  const isStrict = op === 'lt' || op === 'gt';
+  return isStrict ? { ifTrue: below, ifFalse: notBelow } : { ifTrue: notBelow, ifFalse: below };
+}

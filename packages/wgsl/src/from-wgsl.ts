@@ -1,0 +1,140 @@
+import {
+  backendsFor,
+  InputError,
+  KernelError,
+  needsOf,
+  validate,
+  type BackendName,
+  type Kernel,
+  type Need,
+  type Shape,
+  type TypedKernel,
+} from '@isobit/ir';
+import type { Hazard } from './analysis/hazards.ts';
+import { WgslError } from './errors.ts';
+import { nameOf, shapeOf } from './language/types.ts';
+import { finalForms } from './lowering/forms.ts';
+import { parse } from './syntax/parse.ts';
+import {
+  attributeOf,
+  type Assertion,
+  type Declaration,
+  type FunctionDeclaration,
+} from './syntax/tree.ts';
+import { translate, type Translation } from './translate/entry.ts';
+
+export interface WgslOptions {
+  /** The `@compute` function to run. It is needed if there are several. */
+  readonly entry?: string;
+  /** Values for `override` declarations, by name or by `@id`. */
+  readonly overrides?: Readonly<Record<string, number | boolean>>;
+  /** What errors call the shader. */
+  readonly file?: string;
+  /** Says that no count will have more axes than this, which can make the kernel faster. */
+  readonly dimensions?: 1 | 2 | 3;
+  /**
+   * Promises that a loop of unknown length that writes to a buffer runs no more rounds than this,
+   * which lets WebGL2 run it. There, later writes may be dropped.
+   */
+  readonly maxRounds?: number;
+}
+
+/** A buffer or uniform that the entry point uses. */
+export interface WgslBinding {
+  readonly name: string;
+  readonly group: number | undefined;
+  readonly binding: number | undefined;
+  /** As WGSL spells it. */
+  readonly type: string;
+  /** Its layout, in 32-bit words. */
+  readonly shape: Shape;
+  /** A `uniform` is given as a value, and the others as buffers. */
+  readonly role: 'uniform' | 'read' | 'written';
+}
+
+export interface WgslKernel extends TypedKernel {
+  readonly bindings: readonly WgslBinding[];
+  /** What it takes beyond what every back end has, and so the back ends that can run it. */
+  readonly needs: readonly Need[];
+  readonly backends: readonly BackendName[];
+  /** Where its result may depend on scheduling. With any, identical bits are not promised. */
+  readonly hazards: readonly Hazard[];
+}
+
+const MOST_CHARACTERS = 4_000_000;
+
+/** Reads a WGSL compute shader as a kernel. Throws a `WgslError` that says where, if it cannot. */
+export function fromWgsl(source: string, options: WgslOptions = {}): WgslKernel {
+  const { file = 'wgsl', overrides = {}, dimensions = 3, maxRounds = Infinity } = options;
+  if (typeof source !== 'string') throw new InputError('fromWgsl() takes the text of a shader');
+  if (![1, 2, 3].includes(dimensions)) throw new InputError('dimensions must be 1, 2 or 3');
+  if (!(maxRounds >= 1 && Math.floor(maxRounds) === maxRounds)) {
+    throw new InputError(`maxRounds must be a positive integer, not ${maxRounds}`);
+  }
+  let at = `${file}:1:1`;
+  if (source.length > MOST_CHARACTERS) {
+    throw new WgslError(at, `a shader can have ${MOST_CHARACTERS} characters at most`);
+  }
+  try {
+    const nodes = parse(source, file);
+    const entry = entryIn(nodes, options.entry, at);
+    at = entry.at;
+    const translation = translate(nodes, entry, overrides, dimensions);
+    const { kernel, hazards } = finalForms(translation, maxRounds);
+    validate(kernel);
+    const needs = needsOf(kernel).map((need) => ({ ...need, at: need.at ?? at }));
+    const backends = backendsFor(needs);
+    return { ...kernel, ...parametersOf(kernel, translation, nodes), needs, backends, hazards };
+  } catch (error) {
+    throw located(error, at, file);
+  }
+}
+
+function located(error: unknown, at: string, file: string): unknown {
+  if (error instanceof KernelError && !(error instanceof WgslError)) {
+    const { location, kernel, message } = error;
+    const problem = message.slice(`kernel "${kernel}"${location ? ` at ${location}` : ''}: `.length);
+    return new WgslError(location?.startsWith(`${file}:`) ? location : at, problem);
+  }
+  // Each kind of nesting has its own limit, but together they can still exhaust the stack.
+  const isOverflow = error instanceof Error && /call stack|too much recursion/.test(error.message);
+  return isOverflow ? new WgslError(at, 'the shader is nested too deeply') : error;
+}
+
+function entryIn(
+  nodes: readonly (Declaration | Assertion)[],
+  name: string | undefined,
+  start: string,
+): FunctionDeclaration {
+  const entries = nodes.filter(
+    (node): node is FunctionDeclaration => node.kind === 'function' && !!attributeOf(node, 'compute'),
+  );
+  const names = entries.map((entry) => entry.name).join(', ');
+  if (entries.length === 0) throw new WgslError(start, 'the shader has no @compute function');
+  if (name === undefined && entries.length > 1) {
+    throw new WgslError(entries[1].at, `there are several entry points, so name one: ${names}`);
+  }
+  const entry = name === undefined ? entries[0] : entries.find((each) => each.name === name);
+  if (entry) return entry;
+  throw new WgslError(entries[0].at, `there is no entry point "${name}", only ${names}`);
+}
+
+function parametersOf(
+  { memories }: Kernel,
+  { resources }: Translation,
+  nodes: readonly (Declaration | Assertion)[],
+): Pick<WgslKernel, 'bindings' | 'composites' | 'unused'> {
+  const bindings = resources.map(({ root: { name }, type, group, binding }): WgslBinding => {
+    const memory = memories.find((each) => each.name === name);
+    const role = memory?.space !== 'buffer' ? 'uniform' : memory.access === 'input' ? 'read' : 'written';
+    return { name, group, binding, type: nameOf(type), shape: shapeOf(type), role };
+  });
+  const composites = bindings
+    .filter(({ role }) => role === 'uniform')
+    .map(({ name, shape }) => ({ name, shape }));
+  const unused = nodes.flatMap((node) => {
+    const isResource = node.kind === 'var' && attributeOf(node, 'binding');
+    return isResource && !resources.some(({ root }) => root === node) ? node.name : [];
+  });
+  return { bindings, composites, unused };
+}

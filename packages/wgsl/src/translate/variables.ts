@@ -1,0 +1,222 @@
+/** Finds a home in the IR for each `var`, and for each value that is indexed at run time. */
+import {
+  EXTENT_UNIFORM,
+  isConstant,
+  leavesIn,
+  select,
+  Value,
+  type Block,
+  type Kernel,
+  type NumericType,
+  type Statement,
+  type Trace,
+} from '@isobit/ir';
+import type { Word } from '../builtins/table.ts';
+import { complain } from '../errors.ts';
+import {
+  assemble,
+  atRunTime,
+  concrete,
+  datumOf,
+  knownWord,
+  leavesOf,
+  requireValueType,
+  zeroOf,
+  type Datum,
+} from '../language/datum.ts';
+import {
+  irType,
+  leafTypes,
+  nameOf,
+  openArrayOf,
+  shapeOf,
+  sizeOf,
+  type LanesType,
+  type WgslType,
+} from '../language/types.ts';
+import type { Definition } from '../syntax/tree.ts';
+import type { Facts } from './facts.ts';
+import { MemoryPlace, strideIn, type Home } from './memory.ts';
+import { fixedPlace, heldPlace, partOfValue, type Picker, type Place } from './places.ts';
+
+/** A larger uniform is bound as a buffer, since WebGL2 may hold only 224 vectors in all. */
+const MOST_UNIFORM_WORDS = 256;
+/** Up to this many elements, comparing an index with each costs less than an array does. */
+const MOST_COMPARED = 16;
+const MOST_HELD_WORDS = 64;
+const MOST_LOCAL_WORDS = 2048;
+
+export interface Resource {
+  readonly root: Definition;
+  readonly type: WgslType;
+  /** Absent for a uniform that is given by value. */
+  readonly home?: Home;
+}
+
+export class Variables {
+  /** The buffers and uniforms that have been used. */
+  readonly resources: Resource[] = [];
+  /** The names of the memories that hold atomics. */
+  readonly atomics = new Set<string>();
+  readonly #trace: Trace;
+  readonly #facts: Facts;
+  /** What runs before the entry point's own first line. */
+  readonly #prologue: Statement[] = [];
+  readonly #prologueIds = new Set<number>();
+  readonly #arrays = new Map<Definition | string, Home>();
+  readonly #taken: Set<string>;
+  #localWords = 0;
+
+  /** `reserved` are the names that buffers and uniforms may come to need. */
+  constructor(trace: Trace, facts: Facts, reserved: Iterable<string>) {
+    this.#trace = trace;
+    this.#facts = facts;
+    this.#taken = new Set([...reserved, EXTENT_UNIFORM]);
+  }
+
+  /** The kernel's body and arrays. Its buffers are declared once their uses are known. */
+  finish(body: Block): Pick<Kernel, 'body' | 'memories'> {
+    const memories = [...this.#arrays.values()].map((home) => {
+      const stride = strideIn(home);
+      const space = home.root.space === 'workgroup' ? 'workgroup' : 'local';
+      const [name, length] = [home.memory, sizeOf(home.type) / stride];
+      return { space, name, type: hostTypeOf(home.type, stride), stride, length } as const;
+    });
+    return { body: [...this.#prologue, ...body], memories };
+  }
+
+  #inPrologue<R>(write: () => R): R {
+    let result!: R;
+    for (const statement of this.#trace.block(() => void (result = write()))) {
+      this.#prologue.push(statement);
+    }
+    return result;
+  }
+
+  atModuleScope(root: Definition, type: WgslType, first?: Datum): Place {
+    if (root.space === 'private') {
+      return this.#inPrologue(() => this.inFunction(root, type, first, false));
+    }
+    if (root.value) complain(`a ${root.space} variable cannot have a first value`);
+    const leaves = leafTypes(type);
+    const isShared = root.space === 'workgroup' || root.access === 'read_write';
+    if (leaves.some(({ kind }) => kind === 'atomic')) {
+      if (!isShared) complain('atomics need var<storage, read_write> or var<workgroup>');
+      this.atomics.add(root.name);
+    }
+    if (root.space !== 'storage' && openArrayOf(type)) {
+      complain('only a storage buffer can hold an array with no length');
+    }
+    if (root.space === 'workgroup') {
+      this.#facts.usesWorkgroups = true;
+      return new MemoryPlace(this.#array(root, root, type));
+    }
+    if (leaves.some((leaf) => !('scalar' in leaf) || leaf.scalar === 'bool')) {
+      complain(`a buffer cannot hold ${nameOf(type)}, since bool has no layout`);
+    }
+    if (root.name === EXTENT_UNIFORM) complain(`the name '${root.name}' is reserved`);
+    if (root.space === 'storage' || sizeOf(type) > MOST_UNIFORM_WORDS) {
+      const home = { root, type, memory: root.name, facts: this.#facts };
+      this.resources.push({ root, type, home });
+      return new MemoryPlace(home);
+    }
+    this.resources.push({ root, type });
+    const value = this.#inPrologue(() => this.#uniform(root, type));
+    return fixedPlace(root, value, this.pick);
+  }
+
+  #uniform({ name }: Definition, type: WgslType): Datum {
+    const leaves = leavesIn(shapeOf(type), name);
+    return assemble(type, () => {
+      const leaf = leaves.shift()!;
+      this.#trace.uniforms.push({ name: leaf.path, type: leaf.type });
+      const operand = this.#trace.define(leaf.type, { kind: 'uniform', uniform: leaf.path });
+      this.#prologueIds.add(operand.id);
+      return datumOf(new Value(operand));
+    });
+  }
+
+  /** `repeats` says that the declaration may be reached more than once. */
+  inFunction(root: Definition, type: WgslType, first: Datum | undefined, repeats: boolean): Place {
+    requireValueType(type);
+    const changes = this.#facts.assignmentsTo(root).size > 0;
+    if (!changes) return fixedPlace(root, atRunTime(first ?? zeroOf(type)), this.pick);
+    if (!this.#facts.isIndexed(root) && sizeOf(type) <= MOST_HELD_WORDS) {
+      return heldPlace(root, first ?? zeroOf(type), this.pick);
+    }
+    const isUsed = repeats || this.#arrays.has(root);
+    const place = new MemoryPlace(this.#array(root, root, type));
+    if (first) place.store(first);
+    else if (isUsed) place.clear();
+    return place;
+  }
+
+  #array(key: Definition | string, root: Definition, type: WgslType): Home {
+    if (!this.#arrays.has(key)) {
+      if (root.space !== 'workgroup') this.#localWords += sizeOf(type);
+      if (this.#localWords > MOST_LOCAL_WORDS) {
+        complain(
+          `the arrays that one invocation indexes take ${4 * this.#localWords} bytes, and the limit is ${4 * MOST_LOCAL_WORDS}; keep large ones in a storage buffer`,
+        );
+      }
+      let memory = root.name;
+      for (let suffix = 2; root.space !== 'workgroup' && this.#taken.has(memory); suffix++) {
+        memory = `${root.name}${suffix}`;
+      }
+      this.#taken.add(memory);
+      this.#arrays.set(key, { root, type, memory, facts: this.#facts });
+    }
+    return this.#arrays.get(key)!;
+  }
+
+  /** The element of a value at an index that is not a constant. */
+  readonly pick: Picker = (given, index, root) => {
+    const whole = concrete(given);
+    const length = whole.parts?.length ?? (whole.type as LanesType).lanes;
+    if (root && whole.parts) this.#facts.noteIndexed(root);
+    const known = knownWord(index);
+    if (known !== undefined && known < length) return atRunTime(partOfValue(whole, known));
+    const willBeInMemory = root && this.#facts.assignmentsTo(root).size > 0 && whole.parts;
+    if (willBeInMemory) return atRunTime(whole.parts![0]);
+    if (length > MOST_COMPARED) return this.#table(whole).element(index).load();
+
+    const choices = Array.from({ length }, (_, k) => leavesOf(partOfValue(whole, k)));
+    const isChosen = choices.map((_, k) => index.eq(k));
+    let next = 0;
+    return assemble(partOfValue(whole, 0).type, (type) => {
+      const leaf = next++;
+      const value = choices.reduce(
+        (other, choice, k) => select(isChosen[k], choice[leaf].value as Word, other),
+        zeroOf(type).value as Word,
+      );
+      return datumOf(value);
+    });
+  };
+
+  /** A local array that holds `whole`. One of constants and uniforms is filled only once. */
+  #table(whole: Datum): MemoryPlace {
+    const isLasting = leavesOf(whole).every(({ value }) => {
+      const operand = value!.operand();
+      return isConstant(operand) || this.#prologueIds.has(operand.id);
+    });
+    // An array that a function declares is a new value at each call, with the same contents.
+    const key = nameOf(whole.type) + (isLasting ? JSON.stringify(operandsIn(whole)) : '');
+    const isFilled = this.#arrays.has(key);
+    const root: Definition = { kind: 'var', name: 'table', at: '', attributes: [] };
+    const place = new MemoryPlace(this.#array(key, root, whole.type));
+    if (!isLasting) place.store(whole);
+    else if (!isFilled) this.#inPrologue(() => place.store(whole));
+    return place;
+  }
+}
+
+const operandsIn = (datum: Datum): unknown[] => leavesOf(datum).map(({ value }) => value!.operand());
+
+/** What a variable's words are to the host: its one vector type, its one scalar type, or `u32`. */
+export function hostTypeOf(type: WgslType, stride: number): NumericType {
+  const leaves = leafTypes(type) as LanesType[];
+  const [{ scalar, kind, lanes }] = leaves;
+  if (scalar === 'bool' || leaves.some((leaf) => leaf.scalar !== scalar)) return 'u32';
+  const isTiled = leaves.length === 1 && kind === 'lanes' && lanes !== 3 && stride % lanes === 0;
+  return (isTiled ? irType(leaves[0]) : scalar) as NumericType;
+}

@@ -1,0 +1,8 @@
+export {
+  fromWgsl,
+  WgslError,
+  type Hazard,
+  type WgslBinding,
+  type WgslKernel,
+  type WgslOptions,
+} from '@isobit/wgsl';
