@@ -3,6 +3,7 @@ import type { Area } from '../suite/case.ts';
 import { fft } from './fft.ts';
 import { attraction } from './attraction.ts';
 import { forest } from './forest.ts';
+import { layout } from './layout.ts';
 import { stitch } from './stitch.ts';
 import { sparse } from './sparse.ts';
 import { kernels } from './kernels.ts';
@@ -25,6 +26,7 @@ export const AREAS: readonly Area[] = [
   forest,
   stitch,
   sparse,
+  layout,
   attraction,
   nufft,
   splats,

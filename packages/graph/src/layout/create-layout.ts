@@ -22,6 +22,7 @@ import { inStorageOrder, Layout } from './layout.ts';
 import { multilevelStart, relax } from './multilevel.ts';
 import type { RunControls } from './progress.ts';
 import {
+  checkFlag,
   checkSettings,
   SETTING_NAMES,
   withDefaults,
@@ -56,8 +57,6 @@ const FORCE_SETTINGS = [
 ] as const;
 /** With more, the weights' memory and time count for more than the detail that they add. */
 const MOST_TIGHTENED_EDGES = 1_000_000;
-/** The steps after which the springs' lengths are measured for that. */
-const SETTLING_STEPS = 40;
 
 function edgesAndAttributes(
   graph: EdgeList | GraphObject,
@@ -93,6 +92,8 @@ export async function createLayout(
     ...given
   } = options;
   checkSettings(given);
+  checkFlag('multilevel', multilevel);
+  checkFlag('tighten', tighten);
   signal?.throwIfAborted();
   const [edges, own] = edgesAndAttributes(graph, given.dimensions ?? 2);
   checkEdges(edges);
@@ -117,7 +118,7 @@ export async function createLayout(
     bodies = await multilevelStart(engine, model, start);
     const isUntuned = FORCE_SETTINGS.every((name) => given[name] === undefined);
     if (tighten ?? (isUntuned && springs.sources.length <= MOST_TIGHTENED_EDGES)) {
-      bodies = await relax(engine, model, bodies, start, SETTLING_STEPS);
+      bodies = await relax(engine, model, bodies, start);
       network = { ...network, weights: tightened(network, bodies) };
     }
   } else {

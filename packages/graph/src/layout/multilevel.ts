@@ -73,9 +73,8 @@ export async function relax(
   model: Model,
   bodies: Float32Array,
   start: Start,
-  steps: number,
 ): Promise<Float32Array> {
-  const radius = radiusOf(model, start.settings);
+  const [steps, radius] = [stepsFor(model), radiusOf(model, start.settings)];
   const settings: Settings = {
     ...start.settings,
     edgeForce: undefined,
@@ -117,7 +116,7 @@ export async function multilevelStart(
     const model = level.model ?? contract(graph, level.clusters);
     if (parents) bodies = refine(bodies, parents, model, settings, random);
     const ofClusters = { ...anchors, nodes: mapped(anchors.nodes, level.clusters.of) };
-    bodies = await relax(engine, model, bodies, { ...start, anchors: ofClusters }, stepsFor(model));
+    bodies = await relax(engine, model, bodies, { ...start, anchors: ofClusters });
     parents = level.parents;
     onProgress?.({ phase: 'start', done: done + 1, total: levels.length });
     await pause(signal);

@@ -103,8 +103,12 @@ function checkRule(name: string, value: unknown, rule: Rule): void {
   );
 }
 
-export function checkCount(name: string, value: unknown, most = WORD): void {
-  checkRule(name, value, { least: 0, most, whole: true });
+export function checkCount(name: string, value: unknown): void {
+  checkRule(name, value, { least: 0, most: WORD, whole: true });
+}
+
+export function checkFlag(name: string, value: unknown): void {
+  if (value !== undefined) checkRule(name, value, FLAG);
 }
 
 /** Checks the settings that are present, and refuses any name that is not one. */

@@ -107,17 +107,29 @@ export function placeTheRest(
   }
 }
 
-/** Coincident nodes do not repel, so all but one of them, and any that are pinned, are moved apart. */
+/** The same for coordinates a few ulps apart, and for those too near zero to tell apart. */
+function roughly(bodies: Float32Array): Float32Array {
+  const rounded = bodies.map((x) => (x < 0 ? x - 1 : x + 1));
+  const bits = new Uint32Array(rounded.buffer);
+  for (let k = 0; k < bits.length; k++) bits[k] &= ~7;
+  return rounded;
+}
+
+/**
+ * Coincident nodes do not repel, and those that nearly are can be thrown on to one spot. So they
+ * are moved apart, except for one of them and any that are pinned.
+ */
 export function separateCoincident(
   bodies: Float32Array,
   { nodeCount, pinned }: Network,
   settings: Settings,
   random: Random,
 ): void {
+  const places = roughly(bodies);
   const compare = (a: number, b: number): number =>
-    bodies[4 * a] - bodies[4 * b] ||
-    bodies[4 * a + 1] - bodies[4 * b + 1] ||
-    bodies[4 * a + 2] - bodies[4 * b + 2];
+    places[4 * a] - places[4 * b] ||
+    places[4 * a + 1] - places[4 * b + 1] ||
+    places[4 * a + 2] - places[4 * b + 2];
   const sorted = new Uint32Array(nodeCount)
     .map((_, node) => node)
     .sort((a, b) => compare(a, b) || pinned[b] - pinned[a] || a - b);

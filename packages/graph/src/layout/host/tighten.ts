@@ -38,7 +38,7 @@ export function tightened(springs: Springs, bodies: Float32Array): Float32Array 
   });
   return lengths.map((length, edge) => {
     const [a, b] = [sources[edge], targets[edge]];
-    const usual = (usualLengths[a] + usualLengths[b]) / 2;
+    const usual = Math.max(usualLengths[a], usualLengths[b]);
     const closeness = usual > 0 ? (2 * usual) / (usual + length) : 1;
     const firmness = 1 - LEAF_SLACK / Math.min(neighbours[a], neighbours[b]);
     return (weights ? weights[edge] : 1) * closeness * firmness;

@@ -11,7 +11,7 @@ export interface Weighing {
 const WIDEST_RANGE = 0x100000;
 const DEFAULT_RANGE = 4;
 /** By default, the middle nine tenths of the springs differ by at most this factor. */
-const DEFAULT_SPREAD = 2;
+const DEFAULT_SPREAD = 1.5;
 const SAMPLED_WEIGHTS = 10_000;
 const FRACTION_BITS = 24;
 
