@@ -31,12 +31,12 @@ export interface Workload {
 }
 
 const DEFAULT_TOLERANCE = 1e-6;
-/** By the number of axes: what rounding leaves, once the deconvolution has amplified it. */
-const FLOORS: Record<Upsampling, Record<'periodic' | 'type3', readonly number[]>> = {
-  2: { periodic: [5e-7, 5e-7, 7e-7], type3: [1e-6, 1e-6, 1e-6] },
-  1.25: { periodic: [2e-5, 3e-5, 1e-4], type3: [1e-4, 5e-4, 5e-3] },
+/** By the number of axes: what the widest window and rounding leave. */
+const FLOORS: Record<Upsampling, readonly number[]> = {
+  2: [3e-7, 3e-7, 3e-7],
+  1.25: [2e-5, 3e-5, 4e-5],
 };
-const TYPE3_GROWTH: Record<Upsampling, number> = { 2: 4, 1.25: 4 };
+const TYPE3_GROWTH = 4;
 /** Below this a grid is cheap, and the better conditioned upsampling is kept. */
 const LEAST_MODES_TO_SAVE = 0x20000;
 /** The work on one grid cell, in the multiplications and additions of spreading. */
@@ -44,8 +44,8 @@ const CELL_WORK = 50;
 
 function designFor(asked: number, upsampling: Upsampling, work: Workload): Accuracy {
   const { dimensions, isType3 } = work;
-  const floor = FLOORS[upsampling][isType3 ? 'type3' : 'periodic'][dimensions - 1];
-  const growth = Math.sqrt(dimensions) * (isType3 ? TYPE3_GROWTH[upsampling] : 1);
+  const floor = FLOORS[upsampling][dimensions - 1];
+  const growth = Math.sqrt(dimensions) * (isType3 ? TYPE3_GROWTH : 1);
   let width = LEAST_WIDTH;
   while (width < MOST_WIDTH && growth * aliasingOf(width, upsampling) > asked) width++;
   return { window: new Window(width, upsampling), upsampling, tolerance: Math.max(asked, floor) };

@@ -1,5 +1,5 @@
 import { digest } from '@isobit/engine';
-import { InputError } from '@isobit/ir';
+import { InputError, LimitError } from '@isobit/ir';
 import { formatShape, readNpy, writeNpy } from '@isobit/npy';
 import { nufft as transform } from '@isobit/nufft';
 import { InvalidArgumentError, Option, type Command } from 'commander';
@@ -97,6 +97,11 @@ function pngOf(result: Float32Array, [height, width]: NufftInput['shape']): Uint
   return encode({ width, height, channels: 1, data });
 }
 
+/** A grid past the memory limit comes of the modes or targets that were given, so it is bad input. */
+function blameTheInput(error: Error): never {
+  throw error instanceof LimitError ? new InputError(error.message) : error;
+}
+
 async function run(flags: NufftFlags): Promise<void> {
   await checkFlags(flags);
   const { type, eps: tolerance, sign, upsampling, modeOrder } = flags;
@@ -122,7 +127,7 @@ async function run(flags: NufftFlags): Promise<void> {
     async (engine) => {
       const options = { tolerance, sign, upsampling, modeOrder, batch, onWarning };
       const [result, computeMs] = await timed(() =>
-        transform(engine, { ...problem, values }, options),
+        transform(engine, { ...problem, values }, options).catch(blameTheInput),
       );
       await writeOutput(
         flags.out,

@@ -14,6 +14,8 @@ export type Word = Value<'u32'>;
 /** By the number of axes. These fix the order of the sums, so changing one changes results. */
 const SIDE_BITS = [8, 5, 4];
 const SUBPROBLEM_POINTS = [2048, 2048, 3072];
+/** A subproblem is taken in chunks of this many points. One that lies in a single cell is a pile. */
+export const CHUNK = 64;
 
 export interface TileShape {
   readonly dimensions: number;

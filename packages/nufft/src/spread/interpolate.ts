@@ -7,6 +7,7 @@ import {
   collective,
   f32,
   f32x2,
+  f32x4,
   input,
   kernel,
   output,
@@ -30,6 +31,7 @@ import {
   axesOf,
   binCounts,
   cellInBin,
+  CHUNK,
   gridParameters,
   splitIndex,
   tileShape,
@@ -39,7 +41,6 @@ import { pointParameters } from './sorted-points.ts';
 import type { Prepare } from './spread-job.ts';
 import {
   boxOfTile,
-  CHUNK,
   cornerInTile,
   eachChunk,
   eachRun,
@@ -65,7 +66,7 @@ const interpolateTiles = variants((dimensions: number, width: number) =>
       const [tile, sums] = [scratchTile(shape), workgroupArray(f32x2, CHUNK, 'sums')];
       const subproblem = given.subproblems.at(task);
       const leave = leaving(given.peak);
-      const pairs = Math.ceil(width / 2);
+      const [pairs, rowCells] = [Math.ceil(width / 2), shape.extents.at(-1)!];
       eachRun(axes, shape, boxOfTile(axes, subproblem.x, given.width), (inGrid, inTile, cells) =>
         moveCells('copy', [given.grid, inGrid], [tile, inTile], cells),
       );
@@ -73,27 +74,30 @@ const interpolateTiles = variants((dimensions: number, width: number) =>
       eachChunk(given, shape, width, subproblem, (first, count, weights) => {
         range(0, count, (point) => {
           const corner = cornerInTile(shape, given.keys.at(first.add(point)));
-          const inner =
-            dimensions > 1 ? times(width, (k) => weights.across(point, dimensions - 2, k)) : [];
-          const columns = (axis: number, ahead: number): Value<'f32x4'>[] => {
-            if (axis === dimensions - 1)
-              return times(pairs, (pair) => tile.vectorAt(corner.add(ahead + 4 * pair), 4));
-            let totals: Value<'f32x4'>[] = [];
-            for (let piece = 0; piece < width; piece++) {
-              const lower = columns(axis + 1, ahead + 2 * piece * shape.strides[axis]);
-              const weight =
-                axis === dimensions - 2 ? inner[piece] : weights.across(point, axis, piece);
-              const before = totals;
-              totals = lower.map(
-                (each, pair) => before[pair]?.add(each.mul(weight)) ?? each.mul(weight),
-              );
-            }
-            return totals;
+          const rows = times(dimensions > 1 ? width : 0, (k) =>
+            weights.across(point, dimensions - 2, k),
+          );
+          const inPlane = (place: Word): Value<'f32x4'> =>
+            dimensions === 1
+              ? tile.vectorAt(place, 4)
+              : rows
+                  .map((weight, row) => tile.vectorAt(place.add(2 * row * rowCells), 4).mul(weight))
+                  .reduce((a, b) => a.add(b));
+          // Unrolled, this would have every load hoisted ahead of the arithmetic, and spilled.
+          const throughPlanes = (place: Word): Value<'f32x4'> => {
+            const total = variable(f32x4(0), 'total');
+            range(0, width, (plane) => {
+              const sum = inPlane(place.add(plane.mul(2 * shape.layerCells)));
+              total.set(total.add(sum.mul(weights.across(point, 0, plane))));
+            });
+            return total.get();
           };
-          const summed = columns(0, 0);
+          const columns = times(pairs, (pair) =>
+            (dimensions === 3 ? throughPlanes : inPlane)(corner.add(4 * pair)),
+          );
           const both = weights
             .along(point, pairs, 1)
-            .map((weight, pair) => summed[pair].mul(weight))
+            .map((weight, pair) => columns[pair].mul(weight))
             .reduce((a, b) => a.add(b));
           sums.put(point, leave(shuffle([both], [0, 1]).add(shuffle([both], [2, 3]))));
         });

@@ -26,6 +26,7 @@ import {
   axesOf,
   binCounts,
   cellInBin,
+  CHUNK,
   coveringBin,
   gridParameters,
   joinIndex,
@@ -68,7 +69,8 @@ function sumOfShares(
       .sub(lows[axis]),
   );
   const rows = lengths.slice(0, last).reduce((a, b) => a.mul(b), lengths[last].min(1));
-  const sum = variable(f32x2(0), 'sum');
+  const [sum, beforePile] = ['sum', 'beforePile'].map((name) => variable(f32x2(0), name));
+  const pileEnd = variable(u32(0), 'pileEnd');
   const [row, point, stop] = ['row', 'point', 'stop'].map((name) => variable(u32(0), name));
   const pieces = cell.slice(0, last).map(() => [variable(f32x4(0)), variable(f32x4(0))] as const);
 
@@ -85,14 +87,29 @@ function sumOfShares(
     row.set(row.add(1));
   };
   const addPoint = (): void => {
+    const key = keys.at(point).named('key');
+    when(
+      point
+        .sub(first)
+        .and(CHUNK - 1)
+        .eq(0)
+        .and(point.add(CHUNK).le(stop)),
+      () =>
+        when(keys.at(point.add(CHUNK - 1)).eq(key), () => {
+          pileEnd.set(point.add(CHUNK));
+          beforePile.set(sum);
+          sum.set(0);
+        }),
+    );
     const offset = (axis: number): Value<'f32'> => offsets.at(point.mul(last + 1).add(axis));
-    const along = pieceAt(polynomials, cell[last].sub(cellInBin(shape, keys.at(point))[last]));
+    const along = pieceAt(polynomials, cell[last].sub(cellInBin(shape, key)[last]));
     const share = pieces.reduce(
       (weighed, piece, axis) => weighed.mul(weightOf(piece, offset(axis))),
       strengths.at(point).mul(weightOf(along, offset(last))),
     );
     sum.set(sum.add(share));
     point.set(point.add(1));
+    when(point.eq(pileEnd), () => sum.set(beforePile.add(sum)));
   };
   // One flat loop, so that lanes which meet a crowd in different rows do not wait for each other.
   loop(() => when(point.lt(stop), addPoint, nextRow));

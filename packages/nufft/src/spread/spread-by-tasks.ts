@@ -8,7 +8,6 @@ import {
   kernel,
   range,
   select,
-  shuffle,
   storage,
   u32,
   u32x2,
@@ -16,15 +15,12 @@ import {
   uniform,
   variants,
   when,
-  workgroupArray,
   type Handles,
   type Readable,
-  type Value,
-  type Writable,
 } from '@isobit/ir';
 import type { ComplexBuffer } from '../complex.ts';
-import { productOf, times } from '../lists.ts';
-import { entering, type Peak } from '../scaling.ts';
+import { productOf } from '../lists.ts';
+import type { Peak } from '../scaling.ts';
 import {
   axesOf,
   binCounts,
@@ -39,25 +35,12 @@ import {
   type Word,
 } from './bins.ts';
 import { mergeBySegments } from './merge-parts.ts';
-import { pointParameters, type SortedPoints } from './sorted-points.ts';
+import type { SortedPoints } from './sorted-points.ts';
 import type { Prepare } from './spread-job.ts';
 import { NOT_DENSE } from './subproblems.ts';
-import {
-  boxOfTile,
-  CHUNK,
-  cornerInTile,
-  eachChunk,
-  eachRun,
-  moveCells,
-  scratchTile,
-} from './task-tile.ts';
+import { sourceParameters, sumSubproblem } from './sum-subproblem.ts';
+import { boxOfTile, eachRun, moveCells, scratchTile } from './task-tile.ts';
 
-const sourceParameters = {
-  ...pointParameters,
-  order: input(u32),
-  values: input(f32x2),
-  peak: input(u32),
-};
 const binParameters = {
   ...sourceParameters,
   ...gridParameters,
@@ -65,56 +48,6 @@ const binParameters = {
   merged: input(f32),
   grid: storage(f32),
 };
-
-function sumSubproblem(
-  given: Handles<typeof sourceParameters>,
-  shape: TileShape,
-  width: number,
-  subproblem: Value<'u32x4'>,
-  tile: Writable<'f32'>,
-): void {
-  const { dimensions, strides } = shape;
-  const enter = entering(given.peak);
-  const strengths = workgroupArray(f32x2, CHUNK, 'strengths');
-  // Starting on an even cell lets a load take its value straight from the last point's store. In
-  // 3D those stores are long past, and alignment is only worth having where it adds no vector.
-  const isAligned = dimensions < 3 || width % 2 === 1;
-  const pairs = Math.ceil((width + Number(isAligned)) / 2);
-
-  eachChunk(given, shape, width, subproblem, (first, count, weights) => {
-    // A loop of its own keeps many cache misses in flight.
-    range(0, count, (point) =>
-      strengths.put(point, given.values.at(given.order.at(first.add(point)))),
-    );
-    range(0, count, (point) => {
-      const key = given.keys.at(first.add(point));
-      const corner = cornerInTile(shape, isAligned ? key.shr(1).shl(1) : key);
-      const strength = enter(shuffle([strengths.at(point)], [0, 1, 0, 1]));
-      const along = weights.along(point, pairs, isAligned ? key.not().and(1) : 1);
-      const inner =
-        dimensions > 1 ? times(width, (k) => weights.across(point, dimensions - 2, k)) : [];
-      const add = (axis: number, ahead: number, shares: Value<'f32x4'>[]): void => {
-        if (axis === dimensions - 1) {
-          return shares.forEach((share, pair) => {
-            const place = corner.add(ahead + 4 * pair);
-            tile.put(place, tile.vectorAt(place, 4).add(share));
-          });
-        }
-        for (let piece = 0; piece < width; piece++) {
-          const weight =
-            axis === dimensions - 2 ? inner[piece] : weights.across(point, axis, piece);
-          const weighed = shares.map((share) => share.mul(weight));
-          add(axis + 1, ahead + 2 * piece * strides[axis], weighed);
-        }
-      };
-      add(
-        0,
-        0,
-        along.map((weight) => strength.mul(weight)),
-      );
-    });
-  });
-}
 
 const spreadParts = variants((dimensions: number, width: number) =>
   kernel(

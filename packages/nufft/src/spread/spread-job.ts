@@ -3,7 +3,8 @@
  *
  * 1. A point's share of a cell is its strength times its weight on the last axis, then times that
  *    on each other axis, from the first.
- * 2. A subproblem adds its points' shares into its tile as floats, in the sorted order.
+ * 2. A subproblem adds its points' shares into its tile as floats, in the sorted order. A
+ *    pile's shares are summed from zero first, or the rounding of like addends would build up.
  * 3. The tiles of a dense bin's parts are added in fixed point, in any order.
  * 4. A cell of the grid adds the tiles that cover it as floats, in the order of their colours.
  */

@@ -10,15 +10,20 @@ import {
   type Value,
   type Writable,
 } from '@isobit/ir';
-import { cellInBin, splitIndex, binCounts, type Axis, type TileShape, type Word } from './bins.ts';
+import {
+  CHUNK,
+  cellInBin,
+  splitIndex,
+  binCounts,
+  type Axis,
+  type TileShape,
+  type Word,
+} from './bins.ts';
 import type { pointParameters } from './sorted-points.ts';
 import { WeightRows } from './weights.ts';
 
 /** A 3D tile and the weights beside it. */
 export const TASK_SCRATCH_BYTES = 0x20000;
-
-/** Points whose weights are computed together, few enough to leave the cache to the tile. */
-export const CHUNK = 64;
 
 /** Counted in floats. */
 export function scratchTile(shape: TileShape): Writable<'f32'> {

@@ -74,9 +74,9 @@ export class WeightRows {
       this.#rows.put(first.add(this.#width - 3), shuffle([even.sub(odd)], [3, 2, 1, 0]));
   }
 
-  /** The weights on an axis, each in every lane. */
-  across(point: Word, axis: number, piece: number): Quad {
-    return f32x4(this.#rows.at(this.#first(point, axis).add(1 + piece)));
+  /** One weight, in every lane. */
+  across(point: Word, axis: number, piece: Word | number): Quad {
+    return f32x4(this.#rows.at(this.#first(point, axis).add(piece).add(1)));
   }
 
   /** On the last axis, a vector for each two complex cells. With a `skip` of 0, a zero comes first. */

@@ -1,0 +1,103 @@
+/** The inner loop of spreading on the CPU. */
+import {
+  f32x2,
+  f32x4,
+  input,
+  range,
+  shuffle,
+  u32,
+  when,
+  workgroupArray,
+  type Handles,
+  type Value,
+  type Writable,
+} from '@isobit/ir';
+import { productOf, times } from '../lists.ts';
+import { entering } from '../scaling.ts';
+import { CHUNK, splitIndex, type TileShape, type Word } from './bins.ts';
+import { pointParameters } from './sorted-points.ts';
+import { cornerInTile, eachChunk } from './task-tile.ts';
+
+export const sourceParameters = {
+  ...pointParameters,
+  order: input(u32),
+  values: input(f32x2),
+  peak: input(u32),
+};
+
+export function sumSubproblem(
+  given: Handles<typeof sourceParameters>,
+  shape: TileShape,
+  width: number,
+  subproblem: Value<'u32x4'>,
+  tile: Writable<'f32'>,
+): void {
+  const { dimensions, strides } = shape;
+  const enter = entering(given.peak);
+  const strengths = workgroupArray(f32x2, CHUNK, 'strengths');
+  // Starting on an even cell lets a load take its value straight from the last point's store. With
+  // several rows to overlap, that is only worth having where it adds no vector.
+  const isAligned = dimensions === 1 || width % 2 === 1;
+  const pairs = Math.ceil((width + Number(isAligned)) / 2);
+  const cornerOf = (key: Word): Word => cornerInTile(shape, isAligned ? key.shr(1).shl(1) : key);
+
+  const footprint = [...times(dimensions - 1, () => width), pairs];
+  const earlier = workgroupArray(f32x4, productOf(footprint), 'earlier');
+  const eachVector = (key: Word, visit: (place: Word, vector: Word) => void): void =>
+    range(0, productOf(footprint), (vector) => {
+      const steps = splitIndex(vector, footprint).map((step, axis) =>
+        step.mul(axis < dimensions - 1 ? 2 * strides[axis] : 4),
+      );
+      visit(
+        steps.reduce((place, step) => place.add(step), cornerOf(key)),
+        vector,
+      );
+    });
+
+  eachChunk(given, shape, width, subproblem, (first, count, weights) => {
+    const firstKey = given.keys.at(first);
+    const isPile = count.eq(CHUNK).and(given.keys.at(first.add(CHUNK - 1)).eq(firstKey));
+    when(isPile, () =>
+      eachVector(firstKey, (place, vector) => {
+        earlier.put(vector, tile.vectorAt(place, 4));
+        tile.put(place, f32x4(0));
+      }),
+    );
+    // A loop of its own keeps many cache misses in flight.
+    range(0, count, (point) =>
+      strengths.put(point, given.values.at(given.order.at(first.add(point)))),
+    );
+    range(0, count, (point) => {
+      const key = given.keys.at(first.add(point));
+      const corner = cornerOf(key);
+      const strength = enter(shuffle([strengths.at(point)], [0, 1, 0, 1]));
+      const along = weights.along(point, pairs, isAligned ? key.not().and(1) : 1);
+      const inner =
+        dimensions > 1 ? times(width, (k) => weights.across(point, dimensions - 2, k)) : [];
+      const add = (axis: number, ahead: number, shares: Value<'f32x4'>[]): void => {
+        if (axis === dimensions - 1) {
+          return shares.forEach((share, pair) => {
+            const place = corner.add(ahead + 4 * pair);
+            tile.put(place, tile.vectorAt(place, 4).add(share));
+          });
+        }
+        for (let piece = 0; piece < width; piece++) {
+          const weight =
+            axis === dimensions - 2 ? inner[piece] : weights.across(point, axis, piece);
+          const weighed = shares.map((share) => share.mul(weight));
+          add(axis + 1, ahead + 2 * piece * strides[axis], weighed);
+        }
+      };
+      add(
+        0,
+        0,
+        along.map((weight) => strength.mul(weight)),
+      );
+    });
+    when(isPile, () =>
+      eachVector(firstKey, (place, vector) =>
+        tile.put(place, earlier.at(vector).add(tile.vectorAt(place, 4))),
+      ),
+    );
+  });
+}

@@ -1,0 +1,116 @@
+import { createEngine, digest } from '@isobit/engine';
+import { describe, expect, test } from 'vitest';
+import { planSpreader } from '../src/index.ts';
+import { applied, countOf, draw, joined, onTheCpu, relativeError } from './helpers.ts';
+
+const cpu = onTheCpu();
+
+/** Calls `visit` with each cell that a point touches, and its weight, from the definition. */
+function eachTouch({ width, weight }, grid, points, visit) {
+  for (let point = 0; point < points.length / grid.length; point++) {
+    const descend = (axis, outer, product) => {
+      if (axis === grid.length) return visit(point, outer, product);
+      const side = grid[axis];
+      const position = side * (points[point * grid.length + axis] / (2 * Math.PI) + 0.5);
+      const first = Math.floor(position - width / 2) + 1;
+      for (let cell = first; cell < first + width; cell++)
+        descend(
+          axis + 1,
+          outer * side + (((cell % side) + side) % side),
+          product * weight(cell - position),
+        );
+    };
+    descend(0, 0, 1);
+  }
+}
+
+function spreadByDefinition(spreader, grid, points, values) {
+  const cells = new Float64Array(2 * countOf(grid));
+  eachTouch(spreader, grid, points, (point, cell, weight) => {
+    for (const part of [0, 1]) cells[2 * cell + part] += weight * values[2 * point + part];
+  });
+  return cells;
+}
+
+/** Points everywhere, a dense bin of several parts, and a crowd across the seam. */
+const crowded = (dimensions) =>
+  joined(
+    draw(1, 300 * dimensions, 10),
+    draw(2, 7000 * dimensions, 0.04, 0.9),
+    draw(3, 500 * dimensions, 0.2, Math.PI),
+  );
+
+describe.each([[[16]], [[1031]], [[17, 67]], [[33, 16, 35]]])('on a grid of %j', (grid) => {
+  const points = crowded(grid.length);
+  const [strengths, cells] = [draw(4, 2 * 7800), draw(5, 2 * countOf(grid))];
+  const run = async (engine, tolerance) => {
+    const spreader = await planSpreader(engine, { points, grid }, { tolerance });
+    const spread = await applied(engine, spreader.spread, strengths);
+    return { spreader, spread, read: await applied(engine, spreader.interpolate, cells) };
+  };
+
+  test('both steps follow their definition', async () => {
+    const { spreader, spread, read } = await run(cpu.engine, 1e-6);
+    const expected = new Float64Array(strengths.length);
+    eachTouch(spreader, grid, points, (point, cell, weight) => {
+      for (const part of [0, 1]) expected[2 * point + part] += weight * cells[2 * cell + part];
+    });
+    expect(relativeError(read, expected)).toBeLessThan(1e-6);
+    expect(
+      relativeError(spread, spreadByDefinition(spreader, grid, points, strengths)),
+    ).toBeLessThan(2e-6);
+  });
+
+  test('every strategy gives the same bits', async () => {
+    const digests = new Set();
+    for (const [threads, strategies] of [
+      [3, { spread: 'colours', interpolate: 'tiles' }],
+      [3, { spread: 'synchronised' }],
+      [1, { spread: 'atomics', interpolate: 'points' }],
+      [1, { spread: 'segments' }],
+    ]) {
+      const engine = await createEngine({ backend: 'cpu', threads, strategies, selfTest: false });
+      const { spread, read } = await run(engine, grid[0] === 17 ? 1e-4 : 1e-3);
+      expect((await engine.profile()).strategies).toMatchObject(strategies);
+      digests.add(await digest(spread, read));
+      await engine.dispose();
+    }
+    expect(digests.size).toBe(1);
+  });
+});
+
+test('a million points in one cell do not overflow', async () => {
+  const [count, grid] = [1_000_000, [64]];
+  const [points, strengths] = [draw(6, count, 0.01, 1), draw(7, 2 * count, 1e30, 3e30)];
+  const spreader = await planSpreader(cpu.engine, { points, grid }, { tolerance: 1e-1 });
+  const spread = await applied(cpu.engine, spreader.spread, strengths);
+  expect(relativeError(spread, spreadByDefinition(spreader, grid, points, strengths))).toBeLessThan(
+    1e-6,
+  );
+});
+
+test.each([[[64]], [[64, 64]]])(
+  'on %j, a faint cluster keeps its digits beside a bright one',
+  async (grid) => {
+    const count = 5000;
+    const points = joined(
+      ...[0.8, 2.4].map((centre) => draw(8, count * grid.length, 0.05, centre)),
+    );
+    const strengths = joined(draw(9, 2 * count, 1e-6), draw(10, 2 * count, 1e6));
+    const spreader = await planSpreader(cpu.engine, { points, grid });
+    const spread = await applied(cpu.engine, spreader.spread, strengths);
+    const faint = spreadByDefinition(
+      spreader,
+      grid,
+      points.subarray(0, count * grid.length),
+      strengths,
+    );
+    const isFaint = (_, at) => faint[at] !== 0;
+    expect(relativeError(spread.filter(isFaint), faint.filter(isFaint))).toBeLessThan(1e-5);
+  },
+);
+
+test('a grid must have room for the window', async () => {
+  const planning = planSpreader(cpu.engine, { points: draw(1, 2), grid: [64, 13] });
+  await expect(planning).rejects.toThrow(/window of 7 cells, grid must be whole numbers from 14/);
+});
