@@ -1,5 +1,5 @@
 import type { EdgeList } from '@isobit/graph';
-import { seededRandom } from './random.ts';
+import { seededRandom } from '@isobit/engine';
 
 export type Shape = 'uniform' | 'road-like' | 'power-law';
 

@@ -1,4 +1,4 @@
-import { seededRandom } from './random.ts';
+import { seededRandom } from '@isobit/engine';
 
 export const POINTS = 4_000_000;
 export const TOLERANCE = 1e-5;

@@ -1,5 +1,5 @@
 import type { CsrArrays } from '@isobit/graph';
-import { seededRandom } from './random.ts';
+import { seededRandom } from '@isobit/engine';
 
 type Matrix = Required<Omit<CsrArrays, 'columnCount'>>;
 

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { plyProperties, randomSplats } from '../conformance/src/oracles/splat-scenes.ts';
-import { seededRandom } from './random.ts';
+import { seededRandom } from '@isobit/engine';
 
 const BLOCK = 20_000;
 const SIDE = 300;

@@ -1,7 +1,6 @@
-import { BACKENDS, createEngine, engineOn } from '@isobit/engine';
+import { BACKENDS, createEngine, engineOn, seededRandom } from '@isobit/engine';
 import { referenceDevice } from '@isobit/ir';
 import { afterAll, beforeAll, describe } from 'vitest';
-import { seededRandom } from '../bench/random.ts';
 
 /**
  * The back ends under test. One that cannot start fails its tests. `ISOBIT_TEST_BACKENDS` narrows

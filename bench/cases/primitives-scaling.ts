@@ -1,4 +1,10 @@
-import { createEngine, disposeBuffers, type DeviceBuffer, type Engine } from '@isobit/engine';
+import {
+  createEngine,
+  disposeBuffers,
+  type DeviceBuffer,
+  type Engine,
+  seededRandom,
+} from '@isobit/engine';
 import {
   compact,
   histogram,
@@ -10,7 +16,6 @@ import {
 } from '@isobit/primitives';
 import { deepStrictEqual } from 'node:assert';
 import { race, type Benchmark } from '../harness.ts';
-import { seededRandom } from '../random.ts';
 
 const LENGTHS = [1 << 18, 1 << 20];
 const BINS = 1000;

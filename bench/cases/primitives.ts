@@ -1,8 +1,7 @@
 import { deepStrictEqual, ok } from 'node:assert';
-import { createEngine, disposeBuffers, type Engine } from '@isobit/engine';
+import { createEngine, disposeBuffers, type Engine, seededRandom } from '@isobit/engine';
 import { reduce, scan, sort } from '@isobit/primitives';
 import { race, type Benchmark, type Contender, type Report } from '../harness.ts';
-import { seededRandom } from '../random.ts';
 
 const LENGTH = 1 << 24;
 

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { readGraph } from '../../packages/graph/src/files/index.ts';
 import { race, type Benchmark } from '../harness.ts';
-import { seededRandom } from '../random.ts';
+import { seededRandom } from '@isobit/engine';
 
 const NODES = 1_000_000;
 const EDGES = 4_000_000;

@@ -1,5 +1,7 @@
+import { digest, seededRandom } from '@isobit/engine';
 import type { EdgeList } from '@isobit/graph';
-import { importPeer } from './peers.ts';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { importPeer, peerPath } from './peers.ts';
 
 const { default: Graph } = await importPeer('graphology');
 const { default: forceAtlas2 } = await importPeer('graphology-layout-forceatlas2');
@@ -38,4 +40,47 @@ export function graphologyLayout(edges: EdgeList, start: Float32Array): Grapholo
     moveTo: (positions) =>
       positions.forEach((x, k) => (matrices.nodes[STRIDE * (k >> 1) + POSITION + (k & 1)] = x)),
   };
+}
+
+/** Each pair of neighbours once, with no weights, which is the graph that the quality measures see. */
+function simpleGraph({ nodeCount, sources, targets }: EdgeList): EdgeList {
+  const seen = new Set<number>();
+  const kept = sources
+    .map((_, edge) => edge)
+    .filter((edge) => {
+      const [a, b] = [sources[edge], targets[edge]];
+      const key = Math.min(a, b) * nodeCount + Math.max(a, b);
+      return a !== b && seen.size < seen.add(key).size;
+    });
+  const [from, to] = [sources, targets].map((ends) => kept.map((edge) => ends[edge]));
+  return { nodeCount, sources: from, targets: to };
+}
+
+const CACHE = new URL('../peers/node_modules/.cache/graphology/', import.meta.url);
+
+/**
+ * Its picture from a random start, with the settings that it infers. That takes minutes and is the
+ * same each time, so it is kept under a digest of its code and input.
+ */
+export async function graphologyPicture(
+  edges: EdgeList,
+  steps: number,
+  seed = 1,
+): Promise<Float32Array> {
+  const graph = simpleGraph(edges);
+  const settings = inferSettings(graph.nodeCount);
+  const random = seededRandom(seed);
+  const start = new Float32Array(2 * graph.nodeCount).map(
+    () => 20 * Math.sqrt(graph.nodeCount) * (random() - 0.5),
+  );
+  const code = readFileSync(peerPath('graphology-layout-forceatlas2/iterate.js'));
+  const recipe = Buffer.from(JSON.stringify([settings, steps]));
+  const kept = new URL(await digest(code, recipe, start, graph.sources, graph.targets), CACHE);
+  if (!existsSync(kept)) {
+    const layout = graphologyLayout(graph, start);
+    for (let step = 0; step < steps; step++) layout.step(settings);
+    mkdirSync(CACHE, { recursive: true });
+    writeFileSync(kept, layout.positions());
+  }
+  return new Float32Array(Uint8Array.from(readFileSync(kept)).buffer);
 }

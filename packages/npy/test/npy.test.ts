@@ -1,6 +1,6 @@
 import { InputError } from '@isobit/ir';
 import { expect, test } from 'vitest';
-import { seededRandom } from '../../../bench/random.ts';
+import { seededRandom } from '@isobit/engine';
 import { readNpy, writeNpy } from '../src/index.ts';
 
 function file(header, hex, version = 1) {

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { seededRandom } from '../../../bench/random.ts';
+import { seededRandom } from '@isobit/engine';
 
 const random = seededRandom(8);
 export const floats = (length, low = 0, high = 1) =>
