@@ -113,7 +113,7 @@ void invoke(uint index) {
   uint t1 = end - (length_2 & 7u);
   for (uint k = t1; k < end; k += 1u) {
     int t2 = int(values_at(k));
-    uint t3 = floatBitsToUint(intBitsToFloat(t2 & (((t2 | int(0x80000000u)) - 226492416) >> 31)));
+    uint t3 = floatBitsToUint(intBitsToFloat(((t2 & 2147483647) > 226492415) ? t2 : 0));
     float addend = uintBitsToFloat(t3 + guard(0u));
     total = guard(total + addend);
   }
@@ -131,29 +131,29 @@ void invoke(uint index) {
       uvec4 t5 = values_at_2(t4);
       uvec4 t6 = values_at_2(t4 + 4u);
       int t7 = int(t5.x);
-      uint t8 = floatBitsToUint(intBitsToFloat(t7 & (((t7 | int(0x80000000u)) - 226492416) >> 31)));
+      uint t8 = floatBitsToUint(intBitsToFloat(((t7 & 2147483647) > 226492415) ? t7 : 0));
       uint t9 = guard(0u);
       float addend_2 = uintBitsToFloat(t8 + t9);
       int t10 = int(t5.y);
-      uint t11 = floatBitsToUint(intBitsToFloat(t10 & (((t10 | int(0x80000000u)) - 226492416) >> 31)));
+      uint t11 = floatBitsToUint(intBitsToFloat(((t10 & 2147483647) > 226492415) ? t10 : 0));
       float addend_3 = uintBitsToFloat(t11 + t9);
       int t12 = int(t5.z);
-      uint t13 = floatBitsToUint(intBitsToFloat(t12 & (((t12 | int(0x80000000u)) - 226492416) >> 31)));
+      uint t13 = floatBitsToUint(intBitsToFloat(((t12 & 2147483647) > 226492415) ? t12 : 0));
       float addend_4 = uintBitsToFloat(t13 + t9);
       int t14 = int(t5.w);
-      uint t15 = floatBitsToUint(intBitsToFloat(t14 & (((t14 | int(0x80000000u)) - 226492416) >> 31)));
+      uint t15 = floatBitsToUint(intBitsToFloat(((t14 & 2147483647) > 226492415) ? t14 : 0));
       float addend_5 = uintBitsToFloat(t15 + t9);
       int t16 = int(t6.x);
-      uint t17 = floatBitsToUint(intBitsToFloat(t16 & (((t16 | int(0x80000000u)) - 226492416) >> 31)));
+      uint t17 = floatBitsToUint(intBitsToFloat(((t16 & 2147483647) > 226492415) ? t16 : 0));
       float addend_6 = uintBitsToFloat(t17 + t9);
       int t18 = int(t6.y);
-      uint t19 = floatBitsToUint(intBitsToFloat(t18 & (((t18 | int(0x80000000u)) - 226492416) >> 31)));
+      uint t19 = floatBitsToUint(intBitsToFloat(((t18 & 2147483647) > 226492415) ? t18 : 0));
       float addend_7 = uintBitsToFloat(t19 + t9);
       int t20 = int(t6.z);
-      uint t21 = floatBitsToUint(intBitsToFloat(t20 & (((t20 | int(0x80000000u)) - 226492416) >> 31)));
+      uint t21 = floatBitsToUint(intBitsToFloat(((t20 & 2147483647) > 226492415) ? t20 : 0));
       float addend_8 = uintBitsToFloat(t21 + t9);
       int t22 = int(t6.w);
-      uint t23 = floatBitsToUint(intBitsToFloat(t22 & (((t22 | int(0x80000000u)) - 226492416) >> 31)));
+      uint t23 = floatBitsToUint(intBitsToFloat(((t22 & 2147483647) > 226492415) ? t22 : 0));
       float addend_9 = uintBitsToFloat(t23 + t9);
       float t24 = guard(guard(guard(addend_2 + addend_3) + addend_4) + addend_5) + addend_6;
       float t25 = guard(guard(guard(guard(t24) + addend_7) + addend_8) + addend_9);

@@ -82,7 +82,7 @@ fn main(
   let t1 = end - (length & 7u);
   for (var k = t1; k < end; k += 1u) {
     let t2 = bitcast<i32>(values_get(k));
-    let t3 = bitcast<u32>(bitcast<f32>(t2 & (((t2 | i32(-2147483648)) - 226492416i) >> 31u)));
+    let t3 = bitcast<u32>(bitcast<f32>(select(0i, t2, (t2 & 2147483647i) > 226492415i)));
     let addend = bitcast<f32>(t3 + guard_u32(0u));
     total = guard(total + addend);
   }
@@ -100,29 +100,29 @@ fn main(
       let t5 = values_get_vec4u(t4);
       let t6 = values_get_vec4u(t4 + 4u);
       let t7 = bitcast<i32>(t5.x);
-      let t8 = bitcast<u32>(bitcast<f32>(t7 & (((t7 | i32(-2147483648)) - 226492416i) >> 31u)));
+      let t8 = bitcast<u32>(bitcast<f32>(select(0i, t7, (t7 & 2147483647i) > 226492415i)));
       let t9 = guard_u32(0u);
       let addend_2 = bitcast<f32>(t8 + t9);
       let t10 = bitcast<i32>(t5.y);
-      let t11 = bitcast<u32>(bitcast<f32>(t10 & (((t10 | i32(-2147483648)) - 226492416i) >> 31u)));
+      let t11 = bitcast<u32>(bitcast<f32>(select(0i, t10, (t10 & 2147483647i) > 226492415i)));
       let addend_3 = bitcast<f32>(t11 + t9);
       let t12 = bitcast<i32>(t5.z);
-      let t13 = bitcast<u32>(bitcast<f32>(t12 & (((t12 | i32(-2147483648)) - 226492416i) >> 31u)));
+      let t13 = bitcast<u32>(bitcast<f32>(select(0i, t12, (t12 & 2147483647i) > 226492415i)));
       let addend_4 = bitcast<f32>(t13 + t9);
       let t14 = bitcast<i32>(t5.w);
-      let t15 = bitcast<u32>(bitcast<f32>(t14 & (((t14 | i32(-2147483648)) - 226492416i) >> 31u)));
+      let t15 = bitcast<u32>(bitcast<f32>(select(0i, t14, (t14 & 2147483647i) > 226492415i)));
       let addend_5 = bitcast<f32>(t15 + t9);
       let t16 = bitcast<i32>(t6.x);
-      let t17 = bitcast<u32>(bitcast<f32>(t16 & (((t16 | i32(-2147483648)) - 226492416i) >> 31u)));
+      let t17 = bitcast<u32>(bitcast<f32>(select(0i, t16, (t16 & 2147483647i) > 226492415i)));
       let addend_6 = bitcast<f32>(t17 + t9);
       let t18 = bitcast<i32>(t6.y);
-      let t19 = bitcast<u32>(bitcast<f32>(t18 & (((t18 | i32(-2147483648)) - 226492416i) >> 31u)));
+      let t19 = bitcast<u32>(bitcast<f32>(select(0i, t18, (t18 & 2147483647i) > 226492415i)));
       let addend_7 = bitcast<f32>(t19 + t9);
       let t20 = bitcast<i32>(t6.z);
-      let t21 = bitcast<u32>(bitcast<f32>(t20 & (((t20 | i32(-2147483648)) - 226492416i) >> 31u)));
+      let t21 = bitcast<u32>(bitcast<f32>(select(0i, t20, (t20 & 2147483647i) > 226492415i)));
       let addend_8 = bitcast<f32>(t21 + t9);
       let t22 = bitcast<i32>(t6.w);
-      let t23 = bitcast<u32>(bitcast<f32>(t22 & (((t22 | i32(-2147483648)) - 226492416i) >> 31u)));
+      let t23 = bitcast<u32>(bitcast<f32>(select(0i, t22, (t22 & 2147483647i) > 226492415i)));
       let addend_9 = bitcast<f32>(t23 + t9);
       let t24 = guard(guard(guard(addend_2 + addend_3) + addend_4) + addend_5) + addend_6;
       let t25 = guard(guard(guard(guard(t24) + addend_7) + addend_8) + addend_9);

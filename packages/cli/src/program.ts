@@ -12,6 +12,7 @@ const COMMANDS: Record<string, () => Promise<{ default: (command: Command) => vo
   stitch: () => import('./commands/stitch.ts'),
   nufft: () => import('./commands/nufft.ts'),
   splats: () => import('./commands/splats.ts'),
+  compile: () => import('./commands/compile.ts'),
   demo: () => import('./commands/demo.ts'),
 };
 

@@ -21,4 +21,5 @@ export type { KernelProfile, Profile } from './profiler.ts';
 export type { Program } from './program.ts';
 export { chooseStrategy, type Operation, type Strategy } from './strategy.ts';
 export { seededRandom } from './host-random.ts';
+export { translators, type Translations } from './translate.ts';
 export { compilerFor } from './compiler.ts';

@@ -93,11 +93,9 @@ test('a worker that is killed rejects every wait, and the others stop', async ()
   await expect.poll(() => workers.size).toBe(0);
 });
 
-describe.each(backends)('on %s', (backend) => {
-  // A page counts WebGL's own objects, in the browser tests.
-  test.runIf(backend !== 'webgl2')('200 runs and 4 engines leak nothing', () =>
-    expectNoLeaks(backend, 200, 4),
-  );
+// WebGL2 is a browser here. The remote device's tests see it exit, and a page counts its objects.
+describe.each(backends.filter((name) => name !== 'webgl2'))('on %s', (backend) => {
+  test('200 runs and 4 engines leak nothing', () => expectNoLeaks(backend, 200, 4));
 
   test('a script that forgets to dispose exits, even with work that nobody waits for', () => {
     const script = `

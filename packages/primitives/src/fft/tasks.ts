@@ -174,8 +174,10 @@ export const sweepByTasks: RunSweep = (engine, sweep, source, target, ends) => {
   const blocksPerTask = Math.ceil(
     Math.min(TASK_ELEMENTS / (blockLines * length), blocks / (4 * engine.info.threads)),
   );
+  const layout = { blocksPerTask, lines, sourceStride, targetStride, axisStride, roots, places };
   engine.run(sweepLines(length, from, to, inPlace, turns), Math.ceil(blocks / blocksPerTask), {
-    ...{ blocksPerTask, lines, sourceStride, targetStride, axisStride, roots, places, ...ends },
+    ...layout,
+    ...ends,
     twiddles: (twiddles ?? roots).as(f32),
     source: (inPlace ? roots : source).as(f32),
     target: target.as(f32),

@@ -19,6 +19,7 @@ import {
   variable,
   variants,
   when,
+  type Value,
 } from '@isobit/ir';
 import { fastFftLength, planFft, type FftPlan } from '@isobit/primitives';
 import type { Strips } from './overlap.ts';
@@ -107,8 +108,8 @@ const findPeaks = variants(() =>
     },
     ({ period, firstSlide, slides, surfaces }, index) => {
       const start = index.shr(1).mul(period).mul(2).add(index.and(1)).named('start');
-      const wrapped = (slide: typeof start): typeof start => slide.min(slide.sub(period));
-      const heightAt = (slide: typeof start) =>
+      const wrapped = (slide: Value<'u32'>): Value<'u32'> => slide.min(slide.sub(period));
+      const heightAt = (slide: Value<'u32'>): Value<'f32'> =>
         surfaces.at(start.add(wrapped(slide).mul(2))).round();
       const best = variable(firstSlide, 'best');
       const height = variable(heightAt(firstSlide), 'height');

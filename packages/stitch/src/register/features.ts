@@ -56,7 +56,7 @@ function parabolaWeights(offsets: readonly number[]): number[] {
 }
 
 export function backgroundFor(engine: Engine, seam: number): Background {
-  const spacing = Math.min(Math.max(Math.round(seam / 20), 3), 16);
+  const spacing = Math.min(Math.max(Math.round(seam / 13), 3), 20);
   const knots = Math.floor((seam - 1) / spacing) + 2;
   const taps = Math.min(2 * REACH * spacing - 1, seam);
   const starts = Uint32Array.from({ length: knots }, (_, knot) =>

@@ -1,7 +1,7 @@
 import { most } from '../lists.ts';
 import type { Cell } from '../types.ts';
 import type { Direction } from './features.ts';
-import type { Match } from './matcher.ts';
+import type { Match } from './match.ts';
 import type { Offset } from './overlap.ts';
 import type { TilePair } from './tile-stream.ts';
 

@@ -3,7 +3,8 @@ import { median } from '../lists.ts';
 import type { Cell } from '../types.ts';
 import type { Direction } from './features.ts';
 import { pairsInClosedLoops, pairsOf, type GridPair, type Matches } from './grid-pairs.ts';
-import { isWithin, type Match, type Matcher, type Window } from './matcher.ts';
+import { isWithin, type Match, type Window } from './match.ts';
+import type { Matcher } from './matcher.ts';
 import type { Offset } from './overlap.ts';
 import {
   assumedModel,

@@ -3,7 +3,7 @@ import { bestOf, groupBy, median, quantile, sampleOf, sum } from '../lists.ts';
 import type { Cell } from '../types.ts';
 import type { Frame } from './features.ts';
 import type { GridPair } from './grid-pairs.ts';
-import { isWithin, type Match, type Window } from './matcher.ts';
+import { isStraight, isWithin, type Match, type Window } from './match.ts';
 import type { Offset } from './overlap.ts';
 
 export interface Sighting {
@@ -47,8 +47,7 @@ function consensus(
 ): Sighting[] {
   const weightOf = (sighting: Sighting): number => {
     const { match } = sighting;
-    const isPlausible = Math.abs(match.slide) <= Math.max(0.1 * frame.seam, 12);
-    const weight = isCertain(sighting) ? 3 : isPlausible ? match.correlation : 0;
+    const weight = isCertain(sighting) ? 3 : isStraight(match, frame.seam) ? match.correlation : 0;
     return stated && isWithin(match, stated) ? 2 * weight : weight;
   };
   const total = (some: readonly Sighting[]): number => sum(some.map(weightOf));

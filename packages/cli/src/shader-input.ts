@@ -1,0 +1,48 @@
+import { InputError } from '@isobit/ir';
+import { fromWgsl, type WgslKernel, type WgslOptions } from '@isobit/wgsl';
+import { InvalidArgumentError, type Command } from 'commander';
+import { readFile } from 'node:fs/promises';
+import { finiteNumber, wholeNumber } from './flags.ts';
+import { printable } from './terminal.ts';
+
+type Overrides = WgslOptions['overrides'];
+
+export interface ShaderFlags {
+  readonly entry?: string;
+  readonly override?: Overrides;
+  readonly maxRounds?: number;
+}
+
+function withOverride(text: string, earlier: Overrides): Overrides {
+  const [, name, value] = /^([^=]+)=(.*)$/.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError('Expected NAME=VALUE.');
+  const isBool = value === 'true' || value === 'false';
+  return { ...earlier, [name]: isBool ? value === 'true' : finiteNumber(value) };
+}
+
+/** Adds the flags that say how to read a shader. */
+export function addShaderFlags(command: Command): Command {
+  return command
+    .option('--entry <name>', 'the kernel to take, if the file has several')
+    .option('--override <name=value>', 'set a WGSL override; repeat it for more', withOverride)
+    .option(
+      '--max-rounds <count>',
+      'promise a bound for loops that write, so that WebGL2 can run them',
+      wholeNumber(1),
+    );
+}
+
+/** Reads the file, and says on stderr where its result may depend on scheduling. */
+export async function readShader(
+  file: string,
+  { entry, override: overrides, maxRounds }: ShaderFlags,
+  dimensions?: WgslOptions['dimensions'],
+): Promise<WgslKernel> {
+  const bytes = await readFile(file).catch((cause: Error) => {
+    throw new InputError(`cannot read ${file}: ${cause.message}`, { cause });
+  });
+  const source = new TextDecoder().decode(bytes);
+  const kernel = fromWgsl(source, { file, entry, overrides, maxRounds, dimensions });
+  for (const hazard of kernel.hazards) console.error(printable(`${hazard.at}: ${hazard.problem}`));
+  return kernel;
+}
