@@ -39,6 +39,7 @@ export {
   type Value,
   type Variable,
 } from '@isobit/ir';
+export { matrix, struct, type Matrix } from '@isobit/ir';
 export { uniform, input, output, inout, collective, storage, atomic } from '@isobit/ir';
 export {
   bool,

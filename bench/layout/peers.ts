@@ -12,6 +12,7 @@ export function peerPath(name: string): string {
   }
 }
 
+// oxlint-disable-next-line typescript/no-explicit-any -- their types are not installed with the product
 export function importPeer(name: string): Promise<any> {
   return import(pathToFileURL(peerPath(name)).href);
 }

@@ -50,18 +50,20 @@ export function addJobFlags(command: Command): Command {
 
 /**
  * Opens an engine, runs a job on it and prints the result. Under `auto`, a job that `isSmall`
- * goes straight to the CPU, since finding a GPU would take longer than the work.
+ * goes straight to the CPU, since finding a GPU would take longer than the work. A larger one
+ * goes to a back end that can run its `kernels`.
  */
 export async function runJob(
   flags: JobFlags,
   isSmall: boolean,
   job: (engine: Engine) => Promise<JobResult>,
+  kernels?: EngineOptions['kernels'],
 ): Promise<void> {
   const { backend, fast, threads, profile } = flags;
   const choice: EngineOptions =
     backend === 'cpu' || (backend === 'auto' && isSmall)
       ? { backend: 'cpu', selfTest: false }
-      : { backend };
+      : { backend, kernels: backend === 'auto' ? kernels : undefined };
   const engine = await createEngine({ ...choice, fast, threads, profile });
   try {
     const result = await job(engine);

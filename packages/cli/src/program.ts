@@ -13,6 +13,7 @@ const COMMANDS: Record<string, () => Promise<{ default: (command: Command) => vo
   nufft: () => import('./commands/nufft.ts'),
   splats: () => import('./commands/splats.ts'),
   compile: () => import('./commands/compile.ts'),
+  run: () => import('./commands/run.ts'),
   demo: () => import('./commands/demo.ts'),
 };
 

@@ -7,10 +7,11 @@ import {
   scalarOf,
   toBits,
   type BufferMemory,
+  type Compound,
   type Grid,
   type Kernel,
   type LanesOf,
-  type NumericType,
+  type Parameter,
   type Signature,
 } from '@isobit/ir';
 import { DeviceBuffer } from './buffer.ts';
@@ -26,7 +27,11 @@ export interface CountOnDevice {
 /** How many invocations to run. `[x, y, z]` runs their product, and feeds `invocationId()`. */
 export type Count = number | readonly number[] | CountOnDevice;
 
-type UniformValue<T extends NumericType> = LanesOf<T> extends 1 ? number : ArrayLike<number>;
+type UniformValue<P extends Parameter> = P extends { compound: Compound<unknown, unknown, infer H> }
+  ? H | ArrayLike<number>
+  : LanesOf<P['type']> extends 1
+    ? number
+    : ArrayLike<number>;
 
 type NamesWith<P extends Signature, R> = {
   [K in keyof P]: P[K]['role'] extends R ? K : never;
@@ -39,8 +44,7 @@ type BuffersWith<P extends Signature, R> = {
 export type Arguments<P extends Signature> = string extends keyof P
   ? UntypedArguments
   : {
-      readonly [K in NamesWith<P, 'uniform'>]:
-        UniformValue<P[K]['type']> | (() => UniformValue<P[K]['type']>);
+      readonly [K in NamesWith<P, 'uniform'>]: UniformValue<P[K]> | (() => UniformValue<P[K]>);
     } & BuffersWith<P, 'input' | 'inout' | 'collective' | 'storage'> &
       Partial<BuffersWith<P, 'output'>>;
 

@@ -4,6 +4,7 @@ export * from './analysis/needs.ts';
 export * from './analysis/validate.ts';
 export * from './bits.ts';
 export type * from './bridge.ts';
+export { matrix, struct, type Compound } from './builder/compound.ts';
 export * from './builder/constructors.ts';
 export * from './builder/control.ts';
 export * from './builder/function.ts';

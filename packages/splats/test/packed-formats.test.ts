@@ -54,7 +54,7 @@ describe('compressed PLY', () => {
     packed_color: 0xff0033cc,
   });
   const typeOf = (name) =>
-    /^packed/.test(name) ? 'uint' : /^f_rest/.test(name) ? 'uchar' : 'float';
+    name.startsWith('packed') ? 'uint' : name.startsWith('f_rest') ? 'uchar' : 'float';
   const chunk = [group(0), group(10)];
 
   test('is decoded with the ranges of its own group', async () => {

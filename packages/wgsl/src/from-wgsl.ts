@@ -93,7 +93,9 @@ export function fromWgsl(source: string, options: WgslOptions = {}): WgslKernel 
 function located(error: unknown, at: string, file: string): unknown {
   if (error instanceof KernelError && !(error instanceof WgslError)) {
     const { location, kernel, message } = error;
-    const problem = message.slice(`kernel "${kernel}"${location ? ` at ${location}` : ''}: `.length);
+    const problem = message.slice(
+      `kernel "${kernel}"${location ? ` at ${location}` : ''}: `.length,
+    );
     return new WgslError(location?.startsWith(`${file}:`) ? location : at, problem);
   }
   // Each kind of nesting has its own limit, but together they can still exhaust the stack.
@@ -107,7 +109,8 @@ function entryIn(
   start: string,
 ): FunctionDeclaration {
   const entries = nodes.filter(
-    (node): node is FunctionDeclaration => node.kind === 'function' && !!attributeOf(node, 'compute'),
+    (node): node is FunctionDeclaration =>
+      node.kind === 'function' && !!attributeOf(node, 'compute'),
   );
   const names = entries.map((entry) => entry.name).join(', ');
   if (entries.length === 0) throw new WgslError(start, 'the shader has no @compute function');
@@ -126,7 +129,8 @@ function parametersOf(
 ): Pick<WgslKernel, 'bindings' | 'composites' | 'unused'> {
   const bindings = resources.map(({ root: { name }, type, group, binding }): WgslBinding => {
     const memory = memories.find((each) => each.name === name);
-    const role = memory?.space !== 'buffer' ? 'uniform' : memory.access === 'input' ? 'read' : 'written';
+    const role =
+      memory?.space !== 'buffer' ? 'uniform' : memory.access === 'input' ? 'read' : 'written';
     return { name, group, binding, type: nameOf(type), shape: shapeOf(type), role };
   });
   const composites = bindings

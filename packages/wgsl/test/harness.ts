@@ -38,7 +38,9 @@ export function dawn() {
     const pipeline = device.createComputePipeline({ layout: 'auto', compute });
     const bound = Object.entries(data).map(([name, array]) => {
       const [line] = new RegExp(`^.*var<.*> ${name} ?:`, 'm').exec(code);
-      const [group, binding] = [/group\((\d)/, /binding\((\d)/].map((at) => Number(at.exec(line)[1]));
+      const [group, binding] = [/group\((\d)/, /binding\((\d)/].map((at) =>
+        Number(at.exec(line)[1]),
+      );
       const buffer = device.createBuffer({ size: array.byteLength, usage: USAGE.storage });
       device.queue.writeBuffer(buffer, 0, array);
       const copy = device.createBuffer({ size: array.byteLength, usage: USAGE.readBack });
@@ -71,7 +73,9 @@ export function dawn() {
 
 /** Where two arrays differ: at all for integers, and by more than rounding for floats. */
 export function differences(actual, expected, { isMixed = false, tolerance = 2e-5 } = {}) {
-  const [a, b] = [actual, expected].map((array) => (isMixed ? new Float32Array(array.buffer) : array));
+  const [a, b] = [actual, expected].map((array) =>
+    isMixed ? new Float32Array(array.buffer) : array,
+  );
   const found = [];
   for (let k = 0; k < Math.max(a.length, b.length); k++) {
     // In a mixed buffer, a small integer reads as a subnormal float.

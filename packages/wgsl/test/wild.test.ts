@@ -11,13 +11,19 @@ const runDirectly = dawn();
 const engines = {};
 beforeAll(async () => {
   for (const backend of backends) engines[backend] = await openEngine(backend);
-  engines.portable = await openEngine('cpu', { without: ['stores', 'atomics', 'workgroups', 'tasks'] });
+  engines.portable = await openEngine('cpu', {
+    without: ['stores', 'atomics', 'workgroups', 'tasks'],
+  });
 });
 afterAll(() => Promise.all(Object.values(engines).map((engine) => engine.dispose())));
 
 test('every shader in kernels/ is run', () => {
   const files = readdirSync(new URL('kernels', import.meta.url));
-  expect(files.toSorted()).toEqual(Object.keys(WILD).map((name) => `${name}.wgsl`).toSorted());
+  expect(files.toSorted()).toEqual(
+    Object.keys(WILD)
+      .map((name) => `${name}.wgsl`)
+      .toSorted(),
+  );
 });
 
 test.each(Object.keys(WILD))('%s agrees with Dawn, and has one digest', async (name) => {
@@ -40,7 +46,9 @@ test.each(Object.keys(WILD))('%s agrees with Dawn, and has one digest', async (n
       const wrong = differences(results[buffer] ?? data[buffer], array, WILD[name]);
       expect(wrong, `${buffer} on ${backend}`).toEqual([]);
     }
-    expect(results).not.toEqual(Object.fromEntries(Object.keys(results).map((key) => [key, data[key]])));
+    expect(results).not.toEqual(
+      Object.fromEntries(Object.keys(results).map((key) => [key, data[key]])),
+    );
     digests.add(await digest(...Object.values(results)));
   }
   expect(digests.size).toBe(1);

@@ -4,7 +4,8 @@ import { seededRandom } from '@isobit/engine';
 const random = seededRandom(8);
 export const floats = (length, low = 0, high = 1) =>
   Float32Array.from({ length }, () => low + (high - low) * random());
-export const words = (length, below = 2 ** 32) => Uint32Array.from({ length }, () => random() * below);
+export const words = (length, below = 2 ** 32) =>
+  Uint32Array.from({ length }, () => random() * below);
 const integers = (length) => Int32Array.from({ length }, () => random() * 2000 - 1000);
 const f32 = (...values) => Float32Array.from(values);
 const u32 = (...values) => Uint32Array.from(values);

@@ -1,15 +1,15 @@
 import { digest } from '@isobit/engine';
 import { InputError, LimitError } from '@isobit/ir';
-import { formatShape, readNpy, writeNpy } from '@isobit/npy';
+import { formatShape, writeNpy } from '@isobit/npy';
 import { nufft as transform } from '@isobit/nufft';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { encode } from 'fast-png';
-import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { finiteNumber, wholeNumber } from '../flags.ts';
 import { addJobFlags, runJob, timed, type JobFlags } from '../job.ts';
-import { countOf, nufftInput, type NamedArray, type NufftInput } from '../nufft/input.ts';
+import { countOf, nufftInput, type NufftInput } from '../nufft/input.ts';
 import { magnitudesOf } from '../nufft/magnitudes.ts';
+import { loadArray } from '../npy-file.ts';
 import { checkOutput, writeOutput } from '../output-file.ts';
 
 interface NufftFlags extends JobFlags {
@@ -82,13 +82,6 @@ async function checkFlags(flags: NufftFlags): Promise<void> {
   for (const path of [out, png]) await checkOutput(path, ...inputs);
 }
 
-async function load(name: string): Promise<NamedArray> {
-  const bytes = await readFile(name).catch((error: Error) => {
-    throw new InputError(`cannot read ${name}: ${error.message}`);
-  });
-  return { name, ...readNpy(bytes, name) };
-}
-
 /** Grey, from zero up to the largest magnitude, with the first axis running down. */
 function pngOf(result: Float32Array, [height, width]: NufftInput['shape']): Uint8Array {
   const magnitudes = magnitudesOf(result, height * width);
@@ -108,9 +101,9 @@ async function run(flags: NufftFlags): Promise<void> {
   const { problem, values, pointCount, batchShape, shape } = nufftInput({
     type,
     modes: flags.modes,
-    points: await load(flags.points),
-    values: await load(flags.values),
-    targets: flags.targets === undefined ? undefined : await load(flags.targets),
+    points: await loadArray(flags.points),
+    values: await loadArray(flags.values),
+    targets: flags.targets === undefined ? undefined : await loadArray(flags.targets),
   });
   if (flags.png && (shape.length !== 2 || shape.includes(0)))
     throw new InputError(`--png needs a 2D result, not one of shape ${formatShape(shape)}`);

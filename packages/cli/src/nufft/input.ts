@@ -2,11 +2,7 @@
 import { InputError } from '@isobit/ir';
 import { formatShape, type NpyArray } from '@isobit/npy';
 import type { NufftProblem } from '@isobit/nufft';
-
-export interface NamedArray extends NpyArray {
-  /** For messages. */
-  readonly name: string;
-}
+import type { NamedArray } from '../npy-file.ts';
 
 export interface NufftFiles {
   readonly type: 1 | 2 | 3;

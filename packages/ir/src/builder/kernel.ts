@@ -2,6 +2,8 @@ import { mostEmits } from '../analysis/emits.ts';
 import { validate } from '../analysis/validate.ts';
 import { KernelError } from '../errors.ts';
 import type { Block, Kernel, Memory } from '../nodes.ts';
+import { CompoundOutput } from './compound-memory.ts';
+import type { Compound } from './compound.ts';
 import { invocationIndex } from './invocation.ts';
 import { userLocation } from './location.ts';
 import { OutputSlot } from './memory.ts';
@@ -15,7 +17,11 @@ export type Signature = Record<string, Parameter>;
 export type Handles<P extends Signature> = { [K in keyof P]: ReturnType<P[K]['declare']> };
 
 type SlotValues<P extends Signature> = {
-  [K in keyof P as P[K]['role'] extends 'output' | 'inout' ? K : never]?: Like<P[K]['type']>;
+  [K in keyof P as P[K]['role'] extends 'output' | 'inout' ? K : never]?: P[K] extends {
+    compound: Compound<unknown, infer S>;
+  }
+    ? S
+    : Like<P[K]['type']>;
 };
 
 /** A kernel whose parameters the type checker knows. */
@@ -46,7 +52,15 @@ export function kernel<P extends Signature>(
     setReturnedSlots(handles, body(handles, invocationIndex()));
   });
   const memories = trace.memories.map((memory) => withEmitsCounted(name, memory, statements));
-  const built = { name, uniforms: trace.uniforms, memories, body: statements, ...options };
+  const { uniforms, composites } = trace;
+  const built = {
+    name,
+    uniforms,
+    memories,
+    body: statements,
+    ...(composites.length > 0 && { composites }),
+    ...options,
+  };
   validate(built, userLocation);
   return built;
 }
@@ -56,7 +70,8 @@ function setReturnedSlots(handles: Record<string, unknown>, returned: object | v
   if (returned instanceof Value) fail('return outputs by name, as in { out: value }');
   for (const [name, value] of Object.entries(returned ?? {})) {
     const slot = handles[name];
-    if (!(slot instanceof OutputSlot)) fail(`the body returns "${name}", which is not an output`);
+    if (!(slot instanceof OutputSlot || slot instanceof CompoundOutput))
+      fail(`the body returns "${name}", which is not an output`);
     slot.set(value);
   }
 }

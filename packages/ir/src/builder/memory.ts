@@ -19,7 +19,7 @@ type Run<T extends Type, L extends 2 | 3 | 4> = Value<VectorOf<ScalarOf<T>, L>>;
 type Stored<T extends Type> =
   Like<T> | (T extends ScalarOf<T> ? Value<WithScalar<Type, ScalarOf<T>>> : never);
 
-class Handle<T extends NumericType> {
+export class Handle<T extends NumericType> {
   readonly type: T;
   readonly #memory: Memory;
 

@@ -1,5 +1,13 @@
 import type { CollectiveOp, Memory } from '../nodes.ts';
-import { lanesOf, type NumericType } from '../types.ts';
+import { leavesIn, wordsIn, type Shape } from '../shapes.ts';
+import { lanesOf, scalarOf, type NumericType } from '../types.ts';
+import {
+  CompoundInout,
+  CompoundOutput,
+  CompoundReadable,
+  declareCompoundUniform,
+} from './compound-memory.ts';
+import { isCompound, type Compound } from './compound.ts';
 import { Atomic, Collective, InoutSlot, OutputSlot, Readable, Writable } from './memory.ts';
 import { currentTrace } from './trace.ts';
 import { define, typeOf, type TypeLike, type Value } from './value.ts';
@@ -16,6 +24,19 @@ export interface Parameter<
   readonly type: T;
   /** Adds it to the kernel that is being built. */
   declare(name: string): H;
+}
+
+/** A parameter of structs or matrices. Its buffer may be of any type. */
+export interface CompoundParameter<R extends Role, S, Host, H> extends Parameter<
+  R,
+  NumericType,
+  H
+> {
+  readonly compound: Compound<unknown, S, Host>;
+}
+
+interface Slot {
+  readonly slot?: number;
 }
 
 type BufferDetails = { atomic?: true } | { slot: number } | { op: CollectiveOp; emits: number };
@@ -41,12 +62,37 @@ function buffer<R extends Role, T extends NumericType, H>(
   return { role, type, declare };
 }
 
+function compoundBuffer(
+  role: 'input' | 'output' | 'inout',
+  compound: Compound,
+  details: Slot = {},
+): CompoundParameter<Role, unknown, unknown, unknown> {
+  const { shape } = compound;
+  const [scalar, other] = new Set(leavesIn(shape, '').map(({ type }) => scalarOf(type)));
+  const type = other ? 'u32' : scalar;
+  const handles = { input: CompoundReadable, output: CompoundOutput, inout: CompoundInout };
+  const Handle: new (memory: Memory, shape: Shape) => unknown = handles[role];
+  const declare = (name: string): unknown => {
+    const layout = { type, stride: wordsIn(shape), mixed: true };
+    const memory = { space: 'buffer', access: role, name, ...layout, ...details } as Memory;
+    currentTrace().memories.push(memory);
+    return new Handle(memory, shape);
+  };
+  return { role, type, compound, declare };
+}
+
 /** A value that all invocations share. */
 export function uniform<T extends NumericType>(
-  typeLike: TypeLike<T>,
-): Parameter<'uniform', T, Value<T>> {
-  const type = typeOf(typeLike);
-  const declare = (name: string): Value<T> => {
+  type: TypeLike<T>,
+): Parameter<'uniform', T, Value<T>>;
+export function uniform<V, S, H>(type: Compound<V, S, H>): CompoundParameter<'uniform', S, H, V>;
+export function uniform(given: TypeLike<NumericType> | Compound): Parameter {
+  if (isCompound(given)) {
+    const declare = (name: string): unknown => declareCompoundUniform(name, given.shape);
+    return { role: 'uniform', type: 'u32', compound: given, declare } as Parameter;
+  }
+  const type = typeOf(given);
+  const declare = (name: string): Value => {
     currentTrace().uniforms.push({ name, type });
     return define(type, { kind: 'uniform', uniform: name });
   };
@@ -54,26 +100,40 @@ export function uniform<T extends NumericType>(
 }
 
 /** A buffer that is read anywhere. */
-export function input<T extends NumericType>(
-  type: TypeLike<T>,
-): Parameter<'input', T, Readable<T>> {
-  return buffer('input', typeOf(type), Readable<T>);
+export function input<T extends NumericType>(type: TypeLike<T>): Parameter<'input', T, Readable<T>>;
+export function input<V, S, H>(
+  type: Compound<V, S, H>,
+): CompoundParameter<'input', S, H, CompoundReadable<V>>;
+export function input(type: TypeLike<NumericType> | Compound): Parameter {
+  return isCompound(type) ? compoundBuffer('input', type) : buffer('input', typeOf(type), Readable);
 }
 
 /** A buffer of which each invocation writes its own `slot` consecutive elements. */
 export function output<T extends NumericType>(
   type: TypeLike<T>,
-  { slot = 1 }: { slot?: number } = {},
-): Parameter<'output', T, OutputSlot<T>> {
-  return buffer('output', typeOf(type), OutputSlot<T>, { slot });
+  options?: Slot,
+): Parameter<'output', T, OutputSlot<T>>;
+export function output<V, S, H>(
+  type: Compound<V, S, H>,
+  options?: Slot,
+): CompoundParameter<'output', S, H, CompoundOutput<V, S>>;
+export function output(type: TypeLike<NumericType> | Compound, { slot = 1 }: Slot = {}): Parameter {
+  if (isCompound(type)) return compoundBuffer('output', type, { slot });
+  return buffer('output', typeOf(type), OutputSlot, { slot });
 }
 
 /** A buffer of which each invocation reads and writes its own `slot` consecutive elements. */
 export function inout<T extends NumericType>(
   type: TypeLike<T>,
-  { slot = 1 }: { slot?: number } = {},
-): Parameter<'inout', T, InoutSlot<T>> {
-  return buffer('inout', typeOf(type), InoutSlot<T>, { slot });
+  options?: Slot,
+): Parameter<'inout', T, InoutSlot<T>>;
+export function inout<V, S, H>(
+  type: Compound<V, S, H>,
+  options?: Slot,
+): CompoundParameter<'inout', S, H, CompoundInout<V, S>>;
+export function inout(type: TypeLike<NumericType> | Compound, { slot = 1 }: Slot = {}): Parameter {
+  if (isCompound(type)) return compoundBuffer('inout', type, { slot });
+  return buffer('inout', typeOf(type), InoutSlot, { slot });
 }
 
 /** Marks a collective whose bound is to be counted from the kernel's body. */

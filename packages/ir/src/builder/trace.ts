@@ -1,5 +1,6 @@
 import { KernelError } from '../errors.ts';
 import type { Block, Expression, Memory, Reference, Statement, Uniform } from '../nodes.ts';
+import type { Shape } from '../shapes.ts';
 import type { Type } from '../types.ts';
 import { userLocation } from './location.ts';
 
@@ -17,6 +18,7 @@ export class Trace {
   readonly name: string;
   readonly uniforms: Uniform[] = [];
   readonly memories: Memory[] = [];
+  readonly composites: { name: string; shape: Shape }[] = [];
   scope: Scope = { trace: this, statements: [], open: false };
   #nextId: number;
 

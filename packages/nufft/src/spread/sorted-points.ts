@@ -27,7 +27,13 @@ import { checkFinite, checkFits, classOf, MOST_ELEMENTS } from '../checks.ts';
 import { productOf } from '../lists.ts';
 import { INFINITY_BITS, peakOf } from '../scaling.ts';
 import type { Window } from '../window.ts';
-import { binCountsOf, describeBins, gridParameters, tileShape, type TileShape } from './bins.ts';
+import {
+  binCountsOf,
+  describeBins,
+  tileShape,
+  type gridParameters,
+  type TileShape,
+} from './bins.ts';
 import { foldPoints, type Coordinates } from './fold.ts';
 import { cutBins, layerTables, partEnds } from './subproblems.ts';
 

@@ -1,5 +1,6 @@
 import type { GeoTIFFImage, Pool } from 'geotiff';
 import { checkSize } from '../image.ts';
+import { most } from '../lists.ts';
 import type { TileImage } from '../types.ts';
 import { withoutAlpha } from './samples.ts';
 
@@ -17,6 +18,7 @@ export async function decodeTiff(bytes: Uint8Array, name: string): Promise<TileI
   const page = await (await fromArrayBuffer(new Uint8Array(bytes).buffer)).getImage();
   const size = { width: page.getWidth(), height: page.getHeight() };
   checkSize(name, size);
+  await checkWhole(page, bytes.length);
   const colours = page.fileDirectory.getValue('PhotometricInterpretation') ?? BLACK_IS_ZERO;
   // A palette of more than 8 bits is only a viewer's colouring of grey levels.
   const isDirect = colours <= RGB || (colours === PALETTE && page.getBitsPerSample() > 8);
@@ -30,6 +32,15 @@ export async function decodeTiff(bytes: Uint8Array, name: string): Promise<TileI
     for (let at = 0; at < raster.length; at++) raster[at] = white - raster[at];
   }
   return withoutAlpha(size, raster);
+}
+
+/** geotiff would take pixels that are missing from the file for black. */
+async function checkWhole({ fileDirectory, isTiled }: GeoTIFFImage, length: number): Promise<void> {
+  const starts = await fileDirectory.loadValue(isTiled ? 'TileOffsets' : 'StripOffsets');
+  const sizes = await fileDirectory.loadValue(isTiled ? 'TileByteCounts' : 'StripByteCounts');
+  const end = most(Array.from(starts ?? [], (start, at) => Number(start) + Number(sizes?.[at])));
+  if (!(end > 0 && end <= length))
+    throw new Error(`its pixels do not end within its ${length} bytes`);
 }
 
 /** geotiff undoes differences before it swaps bytes, which garbles a big-endian file. So that is done here. */

@@ -13,7 +13,11 @@ const MOST_UNROLLED = 32;
 export const indented = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
 
 /** The entry point, which runs the invocations that own a part of the fragment's texel. */
-export function mainFunction(kernel: Kernel, targets: readonly RenderTarget[], memory: PassMemory): string {
+export function mainFunction(
+  kernel: Kernel,
+  targets: readonly RenderTarget[],
+  memory: PassMemory,
+): string {
   const lines = [
     'uint texel = this_texel();',
     'if (texel * 4u >= covered) discard;',
@@ -23,16 +27,22 @@ export function mainFunction(kernel: Kernel, targets: readonly RenderTarget[], m
   return ['void main() {', ...indented(lines), '}'].join('\n');
 }
 
-function invocationLines(kernel: Kernel, targets: readonly RenderTarget[], memory: PassMemory): string[] {
+function invocationLines(
+  kernel: Kernel,
+  targets: readonly RenderTarget[],
+  memory: PassMemory,
+): string[] {
   const words = slotWordsOf(targets[0].memory);
   const each = (value: (slot: string, name: string) => string): string[] =>
     targets.map(
-      ({ name, memory: output }) => `${name} = ${value(memory.arrays.get(output.name)!.name, name)};`,
+      ({ name, memory: output }) =>
+        `${name} = ${value(memory.arrays.get(output.name)!.name, name)};`,
     );
   const statements = [kernel, ...routinesIn(kernel.body)].flatMap(({ body }) => statementsIn(body));
   // The results of invocations past the count are dropped, but their loops might never end.
   const loops = statements.some(({ kind }) => kind === 'loop' || kind === 'for');
-  const invoke = (index: string): string => `${loops ? `if (${index} < count) ` : ''}invoke(${index});`;
+  const invoke = (index: string): string =>
+    `${loops ? `if (${index} < count) ` : ''}invoke(${index});`;
 
   if (words === 4) {
     return [invoke('texel'), ...each((s) => `uvec4(${s}[0], ${s}[1], ${s}[2], ${s}[3])`)];
@@ -52,7 +62,11 @@ function invocationLines(kernel: Kernel, targets: readonly RenderTarget[], memor
     const perTexel = 4 / words;
     const shiftIn = (slot: string, name: string): string =>
       words === 1 ? `uvec4(${name}.yzw, ${slot}[0])` : `uvec4(${name}.zw, ${slot}[0], ${slot}[1])`;
-    const step = [invoke('index'), ...each(shiftIn), ...sampled.flatMap((one) => one.advanceLines())];
+    const step = [
+      invoke('index'),
+      ...each(shiftIn),
+      ...sampled.flatMap((one) => one.advanceLines()),
+    ];
     const isTiny =
       !loops && statements.length <= MOST_UNROLLED && !sampled.some((one) => one.hasLoaders);
     const steps = isTiny

@@ -77,7 +77,8 @@ export class PassMemory {
       const [words, length] = [names.claim(`${name}_words`), names.claim(`${name}_length`)];
       const isPacked = packed.includes(memory);
       this.buffers.set(name, { binding, source, isPacked, words, length });
-      if (source) this.declarations.push(`uniform ${isPacked ? 'uint' : 'usampler2DArray'} ${source};`);
+      if (source)
+        this.declarations.push(`uniform ${isPacked ? 'uint' : 'usampler2DArray'} ${source};`);
       if (accessed.has(name)) this.declarations.push(`uniform uint ${words};`);
       if (measured.has(name)) this.declarations.push(`uniform uint ${length};`);
       if (accessed.has(name)) this.#addBuffer(memory);

@@ -110,7 +110,9 @@ function dialectFor({ memory, uniforms, routines, helpers }: Scope): Dialect {
         case 'builtin':
           return { code: expression.builtin };
         case 'uniform':
-          return { code: bitcast(uniforms.get(expression.uniform)!, withScalar(type, 'u32'), type) };
+          return {
+            code: bitcast(uniforms.get(expression.uniform)!, withScalar(type, 'u32'), type),
+          };
         case 'length':
           return { code: memory.buffers.get(expression.memory)!.length };
         case 'load':

@@ -2,14 +2,7 @@
  * The functions through which a shader reaches one memory. WGSL leaves an access out of range to
  * the driver, and refuses a constant one, so every access goes through a function that checks it.
  */
-import {
-  lanesOf,
-  scalarOf,
-  withScalar,
-  wordLiteral,
-  type Names,
-  type Type,
-} from '@isobit/ir';
+import { lanesOf, scalarOf, withScalar, wordLiteral, type Names, type Type } from '@isobit/ir';
 import { isWholeCell, type Use } from './accesses.ts';
 import type { Home } from './arrays.ts';
 import { functionText, indent, LANE_NAMES, recast, typeName } from './spelling.ts';
@@ -74,7 +67,8 @@ export class Accessors {
   #cellOf(word: number, index = 'index'): string {
     const { memory, cell, base } = this.#home;
     const width = lanesOf(cell);
-    if (memory.stride % width !== 0) return `${wrapped(linear(index, memory.stride, word))} / ${width}u`;
+    if (memory.stride % width !== 0)
+      return `${wrapped(linear(index, memory.stride, word))} / ${width}u`;
     const position = linear(index, memory.stride / width, Math.floor(word / width));
     return base ? `${base} + ${position}` : position;
   }

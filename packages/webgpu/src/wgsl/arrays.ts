@@ -74,7 +74,14 @@ export function declareArrays(
     const cell = cellTypeOf(memory, uses.get(memory.name)!);
     const [name, atomic] = [names.claim(memory.name), memory.atomic ?? false];
     const pageCells = (memory.length * memory.stride) / lanesOf(cell);
-    homes.push({ memory, pages: [name], pageCells, cell, atomic, length: wordLiteral(memory.length) });
+    homes.push({
+      memory,
+      pages: [name],
+      pageCells,
+      cell,
+      atomic,
+      length: wordLiteral(memory.length),
+    });
     const space = memory.space === 'local' ? 'private' : 'workgroup';
     return `var<${space}> ${name}: array<${elementText(cell, atomic)}, ${pageCells}>;`;
   };

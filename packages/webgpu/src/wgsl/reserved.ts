@@ -21,7 +21,8 @@ round countOneBits countLeadingZeros countTrailingZeros inverseSqrt exp log pow 
 workgroupBarrier storageBarrier function private workgroup uniform storage read write read_write
 main params Params launch Launch guard from_bits`;
 
-const USED_FAMILIES = /^(vec[234][fiuh]?|(guard|shuffle)_(vec\d[fiu]|[iu]32)|(atomic|subgroup)[A-Z][A-Za-z]*)$/;
+const USED_FAMILIES =
+  /^(vec[234][fiuh]?|(guard|shuffle)_(vec\d[fiu]|[iu]32)|(atomic|subgroup)[A-Z][A-Za-z]*)$/;
 
 let keywords: Set<string> | undefined;
 let used: Set<string> | undefined;

@@ -161,7 +161,9 @@ function entryHead(
     '  @builtin(workgroup_id) group_id: vec3u,',
     // With `local_invocation_index` instead, a simple map takes twice as long on lavapipe.
     '  @builtin(local_invocation_id) local_id: vec3u,',
-    ...(builtins.has('subgroupLane') ? ['  @builtin(subgroup_invocation_id) lane_index: u32,'] : []),
+    ...(builtins.has('subgroupLane')
+      ? ['  @builtin(subgroup_invocation_id) lane_index: u32,']
+      : []),
     ...(builtins.has('subgroupSize') ? ['  @builtin(subgroup_size) lane_count: u32,'] : []),
     ') {',
     '  let group = group_id.x + grid.x * (group_id.y + grid.y * group_id.z);',

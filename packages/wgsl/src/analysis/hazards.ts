@@ -16,7 +16,9 @@ export function subgroupHazards({ body }: Kernel): Hazard[] {
     const expression = statement.kind === 'let' ? statement.expression : undefined;
     return expression?.kind === 'subgroup' && statement.at;
   });
-  return first ? [{ at: first.at!, problem: 'the size of a subgroup differs between devices' }] : [];
+  return first
+    ? [{ at: first.at!, problem: 'the size of a subgroup differs between devices' }]
+    : [];
 }
 
 /** The first hazard of each kind on one buffer or workgroup variable. A buffer has a `plan`. */
@@ -48,7 +50,9 @@ export function hazardsOn(
     `atomics on "${name}" are mixed with operations whose order matters`,
   );
   const stores = writes.filter(({ op }) => op === 'store');
-  const ownWords = new Set(stores.flatMap((store) => wordKeys(store).map((key) => `${store.phase} ${key}`)));
+  const ownWords = new Set(
+    stores.flatMap((store) => wordKeys(store).map((key) => `${store.phase} ${key}`)),
+  );
   const isRacing = (load: Site): boolean =>
     load.op === 'load' &&
     !wordKeys(load).every((key) => ownWords.has(`${load.phase} ${key}`)) &&
@@ -59,7 +63,9 @@ export function hazardsOn(
   report(sites.find(isRacing), `this may read what another invocation writes to "${name}"`);
   if (plan?.scheduled.kind === 'collectives') return hazards;
   report(
-    stores.find((store) => mayCollide(store, values, plan !== undefined && writes.length > stores.length)),
+    stores.find((store) =>
+      mayCollide(store, values, plan !== undefined && writes.length > stores.length),
+    ),
     `two invocations may write different values to one element of "${name}"`,
   );
   return hazards;

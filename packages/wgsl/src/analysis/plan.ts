@@ -72,7 +72,11 @@ export function planFor(sites: readonly Site[], circumstances: Circumstances): P
   return { scheduled, portable, isPrivate };
 }
 
-function collectivesFor(sites: readonly Site[], writes: readonly Site[], maxRounds: number): Treatment {
+function collectivesFor(
+  sites: readonly Site[],
+  writes: readonly Site[],
+  maxRounds: number,
+): Treatment {
   const refuse = (why: string): Treatment => ({ kind: 'storage', why });
   if (writes.some(({ op, isUsed }) => isUsed || op === 'compareExchange')) {
     return refuse("using an atomic's result");
@@ -81,7 +85,8 @@ function collectivesFor(sites: readonly Site[], writes: readonly Site[], maxRoun
     return refuse('mixing operations on one atomic');
   }
   const groups = new Map<string, Site[]>();
-  for (const write of writes) groups.set(kindOf(write), [...(groups.get(kindOf(write)) ?? []), write]);
+  for (const write of writes)
+    groups.set(kindOf(write), [...(groups.get(kindOf(write)) ?? []), write]);
   const loads = sites.filter(({ op }) => op === 'load');
   const parts = [...groups.values()].map((group) => partFor(group, loads, maxRounds));
   for (const { emits, recall } of parts) {

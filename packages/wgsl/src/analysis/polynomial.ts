@@ -37,7 +37,9 @@ export class Polynomial {
 
   static of(value: number | Atom): Polynomial {
     const isNumber = typeof value === 'number';
-    return new Polynomial([isNumber ? { atoms: [], factor: value } : { atoms: [value], factor: 1 }]);
+    return new Polynomial([
+      isNumber ? { atoms: [], factor: value } : { atoms: [value], factor: 1 },
+    ]);
   }
 
   get atoms(): Atom[] {

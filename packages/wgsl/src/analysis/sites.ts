@@ -50,7 +50,8 @@ export function accessIn(statement: Statement): MemberAccess | undefined {
 export function sitesOf(kernel: Kernel & { grid: Grid }): { sites: Site[]; values: Values } {
   const all = statementsIn(kernel.body);
   const used = new Set(all.flatMap(operandsOf).map((each) => !isConstant(each) && each.id));
-  const isLoad = (each: Statement): boolean => each.kind === 'let' && each.expression.kind === 'load';
+  const isLoad = (each: Statement): boolean =>
+    each.kind === 'let' && each.expression.kind === 'load';
   const written = all.flatMap((each) => (isLoad(each) ? [] : (accessIn(each)?.memory ?? [])));
   const values = new Values(kernel, new Set(written));
   const sites: Site[] = [];
@@ -115,7 +116,9 @@ export type Span = Pick<Site, 'access' | 'index' | 'stride' | 'type'>;
 export function canMeet(a: Span, b: Span, inOneInvocation = false): boolean {
   if (a.access.member !== b.access.member) return false;
   const [first, second] = [a.index, b.index].map((index) => ({
-    shared: index.where((atoms) => atoms.every((atom) => atom[inOneInvocation ? 'isSteady' : 'isUniform'])),
+    shared: index.where((atoms) =>
+      atoms.every((atom) => atom[inOneInvocation ? 'isSteady' : 'isUniform']),
+    ),
     whole: index,
   }));
   const gap = first.shared.minus(second.shared);
@@ -131,7 +134,9 @@ export function canMeet(a: Span, b: Span, inOneInvocation = false): boolean {
 
 /** Whether one invocation can reach `later` after `earlier`. */
 export function canFollow(later: Site, earlier: Site): boolean {
-  return later.order > earlier.order || (later.loops.length > 0 && later.loops[0] === earlier.loops[0]);
+  return (
+    later.order > earlier.order || (later.loops.length > 0 && later.loops[0] === earlier.loops[0])
+  );
 }
 
 export const wordKeys = ({ index, stride, access, type }: Span): string[] =>

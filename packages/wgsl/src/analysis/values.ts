@@ -116,7 +116,9 @@ export class Values {
   #largestGap(gap: Polynomial): number {
     const bounds = gap.terms.flatMap(({ atoms, factor }) => {
       const others = factor === 1 && atoms.length === 1 ? this.#minima.get(atoms[0]) : undefined;
-      return (others ?? []).map((other) => gap.minus(Polynomial.of(atoms[0])).plus(other).largest());
+      return (others ?? []).map((other) =>
+        gap.minus(Polynomial.of(atoms[0])).plus(other).largest(),
+      );
     });
     return Math.min(gap.largest(), ...bounds);
   }
@@ -167,7 +169,9 @@ export class Values {
       case 'length':
         return this.#atom(`length ${expression.memory}`, []);
       case 'call':
-        return this.#atom(`call ${expression.routine.name} ${lane}`, sources, { isScrambled: true });
+        return this.#atom(`call ${expression.routine.name} ${lane}`, sources, {
+          isScrambled: true,
+        });
       case 'load': {
         if (this.#written.has(expression.memory)) return undefined;
         const key = `load ${expression.memory} ${expression.offset + lane}`;
@@ -191,7 +195,10 @@ export class Values {
     const sources = known.map(({ value }) => value);
     const from = scalarOf(args.at(-1)!.type);
     const opaque = (largest = Infinity): Polynomial =>
-      this.#atom(`${op} ${from} ${to}`, sources, { isScrambled: isWritten && SCRAMBLING.includes(op), largest });
+      this.#atom(`${op} ${from} ${to}`, sources, {
+        isScrambled: isWritten && SCRAMBLING.includes(op),
+        largest,
+      });
     if (from === 'bool') return { value: opaque(), ...implications(op, known) };
     if (from === 'f32' || to === 'f32') return { value: opaque() };
 
@@ -237,7 +244,8 @@ export class Values {
       return op === 'div' ? quotient : a.minus(b.times(quotient)).plus(Polynomial.of(this.stray));
     }
     if (constant === undefined || constant < 0 || (isSigned && !isId)) return undefined;
-    if (op === 'shr' && constant < 31) return this.#divide('div', a, number(1 << constant), isWritten);
+    if (op === 'shr' && constant < 31)
+      return this.#divide('div', a, number(1 << constant), isWritten);
     const isMask = op === 'and' && (constant & (constant + 1)) === 0 && constant < 0x7fffffff;
     return isMask ? this.#divide('rem', a, number(constant + 1), isWritten) : undefined;
   }

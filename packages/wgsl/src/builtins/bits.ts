@@ -37,7 +37,11 @@ function firstLeadingBit(x: Word): Word {
 
 function reverseBits(x: Word): Word {
   return [0x55555555, 0x33333333, 0x0f0f0f0f, 0x00ff00ff, 0x0000ffff].reduce(
-    (bits, mask, k) => bits.shr(1 << k).and(mask).or(bits.and(mask).shl(1 << k)),
+    (bits, mask, k) =>
+      bits
+        .shr(1 << k)
+        .and(mask)
+        .or(bits.and(mask).shl(1 << k)),
     x,
   );
 }
@@ -71,7 +75,9 @@ function pack(integers: Value): Word {
 function unpack(word: Word, scalar: Integer, lanes: number): Word {
   const [type, width] = [vectorOf(scalar, lanes) as 'u32', 32 / lanes];
   const above = Array.from({ length: lanes }, (_, k) => 32 - width * (k + 1));
-  return construct(type, [word]).shl(construct(type, above)).shr(32 - width);
+  return construct(type, [word])
+    .shl(construct(type, above))
+    .shr(32 - width);
 }
 
 function normalised(scalar: Integer, lanes: 2 | 4): Record<string, Builtin> {

@@ -45,7 +45,14 @@ export function sinh(x: Float): Float {
   const [rising, falling] = halfExponentials(x);
   const near = x.abs().clamp(1e-5, 1);
   const square = near.mul(near);
-  const series = [72, 42, 20, 6].reduce((sum, n) => sum.mul(square).mul(1 / n).add(1), like(x, 1));
+  const series = [72, 42, 20, 6].reduce(
+    (sum, n) =>
+      sum
+        .mul(square)
+        .mul(1 / n)
+        .add(1),
+    like(x, 1),
+  );
   return select(x.abs().lt(1), x.mul(series), withSignOf(x, rising.sub(falling)));
 }
 

@@ -63,7 +63,9 @@ function cross(a: Float, b: Float): Float {
     [1, 2, 0],
     [2, 0, 1],
   ].map((lanes) => (v: Float) => shuffle([v], lanes) as Value as Float);
-  return next(a).mul(last(b)).sub(last(a).mul(next(b)));
+  return next(a)
+    .mul(last(b))
+    .sub(last(a).mul(next(b)));
 }
 
 function refract(incident: Float, normal: Float, ratio: Float): Float {
@@ -117,7 +119,8 @@ const scaleByPower: Builtin = (name, args) => {
 
 const ofMatrix: Builtin = (name, args) => {
   const type = args.length === 1 ? args[0].type : undefined;
-  const fits = type?.kind === 'matrix' && (name === 'transpose' || type.length === type.element.lanes);
+  const fits =
+    type?.kind === 'matrix' && (name === 'transpose' || type.length === type.element.lanes);
   if (!fits) refuseOperands(name, args);
   return computed(args, () => {
     const matrix = matrixIn(args[0]);

@@ -59,11 +59,13 @@ function acrossSubgroup(arity: number, build: (value: Word, lane: Word) => Word)
     if (scalar === 'bool' || (scalar === 'f32' && !onlyMoves)) {
       complain(`${name} is supported on integers only, since drivers order float sums differently`);
     }
-    const results = whole.lanes().map((value) =>
-      scalar === 'f32'
-        ? build(value.bitcast('u32'), lane?.to('u32')).bitcast('f32')
-        : build(value, lane?.to('u32')),
-    );
+    const results = whole
+      .lanes()
+      .map((value) =>
+        scalar === 'f32'
+          ? build(value.bitcast('u32'), lane?.to('u32')).bitcast('f32')
+          : build(value, lane?.to('u32')),
+      );
     return datumOf(construct(whole.type, results));
   };
 }
@@ -91,7 +93,10 @@ export function sharedBuiltins(): Record<string, SharedBuiltin> {
     atomicExchange: update('exchange'),
     atomicCompareExchangeWeak: atomic(3, (place, expected, value) => {
       const old = place.update('compareExchange', expected, value);
-      return resultStruct('atomic_compare_exchange', { old_value: old, exchanged: old.eq(expected) });
+      return resultStruct('atomic_compare_exchange', {
+        old_value: old,
+        exchanged: old.eq(expected),
+      });
     }),
     arrayLength: (name, args) =>
       datumOf(memoryIn(name, args, 1).openLength() ?? refuseOperands(name, args)),

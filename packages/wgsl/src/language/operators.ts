@@ -67,7 +67,8 @@ export function binary(symbol: string, left: Datum, right: Datum): Datum {
   const [a, b] = [withScalarType(left, scalar), withScalarType(right, scalar)];
 
   if (isAbstract(scalar)) {
-    const laneOf = ({ lanes }: Datum, lane: number): number => (lanes![lane] ?? lanes![0]) as number;
+    const laneOf = ({ lanes }: Datum, lane: number): number =>
+      (lanes![lane] ?? lanes![0]) as number;
     const results = Array.from({ length: lanes }, (_, k) => evaluate(laneOf(a, k), laneOf(b, k)));
     if (typeof results[0] === 'boolean') return constantOf('bool', results.map(Number));
     return constantOf(scalar, results as Lane[]);
@@ -140,7 +141,8 @@ export function unary(symbol: string, operand: Datum): Datum {
   if (type.kind !== 'lanes' || !takes.includes(type.scalar)) {
     refuseOperands(`'${symbol}'`, [operand]);
   }
-  if (!lanes) return computed([operand], () => datumOf(apply(symbol === '-' ? 'neg' : 'not', value!)));
+  if (!lanes)
+    return computed([operand], () => datumOf(apply(symbol === '-' ? 'neg' : 'not', value!)));
   return constantOf(
     type.scalar,
     lanes.map((lane) => (symbol === '-' ? -lane : ~lane)),

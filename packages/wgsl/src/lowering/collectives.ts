@@ -50,7 +50,12 @@ export function byCollectives(memory: BufferMemory, parts: readonly Part[]): Rew
   let source = stores < 0 ? undefined : targets[stores];
 
   const emit = (target: BufferMemory, index: Word, value: Value): void =>
-    trace.add({ kind: 'emit', memory: target.name, index: index.operand(), value: value.operand() });
+    trace.add({
+      kind: 'emit',
+      memory: target.name,
+      index: index.operand(),
+      value: value.operand(),
+    });
   const length = (): Word =>
     define('u32', { kind: 'length', memory: name }).div(stride / targets[0].stride);
   /** The element of `target` that holds a word of the buffer's own element. */
@@ -84,7 +89,9 @@ export function byCollectives(memory: BufferMemory, parts: readonly Part[]): Rew
           const old = define(from.type, { kind: 'load', ...access });
           elements.set(first, isRecalled ? recall.load(site, element, old) : old);
         }
-        return (elements.get(first)!.lane(word - first) as Word).bitcast(scalarOf(site.type) as 'u32');
+        return (elements.get(first)!.lane(word - first) as Word).bitcast(
+          scalarOf(site.type) as 'u32',
+        );
       });
       return construct(site.type, lanes);
     },
@@ -106,7 +113,10 @@ export function byCollectives(memory: BufferMemory, parts: readonly Part[]): Rew
 type Emit = (index: Word, value: Value) => void;
 
 function unremembered(_part: Part, _type: NumericType, emit: Emit): Recall {
-  return { store: (_site, _first, index, value) => emit(index, value), load: (_site, _index, old) => old };
+  return {
+    store: (_site, _first, index, value) => emit(index, value),
+    load: (_site, _index, old) => old,
+  };
 }
 
 interface Held {
@@ -141,7 +151,8 @@ function inVariables({ sites, width }: Part, type: NumericType, emit: Emit): Rec
       const own = held.get(key)!;
       // Two places may turn out to be one, and then both must hold its last value.
       for (const other of rivalsOf(span)) {
-        if (other !== own) other.value.set(select(other.index.eq(index), value as Word, other.value));
+        if (other !== own)
+          other.value.set(select(other.index.eq(index), value as Word, other.value));
       }
       own.index.set(index);
       own.value.set(value as Word);

@@ -34,7 +34,8 @@ export function finalForms(
   for (const memory of kernel.memories) {
     const own = sitesIn.get(memory.name)!;
     if (memory.space === 'buffer') plans.set(memory, planFor(own, circumstances));
-    if (memory.space !== 'local') hazards.push(...hazardsOn(memory, own, values, plans.get(memory)));
+    if (memory.space !== 'local')
+      hazards.push(...hazardsOn(memory, own, values, plans.get(memory)));
   }
 
   function rewriterFor(memory: Memory, treatment: Treatment | undefined): Rewriter {
@@ -88,7 +89,9 @@ function rewriteAccesses(
       if (length) return length;
     }
     if (statement.kind === 'return') finish();
-    trace.add(mapBlocks(mapOperands(statement, replace), (block) => trace.block(() => visit(block))));
+    trace.add(
+      mapBlocks(mapOperands(statement, replace), (block) => trace.block(() => visit(block))),
+    );
     return undefined;
   }
 

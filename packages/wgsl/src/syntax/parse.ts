@@ -44,7 +44,8 @@ function declarationOf(node: Node, places: Places): Declaration | Assertion | un
   if (node instanceof Reflect.Alias) {
     return { kind: 'alias', at, name: node.name, type: asOurs(node.type) };
   }
-  if (node instanceof Reflect.Let) throw new WgslError(at, 'outside a function, use const, not let');
+  if (node instanceof Reflect.Let)
+    throw new WgslError(at, 'outside a function, use const, not let');
   return definitionOf(node, at);
 }
 

@@ -1,7 +1,14 @@
 /** Recognises the `for` loops that count, since a known number of rounds bounds their stores. */
 import { currentTrace, select, u32, Value, type Statement } from '@isobit/ir';
 import type { Word } from '../builtins/table.ts';
-import { convertsTo, expect, isInteger, knownWord, lanesIn, type Datum } from '../language/datum.ts';
+import {
+  convertsTo,
+  expect,
+  isInteger,
+  knownWord,
+  lanesIn,
+  type Datum,
+} from '../language/datum.ts';
 import { elementOf } from '../language/types.ts';
 import type { Definition, Expression, Loop } from '../syntax/tree.ts';
 import { valueOf, type Expressions } from './expressions.ts';
@@ -33,7 +40,8 @@ export function countedForm(
   const [direction, amount] = isSpeltOut ? [value.operator, value.right] : [update.operator, value];
   const comparisons = { '+': ['<', '<='], '-': ['>', '>='] }[direction ?? ''];
   const { operator, left, right } = condition;
-  if (!comparisons?.includes(operator) || !isCounter(left) || !isCounter(update.target)) return undefined;
+  if (!comparisons?.includes(operator) || !isCounter(left) || !isCounter(update.target))
+    return undefined;
   facts.noteAssignment(start, update);
   const { type } = scope.find(start.name)!;
   if (facts.assignmentsTo(start).size > 1 || !isInteger(type)) return undefined;
@@ -63,7 +71,8 @@ export function countedForm(
 
   const first = firstValue(statements, mark, scope, start) as Word;
   const counted = { variable: start, step };
-  if (!isSigned && operator === '<') return { ...counted, from: first, to: last, valueAt: (k) => k };
+  if (!isSigned && operator === '<')
+    return { ...counted, from: first, to: last, valueAt: (k) => k };
   const [low, high] = direction === '+' ? [first, last] : [last, first];
   const isInclusive = operator.length === 2;
   const span = high.sub(low).to('u32').add(Number(isInclusive));
@@ -73,9 +82,15 @@ export function countedForm(
 }
 
 /** The value that the counter was declared with, which unlike a read of it can be analysed. */
-function firstValue(statements: Statement[], end: number, scope: Scope, start: Definition): unknown {
+function firstValue(
+  statements: Statement[],
+  end: number,
+  scope: Scope,
+  start: Definition,
+): unknown {
   const declaration = statements[end - 1];
-  if (declaration?.kind === 'var' && declaration.name === start.name) return new Value(declaration.value);
+  if (declaration?.kind === 'var' && declaration.name === start.name)
+    return new Value(declaration.value);
   return valueOf(scope.find(start.name)!).value;
 }
 
@@ -85,7 +100,9 @@ function cannotChange(statement: Statement, { module }: Expressions): boolean {
   const { expression } = statement;
   if (expression.kind !== 'load') return !['get', 'atomic', 'subgroup'].includes(expression.kind);
   const variable = module.declarations.get(expression.memory) as Definition | undefined;
-  return ['storage', 'uniform'].includes(variable?.space ?? '') && variable!.access !== 'read_write';
+  return (
+    ['storage', 'uniform'].includes(variable?.space ?? '') && variable!.access !== 'read_write'
+  );
 }
 
 function mentionsName(node: unknown, name: string): boolean {

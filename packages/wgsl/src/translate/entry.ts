@@ -70,7 +70,9 @@ export function translate(
       const builtins = builtinValues(grid, facts, mostAxes);
       const scope = new Scope();
       for (const parameter of entry.parameters) {
-        blaming(parameter.at, () => scope.declare(parameter.name, inputFor(parameter, module, builtins)));
+        blaming(parameter.at, () =>
+          scope.declare(parameter.name, inputFor(parameter, module, builtins)),
+        );
       }
       blaming(entry.at, () => statements.entry(entry, scope));
       resources = variables.resources.map((resource) => ({
@@ -96,7 +98,11 @@ export function translate(
     if (facts.state !== state) continue;
 
     const uniforms = kernel.uniforms.filter(({ name }) => read.has(name));
-    return { kernel: { ...kernel, uniforms, grid }, resources: inOrder, atomics: variables.atomics };
+    return {
+      kernel: { ...kernel, uniforms, grid },
+      resources: inOrder,
+      atomics: variables.atomics,
+    };
   }
 }
 
@@ -129,7 +135,8 @@ function workgroupOf(entry: FunctionDeclaration, module: Module): Grid['workgrou
   if (entry.result) throw new WgslError(entry.result.at, 'a compute shader returns nothing');
   const sides = attribute.args.map((arg) => module.integer(arg, 'a workgroup size'));
   const [x, y = 1, z = 1] = sides;
-  if (sides.length <= 3 && Math.min(x, y, z) >= 1 && x * y * z <= MOST_WORKGROUP_SIZE) return [x, y, z];
+  if (sides.length <= 3 && Math.min(x, y, z) >= 1 && x * y * z <= MOST_WORKGROUP_SIZE)
+    return [x, y, z];
   throw new WgslError(
     attribute.at,
     `expected one to three positive sizes, for ${MOST_WORKGROUP_SIZE} invocations at most`,
@@ -151,7 +158,9 @@ function builtinValues(
   facts: Facts,
   mostAxes: number,
 ): Record<string, () => Value> {
-  const own = (builtin: 'localIndex' | 'workgroupIndex' | 'subgroupLane' | 'subgroupSize'): Word => {
+  const own = (
+    builtin: 'localIndex' | 'workgroupIndex' | 'subgroupLane' | 'subgroupSize',
+  ): Word => {
     facts.usesWorkgroups = true;
     return define('u32', { kind: 'builtin', builtin });
   };
@@ -167,7 +176,11 @@ function builtinValues(
   let localIndex = local[0].add(local[1].add(local[2].mul(sides[1])).mul(sides[0]));
   if (facts.usesWorkgroups) {
     localIndex = own('localIndex');
-    local = unflatten(localIndex, sides, workgroup.findLastIndex((side, k) => side > 1 || k === 0) + 1);
+    local = unflatten(
+      localIndex,
+      sides,
+      workgroup.findLastIndex((side, k) => side > 1 || k === 0) + 1,
+    );
     group = unflatten(own('workgroupIndex'), groups, axes);
     if (axes > 1) global = group.map((id, k) => id.mul(sides[k]).add(local[k])) as Triple;
   }

@@ -4,15 +4,14 @@ import { numericBuiltins } from '../builtins/numeric.ts';
 import { sharedBuiltins, type SharedBuiltin } from '../builtins/shared.ts';
 import type { Word } from '../builtins/table.ts';
 import { blaming, complain } from '../errors.ts';
-import { bitcast, construct, constructInferred, pickLanes, swizzleOf } from '../language/construct.ts';
 import {
-  concrete,
-  datumOf,
-  expect,
-  isInteger,
-  lanesIn,
-  type Datum,
-} from '../language/datum.ts';
+  bitcast,
+  construct,
+  constructInferred,
+  pickLanes,
+  swizzleOf,
+} from '../language/construct.ts';
+import { concrete, datumOf, expect, isInteger, lanesIn, type Datum } from '../language/datum.ts';
 import { literalOf } from '../language/literals.ts';
 import { binary, unary } from '../language/operators.ts';
 import { lanesType, nameOf, type WgslType } from '../language/types.ts';
@@ -220,7 +219,9 @@ function memberOf(whole: Term, name: string): Term {
   const { type } = whole;
   if (type.kind === 'struct') {
     const position = type.members.findIndex((member) => member.name === name);
-    return position < 0 ? complain(`${type.name} has no member '${name}'`) : partOf(whole, position);
+    return position < 0
+      ? complain(`${type.name} has no member '${name}'`)
+      : partOf(whole, position);
   }
   const lanes = swizzleOf(type, name);
   return lanes.length === 1 ? partOf(whole, lanes[0]) : pickLanes([valueOf(whole)], lanes);

@@ -163,7 +163,8 @@ export class Module {
     const declaration = this.declarations.get(node.name);
     if (!declaration) return this.#predeclared(node, scope);
     if (node.template.length > 0) complain(`'${node.name}' takes no template arguments`);
-    if (declaration.kind === 'struct') return this.#once(declaration, () => this.#struct(declaration));
+    if (declaration.kind === 'struct')
+      return this.#once(declaration, () => this.#struct(declaration));
     if (declaration.kind !== 'alias') return undefined;
     return this.#once(declaration, () => this.type(declaration.type, new Scope()));
   }
@@ -188,7 +189,8 @@ export class Module {
     const [, columns, lanes, suffix] = /^(?:vec|mat([234])x)([234])([fiu]?)$/.exec(name) ?? [];
     if (lanes && !(columns && /[iu]/.test(suffix))) {
       if (suffix) takes(0);
-      const scalar = SUFFIXES[suffix] ?? scalarIn(columns ? ['f32'] : ['f32', 'i32', 'u32', 'bool']);
+      const scalar =
+        SUFFIXES[suffix] ?? scalarIn(columns ? ['f32'] : ['f32', 'i32', 'u32', 'bool']);
       const element = lanesType(scalar, Number(lanes));
       return columns ? { kind: 'matrix', element, length: Number(columns) } : element;
     }

@@ -1,12 +1,5 @@
 /** What WGSL calls references: somewhere that can be read, written and taken apart. */
-import {
-  construct,
-  currentTrace,
-  define,
-  select,
-  type Reference,
-  type Value,
-} from '@isobit/ir';
+import { construct, currentTrace, define, select, type Reference, type Value } from '@isobit/ir';
 import type { Word } from '../builtins/table.ts';
 import { pickLanes } from '../language/construct.ts';
 import { composite, datumOf, type Datum } from '../language/datum.ts';
@@ -63,7 +56,8 @@ export function declareVariable(first: Value, name?: string): Reference {
   return variable;
 }
 
-export const read = (variable: Reference): Value => define(variable.type, { kind: 'get', variable });
+export const read = (variable: Reference): Value =>
+  define(variable.type, { kind: 'get', variable });
 
 export function write(variable: Reference, value: Value): void {
   currentTrace().add({ kind: 'set', variable, value: value.operand() });
@@ -87,7 +81,11 @@ export function heldPlace(root: Definition, first: Datum, pick: Picker, name = r
   const parts = first.parts!.map((part, k) =>
     heldPlace(root, part, pick, `${name}_${type.kind === 'struct' ? type.members[k].name : k}`),
   );
-  const load = (): Datum => composite(type, parts.map((part) => part.load()));
+  const load = (): Datum =>
+    composite(
+      type,
+      parts.map((part) => part.load()),
+    );
   return {
     type,
     root,

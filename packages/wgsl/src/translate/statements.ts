@@ -3,13 +3,7 @@
  * a `switch` becomes branches and each call is expanded where it stands. A `break` from the one or
  * a `return` from the other sets a flag, and what would have been skipped runs under that flag.
  */
-import {
-  bool,
-  type Value,
-  when,
-  type Reference,
-  type Trace,
-} from '@isobit/ir';
+import { bool, type Value, when, type Reference, type Trace } from '@isobit/ir';
 import type { Word } from '../builtins/table.ts';
 import { blaming, complain } from '../errors.ts';
 import { swizzleOf } from '../language/construct.ts';
@@ -42,7 +36,15 @@ import { countedForm } from './counted-loops.ts';
 import { Expressions } from './expressions.ts';
 import type { Facts } from './facts.ts';
 import { countedLoop } from './memory.ts';
-import { declareVariable, fixedPlace, heldPlace, read, spaceOf, write, type Place } from './places.ts';
+import {
+  declareVariable,
+  fixedPlace,
+  heldPlace,
+  read,
+  spaceOf,
+  write,
+  type Place,
+} from './places.ts';
 import { isPlace, Scope } from './scope.ts';
 import type { Variables } from './variables.ts';
 
@@ -129,12 +131,17 @@ export class Statements {
     const setting = { scope, result, call, isInLoop: false };
     const { continues } = this.#sequence(isStraight ? body.slice(0, -1) : body, setting);
     if (holder && continues) blaming(at, () => complain(`'${name}' can end with no return`));
-    const value = isStraight ? blaming(last.at, () => this.#returned(last, setting)) : holder?.load();
+    const value = isStraight
+      ? blaming(last.at, () => this.#returned(last, setting))
+      : holder?.load();
     this.#calling.delete(callee);
     return value && atRunTime(value);
   }
 
-  #returned({ value }: Statement & { kind: 'return' }, { scope, result }: Setting): Datum | undefined {
+  #returned(
+    { value }: Statement & { kind: 'return' },
+    { scope, result }: Setting,
+  ): Datum | undefined {
     if (!value !== !result) complain(result ? `expected a ${nameOf(result)}` : 'expected no value');
     return value && this.expressions.typed(value, scope, result!);
   }
@@ -237,7 +244,8 @@ export class Statements {
     if (target.kind === 'name' && target.name === '_' && !operator) {
       // `_ = texture;` only keeps a binding in a pipeline's layout.
       const inner = node.value.kind === 'unary' ? node.value.operand : node.value;
-      const isBinding = inner.kind === 'name' && this.expressions.module.declarations.has(inner.name);
+      const isBinding =
+        inner.kind === 'name' && this.expressions.module.declarations.has(inner.name);
       if (!isBinding) this.expressions.term(node.value, scope);
       return;
     }
@@ -245,7 +253,10 @@ export class Statements {
     const place = isSwizzle ? this.#swizzled(target, scope) : this.expressions.term(target, scope);
     if (!isPlace(place)) complain('only a var, or a part of one, can be assigned to');
     const { root, type } = place;
-    if (spaceOf(place) === 'uniform' || (root.space === 'storage' && root.access !== 'read_write')) {
+    if (
+      spaceOf(place) === 'uniform' ||
+      (root.space === 'storage' && root.access !== 'read_write')
+    ) {
       complain(`'${root.name}' is read-only`);
     }
     this.#facts.noteAssignment(root, node);
@@ -266,7 +277,8 @@ export class Statements {
     if (new Set(lanes).size < lanes.length) complain('a lane is assigned to twice');
     return {
       ...fixedPlace(whole.root, term, this.#variables.pick),
-      store: ({ value }) => lanes.forEach((lane, k) => whole.part(lane).store(datumOf(value!.lane(k)))),
+      store: ({ value }) =>
+        lanes.forEach((lane, k) => whole.part(lane).store(datumOf(value!.lane(k)))),
     };
   }
 
@@ -283,7 +295,9 @@ export class Statements {
   #switch({ selector, cases }: Switch, setting: Setting): Outcome {
     const { scope } = setting;
     const chosen = this.expressions.value(selector, scope);
-    const labels = cases.map(({ values }) => values.map((node) => this.expressions.value(node, scope)));
+    const labels = cases.map(({ values }) =>
+      values.map((node) => this.expressions.value(node, scope)),
+    );
     const all = [chosen, ...labels.flat()];
     const common = commonElement(all.map(({ type }) => elementOf(type)));
     if (!common || !all.every(({ type }) => isInteger(type))) {
@@ -291,12 +305,15 @@ export class Statements {
     }
     const numbers = labels.flat().map((label) => integerIn(label, 'a case'));
     if (new Set(numbers).size < numbers.length) complain('two cases have the same value');
-    const fallback = cases.find(({ isDefault }) => isDefault) ?? complain('a switch needs a default');
+    const fallback =
+      cases.find(({ isDefault }) => isDefault) ?? complain('a switch needs a default');
 
-    const wordOf = (datum: Datum): Word => withScalarType(datum, concreteElement(common)).value as Word;
+    const wordOf = (datum: Datum): Word =>
+      withScalarType(datum, concreteElement(common)).value as Word;
     const leftSwitch = declareVariable(bool(false), 'left_switch');
     const outcomes: Outcome[] = [];
-    const run = (body: Block) => (): void => void outcomes.push(this.#block(body, { ...setting, leftSwitch }));
+    const run = (body: Block) => (): void =>
+      void outcomes.push(this.#block(body, { ...setting, leftSwitch }));
     const tests = cases.flatMap(({ isDefault, body }, k) => {
       if (isDefault) return [];
       const matches = labels[k].map((label) => wordOf(chosen).eq(wordOf(label)));
@@ -306,7 +323,11 @@ export class Statements {
     const branch = (some: typeof tests): void => {
       if (some.length === 1) return run(some[0].body)();
       const [low, high] = [some.slice(0, some.length >> 1), some.slice(some.length >> 1)];
-      when(anyTaken(low), () => branch(low), () => branch(high));
+      when(
+        anyTaken(low),
+        () => branch(low),
+        () => branch(high),
+      );
     };
     const anyTaken = (some: typeof tests): Value<'bool'> =>
       some.map(({ isTaken }) => isTaken).reduce((a, b) => a.or(b));

@@ -210,7 +210,8 @@ export class Variables {
   }
 }
 
-const operandsIn = (datum: Datum): unknown[] => leavesOf(datum).map(({ value }) => value!.operand());
+const operandsIn = (datum: Datum): unknown[] =>
+  leavesOf(datum).map(({ value }) => value!.operand());
 
 /** What a variable's words are to the host: its one vector type, its one scalar type, or `u32`. */
 export function hostTypeOf(type: WgslType, stride: number): NumericType {

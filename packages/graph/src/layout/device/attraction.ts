@@ -9,6 +9,7 @@ import {
   select,
   u32,
   variants,
+  type TypedKernel,
   type Value,
 } from '@isobit/ir';
 import type { SparseMatrix } from '../../sparse/index.ts';
@@ -30,20 +31,28 @@ export function edgeForceOf({
   return edgeForce ?? (linLogMode ? logarithmic : adjustSizes ? linear : undefined);
 }
 
+const edgeParameters = {
+  rows: input(u32),
+  columns: input(u32),
+  weights: input(f32),
+  bodies: input(f32x4),
+  sizes: input(f32),
+  pulls: output(f32),
+};
+
+type EdgePasses = (
+  dimensions: Dimensions,
+  sized: boolean,
+  weighted: boolean,
+) => TypedKernel<typeof edgeParameters>;
+
 /** Gives each entry the weight with which a plain spring would pull as `force` says. */
-function edgePasses(force: EdgeForce) {
+function edgePasses(force: EdgeForce): EdgePasses {
   const law = force === linear ? 'Linear' : force === logarithmic ? 'LinLog' : 'Custom';
   return variants((dimensions: Dimensions, sized: boolean, weighted: boolean) =>
     kernel(
       `edgePulls${law}${dimensions}d${sized ? 'Sized' : ''}${weighted ? 'Weighted' : ''}`,
-      {
-        rows: input(u32),
-        columns: input(u32),
-        weights: input(f32),
-        bodies: input(f32x4),
-        sizes: input(f32),
-        pulls: output(f32),
-      },
+      edgeParameters,
       ({ rows, columns, weights, bodies, sizes }, entry) => {
         const [row, column] = [rows.at(entry).named('row'), columns.at(entry).named('column')];
         const distance = norm(spatial(bodies.at(column).sub(bodies.at(row)), dimensions));
@@ -60,7 +69,7 @@ function edgePasses(force: EdgeForce) {
   );
 }
 
-const passesByForce = new WeakMap<EdgeForce, ReturnType<typeof edgePasses>>();
+const passesByForce = new WeakMap<EdgeForce, EdgePasses>();
 
 function edgePulls(
   engine: Engine,

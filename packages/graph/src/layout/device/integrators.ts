@@ -47,14 +47,14 @@ export interface Integrator {
 const WIDE = 0x100000;
 
 const meanMove = (totals: Value<'f32x4'>): Value<'f32'> => totals.z.div(totals.w.max(1));
-const moveParameters = () => ({
+const moveParameters = {
   maxMove: uniform(f32),
   control: input(f32x4),
   forces: input(f32x4),
   mobility: input(f32),
   bodies: inout(f32x4),
   motion: inout(f32x4),
-});
+};
 
 /** Gephi's rule. The control is the speed and its efficiency. */
 const adaptSpeed = variants(() =>
@@ -97,7 +97,7 @@ const adaptSpeed = variants(() =>
 const moveAtSpeed = variants((dimensions: Dimensions) =>
   kernel(
     `moveAtSpeed${dimensions}d`,
-    { pace: uniform(f32), ...moveParameters() },
+    { pace: uniform(f32), ...moveParameters },
     (handles, node) => {
       const { pace, maxMove, control, forces, mobility, bodies } = handles;
       when(mobility.at(node).eq(0), exit);
@@ -159,7 +159,7 @@ function noLongerThan(given: Vector, most: Value<'f32'>): Vector {
 const kickAndDrift = variants((dimensions: Dimensions) =>
   kernel(
     `kickAndDrift${dimensions}d`,
-    { kept: uniform(f32), maxAcceleration: uniform(f32), ...moveParameters() },
+    { kept: uniform(f32), maxAcceleration: uniform(f32), ...moveParameters },
     ({ kept, maxAcceleration, maxMove, control, forces, mobility, bodies, motion }, node) => {
       when(mobility.at(node).eq(0), exit);
       const [step, lastStep] = control.at(0).lanes();

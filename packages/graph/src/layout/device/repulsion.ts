@@ -36,7 +36,7 @@ function leavesBefore({ leafCount, leafStarts }: TreeHandles, body: Index): Inde
 const repelBodies = variants((dimensions: Dimensions, sized: boolean) =>
   kernel(
     nameOf('repelBodies', dimensions, sized),
-    { ...treeParameters(), field: collective(f32x4, 'store') },
+    { ...treeParameters, field: collective(f32x4, 'store') },
     (tree, body) => {
       const leaf = leavesBefore(tree, body.add(1)).sub(1).named('leaf');
       const axes = spatial(tree.bodies.at(body), dimensions).lanes();
@@ -68,7 +68,7 @@ const LISTED = 512;
 const repelLeaves = variants((dimensions: Dimensions, sized: boolean) =>
   kernel(
     nameOf('repelLeaves', dimensions, sized),
-    { ...treeParameters(), field: storage(f32x4) },
+    { ...treeParameters, field: storage(f32x4) },
     (tree, task) => {
       const sources = workgroupArray(f32x4, LISTED + LEAF_BODIES, 'sources');
       const sourceSizes = sized

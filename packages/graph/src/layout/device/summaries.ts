@@ -26,15 +26,15 @@ const BLOCK_BITS = 4;
 const BLOCK = 1 << BLOCK_BITS;
 const LEVELS = ['blocks16', 'blocks256', 'blocks4096'] as const;
 
-export const bodyParameters = () => ({ bodies: input(f32x4), sizes: input(f32) });
-export const pyramidParameters = () => ({
-  ...bodyParameters(),
+export const bodyParameters = { bodies: input(f32x4), sizes: input(f32) };
+export const pyramidParameters = {
+  ...bodyParameters,
   blocks16: input(f32x4),
   blocks256: input(f32x4),
   blocks4096: input(f32x4),
-});
-export type BodyHandles = Handles<ReturnType<typeof bodyParameters>>;
-type PyramidHandles = Handles<ReturnType<typeof pyramidParameters>>;
+};
+export type BodyHandles = Handles<typeof bodyParameters>;
+type PyramidHandles = Handles<typeof pyramidParameters>;
 
 /** With `sized`, the box holds the body's whole disc. */
 export function summaryOfBody(
@@ -69,7 +69,7 @@ export function summarise(visit: (add: (summary: Summary) => void) => void): Sum
 const summariseBlocks = variants((of: 'Bodies' | 'Discs' | 'Blocks') =>
   kernel(
     `summarise${of}`,
-    { ...bodyParameters(), blocks: output(f32x4, { slot: 3 }) },
+    { ...bodyParameters, blocks: output(f32x4, { slot: 3 }) },
     (handles, block) => {
       const part = (k: Index): Summary =>
         of === 'Blocks'

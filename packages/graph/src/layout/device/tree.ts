@@ -103,7 +103,7 @@ const describeCells = variants((dimensions: Dimensions, sized: boolean) =>
       fine: input(u32),
       leafCount: input(u32),
       leafStarts: input(u32),
-      ...pyramidParameters(),
+      ...pyramidParameters,
       centres: output(f32x4),
       links: output(u32x4),
     },

@@ -25,15 +25,15 @@ type Index = Value<'u32'>;
 /** How much harder overlapping discs push, in ForceAtlas2. */
 const OVERLAP_PUSH = 100;
 
-export const treeParameters = () => ({
-  ...bodyParameters(),
+export const treeParameters = {
+  ...bodyParameters,
   order: input(u32),
   leafCount: input(u32),
   leafStarts: input(u32),
   centres: input(f32x4),
   links: input(u32x4),
-});
-export type TreeHandles = Handles<ReturnType<typeof treeParameters>>;
+};
+export type TreeHandles = Handles<typeof treeParameters>;
 
 export interface Walk {
   goesOn(): Value<'bool'>;

@@ -1,0 +1,51 @@
+/** Turns `--uniform params.size=640,480` into the argument that the engine takes. */
+import { InputError, type Shape } from '@isobit/ir';
+import type { WgslBinding } from '@isobit/wgsl';
+
+type Tree = { [name: string]: Tree | number[] };
+
+const membersOf = (shape: Shape): readonly { name: string; shape: Shape }[] =>
+  typeof shape !== 'string' && 'members' in shape ? shape.members : [];
+
+/** The paths of everything that a list of numbers can set. */
+function pathsIn(shape: Shape, path: string): string[] {
+  const members = membersOf(shape);
+  if (members.length === 0) return [path];
+  return members.flatMap((member) => pathsIn(member.shape, `${path}.${member.name}`));
+}
+
+export const settableIn = (bindings: readonly WgslBinding[]): string[] =>
+  bindings.flatMap(({ name, role, shape }) => (role === 'uniform' ? pathsIn(shape, name) : []));
+
+function numbersIn(name: string, text: string): number[] {
+  return text.split(',').map((piece) => {
+    if (piece.trim() !== '' && Number.isFinite(Number(piece))) return Number(piece);
+    throw new InputError(`--uniform ${name}: expected numbers with commas between, not "${text}"`);
+  });
+}
+
+/** A member's own name is enough where no other has it. */
+export function uniformsFrom(
+  settings: ReadonlyMap<string, string>,
+  bindings: readonly WgslBinding[],
+): Tree {
+  const paths = settableIn(bindings);
+  const tree: Tree = {};
+  for (const [name, text] of settings) {
+    const found = paths.includes(name) ? [name] : paths.filter((path) => path.endsWith(`.${name}`));
+    if (found.length !== 1) {
+      const choices = (found.length > 0 ? found : paths).join(', ');
+      throw new InputError(
+        `--uniform ${name}: ${choices ? `expected one of ${choices}` : 'the shader has no uniforms'}`,
+      );
+    }
+    const steps = found[0].split('.');
+    let branch = tree;
+    for (const step of steps.slice(0, -1)) {
+      if (!Object.hasOwn(branch, step)) branch[step] = {};
+      branch = branch[step] as Tree;
+    }
+    branch[steps.at(-1)!] = numbersIn(name, text);
+  }
+  return tree;
+}

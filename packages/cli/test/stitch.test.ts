@@ -1,0 +1,54 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { decodeImage } from '../../stitch/src/index.ts';
+import { scan, TILE } from '../../stitch/test/scan.ts';
+import { tiffOf } from '../../stitch/test/write-tiff.ts';
+import { commandLine } from './cli.ts';
+
+const { run, json, path } = commandLine({
+  'pairs.csv': 'From;To;dX;dY;Quality\r\na;b;90,5;2;0,9\r\nb;c;-3;70;0,8\r\n',
+  'bad.csv': 'from,to,dx,dy,quality\na,b,1,x,1\n',
+  'kept.csv': 'earlier',
+});
+const text = (name) => readFileSync(path(name), 'utf8');
+
+const { source, cuts } = scan({ rows: 2, columns: 3, order: 'columns' });
+mkdirSync(path('tiles'));
+writeFileSync(path('tiles/notes.txt'), 'not a tile');
+for (const name of source.names)
+  writeFileSync(path(`tiles/${name}`), tiffOf(source.read(name), { compression: 'deflate' }));
+const [left, top] = ['x', 'y'].map((axis) => Math.min(...cuts.map((cut) => cut[axis])));
+const truth = cuts.map(({ name, x, y }) => [name, x - left, y - top]);
+
+test('a folder gives positions, pairs that give them again, and a mosaic', async () => {
+  const outputs = ['--out', 'at.csv', '--pairs', 'found.csv', '--mosaic', 'all.png'];
+  const result = json(['stitch', 'tiles', '--rows', '2', '--cols', '3', ...outputs]);
+  expect(result).toMatchObject({ tiles: 6, rows: 2, columns: 3, measuredPairs: 7, modelled: [] });
+  expect(text('at.csv')).toBe(`file,x,y\n${truth.join('\n')}\n`);
+  expect(json(['stitch', 'found.csv']).digest).toBe(result.digest);
+  expect(await decodeImage(readFileSync(path('all.png')))).toMatchObject({
+    width: Math.max(...truth.map(([, x]) => x)) + TILE.width,
+    height: Math.max(...truth.map(([, , y]) => y)) + TILE.height,
+  });
+});
+
+test.each([
+  ['out.csv', 'file,x,y\na,0,0\nb,90.5,2\nc,87.5,72\n'],
+  ['TileConfiguration.txt', 'b; ; (90.5, 2.0)'],
+  ['global-positions.txt', 'file: c; corr: 0.8000000000; position: (88, 72); grid: (1, 1);'],
+])('the name %s picks its format', (name, content) => {
+  expect(json(['stitch', 'pairs.csv', '--out', name]).tiles).toBe(3);
+  expect(text(name)).toContain(content);
+});
+
+test.each([
+  [['bad.csv'], /bad.csv, line 2/],
+  [['absent'], /absent/],
+  [['tiles', '--rows', '2', '--cols', '2'], /6/],
+  [['tiles', '--overlap', '0.1'], /percentage/],
+  [['pairs.csv', '--mosaic', 'all.tif'], /--images/],
+])('%j is refused, and the earlier output stays', (args, message) => {
+  const { status, stderr } = run(['stitch', ...args, '--out', 'kept.csv']);
+  expect([status, text('kept.csv')]).toEqual([2, 'earlier']);
+  expect(stderr).toMatch(message);
+});

@@ -1,0 +1,66 @@
+/** Uniforms and buffers of structs and matrices. What a kernel does not use, it never loads. */
+import type { Memory } from '../nodes.ts';
+import type { Shape } from '../shapes.ts';
+import type { NumericType } from '../types.ts';
+import { assemble, takeApart } from './compound.ts';
+import { Matrix } from './matrix.ts';
+import { Handle } from './memory.ts';
+import { currentTrace, fail } from './trace.ts';
+import { coerce, define, type Like, type Value } from './value.ts';
+
+const matrixOf = (columns: Value[]): Matrix => new Matrix(columns as Value<'f32x2'>[]);
+
+export function declareCompoundUniform(name: string, shape: Shape): unknown {
+  const { uniforms, composites } = currentTrace();
+  composites.push({ name, shape });
+  const declare = (type: NumericType, { path }: { path: string }): Value => {
+    uniforms.push({ name: path, type });
+    return define(type, { kind: 'uniform', uniform: path });
+  };
+  return assemble(shape, { path: name, offset: 0 }, declare, matrixOf);
+}
+
+class CompoundHandle<V, S> extends Handle<NumericType> {
+  readonly #shape: Shape;
+
+  /** @internal */
+  constructor(memory: Memory, shape: Shape) {
+    super(memory);
+    this.#shape = shape;
+  }
+
+  protected loadWhole(index: Like<'u32'>): V {
+    const access = this.access(index);
+    const load = (type: NumericType, { offset }: { offset: number }): Value =>
+      define(type, { kind: 'load', ...access, offset });
+    return assemble(this.#shape, { path: access.memory, offset: 0 }, load, matrixOf) as V;
+  }
+
+  protected storeParts(index: Like<'u32'>, whole: S): void {
+    const access = this.access(index);
+    const store = (type: NumericType, { offset }: { offset: number }, leaf: unknown): void => {
+      const value = coerce(type, leaf as Value).operand();
+      currentTrace().add({ kind: 'store', ...access, offset, value });
+    };
+    takeApart(this.#shape, { path: access.memory, offset: 0 }, whole, store, fail);
+  }
+}
+
+export class CompoundReadable<V> extends CompoundHandle<V, never> {
+  at(index: Like<'u32'>): V {
+    return this.loadWhole(index);
+  }
+}
+
+export class CompoundOutput<V, S> extends CompoundHandle<V, S> {
+  /** Members that are left out stay as they are. */
+  set(value: S, position: Like<'u32'> = 0): void {
+    this.storeParts(position, value);
+  }
+}
+
+export class CompoundInout<V, S> extends CompoundOutput<V, S> {
+  get(position: Like<'u32'> = 0): V {
+    return this.loadWhole(position);
+  }
+}

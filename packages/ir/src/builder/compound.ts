@@ -1,0 +1,171 @@
+/** Structs and matrices, which exist only while a kernel is built. They have WGSL's layout. */
+import { fitsScalar, fromBits, toBits } from '../bits.ts';
+import { InputError } from '../errors.ts';
+import { roundUp, wordsIn, type Shape } from '../shapes.ts';
+import { lanesOf, scalarOf, vectorOf, type LanesOf, type NumericType } from '../types.ts';
+import { Matrix, type Side } from './matrix.ts';
+import { fail } from './trace.ts';
+import { coerce, typeOf, type Like, type TypeLike, type Value } from './value.ts';
+
+/** `V` is a value of it in a kernel, `S` what can be stored there, and `H` a value on the host. */
+export interface Compound<V = unknown, S = unknown, H = unknown> {
+  readonly shape: Shape;
+  /** The words of one after another, for `engine.buffer`. */
+  pack(items: readonly H[]): Uint32Array;
+  unpack(words: ArrayBufferView): H[];
+  /** Exists for the type checker alone. */
+  readonly views?: { value: V; stored: S };
+}
+
+type Member = TypeLike<NumericType> | Compound;
+
+type ViewsOf<M> =
+  M extends Compound<infer V, infer S, infer H>
+    ? [V, S, H]
+    : M extends TypeLike<infer T extends NumericType>
+      ? [Value<T>, Like<T>, LanesOf<T> extends 1 ? number : readonly number[]]
+      : never;
+
+type Struct<M> = Compound<
+  { readonly [K in keyof M]: ViewsOf<M[K]>[0] },
+  { readonly [K in keyof M]?: ViewsOf<M[K]>[1] },
+  { readonly [K in keyof M]: ViewsOf<M[K]>[2] }
+>;
+
+type MatrixType<C extends Side, R extends Side> = ((
+  ...columns: Value<`f32x${R}`>[]
+) => Matrix<C, R>) &
+  Compound<Matrix<C, R>, Matrix<C, R>, readonly (readonly number[])[]>;
+
+export const isCompound = (type: unknown): type is Compound => 'shape' in Object(type);
+
+/** A record of numbers, vectors, matrices and other structs. */
+export function struct<M extends Record<string, Member>>(given: M): Struct<M> {
+  let end = 0;
+  const members = Object.entries(given).map(([name, type]) => {
+    const shape = isCompound(type) ? type.shape : typeOf(type);
+    const offset = roundUp(end, alignmentOf(shape));
+    end = offset + wordsIn(shape);
+    return { name, shape, offset };
+  });
+  if (members.length === 0) throw new InputError('a struct needs at least one member');
+  return compoundOf({ members, words: roundUp(end, alignmentOf({ members, words: end })) });
+}
+
+/** The type of matrices with this many columns and rows. Calling it makes one from its columns. */
+export function matrix<C extends Side, R extends Side = C>(
+  columns: C,
+  rows = columns as Side as R,
+): MatrixType<C, R> {
+  if (![columns, rows].every((side) => [2, 3, 4].includes(side)))
+    throw new InputError(`a matrix has 2 to 4 columns and rows, not ${columns} and ${rows}`);
+  const element = vectorOf('f32', rows) as `f32x${R}`;
+  const make = (...given: Value<`f32x${R}`>[]): Matrix<C, R> => {
+    if (given.length !== columns) fail(`expected ${columns} columns, not ${given.length}`);
+    return new Matrix(given.map((column) => coerce(element, column)));
+  };
+  const shape = { element, length: columns, stride: alignmentOf(element) };
+  return Object.assign(make, compoundOf<never, never, never>(shape));
+}
+
+function alignmentOf(shape: Shape): number {
+  if (typeof shape === 'string') return lanesOf(shape) === 3 ? 4 : lanesOf(shape);
+  if ('element' in shape) return alignmentOf(shape.element);
+  return Math.max(...shape.members.map((member) => alignmentOf(member.shape)));
+}
+
+interface Place {
+  readonly path: string;
+  readonly offset: number;
+}
+
+function partsOf(shape: Exclude<Shape, string>, { path, offset }: Place): [string, Shape, Place][] {
+  const parts =
+    'members' in shape
+      ? shape.members
+      : Array.from({ length: shape.length }, (_, k) => ({
+          name: String(k),
+          shape: shape.element,
+          offset: k * shape.stride,
+        }));
+  return parts.map((part) => [
+    part.name,
+    part.shape,
+    { path: `${path}.${part.name}`, offset: offset + part.offset },
+  ]);
+}
+
+/** Builds a whole from its scalars and vectors. `join` gets a matrix's columns. */
+export function assemble<L>(
+  shape: Shape,
+  place: Place,
+  leaf: (type: NumericType, place: Place) => L,
+  join: (columns: L[]) => unknown,
+): unknown {
+  if (typeof shape === 'string') return leaf(shape, place);
+  const parts = partsOf(shape, place).map(
+    ([name, part, within]) => [name, assemble(part, within, leaf, join) as L] as const,
+  );
+  return 'members' in shape ? Object.fromEntries(parts) : join(parts.map(([, part]) => part));
+}
+
+/** Visits the scalars and vectors that `whole` has. A struct may leave members out. */
+export function takeApart(
+  shape: Shape,
+  place: Place,
+  whole: unknown,
+  visit: (type: NumericType, place: Place, leaf: unknown) => void,
+  refuse: (problem: string) => never,
+): void {
+  if (typeof shape === 'string') return visit(shape, place, whole);
+  const given = whole instanceof Matrix ? whole.columns : whole;
+  const isRecord = Object.getPrototypeOf(given ?? 0) === Object.prototype;
+  if ('members' in shape ? !isRecord : !Array.isArray(given))
+    refuse(`"${place.path}" must be a ${'members' in shape ? 'struct' : 'matrix'}`);
+  if ('element' in shape && (given as unknown[]).length !== shape.length)
+    refuse(`"${place.path}" must have ${shape.length} columns`);
+  const parts = partsOf(shape, place);
+  for (const [key, value] of Object.entries(given as object)) {
+    const [, part, within] =
+      parts.find(([name]) => name === key) ?? refuse(`"${place.path}" has no member "${key}"`);
+    takeApart(part, within, value, visit, refuse);
+  }
+}
+
+function compoundOf<V, S, H>(shape: Shape): Compound<V, S, H> {
+  const size = wordsIn(shape);
+  const placeOf = (item: number): Place => ({ path: `item ${item}`, offset: item * size });
+  const refuse = (problem: string): never => {
+    throw new InputError(problem);
+  };
+  return {
+    shape,
+    pack(items) {
+      const words = new Uint32Array(items.length * size);
+      const put = (type: NumericType, { path, offset }: Place, leaf: unknown): void => {
+        const lanes = typeof leaf === 'object' && leaf ? Array.from(leaf as number[]) : [leaf];
+        const fits = (lane: unknown): boolean => fitsScalar(scalarOf(type), lane as number);
+        if (lanes.length !== lanesOf(type) || !lanes.every(fits))
+          refuse(`"${path}" must be a ${type}, not ${leaf}`);
+        lanes.forEach((lane, k) => (words[offset + k] = toBits(scalarOf(type), lane as number)));
+      };
+      items.forEach((item, at) => takeApart(shape, placeOf(at), item, put, refuse));
+      return words;
+    },
+    unpack({ buffer, byteOffset, byteLength }) {
+      if (byteLength % (4 * size) !== 0)
+        refuse(`expected a multiple of ${4 * size} bytes, found ${byteLength}`);
+      const view = new DataView(buffer, byteOffset, byteLength);
+      const get = (type: NumericType, { offset }: Place): number | number[] => {
+        const lanes = Array.from({ length: lanesOf(type) }, (_, k) =>
+          fromBits(scalarOf(type), view.getUint32(4 * (offset + k), true)),
+        );
+        return lanes.length === 1 ? lanes[0] : lanes;
+      };
+      return Array.from(
+        { length: byteLength / (4 * size) },
+        (_, at) => assemble(shape, placeOf(at), get, (columns) => columns) as H,
+      );
+    },
+  };
+}

@@ -1,0 +1,64 @@
+import { seededRandom } from '@isobit/engine';
+import { cellCulture, photograph } from '../src/index.ts';
+
+export const TILE = { width: 120, height: 96 };
+const MARGIN = 40;
+
+/** The cells of a grid in the order in which a stage visits them. */
+function route({ rows, columns, order = 'rows', snake = false, start = 'top-left' }) {
+  const [lines, length] = order === 'rows' ? [rows, columns] : [columns, rows];
+  return Array.from({ length: rows * columns }, (_, visit) => {
+    const line = Math.floor(visit / length) % lines;
+    const along = snake && line % 2 === 1 ? length - 1 - (visit % length) : visit % length;
+    const [row, column] = order === 'rows' ? [line, along] : [along, line];
+    return {
+      row: start.startsWith('top') ? row : rows - 1 - row,
+      column: start.endsWith('left') ? column : columns - 1 - column,
+    };
+  });
+}
+
+/** Noisy, vignetted tiles cut from one specimen, and where each was really cut. */
+export function scan(grid, options = {}) {
+  const {
+    seed = 1,
+    jitter = 3,
+    overlapOfRow = () => 0.2,
+    isBlank = () => false,
+    isMissing = () => false,
+    nameOf = (visit) => `tile_${visit + 1}.tif`,
+  } = options;
+  const random = seededRandom(seed);
+  const stray = () => Math.round(jitter * (2 * random() - 1));
+  const specimen = cellCulture(
+    { width: grid.columns * TILE.width + 2 * MARGIN, height: grid.rows * TILE.height + 2 * MARGIN },
+    90,
+    seed,
+  );
+  const cuts = route(grid)
+    .map((cell, visit) => ({
+      ...cell,
+      visit,
+      name: nameOf(visit, cell),
+      x: MARGIN + Math.round(cell.column * TILE.width * (1 - overlapOfRow(cell.row))) + stray(),
+      y: MARGIN + Math.round(cell.row * TILE.height * 0.8) + stray(),
+      blank: isBlank(cell),
+    }))
+    .filter((cut) => !isMissing(cut));
+  const byName = new Map(cuts.map((cut) => [cut.name, cut]));
+  const read = (name) => {
+    const { x, y, blank, visit } = byName.get(name);
+    const exposure = { noise: 0.01, vignetting: 0.3, seed: 1000 * seed + visit };
+    return photograph(blank ? undefined : specimen, [x, y], TILE, exposure);
+  };
+  return { cuts, specimen, source: { names: cuts.map(({ name }) => name), read } };
+}
+
+/** How far the worst of `cuts` is from where it was placed, once the first is made to agree. */
+export function worstError({ tiles }, cuts) {
+  const errors = cuts.map(({ name, x, y }) => {
+    const tile = tiles.find((placed) => placed.name === name);
+    return [tile.x - x, tile.y - y];
+  });
+  return Math.max(...errors.flatMap((error) => error.map((e, k) => Math.abs(e - errors[0][k]))));
+}
