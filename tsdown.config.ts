@@ -20,6 +20,9 @@ export default defineConfig([
     outDir: 'dist/node',
     platform: 'node',
     dts: false,
+    // Node would load twgl's UMD build, which touches browser globals as it is imported.
+    deps: { ...shared.deps, alwaysBundle: [/^@isobit\//, 'twgl.js'] },
+    inputOptions: { resolve: { mainFields: ['module', 'main'] } },
     // Workers and the device page are found by URL, one folder up from the chunks.
     copy: [{ from: 'packages/*/dist/*.js', to: 'dist' }],
   },

@@ -70,6 +70,10 @@ uint columns_at(uint element) {
   return word < columns_words ? value : 0u;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
@@ -98,8 +102,8 @@ void invoke(uint index) {
     }
     uint middle = (left_now + right_now) >> 1u;
     bool before = rowStarts_at(middle) <= index;
-    left = before ? (middle + 1u) : left_now;
-    right = before ? right : middle;
+    left = choose(before, middle + 1u, left_now);
+    right = choose(before, right, middle);
   }
   uint row = left - 1u;
   ivec4 t0 = floatBitsToInt(guard(x_at(row)));

@@ -43,12 +43,16 @@ float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero)
 
 uint guard(uint value) { return value ^ zero; }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   indices_slot[0] = 0u;
   float t0 = guard(uintBitsToFloat(floats_own.x));
   uint t1 = (floatBitsToUint(roundEven(t0)) & guard(0x7fffffffu)) | (floatBitsToUint(t0) & 0x80000000u);
   bool t2 = t1 < 0x4f800000u;
-  uint t3 = t2 ? uint(uintBitsToFloat(t2 ? t1 : 0u)) : ((t1 > 0x7f800000u) ? 0u : 0xffffffffu);
+  uint t3 = choose(t2, uint(uintBitsToFloat(choose(t2, t1, 0u))), choose(t1 > 0x7f800000u, 0u, 0xffffffffu));
   indices_slot[0] = t3;
 }
 

@@ -46,6 +46,10 @@ uint ranks_at(uint element) {
   return word < ranks_words ? value : 0u;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   kept_slot[0] = 0u;
   uint count_2 = ranks_at(ranks_length - 1u);
@@ -61,8 +65,8 @@ void invoke(uint index) {
       }
       uint middle = (left_now + right_now) >> 1u;
       bool before = ranks_at(middle) <= index;
-      left = before ? (middle + 1u) : left_now;
-      right = before ? right : middle;
+      left = choose(before, middle + 1u, left_now);
+      right = choose(before, right, middle);
     }
     kept_slot[0] = left;
   }

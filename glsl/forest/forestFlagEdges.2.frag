@@ -59,13 +59,21 @@ uvec4 sources_own;
 
 uvec4 targets_own;
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
+bool choose(bool c, bool a, bool b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   edges_slot[0] = 0u;
   isLive_slot[0] = 0u;
   uint t0 = pivot * 2u;
   uint t1 = weights_at(t0 + 1u);
   uint t2 = weights_at(t0);
-  uint t3 = -(((t1 | min(t2, 1u)) > 0x80000000u) ? 1u : 0u);
+  uint t3 = -choose((t1 | min(t2, 1u)) > 0x80000000u, 1u, 0u);
   uint high = ((t1 | 0x80000000u) ^ t3) ^ flip;
   uint t4 = (t2 ^ t3) ^ flip;
   uint a = sources_own.x;
@@ -73,12 +81,12 @@ void invoke(uint index) {
   uint t5 = index * 2u;
   uint t6 = weights_at(t5 + 1u);
   uint t7 = weights_at(t5);
-  uint t8 = -(((t6 | min(t7, 1u)) > 0x80000000u) ? 1u : 0u);
+  uint t8 = -choose((t6 | min(t7, 1u)) > 0x80000000u, 1u, 0u);
   uint high_2 = ((t6 | 0x80000000u) ^ t8) ^ flip;
   uint t9 = (t7 ^ t8) ^ flip;
-  bool t10 = (high == high_2) ? ((t4 == t9) ? (pivot < index) : (t4 < t9)) : (high < high_2);
+  bool t10 = choose(high == high_2, choose(t4 == t9, pivot < index, t4 < t9), high < high_2);
   bool isLive = (a != b) && (!t10);
-  uint t11 = isLive ? 1u : 0u;
+  uint t11 = choose(isLive, 1u, 0u);
   edges_slot[0] = index;
   isLive_slot[0] = t11;
 }

@@ -46,13 +46,17 @@ uvec4 sources_own;
 
 uvec4 targets_own;
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   edges_slot[0] = 0u;
   isLive_slot[0] = 0u;
   uint a = sources_own.x;
   uint b = targets_own.x;
   bool isLive = (a != b) && (index != 0xffffffffu);
-  uint t0 = isLive ? 1u : 0u;
+  uint t0 = choose(isLive, 1u, 0u);
   edges_slot[0] = index;
   isLive_slot[0] = t0;
 }

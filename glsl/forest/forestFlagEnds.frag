@@ -65,12 +65,16 @@ uint targets_at(uint element) {
   return word < targets_words ? value : 0u;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   isLive_slot[0] = 0u;
   uint t0 = ends_own.x >> 1u;
   uint a = componentOf_at(sources_at(t0));
   uint b = componentOf_at(targets_at(t0));
-  isLive_slot[0] = (a != b) ? 1u : 0u;
+  isLive_slot[0] = choose(a != b, 1u, 0u);
 }
 
 void main() {

@@ -49,9 +49,13 @@ uint count_at(uint element) {
 
 uvec4 parents_own;
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   isRoot_slot[0] = 0u;
-  uint t0 = ((index < count_at(0u)) && (parents_own.x == (index | 0x80000000u))) ? 1u : 0u;
+  uint t0 = choose((index < count_at(0u)) && (parents_own.x == (index | 0x80000000u)), 1u, 0u);
   isRoot_slot[0] = t0;
 }
 

@@ -65,6 +65,10 @@ void chosenValues_slot_put(uint element, uint value) {
   if (word < 1u) chosenValues_slot[word] = run;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   parents_slot[0] = 0u;
   chosenIndices_slot[0] = 0u;
@@ -76,10 +80,10 @@ void invoke(uint index) {
   uint across = choices_at(t0 + 1u);
   bool isRoot = (edge == 0xffffffffu) || ((choices_at(across * 2u) == edge) && (index < across));
   uint chosenEmitted_now = chosenEmitted;
-  chosenIndices_slot_put(chosenEmitted_now, isRoot ? 0xffffffffu : edge);
+  chosenIndices_slot_put(chosenEmitted_now, choose(isRoot, 0xffffffffu, edge));
   chosenValues_slot_put(chosenEmitted_now, 1u);
   chosenEmitted = chosenEmitted_now + 1u;
-  parents_slot[0] = isRoot ? (index | 0x80000000u) : across;
+  parents_slot[0] = choose(isRoot, index | 0x80000000u, across);
 }
 
 void main() {

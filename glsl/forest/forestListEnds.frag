@@ -73,6 +73,10 @@ uint targets_at(uint element) {
   return word < targets_words ? value : 0u;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   ends_slot[0] = 0u;
   owners_slot[0] = 0u;
@@ -80,7 +84,7 @@ void invoke(uint index) {
   uint a = componentOf_at(sources_at(edge));
   uint b = componentOf_at(targets_at(edge));
   uint t0 = index & 1u;
-  uint t1 = (t0 == 0u) ? a : b;
+  uint t1 = choose(t0 == 0u, a, b);
   ends_slot[0] = (edge * 2u) + t0;
   owners_slot[0] = t1;
 }

@@ -69,13 +69,17 @@ uint targets_at(uint element) {
   return word < targets_words ? value : 0u;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   choices_slot[0] = 0u;
   choices_slot[1] = 0u;
   uint edge = edges_at(index);
   uint a = componentOf_at(sources_at(edge));
   uint b = componentOf_at(targets_at(edge));
-  { uvec2 run = uvec2(edge, (a == index) ? b : a); choices_slot[0] = run.x; choices_slot[1] = run.y; }
+  { uvec2 run = uvec2(edge, choose(a == index, b, a)); choices_slot[0] = run.x; choices_slot[1] = run.y; }
 }
 
 void main() {

@@ -78,6 +78,10 @@ uint weights_at(uint element) {
   return word < weights_words ? value : 0u;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
   return uvec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -92,8 +96,8 @@ void invoke(uint index) {
   uint a = componentOf_at(sources_at(t0));
   uint b = componentOf_at(targets_at(t0));
   uint t1 = weights_at((t0 * 2u) + 1u);
-  uint high = ((t1 | 0x80000000u) ^ (-((t1 > 0x80000000u) ? 1u : 0u))) ^ flip;
-  uvec4 t2 = choose(bvec4(a == b), uvec4(0xffffffffu), uvec4(high, 0u, t0, ((end & 1u) == 0u) ? a : b));
+  uint high = ((t1 | 0x80000000u) ^ (-choose(t1 > 0x80000000u, 1u, 0u))) ^ flip;
+  uvec4 t2 = choose(bvec4(a == b), uvec4(0xffffffffu), uvec4(high, 0u, t0, choose((end & 1u) == 0u, a, b)));
   { uvec4 run = t2; candidates_slot[0] = run.x; candidates_slot[1] = run.y; candidates_slot[2] = run.z; candidates_slot[3] = run.w; }
 }
 

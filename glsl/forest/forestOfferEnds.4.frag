@@ -78,6 +78,10 @@ uint weights_at(uint element) {
   return word < weights_words ? value : 0u;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
   return uvec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -94,9 +98,9 @@ void invoke(uint index) {
   uint t1 = t0 * 2u;
   uint t2 = weights_at(t1 + 1u);
   uint t3 = weights_at(t1);
-  uint t4 = -(((t2 | min(t3, 1u)) > 0x80000000u) ? 1u : 0u);
+  uint t4 = -choose((t2 | min(t3, 1u)) > 0x80000000u, 1u, 0u);
   uint high = ((t2 | 0x80000000u) ^ t4) ^ flip;
-  uvec4 t5 = choose(bvec4(a == b), uvec4(0xffffffffu), uvec4(high, (t3 ^ t4) ^ flip, t0, ((end & 1u) == 0u) ? a : b));
+  uvec4 t5 = choose(bvec4(a == b), uvec4(0xffffffffu), uvec4(high, (t3 ^ t4) ^ flip, t0, choose((end & 1u) == 0u, a, b)));
   { uvec4 run = t5; candidates_slot[0] = run.x; candidates_slot[1] = run.y; candidates_slot[2] = run.z; candidates_slot[3] = run.w; }
 }
 

@@ -70,6 +70,10 @@ uint targets_at(uint element) {
   return word < targets_words ? value : 0u;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
   return uvec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -83,7 +87,7 @@ void invoke(uint index) {
   uint t0 = end >> 1u;
   uint a = componentOf_at(sources_at(t0));
   uint b = componentOf_at(targets_at(t0));
-  uvec4 t1 = choose(bvec4(a == b), uvec4(0xffffffffu), uvec4(0u, 0u, t0, ((end & 1u) == 0u) ? a : b));
+  uvec4 t1 = choose(bvec4(a == b), uvec4(0xffffffffu), uvec4(0u, 0u, t0, choose((end & 1u) == 0u, a, b)));
   { uvec4 run = t1; candidates_slot[0] = run.x; candidates_slot[1] = run.y; candidates_slot[2] = run.z; candidates_slot[3] = run.w; }
 }
 

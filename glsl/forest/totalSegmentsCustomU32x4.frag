@@ -78,6 +78,10 @@ uvec4 large_at(uint element) {
   return word < large_words ? value : uvec4(0u);
 }
 
+bool choose(bool c, bool a, bool b) {
+  return c ? a : b;
+}
+
 uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
   return uvec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -99,7 +103,7 @@ void invoke(uint index) {
     uint t3 = t1.y;
     uint t4 = total_now.x;
     uint t5 = total_now.y;
-    bvec4 t6 = bvec4((t2 == t4) ? ((t3 == t5) ? (t1.z < total_now.z) : (t3 < t5)) : (t2 < t4));
+    bvec4 t6 = bvec4(choose(t2 == t4, choose(t3 == t5, t1.z < total_now.z, t3 < t5), t2 < t4));
     total = choose(t6, t1, total_now);
   }
   uint count_2 = (length_2 >> 3u) & 31u;
@@ -125,43 +129,43 @@ void invoke(uint index) {
       uint t17 = t9.y;
       uint t18 = t8.x;
       uint t19 = t8.y;
-      bool t20 = (t16 == t18) ? ((t17 == t19) ? (t9.z < t8.z) : (t17 < t19)) : (t16 < t18);
+      bool t20 = choose(t16 == t18, choose(t17 == t19, t9.z < t8.z, t17 < t19), t16 < t18);
       uvec4 t21 = choose(bvec4(t20), t9, t8);
       uint t22 = t10.x;
       uint t23 = t10.y;
       uint t24 = t21.x;
       uint t25 = t21.y;
-      bool t26 = (t22 == t24) ? ((t23 == t25) ? (t10.z < t21.z) : (t23 < t25)) : (t22 < t24);
+      bool t26 = choose(t22 == t24, choose(t23 == t25, t10.z < t21.z, t23 < t25), t22 < t24);
       uvec4 t27 = choose(bvec4(t26), t10, t21);
       uint t28 = t11.x;
       uint t29 = t11.y;
       uint t30 = t27.x;
       uint t31 = t27.y;
-      bool t32 = (t28 == t30) ? ((t29 == t31) ? (t11.z < t27.z) : (t29 < t31)) : (t28 < t30);
+      bool t32 = choose(t28 == t30, choose(t29 == t31, t11.z < t27.z, t29 < t31), t28 < t30);
       uvec4 t33 = choose(bvec4(t32), t11, t27);
       uint t34 = t12.x;
       uint t35 = t12.y;
       uint t36 = t33.x;
       uint t37 = t33.y;
-      bool t38 = (t34 == t36) ? ((t35 == t37) ? (t12.z < t33.z) : (t35 < t37)) : (t34 < t36);
+      bool t38 = choose(t34 == t36, choose(t35 == t37, t12.z < t33.z, t35 < t37), t34 < t36);
       uvec4 t39 = choose(bvec4(t38), t12, t33);
       uint t40 = t13.x;
       uint t41 = t13.y;
       uint t42 = t39.x;
       uint t43 = t39.y;
-      bool t44 = (t40 == t42) ? ((t41 == t43) ? (t13.z < t39.z) : (t41 < t43)) : (t40 < t42);
+      bool t44 = choose(t40 == t42, choose(t41 == t43, t13.z < t39.z, t41 < t43), t40 < t42);
       uvec4 t45 = choose(bvec4(t44), t13, t39);
       uint t46 = t14.x;
       uint t47 = t14.y;
       uint t48 = t45.x;
       uint t49 = t45.y;
-      bool t50 = (t46 == t48) ? ((t47 == t49) ? (t14.z < t45.z) : (t47 < t49)) : (t46 < t48);
+      bool t50 = choose(t46 == t48, choose(t47 == t49, t14.z < t45.z, t47 < t49), t46 < t48);
       uvec4 t51 = choose(bvec4(t50), t14, t45);
       uint t52 = t15.x;
       uint t53 = t15.y;
       uint t54 = t51.x;
       uint t55 = t51.y;
-      bool t56 = (t52 == t54) ? ((t53 == t55) ? (t15.z < t51.z) : (t53 < t55)) : (t52 < t54);
+      bool t56 = choose(t52 == t54, choose(t53 == t55, t15.z < t51.z, t53 < t55), t52 < t54);
       uvec4 t57 = choose(bvec4(t56), t15, t51);
       if ((position_2 & 1u) == 0u) {
         subtree = t57;
@@ -171,7 +175,7 @@ void invoke(uint index) {
         uint t59 = t57.y;
         uint t60 = subtree_now.x;
         uint t61 = subtree_now.y;
-        bool t62 = (t58 == t60) ? ((t59 == t61) ? (t57.z < subtree_now.z) : (t59 < t61)) : (t58 < t60);
+        bool t62 = choose(t58 == t60, choose(t59 == t61, t57.z < subtree_now.z, t59 < t61), t58 < t60);
         uvec4 t63 = choose(bvec4(t62), t57, subtree_now);
         if ((position_2 & 2u) == 0u) {
           subtree_2 = t63;
@@ -181,7 +185,7 @@ void invoke(uint index) {
           uint t65 = t63.y;
           uint t66 = subtree_2_now.x;
           uint t67 = subtree_2_now.y;
-          bool t68 = (t64 == t66) ? ((t65 == t67) ? (t63.z < subtree_2_now.z) : (t65 < t67)) : (t64 < t66);
+          bool t68 = choose(t64 == t66, choose(t65 == t67, t63.z < subtree_2_now.z, t65 < t67), t64 < t66);
           uvec4 t69 = choose(bvec4(t68), t63, subtree_2_now);
           if ((position_2 & 4u) == 0u) {
             subtree_3 = t69;
@@ -191,7 +195,7 @@ void invoke(uint index) {
             uint t71 = t69.y;
             uint t72 = subtree_3_now.x;
             uint t73 = subtree_3_now.y;
-            bool t74 = (t70 == t72) ? ((t71 == t73) ? (t69.z < subtree_3_now.z) : (t71 < t73)) : (t70 < t72);
+            bool t74 = choose(t70 == t72, choose(t71 == t73, t69.z < subtree_3_now.z, t71 < t73), t70 < t72);
             uvec4 t75 = choose(bvec4(t74), t69, subtree_3_now);
             if ((position_2 & 8u) == 0u) {
               subtree_4 = t75;
@@ -201,7 +205,7 @@ void invoke(uint index) {
               uint t77 = t75.y;
               uint t78 = subtree_4_now.x;
               uint t79 = subtree_4_now.y;
-              bool t80 = (t76 == t78) ? ((t77 == t79) ? (t75.z < subtree_4_now.z) : (t77 < t79)) : (t76 < t78);
+              bool t80 = choose(t76 == t78, choose(t77 == t79, t75.z < subtree_4_now.z, t77 < t79), t76 < t78);
               subtree_5 = choose(bvec4(t80), t75, subtree_4_now);
             }
           }
@@ -213,35 +217,35 @@ void invoke(uint index) {
     uint t82 = total_now_2.y;
     uint t83 = subtree_now_2.x;
     uint t84 = subtree_now_2.y;
-    bool t85 = (t81 == t83) ? ((t82 == t84) ? (total_now_2.z < subtree_now_2.z) : (t82 < t84)) : (t81 < t83);
+    bool t85 = choose(t81 == t83, choose(t82 == t84, total_now_2.z < subtree_now_2.z, t82 < t84), t81 < t83);
     uvec4 t86 = choose(bvec4((count_2 & 1u) != 0u), choose(bvec4(t85), total_now_2, subtree_now_2), total_now_2);
     uvec4 subtree_2_now_2 = subtree_2;
     uint t87 = t86.x;
     uint t88 = t86.y;
     uint t89 = subtree_2_now_2.x;
     uint t90 = subtree_2_now_2.y;
-    bool t91 = (t87 == t89) ? ((t88 == t90) ? (t86.z < subtree_2_now_2.z) : (t88 < t90)) : (t87 < t89);
+    bool t91 = choose(t87 == t89, choose(t88 == t90, t86.z < subtree_2_now_2.z, t88 < t90), t87 < t89);
     uvec4 t92 = choose(bvec4((count_2 & 2u) != 0u), choose(bvec4(t91), t86, subtree_2_now_2), t86);
     uvec4 subtree_3_now_2 = subtree_3;
     uint t93 = t92.x;
     uint t94 = t92.y;
     uint t95 = subtree_3_now_2.x;
     uint t96 = subtree_3_now_2.y;
-    bool t97 = (t93 == t95) ? ((t94 == t96) ? (t92.z < subtree_3_now_2.z) : (t94 < t96)) : (t93 < t95);
+    bool t97 = choose(t93 == t95, choose(t94 == t96, t92.z < subtree_3_now_2.z, t94 < t96), t93 < t95);
     uvec4 t98 = choose(bvec4((count_2 & 4u) != 0u), choose(bvec4(t97), t92, subtree_3_now_2), t92);
     uvec4 subtree_4_now_2 = subtree_4;
     uint t99 = t98.x;
     uint t100 = t98.y;
     uint t101 = subtree_4_now_2.x;
     uint t102 = subtree_4_now_2.y;
-    bool t103 = (t99 == t101) ? ((t100 == t102) ? (t98.z < subtree_4_now_2.z) : (t100 < t102)) : (t99 < t101);
+    bool t103 = choose(t99 == t101, choose(t100 == t102, t98.z < subtree_4_now_2.z, t100 < t102), t99 < t101);
     uvec4 t104 = choose(bvec4((count_2 & 8u) != 0u), choose(bvec4(t103), t98, subtree_4_now_2), t98);
     uvec4 subtree_5_now = subtree_5;
     uint t105 = t104.x;
     uint t106 = t104.y;
     uint t107 = subtree_5_now.x;
     uint t108 = subtree_5_now.y;
-    bool t109 = (t105 == t107) ? ((t106 == t108) ? (t104.z < subtree_5_now.z) : (t106 < t108)) : (t105 < t107);
+    bool t109 = choose(t105 == t107, choose(t106 == t108, t104.z < subtree_5_now.z, t106 < t108), t105 < t107);
     uvec4 t110 = choose(bvec4((count_2 & 16u) != 0u), choose(bvec4(t109), t104, subtree_5_now), t104);
     total = t110;
   }
@@ -268,7 +272,7 @@ void invoke(uint index) {
           uint t113 = t111.y;
           uint t114 = subtree_6_now.x;
           uint t115 = subtree_6_now.y;
-          bool t116 = (t112 == t114) ? ((t113 == t115) ? (t111.z < subtree_6_now.z) : (t113 < t115)) : (t112 < t114);
+          bool t116 = choose(t112 == t114, choose(t113 == t115, t111.z < subtree_6_now.z, t113 < t115), t112 < t114);
           uvec4 t117 = choose(bvec4(t116), t111, subtree_6_now);
           if ((position_3 & 2u) == 0u) {
             subtree_7 = t117;
@@ -278,7 +282,7 @@ void invoke(uint index) {
             uint t119 = t117.y;
             uint t120 = subtree_7_now.x;
             uint t121 = subtree_7_now.y;
-            bool t122 = (t118 == t120) ? ((t119 == t121) ? (t117.z < subtree_7_now.z) : (t119 < t121)) : (t118 < t120);
+            bool t122 = choose(t118 == t120, choose(t119 == t121, t117.z < subtree_7_now.z, t119 < t121), t118 < t120);
             uvec4 t123 = choose(bvec4(t122), t117, subtree_7_now);
             if ((position_3 & 4u) == 0u) {
               subtree_8 = t123;
@@ -288,7 +292,7 @@ void invoke(uint index) {
               uint t125 = t123.y;
               uint t126 = subtree_8_now.x;
               uint t127 = subtree_8_now.y;
-              bool t128 = (t124 == t126) ? ((t125 == t127) ? (t123.z < subtree_8_now.z) : (t125 < t127)) : (t124 < t126);
+              bool t128 = choose(t124 == t126, choose(t125 == t127, t123.z < subtree_8_now.z, t125 < t127), t124 < t126);
               uvec4 t129 = choose(bvec4(t128), t123, subtree_8_now);
               if ((position_3 & 8u) == 0u) {
                 subtree_9 = t129;
@@ -298,7 +302,7 @@ void invoke(uint index) {
                 uint t131 = t129.y;
                 uint t132 = subtree_9_now.x;
                 uint t133 = subtree_9_now.y;
-                bool t134 = (t130 == t132) ? ((t131 == t133) ? (t129.z < subtree_9_now.z) : (t131 < t133)) : (t130 < t132);
+                bool t134 = choose(t130 == t132, choose(t131 == t133, t129.z < subtree_9_now.z, t131 < t133), t130 < t132);
                 uvec4 t135 = choose(bvec4(t134), t129, subtree_9_now);
                 if ((position_3 & 16u) == 0u) {
                   subtree_10 = t135;
@@ -308,7 +312,7 @@ void invoke(uint index) {
                   uint t137 = t135.y;
                   uint t138 = subtree_10_now.x;
                   uint t139 = subtree_10_now.y;
-                  bool t140 = (t136 == t138) ? ((t137 == t139) ? (t135.z < subtree_10_now.z) : (t137 < t139)) : (t136 < t138);
+                  bool t140 = choose(t136 == t138, choose(t137 == t139, t135.z < subtree_10_now.z, t137 < t139), t136 < t138);
                   uvec4 t141 = choose(bvec4(t140), t135, subtree_10_now);
                   if ((position_3 & 32u) == 0u) {
                     subtree_11 = t141;
@@ -318,7 +322,7 @@ void invoke(uint index) {
                     uint t143 = t141.y;
                     uint t144 = subtree_11_now.x;
                     uint t145 = subtree_11_now.y;
-                    bool t146 = (t142 == t144) ? ((t143 == t145) ? (t141.z < subtree_11_now.z) : (t143 < t145)) : (t142 < t144);
+                    bool t146 = choose(t142 == t144, choose(t143 == t145, t141.z < subtree_11_now.z, t143 < t145), t142 < t144);
                     uvec4 t147 = choose(bvec4(t146), t141, subtree_11_now);
                     if ((position_3 & 64u) == 0u) {
                       subtree_12 = t147;
@@ -328,7 +332,7 @@ void invoke(uint index) {
                       uint t149 = t147.y;
                       uint t150 = subtree_12_now.x;
                       uint t151 = subtree_12_now.y;
-                      bool t152 = (t148 == t150) ? ((t149 == t151) ? (t147.z < subtree_12_now.z) : (t149 < t151)) : (t148 < t150);
+                      bool t152 = choose(t148 == t150, choose(t149 == t151, t147.z < subtree_12_now.z, t149 < t151), t148 < t150);
                       subtree_13 = choose(bvec4(t152), t147, subtree_12_now);
                     }
                   }
@@ -343,56 +347,56 @@ void invoke(uint index) {
       uint t154 = total_now_3.y;
       uint t155 = subtree_6_now_2.x;
       uint t156 = subtree_6_now_2.y;
-      bool t157 = (t153 == t155) ? ((t154 == t156) ? (total_now_3.z < subtree_6_now_2.z) : (t154 < t156)) : (t153 < t155);
+      bool t157 = choose(t153 == t155, choose(t154 == t156, total_now_3.z < subtree_6_now_2.z, t154 < t156), t153 < t155);
       uvec4 t158 = choose(bvec4((count_3 & 1u) != 0u), choose(bvec4(t157), total_now_3, subtree_6_now_2), total_now_3);
       uvec4 subtree_7_now_2 = subtree_7;
       uint t159 = t158.x;
       uint t160 = t158.y;
       uint t161 = subtree_7_now_2.x;
       uint t162 = subtree_7_now_2.y;
-      bool t163 = (t159 == t161) ? ((t160 == t162) ? (t158.z < subtree_7_now_2.z) : (t160 < t162)) : (t159 < t161);
+      bool t163 = choose(t159 == t161, choose(t160 == t162, t158.z < subtree_7_now_2.z, t160 < t162), t159 < t161);
       uvec4 t164 = choose(bvec4((count_3 & 2u) != 0u), choose(bvec4(t163), t158, subtree_7_now_2), t158);
       uvec4 subtree_8_now_2 = subtree_8;
       uint t165 = t164.x;
       uint t166 = t164.y;
       uint t167 = subtree_8_now_2.x;
       uint t168 = subtree_8_now_2.y;
-      bool t169 = (t165 == t167) ? ((t166 == t168) ? (t164.z < subtree_8_now_2.z) : (t166 < t168)) : (t165 < t167);
+      bool t169 = choose(t165 == t167, choose(t166 == t168, t164.z < subtree_8_now_2.z, t166 < t168), t165 < t167);
       uvec4 t170 = choose(bvec4((count_3 & 4u) != 0u), choose(bvec4(t169), t164, subtree_8_now_2), t164);
       uvec4 subtree_9_now_2 = subtree_9;
       uint t171 = t170.x;
       uint t172 = t170.y;
       uint t173 = subtree_9_now_2.x;
       uint t174 = subtree_9_now_2.y;
-      bool t175 = (t171 == t173) ? ((t172 == t174) ? (t170.z < subtree_9_now_2.z) : (t172 < t174)) : (t171 < t173);
+      bool t175 = choose(t171 == t173, choose(t172 == t174, t170.z < subtree_9_now_2.z, t172 < t174), t171 < t173);
       uvec4 t176 = choose(bvec4((count_3 & 8u) != 0u), choose(bvec4(t175), t170, subtree_9_now_2), t170);
       uvec4 subtree_10_now_2 = subtree_10;
       uint t177 = t176.x;
       uint t178 = t176.y;
       uint t179 = subtree_10_now_2.x;
       uint t180 = subtree_10_now_2.y;
-      bool t181 = (t177 == t179) ? ((t178 == t180) ? (t176.z < subtree_10_now_2.z) : (t178 < t180)) : (t177 < t179);
+      bool t181 = choose(t177 == t179, choose(t178 == t180, t176.z < subtree_10_now_2.z, t178 < t180), t177 < t179);
       uvec4 t182 = choose(bvec4((count_3 & 16u) != 0u), choose(bvec4(t181), t176, subtree_10_now_2), t176);
       uvec4 subtree_11_now_2 = subtree_11;
       uint t183 = t182.x;
       uint t184 = t182.y;
       uint t185 = subtree_11_now_2.x;
       uint t186 = subtree_11_now_2.y;
-      bool t187 = (t183 == t185) ? ((t184 == t186) ? (t182.z < subtree_11_now_2.z) : (t184 < t186)) : (t183 < t185);
+      bool t187 = choose(t183 == t185, choose(t184 == t186, t182.z < subtree_11_now_2.z, t184 < t186), t183 < t185);
       uvec4 t188 = choose(bvec4((count_3 & 32u) != 0u), choose(bvec4(t187), t182, subtree_11_now_2), t182);
       uvec4 subtree_12_now_2 = subtree_12;
       uint t189 = t188.x;
       uint t190 = t188.y;
       uint t191 = subtree_12_now_2.x;
       uint t192 = subtree_12_now_2.y;
-      bool t193 = (t189 == t191) ? ((t190 == t192) ? (t188.z < subtree_12_now_2.z) : (t190 < t192)) : (t189 < t191);
+      bool t193 = choose(t189 == t191, choose(t190 == t192, t188.z < subtree_12_now_2.z, t190 < t192), t189 < t191);
       uvec4 t194 = choose(bvec4((count_3 & 64u) != 0u), choose(bvec4(t193), t188, subtree_12_now_2), t188);
       uvec4 subtree_13_now = subtree_13;
       uint t195 = t194.x;
       uint t196 = t194.y;
       uint t197 = subtree_13_now.x;
       uint t198 = subtree_13_now.y;
-      bool t199 = (t195 == t197) ? ((t196 == t198) ? (t194.z < subtree_13_now.z) : (t196 < t198)) : (t195 < t197);
+      bool t199 = choose(t195 == t197, choose(t196 == t198, t194.z < subtree_13_now.z, t196 < t198), t195 < t197);
       uvec4 t200 = choose(bvec4((count_3 & 128u) != 0u), choose(bvec4(t199), t194, subtree_13_now), t194);
       total = t200;
     }
@@ -418,7 +422,7 @@ void invoke(uint index) {
           uint t203 = t201.y;
           uint t204 = subtree_14_now.x;
           uint t205 = subtree_14_now.y;
-          bool t206 = (t202 == t204) ? ((t203 == t205) ? (t201.z < subtree_14_now.z) : (t203 < t205)) : (t202 < t204);
+          bool t206 = choose(t202 == t204, choose(t203 == t205, t201.z < subtree_14_now.z, t203 < t205), t202 < t204);
           uvec4 t207 = choose(bvec4(t206), t201, subtree_14_now);
           if ((position_4 & 2u) == 0u) {
             subtree_15 = t207;
@@ -428,7 +432,7 @@ void invoke(uint index) {
             uint t209 = t207.y;
             uint t210 = subtree_15_now.x;
             uint t211 = subtree_15_now.y;
-            bool t212 = (t208 == t210) ? ((t209 == t211) ? (t207.z < subtree_15_now.z) : (t209 < t211)) : (t208 < t210);
+            bool t212 = choose(t208 == t210, choose(t209 == t211, t207.z < subtree_15_now.z, t209 < t211), t208 < t210);
             uvec4 t213 = choose(bvec4(t212), t207, subtree_15_now);
             if ((position_4 & 4u) == 0u) {
               subtree_16 = t213;
@@ -438,7 +442,7 @@ void invoke(uint index) {
               uint t215 = t213.y;
               uint t216 = subtree_16_now.x;
               uint t217 = subtree_16_now.y;
-              bool t218 = (t214 == t216) ? ((t215 == t217) ? (t213.z < subtree_16_now.z) : (t215 < t217)) : (t214 < t216);
+              bool t218 = choose(t214 == t216, choose(t215 == t217, t213.z < subtree_16_now.z, t215 < t217), t214 < t216);
               uvec4 t219 = choose(bvec4(t218), t213, subtree_16_now);
               if ((position_4 & 8u) == 0u) {
                 subtree_17 = t219;
@@ -448,7 +452,7 @@ void invoke(uint index) {
                 uint t221 = t219.y;
                 uint t222 = subtree_17_now.x;
                 uint t223 = subtree_17_now.y;
-                bool t224 = (t220 == t222) ? ((t221 == t223) ? (t219.z < subtree_17_now.z) : (t221 < t223)) : (t220 < t222);
+                bool t224 = choose(t220 == t222, choose(t221 == t223, t219.z < subtree_17_now.z, t221 < t223), t220 < t222);
                 uvec4 t225 = choose(bvec4(t224), t219, subtree_17_now);
                 if ((position_4 & 16u) == 0u) {
                   subtree_18 = t225;
@@ -458,7 +462,7 @@ void invoke(uint index) {
                   uint t227 = t225.y;
                   uint t228 = subtree_18_now.x;
                   uint t229 = subtree_18_now.y;
-                  bool t230 = (t226 == t228) ? ((t227 == t229) ? (t225.z < subtree_18_now.z) : (t227 < t229)) : (t226 < t228);
+                  bool t230 = choose(t226 == t228, choose(t227 == t229, t225.z < subtree_18_now.z, t227 < t229), t226 < t228);
                   uvec4 t231 = choose(bvec4(t230), t225, subtree_18_now);
                   if ((position_4 & 32u) == 0u) {
                     subtree_19 = t231;
@@ -468,7 +472,7 @@ void invoke(uint index) {
                     uint t233 = t231.y;
                     uint t234 = subtree_19_now.x;
                     uint t235 = subtree_19_now.y;
-                    bool t236 = (t232 == t234) ? ((t233 == t235) ? (t231.z < subtree_19_now.z) : (t233 < t235)) : (t232 < t234);
+                    bool t236 = choose(t232 == t234, choose(t233 == t235, t231.z < subtree_19_now.z, t233 < t235), t232 < t234);
                     uvec4 t237 = choose(bvec4(t236), t231, subtree_19_now);
                     if ((position_4 & 64u) == 0u) {
                       subtree_20 = t237;
@@ -478,7 +482,7 @@ void invoke(uint index) {
                       uint t239 = t237.y;
                       uint t240 = subtree_20_now.x;
                       uint t241 = subtree_20_now.y;
-                      bool t242 = (t238 == t240) ? ((t239 == t241) ? (t237.z < subtree_20_now.z) : (t239 < t241)) : (t238 < t240);
+                      bool t242 = choose(t238 == t240, choose(t239 == t241, t237.z < subtree_20_now.z, t239 < t241), t238 < t240);
                       subtree_21 = choose(bvec4(t242), t237, subtree_20_now);
                     }
                   }
@@ -493,56 +497,56 @@ void invoke(uint index) {
       uint t244 = total_now_4.y;
       uint t245 = subtree_14_now_2.x;
       uint t246 = subtree_14_now_2.y;
-      bool t247 = (t243 == t245) ? ((t244 == t246) ? (total_now_4.z < subtree_14_now_2.z) : (t244 < t246)) : (t243 < t245);
+      bool t247 = choose(t243 == t245, choose(t244 == t246, total_now_4.z < subtree_14_now_2.z, t244 < t246), t243 < t245);
       uvec4 t248 = choose(bvec4((count_4 & 1u) != 0u), choose(bvec4(t247), total_now_4, subtree_14_now_2), total_now_4);
       uvec4 subtree_15_now_2 = subtree_15;
       uint t249 = t248.x;
       uint t250 = t248.y;
       uint t251 = subtree_15_now_2.x;
       uint t252 = subtree_15_now_2.y;
-      bool t253 = (t249 == t251) ? ((t250 == t252) ? (t248.z < subtree_15_now_2.z) : (t250 < t252)) : (t249 < t251);
+      bool t253 = choose(t249 == t251, choose(t250 == t252, t248.z < subtree_15_now_2.z, t250 < t252), t249 < t251);
       uvec4 t254 = choose(bvec4((count_4 & 2u) != 0u), choose(bvec4(t253), t248, subtree_15_now_2), t248);
       uvec4 subtree_16_now_2 = subtree_16;
       uint t255 = t254.x;
       uint t256 = t254.y;
       uint t257 = subtree_16_now_2.x;
       uint t258 = subtree_16_now_2.y;
-      bool t259 = (t255 == t257) ? ((t256 == t258) ? (t254.z < subtree_16_now_2.z) : (t256 < t258)) : (t255 < t257);
+      bool t259 = choose(t255 == t257, choose(t256 == t258, t254.z < subtree_16_now_2.z, t256 < t258), t255 < t257);
       uvec4 t260 = choose(bvec4((count_4 & 4u) != 0u), choose(bvec4(t259), t254, subtree_16_now_2), t254);
       uvec4 subtree_17_now_2 = subtree_17;
       uint t261 = t260.x;
       uint t262 = t260.y;
       uint t263 = subtree_17_now_2.x;
       uint t264 = subtree_17_now_2.y;
-      bool t265 = (t261 == t263) ? ((t262 == t264) ? (t260.z < subtree_17_now_2.z) : (t262 < t264)) : (t261 < t263);
+      bool t265 = choose(t261 == t263, choose(t262 == t264, t260.z < subtree_17_now_2.z, t262 < t264), t261 < t263);
       uvec4 t266 = choose(bvec4((count_4 & 8u) != 0u), choose(bvec4(t265), t260, subtree_17_now_2), t260);
       uvec4 subtree_18_now_2 = subtree_18;
       uint t267 = t266.x;
       uint t268 = t266.y;
       uint t269 = subtree_18_now_2.x;
       uint t270 = subtree_18_now_2.y;
-      bool t271 = (t267 == t269) ? ((t268 == t270) ? (t266.z < subtree_18_now_2.z) : (t268 < t270)) : (t267 < t269);
+      bool t271 = choose(t267 == t269, choose(t268 == t270, t266.z < subtree_18_now_2.z, t268 < t270), t267 < t269);
       uvec4 t272 = choose(bvec4((count_4 & 16u) != 0u), choose(bvec4(t271), t266, subtree_18_now_2), t266);
       uvec4 subtree_19_now_2 = subtree_19;
       uint t273 = t272.x;
       uint t274 = t272.y;
       uint t275 = subtree_19_now_2.x;
       uint t276 = subtree_19_now_2.y;
-      bool t277 = (t273 == t275) ? ((t274 == t276) ? (t272.z < subtree_19_now_2.z) : (t274 < t276)) : (t273 < t275);
+      bool t277 = choose(t273 == t275, choose(t274 == t276, t272.z < subtree_19_now_2.z, t274 < t276), t273 < t275);
       uvec4 t278 = choose(bvec4((count_4 & 32u) != 0u), choose(bvec4(t277), t272, subtree_19_now_2), t272);
       uvec4 subtree_20_now_2 = subtree_20;
       uint t279 = t278.x;
       uint t280 = t278.y;
       uint t281 = subtree_20_now_2.x;
       uint t282 = subtree_20_now_2.y;
-      bool t283 = (t279 == t281) ? ((t280 == t282) ? (t278.z < subtree_20_now_2.z) : (t280 < t282)) : (t279 < t281);
+      bool t283 = choose(t279 == t281, choose(t280 == t282, t278.z < subtree_20_now_2.z, t280 < t282), t279 < t281);
       uvec4 t284 = choose(bvec4((count_4 & 64u) != 0u), choose(bvec4(t283), t278, subtree_20_now_2), t278);
       uvec4 subtree_21_now = subtree_21;
       uint t285 = t284.x;
       uint t286 = t284.y;
       uint t287 = subtree_21_now.x;
       uint t288 = subtree_21_now.y;
-      bool t289 = (t285 == t287) ? ((t286 == t288) ? (t284.z < subtree_21_now.z) : (t286 < t288)) : (t285 < t287);
+      bool t289 = choose(t285 == t287, choose(t286 == t288, t284.z < subtree_21_now.z, t286 < t288), t285 < t287);
       uvec4 t290 = choose(bvec4((count_4 & 128u) != 0u), choose(bvec4(t289), t284, subtree_21_now), t284);
       total = t290;
     }
@@ -568,7 +572,7 @@ void invoke(uint index) {
           uint t293 = t291.y;
           uint t294 = subtree_22_now.x;
           uint t295 = subtree_22_now.y;
-          bool t296 = (t292 == t294) ? ((t293 == t295) ? (t291.z < subtree_22_now.z) : (t293 < t295)) : (t292 < t294);
+          bool t296 = choose(t292 == t294, choose(t293 == t295, t291.z < subtree_22_now.z, t293 < t295), t292 < t294);
           uvec4 t297 = choose(bvec4(t296), t291, subtree_22_now);
           if ((position_5 & 2u) == 0u) {
             subtree_23 = t297;
@@ -578,7 +582,7 @@ void invoke(uint index) {
             uint t299 = t297.y;
             uint t300 = subtree_23_now.x;
             uint t301 = subtree_23_now.y;
-            bool t302 = (t298 == t300) ? ((t299 == t301) ? (t297.z < subtree_23_now.z) : (t299 < t301)) : (t298 < t300);
+            bool t302 = choose(t298 == t300, choose(t299 == t301, t297.z < subtree_23_now.z, t299 < t301), t298 < t300);
             uvec4 t303 = choose(bvec4(t302), t297, subtree_23_now);
             if ((position_5 & 4u) == 0u) {
               subtree_24 = t303;
@@ -588,7 +592,7 @@ void invoke(uint index) {
               uint t305 = t303.y;
               uint t306 = subtree_24_now.x;
               uint t307 = subtree_24_now.y;
-              bool t308 = (t304 == t306) ? ((t305 == t307) ? (t303.z < subtree_24_now.z) : (t305 < t307)) : (t304 < t306);
+              bool t308 = choose(t304 == t306, choose(t305 == t307, t303.z < subtree_24_now.z, t305 < t307), t304 < t306);
               uvec4 t309 = choose(bvec4(t308), t303, subtree_24_now);
               if ((position_5 & 8u) == 0u) {
                 subtree_25 = t309;
@@ -598,7 +602,7 @@ void invoke(uint index) {
                 uint t311 = t309.y;
                 uint t312 = subtree_25_now.x;
                 uint t313 = subtree_25_now.y;
-                bool t314 = (t310 == t312) ? ((t311 == t313) ? (t309.z < subtree_25_now.z) : (t311 < t313)) : (t310 < t312);
+                bool t314 = choose(t310 == t312, choose(t311 == t313, t309.z < subtree_25_now.z, t311 < t313), t310 < t312);
                 uvec4 t315 = choose(bvec4(t314), t309, subtree_25_now);
                 if ((position_5 & 16u) == 0u) {
                   subtree_26 = t315;
@@ -608,7 +612,7 @@ void invoke(uint index) {
                   uint t317 = t315.y;
                   uint t318 = subtree_26_now.x;
                   uint t319 = subtree_26_now.y;
-                  bool t320 = (t316 == t318) ? ((t317 == t319) ? (t315.z < subtree_26_now.z) : (t317 < t319)) : (t316 < t318);
+                  bool t320 = choose(t316 == t318, choose(t317 == t319, t315.z < subtree_26_now.z, t317 < t319), t316 < t318);
                   uvec4 t321 = choose(bvec4(t320), t315, subtree_26_now);
                   if ((position_5 & 32u) == 0u) {
                     subtree_27 = t321;
@@ -618,7 +622,7 @@ void invoke(uint index) {
                     uint t323 = t321.y;
                     uint t324 = subtree_27_now.x;
                     uint t325 = subtree_27_now.y;
-                    bool t326 = (t322 == t324) ? ((t323 == t325) ? (t321.z < subtree_27_now.z) : (t323 < t325)) : (t322 < t324);
+                    bool t326 = choose(t322 == t324, choose(t323 == t325, t321.z < subtree_27_now.z, t323 < t325), t322 < t324);
                     uvec4 t327 = choose(bvec4(t326), t321, subtree_27_now);
                     if ((position_5 & 64u) == 0u) {
                       subtree_28 = t327;
@@ -628,7 +632,7 @@ void invoke(uint index) {
                       uint t329 = t327.y;
                       uint t330 = subtree_28_now.x;
                       uint t331 = subtree_28_now.y;
-                      bool t332 = (t328 == t330) ? ((t329 == t331) ? (t327.z < subtree_28_now.z) : (t329 < t331)) : (t328 < t330);
+                      bool t332 = choose(t328 == t330, choose(t329 == t331, t327.z < subtree_28_now.z, t329 < t331), t328 < t330);
                       subtree_29 = choose(bvec4(t332), t327, subtree_28_now);
                     }
                   }
@@ -643,56 +647,56 @@ void invoke(uint index) {
       uint t334 = total_now_5.y;
       uint t335 = subtree_22_now_2.x;
       uint t336 = subtree_22_now_2.y;
-      bool t337 = (t333 == t335) ? ((t334 == t336) ? (total_now_5.z < subtree_22_now_2.z) : (t334 < t336)) : (t333 < t335);
+      bool t337 = choose(t333 == t335, choose(t334 == t336, total_now_5.z < subtree_22_now_2.z, t334 < t336), t333 < t335);
       uvec4 t338 = choose(bvec4((count_5 & 1u) != 0u), choose(bvec4(t337), total_now_5, subtree_22_now_2), total_now_5);
       uvec4 subtree_23_now_2 = subtree_23;
       uint t339 = t338.x;
       uint t340 = t338.y;
       uint t341 = subtree_23_now_2.x;
       uint t342 = subtree_23_now_2.y;
-      bool t343 = (t339 == t341) ? ((t340 == t342) ? (t338.z < subtree_23_now_2.z) : (t340 < t342)) : (t339 < t341);
+      bool t343 = choose(t339 == t341, choose(t340 == t342, t338.z < subtree_23_now_2.z, t340 < t342), t339 < t341);
       uvec4 t344 = choose(bvec4((count_5 & 2u) != 0u), choose(bvec4(t343), t338, subtree_23_now_2), t338);
       uvec4 subtree_24_now_2 = subtree_24;
       uint t345 = t344.x;
       uint t346 = t344.y;
       uint t347 = subtree_24_now_2.x;
       uint t348 = subtree_24_now_2.y;
-      bool t349 = (t345 == t347) ? ((t346 == t348) ? (t344.z < subtree_24_now_2.z) : (t346 < t348)) : (t345 < t347);
+      bool t349 = choose(t345 == t347, choose(t346 == t348, t344.z < subtree_24_now_2.z, t346 < t348), t345 < t347);
       uvec4 t350 = choose(bvec4((count_5 & 4u) != 0u), choose(bvec4(t349), t344, subtree_24_now_2), t344);
       uvec4 subtree_25_now_2 = subtree_25;
       uint t351 = t350.x;
       uint t352 = t350.y;
       uint t353 = subtree_25_now_2.x;
       uint t354 = subtree_25_now_2.y;
-      bool t355 = (t351 == t353) ? ((t352 == t354) ? (t350.z < subtree_25_now_2.z) : (t352 < t354)) : (t351 < t353);
+      bool t355 = choose(t351 == t353, choose(t352 == t354, t350.z < subtree_25_now_2.z, t352 < t354), t351 < t353);
       uvec4 t356 = choose(bvec4((count_5 & 8u) != 0u), choose(bvec4(t355), t350, subtree_25_now_2), t350);
       uvec4 subtree_26_now_2 = subtree_26;
       uint t357 = t356.x;
       uint t358 = t356.y;
       uint t359 = subtree_26_now_2.x;
       uint t360 = subtree_26_now_2.y;
-      bool t361 = (t357 == t359) ? ((t358 == t360) ? (t356.z < subtree_26_now_2.z) : (t358 < t360)) : (t357 < t359);
+      bool t361 = choose(t357 == t359, choose(t358 == t360, t356.z < subtree_26_now_2.z, t358 < t360), t357 < t359);
       uvec4 t362 = choose(bvec4((count_5 & 16u) != 0u), choose(bvec4(t361), t356, subtree_26_now_2), t356);
       uvec4 subtree_27_now_2 = subtree_27;
       uint t363 = t362.x;
       uint t364 = t362.y;
       uint t365 = subtree_27_now_2.x;
       uint t366 = subtree_27_now_2.y;
-      bool t367 = (t363 == t365) ? ((t364 == t366) ? (t362.z < subtree_27_now_2.z) : (t364 < t366)) : (t363 < t365);
+      bool t367 = choose(t363 == t365, choose(t364 == t366, t362.z < subtree_27_now_2.z, t364 < t366), t363 < t365);
       uvec4 t368 = choose(bvec4((count_5 & 32u) != 0u), choose(bvec4(t367), t362, subtree_27_now_2), t362);
       uvec4 subtree_28_now_2 = subtree_28;
       uint t369 = t368.x;
       uint t370 = t368.y;
       uint t371 = subtree_28_now_2.x;
       uint t372 = subtree_28_now_2.y;
-      bool t373 = (t369 == t371) ? ((t370 == t372) ? (t368.z < subtree_28_now_2.z) : (t370 < t372)) : (t369 < t371);
+      bool t373 = choose(t369 == t371, choose(t370 == t372, t368.z < subtree_28_now_2.z, t370 < t372), t369 < t371);
       uvec4 t374 = choose(bvec4((count_5 & 64u) != 0u), choose(bvec4(t373), t368, subtree_28_now_2), t368);
       uvec4 subtree_29_now = subtree_29;
       uint t375 = t374.x;
       uint t376 = t374.y;
       uint t377 = subtree_29_now.x;
       uint t378 = subtree_29_now.y;
-      bool t379 = (t375 == t377) ? ((t376 == t378) ? (t374.z < subtree_29_now.z) : (t376 < t378)) : (t375 < t377);
+      bool t379 = choose(t375 == t377, choose(t376 == t378, t374.z < subtree_29_now.z, t376 < t378), t375 < t377);
       uvec4 t380 = choose(bvec4((count_5 & 128u) != 0u), choose(bvec4(t379), t374, subtree_29_now), t374);
       total = t380;
     }

@@ -55,6 +55,14 @@ uvec4 below_at(uint element) {
   return word < below_words ? value : uvec4(0u);
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
+bool choose(bool c, bool a, bool b) {
+  return c ? a : b;
+}
+
 uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
   return uvec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -75,8 +83,8 @@ void invoke(uint index) {
     }
     uint middle = (left_now + right_now) >> 1u;
     bool before = offsets_at(middle) <= last;
-    left = before ? (middle + 1u) : left_now;
-    right = before ? right : middle;
+    left = choose(before, middle + 1u, left_now);
+    right = choose(before, right, middle);
   }
   uint left_now_2 = left;
   uint first = last - ((last - offsets_at(left_now_2 - 1u)) & (size - 1u));
@@ -101,43 +109,43 @@ void invoke(uint index) {
       uint t10 = t2.y;
       uint t11 = t1.x;
       uint t12 = t1.y;
-      bvec4 t13 = bvec4((t9 == t11) ? ((t10 == t12) ? (t2.z < t1.z) : (t10 < t12)) : (t9 < t11));
+      bvec4 t13 = bvec4(choose(t9 == t11, choose(t10 == t12, t2.z < t1.z, t10 < t12), t9 < t11));
       uvec4 t14 = choose(t13, t2, t1);
       uint t15 = t3.x;
       uint t16 = t3.y;
       uint t17 = t14.x;
       uint t18 = t14.y;
-      bool t19 = (t15 == t17) ? ((t16 == t18) ? (t3.z < t14.z) : (t16 < t18)) : (t15 < t17);
+      bool t19 = choose(t15 == t17, choose(t16 == t18, t3.z < t14.z, t16 < t18), t15 < t17);
       uvec4 t20 = choose(bvec4(t19), t3, t14);
       uint t21 = t4.x;
       uint t22 = t4.y;
       uint t23 = t20.x;
       uint t24 = t20.y;
-      bool t25 = (t21 == t23) ? ((t22 == t24) ? (t4.z < t20.z) : (t22 < t24)) : (t21 < t23);
+      bool t25 = choose(t21 == t23, choose(t22 == t24, t4.z < t20.z, t22 < t24), t21 < t23);
       uvec4 t26 = choose(bvec4(t25), t4, t20);
       uint t27 = t5.x;
       uint t28 = t5.y;
       uint t29 = t26.x;
       uint t30 = t26.y;
-      bool t31 = (t27 == t29) ? ((t28 == t30) ? (t5.z < t26.z) : (t28 < t30)) : (t27 < t29);
+      bool t31 = choose(t27 == t29, choose(t28 == t30, t5.z < t26.z, t28 < t30), t27 < t29);
       uvec4 t32 = choose(bvec4(t31), t5, t26);
       uint t33 = t6.x;
       uint t34 = t6.y;
       uint t35 = t32.x;
       uint t36 = t32.y;
-      bool t37 = (t33 == t35) ? ((t34 == t36) ? (t6.z < t32.z) : (t34 < t36)) : (t33 < t35);
+      bool t37 = choose(t33 == t35, choose(t34 == t36, t6.z < t32.z, t34 < t36), t33 < t35);
       uvec4 t38 = choose(bvec4(t37), t6, t32);
       uint t39 = t7.x;
       uint t40 = t7.y;
       uint t41 = t38.x;
       uint t42 = t38.y;
-      bool t43 = (t39 == t41) ? ((t40 == t42) ? (t7.z < t38.z) : (t40 < t42)) : (t39 < t41);
+      bool t43 = choose(t39 == t41, choose(t40 == t42, t7.z < t38.z, t40 < t42), t39 < t41);
       uvec4 t44 = choose(bvec4(t43), t7, t38);
       uint t45 = t8.x;
       uint t46 = t8.y;
       uint t47 = t44.x;
       uint t48 = t44.y;
-      bool t49 = (t45 == t47) ? ((t46 == t48) ? (t8.z < t44.z) : (t46 < t48)) : (t45 < t47);
+      bool t49 = choose(t45 == t47, choose(t46 == t48, t8.z < t44.z, t46 < t48), t45 < t47);
       uvec4 t50 = choose(bvec4(t49), t8, t44);
       if ((position_2 & 1u) == 0u) {
         subtree = t50;
@@ -147,7 +155,7 @@ void invoke(uint index) {
         uint t52 = t50.y;
         uint t53 = subtree_now.x;
         uint t54 = subtree_now.y;
-        bool t55 = (t51 == t53) ? ((t52 == t54) ? (t50.z < subtree_now.z) : (t52 < t54)) : (t51 < t53);
+        bool t55 = choose(t51 == t53, choose(t52 == t54, t50.z < subtree_now.z, t52 < t54), t51 < t53);
         uvec4 t56 = choose(bvec4(t55), t50, subtree_now);
         if ((position_2 & 2u) == 0u) {
           subtree_2 = t56;
@@ -157,7 +165,7 @@ void invoke(uint index) {
           uint t58 = t56.y;
           uint t59 = subtree_2_now.x;
           uint t60 = subtree_2_now.y;
-          bool t61 = (t57 == t59) ? ((t58 == t60) ? (t56.z < subtree_2_now.z) : (t58 < t60)) : (t57 < t59);
+          bool t61 = choose(t57 == t59, choose(t58 == t60, t56.z < subtree_2_now.z, t58 < t60), t57 < t59);
           uvec4 t62 = choose(bvec4(t61), t56, subtree_2_now);
           if ((position_2 & 4u) == 0u) {
             subtree_3 = t62;
@@ -167,7 +175,7 @@ void invoke(uint index) {
             uint t64 = t62.y;
             uint t65 = subtree_3_now.x;
             uint t66 = subtree_3_now.y;
-            bool t67 = (t63 == t65) ? ((t64 == t66) ? (t62.z < subtree_3_now.z) : (t64 < t66)) : (t63 < t65);
+            bool t67 = choose(t63 == t65, choose(t64 == t66, t62.z < subtree_3_now.z, t64 < t66), t63 < t65);
             uvec4 t68 = choose(bvec4(t67), t62, subtree_3_now);
             if ((position_2 & 8u) == 0u) {
               subtree_4 = t68;
@@ -177,7 +185,7 @@ void invoke(uint index) {
               uint t70 = t68.y;
               uint t71 = subtree_4_now.x;
               uint t72 = subtree_4_now.y;
-              bool t73 = (t69 == t71) ? ((t70 == t72) ? (t68.z < subtree_4_now.z) : (t70 < t72)) : (t69 < t71);
+              bool t73 = choose(t69 == t71, choose(t70 == t72, t68.z < subtree_4_now.z, t70 < t72), t69 < t71);
               uvec4 t74 = choose(bvec4(t73), t68, subtree_4_now);
               if ((position_2 & 16u) == 0u) {
                 subtree_5 = t74;
@@ -187,7 +195,7 @@ void invoke(uint index) {
                 uint t76 = t74.y;
                 uint t77 = subtree_5_now.x;
                 uint t78 = subtree_5_now.y;
-                bool t79 = (t75 == t77) ? ((t76 == t78) ? (t74.z < subtree_5_now.z) : (t76 < t78)) : (t75 < t77);
+                bool t79 = choose(t75 == t77, choose(t76 == t78, t74.z < subtree_5_now.z, t76 < t78), t75 < t77);
                 subtree_6 = choose(bvec4(t79), t74, subtree_5_now);
               }
             }
@@ -198,8 +206,8 @@ void invoke(uint index) {
     uvec4 subtree_6_now = subtree_6;
     uint t80 = subtree_6_now.x;
     uint t81 = subtree_6_now.y;
-    bool t82 = (0xffffffffu == t81) ? (0xffffffffu < subtree_6_now.z) : (0xffffffffu < t81);
-    uvec4 t83 = choose(bvec4((0xffffffffu == t80) ? t82 : (0xffffffffu < t80)), uvec4(0xffffffffu), subtree_6_now);
+    bool t82 = choose(0xffffffffu == t81, 0xffffffffu < subtree_6_now.z, 0xffffffffu < t81);
+    uvec4 t83 = choose(bvec4(choose(0xffffffffu == t80, t82, 0xffffffffu < t80)), uvec4(0xffffffffu), subtree_6_now);
     { uvec4 run = t83; totals_slot[0] = run.x; totals_slot[1] = run.y; totals_slot[2] = run.z; totals_slot[3] = run.w; }
   }
 }

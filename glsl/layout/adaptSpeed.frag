@@ -49,6 +49,10 @@ vec4 totals_at(uint element) {
   return uintBitsToFloat(word < totals_words ? value : uvec4(0u));
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
@@ -62,6 +66,10 @@ uvec4 guard(uvec4 value) { return value ^ zero; }
 
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+float choose(bool c, float a, float b) {
+  return c ? a : b;
+}
+
 uint guard(uint value) { return value ^ zero; }
 
 float divide(float a, float b) {
@@ -70,20 +78,21 @@ float divide(float a, float b) {
   uint t2 = t0 & 0x7fffffu;
   uint t3 = t1 & 0x7fffffu;
   uint t4 = t3 | 0x800000u;
-  uint t5 = (t2 < t3) ? 0x800000u : 0u;
+  uint t5 = choose(t2 < t3, 0x800000u, 0u);
   float t6 = 1.0 / uintBitsToFloat(t3 | 0x4b000000u);
   uint t7 = uint(int(uintBitsToFloat((t2 + t5) + 0x56800000u) * t6)) - 16u;
-  uint t8 = ((t5 == 0u) ? (t0 << 23u) : (t0 << 24u)) - (t7 * t4);
+  uint t8 = choose(t5 == 0u, t0 << 23u, t0 << 24u) - (t7 * t4);
   uint t9 = uint(int(float(int(t8)) * t6));
   uint t10 = t0 & 0x7f800000u;
   uint t11 = t1 & 0x7f800000u;
   uint t12 = (t10 - t11) - t5;
-  uint t13 = (t12 + 0x3f000000u) + ((t7 + t9) + ((int((t8 - (t9 * t4)) << 1u) > int(t4)) ? 1u : 0u));
+  uint t13 = (t12 + 0x3f000000u) + ((t7 + t9) + choose(int((t8 - (t9 * t4)) << 1u) > int(t4), 1u, 0u));
   int t14 = int(t12);
   bool t15 = ((t10 == 0u) || (t11 == 0x7f800000u)) || (t14 < (-1056964608));
   bool t16 = ((t11 == 0u) || (t10 == 0x7f800000u)) || (t14 > 1065353216);
-  uint t17 = ((max(t0 & 0x7fffffffu, t1 & 0x7fffffffu) > 0x7f800000u) || (t15 && t16)) ? 0x7fc00000u : ((t16 ? 0x7f800000u : (t15 ? 0u : t13)) | ((t0 ^ t1) & 0x80000000u));
-  return uintBitsToFloat(t17);
+  uint t17 = choose(t16, 0x7f800000u, choose(t15, 0u, t13)) | ((t0 ^ t1) & 0x80000000u);
+  uint t18 = choose((max(t0 & 0x7fffffffu, t1 & 0x7fffffffu) > 0x7f800000u) || (t15 && t16), 0x7fc00000u, t17);
+  return uintBitsToFloat(t18);
 }
 
 void invoke(uint index) {
@@ -98,27 +107,28 @@ void invoke(uint index) {
   float t6 = t5.x;
   float t7 = t5.y;
   float t8 = guard(uintBitsToFloat(jitterPerTraction) * t3);
-  float t9 = (10.0 < t8) ? 10.0 : t8;
+  float t9 = choose(10.0 < t8, 10.0, t8);
   uint t10 = guard(0u);
   bool t11 = t9 < uintBitsToFloat(floatBitsToUint(uintBitsToFloat(leastJitter)) + t10);
-  float t12 = guard(uintBitsToFloat(tolerance) * (t11 ? uintBitsToFloat(leastJitter) : t9));
-  float t13 = guard(divide(t3, t2));
-  float t14 = (t13 < 9.536743e-7) ? 9.536743e-7 : t13;
-  float steadiness = (1048576.0 < t14) ? 1048576.0 : t14;
+  float t12 = uintBitsToFloat(tolerance) * choose(t11, uintBitsToFloat(leastJitter), t9);
+  float t13 = guard(t12);
+  float t14 = guard(divide(t3, t2));
+  float t15 = choose(t14 < 9.536743e-7, 9.536743e-7, t14);
+  float steadiness = choose(1048576.0 < t15, 1048576.0, t15);
   bool isErratic = t2 > uintBitsToFloat(floatBitsToUint(guard(t3 * 2.0)) + t10);
-  float t15 = (isErratic && (t7 > 0.05)) ? guard(t7 * 0.5) : t7;
-  float t16 = (t12 < uintBitsToFloat(floatBitsToUint(uintBitsToFloat(tolerance)) + t10)) ? uintBitsToFloat(tolerance) : t12;
-  float jitter = isErratic ? t16 : t12;
-  float target = guard(guard(jitter * t15) * steadiness);
-  float t17 = guard(t15 * 1.3);
-  float t18 = guard(t6 * 1.5);
-  float t19 = (t18 < uintBitsToFloat(floatBitsToUint(target) + t10)) ? t18 : target;
-  float t20 = (t19 < 9.094947e-13) ? 9.094947e-13 : t19;
-  float t21 = guard(1.0);
-  float t22 = (guard(jitter * steadiness) < t21) ? ((t15 > 0.05) ? guard(t15 * 0.7) : t15) : ((t6 < 1000.0) ? ((1048576.0 < t17) ? 1048576.0 : t17) : t15);
-  float t23 = t0.w;
-  vec4 t24 = vec4((1048576.0 < t20) ? 1048576.0 : t20, t22, guard(0.0), guard(divide(t0.z, (t23 < t21) ? t21 : t23)));
-  { uvec4 run = floatBitsToUint(t24); control_slot[0] = run.x; control_slot[1] = run.y; control_slot[2] = run.z; control_slot[3] = run.w; }
+  float t16 = choose(isErratic && (t7 > 0.05), guard(t7 * 0.5), t7);
+  float t17 = choose(t13 < uintBitsToFloat(floatBitsToUint(uintBitsToFloat(tolerance)) + t10), uintBitsToFloat(tolerance), t13);
+  float jitter = choose(isErratic, t17, t13);
+  float target = guard(guard(jitter * t16) * steadiness);
+  float t18 = guard(t16 * 1.3);
+  float t19 = guard(t6 * 1.5);
+  float t20 = choose(t19 < uintBitsToFloat(floatBitsToUint(target) + t10), t19, target);
+  float t21 = choose(t20 < 9.094947e-13, 9.094947e-13, t20);
+  float t22 = guard(1.0);
+  float t23 = choose(guard(jitter * steadiness) < t22, choose(t16 > 0.05, guard(t16 * 0.7), t16), choose(t6 < 1000.0, choose(1048576.0 < t18, 1048576.0, t18), t16));
+  float t24 = t0.w;
+  vec4 t25 = vec4(choose(1048576.0 < t21, 1048576.0, t21), t23, guard(0.0), guard(divide(t0.z, choose(t24 < t22, t22, t24))));
+  { uvec4 run = floatBitsToUint(t25); control_slot[0] = run.x; control_slot[1] = run.y; control_slot[2] = run.z; control_slot[3] = run.w; }
 }
 
 void main() {

@@ -84,6 +84,10 @@ float mobility_at(uint element) {
   return uintBitsToFloat(word < mobility_words ? value : 0u);
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
@@ -103,6 +107,10 @@ float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero)
 
 vec3 guard(vec3 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+float choose(bool c, float a, float b) {
+  return c ? a : b;
+}
+
 uint guard(uint value) { return value ^ zero; }
 
 vec4 choose(bvec4 c, vec4 a, vec4 b) {
@@ -113,12 +121,12 @@ float squareRoot(float a) {
   uint t0 = floatBitsToUint(a);
   uint t1 = (t0 - 0x800000u) & 0xffffffu;
   float t2 = uintBitsToFloat(t1 + 0x56800000u);
-  uint t3 = (t1 < 0x800000u) ? (t0 << 23u) : (t0 << 24u);
+  uint t3 = choose(t1 < 0x800000u, t0 << 23u, t0 << 24u);
   float t4 = inversesqrt(t2);
   uint t5 = uint(int(t2 * t4)) - 16u;
   uint t6 = t5 + uint(int((float(int(t3 - (t5 * t5))) * t4) * 0.5));
-  uint t7 = (((t0 + 0x3e800000u) >> 1u) & 0x7f800000u) + (t6 + ((int(t3 - (t6 * t6)) > int(t6)) ? 1u : 0u));
-  uint t8 = ((t0 & 0x7fffffffu) < 0x800000u) ? (t0 & 0x80000000u) : ((t0 < 0x7f800000u) ? t7 : ((t0 == 0x7f800000u) ? t0 : 0x7fc00000u));
+  uint t7 = (((t0 + 0x3e800000u) >> 1u) & 0x7f800000u) + (t6 + choose(int(t3 - (t6 * t6)) > int(t6), 1u, 0u));
+  uint t8 = choose((t0 & 0x7fffffffu) < 0x800000u, t0 & 0x80000000u, choose(t0 < 0x7f800000u, t7, choose(t0 == 0x7f800000u, t0, 0x7fc00000u)));
   return uintBitsToFloat(t8);
 }
 
@@ -128,20 +136,21 @@ float divide(float a, float b) {
   uint t2 = t0 & 0x7fffffu;
   uint t3 = t1 & 0x7fffffu;
   uint t4 = t3 | 0x800000u;
-  uint t5 = (t2 < t3) ? 0x800000u : 0u;
+  uint t5 = choose(t2 < t3, 0x800000u, 0u);
   float t6 = 1.0 / uintBitsToFloat(t3 | 0x4b000000u);
   uint t7 = uint(int(uintBitsToFloat((t2 + t5) + 0x56800000u) * t6)) - 16u;
-  uint t8 = ((t5 == 0u) ? (t0 << 23u) : (t0 << 24u)) - (t7 * t4);
+  uint t8 = choose(t5 == 0u, t0 << 23u, t0 << 24u) - (t7 * t4);
   uint t9 = uint(int(float(int(t8)) * t6));
   uint t10 = t0 & 0x7f800000u;
   uint t11 = t1 & 0x7f800000u;
   uint t12 = (t10 - t11) - t5;
-  uint t13 = (t12 + 0x3f000000u) + ((t7 + t9) + ((int((t8 - (t9 * t4)) << 1u) > int(t4)) ? 1u : 0u));
+  uint t13 = (t12 + 0x3f000000u) + ((t7 + t9) + choose(int((t8 - (t9 * t4)) << 1u) > int(t4), 1u, 0u));
   int t14 = int(t12);
   bool t15 = ((t10 == 0u) || (t11 == 0x7f800000u)) || (t14 < (-1056964608));
   bool t16 = ((t11 == 0u) || (t10 == 0x7f800000u)) || (t14 > 1065353216);
-  uint t17 = ((max(t0 & 0x7fffffffu, t1 & 0x7fffffffu) > 0x7f800000u) || (t15 && t16)) ? 0x7fc00000u : ((t16 ? 0x7f800000u : (t15 ? 0u : t13)) | ((t0 ^ t1) & 0x80000000u));
-  return uintBitsToFloat(t17);
+  uint t17 = choose(t16, 0x7f800000u, choose(t15, 0u, t13)) | ((t0 ^ t1) & 0x80000000u);
+  uint t18 = choose((max(t0 & 0x7fffffffu, t1 & 0x7fffffffu) > 0x7f800000u) || (t15 && t16), 0x7fc00000u, t17);
+  return uintBitsToFloat(t18);
 }
 
 void invoke(uint index) {
@@ -171,7 +180,7 @@ void invoke(uint index) {
   float weight = guard(uintBitsToFloat(gravity) * t0);
   vec3 t13 = guard(t1 * t1);
   float t14 = guard(squareRoot(guard(guard(t13.x + t13.y) + t13.z)));
-  vec3 t15 = t1 * vec3(guard(divide(weight, (t14 < 9.536743e-7) ? 9.536743e-7 : t14)));
+  vec3 t15 = t1 * vec3(guard(divide(weight, choose(t14 < 9.536743e-7, 9.536743e-7, t14))));
   vec3 t16 = guard(t7 * vec3(guard(uintBitsToFloat(scaling) * t0))) + guard(t12 * vec3(uintBitsToFloat(pullScale)));
   ivec3 t17 = floatBitsToInt(guard(guard(t16) - guard(t15)));
   ivec3 t18 = choose(greaterThan(t17 & ivec3(2147483647), ivec3(813694975)), t17, ivec3(0));

@@ -128,6 +128,10 @@ bvec3 both(bvec3 a, bvec3 b) {
   return bvec3(a.x && b.x, a.y && b.y, a.z && b.z);
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
@@ -154,6 +158,10 @@ ivec3 choose(bvec3 c, ivec3 a, ivec3 b) {
 }
 
 uint guard(uint value) { return value ^ zero; }
+
+float choose(bool c, float a, float b) {
+  return c ? a : b;
+}
 
 uint onesIn(uint a) {
   uint t0 = a - ((a >> 1u) & 0x55555555u);
@@ -205,8 +213,8 @@ void invoke(uint index) {
   uint child = t0;
   if (isBranch) {
     uint t1 = t0 - 1u;
-    uint t2 = (t0 < leaves) ? leafStarts_at(t0) : bodies_length;
-    uint t3 = (t1 < leaves) ? leafStarts_at(t1) : bodies_length;
+    uint t2 = choose(t0 < leaves, leafStarts_at(t0), bodies_length);
+    uint t3 = choose(t1 < leaves, leafStarts_at(t1), bodies_length);
     uint t4 = coarse_at(t2);
     uint t5 = t4 ^ coarse_at(t3);
     uint t6 = t5 | (t5 >> 1u);
@@ -225,12 +233,12 @@ void invoke(uint index) {
       uint t17 = t16 | (t16 >> 2u);
       uint t18 = t17 | (t17 >> 4u);
       uint t19 = t18 | (t18 >> 8u);
-      uint t20 = (t10 == 0u) ? (onesIn(~(t15 | (t15 >> 16u))) + 64u) : (onesIn(~(t19 | (t19 >> 16u))) + 32u);
+      uint t20 = choose(t10 == 0u, onesIn(~(t15 | (t15 >> 16u))) + 64u, onesIn(~(t19 | (t19 >> 16u))) + 32u);
       shared_2 = t20;
     }
-    uint t21 = (t3 < coarse_length) ? (shared_2 + 1u) : 0u;
+    uint t21 = choose(t3 < coarse_length, shared_2 + 1u, 0u);
     uint t22 = t0 + 1u;
-    uint t23 = (t22 < leaves) ? leafStarts_at(t22) : bodies_length;
+    uint t23 = choose(t22 < leaves, leafStarts_at(t22), bodies_length);
     uint t24 = t4 ^ coarse_at(t23);
     uint t25 = t24 | (t24 >> 1u);
     uint t26 = t25 | (t25 >> 2u);
@@ -248,13 +256,13 @@ void invoke(uint index) {
       uint t36 = t35 | (t35 >> 2u);
       uint t37 = t36 | (t36 >> 4u);
       uint t38 = t37 | (t37 >> 8u);
-      uint t39 = (t29 == 0u) ? (onesIn(~(t34 | (t34 >> 16u))) + 64u) : (onesIn(~(t38 | (t38 >> 16u))) + 32u);
+      uint t39 = choose(t29 == 0u, onesIn(~(t34 | (t34 >> 16u))) + 64u, onesIn(~(t38 | (t38 >> 16u))) + 32u);
       shared_3 = t39;
     }
-    uint t40 = (t23 < coarse_length) ? (shared_3 + 1u) : 0u;
+    uint t40 = choose(t23 < coarse_length, shared_3 + 1u, 0u);
     bool opensHere = t40 > t21;
-    uint left = opensHere ? t0 : 0u;
-    uint right = opensHere ? leaves : t0;
+    uint left = choose(opensHere, t0, 0u);
+    uint right = choose(opensHere, leaves, t0);
     uint t41 = min(t21, t40);
     while (true) {
       uint left_now = left;
@@ -263,7 +271,7 @@ void invoke(uint index) {
         break;
       }
       uint middle = (left_now + right_now) >> 1u;
-      uint t42 = (middle < leaves) ? leafStarts_at(middle) : bodies_length;
+      uint t42 = choose(middle < leaves, leafStarts_at(middle), bodies_length);
       uint t43 = t4 ^ coarse_at(t42);
       uint t44 = t43 | (t43 >> 1u);
       uint t45 = t44 | (t44 >> 2u);
@@ -281,18 +289,18 @@ void invoke(uint index) {
         uint t55 = t54 | (t54 >> 2u);
         uint t56 = t55 | (t55 >> 4u);
         uint t57 = t56 | (t56 >> 8u);
-        uint t58 = (t48 == 0u) ? (onesIn(~(t53 | (t53 >> 16u))) + 64u) : (onesIn(~(t57 | (t57 >> 16u))) + 32u);
+        uint t58 = choose(t48 == 0u, onesIn(~(t53 | (t53 >> 16u))) + 64u, onesIn(~(t57 | (t57 >> 16u))) + 32u);
         shared_4 = t58;
       }
-      bool before = (((t42 < coarse_length) ? (shared_4 + 1u) : 0u) > t41) == opensHere;
-      left = before ? (middle + 1u) : left;
-      right = before ? right : middle;
+      bool before = (choose(t42 < coarse_length, shared_4 + 1u, 0u) > t41) == opensHere;
+      left = choose(before, middle + 1u, left);
+      right = choose(before, right, middle);
     }
     uint left_now_2 = left;
-    uint t59 = opensHere ? t0 : left_now_2;
-    uint t60 = opensHere ? (left_now_2 - 1u) : t0;
-    uint t61 = (t59 < leaves) ? leafStarts_at(t59) : bodies_length;
-    uint t62 = (t60 < leaves) ? leafStarts_at(t60) : bodies_length;
+    uint t59 = choose(opensHere, t0, left_now_2);
+    uint t60 = choose(opensHere, left_now_2 - 1u, t0);
+    uint t61 = choose(t59 < leaves, leafStarts_at(t59), bodies_length);
+    uint t62 = choose(t60 < leaves, leafStarts_at(t60), bodies_length);
     uint t63 = coarse_at(t61);
     uint t64 = t63 ^ coarse_at(t62);
     uint t65 = t64 | (t64 >> 1u);
@@ -311,10 +319,10 @@ void invoke(uint index) {
       uint t76 = t75 | (t75 >> 2u);
       uint t77 = t76 | (t76 >> 4u);
       uint t78 = t77 | (t77 >> 8u);
-      uint t79 = (t69 == 0u) ? (onesIn(~(t74 | (t74 >> 16u))) + 64u) : (onesIn(~(t78 | (t78 >> 16u))) + 32u);
+      uint t79 = choose(t69 == 0u, onesIn(~(t74 | (t74 >> 16u))) + 64u, onesIn(~(t78 | (t78 >> 16u))) + 32u);
       shared_5 = t79;
     }
-    uint depth = (t62 < coarse_length) ? (shared_5 + 1u) : 0u;
+    uint depth = choose(t62 < coarse_length, shared_5 + 1u, 0u);
     uint left_2 = t59;
     uint right_2 = t60;
     while (true) {
@@ -324,7 +332,7 @@ void invoke(uint index) {
         break;
       }
       uint middle_2 = (left_2_now + right_2_now) >> 1u;
-      uint t80 = (middle_2 < leaves) ? leafStarts_at(middle_2) : bodies_length;
+      uint t80 = choose(middle_2 < leaves, leafStarts_at(middle_2), bodies_length);
       uint t81 = t63 ^ coarse_at(t80);
       uint t82 = t81 | (t81 >> 1u);
       uint t83 = t82 | (t82 >> 2u);
@@ -342,15 +350,15 @@ void invoke(uint index) {
         uint t93 = t92 | (t92 >> 2u);
         uint t94 = t93 | (t93 >> 4u);
         uint t95 = t94 | (t94 >> 8u);
-        uint t96 = (t86 == 0u) ? (onesIn(~(t91 | (t91 >> 16u))) + 64u) : (onesIn(~(t95 | (t95 >> 16u))) + 32u);
+        uint t96 = choose(t86 == 0u, onesIn(~(t91 | (t91 >> 16u))) + 64u, onesIn(~(t95 | (t95 >> 16u))) + 32u);
         shared_6 = t96;
       }
-      bool before_2 = ((t80 < coarse_length) ? (shared_6 + 1u) : 0u) > depth;
-      left_2 = before_2 ? (middle_2 + 1u) : left_2;
-      right_2 = before_2 ? right_2 : middle_2;
+      bool before_2 = choose(t80 < coarse_length, shared_6 + 1u, 0u) > depth;
+      left_2 = choose(before_2, middle_2 + 1u, left_2);
+      right_2 = choose(before_2, right_2, middle_2);
     }
     uint t97 = left_2 - 1u;
-    uint t98 = (t97 * 2u) + ((t97 != t59) ? 1u : 0u);
+    uint t98 = (t97 * 2u) + choose(t97 != t59, 1u, 0u);
     firstLeaf = t59;
     lastLeaf = t60;
     child = t98;
@@ -358,8 +366,8 @@ void invoke(uint index) {
   uint nextLeaf = lastLeaf + 1u;
   uint t99 = nextLeaf + 1u;
   bool t100 = nextLeaf < leaves;
-  uint t101 = t100 ? leafStarts_at(nextLeaf) : bodies_length;
-  uint t102 = (t99 < leaves) ? leafStarts_at(t99) : bodies_length;
+  uint t101 = choose(t100, leafStarts_at(nextLeaf), bodies_length);
+  uint t102 = choose(t99 < leaves, leafStarts_at(t99), bodies_length);
   uint t103 = coarse_at(t101);
   uint t104 = t103 ^ coarse_at(t102);
   uint t105 = t104 | (t104 >> 1u);
@@ -379,18 +387,18 @@ void invoke(uint index) {
     uint t117 = t116 | (t116 >> 2u);
     uint t118 = t117 | (t117 >> 4u);
     uint t119 = t118 | (t118 >> 8u);
-    uint t120 = (t110 == 0u) ? (onesIn(~(t115 | (t115 >> 16u))) + 64u) : (onesIn(~(t119 | (t119 >> 16u))) + 32u);
+    uint t120 = choose(t110 == 0u, onesIn(~(t115 | (t115 >> 16u))) + 64u, onesIn(~(t119 | (t119 >> 16u))) + 32u);
     shared_7 = t120;
   }
   uint lastLeaf_now = lastLeaf;
-  uint t121 = (lastLeaf_now < leaves) ? leafStarts_at(lastLeaf_now) : bodies_length;
+  uint t121 = choose(lastLeaf_now < leaves, leafStarts_at(lastLeaf_now), bodies_length);
   uint t122 = coarse_at(t121) ^ t103;
   uint t123 = t122 | (t122 >> 1u);
   uint t124 = t123 | (t123 >> 2u);
   uint t125 = t124 | (t124 >> 4u);
   uint t126 = t125 | (t125 >> 8u);
   uint shared_8 = onesIn(~(t126 | (t126 >> 16u)));
-  uint t127 = (t102 < coarse_length) ? (shared_7 + 1u) : 0u;
+  uint t127 = choose(t102 < coarse_length, shared_7 + 1u, 0u);
   if (shared_8 == 32u) {
     uint t128 = fine_at(t121) ^ fine_at(t101);
     uint t129 = t121 ^ t101;
@@ -402,12 +410,12 @@ void invoke(uint index) {
     uint t135 = t134 | (t134 >> 2u);
     uint t136 = t135 | (t135 >> 4u);
     uint t137 = t136 | (t136 >> 8u);
-    uint t138 = (t128 == 0u) ? (onesIn(~(t133 | (t133 >> 16u))) + 64u) : (onesIn(~(t137 | (t137 >> 16u))) + 32u);
+    uint t138 = choose(t128 == 0u, onesIn(~(t133 | (t133 >> 16u))) + 64u, onesIn(~(t137 | (t137 >> 16u))) + 32u);
     shared_8 = t138;
   }
-  uint t139 = t109 + ((t127 > ((t101 < coarse_length) ? (shared_8 + 1u) : 0u)) ? 1u : 0u);
+  uint t139 = t109 + choose(t127 > choose(t101 < coarse_length, shared_8 + 1u, 0u), 1u, 0u);
   uint firstLeaf_now = firstLeaf;
-  uint from = (firstLeaf_now < leaves) ? leafStarts_at(firstLeaf_now) : bodies_length;
+  uint from = choose(firstLeaf_now < leaves, leafStarts_at(firstLeaf_now), bodies_length);
   vec4 moment = guard(vec4(0.0));
   vec4 low = vec4(67108864.0);
   vec4 high = vec4(-67108864.0);
@@ -561,8 +569,8 @@ void invoke(uint index) {
   float t198 = t196.y;
   float t199 = t196.z;
   uint t200 = guard(0u);
-  float t201 = (t197 < uintBitsToFloat(floatBitsToUint(t198) + t200)) ? t198 : t197;
-  float width = (t201 < uintBitsToFloat(floatBitsToUint(t199) + t200)) ? t199 : t201;
+  float t201 = choose(t197 < uintBitsToFloat(floatBitsToUint(t198) + t200), t198, t197);
+  float width = choose(t201 < uintBitsToFloat(floatBitsToUint(t199) + t200), t199, t201);
   float t202 = guard(width * uintBitsToFloat(inverseTheta));
   vec3 t203 = guard(t187 - centre);
   vec3 t204 = guard(centre - t186);
@@ -570,8 +578,8 @@ void invoke(uint index) {
   float t206 = guard(t202 * t202);
   vec3 t207 = guard(t205 * t205);
   float t208 = guard(guard(guard(t207.x + t207.y) + t207.z) * 1.01);
-  float opening = (t206 < uintBitsToFloat(floatBitsToUint(t208) + t200)) ? t208 : t206;
-  uvec4 t209 = uvec4(floatBitsToUint(opening), t100 ? t139 : 0xffffffffu, isBranch ? child : from, isBranch ? 0u : t101);
+  float opening = choose(t206 < uintBitsToFloat(floatBitsToUint(t208) + t200), t208, t206);
+  uvec4 t209 = uvec4(floatBitsToUint(opening), choose(t100, t139, 0xffffffffu), choose(isBranch, child, from), choose(isBranch, 0u, t101));
   { uvec4 run = floatBitsToUint(vec4(centre.x, centre.y, centre.z, moment_now.w)); centres_slot[0] = run.x; centres_slot[1] = run.y; centres_slot[2] = run.z; centres_slot[3] = run.w; }
   { uvec4 run = t209; links_slot[0] = run.x; links_slot[1] = run.y; links_slot[2] = run.z; links_slot[3] = run.w; }
 }

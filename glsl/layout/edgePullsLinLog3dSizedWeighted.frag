@@ -65,6 +65,10 @@ float sizes_at(uint element) {
 
 uvec4 weights_own;
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
@@ -76,16 +80,24 @@ vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); 
 
 vec3 guard(vec3 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+float choose(bool c, float a, float b) {
+  return c ? a : b;
+}
+
+int choose(bool c, int a, int b) {
+  return c ? a : b;
+}
+
 float squareRoot(float a) {
   uint t0 = floatBitsToUint(a);
   uint t1 = (t0 - 0x800000u) & 0xffffffu;
   float t2 = uintBitsToFloat(t1 + 0x56800000u);
-  uint t3 = (t1 < 0x800000u) ? (t0 << 23u) : (t0 << 24u);
+  uint t3 = choose(t1 < 0x800000u, t0 << 23u, t0 << 24u);
   float t4 = inversesqrt(t2);
   uint t5 = uint(int(t2 * t4)) - 16u;
   uint t6 = t5 + uint(int((float(int(t3 - (t5 * t5))) * t4) * 0.5));
-  uint t7 = (((t0 + 0x3e800000u) >> 1u) & 0x7f800000u) + (t6 + ((int(t3 - (t6 * t6)) > int(t6)) ? 1u : 0u));
-  uint t8 = ((t0 & 0x7fffffffu) < 0x800000u) ? (t0 & 0x80000000u) : ((t0 < 0x7f800000u) ? t7 : ((t0 == 0x7f800000u) ? t0 : 0x7fc00000u));
+  uint t7 = (((t0 + 0x3e800000u) >> 1u) & 0x7f800000u) + (t6 + choose(int(t3 - (t6 * t6)) > int(t6), 1u, 0u));
+  uint t8 = choose((t0 & 0x7fffffffu) < 0x800000u, t0 & 0x80000000u, choose(t0 < 0x7f800000u, t7, choose(t0 == 0x7f800000u, t0, 0x7fc00000u)));
   return uintBitsToFloat(t8);
 }
 
@@ -100,8 +112,8 @@ float log_2(float x) {
   float t7 = guard(guard(guard(guard(guard(t6) + 0.20002013) * t4) + (-0.2500161)) * t4);
   float t8 = guard(t4 * t4) * guard(guard(guard(t7 + 0.33333325) * t4) + (-0.49999988));
   float t9 = guard(guard(guard(t8) + guard(t3 * 0.0000014286068)) + t4) + guard(t3 * 0.69314575);
-  uint t10 = ((t0 & 0x7f800000u) == 0u) ? 0xff800000u : ((t0 == 0x7f800000u) ? t0 : 0x7fc00000u);
-  uint t11 = (((t0 - 0x800000u) < 0x7f000000u) ? floatBitsToUint(guard(t9)) : t10) + t2;
+  uint t10 = choose((t0 & 0x7f800000u) == 0u, 0xff800000u, choose(t0 == 0x7f800000u, t0, 0x7fc00000u));
+  uint t11 = choose((t0 - 0x800000u) < 0x7f000000u, floatBitsToUint(guard(t9)), t10) + t2;
   return uintBitsToFloat(t11);
 }
 
@@ -111,20 +123,21 @@ float divide(float a, float b) {
   uint t2 = t0 & 0x7fffffu;
   uint t3 = t1 & 0x7fffffu;
   uint t4 = t3 | 0x800000u;
-  uint t5 = (t2 < t3) ? 0x800000u : 0u;
+  uint t5 = choose(t2 < t3, 0x800000u, 0u);
   float t6 = 1.0 / uintBitsToFloat(t3 | 0x4b000000u);
   uint t7 = uint(int(uintBitsToFloat((t2 + t5) + 0x56800000u) * t6)) - 16u;
-  uint t8 = ((t5 == 0u) ? (t0 << 23u) : (t0 << 24u)) - (t7 * t4);
+  uint t8 = choose(t5 == 0u, t0 << 23u, t0 << 24u) - (t7 * t4);
   uint t9 = uint(int(float(int(t8)) * t6));
   uint t10 = t0 & 0x7f800000u;
   uint t11 = t1 & 0x7f800000u;
   uint t12 = (t10 - t11) - t5;
-  uint t13 = (t12 + 0x3f000000u) + ((t7 + t9) + ((int((t8 - (t9 * t4)) << 1u) > int(t4)) ? 1u : 0u));
+  uint t13 = (t12 + 0x3f000000u) + ((t7 + t9) + choose(int((t8 - (t9 * t4)) << 1u) > int(t4), 1u, 0u));
   int t14 = int(t12);
   bool t15 = ((t10 == 0u) || (t11 == 0x7f800000u)) || (t14 < (-1056964608));
   bool t16 = ((t11 == 0u) || (t10 == 0x7f800000u)) || (t14 > 1065353216);
-  uint t17 = ((max(t0 & 0x7fffffffu, t1 & 0x7fffffffu) > 0x7f800000u) || (t15 && t16)) ? 0x7fc00000u : ((t16 ? 0x7f800000u : (t15 ? 0u : t13)) | ((t0 ^ t1) & 0x80000000u));
-  return uintBitsToFloat(t17);
+  uint t17 = choose(t16, 0x7f800000u, choose(t15, 0u, t13)) | ((t0 ^ t1) & 0x80000000u);
+  uint t18 = choose((max(t0 & 0x7fffffffu, t1 & 0x7fffffffu) > 0x7f800000u) || (t15 && t16), 0x7fc00000u, t17);
+  return uintBitsToFloat(t18);
 }
 
 void invoke(uint index) {
@@ -135,16 +148,16 @@ void invoke(uint index) {
   vec3 t1 = guard(t0 * t0);
   float t2 = guard(squareRoot(guard(guard(t1.x + t1.y) + t1.z))) - guard(guard(sizes_at(row)) + guard(sizes_at(column)));
   float gap = guard(t2);
-  float apart = (gap < 9.536743e-7) ? 9.536743e-7 : gap;
+  float apart = choose(gap < 9.536743e-7, 9.536743e-7, gap);
   float t3 = guard(guard(uintBitsToFloat(weights_own.x)) * log_2(guard(apart + guard(1.0))));
   float t4 = guard(0.0);
   uint t5 = guard(0u);
   bool t6 = ((floatBitsToUint(t3) & 0x7fffffffu) <= 0x7f800000u) && (gap > uintBitsToFloat(floatBitsToUint(t4) + t5));
-  int t7 = floatBitsToInt(t6 ? t3 : t4);
-  uint t8 = floatBitsToUint(intBitsToFloat(((t7 & 2147483647) > 562036735) ? t7 : 0));
+  int t7 = floatBitsToInt(choose(t6, t3, t4));
+  uint t8 = floatBitsToUint(intBitsToFloat(choose((t7 & 2147483647) > 562036735, t7, 0)));
   float t9 = uintBitsToFloat(t8 + t5);
-  float t10 = (t9 < (-1099511600000.0)) ? (-1099511600000.0) : t9;
-  pulls_slot[0] = floatBitsToUint(divide((1099511600000.0 < t10) ? 1099511600000.0 : t10, apart));
+  float t10 = choose(t9 < (-1099511600000.0), -1099511600000.0, t9);
+  pulls_slot[0] = floatBitsToUint(divide(choose(1099511600000.0 < t10, 1099511600000.0, t10), apart));
 }
 
 void main() {

@@ -82,6 +82,10 @@ vec4 forces_at(uint element) {
   return uintBitsToFloat(word < forces_words ? value : uvec4(0u));
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
@@ -103,18 +107,22 @@ vec2 choose(bvec2 c, vec2 a, vec2 b) {
   return vec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
 
+float choose(bool c, float a, float b) {
+  return c ? a : b;
+}
+
 uvec4 guard(uvec4 value) { return value ^ zero; }
 
 float squareRoot(float a) {
   uint t0 = floatBitsToUint(a);
   uint t1 = (t0 - 0x800000u) & 0xffffffu;
   float t2 = uintBitsToFloat(t1 + 0x56800000u);
-  uint t3 = (t1 < 0x800000u) ? (t0 << 23u) : (t0 << 24u);
+  uint t3 = choose(t1 < 0x800000u, t0 << 23u, t0 << 24u);
   float t4 = inversesqrt(t2);
   uint t5 = uint(int(t2 * t4)) - 16u;
   uint t6 = t5 + uint(int((float(int(t3 - (t5 * t5))) * t4) * 0.5));
-  uint t7 = (((t0 + 0x3e800000u) >> 1u) & 0x7f800000u) + (t6 + ((int(t3 - (t6 * t6)) > int(t6)) ? 1u : 0u));
-  uint t8 = ((t0 & 0x7fffffffu) < 0x800000u) ? (t0 & 0x80000000u) : ((t0 < 0x7f800000u) ? t7 : ((t0 == 0x7f800000u) ? t0 : 0x7fc00000u));
+  uint t7 = (((t0 + 0x3e800000u) >> 1u) & 0x7f800000u) + (t6 + choose(int(t3 - (t6 * t6)) > int(t6), 1u, 0u));
+  uint t8 = choose((t0 & 0x7fffffffu) < 0x800000u, t0 & 0x80000000u, choose(t0 < 0x7f800000u, t7, choose(t0 == 0x7f800000u, t0, 0x7fc00000u)));
   return uintBitsToFloat(t8);
 }
 
@@ -124,20 +132,21 @@ float divide(float a, float b) {
   uint t2 = t0 & 0x7fffffu;
   uint t3 = t1 & 0x7fffffu;
   uint t4 = t3 | 0x800000u;
-  uint t5 = (t2 < t3) ? 0x800000u : 0u;
+  uint t5 = choose(t2 < t3, 0x800000u, 0u);
   float t6 = 1.0 / uintBitsToFloat(t3 | 0x4b000000u);
   uint t7 = uint(int(uintBitsToFloat((t2 + t5) + 0x56800000u) * t6)) - 16u;
-  uint t8 = ((t5 == 0u) ? (t0 << 23u) : (t0 << 24u)) - (t7 * t4);
+  uint t8 = choose(t5 == 0u, t0 << 23u, t0 << 24u) - (t7 * t4);
   uint t9 = uint(int(float(int(t8)) * t6));
   uint t10 = t0 & 0x7f800000u;
   uint t11 = t1 & 0x7f800000u;
   uint t12 = (t10 - t11) - t5;
-  uint t13 = (t12 + 0x3f000000u) + ((t7 + t9) + ((int((t8 - (t9 * t4)) << 1u) > int(t4)) ? 1u : 0u));
+  uint t13 = (t12 + 0x3f000000u) + ((t7 + t9) + choose(int((t8 - (t9 * t4)) << 1u) > int(t4), 1u, 0u));
   int t14 = int(t12);
   bool t15 = ((t10 == 0u) || (t11 == 0x7f800000u)) || (t14 < (-1056964608));
   bool t16 = ((t11 == 0u) || (t10 == 0x7f800000u)) || (t14 > 1065353216);
-  uint t17 = ((max(t0 & 0x7fffffffu, t1 & 0x7fffffffu) > 0x7f800000u) || (t15 && t16)) ? 0x7fc00000u : ((t16 ? 0x7f800000u : (t15 ? 0u : t13)) | ((t0 ^ t1) & 0x80000000u));
-  return uintBitsToFloat(t17);
+  uint t17 = choose(t16, 0x7f800000u, choose(t15, 0u, t13)) | ((t0 ^ t1) & 0x80000000u);
+  uint t18 = choose((max(t0 & 0x7fffffffu, t1 & 0x7fffffffu) > 0x7f800000u) || (t15 && t16), 0x7fc00000u, t17);
+  return uintBitsToFloat(t18);
 }
 
 void invoke(uint index) {
@@ -162,7 +171,7 @@ void invoke(uint index) {
   vec2 t11 = guard(t10 * t10);
   float t12 = guard(squareRoot(guard(t11.x + t11.y)));
   bool t13 = t12 < uintBitsToFloat(floatBitsToUint(uintBitsToFloat(maxAcceleration)) + t2);
-  float t14 = divide(uintBitsToFloat(maxAcceleration), t13 ? uintBitsToFloat(maxAcceleration) : t12);
+  float t14 = divide(uintBitsToFloat(maxAcceleration), choose(t13, uintBitsToFloat(maxAcceleration), t12));
   ivec2 t15 = floatBitsToInt(guard(t10 * vec2(guard(t14))));
   ivec2 t16 = choose(greaterThan(t15 & ivec2(2147483647), ivec2(729808895)), t15, ivec2(0));
   vec2 t17 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t16)) + t7);
@@ -182,7 +191,7 @@ void invoke(uint index) {
   vec2 t29 = choose(lessThan(vec2(1099511600000.0), t28), vec2(1099511600000.0), t28);
   vec2 t30 = guard(t29 * t29);
   float t31 = guard(squareRoot(guard(t30.x + t30.y)));
-  float t32 = divide(t24, (t31 < uintBitsToFloat(floatBitsToUint(t24) + t2)) ? t24 : t31);
+  float t32 = divide(t24, choose(t31 < uintBitsToFloat(floatBitsToUint(t24) + t2), t24, t31));
   ivec2 t33 = floatBitsToInt(guard(t29 * vec2(guard(t32))));
   ivec2 t34 = choose(greaterThan(t33 & ivec2(2147483647), ivec2(813694975)), t33, ivec2(0));
   vec2 t35 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t34)) + t7);

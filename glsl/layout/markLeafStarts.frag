@@ -58,6 +58,10 @@ uint fine_at(uint element) {
   return word < fine_words ? value : 0u;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 uint onesIn(uint a) {
   uint t0 = a - ((a >> 1u) & 0x55555555u);
   uint t1 = (t0 & 0x33333333u) + ((t0 >> 2u) & 0x33333333u);
@@ -85,10 +89,10 @@ void invoke(uint index) {
     uint t14 = t13 | (t13 >> 2u);
     uint t15 = t14 | (t14 >> 4u);
     uint t16 = t15 | (t15 >> 8u);
-    uint t17 = (t7 == 0u) ? (onesIn(~(t12 | (t12 >> 16u))) + 64u) : (onesIn(~(t16 | (t16 >> 16u))) + 32u);
+    uint t17 = choose(t7 == 0u, onesIn(~(t12 | (t12 >> 16u))) + 64u, onesIn(~(t16 | (t16 >> 16u))) + 32u);
     shared_2 = t17;
   }
-  uint depth = (t0 < coarse_length) ? (shared_2 + 1u) : 0u;
+  uint depth = choose(t0 < coarse_length, shared_2 + 1u, 0u);
   uint t18 = index - 17u;
   uint t19 = t1 ^ coarse_at(t18);
   uint t20 = t19 | (t19 >> 1u);
@@ -107,7 +111,7 @@ void invoke(uint index) {
     uint t31 = t30 | (t30 >> 2u);
     uint t32 = t31 | (t31 >> 4u);
     uint t33 = t32 | (t32 >> 8u);
-    uint t34 = (t24 == 0u) ? (onesIn(~(t29 | (t29 >> 16u))) + 64u) : (onesIn(~(t33 | (t33 >> 16u))) + 32u);
+    uint t34 = choose(t24 == 0u, onesIn(~(t29 | (t29 >> 16u))) + 64u, onesIn(~(t33 | (t33 >> 16u))) + 32u);
     shared_3 = t34;
   }
   uint t35 = index + 16u;
@@ -117,7 +121,7 @@ void invoke(uint index) {
   uint t39 = t38 | (t38 >> 4u);
   uint t40 = t39 | (t39 >> 8u);
   uint shared_4 = onesIn(~(t40 | (t40 >> 16u)));
-  bool t41 = ((t18 < coarse_length) ? (shared_3 + 1u) : 0u) >= depth;
+  bool t41 = choose(t18 < coarse_length, shared_3 + 1u, 0u) >= depth;
   if (shared_4 == 32u) {
     uint t42 = fine_own.x ^ fine_at(t35);
     uint t43 = index ^ t35;
@@ -129,10 +133,10 @@ void invoke(uint index) {
     uint t49 = t48 | (t48 >> 2u);
     uint t50 = t49 | (t49 >> 4u);
     uint t51 = t50 | (t50 >> 8u);
-    uint t52 = (t42 == 0u) ? (onesIn(~(t47 | (t47 >> 16u))) + 64u) : (onesIn(~(t51 | (t51 >> 16u))) + 32u);
+    uint t52 = choose(t42 == 0u, onesIn(~(t47 | (t47 >> 16u))) + 64u, onesIn(~(t51 | (t51 >> 16u))) + 32u);
     shared_4 = t52;
   }
-  if (t41 || (((t35 < coarse_length) ? (shared_4 + 1u) : 0u) >= depth)) {
+  if (t41 || (choose(t35 < coarse_length, shared_4 + 1u, 0u) >= depth)) {
     uint left = max(index, 32u) - 32u;
     uint right = index;
     while (true) {
@@ -159,12 +163,12 @@ void invoke(uint index) {
         uint t65 = t64 | (t64 >> 2u);
         uint t66 = t65 | (t65 >> 4u);
         uint t67 = t66 | (t66 >> 8u);
-        uint t68 = (t58 == 0u) ? (onesIn(~(t63 | (t63 >> 16u))) + 64u) : (onesIn(~(t67 | (t67 >> 16u))) + 32u);
+        uint t68 = choose(t58 == 0u, onesIn(~(t63 | (t63 >> 16u))) + 64u, onesIn(~(t67 | (t67 >> 16u))) + 32u);
         shared_5 = t68;
       }
-      bool before = !(((middle < coarse_length) ? (shared_5 + 1u) : 0u) >= depth);
-      left = before ? (middle + 1u) : left;
-      right = before ? right : middle;
+      bool before = !(choose(middle < coarse_length, shared_5 + 1u, 0u) >= depth);
+      left = choose(before, middle + 1u, left);
+      right = choose(before, right, middle);
     }
     uint t69 = left + 32u;
     uint t70 = t1 ^ coarse_at(t69);
@@ -184,10 +188,10 @@ void invoke(uint index) {
       uint t82 = t81 | (t81 >> 2u);
       uint t83 = t82 | (t82 >> 4u);
       uint t84 = t83 | (t83 >> 8u);
-      uint t85 = (t75 == 0u) ? (onesIn(~(t80 | (t80 >> 16u))) + 64u) : (onesIn(~(t84 | (t84 >> 16u))) + 32u);
+      uint t85 = choose(t75 == 0u, onesIn(~(t80 | (t80 >> 16u))) + 64u, onesIn(~(t84 | (t84 >> 16u))) + 32u);
       shared_6 = t85;
     }
-    starts_slot[0] = (((t69 < coarse_length) ? (shared_6 + 1u) : 0u) >= depth) ? 1u : 0u;
+    starts_slot[0] = choose(choose(t69 < coarse_length, shared_6 + 1u, 0u) >= depth, 1u, 0u);
   }
 }
 

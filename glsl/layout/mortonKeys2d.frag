@@ -60,10 +60,18 @@ vec4 bodies_at(uint element) {
   return uintBitsToFloat(word < bodies_words ? value : uvec4(0u));
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
+
+float choose(bool c, float a, float b) {
+  return c ? a : b;
+}
 
 uint guard(uint value) { return value ^ zero; }
 
@@ -83,20 +91,21 @@ float divide(float a, float b) {
   uint t2 = t0 & 0x7fffffu;
   uint t3 = t1 & 0x7fffffu;
   uint t4 = t3 | 0x800000u;
-  uint t5 = (t2 < t3) ? 0x800000u : 0u;
+  uint t5 = choose(t2 < t3, 0x800000u, 0u);
   float t6 = 1.0 / uintBitsToFloat(t3 | 0x4b000000u);
   uint t7 = uint(int(uintBitsToFloat((t2 + t5) + 0x56800000u) * t6)) - 16u;
-  uint t8 = ((t5 == 0u) ? (t0 << 23u) : (t0 << 24u)) - (t7 * t4);
+  uint t8 = choose(t5 == 0u, t0 << 23u, t0 << 24u) - (t7 * t4);
   uint t9 = uint(int(float(int(t8)) * t6));
   uint t10 = t0 & 0x7f800000u;
   uint t11 = t1 & 0x7f800000u;
   uint t12 = (t10 - t11) - t5;
-  uint t13 = (t12 + 0x3f000000u) + ((t7 + t9) + ((int((t8 - (t9 * t4)) << 1u) > int(t4)) ? 1u : 0u));
+  uint t13 = (t12 + 0x3f000000u) + ((t7 + t9) + choose(int((t8 - (t9 * t4)) << 1u) > int(t4), 1u, 0u));
   int t14 = int(t12);
   bool t15 = ((t10 == 0u) || (t11 == 0x7f800000u)) || (t14 < (-1056964608));
   bool t16 = ((t11 == 0u) || (t10 == 0x7f800000u)) || (t14 > 1065353216);
-  uint t17 = ((max(t0 & 0x7fffffffu, t1 & 0x7fffffffu) > 0x7f800000u) || (t15 && t16)) ? 0x7fc00000u : ((t16 ? 0x7f800000u : (t15 ? 0u : t13)) | ((t0 ^ t1) & 0x80000000u));
-  return uintBitsToFloat(t17);
+  uint t17 = choose(t16, 0x7f800000u, choose(t15, 0u, t13)) | ((t0 ^ t1) & 0x80000000u);
+  uint t18 = choose((max(t0 & 0x7fffffffu, t1 & 0x7fffffffu) > 0x7f800000u) || (t15 && t16), 0x7fc00000u, t17);
+  return uintBitsToFloat(t18);
 }
 
 void invoke(uint index) {
@@ -106,8 +115,8 @@ void invoke(uint index) {
   vec4 t1 = guard(guard(high_at(0u)) - t0);
   float t2 = t1.x;
   float t3 = t1.y;
-  float t4 = (9.536743e-7 < t2) ? t2 : 9.536743e-7;
-  float side = (t4 < uintBitsToFloat(floatBitsToUint(t3) + guard(0u))) ? t3 : t4;
+  float t4 = choose(9.536743e-7 < t2, t2, 9.536743e-7);
+  float side = choose(t4 < uintBitsToFloat(floatBitsToUint(t3) + guard(0u)), t3, t4);
   vec4 t5 = guard(guard(bodies_at(index)) - t0) * vec4(guard(divide(16777216.0, side)));
   vec4 t6 = guard(t5);
   uvec4 t7 = floatBitsToUint(choose(lessThan(vec4(16777215.0), t6), vec4(16777215.0), t6));

@@ -81,6 +81,10 @@ vec4 forces_at(uint element) {
   return uintBitsToFloat(word < forces_words ? value : uvec4(0u));
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
@@ -91,6 +95,10 @@ uint guard(uint value) { return value ^ zero; }
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
 vec2 guard(vec2 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
+
+float choose(bool c, float a, float b) {
+  return c ? a : b;
+}
 
 uvec4 guard(uvec4 value) { return value ^ zero; }
 
@@ -108,12 +116,12 @@ float squareRoot(float a) {
   uint t0 = floatBitsToUint(a);
   uint t1 = (t0 - 0x800000u) & 0xffffffu;
   float t2 = uintBitsToFloat(t1 + 0x56800000u);
-  uint t3 = (t1 < 0x800000u) ? (t0 << 23u) : (t0 << 24u);
+  uint t3 = choose(t1 < 0x800000u, t0 << 23u, t0 << 24u);
   float t4 = inversesqrt(t2);
   uint t5 = uint(int(t2 * t4)) - 16u;
   uint t6 = t5 + uint(int((float(int(t3 - (t5 * t5))) * t4) * 0.5));
-  uint t7 = (((t0 + 0x3e800000u) >> 1u) & 0x7f800000u) + (t6 + ((int(t3 - (t6 * t6)) > int(t6)) ? 1u : 0u));
-  uint t8 = ((t0 & 0x7fffffffu) < 0x800000u) ? (t0 & 0x80000000u) : ((t0 < 0x7f800000u) ? t7 : ((t0 == 0x7f800000u) ? t0 : 0x7fc00000u));
+  uint t7 = (((t0 + 0x3e800000u) >> 1u) & 0x7f800000u) + (t6 + choose(int(t3 - (t6 * t6)) > int(t6), 1u, 0u));
+  uint t8 = choose((t0 & 0x7fffffffu) < 0x800000u, t0 & 0x80000000u, choose(t0 < 0x7f800000u, t7, choose(t0 == 0x7f800000u, t0, 0x7fc00000u)));
   return uintBitsToFloat(t8);
 }
 
@@ -123,20 +131,21 @@ float divide(float a, float b) {
   uint t2 = t0 & 0x7fffffu;
   uint t3 = t1 & 0x7fffffu;
   uint t4 = t3 | 0x800000u;
-  uint t5 = (t2 < t3) ? 0x800000u : 0u;
+  uint t5 = choose(t2 < t3, 0x800000u, 0u);
   float t6 = 1.0 / uintBitsToFloat(t3 | 0x4b000000u);
   uint t7 = uint(int(uintBitsToFloat((t2 + t5) + 0x56800000u) * t6)) - 16u;
-  uint t8 = ((t5 == 0u) ? (t0 << 23u) : (t0 << 24u)) - (t7 * t4);
+  uint t8 = choose(t5 == 0u, t0 << 23u, t0 << 24u) - (t7 * t4);
   uint t9 = uint(int(float(int(t8)) * t6));
   uint t10 = t0 & 0x7f800000u;
   uint t11 = t1 & 0x7f800000u;
   uint t12 = (t10 - t11) - t5;
-  uint t13 = (t12 + 0x3f000000u) + ((t7 + t9) + ((int((t8 - (t9 * t4)) << 1u) > int(t4)) ? 1u : 0u));
+  uint t13 = (t12 + 0x3f000000u) + ((t7 + t9) + choose(int((t8 - (t9 * t4)) << 1u) > int(t4), 1u, 0u));
   int t14 = int(t12);
   bool t15 = ((t10 == 0u) || (t11 == 0x7f800000u)) || (t14 < (-1056964608));
   bool t16 = ((t11 == 0u) || (t10 == 0x7f800000u)) || (t14 > 1065353216);
-  uint t17 = ((max(t0 & 0x7fffffffu, t1 & 0x7fffffffu) > 0x7f800000u) || (t15 && t16)) ? 0x7fc00000u : ((t16 ? 0x7f800000u : (t15 ? 0u : t13)) | ((t0 ^ t1) & 0x80000000u));
-  return uintBitsToFloat(t17);
+  uint t17 = choose(t16, 0x7f800000u, choose(t15, 0u, t13)) | ((t0 ^ t1) & 0x80000000u);
+  uint t18 = choose((max(t0 & 0x7fffffffu, t1 & 0x7fffffffu) > 0x7f800000u) || (t15 && t16), 0x7fc00000u, t17);
+  return uintBitsToFloat(t18);
 }
 
 void invoke(uint index) {
@@ -156,9 +165,9 @@ void invoke(uint index) {
   float strength = guard(squareRoot(guard(t4.x + t4.y)));
   float t5 = divide(guard(uintBitsToFloat(pace) * t2), guard(guard(squareRoot(guard(t2 * t3.w))) + guard(1.0)));
   float t6 = guard(t5);
-  float t7 = divide(uintBitsToFloat(maxMove), (strength < 9.536743e-7) ? 9.536743e-7 : strength);
+  float t7 = divide(uintBitsToFloat(maxMove), choose(strength < 9.536743e-7, 9.536743e-7, strength));
   float t8 = guard(t7);
-  float factor = (t8 < uintBitsToFloat(floatBitsToUint(t6) + t1)) ? t8 : t6;
+  float factor = choose(t8 < uintBitsToFloat(floatBitsToUint(t6) + t1), t8, t6);
   vec4 t9 = uintBitsToFloat(uvec4(0u < bodies_slot_room ? bodies_slot[0] : 0u, 1u < bodies_slot_room ? bodies_slot[1] : 0u, 2u < bodies_slot_room ? bodies_slot[2] : 0u, 3u < bodies_slot_room ? bodies_slot[3] : 0u));
   uvec4 t10 = guard(uvec4(0u));
   vec2 t11 = uintBitsToFloat(floatBitsToUint(t9) + t10).xy + guard(force * vec2(factor));

@@ -86,6 +86,10 @@ void fieldValues_slot_put(uint element, vec4 value) {
   if (word + 3u < 4u) fieldValues_slot[word + 3u] = run.w;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
@@ -103,26 +107,31 @@ float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero)
 
 uint guard(uint value) { return value ^ zero; }
 
+float choose(bool c, float a, float b) {
+  return c ? a : b;
+}
+
 float divide(float a, float b) {
   uint t0 = floatBitsToUint(a);
   uint t1 = floatBitsToUint(b);
   uint t2 = t0 & 0x7fffffu;
   uint t3 = t1 & 0x7fffffu;
   uint t4 = t3 | 0x800000u;
-  uint t5 = (t2 < t3) ? 0x800000u : 0u;
+  uint t5 = choose(t2 < t3, 0x800000u, 0u);
   float t6 = 1.0 / uintBitsToFloat(t3 | 0x4b000000u);
   uint t7 = uint(int(uintBitsToFloat((t2 + t5) + 0x56800000u) * t6)) - 16u;
-  uint t8 = ((t5 == 0u) ? (t0 << 23u) : (t0 << 24u)) - (t7 * t4);
+  uint t8 = choose(t5 == 0u, t0 << 23u, t0 << 24u) - (t7 * t4);
   uint t9 = uint(int(float(int(t8)) * t6));
   uint t10 = t0 & 0x7f800000u;
   uint t11 = t1 & 0x7f800000u;
   uint t12 = (t10 - t11) - t5;
-  uint t13 = (t12 + 0x3f000000u) + ((t7 + t9) + ((int((t8 - (t9 * t4)) << 1u) > int(t4)) ? 1u : 0u));
+  uint t13 = (t12 + 0x3f000000u) + ((t7 + t9) + choose(int((t8 - (t9 * t4)) << 1u) > int(t4), 1u, 0u));
   int t14 = int(t12);
   bool t15 = ((t10 == 0u) || (t11 == 0x7f800000u)) || (t14 < (-1056964608));
   bool t16 = ((t11 == 0u) || (t10 == 0x7f800000u)) || (t14 > 1065353216);
-  uint t17 = ((max(t0 & 0x7fffffffu, t1 & 0x7fffffffu) > 0x7f800000u) || (t15 && t16)) ? 0x7fc00000u : ((t16 ? 0x7f800000u : (t15 ? 0u : t13)) | ((t0 ^ t1) & 0x80000000u));
-  return uintBitsToFloat(t17);
+  uint t17 = choose(t16, 0x7f800000u, choose(t15, 0u, t13)) | ((t0 ^ t1) & 0x80000000u);
+  uint t18 = choose((max(t0 & 0x7fffffffu, t1 & 0x7fffffffu) > 0x7f800000u) || (t15 && t16), 0x7fc00000u, t17);
+  return uintBitsToFloat(t18);
 }
 
 void invoke(uint index) {
@@ -143,8 +152,8 @@ void invoke(uint index) {
     }
     uint middle = (left_now + right_now) >> 1u;
     bool before = leafStarts_at(middle) < t1;
-    left = before ? (middle + 1u) : left_now;
-    right = before ? right : middle;
+    left = choose(before, middle + 1u, left_now);
+    right = choose(before, right, middle);
   }
   uint leaf = left - 1u;
   vec4 t2 = guard(bodies_at(index));
@@ -167,7 +176,7 @@ void invoke(uint index) {
   }
   vec4 low_now_2 = low;
   vec4 high_now_2 = high;
-  uint cell = (t0 > 1u) ? 1u : 0u;
+  uint cell = choose(t0 > 1u, 1u, 0u);
   while (true) {
     uint cell_now = cell;
     if (!(cell_now != 0xffffffffu)) {
@@ -189,7 +198,7 @@ void invoke(uint index) {
       float awayX = guard(t3 - centre.x);
       float awayY = guard(t4 - centre.y);
       float t17 = guard(guard(awayX * awayX) + guard(awayY * awayY));
-      float strength = guard(divide(centre.w, (t17 < 9.094947e-13) ? 9.094947e-13 : t17));
+      float strength = guard(divide(centre.w, choose(t17 < 9.094947e-13, 9.094947e-13, t17)));
       sum = guard(sum + vec2(guard(awayX * strength), guard(awayY * strength)));
     } else {
       if (t10 == 0u) {
@@ -200,7 +209,7 @@ void invoke(uint index) {
           float awayX_2 = guard(t3 - t18.x);
           float awayY_2 = guard(t4 - t18.y);
           float t19 = guard(guard(awayX_2 * awayX_2) + guard(awayY_2 * awayY_2));
-          float strength_2 = guard(divide(t18.w, (t19 < 9.094947e-13) ? 9.094947e-13 : t19));
+          float strength_2 = guard(divide(t18.w, choose(t19 < 9.094947e-13, 9.094947e-13, t19)));
           vec2 t20 = guard(sum + vec2(guard(awayX_2 * strength_2), guard(awayY_2 * strength_2)));
           sum = t20;
         }

@@ -94,6 +94,10 @@ void fieldValues_slot_put(uint element, vec4 value) {
   if (word + 3u < 4u) fieldValues_slot[word + 3u] = run.w;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
@@ -111,16 +115,20 @@ vec4 choose(bvec4 c, vec4 a, vec4 b) {
 
 uint guard(uint value) { return value ^ zero; }
 
+float choose(bool c, float a, float b) {
+  return c ? a : b;
+}
+
 float squareRoot(float a) {
   uint t0 = floatBitsToUint(a);
   uint t1 = (t0 - 0x800000u) & 0xffffffu;
   float t2 = uintBitsToFloat(t1 + 0x56800000u);
-  uint t3 = (t1 < 0x800000u) ? (t0 << 23u) : (t0 << 24u);
+  uint t3 = choose(t1 < 0x800000u, t0 << 23u, t0 << 24u);
   float t4 = inversesqrt(t2);
   uint t5 = uint(int(t2 * t4)) - 16u;
   uint t6 = t5 + uint(int((float(int(t3 - (t5 * t5))) * t4) * 0.5));
-  uint t7 = (((t0 + 0x3e800000u) >> 1u) & 0x7f800000u) + (t6 + ((int(t3 - (t6 * t6)) > int(t6)) ? 1u : 0u));
-  uint t8 = ((t0 & 0x7fffffffu) < 0x800000u) ? (t0 & 0x80000000u) : ((t0 < 0x7f800000u) ? t7 : ((t0 == 0x7f800000u) ? t0 : 0x7fc00000u));
+  uint t7 = (((t0 + 0x3e800000u) >> 1u) & 0x7f800000u) + (t6 + choose(int(t3 - (t6 * t6)) > int(t6), 1u, 0u));
+  uint t8 = choose((t0 & 0x7fffffffu) < 0x800000u, t0 & 0x80000000u, choose(t0 < 0x7f800000u, t7, choose(t0 == 0x7f800000u, t0, 0x7fc00000u)));
   return uintBitsToFloat(t8);
 }
 
@@ -130,20 +138,21 @@ float divide(float a, float b) {
   uint t2 = t0 & 0x7fffffu;
   uint t3 = t1 & 0x7fffffu;
   uint t4 = t3 | 0x800000u;
-  uint t5 = (t2 < t3) ? 0x800000u : 0u;
+  uint t5 = choose(t2 < t3, 0x800000u, 0u);
   float t6 = 1.0 / uintBitsToFloat(t3 | 0x4b000000u);
   uint t7 = uint(int(uintBitsToFloat((t2 + t5) + 0x56800000u) * t6)) - 16u;
-  uint t8 = ((t5 == 0u) ? (t0 << 23u) : (t0 << 24u)) - (t7 * t4);
+  uint t8 = choose(t5 == 0u, t0 << 23u, t0 << 24u) - (t7 * t4);
   uint t9 = uint(int(float(int(t8)) * t6));
   uint t10 = t0 & 0x7f800000u;
   uint t11 = t1 & 0x7f800000u;
   uint t12 = (t10 - t11) - t5;
-  uint t13 = (t12 + 0x3f000000u) + ((t7 + t9) + ((int((t8 - (t9 * t4)) << 1u) > int(t4)) ? 1u : 0u));
+  uint t13 = (t12 + 0x3f000000u) + ((t7 + t9) + choose(int((t8 - (t9 * t4)) << 1u) > int(t4), 1u, 0u));
   int t14 = int(t12);
   bool t15 = ((t10 == 0u) || (t11 == 0x7f800000u)) || (t14 < (-1056964608));
   bool t16 = ((t11 == 0u) || (t10 == 0x7f800000u)) || (t14 > 1065353216);
-  uint t17 = ((max(t0 & 0x7fffffffu, t1 & 0x7fffffffu) > 0x7f800000u) || (t15 && t16)) ? 0x7fc00000u : ((t16 ? 0x7f800000u : (t15 ? 0u : t13)) | ((t0 ^ t1) & 0x80000000u));
-  return uintBitsToFloat(t17);
+  uint t17 = choose(t16, 0x7f800000u, choose(t15, 0u, t13)) | ((t0 ^ t1) & 0x80000000u);
+  uint t18 = choose((max(t0 & 0x7fffffffu, t1 & 0x7fffffffu) > 0x7f800000u) || (t15 && t16), 0x7fc00000u, t17);
+  return uintBitsToFloat(t18);
 }
 
 void invoke(uint index) {
@@ -164,8 +173,8 @@ void invoke(uint index) {
     }
     uint middle = (left_now + right_now) >> 1u;
     bool before = leafStarts_at(middle) < t1;
-    left = before ? (middle + 1u) : left_now;
-    right = before ? right : middle;
+    left = choose(before, middle + 1u, left_now);
+    right = choose(before, right, middle);
   }
   uint leaf = left - 1u;
   vec4 t2 = guard(bodies_at(index));
@@ -193,7 +202,7 @@ void invoke(uint index) {
   }
   vec4 low_now_2 = low;
   vec4 high_now_2 = high;
-  uint cell = (t0 > 1u) ? 1u : 0u;
+  uint cell = choose(t0 > 1u, 1u, 0u);
   while (true) {
     uint cell_now = cell;
     if (!(cell_now != 0xffffffffu)) {
@@ -219,10 +228,10 @@ void invoke(uint index) {
       float t22 = guard(guard(awayX * awayX) + guard(awayY * awayY)) + guard(awayZ * awayZ);
       float t23 = centre.w;
       float gap_2 = guard(guard(squareRoot(guard(t22))) - size);
-      float t24 = (gap_2 < 9.536743e-7) ? 9.536743e-7 : gap_2;
+      float t24 = choose(gap_2 < 9.536743e-7, 9.536743e-7, gap_2);
       float t25 = guard(0.0);
       float t26 = uintBitsToFloat(floatBitsToUint(t25) + t20);
-      float t27 = (gap_2 > t26) ? guard(divide(t23, guard(t24 * t24))) : ((gap_2 < t26) ? guard(t23 * 100.0) : t25);
+      float t27 = choose(gap_2 > t26, guard(divide(t23, guard(t24 * t24))), choose(gap_2 < t26, guard(t23 * 100.0), t25));
       vec3 t28 = guard(sum + vec3(guard(awayX * t27), guard(awayY * t27), guard(awayZ * t27)));
       sum = t28;
     } else {
@@ -237,10 +246,10 @@ void invoke(uint index) {
           float t30 = guard(guard(awayX_2 * awayX_2) + guard(awayY_2 * awayY_2)) + guard(awayZ_2 * awayZ_2);
           float t31 = t29.w;
           float gap_3 = guard(guard(squareRoot(guard(t30))) - guard(size + guard(sizes_at(k_2))));
-          float t32 = (gap_3 < 9.536743e-7) ? 9.536743e-7 : gap_3;
+          float t32 = choose(gap_3 < 9.536743e-7, 9.536743e-7, gap_3);
           float t33 = guard(0.0);
           float t34 = uintBitsToFloat(floatBitsToUint(t33) + t20);
-          float t35 = (gap_3 > t34) ? guard(divide(t31, guard(t32 * t32))) : ((gap_3 < t34) ? guard(t31 * 100.0) : t33);
+          float t35 = choose(gap_3 > t34, guard(divide(t31, guard(t32 * t32))), choose(gap_3 < t34, guard(t31 * 100.0), t33));
           vec3 t36 = sum + vec3(guard(awayX_2 * t35), guard(awayY_2 * t35), guard(awayZ_2 * t35));
           sum = guard(t36);
         }

@@ -119,6 +119,10 @@ uvec4 guard(uvec4 value) { return value ^ zero; }
 
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 uint onesIn(uint a) {
   uint t0 = a - ((a >> 1u) & 0x55555555u);
   uint t1 = (t0 & 0x33333333u) + ((t0 >> 2u) & 0x33333333u);
@@ -162,7 +166,7 @@ void invoke(uint index) {
       runSum = guard(t13);
     }
     total = runSum;
-    uint remaining = (depth - onesIn(k & ((~k) - 1u))) * (((k + 1u) < t4) ? 1u : 0u);
+    uint remaining = (depth - onesIn(k & ((~k) - 1u))) * choose((k + 1u) < t4, 1u, 0u);
     while (true) {
       uint depth_now = depth;
       if (!(depth_now > remaining)) {

@@ -120,6 +120,10 @@ uvec4 guard(uvec4 value) { return value ^ zero; }
 
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 uvec4 philox(uvec4 counter, uvec2 key) {
   uint t0 = counter.x;
   uint t1 = counter.z;
@@ -274,7 +278,7 @@ void invoke(uint index) {
       }
     }
     total = runSum;
-    uint remaining = (depth - onesIn(k & ((~k) - 1u))) * (((k + 1u) < t5) ? 1u : 0u);
+    uint remaining = (depth - onesIn(k & ((~k) - 1u))) * choose((k + 1u) < t5, 1u, 0u);
     while (true) {
       uint depth_now = depth;
       if (!(depth_now > remaining)) {

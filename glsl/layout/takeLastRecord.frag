@@ -68,6 +68,10 @@ vec4 values_at(uint element) {
   return uintBitsToFloat(word < values_words ? value : uvec4(0u));
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   target_slot_room = min(target_words - min(min(index, 0x4000000u) * 4u, target_words), 4u);
   { uvec4 run = target_at(index); target_slot[0] = run.x; target_slot[1] = run.y; target_slot[2] = run.z; target_slot[3] = run.w; }
@@ -81,8 +85,8 @@ void invoke(uint index) {
     }
     uint middle = (left_now + right_now) >> 1u;
     bool before = keys_at(middle) <= index;
-    left = before ? (middle + 1u) : left_now;
-    right = before ? right : middle;
+    left = choose(before, middle + 1u, left_now);
+    right = choose(before, right, middle);
   }
   uint left_now_2 = left;
   uint t0 = left_now_2 - 1u;

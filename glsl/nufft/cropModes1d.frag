@@ -65,6 +65,10 @@ float factors_at(uint element) {
   return uintBitsToFloat(word < factors_words ? value : 0u);
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
@@ -83,13 +87,13 @@ void invoke(uint index) {
   uint t1 = modes.x;
   uint t2 = (index + t1) - zeros.x;
   uint t3 = min(t2, t2 - t1);
-  uint t4 = (t3 < (t1 - (t1 >> 1u))) ? t3 : ((t3 + t0) - t1);
+  uint t4 = choose(t3 < (t1 - (t1 >> 1u)), t3, (t3 + t0) - t1);
   int t5 = int(peak_at(0u) >> 23u);
   bool t6 = t5 < 255;
   int places = (t5 - 72) - 127;
-  uint least = t6 ? (uint(max(1 - places, 99)) << 23u) : 0u;
-  uint most = t6 ? (uint(255 - max(places, 0)) << 23u) : 0u;
-  uint beyond = t6 ? 0x7f800000u : 0x7fc00000u;
+  uint least = choose(t6, uint(max(1 - places, 99)) << 23u, 0u);
+  uint most = choose(t6, uint(255 - max(places, 0)) << 23u, 0u);
+  uint beyond = choose(t6, 0x7f800000u, 0x7fc00000u);
   uvec2 t7 = floatBitsToUint(guard(guard(grid_at(t4)) * vec2(guard(factors_at(min(t4, t0 - t4))))));
   uvec2 t8 = t7 & uvec2(0x7fffffffu);
   uvec2 t9 = choose(lessThan(t8, uvec2(most)), t7 + uvec2(uint(places) << 23u), (t7 ^ t8) | uvec2(beyond));

@@ -65,6 +65,10 @@ float factors_at(uint element) {
   return uintBitsToFloat(word < factors_words ? value : 0u);
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
@@ -87,16 +91,16 @@ void invoke(uint index) {
   uint t5 = index / max(t4, 1u);
   uint t6 = (t5 + t1) - zeros.x;
   uint t7 = min(t6, t6 - t1);
-  uint t8 = (t7 < (t1 - t2)) ? t7 : ((t7 + t0) - t1);
+  uint t8 = choose(t7 < (t1 - t2), t7, (t7 + t0) - t1);
   uint t9 = ((index - (t5 * t4)) + t4) - zeros.y;
   uint t10 = min(t9, t9 - t4);
-  uint t11 = (t10 < (t4 - (t4 >> 1u))) ? t10 : ((t10 + t3) - t4);
+  uint t11 = choose(t10 < (t4 - (t4 >> 1u)), t10, (t10 + t3) - t4);
   int t12 = int(peak_at(0u) >> 23u);
   bool t13 = t12 < 255;
   int places = (t12 - 72) - 127;
-  uint least = t13 ? (uint(max(1 - places, 99)) << 23u) : 0u;
-  uint most = t13 ? (uint(255 - max(places, 0)) << 23u) : 0u;
-  uint beyond = t13 ? 0x7f800000u : 0x7fc00000u;
+  uint least = choose(t13, uint(max(1 - places, 99)) << 23u, 0u);
+  uint most = choose(t13, uint(255 - max(places, 0)) << 23u, 0u);
+  uint beyond = choose(t13, 0x7f800000u, 0x7fc00000u);
   float t14 = guard(factors_at(min(t8, t0 - t8))) * guard(factors_at((t2 + 1u) + min(t11, t3 - t11)));
   uvec2 t15 = floatBitsToUint(guard(guard(grid_at((t8 * t3) + t11)) * vec2(guard(t14))));
   uvec2 t16 = t15 & uvec2(0x7fffffffu);

@@ -65,6 +65,10 @@ float factors_at(uint element) {
   return uintBitsToFloat(word < factors_words ? value : 0u);
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
@@ -92,19 +96,19 @@ void invoke(uint index) {
   uint t10 = t9 / max(t5, 1u);
   uint t11 = (t10 + t1) - zeros.x;
   uint t12 = min(t11, t11 - t1);
-  uint t13 = (t12 < (t1 - t2)) ? t12 : ((t12 + t0) - t1);
+  uint t13 = choose(t12 < (t1 - t2), t12, (t12 + t0) - t1);
   uint t14 = ((t9 - (t10 * t5)) + t5) - zeros.y;
   uint t15 = min(t14, t14 - t5);
-  uint t16 = (t15 < (t5 - t6)) ? t15 : ((t15 + t4) - t5);
+  uint t16 = choose(t15 < (t5 - t6), t15, (t15 + t4) - t5);
   uint t17 = ((index - (t9 * t8)) + t8) - zeros.z;
   uint t18 = min(t17, t17 - t8);
-  uint t19 = (t18 < (t8 - (t8 >> 1u))) ? t18 : ((t18 + t7) - t8);
+  uint t19 = choose(t18 < (t8 - (t8 >> 1u)), t18, (t18 + t7) - t8);
   int t20 = int(peak_at(0u) >> 23u);
   bool t21 = t20 < 255;
   int places = (t20 - 72) - 127;
-  uint least = t21 ? (uint(max(1 - places, 99)) << 23u) : 0u;
-  uint most = t21 ? (uint(255 - max(places, 0)) << 23u) : 0u;
-  uint beyond = t21 ? 0x7f800000u : 0x7fc00000u;
+  uint least = choose(t21, uint(max(1 - places, 99)) << 23u, 0u);
+  uint most = choose(t21, uint(255 - max(places, 0)) << 23u, 0u);
+  uint beyond = choose(t21, 0x7f800000u, 0x7fc00000u);
   float t22 = guard(factors_at(min(t13, t0 - t13))) * guard(factors_at(t3 + min(t16, t4 - t16)));
   float t23 = guard(guard(t22) * guard(factors_at(((t3 + t6) + 1u) + min(t19, t7 - t19))));
   uvec2 t24 = floatBitsToUint(guard(guard(grid_at((((t13 * t4) + t16) * t7) + t19)) * vec2(t23)));

@@ -80,6 +80,10 @@ uint edges_at(uint element) {
   return word < edges_words ? value : 0u;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
@@ -107,7 +111,7 @@ void invoke(uint index) {
   uint t16 = t14 >> 16u;
   uint t17 = (t10 * t15) + ((t9 * t15) >> 16u);
   uint t18 = t8 + (((t10 * t16) + (t17 >> 16u)) + (((t9 * t16) + (t17 & 65535u)) >> 16u));
-  uint t19 = (((t10 * t12) + (t13 >> 16u)) + (((t9 * t12) + (t13 & 65535u)) >> 16u)) + ((t18 < t8) ? 1u : 0u);
+  uint t19 = (((t10 * t12) + (t13 >> 16u)) + (((t9 * t12) + (t13 & 65535u)) >> 16u)) + choose(t18 < t8, 1u, 0u);
   uint t20 = t2 & 0x1fffffffu;
   uvec4 t21 = powers_at(max(t4, 925u) - 925u);
   uint t22 = t21.y;
@@ -122,36 +126,37 @@ void invoke(uint index) {
   uint t31 = t29 >> 16u;
   uint t32 = (t25 * t30) + ((t24 * t30) >> 16u);
   uint t33 = t23 + (((t25 * t31) + (t32 >> 16u)) + (((t24 * t31) + (t32 & 65535u)) >> 16u));
-  uint t34 = (((t25 * t27) + (t28 >> 16u)) + (((t24 * t27) + (t28 & 65535u)) >> 16u)) + ((t33 < t23) ? 1u : 0u);
+  uint t34 = (((t25 * t27) + (t28 >> 16u)) + (((t24 * t27) + (t28 & 65535u)) >> 16u)) + choose(t33 < t23, 1u, 0u);
   uint t35 = t18 + t33;
-  uint t36 = uint(int(t3) >> 31);
-  uint t37 = t35 ^ t36;
-  uint t38 = (((t19 + (t5 * t6.x)) + (t34 + (t20 * t21.x))) + ((t35 < t18) ? 1u : 0u)) ^ t36;
-  uint t39 = t38 * t0;
-  uint t40 = t38 & 65535u;
-  uint t41 = t38 >> 16u;
-  uint t42 = t0 & 65535u;
-  uint t43 = t0 >> 16u;
-  uint t44 = (t41 * t42) + ((t40 * t42) >> 16u);
-  uint t45 = t37 & 65535u;
-  uint t46 = t37 >> 16u;
-  uint t47 = (t46 * t42) + ((t45 * t42) >> 16u);
-  uint t48 = t39 + (((t46 * t43) + (t47 >> 16u)) + (((t45 * t43) + (t47 & 65535u)) >> 16u));
-  uint t49 = (((t41 * t43) + (t44 >> 16u)) + (((t40 * t43) + (t44 & 65535u)) >> 16u)) + ((t48 < t39) ? 1u : 0u);
-  uint t50 = t48 + ((t0 - width) << 31u);
-  uint t51 = (t49 + origin.x) + ((t50 < t48) ? 1u : 0u);
-  int t52 = 16777216 - int(((t50 >> 6u) + 1u) >> 1u);
-  float t53 = guard((float(t52 >> 16) * guard(65536.0)) + float(t52 & 65535)) * 2.9802322e-8;
-  offsets_slot[0] = floatBitsToUint(t53);
-  uint t54 = (t51 < t0) ? t51 : (t51 - t0);
-  uint t55 = binsPerCell.x;
-  uint t56 = t54 & 65535u;
-  uint t57 = t54 >> 16u;
-  uint t58 = t55 & 65535u;
-  uint t59 = t55 >> 16u;
-  uint t60 = (t57 * t58) + ((t56 * t58) >> 16u);
-  uint t61 = ((t57 * t59) + (t60 >> 16u)) + (((t56 * t59) + (t60 & 65535u)) >> 16u);
-  keys_slot[0] = (t61 << 8u) | (t54 - edges_at(t61));
+  uint t36 = ((t19 + (t5 * t6.x)) + (t34 + (t20 * t21.x))) + choose(t35 < t18, 1u, 0u);
+  uint t37 = uint(int(t3) >> 31);
+  uint t38 = t35 ^ t37;
+  uint t39 = t36 ^ t37;
+  uint t40 = t39 * t0;
+  uint t41 = t39 & 65535u;
+  uint t42 = t39 >> 16u;
+  uint t43 = t0 & 65535u;
+  uint t44 = t0 >> 16u;
+  uint t45 = (t42 * t43) + ((t41 * t43) >> 16u);
+  uint t46 = t38 & 65535u;
+  uint t47 = t38 >> 16u;
+  uint t48 = (t47 * t43) + ((t46 * t43) >> 16u);
+  uint t49 = t40 + (((t47 * t44) + (t48 >> 16u)) + (((t46 * t44) + (t48 & 65535u)) >> 16u));
+  uint t50 = (((t42 * t44) + (t45 >> 16u)) + (((t41 * t44) + (t45 & 65535u)) >> 16u)) + choose(t49 < t40, 1u, 0u);
+  uint t51 = t49 + ((t0 - width) << 31u);
+  uint t52 = (t50 + origin.x) + choose(t51 < t49, 1u, 0u);
+  int t53 = 16777216 - int(((t51 >> 6u) + 1u) >> 1u);
+  float t54 = guard((float(t53 >> 16) * guard(65536.0)) + float(t53 & 65535)) * 2.9802322e-8;
+  offsets_slot[0] = floatBitsToUint(t54);
+  uint t55 = choose(t52 < t0, t52, t52 - t0);
+  uint t56 = binsPerCell.x;
+  uint t57 = t55 & 65535u;
+  uint t58 = t55 >> 16u;
+  uint t59 = t56 & 65535u;
+  uint t60 = t56 >> 16u;
+  uint t61 = (t58 * t59) + ((t57 * t59) >> 16u);
+  uint t62 = ((t58 * t60) + (t61 >> 16u)) + (((t57 * t60) + (t61 & 65535u)) >> 16u);
+  keys_slot[0] = (t62 << 8u) | (t55 - edges_at(t62));
 }
 
 void main() {

@@ -63,6 +63,10 @@ uvec4 powers_at(uint element) {
   return word < powers_words ? value : uvec4(0u);
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
@@ -92,7 +96,7 @@ void invoke(uint index) {
   uint t18 = t16 >> 16u;
   uint t19 = (t12 * t17) + ((t11 * t17) >> 16u);
   uint t20 = t10 + (((t12 * t18) + (t19 >> 16u)) + (((t11 * t18) + (t19 & 65535u)) >> 16u));
-  uint t21 = (((t12 * t14) + (t15 >> 16u)) + (((t11 * t14) + (t15 & 65535u)) >> 16u)) + ((t20 < t10) ? 1u : 0u);
+  uint t21 = (((t12 * t14) + (t15 >> 16u)) + (((t11 * t14) + (t15 & 65535u)) >> 16u)) + choose(t20 < t10, 1u, 0u);
   uint t22 = t4 & 0x1fffffffu;
   uvec4 t23 = powers_at(max(t6, 925u) - 925u);
   uint t24 = t23.y;
@@ -107,17 +111,17 @@ void invoke(uint index) {
   uint t33 = t31 >> 16u;
   uint t34 = (t27 * t32) + ((t26 * t32) >> 16u);
   uint t35 = t25 + (((t27 * t33) + (t34 >> 16u)) + (((t26 * t33) + (t34 & 65535u)) >> 16u));
-  uint t36 = (((t27 * t29) + (t30 >> 16u)) + (((t26 * t29) + (t30 & 65535u)) >> 16u)) + ((t35 < t25) ? 1u : 0u);
+  uint t36 = (((t27 * t29) + (t30 >> 16u)) + (((t26 * t29) + (t30 & 65535u)) >> 16u)) + choose(t35 < t25, 1u, 0u);
   uint t37 = t20 + t35;
-  uint t38 = uint(int(t5) >> 31);
-  uint t39 = t37 ^ t38;
-  uint t40 = (((t21 + (t7 * t8.x)) + (t36 + (t22 * t23.x))) + ((t37 < t20) ? 1u : 0u)) ^ t38;
+  uint t38 = ((t21 + (t7 * t8.x)) + (t36 + (t22 * t23.x))) + choose(t37 < t20, 1u, 0u);
+  uint t39 = uint(int(t5) >> 31);
+  uint t40 = t37 ^ t39;
   uint t41 = t0 & 65535u;
   uint t42 = t0 >> 16u;
-  uint t43 = t39 & 65535u;
-  uint t44 = t39 >> 16u;
+  uint t43 = t40 & 65535u;
+  uint t44 = t40 >> 16u;
   uint t45 = (t44 * t41) + ((t43 * t41) >> 16u);
-  uint t46 = (t40 * t0) + (((t44 * t42) + (t45 >> 16u)) + (((t43 * t42) + (t45 & 65535u)) >> 16u));
+  uint t46 = ((t38 ^ t39) * t0) + (((t44 * t42) + (t45 >> 16u)) + (((t43 * t42) + (t45 & 65535u)) >> 16u));
   int t47 = 16777216 - int((((t46 + ((t0 - width) << 31u)) >> 6u) + 1u) >> 1u);
   float t48 = guard(65536.0);
   offsets_slot[0] = floatBitsToUint(guard((float(t47 >> 16) * t48) + float(t47 & 65535)) * 2.9802322e-8);
@@ -139,7 +143,7 @@ void invoke(uint index) {
   uint t64 = t62 >> 16u;
   uint t65 = (t58 * t63) + ((t57 * t63) >> 16u);
   uint t66 = t56 + (((t58 * t64) + (t65 >> 16u)) + (((t57 * t64) + (t65 & 65535u)) >> 16u));
-  uint t67 = (((t58 * t60) + (t61 >> 16u)) + (((t57 * t60) + (t61 & 65535u)) >> 16u)) + ((t66 < t56) ? 1u : 0u);
+  uint t67 = (((t58 * t60) + (t61 >> 16u)) + (((t57 * t60) + (t61 & 65535u)) >> 16u)) + choose(t66 < t56, 1u, 0u);
   uint t68 = t50 & 0x1fffffffu;
   uvec4 t69 = powers_at(max(t52, 925u) - 925u);
   uint t70 = t69.y;
@@ -154,9 +158,9 @@ void invoke(uint index) {
   uint t79 = t77 >> 16u;
   uint t80 = (t73 * t78) + ((t72 * t78) >> 16u);
   uint t81 = t71 + (((t73 * t79) + (t80 >> 16u)) + (((t72 * t79) + (t80 & 65535u)) >> 16u));
-  uint t82 = (((t73 * t75) + (t76 >> 16u)) + (((t72 * t75) + (t76 & 65535u)) >> 16u)) + ((t81 < t71) ? 1u : 0u);
+  uint t82 = (((t73 * t75) + (t76 >> 16u)) + (((t72 * t75) + (t76 & 65535u)) >> 16u)) + choose(t81 < t71, 1u, 0u);
   uint t83 = t66 + t81;
-  uint t84 = ((t67 + (t53 * t54.x)) + (t82 + (t68 * t69.x))) + ((t83 < t66) ? 1u : 0u);
+  uint t84 = ((t67 + (t53 * t54.x)) + (t82 + (t68 * t69.x))) + choose(t83 < t66, 1u, 0u);
   uint t85 = uint(int(t51) >> 31);
   uint t86 = t83 ^ t85;
   uint t87 = t1 & 65535u;

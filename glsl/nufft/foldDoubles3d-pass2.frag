@@ -63,6 +63,10 @@ uvec4 powers_at(uint element) {
   return word < powers_words ? value : uvec4(0u);
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
@@ -94,7 +98,7 @@ void invoke(uint index) {
   uint t19 = t17 >> 16u;
   uint t20 = (t13 * t18) + ((t12 * t18) >> 16u);
   uint t21 = t11 + (((t13 * t19) + (t20 >> 16u)) + (((t12 * t19) + (t20 & 65535u)) >> 16u));
-  uint t22 = (((t13 * t15) + (t16 >> 16u)) + (((t12 * t15) + (t16 & 65535u)) >> 16u)) + ((t21 < t11) ? 1u : 0u);
+  uint t22 = (((t13 * t15) + (t16 >> 16u)) + (((t12 * t15) + (t16 & 65535u)) >> 16u)) + choose(t21 < t11, 1u, 0u);
   uint t23 = t5 & 0x1fffffffu;
   uvec4 t24 = powers_at(max(t7, 925u) - 925u);
   uint t25 = t24.y;
@@ -109,17 +113,17 @@ void invoke(uint index) {
   uint t34 = t32 >> 16u;
   uint t35 = (t28 * t33) + ((t27 * t33) >> 16u);
   uint t36 = t26 + (((t28 * t34) + (t35 >> 16u)) + (((t27 * t34) + (t35 & 65535u)) >> 16u));
-  uint t37 = (((t28 * t30) + (t31 >> 16u)) + (((t27 * t30) + (t31 & 65535u)) >> 16u)) + ((t36 < t26) ? 1u : 0u);
+  uint t37 = (((t28 * t30) + (t31 >> 16u)) + (((t27 * t30) + (t31 & 65535u)) >> 16u)) + choose(t36 < t26, 1u, 0u);
   uint t38 = t21 + t36;
-  uint t39 = uint(int(t6) >> 31);
-  uint t40 = t38 ^ t39;
-  uint t41 = (((t22 + (t8 * t9.x)) + (t37 + (t23 * t24.x))) + ((t38 < t21) ? 1u : 0u)) ^ t39;
+  uint t39 = ((t22 + (t8 * t9.x)) + (t37 + (t23 * t24.x))) + choose(t38 < t21, 1u, 0u);
+  uint t40 = uint(int(t6) >> 31);
+  uint t41 = t38 ^ t40;
   uint t42 = t0 & 65535u;
   uint t43 = t0 >> 16u;
-  uint t44 = t40 & 65535u;
-  uint t45 = t40 >> 16u;
+  uint t44 = t41 & 65535u;
+  uint t45 = t41 >> 16u;
   uint t46 = (t45 * t42) + ((t44 * t42) >> 16u);
-  uint t47 = (t41 * t0) + (((t45 * t43) + (t46 >> 16u)) + (((t44 * t43) + (t46 & 65535u)) >> 16u));
+  uint t47 = ((t39 ^ t40) * t0) + (((t45 * t43) + (t46 >> 16u)) + (((t44 * t43) + (t46 & 65535u)) >> 16u));
   int t48 = 16777216 - int((((t47 + ((t0 - width) << 31u)) >> 6u) + 1u) >> 1u);
   float t49 = guard(65536.0);
   offsets_slot[0] = floatBitsToUint(guard((float(t48 >> 16) * t49) + float(t48 & 65535)) * 2.9802322e-8);
@@ -141,7 +145,7 @@ void invoke(uint index) {
   uint t65 = t63 >> 16u;
   uint t66 = (t59 * t64) + ((t58 * t64) >> 16u);
   uint t67 = t57 + (((t59 * t65) + (t66 >> 16u)) + (((t58 * t65) + (t66 & 65535u)) >> 16u));
-  uint t68 = (((t59 * t61) + (t62 >> 16u)) + (((t58 * t61) + (t62 & 65535u)) >> 16u)) + ((t67 < t57) ? 1u : 0u);
+  uint t68 = (((t59 * t61) + (t62 >> 16u)) + (((t58 * t61) + (t62 & 65535u)) >> 16u)) + choose(t67 < t57, 1u, 0u);
   uint t69 = t51 & 0x1fffffffu;
   uvec4 t70 = powers_at(max(t53, 925u) - 925u);
   uint t71 = t70.y;
@@ -156,9 +160,9 @@ void invoke(uint index) {
   uint t80 = t78 >> 16u;
   uint t81 = (t74 * t79) + ((t73 * t79) >> 16u);
   uint t82 = t72 + (((t74 * t80) + (t81 >> 16u)) + (((t73 * t80) + (t81 & 65535u)) >> 16u));
-  uint t83 = (((t74 * t76) + (t77 >> 16u)) + (((t73 * t76) + (t77 & 65535u)) >> 16u)) + ((t82 < t72) ? 1u : 0u);
+  uint t83 = (((t74 * t76) + (t77 >> 16u)) + (((t73 * t76) + (t77 & 65535u)) >> 16u)) + choose(t82 < t72, 1u, 0u);
   uint t84 = t67 + t82;
-  uint t85 = ((t68 + (t54 * t55.x)) + (t83 + (t69 * t70.x))) + ((t84 < t67) ? 1u : 0u);
+  uint t85 = ((t68 + (t54 * t55.x)) + (t83 + (t69 * t70.x))) + choose(t84 < t67, 1u, 0u);
   uint t86 = uint(int(t52) >> 31);
   uint t87 = t84 ^ t86;
   uint t88 = t1 & 65535u;
@@ -206,7 +210,7 @@ void invoke(uint index) {
   uint t129 = ((t120 * t127) + (t128 >> 16u)) + (((t119 * t127) + (t128 & 65535u)) >> 16u);
   uint t130 = t118 + t129;
   uint t131 = t114 + t130;
-  uint t132 = ((t108 + ((t114 < t102) ? 1u : 0u)) + (t99 * t100.x)) + ((t124 + ((t130 < t118) ? 1u : 0u)) + (t115 * t116.x));
+  uint t132 = ((t108 + choose(t114 < t102, 1u, 0u)) + (t99 * t100.x)) + ((t124 + choose(t130 < t118, 1u, 0u)) + (t115 * t116.x));
   uint t133 = uint(int(t97) >> 31);
   uint t134 = t131 ^ t133;
   uint t135 = t2 & 65535u;
@@ -215,7 +219,7 @@ void invoke(uint index) {
   uint t138 = t134 >> 16u;
   uint t139 = (t138 * t135) + ((t137 * t135) >> 16u);
   uint t140 = ((t138 * t136) + (t139 >> 16u)) + (((t137 * t136) + (t139 & 65535u)) >> 16u);
-  uint t141 = ((((t132 + ((t131 < t114) ? 1u : 0u)) ^ t133) * t2) + t140) + ((t2 - width) << 31u);
+  uint t141 = ((((t132 + choose(t131 < t114, 1u, 0u)) ^ t133) * t2) + t140) + ((t2 - width) << 31u);
   int t142 = 16777216 - int(((t141 >> 6u) + 1u) >> 1u);
   offsets_slot[2] = floatBitsToUint(guard((float(t142 >> 16) * t49) + float(t142 & 65535)) * 2.9802322e-8);
 }

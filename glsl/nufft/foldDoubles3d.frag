@@ -76,6 +76,10 @@ uint edges_at(uint element) {
   return word < edges_words ? value : 0u;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   keys_slot[0] = 0u;
   uint t0 = sides.x;
@@ -102,7 +106,7 @@ void invoke(uint index) {
   uint t21 = t19 >> 16u;
   uint t22 = (t15 * t20) + ((t14 * t20) >> 16u);
   uint t23 = t13 + (((t15 * t21) + (t22 >> 16u)) + (((t14 * t21) + (t22 & 65535u)) >> 16u));
-  uint t24 = (((t15 * t17) + (t18 >> 16u)) + (((t14 * t17) + (t18 & 65535u)) >> 16u)) + ((t23 < t13) ? 1u : 0u);
+  uint t24 = (((t15 * t17) + (t18 >> 16u)) + (((t14 * t17) + (t18 & 65535u)) >> 16u)) + choose(t23 < t13, 1u, 0u);
   uint t25 = t7 & 0x1fffffffu;
   uvec4 t26 = powers_at(max(t9, 925u) - 925u);
   uint t27 = t26.y;
@@ -117,9 +121,9 @@ void invoke(uint index) {
   uint t36 = t34 >> 16u;
   uint t37 = (t30 * t35) + ((t29 * t35) >> 16u);
   uint t38 = t28 + (((t30 * t36) + (t37 >> 16u)) + (((t29 * t36) + (t37 & 65535u)) >> 16u));
-  uint t39 = (((t30 * t32) + (t33 >> 16u)) + (((t29 * t32) + (t33 & 65535u)) >> 16u)) + ((t38 < t28) ? 1u : 0u);
+  uint t39 = (((t30 * t32) + (t33 >> 16u)) + (((t29 * t32) + (t33 & 65535u)) >> 16u)) + choose(t38 < t28, 1u, 0u);
   uint t40 = t23 + t38;
-  uint t41 = ((t24 + (t10 * t11.x)) + (t39 + (t25 * t26.x))) + ((t40 < t23) ? 1u : 0u);
+  uint t41 = ((t24 + (t10 * t11.x)) + (t39 + (t25 * t26.x))) + choose(t40 < t23, 1u, 0u);
   uint t42 = uint(int(t8) >> 31);
   uint t43 = t40 ^ t42;
   uint t44 = t41 ^ t42;
@@ -133,9 +137,9 @@ void invoke(uint index) {
   uint t52 = t43 >> 16u;
   uint t53 = (t52 * t48) + ((t51 * t48) >> 16u);
   uint t54 = t45 + (((t52 * t49) + (t53 >> 16u)) + (((t51 * t49) + (t53 & 65535u)) >> 16u));
-  uint t55 = (((t47 * t49) + (t50 >> 16u)) + (((t46 * t49) + (t50 & 65535u)) >> 16u)) + ((t54 < t45) ? 1u : 0u);
-  uint t56 = (t55 + origin.x) + (((t54 + ((t0 - width) << 31u)) < t54) ? 1u : 0u);
-  uint t57 = (t56 < t0) ? t56 : (t56 - t0);
+  uint t55 = (((t47 * t49) + (t50 >> 16u)) + (((t46 * t49) + (t50 & 65535u)) >> 16u)) + choose(t54 < t45, 1u, 0u);
+  uint t56 = (t55 + origin.x) + choose((t54 + ((t0 - width) << 31u)) < t54, 1u, 0u);
+  uint t57 = choose(t56 < t0, t56, t56 - t0);
   uint t58 = binsPerCell.x;
   uint t59 = t57 & 65535u;
   uint t60 = t57 >> 16u;
@@ -161,7 +165,7 @@ void invoke(uint index) {
   uint t80 = t78 >> 16u;
   uint t81 = (t74 * t79) + ((t73 * t79) >> 16u);
   uint t82 = t72 + (((t74 * t80) + (t81 >> 16u)) + (((t73 * t80) + (t81 & 65535u)) >> 16u));
-  uint t83 = (((t74 * t76) + (t77 >> 16u)) + (((t73 * t76) + (t77 & 65535u)) >> 16u)) + ((t82 < t72) ? 1u : 0u);
+  uint t83 = (((t74 * t76) + (t77 >> 16u)) + (((t73 * t76) + (t77 & 65535u)) >> 16u)) + choose(t82 < t72, 1u, 0u);
   uint t84 = t66 & 0x1fffffffu;
   uvec4 t85 = powers_at(max(t68, 925u) - 925u);
   uint t86 = t85.y;
@@ -176,9 +180,9 @@ void invoke(uint index) {
   uint t95 = t93 >> 16u;
   uint t96 = (t89 * t94) + ((t88 * t94) >> 16u);
   uint t97 = t87 + (((t89 * t95) + (t96 >> 16u)) + (((t88 * t95) + (t96 & 65535u)) >> 16u));
-  uint t98 = (((t89 * t91) + (t92 >> 16u)) + (((t88 * t91) + (t92 & 65535u)) >> 16u)) + ((t97 < t87) ? 1u : 0u);
+  uint t98 = (((t89 * t91) + (t92 >> 16u)) + (((t88 * t91) + (t92 & 65535u)) >> 16u)) + choose(t97 < t87, 1u, 0u);
   uint t99 = t82 + t97;
-  uint t100 = ((t83 + (t69 * t70.x)) + (t98 + (t84 * t85.x))) + ((t99 < t82) ? 1u : 0u);
+  uint t100 = ((t83 + (t69 * t70.x)) + (t98 + (t84 * t85.x))) + choose(t99 < t82, 1u, 0u);
   uint t101 = uint(int(t67) >> 31);
   uint t102 = t99 ^ t101;
   uint t103 = t100 ^ t101;
@@ -194,8 +198,8 @@ void invoke(uint index) {
   uint t113 = (t112 * t107) + ((t111 * t107) >> 16u);
   uint t114 = ((t112 * t108) + (t113 >> 16u)) + (((t111 * t108) + (t113 & 65535u)) >> 16u);
   uint t115 = t104 + t114;
-  uint t116 = ((t110 + ((t115 < t104) ? 1u : 0u)) + origin.y) + (((t115 + ((t2 - width) << 31u)) < t115) ? 1u : 0u);
-  uint t117 = (t116 < t2) ? t116 : (t116 - t2);
+  uint t116 = ((t110 + choose(t115 < t104, 1u, 0u)) + origin.y) + choose((t115 + ((t2 - width) << 31u)) < t115, 1u, 0u);
+  uint t117 = choose(t116 < t2, t116, t116 - t2);
   uint t118 = binsPerCell.y;
   uint t119 = t117 & 65535u;
   uint t120 = t117 >> 16u;
@@ -240,10 +244,10 @@ void invoke(uint index) {
   uint t159 = ((t150 * t157) + (t158 >> 16u)) + (((t149 * t157) + (t158 & 65535u)) >> 16u);
   uint t160 = t148 + t159;
   uint t161 = t144 + t160;
-  uint t162 = ((t138 + ((t144 < t132) ? 1u : 0u)) + (t129 * t130.x)) + ((t154 + ((t160 < t148) ? 1u : 0u)) + (t145 * t146.x));
+  uint t162 = ((t138 + choose(t144 < t132, 1u, 0u)) + (t129 * t130.x)) + ((t154 + choose(t160 < t148, 1u, 0u)) + (t145 * t146.x));
   uint t163 = uint(int(t127) >> 31);
   uint t164 = t161 ^ t163;
-  uint t165 = (t162 + ((t161 < t144) ? 1u : 0u)) ^ t163;
+  uint t165 = (t162 + choose(t161 < t144, 1u, 0u)) ^ t163;
   uint t166 = t165 * t4;
   uint t167 = t165 & 65535u;
   uint t168 = t165 >> 16u;
@@ -256,8 +260,8 @@ void invoke(uint index) {
   uint t175 = (t174 * t169) + ((t173 * t169) >> 16u);
   uint t176 = ((t174 * t170) + (t175 >> 16u)) + (((t173 * t170) + (t175 & 65535u)) >> 16u);
   uint t177 = t166 + t176;
-  uint t178 = ((t172 + ((t177 < t166) ? 1u : 0u)) + origin.z) + (((t177 + ((t4 - width) << 31u)) < t177) ? 1u : 0u);
-  uint t179 = (t178 < t4) ? t178 : (t178 - t4);
+  uint t178 = ((t172 + choose(t177 < t166, 1u, 0u)) + origin.z) + choose((t177 + ((t4 - width) << 31u)) < t177, 1u, 0u);
+  uint t179 = choose(t178 < t4, t178, t178 - t4);
   uint t180 = binsPerCell.z;
   uint t181 = t179 & 65535u;
   uint t182 = t179 >> 16u;

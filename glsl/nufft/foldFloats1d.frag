@@ -66,6 +66,10 @@ uint edges_at(uint element) {
   return word < edges_words ? value : 0u;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
@@ -90,7 +94,7 @@ void invoke(uint index) {
   uint t13 = t11 >> 16u;
   uint t14 = (t7 * t12) + ((t6 * t12) >> 16u);
   uint t15 = t5 + (((t7 * t13) + (t14 >> 16u)) + (((t6 * t13) + (t14 & 65535u)) >> 16u));
-  uint t16 = (((t7 * t9) + (t10 >> 16u)) + (((t6 * t9) + (t10 & 65535u)) >> 16u)) + ((t15 < t5) ? 1u : 0u);
+  uint t16 = (((t7 * t9) + (t10 >> 16u)) + (((t6 * t9) + (t10 & 65535u)) >> 16u)) + choose(t15 < t5, 1u, 0u);
   uint t17 = uint(int(t1) >> 31);
   uint t18 = t15 ^ t17;
   uint t19 = (t16 + (t2 * t3.x)) ^ t17;
@@ -104,13 +108,13 @@ void invoke(uint index) {
   uint t27 = t18 >> 16u;
   uint t28 = (t27 * t23) + ((t26 * t23) >> 16u);
   uint t29 = t20 + (((t27 * t24) + (t28 >> 16u)) + (((t26 * t24) + (t28 & 65535u)) >> 16u));
-  uint t30 = (((t22 * t24) + (t25 >> 16u)) + (((t21 * t24) + (t25 & 65535u)) >> 16u)) + ((t29 < t20) ? 1u : 0u);
+  uint t30 = (((t22 * t24) + (t25 >> 16u)) + (((t21 * t24) + (t25 & 65535u)) >> 16u)) + choose(t29 < t20, 1u, 0u);
   uint t31 = t29 + ((t0 - width) << 31u);
-  uint t32 = (t30 + origin.x) + ((t31 < t29) ? 1u : 0u);
+  uint t32 = (t30 + origin.x) + choose(t31 < t29, 1u, 0u);
   int t33 = 16777216 - int(((t31 >> 6u) + 1u) >> 1u);
   float t34 = guard((float(t33 >> 16) * guard(65536.0)) + float(t33 & 65535)) * 2.9802322e-8;
   offsets_slot[0] = floatBitsToUint(t34);
-  uint t35 = (t32 < t0) ? t32 : (t32 - t0);
+  uint t35 = choose(t32 < t0, t32, t32 - t0);
   uint t36 = binsPerCell.x;
   uint t37 = t35 & 65535u;
   uint t38 = t35 >> 16u;

@@ -58,6 +58,10 @@ uvec4 powers_at(uint element) {
   return word < powers_words ? value : uvec4(0u);
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
@@ -84,7 +88,7 @@ void invoke(uint index) {
   uint t15 = t13 >> 16u;
   uint t16 = (t9 * t14) + ((t8 * t14) >> 16u);
   uint t17 = t7 + (((t9 * t15) + (t16 >> 16u)) + (((t8 * t15) + (t16 & 65535u)) >> 16u));
-  uint t18 = (((t9 * t11) + (t12 >> 16u)) + (((t8 * t11) + (t12 & 65535u)) >> 16u)) + ((t17 < t7) ? 1u : 0u);
+  uint t18 = (((t9 * t11) + (t12 >> 16u)) + (((t8 * t11) + (t12 & 65535u)) >> 16u)) + choose(t17 < t7, 1u, 0u);
   uint t19 = uint(int(t3) >> 31);
   uint t20 = t17 ^ t19;
   uint t21 = t0 & 65535u;
@@ -111,7 +115,7 @@ void invoke(uint index) {
   uint t41 = t39 >> 16u;
   uint t42 = (t35 * t40) + ((t34 * t40) >> 16u);
   uint t43 = t33 + (((t35 * t41) + (t42 >> 16u)) + (((t34 * t41) + (t42 & 65535u)) >> 16u));
-  uint t44 = (((t35 * t37) + (t38 >> 16u)) + (((t34 * t37) + (t38 & 65535u)) >> 16u)) + ((t43 < t33) ? 1u : 0u);
+  uint t44 = (((t35 * t37) + (t38 >> 16u)) + (((t34 * t37) + (t38 & 65535u)) >> 16u)) + choose(t43 < t33, 1u, 0u);
   uint t45 = uint(int(t29) >> 31);
   uint t46 = t43 ^ t45;
   uint t47 = t1 & 65535u;

@@ -66,6 +66,10 @@ uint edges_at(uint element) {
   return word < edges_words ? value : 0u;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   keys_slot[0] = 0u;
   uint t0 = sides.x;
@@ -86,7 +90,7 @@ void invoke(uint index) {
   uint t15 = t13 >> 16u;
   uint t16 = (t9 * t14) + ((t8 * t14) >> 16u);
   uint t17 = t7 + (((t9 * t15) + (t16 >> 16u)) + (((t8 * t15) + (t16 & 65535u)) >> 16u));
-  uint t18 = (((t9 * t11) + (t12 >> 16u)) + (((t8 * t11) + (t12 & 65535u)) >> 16u)) + ((t17 < t7) ? 1u : 0u);
+  uint t18 = (((t9 * t11) + (t12 >> 16u)) + (((t8 * t11) + (t12 & 65535u)) >> 16u)) + choose(t17 < t7, 1u, 0u);
   uint t19 = uint(int(t3) >> 31);
   uint t20 = t17 ^ t19;
   uint t21 = (t18 + (t4 * t5.x)) ^ t19;
@@ -100,9 +104,9 @@ void invoke(uint index) {
   uint t29 = t20 >> 16u;
   uint t30 = (t29 * t25) + ((t28 * t25) >> 16u);
   uint t31 = t22 + (((t29 * t26) + (t30 >> 16u)) + (((t28 * t26) + (t30 & 65535u)) >> 16u));
-  uint t32 = (((t24 * t26) + (t27 >> 16u)) + (((t23 * t26) + (t27 & 65535u)) >> 16u)) + ((t31 < t22) ? 1u : 0u);
-  uint t33 = (t32 + origin.x) + (((t31 + ((t0 - width) << 31u)) < t31) ? 1u : 0u);
-  uint t34 = (t33 < t0) ? t33 : (t33 - t0);
+  uint t32 = (((t24 * t26) + (t27 >> 16u)) + (((t23 * t26) + (t27 & 65535u)) >> 16u)) + choose(t31 < t22, 1u, 0u);
+  uint t33 = (t32 + origin.x) + choose((t31 + ((t0 - width) << 31u)) < t31, 1u, 0u);
+  uint t34 = choose(t33 < t0, t33, t33 - t0);
   uint t35 = binsPerCell.x;
   uint t36 = t34 & 65535u;
   uint t37 = t34 >> 16u;
@@ -125,7 +129,7 @@ void invoke(uint index) {
   uint t54 = t52 >> 16u;
   uint t55 = (t48 * t53) + ((t47 * t53) >> 16u);
   uint t56 = t46 + (((t48 * t54) + (t55 >> 16u)) + (((t47 * t54) + (t55 & 65535u)) >> 16u));
-  uint t57 = (((t48 * t50) + (t51 >> 16u)) + (((t47 * t50) + (t51 & 65535u)) >> 16u)) + ((t56 < t46) ? 1u : 0u);
+  uint t57 = (((t48 * t50) + (t51 >> 16u)) + (((t47 * t50) + (t51 & 65535u)) >> 16u)) + choose(t56 < t46, 1u, 0u);
   uint t58 = uint(int(t42) >> 31);
   uint t59 = t56 ^ t58;
   uint t60 = (t57 + (t43 * t44.x)) ^ t58;
@@ -139,9 +143,9 @@ void invoke(uint index) {
   uint t68 = t59 >> 16u;
   uint t69 = (t68 * t64) + ((t67 * t64) >> 16u);
   uint t70 = t61 + (((t68 * t65) + (t69 >> 16u)) + (((t67 * t65) + (t69 & 65535u)) >> 16u));
-  uint t71 = (((t63 * t65) + (t66 >> 16u)) + (((t62 * t65) + (t66 & 65535u)) >> 16u)) + ((t70 < t61) ? 1u : 0u);
-  uint t72 = (t71 + origin.y) + (((t70 + ((t1 - width) << 31u)) < t70) ? 1u : 0u);
-  uint t73 = (t72 < t1) ? t72 : (t72 - t1);
+  uint t71 = (((t63 * t65) + (t66 >> 16u)) + (((t62 * t65) + (t66 & 65535u)) >> 16u)) + choose(t70 < t61, 1u, 0u);
+  uint t72 = (t71 + origin.y) + choose((t70 + ((t1 - width) << 31u)) < t70, 1u, 0u);
+  uint t73 = choose(t72 < t1, t72, t72 - t1);
   uint t74 = binsPerCell.y;
   uint t75 = t73 & 65535u;
   uint t76 = t73 >> 16u;

@@ -58,6 +58,10 @@ uvec4 powers_at(uint element) {
   return word < powers_words ? value : uvec4(0u);
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
@@ -86,7 +90,7 @@ void invoke(uint index) {
   uint t16 = t14 >> 16u;
   uint t17 = (t10 * t15) + ((t9 * t15) >> 16u);
   uint t18 = t8 + (((t10 * t16) + (t17 >> 16u)) + (((t9 * t16) + (t17 & 65535u)) >> 16u));
-  uint t19 = (((t10 * t12) + (t13 >> 16u)) + (((t9 * t12) + (t13 & 65535u)) >> 16u)) + ((t18 < t8) ? 1u : 0u);
+  uint t19 = (((t10 * t12) + (t13 >> 16u)) + (((t9 * t12) + (t13 & 65535u)) >> 16u)) + choose(t18 < t8, 1u, 0u);
   uint t20 = uint(int(t4) >> 31);
   uint t21 = t18 ^ t20;
   uint t22 = t0 & 65535u;
@@ -113,7 +117,7 @@ void invoke(uint index) {
   uint t42 = t40 >> 16u;
   uint t43 = (t36 * t41) + ((t35 * t41) >> 16u);
   uint t44 = t34 + (((t36 * t42) + (t43 >> 16u)) + (((t35 * t42) + (t43 & 65535u)) >> 16u));
-  uint t45 = (((t36 * t38) + (t39 >> 16u)) + (((t35 * t38) + (t39 & 65535u)) >> 16u)) + ((t44 < t34) ? 1u : 0u);
+  uint t45 = (((t36 * t38) + (t39 >> 16u)) + (((t35 * t38) + (t39 & 65535u)) >> 16u)) + choose(t44 < t34, 1u, 0u);
   uint t46 = uint(int(t30) >> 31);
   uint t47 = t44 ^ t46;
   uint t48 = t1 & 65535u;
@@ -139,7 +143,7 @@ void invoke(uint index) {
   uint t67 = t65 >> 16u;
   uint t68 = (t61 * t66) + ((t60 * t66) >> 16u);
   uint t69 = t59 + (((t61 * t67) + (t68 >> 16u)) + (((t60 * t67) + (t68 & 65535u)) >> 16u));
-  uint t70 = (((t61 * t63) + (t64 >> 16u)) + (((t60 * t63) + (t64 & 65535u)) >> 16u)) + ((t69 < t59) ? 1u : 0u);
+  uint t70 = (((t61 * t63) + (t64 >> 16u)) + (((t60 * t63) + (t64 & 65535u)) >> 16u)) + choose(t69 < t59, 1u, 0u);
   uint t71 = uint(int(t55) >> 31);
   uint t72 = t69 ^ t71;
   uint t73 = t2 & 65535u;

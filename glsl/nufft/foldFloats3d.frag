@@ -66,6 +66,10 @@ uint edges_at(uint element) {
   return word < edges_words ? value : 0u;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   keys_slot[0] = 0u;
   uint t0 = sides.x;
@@ -89,7 +93,7 @@ void invoke(uint index) {
   uint t18 = t16 >> 16u;
   uint t19 = (t12 * t17) + ((t11 * t17) >> 16u);
   uint t20 = t10 + (((t12 * t18) + (t19 >> 16u)) + (((t11 * t18) + (t19 & 65535u)) >> 16u));
-  uint t21 = (((t12 * t14) + (t15 >> 16u)) + (((t11 * t14) + (t15 & 65535u)) >> 16u)) + ((t20 < t10) ? 1u : 0u);
+  uint t21 = (((t12 * t14) + (t15 >> 16u)) + (((t11 * t14) + (t15 & 65535u)) >> 16u)) + choose(t20 < t10, 1u, 0u);
   uint t22 = uint(int(t6) >> 31);
   uint t23 = t20 ^ t22;
   uint t24 = (t21 + (t7 * t8.x)) ^ t22;
@@ -103,9 +107,9 @@ void invoke(uint index) {
   uint t32 = t23 >> 16u;
   uint t33 = (t32 * t28) + ((t31 * t28) >> 16u);
   uint t34 = t25 + (((t32 * t29) + (t33 >> 16u)) + (((t31 * t29) + (t33 & 65535u)) >> 16u));
-  uint t35 = (((t27 * t29) + (t30 >> 16u)) + (((t26 * t29) + (t30 & 65535u)) >> 16u)) + ((t34 < t25) ? 1u : 0u);
-  uint t36 = (t35 + origin.x) + (((t34 + ((t0 - width) << 31u)) < t34) ? 1u : 0u);
-  uint t37 = (t36 < t0) ? t36 : (t36 - t0);
+  uint t35 = (((t27 * t29) + (t30 >> 16u)) + (((t26 * t29) + (t30 & 65535u)) >> 16u)) + choose(t34 < t25, 1u, 0u);
+  uint t36 = (t35 + origin.x) + choose((t34 + ((t0 - width) << 31u)) < t34, 1u, 0u);
+  uint t37 = choose(t36 < t0, t36, t36 - t0);
   uint t38 = binsPerCell.x;
   uint t39 = t37 & 65535u;
   uint t40 = t37 >> 16u;
@@ -128,7 +132,7 @@ void invoke(uint index) {
   uint t57 = t55 >> 16u;
   uint t58 = (t51 * t56) + ((t50 * t56) >> 16u);
   uint t59 = t49 + (((t51 * t57) + (t58 >> 16u)) + (((t50 * t57) + (t58 & 65535u)) >> 16u));
-  uint t60 = (((t51 * t53) + (t54 >> 16u)) + (((t50 * t53) + (t54 & 65535u)) >> 16u)) + ((t59 < t49) ? 1u : 0u);
+  uint t60 = (((t51 * t53) + (t54 >> 16u)) + (((t50 * t53) + (t54 & 65535u)) >> 16u)) + choose(t59 < t49, 1u, 0u);
   uint t61 = uint(int(t45) >> 31);
   uint t62 = t59 ^ t61;
   uint t63 = (t60 + (t46 * t47.x)) ^ t61;
@@ -142,9 +146,9 @@ void invoke(uint index) {
   uint t71 = t62 >> 16u;
   uint t72 = (t71 * t67) + ((t70 * t67) >> 16u);
   uint t73 = t64 + (((t71 * t68) + (t72 >> 16u)) + (((t70 * t68) + (t72 & 65535u)) >> 16u));
-  uint t74 = (((t66 * t68) + (t69 >> 16u)) + (((t65 * t68) + (t69 & 65535u)) >> 16u)) + ((t73 < t64) ? 1u : 0u);
-  uint t75 = (t74 + origin.y) + (((t73 + ((t2 - width) << 31u)) < t73) ? 1u : 0u);
-  uint t76 = (t75 < t2) ? t75 : (t75 - t2);
+  uint t74 = (((t66 * t68) + (t69 >> 16u)) + (((t65 * t68) + (t69 & 65535u)) >> 16u)) + choose(t73 < t64, 1u, 0u);
+  uint t75 = (t74 + origin.y) + choose((t73 + ((t2 - width) << 31u)) < t73, 1u, 0u);
+  uint t76 = choose(t75 < t2, t75, t75 - t2);
   uint t77 = binsPerCell.y;
   uint t78 = t76 & 65535u;
   uint t79 = t76 >> 16u;
@@ -167,7 +171,7 @@ void invoke(uint index) {
   uint t96 = t94 >> 16u;
   uint t97 = (t90 * t95) + ((t89 * t95) >> 16u);
   uint t98 = t88 + (((t90 * t96) + (t97 >> 16u)) + (((t89 * t96) + (t97 & 65535u)) >> 16u));
-  uint t99 = (((t90 * t92) + (t93 >> 16u)) + (((t89 * t92) + (t93 & 65535u)) >> 16u)) + ((t98 < t88) ? 1u : 0u);
+  uint t99 = (((t90 * t92) + (t93 >> 16u)) + (((t89 * t92) + (t93 & 65535u)) >> 16u)) + choose(t98 < t88, 1u, 0u);
   uint t100 = uint(int(t84) >> 31);
   uint t101 = t98 ^ t100;
   uint t102 = (t99 + (t85 * t86.x)) ^ t100;
@@ -183,8 +187,8 @@ void invoke(uint index) {
   uint t112 = (t111 * t106) + ((t110 * t106) >> 16u);
   uint t113 = ((t111 * t107) + (t112 >> 16u)) + (((t110 * t107) + (t112 & 65535u)) >> 16u);
   uint t114 = t103 + t113;
-  uint t115 = ((t109 + ((t114 < t103) ? 1u : 0u)) + origin.z) + (((t114 + ((t4 - width) << 31u)) < t114) ? 1u : 0u);
-  uint t116 = (t115 < t4) ? t115 : (t115 - t4);
+  uint t115 = ((t109 + choose(t114 < t103, 1u, 0u)) + origin.z) + choose((t114 + ((t4 - width) << 31u)) < t114, 1u, 0u);
+  uint t116 = choose(t115 < t4, t115, t115 - t4);
   uint t117 = binsPerCell.z;
   uint t118 = t116 & 65535u;
   uint t119 = t116 >> 16u;

@@ -99,6 +99,10 @@ vec2 guard(vec2 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); 
 
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 uvec2 choose(bvec2 c, uvec2 a, uvec2 b) {
   return uvec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
@@ -195,9 +199,9 @@ void invoke(uint index) {
   int t59 = int(peak_at(0u) >> 23u);
   bool t60 = t59 < 255;
   int places = (t59 - 72) - 127;
-  uint least = t60 ? (uint(max(1 - places, 99)) << 23u) : 0u;
-  uint most = t60 ? (uint(255 - max(places, 0)) << 23u) : 0u;
-  uint beyond = t60 ? 0x7f800000u : 0x7fc00000u;
+  uint least = choose(t60, uint(max(1 - places, 99)) << 23u, 0u);
+  uint most = choose(t60, uint(255 - max(places, 0)) << 23u, 0u);
+  uint beyond = choose(t60, 0x7f800000u, 0x7fc00000u);
   uvec2 t61 = floatBitsToUint(guard(even + odd));
   uvec2 t62 = t61 & uvec2(0x7fffffffu);
   uvec2 t63 = choose(lessThan(t62, uvec2(most)), t61 + uvec2(uint(places) << 23u), (t61 ^ t62) | uvec2(beyond));

@@ -99,6 +99,10 @@ vec2 guard(vec2 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); 
 
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 uvec2 choose(bvec2 c, uvec2 a, uvec2 b) {
   return uvec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
@@ -253,9 +257,9 @@ void invoke(uint index) {
   int t83 = int(peak_at(0u) >> 23u);
   bool t84 = t83 < 255;
   int places = (t83 - 72) - 127;
-  uint least = t84 ? (uint(max(1 - places, 99)) << 23u) : 0u;
-  uint most = t84 ? (uint(255 - max(places, 0)) << 23u) : 0u;
-  uint beyond = t84 ? 0x7f800000u : 0x7fc00000u;
+  uint least = choose(t84, uint(max(1 - places, 99)) << 23u, 0u);
+  uint most = choose(t84, uint(255 - max(places, 0)) << 23u, 0u);
+  uint beyond = choose(t84, 0x7f800000u, 0x7fc00000u);
   uvec2 t85 = floatBitsToUint(guard(even + odd));
   uvec2 t86 = t85 & uvec2(0x7fffffffu);
   uvec2 t87 = choose(lessThan(t86, uvec2(most)), t85 + uvec2(uint(places) << 23u), (t85 ^ t86) | uvec2(beyond));

@@ -99,6 +99,10 @@ vec2 guard(vec2 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); 
 
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 uvec2 choose(bvec2 c, uvec2 a, uvec2 b) {
   return uvec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
@@ -302,9 +306,9 @@ void invoke(uint index) {
   int t98 = int(peak_at(0u) >> 23u);
   bool t99 = t98 < 255;
   int places = (t98 - 72) - 127;
-  uint least = t99 ? (uint(max(1 - places, 99)) << 23u) : 0u;
-  uint most = t99 ? (uint(255 - max(places, 0)) << 23u) : 0u;
-  uint beyond = t99 ? 0x7f800000u : 0x7fc00000u;
+  uint least = choose(t99, uint(max(1 - places, 99)) << 23u, 0u);
+  uint most = choose(t99, uint(255 - max(places, 0)) << 23u, 0u);
+  uint beyond = choose(t99, 0x7f800000u, 0x7fc00000u);
   uvec2 t100 = floatBitsToUint(guard(even + odd));
   uvec2 t101 = t100 & uvec2(0x7fffffffu);
   uvec2 t102 = choose(lessThan(t101, uvec2(most)), t100 + uvec2(uint(places) << 23u), (t100 ^ t101) | uvec2(beyond));

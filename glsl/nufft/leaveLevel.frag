@@ -50,6 +50,10 @@ uint peak_at(uint element) {
 
 uvec4 values_own;
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
@@ -65,9 +69,9 @@ void invoke(uint index) {
   int t0 = int(peak_at(0u) >> 23u);
   bool t1 = t0 < 255;
   int places = (t0 - int(level)) - 127;
-  uint least = t1 ? (uint(max(1 - places, int(level) + 27)) << 23u) : 0u;
-  uint most = t1 ? (uint(255 - max(places, 0)) << 23u) : 0u;
-  uint beyond = t1 ? 0x7f800000u : 0x7fc00000u;
+  uint least = choose(t1, uint(max(1 - places, int(level) + 27)) << 23u, 0u);
+  uint most = choose(t1, uint(255 - max(places, 0)) << 23u, 0u);
+  uint beyond = choose(t1, 0x7f800000u, 0x7fc00000u);
   uvec2 t2 = floatBitsToUint(guard(uintBitsToFloat(values_own.xy)));
   uvec2 t3 = t2 & uvec2(0x7fffffffu);
   uvec2 t4 = choose(lessThan(t3, uvec2(most)), t2 + uvec2(uint(places) << 23u), (t2 ^ t3) | uvec2(beyond));

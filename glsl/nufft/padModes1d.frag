@@ -65,6 +65,10 @@ float factors_at(uint element) {
   return uintBitsToFloat(word < factors_words ? value : 0u);
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
@@ -106,8 +110,8 @@ void invoke(uint index) {
   uint t10 = t9 + t3;
   if (!((t6 > t3) && (t10 < t0))) {
     bool t11 = (t6 + t3) >= t0;
-    uint t12 = (t11 ? ((t6 + t1) - t0) : t6) + t2;
-    uint t13 = (t11 || (t6 < t4)) ? min(t12, t12 - t1) : t1;
+    uint t12 = choose(t11, (t6 + t1) - t0, t6) + t2;
+    uint t13 = choose(t11 || (t6 < t4), min(t12, t12 - t1), t1);
     uvec2 t14 = floatBitsToUint(guard(values_at(t13)));
     uvec2 t15 = uvec2(least);
     uvec2 t16 = uvec2(shift);
@@ -116,20 +120,20 @@ void invoke(uint index) {
     vec2 t19 = guard(vec2(0.0));
     vec2 t20 = choose(bvec2(t13 < t1), uintBitsToFloat(t18) * vec2(guard(factors_at(min(t6, t0 - t6)))), t19);
     bool t21 = (t7 + t3) >= t0;
-    uint t22 = (t21 ? ((t7 + t1) - t0) : t7) + t2;
-    uint t23 = (t21 || (t7 < t4)) ? min(t22, t22 - t1) : t1;
+    uint t22 = choose(t21, (t7 + t1) - t0, t7) + t2;
+    uint t23 = choose(t21 || (t7 < t4), min(t22, t22 - t1), t1);
     uvec2 t24 = floatBitsToUint(guard(values_at(t23)));
     uvec2 t25 = choose(lessThan(t24 & uvec2(0x7fffffffu), t15), uvec2(0u), t24 + t16) + t17;
     vec2 t26 = choose(bvec2(t23 < t1), uintBitsToFloat(t25) * vec2(guard(factors_at(min(t7, t0 - t7)))), t19);
     bool t27 = (t8 + t3) >= t0;
-    uint t28 = (t27 ? ((t8 + t1) - t0) : t8) + t2;
-    uint t29 = (t27 || (t8 < t4)) ? min(t28, t28 - t1) : t1;
+    uint t28 = choose(t27, (t8 + t1) - t0, t8) + t2;
+    uint t29 = choose(t27 || (t8 < t4), min(t28, t28 - t1), t1);
     uvec2 t30 = floatBitsToUint(guard(values_at(t29)));
     uvec2 t31 = choose(lessThan(t30 & uvec2(0x7fffffffu), t15), uvec2(0u), t30 + t16) + t17;
     vec2 t32 = choose(bvec2(t29 < t1), uintBitsToFloat(t31) * vec2(guard(factors_at(min(t8, t0 - t8)))), t19);
     bool t33 = t10 >= t0;
-    uint t34 = (t33 ? ((t9 + t1) - t0) : t9) + t2;
-    uint t35 = (t33 || (t9 < t4)) ? min(t34, t34 - t1) : t1;
+    uint t34 = choose(t33, (t9 + t1) - t0, t9) + t2;
+    uint t35 = choose(t33 || (t9 < t4), min(t34, t34 - t1), t1);
     uvec2 t36 = floatBitsToUint(guard(values_at(t35)));
     uvec2 t37 = choose(lessThan(t36 & uvec2(0x7fffffffu), t15), uvec2(0u), t36 + t16) + t17;
     vec2 t38 = choose(bvec2(t35 < t1), uintBitsToFloat(t37) * vec2(guard(factors_at(min(t9, t0 - t9)))), t19);

@@ -65,6 +65,10 @@ float factors_at(uint element) {
   return uintBitsToFloat(word < factors_words ? value : 0u);
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
@@ -107,16 +111,16 @@ void invoke(uint index) {
   uint t11 = t10 / max(t4, 1u);
   uint t12 = t10 - (t11 * t4);
   bool t13 = (t11 + t2) >= t0;
-  uint t14 = (t13 ? ((t11 + t1) - t0) : t11) + zeros.x;
-  uint t15 = (t13 || (t11 < (t1 - t2))) ? min(t14, t14 - t1) : t1;
+  uint t14 = choose(t13, (t11 + t1) - t0, t11) + zeros.x;
+  uint t15 = choose(t13 || (t11 < (t1 - t2)), min(t14, t14 - t1), t1);
   uint t16 = t12 + 1u;
   uint t17 = t12 + 2u;
   uint t18 = t12 + 3u;
   uint t19 = t18 + t7;
   if ((!((t12 > t7) && (t19 < t4))) && (t15 < t1)) {
     bool t20 = (t12 + t7) >= t4;
-    uint t21 = (t20 ? ((t12 + t5) - t4) : t12) + t6;
-    uint t22 = (t20 || (t12 < t8)) ? min(t21, t21 - t5) : t5;
+    uint t21 = choose(t20, (t12 + t5) - t4, t12) + t6;
+    uint t22 = choose(t20 || (t12 < t8), min(t21, t21 - t5), t5);
     uint t23 = t15 * t5;
     uvec2 t24 = floatBitsToUint(guard(values_at(t23 + t22)));
     uvec2 t25 = uvec2(least);
@@ -127,20 +131,20 @@ void invoke(uint index) {
     vec2 t30 = uintBitsToFloat(t28) * vec2(guard(t29 * guard(factors_at(t3 + min(t12, t4 - t12)))));
     vec2 t31 = guard(vec2(0.0));
     bool t32 = (t16 + t7) >= t4;
-    uint t33 = (t32 ? ((t16 + t5) - t4) : t16) + t6;
-    uint t34 = (t32 || (t16 < t8)) ? min(t33, t33 - t5) : t5;
+    uint t33 = choose(t32, (t16 + t5) - t4, t16) + t6;
+    uint t34 = choose(t32 || (t16 < t8), min(t33, t33 - t5), t5);
     uvec2 t35 = floatBitsToUint(guard(values_at(t23 + t34)));
     uvec2 t36 = choose(lessThan(t35 & uvec2(0x7fffffffu), t25), uvec2(0u), t35 + t26) + t27;
     vec2 t37 = uintBitsToFloat(t36) * vec2(guard(t29 * guard(factors_at(t3 + min(t16, t4 - t16)))));
     bool t38 = (t17 + t7) >= t4;
-    uint t39 = (t38 ? ((t17 + t5) - t4) : t17) + t6;
-    uint t40 = (t38 || (t17 < t8)) ? min(t39, t39 - t5) : t5;
+    uint t39 = choose(t38, (t17 + t5) - t4, t17) + t6;
+    uint t40 = choose(t38 || (t17 < t8), min(t39, t39 - t5), t5);
     uvec2 t41 = floatBitsToUint(guard(values_at(t23 + t40)));
     uvec2 t42 = choose(lessThan(t41 & uvec2(0x7fffffffu), t25), uvec2(0u), t41 + t26) + t27;
     vec2 t43 = uintBitsToFloat(t42) * vec2(guard(t29 * guard(factors_at(t3 + min(t17, t4 - t17)))));
     bool t44 = t19 >= t4;
-    uint t45 = (t44 ? ((t18 + t5) - t4) : t18) + t6;
-    uint t46 = (t44 || (t18 < t8)) ? min(t45, t45 - t5) : t5;
+    uint t45 = choose(t44, (t18 + t5) - t4, t18) + t6;
+    uint t46 = choose(t44 || (t18 < t8), min(t45, t45 - t5), t5);
     uvec2 t47 = floatBitsToUint(guard(values_at(t23 + t46)));
     uvec2 t48 = choose(lessThan(t47 & uvec2(0x7fffffffu), t25), uvec2(0u), t47 + t26) + t27;
     vec2 t49 = uintBitsToFloat(t48) * vec2(guard(t29 * guard(factors_at(t3 + min(t18, t4 - t18)))));

@@ -65,6 +65,10 @@ float factors_at(uint element) {
   return uintBitsToFloat(word < factors_words ? value : 0u);
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
@@ -113,19 +117,19 @@ void invoke(uint index) {
   uint t17 = t15 - (t16 * t4);
   uint t18 = t14 - (t15 * t8);
   bool t19 = (t16 + t2) >= t0;
-  uint t20 = (t19 ? ((t16 + t1) - t0) : t16) + zeros.x;
-  uint t21 = (t19 || (t16 < (t1 - t2))) ? min(t20, t20 - t1) : t1;
+  uint t20 = choose(t19, (t16 + t1) - t0, t16) + zeros.x;
+  uint t21 = choose(t19 || (t16 < (t1 - t2)), min(t20, t20 - t1), t1);
   bool t22 = (t17 + t6) >= t4;
-  uint t23 = (t22 ? ((t17 + t5) - t4) : t17) + zeros.y;
-  uint t24 = (t22 || (t17 < (t5 - t6))) ? min(t23, t23 - t5) : t5;
+  uint t23 = choose(t22, (t17 + t5) - t4, t17) + zeros.y;
+  uint t24 = choose(t22 || (t17 < (t5 - t6)), min(t23, t23 - t5), t5);
   uint t25 = t18 + 1u;
   uint t26 = t18 + 2u;
   uint t27 = t18 + 3u;
   uint t28 = t27 + t11;
   if (((!((t18 > t11) && (t28 < t8))) && (t21 < t1)) && (t24 < t5)) {
     bool t29 = (t18 + t11) >= t8;
-    uint t30 = (t29 ? ((t18 + t9) - t8) : t18) + t10;
-    uint t31 = (t29 || (t18 < t12)) ? min(t30, t30 - t9) : t9;
+    uint t30 = choose(t29, (t18 + t9) - t8, t18) + t10;
+    uint t31 = choose(t29 || (t18 < t12), min(t30, t30 - t9), t9);
     uint t32 = ((t21 * t5) + t24) * t9;
     uvec2 t33 = floatBitsToUint(guard(values_at(t32 + t31)));
     uvec2 t34 = uvec2(least);
@@ -137,20 +141,20 @@ void invoke(uint index) {
     vec2 t40 = uintBitsToFloat(t37) * vec2(guard(t39 * guard(factors_at(t7 + min(t18, t8 - t18)))));
     vec2 t41 = guard(vec2(0.0));
     bool t42 = (t25 + t11) >= t8;
-    uint t43 = (t42 ? ((t25 + t9) - t8) : t25) + t10;
-    uint t44 = (t42 || (t25 < t12)) ? min(t43, t43 - t9) : t9;
+    uint t43 = choose(t42, (t25 + t9) - t8, t25) + t10;
+    uint t44 = choose(t42 || (t25 < t12), min(t43, t43 - t9), t9);
     uvec2 t45 = floatBitsToUint(guard(values_at(t32 + t44)));
     uvec2 t46 = choose(lessThan(t45 & uvec2(0x7fffffffu), t34), uvec2(0u), t45 + t35) + t36;
     vec2 t47 = uintBitsToFloat(t46) * vec2(guard(t39 * guard(factors_at(t7 + min(t25, t8 - t25)))));
     bool t48 = (t26 + t11) >= t8;
-    uint t49 = (t48 ? ((t26 + t9) - t8) : t26) + t10;
-    uint t50 = (t48 || (t26 < t12)) ? min(t49, t49 - t9) : t9;
+    uint t49 = choose(t48, (t26 + t9) - t8, t26) + t10;
+    uint t50 = choose(t48 || (t26 < t12), min(t49, t49 - t9), t9);
     uvec2 t51 = floatBitsToUint(guard(values_at(t32 + t50)));
     uvec2 t52 = choose(lessThan(t51 & uvec2(0x7fffffffu), t34), uvec2(0u), t51 + t35) + t36;
     vec2 t53 = uintBitsToFloat(t52) * vec2(guard(t39 * guard(factors_at(t7 + min(t26, t8 - t26)))));
     bool t54 = t28 >= t8;
-    uint t55 = (t54 ? ((t27 + t9) - t8) : t27) + t10;
-    uint t56 = (t54 || (t27 < t12)) ? min(t55, t55 - t9) : t9;
+    uint t55 = choose(t54, (t27 + t9) - t8, t27) + t10;
+    uint t56 = choose(t54 || (t27 < t12), min(t55, t55 - t9), t9);
     uvec2 t57 = floatBitsToUint(guard(values_at(t32 + t56)));
     uvec2 t58 = choose(lessThan(t57 & uvec2(0x7fffffffu), t34), uvec2(0u), t57 + t35) + t36;
     vec2 t59 = uintBitsToFloat(t58) * vec2(guard(t39 * guard(factors_at(t7 + min(t27, t8 - t27)))));

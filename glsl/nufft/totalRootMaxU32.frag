@@ -51,6 +51,10 @@ uvec4 nodes_at(uint element) {
   return keep_from(nodes_words, word, run, uvec4(0u));
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   totals_slot[0] = 0u;
   uint first = index * 16u;
@@ -59,10 +63,10 @@ void invoke(uint index) {
   uvec4 t2 = nodes_at(first + 8u);
   uvec4 t3 = nodes_at(first + 12u);
   uint left = nodes_length - min(first, nodes_length);
-  uint t4 = max(max((left > 0u) ? t0.x : 0u, (left > 1u) ? t0.y : 0u), max((left > 2u) ? t0.z : 0u, (left > 3u) ? t0.w : 0u));
-  uint t5 = max(max((left > 4u) ? t1.x : 0u, (left > 5u) ? t1.y : 0u), max((left > 6u) ? t1.z : 0u, (left > 7u) ? t1.w : 0u));
-  uint t6 = max(max((left > 8u) ? t2.x : 0u, (left > 9u) ? t2.y : 0u), max((left > 10u) ? t2.z : 0u, (left > 11u) ? t2.w : 0u));
-  uint t7 = max(max((left > 12u) ? t3.x : 0u, (left > 13u) ? t3.y : 0u), max((left > 14u) ? t3.z : 0u, (left > 15u) ? t3.w : 0u));
+  uint t4 = max(max(choose(left > 0u, t0.x, 0u), choose(left > 1u, t0.y, 0u)), max(choose(left > 2u, t0.z, 0u), choose(left > 3u, t0.w, 0u)));
+  uint t5 = max(max(choose(left > 4u, t1.x, 0u), choose(left > 5u, t1.y, 0u)), max(choose(left > 6u, t1.z, 0u), choose(left > 7u, t1.w, 0u)));
+  uint t6 = max(max(choose(left > 8u, t2.x, 0u), choose(left > 9u, t2.y, 0u)), max(choose(left > 10u, t2.z, 0u), choose(left > 11u, t2.w, 0u)));
+  uint t7 = max(max(choose(left > 12u, t3.x, 0u), choose(left > 13u, t3.y, 0u)), max(choose(left > 14u, t3.z, 0u), choose(left > 15u, t3.w, 0u)));
   uint total = max(max(t4, t5), max(t6, t7));
   totals_slot[0] = max(0u, total);
 }

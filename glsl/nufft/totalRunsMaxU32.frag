@@ -51,15 +51,19 @@ uvec4 values_at(uint element) {
   return keep_from(values_words, word, run, uvec4(0u));
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   totals_slot[0] = 0u;
   uint first = index * 8u;
   uvec4 t0 = values_at(first);
   uvec4 t1 = values_at(first + 4u);
   uint left = values_length - min(first, values_length);
-  uint t2 = max(max((left > 0u) ? t0.x : 0u, (left > 1u) ? t0.y : 0u), (left > 2u) ? t0.z : 0u);
-  uint t3 = max(max(max(t2, (left > 3u) ? t0.w : 0u), (left > 4u) ? t1.x : 0u), (left > 5u) ? t1.y : 0u);
-  totals_slot[0] = max(max(t3, (left > 6u) ? t1.z : 0u), (left > 7u) ? t1.w : 0u);
+  uint t2 = max(max(choose(left > 0u, t0.x, 0u), choose(left > 1u, t0.y, 0u)), choose(left > 2u, t0.z, 0u));
+  uint t3 = max(max(max(t2, choose(left > 3u, t0.w, 0u)), choose(left > 4u, t1.x, 0u)), choose(left > 5u, t1.y, 0u));
+  totals_slot[0] = max(max(t3, choose(left > 6u, t1.z, 0u)), choose(left > 7u, t1.w, 0u));
 }
 
 void main() {

@@ -64,10 +64,14 @@ uvec4 nodes_at(uint element) {
   return keep_from(nodes_words, word, run, uvec4(0u));
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   carries_slot[0] = 0u;
   uint parent = index >> 4u;
-  uint carry = (parent < above_length) ? above_at(parent) : 0u;
+  uint carry = choose(parent < above_length, above_at(parent), 0u);
   uint first = parent * 16u;
   uvec4 t0 = nodes_at(first);
   uint t1 = t0.x;
@@ -85,15 +89,15 @@ void invoke(uint index) {
   uint t13 = t7 + t6.y;
   uint t14 = t11 + (t2 + t0.w);
   uint t15 = index & 8u;
-  uint t16 = (t15 != 0u) ? (carry + (t14 + (t12 + (t5 + t3.w)))) : carry;
-  uint t17 = ((index & 4u) != 0u) ? (t16 + ((t15 == 8u) ? (t13 + (t8 + t6.w)) : t14)) : t16;
+  uint t16 = choose(t15 != 0u, carry + (t14 + (t12 + (t5 + t3.w))), carry);
+  uint t17 = choose((index & 4u) != 0u, t16 + choose(t15 == 8u, t13 + (t8 + t6.w), t14), t16);
   uint t18 = index & 12u;
-  uint t19 = (t18 == 12u) ? (t10 + t9.y) : ((t18 == 8u) ? t13 : ((t18 == 4u) ? t12 : t11));
-  uint t20 = ((index & 2u) != 0u) ? (t17 + t19) : t17;
+  uint t19 = choose(t18 == 12u, t10 + t9.y, choose(t18 == 8u, t13, choose(t18 == 4u, t12, t11)));
+  uint t20 = choose((index & 2u) != 0u, t17 + t19, t17);
   uint t21 = index & 14u;
-  uint t22 = (t21 == 8u) ? t7 : ((t21 == 6u) ? t5 : ((t21 == 4u) ? t4 : ((t21 == 2u) ? t2 : t1)));
-  uint t23 = t20 + ((t21 == 14u) ? t9.z : ((t21 == 12u) ? t10 : ((t21 == 10u) ? t8 : t22)));
-  carries_slot[0] = ((index & 1u) != 0u) ? t23 : t20;
+  uint t22 = choose(t21 == 8u, t7, choose(t21 == 6u, t5, choose(t21 == 4u, t4, choose(t21 == 2u, t2, t1))));
+  uint t23 = choose(t21 == 14u, t9.z, choose(t21 == 12u, t10, choose(t21 == 10u, t8, t22)));
+  carries_slot[0] = choose((index & 1u) != 0u, t20 + t23, t20);
 }
 
 void main() {

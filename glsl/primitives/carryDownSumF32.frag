@@ -69,12 +69,16 @@ uniform uint zero;
 
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+float choose(bool c, float a, float b) {
+  return c ? a : b;
+}
+
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
 void invoke(uint index) {
   carries_slot[0] = 0u;
   uint parent = index >> 4u;
-  float carry = (parent < above_length) ? guard(above_at(parent)) : guard(0.0);
+  float carry = choose(parent < above_length, guard(above_at(parent)), guard(0.0));
   uint first = parent * 16u;
   vec4 t0 = guard(nodes_at(first));
   float t1 = t0.x;
@@ -92,15 +96,15 @@ void invoke(uint index) {
   float t13 = guard(t7 + t6.y);
   float t14 = guard(t11 + guard(t2 + t0.w));
   uint t15 = index & 8u;
-  float t16 = (t15 != 0u) ? guard(carry + guard(t14 + guard(t12 + guard(t5 + t3.w)))) : carry;
-  float t17 = ((index & 4u) != 0u) ? guard(t16 + ((t15 == 8u) ? guard(t13 + guard(t8 + t6.w)) : t14)) : t16;
+  float t16 = choose(t15 != 0u, guard(carry + guard(t14 + guard(t12 + guard(t5 + t3.w)))), carry);
+  float t17 = choose((index & 4u) != 0u, guard(t16 + choose(t15 == 8u, guard(t13 + guard(t8 + t6.w)), t14)), t16);
   uint t18 = index & 12u;
-  float t19 = (t18 == 12u) ? guard(t10 + t9.y) : ((t18 == 8u) ? t13 : ((t18 == 4u) ? t12 : t11));
-  float t20 = ((index & 2u) != 0u) ? guard(t17 + t19) : t17;
+  float t19 = choose(t18 == 12u, guard(t10 + t9.y), choose(t18 == 8u, t13, choose(t18 == 4u, t12, t11)));
+  float t20 = choose((index & 2u) != 0u, guard(t17 + t19), t17);
   uint t21 = index & 14u;
-  float t22 = (t21 == 8u) ? t7 : ((t21 == 6u) ? t5 : ((t21 == 4u) ? t4 : ((t21 == 2u) ? t2 : t1)));
-  float t23 = t20 + ((t21 == 14u) ? t9.z : ((t21 == 12u) ? t10 : ((t21 == 10u) ? t8 : t22)));
-  carries_slot[0] = floatBitsToUint(((index & 1u) != 0u) ? t23 : t20);
+  float t22 = choose(t21 == 8u, t7, choose(t21 == 6u, t5, choose(t21 == 4u, t4, choose(t21 == 2u, t2, t1))));
+  float t23 = choose(t21 == 14u, t9.z, choose(t21 == 12u, t10, choose(t21 == 10u, t8, t22)));
+  carries_slot[0] = floatBitsToUint(choose((index & 1u) != 0u, t20 + t23, t20));
 }
 
 void main() {

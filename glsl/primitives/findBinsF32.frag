@@ -51,6 +51,10 @@ uint edges_at(uint element) {
   return word < edges_words ? value : 0u;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 uint onesIn(uint a) {
   uint t0 = a - ((a >> 1u) & 0x55555555u);
   uint t1 = (t0 & 0x33333333u) + ((t0 >> 2u) & 0x33333333u);
@@ -71,11 +75,11 @@ void invoke(uint index) {
     uint passed_now = passed;
     uint further = min(passed_now + (0x80000000u >> ((k & 31u) & 31u)), edges_length);
     uint t5 = edges_at(further - 1u);
-    uint t6 = (((t5 ^ (uint(int(t5) >> 31) | 0x80000000u)) - 0x7fffffu) <= rank) ? further : passed_now;
+    uint t6 = choose(((t5 ^ (uint(int(t5) >> 31) | 0x80000000u)) - 0x7fffffu) <= rank, further, passed_now);
     passed = t6;
   }
   bool t7 = rank <= ((highest ^ (uint(int(highest) >> 31) | 0x80000000u)) - 0x7fffffu);
-  bins_slot[0] = (t7 ? passed : 0u) - 1u;
+  bins_slot[0] = choose(t7, passed, 0u) - 1u;
 }
 
 void main() {

@@ -54,6 +54,10 @@ uint values_at(uint element) {
   return word < values_words ? value : 0u;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   kept_slot[0] = 0u;
   uint count_2 = ranks_at(ranks_length - 1u);
@@ -69,8 +73,8 @@ void invoke(uint index) {
       }
       uint middle = (left_now + right_now) >> 1u;
       bool before = ranks_at(middle) <= index;
-      left = before ? (middle + 1u) : left_now;
-      right = before ? right : middle;
+      left = choose(before, middle + 1u, left_now);
+      right = choose(before, right, middle);
     }
     kept_slot[0] = values_at(left);
   }

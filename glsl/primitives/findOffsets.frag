@@ -46,6 +46,10 @@ uint keys_at(uint element) {
   return word < keys_words ? value : 0u;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   offsets_slot[0] = 0u;
   uint left = 0u;
@@ -58,8 +62,8 @@ void invoke(uint index) {
     }
     uint middle = (left_now + right_now) >> 1u;
     bool before = keys_at(middle) < index;
-    left = before ? (middle + 1u) : left_now;
-    right = before ? right : middle;
+    left = choose(before, middle + 1u, left_now);
+    right = choose(before, right, middle);
   }
   offsets_slot[0] = left;
 }

@@ -59,6 +59,10 @@ uint values_at(uint element) {
   return word < values_words ? value : 0u;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   sortedKeys_slot[0] = 0u;
   sortedKeys_slot[1] = 0u;
@@ -82,8 +86,8 @@ void invoke(uint index) {
     }
     uint middle = (left_now + right_now) >> 1u;
     bool before = keys_at(middle) <= keys_at(((split + first) - middle) - 1u);
-    left = before ? (middle + 1u) : left_now;
-    right = before ? right : middle;
+    left = choose(before, middle + 1u, left_now);
+    right = choose(before, right, middle);
   }
   uint left_now_2 = left;
   uint a = left_now_2;
@@ -95,47 +99,47 @@ void invoke(uint index) {
   uint keyA_now = keyA;
   uint keyB_now = keyB;
   bool takeA = (b_now >= end) || ((a_now < split) && (keyA_now <= keyB_now));
-  uint taken = takeA ? a_now : b_now;
-  sortedKeys_slot[0] = takeA ? keyA_now : keyB_now;
+  uint taken = choose(takeA, a_now, b_now);
+  sortedKeys_slot[0] = choose(takeA, keyA_now, keyB_now);
   sortedValues_slot[0] = values_at(taken);
   uint next = keys_at(taken + 1u);
-  a = a_now + (takeA ? 1u : 0u);
-  b = b + ((!takeA) ? 1u : 0u);
-  keyA = takeA ? next : keyA;
-  keyB = takeA ? keyB : next;
+  a = a_now + choose(takeA, 1u, 0u);
+  b = b + choose(!takeA, 1u, 0u);
+  keyA = choose(takeA, next, keyA);
+  keyB = choose(takeA, keyB, next);
   uint b_now_2 = b;
   uint a_now_2 = a;
   uint keyA_now_2 = keyA;
   uint keyB_now_2 = keyB;
   bool takeA_2 = (b_now_2 >= end) || ((a_now_2 < split) && (keyA_now_2 <= keyB_now_2));
-  uint taken_2 = takeA_2 ? a_now_2 : b_now_2;
-  sortedKeys_slot[1] = takeA_2 ? keyA_now_2 : keyB_now_2;
+  uint taken_2 = choose(takeA_2, a_now_2, b_now_2);
+  sortedKeys_slot[1] = choose(takeA_2, keyA_now_2, keyB_now_2);
   sortedValues_slot[1] = values_at(taken_2);
   uint next_2 = keys_at(taken_2 + 1u);
-  a = a_now_2 + (takeA_2 ? 1u : 0u);
-  b = b + ((!takeA_2) ? 1u : 0u);
-  keyA = takeA_2 ? next_2 : keyA;
-  keyB = takeA_2 ? keyB : next_2;
+  a = a_now_2 + choose(takeA_2, 1u, 0u);
+  b = b + choose(!takeA_2, 1u, 0u);
+  keyA = choose(takeA_2, next_2, keyA);
+  keyB = choose(takeA_2, keyB, next_2);
   uint b_now_3 = b;
   uint a_now_3 = a;
   uint keyA_now_3 = keyA;
   uint keyB_now_3 = keyB;
   bool takeA_3 = (b_now_3 >= end) || ((a_now_3 < split) && (keyA_now_3 <= keyB_now_3));
-  uint taken_3 = takeA_3 ? a_now_3 : b_now_3;
-  sortedKeys_slot[2] = takeA_3 ? keyA_now_3 : keyB_now_3;
+  uint taken_3 = choose(takeA_3, a_now_3, b_now_3);
+  sortedKeys_slot[2] = choose(takeA_3, keyA_now_3, keyB_now_3);
   sortedValues_slot[2] = values_at(taken_3);
   uint next_3 = keys_at(taken_3 + 1u);
-  a = a_now_3 + (takeA_3 ? 1u : 0u);
-  b = b + ((!takeA_3) ? 1u : 0u);
-  keyA = takeA_3 ? next_3 : keyA;
-  keyB = takeA_3 ? keyB : next_3;
+  a = a_now_3 + choose(takeA_3, 1u, 0u);
+  b = b + choose(!takeA_3, 1u, 0u);
+  keyA = choose(takeA_3, next_3, keyA);
+  keyB = choose(takeA_3, keyB, next_3);
   uint b_now_4 = b;
   uint a_now_4 = a;
   uint keyA_now_4 = keyA;
   uint keyB_now_4 = keyB;
   bool takeA_4 = (b_now_4 >= end) || ((a_now_4 < split) && (keyA_now_4 <= keyB_now_4));
-  uint taken_4 = takeA_4 ? a_now_4 : b_now_4;
-  sortedKeys_slot[3] = takeA_4 ? keyA_now_4 : keyB_now_4;
+  uint taken_4 = choose(takeA_4, a_now_4, b_now_4);
+  sortedKeys_slot[3] = choose(takeA_4, keyA_now_4, keyB_now_4);
   sortedValues_slot[3] = values_at(taken_4);
 }
 

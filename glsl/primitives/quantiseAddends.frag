@@ -74,6 +74,10 @@ uvec2 choose(bvec2 c, uvec2 a, uvec2 b) {
   return uvec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 uvec2 toFixed(uint bits, uint peak, uint precision_3) {
   uint significand = (bits & 0x7fffffu) | min(bits & 0x7f800000u, 0x800000u);
   int places = int(((max((bits >> 23u) & 255u, 1u) + precision_3) - peak) - 24u);
@@ -85,10 +89,10 @@ uvec2 toFixed(uint bits, uint peak, uint precision_3) {
   uint t3 = rounded << t2;
   uvec2 t4 = choose(bvec2(t1 < 32u), uvec2(t3, (0u << t2) | ((rounded >> 1u) >> ((~t1) & 31u))), uvec2(0u, t3));
   bool t5 = (bits & 0x7fffffffu) > 0x7f800000u;
-  uvec2 t6 = uvec2((t5 || (bits == 0x7f800000u)) ? 1u : 0u, (t5 || (bits == 0xff800000u)) ? 1u : 0u);
+  uvec2 t6 = uvec2(choose(t5 || (bits == 0x7f800000u), 1u, 0u), choose(t5 || (bits == 0xff800000u), 1u, 0u));
   uvec2 t7 = ~t4;
   uvec2 t8 = t7 + uvec2(1u, 0u);
-  uvec2 t9 = choose(bvec2(bits >= 0x80000000u), t8 + uvec2(0u, (t8.x < t7.x) ? 1u : 0u), t4);
+  uvec2 t9 = choose(bvec2(bits >= 0x80000000u), t8 + uvec2(0u, choose(t8.x < t7.x, 1u, 0u)), t4);
   return choose(bvec2(peak == 255u), t6, t9);
 }
 

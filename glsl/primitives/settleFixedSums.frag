@@ -52,6 +52,10 @@ uvec2 choose(bvec2 c, uvec2 a, uvec2 b) {
   return uvec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 uvec2 toFixed(uint bits, uint peak, uint precision_3) {
   uint significand = (bits & 0x7fffffu) | min(bits & 0x7f800000u, 0x800000u);
   int places = int(((max((bits >> 23u) & 255u, 1u) + precision_3) - peak) - 24u);
@@ -63,10 +67,10 @@ uvec2 toFixed(uint bits, uint peak, uint precision_3) {
   uint t3 = rounded << t2;
   uvec2 t4 = choose(bvec2(t1 < 32u), uvec2(t3, (0u << t2) | ((rounded >> 1u) >> (((~t1) & 31u) & 31u))), uvec2(0u, t3));
   bool t5 = (bits & 0x7fffffffu) > 0x7f800000u;
-  uvec2 t6 = uvec2((t5 || (bits == 0x7f800000u)) ? 1u : 0u, (t5 || (bits == 0xff800000u)) ? 1u : 0u);
+  uvec2 t6 = uvec2(choose(t5 || (bits == 0x7f800000u), 1u, 0u), choose(t5 || (bits == 0xff800000u), 1u, 0u));
   uvec2 t7 = ~t4;
   uvec2 t8 = t7 + uvec2(1u, 0u);
-  uvec2 t9 = choose(bvec2(bits >= 0x80000000u), t8 + uvec2(0u, (t8.x < t7.x) ? 1u : 0u), t4);
+  uvec2 t9 = choose(bvec2(bits >= 0x80000000u), t8 + uvec2(0u, choose(t8.x < t7.x, 1u, 0u)), t4);
   return choose(bvec2(peak == 255u), t6, t9);
 }
 
@@ -85,11 +89,11 @@ void invoke(uint index) {
     uint peak = max(t0, max((old >> 23u) & 255u, 1u));
     uvec2 t1 = sums_at(index);
     uvec2 t2 = t1 + toFixed(old, peak, precision_2);
-    uvec2 sum = t2 + uvec2(0u, (t2.x < t1.x) ? 1u : 0u);
+    uvec2 sum = t2 + uvec2(0u, choose(t2.x < t1.x, 1u, 0u));
     uint t3 = sum.y;
     uvec2 t4 = ~sum;
     uvec2 t5 = t4 + uvec2(1u, 0u);
-    uvec2 magnitude = choose(bvec2(t3 >= 0x80000000u), t5 + uvec2(0u, (t5.x < t4.x) ? 1u : 0u), sum);
+    uvec2 magnitude = choose(bvec2(t3 >= 0x80000000u), t5 + uvec2(0u, choose(t5.x < t4.x, 1u, 0u)), sum);
     uint t6 = magnitude.y;
     uint t7 = magnitude.x;
     uint t8 = t7 >> 1u;
@@ -101,7 +105,7 @@ void invoke(uint index) {
     uint t14 = t13 | (t13 >> 2u);
     uint t15 = t14 | (t14 >> 4u);
     uint t16 = t15 | (t15 >> 8u);
-    uint zeros = onesIn(~(t16 | (t16 >> 16u))) + ((t6 == 0u) ? onesIn(~(t12 | (t12 >> 16u))) : 0u);
+    uint zeros = onesIn(~(t16 | (t16 >> 16u))) + choose(t6 == 0u, onesIn(~(t12 | (t12 >> 16u))), 0u);
     uint t17 = (zeros & 31u) & 31u;
     uint t18 = t7 << t17;
     uvec2 t19 = choose(bvec2(zeros < 32u), uvec2(t18, (t6 << t17) | (t8 >> (((~zeros) & 31u) & 31u))), uvec2(0u, t18));
@@ -111,9 +115,10 @@ void invoke(uint index) {
     uint dropped = uint((t20 - exponent) + 8);
     uint kept = top >> ((dropped & 31u) & 31u);
     bool roundsUp = ((top << (((-dropped) & 31u) & 31u)) | (kept & 1u)) > 0x80000000u;
-    uint t21 = min((((uint(t20) - 1u) << 23u) + kept) + (roundsUp ? 1u : 0u), 0x7f800000u);
-    uint t22 = (peak == 255u) ? ((t3 == 0u) ? 0x7f800000u : ((sum.x == 0u) ? 0xff800000u : 0x7fc00000u)) : ((zeros == 64u) ? 0u : (t21 | (t3 & 0x80000000u)));
-    target_slot[0] = t22;
+    uint t21 = min((((uint(t20) - 1u) << 23u) + kept) + choose(roundsUp, 1u, 0u), 0x7f800000u);
+    uint t22 = choose(t3 == 0u, 0x7f800000u, choose(sum.x == 0u, 0xff800000u, 0x7fc00000u));
+    uint t23 = choose(peak == 255u, t22, choose(zeros == 64u, 0u, t21 | (t3 & 0x80000000u)));
+    target_slot[0] = t23;
   }
 }
 

@@ -59,6 +59,10 @@ uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
   return uvec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   sortedKeys_slot[0] = 0u;
   sortedKeys_slot[1] = 0u;
@@ -80,32 +84,32 @@ void invoke(uint index) {
   uint t8 = t0.z;
   uint t9 = t0.w;
   bool t10 = t3 < t2;
-  uint t11 = t10 ? t3 : t2;
-  uint t12 = t10 ? t2 : t3;
-  uint t13 = t10 ? t7 : t6;
-  uint t14 = t10 ? t6 : t7;
+  uint t11 = choose(t10, t3, t2);
+  uint t12 = choose(t10, t2, t3);
+  uint t13 = choose(t10, t7, t6);
+  uint t14 = choose(t10, t6, t7);
   bool t15 = t5 < t4;
-  uint t16 = t15 ? t5 : t4;
-  uint t17 = t15 ? t4 : t5;
-  uint t18 = t15 ? t9 : t8;
-  uint t19 = t15 ? t8 : t9;
+  uint t16 = choose(t15, t5, t4);
+  uint t17 = choose(t15, t4, t5);
+  uint t18 = choose(t15, t9, t8);
+  uint t19 = choose(t15, t8, t9);
   bool t20 = t16 < t12;
-  uint t21 = t20 ? t16 : t12;
-  uint t22 = t20 ? t12 : t16;
-  uint t23 = t20 ? t18 : t14;
-  uint t24 = t20 ? t14 : t18;
+  uint t21 = choose(t20, t16, t12);
+  uint t22 = choose(t20, t12, t16);
+  uint t23 = choose(t20, t18, t14);
+  uint t24 = choose(t20, t14, t18);
   bool t25 = t21 < t11;
-  uint t26 = t25 ? t11 : t21;
-  uint t27 = t25 ? t13 : t23;
+  uint t26 = choose(t25, t11, t21);
+  uint t27 = choose(t25, t13, t23);
   bool t28 = t17 < t22;
-  uint t29 = t28 ? t17 : t22;
-  uint t30 = t28 ? t19 : t24;
+  uint t29 = choose(t28, t17, t22);
+  uint t30 = choose(t28, t19, t24);
   bool t31 = t29 < t26;
-  uvec4 t32 = uvec4(t25 ? t21 : t11, t31 ? t29 : t26, t31 ? t26 : t29, t28 ? t22 : t17);
-  uint t33 = t25 ? t23 : t13;
-  uint t34 = t28 ? t24 : t19;
-  uint t35 = t31 ? t30 : t27;
-  uint t36 = t31 ? t27 : t30;
+  uvec4 t32 = uvec4(choose(t25, t21, t11), choose(t31, t29, t26), choose(t31, t26, t29), choose(t28, t22, t17));
+  uint t33 = choose(t25, t23, t13);
+  uint t34 = choose(t28, t24, t19);
+  uint t35 = choose(t31, t30, t27);
+  uint t36 = choose(t31, t27, t30);
   { uvec4 run = t32; sortedKeys_slot[0] = run.x; sortedKeys_slot[1] = run.y; sortedKeys_slot[2] = run.z; sortedKeys_slot[3] = run.w; }
   { uvec4 run = uvec4(t33, t35, t36, t34); sortedValues_slot[0] = run.x; sortedValues_slot[1] = run.y; sortedValues_slot[2] = run.z; sortedValues_slot[3] = run.w; }
 }

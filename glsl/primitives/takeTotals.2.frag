@@ -56,6 +56,10 @@ uint totals_at(uint element) {
   return word < totals_words ? value : 0u;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   target_slot_room = min(target_words - min(min(index, 0x10000000u), target_words), 1u);
   target_slot[0] = target_own.x;
@@ -69,8 +73,8 @@ void invoke(uint index) {
     }
     uint middle = (left_now + right_now) >> 1u;
     bool before = keys_at(middle) < index;
-    left = before ? (middle + 1u) : left_now;
-    right = before ? right : middle;
+    left = choose(before, middle + 1u, left_now);
+    right = choose(before, right, middle);
   }
   uint left_now_2 = left;
   if ((left_now_2 < keys_length) && (keys_at(left_now_2) == index)) {

@@ -51,6 +51,10 @@ uvec4 nodes_at(uint element) {
   return keep_from(nodes_words, word, run, uvec4(0u));
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   totals_slot[0] = 0u;
   uint first = index * 16u;
@@ -59,15 +63,17 @@ void invoke(uint index) {
   uvec4 t2 = nodes_at(first + 8u);
   uvec4 t3 = nodes_at(first + 12u);
   uint left = nodes_length - min(first, nodes_length);
-  uint t4 = min(min((left > 0u) ? t0.x : 0xffffffffu, (left > 1u) ? t0.y : 0xffffffffu), min((left > 2u) ? t0.z : 0xffffffffu, (left > 3u) ? t0.w : 0xffffffffu));
-  uint t5 = min(min((left > 4u) ? t1.x : 0xffffffffu, (left > 5u) ? t1.y : 0xffffffffu), min((left > 6u) ? t1.z : 0xffffffffu, (left > 7u) ? t1.w : 0xffffffffu));
-  uint t6 = min((left > 10u) ? t2.z : 0xffffffffu, (left > 11u) ? t2.w : 0xffffffffu);
-  uint t7 = min(min((left > 8u) ? t2.x : 0xffffffffu, (left > 9u) ? t2.y : 0xffffffffu), t6);
-  uint t8 = min((left > 12u) ? t3.x : 0xffffffffu, (left > 13u) ? t3.y : 0xffffffffu);
-  uint t9 = min((left > 14u) ? t3.z : 0xffffffffu, (left > 15u) ? t3.w : 0xffffffffu);
-  uint total = min(min(t4, t5), min(t7, min(t8, t9)));
-  uint t10 = min(0xffffffffu, total) - 0x7fffffu;
-  totals_slot[0] = t10 ^ (uint(int(~t10) >> 31) | 0x80000000u);
+  uint t4 = min(choose(left > 0u, t0.x, 0xffffffffu), choose(left > 1u, t0.y, 0xffffffffu));
+  uint t5 = min(choose(left > 2u, t0.z, 0xffffffffu), choose(left > 3u, t0.w, 0xffffffffu));
+  uint t6 = min(choose(left > 4u, t1.x, 0xffffffffu), choose(left > 5u, t1.y, 0xffffffffu));
+  uint t7 = min(choose(left > 6u, t1.z, 0xffffffffu), choose(left > 7u, t1.w, 0xffffffffu));
+  uint t8 = min(choose(left > 8u, t2.x, 0xffffffffu), choose(left > 9u, t2.y, 0xffffffffu));
+  uint t9 = min(choose(left > 10u, t2.z, 0xffffffffu), choose(left > 11u, t2.w, 0xffffffffu));
+  uint t10 = min(choose(left > 12u, t3.x, 0xffffffffu), choose(left > 13u, t3.y, 0xffffffffu));
+  uint t11 = min(choose(left > 14u, t3.z, 0xffffffffu), choose(left > 15u, t3.w, 0xffffffffu));
+  uint total = min(min(min(t4, t5), min(t6, t7)), min(min(t8, t9), min(t10, t11)));
+  uint t12 = min(0xffffffffu, total) - 0x7fffffu;
+  totals_slot[0] = t12 ^ (uint(int(~t12) >> 31) | 0x80000000u);
 }
 
 void main() {

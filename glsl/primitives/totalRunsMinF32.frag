@@ -51,6 +51,10 @@ uvec4 values_at(uint element) {
   return keep_from(values_words, word, run, uvec4(0u));
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   totals_slot[0] = 0u;
   uint first = index * 8u;
@@ -65,14 +69,14 @@ void invoke(uint index) {
   uint t8 = t5.z;
   uint t9 = t5.w;
   uint left = values_length - min(first, values_length);
-  uint t10 = (left > 0u) ? ((t1 ^ (uint(int(t1) >> 31) | 0x80000000u)) + 0x7fffffu) : 0xffffffffu;
-  uint t11 = (left > 1u) ? ((t2 ^ (uint(int(t2) >> 31) | 0x80000000u)) + 0x7fffffu) : 0xffffffffu;
-  uint t12 = (left > 2u) ? ((t3 ^ (uint(int(t3) >> 31) | 0x80000000u)) + 0x7fffffu) : 0xffffffffu;
-  uint t13 = (left > 3u) ? ((t4 ^ (uint(int(t4) >> 31) | 0x80000000u)) + 0x7fffffu) : 0xffffffffu;
-  uint t14 = (left > 4u) ? ((t6 ^ (uint(int(t6) >> 31) | 0x80000000u)) + 0x7fffffu) : 0xffffffffu;
-  uint t15 = (left > 5u) ? ((t7 ^ (uint(int(t7) >> 31) | 0x80000000u)) + 0x7fffffu) : 0xffffffffu;
-  uint t16 = (left > 6u) ? ((t8 ^ (uint(int(t8) >> 31) | 0x80000000u)) + 0x7fffffu) : 0xffffffffu;
-  uint t17 = (left > 7u) ? ((t9 ^ (uint(int(t9) >> 31) | 0x80000000u)) + 0x7fffffu) : 0xffffffffu;
+  uint t10 = choose(left > 0u, (t1 ^ (uint(int(t1) >> 31) | 0x80000000u)) + 0x7fffffu, 0xffffffffu);
+  uint t11 = choose(left > 1u, (t2 ^ (uint(int(t2) >> 31) | 0x80000000u)) + 0x7fffffu, 0xffffffffu);
+  uint t12 = choose(left > 2u, (t3 ^ (uint(int(t3) >> 31) | 0x80000000u)) + 0x7fffffu, 0xffffffffu);
+  uint t13 = choose(left > 3u, (t4 ^ (uint(int(t4) >> 31) | 0x80000000u)) + 0x7fffffu, 0xffffffffu);
+  uint t14 = choose(left > 4u, (t6 ^ (uint(int(t6) >> 31) | 0x80000000u)) + 0x7fffffu, 0xffffffffu);
+  uint t15 = choose(left > 5u, (t7 ^ (uint(int(t7) >> 31) | 0x80000000u)) + 0x7fffffu, 0xffffffffu);
+  uint t16 = choose(left > 6u, (t8 ^ (uint(int(t8) >> 31) | 0x80000000u)) + 0x7fffffu, 0xffffffffu);
+  uint t17 = choose(left > 7u, (t9 ^ (uint(int(t9) >> 31) | 0x80000000u)) + 0x7fffffu, 0xffffffffu);
   uint t18 = min(min(min(min(min(min(min(t10, t11), t12), t13), t14), t15), t16), t17);
   totals_slot[0] = t18;
 }

@@ -50,6 +50,10 @@ uvec4 values_at(uint element) {
   return keep_from(values_words, word, run, uvec4(0u));
 }
 
+int choose(bool c, int a, int b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
@@ -63,29 +67,29 @@ void invoke(uint index) {
   uvec4 t0 = values_at(first);
   uvec4 t1 = values_at(first + 4u);
   int t2 = int(t0.x);
-  uint t3 = floatBitsToUint(intBitsToFloat(((t2 & 2147483647) > 226492415) ? t2 : 0));
+  uint t3 = floatBitsToUint(intBitsToFloat(choose((t2 & 2147483647) > 226492415, t2, 0)));
   uint t4 = guard(0u);
   float addend = uintBitsToFloat(t3 + t4);
   int t5 = int(t0.y);
-  uint t6 = floatBitsToUint(intBitsToFloat(((t5 & 2147483647) > 226492415) ? t5 : 0));
+  uint t6 = floatBitsToUint(intBitsToFloat(choose((t5 & 2147483647) > 226492415, t5, 0)));
   float addend_2 = uintBitsToFloat(t6 + t4);
   int t7 = int(t0.z);
-  uint t8 = floatBitsToUint(intBitsToFloat(((t7 & 2147483647) > 226492415) ? t7 : 0));
+  uint t8 = floatBitsToUint(intBitsToFloat(choose((t7 & 2147483647) > 226492415, t7, 0)));
   float addend_3 = uintBitsToFloat(t8 + t4);
   int t9 = int(t0.w);
-  uint t10 = floatBitsToUint(intBitsToFloat(((t9 & 2147483647) > 226492415) ? t9 : 0));
+  uint t10 = floatBitsToUint(intBitsToFloat(choose((t9 & 2147483647) > 226492415, t9, 0)));
   float addend_4 = uintBitsToFloat(t10 + t4);
   int t11 = int(t1.x);
-  uint t12 = floatBitsToUint(intBitsToFloat(((t11 & 2147483647) > 226492415) ? t11 : 0));
+  uint t12 = floatBitsToUint(intBitsToFloat(choose((t11 & 2147483647) > 226492415, t11, 0)));
   float addend_5 = uintBitsToFloat(t12 + t4);
   int t13 = int(t1.y);
-  uint t14 = floatBitsToUint(intBitsToFloat(((t13 & 2147483647) > 226492415) ? t13 : 0));
+  uint t14 = floatBitsToUint(intBitsToFloat(choose((t13 & 2147483647) > 226492415, t13, 0)));
   float addend_6 = uintBitsToFloat(t14 + t4);
   int t15 = int(t1.z);
-  uint t16 = floatBitsToUint(intBitsToFloat(((t15 & 2147483647) > 226492415) ? t15 : 0));
+  uint t16 = floatBitsToUint(intBitsToFloat(choose((t15 & 2147483647) > 226492415, t15, 0)));
   float addend_7 = uintBitsToFloat(t16 + t4);
   int t17 = int(t1.w);
-  uint t18 = floatBitsToUint(intBitsToFloat(((t17 & 2147483647) > 226492415) ? t17 : 0));
+  uint t18 = floatBitsToUint(intBitsToFloat(choose((t17 & 2147483647) > 226492415, t17, 0)));
   float addend_8 = uintBitsToFloat(t18 + t4);
   float t19 = guard(guard(guard(guard(addend + addend_2) + addend_3) + addend_4) + addend_5);
   totals_slot[0] = floatBitsToUint(guard(guard(t19 + addend_6) + addend_7) + addend_8);

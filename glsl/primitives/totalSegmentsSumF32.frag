@@ -101,7 +101,15 @@ uniform uint zero;
 
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+int choose(bool c, int a, int b) {
+  return c ? a : b;
+}
+
 uint guard(uint value) { return value ^ zero; }
+
+float choose(bool c, float a, float b) {
+  return c ? a : b;
+}
 
 void invoke(uint index) {
   totals_slot[0] = 0u;
@@ -113,7 +121,7 @@ void invoke(uint index) {
   uint t1 = end - (length_2 & 7u);
   for (uint k = t1; k < end; k += 1u) {
     int t2 = int(values_at(k));
-    uint t3 = floatBitsToUint(intBitsToFloat(((t2 & 2147483647) > 226492415) ? t2 : 0));
+    uint t3 = floatBitsToUint(intBitsToFloat(choose((t2 & 2147483647) > 226492415, t2, 0)));
     float addend = uintBitsToFloat(t3 + guard(0u));
     total = guard(total + addend);
   }
@@ -131,29 +139,29 @@ void invoke(uint index) {
       uvec4 t5 = values_at_2(t4);
       uvec4 t6 = values_at_2(t4 + 4u);
       int t7 = int(t5.x);
-      uint t8 = floatBitsToUint(intBitsToFloat(((t7 & 2147483647) > 226492415) ? t7 : 0));
+      uint t8 = floatBitsToUint(intBitsToFloat(choose((t7 & 2147483647) > 226492415, t7, 0)));
       uint t9 = guard(0u);
       float addend_2 = uintBitsToFloat(t8 + t9);
       int t10 = int(t5.y);
-      uint t11 = floatBitsToUint(intBitsToFloat(((t10 & 2147483647) > 226492415) ? t10 : 0));
+      uint t11 = floatBitsToUint(intBitsToFloat(choose((t10 & 2147483647) > 226492415, t10, 0)));
       float addend_3 = uintBitsToFloat(t11 + t9);
       int t12 = int(t5.z);
-      uint t13 = floatBitsToUint(intBitsToFloat(((t12 & 2147483647) > 226492415) ? t12 : 0));
+      uint t13 = floatBitsToUint(intBitsToFloat(choose((t12 & 2147483647) > 226492415, t12, 0)));
       float addend_4 = uintBitsToFloat(t13 + t9);
       int t14 = int(t5.w);
-      uint t15 = floatBitsToUint(intBitsToFloat(((t14 & 2147483647) > 226492415) ? t14 : 0));
+      uint t15 = floatBitsToUint(intBitsToFloat(choose((t14 & 2147483647) > 226492415, t14, 0)));
       float addend_5 = uintBitsToFloat(t15 + t9);
       int t16 = int(t6.x);
-      uint t17 = floatBitsToUint(intBitsToFloat(((t16 & 2147483647) > 226492415) ? t16 : 0));
+      uint t17 = floatBitsToUint(intBitsToFloat(choose((t16 & 2147483647) > 226492415, t16, 0)));
       float addend_6 = uintBitsToFloat(t17 + t9);
       int t18 = int(t6.y);
-      uint t19 = floatBitsToUint(intBitsToFloat(((t18 & 2147483647) > 226492415) ? t18 : 0));
+      uint t19 = floatBitsToUint(intBitsToFloat(choose((t18 & 2147483647) > 226492415, t18, 0)));
       float addend_7 = uintBitsToFloat(t19 + t9);
       int t20 = int(t6.z);
-      uint t21 = floatBitsToUint(intBitsToFloat(((t20 & 2147483647) > 226492415) ? t20 : 0));
+      uint t21 = floatBitsToUint(intBitsToFloat(choose((t20 & 2147483647) > 226492415, t20, 0)));
       float addend_8 = uintBitsToFloat(t21 + t9);
       int t22 = int(t6.w);
-      uint t23 = floatBitsToUint(intBitsToFloat(((t22 & 2147483647) > 226492415) ? t22 : 0));
+      uint t23 = floatBitsToUint(intBitsToFloat(choose((t22 & 2147483647) > 226492415, t22, 0)));
       float addend_9 = uintBitsToFloat(t23 + t9);
       float t24 = guard(guard(guard(addend_2 + addend_3) + addend_4) + addend_5) + addend_6;
       float t25 = guard(guard(guard(guard(t24) + addend_7) + addend_8) + addend_9);
@@ -178,11 +186,11 @@ void invoke(uint index) {
         }
       }
     }
-    float t29 = ((count_2 & 1u) != 0u) ? guard(subtree + total_now) : total_now;
-    float t30 = ((count_2 & 2u) != 0u) ? guard(subtree_2 + t29) : t29;
-    float t31 = ((count_2 & 4u) != 0u) ? guard(subtree_3 + t30) : t30;
-    float t32 = ((count_2 & 8u) != 0u) ? guard(subtree_4 + t31) : t31;
-    total = ((count_2 & 16u) != 0u) ? guard(subtree_5 + t32) : t32;
+    float t29 = choose((count_2 & 1u) != 0u, guard(subtree + total_now), total_now);
+    float t30 = choose((count_2 & 2u) != 0u, guard(subtree_2 + t29), t29);
+    float t31 = choose((count_2 & 4u) != 0u, guard(subtree_3 + t30), t30);
+    float t32 = choose((count_2 & 8u) != 0u, guard(subtree_4 + t31), t31);
+    total = choose((count_2 & 16u) != 0u, guard(subtree_5 + t32), t32);
   }
   if (length_2 >= 256u) {
     uint count_3 = (length_2 >> 8u) & 255u;
@@ -235,14 +243,14 @@ void invoke(uint index) {
           }
         }
       }
-      float t40 = ((count_3 & 1u) != 0u) ? guard(subtree_6 + total_now_2) : total_now_2;
-      float t41 = ((count_3 & 2u) != 0u) ? guard(subtree_7 + t40) : t40;
-      float t42 = ((count_3 & 4u) != 0u) ? guard(subtree_8 + t41) : t41;
-      float t43 = ((count_3 & 8u) != 0u) ? guard(subtree_9 + t42) : t42;
-      float t44 = ((count_3 & 16u) != 0u) ? guard(subtree_10 + t43) : t43;
-      float t45 = ((count_3 & 32u) != 0u) ? guard(subtree_11 + t44) : t44;
-      float t46 = ((count_3 & 64u) != 0u) ? guard(subtree_12 + t45) : t45;
-      total = ((count_3 & 128u) != 0u) ? guard(subtree_13 + t46) : t46;
+      float t40 = choose((count_3 & 1u) != 0u, guard(subtree_6 + total_now_2), total_now_2);
+      float t41 = choose((count_3 & 2u) != 0u, guard(subtree_7 + t40), t40);
+      float t42 = choose((count_3 & 4u) != 0u, guard(subtree_8 + t41), t41);
+      float t43 = choose((count_3 & 8u) != 0u, guard(subtree_9 + t42), t42);
+      float t44 = choose((count_3 & 16u) != 0u, guard(subtree_10 + t43), t43);
+      float t45 = choose((count_3 & 32u) != 0u, guard(subtree_11 + t44), t44);
+      float t46 = choose((count_3 & 64u) != 0u, guard(subtree_12 + t45), t45);
+      total = choose((count_3 & 128u) != 0u, guard(subtree_13 + t46), t46);
     }
     uint count_4 = (length_2 >> 16u) & 255u;
     if (count_4 > 0u) {
@@ -294,14 +302,14 @@ void invoke(uint index) {
           }
         }
       }
-      float t54 = ((count_4 & 1u) != 0u) ? guard(subtree_14 + total_now_3) : total_now_3;
-      float t55 = ((count_4 & 2u) != 0u) ? guard(subtree_15 + t54) : t54;
-      float t56 = ((count_4 & 4u) != 0u) ? guard(subtree_16 + t55) : t55;
-      float t57 = ((count_4 & 8u) != 0u) ? guard(subtree_17 + t56) : t56;
-      float t58 = ((count_4 & 16u) != 0u) ? guard(subtree_18 + t57) : t57;
-      float t59 = ((count_4 & 32u) != 0u) ? guard(subtree_19 + t58) : t58;
-      float t60 = ((count_4 & 64u) != 0u) ? guard(subtree_20 + t59) : t59;
-      total = ((count_4 & 128u) != 0u) ? guard(subtree_21 + t60) : t60;
+      float t54 = choose((count_4 & 1u) != 0u, guard(subtree_14 + total_now_3), total_now_3);
+      float t55 = choose((count_4 & 2u) != 0u, guard(subtree_15 + t54), t54);
+      float t56 = choose((count_4 & 4u) != 0u, guard(subtree_16 + t55), t55);
+      float t57 = choose((count_4 & 8u) != 0u, guard(subtree_17 + t56), t56);
+      float t58 = choose((count_4 & 16u) != 0u, guard(subtree_18 + t57), t57);
+      float t59 = choose((count_4 & 32u) != 0u, guard(subtree_19 + t58), t58);
+      float t60 = choose((count_4 & 64u) != 0u, guard(subtree_20 + t59), t59);
+      total = choose((count_4 & 128u) != 0u, guard(subtree_21 + t60), t60);
     }
     uint count_5 = (length_2 >> 24u) & 255u;
     if (count_5 > 0u) {
@@ -353,14 +361,14 @@ void invoke(uint index) {
           }
         }
       }
-      float t68 = ((count_5 & 1u) != 0u) ? guard(subtree_22 + total_now_4) : total_now_4;
-      float t69 = ((count_5 & 2u) != 0u) ? guard(subtree_23 + t68) : t68;
-      float t70 = ((count_5 & 4u) != 0u) ? guard(subtree_24 + t69) : t69;
-      float t71 = ((count_5 & 8u) != 0u) ? guard(subtree_25 + t70) : t70;
-      float t72 = ((count_5 & 16u) != 0u) ? guard(subtree_26 + t71) : t71;
-      float t73 = ((count_5 & 32u) != 0u) ? guard(subtree_27 + t72) : t72;
-      float t74 = ((count_5 & 64u) != 0u) ? guard(subtree_28 + t73) : t73;
-      total = ((count_5 & 128u) != 0u) ? guard(subtree_29 + t74) : t74;
+      float t68 = choose((count_5 & 1u) != 0u, guard(subtree_22 + total_now_4), total_now_4);
+      float t69 = choose((count_5 & 2u) != 0u, guard(subtree_23 + t68), t68);
+      float t70 = choose((count_5 & 4u) != 0u, guard(subtree_24 + t69), t69);
+      float t71 = choose((count_5 & 8u) != 0u, guard(subtree_25 + t70), t70);
+      float t72 = choose((count_5 & 16u) != 0u, guard(subtree_26 + t71), t71);
+      float t73 = choose((count_5 & 32u) != 0u, guard(subtree_27 + t72), t72);
+      float t74 = choose((count_5 & 64u) != 0u, guard(subtree_28 + t73), t73);
+      total = choose((count_5 & 128u) != 0u, guard(subtree_29 + t74), t74);
     }
   }
   totals_slot[0] = floatBitsToUint(total);

@@ -65,10 +65,18 @@ uvec4 below_at(uint element) {
   return keep_from(below_words, word, run, uvec4(0u));
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 // Always zero, which the compiler cannot know.
 uniform uint zero;
 
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
+
+int choose(bool c, int a, int b) {
+  return c ? a : b;
+}
 
 uint guard(uint value) { return value ^ zero; }
 
@@ -85,8 +93,8 @@ void invoke(uint index) {
     }
     uint middle = (left_now + right_now) >> 1u;
     bool before = offsets_at(middle) <= last;
-    left = before ? (middle + 1u) : left_now;
-    right = before ? right : middle;
+    left = choose(before, middle + 1u, left_now);
+    right = choose(before, right, middle);
   }
   uint left_now_2 = left;
   uint first = last - ((last - offsets_at(left_now_2 - 1u)) & (size - 1u));
@@ -103,29 +111,29 @@ void invoke(uint index) {
       uvec4 t2 = below_at(t1);
       uvec4 t3 = below_at(t1 + 4u);
       int t4 = int(t2.x);
-      uint t5 = floatBitsToUint(intBitsToFloat(((t4 & 2147483647) > 226492415) ? t4 : 0));
+      uint t5 = floatBitsToUint(intBitsToFloat(choose((t4 & 2147483647) > 226492415, t4, 0)));
       uint t6 = guard(0u);
       float addend = uintBitsToFloat(t5 + t6);
       int t7 = int(t2.y);
-      uint t8 = floatBitsToUint(intBitsToFloat(((t7 & 2147483647) > 226492415) ? t7 : 0));
+      uint t8 = floatBitsToUint(intBitsToFloat(choose((t7 & 2147483647) > 226492415, t7, 0)));
       float addend_2 = uintBitsToFloat(t8 + t6);
       int t9 = int(t2.z);
-      uint t10 = floatBitsToUint(intBitsToFloat(((t9 & 2147483647) > 226492415) ? t9 : 0));
+      uint t10 = floatBitsToUint(intBitsToFloat(choose((t9 & 2147483647) > 226492415, t9, 0)));
       float addend_3 = uintBitsToFloat(t10 + t6);
       int t11 = int(t2.w);
-      uint t12 = floatBitsToUint(intBitsToFloat(((t11 & 2147483647) > 226492415) ? t11 : 0));
+      uint t12 = floatBitsToUint(intBitsToFloat(choose((t11 & 2147483647) > 226492415, t11, 0)));
       float addend_4 = uintBitsToFloat(t12 + t6);
       int t13 = int(t3.x);
-      uint t14 = floatBitsToUint(intBitsToFloat(((t13 & 2147483647) > 226492415) ? t13 : 0));
+      uint t14 = floatBitsToUint(intBitsToFloat(choose((t13 & 2147483647) > 226492415, t13, 0)));
       float addend_5 = uintBitsToFloat(t14 + t6);
       int t15 = int(t3.y);
-      uint t16 = floatBitsToUint(intBitsToFloat(((t15 & 2147483647) > 226492415) ? t15 : 0));
+      uint t16 = floatBitsToUint(intBitsToFloat(choose((t15 & 2147483647) > 226492415, t15, 0)));
       float addend_6 = uintBitsToFloat(t16 + t6);
       int t17 = int(t3.z);
-      uint t18 = floatBitsToUint(intBitsToFloat(((t17 & 2147483647) > 226492415) ? t17 : 0));
+      uint t18 = floatBitsToUint(intBitsToFloat(choose((t17 & 2147483647) > 226492415, t17, 0)));
       float addend_7 = uintBitsToFloat(t18 + t6);
       int t19 = int(t3.w);
-      uint t20 = floatBitsToUint(intBitsToFloat(((t19 & 2147483647) > 226492415) ? t19 : 0));
+      uint t20 = floatBitsToUint(intBitsToFloat(choose((t19 & 2147483647) > 226492415, t19, 0)));
       float addend_8 = uintBitsToFloat(t20 + t6);
       float t21 = guard(guard(guard(guard(addend + addend_2) + addend_3) + addend_4) + addend_5);
       float t22 = guard(guard(guard(t21 + addend_6) + addend_7) + addend_8);

@@ -56,6 +56,10 @@ uvec2 below_at(uint element) {
   return word < below_words ? value : uvec2(0u);
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   totals_slot[0] = 0u;
   totals_slot[1] = 0u;
@@ -70,8 +74,8 @@ void invoke(uint index) {
     }
     uint middle = (left_now + right_now) >> 1u;
     bool before = offsets_at(middle) <= last;
-    left = before ? (middle + 1u) : left_now;
-    right = before ? right : middle;
+    left = choose(before, middle + 1u, left_now);
+    right = choose(before, right, middle);
   }
   uint left_now_2 = left;
   uint first = last - ((last - offsets_at(left_now_2 - 1u)) & (size - 1u));
@@ -86,49 +90,49 @@ void invoke(uint index) {
       uint t0 = first + (position_2 * 8u);
       uvec2 t1 = below_at(t0);
       uvec2 t2 = t1 + below_at(t0 + 1u);
-      uvec2 t3 = t2 + uvec2(0u, (t2.x < t1.x) ? 1u : 0u);
+      uvec2 t3 = t2 + uvec2(0u, choose(t2.x < t1.x, 1u, 0u));
       uvec2 t4 = t3 + below_at(t0 + 2u);
-      uvec2 t5 = t4 + uvec2(0u, (t4.x < t3.x) ? 1u : 0u);
+      uvec2 t5 = t4 + uvec2(0u, choose(t4.x < t3.x, 1u, 0u));
       uvec2 t6 = t5 + below_at(t0 + 3u);
-      uvec2 t7 = t6 + uvec2(0u, (t6.x < t5.x) ? 1u : 0u);
+      uvec2 t7 = t6 + uvec2(0u, choose(t6.x < t5.x, 1u, 0u));
       uvec2 t8 = t7 + below_at(t0 + 4u);
-      uvec2 t9 = t8 + uvec2(0u, (t8.x < t7.x) ? 1u : 0u);
+      uvec2 t9 = t8 + uvec2(0u, choose(t8.x < t7.x, 1u, 0u));
       uvec2 t10 = t9 + below_at(t0 + 5u);
-      uvec2 t11 = t10 + uvec2(0u, (t10.x < t9.x) ? 1u : 0u);
+      uvec2 t11 = t10 + uvec2(0u, choose(t10.x < t9.x, 1u, 0u));
       uvec2 t12 = t11 + below_at(t0 + 6u);
-      uvec2 t13 = t12 + uvec2(0u, (t12.x < t11.x) ? 1u : 0u);
+      uvec2 t13 = t12 + uvec2(0u, choose(t12.x < t11.x, 1u, 0u));
       uvec2 t14 = t13 + below_at(t0 + 7u);
-      uvec2 t15 = t14 + uvec2(0u, (t14.x < t13.x) ? 1u : 0u);
+      uvec2 t15 = t14 + uvec2(0u, choose(t14.x < t13.x, 1u, 0u));
       if ((position_2 & 1u) == 0u) {
         subtree = t15;
       } else {
         uvec2 subtree_now = subtree;
         uvec2 t16 = subtree_now + t15;
-        uvec2 t17 = t16 + uvec2(0u, (t16.x < subtree_now.x) ? 1u : 0u);
+        uvec2 t17 = t16 + uvec2(0u, choose(t16.x < subtree_now.x, 1u, 0u));
         if ((position_2 & 2u) == 0u) {
           subtree_2 = t17;
         } else {
           uvec2 subtree_2_now = subtree_2;
           uvec2 t18 = subtree_2_now + t17;
-          uvec2 t19 = t18 + uvec2(0u, (t18.x < subtree_2_now.x) ? 1u : 0u);
+          uvec2 t19 = t18 + uvec2(0u, choose(t18.x < subtree_2_now.x, 1u, 0u));
           if ((position_2 & 4u) == 0u) {
             subtree_3 = t19;
           } else {
             uvec2 subtree_3_now = subtree_3;
             uvec2 t20 = subtree_3_now + t19;
-            uvec2 t21 = t20 + uvec2(0u, (t20.x < subtree_3_now.x) ? 1u : 0u);
+            uvec2 t21 = t20 + uvec2(0u, choose(t20.x < subtree_3_now.x, 1u, 0u));
             if ((position_2 & 8u) == 0u) {
               subtree_4 = t21;
             } else {
               uvec2 subtree_4_now = subtree_4;
               uvec2 t22 = subtree_4_now + t21;
-              uvec2 t23 = t22 + uvec2(0u, (t22.x < subtree_4_now.x) ? 1u : 0u);
+              uvec2 t23 = t22 + uvec2(0u, choose(t22.x < subtree_4_now.x, 1u, 0u));
               if ((position_2 & 16u) == 0u) {
                 subtree_5 = t23;
               } else {
                 uvec2 subtree_5_now = subtree_5;
                 uvec2 t24 = subtree_5_now + t23;
-                subtree_6 = t24 + uvec2(0u, (t24.x < subtree_5_now.x) ? 1u : 0u);
+                subtree_6 = t24 + uvec2(0u, choose(t24.x < subtree_5_now.x, 1u, 0u));
               }
             }
           }
@@ -137,7 +141,7 @@ void invoke(uint index) {
     }
     uvec2 subtree_6_now = subtree_6;
     uint t25 = subtree_6_now.x;
-    { uvec2 run = subtree_6_now + uvec2(0u, (t25 < t25) ? 1u : 0u); totals_slot[0] = run.x; totals_slot[1] = run.y; }
+    { uvec2 run = subtree_6_now + uvec2(0u, choose(t25 < t25, 1u, 0u)); totals_slot[0] = run.x; totals_slot[1] = run.y; }
   }
 }
 

@@ -79,6 +79,10 @@ uniform uint zero;
 
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+float choose(bool c, float a, float b) {
+  return c ? a : b;
+}
+
 uint onesIn(uint a) {
   uint t0 = a - ((a >> 1u) & 0x55555555u);
   uint t1 = (t0 & 0x33333333u) + ((t0 >> 2u) & 0x33333333u);
@@ -112,14 +116,14 @@ void invoke(uint index) {
     uint t17 = index + (reach_2 * 13u);
     uint t18 = index + (reach_2 * 14u);
     uint t19 = index + (reach_2 * 15u);
-    float t20 = ((index < t2) ? guard(partials_at(min(index, t3))) : t4) + ((t5 < t2) ? guard(partials_at(min(t5, t3))) : t4);
-    float t21 = ((t6 < t2) ? guard(partials_at(min(t6, t3))) : t4) + ((t7 < t2) ? guard(partials_at(min(t7, t3))) : t4);
-    float t22 = ((t8 < t2) ? guard(partials_at(min(t8, t3))) : t4) + ((t9 < t2) ? guard(partials_at(min(t9, t3))) : t4);
-    float t23 = ((t10 < t2) ? guard(partials_at(min(t10, t3))) : t4) + ((t11 < t2) ? guard(partials_at(min(t11, t3))) : t4);
-    float t24 = ((t12 < t2) ? guard(partials_at(min(t12, t3))) : t4) + ((t13 < t2) ? guard(partials_at(min(t13, t3))) : t4);
-    float t25 = ((t14 < t2) ? guard(partials_at(min(t14, t3))) : t4) + ((t15 < t2) ? guard(partials_at(min(t15, t3))) : t4);
-    float t26 = ((t16 < t2) ? guard(partials_at(min(t16, t3))) : t4) + ((t17 < t2) ? guard(partials_at(min(t17, t3))) : t4);
-    float t27 = ((t18 < t2) ? guard(partials_at(min(t18, t3))) : t4) + ((t19 < t2) ? guard(partials_at(min(t19, t3))) : t4);
+    float t20 = choose(index < t2, guard(partials_at(min(index, t3))), t4) + choose(t5 < t2, guard(partials_at(min(t5, t3))), t4);
+    float t21 = choose(t6 < t2, guard(partials_at(min(t6, t3))), t4) + choose(t7 < t2, guard(partials_at(min(t7, t3))), t4);
+    float t22 = choose(t8 < t2, guard(partials_at(min(t8, t3))), t4) + choose(t9 < t2, guard(partials_at(min(t9, t3))), t4);
+    float t23 = choose(t10 < t2, guard(partials_at(min(t10, t3))), t4) + choose(t11 < t2, guard(partials_at(min(t11, t3))), t4);
+    float t24 = choose(t12 < t2, guard(partials_at(min(t12, t3))), t4) + choose(t13 < t2, guard(partials_at(min(t13, t3))), t4);
+    float t25 = choose(t14 < t2, guard(partials_at(min(t14, t3))), t4) + choose(t15 < t2, guard(partials_at(min(t15, t3))), t4);
+    float t26 = choose(t16 < t2, guard(partials_at(min(t16, t3))), t4) + choose(t17 < t2, guard(partials_at(min(t17, t3))), t4);
+    float t27 = choose(t18 < t2, guard(partials_at(min(t18, t3))), t4) + choose(t19 < t2, guard(partials_at(min(t19, t3))), t4);
     float t28 = guard(guard(guard(t20) + guard(t21)) + guard(guard(t22) + guard(t23))) + guard(guard(guard(t24) + guard(t25)) + guard(guard(t26) + guard(t27)));
     reduced_slot[0] = floatBitsToUint(t28);
   }

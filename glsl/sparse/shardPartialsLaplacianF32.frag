@@ -100,7 +100,15 @@ uniform uint zero;
 
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+int choose(bool c, int a, int b) {
+  return c ? a : b;
+}
+
 uint guard(uint value) { return value ^ zero; }
+
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
 
 uint onesIn(uint a) {
   uint t0 = a - ((a >> 1u) & 0x55555555u);
@@ -123,7 +131,7 @@ void invoke(uint index) {
   uint rowLength = rowStarts_at(t0 + 1u) - rowStarts_at(t0);
   uint length_2 = min(rowLength - shard.z, shardSize);
   int t1 = floatBitsToInt(guard(x_at(t0)));
-  uint t2 = floatBitsToUint(intBitsToFloat(((t1 & 2147483647) > 226492415) ? t1 : 0));
+  uint t2 = floatBitsToUint(intBitsToFloat(choose((t1 & 2147483647) > 226492415, t1, 0)));
   uint t3 = guard(0u);
   float own = uintBitsToFloat(t2 + t3);
   uint t4 = (length_2 + 7u) >> 3u;
@@ -139,12 +147,12 @@ void invoke(uint index) {
     for (uint entry = first; entry < end; entry += 1u) {
       float other = guard(x_at(columns_at(entry)));
       int t8 = floatBitsToInt(other);
-      uint t9 = floatBitsToUint(intBitsToFloat(((t8 & 2147483647) > 226492415) ? t8 : 0));
+      uint t9 = floatBitsToUint(intBitsToFloat(choose((t8 & 2147483647) > 226492415, t8, 0)));
       float difference = guard(uintBitsToFloat(t9 + t3) - own);
       runSum = guard(runSum + difference);
     }
     total = runSum;
-    uint remaining = (depth - onesIn(k & ((~k) - 1u))) * (((k + 1u) < t4) ? 1u : 0u);
+    uint remaining = (depth - onesIn(k & ((~k) - 1u))) * choose((k + 1u) < t4, 1u, 0u);
     while (true) {
       uint depth_now = depth;
       if (!(depth_now > remaining)) {

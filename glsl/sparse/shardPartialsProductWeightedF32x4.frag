@@ -119,6 +119,10 @@ ivec4 choose(bvec4 c, ivec4 a, ivec4 b) {
 
 uvec4 guard(uvec4 value) { return value ^ zero; }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 uint onesIn(uint a) {
   uint t0 = a - ((a >> 1u) & 0x55555555u);
   uint t1 = (t0 & 0x33333333u) + ((t0 >> 2u) & 0x33333333u);
@@ -155,7 +159,7 @@ void invoke(uint index) {
       runSum = guard(runSum + t8);
     }
     total = runSum;
-    uint remaining = (depth - onesIn(k & ((~k) - 1u))) * (((k + 1u) < t1) ? 1u : 0u);
+    uint remaining = (depth - onesIn(k & ((~k) - 1u))) * choose((k + 1u) < t1, 1u, 0u);
     while (true) {
       uint depth_now = depth;
       if (!(depth_now > remaining)) {

@@ -90,6 +90,10 @@ uniform uint zero;
 
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 uint guard(uint value) { return value ^ zero; }
 
 uint onesIn(uint a) {
@@ -116,7 +120,7 @@ void invoke(uint index) {
     uint depth = 0u;
     for (uint k = 0u; k < shardCount; k += 1u) {
       total = guard(partials_at((first - firstShard) + k));
-      uint remaining = (depth - onesIn(k & ((~k) - 1u))) * (((k + 1u) < shardCount) ? 1u : 0u);
+      uint remaining = (depth - onesIn(k & ((~k) - 1u))) * choose((k + 1u) < shardCount, 1u, 0u);
       while (true) {
         uint depth_now = depth;
         if (!(depth_now > remaining)) {

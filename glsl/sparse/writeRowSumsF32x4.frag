@@ -93,6 +93,10 @@ uniform uint zero;
 
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 uvec4 guard(uvec4 value) { return value ^ zero; }
 
 uint onesIn(uint a) {
@@ -118,7 +122,7 @@ void invoke(uint index) {
     uint depth = 0u;
     for (uint k = 0u; k < shardCount; k += 1u) {
       total = guard(partials_at((first - firstShard) + k));
-      uint remaining = (depth - onesIn(k & ((~k) - 1u))) * (((k + 1u) < shardCount) ? 1u : 0u);
+      uint remaining = (depth - onesIn(k & ((~k) - 1u))) * choose((k + 1u) < shardCount, 1u, 0u);
       while (true) {
         uint depth_now = depth;
         if (!(depth_now > remaining)) {

@@ -86,6 +86,10 @@ uint guard(uint value) { return value ^ zero; }
 
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 uvec2 guard(uvec2 value) { return value ^ zero; }
 
 vec2 guard(vec2 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
@@ -95,6 +99,10 @@ uvec2 choose(bvec2 c, uvec2 a, uvec2 b) {
 }
 
 uvec4 guard(uvec4 value) { return value ^ zero; }
+
+float choose(bool c, float a, float b) {
+  return c ? a : b;
+}
 
 uvec4 philox(uvec4 counter, uvec2 key) {
   uint t0 = counter.x;
@@ -214,7 +222,7 @@ float exp_2(float x) {
   float t7 = guard(guard(guard(guard(0.0013820995 * t6) + 0.008368673) * t6) + 0.041668262);
   float t8 = guard(t6 * t6) * guard(guard(guard(guard(t7 * t6) + 0.16666521) * t6) + 0.49999994);
   uint t9 = floatBitsToUint(guard(guard(t6 + guard(t8)) + guard(1.0))) + (floatBitsToUint(t4) << 23u);
-  uint t10 = (t1 > 0x7f800000u) ? 0x7fc00000u : min((int(t9) < 8388608) ? 0u : t9, 0x7f800000u);
+  uint t10 = choose(t1 > 0x7f800000u, 0x7fc00000u, min(choose(int(t9) < 8388608, 0u, t9), 0x7f800000u));
   return uintBitsToFloat(t10 + t2);
 }
 
@@ -248,9 +256,9 @@ void invoke(uint index) {
   float t6 = guard(t3 + t4);
   float t7 = guard(t4 + t5);
   uint t8 = guard(0u);
-  float t9 = (t6 < uintBitsToFloat(floatBitsToUint(t7) + t8)) ? t7 : t6;
+  float t9 = choose(t6 < uintBitsToFloat(floatBitsToUint(t7) + t8), t7, t6);
   float t10 = guard(t3 + t5);
-  float logWidth = guard(((t9 < uintBitsToFloat(floatBitsToUint(t10) + t8)) ? t10 : t9) * 0.5);
+  float logWidth = guard(choose(t9 < uintBitsToFloat(floatBitsToUint(t10) + t8), t10, t9) * 0.5);
   float t11 = exp_2(uintBitsToFloat(floatBitsToUint(t2.w) + guard(0x80000000u))) + guard(1.0);
   uint t12 = (philox(uvec4(first + index, 0u, 0u, 0u), uvec2(seed, 0u)).x | 256u) >> 8u;
   int t13 = int(t12);
@@ -258,8 +266,8 @@ void invoke(uint index) {
   vec2 t15 = log_x2(vec2(guard(t11), guard(t14)));
   uint t16 = floatBitsToUint(guard(guard(guard(guard(logWidth - t15.x) - t15.y) + 72.0) * 256.0));
   bool t17 = t16 < 0x4f800000u;
-  uint t18 = t17 ? uint(uintBitsToFloat(t17 ? t16 : 0u)) : ((t16 > 0x7f800000u) ? 0u : 0xffffffffu);
-  priorities_slot[0] = (places_at(index).x == 0xffffffffu) ? 0xffffffffu : t18;
+  uint t18 = choose(t17, uint(uintBitsToFloat(choose(t17, t16, 0u))), choose(t16 > 0x7f800000u, 0u, 0xffffffffu));
+  priorities_slot[0] = choose(places_at(index).x == 0xffffffffu, 0xffffffffu, t18);
 }
 
 void main() {

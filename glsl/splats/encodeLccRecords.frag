@@ -81,12 +81,20 @@ uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
   return uvec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 uint guard(uint value) { return value ^ zero; }
 
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
 bvec4 both(bvec4 a, bvec4 b) {
   return bvec4(a.x && b.x, a.y && b.y, a.z && b.z, a.w && b.w);
+}
+
+float choose(bool c, float a, float b) {
+  return c ? a : b;
 }
 
 vec4 exp_x4(vec4 x) {
@@ -114,32 +122,33 @@ float divide(float a, float b) {
   uint t2 = t0 & 0x7fffffu;
   uint t3 = t1 & 0x7fffffu;
   uint t4 = t3 | 0x800000u;
-  uint t5 = (t2 < t3) ? 0x800000u : 0u;
+  uint t5 = choose(t2 < t3, 0x800000u, 0u);
   float t6 = 1.0 / uintBitsToFloat(t3 | 0x4b000000u);
   uint t7 = uint(int(uintBitsToFloat((t2 + t5) + 0x56800000u) * t6)) - 16u;
-  uint t8 = ((t5 == 0u) ? (t0 << 23u) : (t0 << 24u)) - (t7 * t4);
+  uint t8 = choose(t5 == 0u, t0 << 23u, t0 << 24u) - (t7 * t4);
   uint t9 = uint(int(float(int(t8)) * t6));
   uint t10 = t0 & 0x7f800000u;
   uint t11 = t1 & 0x7f800000u;
   uint t12 = (t10 - t11) - t5;
-  uint t13 = (t12 + 0x3f000000u) + ((t7 + t9) + ((int((t8 - (t9 * t4)) << 1u) > int(t4)) ? 1u : 0u));
+  uint t13 = (t12 + 0x3f000000u) + ((t7 + t9) + choose(int((t8 - (t9 * t4)) << 1u) > int(t4), 1u, 0u));
   int t14 = int(t12);
   bool t15 = ((t10 == 0u) || (t11 == 0x7f800000u)) || (t14 < (-1056964608));
   bool t16 = ((t11 == 0u) || (t10 == 0x7f800000u)) || (t14 > 1065353216);
-  uint t17 = ((max(t0 & 0x7fffffffu, t1 & 0x7fffffffu) > 0x7f800000u) || (t15 && t16)) ? 0x7fc00000u : ((t16 ? 0x7f800000u : (t15 ? 0u : t13)) | ((t0 ^ t1) & 0x80000000u));
-  return uintBitsToFloat(t17);
+  uint t17 = choose(t16, 0x7f800000u, choose(t15, 0u, t13)) | ((t0 ^ t1) & 0x80000000u);
+  uint t18 = choose((max(t0 & 0x7fffffffu, t1 & 0x7fffffffu) > 0x7f800000u) || (t15 && t16), 0x7fc00000u, t17);
+  return uintBitsToFloat(t18);
 }
 
 float squareRoot(float a) {
   uint t0 = floatBitsToUint(a);
   uint t1 = (t0 - 0x800000u) & 0xffffffu;
   float t2 = uintBitsToFloat(t1 + 0x56800000u);
-  uint t3 = (t1 < 0x800000u) ? (t0 << 23u) : (t0 << 24u);
+  uint t3 = choose(t1 < 0x800000u, t0 << 23u, t0 << 24u);
   float t4 = inversesqrt(t2);
   uint t5 = uint(int(t2 * t4)) - 16u;
   uint t6 = t5 + uint(int((float(int(t3 - (t5 * t5))) * t4) * 0.5));
-  uint t7 = (((t0 + 0x3e800000u) >> 1u) & 0x7f800000u) + (t6 + ((int(t3 - (t6 * t6)) > int(t6)) ? 1u : 0u));
-  uint t8 = ((t0 & 0x7fffffffu) < 0x800000u) ? (t0 & 0x80000000u) : ((t0 < 0x7f800000u) ? t7 : ((t0 == 0x7f800000u) ? t0 : 0x7fc00000u));
+  uint t7 = (((t0 + 0x3e800000u) >> 1u) & 0x7f800000u) + (t6 + choose(int(t3 - (t6 * t6)) > int(t6), 1u, 0u));
+  uint t8 = choose((t0 & 0x7fffffffu) < 0x800000u, t0 & 0x80000000u, choose(t0 < 0x7f800000u, t7, choose(t0 == 0x7f800000u, t0, 0x7fc00000u)));
   return uintBitsToFloat(t8);
 }
 
@@ -189,12 +198,12 @@ void invoke(uint index) {
   bool t28 = t27.x;
   bool t29 = t27.y;
   bool t30 = t27.z;
-  uint omitted = t28 ? 3u : (t29 ? 0u : (t30 ? 1u : 2u));
+  uint omitted = choose(t28, 3u, choose(t29, 0u, choose(t30, 1u, 2u)));
   vec4 t31 = guard(quaternion * quaternion);
   float t32 = divide(723.37024, guard(squareRoot(guard(guard(guard(t31.x + t31.y) + t31.z) + t31.w))));
   float t33 = guard(t32);
-  float t34 = t28 ? quaternion.x : (t29 ? quaternion.y : (t30 ? quaternion.z : quaternion.w));
-  float t35 = (t34 < uintBitsToFloat(floatBitsToUint(guard(0.0)) + t3)) ? uintBitsToFloat(floatBitsToUint(t33) + guard(0x80000000u)) : t33;
+  float t34 = choose(t28, quaternion.x, choose(t29, quaternion.y, choose(t30, quaternion.z, quaternion.w)));
+  float t35 = choose(t34 < uintBitsToFloat(floatBitsToUint(guard(0.0)) + t3), uintBitsToFloat(floatBitsToUint(t33) + guard(0x80000000u)), t33);
   uvec4 t36 = floatBitsToUint(guard(guard(quaternion * vec4(t35)) + vec4(512.0)));
   uvec4 t37 = t36 & uvec4(0x7fffffffu);
   bvec4 t38 = lessThan(t37, uvec4(0x4f000000u));
@@ -203,8 +212,8 @@ void invoke(uint index) {
   uvec4 t41 = uvec4(min(max(ivec4(t40), ivec4(0)), ivec4(1023)));
   uint t42 = t41.z;
   uint t43 = t41.w;
-  uint t44 = (((omitted > 0u) ? t41.y : t42) | (((omitted > 1u) ? t42 : t43) << 10u)) | (((omitted > 2u) ? t43 : t41.x) << 20u);
-  uint rotation_2 = t44 | (omitted << 30u);
+  uint t44 = choose(omitted > 0u, t41.y, t42) | (choose(omitted > 1u, t42, t43) << 10u);
+  uint rotation_2 = (t44 | (choose(omitted > 2u, t43, t41.x) << 20u)) | (omitted << 30u);
   uvec4 t45 = uvec4(t22.x | (t22.y << 16u), t22.z | (rotation_2 << 16u), rotation_2 >> 16u, 0u);
   { uvec4 run = t45; records_slot[4] = run.x; records_slot[5] = run.y; records_slot[6] = run.z; records_slot[7] = run.w; }
 }

@@ -56,6 +56,10 @@ uint edges_at(uint element) {
   return word < edges_words ? value : 0u;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   cells_slot[0] = 0u;
   uvec2 place = places_at(index);
@@ -65,12 +69,12 @@ void invoke(uint index) {
     uint step_2 = 1u << (((rounds - k) - 1u) & 31u);
     uint column_now = column;
     uint t0 = column_now + step_2;
-    column = (edges_at(t0 << 1u) <= place.x) ? t0 : column_now;
+    column = choose(edges_at(t0 << 1u) <= place.x, t0, column_now);
     uint row_now = row;
     uint t1 = row_now + step_2;
-    row = (edges_at((t1 << 1u) + 1u) <= place.y) ? t1 : row_now;
+    row = choose(edges_at((t1 << 1u) + 1u) <= place.y, t1, row_now);
   }
-  cells_slot[0] = (place.x == 0xffffffffu) ? 0xffffffffu : ((column * rows) + row);
+  cells_slot[0] = choose(place.x == 0xffffffffu, 0xffffffffu, (column * rows) + row);
 }
 
 void main() {

@@ -77,16 +77,20 @@ uvec4 rows_at_2(uint element) {
   return keep_from(rows_words, word, run, uvec4(0u));
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   words_slot[0] = 0u;
   uint t0 = max(invocationExtent.x, 1u);
   uint row = ((index / t0) % max(invocationExtent.y, 1u)) * stride;
   uint source = columns_at(index % t0);
   uint t1 = row + source;
-  uint word_2 = (source == 0xffffffffu) ? 0u : rows_at(t1);
+  uint word_2 = choose(source == 0xffffffffu, 0u, rows_at(t1));
   if (source == rotation) {
     uvec4 t2 = rows_at_2(t1) & uvec4(0x7f800000u);
-    word_2 = (max(max(max(t2.x, t2.y), t2.z), t2.w) == 0u) ? 0x3f800000u : word_2;
+    word_2 = choose(max(max(max(t2.x, t2.y), t2.z), t2.w) == 0u, 0x3f800000u, word_2);
   }
   words_slot[0] = word_2;
 }

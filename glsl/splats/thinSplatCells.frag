@@ -41,9 +41,13 @@ uvec4 priorities_own;
 
 uvec4 cells_own;
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   kept_slot[0] = 0u;
-  kept_slot[0] = (priorities_own.x >= least) ? cells_own.x : 0xffffffffu;
+  kept_slot[0] = choose(priorities_own.x >= least, cells_own.x, 0xffffffffu);
 }
 
 void main() {

@@ -53,6 +53,10 @@ ivec4 sums_at(uint element) {
   return ivec4(word < sums_words ? value : uvec4(0u));
 }
 
+int choose(bool c, int a, int b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   longer_slot[0] = 0u;
   longer_slot[1] = 0u;
@@ -60,8 +64,8 @@ void invoke(uint index) {
   longer_slot[3] = 0u;
   uint following = next_at(index);
   ivec4 total = sums_at(index) + sums_at(following);
-  int t0 = (total.z >= 1000000000) ? 1 : 0;
-  int t1 = (total.w >= 1000000000) ? 1 : 0;
+  int t0 = choose(total.z >= 1000000000, 1, 0);
+  int t1 = choose(total.w >= 1000000000, 1, 0);
   { uvec4 run = uvec4(total + ivec4(t0, t1, t0 * (-1000000000), t1 * (-1000000000))); longer_slot[0] = run.x; longer_slot[1] = run.y; longer_slot[2] = run.z; longer_slot[3] = run.w; }
 }
 

@@ -47,10 +47,14 @@ uint next_at(uint element) {
   return word < next_words ? value : 0u;
 }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 void invoke(uint index) {
   further_slot[0] = 0u;
   uint following = next_own.x;
-  further_slot[0] = (following == 0xffffffffu) ? following : next_at(following);
+  further_slot[0] = choose(following == 0xffffffffu, following, next_at(following));
 }
 
 void main() {

@@ -13,6 +13,7 @@ import { nufft } from './nufft.ts';
 import { operations } from './operations.ts';
 import { primitives } from './primitives.ts';
 import { splats } from './splats.ts';
+import { wgsl } from './wgsl.ts';
 
 /** The whole suite. */
 export const AREAS: readonly Area[] = [
@@ -30,6 +31,7 @@ export const AREAS: readonly Area[] = [
   attraction,
   nufft,
   splats,
+  wgsl,
 ];
 
 /** The areas with these names, or all of them if there are no names. */

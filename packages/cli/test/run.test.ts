@@ -87,7 +87,7 @@ test('a result that depends on scheduling is flagged, and WebGL2 refuses it with
   expect(saved('next.npy').data).toEqual([5]);
   const { status, stderr } = run([...ticket, '--backend', 'webgl2']);
   expect(status).toBe(2);
-  expect(stderr).toMatch(/ticket.wgsl:4:\d+.*it can run on webgpu and cpu/);
+  expect(stderr).toMatch(/ticket.wgsl:4:\d+.*it can run on webgpu or cpu/);
 });
 
 test.each([

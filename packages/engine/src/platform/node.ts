@@ -6,7 +6,7 @@ export const WEBGL2_IS_AT_HAND = false;
 
 export async function openWebGl2(options: EngineOptions): Promise<Device> {
   if (options.context) return (await import('@isobit/webgl2')).createWebGl2Device(options);
-  const { limits, without, workgroupSize } = options;
+  const { limits, without, workgroupSize, fast } = options;
   const { createBrowserDevice } = await import('@isobit/remote');
-  return createBrowserDevice('webgl2', { limits, without, workgroupSize });
+  return createBrowserDevice('webgl2', { limits, without, workgroupSize, fast });
 }

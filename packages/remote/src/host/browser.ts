@@ -16,6 +16,8 @@ const FLAGS = [
   // Use the machine's GPU, which headless mode otherwise ignores, and SwiftShader failing that.
   '--enable-gpu',
   '--enable-unsafe-swiftshader',
+  // Otherwise the browser may switch compositors as it starts, which loses the page's context.
+  '--disable-gpu-compositing',
   // A software driver can rightly take long, and nobody is watching the page.
   '--disable-gpu-watchdog',
   '--disable-hang-monitor',

@@ -122,14 +122,16 @@ function laneByLane(type: Type, lane: (name: string) => string): string {
   return `${typeName(type)}(${Array.from(LANES.slice(0, lanesOf(type)), lane).join(', ')})`;
 }
 
+/**
+ * A call even for scalars: `?:` on expressions becomes a branch, and in a loop SwiftShader takes
+ * time and memory that are exponential in the number of those.
+ */
 function selectText(args: readonly Text[], type: Type, helpers: Helpers): Text {
-  if (lanesOf(type) === 1) {
-    const [condition, a, b] = args.map(parenthesised);
-    return { code: `${condition} ? ${a} : ${b}`, compound: true };
-  }
-  const name = typeName(type);
-  helpers.add(`${name} choose(bvec${lanesOf(type)} c, ${name} a, ${name} b) {
-  return ${laneByLane(type, (k) => `c.${k} ? a.${k} : b.${k}`)};
+  const [name, flags] = [typeName(type), typeName(withScalar(type, 'bool'))];
+  const chosen =
+    lanesOf(type) === 1 ? 'c ? a : b' : laneByLane(type, (k) => `c.${k} ? a.${k} : b.${k}`);
+  helpers.add(`${name} choose(${flags} c, ${name} a, ${name} b) {
+  return ${chosen};
 }`);
   return callText('choose', args);
 }
