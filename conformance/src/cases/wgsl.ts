@@ -46,7 +46,8 @@ function structsInPlace(): Case {
       const floats = new Float32Array(balls.buffer);
       for (let at = 0; at < balls.length; at += 4) {
         const [x, y, z] = floats.subarray(at);
-        for (const row of [0, 1]) floats[at + row] = fround(turn[row] * x) + fround(turn[2 + row] * y);
+        for (const row of [0, 1])
+          floats[at + row] = fround(turn[row] * x) + fround(turn[2 + row] * y);
         if (z >= 0.5) continue;
         floats[at + 2] = fround(Math.sqrt(fround(1 - z))) / 3;
         balls[at + 3]++;

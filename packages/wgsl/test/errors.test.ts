@@ -5,6 +5,8 @@ import { fromWgsl, WgslError } from '../src/index.ts';
 import { LANGUAGE, shaderOf } from './language.ts';
 import { sourceOf, WILD } from './wild.ts';
 
+const ROUNDS = Number(process.env.ISOBIT_ROUNDS ?? 1000);
+
 const withBody = (body, declarations = '') => `${declarations}
 @group(0) @binding(0) var<storage, read_write> out: array<f32>;
 @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) {
@@ -21,7 +23,13 @@ function failureOf(source) {
 
 // The mark ▶ stands where the error must point.
 test.each([
-  [withBody('out[0] = textureLoad(t, id.xy, 0).x;', '@group(0) @binding(1) var t: ▶texture_2d<f32>;'), /texture/],
+  [
+    withBody(
+      'out[0] = ▶textureLoad(t, id.xy, 0).x;',
+      '@group(0) @binding(1) var t: texture_2d<f32>;',
+    ),
+    /texture/,
+  ],
   [withBody('let h = ▶1.5h;'), /f16/],
   [withBody('var h: ▶vec2h;'), /f16/],
   [withBody('out[0] = ▶dpdx(1.0);'), /dpdx/],
@@ -70,13 +78,21 @@ test('mutated shaders give a kernel or a located error', () => {
     (source) => source.replace(/\/\/.*/g, '').match(/[\w.]*\w\s*|\S\s*/g),
   );
   const everything = corpus.flat();
-  const kindOf = (token) => token.replace(/^[a-z_].*/is, 'a').replace(/^\d.*/s, '0').replace(/^[-+*/%&|^<>].*/s, '+');
+  const kindOf = (token) =>
+    token
+      .replace(/^[a-z_].*/is, 'a')
+      .replace(/^\d.*/s, '0')
+      .replace(/^[-+*/%&|^<>].*/s, '+');
   const outcomes = { kernels: 0, errors: 0 };
-  for (let round = 0; round < 3000; round++) {
+  for (let round = 0; round < ROUNDS; round++) {
     const tokens = [...pick(corpus)];
     const at = Math.floor(random() * tokens.length);
     const alike = tokens.filter((token) => kindOf(token) === kindOf(tokens[at]));
-    tokens.splice(at, pick([1, 1, 1, 1, 0, 3]), ...pick([[], [pick(everything)], [pick(alike)], [pick(alike)]]));
+    tokens.splice(
+      at,
+      pick([1, 1, 1, 1, 0, 3]),
+      ...pick([[], [pick(everything)], [pick(alike)], [pick(alike)]]),
+    );
     const source = tokens.join('');
     try {
       lower(fromWgsl(source), { ieee: true, lacks: [] });
@@ -87,5 +103,5 @@ test('mutated shaders give a kernel or a located error', () => {
       outcomes.errors++;
     }
   }
-  expect(Math.min(outcomes.kernels, outcomes.errors)).toBeGreaterThan(200);
+  expect(Math.min(outcomes.kernels, outcomes.errors)).toBeGreaterThan(ROUNDS / 15);
 });

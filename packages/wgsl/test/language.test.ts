@@ -8,7 +8,8 @@ import { floats, words } from './wild.ts';
 
 const COUNT = 64;
 const inputs = words(12 * COUNT);
-for (let at = 8; at < inputs.length; at += 12) new Float32Array(inputs.buffer).set(floats(4, -1, 1), at);
+for (let at = 8; at < inputs.length; at += 12)
+  new Float32Array(inputs.buffer).set(floats(4, -1, 1), at);
 const data = {
   inputs,
   words: new Uint32Array(4 * RESULTS * COUNT),
@@ -38,4 +39,18 @@ test.each(Object.keys(LANGUAGE))('%s: as on Dawn, with one digest', async (name)
     digests.add(await digest(results.words, results.floats));
   }
   expect(digests.size).toBe(1);
+});
+
+// Dawn on lavapipe zeroes it only once, so the expected value is the specification's.
+test('a variable with no first value is zero each time its declaration is reached', async () => {
+  const kernel = fromWgsl(
+    shaderOf(
+      'for (var k = 0; k < 2; k++) { var a: array<u32, 3>; a[u.x % 3] += 1; put(vec4(a[0] + a[1] + a[2])); }',
+    ),
+    { maxRounds: 2 },
+  );
+  for (const engine of engines) {
+    const results = await runOn(engine, kernel, COUNT, data);
+    expect([...results.words.subarray(0, 8)]).toEqual(Array(8).fill(1));
+  }
 });

@@ -97,7 +97,7 @@ export const LANGUAGE = {
     ---
     var a = S(array(u.x, u.y)); let b = a; a.v[0] = 1; let c = changed(a); a = S(array(a.v[1], a.v[0]));
     put(vec4(b.v[0], c.v[1], a.v[0], a.v[1]));
-    for (var k = 0; k < 2; k++) { var fresh: array<u32, 3>; fresh[u.x % 3] += 1; put(vec4(fresh[0], fresh[1], fresh[2], 0)); }`,
+    for (var k = 0; k < 2; k++) { var fresh = array<u32, 3>(); fresh[u.x % 3] += 1; put(vec4(fresh[0], fresh[1], fresh[2], 0)); }`,
   'shadowing, comments and odd names': `
     fn größe(sin: u32) -> u32 { return sin + 1; } /* a /* nested */ comment */
     fn step(x: u32) -> u32 { return x * 2; } // hides the built-in

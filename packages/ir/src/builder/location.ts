@@ -1,7 +1,16 @@
 const FRAME = /(?:\(|@|at (?:async )?)((?:[a-z]+:|\/)[^()@]*?|[a-z]+:[^()]*?):(\d+):(\d+)\)?$/i;
 
+/** The default of ten frames can end inside the builder. */
+const STACK_DEPTH = 24;
+
 function frames(): { file: string; position: string }[] {
-  return (new Error().stack ?? '').split('\n').flatMap((line) => {
+  const errors = Error as { stackTraceLimit?: number };
+  const usualDepth = errors.stackTraceLimit;
+  // Reflect.set, since a hardened page may have frozen Error.
+  Reflect.set(errors, 'stackTraceLimit', STACK_DEPTH);
+  const { stack = '' } = new Error();
+  Reflect.set(errors, 'stackTraceLimit', usualDepth);
+  return stack.split('\n').flatMap((line) => {
     const match = FRAME.exec(line);
     return match ? [{ file: match[1], position: `${match[2]}:${match[3]}` }] : [];
   });
