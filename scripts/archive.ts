@@ -48,6 +48,8 @@ async function compileInto(outDir: string): Promise<void> {
       'packages/cli/src/main.ts',
       'bench/run.ts',
       'bench/cases/*.ts',
+      // It needs a browser and a bundler.
+      '!bench/cases/layout-browser.ts',
     ],
     outDir,
     unbundle: true,

@@ -34,7 +34,7 @@ export function graphologyLayout(edges: EdgeList, start: Float32Array): Grapholo
   const column = (first: number): Float32Array =>
     start.map((_, k) => matrices.nodes[STRIDE * (k >> 1) + first + (k & 1)]);
   return {
-    step: (settings) => iterate({ ...defaults, ...settings }, matrices.nodes, matrices.edges),
+    step: (settings) => void iterate({ ...defaults, ...settings }, matrices.nodes, matrices.edges),
     positions: () => column(POSITION),
     forces: () => column(FORCE),
     moveTo: (positions) =>

@@ -63,8 +63,13 @@ test.describe('the three.js layout', () => {
         status: `${api}, step ${STEPS}, digest ${await digest(positions)}`,
         complaints: [],
       });
+      // In the page's flow it lies between pixels, which would shift and blur the dots.
+      await page
+        .locator('canvas')
+        .evaluate(({ style }) => void Object.assign(style, { position: 'fixed', top: 0, left: 0 }));
       const { width, height, at } = await screenshotOf(page, 'canvas');
-      const isLit = (x, y) => Math.max(...at(Math.floor(x), Math.floor(y))) > 200;
+      // Brighter than any edge, and dimmer than the blend where two dots overlap.
+      const isLit = (x, y) => Math.max(...at(Math.floor(x), Math.floor(y))) > 170;
       const places = Array.from({ length: positions.length / 2 }, (_, node) => [
         (0.5 + positions[2 * node] / EXTENT / 2) * width,
         (0.5 - positions[2 * node + 1] / EXTENT / 2) * height,

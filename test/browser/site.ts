@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { build, preview } from 'vite';
+import { build, preview, type InlineConfig, type PreviewServer } from 'vite';
 
 const STRICT_POLICY = {
   'Content-Security-Policy': "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'",
@@ -12,20 +12,20 @@ const ISOLATION = {
 };
 
 /** Builds a page as a user would, with no bundler settings, and serves it under a strict content policy. */
-export async function serveSite(root) {
+export async function serveSite(root: string) {
   const outDir = await mkdtemp(join(tmpdir(), 'isobit-site-'));
-  const config = {
+  const config: InlineConfig = {
     root,
     configFile: false,
     logLevel: 'error',
     build: { outDir, emptyOutDir: true },
   };
   await build(config);
-  const servers = [];
+  const servers: PreviewServer[] = [];
   for (const headers of [STRICT_POLICY, { ...STRICT_POLICY, ...ISOLATION }]) {
     servers.push(await preview({ ...config, preview: { host: '127.0.0.1', port: 0, headers } }));
   }
-  const [url, isolatedUrl] = servers.map((server) => server.resolvedUrls.local[0]);
+  const [url, isolatedUrl] = servers.map((server) => server.resolvedUrls!.local[0]);
   const close = async () => {
     await Promise.all(servers.map((server) => server.close()));
     await rm(outDir, { recursive: true });

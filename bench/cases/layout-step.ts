@@ -1,0 +1,48 @@
+import { createEngine } from '@isobit/engine';
+import { createLayout } from '@isobit/graph';
+import { race, type Benchmark } from '../harness.ts';
+import { ourRepulsion, repulsionError, withoutSprings } from '../layout/force-error.ts';
+import { graphologyLayout, inferSettings } from '../layout/graphology.ts';
+import { socialNetwork } from '../layout/network.ts';
+import { d3Stepper, ngraphStepper } from '../layout/other-peers.ts';
+
+const NODES = 100_000;
+const STEPS_PER_ROUND = 10;
+
+export default {
+  title: 'A layout step with 100k nodes and 1M edges, from a picture that has unfolded',
+  async run(report) {
+    const graph = socialNetwork(NODES);
+    const engine = await createEngine({ backend: 'cpu', threads: 2 });
+    const layout = await createLayout(engine, graph);
+    await layout.step(20);
+    const start = await layout.readPositions();
+
+    const graphology = graphologyLayout(graph, start);
+    const settings = { ...inferSettings(NODES), barnesHutOptimize: true };
+    graphology.step({ ...settings, gravity: 0, scalingRatio: 1 });
+    const theirs = withoutSprings(graph, start, graphology.forces());
+    const ours = await ourRepulsion(engine, graph, start, layout.settings.barnesHutTheta);
+    const [ourError, theirError] = [ours, theirs].map((f) => 100 * repulsionError(graph, start, f));
+    report.figure("graphology's error in repulsion, at its default theta", theirError, '%');
+    report.figure("isobit's, at its default theta", ourError, '%', { atMost: theirError });
+
+    const step = async (): Promise<number> => {
+      const before = performance.now();
+      for (let k = 0; k < STEPS_PER_ROUND; k++) await layout.step();
+      return (performance.now() - before) / STEPS_PER_ROUND;
+    };
+    const [isobit, ...peers] = await race(
+      [
+        { name: 'isobit', run: step },
+        { name: 'graphology', run: () => graphology.step(settings) },
+        { name: 'd3-force', run: await d3Stepper(graph, start) },
+        { name: 'ngraph.forcelayout', run: await ngraphStepper(graph, start) },
+      ],
+      { rounds: 7, warmUps: 1 },
+    );
+    for (const [place, peer] of peers.entries())
+      report.speedUp(`against ${peer.name}`, isobit, peer, place === 0 ? { atLeast: 20 } : {});
+    await engine.dispose();
+  },
+} satisfies Benchmark;
