@@ -1,4 +1,9 @@
 import { seededRandom } from '@isobit/engine';
+import {
+  directSum,
+  modeFrequencies,
+  relativeError,
+} from '../conformance/src/oracles/direct-sum.ts';
 
 export const POINTS = 4_000_000;
 export const TOLERANCE = 1e-5;
@@ -22,3 +27,30 @@ export function randomValues(count: number): Float32Array {
 
 export const geometricMean = (ratios: readonly number[]): number =>
   Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);
+
+const SAMPLES = 16;
+
+/** Gives a result's relative error at a few of its outputs, for the default sign. */
+export function sampledError(
+  type: 1 | 2,
+  points: Float32Array,
+  values: Float32Array,
+  modes: readonly number[],
+): (result: Float32Array) => number {
+  const ends = [points, modeFrequencies(modes)];
+  const [sources, targets] = type === 1 ? ends : ends.toReversed();
+  const random = seededRandom(3);
+  const picks = Array.from({ length: SAMPLES }, () =>
+    Math.floor((random() * targets.length) / modes.length),
+  );
+  const pick = (all: Float32Array | Float64Array, width: number): number[] =>
+    picks.flatMap((at) => [...all.subarray(width * at, width * (at + 1))]);
+  const exact = directSum(
+    sources,
+    values,
+    pick(targets, modes.length),
+    modes.length,
+    type === 1 ? 1 : -1,
+  );
+  return (result) => relativeError(pick(result, 2), exact);
+}

@@ -2,7 +2,6 @@ import { createEngine } from '@isobit/engine';
 import { f32x2 } from '@isobit/ir';
 import { planNufft } from '@isobit/nufft';
 import assert from 'node:assert/strict';
-import { relativeError } from '../../conformance/src/oracles/direct-sum.ts';
 import { race, type Benchmark } from '../harness.ts';
 import {
   geometricMean,
@@ -10,13 +9,11 @@ import {
   POINTS,
   pointsOf,
   randomValues,
+  sampledError,
   SHAPES,
   TOLERANCE,
 } from '../nufft-problems.ts';
 import { startPython } from '../python.ts';
-
-/** FINUFFT's fold in single precision costs it about this much for each mode of the longest axis. */
-const PEER_ERROR_PER_MODE = 2e-7;
 
 const benchmark: Benchmark = {
   title:
@@ -27,6 +24,7 @@ const benchmark: Benchmark = {
     const peerStep = (step: string) => async () =>
       (await finufft.ask<{ milliseconds: number }>({ step })).milliseconds;
     const [executing, planning, together]: number[][] = [[], [], []];
+    const errors: number[][] = [];
     const strengths = randomValues(POINTS);
 
     for (const modes of SHAPES) {
@@ -45,11 +43,12 @@ const benchmark: Benchmark = {
             const output = engine.scope(() => plan.execute(engine.buffer(values, f32x2)));
             return output.read().finally(() => output.dispose());
           };
-          const gap = relativeError(
-            new Float32Array(await finufft.load('result')),
-            await execute(),
-          );
-          assert.ok(gap < 10 * TOLERANCE + PEER_ERROR_PER_MODE * modes[0], `they differ by ${gap}`);
+          const errorOf = sampledError(type, points, values, modes);
+          const ourError = errorOf(await execute());
+          const peerError = errorOf(new Float32Array(await finufft.load('result')));
+          assert.ok(ourError < 2 * TOLERANCE, `isobit's error is ${ourError}`);
+          assert.ok(peerError < 0.5, "FINUFFT's result is of another problem");
+          errors.push([ourError, peerError]);
 
           const [ours, peer, ourPlan, peerPlan] = await race(
             [
@@ -74,6 +73,10 @@ const benchmark: Benchmark = {
     report.figure('set points: geometric mean', geometricMean(planning), '×');
     report.figure('both steps: geometric mean', geometricMean(together), '×', { atLeast: 0.6 });
     report.figure('both steps: slowest case', Math.min(...together), '×', { atLeast: 0.35 });
+    for (const [side, name] of ['isobit', 'FINUFFT'].entries()) {
+      const worst = Math.max(...errors.map((pair) => pair[side]));
+      report.figure(`${name}'s largest error, against direct sums at 16 outputs`, worst, '');
+    }
     await Promise.all([engine.dispose(), finufft.close()]);
   },
 };
