@@ -9,6 +9,8 @@ export default defineConfig(({ mode }) => {
       env: driverEnvironment(),
       // Dawn is a native module, which is safe in processes and not in threads.
       pool: 'forks',
+      // The default leaves one of two cores idle, and software drivers compile on one thread.
+      maxWorkers: 2,
       testTimeout: isDeep ? 3_600_000 : 180_000,
       hookTimeout: 180_000,
     },

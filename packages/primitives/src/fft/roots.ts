@@ -3,7 +3,7 @@
 const TAYLOR_TERMS = 8;
 
 /** Stores exp(-2πi·k/n) as element `at`. `k` is a whole number below `n`. */
-function putRoot(table: Float32Array, at: number, k: number, n: number): void {
+function putRoot(table: Float32Array | Float64Array, at: number, k: number, n: number): void {
   // Reducing in integers keeps the symmetries, and the zeros and ones, exact.
   const quarters = Math.floor((8 * k + n) / (2 * n));
   const angle = (Math.PI * (4 * k - quarters * n)) / (2 * n);
@@ -27,12 +27,30 @@ export function rootsOfUnity(n: number): Float32Array {
   return table;
 }
 
+const FINE_BITS = 11;
+/** Far above the rounding of a product of roots, and far below any part of a root but zero. */
+const ROUNDING = 1e-12;
+
+const cleaned = (part: number): number => (Math.abs(part) < ROUNDING ? 0 : part);
+
 /** exp(-2πi·k·g / (span·length)), ordered as [k / 4][g][k % 4] so that four lines read it in one run. */
 export function sweepTwiddles(span: number, length: number): Float32Array {
+  const n = span * length;
+  // A product from two small tables of doubles is several times quicker than a series.
+  const fine = new Float64Array(2 * Math.min(n, 1 << FINE_BITS));
+  const coarse = new Float64Array(2 * (((n - 1) >> FINE_BITS) + 1));
+  for (let k = 0; 2 * k < fine.length; k++) putRoot(fine, k, k, n);
+  for (let k = 0; 2 * k < coarse.length; k++) putRoot(coarse, k, k << FINE_BITS, n);
   const table = new Float32Array(8 * Math.ceil(span / 4) * length);
   for (let k = 0; k < span; k++) {
     const first = (k >> 2) * 4 * length + (k & 3);
-    for (let g = 0; g < length; g++) putRoot(table, first + 4 * g, k * g, span * length);
+    for (let g = 0; g < length; g++) {
+      const high = 2 * ((k * g) >> FINE_BITS);
+      const low = 2 * ((k * g) & ((1 << FINE_BITS) - 1));
+      const at = 2 * (first + 4 * g);
+      table[at] = cleaned(coarse[high] * fine[low] - coarse[high + 1] * fine[low + 1]);
+      table[at + 1] = cleaned(coarse[high] * fine[low + 1] + coarse[high + 1] * fine[low]);
+    }
   }
   return table;
 }
