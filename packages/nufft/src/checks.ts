@@ -40,10 +40,11 @@ export function checkShape(what: string, given: number | readonly number[], leas
 
 /** `stride` numbers make one of the things that `what` names. */
 export function checkFinite(what: string, numbers: ArrayLike<number>, stride: number): void {
-  for (let at = 0; at < numbers.length; at++) {
-    if (numbers[at] - numbers[at] !== 0)
-      throw new InputError(`${what}[${Math.floor(at / stride)}] is not finite: ${numbers[at]}`);
-  }
+  const { length } = numbers;
+  let at = 0;
+  while (at < length && Number.isFinite(numbers[at])) at++;
+  if (at < length)
+    throw new InputError(`${what}[${Math.floor(at / stride)}] is not finite: ${numbers[at]}`);
 }
 
 /** Refuses an array of complex numbers that no buffer of this device can hold. */

@@ -33,10 +33,22 @@ function bessel(square: number): number {
   return sum;
 }
 
-/** sinh(√square) / √square. */
-function sinhOverRoot(square: number): number {
-  let sum = 1;
-  for (let k = SERIES_TERMS; k > 0; k--) sum = 1 + sum * (square / (2 * k * (2 * k + 1)));
+/** 1/(2k + 1)! for each k. */
+function sinhTerms(): Float64Array {
+  const terms = new Float64Array(SERIES_TERMS).fill(1);
+  for (let k = 1; k < SERIES_TERMS; k++) terms[k] = terms[k - 1] / (2 * k * (2 * k + 1));
+  return terms;
+}
+
+/** sinh(√square) / √square. It runs once for each mode, so four terms share a step of the chain. */
+function sinhOverRoot(square: number, terms: Float64Array): number {
+  const second = square * square;
+  const fourth = second * second;
+  let sum = 0;
+  for (let k = SERIES_TERMS - 4; k >= 0; k -= 4) {
+    const four = terms[k] + terms[k + 1] * square + (terms[k + 2] + terms[k + 3] * square) * second;
+    sum = sum * fourth + four;
+  }
   return sum;
 }
 
@@ -60,6 +72,7 @@ export class Window {
   readonly width: number;
   readonly #shapeSquared: number;
   readonly #height: number;
+  readonly #sinhTerms = sinhTerms();
 
   constructor(width: number, upsampling: Upsampling) {
     const relief = TUNING[upsampling].relief[width - LEAST_WIDTH];
@@ -78,7 +91,9 @@ export class Window {
   /** The Fourier transform at `frequency` radians per cell. */
   transform(frequency: number): number {
     const half = (frequency * this.width) / 2;
-    return (this.width * sinhOverRoot(this.#shapeSquared - half * half)) / this.#height;
+    return (
+      (this.width * sinhOverRoot(this.#shapeSquared - half * half, this.#sinhTerms)) / this.#height
+    );
   }
 
   /**
