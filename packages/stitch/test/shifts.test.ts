@@ -84,3 +84,12 @@ onEachBackend('placing', (setup) => {
     );
   });
 });
+
+test("MIST's rows with a field missing are not read as a plain table", () => {
+  const rows = 'west, b.tif, 0.5, 230, 5\nnorth, c.tif, 0.75, 2, 170\n';
+  expect(() => readShifts(rows)).toThrow(/line 1: expected 6 fields in MIST's/);
+  expect(readShifts(`from,to,dx,dy,quality\n${rows}`).map(({ from }) => from)).toEqual([
+    'west',
+    'north',
+  ]);
+});

@@ -45,8 +45,8 @@ const MIST: Columns = { to: 1, from: 2, quality: 3, dx: 4, dy: 5 };
 const MOST_TITLE_ROWS = 50;
 
 const isNumeric = (cell = ''): boolean => /^[-+−]?[.,]?\d[\d.,]*(e[-+]?\d+)?$/i.test(cell);
-export const isMistRow = ({ cells }: Row): boolean =>
-  /^(west|north)$/i.test(cells[0]) && cells.length >= 6;
+const startsWithDirection = ({ cells }: Row): boolean => /^(west|north)$/i.test(cells[0]);
+export const isMistRow = (row: Row): boolean => startsWithDirection(row) && row.cells.length >= 6;
 
 /** Without its case, its punctuation, or a unit of pixels. */
 const keyOf = (cell: string): string =>
@@ -118,11 +118,13 @@ export function findTable(rows: readonly Row[], fault: Fault): Table {
         `with no header, expected from, to, dx, dy and quality, found ${cells.length} fields`,
         row,
       );
-    return {
-      columns: { ...IN_ORDER, quality: cells.length === 5 ? 4 : -1 },
-      body: rows.slice(at),
-      isMist: false,
-    };
+    const body = rows.slice(at);
+    if (body.length > 1 && body.every((each) => startsWithDirection(each) || isComment(each)))
+      throw fault(
+        `expected 6 fields in MIST's relative positions, found ${cells.length}; if ${quote(cells[0])} is a tile, add a header`,
+        row,
+      );
+    return { columns: { ...IN_ORDER, quality: cells.length === 5 ? 4 : -1 }, body, isMist: false };
   }
   const shown = strangeHeader ?? rows[0];
   const found = shown ? quote(shown.cells.join(', ')) : 'nothing';
