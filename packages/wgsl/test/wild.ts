@@ -49,7 +49,7 @@ export const WILD = {
   mandelbrot: { groups: [6, 4], count: [24, 16], data: { counts: integers(384) } },
   raymarch: { groups: [1], count: 64, tolerance: 2e-3, data: { image: floats(192) } },
   bitonic: { groups: [2], count: 128, data: { stage: u32(16, 4), keys: words(128) } },
-  permute: { groups: [2], count: 40, data: { items: words(240, 1e9), places: u32(...Array(40).keys()).map((k) => (k * 7) % 41), sorted: words(246, 1e9) } },
+  permute: { groups: [2], count: 40, hazards: 1, data: { items: words(240, 1e9), places: u32(...Array(40).keys()).map((k) => (k * 7) % 41), sorted: words(246, 1e9) } },
   'heat-3d': { groups: [2, 2, 2], count: [8, 4, 4], data: { size: u32(5, 3, 4), heat: floats(60), fields: floats(180) } },
   softmax: { groups: [2], count: 8, backends: SCHEDULED, data: { columns: u32(6), logits: floats(48, -5, 5), odds: floats(48) } },
   append: { groups: [2], count: 64, backends: SCHEDULED, hazards: 1, data: { points: floats(128), list: new Uint32Array(130) } },

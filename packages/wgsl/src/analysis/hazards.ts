@@ -1,5 +1,6 @@
 /** Finds what can make a shader's result depend on the order in which its invocations run. */
 import { statementsIn, type Kernel, type Memory } from '@isobit/ir';
+import { isCrowded, meetsNeighbour } from './neighbours.ts';
 import { sharedClaim } from './ownership.ts';
 import { clashes, MOST_COMPARISONS, type Plan } from './plan.ts';
 import { canMeet, wordKeys, type Site } from './sites.ts';
@@ -51,8 +52,12 @@ export function hazardsOn(
   );
   const stores = writes.filter(({ op }) => op === 'store');
   const ownWords = new Set(
-    stores.flatMap((store) => wordKeys(store).map((key) => `${store.phase} ${key}`)),
+    stores
+      .filter((store) => !mayCollide(store, values, false))
+      .flatMap((store) => wordKeys(store).map((key) => `${store.phase} ${key}`)),
   );
+  const hasNeighbour = (site: Site): boolean =>
+    !plan && stores.some((store) => meetsNeighbour(site, store, values));
   const isRacing = (load: Site): boolean =>
     load.op === 'load' &&
     !wordKeys(load).every((key) => ownWords.has(`${load.phase} ${key}`)) &&
@@ -60,11 +65,16 @@ export function hazardsOn(
       (store) =>
         store.phase === load.phase && (plan || store.order < load.order) && canMeet(load, store),
     );
-  report(sites.find(isRacing), `this may read what another invocation writes to "${name}"`);
+  report(
+    sites.find((site) => isRacing(site) || (site.op === 'load' && hasNeighbour(site))),
+    `this may read what another invocation writes to "${name}"`,
+  );
   if (plan?.scheduled.kind === 'collectives') return hazards;
   report(
-    stores.find((store) =>
-      mayCollide(store, values, plan !== undefined && writes.length > stores.length),
+    stores.find(
+      (store) =>
+        mayCollide(store, values, plan !== undefined && writes.length > stores.length) ||
+        hasNeighbour(store),
     ),
     `two invocations may write different values to one element of "${name}"`,
   );
@@ -78,5 +88,7 @@ function mayCollide(store: Site, values: Values, isWary: boolean): boolean {
   if (stored?.every(({ value }) => value.atoms.every((atom) => atom.isUniform))) return false;
   if (sharedClaim([store], values)) return false;
   const isShared = index.atoms.every((atom) => atom.isUniform);
-  return isShared ? !isConditional || isWary : index.atoms.some((atom) => atom.isScrambled);
+  return isShared
+    ? !isConditional || isWary || isCrowded(store, values)
+    : index.atoms.some((atom) => atom.isScrambled);
 }

@@ -23,6 +23,8 @@ interface Surroundings {
   readonly facts: readonly Inequality[];
   /** Whether invocations may differ in whether they reach it. */
   readonly isConditional: boolean;
+  /** Whether a condition that `facts` cannot express, such as `l % 2 == 0`, picks who does. */
+  readonly isSifted: boolean;
   /** The most rounds of each loop around it, from the outermost in. */
   readonly loops: readonly { readonly rounds: number }[];
 }
@@ -90,11 +92,13 @@ export function sitesOf(kernel: Kernel & { grid: Grid }): { sites: Site[]; value
       }
       if (statement.kind !== 'if') continue;
       const { value, ifTrue = [], ifFalse = [] } = values.of(statement.condition);
-      const isConditional = around.isConditional || value.atoms.some((atom) => !atom.isUniform);
+      const isVarying = value.atoms.some((atom) => !atom.isUniform);
+      const isScrambled = value.atoms.some((atom) => atom.isScrambled);
       const [accepted, rejected] = [ifTrue, ifFalse].map((facts) => ({
         ...around,
         facts: [...around.facts, ...facts].slice(0, 64),
-        isConditional,
+        isConditional: around.isConditional || isVarying,
+        isSifted: around.isSifted || isScrambled || (isVarying && facts.length !== 1),
       }));
       visit(statement.accept, accepted);
       visit(statement.reject, rejected);
@@ -103,7 +107,7 @@ export function sitesOf(kernel: Kernel & { grid: Grid }): { sites: Site[]; value
     }
   }
 
-  visit(kernel.body, { facts: values.givens, isConditional: false, loops: [] });
+  visit(kernel.body, { facts: values.givens, isConditional: false, isSifted: false, loops: [] });
   return { sites, values };
 }
 

@@ -37,13 +37,14 @@ const number = (value: number): Polynomial => Polynomial.of(value);
 
 export class Values {
   readonly index: Polynomial;
+  readonly workgroupSize: number;
+  readonly localIndex: Polynomial;
   /** The invocation's place along each axis, where workgroups play no part. */
   readonly axes: readonly Polynomial[];
   /** What bounds those places, whatever the shader checks. */
   readonly givens: readonly Inequality[];
   /** Zero unless a divisor is, which makes a remainder stray from `a - b * (a / b)`. */
   readonly stray: Atom;
-  readonly #kernel: Kernel;
   readonly #written: ReadonlySet<string>;
   readonly #varying: ReadonlySet<number>;
   readonly #atoms = new Map<string, Atom>();
@@ -55,12 +56,14 @@ export class Values {
 
   /** `written` names the memories that the kernel changes. */
   constructor(kernel: Kernel & { grid: Grid }, written: ReadonlySet<string>) {
-    this.#kernel = kernel;
     this.#written = written;
     this.#varying = divergenceOf(kernel).varying;
     this.index = this.#atom('index', [], { isUniform: false });
     [this.stray] = this.#atom('stray', [], { isUniform: false }).atoms;
     this.#ids.add(this.index.key);
+
+    this.workgroupSize = kernel.workgroupSize ?? 1;
+    this.localIndex = this.#divide('rem', this.index, number(this.workgroupSize));
 
     const { axes, workgroup } = kernel.grid;
     const extent = [0, 1, 2].map((axis) => this.#atom(`uniform ${EXTENT_UNIFORM} ${axis}`, []));
@@ -182,8 +185,8 @@ export class Values {
         if (builtin === 'index') return this.index;
         if (builtin === 'count') return this.#atom(builtin, []);
         if (builtin.startsWith('subgroup')) return this.#atom(builtin, [this.index]);
-        const size = number(this.#kernel.workgroupSize!);
-        return this.#divide(builtin === 'localIndex' ? 'rem' : 'div', this.index, size);
+        if (builtin === 'localIndex') return this.localIndex;
+        return this.#divide('div', this.index, number(this.workgroupSize));
       }
       default:
         return undefined;
