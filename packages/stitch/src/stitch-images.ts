@@ -2,7 +2,7 @@ import type { Engine } from '@isobit/engine';
 import { InputError, LimitError } from '@isobit/ir';
 import { checkedReader } from './image.ts';
 import { detectLayout } from './layout/detect.ts';
-import { describeLayout, layoutsFor, type Layout } from './layout/layouts.ts';
+import { describeLayout, layoutsFor, renumberingsOf, type Layout } from './layout/layouts.ts';
 import { numberingOf, type Numbering } from './layout/numbering.ts';
 import { checkOptions, MOST_TILES, type StitchOptions } from './layout/options.ts';
 import { sum } from './lists.ts';
@@ -83,6 +83,8 @@ export async function stitchImages(
   return { ...placed, notes };
 }
 
+const matchedIn = ({ pairs }: Attempt): number => pairs.filter(({ modelled }) => !modelled).length;
+
 async function bestAttempt(
   bench: Bench,
   { names, kind }: Numbering,
@@ -90,9 +92,19 @@ async function bestAttempt(
   { rows, columns }: StitchOptions,
 ): Promise<{ attempt: Attempt; wasDetected: boolean }> {
   const cellsOf = (layout: Layout): Cell[] => names.map((_, tile) => layout.cellOf(tile));
-  const attemptAt = async (layout: Layout): Promise<Attempt> => {
+  const register = async (layout: Layout): Promise<Attempt> => {
     const cells = cellsOf(layout);
     return { layout, cells, ...(await registerGrid(bench, cells)) };
+  };
+  // Counting from the wrong number breaks only one pair in each line, so every start is tried.
+  const attemptAt = async (layout: Layout): Promise<Attempt> => {
+    let best = await register(layout);
+    for (const other of renumberingsOf(layout, layouts)) {
+      if (matchedIn(best) === best.pairs.length) break;
+      const attempt = await register(other);
+      if (matchedIn(attempt) > matchedIn(best)) best = attempt;
+    }
+    return best;
   };
   if (kind === 'sequence' && (rows ?? columns) === undefined && names.length > 1) {
     const layout = await detectLayout(bench, layouts, names.length);
@@ -104,8 +116,7 @@ async function bestAttempt(
   }
 
   const usual = await attemptAt(layouts[0]);
-  const matched = usual.pairs.filter(({ modelled }) => !modelled).length;
-  const isConvincing = matched >= CONVINCING_SHARE * usual.pairs.length;
+  const isConvincing = matchedIn(usual) >= CONVINCING_SHARE * usual.pairs.length;
   const rival =
     isConvincing || layouts.length === 1
       ? undefined

@@ -48,6 +48,10 @@ describe('the route of the stage', () => {
     [(_, { row, column }) => `X${column}_Y${row}.PNG`, undefined],
     [(_, { row, column }) => `${column}-${row}.tif`, '{col}-{row}.tif'],
     [(_, { row, column }) => `s0${row}0${column}.tif`, 's{rr}{cc}.tif'],
+    [(_, { row, column }) => `x${column - 1}_y${row - 1}.tif`, undefined],
+    [(_, { row, column }) => `x_${128 * (column - 2)}_y_${102 * (row - 1)}.tif`, undefined],
+    [(_, { row, column }) => `x${128 * (column - 1)}_y${row - 1}.tif`, 'x{col}_y{row}.tif'],
+    [(_, { row, column }) => `x-${column}_y-${row}.tif`, undefined],
     [(visit) => `t1_p${visit}.tif`, 't1_p{index}.tif'],
   ])('may be in the names (%#)', async (nameOf, pattern) => {
     const { source, cuts } = scan(GRID, { nameOf });
@@ -79,6 +83,25 @@ describe('awkward grids', () => {
     const stitching = await stitchImages(engine, source, GRID);
     expect(worstError(stitching, cuts)).toBeLessThanOrEqual(1);
     expect(stitching.notes).toContain(`no tile for ${visits.length} of the 3 × 4 places`);
+  });
+
+  test.each([
+    [0, [0], {}],
+    [0, [0, 1], {}],
+    [10, [0], {}],
+    [10, [0, 11], {}],
+    [0, [0], { order: 'columns' }],
+    [0, [0], { snake: true }],
+  ])('counting starts at %i, and tiles %j are missing, with %j', async (first, visits, route) => {
+    const { source, cuts } = scan(
+      { ...GRID, ...route },
+      {
+        nameOf: (visit) => `tile_${first + visit}.tif`,
+        isMissing: ({ visit }) => visits.includes(visit),
+      },
+    );
+    for (const options of [GRID, { ...GRID, ...route }])
+      expect(worstError(await stitchImages(engine, source, options), cuts)).toBeLessThanOrEqual(1);
   });
 
   test.each([

@@ -45,7 +45,12 @@ function layoutOf({ count, length, placeOf }: Lines, path: Path): Layout {
 function linesOfSequence(numbers: readonly number[], count?: number, length?: number): Lines[] {
   const [low, high] = [least(numbers), most(numbers)];
   // The first tiles may be missing, so counting may have started below the least number.
-  const firsts = new Set([1, 0, low, high + 1 - (count ?? NaN) * (length ?? NaN)]);
+  const firsts = new Set([
+    1,
+    0,
+    low,
+    ...(count && length ? [high + 1 - count * length, low - 1] : []),
+  ]);
   return [...firsts]
     .filter((first) => first <= low && low - first <= numbers.length / 2)
     .flatMap((first) => {
@@ -119,6 +124,12 @@ function misfit(numbering: Numbering, { rows, columns }: StitchOptions): InputEr
       ? `the names have ${most(numbering.rows) + 1} rows and ${most(numbering.columns) + 1} columns`
       : `there are ${numbering.names.length} tiles, numbered over ${most(numbering.numbers) - least(numbering.numbers) + 1} places`;
   return new InputError(`${found}, which do not fit ${grid}`);
+}
+
+/** The layouts that differ from one only in the number that counting starts at. */
+export function renumberingsOf(layout: Layout, layouts: readonly Layout[]): Layout[] {
+  const flags = describeLayout(layout);
+  return layouts.filter((other) => other !== layout && describeLayout(other) === flags);
 }
 
 export function describeLayout({ rows, columns, order, snake, start }: Layout): string {

@@ -25,11 +25,13 @@ interface Field {
 const ROW = /^(r|row|y)$/;
 const COLUMN = /^(c|col|column|x)$/;
 const NOT_A_PLACE = /^(t|time|z|c|ch|chan|channel|w|slice|plane)$/;
+/** A hyphen between an axis and its number, which is a sign unless every name has it. */
+const SIGN = /(?<=(?:[xy]|(?<![a-z])(?:r|row|c|col|column))[_= ]?)-(?=\d)/g;
 /** Numbers that would leave a grid emptier than one tile in this many cells are not places. */
 const MOST_CELLS_PER_TILE = 8;
 
 const stemOf = (name: string): string => name.toLowerCase().replace(/\.[a-z]+$/, '');
-const shapeOf = (name: string): string => stemOf(name).replace(/\d+/g, '0');
+const shapeOf = (name: string): string => stemOf(name).replace(SIGN, '').replace(/\d+/g, '0');
 
 export function numberingOf(given: readonly string[], options: StitchOptions): Numbering {
   const all = inNaturalOrder(given);
@@ -101,8 +103,11 @@ function varyingFields(names: readonly string[]): Field[] {
   const pieces = names.map((name) => stemOf(name).split(/(\d+)/));
   return pieces[0].flatMap((_, at) => {
     if (at % 2 === 0) return [];
-    const values = pieces.map((parts) => Number(parts[at]));
-    const label = /([a-z]+)[^a-z]?$/.exec(pieces[0][at - 1])?.[1] ?? '';
+    const isSigned = pieces.some((parts) => !parts[at - 1].endsWith('-'));
+    const values = pieces.map(
+      (parts) => Number(parts[at]) * (isSigned && parts[at - 1].endsWith('-') ? -1 : 1),
+    );
+    const label = /([a-z]+)[^a-z]?-?$/.exec(pieces[0][at - 1])?.[1] ?? '';
     return least(values) < most(values) ? [{ label, values }] : [];
   });
 }

@@ -30,7 +30,9 @@ export function compilePattern(pattern: string): RegExp {
     roles.push(role);
     // Two numbers side by side can only be told apart by their widths.
     const touchesNext = pieces[at + 1] === '' && pieces[at + 2]?.[0] === '{';
-    return `(?<${role}>\\d${touchesNext && /^(.)\1*$/.test(word) ? `{${word.length}}` : '+'})`;
+    // After a wildcard or another number, a hyphen is no sign.
+    const sign = role !== 'index' && (at === 1 || pieces[at - 1] !== '') ? '-?' : '';
+    return `(?<${role}>${sign}\\d${touchesNext && /^(.)\1*$/.test(word) ? `{${word.length}}` : '+'})`;
   });
   return new RegExp(`^${source.join('')}$`, 'i');
 }
