@@ -42,6 +42,7 @@ const { run, json, path } = commandLine({
   'x.npy': npy('float64', [3], Float64Array.of(1, 2, 3.5)),
   'line.npy': npy('float32', [4], Float32Array.of(2, 0, 0, 1)),
   'v.npy': npy('int64', [2, 3], BigInt64Array.of(1n, 2n, 3n, 4n, 5n, -6n)),
+  'pairs.npy': npy('float32', [4, 2], new Float32Array(8)),
   'item.npy': npy('uint32', [1, 2], Uint32Array.of(0x3f800000, 7)),
   'kept.npy': 'earlier',
 });
@@ -92,13 +93,14 @@ test('a result that depends on scheduling is flagged, and WebGL2 refuses it with
 
 test.each([
   [AXPB, /reads "line" \(Line\): give --uniform line.a=… --uniform line.b=…/],
-  [[...AXPB, '--uniform', 'a=2'], /"line.b" must be a f32x2/],
   [[...AXPB, '--uniform', 'c=2'], /expected one of line.a, line.b/],
   [[...AXPB, '--uniform', 'a=two'], /expected numbers/],
   [[...AXPB, ...LINE, '--in', 'z=x.npy'], /--in z: expected a binding \(line, x, y\)/],
   [[...AXPB, ...LINE, '--out', 'x=z.npy'], /a buffer that the shader writes \(y\)/],
   [['run', 'count.wgsl', '--count', '3', '--in', 'n=x.npy'], /x.npy: element 2 is 3.5/],
   [['run', 'count.wgsl', '--count', '3', '--in', 'n=v.npy'], /element 5 is -6/],
+  [['run', 'cross.wgsl', '--count', '1', '--in', 'v=pairs.npy'], /expected rows of 4 numbers/],
+  [[...AXPB, '--uniform', 'a=2'], /give --uniform line\.b=…/],
   [['run', 'cross.wgsl', '--count', '1', '--in', 'v=x.npy'], /a multiple of 4 numbers/],
   [['run', 'mixed.wgsl', '--count', '1', '--in', 'items=x.npy'], /mixes types/],
   [['run', 'count.wgsl', '--count', '1e3'], /whole number/],

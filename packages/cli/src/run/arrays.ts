@@ -92,6 +92,18 @@ function converted({ name, data }: NamedArray, scalar: Scalar, { type }: WgslBin
   });
 }
 
+/** Rows of three would run into each other in a buffer of `vec4f`, whatever their total. */
+function checkRows(array: NamedArray, axes: readonly number[], binding: WgslBinding): void {
+  const elements = elementsOf(binding.shape);
+  if (!elements || paddingFor(binding.shape, axes)) return;
+  const long = axes.filter((axis) => axis > 1);
+  if (long.length < 2 || long.at(-1)! % elements.stride === 0) return;
+  if (long.some((_, at) => long.slice(at).reduce((a, b) => a * b) === elements.stride)) return;
+  throw new InputError(
+    `${array.name} has shape ${formatShape(array.shape)}, but "${binding.name}" is ${binding.type}: expected rows of ${elements.stride} numbers, or a flat array`,
+  );
+}
+
 /** Numbers are converted to the binding's type. A struct of several types takes the bits as they are. */
 export function contentsFrom(array: NamedArray, binding: WgslBinding): Contents {
   const { name, dtype, data } = array;
@@ -103,6 +115,7 @@ export function contentsFrom(array: NamedArray, binding: WgslBinding): Contents 
     );
   }
   const axes = dtype.startsWith('complex') ? [...array.shape, 2] : array.shape;
+  checkRows(array, axes, binding);
   const contents = other
     ? contentsOf(data as HostArray, { dtype, shape: axes })
     : contentsOf(

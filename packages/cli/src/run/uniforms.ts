@@ -31,6 +31,7 @@ export function uniformsFrom(
 ): Tree {
   const paths = settableIn(bindings);
   const tree: Tree = {};
+  const given = new Set<string>();
   for (const [name, text] of settings) {
     const found = paths.includes(name) ? [name] : paths.filter((path) => path.endsWith(`.${name}`));
     if (found.length !== 1) {
@@ -39,6 +40,7 @@ export function uniformsFrom(
         `--uniform ${name}: ${choices ? `expected one of ${choices}` : 'the shader has no uniforms'}`,
       );
     }
+    given.add(found[0]);
     const steps = found[0].split('.');
     let branch = tree;
     for (const step of steps.slice(0, -1)) {
@@ -47,5 +49,10 @@ export function uniformsFrom(
     }
     branch[steps.at(-1)!] = numbersIn(name, text);
   }
+  const missing = settableIn(bindings.filter(({ name }) => Object.hasOwn(tree, name)))
+    .filter((path) => !given.has(path))
+    .map((path) => `--uniform ${path}=…`);
+  if (missing.length > 0)
+    throw new InputError(`a uniform is partly set: give ${missing.join(' ')}`);
   return tree;
 }
