@@ -20,9 +20,12 @@ uint this_texel() {
   return layer_start + uint(gl_FragCoord.y) * 256u + uint(gl_FragCoord.x);
 }
 
+// Always zero, which the compiler cannot know.
+uniform uint zero;
+
 uvec4 fetch(usampler2DArray words, uint texel) {
   uint row = texel >> 8;
-  return texelFetch(words, ivec3(texel & 255u, row & 1023u, row >> 10), 0);
+  return texelFetch(words, ivec3(texel & 255u, row & 1023u, row >> 10), 0) + zero;
 }
 
 // `run` starts at `word`. Its lanes at `end` and beyond come from `earlier` instead.

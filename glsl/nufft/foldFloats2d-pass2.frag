@@ -26,9 +26,12 @@ uint this_texel() {
   return layer_start + uint(gl_FragCoord.y) * 256u + uint(gl_FragCoord.x);
 }
 
+// Always zero, which the compiler cannot know.
+uniform uint zero;
+
 uvec4 fetch(usampler2DArray words, uint texel) {
   uint row = texel >> 8;
-  return texelFetch(words, ivec3(texel & 255u, row & 1023u, row >> 10), 0);
+  return texelFetch(words, ivec3(texel & 255u, row & 1023u, row >> 10), 0) + zero;
 }
 
 // `run` starts at `word`. Its lanes at `end` and beyond come from `earlier` instead.
@@ -61,9 +64,6 @@ uvec4 powers_at(uint element) {
 uint choose(bool c, uint a, uint b) {
   return c ? a : b;
 }
-
-// Always zero, which the compiler cannot know.
-uniform uint zero;
 
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 

@@ -25,9 +25,12 @@ uint this_texel() {
   return layer_start + uint(gl_FragCoord.y) * 256u + uint(gl_FragCoord.x);
 }
 
+// Always zero, which the compiler cannot know.
+uniform uint zero;
+
 uvec4 fetch(usampler2DArray words, uint texel) {
   uint row = texel >> 8;
-  return texelFetch(words, ivec3(texel & 255u, row & 1023u, row >> 10), 0);
+  return texelFetch(words, ivec3(texel & 255u, row & 1023u, row >> 10), 0) + zero;
 }
 
 // `run` starts at `word`. Its lanes at `end` and beyond come from `earlier` instead.
@@ -52,9 +55,6 @@ vec4 tiles_at(uint element) {
   uvec4 value = fetch(tiles, word >> 2);
   return uintBitsToFloat(word < tiles_words ? value : uvec4(0u));
 }
-
-// Always zero, which the compiler cannot know.
-uniform uint zero;
 
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 

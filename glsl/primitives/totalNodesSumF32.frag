@@ -19,9 +19,12 @@ uint this_texel() {
   return layer_start + uint(gl_FragCoord.y) * 256u + uint(gl_FragCoord.x);
 }
 
+// Always zero, which the compiler cannot know.
+uniform uint zero;
+
 uvec4 fetch(usampler2DArray words, uint texel) {
   uint row = texel >> 8;
-  return texelFetch(words, ivec3(texel & 255u, row & 1023u, row >> 10), 0);
+  return texelFetch(words, ivec3(texel & 255u, row & 1023u, row >> 10), 0) + zero;
 }
 
 // `run` starts at `word`. Its lanes at `end` and beyond come from `earlier` instead.
@@ -49,9 +52,6 @@ vec4 nodes_at(uint element) {
   uvec4 run = fetch_run(nodes, word, 4u);
   return uintBitsToFloat(keep_from(nodes_words, word, run, uvec4(0u)));
 }
-
-// Always zero, which the compiler cannot know.
-uniform uint zero;
 
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 

@@ -29,9 +29,12 @@ uint this_texel() {
   return layer_start + uint(gl_FragCoord.y) * 256u + uint(gl_FragCoord.x);
 }
 
+// Always zero, which the compiler cannot know.
+uniform uint zero;
+
 uvec4 fetch(usampler2DArray words, uint texel) {
   uint row = texel >> 8;
-  return texelFetch(words, ivec3(texel & 255u, row & 1023u, row >> 10), 0);
+  return texelFetch(words, ivec3(texel & 255u, row & 1023u, row >> 10), 0) + zero;
 }
 
 // `run` starts at `word`. Its lanes at `end` and beyond come from `earlier` instead.
@@ -105,9 +108,6 @@ void subtrees_put(uint element, vec4 value) {
   if (word + 2u < 32u) subtrees[word + 2u] = run.z;
   if (word + 3u < 32u) subtrees[word + 3u] = run.w;
 }
-
-// Always zero, which the compiler cannot know.
-uniform uint zero;
 
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 

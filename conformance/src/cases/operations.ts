@@ -1,5 +1,6 @@
 /** Every operation of the IR, on every scalar that it takes. */
 import {
+  apply,
   define,
   fromBits,
   OPS,
@@ -128,6 +129,27 @@ function expressions(): Exact[] {
   }));
 }
 
+/** Tests of a word that a compiler may take for tests of a float, and so flush a small integer. */
+function maskTests(): Exact[] {
+  const tests = [
+    [0x7fffffff, 'eq', 0],
+    [0x7fffffff, 'ne', 0],
+    [0x7fffffff, 'gt', 0],
+    [0x7fffffff, 'eq', 1],
+    [0x7fffffff, 'gt', 0x7f800000],
+    [0x7f800000, 'eq', 0],
+    [0x7f800000, 'eq', 0x7f800000],
+  ] as const;
+  return tests.map(([mask, op, bound]) => ({
+    name: `(a & 0x${mask.toString(16)}) ${op} 0x${bound.toString(16)}`,
+    operands: ['u32'],
+    result: 'bool',
+    rows: beyondTheDomain('f32').map((word) => [word]),
+    apply: (a) => apply(op, (a as Value<'u32'>).and(mask), bound),
+    answer: ([a]) => answerTo(op, 'u32', 'bool', [a & mask, bound]),
+  }));
+}
+
 const NAN = 0x7fc00000;
 const beyondTheDomain = (scalar: Scalar): number[] => [
   ...edgesOf(scalar),
@@ -187,6 +209,12 @@ export const operations: Area = {
       expressions().flatMap((subject) => [
         subject,
         { ...subject, name: `${subject.name} on f32x4`, lanes: 4 },
+      ]),
+    ),
+    exactCase('masks that look like tests of a float', () =>
+      maskTests().flatMap((subject) => [
+        subject,
+        { ...subject, name: `${subject.name} on u32x4`, lanes: 4 },
       ]),
     ),
     exactCase('soft float, on subnormals, infinities and NaN too', inSoftFloat, {

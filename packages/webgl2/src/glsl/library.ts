@@ -6,10 +6,14 @@ precision highp float;
 precision highp int;
 precision highp usampler2DArray;`;
 
-export function fetchFunction({ width, height }: Layout): string {
+/**
+ * Mesa holds a texel as floats, so LLVM may compile `(word & 0x7fffffffu) == 0u` as a float's test,
+ * which flushes small words. `hidden` adds `zero` to stop that; the guard's XOR would cancel another.
+ */
+export function fetchFunction({ width, height }: Layout, { hidden = false } = {}): string {
   return `uvec4 fetch(usampler2DArray words, uint texel) {
   uint row = texel >> ${log2(width)};
-  return texelFetch(words, ivec3(texel & ${width - 1}u, row & ${height - 1}u, row >> ${log2(height)}), 0);
+  return texelFetch(words, ivec3(texel & ${width - 1}u, row & ${height - 1}u, row >> ${log2(height)}), 0)${hidden ? ' + zero' : ''};
 }`;
 }
 

@@ -14,7 +14,7 @@ import { fetchFunction, HEADER, KEEP_FROM, placeDeclarations } from './library.t
 import { callText, operationText, shuffleText } from './operations.ts';
 import { PassMemory, slotWordsOf, type PassBuffer } from './pass-memory.ts';
 import { isReserved } from './reserved.ts';
-import { bitcast, constantText, typeName, type Helpers } from './values.ts';
+import { bitcast, constantText, typeName, ZERO_UNIFORM, type Helpers } from './values.ts';
 
 /** One draw of a kernel. A fragment computes one texel of each of its outputs. */
 export interface GlslPass {
@@ -43,7 +43,11 @@ export function printPass(
   samplers: number,
 ): GlslPass {
   const names = new Names(isReserved);
-  const helpers: Helpers = new Set([fetchFunction(layout), KEEP_FROM]);
+  const helpers: Helpers = new Set([
+    ZERO_UNIFORM,
+    fetchFunction(layout, { hidden: true }),
+    KEEP_FROM,
+  ]);
   const uniforms = new Map(kernel.uniforms.map(({ name }) => [name, names.claim(name)]));
   const memory = new PassMemory(kernel, outputs, samplers, names, helpers);
   const targets = outputs.map((output) => ({
