@@ -185,6 +185,11 @@ function flushed(subject: Exact): Exact {
   );
 }
 
+const alsoOnVectors = (subject: Exact): Exact[] => [
+  subject,
+  { ...subject, name: `${subject.name} on ${subject.operands[0]}x4`, lanes: 4 },
+];
+
 function casesOn(scalar: Scalar): Case[] {
   const asVectors = (subject: Exact): Exact => ({ ...subject, lanes: 4 });
   return [
@@ -205,18 +210,8 @@ export const operations: Area = {
   skipsVariants: true,
   cases: () => [
     ...(['f32', 'i32', 'u32', 'bool'] as const).flatMap(casesOn),
-    exactCase('expressions that compilers rewrite', () =>
-      expressions().flatMap((subject) => [
-        subject,
-        { ...subject, name: `${subject.name} on f32x4`, lanes: 4 },
-      ]),
-    ),
-    exactCase('masks that look like tests of a float', () =>
-      maskTests().flatMap((subject) => [
-        subject,
-        { ...subject, name: `${subject.name} on u32x4`, lanes: 4 },
-      ]),
-    ),
+    exactCase('expressions that compilers rewrite', () => expressions().flatMap(alsoOnVectors)),
+    exactCase('masks that look like tests of a float', () => maskTests().flatMap(alsoOnVectors)),
     exactCase('soft float, on subnormals, infinities and NaN too', inSoftFloat, {
       softFloat: true,
     }),

@@ -9,7 +9,7 @@ import { addJobFlags, runJob, timed, type JobFlags } from '../job.ts';
 import { loadArray } from '../npy-file.ts';
 import { checkOutput, writeOutput } from '../output-file.ts';
 import { contentsFrom, zeroedContents, type Contents } from '../run/arrays.ts';
-import { settableIn, uniformsFrom } from '../run/uniforms.ts';
+import { flagsToSet, settableIn, uniformsFrom } from '../run/uniforms.ts';
 import { addShaderFlags, readShader, type ShaderFlags } from '../shader-input.ts';
 
 type Named = ReadonlyMap<string, string>;
@@ -79,8 +79,7 @@ async function inputsOf(
     if (path && isSet) throw new InputError(`"${name}" is given by both --in and --uniform`);
     if (isSet) continue;
     if (!path && role !== 'written') {
-      const settings = settableIn([binding]).map((each) => `--uniform ${each}=…`);
-      const hint = settings.join(' ') || `--in ${name}=FILE.npy`;
+      const hint = flagsToSet(settableIn([binding])) || `--in ${name}=FILE.npy`;
       throw new InputError(`the shader reads "${name}" (${binding.type}): give ${hint}`);
     }
     const contents = path

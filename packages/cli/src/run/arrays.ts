@@ -52,6 +52,10 @@ function extentOf(shape: Shape): { head: number; stride: number } {
   return { head: stride ? last.offset : shape.words, stride };
 }
 
+/** How many numbers lie in all the axes, in all but the first, and so on. */
+const tailsOf = (axes: readonly number[]): number[] =>
+  axes.map((_, at) => axes.slice(at).reduce((a, b) => a * b));
+
 /** Applies where an array's last axes hold exactly one element's numbers, as in (N, 3) for `vec3f`. */
 function paddingFor(shape: Shape, axes: readonly number[]): Padding | undefined {
   const array = elementsOf(shape);
@@ -59,8 +63,7 @@ function paddingFor(shape: Shape, axes: readonly number[]): Padding | undefined 
   const offsets = leavesIn(array.element, '').flatMap(({ type, offset }) =>
     Array.from({ length: lanesOf(type) }, (_, lane) => offset + lane),
   );
-  const tails = axes.slice(1).map((_, at) => axes.slice(at + 1).reduce((a, b) => a * b));
-  const isDense = offsets.length < array.stride && tails.includes(offsets.length);
+  const isDense = offsets.length < array.stride && tailsOf(axes.slice(1)).includes(offsets.length);
   return isDense ? { offsets, stride: array.stride } : undefined;
 }
 
@@ -95,10 +98,10 @@ function converted({ name, data }: NamedArray, scalar: Scalar, { type }: WgslBin
 /** Rows of three would run into each other in a buffer of `vec4f`, whatever their total. */
 function checkRows(array: NamedArray, axes: readonly number[], binding: WgslBinding): void {
   const elements = elementsOf(binding.shape);
-  if (!elements || paddingFor(binding.shape, axes)) return;
+  if (!elements) return;
   const long = axes.filter((axis) => axis > 1);
   if (long.length < 2 || long.at(-1)! % elements.stride === 0) return;
-  if (long.some((_, at) => long.slice(at).reduce((a, b) => a * b) === elements.stride)) return;
+  if (tailsOf(long).includes(elements.stride)) return;
   throw new InputError(
     `${array.name} has shape ${formatShape(array.shape)}, but "${binding.name}" is ${binding.type}: expected rows of ${elements.stride} numbers, or a flat array`,
   );
@@ -115,13 +118,14 @@ export function contentsFrom(array: NamedArray, binding: WgslBinding): Contents 
     );
   }
   const axes = dtype.startsWith('complex') ? [...array.shape, 2] : array.shape;
-  checkRows(array, axes, binding);
+  const padding = paddingFor(binding.shape, axes);
+  if (!padding) checkRows(array, axes, binding);
   const contents = other
     ? contentsOf(data as HostArray, { dtype, shape: axes })
     : contentsOf(
         converted(array, scalar, binding),
         { dtype: HOLDERS[scalar].dtype, shape: axes },
-        paddingFor(binding.shape, axes),
+        padding,
       );
 
   const { head, stride } = extentOf(binding.shape);

@@ -17,6 +17,9 @@ function pathsIn(shape: Shape, path: string): string[] {
 export const settableIn = (bindings: readonly WgslBinding[]): string[] =>
   bindings.flatMap(({ name, role, shape }) => (role === 'uniform' ? pathsIn(shape, name) : []));
 
+export const flagsToSet = (paths: readonly string[]): string =>
+  paths.map((path) => `--uniform ${path}=…`).join(' ');
+
 function numbersIn(name: string, text: string): number[] {
   return text.split(',').map((piece) => {
     if (piece.trim() !== '' && Number.isFinite(Number(piece))) return Number(piece);
@@ -49,10 +52,10 @@ export function uniformsFrom(
     }
     branch[steps.at(-1)!] = numbersIn(name, text);
   }
-  const missing = settableIn(bindings.filter(({ name }) => Object.hasOwn(tree, name)))
-    .filter((path) => !given.has(path))
-    .map((path) => `--uniform ${path}=…`);
+  const missing = settableIn(bindings.filter(({ name }) => Object.hasOwn(tree, name))).filter(
+    (path) => !given.has(path),
+  );
   if (missing.length > 0)
-    throw new InputError(`a uniform is partly set: give ${missing.join(' ')}`);
+    throw new InputError(`a uniform is partly set: give ${flagsToSet(missing)}`);
   return tree;
 }

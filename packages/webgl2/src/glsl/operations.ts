@@ -14,7 +14,7 @@ import {
   type Text,
   type Type,
 } from '@isobit/ir';
-import { bitcast, LANES, typeName, ZERO_UNIFORM, type Helpers } from './values.ts';
+import { bitcast, LANES, typeName, type Helpers } from './values.ts';
 
 /** What `lower` must do to a kernel before it can be written as GLSL ES 3.00. */
 export const GLSL_TARGET: Target = {
@@ -114,7 +114,7 @@ export function operationText(
 function guardFunction(type: Type, helpers: Helpers): string {
   const [name, words] = [typeName(type), withScalar(type, 'u32')];
   const hidden = bitcast(`${bitcast('value', type, words)} ^ zero`, words, type);
-  helpers.add(ZERO_UNIFORM).add(`${name} guard(${name} value) { return ${hidden}; }`);
+  helpers.add(`${name} guard(${name} value) { return ${hidden}; }`);
   return 'guard';
 }
 

@@ -102,7 +102,7 @@ function routineFunction(routine: Routine, name: string, dialect: Dialect, names
 
 function dialectFor({ memory, uniforms, routines, helpers }: Scope): Dialect {
   return {
-    constant: (constant) => constantText(constant, helpers),
+    constant: constantText,
     expression(expression, type, print) {
       switch (expression.kind) {
         case 'op':

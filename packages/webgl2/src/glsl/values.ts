@@ -35,20 +35,19 @@ export function bitcast(code: string, from: Type, to: Type): string {
   return `${typeName(to)}(${code})`;
 }
 
-export function constantText({ type, bits }: Constant, helpers: Helpers): Text {
-  const lanes = bits.map((word) => literal(scalarOf(type), word, helpers));
+export function constantText({ type, bits }: Constant): Text {
+  const lanes = bits.map((word) => literal(scalarOf(type), word));
   if (lanes.length === 1) return { code: lanes[0], compound: lanes[0].startsWith('-') };
   const isSplat = lanes.every((lane) => lane === lanes[0]);
   return { code: `${typeName(type)}(${isSplat ? lanes[0] : lanes.join(', ')})` };
 }
 
-function literal(scalar: Scalar, word: number, helpers: Helpers): string {
+function literal(scalar: Scalar, word: number): string {
   if (scalar === 'bool') return String(word !== 0);
   if (scalar === 'u32') return wordLiteral(word);
   if (scalar === 'i32') return word === 0x80000000 ? 'int(0x80000000u)' : String(word | 0);
   const decimal = floatLiteral(word);
   if (decimal) return decimal;
   // A compiler that folded these bits into a float could flush or canonicalise them.
-  helpers.add(ZERO_UNIFORM);
   return `uintBitsToFloat(${wordLiteral(word)} ^ zero)`;
 }

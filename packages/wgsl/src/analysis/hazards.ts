@@ -58,15 +58,14 @@ export function hazardsOn(
   );
   const hasNeighbour = (site: Site): boolean =>
     !plan && stores.some((store) => meetsNeighbour(site, store, values));
-  const isRacing = (load: Site): boolean =>
-    load.op === 'load' &&
+  const meetsForeignStore = (load: Site): boolean =>
     !wordKeys(load).every((key) => ownWords.has(`${load.phase} ${key}`)) &&
     stores.some(
       (store) =>
         store.phase === load.phase && (plan || store.order < load.order) && canMeet(load, store),
     );
   report(
-    sites.find((site) => isRacing(site) || (site.op === 'load' && hasNeighbour(site))),
+    sites.find((site) => site.op === 'load' && (meetsForeignStore(site) || hasNeighbour(site))),
     `this may read what another invocation writes to "${name}"`,
   );
   if (plan?.scheduled.kind === 'collectives') return hazards;
