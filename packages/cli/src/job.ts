@@ -8,13 +8,16 @@ import {
 import type { BackendName } from '@isobit/ir';
 import { Option, type Command } from 'commander';
 import { wholeNumber } from './flags.ts';
-import { formatBytes, formatTable, printJson } from './terminal.ts';
+import { checkOutput } from './output-file.ts';
+import { formatProfile, takeProfile } from './profile.ts';
+import { formatTable, printJson } from './terminal.ts';
 
 export interface JobFlags {
   readonly backend: BackendName | 'auto';
   readonly fast?: boolean;
   readonly threads?: number;
   readonly profile?: boolean;
+  readonly trace?: string;
   readonly json?: boolean;
 }
 
@@ -45,6 +48,7 @@ export function addJobFlags(command: Command): Command {
       wholeNumber(1, MOST_THREADS),
     )
     .option('--profile', 'report the strategies, passes and time per kernel')
+    .option('--trace <file.json>', 'profile, and write a Chrome trace')
     .option('--json', 'print the result as one JSON object');
 }
 
@@ -59,7 +63,9 @@ export async function runJob(
   job: (engine: Engine) => Promise<JobResult>,
   kernels?: EngineOptions['kernels'],
 ): Promise<void> {
-  const { backend, fast, threads, profile } = flags;
+  const { backend, fast, threads, trace } = flags;
+  const profile = flags.profile || trace !== undefined;
+  await checkOutput(trace);
   const choice: EngineOptions =
     backend === 'cpu' || (backend === 'auto' && isSmall)
       ? { backend: 'cpu', selfTest: false }
@@ -67,7 +73,7 @@ export async function runJob(
   const engine = await createEngine({ ...choice, fast, threads, profile });
   try {
     const result = await job(engine);
-    printResult(engine, flags, result, profile ? await engine.profile() : undefined);
+    printResult(engine, flags, result, profile ? await takeProfile(engine, trace) : undefined);
   } finally {
     await engine.dispose();
   }
@@ -98,17 +104,4 @@ function printResult(
     ]),
   );
   if (profile) console.error(`\n${formatProfile(profile)}`);
-}
-
-function formatProfile({ passes, readBacks, peakBytes, strategies, kernels }: Profile): string {
-  const times = kernels.map(({ name, calls, milliseconds }) => [
-    name,
-    calls,
-    milliseconds?.toFixed(3) ?? 'no timer',
-  ]);
-  return [
-    `${passes} passes, ${readBacks} read-backs, at most ${formatBytes(peakBytes)} of device memory`,
-    formatTable([['operation', 'strategy'], ...Object.entries(strategies)]),
-    formatTable([['kernel', 'calls', 'ms'], ...times]),
-  ].join('\n\n');
 }
