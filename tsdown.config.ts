@@ -6,6 +6,9 @@ const subpaths = Object.fromEntries(
   readdirSync('src').map((file) => [file.replace('.ts', ''), `src/${file}`]),
 );
 
+/** With all that they import. */
+const EVERY_PAGE = /engine.src.create-engine|ir.src.builder.kernel/;
+
 const shared: UserConfig = {
   fixedExtension: false,
   // The workspace packages are bundled in, and the root's dependencies are left to the installer.
@@ -26,7 +29,15 @@ export default defineConfig([
     // Workers and the device page are found by URL, one folder up from the chunks.
     copy: [{ from: 'packages/*/dist/*.js', to: 'dist' }],
   },
-  { ...shared, entry: subpaths, outDir: 'dist/browser', platform: 'browser', dts: false },
+  {
+    ...shared,
+    entry: subpaths,
+    outDir: 'dist/browser',
+    platform: 'browser',
+    dts: false,
+    // Every page fetches these, and one file compresses better than many.
+    outputOptions: { codeSplitting: { groups: [{ name: 'core', test: EVERY_PAGE }] } },
+  },
   {
     ...shared,
     entry: subpaths,

@@ -1,65 +1,48 @@
-import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { expect, onTestFinished, test } from 'vitest';
+import { readFileSync } from 'node:fs';
+import { publint } from 'publint';
+import { formatMessage } from 'publint/utils';
+import { describe, expect, test } from 'vitest';
+import {
+  checkTypes,
+  expectSmallPagesThatWork,
+  expectToRunInNode,
+  gitUrl,
+  packed,
+  userProject,
+} from './package/user-project.ts';
 
-const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
-const subpaths = Object.keys(exports).filter((path) => !path.endsWith('.json'));
-const run = (cwd, command, ...args) =>
-  execFileSync(command, args, { cwd, encoding: 'utf8', stdio: 'pipe' });
+describe('the packed package, with no optional package', () => {
+  const project = userProject(packed, '--omit=optional');
 
-const PROGRAM = `
-  for (const name of ['window', 'document', 'navigator', 'self', 'OffscreenCanvas', 'GPUBufferUsage']) {
-    Object.defineProperty(globalThis, name, { configurable: true, get() { throw new Error(name + ' was touched'); } });
-  }
-  for (const path of ${JSON.stringify(subpaths)}) await import('isobit' + path.slice(1));
-  for (const name of ['window', 'document', 'navigator', 'self', 'OffscreenCanvas', 'GPUBufferUsage']) delete globalThis[name];
+  test('publint has nothing to say, not even a suggestion', async () => {
+    const tarball = new Uint8Array(readFileSync(project.installed)).buffer;
+    const { messages, pkg } = await publint({ pack: { tarball }, strict: true });
+    expect(messages.map((message) => formatMessage(message, pkg))).toEqual([]);
+  });
 
-  const { createEngine, kernel, output, u32 } = await import('isobit');
-  const squares = kernel('squares', { out: output(u32) }, (_, i) => ({ out: i.mul(i) }));
-  const engine = await createEngine({ backend: 'cpu', threads: 2 });
-  console.log((await engine.run(squares, 1 << 24, {}).out.read(1000, 1))[0]);
-`;
+  test('the library and the command run in Node', () => expectToRunInNode(project));
 
-function installedFrom(source, ...flags) {
-  const project = mkdtempSync(join(tmpdir(), 'isobit-user-'));
-  onTestFinished(() => rmSync(project, { recursive: true }));
-  writeFileSync(join(project, 'package.json'), '{ "type": "module" }');
-  writeFileSync(join(project, 'program.js'), PROGRAM);
-  writeFileSync(join(project, 'edges.txt'), '1 2 5\n2 3 7\n1 3 6\n');
-  run(project, 'npm', 'install', '--prefer-offline', ...flags, source(project));
+  test('asking for a GPU back end says what to install', async () => {
+    const advice = /npm install webgpu/;
+    await expect(project.isobit('mst', 'edges.txt', '--backend', 'webgpu')).rejects.toThrow(advice);
+    await expect(project.run(process.execPath, 'program.js', 'webgpu')).rejects.toThrow(advice);
+    await expect(
+      project.run('env', 'PATH=', 'ISOBIT_BROWSER=', process.execPath, 'program.js', 'webgl2'),
+    ).rejects.toThrow(/install Chromium/i);
+  });
 
-  // The program never disposes of its engine, and must exit all the same.
-  expect(run(project, process.execPath, 'program.js')).toBe('1000000\n');
-  expect(
-    JSON.parse(run(project, 'npx', '--no', 'isobit', 'mst', 'edges.txt', '--json')).totalWeight,
-  ).toBe(11);
-  for (const path of subpaths) {
-    for (const file of Object.values(exports[path]))
-      expect(existsSync(join(project, 'node_modules/isobit', file)), file).toBe(true);
-  }
-  return project;
-}
+  test('its types resolve', () => checkTypes(project, ['--module', 'nodenext']));
 
-test('the packed package works with no optional package, and says what a GPU needs', () => {
-  const pack = (folder) =>
-    join(
-      folder,
-      run('.', 'npm', 'pack', '--ignore-scripts', '--silent', '--pack-destination', folder).trim(),
-    );
-  const project = installedFrom(pack, '--omit=optional');
-  expect(() =>
-    run(project, 'npx', '--no', 'isobit', 'mst', 'edges.txt', '--backend', 'webgpu'),
-  ).toThrow(/npm i(nstall)? webgpu/);
+  test('a Vite build of one kernel runs on each back end, and fetches at most 60 kB', () =>
+    expectSmallPagesThatWork(project));
 });
 
-test('the committed tree installs from a git URL', { timeout: 400_000 }, () => {
-  const project = installedFrom(() => `git+${pathToFileURL('.')}`, '--omit=optional');
-  expect(
-    JSON.parse(
-      run(project, 'npx', '--no', 'isobit', 'mst', 'edges.txt', '--backend', 'webgl2', '--json'),
-    ).backend,
-  ).toBe('webgl2');
+describe('the committed tree, from a git URL', () => {
+  const project = userProject(gitUrl, '--omit=optional');
+
+  test('runs in Node, and on WebGL2 in the browser that it finds', async () => {
+    await expectToRunInNode(project);
+    const result = await project.isobit('mst', 'edges.txt', '--backend', 'webgl2', '--json');
+    expect(JSON.parse(result)).toMatchObject({ backend: 'webgl2', totalWeight: 11 });
+  });
 });

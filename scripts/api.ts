@@ -1,0 +1,30 @@
+/** Writes api.txt from the built package. With --check, fails if that would change it. */
+import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
+import manifest from '../package.json' with { type: 'json' };
+import { commandEntries } from './api/commands.ts';
+import { declarationSections } from './api/declarations.ts';
+
+const SNAPSHOT = 'api.txt';
+const HEADING =
+  'The public API. `npm run api` rewrites this file, and `npm test` compares it with the build.';
+
+const typeFiles = Object.entries(manifest.exports).flatMap(([path, files]) =>
+  typeof files === 'string' ? [] : [[`${manifest.name}${path.slice(1)}`, files.types] as const],
+);
+const sections = declarationSections(new Map(typeFiles));
+sections.set('The command line', await commandEntries());
+const parts = [...sections].flatMap(([title, entries]) => [`==== ${title} ====`, ...entries]);
+const text = `${[HEADING, ...parts].join('\n\n')}\n`;
+
+if (process.argv.includes('--check')) {
+  try {
+    assert.equal(text, readFileSync(SNAPSHOT, 'utf8'));
+  } catch (error) {
+    console.error((error as Error).message);
+    console.error(`The API differs from ${SNAPSHOT}. If that is meant, run "npm run api".`);
+    process.exitCode = 1;
+  }
+} else {
+  writeFileSync(SNAPSHOT, text);
+}
