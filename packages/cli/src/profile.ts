@@ -1,26 +1,30 @@
 import type { Engine, Profile } from '@isobit/engine';
+import { writeOutput } from './output-file.ts';
 import { formatBytes, formatTable } from './terminal.ts';
 
 /** What the engine has done, for `--json` and `formatProfile`. `--trace` names a file. */
-export function takeProfile(engine: Engine, _traceFile?: string): Promise<Profile> {
+export async function takeProfile(engine: Engine, traceFile?: string): Promise<Profile> {
+  if (traceFile !== undefined) await writeOutput(traceFile, JSON.stringify(await engine.trace()));
   return engine.profile();
 }
 
-export function formatProfile({
-  passes,
-  readBacks,
-  peakBytes,
-  strategies,
-  kernels,
-}: Profile): string {
-  const times = kernels.map(({ name, calls, milliseconds }) => [
+export function formatProfile(profile: Profile): string {
+  const { passes, dispatches, submissions, readBacks, copyBytesPerSecond } = profile;
+  const rows = profile.kernels.map(({ name, calls, milliseconds, bytes, shareOfCopy }) => [
     name,
     calls,
     milliseconds?.toFixed(3) ?? 'no timer',
+    formatBytes(bytes),
+    shareOfCopy === undefined ? '' : `${Math.round(100 * shareOfCopy)}%`,
   ]);
+  const totals = [
+    `${passes} passes (${dispatches} dispatches) in ${submissions} submissions, ${readBacks} read-backs`,
+    `at most ${formatBytes(profile.peakBytes)} of device memory`,
+    ...(copyBytesPerSecond ? [`a copy moves ${formatBytes(copyBytesPerSecond)} a second`] : []),
+  ];
   return [
-    `${passes} passes, ${readBacks} read-backs, at most ${formatBytes(peakBytes)} of device memory`,
-    formatTable([['operation', 'strategy'], ...Object.entries(strategies)]),
-    formatTable([['kernel', 'calls', 'ms'], ...times]),
+    totals.join('\n'),
+    formatTable([['operation', 'strategy'], ...Object.entries(profile.strategies)]),
+    formatTable([['kernel', 'calls', 'ms', 'moved', 'of a copy'], ...rows]),
   ].join('\n\n');
 }

@@ -44,9 +44,12 @@ export class DeviceBuffer<T extends NumericType = NumericType> {
   readonly length: number;
   /** @internal */
   readonly lease: Lease;
+  /** @internal */
+  readonly isStreamed: boolean;
 
   /** @internal */
-  constructor(lease: Lease, type: T, length: number) {
+  constructor(lease: Lease, type: T, length: number, isStreamed = false) {
+    this.isStreamed = isStreamed;
     this.lease = lease;
     this.type = type;
     this.length = length;
@@ -101,6 +104,15 @@ export class DeviceBuffer<T extends NumericType = NumericType> {
   first(length: number): DeviceBuffer<T> {
     wordRange(this, 0, length);
     return new DeviceBuffer(this.lease, this.type, length);
+  }
+
+  /**
+   * A view for a kernel that loads each element about once, so that the map which wrote it may as
+   * well be computed there.
+   * @internal
+   */
+  streamed(): DeviceBuffer<T> {
+    return new DeviceBuffer(this.lease, this.type, this.length, true);
   }
 
   /** Returns the memory to the engine. Work that is already queued still completes. */

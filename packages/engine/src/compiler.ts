@@ -16,6 +16,8 @@ import { chooseStrategy } from './strategy.ts';
 import { lowerCollectives, type RecordedCollective } from './collectives/lower-collectives.ts';
 
 export interface Compiled {
+  /** The form of the user's kernel that it comes from. */
+  readonly source: Kernel;
   /** What the device runs. */
   readonly kernel: Kernel;
   /** The collectives that it leaves as records, for further passes to combine. */
@@ -42,7 +44,8 @@ export function compilerFor(
     if (!known.has(key)) {
       const form = formFor(kernel, info);
       const { kernel: withoutEmits, recorded } = lowerCollectives(form, byAtomics);
-      cache.set(kernel, known.set(key, { kernel: lower(withoutEmits, target, options), recorded }));
+      const lowered = lower(withoutEmits, target, options);
+      cache.set(kernel, known.set(key, { source: form, kernel: lowered, recorded }));
     }
     return known.get(key)!;
   };

@@ -1,4 +1,11 @@
-import { buffersOf, lanesOf, u32, type DeviceCount, type Kernel } from '@isobit/ir';
+import {
+  buffersOf,
+  lanesOf,
+  u32,
+  type DeviceCount,
+  type DispatchCommand,
+  type Kernel,
+} from '@isobit/ir';
 import {
   checkBuffer,
   checkNames,
@@ -77,14 +84,19 @@ export function dispatch(
       };
     });
     const changes = Object.values(args).some(holdsFunction);
+    const command: DispatchCommand = {
+      kind: 'dispatch',
+      kernel: compiled.kernel,
+      count: isOnDevice(count) ? onDevice(count) : most,
+      buffers,
+      uniforms,
+    };
+    if (buffersOf(compiled.source).every(({ access }) => access !== 'collective')) {
+      const streamed = [...bound.keys()].filter((name) => bound.get(name)!.isStreamed);
+      engine.queue.fuser.note(command, { source: compiled.source, streamed });
+    }
     engine.queue.push(
-      {
-        kind: 'dispatch',
-        kernel: compiled.kernel,
-        count: isOnDevice(count) ? onDevice(count) : most,
-        buffers,
-        uniforms,
-      },
+      command,
       changes ? () => uniforms.set(packUniforms(source, args, extent)) : undefined,
     );
     for (const { memory, indices, values } of compiled.recorded) {

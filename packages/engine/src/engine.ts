@@ -26,11 +26,13 @@ import {
 } from './buffer.ts';
 import { compilerFor, type Compiled } from './compiler.ts';
 import { dispatch } from './dispatch.ts';
+import { Fuser } from './fusion.ts';
 import type { InternalOptions } from './options.ts';
 import type { Profile } from './profiler.ts';
 import { Program } from './program.ts';
 import { Queue } from './queue.ts';
 import { chooseStrategy, type Operation } from './strategy.ts';
+import type { ChromeTrace } from './timeline.ts';
 
 export interface EngineInfo extends Omit<DeviceInfo, 'target'> {
   /** Whether results carry the promise of identical bits: false in fast mode. */
@@ -53,8 +55,9 @@ export class Engine {
   constructor(device: Device, options: InternalOptions = {}, target = device.info.target) {
     const { target: _target, ...info } = device.info;
     this.info = { ...info, exact: !options.fast, softFloat: options.softFloat ?? false };
-    this.queue = new Queue(device, options.profile ?? false);
     this.#compile = compilerFor(device.info, target, options);
+    const fuser = new Fuser((kernel) => this.#compile(kernel).kernel, info.limits.bindings);
+    this.queue = new Queue(device, options.profile ?? false, fuser);
     this.#forced = options.strategies;
   }
 
@@ -182,9 +185,16 @@ export class Engine {
   }
 
   /** Waits for the work queued so far and reports on it. `reset` starts the counts again. */
-  async profile({ reset = false }: { reset?: boolean } = {}): Promise<Profile> {
-    await this.finish();
+  profile({ reset = false }: { reset?: boolean } = {}): Promise<Profile> {
     return this.queue.profile(reset);
+  }
+
+  /** Waits for the work queued so far, and gives its timeline since the profile was last reset. */
+  async trace(): Promise<ChromeTrace> {
+    await this.finish();
+    const { timeline } = this.queue.profiler;
+    if (!timeline) throw new InputError('trace() needs an engine made with { profile: true }');
+    return timeline.trace();
   }
 
   /** Releases the device and every buffer and program. Reads that are still waiting reject. */

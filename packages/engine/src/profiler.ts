@@ -1,17 +1,24 @@
-import type { Command } from '@isobit/ir';
+import { buffersOf, type Command, type DispatchCommand } from '@isobit/ir';
+import { Timeline } from './timeline.ts';
 
 export interface KernelProfile {
-  /** A kernel's name, or `(fill)`, `(copy)`, `(scatter)` or `(exchange)`. */
+  /** A kernel's name, `map+reader` for two that were fused, or `(fill)`, `(copy)`, `(scatter)` or `(exchange)`. */
   readonly name: string;
   readonly calls: number;
+  /** Each bound buffer counted once a call, and twice if it is updated in place. */
+  readonly bytes: number;
   /** Present when the engine was made with `profile` and the device has timestamps. */
   readonly milliseconds?: number;
+  /** Its bytes a second over `copyBytesPerSecond`. Data that fits in a cache can pass 1. */
+  readonly shareOfCopy?: number;
 }
 
 /** What an engine has done since it was made, or since its profile was last reset. */
 export interface Profile {
   /** Dispatches, fills, copies and scatters. */
   readonly passes: number;
+  /** The passes that run a kernel. */
+  readonly dispatches: number;
   readonly submissions: number;
   readonly readBacks: number;
   /** Requests for memory that the pool could not serve. */
@@ -19,54 +26,93 @@ export interface Profile {
   /** Device memory in buffers and programs now. */
   readonly liveBytes: number;
   readonly peakBytes: number;
+  /** Read and written by a large copy on this device. Present when kernels are timed. */
+  readonly copyBytesPerSecond?: number;
   /** The strategy that each operation used. */
   readonly strategies: Readonly<Record<string, string>>;
   /** The slowest first. */
   readonly kernels: readonly KernelProfile[];
 }
 
+type Measured = Pick<Profile, 'allocations' | 'liveBytes' | 'peakBytes' | 'copyBytesPerSecond'>;
+
 interface Tally {
   name: string;
   calls: number;
+  bytes: number;
   milliseconds?: number;
 }
 
 export class Profiler {
-  submissions = 0;
-  readBacks = 0;
   readonly strategies: Record<string, string> = {};
+  readonly timeline: Timeline | undefined;
   readonly #tallies = new Map<string, Tally>();
+  readonly #counts = { dispatches: 0, submissions: 0, readBacks: 0 };
+
+  constructor(keepsTimeline: boolean) {
+    this.timeline = keepsTimeline ? new Timeline() : undefined;
+  }
 
   /** Counts a submission, and gives the function that takes its times. */
   count(commands: readonly Command[]): (milliseconds: number[]) => void {
-    this.submissions++;
-    const tallies = commands.map((command) => {
+    this.#counts.submissions++;
+    const steps = commands.map((command) => {
       const name = command.kind === 'dispatch' ? command.kernel.name : `(${command.kind})`;
-      const tally = this.#tallies.get(name) ?? { name, calls: 0 };
+      const tally = this.#tallies.get(name) ?? { name, calls: 0, bytes: 0 };
       this.#tallies.set(name, tally);
+      const bytes = 4 * wordsMoved(command);
       tally.calls++;
-      return tally;
+      tally.bytes += bytes;
+      if (command.kind === 'dispatch') this.#counts.dispatches++;
+      return { name, bytes, tally };
     });
+    const place = this.timeline?.submitted(steps);
     return (milliseconds) => {
-      tallies.forEach(
-        (tally, k) => (tally.milliseconds = (tally.milliseconds ?? 0) + milliseconds[k]),
+      steps.forEach(
+        ({ tally }, k) => (tally.milliseconds = (tally.milliseconds ?? 0) + milliseconds[k]),
       );
+      place?.(milliseconds);
     };
   }
 
-  report(memory: Pick<Profile, 'allocations' | 'liveBytes' | 'peakBytes'>): Profile {
+  countReadBack<T>(words: number, reading: Promise<T>): Promise<T> {
+    this.#counts.readBacks++;
+    return this.timeline?.span('read back', { bytes: 4 * words }, reading) ?? reading;
+  }
+
+  report(measured: Measured): Profile {
     const kernels = [...this.#tallies.values()]
-      .map((tally) => ({ ...tally }))
+      .map((tally): KernelProfile => {
+        const { bytes, milliseconds } = tally;
+        const copied = ((measured.copyBytesPerSecond ?? 0) * (milliseconds ?? 0)) / 1000;
+        return copied > 0 ? { ...tally, shareOfCopy: bytes / copied } : { ...tally };
+      })
       .toSorted((a, b) => (b.milliseconds ?? 0) - (a.milliseconds ?? 0) || b.calls - a.calls);
     const passes = kernels.reduce((total, { calls }) => total + calls, 0);
-    const { submissions, readBacks } = this;
-    return {
-      passes,
-      submissions,
-      readBacks,
-      ...memory,
-      strategies: { ...this.strategies },
-      kernels,
-    };
+    return { passes, ...this.#counts, ...measured, strategies: { ...this.strategies }, kernels };
   }
+}
+
+function wordsMoved(command: Command): number {
+  switch (command.kind) {
+    case 'dispatch':
+      return wordsBound(command);
+    case 'fill':
+      return command.words;
+    case 'copy':
+      return 2 * command.words;
+    case 'scatter':
+      return command.count * (1 + 2 * command.stride);
+    case 'exchange':
+      return 0;
+  }
+}
+
+function wordsBound({ kernel, buffers, count }: DispatchCommand): number {
+  const invocations = typeof count === 'number' ? count : count.max;
+  return buffersOf(kernel).reduce((words, memory, position) => {
+    const owned = 'slot' in memory ? invocations * memory.slot : Infinity;
+    const passes = memory.access === 'inout' ? 2 : 1;
+    return words + passes * memory.stride * Math.min(buffers[position].length, owned);
+  }, 0);
 }

@@ -1,20 +1,26 @@
 import { InputError, LimitError, type Allocation, type Command, type Device } from '@isobit/ir';
 import type { BufferOwner, Lease } from './buffer.ts';
+import type { Fuser } from './fusion.ts';
 import { Pool, takeBestFit } from './pool.ts';
+import { copyBandwidth } from './probe/copy-bandwidth.ts';
 import { Profiler, type Profile } from './profiler.ts';
 import { Recording, type ProgramOwner } from './program.ts';
 
 /** Long batches go out early, so that the device works while the host is still queueing. */
 const LONGEST_BATCH = 512;
+/** Outside a program, a smaller buffer does not repay the compiling of a fused kernel. */
+const LEAST_FUSED_WORDS = 1 << 16;
 
 /** Orders an engine's work and memory on its device: batching, recording, and leases from the pool. */
 export class Queue implements BufferOwner, ProgramOwner {
-  profiler = new Profiler();
+  profiler: Profiler;
+  readonly fuser: Fuser;
   readonly #device: Device;
   readonly #pool: Pool;
   readonly #timed: boolean;
   #batch: Command[] = [];
   #recording: Recording | undefined;
+  #copyBandwidth: Promise<number | undefined> | undefined;
   /** Why nothing more can run. */
   #failure: unknown;
   /** To a device, disposal is a loss. A caller that recovers from losses must not take it for one. */
@@ -22,7 +28,9 @@ export class Queue implements BufferOwner, ProgramOwner {
     throw this.#failure ?? error;
   };
 
-  constructor(device: Device, profile: boolean) {
+  constructor(device: Device, profile: boolean, fuser: Fuser) {
+    this.profiler = new Profiler(profile);
+    this.fuser = fuser;
     this.#device = device;
     this.#timed = profile && device.info.features.includes('timestamps');
     this.#pool = new Pool({
@@ -55,11 +63,18 @@ export class Queue implements BufferOwner, ProgramOwner {
   release(lease: Lease): void {
     const recording = this.#recording;
     const made = recording?.made.get(lease);
-    if (!recording || !made) return this.#pool.release(lease.allocation);
+    if (!recording || !made) {
+      if (lease.allocation.words >= LEAST_FUSED_WORDS)
+        this.fuser.fuseAcross(this.#batch, lease.allocation);
+      return this.#pool.release(lease.allocation);
+    }
     recording.made.delete(lease);
     recording.used.delete(lease);
     recording.held.add(lease.allocation);
-    if (made.reusable) recording.spare.push(lease.allocation);
+    if (!made.reusable) return;
+    recording.spare.push(lease.allocation);
+    const refresh = this.fuser.fuseAcross(recording.commands, lease.allocation);
+    if (refresh) recording.refreshers.push(refresh);
   }
 
   /** Notes that the next command touches a buffer, and gives its memory. */
@@ -114,8 +129,8 @@ export class Queue implements BufferOwner, ProgramOwner {
   ): Promise<Uint32Array> {
     if (words === 0) return this.finish().then(() => new Uint32Array(0));
     this.#readyToWait();
-    this.profiler.readBacks++;
-    return this.#device.read(allocation, offset, words, spare).catch(this.#blame);
+    const reading = this.#device.read(allocation, offset, words, spare).catch(this.#blame);
+    return this.profiler.countReadBack(words, reading);
   }
 
   async finish(): Promise<void> {
@@ -164,11 +179,16 @@ export class Queue implements BufferOwner, ProgramOwner {
     }
   }
 
-  profile(reset: boolean): Profile {
+  async profile(reset: boolean): Promise<Profile> {
+    await this.finish();
+    if (this.#timed) this.#copyBandwidth ??= copyBandwidth(this.#device).catch(this.#blame);
+    const copyBytesPerSecond = await this.#copyBandwidth;
     const pool = this.#pool;
     const { misses: allocations, liveBytes, peakBytes } = pool;
-    const report = this.profiler.report({ allocations, liveBytes, peakBytes });
-    if (reset) [this.profiler, pool.misses, pool.peakBytes] = [new Profiler(), 0, liveBytes];
+    const report = this.profiler.report({ allocations, liveBytes, peakBytes, copyBytesPerSecond });
+    if (!reset) return report;
+    this.profiler = new Profiler(this.profiler.timeline !== undefined);
+    [pool.misses, pool.peakBytes] = [0, liveBytes];
     return report;
   }
 

@@ -1,5 +1,6 @@
 export * from './analysis/divergence.ts';
 export * from './analysis/emits.ts';
+export { inputsReadInPlace } from './analysis/maps.ts';
 export * from './analysis/needs.ts';
 export * from './analysis/validate.ts';
 export * from './bits.ts';
@@ -25,6 +26,7 @@ export * from './nodes.ts';
 export * from './ops.ts';
 export * from './passes/dead-code.ts';
 export { splatBits } from './passes/fold.ts';
+export * from './passes/fuse.ts';
 export * from './passes/lower.ts';
 export * from './passes/own-slots.ts';
 export * from './passes/rewrite.ts';

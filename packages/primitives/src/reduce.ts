@@ -32,6 +32,6 @@ export function reduce(
   checkOptions('reduce', options, ['op']);
   const tiles = engine.choose(reduceOperation);
   return foldWith(engine, 'reduce', options.op ?? 'sum', values.type, (monoid) =>
-    rootOf(engine, monoid, tiles.totals(engine, monoid, values.as(monoid.element))),
+    rootOf(engine, monoid, tiles.totals(engine, monoid, values.as(monoid.element).streamed())),
   );
 }

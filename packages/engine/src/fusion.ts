@@ -1,0 +1,153 @@
+/** Joins a queued map to the one kernel that reads its output, once that buffer is disposed of. */
+import {
+  buffersOf,
+  fuse,
+  inputsReadInPlace,
+  type Allocation,
+  type Command,
+  type DispatchCommand,
+  type Fused,
+  type Kernel,
+} from '@isobit/ir';
+
+/** What a dispatch was made from. */
+export interface Origin {
+  /** Before lowering. */
+  readonly source: Kernel;
+  /** The inputs of which the caller promises that each element is loaded about once. */
+  readonly streamed: readonly string[];
+}
+
+/** How many of the latest commands are searched. */
+const WINDOW = 32;
+
+export class Fuser {
+  readonly #origins = new WeakMap<Command, Origin>();
+  readonly #lower: (kernel: Kernel) => Kernel;
+  readonly #mostBuffers: number;
+
+  constructor(lower: (kernel: Kernel) => Kernel, mostBuffers: number) {
+    this.#lower = lower;
+    this.#mostBuffers = mostBuffers;
+  }
+
+  /** Only dispatches that are noted can be fused. */
+  note(command: DispatchCommand, origin: Origin): void {
+    this.#origins.set(command, origin);
+  }
+
+  /**
+   * Edits `commands`, given that nothing after them reads what `dead` holds. If it fused two, it
+   * gives the function that takes over their uniforms again.
+   */
+  fuseAcross(commands: Command[], dead: Allocation): (() => void) | undefined {
+    const [readerAt, mapAt] = lastTwoUses(commands, dead);
+    if (mapAt === undefined) return undefined;
+    const [map, reader] = [commands[mapAt], commands[readerAt]] as DispatchCommand[];
+    if (!this.#origins.has(map) || !this.#origins.has(reader)) return undefined;
+    const isOverwritten = (allocation: Allocation): boolean =>
+      commands.slice(mapAt + 1, readerAt + 1).some((command) => writes(command, allocation));
+    const mapInputs = map.buffers.filter(({ allocation }) => allocation !== dead);
+    if (!writes(map, dead) || mapInputs.some(({ allocation }) => isOverwritten(allocation)))
+      return undefined;
+
+    const joined = this.#join(map, reader, dead);
+    if (!joined) return undefined;
+    commands[readerAt] = joined;
+    commands.splice(mapAt, 1);
+    const refresh = (): void => {
+      joined.uniforms.set(reader.uniforms);
+      joined.uniforms.set(map.uniforms, reader.uniforms.length);
+    };
+    refresh();
+    return refresh;
+  }
+
+  #join(
+    map: DispatchCommand,
+    reader: DispatchCommand,
+    dead: Allocation,
+  ): DispatchCommand | undefined {
+    const [from, to] = [this.#origins.get(map)!, this.#origins.get(reader)!];
+    const [kept, mapInputs] = [reader, map].map(({ buffers }) =>
+      buffers.filter(({ allocation }) => allocation !== dead),
+    );
+    const isReadByOneName = kept.length === reader.buffers.length - 1 && !countsOn(reader, dead);
+    if (!isReadByOneName || kept.length + mapInputs.length > this.#mostBuffers) return undefined;
+
+    const slot = reader.buffers.findIndex(({ allocation }) => allocation === dead);
+    const [{ length }, { name }] = [reader.buffers[slot], buffersOf(to.source)[slot]];
+    if (typeof map.count !== 'number' || length > map.count) return undefined;
+    const isInPlace = readInPlace(to.source).has(name);
+    if (!isInPlace && !to.streamed.includes(name)) return undefined;
+    const most = typeof reader.count === 'number' ? reader.count : reader.count.max;
+    const staysInRange = isInPlace && to.source.workgroupSize === undefined && most <= length;
+    const fused = fusedOnce(from.source, to.source, name, staysInRange);
+    if (!fused) return undefined;
+
+    const uniforms = new Uint32Array(reader.uniforms.length + map.uniforms.length + 2);
+    uniforms.set([map.count, length], uniforms.length - 2);
+    const kernel = this.#lower(fused.kernel);
+    const joined = { ...reader, kernel, buffers: [...kept, ...mapInputs], uniforms };
+    const inherited = [...readInPlace(from.source)].map((input) => fused.names.get(input)!);
+    this.note(joined, { source: fused.kernel, streamed: [...to.streamed, ...inherited] });
+    return joined;
+  }
+}
+
+/** Latest first. An exchange ends the search, as it does not say what it touches. */
+function lastTwoUses(commands: readonly Command[], allocation: Allocation): number[] {
+  const uses: number[] = [];
+  const first = Math.max(commands.length - WINDOW, 0);
+  for (let at = commands.length - 1; at >= first && uses.length < 2; at--) {
+    if (commands[at].kind === 'exchange') break;
+    if (touches(commands[at], allocation)) uses.push(at);
+  }
+  return uses;
+}
+
+const countsOn = ({ count }: DispatchCommand, allocation: Allocation): boolean =>
+  typeof count !== 'number' && count.allocation === allocation;
+
+function touches(command: Command, allocation: Allocation): boolean {
+  if (command.kind === 'dispatch')
+    return (
+      countsOn(command, allocation) || command.buffers.some((b) => b.allocation === allocation)
+    );
+  return writes(command, allocation) || Object.values(command).includes(allocation);
+}
+
+function writes(command: Command, allocation: Allocation): boolean {
+  switch (command.kind) {
+    case 'dispatch':
+      return buffersOf(command.kernel).some(
+        ({ access }, slot) => access !== 'input' && command.buffers[slot].allocation === allocation,
+      );
+    case 'scatter':
+      return command.target.allocation === allocation;
+    case 'exchange':
+      return true;
+    default:
+      return command.target === allocation;
+  }
+}
+
+const inPlaceInputs = new WeakMap<Kernel, Set<string>>();
+
+function readInPlace(kernel: Kernel): Set<string> {
+  if (!inPlaceInputs.has(kernel)) inPlaceInputs.set(kernel, inputsReadInPlace(kernel));
+  return inPlaceInputs.get(kernel)!;
+}
+
+const fusions = new WeakMap<Kernel, WeakMap<Kernel, Map<string, Fused | undefined>>>();
+
+/** The same kernel object for the same pair, so that it is compiled once. */
+function fusedOnce(...args: Parameters<typeof fuse>): Fused | undefined {
+  const [map, reader, ...choices] = args;
+  const readers = fusions.get(map) ?? new WeakMap<Kernel, Map<string, Fused | undefined>>();
+  const known = readers.get(reader) ?? new Map<string, Fused | undefined>();
+  fusions.set(map, readers.set(reader, known));
+  const key = choices.join();
+  if (!known.has(key)) known.set(key, fuse(...args));
+  return known.get(key);
+}
