@@ -21,7 +21,8 @@ async function runHere(name: string): Promise<void> {
   await run(report);
   const machine = `${cpus()[0].model.trim()}, ${availableParallelism()} cores, Node ${process.versions.node}`;
   mkdirSync(here('results'), { recursive: true });
-  const result = { title, machine, figures: report.figures };
+  const peakBytes = 1024 * process.resourceUsage().maxRSS;
+  const result = { title, machine, peakBytes, figures: report.figures };
   writeFileSync(here(`results/${name}.json`), JSON.stringify(result, null, 2));
   recordOnPage(name, result);
   if (report.figures.some(({ met }) => met === false)) process.exitCode = 1;

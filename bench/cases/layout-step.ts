@@ -1,10 +1,11 @@
 import { createEngine } from '@isobit/engine';
-import { createLayout } from '@isobit/graph';
+import { createLayout, resumeLayout } from '@isobit/graph';
 import { race, type Benchmark } from '../harness.ts';
 import { ourRepulsion, repulsionError, withoutSprings } from '../layout/force-error.ts';
 import { graphologyLayout, inferSettings } from '../layout/graphology.ts';
 import { socialNetwork } from '../layout/network.ts';
 import { d3Stepper, ngraphStepper } from '../layout/other-peers.ts';
+import { stepping } from '../layout/stepping.ts';
 
 const NODES = 100_000;
 const STEPS_PER_ROUND = 10;
@@ -27,14 +28,12 @@ export default {
     report.figure("graphology's error in repulsion, at its default theta", theirError, '%');
     report.figure("isobit's, at its default theta", ourError, '%', { atMost: theirError });
 
-    const step = async (): Promise<number> => {
-      const before = performance.now();
-      for (let k = 0; k < STEPS_PER_ROUND; k++) await layout.step();
-      return (performance.now() - before) / STEPS_PER_ROUND;
-    };
-    const [isobit, ...peers] = await race(
+    const single = await createEngine({ backend: 'cpu', threads: 1 });
+    const onOneThread = await resumeLayout(single, await layout.checkpoint());
+    const [isobit, oneThread, ...peers] = await race(
       [
-        { name: 'isobit', run: step },
+        stepping('isobit', layout, STEPS_PER_ROUND),
+        stepping('one thread', onOneThread, STEPS_PER_ROUND),
         { name: 'graphology', run: () => graphology.step(settings) },
         { name: 'd3-force', run: await d3Stepper(graph, start) },
         { name: 'ngraph.forcelayout', run: await ngraphStepper(graph, start) },
@@ -42,7 +41,8 @@ export default {
       { rounds: 7, warmUps: 1 },
     );
     for (const [place, peer] of peers.entries())
-      report.speedUp(`against ${peer.name}`, isobit, peer, place === 0 ? { atLeast: 20 } : {});
-    await engine.dispose();
+      report.speedUp(`against ${peer.name}`, isobit, peer, place === 0 ? { atLeast: 50 } : {});
+    report.speedUp('two threads over one', isobit, oneThread, { atLeast: 1.7 });
+    await Promise.all([engine.dispose(), single.dispose()]);
   },
 } satisfies Benchmark;

@@ -1,47 +1,10 @@
-/** Times a step of cosmos.gl and of isobit in this page. The benchmark loads cosmos.gl first. */
-import { createEngine } from '@isobit/engine';
+/** Races cosmos.gl and isobit in this page. */
+import { createEngine, seededRandom } from '@isobit/engine';
 import { createLayout, type EdgeList } from '@isobit/graph';
+import { qualityOf, type Quality } from '../../../packages/graph/test/layout/quality.ts';
 import { race, type Contender, type Timing } from '../../harness.ts';
 import { socialNetwork } from '../network.ts';
-
-// oxlint-disable-next-line typescript/no-explicit-any -- its types are not installed with the product
-declare const Cosmos: any;
-
-async function cosmos(graph: EdgeList, start: Float32Array): Promise<Contender> {
-  const panel = document.body.appendChild(document.createElement('div'));
-  Object.assign(panel.style, { width: '64px', height: '64px' });
-  // Its step is timed without drawing, as ours is.
-  const view = new Cosmos.Graph(panel, {
-    renderLinks: false,
-    transitionDuration: 0,
-    rescalePositions: true,
-  });
-  await view.ready;
-  view.setPointPositions(start);
-  const ends = [graph.sources, graph.targets];
-  view.setLinks(new Float32Array(2 * graph.sources.length).map((_, k) => ends[k & 1][k >> 1]));
-  view.render();
-  view.pause();
-  const gl = panel.querySelector('canvas')!.getContext('webgl2')!;
-  const finish = (): void => {
-    const bound = gl.getParameter(gl.READ_FRAMEBUFFER_BINDING);
-    gl.bindFramebuffer(gl.READ_FRAMEBUFFER, null);
-    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
-    gl.bindFramebuffer(gl.READ_FRAMEBUFFER, bound);
-  };
-  const before = String(view.getPointPositions());
-  view.step();
-  if (String(view.getPointPositions()) === before) throw new Error('cosmos.gl took no step');
-  window.requestAnimationFrame = () => 0;
-  const run = (): number => {
-    finish();
-    const started = performance.now();
-    view.step();
-    finish();
-    return performance.now() - started;
-  };
-  return { name: 'cosmos.gl', run };
-}
+import { cosmosLayout } from './cosmos.ts';
 
 export async function timeSteps(nodeCount: number): Promise<Timing[]> {
   const graph = socialNetwork(nodeCount);
@@ -54,7 +17,53 @@ export async function timeSteps(nodeCount: number): Promise<Timing[]> {
     const name = `isobit on ${backend}${engine.info.software && backend !== 'cpu' ? ' (software)' : ''}`;
     contenders.push({ name, run: () => layout.step() });
   }
-  return race([await cosmos(graph, positions!), ...contenders]);
+  const cosmos = await cosmosLayout(graph, positions!);
+  return race([{ name: 'cosmos.gl', run: cosmos.step }, ...contenders]);
 }
 
-Object.assign(window, { timeSteps });
+/** A layout's quality after some steps, and the time to there, with its set-up. */
+export interface Milestone extends Quality {
+  readonly steps: number;
+  readonly milliseconds: number;
+}
+
+const [MOST_STEPS, STEPS_BETWEEN_LOOKS] = [300, 10];
+/** cosmos.gl counts as finished once its preservation is this near to the best that it gets. */
+const NEAR_BEST = 0.95;
+
+async function cosmosAtItsBest(graph: EdgeList): Promise<Milestone> {
+  const start = new Float32Array(2 * graph.nodeCount).map(seededRandom(1));
+  const began = performance.now();
+  const cosmos = await cosmosLayout(graph, start);
+  let milliseconds = performance.now() - began;
+  const milestones: Milestone[] = [];
+  for (let steps = 1; steps <= MOST_STEPS; steps++) {
+    milliseconds += cosmos.step();
+    if (steps % STEPS_BETWEEN_LOOKS === 0)
+      milestones.push({ steps, milliseconds, ...qualityOf(graph, cosmos.positions()) });
+  }
+  const best = Math.max(...milestones.map(({ preservation }) => preservation));
+  return milestones.find(({ preservation }) => preservation >= NEAR_BEST * best)!;
+}
+
+async function isobitAsGoodAs(goal: Quality, graph: EdgeList): Promise<Milestone> {
+  let [began, milliseconds] = [performance.now(), 0];
+  const layout = await createLayout(await createEngine({ backend: 'webgl2' }), graph);
+  for (let steps = 0; ; steps += STEPS_BETWEEN_LOOKS) {
+    const positions = await layout.readPositions();
+    milliseconds += performance.now() - began;
+    const quality = qualityOf(graph, positions);
+    const isAsGood = quality.preservation >= goal.preservation && quality.stress <= goal.stress;
+    if (isAsGood || steps >= MOST_STEPS) return { steps, milliseconds, ...quality };
+    began = performance.now();
+    await layout.step(STEPS_BETWEEN_LOOKS);
+  }
+}
+
+export async function timeToQuality(nodeCount: number): Promise<Milestone[]> {
+  const graph = socialNetwork(nodeCount);
+  const theirs = await cosmosAtItsBest(graph);
+  return [theirs, await isobitAsGoodAs(theirs, graph)];
+}
+
+Object.assign(window, { timeSteps, timeToQuality });
