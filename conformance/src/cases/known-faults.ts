@@ -1,5 +1,17 @@
 /** Wrong answers that other engines and drivers have shipped. */
-import { collective, f32, i32, input, kernel, output, range, u32, variable } from '@isobit/ir';
+import {
+  collective,
+  f32,
+  f32x4,
+  fn,
+  i32,
+  input,
+  kernel,
+  output,
+  range,
+  u32,
+  variable,
+} from '@isobit/ir';
 import golden from '../../golden/known-faults.json' with { type: 'json' };
 import { Dice } from '../dice.ts';
 import { defineCase, type Area, type Case } from '../suite/case.ts';
@@ -85,8 +97,25 @@ function twoSetsOfBuffers(): Case {
   });
 }
 
+function roundedLiterals(): Case {
+  const rounded = fn('rounded', [f32], (a) =>
+    f32x4(a.trunc(), a.floor(), a.neg().ceil(), a.round()),
+  );
+  const scale = kernel('scale', { x: input(f32x4), out: output(f32x4) }, ({ x }, i) => ({
+    out: rounded(0.007).mul(x.at(i)),
+  }));
+  return defineCase({
+    name: 'a literal that a function rounds to zero still gives a product its sign',
+    async run(engine) {
+      const x = engine.buffer(Float32Array.of(-3, -3, -3, -3), f32x4);
+      return { products: await engine.run(scale, 1, { x }).out.read() };
+    },
+    expected: () => ({ products: Float32Array.of(-0, -0, 0, -0) }),
+  });
+}
+
 export const knownFaults: Area = {
   name: 'known-faults',
   golden,
-  cases: () => [integerAnswers(), byteSum(), twoSetsOfBuffers()],
+  cases: () => [integerAnswers(), byteSum(), twoSetsOfBuffers(), roundedLiterals()],
 };

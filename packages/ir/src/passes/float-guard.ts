@@ -143,7 +143,8 @@ function guardOperation(
     case 'ceil':
     case 'trunc':
     case 'round':
-      return floatOf(magnitudeOf(apply(op, a)).or(bitsOf(a).and(SIGN)));
+      // A literal that reaches here through a function or variable may round to a visible zero.
+      return floatOf(magnitudeOf(apply(op, a)).or(bitsOf(a).and(unknownWord(bitsOf(a), SIGN))));
     case 'opaque':
       return isConstant(args[0]) ? undefined : hideAgain(a);
     default: {
