@@ -50,7 +50,7 @@ uint choose(bool c, uint a, uint b) {
 void invoke(uint index) {
   indices_slot[0] = 0u;
   float t0 = guard(uintBitsToFloat(floats_own.x));
-  uint t1 = (floatBitsToUint(roundEven(t0)) & guard(0x7fffffffu)) | (floatBitsToUint(t0) & 0x80000000u);
+  uint t1 = (floatBitsToUint(roundEven(t0)) & guard(0x7fffffffu)) | (floatBitsToUint(t0) & guard(0x80000000u));
   bool t2 = t1 < 0x4f800000u;
   uint t3 = choose(t2, uint(uintBitsToFloat(choose(t2, t1, 0u))), choose(t1 > 0x7f800000u, 0u, 0xffffffffu));
   indices_slot[0] = t3;

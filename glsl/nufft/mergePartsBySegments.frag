@@ -88,32 +88,33 @@ void invoke(uint index) {
       vec4 t7 = vec4(uintBitsToFloat(unit));
       vec4 t8 = guard(uintBitsToFloat(t6 + guard(uvec4(0u))) * t7);
       uvec4 t9 = guard(uvec4(0x7fffffffu));
-      uvec4 t10 = (floatBitsToUint(roundEven(t8)) & t9) | (floatBitsToUint(t8) & uvec4(0x80000000u));
-      uvec4 t11 = t10 & uvec4(0x7fffffffu);
-      bvec4 t12 = lessThan(t11, uvec4(0x4f000000u));
-      uvec4 t13 = choose(greaterThan(t11, uvec4(0x7f800000u)), uvec4(0u), (t10 >> uvec4(31u)) + uvec4(0x7fffffffu));
-      uvec4 t14 = choose(t12, uvec4(ivec4(uintBitsToFloat(choose(t12, t10, uvec4(0u))))), t13);
-      vec4 t15 = guard(guard(t8 - uintBitsToFloat(t10)) * t7);
-      uvec4 t16 = (floatBitsToUint(roundEven(t15)) & t9) | (floatBitsToUint(t15) & uvec4(0x80000000u));
-      uvec4 t17 = t16 & uvec4(0x7fffffffu);
-      bvec4 t18 = lessThan(t17, uvec4(0x4f000000u));
-      uvec4 t19 = choose(greaterThan(t17, uvec4(0x7f800000u)), uvec4(0u), (t16 >> uvec4(31u)) + uvec4(0x7fffffffu));
-      uvec4 t20 = choose(t18, uvec4(ivec4(uintBitsToFloat(choose(t18, t16, uvec4(0u))))), t19);
-      ivec4 t21 = ivec4(t20);
-      high = high + ivec4(t14);
-      low = low + t21;
+      uvec4 t10 = guard(uvec4(0x80000000u));
+      uvec4 t11 = (floatBitsToUint(roundEven(t8)) & t9) | (floatBitsToUint(t8) & t10);
+      uvec4 t12 = t11 & uvec4(0x7fffffffu);
+      bvec4 t13 = lessThan(t12, uvec4(0x4f000000u));
+      uvec4 t14 = choose(greaterThan(t12, uvec4(0x7f800000u)), uvec4(0u), (t11 >> uvec4(31u)) + uvec4(0x7fffffffu));
+      uvec4 t15 = choose(t13, uvec4(ivec4(uintBitsToFloat(choose(t13, t11, uvec4(0u))))), t14);
+      vec4 t16 = guard(guard(t8 - uintBitsToFloat(t11)) * t7);
+      uvec4 t17 = (floatBitsToUint(roundEven(t16)) & t9) | (floatBitsToUint(t16) & t10);
+      uvec4 t18 = t17 & uvec4(0x7fffffffu);
+      bvec4 t19 = lessThan(t18, uvec4(0x4f000000u));
+      uvec4 t20 = choose(greaterThan(t18, uvec4(0x7f800000u)), uvec4(0u), (t17 >> uvec4(31u)) + uvec4(0x7fffffffu));
+      uvec4 t21 = choose(t19, uvec4(ivec4(uintBitsToFloat(choose(t19, t17, uvec4(0u))))), t20);
+      ivec4 t22 = ivec4(t21);
+      high = high + ivec4(t15);
+      low = low + t22;
     }
     ivec4 high_now = high;
-    ivec4 t22 = high_now & ivec4(255);
-    vec4 t23 = guard(vec4(65536.0));
+    ivec4 t23 = high_now & ivec4(255);
+    vec4 t24 = guard(vec4(65536.0));
     ivec4 low_now = low;
-    vec4 t24 = vec4(uintBitsToFloat(step_2));
-    vec4 t25 = guard((vec4(low_now >> ivec4(16)) * t23) + vec4(low_now & ivec4(65535))) * t24;
-    vec4 t26 = guard((vec4(t22 >> ivec4(16)) * t23) + vec4(t22 & ivec4(65535))) + guard(t25);
-    ivec4 t27 = high_now & ivec4(-256);
-    vec4 t28 = guard((vec4(t27 >> ivec4(16)) * t23) + vec4(t27 & ivec4(65535))) + guard(t26);
-    vec4 t29 = guard(guard(t28) * t24) * uintBitsToFloat(max(largest, uvec4(0x2b800000u)) + guard(uvec4(0u)));
-    { uvec4 run = floatBitsToUint(t29); merged_slot[0] = run.x; merged_slot[1] = run.y; merged_slot[2] = run.z; merged_slot[3] = run.w; }
+    vec4 t25 = vec4(uintBitsToFloat(step_2));
+    vec4 t26 = guard((vec4(low_now >> ivec4(16)) * t24) + vec4(low_now & ivec4(65535))) * t25;
+    vec4 t27 = guard((vec4(t23 >> ivec4(16)) * t24) + vec4(t23 & ivec4(65535))) + guard(t26);
+    ivec4 t28 = high_now & ivec4(-256);
+    vec4 t29 = guard((vec4(t28 >> ivec4(16)) * t24) + vec4(t28 & ivec4(65535))) + guard(t27);
+    vec4 t30 = guard(guard(t29) * t25) * uintBitsToFloat(max(largest, uvec4(0x2b800000u)) + guard(uvec4(0u)));
+    { uvec4 run = floatBitsToUint(t30); merged_slot[0] = run.x; merged_slot[1] = run.y; merged_slot[2] = run.z; merged_slot[3] = run.w; }
   }
 }
 

@@ -108,28 +108,27 @@ void invoke(uint index) {
   uint column = index - (row * period);
   vec2 t0 = guard(uintBitsToFloat(spectrum_own.xy));
   uvec2 t1 = guard(uvec2(0x7fffffffu));
-  uvec2 t2 = (floatBitsToUint(roundEven(t0)) & t1) | (floatBitsToUint(t0) & uvec2(0x80000000u));
-  vec2 t3 = uintBitsToFloat(t2);
+  uvec2 t2 = guard(uvec2(0x80000000u));
+  vec2 t3 = uintBitsToFloat((floatBitsToUint(roundEven(t0)) & t1) | (floatBitsToUint(t0) & t2));
   uint t4 = (choose(row == 0u, row, rows - row) * period) + choose(column == 0u, column, period - column);
   vec2 t5 = guard(spectrum_at(t4));
-  uvec2 t6 = (floatBitsToUint(roundEven(t5)) & t1) | (floatBitsToUint(t5) & uvec2(0x80000000u));
-  vec2 t7 = uintBitsToFloat(t6);
-  float t8 = t3.x;
-  float t9 = t7.x;
-  float t10 = guard(t8 + t9);
-  float t11 = t3.y;
-  float t12 = t7.y;
-  float t13 = guard(t11 - t12);
-  float t14 = guard(t11 + t12);
-  float t15 = guard(t9 - t8);
-  float real = guard(guard(t10 * t14) + guard(t13 * t15));
-  float imaginary = guard(guard(t13 * t14) - guard(t10 * t15));
-  vec2 t16 = vec2(guard(guard(t10 * t10) + guard(t13 * t13)), guard(guard(t14 * t14) + guard(t15 * t15)));
-  vec2 t17 = guard(squareRoot_x2(t16));
-  float t18 = guard(1.0);
-  float whiten = guard(divide(t18, guard(guard(t17.x * t17.y) + t18)));
-  vec2 t19 = vec2(guard(real * whiten) - guard(imaginary * uintBitsToFloat(perNorm)), guard(imaginary * whiten) + guard(real * uintBitsToFloat(perNorm)));
-  { uvec2 run = floatBitsToUint(t19); products_slot[0] = run.x; products_slot[1] = run.y; }
+  vec2 t6 = uintBitsToFloat((floatBitsToUint(roundEven(t5)) & t1) | (floatBitsToUint(t5) & t2));
+  float t7 = t3.x;
+  float t8 = t6.x;
+  float t9 = guard(t7 + t8);
+  float t10 = t3.y;
+  float t11 = t6.y;
+  float t12 = guard(t10 - t11);
+  float t13 = guard(t10 + t11);
+  float t14 = guard(t8 - t7);
+  float real = guard(guard(t9 * t13) + guard(t12 * t14));
+  float imaginary = guard(guard(t12 * t13) - guard(t9 * t14));
+  vec2 t15 = vec2(guard(guard(t9 * t9) + guard(t12 * t12)), guard(guard(t13 * t13) + guard(t14 * t14)));
+  vec2 t16 = guard(squareRoot_x2(t15));
+  float t17 = guard(1.0);
+  float whiten = guard(divide(t17, guard(guard(t16.x * t16.y) + t17)));
+  vec2 t18 = vec2(guard(real * whiten) - guard(imaginary * uintBitsToFloat(perNorm)), guard(imaginary * whiten) + guard(real * uintBitsToFloat(perNorm)));
+  { uvec2 run = floatBitsToUint(t18); products_slot[0] = run.x; products_slot[1] = run.y; }
 }
 
 void main() {

@@ -82,7 +82,7 @@ void invoke(uint index) {
   float t6 = guard((float(int(t5 >> 16u)) * guard(65536.0)) + float(int(t5 & 65535u)));
   float t7 = guard(guard(levels_at(((knot + 1u) * lines) + line)) - t4) * guard(t6 * uintBitsToFloat(perSpacing));
   float t8 = guard(smooth_2 - guard(t4 + guard(t7)));
-  uint t9 = (floatBitsToUint(roundEven(t8)) & guard(0x7fffffffu)) | (floatBitsToUint(t8) & 0x80000000u);
+  uint t9 = (floatBitsToUint(roundEven(t8)) & guard(0x7fffffffu)) | (floatBitsToUint(t8) & guard(0x80000000u));
   features_slot[0] = floatBitsToUint(uintBitsToFloat(t9));
 }
 

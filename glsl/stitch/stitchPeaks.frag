@@ -64,17 +64,17 @@ void invoke(uint index) {
   uint best = firstSlide;
   float t0 = guard(surfaces_at(start + (min(firstSlide, firstSlide - period) * 2u)));
   uint t1 = guard(0x7fffffffu);
-  uint t2 = (floatBitsToUint(roundEven(t0)) & t1) | (floatBitsToUint(t0) & 0x80000000u);
-  float height = uintBitsToFloat(t2);
-  uint t3 = firstSlide + slides;
-  for (uint k = firstSlide; k < t3; k += 1u) {
-    uint t4 = min(k, k - period);
-    float t5 = guard(surfaces_at(start + (t4 * 2u)));
-    uint t6 = (floatBitsToUint(roundEven(t5)) & t1) | (floatBitsToUint(t5) & 0x80000000u);
-    float t7 = uintBitsToFloat(t6);
+  uint t2 = guard(0x80000000u);
+  float t3 = uintBitsToFloat((floatBitsToUint(roundEven(t0)) & t1) | (floatBitsToUint(t0) & t2));
+  float height = t3;
+  uint t4 = firstSlide + slides;
+  for (uint k = firstSlide; k < t4; k += 1u) {
+    uint t5 = min(k, k - period);
+    float t6 = guard(surfaces_at(start + (t5 * 2u)));
+    float t7 = uintBitsToFloat((floatBitsToUint(roundEven(t6)) & t1) | (floatBitsToUint(t6) & t2));
     if (t7 > uintBitsToFloat(floatBitsToUint(height) + guard(0u))) {
       height = t7;
-      best = t4;
+      best = t5;
     }
   }
   uint gap = period >> 3u;
@@ -83,15 +83,14 @@ void invoke(uint index) {
   uint t8 = (best_now + period) - gap;
   for (uint k_2 = best_now + gap; k_2 < t8; k_2 += 1u) {
     float t9 = guard(surfaces_at(start + (min(k_2, k_2 - period) * 2u)));
-    uint t10 = (floatBitsToUint(roundEven(t9)) & t1) | (floatBitsToUint(t9) & 0x80000000u);
-    float t11 = uintBitsToFloat(t10);
-    squares = guard(squares + guard(t11 * t11));
+    float t10 = uintBitsToFloat((floatBitsToUint(roundEven(t9)) & t1) | (floatBitsToUint(t9) & t2));
+    squares = guard(squares + guard(t10 * t10));
   }
   uint best_now_2 = best;
-  float t12 = guard(65536.0);
-  uint t13 = period - (gap * 2u);
-  vec4 t14 = vec4(height, (float(int(best_now_2 >> 16u)) * t12) + float(int(best_now_2 & 65535u)), squares, (float(int(t13 >> 16u)) * t12) + float(int(t13 & 65535u)));
-  { uvec4 run = floatBitsToUint(t14); peaks_slot[0] = run.x; peaks_slot[1] = run.y; peaks_slot[2] = run.z; peaks_slot[3] = run.w; }
+  float t11 = guard(65536.0);
+  uint t12 = period - (gap * 2u);
+  vec4 t13 = vec4(height, (float(int(best_now_2 >> 16u)) * t11) + float(int(best_now_2 & 65535u)), squares, (float(int(t12 >> 16u)) * t11) + float(int(t12 & 65535u)));
+  { uvec4 run = floatBitsToUint(t13); peaks_slot[0] = run.x; peaks_slot[1] = run.y; peaks_slot[2] = run.z; peaks_slot[3] = run.w; }
 }
 
 void main() {

@@ -38,7 +38,7 @@ fn main(
   let index = group * 64u + local_id.x;
   if (index >= params.count) { return; }
   let t0 = guard(floats_get(index));
-  let t1 = (bitcast<u32>(round(t0)) & guard_u32(0x7fffffffu)) | (bitcast<u32>(t0) & 0x80000000u);
+  let t1 = (bitcast<u32>(round(t0)) & guard_u32(0x7fffffffu)) | (bitcast<u32>(t0) & guard_u32(0x80000000u));
   let t2 = t1 < 0x4f800000u;
   let t3 = select(select(0xffffffffu, 0u, t1 > 0x7f800000u), u32(bitcast<f32>(select(0u, t1, t2))), t2);
   indices_put(index, t3);

@@ -64,6 +64,6 @@ fn main(
   let t6 = (f32(bitcast<i32>(t5 >> 16u)) * guard(65536.0f)) + f32(bitcast<i32>(t5 & 65535u));
   let t7 = guard(guard(levels_get(((knot + 1u) * params.lines) + line)) - t4) * guard(guard(t6) * params.perSpacing);
   let t8 = guard(smooth_2 - guard(t4 + guard(t7)));
-  let t9 = (bitcast<u32>(round(t8)) & guard_u32(0x7fffffffu)) | (bitcast<u32>(t8) & 0x80000000u);
+  let t9 = (bitcast<u32>(round(t8)) & guard_u32(0x7fffffffu)) | (bitcast<u32>(t8) & guard_u32(0x80000000u));
   features_put(index, bitcast<f32>(t9));
 }

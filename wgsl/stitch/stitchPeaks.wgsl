@@ -45,13 +45,13 @@ fn main(
   let t0 = surfaces_get(start + (min(params.firstSlide, params.firstSlide - params.period) * 2u));
   let t1 = guard(t0);
   let t2 = guard_u32(0x7fffffffu);
-  let t3 = bitcast<f32>((bitcast<u32>(round(t1)) & t2) | (bitcast<u32>(t1) & 0x80000000u));
-  var height = t3;
+  let t3 = guard_u32(0x80000000u);
+  var height = bitcast<f32>((bitcast<u32>(round(t1)) & t2) | (bitcast<u32>(t1) & t3));
   let t4 = params.firstSlide + params.slides;
   for (var k = params.firstSlide; k < t4; k += 1u) {
     let t5 = min(k, k - params.period);
     let t6 = guard(surfaces_get(start + (t5 * 2u)));
-    let t7 = bitcast<f32>((bitcast<u32>(round(t6)) & t2) | (bitcast<u32>(t6) & 0x80000000u));
+    let t7 = bitcast<f32>((bitcast<u32>(round(t6)) & t2) | (bitcast<u32>(t6) & t3));
     if (t7 > bitcast<f32>(bitcast<u32>(height) + guard_u32(0u))) {
       height = t7;
       best = t5;
@@ -63,7 +63,7 @@ fn main(
   let t8 = (best_now + params.period) - gap;
   for (var k_2 = best_now + gap; k_2 < t8; k_2 += 1u) {
     let t9 = guard(surfaces_get(start + (min(k_2, k_2 - params.period) * 2u)));
-    let t10 = bitcast<f32>((bitcast<u32>(round(t9)) & t2) | (bitcast<u32>(t9) & 0x80000000u));
+    let t10 = bitcast<f32>((bitcast<u32>(round(t9)) & t2) | (bitcast<u32>(t9) & t3));
     squares = guard(squares + guard(t10 * t10));
   }
   let best_now_2 = best;
