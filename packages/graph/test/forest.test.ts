@@ -58,6 +58,7 @@ const GRAPHS = {
     (next) => (next() % 2 ? 1 : -1) * (1 + (next() % 999) * 2 ** -52),
   ),
   'extreme weights': randomGraph(300, 700, (next) => EXTREMES[next() % EXTREMES.length]),
+  'many extreme weights': randomGraph(700, 5000, (next) => EXTREMES[next() % EXTREMES.length]),
   'a chain that merges in one round': chain(70_000, (k) => k),
   'a chain that halves in each round': chain(1023, (k) => -Math.clz32((k + 1) & ~k)),
   'a star': graphOf(
@@ -114,9 +115,9 @@ onEachBackend('spanning forests', (setup) => {
     await spanningForest(engine, GRAPHS['a chain that halves in each round']);
     const { strategies, passes, readBacks, liveBytes } = await engine.profile();
     expect(strategies['cheapest edge']).toBe(STRATEGY[backend]);
-    // Ten rounds are needed, and twelve run.
-    expect(passes).toBeLessThanOrEqual(12 * (backend === 'webgl2' ? 40 : 22));
-    expect(readBacks).toBeLessThanOrEqual(backend === 'cpu' ? 6 : 10);
+    // Ten rounds are needed. The CPU looks after each of eleven, and the others after every third of twelve.
+    expect(passes).toBeLessThanOrEqual(12 * (backend === 'webgl2' ? 30 : 18));
+    expect(readBacks).toBe(backend === 'cpu' ? 13 : 7);
     expect(liveBytes).toBe(0);
   });
 });
@@ -162,6 +163,27 @@ describe('on the CPU', async () => {
   ])('bad input %# is refused', async (graph, message) => {
     await expect(spanningForest(engine, graph)).rejects.toThrow(InputError);
     await expect(spanningForest(engine, graph)).rejects.toThrow(message);
+  });
+
+  test.each([
+    ['sources', Float64Array, 900, 'edge 8998 joins nodes 900 and'],
+    ['targets', Float32Array, 0xffffffff, 'and 4294967295, but nodes'],
+    ['weights', Float32Array, NaN, 'the weight of edge 8998 is NaN'],
+    ['weights', Float64Array, NaN, 'the weight of edge 8998 is NaN'],
+  ])(
+    'a fault among many %s is refused, and frees the buffers',
+    async (name, Weights, value, message) => {
+      const graph = randomGraph(900, 8999, (next) => next() % 9, Weights);
+      graph[name][8998] = value;
+      await expect(spanningForest(engine, graph)).rejects.toThrow(message);
+      expect((await engine.profile()).liveBytes).toBe(0);
+    },
+  );
+
+  test('a NaN that differs from infinity only in its low word is refused', async () => {
+    const graph = randomGraph(900, 9000, () => -Infinity);
+    new Uint32Array(graph.weights.buffer)[2 * 4321] = 1;
+    await expect(spanningForest(engine, graph)).rejects.toThrow('the weight of edge 4321 is NaN');
   });
 
   test('an aborted run rejects and frees its buffers', async () => {

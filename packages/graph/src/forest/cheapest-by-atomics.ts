@@ -12,10 +12,10 @@ import {
   type Handles,
   type Value,
 } from '@isobit/ir';
-import { bandArguments, bandParameters, bandReader } from './device-graph.ts';
-import type { Band, Key, WeightLayout } from './edge-order.ts';
+import { bandArguments, bandParameters, endsIn, isLiveIn } from './device-graph.ts';
+import { keyOf, type Band, type Key, type WeightLayout } from './edge-order.ts';
+import type { LoadEdges } from './join-in-batches.ts';
 import { chooseLeast, type Candidates } from './least-key.ts';
-import type { LoadEdges } from './live-edges.ts';
 
 /** Each edge is two neighbouring candidates. Their order in the list varies, and cannot show. */
 const listParameters = { kept: storage(u32x4), size: atomic(u32) };
@@ -32,9 +32,10 @@ function append(
 }
 
 const listEdges = variants((layout: WeightLayout, band: Band) =>
-  kernel('forestListEdges', { ...bandParameters, ...listParameters }, (parameters, edge) => {
-    const { a, b, key, isLive } = bandReader(layout, band, parameters)(edge);
-    when(isLive, () => append(parameters, key, a, b));
+  kernel('forestListEdges', { ...bandParameters, ...listParameters }, (given, edge) => {
+    when(isLiveIn(layout, band, given, edge), () =>
+      append(given, keyOf(layout, given, edge), ...endsIn(band, given, edge)),
+    );
   }),
 );
 
@@ -55,7 +56,8 @@ const dropInternalEdges = variants(() =>
   ),
 );
 
-export const loadForAtomics: LoadEdges = (engine, graph, band, { componentOf }) => {
+export const loadForAtomics: LoadEdges = (engine, job) => {
+  const { graph, band, componentOf } = job;
   const edges = graph.ends.sources.length;
   let most = 2 * edges;
   const emptyList = (): { kept: Candidates; size: DeviceBuffer<'u32'> } => ({
@@ -68,27 +70,22 @@ export const loadForAtomics: LoadEdges = (engine, graph, band, { componentOf }) 
       ...emptyList(),
     }),
   );
-  let isFirstRound = true;
 
   return {
-    cheapest(components) {
-      if (!isFirstRound) {
-        const { kept: candidates, size } = list;
-        const { renamed } = components;
-        list = engine.scope(() =>
-          engine.run(
-            dropInternalEdges(),
-            { buffer: size, max: most },
-            { candidates, renamed, ...emptyList() },
-          ),
-        );
-        disposeBuffers(candidates, size);
-      }
-      isFirstRound = false;
-      return chooseLeast(engine, graph, components, list.kept, { buffer: list.size, max: most });
-    },
-    async tidy() {
-      [most] = await list.size.read();
+    count: () => list.size,
+    shrinkTo: (count) => void (most = count),
+    cheapest: (components) =>
+      chooseLeast(engine, job, components, list.kept, { buffer: list.size, max: most }),
+    rename(renamed) {
+      const { kept: candidates, size } = list;
+      list = engine.scope(() =>
+        engine.run(
+          dropInternalEdges(),
+          { buffer: size, max: most },
+          { candidates, renamed, ...emptyList() },
+        ),
+      );
+      disposeBuffers(candidates, size);
     },
     dispose: () => disposeBuffers(list),
   };

@@ -3,17 +3,10 @@
  * each list's best, and only those winners are scattered to the components that they have joined.
  */
 import { disposeBuffers, partitionPoint, type DeviceBuffer, type Engine } from '@isobit/engine';
-import { input, kernel, output, select, u32, u32x4, variants, type Value } from '@isobit/ir';
-import { compact, segmentedReduce, sort } from '@isobit/primitives';
-import type { Components } from './components.ts';
-import {
-  bandArguments,
-  bandParameters,
-  bandReader,
-  endParameters,
-  endsOf,
-  type DeviceGraph,
-} from './device-graph.ts';
+import { inout, input, kernel, output, select, u32, u32x4, variants, type Value } from '@isobit/ir';
+import { compact, gather, segmentedReduce, sort, type Compacted } from '@isobit/primitives';
+import type { Choices, Components } from './components.ts';
+import { bandArguments, bandParameters, endParameters, endsOf, isLiveIn } from './device-graph.ts';
 import {
   keyOf,
   NONE,
@@ -22,26 +15,21 @@ import {
   type Band,
   type WeightLayout,
 } from './edge-order.ts';
+import type { LiveEdges, LoadEdges } from './join-in-batches.ts';
+import type { JoinJob } from './join.ts';
 import { chooseLeast } from './least-key.ts';
-import type { LiveEdges, LoadEdges } from './live-edges.ts';
 
-/** An end is twice its edge's index, plus one at the target. `owners` ascend, and never change. */
+/** An end is twice its edge's index, plus one at the target. Its owner is its component as the band began. */
 interface EndLists {
   readonly ends: DeviceBuffer<'u32'>;
-  readonly owners: DeviceBuffer<'u32'>;
   /** Where each owner's ends start. */
   readonly offsets: DeviceBuffer<'u32'>;
 }
 
 const flagEdges = variants((layout: WeightLayout, band: Band) =>
-  kernel(
-    'forestFlagEdges',
-    { ...bandParameters, edges: output(u32), isLive: output(u32) },
-    (graph, edge) => ({
-      edges: edge,
-      isLive: u32(bandReader(layout, band, graph)(edge).isLive),
-    }),
-  ),
+  kernel('forestFlagEdges', { ...bandParameters, isLive: output(u32) }, (graph, edge) => ({
+    isLive: u32(isLiveIn(layout, band, graph, edge)),
+  })),
 );
 
 const listEnds = variants(() =>
@@ -67,6 +55,13 @@ const findOffsets = variants(() =>
       offsets: partitionPoint(u32(0), owners.length, (position) => owners.at(position).lt(owner)),
     }),
   ),
+);
+
+const moveOffsets = variants(() =>
+  kernel('forestMoveOffsets', { kept: input(u32), offsets: inout(u32) }, ({ kept, offsets }) => {
+    const offset = offsets.get().named('offset');
+    return { offsets: partitionPoint(u32(0), kept.length, (place) => kept.at(place).lt(offset)) };
+  }),
 );
 
 const offerEnds = variants((layout: WeightLayout) =>
@@ -106,51 +101,48 @@ const LEAST_CANDIDATE = {
 
 class SegmentedEdges implements LiveEdges {
   readonly #engine: Engine;
-  readonly #graph: DeviceGraph;
-  readonly #ownerCount: number;
-  /** Compacted edges wait here for their count, which the sort needs on the host. */
-  #held:
-    | { values: DeviceBuffer<'u32'>; count: DeviceBuffer<'u32'>; owners?: DeviceBuffer<'u32'> }
-    | undefined;
+  readonly #job: JoinJob;
+  /** The indices of the live edges, or later of the live ends, until the host has their count. */
+  #live: Compacted<'u32'> | undefined;
   #lists: EndLists | undefined;
 
-  constructor(engine: Engine, graph: DeviceGraph, band: Band, { componentOf, count }: Components) {
+  constructor(engine: Engine, job: JoinJob) {
     this.#engine = engine;
-    this.#graph = graph;
-    this.#ownerCount = count.max;
-    this.#held = engine.scope(() => {
-      const { edges, isLive } = engine.run(
-        flagEdges(graph.layout, band),
-        graph.ends.sources.length,
-        bandArguments(graph, componentOf),
-      );
-      return compact(engine, edges, isLive);
-    });
+    this.#job = job;
   }
 
-  async tidy({ componentOf }: Components): Promise<void> {
+  count(): DeviceBuffer<'u32'> {
+    const [engine, { graph, band, componentOf }] = [this.#engine, this.#job];
+    const ends = this.#lists?.ends;
+    this.#live = engine.scope(() => {
+      const { isLive } = ends
+        ? engine.run(flagEnds(), ends.length, { ...graph.ends, componentOf, ends })
+        : engine.run(
+            flagEdges(graph.layout, band),
+            graph.ends.sources.length,
+            bandArguments(graph, componentOf),
+          );
+      return compact(engine, 'indices', isLive);
+    });
+    return this.#live.count;
+  }
+
+  shrinkTo(count: number): void {
     const [engine, earlier] = [this.#engine, this.#lists];
-    const graph = { ...this.#graph.ends, componentOf };
-    const held = (this.#held ??= engine.scope(() => {
-      const { ends, owners } = earlier!;
-      const { isLive } = engine.run(flagEnds(), ends.length, { ...graph, ends });
-      return { ...compact(engine, ends, isLive), owners: compact(engine, owners, isLive).values };
-    }));
-    const [live] = await held.count.read();
+    const kept = this.#live!.values.first(count);
     this.#lists = engine.scope(() => {
-      const { ends, owners } = held.owners
-        ? { ends: held.values.first(live), owners: held.owners.first(live) }
-        : this.#group(graph, held.values.first(live));
-      return { ends, owners, ...engine.run(findOffsets(), this.#ownerCount + 1, { owners }) };
+      if (!earlier) return this.#group(kept);
+      const { ends, offsets } = earlier;
+      engine.run(moveOffsets(), offsets.length, { kept, offsets });
+      return { ends: gather(engine, ends, kept), offsets };
     });
-    disposeBuffers(earlier, held.count, held.owners ? [] : held.values);
-    this.#held = undefined;
+    disposeBuffers(earlier?.ends, this.#live);
   }
 
-  cheapest(components: Components): DeviceBuffer<'u32x2'> {
-    const [engine, graph, { ends, offsets }] = [this.#engine, this.#graph, this.#lists!];
+  cheapest(components: Components): Choices {
+    const [engine, { graph, componentOf }] = [this.#engine, this.#job];
+    const { ends, offsets } = this.#lists!;
     return engine.scope(() => {
-      const { componentOf } = components;
       const { candidates } = engine.run(offerEnds(graph.layout), ends.length, {
         ...graph.ends,
         ...graph.order,
@@ -158,21 +150,23 @@ class SegmentedEdges implements LiveEdges {
         ends,
       });
       const winners = segmentedReduce(engine, candidates, offsets, { op: LEAST_CANDIDATE });
-      return chooseLeast(engine, graph, components, winners, winners.length);
+      return chooseLeast(engine, this.#job, components, winners, winners.length);
     });
   }
 
   dispose(): void {
-    disposeBuffers(this.#held, this.#lists);
+    disposeBuffers(this.#live, this.#lists);
   }
 
-  #group(
-    graph: DeviceGraph['ends'] & Pick<Components, 'componentOf'>,
-    edges: DeviceBuffer<'u32'>,
-  ): Omit<EndLists, 'offsets'> {
-    const listed = this.#engine.run(listEnds(), 2 * edges.length, { ...graph, edges });
-    const { keys, values } = sort(this.#engine, listed.owners, { values: listed.ends });
-    return { ends: values, owners: keys };
+  #group(edges: DeviceBuffer<'u32'>): EndLists {
+    const [engine, { graph, componentOf, count }] = [this.#engine, this.#job];
+    const listed = engine.run(listEnds(), 2 * edges.length, { ...graph.ends, componentOf, edges });
+    const bits = 32 - Math.clz32(count - 1);
+    const { keys: owners, values: ends } = sort(engine, listed.owners, {
+      values: listed.ends,
+      bits,
+    });
+    return { ends, ...engine.run(findOffsets(), count + 1, { owners }) };
   }
 }
 

@@ -8,83 +8,90 @@ import {
   output,
   range,
   select,
-  storage,
   u32,
-  u32x2,
   variable,
   variants,
   when,
+  type Readable,
+  type Value,
 } from '@isobit/ir';
 import { scan } from '@isobit/primitives';
 import { NONE } from './edge-order.ts';
-import type { Choices } from './live-edges.ts';
 
 /** The components so far. They are numbered densely anew each round, so their tables keep shrinking. */
 export interface Components {
   /** By node. */
   readonly componentOf: DeviceBuffer<'u32'>;
-  /** Their number, and in the buffer's second word their number before the last merge. */
+  /** Their number is the last word of its buffer. */
   readonly count: CountOnDevice;
-  /** What each component from before the last merge is now called. */
+}
+
+/** For each component, the one across its cheapest edge, or itself if it has no edge. */
+export type Choices = DeviceBuffer<'u32'>;
+
+export interface Merge {
+  /** What each component is now called. */
   readonly renamed: DeviceBuffer<'u32'>;
+  readonly count: CountOnDevice;
 }
 
 /** Marks a pointer that is known to lead straight to a root. */
 const ROOT = 0x80000000;
 /** Pointers followed per pass, so that a chain of any length takes a few bounded passes. */
-const HOPS = 16;
+const HOPS = 32;
+/** Most trees are no deeper, and hops without a branch let many cache misses overlap. */
+const BLIND_HOPS = 3;
+
+export const lastOf = (words: Readable<'u32'>): Value<'u32'> => words.at(words.length.sub(1));
 
 const numberNodes = variants(() =>
   kernel('forestNumberNodes', { componentOf: output(u32) }, (_, node) => ({ componentOf: node })),
 );
 
-/** Keys never tie, so the only cycles are pairs that chose the same edge. The lower of a pair is its root. */
-const hook = variants((hasStores: boolean) =>
+/** Keys never tie, so every walk ends in a pair that chose each other. The lower of a pair is its root. */
+const hook = variants(() =>
   kernel(
     'forestHook',
-    {
-      choices: input(u32),
-      parents: output(u32),
-      chosen: hasStores ? storage(u32) : collective(u32, 'store'),
-    },
-    ({ choices, chosen }, component) => {
-      const edge = choices.at(component.mul(2)).named('edge');
-      const across = choices.at(component.mul(2).add(1)).named('across');
-      const isMutual = choices.at(across.mul(2)).eq(edge);
-      const isRoot = edge
-        .eq(NONE)
-        .or(isMutual.and(component.lt(across)))
-        .named('isRoot');
-      // Both of a pair may store the same flag. With no edge, the index is out of range.
-      if ('put' in chosen) chosen.put(edge, 1);
-      else chosen.emit(select(isRoot, NONE, edge), 1);
-      return { parents: select(isRoot, component.or(ROOT), across) };
+    { count: input(u32), choices: input(u32), parents: output(u32), isRoot: output(u32) },
+    ({ count, choices, parents, isRoot }, component) => {
+      when(component.lt(lastOf(count)), () => {
+        const here = variable(component, 'here');
+        const next = variable(choices.at(here), 'next');
+        const afterNext = variable(choices.at(next), 'afterNext');
+        const hop = (): void => {
+          here.set(next);
+          next.set(afterNext);
+          afterNext.set(choices.at(next));
+        };
+        for (let blind = 0; blind < BLIND_HOPS; blind++) hop();
+        range(BLIND_HOPS, HOPS, () => {
+          when(afterNext.eq(here), breakLoop);
+          hop();
+        });
+        const parent = select(afterNext.eq(here), here.min(next).or(ROOT), here).named('parent');
+        parents.set(parent);
+        isRoot.set(u32(parent.eq(component.or(ROOT))));
+      });
     },
   ),
 );
+
+function ancestorOf(parents: Readable<'u32'>, component: Value<'u32'>): Value<'u32'> {
+  const pointer = variable(parents.at(component), 'pointer');
+  when(pointer.lt(ROOT), () =>
+    range(1, HOPS, () => {
+      pointer.set(parents.at(pointer));
+      when(pointer.ge(ROOT), breakLoop);
+    }),
+  );
+  return pointer.get();
+}
 
 const flatten = variants(() =>
   kernel(
     'forestFlatten',
     { parents: input(u32), flattened: output(u32) },
-    ({ parents }, component) => {
-      const pointer = variable(parents.at(component), 'pointer');
-      range(1, HOPS, () => {
-        when(pointer.ge(ROOT), breakLoop);
-        pointer.set(parents.at(pointer));
-      });
-      return { flattened: pointer };
-    },
-  ),
-);
-
-const flagRoots = variants(() =>
-  kernel(
-    'forestFlagRoots',
-    { count: input(u32), parents: input(u32), isRoot: output(u32) },
-    ({ count, parents }, component) => ({
-      isRoot: u32(component.lt(count.at(0)).and(parents.at(component).eq(component.or(ROOT)))),
-    }),
+    ({ parents }, component) => ({ flattened: ancestorOf(parents, component) }),
   ),
 );
 
@@ -93,29 +100,15 @@ const renameComponents = variants(() =>
     'forestRenameComponents',
     { parents: input(u32), rootsSoFar: input(u32), renamed: output(u32) },
     ({ parents, rootsSoFar }, component) => ({
-      renamed: rootsSoFar.at(parents.at(component).and(~ROOT)).sub(1),
+      renamed: rootsSoFar.at(ancestorOf(parents, component).and(~ROOT)).sub(1),
     }),
   ),
 );
 
-const renameNodes = variants(() =>
-  kernel(
-    'forestRenameNodes',
-    { renamed: input(u32), componentOf: inout(u32) },
-    ({ renamed, componentOf }) => ({
-      componentOf: renamed.at(componentOf.get()),
-    }),
-  ),
-);
-
-const recount = variants(() =>
-  kernel(
-    'forestRecount',
-    { rootsSoFar: input(u32), count: inout(u32x2) },
-    ({ rootsSoFar, count }) => ({
-      count: u32x2(rootsSoFar.at(rootsSoFar.length.sub(1)), count.get().x),
-    }),
-  ),
+const renameEach = variants(() =>
+  kernel('forestRename', { renamed: input(u32), names: inout(u32) }, ({ renamed, names }) => ({
+    names: renamed.at(names.get()),
+  })),
 );
 
 const findSmallestNodes = variants(() =>
@@ -126,49 +119,48 @@ const findSmallestNodes = variants(() =>
   ),
 );
 
-export function singleNodes(engine: Engine, nodeCount: number): Components {
-  return engine.scope(() => ({
-    ...engine.run(numberNodes(), nodeCount, {}),
-    count: { buffer: engine.allocate(u32, 2, nodeCount), max: nodeCount },
-    renamed: engine.scratch(u32, nodeCount),
-  }));
+/** Each node as a component of its own. */
+export function singleNodes(engine: Engine, nodeCount: number): DeviceBuffer<'u32'> {
+  return engine.run(numberNodes(), nodeCount, {}).componentOf;
 }
 
-/** Joins each component to the one across its choice, flags those edges, and disposes of `choices`. */
-export function merge(
-  engine: Engine,
-  { componentOf, count, renamed }: Components,
-  choices: Choices,
-  chosen: DeviceBuffer<'u32'>,
-): void {
-  engine.scope(() => {
-    let [parents, spare] = [engine.scratch(u32, count.max), engine.scratch(u32, count.max)];
-    engine.run(hook(engine.info.features.includes('stores')), count, {
-      choices: choices.as(u32),
-      parents,
-      chosen,
-    });
-    choices.dispose();
-    const { isRoot } = engine.run(flagRoots(), count.max, { count: count.buffer, parents });
-    const rootsSoFar = scan(engine, isRoot);
-    for (let reach = 1; reach < count.max; reach *= HOPS) {
+export function countOnDevice(engine: Engine, count: number): CountOnDevice {
+  return { buffer: engine.allocate(u32, 1, count), max: count };
+}
+
+/** Joins each component to the one that it chose. */
+export function merge(engine: Engine, count: CountOnDevice, choices: Choices): Merge {
+  return engine.scope(() => {
+    const hooked = engine.run(hook(), count.max, { count: count.buffer, choices });
+    const rootsSoFar = scan(engine, hooked.isRoot);
+    let { parents, isRoot: spare } = hooked;
+    // Hooking and renaming each follow pointers too.
+    for (let reach = HOPS * HOPS; reach < count.max; reach *= HOPS) {
       engine.run(flatten(), count, { parents, flattened: spare });
       [parents, spare] = [spare, parents];
     }
-    engine.run(renameComponents(), count, { parents, rootsSoFar, renamed });
-    engine.run(renameNodes(), componentOf.length, { renamed, componentOf });
-    engine.run(recount(), 1, { rootsSoFar, count: count.buffer.as(u32x2) });
+    engine.run(renameComponents(), count, { parents, rootsSoFar, renamed: spare });
+    return { renamed: spare, count: { buffer: rootsSoFar, index: count.max - 1, max: count.max } };
   });
 }
 
-/** Renames each component after its smallest node, and gives the buffer that then labels the nodes. */
+/** In place. */
+export function rename(
+  engine: Engine,
+  names: DeviceBuffer<'u32'>,
+  renamed: DeviceBuffer<'u32'>,
+): void {
+  engine.run(renameEach(), names.length, { renamed, names });
+}
+
+/** Renames each of `count` components after its smallest node. */
 export function labelBySmallestNode(
   engine: Engine,
-  { componentOf, count }: Components,
-): DeviceBuffer<'u32'> {
-  const smallest = engine.allocate(u32, count.max, NONE);
+  componentOf: DeviceBuffer<'u32'>,
+  count: number,
+): void {
+  const smallest = engine.allocate(u32, count, NONE);
   engine.run(findSmallestNodes(), componentOf.length, { componentOf, smallest });
-  engine.run(renameNodes(), componentOf.length, { renamed: smallest, componentOf });
+  rename(engine, componentOf, smallest);
   disposeBuffers(smallest);
-  return componentOf;
 }

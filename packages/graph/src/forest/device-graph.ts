@@ -1,14 +1,7 @@
 import type { DeviceBuffer, Engine } from '@isobit/engine';
 import { input, u32, uniform, type Handles, type Value } from '@isobit/ir';
 import type { EdgeList } from '../edge-list.ts';
-import {
-  isInBand,
-  keyOf,
-  orderParameters,
-  type Band,
-  type Key,
-  type WeightLayout,
-} from './edge-order.ts';
+import { isUpTo, keyOf, orderParameters, type Band, type WeightLayout } from './edge-order.ts';
 
 export const endParameters = { sources: input(u32), targets: input(u32), componentOf: input(u32) };
 export const bandParameters = { ...endParameters, ...orderParameters, pivot: uniform(u32) };
@@ -65,38 +58,26 @@ export function endsOf(
   return [componentOf.at(sources.at(edge)).named('a'), componentOf.at(targets.at(edge)).named('b')];
 }
 
-export interface InputEdge {
-  readonly a: Value<'u32'>;
-  readonly b: Value<'u32'>;
-  readonly key: Key;
-  /** Whether it lies in the band and joins two components. */
-  readonly isLive: Value<'bool'>;
+/** The same as a band begins. Until the heavy band, each node is still its own component. */
+export function endsIn(
+  band: Band,
+  graph: Handles<typeof endParameters>,
+  edge: Value<'u32'>,
+): [Value<'u32'>, Value<'u32'>] {
+  if (band === 'heavy') return endsOf(graph, edge);
+  return [graph.sources.at(edge).named('a'), graph.targets.at(edge).named('b')];
 }
 
-/** A reader of input edges for one band. Make it outside any loop, since it loads the pivot. */
-export function bandReader(
+/** Whether an edge lies in the band and joins two components, as the band begins. */
+export function isLiveIn(
   layout: WeightLayout,
   band: Band,
   graph: Handles<typeof bandParameters>,
-): (edge: Value<'u32'>) => InputEdge {
-  const pivot = keyOf(layout, graph, graph.pivot);
-  return (edge) => {
-    // Until the heavy band, each node is still its own component.
-    const [a, b] =
-      band === 'heavy'
-        ? endsOf(graph, edge)
-        : [graph.sources.at(edge).named('a'), graph.targets.at(edge).named('b')];
-    const key = keyOf(layout, graph, edge);
-    return {
-      a,
-      b,
-      key,
-      isLive: a
-        .ne(b)
-        .and(isInBand(band, key, pivot))
-        .named('isLive'),
-    };
-  };
+  edge: Value<'u32'>,
+): Value<'bool'> {
+  const [a, b] = endsIn(band, graph, edge);
+  if (band !== 'light') return a.ne(b);
+  return a.ne(b).and(isUpTo(layout, graph, edge, keyOf(layout, graph, graph.pivot)));
 }
 
 export function bandArguments(

@@ -1,4 +1,4 @@
-import { input, select, u32, uniform, type Handles, type Value } from '@isobit/ir';
+import { input, select, u32, uniform, variable, when, type Handles, type Value } from '@isobit/ir';
 
 /**
  * How weights are stored: not at all, as f32, as f64 whose low words are all zero (as small
@@ -43,10 +43,19 @@ export function significantWords(layout: WeightLayout): number[] {
   return layout === 'none' ? [2] : layout === 'f64' ? [0, 1, 2] : [0, 2];
 }
 
-/** All edges, those up to the pivot edge in the order, or those after it. */
+/** All edges, those up to the pivot edge in the order, or those that are still live after them. */
 export type Band = 'all' | 'light' | 'heavy';
 
-export function isInBand(band: Band, key: Key, pivot: Key): Value<'bool'> {
-  if (band === 'all') return key[2].ne(NONE);
-  return band === 'heavy' ? precedes(pivot, key) : precedes(pivot, key).not();
+/** Whether an edge is the pivot or comes before it. Its leading word nearly always decides. */
+export function isUpTo(
+  layout: WeightLayout,
+  order: Order,
+  edge: Value<'u32'>,
+  pivot: Key,
+): Value<'bool'> {
+  if (layout === 'none') return edge.le(pivot[2]);
+  const [high] = keyOf(layout, order, edge);
+  const isLight = variable(high.lt(pivot[0]), 'isLight');
+  when(high.eq(pivot[0]), () => isLight.set(precedes(pivot, keyOf(layout, order, edge)).not()));
+  return isLight.get();
 }

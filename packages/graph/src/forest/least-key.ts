@@ -6,16 +6,16 @@ import {
   kernel,
   output,
   select,
+  storage,
   u32,
-  u32x2,
   u32x4,
   variants,
   when,
 } from '@isobit/ir';
-import type { Components } from './components.ts';
-import { endParameters, endsOf, type DeviceGraph } from './device-graph.ts';
+import type { Choices, Components } from './components.ts';
+import { endParameters, endsOf } from './device-graph.ts';
 import { NONE, significantWords, type WeightLayout } from './edge-order.ts';
-import type { Choices } from './live-edges.ts';
+import type { JoinJob } from './join.ts';
 
 /** A candidate is a key's three words, then the component that it is offered to. */
 export type Candidates = DeviceBuffer<'u32x4'>;
@@ -41,21 +41,29 @@ const offerWord = variants((layout: WeightLayout, word: number) =>
   ),
 );
 
-const lookAcross = variants(() =>
+const lookAcross = variants((hasStores: boolean) =>
   kernel(
     'forestLookAcross',
-    { ...endParameters, edges: input(u32), choices: output(u32x2) },
-    ({ edges, ...graph }, component) => {
+    {
+      ...endParameters,
+      edges: input(u32),
+      choices: output(u32),
+      chosen: hasStores ? storage(u32) : collective(u32, 'store'),
+    },
+    ({ edges, chosen, ...graph }, component) => {
       const edge = edges.at(component).named('edge');
       const [a, b] = endsOf(graph, edge);
-      return { choices: u32x2(edge, select(a.eq(component), b, a)) };
+      // Both ends may store the same flag. With no edge, the index is out of range.
+      if ('put' in chosen) chosen.put(edge, 1);
+      else chosen.emit(edge, 1);
+      return { choices: select(edge.eq(NONE), 0, a.xor(b)).xor(component) };
     },
   ),
 );
 
 export function chooseLeast(
   engine: Engine,
-  graph: DeviceGraph,
+  { graph, chosen }: JoinJob,
   { componentOf, count }: Components,
   candidates: Candidates,
   offers: Count,
@@ -72,8 +80,12 @@ export function chooseLeast(
       });
       least[word] = found;
     }
-    const choices = engine.scratch(u32x2, count.max);
-    return engine.run(lookAcross(), count, { ...graph.ends, componentOf, edges: least[2], choices })
-      .choices;
+    return engine.run(lookAcross(engine.info.features.includes('stores')), count, {
+      ...graph.ends,
+      componentOf,
+      edges: least[2],
+      choices: engine.scratch(u32, count.max),
+      chosen,
+    }).choices;
   });
 }

@@ -1,15 +1,16 @@
-import { disposeBuffers, type DeviceBuffer, type Engine, type Operation } from '@isobit/engine';
+import { disposeBuffers, type Engine, type Operation } from '@isobit/engine';
 import { u32 } from '@isobit/ir';
 import { compact } from '@isobit/primitives';
 import type { EdgeList } from '../edge-list.ts';
 import { loadForAtomics } from './cheapest-by-atomics.ts';
 import { loadForSegments } from './cheapest-by-segments.ts';
-import { loadForTasks } from './cheapest-by-tasks.ts';
-import { checkEdges } from './check-edges.ts';
-import { labelBySmallestNode, merge, singleNodes, type Components } from './components.ts';
-import { uploadGraph, type DeviceGraph } from './device-graph.ts';
+import { checkArrays, checkEdges } from './check-edges.ts';
+import { labelBySmallestNode, singleNodes } from './components.ts';
+import { uploadGraph } from './device-graph.ts';
 import type { Band } from './edge-order.ts';
-import type { LoadEdges } from './live-edges.ts';
+import { joinByTasks } from './join-by-tasks.ts';
+import { joinInBatches } from './join-in-batches.ts';
+import type { Join } from './join.ts';
 
 export interface SpanningForestOptions {
   /** Finds the heaviest forest instead of the lightest. */
@@ -27,19 +28,20 @@ export interface SpanningForest {
   readonly maximum: boolean;
 }
 
-const cheapestEdge: Operation<LoadEdges> = {
+const cheapestEdge: Operation<Join> = {
   name: 'cheapest edge',
   strategies: [
-    { name: 'per-task tables', needs: ['tasks', 'workgroups', 'stores'], run: loadForTasks },
-    { name: 'atomic min', needs: ['atomics', 'stores'], run: loadForAtomics },
-    { name: 'segmented min', needs: [], run: loadForSegments },
+    { name: 'per-task tables', needs: ['tasks', 'workgroups', 'stores'], run: joinByTasks },
+    {
+      name: 'atomic min',
+      needs: ['atomics', 'stores'],
+      run: /* @__PURE__ */ joinInBatches(loadForAtomics),
+    },
+    { name: 'segmented min', needs: [], run: /* @__PURE__ */ joinInBatches(loadForSegments) },
   ],
 };
 
 export const forestOperations: readonly Operation[] = [cheapestEdge];
-
-/** The host looks at the count of components only this often. */
-const ROUNDS_PER_CHECK = 3;
 
 /**
  * The minimum spanning forest, by Borůvka's algorithm. Direction is ignored. Of edges with equal
@@ -50,66 +52,34 @@ export async function spanningForest(
   graph: EdgeList,
   { maximum = false, signal }: SpanningForestOptions = {},
 ): Promise<SpanningForest> {
-  checkEdges(graph);
+  checkArrays(graph);
   const { nodeCount, sources } = graph;
   const buffers = engine.scope(() => ({
     graph: uploadGraph(engine, graph, maximum),
-    components: singleNodes(engine, nodeCount),
+    componentOf: singleNodes(engine, nodeCount),
     chosen: engine.allocate(u32, sources.length),
   }));
   try {
-    let { components } = buffers;
+    await checkEdges(engine, graph, buffers.graph);
+    const { componentOf, chosen } = buffers;
     const bands: Band[] =
       sources.length === 0 ? [] : buffers.graph.pivot === undefined ? ['all'] : ['light', 'heavy'];
+    let count = nodeCount;
     for (const band of bands) {
-      if (components.count.max > 1)
-        components = await joinAlong(engine, { ...buffers, components }, band, signal);
+      signal?.throwIfAborted();
+      if (count > 1)
+        count = await engine.choose(cheapestEdge)(engine, { ...buffers, band, count, signal });
     }
+    labelBySmallestNode(engine, componentOf, count);
     const [edges, labels] = await Promise.all(
       engine.scope(() => [
-        compact(engine, 'indices', buffers.chosen).values.read(0, nodeCount - components.count.max),
-        labelBySmallestNode(engine, components).read(),
+        compact(engine, 'indices', chosen).values.read(0, nodeCount - count),
+        componentOf.read(),
       ]),
     );
-    return {
-      edges,
-      labels,
-      components: components.count.max,
-      totalWeight: totalWeightOf(edges, graph),
-      maximum,
-    };
+    return { edges, labels, components: count, totalWeight: totalWeightOf(edges, graph), maximum };
   } finally {
     disposeBuffers(buffers);
-  }
-}
-
-interface Progress {
-  readonly graph: DeviceGraph;
-  readonly components: Components;
-  readonly chosen: DeviceBuffer<'u32'>;
-}
-
-/** Merges components until no edge of the band joins two. The result's `count.max` is their exact number. */
-async function joinAlong(
-  engine: Engine,
-  { graph, components, chosen }: Progress,
-  band: Band,
-  signal?: AbortSignal,
-): Promise<Components> {
-  const edges = engine.choose(cheapestEdge)(engine, graph, band, components);
-  try {
-    for (;;) {
-      signal?.throwIfAborted();
-      await edges.tidy?.(components);
-      for (let round = 0; round < ROUNDS_PER_CHECK; round++) {
-        merge(engine, components, edges.cheapest(components), chosen);
-      }
-      const [now, before] = await components.count.buffer.read();
-      components = { ...components, count: { ...components.count, max: now } };
-      if (now === before || now === 1) return components;
-    }
-  } finally {
-    edges.dispose();
   }
 }
 

@@ -1,0 +1,86 @@
+/** Borůvka's rounds for a device that is slow to answer: several are queued for each read-back. */
+import { disposeBuffers, type DeviceBuffer, type Engine } from '@isobit/engine';
+import { input, kernel, output, u32, u32x2, variants } from '@isobit/ir';
+import {
+  countOnDevice,
+  lastOf,
+  merge,
+  rename,
+  type Choices,
+  type Components,
+} from './components.ts';
+import type { Join, JoinJob } from './join.ts';
+
+/** The edges of one band that may still join two components, held as a strategy finds best. */
+export interface LiveEdges {
+  /** Counts them on the device, in a unit of its own, and keeps the buffer. */
+  count(): DeviceBuffer<'u32'>;
+  /** Is told that count before each batch. */
+  shrinkTo(count: number): void;
+  /** Finds each component's cheapest edge, and flags it as chosen. */
+  cheapest(components: Components): Choices;
+  /** Follows a merge. */
+  rename?(renamed: DeviceBuffer<'u32'>): void;
+  dispose(): void;
+}
+
+export type LoadEdges = (engine: Engine, job: JoinJob) => LiveEdges;
+
+const ROUNDS_PER_BATCH = 3;
+
+const pairCounts = variants(() =>
+  kernel(
+    'forestPairCounts',
+    { components: input(u32), live: input(u32), counts: output(u32x2) },
+    ({ components, live }) => ({ counts: u32x2(lastOf(components), live.at(0)) }),
+  ),
+);
+
+/** Gives the counts of components and of live edges after the batch. */
+function runBatch(
+  engine: Engine,
+  edges: LiveEdges,
+  componentOf: DeviceBuffer<'u32'>,
+  countBefore: number,
+): Promise<Uint32Array> {
+  let count = countOnDevice(engine, countBefore);
+  const held: unknown[] = [count];
+  try {
+    for (let round = 0; round < ROUNDS_PER_BATCH; round++) {
+      const choices = edges.cheapest({ componentOf, count });
+      held.push(choices);
+      const merged = merge(engine, count, choices);
+      held.push(merged);
+      rename(engine, componentOf, merged.renamed);
+      edges.rename?.(merged.renamed);
+      disposeBuffers(count, choices, merged.renamed);
+      count = merged.count;
+    }
+    const { counts } = engine.run(pairCounts(), 1, {
+      components: count.buffer,
+      live: edges.count(),
+    });
+    held.push(counts);
+    return counts.read();
+  } finally {
+    disposeBuffers(held);
+  }
+}
+
+export function joinInBatches(load: LoadEdges): Join {
+  return async (engine, job) => {
+    const edges = load(engine, job);
+    try {
+      let { count } = job;
+      let [live] = await edges.count().read();
+      while (live > 0) {
+        job.signal?.throwIfAborted();
+        edges.shrinkTo(live);
+        [count, live] = await runBatch(engine, edges, job.componentOf, count);
+      }
+      return count;
+    } finally {
+      edges.dispose();
+    }
+  };
+}
