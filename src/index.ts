@@ -2,7 +2,9 @@ export {
   createEngine,
   digest,
   probeBackends,
+  withRecovery,
   type Arguments,
+  type Attempt,
   type BackendReport,
   type Capabilities,
   type Count,
@@ -14,6 +16,8 @@ export {
   type KernelProfile,
   type Profile,
   type Program,
+  type Recovery,
+  type RecoveryOptions,
   type Results,
 } from '@isobit/engine';
 export {

@@ -1,16 +1,19 @@
 import {
   BACKENDS,
-  createEngine,
+  withRecovery,
+  type Attempt,
   type Engine,
   type EngineOptions,
+  type InternalOptions,
   type Profile,
+  type Recovery,
 } from '@isobit/engine';
 import type { BackendName } from '@isobit/ir';
 import { Option, type Command } from 'commander';
 import { wholeNumber } from './flags.ts';
 import { checkOutput } from './output-file.ts';
 import { formatProfile, takeProfile } from './profile.ts';
-import { formatTable, printJson } from './terminal.ts';
+import { formatTable, printable, printJson, showProgress } from './terminal.ts';
 
 export interface JobFlags {
   readonly backend: BackendName | 'auto';
@@ -55,28 +58,34 @@ export function addJobFlags(command: Command): Command {
 /**
  * Opens an engine, runs a job on it and prints the result. Under `auto`, a job that `isSmall`
  * goes straight to the CPU, since finding a GPU would take longer than the work. A larger one
- * goes to a back end that can run its `kernels`.
+ * goes to a back end that can run its `kernels`. After a fault of the device, `job` is called again.
  */
 export async function runJob(
   flags: JobFlags,
   isSmall: boolean,
-  job: (engine: Engine) => Promise<JobResult>,
+  job: (engine: Engine, attempt: Attempt) => Promise<JobResult>,
   kernels?: EngineOptions['kernels'],
 ): Promise<void> {
   const { backend, fast, threads, trace } = flags;
   const profile = flags.profile || trace !== undefined;
   await checkOutput(trace);
-  const choice: EngineOptions =
-    backend === 'cpu' || (backend === 'auto' && isSmall)
-      ? { backend: 'cpu', selfTest: false }
-      : { backend, kernels: backend === 'auto' ? kernels : undefined };
-  const engine = await createEngine({ ...choice, fast, threads, profile });
-  try {
-    const result = await job(engine);
-    printResult(engine, flags, result, profile ? await takeProfile(engine, trace) : undefined);
-  } finally {
-    await engine.dispose();
-  }
+  const choice: InternalOptions =
+    backend === 'auto'
+      ? { backend: isSmall ? ['cpu', 'webgpu'] : 'auto', kernels, trustsCpu: isSmall }
+      : { backend, trustsCpu: true };
+  await withRecovery(
+    async (engine, attempt) => {
+      const result = await job(engine, attempt);
+      printResult(engine, flags, result, profile ? await takeProfile(engine, trace) : undefined);
+    },
+    { ...choice, fast, threads, profile, onRecovery },
+  );
+}
+
+function onRecovery({ error, from, to }: Recovery): void {
+  showProgress('', 0, 0);
+  const place = from === to ? `a new ${to} device` : `${to} in place of ${from}`;
+  console.error(`isobit: ${printable(error.message)}; carrying on with ${place}`);
 }
 
 export async function timed<R>(work: () => Promise<R>): Promise<[result: R, milliseconds: number]> {

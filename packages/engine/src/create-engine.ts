@@ -41,7 +41,8 @@ export function candidatesFor({ backend = 'auto', device, context }: EngineOptio
 export async function engineOn(device: Device, options: InternalOptions = {}): Promise<Engine> {
   try {
     for (const kernel of options.kernels ?? []) formFor(kernel, device.info);
-    if (options.selfTest === false) return new Engine(device, options);
+    const isTrusted = options.trustsCpu && device.info.backend === 'cpu';
+    if (options.selfTest === false || isTrusted) return new Engine(device, options);
     if (options.fast) return new Engine(watchLoops(device, await findLoopCap(device)), options);
     const verdict: Verdict = await selfTest(device, options);
     if (!verdict.exact)
@@ -57,8 +58,15 @@ export async function engineOn(device: Device, options: InternalOptions = {}): P
 /** An engine on the best back end that passes its self-test. */
 export async function createEngine(options: EngineOptions = {}): Promise<Engine> {
   checkOptions(options);
+  return firstEngineOf(candidatesFor(options), options);
+}
+
+export async function firstEngineOf(
+  candidates: readonly Candidate[],
+  options: InternalOptions,
+): Promise<Engine> {
   const failures = new Map<BackendName, Error>();
-  for (const { backend, acceptsSoftware } of candidatesFor(options)) {
+  for (const { backend, acceptsSoftware } of candidates) {
     if (failures.has(backend)) continue;
     try {
       const device = await openDevice(backend, options);
@@ -69,7 +77,7 @@ export async function createEngine(options: EngineOptions = {}): Promise<Engine>
     }
   }
   const errors = [...failures.values()];
-  if (errors.every((error) => error instanceof KernelError)) throw errors[0];
+  if (errors.length > 0 && errors.every((error) => error instanceof KernelError)) throw errors[0];
   const reasons = [...failures].map(
     ([backend, { message }]) => `${backend} is not available: ${message}`,
   );

@@ -19,6 +19,7 @@ export * from './interop/index.ts';
 export { BACKENDS, type EngineOptions, type InternalOptions } from './options.ts';
 export type { KernelProfile, Profile } from './profiler.ts';
 export type { Program } from './program.ts';
+export { withRecovery, type Attempt, type Recovery, type RecoveryOptions } from './recovery.ts';
 export { chooseStrategy, type Operation, type Strategy } from './strategy.ts';
 export { seededRandom } from './host-random.ts';
 export { translators, type Translations } from './translate.ts';

@@ -28,8 +28,11 @@ export interface EngineOptions extends DeviceOptions, Omit<LowerOptions, 'guard'
   readonly selfTest?: boolean;
 }
 
-/** With the switch that only the determinism suite has a use for. */
-export type InternalOptions = EngineOptions & LowerOptions;
+/** With the switches that only the determinism suite and the command line have a use for. */
+export interface InternalOptions extends EngineOptions, LowerOptions {
+  /** Leaves out the self-test on the CPU alone. */
+  readonly trustsCpu?: boolean;
+}
 
 export function checkOptions({
   backend = 'auto',

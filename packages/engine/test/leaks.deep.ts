@@ -8,8 +8,11 @@ test.each(backends)('10,000 runs and many engines leak nothing on %s', (backend)
   expectNoLeaks(backend, 10_000, backend === 'webgl2' ? 3 : 200),
 );
 
-test('10,000 runs and 200 engines leak nothing in a page', () => {
-  const { status, stdout } = spawnSync('npx', ['playwright', 'test', '--grep', 'nothing behind'], {
+test.each([
+  ['10,000 runs and 200 engines leak nothing', 'nothing behind'],
+  ['every job recovers on a new device', 'recovers on a new'],
+])('%s in a page', (_, title) => {
+  const { status, stdout } = spawnSync('npx', ['playwright', 'test', '--grep', title], {
     encoding: 'utf8',
     env: { ...process.env, ISOBIT_DEEP: '1' },
   });

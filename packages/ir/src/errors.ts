@@ -27,7 +27,7 @@ export class UnavailableError extends IsobitError {
   override name = 'UnavailableError';
 }
 
-/** The work does not fit the device. The message names the size and the limit. */
+/** The work does not fit this device, and may fit another. The message names the size and the limit. */
 export class LimitError extends IsobitError {
   override name = 'LimitError';
 }

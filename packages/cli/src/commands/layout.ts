@@ -1,5 +1,12 @@
 import { digest } from '@isobit/engine';
-import { createLayout, degreesOf, type LayoutOptions, type LayoutProgress } from '@isobit/graph';
+import {
+  createLayout,
+  DEFAULT_ITERATIONS,
+  degreesOf,
+  resumeLayout,
+  type LayoutOptions,
+  type LayoutProgress,
+} from '@isobit/graph';
 import { InputError } from '@isobit/ir';
 import { Option, type Command } from 'commander';
 import { resolve } from 'node:path';
@@ -43,7 +50,7 @@ export default function layout(command: Command): void {
     .option('--dim <2|3>', 'the number of dimensions', wholeNumber(2, 3), 2)
     .option(
       '--iterations <count>',
-      'take this many steps (default: 500, or fewer on convergence)',
+      `take this many steps (default: ${DEFAULT_ITERATIONS}, or fewer on convergence)`,
       wholeNumber(0, WORD),
     )
     .option(
@@ -114,13 +121,17 @@ async function run(file: string, flags: LayoutFlags): Promise<void> {
   const graph = await readGraphInput(file, flags);
   const [nodes, edges] = [graph.nodeCount, graph.sources.length];
 
-  await runJob(flags, nodes <= SMALL_GRAPH_NODES, async (engine) => {
+  await runJob(flags, nodes <= SMALL_GRAPH_NODES, async (engine, { checkpoint, onCheckpoint }) => {
     const [{ positions, shards, iterations, converged }, computeMs] = await timed(async () => {
-      const laid = await createLayout(engine, graph, { ...optionsOf(flags, nodes), onProgress });
-      const outcome = await laid.run({ iterations: steps, tolerance, onProgress });
+      const laid = await (checkpoint
+        ? resumeLayout(engine, checkpoint)
+        : createLayout(engine, graph, { ...optionsOf(flags, nodes), onProgress }));
+      if (checkpoint) console.error(`isobit: resuming from step ${laid.iteration}`);
+      const left = (steps ?? DEFAULT_ITERATIONS) - laid.iteration;
+      const outcome = await laid.run({ iterations: left, tolerance, onProgress, onCheckpoint });
       const result = { positions: await laid.readPositions(), shards: laid.shardsPerNode() };
       laid.dispose();
-      return { ...outcome, ...result };
+      return { ...outcome, ...result, iterations: laid.iteration };
     }).finally(() => showProgress('', 0, 0));
     if (write) await writeOutput(out, write({ graph, dimensions: flags.dim, positions }));
     if (png) {

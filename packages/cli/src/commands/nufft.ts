@@ -90,7 +90,7 @@ function pngOf(result: Float32Array, [height, width]: NufftInput['shape']): Uint
   return encode({ width, height, channels: 1, data });
 }
 
-/** A grid past the memory limit comes of the modes or targets that were given, so it is bad input. */
+/** A grid that no back end can hold comes of the modes or targets that were given, so it is bad input. */
 function blameTheInput(error: Error): never {
   throw error instanceof LimitError ? new InputError(error.message) : error;
 }
@@ -110,6 +110,7 @@ async function run(flags: NufftFlags): Promise<void> {
   const [batch, resultShape] = [countOf(batchShape), [...batchShape, ...shape]];
   const warnings: string[] = [];
   const onWarning = (message: string): void => {
+    if (warnings.includes(message)) return;
     warnings.push(message);
     console.error(`isobit: warning: ${message}`);
   };
@@ -120,7 +121,7 @@ async function run(flags: NufftFlags): Promise<void> {
     async (engine) => {
       const options = { tolerance, sign, upsampling, modeOrder, batch, onWarning };
       const [result, computeMs] = await timed(() =>
-        transform(engine, { ...problem, values }, options).catch(blameTheInput),
+        transform(engine, { ...problem, values }, options),
       );
       await writeOutput(
         flags.out,
@@ -140,5 +141,5 @@ async function run(flags: NufftFlags): Promise<void> {
         ],
       };
     },
-  );
+  ).catch(blameTheInput);
 }

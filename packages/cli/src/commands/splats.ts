@@ -38,6 +38,11 @@ interface SplatsFlags extends JobFlags {
   readonly png?: string;
 }
 
+/** The grid is on the host, so an attempt after a fault starts from it. */
+interface Kept {
+  grid?: SplatGrid;
+}
+
 /** Reading and writing take most of the time, so a GPU repays its start only on the largest scenes. */
 const SMALL_SCENE_SPLATS = 16_000_000;
 const PHASES = { survey: 'finding ranges', count: 'counting cells', write: 'writing' };
@@ -111,14 +116,21 @@ async function run(file: string, flags: SplatsFlags): Promise<void> {
 
   const total = inputs.reduce((sum, { count }) => sum + count, 0);
   const usesLcc = isLccInput || (!isOneFile && flags.format !== 'ply');
+  const kept: Kept = {};
   await runJob(flags, total <= SMALL_SCENE_SPLATS, async (engine) => {
     const result = await interruptible((signal) =>
-      (isOneFile ? toOneFile : toCells)(engine, scene, flags, {
-        signal,
-        sh: flags.sh,
-        chunkSize: flags.chunk,
-        onProgress: ({ phase, done, total }) => showProgress(PHASES[phase], done, total),
-      }),
+      (isOneFile ? toOneFile : toCells)(
+        engine,
+        scene,
+        flags,
+        {
+          signal,
+          sh: flags.sh,
+          chunkSize: flags.chunk,
+          onProgress: ({ phase, done, total }) => showProgress(PHASES[phase], done, total),
+        },
+        kept,
+      ),
     ).finally(() => showProgress('', 0, 0));
     if (!usesLcc) return result;
     if (flags.json) console.error(NOTICE);
@@ -177,11 +189,14 @@ async function toCells(
   scene: SplatScene,
   flags: SplatsFlags,
   options: WriteOptions,
+  kept: Kept,
 ): Promise<JobResult> {
   const { out, cell: cellSize, lods, seed, name, format = 'lcc' } = flags;
   const [[grid, { digest, files }], computeMs] = await timed(async () => {
-    const built = await buildGrid(engine, scene, { ...options, cellSize, lods, seed });
-    warn(built.warnings);
+    const built =
+      kept.grid ?? (await buildGrid(engine, scene, { ...options, cellSize, lods, seed }));
+    if (!kept.grid) warn(built.warnings);
+    kept.grid = built;
     const write = format === 'lcc' ? writeLcc : writeTiles;
     return [built, await write(engine, built, out, { ...options, name })] as const;
   });

@@ -112,6 +112,7 @@ async function run(input: string, flags: StitchFlags): Promise<void> {
   if (flags.mosaic) await checkOutput(flags.mosaic, ...names.map((name) => folder.pathOf(name)));
 
   await runJob(flags, folder.bytes <= SMALL_FOLDER_BYTES, async (engine) => {
+    folder.readingMs = 0;
     const [stitching, totalMs] = await timed(() => task.stitch(engine));
     const computeMs = Math.round(100 * (totalMs - folder.readingMs)) / 100;
     for (const note of stitching.notes) console.error(printable(note));

@@ -1,4 +1,4 @@
-import { InputError, LimitError } from '@isobit/ir';
+import { InputError } from '@isobit/ir';
 import {
   decodeImage,
   MOST_SHIFT_BYTES,
@@ -80,7 +80,7 @@ export async function readShiftFile(
     let bytes = 0;
     for await (const chunk of path === '-' ? process.stdin : createReadStream(path)) {
       if ((bytes += chunk.length) > MOST_SHIFT_BYTES)
-        throw new LimitError(`${name} is longer than the limit of ${MOST_SHIFT_BYTES} bytes`);
+        throw new InputError(`${name} is longer than the limit of ${MOST_SHIFT_BYTES} bytes`);
       chunks.push(chunk);
     }
     return Buffer.concat(chunks);

@@ -9,7 +9,12 @@ export {
 } from './create-layout.ts';
 export type { LayoutChange } from './host/changes.ts';
 export { degreesOf } from './host/model.ts';
-export type { Layout, LayoutRun, LayoutRunOptions } from './layout.ts';
+export {
+  DEFAULT_ITERATIONS,
+  type Layout,
+  type LayoutRun,
+  type LayoutRunOptions,
+} from './layout.ts';
 export type { LayoutProgress } from './progress.ts';
 export type { EdgeForce, LayoutSettings } from './settings.ts';
 

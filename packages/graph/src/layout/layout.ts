@@ -18,6 +18,8 @@ export interface LayoutRunOptions extends RunControls {
   readonly iterations?: number;
   /** Stops once the mean move is below this share of the layout's natural radius. 0 never stops. */
   readonly tolerance?: number;
+  /** Is given a checkpoint before the run's first step, and at every hundredth iteration. */
+  readonly onCheckpoint?: (checkpoint: Uint8Array) => void;
 }
 
 export interface LayoutRun {
@@ -32,7 +34,10 @@ type Positions = DeviceBuffer<'f32x2' | 'f32x3'>;
 const STEPS_PER_TEST = 25;
 /** About how many nodes' moves are queued between reports of progress. */
 const MOVES_PER_REPORT = 500_000;
+/** A checkpoint takes about as long as a step. This is a multiple of `STEPS_PER_TEST`, where batches end. */
+const STEPS_PER_CHECKPOINT = 100;
 const DEFAULT_TOLERANCE = 1e-5;
+export const DEFAULT_ITERATIONS = 500;
 
 /** A graph that is being laid out. Its calls take effect in the order in which they were made. */
 export class Layout {
@@ -90,13 +95,16 @@ export class Layout {
 
   /** Steps until the layout converges. Other calls take effect between its batches of steps. */
   async run(options: LayoutRunOptions = {}): Promise<LayoutRun> {
-    const { iterations: total = 500, tolerance = DEFAULT_TOLERANCE, signal, onProgress } = options;
+    const { iterations: total = DEFAULT_ITERATIONS, tolerance = DEFAULT_TOLERANCE } = options;
+    const { signal, onProgress, onCheckpoint } = options;
     checkCount('iterations', total);
     if (!(typeof tolerance === 'number' && tolerance >= 0))
       throw new InputError(`tolerance must be a number of at least 0, not ${tolerance}`);
     let [done, converged] = [0, false];
     while (done < total && !converged) {
       await pause(signal);
+      if (onCheckpoint && (done === 0 || this.iteration % STEPS_PER_CHECKPOINT === 0))
+        onCheckpoint(await this.checkpoint());
       await this.#inTurn(async () => {
         const toTest = STEPS_PER_TEST - (this.iteration % STEPS_PER_TEST);
         const count = Math.min(total - done, toTest, Math.ceil(MOVES_PER_REPORT / this.nodeCount));

@@ -1,5 +1,5 @@
 import { createLayout, resumeLayout } from '@isobit/graph';
-import { InputError, LimitError } from '@isobit/ir';
+import { InputError } from '@isobit/ir';
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { adaptiveSteps } from '../../../../conformance/src/oracles/force-atlas.ts';
@@ -103,8 +103,8 @@ describe('input', () => {
   });
 
   test('too many nodes are refused at once', async () => {
-    await expect(open(graphOf(2 ** 24 + 1, []))).rejects.toThrow(LimitError);
-    await expect((await open(path)).update({ addNodes: 2 ** 24 })).rejects.toThrow(LimitError);
+    await expect(open(graphOf(2 ** 24 + 1, []))).rejects.toThrow(InputError);
+    await expect((await open(path)).update({ addNodes: 2 ** 24 })).rejects.toThrow(InputError);
   });
 });
 

@@ -1,5 +1,5 @@
 import type { Engine } from '@isobit/engine';
-import { InputError, LimitError } from '@isobit/ir';
+import { InputError } from '@isobit/ir';
 import {
   fileError,
   type RowLayout,
@@ -70,7 +70,7 @@ function checkScene(scene: SplatScene): void {
   checkWhole('the number of levels of detail', scene.lods.length, 1, MOST_LODS);
   for (const { name, count } of filesOf(scene)) {
     if (count > MOST_SPLATS)
-      throw new LimitError(`${name}: ${count} splats are over the limit of ${MOST_SPLATS}`);
+      throw new InputError(`${name}: ${count} splats are over the limit of ${MOST_SPLATS}`);
   }
 }
 

@@ -1,6 +1,6 @@
 /** The second pass: how many splats each cell has at each level. */
 import type { DeviceBuffer, Engine } from '@isobit/engine';
-import { LimitError, u32x2 } from '@isobit/ir';
+import { InputError, u32x2 } from '@isobit/ir';
 import { histogram, sort } from '@isobit/primitives';
 import { cellNumberer, type Lattice } from './lattice.ts';
 import { locate, type Layer } from './layer.ts';
@@ -48,7 +48,7 @@ export class CellCounts {
   async addPlaces(pass: Pass, places: Uint32Array, lod: number): Promise<Uint32Array> {
     const { engine } = pass;
     const all = new Uint32Array(places.length / 2);
-    const most = Math.min(PLACES_AT_ONCE, Math.floor(engine.info.limits.bufferBytes / 16));
+    const most = Math.min(PLACES_AT_ONCE, Math.floor(engine.info.limits.bufferBytes / 16) || 1);
     for (let first = 0; first < all.length; first += most) {
       const [numbers, tally] = await pass.queue(() => {
         const part = engine.buffer(places.subarray(2 * first, 2 * (first + most)), u32x2);
@@ -90,7 +90,7 @@ export class CellCounts {
   #add(number: number, lod: number, count: number): void {
     if (!this.#counts.has(number)) {
       if (this.#counts.size === MOST_CELLS)
-        throw new LimitError(
+        throw new InputError(
           `over ${MOST_CELLS} cells are occupied, which is the limit; use larger cells`,
         );
       this.#counts.set(number, new Array<number>(this.#levels).fill(0));

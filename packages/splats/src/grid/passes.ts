@@ -53,7 +53,7 @@ export class Pass {
     this.#options = options;
     this.#phase = phase;
     this.#total = files.reduce((total, { count }) => total + count, 0);
-    this.#chunkSize = Math.min(chunkSize, Math.floor(limits.bufferBytes / MOST_ROW_BYTES));
+    this.#chunkSize = Math.min(chunkSize, Math.floor(limits.bufferBytes / MOST_ROW_BYTES) || 1);
   }
 
   /**

@@ -1,4 +1,4 @@
-import { InputError, LimitError } from '@isobit/ir';
+import { InputError } from '@isobit/ir';
 import { FARTHEST, type Dimensions } from '../device/space.ts';
 import { asCoordinate } from './placement.ts';
 
@@ -16,7 +16,7 @@ const MOST_NODES = 0x1000000;
 
 export function checkNodeCount(nodeCount: number): void {
   if (nodeCount <= MOST_NODES) return;
-  throw new LimitError(`the graph has ${nodeCount} nodes, and a layout's limit is ${MOST_NODES}`);
+  throw new InputError(`the graph has ${nodeCount} nodes, and a layout's limit is ${MOST_NODES}`);
 }
 
 export function checkNode(node: unknown, nodeCount: number): void {
