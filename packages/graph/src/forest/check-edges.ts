@@ -1,28 +1,10 @@
-import type { Engine } from '@isobit/engine';
-import {
-  collective,
-  input,
-  InputError,
-  kernel,
-  LimitError,
-  range,
-  shuffle,
-  u32,
-  u32x4,
-  uniform,
-  variable,
-  variants,
-  when,
-  type Readable,
-  type Value,
-} from '@isobit/ir';
+import { InputError, LimitError } from '@isobit/ir';
 import type { EdgeList } from '../edge-list.ts';
-import type { DeviceGraph } from './device-graph.ts';
-import type { WeightLayout } from './edge-order.ts';
 
 /** Both ends of every edge must have an index below 2^31, and so must a table of nodes. */
 const MOST_ITEMS = 0x10000000;
 
+/** All the checks that need no look at the edges themselves. */
 export function checkArrays({ nodeCount, sources, targets, weights }: EdgeList): void {
   if (!Number.isInteger(nodeCount) || nodeCount < 0) {
     throw new InputError(`nodeCount must be a whole number, not ${nodeCount}`);
@@ -47,85 +29,8 @@ export function checkArrays({ nodeCount, sources, targets, weights }: EdgeList):
   }
 }
 
-/** Edges to an invocation. */
-const RUN = 1024;
-const MAGNITUDE = 0x7fffffff;
-
-/** The largest in each lane, over one run of words. */
-function largestIn(
-  words: Readable<'u32'>,
-  run: Value<'u32'>,
-  length: number,
-  map = (quad: Value<'u32x4'>): Value<'u32x4'> => quad,
-): Value<'u32'>[] {
-  const largest = variable(u32x4(0), 'largest');
-  const first = run.mul(length);
-  range(
-    first,
-    first.add(length).min(words.length),
-    (at) => largest.set(largest.max(map(words.vectorAt(at, 4)))),
-    { step: 4 },
-  );
-  return largest.lanes();
-}
-
-const screenEdges = variants((layout: WeightLayout) =>
-  kernel(
-    'forestScreenEdges',
-    {
-      nodeCount: uniform(u32),
-      sources: input(u32),
-      targets: input(u32),
-      weights: input(u32),
-      isFaulty: collective(u32, 'max'),
-    },
-    ({ nodeCount, sources, targets, weights, isFaulty }, run) => {
-      const ends = [sources, targets].flatMap((nodes) => largestIn(nodes, run, RUN));
-      const faults = [ends.reduce((a, b) => a.max(b)).ge(nodeCount)];
-      if (layout === 'f32') {
-        const sizes = largestIn(weights, run, RUN, (quad) => quad.and(MAGNITUDE));
-        faults.push(...sizes.map((size) => size.gt(0x7f800000)));
-      } else if (layout !== 'none') {
-        // A low word that is not zero sets the last bit of its high word.
-        const sizes = largestIn(weights, run, 2 * RUN, (quad) =>
-          quad.and(MAGNITUDE).or(shuffle([quad.min(1)], [0, 0, 2, 2])),
-        );
-        faults.push(sizes[1].max(sizes[3]).gt(0x7ff00000));
-      }
-      when(
-        faults.reduce((a, b) => a.or(b)),
-        () => isFaulty.emit(0, 1),
-      );
-    },
-  ),
-);
-
-/** Threads that share the host's cores look faster than it does. Any other device would only add a wait. */
-async function isPlainlySound(
-  engine: Engine,
-  { nodeCount, sources }: EdgeList,
-  { layout, ends, order }: DeviceGraph,
-): Promise<boolean> {
-  if (!engine.info.features.includes('tasks') || sources.length < RUN) return false;
-  const { isFaulty } = engine.scope(() =>
-    engine.run(screenEdges(layout), Math.ceil(sources.length / RUN), {
-      nodeCount,
-      ...ends,
-      weights: order.weights,
-      isFaulty: engine.allocate(u32, 1),
-    }),
-  );
-  const [flag] = await isFaulty.read().finally(() => isFaulty.dispose());
-  return flag === 0;
-}
-
-/** Rejects an edge to a node that does not exist, or a weight that is NaN. */
-export async function checkEdges(
-  engine: Engine,
-  graph: EdgeList,
-  uploaded: DeviceGraph,
-): Promise<void> {
-  if (await isPlainlySound(engine, graph, uploaded)) return;
+export function checkEdges(graph: EdgeList): void {
+  checkArrays(graph);
   const { nodeCount, sources, targets, weights } = graph;
   const stray = firstStrayEdge(sources, targets, nodeCount);
   if (stray >= 0) {

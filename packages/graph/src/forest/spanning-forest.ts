@@ -11,6 +11,7 @@ import type { Band } from './edge-order.ts';
 import { joinByTasks } from './join-by-tasks.ts';
 import { joinInBatches } from './join-in-batches.ts';
 import type { Join } from './join.ts';
+import { isPlainlySound } from './screen-edges.ts';
 
 export interface SpanningForestOptions {
   /** Finds the heaviest forest instead of the lightest. */
@@ -60,7 +61,7 @@ export async function spanningForest(
     chosen: engine.allocate(u32, sources.length),
   }));
   try {
-    await checkEdges(engine, graph, buffers.graph);
+    if (!(await isPlainlySound(engine, graph, buffers.graph))) checkEdges(graph);
     const { componentOf, chosen } = buffers;
     const bands: Band[] =
       sources.length === 0 ? [] : buffers.graph.pivot === undefined ? ['all'] : ['light', 'heavy'];
