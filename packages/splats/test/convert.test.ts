@@ -11,6 +11,7 @@ import {
 import { LCC_NOTICE, openLcc, writeLcc } from '@isobit/splats/lcc';
 import { createHash } from 'node:crypto';
 import { afterAll, describe, expect, test } from 'vitest';
+import { fuzz } from '../../../test/damage.ts';
 import { onEachBackend, openEngine } from '../../../test/engines.ts';
 import {
   attributeIn,
@@ -318,6 +319,30 @@ describe('reading LCC', () => {
       true,
       expect.stringMatching(message),
     ]);
+  });
+
+  test.each(['meta.lcc', 'index.bin'])('survives damage to %s', async (name) => {
+    const { files } = await convert(
+      cpu,
+      sceneOf([some.slice(0, 4), some.slice(0, 2)], some.slice(0, 1)),
+    );
+    // Most of a manifest as it is written is white space and prose.
+    const compact = (bytes) =>
+      JSON.stringify({ ...JSON.parse(Buffer.from(bytes)), description: '' });
+    const sample = name === 'meta.lcc' ? compact(files.get(name)) : files.get(name);
+    await fuzz(sample, async (content) => {
+      const scene = await openLcc(new Map(files).set(name, Buffer.from(content)));
+      for (const file of [...scene.lods, scene.environment])
+        expect(await splatsOf(file)).toHaveLength(file.count);
+    });
+  });
+
+  test('refuses cells that share their bytes', async () => {
+    const { files } = await convert(cpu, sceneOf([some]), { cellSize: 1e6 });
+    const meta = { ...JSON.parse(Buffer.from(files.get('meta.lcc'))), splats: [99 * some.length] };
+    files.set('meta.lcc', Buffer.from(JSON.stringify(meta)));
+    files.set('index.bin', Buffer.concat(Array(99).fill(files.get('index.bin'))));
+    await expect(openLcc(files)).rejects.toThrow(/the index needs/);
   });
 });
 

@@ -1,7 +1,8 @@
 import { InputError } from '@isobit/ir';
 import { openSplats } from '@isobit/splats';
-import { gzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
+import { fuzz } from '../../../test/damage.ts';
 import { lookOf, ply, read, splatsOf } from './helpers.ts';
 
 const close = (values) => values.map((value) => expect.closeTo(value, 5));
@@ -30,6 +31,8 @@ describe('.splat', () => {
     });
     expect(await read(row, { format: 'splat' })).toEqual([found[0]]);
   });
+
+  test('survives damage', () => fuzz(row, (bytes) => read(bytes, { format: 'splat' })));
 
   test('is refused when cut', () =>
     expectRefusal(new File([row, 'x'], 'a.splat'), /a.splat.*truncated/));
@@ -77,6 +80,9 @@ describe('compressed PLY', () => {
     expect(lookOf(last).rgba).toEqual(close([0.75, 0.25, 0.35, 0.8]));
     expect([last.sh[0], last.sh[2][2]]).toEqual([[-4, 4, 1 / 64], 2 + 1 / 64]);
   });
+
+  test('survives damage', () =>
+    fuzz(ply({ chunk: [group(0)], vertex: vertex.slice(0, 3) }, { typeOf }), read));
 
   test('is refused when it does not add up', async () => {
     await expectRefusal(ply({ chunk: [group(0)], vertex }, { typeOf }), /element chunk 2/);
@@ -150,6 +156,24 @@ describe('SPZ', () => {
       });
     },
   );
+
+  test('survives damage, inside its compression and out', async () => {
+    await fuzz(
+      gunzipSync(spz(3)).subarray(0, 16),
+      (head) => read(gzipSync(Buffer.concat([head, Buffer.alloc(999)]))),
+      { runs: 60 },
+    );
+    await fuzz(spz(2), read, { runs: 60 });
+    await fuzz(spz(4), read);
+  });
+
+  test('is refused when it is a bomb', async () => {
+    const padded = (bytes) => gzipSync(Buffer.concat([gunzipSync(bytes), Buffer.alloc(40e6)]));
+    await expectRefusal(padded(spz(2, 1.4e6)), /over 250 times its size/);
+    await expectRefusal(padded(spz(2)), /bytes follow the splats/);
+    const firstWindow = 32 + 6 * 16 + 5;
+    await expectRefusal(spz(4).fill(0xa0, firstWindow, firstWindow + 1), /window of 1073741824/);
+  });
 
   test('is refused when cut, damaged or overstated', async () => {
     for (const version of [2, 4]) {

@@ -1,4 +1,4 @@
-import { InputError, LimitError } from '@isobit/ir';
+import { InputError } from '@isobit/ir';
 import type { Size, TileImage, TileSource } from './types.ts';
 
 const MOST_SIDE = 16384;
@@ -10,7 +10,7 @@ export function checkSize(name: string, { width, height }: Size): void {
   if (![width, height].every((side) => Number.isInteger(side) && side > 0))
     throw new InputError(`${name}: expected a width and a height, found ${width} × ${height}`);
   if (Math.max(width, height) > MOST_SIDE || width * height > MOST_PIXELS) {
-    throw new LimitError(
+    throw new InputError(
       `${name} is ${width} × ${height}; a tile's limit is ${MOST_SIDE} pixels a side and ${MOST_PIXELS} in all`,
     );
   }

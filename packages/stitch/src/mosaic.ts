@@ -1,5 +1,5 @@
 /** Blends placed tiles into one picture, a band of rows at a time. */
-import { InputError, LimitError } from '@isobit/ir';
+import { InputError } from '@isobit/ir';
 import { samplesLike } from './files/samples.ts';
 import { checkedReader } from './image.ts';
 import { least, most } from './lists.ts';
@@ -42,7 +42,7 @@ export async function blendMosaic(
   const height = corners.at(-1)!.y + first.height;
   const mostPixels = MOST_AREA_PER_TILE * tiles.length * first.width * first.height;
   if (!(Math.max(width, height) <= MOST_SIDE && width * height <= mostPixels)) {
-    throw new LimitError(
+    throw new InputError(
       `the mosaic would be ${width} × ${height}; the limit is ${MOST_SIDE} pixels a side, and ${MOST_AREA_PER_TILE} times the area of its tiles`,
     );
   }

@@ -1,5 +1,5 @@
 import type { Engine } from '@isobit/engine';
-import { InputError, LimitError } from '@isobit/ir';
+import { InputError } from '@isobit/ir';
 import { checkedReader } from './image.ts';
 import { detectLayout } from './layout/detect.ts';
 import { describeLayout, layoutsFor, renumberingsOf, type Layout } from './layout/layouts.ts';
@@ -34,7 +34,7 @@ export async function stitchImages(
   if (!Array.isArray(source?.names) || typeof source.read !== 'function')
     throw new InputError('expected the tiles as { names, read(name) }');
   if (source.names.length > MOST_TILES)
-    throw new LimitError(`there are ${source.names.length} tiles; the limit is ${MOST_TILES}`);
+    throw new InputError(`there are ${source.names.length} tiles; the limit is ${MOST_TILES}`);
   const numbering = numberingOf(source.names, options);
   const { names } = numbering;
   const layouts = layoutsFor(numbering, options);

@@ -1,6 +1,8 @@
-import { InputError, LimitError } from '@isobit/ir';
+import { InputError } from '@isobit/ir';
 import { encode } from 'fast-png';
+import { crc32, deflateSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
+import { fuzz } from '../../../test/damage.ts';
 import { blendMosaic, decodeImage, encodeMosaic } from '../src/index.ts';
 import { tiffOf } from './write-tiff.ts';
 
@@ -71,9 +73,47 @@ describe('refusals', () => {
     }
   });
 
+  test.each(Object.entries(files))('%s, damaged at random', (_, bytes) =>
+    fuzz(bytes, decodeImage, { runs: 150 }),
+  );
+
+  const zeros = deflateSync(Buffer.alloc(40e6));
+  const repeated = (count, ...bytes) => Buffer.alloc(count * bytes.length, Buffer.from(bytes));
+  const zstdFrame = (window, blocks) =>
+    Buffer.concat([Buffer.of(0x28, 0xb5, 0x2f, 0xfd, 0, window), blocks]);
+  /** Each code after the first is the entry that it defines, so each run is one longer. */
+  const lzwCodes = [256, 0, ...Array.from({ length: 250 }, (_, k) => 258 + k)];
+  const lzwRuns = lzwCodes.map((code) => code.toString(2).padStart(9, '0')).join('');
+
+  test.each([
+    ['deflate', 8, zeros],
+    ['deflate, in a few bytes', 8, deflateSync(Buffer.alloc(1e6))],
+    ['LZW', 5, Buffer.from(lzwRuns.match(/.{8}/g).map((byte) => parseInt(byte, 2)))],
+    ['PackBits', 32773, repeated(1000, 129, 0)],
+    ['zstd', 50000, zstdFrame(0x38, repeated(100_000, 2, 0, 0x10, 0))],
+    ["zstd's window", 50000, zstdFrame(0xa0, repeated(9, 0x0a, 0, 0, 0))],
+    ['JPEG', 7, Buffer.from('ffd8ffc0000b08ffffffff01011100ffda', 'hex')],
+  ])('a TIFF bomb: %s', async (_, compression, strip) => {
+    const bytes = tiffOf(image, { codec: [compression, () => strip] });
+    await expect(decodeImage(bytes)).rejects.toThrow(/unpack to more than the \d+ bytes/);
+  });
+
+  function pngWith(type, data) {
+    const chunk = Buffer.concat([Buffer.alloc(4), Buffer.from(type), data, Buffer.alloc(4)]);
+    chunk.writeUInt32BE(data.length);
+    chunk.writeUInt32BE(crc32(chunk.subarray(4, -4)), chunk.length - 4);
+    return Buffer.concat([files.PNG.subarray(0, 33), chunk, files.PNG.subarray(33)]);
+  }
+
+  test('a PNG bomb, unless it is in a colour profile, which is never unpacked', async () => {
+    await expect(decodeImage(pngWith('IDAT', zeros))).rejects.toThrow(/unpack to more than/);
+    const profile = Buffer.concat([Buffer.from('sRGB\0\0'), zeros.subarray(0, -99)]);
+    expect(await decoded(pngWith('iCCP', profile))).toEqual(image);
+  });
+
   test('a header that claims a vast picture', async () => {
     const png = Buffer.from(files.PNG);
     png.writeUInt32BE(2e9, 16);
-    await expect(decodeImage(png)).rejects.toThrow(LimitError);
+    await expect(decodeImage(png)).rejects.toThrow(InputError);
   });
 });

@@ -1,5 +1,6 @@
 import { seededRandom } from '@isobit/engine';
 import { describe, expect, test } from 'vitest';
+import { fuzz } from '../../../test/damage.ts';
 import { onEachBackend } from '../../../test/engines.ts';
 import { formatPositions, readShifts, stitchShifts } from '../src/index.ts';
 
@@ -10,6 +11,11 @@ const SHIFTS = [
   { from: 'a', to: 'c', dx: 1, dy: 1, quality: 0.1 },
 ];
 const lineByLine = (change) => CLEAN.trim().split('\n').map(change).join('\n');
+
+function expectSoundShifts(text) {
+  for (const { from, to, dx, dy, quality } of readShifts(text))
+    expect([from && to, [dx, dy, quality].every(Number.isFinite)]).toEqual([to, true]);
+}
 
 describe('reading', () => {
   test.each([
@@ -25,8 +31,9 @@ describe('reading', () => {
     ['another order', lineByLine((line) => line.split(',').reverse().join())],
     ['quotes', lineByLine((line) => `"${line.replaceAll(',', '","')}"`)],
     ['MIST', 'west, b, a, 0.9, 100.5, -2\nnorth, c, b, 0.75, 3, 80\nnorth, c, a, 0.1, 1, 1\n'],
-  ])('%s', (_, text) => {
+  ])('%s, whole and damaged', (_, text) => {
     expect(readShifts(new TextEncoder().encode(text))).toEqual(SHIFTS);
+    return fuzz(text, expectSoundShifts, { runs: 100 });
   });
 
   test.each([

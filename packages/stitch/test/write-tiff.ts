@@ -26,7 +26,11 @@ const CODECS = {
   packbits: [32773, packbits],
 };
 
-export function tiffOf(image, { compression = 'none', bigEndian = false, predictor = false } = {}) {
+/** `codec` is a compression's number and its function. */
+export function tiffOf(
+  image,
+  { compression = 'none', codec = CODECS[compression], bigEndian = false, predictor = false } = {},
+) {
   const { width, height, channels = 1, data } = image;
   const rowLength = width * channels;
   const samples = data.map((value, at) =>
@@ -35,7 +39,7 @@ export function tiffOf(image, { compression = 'none', bigEndian = false, predict
   const size = data.BYTES_PER_ELEMENT;
   const pixels = Buffer.from(samples.buffer);
   if (bigEndian && size === 2) pixels.swap16();
-  const [code, compress] = CODECS[compression];
+  const [code, compress] = codec;
   const strips = chunksOf(pixels, STRIP_ROWS * rowLength * size).map((strip) => compress(strip));
 
   const head = Buffer.alloc(256 + 8 * strips.length);

@@ -79,6 +79,20 @@ export async function encodeCheckpoint(snapshot: Snapshot): Promise<Uint8Array> 
   return bytes;
 }
 
+function parseHeader(text: string): Header | undefined {
+  try {
+    const header: Header = JSON.parse(text);
+    const { nodeCount, edgeCount, iteration, settings, weighing } = header;
+    const isWhole =
+      [nodeCount, edgeCount, iteration].every((count) => Number.isInteger(count) && count >= 0) &&
+      SETTING_NAMES.every((name) => name in settings) &&
+      [weighing.unit, weighing.range, weighing.influence].every(Number.isFinite);
+    return isWhole ? header : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 export async function decodeCheckpoint(
   bytes: Uint8Array,
 ): Promise<Snapshot & { hasEdgeForce: boolean }> {
@@ -102,9 +116,9 @@ export async function decodeCheckpoint(
   if (textAt(-DIGEST_BYTES) !== (await digest(bytes.subarray(0, -DIGEST_BYTES)))) throw damaged;
 
   let offset = PREAMBLE_BYTES + words.getUint32(4, true);
-  const header: Header = JSON.parse(textAt(PREAMBLE_BYTES, offset));
+  const header = parseHeader(textAt(PREAMBLE_BYTES, offset));
+  if (!header || header.nodeCount + header.edgeCount >= bytes.length) throw damaged;
   const { nodeCount, edgeCount, iteration, isWeighted, hasEdgeForce, settings, weighing } = header;
-  if (!(nodeCount + edgeCount < bytes.length)) throw damaged;
   const network = {
     nodeCount,
     sources: new Uint32Array(edgeCount),
@@ -119,7 +133,8 @@ export async function decodeCheckpoint(
   const state = { bodies, motion, control, order: new Uint32Array(nodeCount), iteration };
   for (const array of arraysOf({ network, state }))
     array.set(bytes.subarray(offset, (offset += array.length)));
-  if (offset !== bytes.length - DIGEST_BYTES) throw damaged;
+  const isOrder = state.order.toSorted().every((node, place) => node === place);
+  if (offset !== bytes.length - DIGEST_BYTES || !isOrder) throw damaged;
   checkEdges(network);
   checkSettings(settings);
   return { network, settings, weighing, state, hasEdgeForce };

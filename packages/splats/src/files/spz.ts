@@ -13,7 +13,9 @@ import { UnpackedStream } from './unpacked-stream.ts';
 const MAGIC = 0x5053474e;
 const GZIP_HEADER_BYTES = 16;
 const PLAIN_HEADER_BYTES = 32;
-const BEST_GZIP_RATIO = 1032;
+/** Scenes shrink up to about ten times, and bombs a thousand times or more. */
+const MOST_RATIO = 250;
+const ALLOWANCE_BYTES = 16 << 20;
 
 /** One attribute of every splat, which lies `skip` bytes into a stream. */
 interface StoredArray {
@@ -27,6 +29,12 @@ export async function openSpz(source: ByteSource, keepAxes: boolean): Promise<Sp
   if (!isGzip && head.length < PLAIN_HEADER_BYTES) throw fileError(source, 'the file is truncated');
   const header = parseHeader(source, viewOf(isGzip ? await unpackHead(source) : head), isGzip);
   const widths = arrayWidths(header);
+  if (header.count * widths.reduce((a, b) => a + b) > ALLOWANCE_BYTES + MOST_RATIO * source.size)
+    throw overclaim(
+      source,
+      header.count,
+      ` unless it unpacks to over ${MOST_RATIO} times its size, which is the limit`,
+    );
   const arrays = isGzip
     ? gzipArrays(source, header.count, widths)
     : await zstdArrays(source, header.count, widths, viewOf(head));
@@ -49,7 +57,7 @@ export async function openSpz(source: ByteSource, keepAxes: boolean): Promise<Sp
         decode(blocks, rows);
         yield rows;
       }
-      await streams.at(-1)!.drain();
+      await streams.at(-1)!.drain(ALLOWANCE_BYTES);
     } finally {
       await Promise.all(streams.map((stream) => stream.close()));
     }
@@ -85,21 +93,19 @@ function parseHeader(source: ByteSource, view: DataView, isGzip: boolean): SpzHe
   return { version, count, degree, fractionalBits };
 }
 
-const overclaim = (source: ByteSource, count: number): Error =>
+const overclaim = (source: ByteSource, count: number, unless = ''): Error =>
   fileError(
     source,
-    `the file is truncated, or its header is wrong: it cannot hold ${count} splats`,
+    `the file is truncated, or its header is wrong: it cannot hold ${count} splats${unless}`,
   );
 
 function gzipArrays(source: ByteSource, count: number, widths: readonly number[]): StoredArray[] {
   let end = GZIP_HEADER_BYTES;
-  const arrays = widths.map((width) => {
+  return widths.map((width) => {
     const skip = end;
     end += count * width;
     return { skip, open: () => new UnpackedStream(source, 'gzip') };
   });
-  if (end > BEST_GZIP_RATIO * source.size) throw overclaim(source, count);
-  return arrays;
 }
 
 /** Version 4 has a table with each array's packed and unpacked size, and then the arrays. */

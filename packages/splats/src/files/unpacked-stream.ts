@@ -7,11 +7,18 @@ import { fileError } from './splat-file.ts';
 const BLOCK_BYTES = 1 << 16;
 /** Four bytes of zstd can unpack to 128 KiB, so it is fed in small pieces. */
 const ZSTD_FEED_BYTES = 512;
+/** What zstd's own decoder allows. */
+const MOST_ZSTD_WINDOW = 1 << 27;
 
 async function* unzstd(blocks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
   const { Decompress } = await import('fzstd');
   const ready: Uint8Array[] = [];
-  const stream = new Decompress((piece) => ready.push(piece));
+  const stream = new Decompress((piece) => {
+    // The frame's window is not touched until this returns.
+    const window = (stream as unknown as { s?: { e?: number } }).s?.e ?? 0;
+    if (window > MOST_ZSTD_WINDOW) throw new Error(`it asks for a window of ${window} bytes`);
+    ready.push(piece);
+  });
   for await (const block of blocks) {
     for (let at = 0; at < block.length; at += ZSTD_FEED_BYTES) {
       stream.push(block.subarray(at, at + ZSTD_FEED_BYTES));
@@ -52,9 +59,12 @@ export class UnpackedStream {
     }
   }
 
-  /** Reads to the end, where the checksum is. */
-  async drain(): Promise<void> {
-    while (await this.#advance());
+  /** Reads to the end, where the checksum is, unless that is over `most` bytes away. */
+  async drain(most: number): Promise<void> {
+    for (let extra = this.#piece.length; await this.#advance();) {
+      if ((extra += this.#piece.length) > most)
+        throw fileError(this.#source, `over ${most} bytes follow the splats, which is the limit`);
+    }
   }
 
   async close(): Promise<void> {

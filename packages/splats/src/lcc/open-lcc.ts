@@ -153,6 +153,8 @@ function openLevel(
     if (harmonics) checkHolds(harmonics, 2 * (start + count * RECORD_BYTES));
   }
   const count = runs.reduce((total, run) => total + run.count, 0);
+  // Cells that share their bytes could claim billions of splats from a small file.
+  checkHolds(data, count * RECORD_BYTES);
 
   // Cells may be small, so a chunk is filled from as many as it takes.
   async function* chunks(size: number): AsyncGenerator<Float32Array> {

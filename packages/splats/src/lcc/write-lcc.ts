@@ -1,5 +1,5 @@
 import type { Engine } from '@isobit/engine';
-import { LimitError } from '@isobit/ir';
+import { InputError } from '@isobit/ir';
 import { viewOf } from '../files/bytes.ts';
 import type { SplatFile } from '../files/splat-file.ts';
 import { checkGrid, filesOf, wholeLayer, type SplatGrid } from '../grid/build-grid.ts';
@@ -67,7 +67,7 @@ function layOut({ cells, lods }: SplatGrid): {
     at += 4;
     counts.forEach((count, lod) => {
       if (count > MOST_CELL_SPLATS)
-        throw new LimitError(
+        throw new InputError(
           `a cell has ${count} splats, and LCC allows ${MOST_CELL_SPLATS}; use smaller cells`,
         );
       offsets[cell * lods.length + lod] = size;

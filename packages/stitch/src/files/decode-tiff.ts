@@ -1,8 +1,10 @@
 import type { GeoTIFFImage, Pool } from 'geotiff';
 import { checkSize } from '../image.ts';
-import { most } from '../lists.ts';
+import { most, sum } from '../lists.ts';
 import type { TileImage } from '../types.ts';
+import { overflow } from './inflation.ts';
 import { withoutAlpha } from './samples.ts';
+import { tameBlock, UNCOMPRESSED } from './tiff-codecs.ts';
 
 const WHITE_IS_ZERO = 0;
 const BLACK_IS_ZERO = 1;
@@ -10,6 +12,9 @@ const RGB = 2;
 const PALETTE = 3;
 const NO_PREDICTOR = 1;
 const DIFFERENCES = 2;
+const MOST_PIXEL_BYTES = 64;
+/** A block may reach past a small picture, up to this many pixels. */
+const SMALL_BLOCK_PIXELS = 1 << 20;
 
 type Raster = Awaited<ReturnType<GeoTIFFImage['readRGB']>>[number];
 
@@ -24,7 +29,7 @@ export async function decodeTiff(bytes: Uint8Array, name: string): Promise<TileI
   const isDirect = colours <= RGB || (colours === PALETTE && page.getBitsPerSample() > 8);
   const raster = isDirect
     ? await samplesOf(page)
-    : Uint8Array.from(await page.readRGB({ interleave: true }));
+    : Uint8Array.from(await page.readRGB({ interleave: true, pool: decoderFor(page) }));
   if (!(raster instanceof Uint8Array || raster instanceof Uint16Array))
     return withoutAlpha(size, new Float32Array(raster));
   if (colours === WHITE_IS_ZERO) {
@@ -34,29 +39,54 @@ export async function decodeTiff(bytes: Uint8Array, name: string): Promise<TileI
   return withoutAlpha(size, raster);
 }
 
-/** geotiff would take pixels that are missing from the file for black. */
-async function checkWhole({ fileDirectory, isTiled }: GeoTIFFImage, length: number): Promise<void> {
+/** geotiff believes any size, and would take pixels that are missing from the file for black. */
+async function checkWhole(page: GeoTIFFImage, length: number): Promise<void> {
+  const { fileDirectory, isTiled } = page;
+  const [width, height, pixelBytes] = [page.getWidth(), page.getHeight(), page.getBytesPerPixel()];
+  const [across, down] = [page.getTileWidth(), page.getTileHeight()];
+  if (pixelBytes > MOST_PIXEL_BYTES || page.getSamplesPerPixel() > pixelBytes)
+    throw new Error(`a pixel has ${page.getSamplesPerPixel()} samples in ${pixelBytes} bytes`);
+  const blocks = Math.ceil(width / across) * Math.ceil(height / down);
+  if (!(blocks * across * down <= 4 * width * height + blocks * SMALL_BLOCK_PIXELS))
+    throw new Error(`its blocks of ${across} × ${down} pixels do not suit its size`);
   const starts = await fileDirectory.loadValue(isTiled ? 'TileOffsets' : 'StripOffsets');
   const sizes = await fileDirectory.loadValue(isTiled ? 'TileByteCounts' : 'StripByteCounts');
   const end = most(Array.from(starts ?? [], (start, at) => Number(start) + Number(sizes?.[at])));
-  if (!(end > 0 && end <= length))
+  const total = sum(Array.from(sizes ?? [], Number));
+  if (!(end > 0 && end <= length && total <= length && blocks <= starts!.length))
     throw new Error(`its pixels do not end within its ${length} bytes`);
+}
+
+/** Decodes blocks one after another, so that the first which is too large stops the rest. */
+function decoderFor(page: GeoTIFFImage, overrides?: { predictor: number }): Pool {
+  // Some writers pad a block.
+  const mostBytes = 2 * page.getTileWidth() * page.getTileHeight() * page.getBytesPerPixel() + 4096;
+  const bindParameters: Pool['bindParameters'] = (compression, parameters) => {
+    async function decode(packed: ArrayBufferLike): Promise<ArrayBufferLike> {
+      const [block, left] = await tameBlock(new Uint8Array(packed), compression, mostBytes);
+      const { getDecoder } = await import('geotiff');
+      const pixels = await (
+        await getDecoder(left, { ...parameters, ...overrides })
+      ).decode(block.buffer);
+      if (left !== UNCOMPRESSED && pixels.byteLength > mostBytes) throw overflow(mostBytes);
+      return pixels;
+    }
+    let turn: Promise<unknown> = Promise.resolve();
+    return { decode: (packed) => (turn = turn.then(() => decode(packed))) };
+  };
+  return { bindParameters } as Pool;
 }
 
 /** geotiff undoes differences before it swaps bytes, which garbles a big-endian file. So that is done here. */
 async function samplesOf(page: GeoTIFFImage): Promise<Raster> {
   const predictor = await page.fileDirectory.loadValue('Predictor');
   if (page.littleEndian || predictor === undefined || predictor === NO_PREDICTOR)
-    return page.readRasters({ interleave: true });
+    return page.readRasters({ interleave: true, pool: decoderFor(page) });
   if (predictor !== DIFFERENCES || page.getSampleFormat() === 3)
     throw new Error('big-endian floats with a predictor');
 
-  const { getDecoder } = await import('geotiff');
-  const bindParameters: Pool['bindParameters'] = (compression, parameters) => {
-    const decoder = getDecoder(compression, { ...parameters, predictor: NO_PREDICTOR });
-    return { decode: async (block) => (await decoder).decode(block) };
-  };
-  const raster = await page.readRasters({ interleave: true, pool: { bindParameters } as Pool });
+  const pool = decoderFor(page, { predictor: NO_PREDICTOR });
+  const raster = await page.readRasters({ interleave: true, pool });
   const [width, blockWidth, channels] = [
     page.getWidth(),
     page.getTileWidth(),

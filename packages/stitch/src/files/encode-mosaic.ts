@@ -1,4 +1,4 @@
-import { InputError, LimitError } from '@isobit/ir';
+import { InputError } from '@isobit/ir';
 import type { Mosaic } from '../mosaic.ts';
 import { tiffHeader } from './tiff-header.ts';
 
@@ -13,7 +13,7 @@ export function encodeMosaic(mosaic: Mosaic, format: 'tiff' | 'png'): AsyncGener
     throw new InputError(`a mosaic's format must be tiff or png, not ${format}`);
   if (bits === 32) throw new InputError('PNG cannot hold signed or 32-bit samples; write a TIFF');
   if ((width * height * channels * bits) / 8 > MOST_PNG_BYTES) {
-    throw new LimitError(
+    throw new InputError(
       `the mosaic is ${width} × ${height}, and the limit for PNG is ${MOST_PNG_BYTES} bytes of pixels; write a TIFF`,
     );
   }

@@ -1,6 +1,6 @@
 import { CsvError, parse } from '#csv-parse';
 import { findDialect } from '@isobit/graph';
-import { InputError, LimitError } from '@isobit/ir';
+import { InputError } from '@isobit/ir';
 import { quote } from '../names.ts';
 import type { Shift } from '../types.ts';
 import {
@@ -35,7 +35,7 @@ export function readShifts(
   const fault: Fault = (problem, row) =>
     new InputError(`${name}${row ? `, line ${row.line}` : ''}: ${problem}`);
   if (content.length > MOST_SHIFT_BYTES)
-    throw new LimitError(`${name} has ${content.length} bytes; the limit is ${MOST_SHIFT_BYTES}`);
+    throw new InputError(`${name} has ${content.length} bytes; the limit is ${MOST_SHIFT_BYTES}`);
   const text = textOf(content, fault);
   const { delimiter } = findDialect(text.slice(0, HEAD_LENGTH), {});
   const table = findTable(rowsOf(text, delimiter, fault), fault);

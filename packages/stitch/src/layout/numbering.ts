@@ -48,9 +48,9 @@ export function numberingOf(given: readonly string[], options: StitchOptions): N
     );
   }
   const kept = new Set(names);
-  const skipped = pattern ? [] : all.filter((name) => !kept.has(name));
-  const notes =
-    skipped.length > 0 ? [`skipped, as not named like the tiles: ${listOf(skipped)}`] : [];
+  const skipped = all.filter((name) => !kept.has(name));
+  const why = pattern ? 'not fitting the pattern' : 'not named like the tiles';
+  const notes = skipped.length > 0 ? [`skipped, as ${why}: ${listOf(skipped)}`] : [];
   const stated = pattern ? statedFields(names, pattern) : [];
   return {
     names,

@@ -4,7 +4,7 @@
  * in a logarithmic number of rounds, however deep the tree.
  */
 import type { Engine } from '@isobit/engine';
-import { i32, i32x4, input, kernel, LimitError, output, select, u32, variants } from '@isobit/ir';
+import { i32, i32x4, input, InputError, kernel, output, select, u32, variants } from '@isobit/ir';
 
 export interface TreeEdge {
   readonly from: number;
@@ -72,7 +72,7 @@ function stepsOf(edges: readonly TreeEdge[]): Int32Array {
     });
   });
   if (length > LONGEST_FOREST)
-    throw new LimitError(`the shifts add up to ${length} pixels; the limit is ${LONGEST_FOREST}`);
+    throw new InputError(`the shifts add up to ${length} pixels; the limit is ${LONGEST_FOREST}`);
   return words;
 }
 
