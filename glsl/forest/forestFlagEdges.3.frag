@@ -12,14 +12,10 @@ uniform usampler2DArray targets;
 uniform uint targets_words;
 uniform usampler2DArray componentOf;
 uniform uint componentOf_words;
-uniform usampler2DArray weights;
-uniform uint weights_words;
-uniform uint edges_words;
 uniform uint isLive_words;
 // For each output, what its last texel held before this pass.
 uniform usampler2DArray edges;
-layout(location = 0) out uvec4 edges_texel;
-layout(location = 1) out uvec4 isLive_texel;
+layout(location = 0) out uvec4 isLive_texel;
 
 flat in uint count;
 flat in uint covered;
@@ -45,22 +41,14 @@ uvec4 keep_from(uint end, uint word, uvec4 run, uvec4 earlier) {
     fresh.z ? run.z : earlier.z, fresh.w ? run.w : earlier.w);
 }
 
-uint edges_slot[1];
-
 uint isLive_slot[1];
+
+uvec4 sources_own;
 
 uint pick(uvec4 texel, uint word) {
   uvec2 pair = (word & 2u) == 0u ? texel.xy : texel.zw;
   return (word & 1u) == 0u ? pair.x : pair.y;
 }
-
-uint weights_at(uint element) {
-  uint word = element;
-  uint value = pick(fetch(weights, word >> 2), word);
-  return word < weights_words ? value : 0u;
-}
-
-uvec4 sources_own;
 
 uint componentOf_at(uint element) {
   uint word = element;
@@ -74,53 +62,27 @@ uint choose(bool c, uint a, uint b) {
   return c ? a : b;
 }
 
-bool choose(bool c, bool a, bool b) {
-  return c ? a : b;
-}
-
 void invoke(uint index) {
-  edges_slot[0] = 0u;
   isLive_slot[0] = 0u;
-  uint t0 = pivot * 2u;
-  uint t1 = weights_at(t0 + 1u);
-  uint t2 = weights_at(t0);
-  uint t3 = -choose((t1 | min(t2, 1u)) > 0x80000000u, 1u, 0u);
-  uint high = ((t1 | 0x80000000u) ^ t3) ^ flip;
-  uint t4 = (t2 ^ t3) ^ flip;
   uint a = componentOf_at(sources_own.x);
   uint b = componentOf_at(targets_own.x);
-  uint t5 = index * 2u;
-  uint t6 = weights_at(t5 + 1u);
-  uint t7 = weights_at(t5);
-  uint t8 = -choose((t6 | min(t7, 1u)) > 0x80000000u, 1u, 0u);
-  uint high_2 = ((t6 | 0x80000000u) ^ t8) ^ flip;
-  uint t9 = (t7 ^ t8) ^ flip;
-  bool t10 = choose(high == high_2, choose(t4 == t9, pivot < index, t4 < t9), high < high_2);
-  bool isLive = (a != b) && t10;
-  uint t11 = choose(isLive, 1u, 0u);
-  edges_slot[0] = index;
-  isLive_slot[0] = t11;
+  isLive_slot[0] = choose(a != b, 1u, 0u);
 }
 
 void main() {
   uint texel = this_texel();
   if (texel * 4u >= covered) discard;
-  edges_texel = uvec4(0u);
   isLive_texel = uvec4(0u);
   sources_own = keep_from(sources_words, texel * 4u, fetch(sources, texel), uvec4(0u));
   targets_own = keep_from(targets_words, texel * 4u, fetch(targets, texel), uvec4(0u));
   uint index = texel * 4u;
   for (uint lane = 0u; lane < 4u; lane++, index++) {
     invoke(index);
-    edges_texel = uvec4(edges_texel.yzw, edges_slot[0]);
     isLive_texel = uvec4(isLive_texel.yzw, isLive_slot[0]);
     sources_own = sources_own.yzwx;
     targets_own = targets_own.yzwx;
   }
-  if (texel == min(covered, edges_words) >> 2) {
-    edges_texel = keep_from(min(covered, edges_words), texel * 4u, edges_texel, texelFetch(edges, ivec3(0, 0, 0), 0));
-  }
   if (texel == min(covered, isLive_words) >> 2) {
-    isLive_texel = keep_from(min(covered, isLive_words), texel * 4u, isLive_texel, texelFetch(edges, ivec3(1, 0, 0), 0));
+    isLive_texel = keep_from(min(covered, isLive_words), texel * 4u, isLive_texel, texelFetch(edges, ivec3(0, 0, 0), 0));
   }
 }

@@ -10,12 +10,10 @@ uniform usampler2DArray sources;
 uniform uint sources_words;
 uniform usampler2DArray targets;
 uniform uint targets_words;
-uniform uint edges_words;
 uniform uint isLive_words;
 // For each output, what its last texel held before this pass.
 uniform usampler2DArray edges;
-layout(location = 0) out uvec4 edges_texel;
-layout(location = 1) out uvec4 isLive_texel;
+layout(location = 0) out uvec4 isLive_texel;
 
 flat in uint count;
 flat in uint covered;
@@ -41,8 +39,6 @@ uvec4 keep_from(uint end, uint word, uvec4 run, uvec4 earlier) {
     fresh.z ? run.z : earlier.z, fresh.w ? run.w : earlier.w);
 }
 
-uint edges_slot[1];
-
 uint isLive_slot[1];
 
 uvec4 sources_own;
@@ -54,51 +50,39 @@ uint choose(bool c, uint a, uint b) {
 }
 
 void invoke(uint index) {
-  edges_slot[0] = 0u;
   isLive_slot[0] = 0u;
   uint a = sources_own.x;
   uint b = targets_own.x;
-  bool isLive = (a != b) && (index != 0xffffffffu);
-  uint t0 = choose(isLive, 1u, 0u);
-  edges_slot[0] = index;
-  isLive_slot[0] = t0;
+  isLive_slot[0] = choose(a != b, 1u, 0u);
 }
 
 void main() {
   uint texel = this_texel();
   if (texel * 4u >= covered) discard;
-  edges_texel = uvec4(0u);
   isLive_texel = uvec4(0u);
   sources_own = keep_from(sources_words, texel * 4u, fetch(sources, texel), uvec4(0u));
   targets_own = keep_from(targets_words, texel * 4u, fetch(targets, texel), uvec4(0u));
   uint index = texel * 4u;
   invoke(index);
-  edges_texel = uvec4(edges_texel.yzw, edges_slot[0]);
   isLive_texel = uvec4(isLive_texel.yzw, isLive_slot[0]);
   sources_own = sources_own.yzwx;
   targets_own = targets_own.yzwx;
   index++;
   invoke(index);
-  edges_texel = uvec4(edges_texel.yzw, edges_slot[0]);
   isLive_texel = uvec4(isLive_texel.yzw, isLive_slot[0]);
   sources_own = sources_own.yzwx;
   targets_own = targets_own.yzwx;
   index++;
   invoke(index);
-  edges_texel = uvec4(edges_texel.yzw, edges_slot[0]);
   isLive_texel = uvec4(isLive_texel.yzw, isLive_slot[0]);
   sources_own = sources_own.yzwx;
   targets_own = targets_own.yzwx;
   index++;
   invoke(index);
-  edges_texel = uvec4(edges_texel.yzw, edges_slot[0]);
   isLive_texel = uvec4(isLive_texel.yzw, isLive_slot[0]);
   sources_own = sources_own.yzwx;
   targets_own = targets_own.yzwx;
-  if (texel == min(covered, edges_words) >> 2) {
-    edges_texel = keep_from(min(covered, edges_words), texel * 4u, edges_texel, texelFetch(edges, ivec3(0, 0, 0), 0));
-  }
   if (texel == min(covered, isLive_words) >> 2) {
-    isLive_texel = keep_from(min(covered, isLive_words), texel * 4u, isLive_texel, texelFetch(edges, ivec3(1, 0, 0), 0));
+    isLive_texel = keep_from(min(covered, isLive_words), texel * 4u, isLive_texel, texelFetch(edges, ivec3(0, 0, 0), 0));
   }
 }

@@ -13,9 +13,13 @@ uniform uint componentOf_words;
 uniform usampler2DArray edges_2;
 uniform uint edges_words;
 uniform uint choices_words;
+uniform uint chosenIndices_words;
+uniform uint chosenValues_words;
 // For each output, what its last texel held before this pass.
 uniform usampler2DArray edges;
 layout(location = 0) out uvec4 choices_texel;
+layout(location = 1) out uvec4 chosenIndices_texel;
+layout(location = 2) out uvec4 chosenValues_texel;
 
 flat in uint count;
 flat in uint covered;
@@ -41,17 +45,17 @@ uvec4 keep_from(uint end, uint word, uvec4 run, uvec4 earlier) {
     fresh.z ? run.z : earlier.z, fresh.w ? run.w : earlier.w);
 }
 
-uint choices_slot[2];
+uint choices_slot[1];
+
+uint chosenIndices_slot[1];
+
+uint chosenValues_slot[1];
+
+uvec4 edges_own;
 
 uint pick(uvec4 texel, uint word) {
   uvec2 pair = (word & 2u) == 0u ? texel.xy : texel.zw;
   return (word & 1u) == 0u ? pair.x : pair.y;
-}
-
-uint edges_at(uint element) {
-  uint word = element;
-  uint value = pick(fetch(edges_2, word >> 2), word);
-  return word < edges_words ? value : 0u;
 }
 
 uint sources_at(uint element) {
@@ -72,29 +76,60 @@ uint targets_at(uint element) {
   return word < targets_words ? value : 0u;
 }
 
+void chosenIndices_slot_put(uint element, uint value) {
+  uint word = min(element, 0x10000000u);
+  uint run = value;
+  if (word < 1u) chosenIndices_slot[word] = run;
+}
+
+void chosenValues_slot_put(uint element, uint value) {
+  uint word = min(element, 0x10000000u);
+  uint run = value;
+  if (word < 1u) chosenValues_slot[word] = run;
+}
+
 uint choose(bool c, uint a, uint b) {
   return c ? a : b;
 }
 
 void invoke(uint index) {
   choices_slot[0] = 0u;
-  choices_slot[1] = 0u;
-  uint edge = edges_at(index);
+  chosenIndices_slot[0] = 0u;
+  chosenValues_slot[0] = 0u;
+  chosenIndices_slot[0] = 0xffffffffu;
+  uint chosenEmitted = 0u;
+  uint edge = edges_own.x;
   uint a = componentOf_at(sources_at(edge));
   uint b = componentOf_at(targets_at(edge));
-  { uvec2 run = uvec2(edge, choose(a == index, b, a)); choices_slot[0] = run.x; choices_slot[1] = run.y; }
+  uint chosenEmitted_now = chosenEmitted;
+  chosenIndices_slot_put(chosenEmitted_now, edge);
+  chosenValues_slot_put(chosenEmitted_now, 1u);
+  chosenEmitted = chosenEmitted_now + 1u;
+  choices_slot[0] = choose(edge == 0xffffffffu, 0u, a ^ b) ^ index;
 }
 
 void main() {
   uint texel = this_texel();
   if (texel * 4u >= covered) discard;
   choices_texel = uvec4(0u);
-  uint index = texel * 2u;
-  for (uint lane = 0u; lane < 2u; lane++, index++) {
+  chosenIndices_texel = uvec4(0u);
+  chosenValues_texel = uvec4(0u);
+  edges_own = keep_from(edges_words, texel * 4u, fetch(edges_2, texel), uvec4(0u));
+  uint index = texel * 4u;
+  for (uint lane = 0u; lane < 4u; lane++, index++) {
     invoke(index);
-    choices_texel = uvec4(choices_texel.zw, choices_slot[0], choices_slot[1]);
+    choices_texel = uvec4(choices_texel.yzw, choices_slot[0]);
+    chosenIndices_texel = uvec4(chosenIndices_texel.yzw, chosenIndices_slot[0]);
+    chosenValues_texel = uvec4(chosenValues_texel.yzw, chosenValues_slot[0]);
+    edges_own = edges_own.yzwx;
   }
   if (texel == min(covered, choices_words) >> 2) {
     choices_texel = keep_from(min(covered, choices_words), texel * 4u, choices_texel, texelFetch(edges, ivec3(0, 0, 0), 0));
+  }
+  if (texel == min(covered, chosenIndices_words) >> 2) {
+    chosenIndices_texel = keep_from(min(covered, chosenIndices_words), texel * 4u, chosenIndices_texel, texelFetch(edges, ivec3(1, 0, 0), 0));
+  }
+  if (texel == min(covered, chosenValues_words) >> 2) {
+    chosenValues_texel = keep_from(min(covered, chosenValues_words), texel * 4u, chosenValues_texel, texelFetch(edges, ivec3(2, 0, 0), 0));
   }
 }

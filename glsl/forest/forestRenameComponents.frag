@@ -46,6 +46,12 @@ uint pick(uvec4 texel, uint word) {
   return (word & 1u) == 0u ? pair.x : pair.y;
 }
 
+uint parents_at(uint element) {
+  uint word = element;
+  uint value = pick(fetch(parents, word >> 2), word);
+  return word < parents_words ? value : 0u;
+}
+
 uint rootsSoFar_at(uint element) {
   uint word = element;
   uint value = pick(fetch(rootsSoFar, word >> 2), word);
@@ -54,7 +60,16 @@ uint rootsSoFar_at(uint element) {
 
 void invoke(uint index) {
   renamed_slot[0] = 0u;
-  renamed_slot[0] = rootsSoFar_at(parents_own.x & 0x7fffffffu) - 1u;
+  uint pointer = parents_own.x;
+  if (pointer < 0x80000000u) {
+    for (uint k = 1u; k < 32u; k += 1u) {
+      pointer = parents_at(pointer);
+      if (pointer >= 0x80000000u) {
+        break;
+      }
+    }
+  }
+  renamed_slot[0] = rootsSoFar_at(pointer & 0x7fffffffu) - 1u;
 }
 
 void main() {
@@ -64,7 +79,7 @@ void main() {
   parents_own = keep_from(parents_words, texel * 4u, fetch(parents, texel), uvec4(0u));
   uint index = texel * 4u;
   for (uint lane = 0u; lane < 4u; lane++, index++) {
-    invoke(index);
+    if (index < count) invoke(index);
     renamed_texel = uvec4(renamed_texel.yzw, renamed_slot[0]);
     parents_own = parents_own.yzwx;
   }

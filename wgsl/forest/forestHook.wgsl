@@ -3,15 +3,22 @@
 struct Params {
   count: u32,
   zero: u32,
+  count_length: u32,
   choices_length: u32,
   parents_length: u32,
-  chosen_length: u32,
+  isRoot_length: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
-@group(1) @binding(0) var<storage, read> choices: array<u32>;
-@group(1) @binding(1) var<storage, read_write> parents: array<u32>;
-@group(1) @binding(2) var<storage, read_write> chosen: array<u32>;
+@group(1) @binding(0) var<storage, read> count: array<u32>;
+@group(1) @binding(1) var<storage, read> choices: array<u32>;
+@group(1) @binding(2) var<storage, read_write> parents: array<u32>;
+@group(1) @binding(3) var<storage, read_write> isRoot: array<u32>;
+
+fn count_get(index: u32) -> u32 {
+  let inside = index < params.count_length;
+  return select(u32(), count[select(0u, index, inside)], inside);
+}
 
 fn choices_get(index: u32) -> u32 {
   let inside = index < params.choices_length;
@@ -22,8 +29,8 @@ fn parents_put(index: u32, value: u32) {
   if (index < params.parents_length) { parents[index] = value; }
 }
 
-fn chosen_put(index: u32, value: u32) {
-  if (index < params.chosen_length) { chosen[index] = value; }
+fn isRoot_put(index: u32, value: u32) {
+  if (index < params.isRoot_length) { isRoot[index] = value; }
 }
 
 @compute @workgroup_size(64)
@@ -35,10 +42,33 @@ fn main(
   let group = group_id.x + grid.x * (group_id.y + grid.y * group_id.z);
   let index = group * 64u + local_id.x;
   if (index >= params.count) { return; }
-  let t0 = index * 2u;
-  let edge = choices_get(t0);
-  let across = choices_get(t0 + 1u);
-  let isRoot = (edge == 0xffffffffu) | ((choices_get(across * 2u) == edge) & (index < across));
-  chosen_put(edge, 1u);
-  parents_put(index, select(across, index | 0x80000000u, isRoot));
+  parents_put(index, 0u);
+  isRoot_put(index, 0u);
+  if (index < count_get(params.count_length - 1u)) {
+    var here = index;
+    var next = choices_get(here);
+    let next_now = next;
+    var afterNext = choices_get(next_now);
+    here = next_now;
+    next = afterNext;
+    afterNext = choices_get(next);
+    here = next;
+    next = afterNext;
+    afterNext = choices_get(next);
+    here = next;
+    next = afterNext;
+    afterNext = choices_get(next);
+    for (var k = 3u; k < 32u; k += 1u) {
+      if (afterNext == here) {
+        break;
+      }
+      here = next;
+      next = afterNext;
+      afterNext = choices_get(next);
+    }
+    let here_now = here;
+    let parent = select(here_now, min(here_now, next) | 0x80000000u, afterNext == here_now);
+    parents_put(index, parent);
+    isRoot_put(index, u32(parent == (index | 0x80000000u)));
+  }
 }

@@ -55,10 +55,9 @@ fn main(
   if (index >= params.count) { return; }
   let a = sources_get(index);
   let b = targets_get(index);
-  let t0 = weights_get(index);
-  let high = ((t0 | 0x80000000u) ^ (0u - u32(t0 > 0x80000000u))) ^ params.flip;
-  let isLive = (a != b) & (index != 0xffffffffu);
-  if (isLive) {
+  if (a != b) {
+    let t0 = weights_get(index);
+    let high = ((t0 | 0x80000000u) ^ (0u - u32(t0 > 0x80000000u))) ^ params.flip;
     let position = size_add(0u, 2u);
     kept_put(position, vec4u(high, 0u, index, a));
     kept_put(position + 1u, vec4u(high, 0u, index, b));

@@ -53,23 +53,27 @@ fn main(
   let group = group_id.x + grid.x * (group_id.y + grid.y * group_id.z);
   let index = group * 64u + local_id.x;
   if (index >= params.count) { return; }
+  let a = sources_get(index);
+  let b = targets_get(index);
   let t0 = params.pivot * 2u;
   let t1 = weights_get(t0 + 1u);
   let t2 = weights_get(t0);
   let t3 = 0u - u32((t1 | min(t2, 1u)) > 0x80000000u);
   let high = ((t1 | 0x80000000u) ^ t3) ^ params.flip;
   let t4 = (t2 ^ t3) ^ params.flip;
-  let a = sources_get(index);
-  let b = targets_get(index);
   let t5 = index * 2u;
   let t6 = weights_get(t5 + 1u);
   let t7 = weights_get(t5);
   let t8 = 0u - u32((t6 | min(t7, 1u)) > 0x80000000u);
   let high_2 = ((t6 | 0x80000000u) ^ t8) ^ params.flip;
   let t9 = (t7 ^ t8) ^ params.flip;
-  let t10 = select((high < high_2), select((t4 < t9), (params.pivot < index), t4 == t9), high == high_2);
-  let isLive = (a != b) & (!t10);
-  if (isLive) {
+  var isLight = high_2 < high;
+  let t10 = a != b;
+  if (high_2 == high) {
+    let t11 = select((high < high_2), select((t4 < t9), (params.pivot < index), t4 == t9), high == high_2);
+    isLight = !t11;
+  }
+  if (t10 & isLight) {
     let position = size_add(0u, 2u);
     kept_put(position, vec4u(high_2, t9, index, a));
     kept_put(position + 1u, vec4u(high_2, t9, index, b));

@@ -49,8 +49,7 @@ fn main(
   if (index >= params.count) { return; }
   let a = sources_get(index);
   let b = targets_get(index);
-  let isLive = (a != b) & (index != 0xffffffffu);
-  if (isLive) {
+  if (a != b) {
     let position = size_add(0u, 2u);
     kept_put(position, vec4u(0u, 0u, index, a));
     kept_put(position + 1u, vec4u(0u, 0u, index, b));

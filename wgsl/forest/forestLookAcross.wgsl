@@ -8,6 +8,7 @@ struct Params {
   componentOf_length: u32,
   edges_length: u32,
   choices_length: u32,
+  chosen_length: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
@@ -15,7 +16,8 @@ struct Params {
 @group(1) @binding(1) var<storage, read> targets: array<u32>;
 @group(1) @binding(2) var<storage, read> componentOf: array<u32>;
 @group(1) @binding(3) var<storage, read> edges: array<u32>;
-@group(1) @binding(4) var<storage, read_write> choices: array<vec2u>;
+@group(1) @binding(4) var<storage, read_write> choices: array<u32>;
+@group(1) @binding(5) var<storage, read_write> chosen: array<u32>;
 
 fn sources_get(index: u32) -> u32 {
   let inside = index < params.sources_length;
@@ -37,8 +39,12 @@ fn edges_get(index: u32) -> u32 {
   return select(u32(), edges[select(0u, index, inside)], inside);
 }
 
-fn choices_put(index: u32, value: vec2u) {
+fn choices_put(index: u32, value: u32) {
   if (index < params.choices_length) { choices[index] = value; }
+}
+
+fn chosen_put(index: u32, value: u32) {
+  if (index < params.chosen_length) { chosen[index] = value; }
 }
 
 @compute @workgroup_size(64)
@@ -53,5 +59,6 @@ fn main(
   let edge = edges_get(index);
   let a = componentOf_get(sources_get(edge));
   let b = componentOf_get(targets_get(edge));
-  choices_put(index, vec2u(edge, select(a, b, a == index)));
+  chosen_put(edge, 1u);
+  choices_put(index, select(a ^ b, 0u, edge == 0xffffffffu) ^ index);
 }

@@ -36,5 +36,14 @@ fn main(
   let group = group_id.x + grid.x * (group_id.y + grid.y * group_id.z);
   let index = group * 64u + local_id.x;
   if (index >= params.count) { return; }
-  renamed_put(index, rootsSoFar_get(parents_get(index) & 0x7fffffffu) - 1u);
+  var pointer = parents_get(index);
+  if (pointer < 0x80000000u) {
+    for (var k = 1u; k < 32u; k += 1u) {
+      pointer = parents_get(pointer);
+      if (pointer >= 0x80000000u) {
+        break;
+      }
+    }
+  }
+  renamed_put(index, rootsSoFar_get(pointer & 0x7fffffffu) - 1u);
 }

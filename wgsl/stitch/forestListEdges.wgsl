@@ -55,14 +55,13 @@ fn main(
   if (index >= params.count) { return; }
   let a = sources_get(index);
   let b = targets_get(index);
-  let t0 = index * 2u;
-  let t1 = weights_get(t0 + 1u);
-  let t2 = weights_get(t0);
-  let t3 = 0u - u32((t1 | min(t2, 1u)) > 0x80000000u);
-  let high = ((t1 | 0x80000000u) ^ t3) ^ params.flip;
-  let t4 = (t2 ^ t3) ^ params.flip;
-  let isLive = (a != b) & (index != 0xffffffffu);
-  if (isLive) {
+  if (a != b) {
+    let t0 = index * 2u;
+    let t1 = weights_get(t0 + 1u);
+    let t2 = weights_get(t0);
+    let t3 = 0u - u32((t1 | min(t2, 1u)) > 0x80000000u);
+    let high = ((t1 | 0x80000000u) ^ t3) ^ params.flip;
+    let t4 = (t2 ^ t3) ^ params.flip;
     let position = size_add(0u, 2u);
     kept_put(position, vec4u(high, t4, index, a));
     kept_put(position + 1u, vec4u(high, t4, index, b));
