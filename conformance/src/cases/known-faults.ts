@@ -5,6 +5,9 @@ import {
   f32x4,
   fn,
   i32,
+  i32x4,
+  localArray,
+  shuffle,
   input,
   kernel,
   output,
@@ -114,8 +117,32 @@ function roundedLiterals(): Case {
   });
 }
 
+function swizzledZeros(): Case {
+  const invert = kernel('invert', { out: output(i32x4, { slot: 4 }) }, ({ out }) => {
+    const array = localArray(i32x4, 2);
+    const sources = [
+      variable(i32x4(0)).get(),
+      array.at(1),
+      array.at(7),
+      localArray(i32, 8).vectorAt(1, 4),
+    ];
+    sources.forEach((zeros, position) => out.set(shuffle([zeros], [2, 2, 0, 1]).not(), position));
+  });
+  return defineCase({
+    name: 'zeros that a compiler can see survive a swizzle',
+    run: async (engine) => ({ inverted: await engine.run(invert, 1, {}).out.read() }),
+    expected: () => ({ inverted: new Int32Array(16).fill(-1) }),
+  });
+}
+
 export const knownFaults: Area = {
   name: 'known-faults',
   golden,
-  cases: () => [integerAnswers(), byteSum(), twoSetsOfBuffers(), roundedLiterals()],
+  cases: () => [
+    integerAnswers(),
+    byteSum(),
+    twoSetsOfBuffers(),
+    roundedLiterals(),
+    swizzledZeros(),
+  ],
 };

@@ -8,6 +8,7 @@ import { replaceLackingOps } from './lacking-ops.ts';
 import { replaceNativeOps, useFastForms } from './native-ops.ts';
 import { simplify } from './simplify.ts';
 import { canonicaliseNans, softenFloats } from './soft-float.ts';
+import { hideZeroVectors } from './zero-vectors.ts';
 
 export interface LowerOptions {
   /** Gives up identical bits for the driver's own float behaviour. */
@@ -36,7 +37,8 @@ export function lower(kernel: Kernel, target: Target, options: LowerOptions = {}
   lowered = lowerFloats(simplify(lowered), target, options);
   lowered = simplify(settleIntegerEdges(lowered));
   const complete = replaceLackingOps(lowered, target.lacks);
-  return complete === lowered ? lowered : simplify(complete);
+  if (complete !== lowered) lowered = simplify(complete);
+  return target.ieee ? lowered : hideZeroVectors(lowered);
 }
 
 function lowerFloats(kernel: Kernel, { ieee }: Target, options: LowerOptions): Kernel {
