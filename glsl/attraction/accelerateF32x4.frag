@@ -46,6 +46,8 @@ vec4 pulls_at(uint element) {
 
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+ivec4 guard(ivec4 value) { return ivec4(uvec4(value) ^ zero); }
+
 ivec4 choose(bvec4 c, ivec4 a, ivec4 b) {
   return ivec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -58,7 +60,7 @@ void invoke(uint index) {
   out_slot[2] = 0u;
   out_slot[3] = 0u;
   ivec4 t0 = floatBitsToInt(guard(guard(pulls_at(index)) * vec4(uintBitsToFloat(strength))));
-  ivec4 t1 = choose(greaterThan(t0 & ivec4(2147483647), ivec4(8388607)), t0, ivec4(0));
+  ivec4 t1 = choose(greaterThan(t0 & ivec4(2147483647), ivec4(8388607)), t0, guard(ivec4(0)));
   vec4 pull = intBitsToFloat(t1);
   { uvec4 run = floatBitsToUint(vec4(pull.x, pull.y, pull.z, guard(0.0))); out_slot[0] = run.x; out_slot[1] = run.y; out_slot[2] = run.z; out_slot[3] = run.w; }
 }

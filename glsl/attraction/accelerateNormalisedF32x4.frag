@@ -71,6 +71,8 @@ float choose(bool c, float a, float b) {
 
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+ivec4 guard(ivec4 value) { return ivec4(uvec4(value) ^ zero); }
+
 ivec4 choose(bvec4 c, ivec4 a, ivec4 b) {
   return ivec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -108,7 +110,7 @@ void invoke(uint index) {
   bool t1 = degree == uintBitsToFloat(floatBitsToUint(t0) + guard(0u));
   float t2 = choose(t1, t0, guard(divide(uintBitsToFloat(strength), choose(t1, guard(1.0), degree))));
   ivec4 t3 = floatBitsToInt(guard(guard(pulls_at(index)) * vec4(t2)));
-  ivec4 t4 = choose(greaterThan(t3 & ivec4(2147483647), ivec4(8388607)), t3, ivec4(0));
+  ivec4 t4 = choose(greaterThan(t3 & ivec4(2147483647), ivec4(8388607)), t3, guard(ivec4(0)));
   vec4 pull = intBitsToFloat(t4);
   { uvec4 run = floatBitsToUint(vec4(pull.x, pull.y, pull.z, t0)); out_slot[0] = run.x; out_slot[1] = run.y; out_slot[2] = run.z; out_slot[3] = run.w; }
 }

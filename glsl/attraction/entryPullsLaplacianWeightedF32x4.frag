@@ -79,6 +79,8 @@ uint choose(bool c, uint a, uint b) {
 
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+ivec4 guard(ivec4 value) { return ivec4(uvec4(value) ^ zero); }
+
 ivec4 choose(bvec4 c, ivec4 a, ivec4 b) {
   return ivec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -107,18 +109,19 @@ void invoke(uint index) {
   }
   uint row = left - 1u;
   ivec4 t0 = floatBitsToInt(guard(x_at(row)));
-  ivec4 t1 = choose(greaterThan(t0 & ivec4(2147483647), ivec4(226492415)), t0, ivec4(0));
-  uvec4 t2 = guard(uvec4(0u));
-  vec4 own = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t1)) + t2);
+  ivec4 t1 = guard(ivec4(0));
+  vec4 t2 = intBitsToFloat(choose(greaterThan(t0 & ivec4(2147483647), ivec4(226492415)), t0, t1));
+  uvec4 t3 = guard(uvec4(0u));
+  vec4 own = uintBitsToFloat(floatBitsToUint(t2) + t3);
   float weight = guard(weights_at(index));
   vec4 other = guard(x_at(columns_at(index)));
-  ivec4 t3 = floatBitsToInt(other);
-  ivec4 t4 = choose(greaterThan(t3 & ivec4(2147483647), ivec4(226492415)), t3, ivec4(0));
-  vec4 difference = guard(uintBitsToFloat(floatBitsToUint(intBitsToFloat(t4)) + t2) - own);
-  ivec4 t5 = floatBitsToInt(difference);
-  ivec4 t6 = ivec4(max((-(floatBitsToInt(weight) & 2147483647)) + 1291845631, 8388607));
-  vec4 t7 = intBitsToFloat(choose(greaterThan(t5 & ivec4(2147483647), t6), t5, ivec4(0)));
-  { uvec4 run = floatBitsToUint(uintBitsToFloat(floatBitsToUint(t7) + t2) * vec4(weight)); pulls_slot[0] = run.x; pulls_slot[1] = run.y; pulls_slot[2] = run.z; pulls_slot[3] = run.w; }
+  ivec4 t4 = floatBitsToInt(other);
+  vec4 t5 = intBitsToFloat(choose(greaterThan(t4 & ivec4(2147483647), ivec4(226492415)), t4, t1));
+  vec4 difference = guard(uintBitsToFloat(floatBitsToUint(t5) + t3) - own);
+  ivec4 t6 = floatBitsToInt(difference);
+  ivec4 t7 = ivec4(max((-(floatBitsToInt(weight) & 2147483647)) + 1291845631, 8388607));
+  uvec4 t8 = floatBitsToUint(intBitsToFloat(choose(greaterThan(t6 & ivec4(2147483647), t7), t6, t1)));
+  { uvec4 run = floatBitsToUint(uintBitsToFloat(t8 + t3) * vec4(weight)); pulls_slot[0] = run.x; pulls_slot[1] = run.y; pulls_slot[2] = run.z; pulls_slot[3] = run.w; }
 }
 
 void main() {

@@ -83,6 +83,8 @@ vec4 large_at(uint element) {
 
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+ivec4 guard(ivec4 value) { return ivec4(uvec4(value) ^ zero); }
+
 ivec4 choose(bvec4 c, ivec4 a, ivec4 b) {
   return ivec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -106,7 +108,7 @@ void invoke(uint index) {
   uint t1 = end - (length_2 & 7u);
   for (uint k = t1; k < end; k += 1u) {
     ivec4 t2 = ivec4(values_at(k));
-    ivec4 t3 = choose(greaterThan(t2 & ivec4(2147483647), ivec4(226492415)), t2, ivec4(0));
+    ivec4 t3 = choose(greaterThan(t2 & ivec4(2147483647), ivec4(226492415)), t2, guard(ivec4(0)));
     vec4 addend = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t3)) + guard(uvec4(0u)));
     total = guard(total + addend);
   }
@@ -122,58 +124,59 @@ void invoke(uint index) {
     for (uint position_2 = 0u; position_2 < count_2; position_2 += 1u) {
       uint t4 = first + (position_2 * 8u);
       ivec4 t5 = ivec4(values_at(t4));
-      ivec4 t6 = choose(greaterThan(t5 & ivec4(2147483647), ivec4(226492415)), t5, ivec4(0));
-      uvec4 t7 = guard(uvec4(0u));
-      vec4 addend_2 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t6)) + t7);
-      ivec4 t8 = ivec4(values_at(t4 + 1u));
-      ivec4 t9 = choose(greaterThan(t8 & ivec4(2147483647), ivec4(226492415)), t8, ivec4(0));
-      vec4 addend_3 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t9)) + t7);
-      ivec4 t10 = ivec4(values_at(t4 + 2u));
-      ivec4 t11 = choose(greaterThan(t10 & ivec4(2147483647), ivec4(226492415)), t10, ivec4(0));
-      vec4 addend_4 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t11)) + t7);
-      ivec4 t12 = ivec4(values_at(t4 + 3u));
-      ivec4 t13 = choose(greaterThan(t12 & ivec4(2147483647), ivec4(226492415)), t12, ivec4(0));
-      vec4 addend_5 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t13)) + t7);
-      ivec4 t14 = ivec4(values_at(t4 + 4u));
-      ivec4 t15 = choose(greaterThan(t14 & ivec4(2147483647), ivec4(226492415)), t14, ivec4(0));
-      vec4 addend_6 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t15)) + t7);
-      ivec4 t16 = ivec4(values_at(t4 + 5u));
-      ivec4 t17 = choose(greaterThan(t16 & ivec4(2147483647), ivec4(226492415)), t16, ivec4(0));
-      vec4 addend_7 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t17)) + t7);
-      ivec4 t18 = ivec4(values_at(t4 + 6u));
-      ivec4 t19 = choose(greaterThan(t18 & ivec4(2147483647), ivec4(226492415)), t18, ivec4(0));
-      vec4 addend_8 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t19)) + t7);
-      ivec4 t20 = ivec4(values_at(t4 + 7u));
-      ivec4 t21 = choose(greaterThan(t20 & ivec4(2147483647), ivec4(226492415)), t20, ivec4(0));
-      vec4 addend_9 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t21)) + t7);
-      vec4 t22 = guard(guard(guard(addend_2 + addend_3) + addend_4) + addend_5) + addend_6;
-      vec4 t23 = guard(guard(guard(guard(t22) + addend_7) + addend_8) + addend_9);
+      ivec4 t6 = guard(ivec4(0));
+      vec4 t7 = intBitsToFloat(choose(greaterThan(t5 & ivec4(2147483647), ivec4(226492415)), t5, t6));
+      uvec4 t8 = guard(uvec4(0u));
+      vec4 addend_2 = uintBitsToFloat(floatBitsToUint(t7) + t8);
+      ivec4 t9 = ivec4(values_at(t4 + 1u));
+      vec4 t10 = intBitsToFloat(choose(greaterThan(t9 & ivec4(2147483647), ivec4(226492415)), t9, t6));
+      vec4 addend_3 = uintBitsToFloat(floatBitsToUint(t10) + t8);
+      ivec4 t11 = ivec4(values_at(t4 + 2u));
+      vec4 t12 = intBitsToFloat(choose(greaterThan(t11 & ivec4(2147483647), ivec4(226492415)), t11, t6));
+      vec4 addend_4 = uintBitsToFloat(floatBitsToUint(t12) + t8);
+      ivec4 t13 = ivec4(values_at(t4 + 3u));
+      vec4 t14 = intBitsToFloat(choose(greaterThan(t13 & ivec4(2147483647), ivec4(226492415)), t13, t6));
+      vec4 addend_5 = uintBitsToFloat(floatBitsToUint(t14) + t8);
+      ivec4 t15 = ivec4(values_at(t4 + 4u));
+      vec4 t16 = intBitsToFloat(choose(greaterThan(t15 & ivec4(2147483647), ivec4(226492415)), t15, t6));
+      vec4 addend_6 = uintBitsToFloat(floatBitsToUint(t16) + t8);
+      ivec4 t17 = ivec4(values_at(t4 + 5u));
+      vec4 t18 = intBitsToFloat(choose(greaterThan(t17 & ivec4(2147483647), ivec4(226492415)), t17, t6));
+      vec4 addend_7 = uintBitsToFloat(floatBitsToUint(t18) + t8);
+      ivec4 t19 = ivec4(values_at(t4 + 6u));
+      vec4 t20 = intBitsToFloat(choose(greaterThan(t19 & ivec4(2147483647), ivec4(226492415)), t19, t6));
+      vec4 addend_8 = uintBitsToFloat(floatBitsToUint(t20) + t8);
+      ivec4 t21 = ivec4(values_at(t4 + 7u));
+      vec4 t22 = intBitsToFloat(choose(greaterThan(t21 & ivec4(2147483647), ivec4(226492415)), t21, t6));
+      vec4 addend_9 = uintBitsToFloat(floatBitsToUint(t22) + t8);
+      vec4 t23 = guard(guard(guard(addend_2 + addend_3) + addend_4) + addend_5) + addend_6;
+      vec4 t24 = guard(guard(guard(guard(t23) + addend_7) + addend_8) + addend_9);
       if ((position_2 & 1u) == 0u) {
-        subtree = t23;
+        subtree = t24;
       } else {
-        vec4 t24 = guard(subtree + t23);
+        vec4 t25 = guard(subtree + t24);
         if ((position_2 & 2u) == 0u) {
-          subtree_2 = t24;
+          subtree_2 = t25;
         } else {
-          vec4 t25 = guard(subtree_2 + t24);
+          vec4 t26 = guard(subtree_2 + t25);
           if ((position_2 & 4u) == 0u) {
-            subtree_3 = t25;
+            subtree_3 = t26;
           } else {
-            vec4 t26 = guard(subtree_3 + t25);
+            vec4 t27 = guard(subtree_3 + t26);
             if ((position_2 & 8u) == 0u) {
-              subtree_4 = t26;
+              subtree_4 = t27;
             } else {
-              subtree_5 = guard(subtree_4 + t26);
+              subtree_5 = guard(subtree_4 + t27);
             }
           }
         }
       }
     }
-    vec4 t27 = choose(bvec4((count_2 & 1u) != 0u), guard(subtree + total_now), total_now);
-    vec4 t28 = choose(bvec4((count_2 & 2u) != 0u), guard(subtree_2 + t27), t27);
-    vec4 t29 = choose(bvec4((count_2 & 4u) != 0u), guard(subtree_3 + t28), t28);
-    vec4 t30 = choose(bvec4((count_2 & 8u) != 0u), guard(subtree_4 + t29), t29);
-    total = choose(bvec4((count_2 & 16u) != 0u), guard(subtree_5 + t30), t30);
+    vec4 t28 = choose(bvec4((count_2 & 1u) != 0u), guard(subtree + total_now), total_now);
+    vec4 t29 = choose(bvec4((count_2 & 2u) != 0u), guard(subtree_2 + t28), t28);
+    vec4 t30 = choose(bvec4((count_2 & 4u) != 0u), guard(subtree_3 + t29), t29);
+    vec4 t31 = choose(bvec4((count_2 & 8u) != 0u), guard(subtree_4 + t30), t30);
+    total = choose(bvec4((count_2 & 16u) != 0u), guard(subtree_5 + t31), t31);
   }
   if (length_2 >= 256u) {
     uint count_3 = (length_2 >> 8u) & 255u;
@@ -189,35 +192,35 @@ void invoke(uint index) {
       vec4 subtree_12 = t0;
       vec4 subtree_13 = t0;
       for (uint position_3 = 0u; position_3 < count_3; position_3 += 1u) {
-        vec4 t31 = guard(small_at((first_2 >> 8u) + position_3));
+        vec4 t32 = guard(small_at((first_2 >> 8u) + position_3));
         if ((position_3 & 1u) == 0u) {
-          subtree_6 = t31;
+          subtree_6 = t32;
         } else {
-          vec4 t32 = guard(subtree_6 + t31);
+          vec4 t33 = guard(subtree_6 + t32);
           if ((position_3 & 2u) == 0u) {
-            subtree_7 = t32;
+            subtree_7 = t33;
           } else {
-            vec4 t33 = guard(subtree_7 + t32);
+            vec4 t34 = guard(subtree_7 + t33);
             if ((position_3 & 4u) == 0u) {
-              subtree_8 = t33;
+              subtree_8 = t34;
             } else {
-              vec4 t34 = guard(subtree_8 + t33);
+              vec4 t35 = guard(subtree_8 + t34);
               if ((position_3 & 8u) == 0u) {
-                subtree_9 = t34;
+                subtree_9 = t35;
               } else {
-                vec4 t35 = guard(subtree_9 + t34);
+                vec4 t36 = guard(subtree_9 + t35);
                 if ((position_3 & 16u) == 0u) {
-                  subtree_10 = t35;
+                  subtree_10 = t36;
                 } else {
-                  vec4 t36 = guard(subtree_10 + t35);
+                  vec4 t37 = guard(subtree_10 + t36);
                   if ((position_3 & 32u) == 0u) {
-                    subtree_11 = t36;
+                    subtree_11 = t37;
                   } else {
-                    vec4 t37 = guard(subtree_11 + t36);
+                    vec4 t38 = guard(subtree_11 + t37);
                     if ((position_3 & 64u) == 0u) {
-                      subtree_12 = t37;
+                      subtree_12 = t38;
                     } else {
-                      subtree_13 = guard(subtree_12 + t37);
+                      subtree_13 = guard(subtree_12 + t38);
                     }
                   }
                 }
@@ -226,14 +229,14 @@ void invoke(uint index) {
           }
         }
       }
-      vec4 t38 = choose(bvec4((count_3 & 1u) != 0u), guard(subtree_6 + total_now_2), total_now_2);
-      vec4 t39 = choose(bvec4((count_3 & 2u) != 0u), guard(subtree_7 + t38), t38);
-      vec4 t40 = choose(bvec4((count_3 & 4u) != 0u), guard(subtree_8 + t39), t39);
-      vec4 t41 = choose(bvec4((count_3 & 8u) != 0u), guard(subtree_9 + t40), t40);
-      vec4 t42 = choose(bvec4((count_3 & 16u) != 0u), guard(subtree_10 + t41), t41);
-      vec4 t43 = choose(bvec4((count_3 & 32u) != 0u), guard(subtree_11 + t42), t42);
-      vec4 t44 = choose(bvec4((count_3 & 64u) != 0u), guard(subtree_12 + t43), t43);
-      total = choose(bvec4((count_3 & 128u) != 0u), guard(subtree_13 + t44), t44);
+      vec4 t39 = choose(bvec4((count_3 & 1u) != 0u), guard(subtree_6 + total_now_2), total_now_2);
+      vec4 t40 = choose(bvec4((count_3 & 2u) != 0u), guard(subtree_7 + t39), t39);
+      vec4 t41 = choose(bvec4((count_3 & 4u) != 0u), guard(subtree_8 + t40), t40);
+      vec4 t42 = choose(bvec4((count_3 & 8u) != 0u), guard(subtree_9 + t41), t41);
+      vec4 t43 = choose(bvec4((count_3 & 16u) != 0u), guard(subtree_10 + t42), t42);
+      vec4 t44 = choose(bvec4((count_3 & 32u) != 0u), guard(subtree_11 + t43), t43);
+      vec4 t45 = choose(bvec4((count_3 & 64u) != 0u), guard(subtree_12 + t44), t44);
+      total = choose(bvec4((count_3 & 128u) != 0u), guard(subtree_13 + t45), t45);
     }
     uint count_4 = (length_2 >> 16u) & 255u;
     if (count_4 > 0u) {
@@ -248,35 +251,35 @@ void invoke(uint index) {
       vec4 subtree_20 = t0;
       vec4 subtree_21 = t0;
       for (uint position_4 = 0u; position_4 < count_4; position_4 += 1u) {
-        vec4 t45 = guard(medium_at((first_3 >> 16u) + position_4));
+        vec4 t46 = guard(medium_at((first_3 >> 16u) + position_4));
         if ((position_4 & 1u) == 0u) {
-          subtree_14 = t45;
+          subtree_14 = t46;
         } else {
-          vec4 t46 = guard(subtree_14 + t45);
+          vec4 t47 = guard(subtree_14 + t46);
           if ((position_4 & 2u) == 0u) {
-            subtree_15 = t46;
+            subtree_15 = t47;
           } else {
-            vec4 t47 = guard(subtree_15 + t46);
+            vec4 t48 = guard(subtree_15 + t47);
             if ((position_4 & 4u) == 0u) {
-              subtree_16 = t47;
+              subtree_16 = t48;
             } else {
-              vec4 t48 = guard(subtree_16 + t47);
+              vec4 t49 = guard(subtree_16 + t48);
               if ((position_4 & 8u) == 0u) {
-                subtree_17 = t48;
+                subtree_17 = t49;
               } else {
-                vec4 t49 = guard(subtree_17 + t48);
+                vec4 t50 = guard(subtree_17 + t49);
                 if ((position_4 & 16u) == 0u) {
-                  subtree_18 = t49;
+                  subtree_18 = t50;
                 } else {
-                  vec4 t50 = guard(subtree_18 + t49);
+                  vec4 t51 = guard(subtree_18 + t50);
                   if ((position_4 & 32u) == 0u) {
-                    subtree_19 = t50;
+                    subtree_19 = t51;
                   } else {
-                    vec4 t51 = guard(subtree_19 + t50);
+                    vec4 t52 = guard(subtree_19 + t51);
                     if ((position_4 & 64u) == 0u) {
-                      subtree_20 = t51;
+                      subtree_20 = t52;
                     } else {
-                      subtree_21 = guard(subtree_20 + t51);
+                      subtree_21 = guard(subtree_20 + t52);
                     }
                   }
                 }
@@ -285,14 +288,14 @@ void invoke(uint index) {
           }
         }
       }
-      vec4 t52 = choose(bvec4((count_4 & 1u) != 0u), guard(subtree_14 + total_now_3), total_now_3);
-      vec4 t53 = choose(bvec4((count_4 & 2u) != 0u), guard(subtree_15 + t52), t52);
-      vec4 t54 = choose(bvec4((count_4 & 4u) != 0u), guard(subtree_16 + t53), t53);
-      vec4 t55 = choose(bvec4((count_4 & 8u) != 0u), guard(subtree_17 + t54), t54);
-      vec4 t56 = choose(bvec4((count_4 & 16u) != 0u), guard(subtree_18 + t55), t55);
-      vec4 t57 = choose(bvec4((count_4 & 32u) != 0u), guard(subtree_19 + t56), t56);
-      vec4 t58 = choose(bvec4((count_4 & 64u) != 0u), guard(subtree_20 + t57), t57);
-      total = choose(bvec4((count_4 & 128u) != 0u), guard(subtree_21 + t58), t58);
+      vec4 t53 = choose(bvec4((count_4 & 1u) != 0u), guard(subtree_14 + total_now_3), total_now_3);
+      vec4 t54 = choose(bvec4((count_4 & 2u) != 0u), guard(subtree_15 + t53), t53);
+      vec4 t55 = choose(bvec4((count_4 & 4u) != 0u), guard(subtree_16 + t54), t54);
+      vec4 t56 = choose(bvec4((count_4 & 8u) != 0u), guard(subtree_17 + t55), t55);
+      vec4 t57 = choose(bvec4((count_4 & 16u) != 0u), guard(subtree_18 + t56), t56);
+      vec4 t58 = choose(bvec4((count_4 & 32u) != 0u), guard(subtree_19 + t57), t57);
+      vec4 t59 = choose(bvec4((count_4 & 64u) != 0u), guard(subtree_20 + t58), t58);
+      total = choose(bvec4((count_4 & 128u) != 0u), guard(subtree_21 + t59), t59);
     }
     uint count_5 = (length_2 >> 24u) & 255u;
     if (count_5 > 0u) {
@@ -307,35 +310,35 @@ void invoke(uint index) {
       vec4 subtree_28 = t0;
       vec4 subtree_29 = t0;
       for (uint position_5 = 0u; position_5 < count_5; position_5 += 1u) {
-        vec4 t59 = guard(large_at((first_4 >> 24u) + position_5));
+        vec4 t60 = guard(large_at((first_4 >> 24u) + position_5));
         if ((position_5 & 1u) == 0u) {
-          subtree_22 = t59;
+          subtree_22 = t60;
         } else {
-          vec4 t60 = guard(subtree_22 + t59);
+          vec4 t61 = guard(subtree_22 + t60);
           if ((position_5 & 2u) == 0u) {
-            subtree_23 = t60;
+            subtree_23 = t61;
           } else {
-            vec4 t61 = guard(subtree_23 + t60);
+            vec4 t62 = guard(subtree_23 + t61);
             if ((position_5 & 4u) == 0u) {
-              subtree_24 = t61;
+              subtree_24 = t62;
             } else {
-              vec4 t62 = guard(subtree_24 + t61);
+              vec4 t63 = guard(subtree_24 + t62);
               if ((position_5 & 8u) == 0u) {
-                subtree_25 = t62;
+                subtree_25 = t63;
               } else {
-                vec4 t63 = guard(subtree_25 + t62);
+                vec4 t64 = guard(subtree_25 + t63);
                 if ((position_5 & 16u) == 0u) {
-                  subtree_26 = t63;
+                  subtree_26 = t64;
                 } else {
-                  vec4 t64 = guard(subtree_26 + t63);
+                  vec4 t65 = guard(subtree_26 + t64);
                   if ((position_5 & 32u) == 0u) {
-                    subtree_27 = t64;
+                    subtree_27 = t65;
                   } else {
-                    vec4 t65 = guard(subtree_27 + t64);
+                    vec4 t66 = guard(subtree_27 + t65);
                     if ((position_5 & 64u) == 0u) {
-                      subtree_28 = t65;
+                      subtree_28 = t66;
                     } else {
-                      subtree_29 = guard(subtree_28 + t65);
+                      subtree_29 = guard(subtree_28 + t66);
                     }
                   }
                 }
@@ -344,14 +347,14 @@ void invoke(uint index) {
           }
         }
       }
-      vec4 t66 = choose(bvec4((count_5 & 1u) != 0u), guard(subtree_22 + total_now_4), total_now_4);
-      vec4 t67 = choose(bvec4((count_5 & 2u) != 0u), guard(subtree_23 + t66), t66);
-      vec4 t68 = choose(bvec4((count_5 & 4u) != 0u), guard(subtree_24 + t67), t67);
-      vec4 t69 = choose(bvec4((count_5 & 8u) != 0u), guard(subtree_25 + t68), t68);
-      vec4 t70 = choose(bvec4((count_5 & 16u) != 0u), guard(subtree_26 + t69), t69);
-      vec4 t71 = choose(bvec4((count_5 & 32u) != 0u), guard(subtree_27 + t70), t70);
-      vec4 t72 = choose(bvec4((count_5 & 64u) != 0u), guard(subtree_28 + t71), t71);
-      total = choose(bvec4((count_5 & 128u) != 0u), guard(subtree_29 + t72), t72);
+      vec4 t67 = choose(bvec4((count_5 & 1u) != 0u), guard(subtree_22 + total_now_4), total_now_4);
+      vec4 t68 = choose(bvec4((count_5 & 2u) != 0u), guard(subtree_23 + t67), t67);
+      vec4 t69 = choose(bvec4((count_5 & 4u) != 0u), guard(subtree_24 + t68), t68);
+      vec4 t70 = choose(bvec4((count_5 & 8u) != 0u), guard(subtree_25 + t69), t69);
+      vec4 t71 = choose(bvec4((count_5 & 16u) != 0u), guard(subtree_26 + t70), t70);
+      vec4 t72 = choose(bvec4((count_5 & 32u) != 0u), guard(subtree_27 + t71), t71);
+      vec4 t73 = choose(bvec4((count_5 & 64u) != 0u), guard(subtree_28 + t72), t72);
+      total = choose(bvec4((count_5 & 128u) != 0u), guard(subtree_29 + t73), t73);
     }
   }
   { uvec4 run = floatBitsToUint(total); totals_slot[0] = run.x; totals_slot[1] = run.y; totals_slot[2] = run.z; totals_slot[3] = run.w; }

@@ -93,6 +93,8 @@ uint choose(bool c, uint a, uint b) {
 
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+ivec2 guard(ivec2 value) { return ivec2(uvec2(value) ^ zero); }
+
 ivec2 choose(bvec2 c, ivec2 a, ivec2 b) {
   return ivec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
@@ -139,35 +141,36 @@ void invoke(uint index) {
   vec4 earlier_2 = guard(motion_at(index));
   float t0 = body.w;
   ivec2 t1 = floatBitsToInt(guard(field_at(index)).xy);
-  ivec2 t2 = choose(greaterThan(t1 & ivec2(2147483647), ivec2(562036735)), t1, ivec2(0));
-  uvec2 t3 = guard(uvec2(0u));
-  vec2 t4 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t2)) + t3);
-  vec2 t5 = choose(lessThan(t4, vec2(-1125899900000000.0)), vec2(-1125899900000000.0), t4);
-  vec2 t6 = choose(lessThan(vec2(1125899900000000.0), t5), vec2(1125899900000000.0), t5);
-  ivec2 t7 = floatBitsToInt(guard(pulls_at(index)).xy);
-  ivec2 t8 = choose(greaterThan(t7 & ivec2(2147483647), ivec2(562036735)), t7, ivec2(0));
-  vec2 t9 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t8)) + t3);
-  vec2 t10 = choose(lessThan(t9, vec2(-1125899900000000.0)), vec2(-1125899900000000.0), t9);
-  vec2 t11 = choose(lessThan(vec2(1125899900000000.0), t10), vec2(1125899900000000.0), t10);
+  ivec2 t2 = guard(ivec2(0));
+  vec2 t3 = intBitsToFloat(choose(greaterThan(t1 & ivec2(2147483647), ivec2(562036735)), t1, t2));
+  uvec2 t4 = guard(uvec2(0u));
+  vec2 t5 = uintBitsToFloat(floatBitsToUint(t3) + t4);
+  vec2 t6 = choose(lessThan(t5, vec2(-1125899900000000.0)), vec2(-1125899900000000.0), t5);
+  vec2 t7 = choose(lessThan(vec2(1125899900000000.0), t6), vec2(1125899900000000.0), t6);
+  ivec2 t8 = floatBitsToInt(guard(pulls_at(index)).xy);
+  vec2 t9 = intBitsToFloat(choose(greaterThan(t8 & ivec2(2147483647), ivec2(562036735)), t8, t2));
+  vec2 t10 = uintBitsToFloat(floatBitsToUint(t9) + t4);
+  vec2 t11 = choose(lessThan(t10, vec2(-1125899900000000.0)), vec2(-1125899900000000.0), t10);
+  vec2 t12 = choose(lessThan(vec2(1125899900000000.0), t11), vec2(1125899900000000.0), t11);
   float weight = guard(uintBitsToFloat(gravity) * t0);
-  vec2 t12 = guard(t6 * vec2(guard(uintBitsToFloat(scaling) * t0))) + guard(t11 * vec2(uintBitsToFloat(pullScale)));
-  ivec2 t13 = floatBitsToInt(guard(guard(t12) - guard(body.xy * vec2(weight))));
-  ivec2 t14 = choose(greaterThan(t13 & ivec2(2147483647), ivec2(813694975)), t13, ivec2(0));
-  vec2 t15 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t14)) + t3);
-  vec2 t16 = choose(lessThan(t15, vec2(-1099511600000.0)), vec2(-1099511600000.0), t15);
-  vec2 force = choose(lessThan(vec2(1099511600000.0), t16), vec2(1099511600000.0), t16);
-  vec2 t17 = earlier_2.xy;
-  vec2 t18 = guard(force - t17);
-  vec2 t19 = guard(t18 * t18);
-  float swing = t0 * guard(squareRoot(guard(t19.x + t19.y)));
-  vec2 t20 = guard(force + t17);
-  vec2 t21 = guard(t20 * t20);
-  float traction = guard(t0 * guard(squareRoot(guard(t21.x + t21.y)))) * 0.5;
-  float t22 = guard(0.0);
-  bool t23 = guard(mobility_at(index)) > uintBitsToFloat(floatBitsToUint(t22) + guard(0u));
-  vec4 t24 = choose(bvec4(t23), vec4(swing, traction, earlier_2.w, guard(1.0)), guard(vec4(0.0)));
-  { uvec4 run = floatBitsToUint(vec4(force.x, force.y, t22, swing)); forces_slot[0] = run.x; forces_slot[1] = run.y; forces_slot[2] = run.z; forces_slot[3] = run.w; }
-  { uvec4 run = floatBitsToUint(t24); measures_slot[0] = run.x; measures_slot[1] = run.y; measures_slot[2] = run.z; measures_slot[3] = run.w; }
+  vec2 t13 = guard(t7 * vec2(guard(uintBitsToFloat(scaling) * t0))) + guard(t12 * vec2(uintBitsToFloat(pullScale)));
+  ivec2 t14 = floatBitsToInt(guard(guard(t13) - guard(body.xy * vec2(weight))));
+  vec2 t15 = intBitsToFloat(choose(greaterThan(t14 & ivec2(2147483647), ivec2(813694975)), t14, t2));
+  vec2 t16 = uintBitsToFloat(floatBitsToUint(t15) + t4);
+  vec2 t17 = choose(lessThan(t16, vec2(-1099511600000.0)), vec2(-1099511600000.0), t16);
+  vec2 force = choose(lessThan(vec2(1099511600000.0), t17), vec2(1099511600000.0), t17);
+  vec2 t18 = earlier_2.xy;
+  vec2 t19 = guard(force - t18);
+  vec2 t20 = guard(t19 * t19);
+  float swing = t0 * guard(squareRoot(guard(t20.x + t20.y)));
+  vec2 t21 = guard(force + t18);
+  vec2 t22 = guard(t21 * t21);
+  float traction = guard(t0 * guard(squareRoot(guard(t22.x + t22.y)))) * 0.5;
+  float t23 = guard(0.0);
+  bool t24 = guard(mobility_at(index)) > uintBitsToFloat(floatBitsToUint(t23) + guard(0u));
+  vec4 t25 = choose(bvec4(t24), vec4(swing, traction, earlier_2.w, guard(1.0)), guard(vec4(0.0)));
+  { uvec4 run = floatBitsToUint(vec4(force.x, force.y, t23, swing)); forces_slot[0] = run.x; forces_slot[1] = run.y; forces_slot[2] = run.z; forces_slot[3] = run.w; }
+  { uvec4 run = floatBitsToUint(t25); measures_slot[0] = run.x; measures_slot[1] = run.y; measures_slot[2] = run.z; measures_slot[3] = run.w; }
 }
 
 void main() {

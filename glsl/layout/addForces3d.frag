@@ -93,6 +93,8 @@ uint choose(bool c, uint a, uint b) {
 
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+ivec3 guard(ivec3 value) { return ivec3(uvec3(value) ^ zero); }
+
 ivec3 choose(bvec3 c, ivec3 a, ivec3 b) {
   return ivec3(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z);
 }
@@ -167,37 +169,38 @@ void invoke(uint index) {
   float t0 = body.w;
   vec3 t1 = body.xyz;
   ivec3 t2 = floatBitsToInt(guard(field_at(index)).xyz);
-  ivec3 t3 = choose(greaterThan(t2 & ivec3(2147483647), ivec3(562036735)), t2, ivec3(0));
-  uvec3 t4 = guard(uvec3(0u));
-  vec3 t5 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t3)) + t4);
-  vec3 t6 = choose(lessThan(t5, vec3(-1125899900000000.0)), vec3(-1125899900000000.0), t5);
-  vec3 t7 = choose(lessThan(vec3(1125899900000000.0), t6), vec3(1125899900000000.0), t6);
-  ivec3 t8 = floatBitsToInt(guard(pulls_at(index)).xyz);
-  ivec3 t9 = choose(greaterThan(t8 & ivec3(2147483647), ivec3(562036735)), t8, ivec3(0));
-  vec3 t10 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t9)) + t4);
-  vec3 t11 = choose(lessThan(t10, vec3(-1125899900000000.0)), vec3(-1125899900000000.0), t10);
-  vec3 t12 = choose(lessThan(vec3(1125899900000000.0), t11), vec3(1125899900000000.0), t11);
+  ivec3 t3 = guard(ivec3(0));
+  vec3 t4 = intBitsToFloat(choose(greaterThan(t2 & ivec3(2147483647), ivec3(562036735)), t2, t3));
+  uvec3 t5 = guard(uvec3(0u));
+  vec3 t6 = uintBitsToFloat(floatBitsToUint(t4) + t5);
+  vec3 t7 = choose(lessThan(t6, vec3(-1125899900000000.0)), vec3(-1125899900000000.0), t6);
+  vec3 t8 = choose(lessThan(vec3(1125899900000000.0), t7), vec3(1125899900000000.0), t7);
+  ivec3 t9 = floatBitsToInt(guard(pulls_at(index)).xyz);
+  vec3 t10 = intBitsToFloat(choose(greaterThan(t9 & ivec3(2147483647), ivec3(562036735)), t9, t3));
+  vec3 t11 = uintBitsToFloat(floatBitsToUint(t10) + t5);
+  vec3 t12 = choose(lessThan(t11, vec3(-1125899900000000.0)), vec3(-1125899900000000.0), t11);
+  vec3 t13 = choose(lessThan(vec3(1125899900000000.0), t12), vec3(1125899900000000.0), t12);
   float weight = guard(uintBitsToFloat(gravity) * t0);
-  vec3 t13 = guard(t1 * t1);
-  float t14 = guard(squareRoot(guard(guard(t13.x + t13.y) + t13.z)));
-  vec3 t15 = t1 * vec3(guard(divide(weight, choose(t14 < 9.536743e-7, 9.536743e-7, t14))));
-  vec3 t16 = guard(t7 * vec3(guard(uintBitsToFloat(scaling) * t0))) + guard(t12 * vec3(uintBitsToFloat(pullScale)));
-  ivec3 t17 = floatBitsToInt(guard(guard(t16) - guard(t15)));
-  ivec3 t18 = choose(greaterThan(t17 & ivec3(2147483647), ivec3(813694975)), t17, ivec3(0));
-  vec3 t19 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t18)) + t4);
-  vec3 t20 = choose(lessThan(t19, vec3(-1099511600000.0)), vec3(-1099511600000.0), t19);
-  vec3 force = choose(lessThan(vec3(1099511600000.0), t20), vec3(1099511600000.0), t20);
-  vec3 t21 = earlier_2.xyz;
-  vec3 t22 = guard(force - t21);
-  vec3 t23 = guard(t22 * t22);
-  float swing = t0 * guard(squareRoot(guard(guard(t23.x + t23.y) + t23.z)));
-  vec3 t24 = guard(force + t21);
-  vec3 t25 = guard(t24 * t24);
-  float traction = guard(t0 * guard(squareRoot(guard(guard(t25.x + t25.y) + t25.z)))) * 0.5;
-  bool t26 = guard(mobility_at(index)) > uintBitsToFloat(floatBitsToUint(guard(0.0)) + guard(0u));
-  vec4 t27 = choose(bvec4(t26), vec4(swing, traction, earlier_2.w, guard(1.0)), guard(vec4(0.0)));
+  vec3 t14 = guard(t1 * t1);
+  float t15 = guard(squareRoot(guard(guard(t14.x + t14.y) + t14.z)));
+  vec3 t16 = t1 * vec3(guard(divide(weight, choose(t15 < 9.536743e-7, 9.536743e-7, t15))));
+  vec3 t17 = guard(t8 * vec3(guard(uintBitsToFloat(scaling) * t0))) + guard(t13 * vec3(uintBitsToFloat(pullScale)));
+  ivec3 t18 = floatBitsToInt(guard(guard(t17) - guard(t16)));
+  vec3 t19 = intBitsToFloat(choose(greaterThan(t18 & ivec3(2147483647), ivec3(813694975)), t18, t3));
+  vec3 t20 = uintBitsToFloat(floatBitsToUint(t19) + t5);
+  vec3 t21 = choose(lessThan(t20, vec3(-1099511600000.0)), vec3(-1099511600000.0), t20);
+  vec3 force = choose(lessThan(vec3(1099511600000.0), t21), vec3(1099511600000.0), t21);
+  vec3 t22 = earlier_2.xyz;
+  vec3 t23 = guard(force - t22);
+  vec3 t24 = guard(t23 * t23);
+  float swing = t0 * guard(squareRoot(guard(guard(t24.x + t24.y) + t24.z)));
+  vec3 t25 = guard(force + t22);
+  vec3 t26 = guard(t25 * t25);
+  float traction = guard(t0 * guard(squareRoot(guard(guard(t26.x + t26.y) + t26.z)))) * 0.5;
+  bool t27 = guard(mobility_at(index)) > uintBitsToFloat(floatBitsToUint(guard(0.0)) + guard(0u));
+  vec4 t28 = choose(bvec4(t27), vec4(swing, traction, earlier_2.w, guard(1.0)), guard(vec4(0.0)));
   { uvec4 run = floatBitsToUint(vec4(force.x, force.y, force.z, swing)); forces_slot[0] = run.x; forces_slot[1] = run.y; forces_slot[2] = run.z; forces_slot[3] = run.w; }
-  { uvec4 run = floatBitsToUint(t27); measures_slot[0] = run.x; measures_slot[1] = run.y; measures_slot[2] = run.z; measures_slot[3] = run.w; }
+  { uvec4 run = floatBitsToUint(t28); measures_slot[0] = run.x; measures_slot[1] = run.y; measures_slot[2] = run.z; measures_slot[3] = run.w; }
 }
 
 void main() {

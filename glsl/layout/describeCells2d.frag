@@ -111,6 +111,8 @@ vec4 blocks4096_at(uint element) {
   return uintBitsToFloat(word < blocks4096_words ? value : uvec4(0u));
 }
 
+uvec2 guard(uvec2 value) { return value ^ zero; }
+
 uvec2 choose(bvec2 c, uvec2 a, uvec2 b) {
   return uvec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
@@ -139,11 +141,11 @@ vec4 choose(bvec4 c, vec4 a, vec4 b) {
 
 vec2 guard(vec2 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
-uvec2 guard(uvec2 value) { return value ^ zero; }
-
 vec2 choose(bvec2 c, vec2 a, vec2 b) {
   return vec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
+
+ivec2 guard(ivec2 value) { return ivec2(uvec2(value) ^ zero); }
 
 ivec2 choose(bvec2 c, ivec2 a, ivec2 b) {
   return ivec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
@@ -167,22 +169,23 @@ vec2 divide_x2(vec2 a, vec2 b) {
   uvec2 t2 = t0 & uvec2(0x7fffffu);
   uvec2 t3 = t1 & uvec2(0x7fffffu);
   uvec2 t4 = t3 | uvec2(0x800000u);
-  uvec2 t5 = choose(lessThan(t2, t3), uvec2(0x800000u), uvec2(0u));
-  vec2 t6 = vec2(1.0) / uintBitsToFloat(t3 | uvec2(0x4b000000u));
-  uvec2 t7 = uvec2(ivec2(uintBitsToFloat((t2 + t5) + uvec2(0x56800000u)) * t6)) - uvec2(16u);
-  uvec2 t8 = choose(equal(t5, uvec2(0u)), t0 << uvec2(23u), t0 << uvec2(24u)) - (t7 * t4);
-  uvec2 t9 = uvec2(ivec2(vec2(ivec2(t8)) * t6));
-  uvec2 t10 = choose(greaterThan(ivec2((t8 - (t9 * t4)) << uvec2(1u)), ivec2(t4)), uvec2(1u), uvec2(0u));
-  uvec2 t11 = t0 & uvec2(0x7f800000u);
-  uvec2 t12 = t1 & uvec2(0x7f800000u);
-  uvec2 t13 = (t11 - t12) - t5;
-  ivec2 t14 = ivec2(t13);
-  bvec2 t15 = either(either(equal(t11, uvec2(0u)), equal(t12, uvec2(0x7f800000u))), lessThan(t14, ivec2(-1056964608)));
-  bvec2 t16 = either(either(equal(t12, uvec2(0u)), equal(t11, uvec2(0x7f800000u))), greaterThan(t14, ivec2(1065353216)));
-  bvec2 t17 = greaterThan(max(t0 & uvec2(0x7fffffffu), t1 & uvec2(0x7fffffffu)), uvec2(0x7f800000u));
-  uvec2 t18 = choose(t16, uvec2(0x7f800000u), choose(t15, uvec2(0u), (t13 + uvec2(0x3f000000u)) + ((t7 + t9) + t10)));
-  uvec2 t19 = choose(either(t17, both(t15, t16)), uvec2(0x7fc00000u), t18 | ((t0 ^ t1) & uvec2(0x80000000u)));
-  return uintBitsToFloat(t19);
+  uvec2 t5 = guard(uvec2(0u));
+  uvec2 t6 = choose(lessThan(t2, t3), uvec2(0x800000u), t5);
+  vec2 t7 = vec2(1.0) / uintBitsToFloat(t3 | uvec2(0x4b000000u));
+  uvec2 t8 = uvec2(ivec2(uintBitsToFloat((t2 + t6) + uvec2(0x56800000u)) * t7)) - uvec2(16u);
+  uvec2 t9 = choose(equal(t6, uvec2(0u)), t0 << uvec2(23u), t0 << uvec2(24u)) - (t8 * t4);
+  uvec2 t10 = uvec2(ivec2(vec2(ivec2(t9)) * t7));
+  uvec2 t11 = choose(greaterThan(ivec2((t9 - (t10 * t4)) << uvec2(1u)), ivec2(t4)), uvec2(1u), t5);
+  uvec2 t12 = t0 & uvec2(0x7f800000u);
+  uvec2 t13 = t1 & uvec2(0x7f800000u);
+  uvec2 t14 = (t12 - t13) - t6;
+  ivec2 t15 = ivec2(t14);
+  bvec2 t16 = either(either(equal(t12, uvec2(0u)), equal(t13, uvec2(0x7f800000u))), lessThan(t15, ivec2(-1056964608)));
+  bvec2 t17 = either(either(equal(t13, uvec2(0u)), equal(t12, uvec2(0x7f800000u))), greaterThan(t15, ivec2(1065353216)));
+  bvec2 t18 = greaterThan(max(t0 & uvec2(0x7fffffffu), t1 & uvec2(0x7fffffffu)), uvec2(0x7f800000u));
+  uvec2 t19 = choose(t17, uvec2(0x7f800000u), choose(t16, t5, (t14 + uvec2(0x3f000000u)) + ((t8 + t10) + t11)));
+  uvec2 t20 = choose(either(t18, both(t16, t17)), uvec2(0x7fc00000u), t19 | ((t0 ^ t1) & uvec2(0x80000000u)));
+  return uintBitsToFloat(t20);
 }
 
 void invoke(uint index) {
@@ -546,7 +549,7 @@ void invoke(uint index) {
   vec2 t184 = choose(lessThan(t182, uintBitsToFloat(floatBitsToUint(t180) + t183)), t180, t182);
   vec2 t185 = choose(lessThan(t181, uintBitsToFloat(floatBitsToUint(t184) + t183)), t181, t184);
   ivec2 t186 = floatBitsToInt(t185);
-  ivec2 t187 = choose(greaterThan(t186 & ivec2(2147483647), ivec2(897581055)), t186, ivec2(0));
+  ivec2 t187 = choose(greaterThan(t186 & ivec2(2147483647), ivec2(897581055)), t186, guard(ivec2(0)));
   vec2 t188 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t187)) + t183);
   vec2 t189 = choose(lessThan(t188, vec2(-67108864.0)), vec2(-67108864.0), t188);
   vec2 centre = choose(lessThan(vec2(67108864.0), t189), vec2(67108864.0), t189);

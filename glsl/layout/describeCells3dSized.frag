@@ -119,6 +119,8 @@ vec4 blocks4096_at(uint element) {
   return uintBitsToFloat(word < blocks4096_words ? value : uvec4(0u));
 }
 
+uvec3 guard(uvec3 value) { return value ^ zero; }
+
 uvec3 choose(bvec3 c, uvec3 a, uvec3 b) {
   return uvec3(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z);
 }
@@ -147,11 +149,11 @@ vec4 choose(bvec4 c, vec4 a, vec4 b) {
 
 vec3 guard(vec3 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
-uvec3 guard(uvec3 value) { return value ^ zero; }
-
 vec3 choose(bvec3 c, vec3 a, vec3 b) {
   return vec3(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z);
 }
+
+ivec3 guard(ivec3 value) { return ivec3(uvec3(value) ^ zero); }
 
 ivec3 choose(bvec3 c, ivec3 a, ivec3 b) {
   return ivec3(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z);
@@ -175,22 +177,23 @@ vec3 divide_x3(vec3 a, vec3 b) {
   uvec3 t2 = t0 & uvec3(0x7fffffu);
   uvec3 t3 = t1 & uvec3(0x7fffffu);
   uvec3 t4 = t3 | uvec3(0x800000u);
-  uvec3 t5 = choose(lessThan(t2, t3), uvec3(0x800000u), uvec3(0u));
-  vec3 t6 = vec3(1.0) / uintBitsToFloat(t3 | uvec3(0x4b000000u));
-  uvec3 t7 = uvec3(ivec3(uintBitsToFloat((t2 + t5) + uvec3(0x56800000u)) * t6)) - uvec3(16u);
-  uvec3 t8 = choose(equal(t5, uvec3(0u)), t0 << uvec3(23u), t0 << uvec3(24u)) - (t7 * t4);
-  uvec3 t9 = uvec3(ivec3(vec3(ivec3(t8)) * t6));
-  uvec3 t10 = choose(greaterThan(ivec3((t8 - (t9 * t4)) << uvec3(1u)), ivec3(t4)), uvec3(1u), uvec3(0u));
-  uvec3 t11 = t0 & uvec3(0x7f800000u);
-  uvec3 t12 = t1 & uvec3(0x7f800000u);
-  uvec3 t13 = (t11 - t12) - t5;
-  ivec3 t14 = ivec3(t13);
-  bvec3 t15 = either(either(equal(t11, uvec3(0u)), equal(t12, uvec3(0x7f800000u))), lessThan(t14, ivec3(-1056964608)));
-  bvec3 t16 = either(either(equal(t12, uvec3(0u)), equal(t11, uvec3(0x7f800000u))), greaterThan(t14, ivec3(1065353216)));
-  bvec3 t17 = greaterThan(max(t0 & uvec3(0x7fffffffu), t1 & uvec3(0x7fffffffu)), uvec3(0x7f800000u));
-  uvec3 t18 = choose(t16, uvec3(0x7f800000u), choose(t15, uvec3(0u), (t13 + uvec3(0x3f000000u)) + ((t7 + t9) + t10)));
-  uvec3 t19 = choose(either(t17, both(t15, t16)), uvec3(0x7fc00000u), t18 | ((t0 ^ t1) & uvec3(0x80000000u)));
-  return uintBitsToFloat(t19);
+  uvec3 t5 = guard(uvec3(0u));
+  uvec3 t6 = choose(lessThan(t2, t3), uvec3(0x800000u), t5);
+  vec3 t7 = vec3(1.0) / uintBitsToFloat(t3 | uvec3(0x4b000000u));
+  uvec3 t8 = uvec3(ivec3(uintBitsToFloat((t2 + t6) + uvec3(0x56800000u)) * t7)) - uvec3(16u);
+  uvec3 t9 = choose(equal(t6, uvec3(0u)), t0 << uvec3(23u), t0 << uvec3(24u)) - (t8 * t4);
+  uvec3 t10 = uvec3(ivec3(vec3(ivec3(t9)) * t7));
+  uvec3 t11 = choose(greaterThan(ivec3((t9 - (t10 * t4)) << uvec3(1u)), ivec3(t4)), uvec3(1u), t5);
+  uvec3 t12 = t0 & uvec3(0x7f800000u);
+  uvec3 t13 = t1 & uvec3(0x7f800000u);
+  uvec3 t14 = (t12 - t13) - t6;
+  ivec3 t15 = ivec3(t14);
+  bvec3 t16 = either(either(equal(t12, uvec3(0u)), equal(t13, uvec3(0x7f800000u))), lessThan(t15, ivec3(-1056964608)));
+  bvec3 t17 = either(either(equal(t13, uvec3(0u)), equal(t12, uvec3(0x7f800000u))), greaterThan(t15, ivec3(1065353216)));
+  bvec3 t18 = greaterThan(max(t0 & uvec3(0x7fffffffu), t1 & uvec3(0x7fffffffu)), uvec3(0x7f800000u));
+  uvec3 t19 = choose(t17, uvec3(0x7f800000u), choose(t16, t5, (t14 + uvec3(0x3f000000u)) + ((t8 + t10) + t11)));
+  uvec3 t20 = choose(either(t18, both(t16, t17)), uvec3(0x7fc00000u), t19 | ((t0 ^ t1) & uvec3(0x80000000u)));
+  return uintBitsToFloat(t20);
 }
 
 void invoke(uint index) {
@@ -560,7 +563,7 @@ void invoke(uint index) {
   vec3 t190 = choose(lessThan(t188, uintBitsToFloat(floatBitsToUint(t186) + t189)), t186, t188);
   vec3 t191 = choose(lessThan(t187, uintBitsToFloat(floatBitsToUint(t190) + t189)), t187, t190);
   ivec3 t192 = floatBitsToInt(t191);
-  ivec3 t193 = choose(greaterThan(t192 & ivec3(2147483647), ivec3(897581055)), t192, ivec3(0));
+  ivec3 t193 = choose(greaterThan(t192 & ivec3(2147483647), ivec3(897581055)), t192, guard(ivec3(0)));
   vec3 t194 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t193)) + t189);
   vec3 t195 = choose(lessThan(t194, vec3(-67108864.0)), vec3(-67108864.0), t194);
   vec3 centre = choose(lessThan(vec3(67108864.0), t195), vec3(67108864.0), t195);

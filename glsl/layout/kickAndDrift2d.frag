@@ -97,6 +97,8 @@ vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); 
 
 vec2 guard(vec2 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+ivec2 guard(ivec2 value) { return ivec2(uvec2(value) ^ zero); }
+
 ivec2 choose(bvec2 c, ivec2 a, ivec2 b) {
   return ivec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
@@ -163,52 +165,53 @@ void invoke(uint index) {
   vec4 t3 = guard(control_at(0u));
   float t4 = t3.x;
   ivec2 t5 = floatBitsToInt(guard(guard(forces_at(index)).xy * vec2(t0)));
-  ivec2 t6 = choose(greaterThan(t5 & ivec2(2147483647), ivec2(813694975)), t5, ivec2(0));
-  uvec2 t7 = guard(uvec2(0u));
-  vec2 t8 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t6)) + t7);
-  vec2 t9 = choose(lessThan(t8, vec2(-1099511600000.0)), vec2(-1099511600000.0), t8);
-  vec2 t10 = choose(lessThan(vec2(1099511600000.0), t9), vec2(1099511600000.0), t9);
-  vec2 t11 = guard(t10 * t10);
-  float t12 = guard(squareRoot(guard(t11.x + t11.y)));
-  bool t13 = t12 < uintBitsToFloat(floatBitsToUint(uintBitsToFloat(maxAcceleration)) + t2);
-  float t14 = divide(uintBitsToFloat(maxAcceleration), choose(t13, uintBitsToFloat(maxAcceleration), t12));
-  ivec2 t15 = floatBitsToInt(guard(t10 * vec2(guard(t14))));
-  ivec2 t16 = choose(greaterThan(t15 & ivec2(2147483647), ivec2(729808895)), t15, ivec2(0));
-  vec2 t17 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t16)) + t7);
-  vec2 t18 = choose(lessThan(t17, vec2(-67108864.0)), vec2(-67108864.0), t17);
-  vec2 t19 = choose(lessThan(vec2(67108864.0), t18), vec2(67108864.0), t18) * vec2(0.5);
-  vec2 halfKick = guard(t19);
-  vec4 t20 = uintBitsToFloat(uvec4(0u < motion_slot_room ? motion_slot[0] : 0u, 1u < motion_slot_room ? motion_slot[1] : 0u, 2u < motion_slot_room ? motion_slot[2] : 0u, 3u < motion_slot_room ? motion_slot[3] : 0u));
-  uvec4 t21 = guard(uvec4(0u));
-  vec2 closed = guard(uintBitsToFloat(floatBitsToUint(t20) + t21).xy + guard(halfKick * t3.yy));
-  vec2 t22 = t3.xx;
-  vec2 t23 = guard(guard(closed * vec2(uintBitsToFloat(kept))) + guard(halfKick * t22));
-  float t24 = guard(divide(uintBitsToFloat(maxMove), t4));
-  ivec2 t25 = floatBitsToInt(t23);
-  ivec2 t26 = choose(greaterThan(t25 & ivec2(2147483647), ivec2(813694975)), t25, ivec2(0));
-  vec2 t27 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t26)) + t7);
-  vec2 t28 = choose(lessThan(t27, vec2(-1099511600000.0)), vec2(-1099511600000.0), t27);
-  vec2 t29 = choose(lessThan(vec2(1099511600000.0), t28), vec2(1099511600000.0), t28);
-  vec2 t30 = guard(t29 * t29);
-  float t31 = guard(squareRoot(guard(t30.x + t30.y)));
-  float t32 = divide(t24, choose(t31 < uintBitsToFloat(floatBitsToUint(t24) + t2), t24, t31));
-  ivec2 t33 = floatBitsToInt(guard(t29 * vec2(guard(t32))));
-  ivec2 t34 = choose(greaterThan(t33 & ivec2(2147483647), ivec2(813694975)), t33, ivec2(0));
-  vec2 t35 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t34)) + t7);
-  vec2 t36 = choose(lessThan(t35, vec2(-67108864.0)), vec2(-67108864.0), t35);
-  vec2 velocity = choose(lessThan(vec2(67108864.0), t36), vec2(67108864.0), t36);
-  vec4 t37 = uintBitsToFloat(uvec4(0u < bodies_slot_room ? bodies_slot[0] : 0u, 1u < bodies_slot_room ? bodies_slot[1] : 0u, 2u < bodies_slot_room ? bodies_slot[2] : 0u, 3u < bodies_slot_room ? bodies_slot[3] : 0u));
-  vec2 t38 = guard(uintBitsToFloat(floatBitsToUint(t37) + t21).xy + guard(velocity * t22));
-  ivec2 t39 = floatBitsToInt(t38);
-  ivec2 t40 = choose(greaterThan(t39 & ivec2(2147483647), ivec2(897581055)), t39, ivec2(0));
-  vec2 t41 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t40)) + t7);
-  vec2 t42 = choose(lessThan(t41, vec2(-67108864.0)), vec2(-67108864.0), t41);
-  vec2 t43 = choose(lessThan(vec2(67108864.0), t42), vec2(67108864.0), t42);
-  vec4 t44 = uintBitsToFloat(uvec4(0u < bodies_slot_room ? bodies_slot[0] : 0u, 1u < bodies_slot_room ? bodies_slot[1] : 0u, 2u < bodies_slot_room ? bodies_slot[2] : 0u, 3u < bodies_slot_room ? bodies_slot[3] : 0u));
-  vec2 t45 = guard(velocity * velocity);
-  vec4 t46 = vec4(velocity.x, velocity.y, t1, guard(guard(squareRoot(guard(t45.x + t45.y))) * t4));
-  { uvec4 run = floatBitsToUint(vec4(t43.x, t43.y, t1, uintBitsToFloat(floatBitsToUint(t44) + t21).w)); bodies_slot[0] = run.x; bodies_slot[1] = run.y; bodies_slot[2] = run.z; bodies_slot[3] = run.w; }
-  { uvec4 run = floatBitsToUint(t46); motion_slot[0] = run.x; motion_slot[1] = run.y; motion_slot[2] = run.z; motion_slot[3] = run.w; }
+  ivec2 t6 = guard(ivec2(0));
+  vec2 t7 = intBitsToFloat(choose(greaterThan(t5 & ivec2(2147483647), ivec2(813694975)), t5, t6));
+  uvec2 t8 = guard(uvec2(0u));
+  vec2 t9 = uintBitsToFloat(floatBitsToUint(t7) + t8);
+  vec2 t10 = choose(lessThan(t9, vec2(-1099511600000.0)), vec2(-1099511600000.0), t9);
+  vec2 t11 = choose(lessThan(vec2(1099511600000.0), t10), vec2(1099511600000.0), t10);
+  vec2 t12 = guard(t11 * t11);
+  float t13 = guard(squareRoot(guard(t12.x + t12.y)));
+  bool t14 = t13 < uintBitsToFloat(floatBitsToUint(uintBitsToFloat(maxAcceleration)) + t2);
+  float t15 = divide(uintBitsToFloat(maxAcceleration), choose(t14, uintBitsToFloat(maxAcceleration), t13));
+  ivec2 t16 = floatBitsToInt(guard(t11 * vec2(guard(t15))));
+  vec2 t17 = intBitsToFloat(choose(greaterThan(t16 & ivec2(2147483647), ivec2(729808895)), t16, t6));
+  vec2 t18 = uintBitsToFloat(floatBitsToUint(t17) + t8);
+  vec2 t19 = choose(lessThan(t18, vec2(-67108864.0)), vec2(-67108864.0), t18);
+  vec2 t20 = choose(lessThan(vec2(67108864.0), t19), vec2(67108864.0), t19) * vec2(0.5);
+  vec2 halfKick = guard(t20);
+  vec4 t21 = uintBitsToFloat(uvec4(0u < motion_slot_room ? motion_slot[0] : 0u, 1u < motion_slot_room ? motion_slot[1] : 0u, 2u < motion_slot_room ? motion_slot[2] : 0u, 3u < motion_slot_room ? motion_slot[3] : 0u));
+  uvec4 t22 = guard(uvec4(0u));
+  vec2 closed = guard(uintBitsToFloat(floatBitsToUint(t21) + t22).xy + guard(halfKick * t3.yy));
+  vec2 t23 = t3.xx;
+  vec2 t24 = guard(guard(closed * vec2(uintBitsToFloat(kept))) + guard(halfKick * t23));
+  float t25 = guard(divide(uintBitsToFloat(maxMove), t4));
+  ivec2 t26 = floatBitsToInt(t24);
+  vec2 t27 = intBitsToFloat(choose(greaterThan(t26 & ivec2(2147483647), ivec2(813694975)), t26, t6));
+  vec2 t28 = uintBitsToFloat(floatBitsToUint(t27) + t8);
+  vec2 t29 = choose(lessThan(t28, vec2(-1099511600000.0)), vec2(-1099511600000.0), t28);
+  vec2 t30 = choose(lessThan(vec2(1099511600000.0), t29), vec2(1099511600000.0), t29);
+  vec2 t31 = guard(t30 * t30);
+  float t32 = guard(squareRoot(guard(t31.x + t31.y)));
+  float t33 = divide(t25, choose(t32 < uintBitsToFloat(floatBitsToUint(t25) + t2), t25, t32));
+  ivec2 t34 = floatBitsToInt(guard(t30 * vec2(guard(t33))));
+  vec2 t35 = intBitsToFloat(choose(greaterThan(t34 & ivec2(2147483647), ivec2(813694975)), t34, t6));
+  vec2 t36 = uintBitsToFloat(floatBitsToUint(t35) + t8);
+  vec2 t37 = choose(lessThan(t36, vec2(-67108864.0)), vec2(-67108864.0), t36);
+  vec2 velocity = choose(lessThan(vec2(67108864.0), t37), vec2(67108864.0), t37);
+  vec4 t38 = uintBitsToFloat(uvec4(0u < bodies_slot_room ? bodies_slot[0] : 0u, 1u < bodies_slot_room ? bodies_slot[1] : 0u, 2u < bodies_slot_room ? bodies_slot[2] : 0u, 3u < bodies_slot_room ? bodies_slot[3] : 0u));
+  vec2 t39 = guard(uintBitsToFloat(floatBitsToUint(t38) + t22).xy + guard(velocity * t23));
+  ivec2 t40 = floatBitsToInt(t39);
+  vec2 t41 = intBitsToFloat(choose(greaterThan(t40 & ivec2(2147483647), ivec2(897581055)), t40, t6));
+  vec2 t42 = uintBitsToFloat(floatBitsToUint(t41) + t8);
+  vec2 t43 = choose(lessThan(t42, vec2(-67108864.0)), vec2(-67108864.0), t42);
+  vec2 t44 = choose(lessThan(vec2(67108864.0), t43), vec2(67108864.0), t43);
+  vec4 t45 = uintBitsToFloat(uvec4(0u < bodies_slot_room ? bodies_slot[0] : 0u, 1u < bodies_slot_room ? bodies_slot[1] : 0u, 2u < bodies_slot_room ? bodies_slot[2] : 0u, 3u < bodies_slot_room ? bodies_slot[3] : 0u));
+  vec2 t46 = guard(velocity * velocity);
+  vec4 t47 = vec4(velocity.x, velocity.y, t1, guard(guard(squareRoot(guard(t46.x + t46.y))) * t4));
+  { uvec4 run = floatBitsToUint(vec4(t44.x, t44.y, t1, uintBitsToFloat(floatBitsToUint(t45) + t22).w)); bodies_slot[0] = run.x; bodies_slot[1] = run.y; bodies_slot[2] = run.z; bodies_slot[3] = run.w; }
+  { uvec4 run = floatBitsToUint(t47); motion_slot[0] = run.x; motion_slot[1] = run.y; motion_slot[2] = run.z; motion_slot[3] = run.w; }
 }
 
 void main() {

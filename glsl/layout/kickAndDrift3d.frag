@@ -97,6 +97,8 @@ vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); 
 
 vec3 guard(vec3 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+ivec3 guard(ivec3 value) { return ivec3(uvec3(value) ^ zero); }
+
 ivec3 choose(bvec3 c, ivec3 a, ivec3 b) {
   return ivec3(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z);
 }
@@ -162,53 +164,54 @@ void invoke(uint index) {
   vec4 t2 = guard(control_at(0u));
   float t3 = t2.x;
   ivec3 t4 = floatBitsToInt(guard(guard(forces_at(index)).xyz * vec3(t0)));
-  ivec3 t5 = choose(greaterThan(t4 & ivec3(2147483647), ivec3(813694975)), t4, ivec3(0));
-  uvec3 t6 = guard(uvec3(0u));
-  vec3 t7 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t5)) + t6);
-  vec3 t8 = choose(lessThan(t7, vec3(-1099511600000.0)), vec3(-1099511600000.0), t7);
-  vec3 t9 = choose(lessThan(vec3(1099511600000.0), t8), vec3(1099511600000.0), t8);
-  vec3 t10 = guard(t9 * t9);
-  float t11 = guard(squareRoot(guard(guard(t10.x + t10.y) + t10.z)));
-  bool t12 = t11 < uintBitsToFloat(floatBitsToUint(uintBitsToFloat(maxAcceleration)) + t1);
-  float t13 = divide(uintBitsToFloat(maxAcceleration), choose(t12, uintBitsToFloat(maxAcceleration), t11));
-  ivec3 t14 = floatBitsToInt(guard(t9 * vec3(guard(t13))));
-  ivec3 t15 = choose(greaterThan(t14 & ivec3(2147483647), ivec3(729808895)), t14, ivec3(0));
-  vec3 t16 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t15)) + t6);
-  vec3 t17 = choose(lessThan(t16, vec3(-67108864.0)), vec3(-67108864.0), t16);
-  vec3 t18 = choose(lessThan(vec3(67108864.0), t17), vec3(67108864.0), t17) * vec3(0.5);
-  vec3 halfKick = guard(t18);
-  vec4 t19 = uintBitsToFloat(uvec4(0u < motion_slot_room ? motion_slot[0] : 0u, 1u < motion_slot_room ? motion_slot[1] : 0u, 2u < motion_slot_room ? motion_slot[2] : 0u, 3u < motion_slot_room ? motion_slot[3] : 0u));
-  uvec4 t20 = guard(uvec4(0u));
-  vec3 t21 = uintBitsToFloat(floatBitsToUint(t19) + t20).xyz + guard(halfKick * t2.yyy);
-  vec3 closed = guard(t21);
-  vec3 t22 = t2.xxx;
-  vec3 t23 = guard(guard(closed * vec3(uintBitsToFloat(kept))) + guard(halfKick * t22));
-  float t24 = guard(divide(uintBitsToFloat(maxMove), t3));
-  ivec3 t25 = floatBitsToInt(t23);
-  ivec3 t26 = choose(greaterThan(t25 & ivec3(2147483647), ivec3(813694975)), t25, ivec3(0));
-  vec3 t27 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t26)) + t6);
-  vec3 t28 = choose(lessThan(t27, vec3(-1099511600000.0)), vec3(-1099511600000.0), t27);
-  vec3 t29 = choose(lessThan(vec3(1099511600000.0), t28), vec3(1099511600000.0), t28);
-  vec3 t30 = guard(t29 * t29);
-  float t31 = guard(squareRoot(guard(guard(t30.x + t30.y) + t30.z)));
-  float t32 = divide(t24, choose(t31 < uintBitsToFloat(floatBitsToUint(t24) + t1), t24, t31));
-  ivec3 t33 = floatBitsToInt(guard(t29 * vec3(guard(t32))));
-  ivec3 t34 = choose(greaterThan(t33 & ivec3(2147483647), ivec3(813694975)), t33, ivec3(0));
-  vec3 t35 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t34)) + t6);
-  vec3 t36 = choose(lessThan(t35, vec3(-67108864.0)), vec3(-67108864.0), t35);
-  vec3 velocity = choose(lessThan(vec3(67108864.0), t36), vec3(67108864.0), t36);
-  vec4 t37 = uintBitsToFloat(uvec4(0u < bodies_slot_room ? bodies_slot[0] : 0u, 1u < bodies_slot_room ? bodies_slot[1] : 0u, 2u < bodies_slot_room ? bodies_slot[2] : 0u, 3u < bodies_slot_room ? bodies_slot[3] : 0u));
-  vec3 t38 = guard(uintBitsToFloat(floatBitsToUint(t37) + t20).xyz + guard(velocity * t22));
-  ivec3 t39 = floatBitsToInt(t38);
-  ivec3 t40 = choose(greaterThan(t39 & ivec3(2147483647), ivec3(897581055)), t39, ivec3(0));
-  vec3 t41 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t40)) + t6);
-  vec3 t42 = choose(lessThan(t41, vec3(-67108864.0)), vec3(-67108864.0), t41);
-  vec3 t43 = choose(lessThan(vec3(67108864.0), t42), vec3(67108864.0), t42);
-  vec4 t44 = uintBitsToFloat(uvec4(0u < bodies_slot_room ? bodies_slot[0] : 0u, 1u < bodies_slot_room ? bodies_slot[1] : 0u, 2u < bodies_slot_room ? bodies_slot[2] : 0u, 3u < bodies_slot_room ? bodies_slot[3] : 0u));
-  vec3 t45 = guard(velocity * velocity);
-  vec4 t46 = vec4(velocity.x, velocity.y, velocity.z, guard(guard(squareRoot(guard(guard(t45.x + t45.y) + t45.z))) * t3));
-  { uvec4 run = floatBitsToUint(vec4(t43.x, t43.y, t43.z, uintBitsToFloat(floatBitsToUint(t44) + t20).w)); bodies_slot[0] = run.x; bodies_slot[1] = run.y; bodies_slot[2] = run.z; bodies_slot[3] = run.w; }
-  { uvec4 run = floatBitsToUint(t46); motion_slot[0] = run.x; motion_slot[1] = run.y; motion_slot[2] = run.z; motion_slot[3] = run.w; }
+  ivec3 t5 = guard(ivec3(0));
+  vec3 t6 = intBitsToFloat(choose(greaterThan(t4 & ivec3(2147483647), ivec3(813694975)), t4, t5));
+  uvec3 t7 = guard(uvec3(0u));
+  vec3 t8 = uintBitsToFloat(floatBitsToUint(t6) + t7);
+  vec3 t9 = choose(lessThan(t8, vec3(-1099511600000.0)), vec3(-1099511600000.0), t8);
+  vec3 t10 = choose(lessThan(vec3(1099511600000.0), t9), vec3(1099511600000.0), t9);
+  vec3 t11 = guard(t10 * t10);
+  float t12 = guard(squareRoot(guard(guard(t11.x + t11.y) + t11.z)));
+  bool t13 = t12 < uintBitsToFloat(floatBitsToUint(uintBitsToFloat(maxAcceleration)) + t1);
+  float t14 = divide(uintBitsToFloat(maxAcceleration), choose(t13, uintBitsToFloat(maxAcceleration), t12));
+  ivec3 t15 = floatBitsToInt(guard(t10 * vec3(guard(t14))));
+  vec3 t16 = intBitsToFloat(choose(greaterThan(t15 & ivec3(2147483647), ivec3(729808895)), t15, t5));
+  vec3 t17 = uintBitsToFloat(floatBitsToUint(t16) + t7);
+  vec3 t18 = choose(lessThan(t17, vec3(-67108864.0)), vec3(-67108864.0), t17);
+  vec3 t19 = choose(lessThan(vec3(67108864.0), t18), vec3(67108864.0), t18) * vec3(0.5);
+  vec3 halfKick = guard(t19);
+  vec4 t20 = uintBitsToFloat(uvec4(0u < motion_slot_room ? motion_slot[0] : 0u, 1u < motion_slot_room ? motion_slot[1] : 0u, 2u < motion_slot_room ? motion_slot[2] : 0u, 3u < motion_slot_room ? motion_slot[3] : 0u));
+  uvec4 t21 = guard(uvec4(0u));
+  vec3 t22 = uintBitsToFloat(floatBitsToUint(t20) + t21).xyz + guard(halfKick * t2.yyy);
+  vec3 closed = guard(t22);
+  vec3 t23 = t2.xxx;
+  vec3 t24 = guard(guard(closed * vec3(uintBitsToFloat(kept))) + guard(halfKick * t23));
+  float t25 = guard(divide(uintBitsToFloat(maxMove), t3));
+  ivec3 t26 = floatBitsToInt(t24);
+  vec3 t27 = intBitsToFloat(choose(greaterThan(t26 & ivec3(2147483647), ivec3(813694975)), t26, t5));
+  vec3 t28 = uintBitsToFloat(floatBitsToUint(t27) + t7);
+  vec3 t29 = choose(lessThan(t28, vec3(-1099511600000.0)), vec3(-1099511600000.0), t28);
+  vec3 t30 = choose(lessThan(vec3(1099511600000.0), t29), vec3(1099511600000.0), t29);
+  vec3 t31 = guard(t30 * t30);
+  float t32 = guard(squareRoot(guard(guard(t31.x + t31.y) + t31.z)));
+  float t33 = divide(t25, choose(t32 < uintBitsToFloat(floatBitsToUint(t25) + t1), t25, t32));
+  ivec3 t34 = floatBitsToInt(guard(t30 * vec3(guard(t33))));
+  vec3 t35 = intBitsToFloat(choose(greaterThan(t34 & ivec3(2147483647), ivec3(813694975)), t34, t5));
+  vec3 t36 = uintBitsToFloat(floatBitsToUint(t35) + t7);
+  vec3 t37 = choose(lessThan(t36, vec3(-67108864.0)), vec3(-67108864.0), t36);
+  vec3 velocity = choose(lessThan(vec3(67108864.0), t37), vec3(67108864.0), t37);
+  vec4 t38 = uintBitsToFloat(uvec4(0u < bodies_slot_room ? bodies_slot[0] : 0u, 1u < bodies_slot_room ? bodies_slot[1] : 0u, 2u < bodies_slot_room ? bodies_slot[2] : 0u, 3u < bodies_slot_room ? bodies_slot[3] : 0u));
+  vec3 t39 = guard(uintBitsToFloat(floatBitsToUint(t38) + t21).xyz + guard(velocity * t23));
+  ivec3 t40 = floatBitsToInt(t39);
+  vec3 t41 = intBitsToFloat(choose(greaterThan(t40 & ivec3(2147483647), ivec3(897581055)), t40, t5));
+  vec3 t42 = uintBitsToFloat(floatBitsToUint(t41) + t7);
+  vec3 t43 = choose(lessThan(t42, vec3(-67108864.0)), vec3(-67108864.0), t42);
+  vec3 t44 = choose(lessThan(vec3(67108864.0), t43), vec3(67108864.0), t43);
+  vec4 t45 = uintBitsToFloat(uvec4(0u < bodies_slot_room ? bodies_slot[0] : 0u, 1u < bodies_slot_room ? bodies_slot[1] : 0u, 2u < bodies_slot_room ? bodies_slot[2] : 0u, 3u < bodies_slot_room ? bodies_slot[3] : 0u));
+  vec3 t46 = guard(velocity * velocity);
+  vec4 t47 = vec4(velocity.x, velocity.y, velocity.z, guard(guard(squareRoot(guard(guard(t46.x + t46.y) + t46.z))) * t3));
+  { uvec4 run = floatBitsToUint(vec4(t44.x, t44.y, t44.z, uintBitsToFloat(floatBitsToUint(t45) + t21).w)); bodies_slot[0] = run.x; bodies_slot[1] = run.y; bodies_slot[2] = run.z; bodies_slot[3] = run.w; }
+  { uvec4 run = floatBitsToUint(t47); motion_slot[0] = run.x; motion_slot[1] = run.y; motion_slot[2] = run.z; motion_slot[3] = run.w; }
 }
 
 void main() {

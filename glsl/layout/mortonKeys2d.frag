@@ -81,6 +81,8 @@ vec4 choose(bvec4 c, vec4 a, vec4 b) {
   return vec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
 
+uvec4 guard(uvec4 value) { return value ^ zero; }
+
 uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
   return uvec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -122,21 +124,22 @@ void invoke(uint index) {
   uvec4 t7 = floatBitsToUint(choose(lessThan(vec4(16777215.0), t6), vec4(16777215.0), t6));
   uvec4 t8 = t7 & uvec4(0x7fffffffu);
   bvec4 t9 = lessThan(t8, uvec4(0x4f000000u));
-  uvec4 t10 = choose(greaterThan(t8, uvec4(0x7f800000u)), uvec4(0u), (t7 >> uvec4(31u)) + uvec4(0x7fffffffu));
-  uvec4 cell = choose(t9, uvec4(ivec4(uintBitsToFloat(choose(t9, t7, uvec4(0u))))), t10);
-  uvec4 t11 = cell >> uvec4(8u);
-  uvec4 t12 = (t11 | (t11 << uvec4(8u))) & uvec4(0xff00ffu);
-  uvec4 t13 = (t12 | (t12 << uvec4(4u))) & uvec4(0xf0f0f0fu);
-  uvec4 t14 = (t13 | (t13 << uvec4(2u))) & uvec4(0x33333333u);
-  uvec4 t15 = (t14 | (t14 << uvec4(1u))) & uvec4(0x55555555u);
-  uvec4 t16 = cell & uvec4(255u);
-  uvec4 t17 = (t16 | (t16 << uvec4(8u))) & uvec4(0xff00ffu);
-  uvec4 t18 = (t17 | (t17 << uvec4(4u))) & uvec4(0xf0f0f0fu);
-  uvec4 t19 = (t18 | (t18 << uvec4(2u))) & uvec4(0x33333333u);
-  uvec4 t20 = (t19 | (t19 << uvec4(1u))) & uvec4(0x55555555u);
-  uint t21 = (t20.x << 1u) | t20.y;
-  coarse_slot[0] = (t15.x << 1u) | t15.y;
-  fine_slot[0] = t21;
+  uvec4 t10 = guard(uvec4(0u));
+  uvec4 t11 = choose(greaterThan(t8, uvec4(0x7f800000u)), t10, (t7 >> uvec4(31u)) + uvec4(0x7fffffffu));
+  uvec4 cell = choose(t9, uvec4(ivec4(uintBitsToFloat(choose(t9, t7, t10)))), t11);
+  uvec4 t12 = cell >> uvec4(8u);
+  uvec4 t13 = (t12 | (t12 << uvec4(8u))) & uvec4(0xff00ffu);
+  uvec4 t14 = (t13 | (t13 << uvec4(4u))) & uvec4(0xf0f0f0fu);
+  uvec4 t15 = (t14 | (t14 << uvec4(2u))) & uvec4(0x33333333u);
+  uvec4 t16 = (t15 | (t15 << uvec4(1u))) & uvec4(0x55555555u);
+  uvec4 t17 = cell & uvec4(255u);
+  uvec4 t18 = (t17 | (t17 << uvec4(8u))) & uvec4(0xff00ffu);
+  uvec4 t19 = (t18 | (t18 << uvec4(4u))) & uvec4(0xf0f0f0fu);
+  uvec4 t20 = (t19 | (t19 << uvec4(2u))) & uvec4(0x33333333u);
+  uvec4 t21 = (t20 | (t20 << uvec4(1u))) & uvec4(0x55555555u);
+  uint t22 = (t21.x << 1u) | t21.y;
+  coarse_slot[0] = (t16.x << 1u) | t16.y;
+  fine_slot[0] = t22;
 }
 
 void main() {

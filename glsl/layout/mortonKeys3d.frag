@@ -81,6 +81,8 @@ vec4 choose(bvec4 c, vec4 a, vec4 b) {
   return vec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
 
+uvec4 guard(uvec4 value) { return value ^ zero; }
+
 uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
   return uvec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -124,21 +126,22 @@ void invoke(uint index) {
   uvec4 t9 = floatBitsToUint(choose(lessThan(vec4(32767.0), t8), vec4(32767.0), t8));
   uvec4 t10 = t9 & uvec4(0x7fffffffu);
   bvec4 t11 = lessThan(t10, uvec4(0x4f000000u));
-  uvec4 t12 = choose(greaterThan(t10, uvec4(0x7f800000u)), uvec4(0u), (t9 >> uvec4(31u)) + uvec4(0x7fffffffu));
-  uvec4 cell = choose(t11, uvec4(ivec4(uintBitsToFloat(choose(t11, t9, uvec4(0u))))), t12);
-  uvec4 t13 = cell >> uvec4(5u);
-  uvec4 t14 = (t13 | (t13 << uvec4(16u))) & uvec4(0x30000ffu);
-  uvec4 t15 = (t14 | (t14 << uvec4(8u))) & uvec4(0x300f00fu);
-  uvec4 t16 = (t15 | (t15 << uvec4(4u))) & uvec4(0x30c30c3u);
-  uvec4 t17 = (t16 | (t16 << uvec4(2u))) & uvec4(0x9249249u);
-  uvec4 t18 = cell & uvec4(31u);
-  uvec4 t19 = (t18 | (t18 << uvec4(16u))) & uvec4(0x30000ffu);
-  uvec4 t20 = (t19 | (t19 << uvec4(8u))) & uvec4(0x300f00fu);
-  uvec4 t21 = (t20 | (t20 << uvec4(4u))) & uvec4(0x30c30c3u);
-  uvec4 t22 = (t21 | (t21 << uvec4(2u))) & uvec4(0x9249249u);
-  uint t23 = (((t22.x << 1u) | t22.y) << 1u) | t22.z;
-  coarse_slot[0] = (((t17.x << 1u) | t17.y) << 1u) | t17.z;
-  fine_slot[0] = t23;
+  uvec4 t12 = guard(uvec4(0u));
+  uvec4 t13 = choose(greaterThan(t10, uvec4(0x7f800000u)), t12, (t9 >> uvec4(31u)) + uvec4(0x7fffffffu));
+  uvec4 cell = choose(t11, uvec4(ivec4(uintBitsToFloat(choose(t11, t9, t12)))), t13);
+  uvec4 t14 = cell >> uvec4(5u);
+  uvec4 t15 = (t14 | (t14 << uvec4(16u))) & uvec4(0x30000ffu);
+  uvec4 t16 = (t15 | (t15 << uvec4(8u))) & uvec4(0x300f00fu);
+  uvec4 t17 = (t16 | (t16 << uvec4(4u))) & uvec4(0x30c30c3u);
+  uvec4 t18 = (t17 | (t17 << uvec4(2u))) & uvec4(0x9249249u);
+  uvec4 t19 = cell & uvec4(31u);
+  uvec4 t20 = (t19 | (t19 << uvec4(16u))) & uvec4(0x30000ffu);
+  uvec4 t21 = (t20 | (t20 << uvec4(8u))) & uvec4(0x300f00fu);
+  uvec4 t22 = (t21 | (t21 << uvec4(4u))) & uvec4(0x30c30c3u);
+  uvec4 t23 = (t22 | (t22 << uvec4(2u))) & uvec4(0x9249249u);
+  uint t24 = (((t23.x << 1u) | t23.y) << 1u) | t23.z;
+  coarse_slot[0] = (((t18.x << 1u) | t18.y) << 1u) | t18.z;
+  fine_slot[0] = t24;
 }
 
 void main() {

@@ -102,6 +102,8 @@ float choose(bool c, float a, float b) {
 
 uvec4 guard(uvec4 value) { return value ^ zero; }
 
+ivec2 guard(ivec2 value) { return ivec2(uvec2(value) ^ zero); }
+
 ivec2 choose(bvec2 c, ivec2 a, ivec2 b) {
   return ivec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
@@ -172,7 +174,7 @@ void invoke(uint index) {
   uvec4 t10 = guard(uvec4(0u));
   vec2 t11 = uintBitsToFloat(floatBitsToUint(t9) + t10).xy + guard(force * vec2(factor));
   ivec2 t12 = floatBitsToInt(guard(t11));
-  ivec2 t13 = choose(greaterThan(t12 & ivec2(2147483647), ivec2(897581055)), t12, ivec2(0));
+  ivec2 t13 = choose(greaterThan(t12 & ivec2(2147483647), ivec2(897581055)), t12, guard(ivec2(0)));
   vec2 t14 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t13)) + guard(uvec2(0u)));
   vec2 t15 = choose(lessThan(t14, vec2(-67108864.0)), vec2(-67108864.0), t14);
   vec2 t16 = choose(lessThan(vec2(67108864.0), t15), vec2(67108864.0), t15);

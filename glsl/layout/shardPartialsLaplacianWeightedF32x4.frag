@@ -111,6 +111,8 @@ void subtrees_put(uint element, vec4 value) {
 
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+ivec4 guard(ivec4 value) { return ivec4(uvec4(value) ^ zero); }
+
 ivec4 choose(bvec4 c, ivec4 a, ivec4 b) {
   return ivec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -140,40 +142,41 @@ void invoke(uint index) {
   uint rowLength = rowStarts_at(t0 + 1u) - rowStarts_at(t0);
   uint length_2 = min(rowLength - shard.z, shardSize);
   ivec4 t1 = floatBitsToInt(guard(x_at(t0)));
-  ivec4 t2 = choose(greaterThan(t1 & ivec4(2147483647), ivec4(226492415)), t1, ivec4(0));
-  uvec4 t3 = guard(uvec4(0u));
-  vec4 own = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t2)) + t3);
-  uint t4 = (length_2 + 7u) >> 3u;
-  vec4 t5 = guard(vec4(0.0));
-  vec4 total = t5;
+  ivec4 t2 = guard(ivec4(0));
+  vec4 t3 = intBitsToFloat(choose(greaterThan(t1 & ivec4(2147483647), ivec4(226492415)), t1, t2));
+  uvec4 t4 = guard(uvec4(0u));
+  vec4 own = uintBitsToFloat(floatBitsToUint(t3) + t4);
+  uint t5 = (length_2 + 7u) >> 3u;
+  vec4 t6 = guard(vec4(0.0));
+  vec4 total = t6;
   uint depth = 0u;
-  uint t6 = shard.y;
-  for (uint k = 0u; k < t4; k += 1u) {
-    vec4 runSum = t5;
-    uint t7 = k * 8u;
-    uint first = t6 + t7;
-    uint end = first + min(length_2 - t7, 8u);
+  uint t7 = shard.y;
+  for (uint k = 0u; k < t5; k += 1u) {
+    vec4 runSum = t6;
+    uint t8 = k * 8u;
+    uint first = t7 + t8;
+    uint end = first + min(length_2 - t8, 8u);
     for (uint entry = first; entry < end; entry += 1u) {
       float weight = guard(weights_at(entry));
       vec4 other = guard(x_at(columns_at(entry)));
-      ivec4 t8 = floatBitsToInt(other);
-      ivec4 t9 = choose(greaterThan(t8 & ivec4(2147483647), ivec4(226492415)), t8, ivec4(0));
-      vec4 difference = guard(uintBitsToFloat(floatBitsToUint(intBitsToFloat(t9)) + t3) - own);
-      ivec4 t10 = floatBitsToInt(difference);
-      ivec4 t11 = ivec4(max((-(floatBitsToInt(weight) & 2147483647)) + 1291845631, 8388607));
-      vec4 t12 = intBitsToFloat(choose(greaterThan(t10 & ivec4(2147483647), t11), t10, ivec4(0)));
-      vec4 t13 = runSum + guard(uintBitsToFloat(floatBitsToUint(t12) + t3) * vec4(weight));
-      runSum = guard(t13);
+      ivec4 t9 = floatBitsToInt(other);
+      vec4 t10 = intBitsToFloat(choose(greaterThan(t9 & ivec4(2147483647), ivec4(226492415)), t9, t2));
+      vec4 difference = guard(uintBitsToFloat(floatBitsToUint(t10) + t4) - own);
+      ivec4 t11 = floatBitsToInt(difference);
+      ivec4 t12 = ivec4(max((-(floatBitsToInt(weight) & 2147483647)) + 1291845631, 8388607));
+      vec4 t13 = intBitsToFloat(choose(greaterThan(t11 & ivec4(2147483647), t12), t11, t2));
+      vec4 t14 = runSum + guard(uintBitsToFloat(floatBitsToUint(t13) + t4) * vec4(weight));
+      runSum = guard(t14);
     }
     total = runSum;
-    uint remaining = (depth - onesIn(k & ((~k) - 1u))) * choose((k + 1u) < t4, 1u, 0u);
+    uint remaining = (depth - onesIn(k & ((~k) - 1u))) * choose((k + 1u) < t5, 1u, 0u);
     while (true) {
       uint depth_now = depth;
       if (!(depth_now > remaining)) {
         break;
       }
       depth = depth_now - 1u;
-      total = guard(uintBitsToFloat(floatBitsToUint(subtrees_at(depth)) + t3) + total);
+      total = guard(uintBitsToFloat(floatBitsToUint(subtrees_at(depth)) + t4) + total);
     }
     uint depth_now_2 = depth;
     subtrees_put(depth_now_2, total);

@@ -112,6 +112,8 @@ void subtrees_put(uint element, vec4 value) {
 
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+ivec4 guard(ivec4 value) { return ivec4(uvec4(value) ^ zero); }
+
 ivec4 choose(bvec4 c, ivec4 a, ivec4 b) {
   return ivec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -249,43 +251,44 @@ void invoke(uint index) {
   uint rowLength = rowStarts_at(t0 + 1u) - rowStarts_at(t0);
   uint length_2 = min(rowLength - t1, shardSize);
   ivec4 t2 = floatBitsToInt(guard(x_at(t0)));
-  ivec4 t3 = choose(greaterThan(t2 & ivec4(2147483647), ivec4(226492415)), t2, ivec4(0));
-  uvec4 t4 = guard(uvec4(0u));
-  vec4 own = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t3)) + t4);
-  uint t5 = (length_2 + 7u) >> 3u;
-  vec4 t6 = guard(vec4(0.0));
-  vec4 total = t6;
+  ivec4 t3 = guard(ivec4(0));
+  vec4 t4 = intBitsToFloat(choose(greaterThan(t2 & ivec4(2147483647), ivec4(226492415)), t2, t3));
+  uvec4 t5 = guard(uvec4(0u));
+  vec4 own = uintBitsToFloat(floatBitsToUint(t4) + t5);
+  uint t6 = (length_2 + 7u) >> 3u;
+  vec4 t7 = guard(vec4(0.0));
+  vec4 total = t7;
   uint depth = 0u;
-  uint t7 = shard.y;
-  for (uint k = 0u; k < t5; k += 1u) {
-    vec4 runSum = t6;
-    uint t8 = philox(uvec4(t0, (t1 >> 3u) + k, sample_2.y, 0u), uvec2(sample_2.x, 0u)).x;
-    if (t8 < sample_2.z) {
-      uint t9 = k * 8u;
-      uint first = t7 + t9;
-      uint end = first + min(length_2 - t9, 8u);
+  uint t8 = shard.y;
+  for (uint k = 0u; k < t6; k += 1u) {
+    vec4 runSum = t7;
+    uint t9 = philox(uvec4(t0, (t1 >> 3u) + k, sample_2.y, 0u), uvec2(sample_2.x, 0u)).x;
+    if (t9 < sample_2.z) {
+      uint t10 = k * 8u;
+      uint first = t8 + t10;
+      uint end = first + min(length_2 - t10, 8u);
       for (uint entry = first; entry < end; entry += 1u) {
         float weight = guard(weights_at(entry));
         vec4 other = guard(x_at(columns_at(entry)));
-        ivec4 t10 = floatBitsToInt(other);
-        ivec4 t11 = choose(greaterThan(t10 & ivec4(2147483647), ivec4(226492415)), t10, ivec4(0));
-        vec4 difference = guard(uintBitsToFloat(floatBitsToUint(intBitsToFloat(t11)) + t4) - own);
-        ivec4 t12 = floatBitsToInt(difference);
-        ivec4 t13 = ivec4(max((-(floatBitsToInt(weight) & 2147483647)) + 1291845631, 8388607));
-        vec4 t14 = intBitsToFloat(choose(greaterThan(t12 & ivec4(2147483647), t13), t12, ivec4(0)));
-        vec4 t15 = runSum + guard(uintBitsToFloat(floatBitsToUint(t14) + t4) * vec4(weight));
-        runSum = guard(t15);
+        ivec4 t11 = floatBitsToInt(other);
+        vec4 t12 = intBitsToFloat(choose(greaterThan(t11 & ivec4(2147483647), ivec4(226492415)), t11, t3));
+        vec4 difference = guard(uintBitsToFloat(floatBitsToUint(t12) + t5) - own);
+        ivec4 t13 = floatBitsToInt(difference);
+        ivec4 t14 = ivec4(max((-(floatBitsToInt(weight) & 2147483647)) + 1291845631, 8388607));
+        vec4 t15 = intBitsToFloat(choose(greaterThan(t13 & ivec4(2147483647), t14), t13, t3));
+        vec4 t16 = runSum + guard(uintBitsToFloat(floatBitsToUint(t15) + t5) * vec4(weight));
+        runSum = guard(t16);
       }
     }
     total = runSum;
-    uint remaining = (depth - onesIn(k & ((~k) - 1u))) * choose((k + 1u) < t5, 1u, 0u);
+    uint remaining = (depth - onesIn(k & ((~k) - 1u))) * choose((k + 1u) < t6, 1u, 0u);
     while (true) {
       uint depth_now = depth;
       if (!(depth_now > remaining)) {
         break;
       }
       depth = depth_now - 1u;
-      total = guard(uintBitsToFloat(floatBitsToUint(subtrees_at(depth)) + t4) + total);
+      total = guard(uintBitsToFloat(floatBitsToUint(subtrees_at(depth)) + t5) + total);
     }
     uint depth_now_2 = depth;
     subtrees_put(depth_now_2, total);

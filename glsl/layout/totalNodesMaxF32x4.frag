@@ -44,6 +44,8 @@ uvec4 nodes_at(uint element) {
   return word < nodes_words ? value : uvec4(0u);
 }
 
+uvec4 guard(uvec4 value) { return value ^ zero; }
+
 uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
   return uvec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -55,15 +57,16 @@ void invoke(uint index) {
   totals_slot[3] = 0u;
   uint first = index * 16u;
   uint left = nodes_length - min(first, nodes_length);
-  uvec4 t0 = max(choose(bvec4(left > 0u), nodes_at(first), uvec4(0u)), choose(bvec4(left > 1u), nodes_at(first + 1u), uvec4(0u)));
-  uvec4 t1 = max(choose(bvec4(left > 2u), nodes_at(first + 2u), uvec4(0u)), choose(bvec4(left > 3u), nodes_at(first + 3u), uvec4(0u)));
-  uvec4 t2 = max(choose(bvec4(left > 4u), nodes_at(first + 4u), uvec4(0u)), choose(bvec4(left > 5u), nodes_at(first + 5u), uvec4(0u)));
-  uvec4 t3 = max(choose(bvec4(left > 6u), nodes_at(first + 6u), uvec4(0u)), choose(bvec4(left > 7u), nodes_at(first + 7u), uvec4(0u)));
-  uvec4 t4 = max(choose(bvec4(left > 8u), nodes_at(first + 8u), uvec4(0u)), choose(bvec4(left > 9u), nodes_at(first + 9u), uvec4(0u)));
-  uvec4 t5 = max(choose(bvec4(left > 10u), nodes_at(first + 10u), uvec4(0u)), choose(bvec4(left > 11u), nodes_at(first + 11u), uvec4(0u)));
-  uvec4 t6 = max(choose(bvec4(left > 12u), nodes_at(first + 12u), uvec4(0u)), choose(bvec4(left > 13u), nodes_at(first + 13u), uvec4(0u)));
-  uvec4 t7 = max(choose(bvec4(left > 14u), nodes_at(first + 14u), uvec4(0u)), choose(bvec4(left > 15u), nodes_at(first + 15u), uvec4(0u)));
-  uvec4 total = max(max(max(t0, t1), max(t2, t3)), max(max(t4, t5), max(t6, t7)));
+  uvec4 t0 = guard(uvec4(0u));
+  uvec4 t1 = max(choose(bvec4(left > 0u), nodes_at(first), t0), choose(bvec4(left > 1u), nodes_at(first + 1u), t0));
+  uvec4 t2 = max(choose(bvec4(left > 2u), nodes_at(first + 2u), t0), choose(bvec4(left > 3u), nodes_at(first + 3u), t0));
+  uvec4 t3 = max(choose(bvec4(left > 4u), nodes_at(first + 4u), t0), choose(bvec4(left > 5u), nodes_at(first + 5u), t0));
+  uvec4 t4 = max(choose(bvec4(left > 6u), nodes_at(first + 6u), t0), choose(bvec4(left > 7u), nodes_at(first + 7u), t0));
+  uvec4 t5 = max(choose(bvec4(left > 8u), nodes_at(first + 8u), t0), choose(bvec4(left > 9u), nodes_at(first + 9u), t0));
+  uvec4 t6 = max(choose(bvec4(left > 10u), nodes_at(first + 10u), t0), choose(bvec4(left > 11u), nodes_at(first + 11u), t0));
+  uvec4 t7 = max(choose(bvec4(left > 12u), nodes_at(first + 12u), t0), choose(bvec4(left > 13u), nodes_at(first + 13u), t0));
+  uvec4 t8 = max(choose(bvec4(left > 14u), nodes_at(first + 14u), t0), choose(bvec4(left > 15u), nodes_at(first + 15u), t0));
+  uvec4 total = max(max(max(t1, t2), max(t3, t4)), max(max(t5, t6), max(t7, t8)));
   { uvec4 run = total; totals_slot[0] = run.x; totals_slot[1] = run.y; totals_slot[2] = run.z; totals_slot[3] = run.w; }
 }
 

@@ -44,6 +44,8 @@ uvec4 values_at(uint element) {
   return word < values_words ? value : uvec4(0u);
 }
 
+uvec4 guard(uvec4 value) { return value ^ zero; }
+
 uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
   return uvec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -71,11 +73,12 @@ void invoke(uint index) {
   uvec4 t14 = (t6 ^ (uvec4(ivec4(t6) >> ivec4(31)) | uvec4(0x80000000u))) - uvec4(0x7fffffu);
   uvec4 t15 = (t7 ^ (uvec4(ivec4(t7) >> ivec4(31)) | uvec4(0x80000000u))) - uvec4(0x7fffffu);
   uint left = values_length - min(first, values_length);
-  uvec4 t16 = max(choose(bvec4(left > 0u), t8, uvec4(0u)), choose(bvec4(left > 1u), t9, uvec4(0u)));
-  uvec4 t17 = max(max(t16, choose(bvec4(left > 2u), t10, uvec4(0u))), choose(bvec4(left > 3u), t11, uvec4(0u)));
-  uvec4 t18 = max(max(t17, choose(bvec4(left > 4u), t12, uvec4(0u))), choose(bvec4(left > 5u), t13, uvec4(0u)));
-  uvec4 t19 = max(max(t18, choose(bvec4(left > 6u), t14, uvec4(0u))), choose(bvec4(left > 7u), t15, uvec4(0u)));
-  { uvec4 run = t19; totals_slot[0] = run.x; totals_slot[1] = run.y; totals_slot[2] = run.z; totals_slot[3] = run.w; }
+  uvec4 t16 = guard(uvec4(0u));
+  uvec4 t17 = max(choose(bvec4(left > 0u), t8, t16), choose(bvec4(left > 1u), t9, t16));
+  uvec4 t18 = max(max(t17, choose(bvec4(left > 2u), t10, t16)), choose(bvec4(left > 3u), t11, t16));
+  uvec4 t19 = max(max(t18, choose(bvec4(left > 4u), t12, t16)), choose(bvec4(left > 5u), t13, t16));
+  uvec4 t20 = max(max(t19, choose(bvec4(left > 6u), t14, t16)), choose(bvec4(left > 7u), t15, t16));
+  { uvec4 run = t20; totals_slot[0] = run.x; totals_slot[1] = run.y; totals_slot[2] = run.z; totals_slot[3] = run.w; }
 }
 
 void main() {

@@ -43,6 +43,8 @@ uvec4 values_at(uint element) {
   return word < values_words ? value : uvec4(0u);
 }
 
+ivec4 guard(ivec4 value) { return ivec4(uvec4(value) ^ zero); }
+
 ivec4 choose(bvec4 c, ivec4 a, ivec4 b) {
   return ivec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -58,32 +60,33 @@ void invoke(uint index) {
   totals_slot[3] = 0u;
   uint first = index * 8u;
   ivec4 t0 = ivec4(values_at(first));
-  ivec4 t1 = choose(greaterThan(t0 & ivec4(2147483647), ivec4(226492415)), t0, ivec4(0));
-  uvec4 t2 = guard(uvec4(0u));
-  vec4 addend = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t1)) + t2);
-  ivec4 t3 = ivec4(values_at(first + 1u));
-  ivec4 t4 = choose(greaterThan(t3 & ivec4(2147483647), ivec4(226492415)), t3, ivec4(0));
-  vec4 addend_2 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t4)) + t2);
-  ivec4 t5 = ivec4(values_at(first + 2u));
-  ivec4 t6 = choose(greaterThan(t5 & ivec4(2147483647), ivec4(226492415)), t5, ivec4(0));
-  vec4 addend_3 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t6)) + t2);
-  ivec4 t7 = ivec4(values_at(first + 3u));
-  ivec4 t8 = choose(greaterThan(t7 & ivec4(2147483647), ivec4(226492415)), t7, ivec4(0));
-  vec4 addend_4 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t8)) + t2);
-  ivec4 t9 = ivec4(values_at(first + 4u));
-  ivec4 t10 = choose(greaterThan(t9 & ivec4(2147483647), ivec4(226492415)), t9, ivec4(0));
-  vec4 addend_5 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t10)) + t2);
-  ivec4 t11 = ivec4(values_at(first + 5u));
-  ivec4 t12 = choose(greaterThan(t11 & ivec4(2147483647), ivec4(226492415)), t11, ivec4(0));
-  vec4 addend_6 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t12)) + t2);
-  ivec4 t13 = ivec4(values_at(first + 6u));
-  ivec4 t14 = choose(greaterThan(t13 & ivec4(2147483647), ivec4(226492415)), t13, ivec4(0));
-  vec4 addend_7 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t14)) + t2);
-  ivec4 t15 = ivec4(values_at(first + 7u));
-  ivec4 t16 = choose(greaterThan(t15 & ivec4(2147483647), ivec4(226492415)), t15, ivec4(0));
-  vec4 addend_8 = uintBitsToFloat(floatBitsToUint(intBitsToFloat(t16)) + t2);
-  vec4 t17 = guard(guard(guard(guard(addend + addend_2) + addend_3) + addend_4) + addend_5);
-  { uvec4 run = floatBitsToUint(guard(guard(t17 + addend_6) + addend_7) + addend_8); totals_slot[0] = run.x; totals_slot[1] = run.y; totals_slot[2] = run.z; totals_slot[3] = run.w; }
+  ivec4 t1 = guard(ivec4(0));
+  vec4 t2 = intBitsToFloat(choose(greaterThan(t0 & ivec4(2147483647), ivec4(226492415)), t0, t1));
+  uvec4 t3 = guard(uvec4(0u));
+  vec4 addend = uintBitsToFloat(floatBitsToUint(t2) + t3);
+  ivec4 t4 = ivec4(values_at(first + 1u));
+  vec4 t5 = intBitsToFloat(choose(greaterThan(t4 & ivec4(2147483647), ivec4(226492415)), t4, t1));
+  vec4 addend_2 = uintBitsToFloat(floatBitsToUint(t5) + t3);
+  ivec4 t6 = ivec4(values_at(first + 2u));
+  vec4 t7 = intBitsToFloat(choose(greaterThan(t6 & ivec4(2147483647), ivec4(226492415)), t6, t1));
+  vec4 addend_3 = uintBitsToFloat(floatBitsToUint(t7) + t3);
+  ivec4 t8 = ivec4(values_at(first + 3u));
+  vec4 t9 = intBitsToFloat(choose(greaterThan(t8 & ivec4(2147483647), ivec4(226492415)), t8, t1));
+  vec4 addend_4 = uintBitsToFloat(floatBitsToUint(t9) + t3);
+  ivec4 t10 = ivec4(values_at(first + 4u));
+  vec4 t11 = intBitsToFloat(choose(greaterThan(t10 & ivec4(2147483647), ivec4(226492415)), t10, t1));
+  vec4 addend_5 = uintBitsToFloat(floatBitsToUint(t11) + t3);
+  ivec4 t12 = ivec4(values_at(first + 5u));
+  vec4 t13 = intBitsToFloat(choose(greaterThan(t12 & ivec4(2147483647), ivec4(226492415)), t12, t1));
+  vec4 addend_6 = uintBitsToFloat(floatBitsToUint(t13) + t3);
+  ivec4 t14 = ivec4(values_at(first + 6u));
+  vec4 t15 = intBitsToFloat(choose(greaterThan(t14 & ivec4(2147483647), ivec4(226492415)), t14, t1));
+  vec4 addend_7 = uintBitsToFloat(floatBitsToUint(t15) + t3);
+  ivec4 t16 = ivec4(values_at(first + 7u));
+  vec4 t17 = intBitsToFloat(choose(greaterThan(t16 & ivec4(2147483647), ivec4(226492415)), t16, t1));
+  vec4 addend_8 = uintBitsToFloat(floatBitsToUint(t17) + t3);
+  vec4 t18 = guard(guard(guard(guard(addend + addend_2) + addend_3) + addend_4) + addend_5);
+  { uvec4 run = floatBitsToUint(guard(guard(t18 + addend_6) + addend_7) + addend_8); totals_slot[0] = run.x; totals_slot[1] = run.y; totals_slot[2] = run.z; totals_slot[3] = run.w; }
 }
 
 void main() {

@@ -80,6 +80,8 @@ uvec2 choose(bvec2 c, uvec2 a, uvec2 b) {
   return uvec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
 
+uvec2 guard(uvec2 value) { return value ^ zero; }
+
 void invoke(uint index) {
   values_slot[0] = 0u;
   values_slot[1] = 0u;
@@ -97,7 +99,8 @@ void invoke(uint index) {
   uvec2 t7 = floatBitsToUint(guard(guard(grid_at(t4)) * vec2(guard(factors_at(min(t4, t0 - t4))))));
   uvec2 t8 = t7 & uvec2(0x7fffffffu);
   uvec2 t9 = choose(lessThan(t8, uvec2(most)), t7 + uvec2(uint(places) << 23u), (t7 ^ t8) | uvec2(beyond));
-  { uvec2 run = floatBitsToUint(uintBitsToFloat(choose(lessThan(t8, uvec2(least)), uvec2(0u), t9))); values_slot[0] = run.x; values_slot[1] = run.y; }
+  vec2 t10 = uintBitsToFloat(choose(lessThan(t8, uvec2(least)), guard(uvec2(0u)), t9));
+  { uvec2 run = floatBitsToUint(t10); values_slot[0] = run.x; values_slot[1] = run.y; }
 }
 
 void main() {

@@ -80,6 +80,8 @@ uvec2 choose(bvec2 c, uvec2 a, uvec2 b) {
   return uvec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
 
+uvec2 guard(uvec2 value) { return value ^ zero; }
+
 void invoke(uint index) {
   values_slot[0] = 0u;
   values_slot[1] = 0u;
@@ -105,7 +107,8 @@ void invoke(uint index) {
   uvec2 t15 = floatBitsToUint(guard(guard(grid_at((t8 * t3) + t11)) * vec2(guard(t14))));
   uvec2 t16 = t15 & uvec2(0x7fffffffu);
   uvec2 t17 = choose(lessThan(t16, uvec2(most)), t15 + uvec2(uint(places) << 23u), (t15 ^ t16) | uvec2(beyond));
-  { uvec2 run = floatBitsToUint(uintBitsToFloat(choose(lessThan(t16, uvec2(least)), uvec2(0u), t17))); values_slot[0] = run.x; values_slot[1] = run.y; }
+  vec2 t18 = uintBitsToFloat(choose(lessThan(t16, uvec2(least)), guard(uvec2(0u)), t17));
+  { uvec2 run = floatBitsToUint(t18); values_slot[0] = run.x; values_slot[1] = run.y; }
 }
 
 void main() {

@@ -80,6 +80,8 @@ uvec2 choose(bvec2 c, uvec2 a, uvec2 b) {
   return uvec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
 
+uvec2 guard(uvec2 value) { return value ^ zero; }
+
 void invoke(uint index) {
   values_slot[0] = 0u;
   values_slot[1] = 0u;
@@ -114,7 +116,8 @@ void invoke(uint index) {
   uvec2 t24 = floatBitsToUint(guard(guard(grid_at((((t13 * t4) + t16) * t7) + t19)) * vec2(t23)));
   uvec2 t25 = t24 & uvec2(0x7fffffffu);
   uvec2 t26 = choose(lessThan(t25, uvec2(most)), t24 + uvec2(uint(places) << 23u), (t24 ^ t25) | uvec2(beyond));
-  { uvec2 run = floatBitsToUint(uintBitsToFloat(choose(lessThan(t25, uvec2(least)), uvec2(0u), t26))); values_slot[0] = run.x; values_slot[1] = run.y; }
+  vec2 t27 = uintBitsToFloat(choose(lessThan(t25, uvec2(least)), guard(uvec2(0u)), t26));
+  { uvec2 run = floatBitsToUint(t27); values_slot[0] = run.x; values_slot[1] = run.y; }
 }
 
 void main() {

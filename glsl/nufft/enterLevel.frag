@@ -55,6 +55,8 @@ uvec4 values_own;
 
 vec2 guard(vec2 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+uvec2 guard(uvec2 value) { return value ^ zero; }
+
 uvec2 choose(bvec2 c, uvec2 a, uvec2 b) {
   return uvec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
@@ -66,7 +68,7 @@ void invoke(uint index) {
   uint shift = uint((int(level) + 127) - t0) << 23u;
   uint least = uint(max(t0 - 60, 1)) << 23u;
   uvec2 t1 = floatBitsToUint(guard(uintBitsToFloat(values_own.xy)));
-  uvec2 t2 = choose(lessThan(t1 & uvec2(0x7fffffffu), uvec2(least)), uvec2(0u), t1 + uvec2(shift));
+  uvec2 t2 = choose(lessThan(t1 & uvec2(0x7fffffffu), uvec2(least)), guard(uvec2(0u)), t1 + uvec2(shift));
   { uvec2 run = floatBitsToUint(uintBitsToFloat(t2)); moved_slot[0] = run.x; moved_slot[1] = run.y; }
 }
 

@@ -112,6 +112,8 @@ vec2 merged_at(uint element) {
 
 vec2 guard(vec2 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+uvec4 guard(uvec4 value) { return value ^ zero; }
+
 uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
   return uvec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -140,7 +142,7 @@ void invoke(uint index) {
     uint t12 = min(t6 - ((t6 ^ (k & 1u)) & 1u), t11 - 1u);
     uint t13 = t7 - edges_at(t12);
     uint t14 = min(t13, t13 + t10);
-    uvec4 t15 = choose(bvec4((t14 == 0u) || ((t8 + 1u) < width)), bins_at(t12), uvec4(0u));
+    uvec4 t15 = choose(bvec4((t14 == 0u) || ((t8 + 1u) < width)), bins_at(t12), guard(uvec4(0u)));
     uint t16 = t15.y;
     uint t17 = t15.z;
     if (t16 < t17) {

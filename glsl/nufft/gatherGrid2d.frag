@@ -112,6 +112,8 @@ vec2 merged_at(uint element) {
 
 vec2 guard(vec2 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+uvec4 guard(uvec4 value) { return value ^ zero; }
+
 uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
   return uvec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -158,7 +160,7 @@ void invoke(uint index) {
     uint t30 = t22 - edges_at(t1 + t29);
     uint t31 = min(t30, t30 + t2);
     bool t32 = ((t28 == 0u) || ((t14 + 1u) < width)) && ((t31 == 0u) || ((t23 + 1u) < width));
-    uvec4 t33 = choose(bvec4(t32), bins_at((t26 * t3) + t29), uvec4(0u));
+    uvec4 t33 = choose(bvec4(t32), bins_at((t26 * t3) + t29), guard(uvec4(0u)));
     uint t34 = t33.y;
     uint t35 = t33.z;
     if (t34 < t35) {

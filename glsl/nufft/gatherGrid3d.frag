@@ -112,6 +112,8 @@ vec2 merged_at(uint element) {
 
 vec2 guard(vec2 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+uvec4 guard(uvec4 value) { return value ^ zero; }
+
 uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
   return uvec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -175,7 +177,7 @@ void invoke(uint index) {
     uint t47 = t36 - edges_at(t4 + t46);
     uint t48 = min(t47, t47 + t5);
     bool t49 = ((t42 == 0u) || ((t19 + 1u) < width)) && ((t45 == 0u) || ((t28 + 1u) < width));
-    uvec4 t50 = choose(bvec4(t49 && ((t48 == 0u) || ((t37 + 1u) < width))), bins_at((((t40 * t3) + t43) * t6) + t46), uvec4(0u));
+    uvec4 t50 = choose(bvec4(t49 && ((t48 == 0u) || ((t37 + 1u) < width))), bins_at((((t40 * t3) + t43) * t6) + t46), guard(uvec4(0u)));
     uint t51 = t50.y;
     uint t52 = t50.z;
     if (t51 < t52) {

@@ -107,6 +107,8 @@ uvec2 choose(bvec2 c, uvec2 a, uvec2 b) {
   return uvec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
 
+uvec2 guard(uvec2 value) { return value ^ zero; }
+
 void invoke(uint index) {
   values_slot[0] = 0u;
   values_slot[1] = 0u;
@@ -263,7 +265,8 @@ void invoke(uint index) {
   uvec2 t85 = floatBitsToUint(guard(even + odd));
   uvec2 t86 = t85 & uvec2(0x7fffffffu);
   uvec2 t87 = choose(lessThan(t86, uvec2(most)), t85 + uvec2(uint(places) << 23u), (t85 ^ t86) | uvec2(beyond));
-  { uvec2 run = floatBitsToUint(uintBitsToFloat(choose(lessThan(t86, uvec2(least)), uvec2(0u), t87))); values_slot[0] = run.x; values_slot[1] = run.y; }
+  vec2 t88 = uintBitsToFloat(choose(lessThan(t86, uvec2(least)), guard(uvec2(0u)), t87));
+  { uvec2 run = floatBitsToUint(t88); values_slot[0] = run.x; values_slot[1] = run.y; }
 }
 
 void main() {

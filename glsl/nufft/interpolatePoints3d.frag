@@ -107,6 +107,8 @@ uvec2 choose(bvec2 c, uvec2 a, uvec2 b) {
   return uvec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
 
+uvec2 guard(uvec2 value) { return value ^ zero; }
+
 void invoke(uint index) {
   values_slot[0] = 0u;
   values_slot[1] = 0u;
@@ -312,7 +314,8 @@ void invoke(uint index) {
   uvec2 t100 = floatBitsToUint(guard(even + odd));
   uvec2 t101 = t100 & uvec2(0x7fffffffu);
   uvec2 t102 = choose(lessThan(t101, uvec2(most)), t100 + uvec2(uint(places) << 23u), (t100 ^ t101) | uvec2(beyond));
-  { uvec2 run = floatBitsToUint(uintBitsToFloat(choose(lessThan(t101, uvec2(least)), uvec2(0u), t102))); values_slot[0] = run.x; values_slot[1] = run.y; }
+  vec2 t103 = uintBitsToFloat(choose(lessThan(t101, uvec2(least)), guard(uvec2(0u)), t102));
+  { uvec2 run = floatBitsToUint(t103); values_slot[0] = run.x; values_slot[1] = run.y; }
 }
 
 void main() {

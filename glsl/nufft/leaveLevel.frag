@@ -63,6 +63,8 @@ uvec2 choose(bvec2 c, uvec2 a, uvec2 b) {
   return uvec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
 
+uvec2 guard(uvec2 value) { return value ^ zero; }
+
 void invoke(uint index) {
   moved_slot[0] = 0u;
   moved_slot[1] = 0u;
@@ -75,7 +77,8 @@ void invoke(uint index) {
   uvec2 t2 = floatBitsToUint(guard(uintBitsToFloat(values_own.xy)));
   uvec2 t3 = t2 & uvec2(0x7fffffffu);
   uvec2 t4 = choose(lessThan(t3, uvec2(most)), t2 + uvec2(uint(places) << 23u), (t2 ^ t3) | uvec2(beyond));
-  { uvec2 run = floatBitsToUint(uintBitsToFloat(choose(lessThan(t3, uvec2(least)), uvec2(0u), t4))); moved_slot[0] = run.x; moved_slot[1] = run.y; }
+  vec2 t5 = uintBitsToFloat(choose(lessThan(t3, uvec2(least)), guard(uvec2(0u)), t4));
+  { uvec2 run = floatBitsToUint(t5); moved_slot[0] = run.x; moved_slot[1] = run.y; }
 }
 
 void main() {

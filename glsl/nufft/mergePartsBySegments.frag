@@ -56,13 +56,15 @@ vec4 tiles_at(uint element) {
   return uintBitsToFloat(word < tiles_words ? value : uvec4(0u));
 }
 
+uvec4 guard(uvec4 value) { return value ^ zero; }
+
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
+
+ivec4 guard(ivec4 value) { return ivec4(uvec4(value) ^ zero); }
 
 uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
   return uvec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
-
-uvec4 guard(uvec4 value) { return value ^ zero; }
 
 void invoke(uint index) {
   merged_slot[0] = 0u;
@@ -74,47 +76,48 @@ void invoke(uint index) {
   uint t2 = t0.y;
   if (t1 < t2) {
     uint quad = index % max(tileQuads, 1u);
-    uvec4 largest = uvec4(0u);
+    uvec4 t3 = guard(uvec4(0u));
+    uvec4 largest = t3;
     for (uint k = t1; k < t2; k += 1u) {
-      uvec4 t3 = floatBitsToUint(guard(tiles_at((k * tileQuads) + quad))) & uvec4(0x7f800000u);
-      largest = max(largest, t3);
+      uvec4 t4 = floatBitsToUint(guard(tiles_at((k * tileQuads) + quad))) & uvec4(0x7f800000u);
+      largest = max(largest, t4);
     }
-    ivec4 high = ivec4(0);
-    ivec4 low = ivec4(0);
+    ivec4 t5 = guard(ivec4(0));
+    ivec4 high = t5;
+    ivec4 low = t5;
     for (uint k_2 = t1; k_2 < t2; k_2 += 1u) {
-      uvec4 t4 = max(largest, uvec4(0x2b800000u));
-      uvec4 t5 = floatBitsToUint(guard(tiles_at((k_2 * tileQuads) + quad)));
-      uvec4 t6 = choose(greaterThan((t5 & uvec4(0x7f800000u)) + uvec4(0x1f000000u), t4), (t5 - t4) + uvec4(0x3f800000u), uvec4(0u));
-      vec4 t7 = vec4(uintBitsToFloat(unit));
-      vec4 t8 = guard(uintBitsToFloat(t6 + guard(uvec4(0u))) * t7);
-      uvec4 t9 = guard(uvec4(0x7fffffffu));
-      uvec4 t10 = guard(uvec4(0x80000000u));
-      uvec4 t11 = (floatBitsToUint(roundEven(t8)) & t9) | (floatBitsToUint(t8) & t10);
-      uvec4 t12 = t11 & uvec4(0x7fffffffu);
-      bvec4 t13 = lessThan(t12, uvec4(0x4f000000u));
-      uvec4 t14 = choose(greaterThan(t12, uvec4(0x7f800000u)), uvec4(0u), (t11 >> uvec4(31u)) + uvec4(0x7fffffffu));
-      uvec4 t15 = choose(t13, uvec4(ivec4(uintBitsToFloat(choose(t13, t11, uvec4(0u))))), t14);
-      vec4 t16 = guard(guard(t8 - uintBitsToFloat(t11)) * t7);
-      uvec4 t17 = (floatBitsToUint(roundEven(t16)) & t9) | (floatBitsToUint(t16) & t10);
-      uvec4 t18 = t17 & uvec4(0x7fffffffu);
-      bvec4 t19 = lessThan(t18, uvec4(0x4f000000u));
-      uvec4 t20 = choose(greaterThan(t18, uvec4(0x7f800000u)), uvec4(0u), (t17 >> uvec4(31u)) + uvec4(0x7fffffffu));
-      uvec4 t21 = choose(t19, uvec4(ivec4(uintBitsToFloat(choose(t19, t17, uvec4(0u))))), t20);
-      ivec4 t22 = ivec4(t21);
-      high = high + ivec4(t15);
-      low = low + t22;
+      uvec4 t6 = max(largest, uvec4(0x2b800000u));
+      uvec4 t7 = floatBitsToUint(guard(tiles_at((k_2 * tileQuads) + quad)));
+      uvec4 t8 = choose(greaterThan((t7 & uvec4(0x7f800000u)) + uvec4(0x1f000000u), t6), (t7 - t6) + uvec4(0x3f800000u), t3);
+      vec4 t9 = vec4(uintBitsToFloat(unit));
+      vec4 t10 = guard(uintBitsToFloat(t8 + t3) * t9);
+      uvec4 t11 = guard(uvec4(0x7fffffffu));
+      uvec4 t12 = guard(uvec4(0x80000000u));
+      uvec4 t13 = (floatBitsToUint(roundEven(t10)) & t11) | (floatBitsToUint(t10) & t12);
+      uvec4 t14 = t13 & uvec4(0x7fffffffu);
+      bvec4 t15 = lessThan(t14, uvec4(0x4f000000u));
+      uvec4 t16 = choose(greaterThan(t14, uvec4(0x7f800000u)), t3, (t13 >> uvec4(31u)) + uvec4(0x7fffffffu));
+      ivec4 t17 = ivec4(choose(t15, uvec4(ivec4(uintBitsToFloat(choose(t15, t13, t3)))), t16));
+      vec4 t18 = guard(guard(t10 - uintBitsToFloat(t13)) * t9);
+      uvec4 t19 = (floatBitsToUint(roundEven(t18)) & t11) | (floatBitsToUint(t18) & t12);
+      uvec4 t20 = t19 & uvec4(0x7fffffffu);
+      bvec4 t21 = lessThan(t20, uvec4(0x4f000000u));
+      uvec4 t22 = choose(greaterThan(t20, uvec4(0x7f800000u)), t3, (t19 >> uvec4(31u)) + uvec4(0x7fffffffu));
+      ivec4 t23 = ivec4(choose(t21, uvec4(ivec4(uintBitsToFloat(choose(t21, t19, t3)))), t22));
+      high = high + t17;
+      low = low + t23;
     }
     ivec4 high_now = high;
-    ivec4 t23 = high_now & ivec4(255);
-    vec4 t24 = guard(vec4(65536.0));
+    ivec4 t24 = high_now & ivec4(255);
+    vec4 t25 = guard(vec4(65536.0));
     ivec4 low_now = low;
-    vec4 t25 = vec4(uintBitsToFloat(step_2));
-    vec4 t26 = guard((vec4(low_now >> ivec4(16)) * t24) + vec4(low_now & ivec4(65535))) * t25;
-    vec4 t27 = guard((vec4(t23 >> ivec4(16)) * t24) + vec4(t23 & ivec4(65535))) + guard(t26);
-    ivec4 t28 = high_now & ivec4(-256);
-    vec4 t29 = guard((vec4(t28 >> ivec4(16)) * t24) + vec4(t28 & ivec4(65535))) + guard(t27);
-    vec4 t30 = guard(guard(t29) * t25) * uintBitsToFloat(max(largest, uvec4(0x2b800000u)) + guard(uvec4(0u)));
-    { uvec4 run = floatBitsToUint(t30); merged_slot[0] = run.x; merged_slot[1] = run.y; merged_slot[2] = run.z; merged_slot[3] = run.w; }
+    vec4 t26 = vec4(uintBitsToFloat(step_2));
+    vec4 t27 = guard((vec4(low_now >> ivec4(16)) * t25) + vec4(low_now & ivec4(65535))) * t26;
+    vec4 t28 = guard((vec4(t24 >> ivec4(16)) * t25) + vec4(t24 & ivec4(65535))) + guard(t27);
+    ivec4 t29 = high_now & ivec4(-256);
+    vec4 t30 = guard((vec4(t29 >> ivec4(16)) * t25) + vec4(t29 & ivec4(65535))) + guard(t28);
+    vec4 t31 = guard(guard(t30) * t26) * uintBitsToFloat(max(largest, uvec4(0x2b800000u)) + t3);
+    { uvec4 run = floatBitsToUint(t31); merged_slot[0] = run.x; merged_slot[1] = run.y; merged_slot[2] = run.z; merged_slot[3] = run.w; }
   }
 }
 

@@ -74,11 +74,11 @@ uint choose(bool c, uint a, uint b) {
 
 vec2 guard(vec2 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+uvec2 guard(uvec2 value) { return value ^ zero; }
+
 uvec2 choose(bvec2 c, uvec2 a, uvec2 b) {
   return uvec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
-
-uvec2 guard(uvec2 value) { return value ^ zero; }
 
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
@@ -116,27 +116,27 @@ void invoke(uint index) {
     uvec2 t15 = uvec2(least);
     uvec2 t16 = uvec2(shift);
     uvec2 t17 = guard(uvec2(0u));
-    uvec2 t18 = choose(lessThan(t14 & uvec2(0x7fffffffu), t15), uvec2(0u), t14 + t16) + t17;
+    vec2 t18 = uintBitsToFloat(choose(lessThan(t14 & uvec2(0x7fffffffu), t15), t17, t14 + t16) + t17);
     vec2 t19 = guard(vec2(0.0));
-    vec2 t20 = choose(bvec2(t13 < t1), uintBitsToFloat(t18) * vec2(guard(factors_at(min(t6, t0 - t6)))), t19);
+    vec2 t20 = choose(bvec2(t13 < t1), t18 * vec2(guard(factors_at(min(t6, t0 - t6)))), t19);
     bool t21 = (t7 + t3) >= t0;
     uint t22 = choose(t21, (t7 + t1) - t0, t7) + t2;
     uint t23 = choose(t21 || (t7 < t4), min(t22, t22 - t1), t1);
     uvec2 t24 = floatBitsToUint(guard(values_at(t23)));
-    uvec2 t25 = choose(lessThan(t24 & uvec2(0x7fffffffu), t15), uvec2(0u), t24 + t16) + t17;
-    vec2 t26 = choose(bvec2(t23 < t1), uintBitsToFloat(t25) * vec2(guard(factors_at(min(t7, t0 - t7)))), t19);
+    vec2 t25 = uintBitsToFloat(choose(lessThan(t24 & uvec2(0x7fffffffu), t15), t17, t24 + t16) + t17);
+    vec2 t26 = choose(bvec2(t23 < t1), t25 * vec2(guard(factors_at(min(t7, t0 - t7)))), t19);
     bool t27 = (t8 + t3) >= t0;
     uint t28 = choose(t27, (t8 + t1) - t0, t8) + t2;
     uint t29 = choose(t27 || (t8 < t4), min(t28, t28 - t1), t1);
     uvec2 t30 = floatBitsToUint(guard(values_at(t29)));
-    uvec2 t31 = choose(lessThan(t30 & uvec2(0x7fffffffu), t15), uvec2(0u), t30 + t16) + t17;
-    vec2 t32 = choose(bvec2(t29 < t1), uintBitsToFloat(t31) * vec2(guard(factors_at(min(t8, t0 - t8)))), t19);
+    vec2 t31 = uintBitsToFloat(choose(lessThan(t30 & uvec2(0x7fffffffu), t15), t17, t30 + t16) + t17);
+    vec2 t32 = choose(bvec2(t29 < t1), t31 * vec2(guard(factors_at(min(t8, t0 - t8)))), t19);
     bool t33 = t10 >= t0;
     uint t34 = choose(t33, (t9 + t1) - t0, t9) + t2;
     uint t35 = choose(t33 || (t9 < t4), min(t34, t34 - t1), t1);
     uvec2 t36 = floatBitsToUint(guard(values_at(t35)));
-    uvec2 t37 = choose(lessThan(t36 & uvec2(0x7fffffffu), t15), uvec2(0u), t36 + t16) + t17;
-    vec2 t38 = choose(bvec2(t35 < t1), uintBitsToFloat(t37) * vec2(guard(factors_at(min(t9, t0 - t9)))), t19);
+    vec2 t37 = uintBitsToFloat(choose(lessThan(t36 & uvec2(0x7fffffffu), t15), t17, t36 + t16) + t17);
+    vec2 t38 = choose(bvec2(t35 < t1), t37 * vec2(guard(factors_at(min(t9, t0 - t9)))), t19);
     { uvec4 run = floatBitsToUint(vec4(t20, t26)); grid_slot[0] = run.x; grid_slot[1] = run.y; grid_slot[2] = run.z; grid_slot[3] = run.w; }
     { uvec4 run = floatBitsToUint(vec4(t32, t38)); grid_slot[4] = run.x; grid_slot[5] = run.y; grid_slot[6] = run.z; grid_slot[7] = run.w; }
   }

@@ -74,11 +74,11 @@ uint choose(bool c, uint a, uint b) {
 
 vec2 guard(vec2 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+uvec2 guard(uvec2 value) { return value ^ zero; }
+
 uvec2 choose(bvec2 c, uvec2 a, uvec2 b) {
   return uvec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
-
-uvec2 guard(uvec2 value) { return value ^ zero; }
 
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
@@ -126,33 +126,30 @@ void invoke(uint index) {
     uvec2 t25 = uvec2(least);
     uvec2 t26 = uvec2(shift);
     uvec2 t27 = guard(uvec2(0u));
-    uvec2 t28 = choose(lessThan(t24 & uvec2(0x7fffffffu), t25), uvec2(0u), t24 + t26) + t27;
+    vec2 t28 = uintBitsToFloat(choose(lessThan(t24 & uvec2(0x7fffffffu), t25), t27, t24 + t26) + t27);
     float t29 = guard(factors_at(min(t11, t0 - t11)));
-    vec2 t30 = uintBitsToFloat(t28) * vec2(guard(t29 * guard(factors_at(t3 + min(t12, t4 - t12)))));
-    vec2 t31 = guard(vec2(0.0));
+    vec2 t30 = guard(vec2(0.0));
+    vec2 t31 = choose(bvec2(t22 < t5), t28 * vec2(guard(t29 * guard(factors_at(t3 + min(t12, t4 - t12))))), t30);
     bool t32 = (t16 + t7) >= t4;
     uint t33 = choose(t32, (t16 + t5) - t4, t16) + t6;
     uint t34 = choose(t32 || (t16 < t8), min(t33, t33 - t5), t5);
     uvec2 t35 = floatBitsToUint(guard(values_at(t23 + t34)));
-    uvec2 t36 = choose(lessThan(t35 & uvec2(0x7fffffffu), t25), uvec2(0u), t35 + t26) + t27;
-    vec2 t37 = uintBitsToFloat(t36) * vec2(guard(t29 * guard(factors_at(t3 + min(t16, t4 - t16)))));
+    vec2 t36 = uintBitsToFloat(choose(lessThan(t35 & uvec2(0x7fffffffu), t25), t27, t35 + t26) + t27);
+    vec2 t37 = choose(bvec2(t34 < t5), t36 * vec2(guard(t29 * guard(factors_at(t3 + min(t16, t4 - t16))))), t30);
     bool t38 = (t17 + t7) >= t4;
     uint t39 = choose(t38, (t17 + t5) - t4, t17) + t6;
     uint t40 = choose(t38 || (t17 < t8), min(t39, t39 - t5), t5);
     uvec2 t41 = floatBitsToUint(guard(values_at(t23 + t40)));
-    uvec2 t42 = choose(lessThan(t41 & uvec2(0x7fffffffu), t25), uvec2(0u), t41 + t26) + t27;
-    vec2 t43 = uintBitsToFloat(t42) * vec2(guard(t29 * guard(factors_at(t3 + min(t17, t4 - t17)))));
+    vec2 t42 = uintBitsToFloat(choose(lessThan(t41 & uvec2(0x7fffffffu), t25), t27, t41 + t26) + t27);
+    vec2 t43 = choose(bvec2(t40 < t5), t42 * vec2(guard(t29 * guard(factors_at(t3 + min(t17, t4 - t17))))), t30);
     bool t44 = t19 >= t4;
     uint t45 = choose(t44, (t18 + t5) - t4, t18) + t6;
     uint t46 = choose(t44 || (t18 < t8), min(t45, t45 - t5), t5);
     uvec2 t47 = floatBitsToUint(guard(values_at(t23 + t46)));
-    uvec2 t48 = choose(lessThan(t47 & uvec2(0x7fffffffu), t25), uvec2(0u), t47 + t26) + t27;
-    vec2 t49 = uintBitsToFloat(t48) * vec2(guard(t29 * guard(factors_at(t3 + min(t18, t4 - t18)))));
-    vec4 t50 = vec4(choose(bvec2(t22 < t5), t30, t31), choose(bvec2(t34 < t5), t37, t31));
-    vec2 t51 = choose(bvec2(t40 < t5), t43, t31);
-    vec2 t52 = choose(bvec2(t46 < t5), t49, t31);
-    { uvec4 run = floatBitsToUint(t50); grid_slot[0] = run.x; grid_slot[1] = run.y; grid_slot[2] = run.z; grid_slot[3] = run.w; }
-    { uvec4 run = floatBitsToUint(vec4(t51, t52)); grid_slot[4] = run.x; grid_slot[5] = run.y; grid_slot[6] = run.z; grid_slot[7] = run.w; }
+    vec2 t48 = uintBitsToFloat(choose(lessThan(t47 & uvec2(0x7fffffffu), t25), t27, t47 + t26) + t27);
+    vec2 t49 = choose(bvec2(t46 < t5), t48 * vec2(guard(t29 * guard(factors_at(t3 + min(t18, t4 - t18))))), t30);
+    { uvec4 run = floatBitsToUint(vec4(t31, t37)); grid_slot[0] = run.x; grid_slot[1] = run.y; grid_slot[2] = run.z; grid_slot[3] = run.w; }
+    { uvec4 run = floatBitsToUint(vec4(t43, t49)); grid_slot[4] = run.x; grid_slot[5] = run.y; grid_slot[6] = run.z; grid_slot[7] = run.w; }
   }
 }
 

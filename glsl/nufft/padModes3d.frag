@@ -74,11 +74,11 @@ uint choose(bool c, uint a, uint b) {
 
 vec2 guard(vec2 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+uvec2 guard(uvec2 value) { return value ^ zero; }
+
 uvec2 choose(bvec2 c, uvec2 a, uvec2 b) {
   return uvec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
-
-uvec2 guard(uvec2 value) { return value ^ zero; }
 
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
@@ -135,34 +135,31 @@ void invoke(uint index) {
     uvec2 t34 = uvec2(least);
     uvec2 t35 = uvec2(shift);
     uvec2 t36 = guard(uvec2(0u));
-    uvec2 t37 = choose(lessThan(t33 & uvec2(0x7fffffffu), t34), uvec2(0u), t33 + t35) + t36;
+    vec2 t37 = uintBitsToFloat(choose(lessThan(t33 & uvec2(0x7fffffffu), t34), t36, t33 + t35) + t36);
     float t38 = guard(factors_at(min(t16, t0 - t16))) * guard(factors_at(t3 + min(t17, t4 - t17)));
     float t39 = guard(t38);
-    vec2 t40 = uintBitsToFloat(t37) * vec2(guard(t39 * guard(factors_at(t7 + min(t18, t8 - t18)))));
-    vec2 t41 = guard(vec2(0.0));
+    vec2 t40 = guard(vec2(0.0));
+    vec2 t41 = choose(bvec2(t31 < t9), t37 * vec2(guard(t39 * guard(factors_at(t7 + min(t18, t8 - t18))))), t40);
     bool t42 = (t25 + t11) >= t8;
     uint t43 = choose(t42, (t25 + t9) - t8, t25) + t10;
     uint t44 = choose(t42 || (t25 < t12), min(t43, t43 - t9), t9);
     uvec2 t45 = floatBitsToUint(guard(values_at(t32 + t44)));
-    uvec2 t46 = choose(lessThan(t45 & uvec2(0x7fffffffu), t34), uvec2(0u), t45 + t35) + t36;
-    vec2 t47 = uintBitsToFloat(t46) * vec2(guard(t39 * guard(factors_at(t7 + min(t25, t8 - t25)))));
+    vec2 t46 = uintBitsToFloat(choose(lessThan(t45 & uvec2(0x7fffffffu), t34), t36, t45 + t35) + t36);
+    vec2 t47 = choose(bvec2(t44 < t9), t46 * vec2(guard(t39 * guard(factors_at(t7 + min(t25, t8 - t25))))), t40);
     bool t48 = (t26 + t11) >= t8;
     uint t49 = choose(t48, (t26 + t9) - t8, t26) + t10;
     uint t50 = choose(t48 || (t26 < t12), min(t49, t49 - t9), t9);
     uvec2 t51 = floatBitsToUint(guard(values_at(t32 + t50)));
-    uvec2 t52 = choose(lessThan(t51 & uvec2(0x7fffffffu), t34), uvec2(0u), t51 + t35) + t36;
-    vec2 t53 = uintBitsToFloat(t52) * vec2(guard(t39 * guard(factors_at(t7 + min(t26, t8 - t26)))));
+    vec2 t52 = uintBitsToFloat(choose(lessThan(t51 & uvec2(0x7fffffffu), t34), t36, t51 + t35) + t36);
+    vec2 t53 = choose(bvec2(t50 < t9), t52 * vec2(guard(t39 * guard(factors_at(t7 + min(t26, t8 - t26))))), t40);
     bool t54 = t28 >= t8;
     uint t55 = choose(t54, (t27 + t9) - t8, t27) + t10;
     uint t56 = choose(t54 || (t27 < t12), min(t55, t55 - t9), t9);
     uvec2 t57 = floatBitsToUint(guard(values_at(t32 + t56)));
-    uvec2 t58 = choose(lessThan(t57 & uvec2(0x7fffffffu), t34), uvec2(0u), t57 + t35) + t36;
-    vec2 t59 = uintBitsToFloat(t58) * vec2(guard(t39 * guard(factors_at(t7 + min(t27, t8 - t27)))));
-    vec4 t60 = vec4(choose(bvec2(t31 < t9), t40, t41), choose(bvec2(t44 < t9), t47, t41));
-    vec2 t61 = choose(bvec2(t50 < t9), t53, t41);
-    vec2 t62 = choose(bvec2(t56 < t9), t59, t41);
-    { uvec4 run = floatBitsToUint(t60); grid_slot[0] = run.x; grid_slot[1] = run.y; grid_slot[2] = run.z; grid_slot[3] = run.w; }
-    { uvec4 run = floatBitsToUint(vec4(t61, t62)); grid_slot[4] = run.x; grid_slot[5] = run.y; grid_slot[6] = run.z; grid_slot[7] = run.w; }
+    vec2 t58 = uintBitsToFloat(choose(lessThan(t57 & uvec2(0x7fffffffu), t34), t36, t57 + t35) + t36);
+    vec2 t59 = choose(bvec2(t56 < t9), t58 * vec2(guard(t39 * guard(factors_at(t7 + min(t27, t8 - t27))))), t40);
+    { uvec4 run = floatBitsToUint(vec4(t41, t47)); grid_slot[0] = run.x; grid_slot[1] = run.y; grid_slot[2] = run.z; grid_slot[3] = run.w; }
+    { uvec4 run = floatBitsToUint(vec4(t53, t59)); grid_slot[4] = run.x; grid_slot[5] = run.y; grid_slot[6] = run.z; grid_slot[7] = run.w; }
   }
 }
 

@@ -53,9 +53,11 @@ uvec4 words_at(uint element) {
   return keep_from(words_words, word, run, uvec4(0u));
 }
 
+uvec4 guard(uvec4 value) { return value ^ zero; }
+
 void invoke(uint index) {
   peaks_slot[0] = 0u;
-  uvec4 peak = uvec4(0u);
+  uvec4 peak = guard(uvec4(0u));
   for (uint k = 0u; k < 64u; k += 1u) {
     peak = max(peak, words_at((index * 256u) + (k * 4u)) & uvec4(0x7fffffffu));
   }

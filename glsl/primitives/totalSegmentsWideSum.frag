@@ -85,6 +85,8 @@ uvec2 large_at(uint element) {
   return word < large_words ? value : uvec2(0u);
 }
 
+uvec2 guard(uvec2 value) { return value ^ zero; }
+
 uint choose(bool c, uint a, uint b) {
   return c ? a : b;
 }
@@ -99,142 +101,143 @@ void invoke(uint index) {
   uint end = min(offsets_at(index + 1u), values_length);
   uint start = min(offsets_at(index), end);
   uint length_2 = end - start;
-  uvec2 total = uvec2(0u);
-  uint t0 = end - (length_2 & 7u);
-  for (uint k = t0; k < end; k += 1u) {
+  uvec2 t0 = guard(uvec2(0u));
+  uvec2 total = t0;
+  uint t1 = end - (length_2 & 7u);
+  for (uint k = t1; k < end; k += 1u) {
     uvec2 total_now = total;
-    uvec2 t1 = total_now + values_at(k);
-    total = t1 + uvec2(0u, choose(t1.x < total_now.x, 1u, 0u));
+    uvec2 t2 = total_now + values_at(k);
+    total = t2 + uvec2(0u, choose(t2.x < total_now.x, 1u, 0u));
   }
   uint count_2 = (length_2 >> 3u) & 31u;
   if (count_2 > 0u) {
-    uint first = t0 - (count_2 * 8u);
+    uint first = t1 - (count_2 * 8u);
     uvec2 total_now_2 = total;
-    uvec2 subtree = uvec2(0u);
-    uvec2 subtree_2 = uvec2(0u);
-    uvec2 subtree_3 = uvec2(0u);
-    uvec2 subtree_4 = uvec2(0u);
-    uvec2 subtree_5 = uvec2(0u);
+    uvec2 subtree = t0;
+    uvec2 subtree_2 = t0;
+    uvec2 subtree_3 = t0;
+    uvec2 subtree_4 = t0;
+    uvec2 subtree_5 = t0;
     for (uint position_2 = 0u; position_2 < count_2; position_2 += 1u) {
-      uint t2 = first + (position_2 * 8u);
-      uvec2 t3 = values_at(t2);
-      uvec2 t4 = t3 + values_at(t2 + 1u);
-      uvec2 t5 = t4 + uvec2(0u, choose(t4.x < t3.x, 1u, 0u));
-      uvec2 t6 = t5 + values_at(t2 + 2u);
-      uvec2 t7 = t6 + uvec2(0u, choose(t6.x < t5.x, 1u, 0u));
-      uvec2 t8 = t7 + values_at(t2 + 3u);
-      uvec2 t9 = t8 + uvec2(0u, choose(t8.x < t7.x, 1u, 0u));
-      uvec2 t10 = t9 + values_at(t2 + 4u);
-      uvec2 t11 = t10 + uvec2(0u, choose(t10.x < t9.x, 1u, 0u));
-      uvec2 t12 = t11 + values_at(t2 + 5u);
-      uvec2 t13 = t12 + uvec2(0u, choose(t12.x < t11.x, 1u, 0u));
-      uvec2 t14 = t13 + values_at(t2 + 6u);
-      uvec2 t15 = t14 + uvec2(0u, choose(t14.x < t13.x, 1u, 0u));
-      uvec2 t16 = t15 + values_at(t2 + 7u);
-      uvec2 t17 = t16 + uvec2(0u, choose(t16.x < t15.x, 1u, 0u));
+      uint t3 = first + (position_2 * 8u);
+      uvec2 t4 = values_at(t3);
+      uvec2 t5 = t4 + values_at(t3 + 1u);
+      uvec2 t6 = t5 + uvec2(0u, choose(t5.x < t4.x, 1u, 0u));
+      uvec2 t7 = t6 + values_at(t3 + 2u);
+      uvec2 t8 = t7 + uvec2(0u, choose(t7.x < t6.x, 1u, 0u));
+      uvec2 t9 = t8 + values_at(t3 + 3u);
+      uvec2 t10 = t9 + uvec2(0u, choose(t9.x < t8.x, 1u, 0u));
+      uvec2 t11 = t10 + values_at(t3 + 4u);
+      uvec2 t12 = t11 + uvec2(0u, choose(t11.x < t10.x, 1u, 0u));
+      uvec2 t13 = t12 + values_at(t3 + 5u);
+      uvec2 t14 = t13 + uvec2(0u, choose(t13.x < t12.x, 1u, 0u));
+      uvec2 t15 = t14 + values_at(t3 + 6u);
+      uvec2 t16 = t15 + uvec2(0u, choose(t15.x < t14.x, 1u, 0u));
+      uvec2 t17 = t16 + values_at(t3 + 7u);
+      uvec2 t18 = t17 + uvec2(0u, choose(t17.x < t16.x, 1u, 0u));
       if ((position_2 & 1u) == 0u) {
-        subtree = t17;
+        subtree = t18;
       } else {
         uvec2 subtree_now = subtree;
-        uvec2 t18 = subtree_now + t17;
-        uvec2 t19 = t18 + uvec2(0u, choose(t18.x < subtree_now.x, 1u, 0u));
+        uvec2 t19 = subtree_now + t18;
+        uvec2 t20 = t19 + uvec2(0u, choose(t19.x < subtree_now.x, 1u, 0u));
         if ((position_2 & 2u) == 0u) {
-          subtree_2 = t19;
+          subtree_2 = t20;
         } else {
           uvec2 subtree_2_now = subtree_2;
-          uvec2 t20 = subtree_2_now + t19;
-          uvec2 t21 = t20 + uvec2(0u, choose(t20.x < subtree_2_now.x, 1u, 0u));
+          uvec2 t21 = subtree_2_now + t20;
+          uvec2 t22 = t21 + uvec2(0u, choose(t21.x < subtree_2_now.x, 1u, 0u));
           if ((position_2 & 4u) == 0u) {
-            subtree_3 = t21;
+            subtree_3 = t22;
           } else {
             uvec2 subtree_3_now = subtree_3;
-            uvec2 t22 = subtree_3_now + t21;
-            uvec2 t23 = t22 + uvec2(0u, choose(t22.x < subtree_3_now.x, 1u, 0u));
+            uvec2 t23 = subtree_3_now + t22;
+            uvec2 t24 = t23 + uvec2(0u, choose(t23.x < subtree_3_now.x, 1u, 0u));
             if ((position_2 & 8u) == 0u) {
-              subtree_4 = t23;
+              subtree_4 = t24;
             } else {
               uvec2 subtree_4_now = subtree_4;
-              uvec2 t24 = subtree_4_now + t23;
-              subtree_5 = t24 + uvec2(0u, choose(t24.x < subtree_4_now.x, 1u, 0u));
+              uvec2 t25 = subtree_4_now + t24;
+              subtree_5 = t25 + uvec2(0u, choose(t25.x < subtree_4_now.x, 1u, 0u));
             }
           }
         }
       }
     }
     uvec2 subtree_now_2 = subtree;
-    uvec2 t25 = subtree_now_2 + total_now_2;
-    uvec2 t26 = choose(bvec2((count_2 & 1u) != 0u), t25 + uvec2(0u, choose(t25.x < subtree_now_2.x, 1u, 0u)), total_now_2);
+    uvec2 t26 = subtree_now_2 + total_now_2;
+    uvec2 t27 = choose(bvec2((count_2 & 1u) != 0u), t26 + uvec2(0u, choose(t26.x < subtree_now_2.x, 1u, 0u)), total_now_2);
     uvec2 subtree_2_now_2 = subtree_2;
-    uvec2 t27 = subtree_2_now_2 + t26;
-    uvec2 t28 = choose(bvec2((count_2 & 2u) != 0u), t27 + uvec2(0u, choose(t27.x < subtree_2_now_2.x, 1u, 0u)), t26);
+    uvec2 t28 = subtree_2_now_2 + t27;
+    uvec2 t29 = choose(bvec2((count_2 & 2u) != 0u), t28 + uvec2(0u, choose(t28.x < subtree_2_now_2.x, 1u, 0u)), t27);
     uvec2 subtree_3_now_2 = subtree_3;
-    uvec2 t29 = subtree_3_now_2 + t28;
-    uvec2 t30 = choose(bvec2((count_2 & 4u) != 0u), t29 + uvec2(0u, choose(t29.x < subtree_3_now_2.x, 1u, 0u)), t28);
+    uvec2 t30 = subtree_3_now_2 + t29;
+    uvec2 t31 = choose(bvec2((count_2 & 4u) != 0u), t30 + uvec2(0u, choose(t30.x < subtree_3_now_2.x, 1u, 0u)), t29);
     uvec2 subtree_4_now_2 = subtree_4;
-    uvec2 t31 = subtree_4_now_2 + t30;
-    uvec2 t32 = choose(bvec2((count_2 & 8u) != 0u), t31 + uvec2(0u, choose(t31.x < subtree_4_now_2.x, 1u, 0u)), t30);
+    uvec2 t32 = subtree_4_now_2 + t31;
+    uvec2 t33 = choose(bvec2((count_2 & 8u) != 0u), t32 + uvec2(0u, choose(t32.x < subtree_4_now_2.x, 1u, 0u)), t31);
     uvec2 subtree_5_now = subtree_5;
-    uvec2 t33 = subtree_5_now + t32;
-    uvec2 t34 = choose(bvec2((count_2 & 16u) != 0u), t33 + uvec2(0u, choose(t33.x < subtree_5_now.x, 1u, 0u)), t32);
-    total = t34;
+    uvec2 t34 = subtree_5_now + t33;
+    uvec2 t35 = choose(bvec2((count_2 & 16u) != 0u), t34 + uvec2(0u, choose(t34.x < subtree_5_now.x, 1u, 0u)), t33);
+    total = t35;
   }
   if (length_2 >= 256u) {
     uint count_3 = (length_2 >> 8u) & 255u;
     if (count_3 > 0u) {
       uint first_2 = (end - (length_2 & 255u)) - (count_3 * 256u);
       uvec2 total_now_3 = total;
-      uvec2 subtree_6 = uvec2(0u);
-      uvec2 subtree_7 = uvec2(0u);
-      uvec2 subtree_8 = uvec2(0u);
-      uvec2 subtree_9 = uvec2(0u);
-      uvec2 subtree_10 = uvec2(0u);
-      uvec2 subtree_11 = uvec2(0u);
-      uvec2 subtree_12 = uvec2(0u);
-      uvec2 subtree_13 = uvec2(0u);
+      uvec2 subtree_6 = t0;
+      uvec2 subtree_7 = t0;
+      uvec2 subtree_8 = t0;
+      uvec2 subtree_9 = t0;
+      uvec2 subtree_10 = t0;
+      uvec2 subtree_11 = t0;
+      uvec2 subtree_12 = t0;
+      uvec2 subtree_13 = t0;
       for (uint position_3 = 0u; position_3 < count_3; position_3 += 1u) {
-        uvec2 t35 = small_at((first_2 >> 8u) + position_3);
+        uvec2 t36 = small_at((first_2 >> 8u) + position_3);
         if ((position_3 & 1u) == 0u) {
-          subtree_6 = t35;
+          subtree_6 = t36;
         } else {
           uvec2 subtree_6_now = subtree_6;
-          uvec2 t36 = subtree_6_now + t35;
-          uvec2 t37 = t36 + uvec2(0u, choose(t36.x < subtree_6_now.x, 1u, 0u));
+          uvec2 t37 = subtree_6_now + t36;
+          uvec2 t38 = t37 + uvec2(0u, choose(t37.x < subtree_6_now.x, 1u, 0u));
           if ((position_3 & 2u) == 0u) {
-            subtree_7 = t37;
+            subtree_7 = t38;
           } else {
             uvec2 subtree_7_now = subtree_7;
-            uvec2 t38 = subtree_7_now + t37;
-            uvec2 t39 = t38 + uvec2(0u, choose(t38.x < subtree_7_now.x, 1u, 0u));
+            uvec2 t39 = subtree_7_now + t38;
+            uvec2 t40 = t39 + uvec2(0u, choose(t39.x < subtree_7_now.x, 1u, 0u));
             if ((position_3 & 4u) == 0u) {
-              subtree_8 = t39;
+              subtree_8 = t40;
             } else {
               uvec2 subtree_8_now = subtree_8;
-              uvec2 t40 = subtree_8_now + t39;
-              uvec2 t41 = t40 + uvec2(0u, choose(t40.x < subtree_8_now.x, 1u, 0u));
+              uvec2 t41 = subtree_8_now + t40;
+              uvec2 t42 = t41 + uvec2(0u, choose(t41.x < subtree_8_now.x, 1u, 0u));
               if ((position_3 & 8u) == 0u) {
-                subtree_9 = t41;
+                subtree_9 = t42;
               } else {
                 uvec2 subtree_9_now = subtree_9;
-                uvec2 t42 = subtree_9_now + t41;
-                uvec2 t43 = t42 + uvec2(0u, choose(t42.x < subtree_9_now.x, 1u, 0u));
+                uvec2 t43 = subtree_9_now + t42;
+                uvec2 t44 = t43 + uvec2(0u, choose(t43.x < subtree_9_now.x, 1u, 0u));
                 if ((position_3 & 16u) == 0u) {
-                  subtree_10 = t43;
+                  subtree_10 = t44;
                 } else {
                   uvec2 subtree_10_now = subtree_10;
-                  uvec2 t44 = subtree_10_now + t43;
-                  uvec2 t45 = t44 + uvec2(0u, choose(t44.x < subtree_10_now.x, 1u, 0u));
+                  uvec2 t45 = subtree_10_now + t44;
+                  uvec2 t46 = t45 + uvec2(0u, choose(t45.x < subtree_10_now.x, 1u, 0u));
                   if ((position_3 & 32u) == 0u) {
-                    subtree_11 = t45;
+                    subtree_11 = t46;
                   } else {
                     uvec2 subtree_11_now = subtree_11;
-                    uvec2 t46 = subtree_11_now + t45;
-                    uvec2 t47 = t46 + uvec2(0u, choose(t46.x < subtree_11_now.x, 1u, 0u));
+                    uvec2 t47 = subtree_11_now + t46;
+                    uvec2 t48 = t47 + uvec2(0u, choose(t47.x < subtree_11_now.x, 1u, 0u));
                     if ((position_3 & 64u) == 0u) {
-                      subtree_12 = t47;
+                      subtree_12 = t48;
                     } else {
                       uvec2 subtree_12_now = subtree_12;
-                      uvec2 t48 = subtree_12_now + t47;
-                      subtree_13 = t48 + uvec2(0u, choose(t48.x < subtree_12_now.x, 1u, 0u));
+                      uvec2 t49 = subtree_12_now + t48;
+                      subtree_13 = t49 + uvec2(0u, choose(t49.x < subtree_12_now.x, 1u, 0u));
                     }
                   }
                 }
@@ -244,87 +247,87 @@ void invoke(uint index) {
         }
       }
       uvec2 subtree_6_now_2 = subtree_6;
-      uvec2 t49 = subtree_6_now_2 + total_now_3;
-      uvec2 t50 = choose(bvec2((count_3 & 1u) != 0u), t49 + uvec2(0u, choose(t49.x < subtree_6_now_2.x, 1u, 0u)), total_now_3);
+      uvec2 t50 = subtree_6_now_2 + total_now_3;
+      uvec2 t51 = choose(bvec2((count_3 & 1u) != 0u), t50 + uvec2(0u, choose(t50.x < subtree_6_now_2.x, 1u, 0u)), total_now_3);
       uvec2 subtree_7_now_2 = subtree_7;
-      uvec2 t51 = subtree_7_now_2 + t50;
-      uvec2 t52 = choose(bvec2((count_3 & 2u) != 0u), t51 + uvec2(0u, choose(t51.x < subtree_7_now_2.x, 1u, 0u)), t50);
+      uvec2 t52 = subtree_7_now_2 + t51;
+      uvec2 t53 = choose(bvec2((count_3 & 2u) != 0u), t52 + uvec2(0u, choose(t52.x < subtree_7_now_2.x, 1u, 0u)), t51);
       uvec2 subtree_8_now_2 = subtree_8;
-      uvec2 t53 = subtree_8_now_2 + t52;
-      uvec2 t54 = choose(bvec2((count_3 & 4u) != 0u), t53 + uvec2(0u, choose(t53.x < subtree_8_now_2.x, 1u, 0u)), t52);
+      uvec2 t54 = subtree_8_now_2 + t53;
+      uvec2 t55 = choose(bvec2((count_3 & 4u) != 0u), t54 + uvec2(0u, choose(t54.x < subtree_8_now_2.x, 1u, 0u)), t53);
       uvec2 subtree_9_now_2 = subtree_9;
-      uvec2 t55 = subtree_9_now_2 + t54;
-      uvec2 t56 = choose(bvec2((count_3 & 8u) != 0u), t55 + uvec2(0u, choose(t55.x < subtree_9_now_2.x, 1u, 0u)), t54);
+      uvec2 t56 = subtree_9_now_2 + t55;
+      uvec2 t57 = choose(bvec2((count_3 & 8u) != 0u), t56 + uvec2(0u, choose(t56.x < subtree_9_now_2.x, 1u, 0u)), t55);
       uvec2 subtree_10_now_2 = subtree_10;
-      uvec2 t57 = subtree_10_now_2 + t56;
-      uvec2 t58 = choose(bvec2((count_3 & 16u) != 0u), t57 + uvec2(0u, choose(t57.x < subtree_10_now_2.x, 1u, 0u)), t56);
+      uvec2 t58 = subtree_10_now_2 + t57;
+      uvec2 t59 = choose(bvec2((count_3 & 16u) != 0u), t58 + uvec2(0u, choose(t58.x < subtree_10_now_2.x, 1u, 0u)), t57);
       uvec2 subtree_11_now_2 = subtree_11;
-      uvec2 t59 = subtree_11_now_2 + t58;
-      uvec2 t60 = choose(bvec2((count_3 & 32u) != 0u), t59 + uvec2(0u, choose(t59.x < subtree_11_now_2.x, 1u, 0u)), t58);
+      uvec2 t60 = subtree_11_now_2 + t59;
+      uvec2 t61 = choose(bvec2((count_3 & 32u) != 0u), t60 + uvec2(0u, choose(t60.x < subtree_11_now_2.x, 1u, 0u)), t59);
       uvec2 subtree_12_now_2 = subtree_12;
-      uvec2 t61 = subtree_12_now_2 + t60;
-      uvec2 t62 = choose(bvec2((count_3 & 64u) != 0u), t61 + uvec2(0u, choose(t61.x < subtree_12_now_2.x, 1u, 0u)), t60);
+      uvec2 t62 = subtree_12_now_2 + t61;
+      uvec2 t63 = choose(bvec2((count_3 & 64u) != 0u), t62 + uvec2(0u, choose(t62.x < subtree_12_now_2.x, 1u, 0u)), t61);
       uvec2 subtree_13_now = subtree_13;
-      uvec2 t63 = subtree_13_now + t62;
-      uvec2 t64 = choose(bvec2((count_3 & 128u) != 0u), t63 + uvec2(0u, choose(t63.x < subtree_13_now.x, 1u, 0u)), t62);
-      total = t64;
+      uvec2 t64 = subtree_13_now + t63;
+      uvec2 t65 = choose(bvec2((count_3 & 128u) != 0u), t64 + uvec2(0u, choose(t64.x < subtree_13_now.x, 1u, 0u)), t63);
+      total = t65;
     }
     uint count_4 = (length_2 >> 16u) & 255u;
     if (count_4 > 0u) {
       uint first_3 = (end - (length_2 & 65535u)) - (count_4 * 0x10000u);
       uvec2 total_now_4 = total;
-      uvec2 subtree_14 = uvec2(0u);
-      uvec2 subtree_15 = uvec2(0u);
-      uvec2 subtree_16 = uvec2(0u);
-      uvec2 subtree_17 = uvec2(0u);
-      uvec2 subtree_18 = uvec2(0u);
-      uvec2 subtree_19 = uvec2(0u);
-      uvec2 subtree_20 = uvec2(0u);
-      uvec2 subtree_21 = uvec2(0u);
+      uvec2 subtree_14 = t0;
+      uvec2 subtree_15 = t0;
+      uvec2 subtree_16 = t0;
+      uvec2 subtree_17 = t0;
+      uvec2 subtree_18 = t0;
+      uvec2 subtree_19 = t0;
+      uvec2 subtree_20 = t0;
+      uvec2 subtree_21 = t0;
       for (uint position_4 = 0u; position_4 < count_4; position_4 += 1u) {
-        uvec2 t65 = medium_at((first_3 >> 16u) + position_4);
+        uvec2 t66 = medium_at((first_3 >> 16u) + position_4);
         if ((position_4 & 1u) == 0u) {
-          subtree_14 = t65;
+          subtree_14 = t66;
         } else {
           uvec2 subtree_14_now = subtree_14;
-          uvec2 t66 = subtree_14_now + t65;
-          uvec2 t67 = t66 + uvec2(0u, choose(t66.x < subtree_14_now.x, 1u, 0u));
+          uvec2 t67 = subtree_14_now + t66;
+          uvec2 t68 = t67 + uvec2(0u, choose(t67.x < subtree_14_now.x, 1u, 0u));
           if ((position_4 & 2u) == 0u) {
-            subtree_15 = t67;
+            subtree_15 = t68;
           } else {
             uvec2 subtree_15_now = subtree_15;
-            uvec2 t68 = subtree_15_now + t67;
-            uvec2 t69 = t68 + uvec2(0u, choose(t68.x < subtree_15_now.x, 1u, 0u));
+            uvec2 t69 = subtree_15_now + t68;
+            uvec2 t70 = t69 + uvec2(0u, choose(t69.x < subtree_15_now.x, 1u, 0u));
             if ((position_4 & 4u) == 0u) {
-              subtree_16 = t69;
+              subtree_16 = t70;
             } else {
               uvec2 subtree_16_now = subtree_16;
-              uvec2 t70 = subtree_16_now + t69;
-              uvec2 t71 = t70 + uvec2(0u, choose(t70.x < subtree_16_now.x, 1u, 0u));
+              uvec2 t71 = subtree_16_now + t70;
+              uvec2 t72 = t71 + uvec2(0u, choose(t71.x < subtree_16_now.x, 1u, 0u));
               if ((position_4 & 8u) == 0u) {
-                subtree_17 = t71;
+                subtree_17 = t72;
               } else {
                 uvec2 subtree_17_now = subtree_17;
-                uvec2 t72 = subtree_17_now + t71;
-                uvec2 t73 = t72 + uvec2(0u, choose(t72.x < subtree_17_now.x, 1u, 0u));
+                uvec2 t73 = subtree_17_now + t72;
+                uvec2 t74 = t73 + uvec2(0u, choose(t73.x < subtree_17_now.x, 1u, 0u));
                 if ((position_4 & 16u) == 0u) {
-                  subtree_18 = t73;
+                  subtree_18 = t74;
                 } else {
                   uvec2 subtree_18_now = subtree_18;
-                  uvec2 t74 = subtree_18_now + t73;
-                  uvec2 t75 = t74 + uvec2(0u, choose(t74.x < subtree_18_now.x, 1u, 0u));
+                  uvec2 t75 = subtree_18_now + t74;
+                  uvec2 t76 = t75 + uvec2(0u, choose(t75.x < subtree_18_now.x, 1u, 0u));
                   if ((position_4 & 32u) == 0u) {
-                    subtree_19 = t75;
+                    subtree_19 = t76;
                   } else {
                     uvec2 subtree_19_now = subtree_19;
-                    uvec2 t76 = subtree_19_now + t75;
-                    uvec2 t77 = t76 + uvec2(0u, choose(t76.x < subtree_19_now.x, 1u, 0u));
+                    uvec2 t77 = subtree_19_now + t76;
+                    uvec2 t78 = t77 + uvec2(0u, choose(t77.x < subtree_19_now.x, 1u, 0u));
                     if ((position_4 & 64u) == 0u) {
-                      subtree_20 = t77;
+                      subtree_20 = t78;
                     } else {
                       uvec2 subtree_20_now = subtree_20;
-                      uvec2 t78 = subtree_20_now + t77;
-                      subtree_21 = t78 + uvec2(0u, choose(t78.x < subtree_20_now.x, 1u, 0u));
+                      uvec2 t79 = subtree_20_now + t78;
+                      subtree_21 = t79 + uvec2(0u, choose(t79.x < subtree_20_now.x, 1u, 0u));
                     }
                   }
                 }
@@ -334,87 +337,87 @@ void invoke(uint index) {
         }
       }
       uvec2 subtree_14_now_2 = subtree_14;
-      uvec2 t79 = subtree_14_now_2 + total_now_4;
-      uvec2 t80 = choose(bvec2((count_4 & 1u) != 0u), t79 + uvec2(0u, choose(t79.x < subtree_14_now_2.x, 1u, 0u)), total_now_4);
+      uvec2 t80 = subtree_14_now_2 + total_now_4;
+      uvec2 t81 = choose(bvec2((count_4 & 1u) != 0u), t80 + uvec2(0u, choose(t80.x < subtree_14_now_2.x, 1u, 0u)), total_now_4);
       uvec2 subtree_15_now_2 = subtree_15;
-      uvec2 t81 = subtree_15_now_2 + t80;
-      uvec2 t82 = choose(bvec2((count_4 & 2u) != 0u), t81 + uvec2(0u, choose(t81.x < subtree_15_now_2.x, 1u, 0u)), t80);
+      uvec2 t82 = subtree_15_now_2 + t81;
+      uvec2 t83 = choose(bvec2((count_4 & 2u) != 0u), t82 + uvec2(0u, choose(t82.x < subtree_15_now_2.x, 1u, 0u)), t81);
       uvec2 subtree_16_now_2 = subtree_16;
-      uvec2 t83 = subtree_16_now_2 + t82;
-      uvec2 t84 = choose(bvec2((count_4 & 4u) != 0u), t83 + uvec2(0u, choose(t83.x < subtree_16_now_2.x, 1u, 0u)), t82);
+      uvec2 t84 = subtree_16_now_2 + t83;
+      uvec2 t85 = choose(bvec2((count_4 & 4u) != 0u), t84 + uvec2(0u, choose(t84.x < subtree_16_now_2.x, 1u, 0u)), t83);
       uvec2 subtree_17_now_2 = subtree_17;
-      uvec2 t85 = subtree_17_now_2 + t84;
-      uvec2 t86 = choose(bvec2((count_4 & 8u) != 0u), t85 + uvec2(0u, choose(t85.x < subtree_17_now_2.x, 1u, 0u)), t84);
+      uvec2 t86 = subtree_17_now_2 + t85;
+      uvec2 t87 = choose(bvec2((count_4 & 8u) != 0u), t86 + uvec2(0u, choose(t86.x < subtree_17_now_2.x, 1u, 0u)), t85);
       uvec2 subtree_18_now_2 = subtree_18;
-      uvec2 t87 = subtree_18_now_2 + t86;
-      uvec2 t88 = choose(bvec2((count_4 & 16u) != 0u), t87 + uvec2(0u, choose(t87.x < subtree_18_now_2.x, 1u, 0u)), t86);
+      uvec2 t88 = subtree_18_now_2 + t87;
+      uvec2 t89 = choose(bvec2((count_4 & 16u) != 0u), t88 + uvec2(0u, choose(t88.x < subtree_18_now_2.x, 1u, 0u)), t87);
       uvec2 subtree_19_now_2 = subtree_19;
-      uvec2 t89 = subtree_19_now_2 + t88;
-      uvec2 t90 = choose(bvec2((count_4 & 32u) != 0u), t89 + uvec2(0u, choose(t89.x < subtree_19_now_2.x, 1u, 0u)), t88);
+      uvec2 t90 = subtree_19_now_2 + t89;
+      uvec2 t91 = choose(bvec2((count_4 & 32u) != 0u), t90 + uvec2(0u, choose(t90.x < subtree_19_now_2.x, 1u, 0u)), t89);
       uvec2 subtree_20_now_2 = subtree_20;
-      uvec2 t91 = subtree_20_now_2 + t90;
-      uvec2 t92 = choose(bvec2((count_4 & 64u) != 0u), t91 + uvec2(0u, choose(t91.x < subtree_20_now_2.x, 1u, 0u)), t90);
+      uvec2 t92 = subtree_20_now_2 + t91;
+      uvec2 t93 = choose(bvec2((count_4 & 64u) != 0u), t92 + uvec2(0u, choose(t92.x < subtree_20_now_2.x, 1u, 0u)), t91);
       uvec2 subtree_21_now = subtree_21;
-      uvec2 t93 = subtree_21_now + t92;
-      uvec2 t94 = choose(bvec2((count_4 & 128u) != 0u), t93 + uvec2(0u, choose(t93.x < subtree_21_now.x, 1u, 0u)), t92);
-      total = t94;
+      uvec2 t94 = subtree_21_now + t93;
+      uvec2 t95 = choose(bvec2((count_4 & 128u) != 0u), t94 + uvec2(0u, choose(t94.x < subtree_21_now.x, 1u, 0u)), t93);
+      total = t95;
     }
     uint count_5 = (length_2 >> 24u) & 255u;
     if (count_5 > 0u) {
       uint first_4 = (end - (length_2 & 0xffffffu)) - (count_5 * 0x1000000u);
       uvec2 total_now_5 = total;
-      uvec2 subtree_22 = uvec2(0u);
-      uvec2 subtree_23 = uvec2(0u);
-      uvec2 subtree_24 = uvec2(0u);
-      uvec2 subtree_25 = uvec2(0u);
-      uvec2 subtree_26 = uvec2(0u);
-      uvec2 subtree_27 = uvec2(0u);
-      uvec2 subtree_28 = uvec2(0u);
-      uvec2 subtree_29 = uvec2(0u);
+      uvec2 subtree_22 = t0;
+      uvec2 subtree_23 = t0;
+      uvec2 subtree_24 = t0;
+      uvec2 subtree_25 = t0;
+      uvec2 subtree_26 = t0;
+      uvec2 subtree_27 = t0;
+      uvec2 subtree_28 = t0;
+      uvec2 subtree_29 = t0;
       for (uint position_5 = 0u; position_5 < count_5; position_5 += 1u) {
-        uvec2 t95 = large_at((first_4 >> 24u) + position_5);
+        uvec2 t96 = large_at((first_4 >> 24u) + position_5);
         if ((position_5 & 1u) == 0u) {
-          subtree_22 = t95;
+          subtree_22 = t96;
         } else {
           uvec2 subtree_22_now = subtree_22;
-          uvec2 t96 = subtree_22_now + t95;
-          uvec2 t97 = t96 + uvec2(0u, choose(t96.x < subtree_22_now.x, 1u, 0u));
+          uvec2 t97 = subtree_22_now + t96;
+          uvec2 t98 = t97 + uvec2(0u, choose(t97.x < subtree_22_now.x, 1u, 0u));
           if ((position_5 & 2u) == 0u) {
-            subtree_23 = t97;
+            subtree_23 = t98;
           } else {
             uvec2 subtree_23_now = subtree_23;
-            uvec2 t98 = subtree_23_now + t97;
-            uvec2 t99 = t98 + uvec2(0u, choose(t98.x < subtree_23_now.x, 1u, 0u));
+            uvec2 t99 = subtree_23_now + t98;
+            uvec2 t100 = t99 + uvec2(0u, choose(t99.x < subtree_23_now.x, 1u, 0u));
             if ((position_5 & 4u) == 0u) {
-              subtree_24 = t99;
+              subtree_24 = t100;
             } else {
               uvec2 subtree_24_now = subtree_24;
-              uvec2 t100 = subtree_24_now + t99;
-              uvec2 t101 = t100 + uvec2(0u, choose(t100.x < subtree_24_now.x, 1u, 0u));
+              uvec2 t101 = subtree_24_now + t100;
+              uvec2 t102 = t101 + uvec2(0u, choose(t101.x < subtree_24_now.x, 1u, 0u));
               if ((position_5 & 8u) == 0u) {
-                subtree_25 = t101;
+                subtree_25 = t102;
               } else {
                 uvec2 subtree_25_now = subtree_25;
-                uvec2 t102 = subtree_25_now + t101;
-                uvec2 t103 = t102 + uvec2(0u, choose(t102.x < subtree_25_now.x, 1u, 0u));
+                uvec2 t103 = subtree_25_now + t102;
+                uvec2 t104 = t103 + uvec2(0u, choose(t103.x < subtree_25_now.x, 1u, 0u));
                 if ((position_5 & 16u) == 0u) {
-                  subtree_26 = t103;
+                  subtree_26 = t104;
                 } else {
                   uvec2 subtree_26_now = subtree_26;
-                  uvec2 t104 = subtree_26_now + t103;
-                  uvec2 t105 = t104 + uvec2(0u, choose(t104.x < subtree_26_now.x, 1u, 0u));
+                  uvec2 t105 = subtree_26_now + t104;
+                  uvec2 t106 = t105 + uvec2(0u, choose(t105.x < subtree_26_now.x, 1u, 0u));
                   if ((position_5 & 32u) == 0u) {
-                    subtree_27 = t105;
+                    subtree_27 = t106;
                   } else {
                     uvec2 subtree_27_now = subtree_27;
-                    uvec2 t106 = subtree_27_now + t105;
-                    uvec2 t107 = t106 + uvec2(0u, choose(t106.x < subtree_27_now.x, 1u, 0u));
+                    uvec2 t107 = subtree_27_now + t106;
+                    uvec2 t108 = t107 + uvec2(0u, choose(t107.x < subtree_27_now.x, 1u, 0u));
                     if ((position_5 & 64u) == 0u) {
-                      subtree_28 = t107;
+                      subtree_28 = t108;
                     } else {
                       uvec2 subtree_28_now = subtree_28;
-                      uvec2 t108 = subtree_28_now + t107;
-                      subtree_29 = t108 + uvec2(0u, choose(t108.x < subtree_28_now.x, 1u, 0u));
+                      uvec2 t109 = subtree_28_now + t108;
+                      subtree_29 = t109 + uvec2(0u, choose(t109.x < subtree_28_now.x, 1u, 0u));
                     }
                   }
                 }
@@ -424,30 +427,30 @@ void invoke(uint index) {
         }
       }
       uvec2 subtree_22_now_2 = subtree_22;
-      uvec2 t109 = subtree_22_now_2 + total_now_5;
-      uvec2 t110 = choose(bvec2((count_5 & 1u) != 0u), t109 + uvec2(0u, choose(t109.x < subtree_22_now_2.x, 1u, 0u)), total_now_5);
+      uvec2 t110 = subtree_22_now_2 + total_now_5;
+      uvec2 t111 = choose(bvec2((count_5 & 1u) != 0u), t110 + uvec2(0u, choose(t110.x < subtree_22_now_2.x, 1u, 0u)), total_now_5);
       uvec2 subtree_23_now_2 = subtree_23;
-      uvec2 t111 = subtree_23_now_2 + t110;
-      uvec2 t112 = choose(bvec2((count_5 & 2u) != 0u), t111 + uvec2(0u, choose(t111.x < subtree_23_now_2.x, 1u, 0u)), t110);
+      uvec2 t112 = subtree_23_now_2 + t111;
+      uvec2 t113 = choose(bvec2((count_5 & 2u) != 0u), t112 + uvec2(0u, choose(t112.x < subtree_23_now_2.x, 1u, 0u)), t111);
       uvec2 subtree_24_now_2 = subtree_24;
-      uvec2 t113 = subtree_24_now_2 + t112;
-      uvec2 t114 = choose(bvec2((count_5 & 4u) != 0u), t113 + uvec2(0u, choose(t113.x < subtree_24_now_2.x, 1u, 0u)), t112);
+      uvec2 t114 = subtree_24_now_2 + t113;
+      uvec2 t115 = choose(bvec2((count_5 & 4u) != 0u), t114 + uvec2(0u, choose(t114.x < subtree_24_now_2.x, 1u, 0u)), t113);
       uvec2 subtree_25_now_2 = subtree_25;
-      uvec2 t115 = subtree_25_now_2 + t114;
-      uvec2 t116 = choose(bvec2((count_5 & 8u) != 0u), t115 + uvec2(0u, choose(t115.x < subtree_25_now_2.x, 1u, 0u)), t114);
+      uvec2 t116 = subtree_25_now_2 + t115;
+      uvec2 t117 = choose(bvec2((count_5 & 8u) != 0u), t116 + uvec2(0u, choose(t116.x < subtree_25_now_2.x, 1u, 0u)), t115);
       uvec2 subtree_26_now_2 = subtree_26;
-      uvec2 t117 = subtree_26_now_2 + t116;
-      uvec2 t118 = choose(bvec2((count_5 & 16u) != 0u), t117 + uvec2(0u, choose(t117.x < subtree_26_now_2.x, 1u, 0u)), t116);
+      uvec2 t118 = subtree_26_now_2 + t117;
+      uvec2 t119 = choose(bvec2((count_5 & 16u) != 0u), t118 + uvec2(0u, choose(t118.x < subtree_26_now_2.x, 1u, 0u)), t117);
       uvec2 subtree_27_now_2 = subtree_27;
-      uvec2 t119 = subtree_27_now_2 + t118;
-      uvec2 t120 = choose(bvec2((count_5 & 32u) != 0u), t119 + uvec2(0u, choose(t119.x < subtree_27_now_2.x, 1u, 0u)), t118);
+      uvec2 t120 = subtree_27_now_2 + t119;
+      uvec2 t121 = choose(bvec2((count_5 & 32u) != 0u), t120 + uvec2(0u, choose(t120.x < subtree_27_now_2.x, 1u, 0u)), t119);
       uvec2 subtree_28_now_2 = subtree_28;
-      uvec2 t121 = subtree_28_now_2 + t120;
-      uvec2 t122 = choose(bvec2((count_5 & 64u) != 0u), t121 + uvec2(0u, choose(t121.x < subtree_28_now_2.x, 1u, 0u)), t120);
+      uvec2 t122 = subtree_28_now_2 + t121;
+      uvec2 t123 = choose(bvec2((count_5 & 64u) != 0u), t122 + uvec2(0u, choose(t122.x < subtree_28_now_2.x, 1u, 0u)), t121);
       uvec2 subtree_29_now = subtree_29;
-      uvec2 t123 = subtree_29_now + t122;
-      uvec2 t124 = choose(bvec2((count_5 & 128u) != 0u), t123 + uvec2(0u, choose(t123.x < subtree_29_now.x, 1u, 0u)), t122);
-      total = t124;
+      uvec2 t124 = subtree_29_now + t123;
+      uvec2 t125 = choose(bvec2((count_5 & 128u) != 0u), t124 + uvec2(0u, choose(t124.x < subtree_29_now.x, 1u, 0u)), t123);
+      total = t125;
     }
   }
   { uvec2 run = total; totals_slot[0] = run.x; totals_slot[1] = run.y; }

@@ -63,6 +63,8 @@ uint choose(bool c, uint a, uint b) {
   return c ? a : b;
 }
 
+uvec2 guard(uvec2 value) { return value ^ zero; }
+
 void invoke(uint index) {
   totals_slot[0] = 0u;
   totals_slot[1] = 0u;
@@ -83,59 +85,60 @@ void invoke(uint index) {
   uint left_now_2 = left;
   uint first = last - ((last - offsets_at(left_now_2 - 1u)) & (size - 1u));
   if ((left_now_2 > 0u) && ((first + size) <= offsets_at(left_now_2))) {
-    uvec2 subtree = uvec2(0u);
-    uvec2 subtree_2 = uvec2(0u);
-    uvec2 subtree_3 = uvec2(0u);
-    uvec2 subtree_4 = uvec2(0u);
-    uvec2 subtree_5 = uvec2(0u);
-    uvec2 subtree_6 = uvec2(0u);
+    uvec2 t0 = guard(uvec2(0u));
+    uvec2 subtree = t0;
+    uvec2 subtree_2 = t0;
+    uvec2 subtree_3 = t0;
+    uvec2 subtree_4 = t0;
+    uvec2 subtree_5 = t0;
+    uvec2 subtree_6 = t0;
     for (uint position_2 = 0u; position_2 < 32u; position_2 += 1u) {
-      uint t0 = first + (position_2 * 8u);
-      uvec2 t1 = below_at(t0);
-      uvec2 t2 = t1 + below_at(t0 + 1u);
-      uvec2 t3 = t2 + uvec2(0u, choose(t2.x < t1.x, 1u, 0u));
-      uvec2 t4 = t3 + below_at(t0 + 2u);
-      uvec2 t5 = t4 + uvec2(0u, choose(t4.x < t3.x, 1u, 0u));
-      uvec2 t6 = t5 + below_at(t0 + 3u);
-      uvec2 t7 = t6 + uvec2(0u, choose(t6.x < t5.x, 1u, 0u));
-      uvec2 t8 = t7 + below_at(t0 + 4u);
-      uvec2 t9 = t8 + uvec2(0u, choose(t8.x < t7.x, 1u, 0u));
-      uvec2 t10 = t9 + below_at(t0 + 5u);
-      uvec2 t11 = t10 + uvec2(0u, choose(t10.x < t9.x, 1u, 0u));
-      uvec2 t12 = t11 + below_at(t0 + 6u);
-      uvec2 t13 = t12 + uvec2(0u, choose(t12.x < t11.x, 1u, 0u));
-      uvec2 t14 = t13 + below_at(t0 + 7u);
-      uvec2 t15 = t14 + uvec2(0u, choose(t14.x < t13.x, 1u, 0u));
+      uint t1 = first + (position_2 * 8u);
+      uvec2 t2 = below_at(t1);
+      uvec2 t3 = t2 + below_at(t1 + 1u);
+      uvec2 t4 = t3 + uvec2(0u, choose(t3.x < t2.x, 1u, 0u));
+      uvec2 t5 = t4 + below_at(t1 + 2u);
+      uvec2 t6 = t5 + uvec2(0u, choose(t5.x < t4.x, 1u, 0u));
+      uvec2 t7 = t6 + below_at(t1 + 3u);
+      uvec2 t8 = t7 + uvec2(0u, choose(t7.x < t6.x, 1u, 0u));
+      uvec2 t9 = t8 + below_at(t1 + 4u);
+      uvec2 t10 = t9 + uvec2(0u, choose(t9.x < t8.x, 1u, 0u));
+      uvec2 t11 = t10 + below_at(t1 + 5u);
+      uvec2 t12 = t11 + uvec2(0u, choose(t11.x < t10.x, 1u, 0u));
+      uvec2 t13 = t12 + below_at(t1 + 6u);
+      uvec2 t14 = t13 + uvec2(0u, choose(t13.x < t12.x, 1u, 0u));
+      uvec2 t15 = t14 + below_at(t1 + 7u);
+      uvec2 t16 = t15 + uvec2(0u, choose(t15.x < t14.x, 1u, 0u));
       if ((position_2 & 1u) == 0u) {
-        subtree = t15;
+        subtree = t16;
       } else {
         uvec2 subtree_now = subtree;
-        uvec2 t16 = subtree_now + t15;
-        uvec2 t17 = t16 + uvec2(0u, choose(t16.x < subtree_now.x, 1u, 0u));
+        uvec2 t17 = subtree_now + t16;
+        uvec2 t18 = t17 + uvec2(0u, choose(t17.x < subtree_now.x, 1u, 0u));
         if ((position_2 & 2u) == 0u) {
-          subtree_2 = t17;
+          subtree_2 = t18;
         } else {
           uvec2 subtree_2_now = subtree_2;
-          uvec2 t18 = subtree_2_now + t17;
-          uvec2 t19 = t18 + uvec2(0u, choose(t18.x < subtree_2_now.x, 1u, 0u));
+          uvec2 t19 = subtree_2_now + t18;
+          uvec2 t20 = t19 + uvec2(0u, choose(t19.x < subtree_2_now.x, 1u, 0u));
           if ((position_2 & 4u) == 0u) {
-            subtree_3 = t19;
+            subtree_3 = t20;
           } else {
             uvec2 subtree_3_now = subtree_3;
-            uvec2 t20 = subtree_3_now + t19;
-            uvec2 t21 = t20 + uvec2(0u, choose(t20.x < subtree_3_now.x, 1u, 0u));
+            uvec2 t21 = subtree_3_now + t20;
+            uvec2 t22 = t21 + uvec2(0u, choose(t21.x < subtree_3_now.x, 1u, 0u));
             if ((position_2 & 8u) == 0u) {
-              subtree_4 = t21;
+              subtree_4 = t22;
             } else {
               uvec2 subtree_4_now = subtree_4;
-              uvec2 t22 = subtree_4_now + t21;
-              uvec2 t23 = t22 + uvec2(0u, choose(t22.x < subtree_4_now.x, 1u, 0u));
+              uvec2 t23 = subtree_4_now + t22;
+              uvec2 t24 = t23 + uvec2(0u, choose(t23.x < subtree_4_now.x, 1u, 0u));
               if ((position_2 & 16u) == 0u) {
-                subtree_5 = t23;
+                subtree_5 = t24;
               } else {
                 uvec2 subtree_5_now = subtree_5;
-                uvec2 t24 = subtree_5_now + t23;
-                subtree_6 = t24 + uvec2(0u, choose(t24.x < subtree_5_now.x, 1u, 0u));
+                uvec2 t25 = subtree_5_now + t24;
+                subtree_6 = t25 + uvec2(0u, choose(t25.x < subtree_5_now.x, 1u, 0u));
               }
             }
           }
@@ -143,8 +146,8 @@ void invoke(uint index) {
       }
     }
     uvec2 subtree_6_now = subtree_6;
-    uint t25 = subtree_6_now.x;
-    { uvec2 run = subtree_6_now + uvec2(0u, choose(t25 < t25, 1u, 0u)); totals_slot[0] = run.x; totals_slot[1] = run.y; }
+    uint t26 = subtree_6_now.x;
+    { uvec2 run = subtree_6_now + uvec2(0u, choose(t26 < t26, 1u, 0u)); totals_slot[0] = run.x; totals_slot[1] = run.y; }
   }
 }
 

@@ -113,6 +113,8 @@ vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); 
 
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+ivec4 guard(ivec4 value) { return ivec4(uvec4(value) ^ zero); }
+
 ivec4 choose(bvec4 c, ivec4 a, ivec4 b) {
   return ivec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -153,7 +155,7 @@ void invoke(uint index) {
       vec4 other = guard(x_at(columns_at(entry)));
       ivec4 t4 = floatBitsToInt(other);
       ivec4 t5 = ivec4(max((-(floatBitsToInt(weight) & 2147483647)) + 1291845631, 8388607));
-      vec4 t6 = intBitsToFloat(choose(greaterThan(t4 & ivec4(2147483647), t5), t4, ivec4(0)));
+      vec4 t6 = intBitsToFloat(choose(greaterThan(t4 & ivec4(2147483647), t5), t4, guard(ivec4(0))));
       vec4 t7 = guard(uintBitsToFloat(floatBitsToUint(t6) + guard(uvec4(0u))) * vec4(weight));
       runSum = guard(runSum + t7);
     }

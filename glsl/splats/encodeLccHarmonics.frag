@@ -63,13 +63,15 @@ uvec4 rows_at(uint element) {
   return keep_from(rows_words, word, run, uvec4(0u));
 }
 
+uvec4 guard(uvec4 value) { return value ^ zero; }
+
 uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
   return uvec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
 
-uvec4 guard(uvec4 value) { return value ^ zero; }
-
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
+
+ivec4 guard(ivec4 value) { return ivec4(uvec4(value) ^ zero); }
 
 void invoke(uint index) {
   words_slot[0] = 0u;
@@ -81,30 +83,31 @@ void invoke(uint index) {
   ivec4 t0 = ivec4(uvec4(0u, 1u, 2u, 3u) + uvec4(first));
   bvec4 isStored = lessThan(t0, ivec4(int(coefficients)));
   uvec4 t1 = guard(uvec4(0u));
-  vec4 t2 = uintBitsToFloat(choose(isStored, rows_at(start), uvec4(0u)) + t1) * vec4(0.5);
-  vec4 t3 = guard(guard(t2) - uintBitsToFloat(halfLow).xxxx) * uintBitsToFloat(factor).xxxx;
-  uvec4 t4 = floatBitsToUint(guard(guard(t3) + vec4(0.5)));
+  vec4 t2 = guard(uintBitsToFloat(choose(isStored, rows_at(start), t1) + t1) * vec4(0.5));
+  vec4 t3 = guard(guard(t2 - uintBitsToFloat(halfLow).xxxx) * uintBitsToFloat(factor).xxxx);
+  uvec4 t4 = floatBitsToUint(guard(t3 + vec4(0.5)));
   uvec4 t5 = t4 & uvec4(0x7fffffffu);
   bvec4 t6 = lessThan(t5, uvec4(0x4f000000u));
-  uvec4 t7 = choose(greaterThan(t5, uvec4(0x7f800000u)), uvec4(0u), (t4 >> uvec4(31u)) + uvec4(0x7fffffffu));
-  ivec4 t8 = ivec4(choose(t6, uvec4(ivec4(uintBitsToFloat(choose(t6, t4, uvec4(0u))))), t7));
-  vec4 t9 = uintBitsToFloat(choose(isStored, rows_at(start + coefficients), uvec4(0u)) + t1);
-  vec4 t10 = guard(guard(t9 * vec4(0.5)) - uintBitsToFloat(halfLow).yyyy) * uintBitsToFloat(factor).yyyy;
-  uvec4 t11 = floatBitsToUint(guard(guard(t10) + vec4(0.5)));
-  uvec4 t12 = t11 & uvec4(0x7fffffffu);
-  bvec4 t13 = lessThan(t12, uvec4(0x4f000000u));
-  uvec4 t14 = choose(greaterThan(t12, uvec4(0x7f800000u)), uvec4(0u), (t11 >> uvec4(31u)) + uvec4(0x7fffffffu));
-  uvec4 t15 = choose(t13, uvec4(ivec4(uintBitsToFloat(choose(t13, t11, uvec4(0u))))), t14);
-  vec4 t16 = uintBitsToFloat(choose(isStored, rows_at(start + (coefficients * 2u)), uvec4(0u)) + t1);
-  vec4 t17 = guard(guard(t16 * vec4(0.5)) - uintBitsToFloat(halfLow).zzzz) * uintBitsToFloat(factor).zzzz;
-  uvec4 t18 = floatBitsToUint(guard(guard(t17) + vec4(0.5)));
-  uvec4 t19 = t18 & uvec4(0x7fffffffu);
-  bvec4 t20 = lessThan(t19, uvec4(0x4f000000u));
-  uvec4 t21 = choose(greaterThan(t19, uvec4(0x7f800000u)), uvec4(0u), (t18 >> uvec4(31u)) + uvec4(0x7fffffffu));
-  uvec4 t22 = choose(t20, uvec4(ivec4(uintBitsToFloat(choose(t20, t18, uvec4(0u))))), t21);
-  uvec4 t23 = uvec4(min(max(t8, ivec4(0)), ivec4(2047))) | (uvec4(min(max(ivec4(t15), ivec4(0)), ivec4(1023))) << uvec4(11u));
-  uvec4 t24 = choose(lessThan(t0, ivec4(15)), t23 | (uvec4(min(max(ivec4(t22), ivec4(0)), ivec4(2047))) << uvec4(21u)), uvec4(0u));
-  { uvec4 run = t24; words_slot[0] = run.x; words_slot[1] = run.y; words_slot[2] = run.z; words_slot[3] = run.w; }
+  uvec4 t7 = choose(greaterThan(t5, uvec4(0x7f800000u)), t1, (t4 >> uvec4(31u)) + uvec4(0x7fffffffu));
+  ivec4 t8 = guard(ivec4(0));
+  ivec4 t9 = max(ivec4(choose(t6, uvec4(ivec4(uintBitsToFloat(choose(t6, t4, t1)))), t7)), t8);
+  vec4 t10 = uintBitsToFloat(choose(isStored, rows_at(start + coefficients), t1) + t1);
+  vec4 t11 = guard(guard(t10 * vec4(0.5)) - uintBitsToFloat(halfLow).yyyy) * uintBitsToFloat(factor).yyyy;
+  uvec4 t12 = floatBitsToUint(guard(guard(t11) + vec4(0.5)));
+  uvec4 t13 = t12 & uvec4(0x7fffffffu);
+  bvec4 t14 = lessThan(t13, uvec4(0x4f000000u));
+  uvec4 t15 = choose(greaterThan(t13, uvec4(0x7f800000u)), t1, (t12 >> uvec4(31u)) + uvec4(0x7fffffffu));
+  ivec4 t16 = ivec4(choose(t14, uvec4(ivec4(uintBitsToFloat(choose(t14, t12, t1)))), t15));
+  vec4 t17 = uintBitsToFloat(choose(isStored, rows_at(start + (coefficients * 2u)), t1) + t1);
+  vec4 t18 = guard(guard(t17 * vec4(0.5)) - uintBitsToFloat(halfLow).zzzz) * uintBitsToFloat(factor).zzzz;
+  uvec4 t19 = floatBitsToUint(guard(guard(t18) + vec4(0.5)));
+  uvec4 t20 = t19 & uvec4(0x7fffffffu);
+  bvec4 t21 = lessThan(t20, uvec4(0x4f000000u));
+  uvec4 t22 = choose(greaterThan(t20, uvec4(0x7f800000u)), t1, (t19 >> uvec4(31u)) + uvec4(0x7fffffffu));
+  ivec4 t23 = ivec4(choose(t21, uvec4(ivec4(uintBitsToFloat(choose(t21, t19, t1)))), t22));
+  uvec4 t24 = uvec4(min(t9, ivec4(2047))) | (uvec4(min(max(t16, t8), ivec4(1023))) << uvec4(11u));
+  uvec4 t25 = choose(lessThan(t0, ivec4(15)), t24 | (uvec4(min(max(t23, t8), ivec4(2047))) << uvec4(21u)), t1);
+  { uvec4 run = t25; words_slot[0] = run.x; words_slot[1] = run.y; words_slot[2] = run.z; words_slot[3] = run.w; }
 }
 
 void main() {

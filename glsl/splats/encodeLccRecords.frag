@@ -89,6 +89,8 @@ uint guard(uint value) { return value ^ zero; }
 
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+ivec4 guard(ivec4 value) { return ivec4(uvec4(value) ^ zero); }
+
 bvec4 both(bvec4 a, bvec4 b) {
   return bvec4(a.x && b.x, a.y && b.y, a.z && b.z, a.w && b.w);
 }
@@ -111,7 +113,7 @@ vec4 exp_x4(vec4 x) {
   vec4 t10 = guard(guard(guard(guard(t9) * t8) + vec4(0.16666521)) * t8) + vec4(0.49999994);
   uvec4 t11 = floatBitsToUint(guard(guard(t8 + guard(guard(t8 * t8) * guard(t10))) + guard(vec4(1.0))));
   uvec4 t12 = t11 + (floatBitsToUint(t5) << uvec4(23u));
-  uvec4 t13 = min(choose(lessThan(ivec4(t12), ivec4(8388608)), uvec4(0u), t12), uvec4(0x7f800000u));
+  uvec4 t13 = min(choose(lessThan(ivec4(t12), ivec4(8388608)), t3, t12), uvec4(0x7f800000u));
   uvec4 t14 = choose(greaterThan(t1, uvec4(0x7f800000u)), uvec4(0x7fc00000u), t13) + t3;
   return uintBitsToFloat(t14);
 }
@@ -175,47 +177,48 @@ void invoke(uint index) {
   uvec4 t10 = floatBitsToUint(t9);
   uvec4 t11 = t10 & uvec4(0x7fffffffu);
   bvec4 t12 = lessThan(t11, uvec4(0x4f000000u));
-  uvec4 t13 = choose(greaterThan(t11, uvec4(0x7f800000u)), uvec4(0u), (t10 >> uvec4(31u)) + uvec4(0x7fffffffu));
-  uvec4 t14 = choose(t12, uvec4(ivec4(uintBitsToFloat(choose(t12, t10, uvec4(0u))))), t13);
-  uvec4 t15 = uvec4(min(max(ivec4(t14), ivec4(0)), ivec4(255)));
-  uint rgba = ((t15.x | (t15.y << 8u)) | (t15.z << 16u)) | (t15.w << 24u);
+  uvec4 t13 = choose(greaterThan(t11, uvec4(0x7f800000u)), t1, (t10 >> uvec4(31u)) + uvec4(0x7fffffffu));
+  ivec4 t14 = ivec4(choose(t12, uvec4(ivec4(uintBitsToFloat(choose(t12, t10, t1)))), t13));
+  ivec4 t15 = guard(ivec4(0));
+  uvec4 t16 = uvec4(min(max(t14, t15), ivec4(255)));
+  uint rgba = ((t16.x | (t16.y << 8u)) | (t16.z << 16u)) | (t16.w << 24u);
   { uvec4 run = uvec4(rows_at_2(row + position_2).xyz, uvec4(rgba).x); records_slot[0] = run.x; records_slot[1] = run.y; records_slot[2] = run.z; records_slot[3] = run.w; }
-  vec4 t16 = guard(guard(t2.xyzz * vec4(0.5)) - uintBitsToFloat(halfLow)) * uintBitsToFloat(factor);
-  uvec4 t17 = floatBitsToUint(guard(guard(t16) + vec4(0.5)));
-  uvec4 t18 = t17 & uvec4(0x7fffffffu);
-  bvec4 t19 = lessThan(t18, uvec4(0x4f000000u));
-  uvec4 t20 = choose(greaterThan(t18, uvec4(0x7f800000u)), uvec4(0u), (t17 >> uvec4(31u)) + uvec4(0x7fffffffu));
-  uvec4 t21 = choose(t19, uvec4(ivec4(uintBitsToFloat(choose(t19, t17, uvec4(0u))))), t20);
-  uvec4 t22 = uvec4(min(max(ivec4(t21), ivec4(0)), ivec4(65535)));
-  uvec4 t23 = rows_at_2(row + rotation);
-  uvec4 t24 = t23 & uvec4(0x7fffffffu);
-  uvec4 sizes = choose(bvec4(max(max(max(t24.x, t24.y), t24.z), t24.w) < 0x800000u), uvec4(0x3f800000u, 0u, 0u, 0u), t24);
+  vec4 t17 = guard(guard(t2.xyzz * vec4(0.5)) - uintBitsToFloat(halfLow)) * uintBitsToFloat(factor);
+  uvec4 t18 = floatBitsToUint(guard(guard(t17) + vec4(0.5)));
+  uvec4 t19 = t18 & uvec4(0x7fffffffu);
+  bvec4 t20 = lessThan(t19, uvec4(0x4f000000u));
+  uvec4 t21 = choose(greaterThan(t19, uvec4(0x7f800000u)), t1, (t18 >> uvec4(31u)) + uvec4(0x7fffffffu));
+  ivec4 t22 = ivec4(choose(t20, uvec4(ivec4(uintBitsToFloat(choose(t20, t18, t1)))), t21));
+  uvec4 t23 = uvec4(min(max(t22, t15), ivec4(65535)));
+  uvec4 t24 = rows_at_2(row + rotation);
+  uvec4 t25 = t24 & uvec4(0x7fffffffu);
+  uvec4 sizes = choose(bvec4(max(max(max(t25.x, t25.y), t25.z), t25.w) < 0x800000u), uvec4(0x3f800000u, 0u, 0u, 0u), t25);
   uint largest = max(max(max(sizes.x, sizes.y), sizes.z), sizes.w);
-  uvec4 t25 = (sizes - uvec4(largest & 0x7f800000u)) + uvec4(0x3f800000u);
-  bvec4 t26 = both(greaterThan(ivec4(t25), ivec4(814313567)), greaterThanEqual(sizes, uvec4(0x800000u)));
-  vec4 quaternion = uintBitsToFloat(choose(t26, t25 | (t23 & uvec4(0x80000000u)), uvec4(0u)) + t1);
-  bvec4 t27 = equal(sizes, uvec4(largest));
-  bool t28 = t27.x;
-  bool t29 = t27.y;
-  bool t30 = t27.z;
-  uint omitted = choose(t28, 3u, choose(t29, 0u, choose(t30, 1u, 2u)));
-  vec4 t31 = guard(quaternion * quaternion);
-  float t32 = divide(723.37024, guard(squareRoot(guard(guard(guard(t31.x + t31.y) + t31.z) + t31.w))));
-  float t33 = guard(t32);
-  float t34 = choose(t28, quaternion.x, choose(t29, quaternion.y, choose(t30, quaternion.z, quaternion.w)));
-  float t35 = choose(t34 < uintBitsToFloat(floatBitsToUint(guard(0.0)) + t3), uintBitsToFloat(floatBitsToUint(t33) + guard(0x80000000u)), t33);
-  uvec4 t36 = floatBitsToUint(guard(guard(quaternion * vec4(t35)) + vec4(512.0)));
-  uvec4 t37 = t36 & uvec4(0x7fffffffu);
-  bvec4 t38 = lessThan(t37, uvec4(0x4f000000u));
-  uvec4 t39 = choose(greaterThan(t37, uvec4(0x7f800000u)), uvec4(0u), (t36 >> uvec4(31u)) + uvec4(0x7fffffffu));
-  uvec4 t40 = choose(t38, uvec4(ivec4(uintBitsToFloat(choose(t38, t36, uvec4(0u))))), t39);
-  uvec4 t41 = uvec4(min(max(ivec4(t40), ivec4(0)), ivec4(1023)));
-  uint t42 = t41.z;
-  uint t43 = t41.w;
-  uint t44 = choose(omitted > 0u, t41.y, t42) | (choose(omitted > 1u, t42, t43) << 10u);
-  uint rotation_2 = (t44 | (choose(omitted > 2u, t43, t41.x) << 20u)) | (omitted << 30u);
-  uvec4 t45 = uvec4(t22.x | (t22.y << 16u), t22.z | (rotation_2 << 16u), rotation_2 >> 16u, 0u);
-  { uvec4 run = t45; records_slot[4] = run.x; records_slot[5] = run.y; records_slot[6] = run.z; records_slot[7] = run.w; }
+  uvec4 t26 = (sizes - uvec4(largest & 0x7f800000u)) + uvec4(0x3f800000u);
+  bvec4 t27 = both(greaterThan(ivec4(t26), ivec4(814313567)), greaterThanEqual(sizes, uvec4(0x800000u)));
+  vec4 quaternion = uintBitsToFloat(choose(t27, t26 | (t24 & uvec4(0x80000000u)), t1) + t1);
+  bvec4 t28 = equal(sizes, uvec4(largest));
+  bool t29 = t28.x;
+  bool t30 = t28.y;
+  bool t31 = t28.z;
+  uint omitted = choose(t29, 3u, choose(t30, 0u, choose(t31, 1u, 2u)));
+  vec4 t32 = guard(quaternion * quaternion);
+  float t33 = divide(723.37024, guard(squareRoot(guard(guard(guard(t32.x + t32.y) + t32.z) + t32.w))));
+  float t34 = guard(t33);
+  float t35 = choose(t29, quaternion.x, choose(t30, quaternion.y, choose(t31, quaternion.z, quaternion.w)));
+  float t36 = choose(t35 < uintBitsToFloat(floatBitsToUint(guard(0.0)) + t3), uintBitsToFloat(floatBitsToUint(t34) + guard(0x80000000u)), t34);
+  uvec4 t37 = floatBitsToUint(guard(guard(quaternion * vec4(t36)) + vec4(512.0)));
+  uvec4 t38 = t37 & uvec4(0x7fffffffu);
+  bvec4 t39 = lessThan(t38, uvec4(0x4f000000u));
+  uvec4 t40 = choose(greaterThan(t38, uvec4(0x7f800000u)), t1, (t37 >> uvec4(31u)) + uvec4(0x7fffffffu));
+  ivec4 t41 = ivec4(choose(t39, uvec4(ivec4(uintBitsToFloat(choose(t39, t37, t1)))), t40));
+  uvec4 t42 = uvec4(min(max(t41, t15), ivec4(1023)));
+  uint t43 = t42.z;
+  uint t44 = t42.w;
+  uint t45 = choose(omitted > 0u, t42.y, t43) | (choose(omitted > 1u, t43, t44) << 10u);
+  uint rotation_2 = (t45 | (choose(omitted > 2u, t44, t42.x) << 20u)) | (omitted << 30u);
+  uvec4 t46 = uvec4(t23.x | (t23.y << 16u), t23.z | (rotation_2 << 16u), rotation_2 >> 16u, 0u);
+  { uvec4 run = t46; records_slot[4] = run.x; records_slot[5] = run.y; records_slot[6] = run.z; records_slot[7] = run.w; }
 }
 
 void main() {

@@ -73,7 +73,7 @@ vec4 exp_x4(vec4 x) {
   vec4 t10 = guard(guard(guard(guard(t9) * t8) + vec4(0.16666521)) * t8) + vec4(0.49999994);
   uvec4 t11 = floatBitsToUint(guard(guard(t8 + guard(guard(t8 * t8) * guard(t10))) + guard(vec4(1.0))));
   uvec4 t12 = t11 + (floatBitsToUint(t5) << uvec4(23u));
-  uvec4 t13 = min(choose(lessThan(ivec4(t12), ivec4(8388608)), uvec4(0u), t12), uvec4(0x7f800000u));
+  uvec4 t13 = min(choose(lessThan(ivec4(t12), ivec4(8388608)), t3, t12), uvec4(0x7f800000u));
   uvec4 t14 = choose(greaterThan(t1, uvec4(0x7f800000u)), uvec4(0x7fc00000u), t13) + t3;
   return uintBitsToFloat(t14);
 }

@@ -75,6 +75,8 @@ bvec4 either(bvec4 a, bvec4 b) {
   return bvec4(a.x || b.x, a.y || b.y, a.z || b.z, a.w || b.w);
 }
 
+uvec4 guard(uvec4 value) { return value ^ zero; }
+
 uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
   return uvec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -89,7 +91,7 @@ void invoke(uint index) {
   bvec4 t2 = greaterThanEqual(max(t0, rows_at(row + rotation) & uvec4(0x7fffffffu)), uvec4(0x7f800000u));
   bvec4 t3 = greaterThan(ivec4(t1), ivec4(1118925335, 1118925335, 1118925335, 2139095040));
   bvec4 t4 = either(either(t2, greaterThan(t1 & uvec4(0x7fffffffu), uvec4(0x7f800000u))), t3);
-  uvec4 t5 = choose(t4, uvec4(0xffffffffu), uvec4(0u));
+  uvec4 t5 = choose(t4, uvec4(0xffffffffu), guard(uvec4(0u)));
   uvec2 t6 = (centre ^ (uvec4(ivec4(centre) >> ivec4(31)) | uvec4(0x80000000u))).xy | uvec2(max(max(max(t5.x, t5.y), t5.z), t5.w));
   { uvec2 run = t6; places_slot[0] = run.x; places_slot[1] = run.y; }
 }

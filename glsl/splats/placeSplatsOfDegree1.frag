@@ -75,6 +75,8 @@ bvec4 either(bvec4 a, bvec4 b) {
   return bvec4(a.x || b.x, a.y || b.y, a.z || b.z, a.w || b.w);
 }
 
+uvec4 guard(uvec4 value) { return value ^ zero; }
+
 uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
   return uvec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -91,7 +93,7 @@ void invoke(uint index) {
   uvec4 t4 = uvec4(rows_at(row + scale).xyz, uvec4(rows_at_2(row + opacity)).x);
   bvec4 t5 = either(greaterThanEqual(t3, uvec4(0x7f800000u)), greaterThan(t4 & uvec4(0x7fffffffu), uvec4(0x7f800000u)));
   bvec4 t6 = greaterThan(ivec4(t4), ivec4(1118925335, 1118925335, 1118925335, 2139095040));
-  uvec4 t7 = choose(either(t5, t6), uvec4(0xffffffffu), uvec4(0u));
+  uvec4 t7 = choose(either(t5, t6), uvec4(0xffffffffu), guard(uvec4(0u)));
   uvec2 t8 = (centre ^ (uvec4(ivec4(centre) >> ivec4(31)) | uvec4(0x80000000u))).xy | uvec2(max(max(max(t7.x, t7.y), t7.z), t7.w));
   { uvec2 run = t8; places_slot[0] = run.x; places_slot[1] = run.y; }
 }

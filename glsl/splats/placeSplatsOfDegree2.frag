@@ -75,6 +75,8 @@ bvec4 either(bvec4 a, bvec4 b) {
   return bvec4(a.x || b.x, a.y || b.y, a.z || b.z, a.w || b.w);
 }
 
+uvec4 guard(uvec4 value) { return value ^ zero; }
+
 uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
   return uvec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -93,7 +95,7 @@ void invoke(uint index) {
   bvec4 t6 = greaterThanEqual(max(t4, rows_at(row + rotation) & uvec4(0x7fffffffu)), uvec4(0x7f800000u));
   bvec4 t7 = greaterThan(ivec4(t5), ivec4(1118925335, 1118925335, 1118925335, 2139095040));
   bvec4 t8 = either(either(t6, greaterThan(t5 & uvec4(0x7fffffffu), uvec4(0x7f800000u))), t7);
-  uvec4 t9 = choose(t8, uvec4(0xffffffffu), uvec4(0u));
+  uvec4 t9 = choose(t8, uvec4(0xffffffffu), guard(uvec4(0u)));
   uvec2 t10 = (centre ^ (uvec4(ivec4(centre) >> ivec4(31)) | uvec4(0x80000000u))).xy | uvec2(max(max(max(t9.x, t9.y), t9.z), t9.w));
   { uvec2 run = t10; places_slot[0] = run.x; places_slot[1] = run.y; }
 }

@@ -75,6 +75,8 @@ bvec4 either(bvec4 a, bvec4 b) {
   return bvec4(a.x || b.x, a.y || b.y, a.z || b.z, a.w || b.w);
 }
 
+uvec4 guard(uvec4 value) { return value ^ zero; }
+
 uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
   return uvec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
 }
@@ -96,7 +98,7 @@ void invoke(uint index) {
   bvec4 t9 = greaterThanEqual(max(t7, rows_at(row + rotation) & uvec4(0x7fffffffu)), uvec4(0x7f800000u));
   bvec4 t10 = greaterThan(ivec4(t8), ivec4(1118925335, 1118925335, 1118925335, 2139095040));
   bvec4 t11 = either(either(t9, greaterThan(t8 & uvec4(0x7fffffffu), uvec4(0x7f800000u))), t10);
-  uvec4 t12 = choose(t11, uvec4(0xffffffffu), uvec4(0u));
+  uvec4 t12 = choose(t11, uvec4(0xffffffffu), guard(uvec4(0u)));
   uvec2 t13 = (centre ^ (uvec4(ivec4(centre) >> ivec4(31)) | uvec4(0x80000000u))).xy | uvec2(max(max(max(t12.x, t12.y), t12.z), t12.w));
   { uvec2 run = t13; places_slot[0] = run.x; places_slot[1] = run.y; }
 }

@@ -85,6 +85,8 @@ uvec4 rows_at_2(uint element) {
   return keep_from(rows_words, word, run, uvec4(0u));
 }
 
+uvec4 guard(uvec4 value) { return value ^ zero; }
+
 void invoke(uint index) {
   highShape_slot[0] = 0u;
   highShape_slot[1] = 0u;
@@ -94,31 +96,32 @@ void invoke(uint index) {
   highSh_slot[1] = 0u;
   highSh_slot[2] = 0u;
   highSh_slot[3] = 0u;
-  uvec4 highShape = uvec4(0u);
-  uvec4 highRed = uvec4(0u);
-  uvec4 highGreen = uvec4(0u);
-  uvec4 highBlue = uvec4(0u);
+  uvec4 t0 = guard(uvec4(0u));
+  uvec4 highShape = t0;
+  uvec4 highRed = t0;
+  uvec4 highGreen = t0;
+  uvec4 highBlue = t0;
   uint kept = 0u;
   uint first = index * 128u;
-  uint t0 = min(first + 128u, places_length);
-  for (uint k = first; k < t0; k += 1u) {
+  uint t1 = min(first + 128u, places_length);
+  for (uint k = first; k < t1; k += 1u) {
     if (places_at(k).x != 0xffffffffu) {
       uint row = k * stride;
-      uvec4 t1 = uvec4(rows_at_2(row + scale).xyz, uvec4(rows_at(row + opacity)).x);
-      uvec4 t2 = max(highShape, t1 ^ (uvec4(ivec4(t1) >> ivec4(31)) | uvec4(0x80000000u)));
-      highShape = t2;
+      uvec4 t2 = uvec4(rows_at_2(row + scale).xyz, uvec4(rows_at(row + opacity)).x);
+      uvec4 t3 = max(highShape, t2 ^ (uvec4(ivec4(t2) >> ivec4(31)) | uvec4(0x80000000u)));
+      highShape = t3;
       kept = kept + 1u;
     }
   }
   uvec4 highRed_now = highRed;
-  uint t3 = max(max(max(highRed_now.x, highRed_now.y), highRed_now.z), highRed_now.w);
+  uint t4 = max(max(max(highRed_now.x, highRed_now.y), highRed_now.z), highRed_now.w);
   uvec4 highGreen_now = highGreen;
-  uint t4 = max(max(max(highGreen_now.x, highGreen_now.y), highGreen_now.z), highGreen_now.w);
+  uint t5 = max(max(max(highGreen_now.x, highGreen_now.y), highGreen_now.z), highGreen_now.w);
   uvec4 highBlue_now = highBlue;
-  uint t5 = max(max(max(highBlue_now.x, highBlue_now.y), highBlue_now.z), highBlue_now.w);
-  uvec4 t6 = uvec4(t3, t4, t5, kept);
+  uint t6 = max(max(max(highBlue_now.x, highBlue_now.y), highBlue_now.z), highBlue_now.w);
+  uvec4 t7 = uvec4(t4, t5, t6, kept);
   { uvec4 run = highShape; highShape_slot[0] = run.x; highShape_slot[1] = run.y; highShape_slot[2] = run.z; highShape_slot[3] = run.w; }
-  { uvec4 run = t6; highSh_slot[0] = run.x; highSh_slot[1] = run.y; highSh_slot[2] = run.z; highSh_slot[3] = run.w; }
+  { uvec4 run = t7; highSh_slot[0] = run.x; highSh_slot[1] = run.y; highSh_slot[2] = run.z; highSh_slot[3] = run.w; }
 }
 
 void main() {

@@ -85,6 +85,8 @@ uvec4 rows_at_2(uint element) {
   return keep_from(rows_words, word, run, uvec4(0u));
 }
 
+uvec4 guard(uvec4 value) { return value ^ zero; }
+
 void invoke(uint index) {
   highShape_slot[0] = 0u;
   highShape_slot[1] = 0u;
@@ -94,39 +96,40 @@ void invoke(uint index) {
   highSh_slot[1] = 0u;
   highSh_slot[2] = 0u;
   highSh_slot[3] = 0u;
-  uvec4 highShape = uvec4(0u);
-  uvec4 highRed = uvec4(0u);
-  uvec4 highGreen = uvec4(0u);
-  uvec4 highBlue = uvec4(0u);
+  uvec4 t0 = guard(uvec4(0u));
+  uvec4 highShape = t0;
+  uvec4 highRed = t0;
+  uvec4 highGreen = t0;
+  uvec4 highBlue = t0;
   uint kept = 0u;
   uint first = index * 128u;
-  uint t0 = min(first + 128u, places_length);
-  for (uint k = first; k < t0; k += 1u) {
+  uint t1 = min(first + 128u, places_length);
+  for (uint k = first; k < t1; k += 1u) {
     if (places_at(k).x != 0xffffffffu) {
       uint row = k * stride;
-      uvec4 t1 = uvec4(rows_at_2(row + scale).xyz, uvec4(rows_at(row + opacity)).x);
-      uvec4 t2 = max(highShape, t1 ^ (uvec4(ivec4(t1) >> ivec4(31)) | uvec4(0x80000000u)));
-      highShape = t2;
-      uint t3 = row + sh;
-      uvec4 t4 = rows_at_2(t3).xyzz;
-      highRed = max(highRed, t4 ^ (uvec4(ivec4(t4) >> ivec4(31)) | uvec4(0x80000000u)));
-      uvec4 t5 = rows_at_2(t3 + 3u).xyzz;
-      uvec4 t6 = max(highGreen, t5 ^ (uvec4(ivec4(t5) >> ivec4(31)) | uvec4(0x80000000u)));
-      highGreen = t6;
-      uvec4 t7 = rows_at_2(t3 + 6u).xyzz;
-      highBlue = max(highBlue, t7 ^ (uvec4(ivec4(t7) >> ivec4(31)) | uvec4(0x80000000u)));
+      uvec4 t2 = uvec4(rows_at_2(row + scale).xyz, uvec4(rows_at(row + opacity)).x);
+      uvec4 t3 = max(highShape, t2 ^ (uvec4(ivec4(t2) >> ivec4(31)) | uvec4(0x80000000u)));
+      highShape = t3;
+      uint t4 = row + sh;
+      uvec4 t5 = rows_at_2(t4).xyzz;
+      highRed = max(highRed, t5 ^ (uvec4(ivec4(t5) >> ivec4(31)) | uvec4(0x80000000u)));
+      uvec4 t6 = rows_at_2(t4 + 3u).xyzz;
+      uvec4 t7 = max(highGreen, t6 ^ (uvec4(ivec4(t6) >> ivec4(31)) | uvec4(0x80000000u)));
+      highGreen = t7;
+      uvec4 t8 = rows_at_2(t4 + 6u).xyzz;
+      highBlue = max(highBlue, t8 ^ (uvec4(ivec4(t8) >> ivec4(31)) | uvec4(0x80000000u)));
       kept = kept + 1u;
     }
   }
   uvec4 highRed_now = highRed;
-  uint t8 = max(max(max(highRed_now.x, highRed_now.y), highRed_now.z), highRed_now.w);
+  uint t9 = max(max(max(highRed_now.x, highRed_now.y), highRed_now.z), highRed_now.w);
   uvec4 highGreen_now = highGreen;
-  uint t9 = max(max(max(highGreen_now.x, highGreen_now.y), highGreen_now.z), highGreen_now.w);
+  uint t10 = max(max(max(highGreen_now.x, highGreen_now.y), highGreen_now.z), highGreen_now.w);
   uvec4 highBlue_now = highBlue;
-  uint t10 = max(max(max(highBlue_now.x, highBlue_now.y), highBlue_now.z), highBlue_now.w);
-  uvec4 t11 = uvec4(t8, t9, t10, kept);
+  uint t11 = max(max(max(highBlue_now.x, highBlue_now.y), highBlue_now.z), highBlue_now.w);
+  uvec4 t12 = uvec4(t9, t10, t11, kept);
   { uvec4 run = highShape; highShape_slot[0] = run.x; highShape_slot[1] = run.y; highShape_slot[2] = run.z; highShape_slot[3] = run.w; }
-  { uvec4 run = t11; highSh_slot[0] = run.x; highSh_slot[1] = run.y; highSh_slot[2] = run.z; highSh_slot[3] = run.w; }
+  { uvec4 run = t12; highSh_slot[0] = run.x; highSh_slot[1] = run.y; highSh_slot[2] = run.z; highSh_slot[3] = run.w; }
 }
 
 void main() {

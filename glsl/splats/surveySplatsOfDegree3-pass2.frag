@@ -85,6 +85,8 @@ uvec4 rows_at_2(uint element) {
   return keep_from(rows_words, word, run, uvec4(0u));
 }
 
+uvec4 guard(uvec4 value) { return value ^ zero; }
+
 void invoke(uint index) {
   highShape_slot[0] = 0u;
   highShape_slot[1] = 0u;
@@ -94,55 +96,56 @@ void invoke(uint index) {
   highSh_slot[1] = 0u;
   highSh_slot[2] = 0u;
   highSh_slot[3] = 0u;
-  uvec4 highShape = uvec4(0u);
-  uvec4 highRed = uvec4(0u);
-  uvec4 highGreen = uvec4(0u);
-  uvec4 highBlue = uvec4(0u);
+  uvec4 t0 = guard(uvec4(0u));
+  uvec4 highShape = t0;
+  uvec4 highRed = t0;
+  uvec4 highGreen = t0;
+  uvec4 highBlue = t0;
   uint kept = 0u;
   uint first = index * 128u;
-  uint t0 = min(first + 128u, places_length);
-  for (uint k = first; k < t0; k += 1u) {
+  uint t1 = min(first + 128u, places_length);
+  for (uint k = first; k < t1; k += 1u) {
     if (places_at(k).x != 0xffffffffu) {
       uint row = k * stride;
-      uvec4 t1 = uvec4(rows_at_2(row + scale).xyz, uvec4(rows_at(row + opacity)).x);
-      uvec4 t2 = max(highShape, t1 ^ (uvec4(ivec4(t1) >> ivec4(31)) | uvec4(0x80000000u)));
-      highShape = t2;
-      uint t3 = row + sh;
-      uvec4 t4 = rows_at_2(t3);
-      uvec4 t5 = rows_at_2(t3 + 4u);
-      uvec4 t6 = rows_at_2(t3 + 8u);
-      uvec4 t7 = rows_at_2(t3 + 11u);
-      uvec4 t8 = max(max(highRed, t4 ^ (uvec4(ivec4(t4) >> ivec4(31)) | uvec4(0x80000000u))), t5 ^ (uvec4(ivec4(t5) >> ivec4(31)) | uvec4(0x80000000u)));
-      uvec4 t9 = max(max(t8, t6 ^ (uvec4(ivec4(t6) >> ivec4(31)) | uvec4(0x80000000u))), t7 ^ (uvec4(ivec4(t7) >> ivec4(31)) | uvec4(0x80000000u)));
-      highRed = t9;
-      uint t10 = t3 + 15u;
-      uvec4 t11 = rows_at_2(t10);
-      uvec4 t12 = rows_at_2(t10 + 4u);
-      uvec4 t13 = rows_at_2(t10 + 8u);
-      uvec4 t14 = rows_at_2(t10 + 11u);
-      uvec4 t15 = max(highGreen, t11 ^ (uvec4(ivec4(t11) >> ivec4(31)) | uvec4(0x80000000u)));
-      uvec4 t16 = max(max(t15, t12 ^ (uvec4(ivec4(t12) >> ivec4(31)) | uvec4(0x80000000u))), t13 ^ (uvec4(ivec4(t13) >> ivec4(31)) | uvec4(0x80000000u)));
-      highGreen = max(t16, t14 ^ (uvec4(ivec4(t14) >> ivec4(31)) | uvec4(0x80000000u)));
-      uint t17 = t3 + 30u;
-      uvec4 t18 = rows_at_2(t17);
-      uvec4 t19 = rows_at_2(t17 + 4u);
-      uvec4 t20 = rows_at_2(t17 + 8u);
-      uvec4 t21 = rows_at_2(t17 + 11u);
-      uvec4 t22 = max(highBlue, t18 ^ (uvec4(ivec4(t18) >> ivec4(31)) | uvec4(0x80000000u)));
-      uvec4 t23 = max(max(t22, t19 ^ (uvec4(ivec4(t19) >> ivec4(31)) | uvec4(0x80000000u))), t20 ^ (uvec4(ivec4(t20) >> ivec4(31)) | uvec4(0x80000000u)));
-      highBlue = max(t23, t21 ^ (uvec4(ivec4(t21) >> ivec4(31)) | uvec4(0x80000000u)));
+      uvec4 t2 = uvec4(rows_at_2(row + scale).xyz, uvec4(rows_at(row + opacity)).x);
+      uvec4 t3 = max(highShape, t2 ^ (uvec4(ivec4(t2) >> ivec4(31)) | uvec4(0x80000000u)));
+      highShape = t3;
+      uint t4 = row + sh;
+      uvec4 t5 = rows_at_2(t4);
+      uvec4 t6 = rows_at_2(t4 + 4u);
+      uvec4 t7 = rows_at_2(t4 + 8u);
+      uvec4 t8 = rows_at_2(t4 + 11u);
+      uvec4 t9 = max(max(highRed, t5 ^ (uvec4(ivec4(t5) >> ivec4(31)) | uvec4(0x80000000u))), t6 ^ (uvec4(ivec4(t6) >> ivec4(31)) | uvec4(0x80000000u)));
+      uvec4 t10 = max(max(t9, t7 ^ (uvec4(ivec4(t7) >> ivec4(31)) | uvec4(0x80000000u))), t8 ^ (uvec4(ivec4(t8) >> ivec4(31)) | uvec4(0x80000000u)));
+      highRed = t10;
+      uint t11 = t4 + 15u;
+      uvec4 t12 = rows_at_2(t11);
+      uvec4 t13 = rows_at_2(t11 + 4u);
+      uvec4 t14 = rows_at_2(t11 + 8u);
+      uvec4 t15 = rows_at_2(t11 + 11u);
+      uvec4 t16 = max(highGreen, t12 ^ (uvec4(ivec4(t12) >> ivec4(31)) | uvec4(0x80000000u)));
+      uvec4 t17 = max(max(t16, t13 ^ (uvec4(ivec4(t13) >> ivec4(31)) | uvec4(0x80000000u))), t14 ^ (uvec4(ivec4(t14) >> ivec4(31)) | uvec4(0x80000000u)));
+      highGreen = max(t17, t15 ^ (uvec4(ivec4(t15) >> ivec4(31)) | uvec4(0x80000000u)));
+      uint t18 = t4 + 30u;
+      uvec4 t19 = rows_at_2(t18);
+      uvec4 t20 = rows_at_2(t18 + 4u);
+      uvec4 t21 = rows_at_2(t18 + 8u);
+      uvec4 t22 = rows_at_2(t18 + 11u);
+      uvec4 t23 = max(highBlue, t19 ^ (uvec4(ivec4(t19) >> ivec4(31)) | uvec4(0x80000000u)));
+      uvec4 t24 = max(max(t23, t20 ^ (uvec4(ivec4(t20) >> ivec4(31)) | uvec4(0x80000000u))), t21 ^ (uvec4(ivec4(t21) >> ivec4(31)) | uvec4(0x80000000u)));
+      highBlue = max(t24, t22 ^ (uvec4(ivec4(t22) >> ivec4(31)) | uvec4(0x80000000u)));
       kept = kept + 1u;
     }
   }
   uvec4 highRed_now = highRed;
-  uint t24 = max(max(max(highRed_now.x, highRed_now.y), highRed_now.z), highRed_now.w);
+  uint t25 = max(max(max(highRed_now.x, highRed_now.y), highRed_now.z), highRed_now.w);
   uvec4 highGreen_now = highGreen;
-  uint t25 = max(max(max(highGreen_now.x, highGreen_now.y), highGreen_now.z), highGreen_now.w);
+  uint t26 = max(max(max(highGreen_now.x, highGreen_now.y), highGreen_now.z), highGreen_now.w);
   uvec4 highBlue_now = highBlue;
-  uint t26 = max(max(max(highBlue_now.x, highBlue_now.y), highBlue_now.z), highBlue_now.w);
-  uvec4 t27 = uvec4(t24, t25, t26, kept);
+  uint t27 = max(max(max(highBlue_now.x, highBlue_now.y), highBlue_now.z), highBlue_now.w);
+  uvec4 t28 = uvec4(t25, t26, t27, kept);
   { uvec4 run = highShape; highShape_slot[0] = run.x; highShape_slot[1] = run.y; highShape_slot[2] = run.z; highShape_slot[3] = run.w; }
-  { uvec4 run = t27; highSh_slot[0] = run.x; highSh_slot[1] = run.y; highSh_slot[2] = run.z; highSh_slot[3] = run.w; }
+  { uvec4 run = t28; highSh_slot[0] = run.x; highSh_slot[1] = run.y; highSh_slot[2] = run.z; highSh_slot[3] = run.w; }
 }
 
 void main() {

@@ -93,6 +93,8 @@ uvec4 rows_at_2(uint element) {
   return keep_from(rows_words, word, run, uvec4(0u));
 }
 
+uvec4 guard(uvec4 value) { return value ^ zero; }
+
 void invoke(uint index) {
   lowCentre_slot[0] = 0u;
   lowCentre_slot[1] = 0u;
@@ -115,7 +117,7 @@ void invoke(uint index) {
   uvec4 lowRed = uvec4(0xffffffffu);
   uvec4 lowGreen = uvec4(0xffffffffu);
   uvec4 lowBlue = uvec4(0xffffffffu);
-  uvec4 highCentre = uvec4(0u);
+  uvec4 highCentre = guard(uvec4(0u));
   uint kept = 0u;
   uint first = index * 128u;
   uint t0 = min(first + 128u, places_length);

@@ -53,13 +53,13 @@ uvec2 choose(bvec2 c, uvec2 a, uvec2 b) {
   return uvec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
 
+uvec2 guard(uvec2 value) { return value ^ zero; }
+
 uint choose(bool c, uint a, uint b) {
   return c ? a : b;
 }
 
 vec2 guard(vec2 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
-
-uvec2 guard(uvec2 value) { return value ^ zero; }
 
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
@@ -71,7 +71,7 @@ vec2 squareRoot_x2(vec2 a) {
   vec2 t4 = inversesqrt(t2);
   uvec2 t5 = uvec2(ivec2(t2 * t4)) - uvec2(16u);
   uvec2 t6 = t5 + uvec2(ivec2((vec2(ivec2(t3 - (t5 * t5))) * t4) * vec2(0.5)));
-  uvec2 t7 = choose(greaterThan(ivec2(t3 - (t6 * t6)), ivec2(t6)), uvec2(1u), uvec2(0u));
+  uvec2 t7 = choose(greaterThan(ivec2(t3 - (t6 * t6)), ivec2(t6)), uvec2(1u), guard(uvec2(0u)));
   uvec2 t8 = (((t0 + uvec2(0x3e800000u)) >> uvec2(1u)) & uvec2(0x7f800000u)) + (t6 + t7);
   uvec2 t9 = choose(lessThan(t0, uvec2(0x7f800000u)), t8, choose(equal(t0, uvec2(0x7f800000u)), t0, uvec2(0x7fc00000u)));
   uvec2 t10 = choose(lessThan(t0 & uvec2(0x7fffffffu), uvec2(0x800000u)), t0 & uvec2(0x80000000u), t9);

@@ -17,6 +17,10 @@ fn guard_vec4f(value: vec4f) -> vec4f {
   return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
 }
 
+fn guard_vec4i(value: vec4i) -> vec4i {
+  return bitcast<vec4i>(bitcast<vec4u>(value) ^ vec4u(params.zero));
+}
+
 fn guard(value: f32) -> f32 {
   return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
 }
@@ -40,6 +44,7 @@ fn main(
   let index = group * 64u + local_id.x;
   if (index >= params.count) { return; }
   let t0 = bitcast<vec4i>(guard_vec4f(guard_vec4f(pulls_get(index)) * vec4f(params.strength)));
-  let pull = bitcast<vec4f>(select(vec4i(0i), t0, (t0 & vec4i(2147483647i)) > vec4i(8388607i)));
+  let t1 = select(guard_vec4i(vec4i(0i)), t0, (t0 & vec4i(2147483647i)) > vec4i(8388607i));
+  let pull = bitcast<vec4f>(t1);
   out_put(index, vec4f(pull.x, pull.y, pull.z, guard(0.0f)));
 }

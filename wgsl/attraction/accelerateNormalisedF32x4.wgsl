@@ -26,6 +26,10 @@ fn guard_vec4f(value: vec4f) -> vec4f {
   return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
 }
 
+fn guard_vec4i(value: vec4i) -> vec4i {
+  return bitcast<vec4i>(bitcast<vec4u>(value) ^ vec4u(params.zero));
+}
+
 fn pulls_get(index: u32) -> vec4f {
   let inside = index < params.pulls_length;
   return select(vec4f(), pulls[select(0u, index, inside)], inside);
@@ -77,6 +81,7 @@ fn main(
   let t1 = degree == bitcast<f32>(bitcast<u32>(t0) + guard_u32(0u));
   let t2 = select(guard(divide(params.strength, select(degree, guard(1.0f), t1))), t0, t1);
   let t3 = bitcast<vec4i>(guard_vec4f(guard_vec4f(pulls_get(index)) * vec4f(t2)));
-  let pull = bitcast<vec4f>(select(vec4i(0i), t3, (t3 & vec4i(2147483647i)) > vec4i(8388607i)));
+  let t4 = select(guard_vec4i(vec4i(0i)), t3, (t3 & vec4i(2147483647i)) > vec4i(8388607i));
+  let pull = bitcast<vec4f>(t4);
   out_put(index, vec4f(pull.x, pull.y, pull.z, t0));
 }

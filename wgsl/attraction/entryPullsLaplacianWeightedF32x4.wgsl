@@ -21,6 +21,10 @@ fn guard_vec4f(value: vec4f) -> vec4f {
   return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
 }
 
+fn guard_vec4i(value: vec4i) -> vec4i {
+  return bitcast<vec4i>(bitcast<vec4u>(value) ^ vec4u(params.zero));
+}
+
 fn guard_vec4u(value: vec4u) -> vec4u {
   return value ^ vec4u(params.zero);
 }
@@ -77,16 +81,17 @@ fn main(
   }
   let row = left - 1u;
   let t0 = bitcast<vec4i>(guard_vec4f(x_get(row)));
-  let t1 = bitcast<vec4f>(select(vec4i(0i), t0, (t0 & vec4i(2147483647i)) > vec4i(226492415i)));
-  let t2 = guard_vec4u(vec4u(0u));
-  let own = bitcast<vec4f>(bitcast<vec4u>(t1) + t2);
+  let t1 = guard_vec4i(vec4i(0i));
+  let t2 = bitcast<vec4f>(select(t1, t0, (t0 & vec4i(2147483647i)) > vec4i(226492415i)));
+  let t3 = guard_vec4u(vec4u(0u));
+  let own = bitcast<vec4f>(bitcast<vec4u>(t2) + t3);
   let weight = guard(weights_get(index));
   let other = guard_vec4f(x_get(columns_get(index)));
-  let t3 = bitcast<vec4i>(other);
-  let t4 = bitcast<vec4f>(select(vec4i(0i), t3, (t3 & vec4i(2147483647i)) > vec4i(226492415i)));
-  let difference = guard_vec4f(bitcast<vec4f>(bitcast<vec4u>(t4) + t2) - own);
-  let t5 = bitcast<vec4i>(difference);
-  let t6 = vec4i(max((-(bitcast<i32>(weight) & 2147483647i)) + 1291845631i, 8388607i));
-  let t7 = bitcast<vec4u>(bitcast<vec4f>(select(vec4i(0i), t5, (t5 & vec4i(2147483647i)) > t6)));
-  pulls_put(index, bitcast<vec4f>(t7 + t2) * vec4f(weight));
+  let t4 = bitcast<vec4i>(other);
+  let t5 = bitcast<vec4f>(select(t1, t4, (t4 & vec4i(2147483647i)) > vec4i(226492415i)));
+  let difference = guard_vec4f(bitcast<vec4f>(bitcast<vec4u>(t5) + t3) - own);
+  let t6 = bitcast<vec4i>(difference);
+  let t7 = vec4i(max((-(bitcast<i32>(weight) & 2147483647i)) + 1291845631i, 8388607i));
+  let t8 = bitcast<vec4u>(bitcast<vec4f>(select(t1, t6, (t6 & vec4i(2147483647i)) > t7)));
+  pulls_put(index, bitcast<vec4f>(t8 + t3) * vec4f(weight));
 }

@@ -23,6 +23,10 @@ fn guard_vec4f(value: vec4f) -> vec4f {
   return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
 }
 
+fn guard_vec4i(value: vec4i) -> vec4i {
+  return bitcast<vec4i>(bitcast<vec4u>(value) ^ vec4u(params.zero));
+}
+
 fn guard_vec4u(value: vec4u) -> vec4u {
   return value ^ vec4u(params.zero);
 }
@@ -73,8 +77,8 @@ fn main(
   let t1 = end - (length & 7u);
   for (var k = t1; k < end; k += 1u) {
     let t2 = bitcast<vec4i>(values_get(k));
-    let t3 = bitcast<vec4f>(select(vec4i(0i), t2, (t2 & vec4i(2147483647i)) > vec4i(226492415i)));
-    let addend = bitcast<vec4f>(bitcast<vec4u>(t3) + guard_vec4u(vec4u(0u)));
+    let t3 = select(guard_vec4i(vec4i(0i)), t2, (t2 & vec4i(2147483647i)) > vec4i(226492415i));
+    let addend = bitcast<vec4f>(bitcast<vec4u>(bitcast<vec4f>(t3)) + guard_vec4u(vec4u(0u)));
     total = guard_vec4f(total + addend);
   }
   let count = (length >> 3u) & 31u;
@@ -89,60 +93,61 @@ fn main(
     for (var position = 0u; position < count; position += 1u) {
       let t4 = first + (position * 8u);
       let t5 = bitcast<vec4i>(values_get(t4));
-      let t6 = bitcast<vec4f>(select(vec4i(0i), t5, (t5 & vec4i(2147483647i)) > vec4i(226492415i)));
-      let t7 = guard_vec4u(vec4u(0u));
-      let addend_2 = bitcast<vec4f>(bitcast<vec4u>(t6) + t7);
-      let t8 = bitcast<vec4i>(values_get(t4 + 1u));
-      let t9 = bitcast<vec4f>(select(vec4i(0i), t8, (t8 & vec4i(2147483647i)) > vec4i(226492415i)));
-      let addend_3 = bitcast<vec4f>(bitcast<vec4u>(t9) + t7);
-      let t10 = bitcast<vec4i>(values_get(t4 + 2u));
-      let t11 = bitcast<vec4f>(select(vec4i(0i), t10, (t10 & vec4i(2147483647i)) > vec4i(226492415i)));
-      let addend_4 = bitcast<vec4f>(bitcast<vec4u>(t11) + t7);
-      let t12 = bitcast<vec4i>(values_get(t4 + 3u));
-      let t13 = bitcast<vec4f>(select(vec4i(0i), t12, (t12 & vec4i(2147483647i)) > vec4i(226492415i)));
-      let addend_5 = bitcast<vec4f>(bitcast<vec4u>(t13) + t7);
-      let t14 = bitcast<vec4i>(values_get(t4 + 4u));
-      let t15 = bitcast<vec4f>(select(vec4i(0i), t14, (t14 & vec4i(2147483647i)) > vec4i(226492415i)));
-      let addend_6 = bitcast<vec4f>(bitcast<vec4u>(t15) + t7);
-      let t16 = bitcast<vec4i>(values_get(t4 + 5u));
-      let t17 = bitcast<vec4f>(select(vec4i(0i), t16, (t16 & vec4i(2147483647i)) > vec4i(226492415i)));
-      let addend_7 = bitcast<vec4f>(bitcast<vec4u>(t17) + t7);
-      let t18 = bitcast<vec4i>(values_get(t4 + 6u));
-      let t19 = bitcast<vec4f>(select(vec4i(0i), t18, (t18 & vec4i(2147483647i)) > vec4i(226492415i)));
-      let addend_8 = bitcast<vec4f>(bitcast<vec4u>(t19) + t7);
-      let t20 = bitcast<vec4i>(values_get(t4 + 7u));
-      let t21 = bitcast<vec4f>(select(vec4i(0i), t20, (t20 & vec4i(2147483647i)) > vec4i(226492415i)));
-      let addend_9 = bitcast<vec4f>(bitcast<vec4u>(t21) + t7);
-      let t22 = guard_vec4f(guard_vec4f(guard_vec4f(addend_2 + addend_3) + addend_4) + addend_5);
-      let t23 = guard_vec4f(guard_vec4f(guard_vec4f(t22 + addend_6) + addend_7) + addend_8);
-      let t24 = guard_vec4f(t23 + addend_9);
+      let t6 = guard_vec4i(vec4i(0i));
+      let t7 = bitcast<vec4f>(select(t6, t5, (t5 & vec4i(2147483647i)) > vec4i(226492415i)));
+      let t8 = guard_vec4u(vec4u(0u));
+      let addend_2 = bitcast<vec4f>(bitcast<vec4u>(t7) + t8);
+      let t9 = bitcast<vec4i>(values_get(t4 + 1u));
+      let t10 = bitcast<vec4f>(select(t6, t9, (t9 & vec4i(2147483647i)) > vec4i(226492415i)));
+      let addend_3 = bitcast<vec4f>(bitcast<vec4u>(t10) + t8);
+      let t11 = bitcast<vec4i>(values_get(t4 + 2u));
+      let t12 = bitcast<vec4f>(select(t6, t11, (t11 & vec4i(2147483647i)) > vec4i(226492415i)));
+      let addend_4 = bitcast<vec4f>(bitcast<vec4u>(t12) + t8);
+      let t13 = bitcast<vec4i>(values_get(t4 + 3u));
+      let t14 = bitcast<vec4f>(select(t6, t13, (t13 & vec4i(2147483647i)) > vec4i(226492415i)));
+      let addend_5 = bitcast<vec4f>(bitcast<vec4u>(t14) + t8);
+      let t15 = bitcast<vec4i>(values_get(t4 + 4u));
+      let t16 = bitcast<vec4f>(select(t6, t15, (t15 & vec4i(2147483647i)) > vec4i(226492415i)));
+      let addend_6 = bitcast<vec4f>(bitcast<vec4u>(t16) + t8);
+      let t17 = bitcast<vec4i>(values_get(t4 + 5u));
+      let t18 = bitcast<vec4f>(select(t6, t17, (t17 & vec4i(2147483647i)) > vec4i(226492415i)));
+      let addend_7 = bitcast<vec4f>(bitcast<vec4u>(t18) + t8);
+      let t19 = bitcast<vec4i>(values_get(t4 + 6u));
+      let t20 = bitcast<vec4f>(select(t6, t19, (t19 & vec4i(2147483647i)) > vec4i(226492415i)));
+      let addend_8 = bitcast<vec4f>(bitcast<vec4u>(t20) + t8);
+      let t21 = bitcast<vec4i>(values_get(t4 + 7u));
+      let t22 = bitcast<vec4f>(select(t6, t21, (t21 & vec4i(2147483647i)) > vec4i(226492415i)));
+      let addend_9 = bitcast<vec4f>(bitcast<vec4u>(t22) + t8);
+      let t23 = guard_vec4f(guard_vec4f(guard_vec4f(addend_2 + addend_3) + addend_4) + addend_5);
+      let t24 = guard_vec4f(guard_vec4f(guard_vec4f(t23 + addend_6) + addend_7) + addend_8);
+      let t25 = guard_vec4f(t24 + addend_9);
       if ((position & 1u) == 0u) {
-        subtree = t24;
+        subtree = t25;
       } else {
-        let t25 = guard_vec4f(subtree + t24);
+        let t26 = guard_vec4f(subtree + t25);
         if ((position & 2u) == 0u) {
-          subtree_2 = t25;
+          subtree_2 = t26;
         } else {
-          let t26 = guard_vec4f(subtree_2 + t25);
+          let t27 = guard_vec4f(subtree_2 + t26);
           if ((position & 4u) == 0u) {
-            subtree_3 = t26;
+            subtree_3 = t27;
           } else {
-            let t27 = guard_vec4f(subtree_3 + t26);
+            let t28 = guard_vec4f(subtree_3 + t27);
             if ((position & 8u) == 0u) {
-              subtree_4 = t27;
+              subtree_4 = t28;
             } else {
-              subtree_5 = guard_vec4f(subtree_4 + t27);
+              subtree_5 = guard_vec4f(subtree_4 + t28);
             }
           }
         }
       }
     }
-    let t28 = select(total_now, guard_vec4f(subtree + total_now), vec4<bool>((count & 1u) != 0u));
-    let t29 = select(t28, guard_vec4f(subtree_2 + t28), vec4<bool>((count & 2u) != 0u));
-    let t30 = select(t29, guard_vec4f(subtree_3 + t29), vec4<bool>((count & 4u) != 0u));
-    let t31 = select(t30, guard_vec4f(subtree_4 + t30), vec4<bool>((count & 8u) != 0u));
-    let t32 = select(t31, guard_vec4f(subtree_5 + t31), vec4<bool>((count & 16u) != 0u));
-    total = t32;
+    let t29 = select(total_now, guard_vec4f(subtree + total_now), vec4<bool>((count & 1u) != 0u));
+    let t30 = select(t29, guard_vec4f(subtree_2 + t29), vec4<bool>((count & 2u) != 0u));
+    let t31 = select(t30, guard_vec4f(subtree_3 + t30), vec4<bool>((count & 4u) != 0u));
+    let t32 = select(t31, guard_vec4f(subtree_4 + t31), vec4<bool>((count & 8u) != 0u));
+    let t33 = select(t32, guard_vec4f(subtree_5 + t32), vec4<bool>((count & 16u) != 0u));
+    total = t33;
   }
   if (length >= 256u) {
     let count_2 = (length >> 8u) & 255u;
@@ -158,35 +163,35 @@ fn main(
       var subtree_12 = t0;
       var subtree_13 = t0;
       for (var position_2 = 0u; position_2 < count_2; position_2 += 1u) {
-        let t33 = guard_vec4f(small_get((first_2 >> 8u) + position_2));
+        let t34 = guard_vec4f(small_get((first_2 >> 8u) + position_2));
         if ((position_2 & 1u) == 0u) {
-          subtree_6 = t33;
+          subtree_6 = t34;
         } else {
-          let t34 = guard_vec4f(subtree_6 + t33);
+          let t35 = guard_vec4f(subtree_6 + t34);
           if ((position_2 & 2u) == 0u) {
-            subtree_7 = t34;
+            subtree_7 = t35;
           } else {
-            let t35 = guard_vec4f(subtree_7 + t34);
+            let t36 = guard_vec4f(subtree_7 + t35);
             if ((position_2 & 4u) == 0u) {
-              subtree_8 = t35;
+              subtree_8 = t36;
             } else {
-              let t36 = guard_vec4f(subtree_8 + t35);
+              let t37 = guard_vec4f(subtree_8 + t36);
               if ((position_2 & 8u) == 0u) {
-                subtree_9 = t36;
+                subtree_9 = t37;
               } else {
-                let t37 = guard_vec4f(subtree_9 + t36);
+                let t38 = guard_vec4f(subtree_9 + t37);
                 if ((position_2 & 16u) == 0u) {
-                  subtree_10 = t37;
+                  subtree_10 = t38;
                 } else {
-                  let t38 = guard_vec4f(subtree_10 + t37);
+                  let t39 = guard_vec4f(subtree_10 + t38);
                   if ((position_2 & 32u) == 0u) {
-                    subtree_11 = t38;
+                    subtree_11 = t39;
                   } else {
-                    let t39 = guard_vec4f(subtree_11 + t38);
+                    let t40 = guard_vec4f(subtree_11 + t39);
                     if ((position_2 & 64u) == 0u) {
-                      subtree_12 = t39;
+                      subtree_12 = t40;
                     } else {
-                      subtree_13 = guard_vec4f(subtree_12 + t39);
+                      subtree_13 = guard_vec4f(subtree_12 + t40);
                     }
                   }
                 }
@@ -195,15 +200,15 @@ fn main(
           }
         }
       }
-      let t40 = select(total_now_2, guard_vec4f(subtree_6 + total_now_2), vec4<bool>((count_2 & 1u) != 0u));
-      let t41 = select(t40, guard_vec4f(subtree_7 + t40), vec4<bool>((count_2 & 2u) != 0u));
-      let t42 = select(t41, guard_vec4f(subtree_8 + t41), vec4<bool>((count_2 & 4u) != 0u));
-      let t43 = select(t42, guard_vec4f(subtree_9 + t42), vec4<bool>((count_2 & 8u) != 0u));
-      let t44 = select(t43, guard_vec4f(subtree_10 + t43), vec4<bool>((count_2 & 16u) != 0u));
-      let t45 = select(t44, guard_vec4f(subtree_11 + t44), vec4<bool>((count_2 & 32u) != 0u));
-      let t46 = select(t45, guard_vec4f(subtree_12 + t45), vec4<bool>((count_2 & 64u) != 0u));
-      let t47 = select(t46, guard_vec4f(subtree_13 + t46), vec4<bool>((count_2 & 128u) != 0u));
-      total = t47;
+      let t41 = select(total_now_2, guard_vec4f(subtree_6 + total_now_2), vec4<bool>((count_2 & 1u) != 0u));
+      let t42 = select(t41, guard_vec4f(subtree_7 + t41), vec4<bool>((count_2 & 2u) != 0u));
+      let t43 = select(t42, guard_vec4f(subtree_8 + t42), vec4<bool>((count_2 & 4u) != 0u));
+      let t44 = select(t43, guard_vec4f(subtree_9 + t43), vec4<bool>((count_2 & 8u) != 0u));
+      let t45 = select(t44, guard_vec4f(subtree_10 + t44), vec4<bool>((count_2 & 16u) != 0u));
+      let t46 = select(t45, guard_vec4f(subtree_11 + t45), vec4<bool>((count_2 & 32u) != 0u));
+      let t47 = select(t46, guard_vec4f(subtree_12 + t46), vec4<bool>((count_2 & 64u) != 0u));
+      let t48 = select(t47, guard_vec4f(subtree_13 + t47), vec4<bool>((count_2 & 128u) != 0u));
+      total = t48;
     }
     let count_3 = (length >> 16u) & 255u;
     if (count_3 > 0u) {
@@ -218,35 +223,35 @@ fn main(
       var subtree_20 = t0;
       var subtree_21 = t0;
       for (var position_3 = 0u; position_3 < count_3; position_3 += 1u) {
-        let t48 = guard_vec4f(medium_get((first_3 >> 16u) + position_3));
+        let t49 = guard_vec4f(medium_get((first_3 >> 16u) + position_3));
         if ((position_3 & 1u) == 0u) {
-          subtree_14 = t48;
+          subtree_14 = t49;
         } else {
-          let t49 = guard_vec4f(subtree_14 + t48);
+          let t50 = guard_vec4f(subtree_14 + t49);
           if ((position_3 & 2u) == 0u) {
-            subtree_15 = t49;
+            subtree_15 = t50;
           } else {
-            let t50 = guard_vec4f(subtree_15 + t49);
+            let t51 = guard_vec4f(subtree_15 + t50);
             if ((position_3 & 4u) == 0u) {
-              subtree_16 = t50;
+              subtree_16 = t51;
             } else {
-              let t51 = guard_vec4f(subtree_16 + t50);
+              let t52 = guard_vec4f(subtree_16 + t51);
               if ((position_3 & 8u) == 0u) {
-                subtree_17 = t51;
+                subtree_17 = t52;
               } else {
-                let t52 = guard_vec4f(subtree_17 + t51);
+                let t53 = guard_vec4f(subtree_17 + t52);
                 if ((position_3 & 16u) == 0u) {
-                  subtree_18 = t52;
+                  subtree_18 = t53;
                 } else {
-                  let t53 = guard_vec4f(subtree_18 + t52);
+                  let t54 = guard_vec4f(subtree_18 + t53);
                   if ((position_3 & 32u) == 0u) {
-                    subtree_19 = t53;
+                    subtree_19 = t54;
                   } else {
-                    let t54 = guard_vec4f(subtree_19 + t53);
+                    let t55 = guard_vec4f(subtree_19 + t54);
                     if ((position_3 & 64u) == 0u) {
-                      subtree_20 = t54;
+                      subtree_20 = t55;
                     } else {
-                      subtree_21 = guard_vec4f(subtree_20 + t54);
+                      subtree_21 = guard_vec4f(subtree_20 + t55);
                     }
                   }
                 }
@@ -255,15 +260,15 @@ fn main(
           }
         }
       }
-      let t55 = select(total_now_3, guard_vec4f(subtree_14 + total_now_3), vec4<bool>((count_3 & 1u) != 0u));
-      let t56 = select(t55, guard_vec4f(subtree_15 + t55), vec4<bool>((count_3 & 2u) != 0u));
-      let t57 = select(t56, guard_vec4f(subtree_16 + t56), vec4<bool>((count_3 & 4u) != 0u));
-      let t58 = select(t57, guard_vec4f(subtree_17 + t57), vec4<bool>((count_3 & 8u) != 0u));
-      let t59 = select(t58, guard_vec4f(subtree_18 + t58), vec4<bool>((count_3 & 16u) != 0u));
-      let t60 = select(t59, guard_vec4f(subtree_19 + t59), vec4<bool>((count_3 & 32u) != 0u));
-      let t61 = select(t60, guard_vec4f(subtree_20 + t60), vec4<bool>((count_3 & 64u) != 0u));
-      let t62 = select(t61, guard_vec4f(subtree_21 + t61), vec4<bool>((count_3 & 128u) != 0u));
-      total = t62;
+      let t56 = select(total_now_3, guard_vec4f(subtree_14 + total_now_3), vec4<bool>((count_3 & 1u) != 0u));
+      let t57 = select(t56, guard_vec4f(subtree_15 + t56), vec4<bool>((count_3 & 2u) != 0u));
+      let t58 = select(t57, guard_vec4f(subtree_16 + t57), vec4<bool>((count_3 & 4u) != 0u));
+      let t59 = select(t58, guard_vec4f(subtree_17 + t58), vec4<bool>((count_3 & 8u) != 0u));
+      let t60 = select(t59, guard_vec4f(subtree_18 + t59), vec4<bool>((count_3 & 16u) != 0u));
+      let t61 = select(t60, guard_vec4f(subtree_19 + t60), vec4<bool>((count_3 & 32u) != 0u));
+      let t62 = select(t61, guard_vec4f(subtree_20 + t61), vec4<bool>((count_3 & 64u) != 0u));
+      let t63 = select(t62, guard_vec4f(subtree_21 + t62), vec4<bool>((count_3 & 128u) != 0u));
+      total = t63;
     }
     let count_4 = (length >> 24u) & 255u;
     if (count_4 > 0u) {
@@ -278,35 +283,35 @@ fn main(
       var subtree_28 = t0;
       var subtree_29 = t0;
       for (var position_4 = 0u; position_4 < count_4; position_4 += 1u) {
-        let t63 = guard_vec4f(large_get((first_4 >> 24u) + position_4));
+        let t64 = guard_vec4f(large_get((first_4 >> 24u) + position_4));
         if ((position_4 & 1u) == 0u) {
-          subtree_22 = t63;
+          subtree_22 = t64;
         } else {
-          let t64 = guard_vec4f(subtree_22 + t63);
+          let t65 = guard_vec4f(subtree_22 + t64);
           if ((position_4 & 2u) == 0u) {
-            subtree_23 = t64;
+            subtree_23 = t65;
           } else {
-            let t65 = guard_vec4f(subtree_23 + t64);
+            let t66 = guard_vec4f(subtree_23 + t65);
             if ((position_4 & 4u) == 0u) {
-              subtree_24 = t65;
+              subtree_24 = t66;
             } else {
-              let t66 = guard_vec4f(subtree_24 + t65);
+              let t67 = guard_vec4f(subtree_24 + t66);
               if ((position_4 & 8u) == 0u) {
-                subtree_25 = t66;
+                subtree_25 = t67;
               } else {
-                let t67 = guard_vec4f(subtree_25 + t66);
+                let t68 = guard_vec4f(subtree_25 + t67);
                 if ((position_4 & 16u) == 0u) {
-                  subtree_26 = t67;
+                  subtree_26 = t68;
                 } else {
-                  let t68 = guard_vec4f(subtree_26 + t67);
+                  let t69 = guard_vec4f(subtree_26 + t68);
                   if ((position_4 & 32u) == 0u) {
-                    subtree_27 = t68;
+                    subtree_27 = t69;
                   } else {
-                    let t69 = guard_vec4f(subtree_27 + t68);
+                    let t70 = guard_vec4f(subtree_27 + t69);
                     if ((position_4 & 64u) == 0u) {
-                      subtree_28 = t69;
+                      subtree_28 = t70;
                     } else {
-                      subtree_29 = guard_vec4f(subtree_28 + t69);
+                      subtree_29 = guard_vec4f(subtree_28 + t70);
                     }
                   }
                 }
@@ -315,15 +320,15 @@ fn main(
           }
         }
       }
-      let t70 = select(total_now_4, guard_vec4f(subtree_22 + total_now_4), vec4<bool>((count_4 & 1u) != 0u));
-      let t71 = select(t70, guard_vec4f(subtree_23 + t70), vec4<bool>((count_4 & 2u) != 0u));
-      let t72 = select(t71, guard_vec4f(subtree_24 + t71), vec4<bool>((count_4 & 4u) != 0u));
-      let t73 = select(t72, guard_vec4f(subtree_25 + t72), vec4<bool>((count_4 & 8u) != 0u));
-      let t74 = select(t73, guard_vec4f(subtree_26 + t73), vec4<bool>((count_4 & 16u) != 0u));
-      let t75 = select(t74, guard_vec4f(subtree_27 + t74), vec4<bool>((count_4 & 32u) != 0u));
-      let t76 = select(t75, guard_vec4f(subtree_28 + t75), vec4<bool>((count_4 & 64u) != 0u));
-      let t77 = select(t76, guard_vec4f(subtree_29 + t76), vec4<bool>((count_4 & 128u) != 0u));
-      total = t77;
+      let t71 = select(total_now_4, guard_vec4f(subtree_22 + total_now_4), vec4<bool>((count_4 & 1u) != 0u));
+      let t72 = select(t71, guard_vec4f(subtree_23 + t71), vec4<bool>((count_4 & 2u) != 0u));
+      let t73 = select(t72, guard_vec4f(subtree_24 + t72), vec4<bool>((count_4 & 4u) != 0u));
+      let t74 = select(t73, guard_vec4f(subtree_25 + t73), vec4<bool>((count_4 & 8u) != 0u));
+      let t75 = select(t74, guard_vec4f(subtree_26 + t74), vec4<bool>((count_4 & 16u) != 0u));
+      let t76 = select(t75, guard_vec4f(subtree_27 + t75), vec4<bool>((count_4 & 32u) != 0u));
+      let t77 = select(t76, guard_vec4f(subtree_28 + t76), vec4<bool>((count_4 & 64u) != 0u));
+      let t78 = select(t77, guard_vec4f(subtree_29 + t77), vec4<bool>((count_4 & 128u) != 0u));
+      total = t78;
     }
   }
   totals_put(index, total);

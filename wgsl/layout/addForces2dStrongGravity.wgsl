@@ -28,6 +28,10 @@ fn guard_vec4f(value: vec4f) -> vec4f {
   return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
 }
 
+fn guard_vec2i(value: vec2i) -> vec2i {
+  return bitcast<vec2i>(bitcast<vec2u>(value) ^ vec2u(params.zero));
+}
+
 fn guard_vec2u(value: vec2u) -> vec2u {
   return value ^ vec2u(params.zero);
 }
@@ -103,33 +107,34 @@ fn main(
   let earlier = guard_vec4f(motion_get(index));
   let t0 = body.w;
   let t1 = bitcast<vec2i>(guard_vec4f(field_get(index)).xy);
-  let t2 = bitcast<vec2f>(select(vec2i(0i), t1, (t1 & vec2i(2147483647i)) > vec2i(562036735i)));
-  let t3 = guard_vec2u(vec2u(0u));
-  let t4 = bitcast<vec2f>(bitcast<vec2u>(t2) + t3);
-  let t5 = select(t4, vec2f(-1125899900000000.0f), t4 < vec2f(-1125899900000000.0f));
-  let t6 = bitcast<vec2i>(guard_vec4f(pulls_get(index)).xy);
-  let t7 = bitcast<vec2f>(select(vec2i(0i), t6, (t6 & vec2i(2147483647i)) > vec2i(562036735i)));
-  let t8 = bitcast<vec2f>(bitcast<vec2u>(t7) + t3);
-  let t9 = select(t8, vec2f(-1125899900000000.0f), t8 < vec2f(-1125899900000000.0f));
+  let t2 = guard_vec2i(vec2i(0i));
+  let t3 = bitcast<vec2f>(select(t2, t1, (t1 & vec2i(2147483647i)) > vec2i(562036735i)));
+  let t4 = guard_vec2u(vec2u(0u));
+  let t5 = bitcast<vec2f>(bitcast<vec2u>(t3) + t4);
+  let t6 = select(t5, vec2f(-1125899900000000.0f), t5 < vec2f(-1125899900000000.0f));
+  let t7 = bitcast<vec2i>(guard_vec4f(pulls_get(index)).xy);
+  let t8 = bitcast<vec2f>(select(t2, t7, (t7 & vec2i(2147483647i)) > vec2i(562036735i)));
+  let t9 = bitcast<vec2f>(bitcast<vec2u>(t8) + t4);
+  let t10 = select(t9, vec2f(-1125899900000000.0f), t9 < vec2f(-1125899900000000.0f));
+  let t11 = select(t10, vec2f(1125899900000000.0f), vec2f(1125899900000000.0f) < t10);
   let weight = guard(params.gravity * t0);
-  let t10 = select(t5, vec2f(1125899900000000.0f), vec2f(1125899900000000.0f) < t5) * vec2f(guard(params.scaling * t0));
-  let t11 = select(t9, vec2f(1125899900000000.0f), vec2f(1125899900000000.0f) < t9) * vec2f(params.pullScale);
-  let t12 = guard_vec2f(guard_vec2f(t10) + guard_vec2f(t11)) - guard_vec2f(body.xy * vec2f(weight));
-  let t13 = bitcast<vec2i>(guard_vec2f(t12));
-  let t14 = bitcast<vec2f>(select(vec2i(0i), t13, (t13 & vec2i(2147483647i)) > vec2i(813694975i)));
-  let t15 = bitcast<vec2f>(bitcast<vec2u>(t14) + t3);
-  let t16 = select(t15, vec2f(-1099511600000.0f), t15 < vec2f(-1099511600000.0f));
-  let force = select(t16, vec2f(1099511600000.0f), vec2f(1099511600000.0f) < t16);
-  let t17 = earlier.xy;
-  let t18 = guard_vec2f(force - t17);
-  let t19 = guard_vec2f(t18 * t18);
-  let swing = t0 * guard(squareRoot(guard(t19.x + t19.y)));
-  let t20 = guard_vec2f(force + t17);
-  let t21 = guard_vec2f(t20 * t20);
-  let traction = guard(t0 * guard(squareRoot(guard(t21.x + t21.y)))) * 0.5f;
-  let t22 = guard(0.0f);
-  let t23 = guard(mobility_get(index)) > bitcast<f32>(bitcast<u32>(t22) + guard_u32(0u));
-  let t24 = select(guard_vec4f(vec4f(0.0f)), vec4f(swing, traction, earlier.w, guard(1.0f)), vec4<bool>(t23));
-  forces_put(index, vec4f(force.x, force.y, t22, swing));
-  measures_put(index, t24);
+  let t12 = select(t6, vec2f(1125899900000000.0f), vec2f(1125899900000000.0f) < t6) * vec2f(guard(params.scaling * t0));
+  let t13 = guard_vec2f(guard_vec2f(t12) + guard_vec2f(t11 * vec2f(params.pullScale)));
+  let t14 = bitcast<vec2i>(guard_vec2f(t13 - guard_vec2f(body.xy * vec2f(weight))));
+  let t15 = bitcast<vec2f>(select(t2, t14, (t14 & vec2i(2147483647i)) > vec2i(813694975i)));
+  let t16 = bitcast<vec2f>(bitcast<vec2u>(t15) + t4);
+  let t17 = select(t16, vec2f(-1099511600000.0f), t16 < vec2f(-1099511600000.0f));
+  let force = select(t17, vec2f(1099511600000.0f), vec2f(1099511600000.0f) < t17);
+  let t18 = earlier.xy;
+  let t19 = guard_vec2f(force - t18);
+  let t20 = guard_vec2f(t19 * t19);
+  let swing = t0 * guard(squareRoot(guard(t20.x + t20.y)));
+  let t21 = guard_vec2f(force + t18);
+  let t22 = guard_vec2f(t21 * t21);
+  let traction = guard(t0 * guard(squareRoot(guard(t22.x + t22.y)))) * 0.5f;
+  let t23 = guard(0.0f);
+  let t24 = guard(mobility_get(index)) > bitcast<f32>(bitcast<u32>(t23) + guard_u32(0u));
+  let t25 = select(guard_vec4f(vec4f(0.0f)), vec4f(swing, traction, earlier.w, guard(1.0f)), vec4<bool>(t24));
+  forces_put(index, vec4f(force.x, force.y, t23, swing));
+  measures_put(index, t25);
 }

@@ -28,6 +28,10 @@ fn guard_vec4f(value: vec4f) -> vec4f {
   return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
 }
 
+fn guard_vec3i(value: vec3i) -> vec3i {
+  return bitcast<vec3i>(bitcast<vec3u>(value) ^ vec3u(params.zero));
+}
+
 fn guard_vec3u(value: vec3u) -> vec3u {
   return value ^ vec3u(params.zero);
 }
@@ -127,35 +131,36 @@ fn main(
   let t0 = body.w;
   let t1 = body.xyz;
   let t2 = bitcast<vec3i>(guard_vec4f(field_get(index)).xyz);
-  let t3 = bitcast<vec3f>(select(vec3i(0i), t2, (t2 & vec3i(2147483647i)) > vec3i(562036735i)));
-  let t4 = guard_vec3u(vec3u(0u));
-  let t5 = bitcast<vec3f>(bitcast<vec3u>(t3) + t4);
-  let t6 = select(t5, vec3f(-1125899900000000.0f), t5 < vec3f(-1125899900000000.0f));
-  let t7 = bitcast<vec3i>(guard_vec4f(pulls_get(index)).xyz);
-  let t8 = bitcast<vec3f>(select(vec3i(0i), t7, (t7 & vec3i(2147483647i)) > vec3i(562036735i)));
-  let t9 = bitcast<vec3f>(bitcast<vec3u>(t8) + t4);
-  let t10 = select(t9, vec3f(-1125899900000000.0f), t9 < vec3f(-1125899900000000.0f));
-  let t11 = select(t10, vec3f(1125899900000000.0f), vec3f(1125899900000000.0f) < t10);
+  let t3 = guard_vec3i(vec3i(0i));
+  let t4 = bitcast<vec3f>(select(t3, t2, (t2 & vec3i(2147483647i)) > vec3i(562036735i)));
+  let t5 = guard_vec3u(vec3u(0u));
+  let t6 = bitcast<vec3f>(bitcast<vec3u>(t4) + t5);
+  let t7 = select(t6, vec3f(-1125899900000000.0f), t6 < vec3f(-1125899900000000.0f));
+  let t8 = bitcast<vec3i>(guard_vec4f(pulls_get(index)).xyz);
+  let t9 = bitcast<vec3f>(select(t3, t8, (t8 & vec3i(2147483647i)) > vec3i(562036735i)));
+  let t10 = bitcast<vec3f>(bitcast<vec3u>(t9) + t5);
+  let t11 = select(t10, vec3f(-1125899900000000.0f), t10 < vec3f(-1125899900000000.0f));
+  let t12 = select(t11, vec3f(1125899900000000.0f), vec3f(1125899900000000.0f) < t11);
   let weight = guard(params.gravity * t0);
-  let t12 = guard_vec3f(t1 * t1);
-  let t13 = guard(squareRoot(guard(guard(t12.x + t12.y) + t12.z)));
-  let t14 = vec3f(guard(divide(weight, select(t13, 9.536743e-7f, t13 < 9.536743e-7f))));
-  let t15 = select(t6, vec3f(1125899900000000.0f), vec3f(1125899900000000.0f) < t6) * vec3f(guard(params.scaling * t0));
-  let t16 = guard_vec3f(guard_vec3f(t15) + guard_vec3f(t11 * vec3f(params.pullScale)));
-  let t17 = bitcast<vec3i>(guard_vec3f(t16 - guard_vec3f(t1 * t14)));
-  let t18 = bitcast<vec3f>(select(vec3i(0i), t17, (t17 & vec3i(2147483647i)) > vec3i(813694975i)));
-  let t19 = bitcast<vec3f>(bitcast<vec3u>(t18) + t4);
-  let t20 = select(t19, vec3f(-1099511600000.0f), t19 < vec3f(-1099511600000.0f));
-  let force = select(t20, vec3f(1099511600000.0f), vec3f(1099511600000.0f) < t20);
-  let t21 = earlier.xyz;
-  let t22 = guard_vec3f(force - t21);
-  let t23 = guard_vec3f(t22 * t22);
-  let swing = t0 * guard(squareRoot(guard(guard(t23.x + t23.y) + t23.z)));
-  let t24 = guard_vec3f(force + t21);
-  let t25 = guard_vec3f(t24 * t24);
-  let traction = guard(t0 * guard(squareRoot(guard(guard(t25.x + t25.y) + t25.z)))) * 0.5f;
-  let t26 = guard(mobility_get(index)) > bitcast<f32>(bitcast<u32>(guard(0.0f)) + guard_u32(0u));
-  let t27 = select(guard_vec4f(vec4f(0.0f)), vec4f(swing, traction, earlier.w, guard(1.0f)), vec4<bool>(t26));
+  let t13 = guard_vec3f(t1 * t1);
+  let t14 = guard(squareRoot(guard(guard(t13.x + t13.y) + t13.z)));
+  let t15 = vec3f(guard(divide(weight, select(t14, 9.536743e-7f, t14 < 9.536743e-7f))));
+  let t16 = select(t7, vec3f(1125899900000000.0f), vec3f(1125899900000000.0f) < t7) * vec3f(guard(params.scaling * t0));
+  let t17 = guard_vec3f(guard_vec3f(t16) + guard_vec3f(t12 * vec3f(params.pullScale)));
+  let t18 = bitcast<vec3i>(guard_vec3f(t17 - guard_vec3f(t1 * t15)));
+  let t19 = bitcast<vec3f>(select(t3, t18, (t18 & vec3i(2147483647i)) > vec3i(813694975i)));
+  let t20 = bitcast<vec3f>(bitcast<vec3u>(t19) + t5);
+  let t21 = select(t20, vec3f(-1099511600000.0f), t20 < vec3f(-1099511600000.0f));
+  let force = select(t21, vec3f(1099511600000.0f), vec3f(1099511600000.0f) < t21);
+  let t22 = earlier.xyz;
+  let t23 = guard_vec3f(force - t22);
+  let t24 = guard_vec3f(t23 * t23);
+  let swing = t0 * guard(squareRoot(guard(guard(t24.x + t24.y) + t24.z)));
+  let t25 = guard_vec3f(force + t22);
+  let t26 = guard_vec3f(t25 * t25);
+  let traction = guard(t0 * guard(squareRoot(guard(guard(t26.x + t26.y) + t26.z)))) * 0.5f;
+  let t27 = guard(mobility_get(index)) > bitcast<f32>(bitcast<u32>(guard(0.0f)) + guard_u32(0u));
+  let t28 = select(guard_vec4f(vec4f(0.0f)), vec4f(swing, traction, earlier.w, guard(1.0f)), vec4<bool>(t27));
   forces_put(index, vec4f(force.x, force.y, force.z, swing));
-  measures_put(index, t27);
+  measures_put(index, t28);
 }

@@ -29,6 +29,10 @@ struct Params {
 @group(1) @binding(8) var<storage, read_write> centres: array<vec4f>;
 @group(1) @binding(9) var<storage, read_write> links: array<vec4u>;
 
+fn guard_vec2u(value: vec2u) -> vec2u {
+  return value ^ vec2u(params.zero);
+}
+
 fn guard_vec4f(value: vec4f) -> vec4f {
   return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
 }
@@ -45,8 +49,8 @@ fn guard_vec2f(value: vec2f) -> vec2f {
   return bitcast<vec2f>(bitcast<vec2u>(value) ^ vec2u(params.zero));
 }
 
-fn guard_vec2u(value: vec2u) -> vec2u {
-  return value ^ vec2u(params.zero);
+fn guard_vec2i(value: vec2i) -> vec2i {
+  return bitcast<vec2i>(bitcast<vec2u>(value) ^ vec2u(params.zero));
 }
 
 fn guard_u32(value: u32) -> u32 {
@@ -107,23 +111,24 @@ fn divide_x2(a: vec2f, b: vec2f) -> vec2f {
   let t2 = t0 & vec2u(0x7fffffu);
   let t3 = t1 & vec2u(0x7fffffu);
   let t4 = t3 | vec2u(0x800000u);
-  let t5 = select(vec2u(0u), vec2u(0x800000u), t2 < t3);
-  let t6 = vec2f(1.0f) / bitcast<vec2f>(t3 | vec2u(0x4b000000u));
-  let t7 = bitcast<vec2u>(vec2i(bitcast<vec2f>((t2 + t5) + vec2u(0x56800000u)) * t6));
-  let t8 = t7 - vec2u(16u);
-  let t9 = select(t0 << vec2u(24u), t0 << vec2u(23u), t5 == vec2u(0u)) - (t8 * t4);
-  let t10 = bitcast<vec2u>(vec2i(vec2f(bitcast<vec2i>(t9)) * t6));
-  let t11 = select(vec2u(0u), vec2u(1u), bitcast<vec2i>((t9 - (t10 * t4)) << vec2u(1u)) > bitcast<vec2i>(t4));
-  let t12 = t0 & vec2u(0x7f800000u);
-  let t13 = t1 & vec2u(0x7f800000u);
-  let t14 = (t12 - t13) - t5;
-  let t15 = bitcast<vec2i>(t14);
-  let t16 = ((t12 == vec2u(0u)) | (t13 == vec2u(0x7f800000u))) | (t15 < vec2i(-1056964608i));
-  let t17 = ((t13 == vec2u(0u)) | (t12 == vec2u(0x7f800000u))) | (t15 > vec2i(1065353216i));
-  let t18 = max(t0 & vec2u(0x7fffffffu), t1 & vec2u(0x7fffffffu)) > vec2u(0x7f800000u);
-  let t19 = select(select((t14 + vec2u(0x3f000000u)) + ((t8 + t10) + t11), vec2u(0u), t16), vec2u(0x7f800000u), t17);
-  let t20 = select(t19 | ((t0 ^ t1) & vec2u(0x80000000u)), vec2u(0x7fc00000u), t18 | (t16 & t17));
-  return bitcast<vec2f>(t20);
+  let t5 = guard_vec2u(vec2u(0u));
+  let t6 = select(t5, vec2u(0x800000u), t2 < t3);
+  let t7 = vec2f(1.0f) / bitcast<vec2f>(t3 | vec2u(0x4b000000u));
+  let t8 = bitcast<vec2u>(vec2i(bitcast<vec2f>((t2 + t6) + vec2u(0x56800000u)) * t7));
+  let t9 = t8 - vec2u(16u);
+  let t10 = select(t0 << vec2u(24u), t0 << vec2u(23u), t6 == vec2u(0u)) - (t9 * t4);
+  let t11 = bitcast<vec2u>(vec2i(vec2f(bitcast<vec2i>(t10)) * t7));
+  let t12 = select(t5, vec2u(1u), bitcast<vec2i>((t10 - (t11 * t4)) << vec2u(1u)) > bitcast<vec2i>(t4));
+  let t13 = t0 & vec2u(0x7f800000u);
+  let t14 = t1 & vec2u(0x7f800000u);
+  let t15 = (t13 - t14) - t6;
+  let t16 = bitcast<vec2i>(t15);
+  let t17 = ((t13 == vec2u(0u)) | (t14 == vec2u(0x7f800000u))) | (t16 < vec2i(-1056964608i));
+  let t18 = ((t14 == vec2u(0u)) | (t13 == vec2u(0x7f800000u))) | (t16 > vec2i(1065353216i));
+  let t19 = max(t0 & vec2u(0x7fffffffu), t1 & vec2u(0x7fffffffu)) > vec2u(0x7f800000u);
+  let t20 = select(select((t15 + vec2u(0x3f000000u)) + ((t9 + t11) + t12), t5, t17), vec2u(0x7f800000u), t18);
+  let t21 = select(t20 | ((t0 ^ t1) & vec2u(0x80000000u)), vec2u(0x7fc00000u), t19 | (t17 & t18));
+  return bitcast<vec2f>(t21);
 }
 
 @compute @workgroup_size(64)
@@ -388,8 +393,8 @@ fn main(
   let t83 = guard_vec2u(vec2u(0u));
   let t84 = select(t82, t80, t82 < bitcast<vec2f>(bitcast<vec2u>(t80) + t83));
   let t85 = bitcast<vec2i>(select(t84, t81, t81 < bitcast<vec2f>(bitcast<vec2u>(t84) + t83)));
-  let t86 = bitcast<vec2f>(select(vec2i(0i), t85, (t85 & vec2i(2147483647i)) > vec2i(897581055i)));
-  let t87 = bitcast<vec2f>(bitcast<vec2u>(t86) + t83);
+  let t86 = select(guard_vec2i(vec2i(0i)), t85, (t85 & vec2i(2147483647i)) > vec2i(897581055i));
+  let t87 = bitcast<vec2f>(bitcast<vec2u>(bitcast<vec2f>(t86)) + t83);
   let t88 = select(t87, vec2f(-67108864.0f), t87 < vec2f(-67108864.0f));
   let centre = select(t88, vec2f(67108864.0f), vec2f(67108864.0f) < t88);
   let t89 = guard_vec2f(t81 - t80);

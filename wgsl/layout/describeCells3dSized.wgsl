@@ -30,6 +30,10 @@ struct Params {
 @group(1) @binding(9) var<storage, read_write> centres: array<vec4f>;
 @group(1) @binding(10) var<storage, read_write> links: array<vec4u>;
 
+fn guard_vec3u(value: vec3u) -> vec3u {
+  return value ^ vec3u(params.zero);
+}
+
 fn guard_vec4f(value: vec4f) -> vec4f {
   return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
 }
@@ -46,8 +50,8 @@ fn guard_vec3f(value: vec3f) -> vec3f {
   return bitcast<vec3f>(bitcast<vec3u>(value) ^ vec3u(params.zero));
 }
 
-fn guard_vec3u(value: vec3u) -> vec3u {
-  return value ^ vec3u(params.zero);
+fn guard_vec3i(value: vec3i) -> vec3i {
+  return bitcast<vec3i>(bitcast<vec3u>(value) ^ vec3u(params.zero));
 }
 
 fn guard_u32(value: u32) -> u32 {
@@ -113,23 +117,24 @@ fn divide_x3(a: vec3f, b: vec3f) -> vec3f {
   let t2 = t0 & vec3u(0x7fffffu);
   let t3 = t1 & vec3u(0x7fffffu);
   let t4 = t3 | vec3u(0x800000u);
-  let t5 = select(vec3u(0u), vec3u(0x800000u), t2 < t3);
-  let t6 = vec3f(1.0f) / bitcast<vec3f>(t3 | vec3u(0x4b000000u));
-  let t7 = bitcast<vec3u>(vec3i(bitcast<vec3f>((t2 + t5) + vec3u(0x56800000u)) * t6));
-  let t8 = t7 - vec3u(16u);
-  let t9 = select(t0 << vec3u(24u), t0 << vec3u(23u), t5 == vec3u(0u)) - (t8 * t4);
-  let t10 = bitcast<vec3u>(vec3i(vec3f(bitcast<vec3i>(t9)) * t6));
-  let t11 = select(vec3u(0u), vec3u(1u), bitcast<vec3i>((t9 - (t10 * t4)) << vec3u(1u)) > bitcast<vec3i>(t4));
-  let t12 = t0 & vec3u(0x7f800000u);
-  let t13 = t1 & vec3u(0x7f800000u);
-  let t14 = (t12 - t13) - t5;
-  let t15 = bitcast<vec3i>(t14);
-  let t16 = ((t12 == vec3u(0u)) | (t13 == vec3u(0x7f800000u))) | (t15 < vec3i(-1056964608i));
-  let t17 = ((t13 == vec3u(0u)) | (t12 == vec3u(0x7f800000u))) | (t15 > vec3i(1065353216i));
-  let t18 = max(t0 & vec3u(0x7fffffffu), t1 & vec3u(0x7fffffffu)) > vec3u(0x7f800000u);
-  let t19 = select(select((t14 + vec3u(0x3f000000u)) + ((t8 + t10) + t11), vec3u(0u), t16), vec3u(0x7f800000u), t17);
-  let t20 = select(t19 | ((t0 ^ t1) & vec3u(0x80000000u)), vec3u(0x7fc00000u), t18 | (t16 & t17));
-  return bitcast<vec3f>(t20);
+  let t5 = guard_vec3u(vec3u(0u));
+  let t6 = select(t5, vec3u(0x800000u), t2 < t3);
+  let t7 = vec3f(1.0f) / bitcast<vec3f>(t3 | vec3u(0x4b000000u));
+  let t8 = bitcast<vec3u>(vec3i(bitcast<vec3f>((t2 + t6) + vec3u(0x56800000u)) * t7));
+  let t9 = t8 - vec3u(16u);
+  let t10 = select(t0 << vec3u(24u), t0 << vec3u(23u), t6 == vec3u(0u)) - (t9 * t4);
+  let t11 = bitcast<vec3u>(vec3i(vec3f(bitcast<vec3i>(t10)) * t7));
+  let t12 = select(t5, vec3u(1u), bitcast<vec3i>((t10 - (t11 * t4)) << vec3u(1u)) > bitcast<vec3i>(t4));
+  let t13 = t0 & vec3u(0x7f800000u);
+  let t14 = t1 & vec3u(0x7f800000u);
+  let t15 = (t13 - t14) - t6;
+  let t16 = bitcast<vec3i>(t15);
+  let t17 = ((t13 == vec3u(0u)) | (t14 == vec3u(0x7f800000u))) | (t16 < vec3i(-1056964608i));
+  let t18 = ((t14 == vec3u(0u)) | (t13 == vec3u(0x7f800000u))) | (t16 > vec3i(1065353216i));
+  let t19 = max(t0 & vec3u(0x7fffffffu), t1 & vec3u(0x7fffffffu)) > vec3u(0x7f800000u);
+  let t20 = select(select((t15 + vec3u(0x3f000000u)) + ((t9 + t11) + t12), t5, t17), vec3u(0x7f800000u), t18);
+  let t21 = select(t20 | ((t0 ^ t1) & vec3u(0x80000000u)), vec3u(0x7fc00000u), t19 | (t17 & t18));
+  return bitcast<vec3f>(t21);
 }
 
 @compute @workgroup_size(64)
@@ -400,8 +405,8 @@ fn main(
   let t89 = guard_vec3u(vec3u(0u));
   let t90 = select(t88, t86, t88 < bitcast<vec3f>(bitcast<vec3u>(t86) + t89));
   let t91 = bitcast<vec3i>(select(t90, t87, t87 < bitcast<vec3f>(bitcast<vec3u>(t90) + t89)));
-  let t92 = bitcast<vec3f>(select(vec3i(0i), t91, (t91 & vec3i(2147483647i)) > vec3i(897581055i)));
-  let t93 = bitcast<vec3f>(bitcast<vec3u>(t92) + t89);
+  let t92 = select(guard_vec3i(vec3i(0i)), t91, (t91 & vec3i(2147483647i)) > vec3i(897581055i));
+  let t93 = bitcast<vec3f>(bitcast<vec3u>(bitcast<vec3f>(t92)) + t89);
   let t94 = select(t93, vec3f(-67108864.0f), t93 < vec3f(-67108864.0f));
   let centre = select(t94, vec3f(67108864.0f), vec3f(67108864.0f) < t94);
   let t95 = guard_vec3f(t87 - t86);

@@ -36,6 +36,10 @@ fn guard_vec2f(value: vec2f) -> vec2f {
   return bitcast<vec2f>(bitcast<vec2u>(value) ^ vec2u(params.zero));
 }
 
+fn guard_vec2i(value: vec2i) -> vec2i {
+  return bitcast<vec2i>(bitcast<vec2u>(value) ^ vec2u(params.zero));
+}
+
 fn guard_vec2u(value: vec2u) -> vec2u {
   return value ^ vec2u(params.zero);
 }
@@ -131,47 +135,48 @@ fn main(
   let t3 = guard_vec4f(control_get(0u));
   let t4 = t3.x;
   let t5 = bitcast<vec2i>(guard_vec2f(guard_vec4f(forces_get(index)).xy * vec2f(t0)));
-  let t6 = bitcast<vec2f>(select(vec2i(0i), t5, (t5 & vec2i(2147483647i)) > vec2i(813694975i)));
-  let t7 = guard_vec2u(vec2u(0u));
-  let t8 = bitcast<vec2f>(bitcast<vec2u>(t6) + t7);
-  let t9 = select(t8, vec2f(-1099511600000.0f), t8 < vec2f(-1099511600000.0f));
-  let t10 = select(t9, vec2f(1099511600000.0f), vec2f(1099511600000.0f) < t9);
-  let t11 = guard_vec2f(t10 * t10);
-  let t12 = guard(squareRoot(guard(t11.x + t11.y)));
-  let t13 = select(t12, params.maxAcceleration, t12 < bitcast<f32>(bitcast<u32>(params.maxAcceleration) + t2));
-  let t14 = bitcast<vec2i>(guard_vec2f(t10 * vec2f(guard(divide(params.maxAcceleration, t13)))));
-  let t15 = bitcast<vec2f>(select(vec2i(0i), t14, (t14 & vec2i(2147483647i)) > vec2i(729808895i)));
-  let t16 = bitcast<vec2f>(bitcast<vec2u>(t15) + t7);
-  let t17 = select(t16, vec2f(-67108864.0f), t16 < vec2f(-67108864.0f));
-  let halfKick = guard_vec2f(select(t17, vec2f(67108864.0f), vec2f(67108864.0f) < t17) * vec2f(0.5f));
-  let t18 = guard_vec4u(vec4u(0u));
-  let t19 = bitcast<vec4f>(bitcast<vec4u>(motion_get(index)) + t18).xy + guard_vec2f(halfKick * vec2f(t3.y));
-  let closed = guard_vec2f(t19);
-  let t20 = vec2f(t3.x);
-  let t21 = guard_vec2f(guard_vec2f(closed * vec2f(params.kept)) + guard_vec2f(halfKick * t20));
-  let t22 = guard(divide(params.maxMove, t4));
-  let t23 = bitcast<vec2i>(t21);
-  let t24 = bitcast<vec2f>(select(vec2i(0i), t23, (t23 & vec2i(2147483647i)) > vec2i(813694975i)));
-  let t25 = bitcast<vec2f>(bitcast<vec2u>(t24) + t7);
-  let t26 = select(t25, vec2f(-1099511600000.0f), t25 < vec2f(-1099511600000.0f));
-  let t27 = select(t26, vec2f(1099511600000.0f), vec2f(1099511600000.0f) < t26);
-  let t28 = guard_vec2f(t27 * t27);
-  let t29 = guard(squareRoot(guard(t28.x + t28.y)));
-  let t30 = divide(t22, select(t29, t22, t29 < bitcast<f32>(bitcast<u32>(t22) + t2)));
-  let t31 = bitcast<vec2i>(guard_vec2f(t27 * vec2f(guard(t30))));
-  let t32 = bitcast<vec2f>(select(vec2i(0i), t31, (t31 & vec2i(2147483647i)) > vec2i(813694975i)));
-  let t33 = bitcast<vec2f>(bitcast<vec2u>(t32) + t7);
-  let t34 = select(t33, vec2f(-67108864.0f), t33 < vec2f(-67108864.0f));
-  let velocity = select(t34, vec2f(67108864.0f), vec2f(67108864.0f) < t34);
-  let t35 = bitcast<vec4f>(bitcast<vec4u>(bodies_get(index)) + t18).xy + guard_vec2f(velocity * t20);
-  let t36 = bitcast<vec2i>(guard_vec2f(t35));
-  let t37 = bitcast<vec2f>(select(vec2i(0i), t36, (t36 & vec2i(2147483647i)) > vec2i(897581055i)));
-  let t38 = bitcast<vec2f>(bitcast<vec2u>(t37) + t7);
-  let t39 = select(t38, vec2f(-67108864.0f), t38 < vec2f(-67108864.0f));
-  let t40 = select(t39, vec2f(67108864.0f), vec2f(67108864.0f) < t39);
-  let t41 = vec4f(t40.x, t40.y, t1, bitcast<vec4f>(bitcast<vec4u>(bodies_get(index)) + t18).w);
-  let t42 = guard_vec2f(velocity * velocity);
-  let t43 = vec4f(velocity.x, velocity.y, t1, guard(guard(squareRoot(guard(t42.x + t42.y))) * t4));
-  bodies_put(index, t41);
-  motion_put(index, t43);
+  let t6 = guard_vec2i(vec2i(0i));
+  let t7 = bitcast<vec2f>(select(t6, t5, (t5 & vec2i(2147483647i)) > vec2i(813694975i)));
+  let t8 = guard_vec2u(vec2u(0u));
+  let t9 = bitcast<vec2f>(bitcast<vec2u>(t7) + t8);
+  let t10 = select(t9, vec2f(-1099511600000.0f), t9 < vec2f(-1099511600000.0f));
+  let t11 = select(t10, vec2f(1099511600000.0f), vec2f(1099511600000.0f) < t10);
+  let t12 = guard_vec2f(t11 * t11);
+  let t13 = guard(squareRoot(guard(t12.x + t12.y)));
+  let t14 = select(t13, params.maxAcceleration, t13 < bitcast<f32>(bitcast<u32>(params.maxAcceleration) + t2));
+  let t15 = bitcast<vec2i>(guard_vec2f(t11 * vec2f(guard(divide(params.maxAcceleration, t14)))));
+  let t16 = bitcast<vec2f>(select(t6, t15, (t15 & vec2i(2147483647i)) > vec2i(729808895i)));
+  let t17 = bitcast<vec2f>(bitcast<vec2u>(t16) + t8);
+  let t18 = select(t17, vec2f(-67108864.0f), t17 < vec2f(-67108864.0f));
+  let halfKick = guard_vec2f(select(t18, vec2f(67108864.0f), vec2f(67108864.0f) < t18) * vec2f(0.5f));
+  let t19 = guard_vec4u(vec4u(0u));
+  let t20 = bitcast<vec4f>(bitcast<vec4u>(motion_get(index)) + t19).xy + guard_vec2f(halfKick * vec2f(t3.y));
+  let closed = guard_vec2f(t20);
+  let t21 = vec2f(t3.x);
+  let t22 = guard_vec2f(guard_vec2f(closed * vec2f(params.kept)) + guard_vec2f(halfKick * t21));
+  let t23 = guard(divide(params.maxMove, t4));
+  let t24 = bitcast<vec2i>(t22);
+  let t25 = bitcast<vec2f>(select(t6, t24, (t24 & vec2i(2147483647i)) > vec2i(813694975i)));
+  let t26 = bitcast<vec2f>(bitcast<vec2u>(t25) + t8);
+  let t27 = select(t26, vec2f(-1099511600000.0f), t26 < vec2f(-1099511600000.0f));
+  let t28 = select(t27, vec2f(1099511600000.0f), vec2f(1099511600000.0f) < t27);
+  let t29 = guard_vec2f(t28 * t28);
+  let t30 = guard(squareRoot(guard(t29.x + t29.y)));
+  let t31 = divide(t23, select(t30, t23, t30 < bitcast<f32>(bitcast<u32>(t23) + t2)));
+  let t32 = bitcast<vec2i>(guard_vec2f(t28 * vec2f(guard(t31))));
+  let t33 = bitcast<vec2f>(select(t6, t32, (t32 & vec2i(2147483647i)) > vec2i(813694975i)));
+  let t34 = bitcast<vec2f>(bitcast<vec2u>(t33) + t8);
+  let t35 = select(t34, vec2f(-67108864.0f), t34 < vec2f(-67108864.0f));
+  let velocity = select(t35, vec2f(67108864.0f), vec2f(67108864.0f) < t35);
+  let t36 = bitcast<vec4f>(bitcast<vec4u>(bodies_get(index)) + t19).xy + guard_vec2f(velocity * t21);
+  let t37 = bitcast<vec2i>(guard_vec2f(t36));
+  let t38 = bitcast<vec2f>(select(t6, t37, (t37 & vec2i(2147483647i)) > vec2i(897581055i)));
+  let t39 = bitcast<vec2f>(bitcast<vec2u>(t38) + t8);
+  let t40 = select(t39, vec2f(-67108864.0f), t39 < vec2f(-67108864.0f));
+  let t41 = select(t40, vec2f(67108864.0f), vec2f(67108864.0f) < t40);
+  let t42 = vec4f(t41.x, t41.y, t1, bitcast<vec4f>(bitcast<vec4u>(bodies_get(index)) + t19).w);
+  let t43 = guard_vec2f(velocity * velocity);
+  let t44 = vec4f(velocity.x, velocity.y, t1, guard(guard(squareRoot(guard(t43.x + t43.y))) * t4));
+  bodies_put(index, t42);
+  motion_put(index, t44);
 }

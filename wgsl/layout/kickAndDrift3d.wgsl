@@ -36,6 +36,10 @@ fn guard_vec3f(value: vec3f) -> vec3f {
   return bitcast<vec3f>(bitcast<vec3u>(value) ^ vec3u(params.zero));
 }
 
+fn guard_vec3i(value: vec3i) -> vec3i {
+  return bitcast<vec3i>(bitcast<vec3u>(value) ^ vec3u(params.zero));
+}
+
 fn guard_vec3u(value: vec3u) -> vec3u {
   return value ^ vec3u(params.zero);
 }
@@ -130,47 +134,48 @@ fn main(
   let t2 = guard_vec4f(control_get(0u));
   let t3 = t2.x;
   let t4 = bitcast<vec3i>(guard_vec3f(guard_vec4f(forces_get(index)).xyz * vec3f(t0)));
-  let t5 = bitcast<vec3f>(select(vec3i(0i), t4, (t4 & vec3i(2147483647i)) > vec3i(813694975i)));
-  let t6 = guard_vec3u(vec3u(0u));
-  let t7 = bitcast<vec3f>(bitcast<vec3u>(t5) + t6);
-  let t8 = select(t7, vec3f(-1099511600000.0f), t7 < vec3f(-1099511600000.0f));
-  let t9 = select(t8, vec3f(1099511600000.0f), vec3f(1099511600000.0f) < t8);
-  let t10 = guard_vec3f(t9 * t9);
-  let t11 = guard(squareRoot(guard(guard(t10.x + t10.y) + t10.z)));
-  let t12 = select(t11, params.maxAcceleration, t11 < bitcast<f32>(bitcast<u32>(params.maxAcceleration) + t1));
-  let t13 = bitcast<vec3i>(guard_vec3f(t9 * vec3f(guard(divide(params.maxAcceleration, t12)))));
-  let t14 = bitcast<vec3f>(select(vec3i(0i), t13, (t13 & vec3i(2147483647i)) > vec3i(729808895i)));
-  let t15 = bitcast<vec3f>(bitcast<vec3u>(t14) + t6);
-  let t16 = select(t15, vec3f(-67108864.0f), t15 < vec3f(-67108864.0f));
-  let halfKick = guard_vec3f(select(t16, vec3f(67108864.0f), vec3f(67108864.0f) < t16) * vec3f(0.5f));
-  let t17 = guard_vec4u(vec4u(0u));
-  let t18 = bitcast<vec4f>(bitcast<vec4u>(motion_get(index)) + t17).xyz + guard_vec3f(halfKick * vec3f(t2.y));
-  let closed = guard_vec3f(t18);
-  let t19 = vec3f(t2.x);
-  let t20 = guard_vec3f(guard_vec3f(closed * vec3f(params.kept)) + guard_vec3f(halfKick * t19));
-  let t21 = guard(divide(params.maxMove, t3));
-  let t22 = bitcast<vec3i>(t20);
-  let t23 = bitcast<vec3f>(select(vec3i(0i), t22, (t22 & vec3i(2147483647i)) > vec3i(813694975i)));
-  let t24 = bitcast<vec3f>(bitcast<vec3u>(t23) + t6);
-  let t25 = select(t24, vec3f(-1099511600000.0f), t24 < vec3f(-1099511600000.0f));
-  let t26 = select(t25, vec3f(1099511600000.0f), vec3f(1099511600000.0f) < t25);
-  let t27 = guard_vec3f(t26 * t26);
-  let t28 = guard(squareRoot(guard(guard(t27.x + t27.y) + t27.z)));
-  let t29 = divide(t21, select(t28, t21, t28 < bitcast<f32>(bitcast<u32>(t21) + t1)));
-  let t30 = bitcast<vec3i>(guard_vec3f(t26 * vec3f(guard(t29))));
-  let t31 = bitcast<vec3f>(select(vec3i(0i), t30, (t30 & vec3i(2147483647i)) > vec3i(813694975i)));
-  let t32 = bitcast<vec3f>(bitcast<vec3u>(t31) + t6);
-  let t33 = select(t32, vec3f(-67108864.0f), t32 < vec3f(-67108864.0f));
-  let velocity = select(t33, vec3f(67108864.0f), vec3f(67108864.0f) < t33);
-  let t34 = bitcast<vec4f>(bitcast<vec4u>(bodies_get(index)) + t17).xyz + guard_vec3f(velocity * t19);
-  let t35 = bitcast<vec3i>(guard_vec3f(t34));
-  let t36 = bitcast<vec3f>(select(vec3i(0i), t35, (t35 & vec3i(2147483647i)) > vec3i(897581055i)));
-  let t37 = bitcast<vec3f>(bitcast<vec3u>(t36) + t6);
-  let t38 = select(t37, vec3f(-67108864.0f), t37 < vec3f(-67108864.0f));
-  let t39 = select(t38, vec3f(67108864.0f), vec3f(67108864.0f) < t38);
-  let t40 = vec4f(t39.x, t39.y, t39.z, bitcast<vec4f>(bitcast<vec4u>(bodies_get(index)) + t17).w);
-  let t41 = guard_vec3f(velocity * velocity);
-  let t42 = vec4f(velocity.x, velocity.y, velocity.z, guard(guard(squareRoot(guard(guard(t41.x + t41.y) + t41.z))) * t3));
-  bodies_put(index, t40);
-  motion_put(index, t42);
+  let t5 = guard_vec3i(vec3i(0i));
+  let t6 = bitcast<vec3f>(select(t5, t4, (t4 & vec3i(2147483647i)) > vec3i(813694975i)));
+  let t7 = guard_vec3u(vec3u(0u));
+  let t8 = bitcast<vec3f>(bitcast<vec3u>(t6) + t7);
+  let t9 = select(t8, vec3f(-1099511600000.0f), t8 < vec3f(-1099511600000.0f));
+  let t10 = select(t9, vec3f(1099511600000.0f), vec3f(1099511600000.0f) < t9);
+  let t11 = guard_vec3f(t10 * t10);
+  let t12 = guard(squareRoot(guard(guard(t11.x + t11.y) + t11.z)));
+  let t13 = select(t12, params.maxAcceleration, t12 < bitcast<f32>(bitcast<u32>(params.maxAcceleration) + t1));
+  let t14 = bitcast<vec3i>(guard_vec3f(t10 * vec3f(guard(divide(params.maxAcceleration, t13)))));
+  let t15 = bitcast<vec3f>(select(t5, t14, (t14 & vec3i(2147483647i)) > vec3i(729808895i)));
+  let t16 = bitcast<vec3f>(bitcast<vec3u>(t15) + t7);
+  let t17 = select(t16, vec3f(-67108864.0f), t16 < vec3f(-67108864.0f));
+  let halfKick = guard_vec3f(select(t17, vec3f(67108864.0f), vec3f(67108864.0f) < t17) * vec3f(0.5f));
+  let t18 = guard_vec4u(vec4u(0u));
+  let t19 = bitcast<vec4f>(bitcast<vec4u>(motion_get(index)) + t18).xyz + guard_vec3f(halfKick * vec3f(t2.y));
+  let closed = guard_vec3f(t19);
+  let t20 = vec3f(t2.x);
+  let t21 = guard_vec3f(guard_vec3f(closed * vec3f(params.kept)) + guard_vec3f(halfKick * t20));
+  let t22 = guard(divide(params.maxMove, t3));
+  let t23 = bitcast<vec3i>(t21);
+  let t24 = bitcast<vec3f>(select(t5, t23, (t23 & vec3i(2147483647i)) > vec3i(813694975i)));
+  let t25 = bitcast<vec3f>(bitcast<vec3u>(t24) + t7);
+  let t26 = select(t25, vec3f(-1099511600000.0f), t25 < vec3f(-1099511600000.0f));
+  let t27 = select(t26, vec3f(1099511600000.0f), vec3f(1099511600000.0f) < t26);
+  let t28 = guard_vec3f(t27 * t27);
+  let t29 = guard(squareRoot(guard(guard(t28.x + t28.y) + t28.z)));
+  let t30 = divide(t22, select(t29, t22, t29 < bitcast<f32>(bitcast<u32>(t22) + t1)));
+  let t31 = bitcast<vec3i>(guard_vec3f(t27 * vec3f(guard(t30))));
+  let t32 = bitcast<vec3f>(select(t5, t31, (t31 & vec3i(2147483647i)) > vec3i(813694975i)));
+  let t33 = bitcast<vec3f>(bitcast<vec3u>(t32) + t7);
+  let t34 = select(t33, vec3f(-67108864.0f), t33 < vec3f(-67108864.0f));
+  let velocity = select(t34, vec3f(67108864.0f), vec3f(67108864.0f) < t34);
+  let t35 = bitcast<vec4f>(bitcast<vec4u>(bodies_get(index)) + t18).xyz + guard_vec3f(velocity * t20);
+  let t36 = bitcast<vec3i>(guard_vec3f(t35));
+  let t37 = bitcast<vec3f>(select(t5, t36, (t36 & vec3i(2147483647i)) > vec3i(897581055i)));
+  let t38 = bitcast<vec3f>(bitcast<vec3u>(t37) + t7);
+  let t39 = select(t38, vec3f(-67108864.0f), t38 < vec3f(-67108864.0f));
+  let t40 = select(t39, vec3f(67108864.0f), vec3f(67108864.0f) < t39);
+  let t41 = vec4f(t40.x, t40.y, t40.z, bitcast<vec4f>(bitcast<vec4u>(bodies_get(index)) + t18).w);
+  let t42 = guard_vec3f(velocity * velocity);
+  let t43 = vec4f(velocity.x, velocity.y, velocity.z, guard(guard(squareRoot(guard(guard(t42.x + t42.y) + t42.z))) * t3));
+  bodies_put(index, t41);
+  motion_put(index, t43);
 }

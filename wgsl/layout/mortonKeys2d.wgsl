@@ -29,6 +29,10 @@ fn guard(value: f32) -> f32 {
   return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
 }
 
+fn guard_vec4u(value: vec4u) -> vec4u {
+  return value ^ vec4u(params.zero);
+}
+
 fn low_get(index: u32) -> vec4f {
   let inside = index < params.low_length;
   return select(vec4f(), low[select(0u, index, inside)], inside);
@@ -95,19 +99,20 @@ fn main(
   let t7 = bitcast<vec4u>(select(t6, vec4f(16777215.0f), vec4f(16777215.0f) < t6));
   let t8 = t7 & vec4u(0x7fffffffu);
   let t9 = t8 < vec4u(0x4f000000u);
-  let t10 = select((t7 >> vec4u(31u)) + vec4u(0x7fffffffu), vec4u(0u), t8 > vec4u(0x7f800000u));
-  let cell_2 = select(t10, bitcast<vec4u>(vec4i(bitcast<vec4f>(select(vec4u(0u), t7, t9)))), t9);
-  let t11 = cell_2 >> vec4u(8u);
-  let t12 = (t11 | (t11 << vec4u(8u))) & vec4u(0xff00ffu);
-  let t13 = (t12 | (t12 << vec4u(4u))) & vec4u(0xf0f0f0fu);
-  let t14 = (t13 | (t13 << vec4u(2u))) & vec4u(0x33333333u);
-  let t15 = (t14 | (t14 << vec4u(1u))) & vec4u(0x55555555u);
-  let t16 = cell_2 & vec4u(255u);
-  let t17 = (t16 | (t16 << vec4u(8u))) & vec4u(0xff00ffu);
-  let t18 = (t17 | (t17 << vec4u(4u))) & vec4u(0xf0f0f0fu);
-  let t19 = (t18 | (t18 << vec4u(2u))) & vec4u(0x33333333u);
-  let t20 = (t19 | (t19 << vec4u(1u))) & vec4u(0x55555555u);
-  let t21 = (t20.x << 1u) | t20.y;
-  coarse_put(index, (t15.x << 1u) | t15.y);
-  fine_put(index, t21);
+  let t10 = guard_vec4u(vec4u(0u));
+  let t11 = select((t7 >> vec4u(31u)) + vec4u(0x7fffffffu), t10, t8 > vec4u(0x7f800000u));
+  let cell_2 = select(t11, bitcast<vec4u>(vec4i(bitcast<vec4f>(select(t10, t7, t9)))), t9);
+  let t12 = cell_2 >> vec4u(8u);
+  let t13 = (t12 | (t12 << vec4u(8u))) & vec4u(0xff00ffu);
+  let t14 = (t13 | (t13 << vec4u(4u))) & vec4u(0xf0f0f0fu);
+  let t15 = (t14 | (t14 << vec4u(2u))) & vec4u(0x33333333u);
+  let t16 = (t15 | (t15 << vec4u(1u))) & vec4u(0x55555555u);
+  let t17 = cell_2 & vec4u(255u);
+  let t18 = (t17 | (t17 << vec4u(8u))) & vec4u(0xff00ffu);
+  let t19 = (t18 | (t18 << vec4u(4u))) & vec4u(0xf0f0f0fu);
+  let t20 = (t19 | (t19 << vec4u(2u))) & vec4u(0x33333333u);
+  let t21 = (t20 | (t20 << vec4u(1u))) & vec4u(0x55555555u);
+  let t22 = (t21.x << 1u) | t21.y;
+  coarse_put(index, (t16.x << 1u) | t16.y);
+  fine_put(index, t22);
 }

@@ -29,6 +29,10 @@ fn guard(value: f32) -> f32 {
   return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
 }
 
+fn guard_vec4u(value: vec4u) -> vec4u {
+  return value ^ vec4u(params.zero);
+}
+
 fn low_get(index: u32) -> vec4f {
   let inside = index < params.low_length;
   return select(vec4f(), low[select(0u, index, inside)], inside);
@@ -98,19 +102,20 @@ fn main(
   let t10 = bitcast<vec4u>(select(t9, vec4f(32767.0f), vec4f(32767.0f) < t9));
   let t11 = t10 & vec4u(0x7fffffffu);
   let t12 = t11 < vec4u(0x4f000000u);
-  let t13 = select((t10 >> vec4u(31u)) + vec4u(0x7fffffffu), vec4u(0u), t11 > vec4u(0x7f800000u));
-  let cell_2 = select(t13, bitcast<vec4u>(vec4i(bitcast<vec4f>(select(vec4u(0u), t10, t12)))), t12);
-  let t14 = cell_2 >> vec4u(5u);
-  let t15 = (t14 | (t14 << vec4u(16u))) & vec4u(0x30000ffu);
-  let t16 = (t15 | (t15 << vec4u(8u))) & vec4u(0x300f00fu);
-  let t17 = (t16 | (t16 << vec4u(4u))) & vec4u(0x30c30c3u);
-  let t18 = (t17 | (t17 << vec4u(2u))) & vec4u(0x9249249u);
-  let t19 = cell_2 & vec4u(31u);
-  let t20 = (t19 | (t19 << vec4u(16u))) & vec4u(0x30000ffu);
-  let t21 = (t20 | (t20 << vec4u(8u))) & vec4u(0x300f00fu);
-  let t22 = (t21 | (t21 << vec4u(4u))) & vec4u(0x30c30c3u);
-  let t23 = (t22 | (t22 << vec4u(2u))) & vec4u(0x9249249u);
-  let t24 = (((t23.x << 1u) | t23.y) << 1u) | t23.z;
-  coarse_put(index, (((t18.x << 1u) | t18.y) << 1u) | t18.z);
-  fine_put(index, t24);
+  let t13 = guard_vec4u(vec4u(0u));
+  let t14 = select((t10 >> vec4u(31u)) + vec4u(0x7fffffffu), t13, t11 > vec4u(0x7f800000u));
+  let cell_2 = select(t14, bitcast<vec4u>(vec4i(bitcast<vec4f>(select(t13, t10, t12)))), t12);
+  let t15 = cell_2 >> vec4u(5u);
+  let t16 = (t15 | (t15 << vec4u(16u))) & vec4u(0x30000ffu);
+  let t17 = (t16 | (t16 << vec4u(8u))) & vec4u(0x300f00fu);
+  let t18 = (t17 | (t17 << vec4u(4u))) & vec4u(0x30c30c3u);
+  let t19 = (t18 | (t18 << vec4u(2u))) & vec4u(0x9249249u);
+  let t20 = cell_2 & vec4u(31u);
+  let t21 = (t20 | (t20 << vec4u(16u))) & vec4u(0x30000ffu);
+  let t22 = (t21 | (t21 << vec4u(8u))) & vec4u(0x300f00fu);
+  let t23 = (t22 | (t22 << vec4u(4u))) & vec4u(0x30c30c3u);
+  let t24 = (t23 | (t23 << vec4u(2u))) & vec4u(0x9249249u);
+  let t25 = (((t24.x << 1u) | t24.y) << 1u) | t24.z;
+  coarse_put(index, (((t19.x << 1u) | t19.y) << 1u) | t19.z);
+  fine_put(index, t25);
 }

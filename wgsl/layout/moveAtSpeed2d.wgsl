@@ -39,6 +39,10 @@ fn guard_vec4u(value: vec4u) -> vec4u {
   return value ^ vec4u(params.zero);
 }
 
+fn guard_vec2i(value: vec2i) -> vec2i {
+  return bitcast<vec2i>(bitcast<vec2u>(value) ^ vec2u(params.zero));
+}
+
 fn guard_vec2u(value: vec2u) -> vec2u {
   return value ^ vec2u(params.zero);
 }
@@ -134,8 +138,8 @@ fn main(
   let t9 = guard_vec4u(vec4u(0u));
   let t10 = bitcast<vec4f>(bitcast<vec4u>(bodies_get(index)) + t9).xy + guard_vec2f(force * vec2f(factor));
   let t11 = bitcast<vec2i>(guard_vec2f(t10));
-  let t12 = bitcast<vec2f>(select(vec2i(0i), t11, (t11 & vec2i(2147483647i)) > vec2i(897581055i)));
-  let t13 = bitcast<vec2f>(bitcast<vec2u>(t12) + guard_vec2u(vec2u(0u)));
+  let t12 = select(guard_vec2i(vec2i(0i)), t11, (t11 & vec2i(2147483647i)) > vec2i(897581055i));
+  let t13 = bitcast<vec2f>(bitcast<vec2u>(bitcast<vec2f>(t12)) + guard_vec2u(vec2u(0u)));
   let t14 = select(t13, vec2f(-67108864.0f), t13 < vec2f(-67108864.0f));
   let t15 = select(t14, vec2f(67108864.0f), vec2f(67108864.0f) < t14);
   let t16 = vec4f(t15.x, t15.y, t0, bitcast<vec4f>(bitcast<vec4u>(bodies_get(index)) + t9).w);

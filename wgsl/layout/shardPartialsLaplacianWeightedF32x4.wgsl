@@ -26,6 +26,10 @@ fn guard_vec4f(value: vec4f) -> vec4f {
   return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
 }
 
+fn guard_vec4i(value: vec4i) -> vec4i {
+  return bitcast<vec4i>(bitcast<vec4u>(value) ^ vec4u(params.zero));
+}
+
 fn guard_vec4u(value: vec4u) -> vec4u {
   return value ^ vec4u(params.zero);
 }
@@ -91,41 +95,42 @@ fn main(
   let rowLength = rowStarts_get(t0 + 1u) - rowStarts_get(t0);
   let length = min(rowLength - shard.z, params.shardSize);
   let t1 = bitcast<vec4i>(guard_vec4f(x_get(t0)));
-  let t2 = bitcast<vec4f>(select(vec4i(0i), t1, (t1 & vec4i(2147483647i)) > vec4i(226492415i)));
-  let t3 = guard_vec4u(vec4u(0u));
-  let own = bitcast<vec4f>(bitcast<vec4u>(t2) + t3);
-  let t4 = (length + 7u) >> 3u;
-  let t5 = guard_vec4f(vec4f(0.0f));
-  var total = t5;
+  let t2 = guard_vec4i(vec4i(0i));
+  let t3 = bitcast<vec4f>(select(t2, t1, (t1 & vec4i(2147483647i)) > vec4i(226492415i)));
+  let t4 = guard_vec4u(vec4u(0u));
+  let own = bitcast<vec4f>(bitcast<vec4u>(t3) + t4);
+  let t5 = (length + 7u) >> 3u;
+  let t6 = guard_vec4f(vec4f(0.0f));
+  var total = t6;
   var depth = 0u;
-  let t6 = shard.y;
-  for (var k = 0u; k < t4; k += 1u) {
-    var runSum = t5;
-    let t7 = k * 8u;
-    let first = t6 + t7;
-    let end = first + min(length - t7, 8u);
+  let t7 = shard.y;
+  for (var k = 0u; k < t5; k += 1u) {
+    var runSum = t6;
+    let t8 = k * 8u;
+    let first = t7 + t8;
+    let end = first + min(length - t8, 8u);
     for (var entry = first; entry < end; entry += 1u) {
       let weight = guard(weights_get(entry));
       let other = guard_vec4f(x_get(columns_get(entry)));
-      let t8 = bitcast<vec4i>(other);
-      let t9 = bitcast<vec4f>(select(vec4i(0i), t8, (t8 & vec4i(2147483647i)) > vec4i(226492415i)));
-      let difference = guard_vec4f(bitcast<vec4f>(bitcast<vec4u>(t9) + t3) - own);
-      let t10 = bitcast<vec4i>(difference);
-      let t11 = vec4i(max((-(bitcast<i32>(weight) & 2147483647i)) + 1291845631i, 8388607i));
-      let t12 = bitcast<vec4u>(bitcast<vec4f>(select(vec4i(0i), t10, (t10 & vec4i(2147483647i)) > t11)));
-      let t13 = guard_vec4f(runSum + guard_vec4f(bitcast<vec4f>(t12 + t3) * vec4f(weight)));
-      runSum = t13;
+      let t9 = bitcast<vec4i>(other);
+      let t10 = bitcast<vec4f>(select(t2, t9, (t9 & vec4i(2147483647i)) > vec4i(226492415i)));
+      let difference = guard_vec4f(bitcast<vec4f>(bitcast<vec4u>(t10) + t4) - own);
+      let t11 = bitcast<vec4i>(difference);
+      let t12 = vec4i(max((-(bitcast<i32>(weight) & 2147483647i)) + 1291845631i, 8388607i));
+      let t13 = bitcast<vec4u>(bitcast<vec4f>(select(t2, t11, (t11 & vec4i(2147483647i)) > t12)));
+      let t14 = guard_vec4f(runSum + guard_vec4f(bitcast<vec4f>(t13 + t4) * vec4f(weight)));
+      runSum = t14;
     }
     total = runSum;
-    let remaining = (depth - countTrailingZeros(~k)) * u32((k + 1u) < t4);
+    let remaining = (depth - countTrailingZeros(~k)) * u32((k + 1u) < t5);
     loop {
       let depth_now = depth;
       if (!(depth_now > remaining)) {
         break;
       }
       depth = depth_now - 1u;
-      let t14 = guard_vec4f(bitcast<vec4f>(bitcast<vec4u>(subtrees_get(depth)) + t3) + total);
-      total = t14;
+      let t15 = guard_vec4f(bitcast<vec4f>(bitcast<vec4u>(subtrees_get(depth)) + t4) + total);
+      total = t15;
     }
     let depth_now_2 = depth;
     subtrees_put(depth_now_2, total);

@@ -27,6 +27,10 @@ fn guard_vec4f(value: vec4f) -> vec4f {
   return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
 }
 
+fn guard_vec4i(value: vec4i) -> vec4i {
+  return bitcast<vec4i>(bitcast<vec4u>(value) ^ vec4u(params.zero));
+}
+
 fn guard_vec4u(value: vec4u) -> vec4u {
   return value ^ vec4u(params.zero);
 }
@@ -200,44 +204,45 @@ fn main(
   let rowLength = rowStarts_get(t0 + 1u) - rowStarts_get(t0);
   let length = min(rowLength - t1, params.shardSize);
   let t2 = bitcast<vec4i>(guard_vec4f(x_get(t0)));
-  let t3 = bitcast<vec4f>(select(vec4i(0i), t2, (t2 & vec4i(2147483647i)) > vec4i(226492415i)));
-  let t4 = guard_vec4u(vec4u(0u));
-  let own = bitcast<vec4f>(bitcast<vec4u>(t3) + t4);
-  let t5 = (length + 7u) >> 3u;
-  let t6 = guard_vec4f(vec4f(0.0f));
-  var total = t6;
+  let t3 = guard_vec4i(vec4i(0i));
+  let t4 = bitcast<vec4f>(select(t3, t2, (t2 & vec4i(2147483647i)) > vec4i(226492415i)));
+  let t5 = guard_vec4u(vec4u(0u));
+  let own = bitcast<vec4f>(bitcast<vec4u>(t4) + t5);
+  let t6 = (length + 7u) >> 3u;
+  let t7 = guard_vec4f(vec4f(0.0f));
+  var total = t7;
   var depth = 0u;
-  let t7 = shard.y;
-  for (var k = 0u; k < t5; k += 1u) {
-    var runSum = t6;
-    let t8 = philox(vec4u(t0, (t1 >> 3u) + k, params.sample.y, 0u), vec2u(params.sample.x, 0u));
-    if (t8.x < params.sample.z) {
-      let t9 = k * 8u;
-      let first = t7 + t9;
-      let end = first + min(length - t9, 8u);
+  let t8 = shard.y;
+  for (var k = 0u; k < t6; k += 1u) {
+    var runSum = t7;
+    let t9 = philox(vec4u(t0, (t1 >> 3u) + k, params.sample.y, 0u), vec2u(params.sample.x, 0u));
+    if (t9.x < params.sample.z) {
+      let t10 = k * 8u;
+      let first = t8 + t10;
+      let end = first + min(length - t10, 8u);
       for (var entry = first; entry < end; entry += 1u) {
         let weight = guard(weights_get(entry));
         let other = guard_vec4f(x_get(columns_get(entry)));
-        let t10 = bitcast<vec4i>(other);
-        let t11 = bitcast<vec4f>(select(vec4i(0i), t10, (t10 & vec4i(2147483647i)) > vec4i(226492415i)));
-        let difference = guard_vec4f(bitcast<vec4f>(bitcast<vec4u>(t11) + t4) - own);
-        let t12 = bitcast<vec4i>(difference);
-        let t13 = vec4i(max((-(bitcast<i32>(weight) & 2147483647i)) + 1291845631i, 8388607i));
-        let t14 = bitcast<vec4u>(bitcast<vec4f>(select(vec4i(0i), t12, (t12 & vec4i(2147483647i)) > t13)));
-        let t15 = guard_vec4f(runSum + guard_vec4f(bitcast<vec4f>(t14 + t4) * vec4f(weight)));
-        runSum = t15;
+        let t11 = bitcast<vec4i>(other);
+        let t12 = bitcast<vec4f>(select(t3, t11, (t11 & vec4i(2147483647i)) > vec4i(226492415i)));
+        let difference = guard_vec4f(bitcast<vec4f>(bitcast<vec4u>(t12) + t5) - own);
+        let t13 = bitcast<vec4i>(difference);
+        let t14 = vec4i(max((-(bitcast<i32>(weight) & 2147483647i)) + 1291845631i, 8388607i));
+        let t15 = bitcast<vec4u>(bitcast<vec4f>(select(t3, t13, (t13 & vec4i(2147483647i)) > t14)));
+        let t16 = guard_vec4f(runSum + guard_vec4f(bitcast<vec4f>(t15 + t5) * vec4f(weight)));
+        runSum = t16;
       }
     }
     total = runSum;
-    let remaining = (depth - countTrailingZeros(~k)) * u32((k + 1u) < t5);
+    let remaining = (depth - countTrailingZeros(~k)) * u32((k + 1u) < t6);
     loop {
       let depth_now = depth;
       if (!(depth_now > remaining)) {
         break;
       }
       depth = depth_now - 1u;
-      let t16 = guard_vec4f(bitcast<vec4f>(bitcast<vec4u>(subtrees_get(depth)) + t4) + total);
-      total = t16;
+      let t17 = guard_vec4f(bitcast<vec4f>(bitcast<vec4u>(subtrees_get(depth)) + t5) + total);
+      total = t17;
     }
     let depth_now_2 = depth;
     subtrees_put(depth_now_2, total);

@@ -13,6 +13,10 @@ struct Params {
 var<workgroup> memberTotals: array<vec4u, 64>;
 var<workgroup> teamTotals: array<vec4u, 8>;
 
+fn guard_vec4u(value: vec4u) -> vec4u {
+  return value ^ vec4u(params.zero);
+}
+
 fn values_get(index: u32) -> vec4u {
   let inside = index < params.values_length;
   return select(vec4u(), values[select(0u, index, inside)], inside);
@@ -162,14 +166,16 @@ fn main(
   workgroupBarrier();
   if (member < 8u) {
     let t102 = member * 8u;
-    let t103 = min(min(memberTotals_get(t102), memberTotals_get(t102 + 1u)), min(memberTotals_get(t102 + 2u), memberTotals_get(t102 + 3u)));
-    let t104 = min(min(memberTotals_get(t102 + 4u), memberTotals_get(t102 + 5u)), min(memberTotals_get(t102 + 6u), memberTotals_get(t102 + 7u)));
-    teamTotals_put(member, min(t103, t104));
+    let t103 = min(guard_vec4u(memberTotals_get(t102)), guard_vec4u(memberTotals_get(t102 + 1u)));
+    let t104 = min(guard_vec4u(memberTotals_get(t102 + 2u)), guard_vec4u(memberTotals_get(t102 + 3u)));
+    let t105 = min(guard_vec4u(memberTotals_get(t102 + 4u)), guard_vec4u(memberTotals_get(t102 + 5u)));
+    let t106 = min(guard_vec4u(memberTotals_get(t102 + 6u)), guard_vec4u(memberTotals_get(t102 + 7u)));
+    teamTotals_put(member, min(min(t103, t104), min(t105, t106)));
   }
   workgroupBarrier();
   if (member == 0u) {
-    let t105 = min(min(teamTotals_get(0u), teamTotals_get(1u)), min(teamTotals_get(2u), teamTotals_get(3u)));
-    let t106 = min(min(teamTotals_get(4u), teamTotals_get(5u)), min(teamTotals_get(6u), teamTotals_get(7u)));
-    totals_put(group, min(t105, t106));
+    let t107 = min(min(guard_vec4u(teamTotals_get(0u)), guard_vec4u(teamTotals_get(1u))), min(guard_vec4u(teamTotals_get(2u)), guard_vec4u(teamTotals_get(3u))));
+    let t108 = min(min(guard_vec4u(teamTotals_get(4u)), guard_vec4u(teamTotals_get(5u))), min(guard_vec4u(teamTotals_get(6u)), guard_vec4u(teamTotals_get(7u))));
+    totals_put(group, min(t107, t108));
   }
 }

@@ -11,6 +11,10 @@ struct Params {
 @group(1) @binding(0) var<storage, read> nodes: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> totals: array<vec4u>;
 
+fn guard_vec4u(value: vec4u) -> vec4u {
+  return value ^ vec4u(params.zero);
+}
+
 fn nodes_get(index: u32) -> vec4u {
   let inside = index < params.nodes_length;
   return select(vec4u(), nodes[select(0u, index, inside)], inside);
@@ -31,16 +35,17 @@ fn main(
   if (index >= params.count) { return; }
   let first = index * 16u;
   let left = params.nodes_length - min(first, params.nodes_length);
-  let t0 = max(select(vec4u(0u), nodes_get(first), vec4<bool>(left > 0u)), select(vec4u(0u), nodes_get(first + 1u), vec4<bool>(left > 1u)));
-  let t1 = max(select(vec4u(0u), nodes_get(first + 2u), vec4<bool>(left > 2u)), select(vec4u(0u), nodes_get(first + 3u), vec4<bool>(left > 3u)));
-  let t2 = max(select(vec4u(0u), nodes_get(first + 4u), vec4<bool>(left > 4u)), select(vec4u(0u), nodes_get(first + 5u), vec4<bool>(left > 5u)));
-  let t3 = max(select(vec4u(0u), nodes_get(first + 6u), vec4<bool>(left > 6u)), select(vec4u(0u), nodes_get(first + 7u), vec4<bool>(left > 7u)));
-  let t4 = max(select(vec4u(0u), nodes_get(first + 8u), vec4<bool>(left > 8u)), select(vec4u(0u), nodes_get(first + 9u), vec4<bool>(left > 9u)));
-  let t5 = max(select(vec4u(0u), nodes_get(first + 10u), vec4<bool>(left > 10u)), select(vec4u(0u), nodes_get(first + 11u), vec4<bool>(left > 11u)));
-  let t6 = max(select(vec4u(0u), nodes_get(first + 12u), vec4<bool>(left > 12u)), select(vec4u(0u), nodes_get(first + 13u), vec4<bool>(left > 13u)));
-  let t7 = max(select(vec4u(0u), nodes_get(first + 14u), vec4<bool>(left > 14u)), select(vec4u(0u), nodes_get(first + 15u), vec4<bool>(left > 15u)));
-  let total = max(max(max(t0, t1), max(t2, t3)), max(max(t4, t5), max(t6, t7)));
-  let t8 = max(vec4u(0u), total) + vec4u(0x7fffffu);
-  let t9 = t8 ^ (bitcast<vec4u>(bitcast<vec4i>(~t8) >> vec4u(31u)) | vec4u(0x80000000u));
-  totals_put(index, t9);
+  let t0 = guard_vec4u(vec4u(0u));
+  let t1 = max(select(t0, nodes_get(first), vec4<bool>(left > 0u)), select(t0, nodes_get(first + 1u), vec4<bool>(left > 1u)));
+  let t2 = max(select(t0, nodes_get(first + 2u), vec4<bool>(left > 2u)), select(t0, nodes_get(first + 3u), vec4<bool>(left > 3u)));
+  let t3 = max(select(t0, nodes_get(first + 4u), vec4<bool>(left > 4u)), select(t0, nodes_get(first + 5u), vec4<bool>(left > 5u)));
+  let t4 = max(select(t0, nodes_get(first + 6u), vec4<bool>(left > 6u)), select(t0, nodes_get(first + 7u), vec4<bool>(left > 7u)));
+  let t5 = max(select(t0, nodes_get(first + 8u), vec4<bool>(left > 8u)), select(t0, nodes_get(first + 9u), vec4<bool>(left > 9u)));
+  let t6 = max(select(t0, nodes_get(first + 10u), vec4<bool>(left > 10u)), select(t0, nodes_get(first + 11u), vec4<bool>(left > 11u)));
+  let t7 = max(select(t0, nodes_get(first + 12u), vec4<bool>(left > 12u)), select(t0, nodes_get(first + 13u), vec4<bool>(left > 13u)));
+  let t8 = max(select(t0, nodes_get(first + 14u), vec4<bool>(left > 14u)), select(t0, nodes_get(first + 15u), vec4<bool>(left > 15u)));
+  let total = max(max(max(t1, t2), max(t3, t4)), max(max(t5, t6), max(t7, t8)));
+  let t9 = max(t0, total) + vec4u(0x7fffffu);
+  let t10 = t9 ^ (bitcast<vec4u>(bitcast<vec4i>(~t9) >> vec4u(31u)) | vec4u(0x80000000u));
+  totals_put(index, t10);
 }

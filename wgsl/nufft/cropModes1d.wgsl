@@ -26,6 +26,10 @@ fn guard(value: f32) -> f32 {
   return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
 }
 
+fn guard_vec2u(value: vec2u) -> vec2u {
+  return value ^ vec2u(params.zero);
+}
+
 fn grid_get(index: u32) -> vec2f {
   let inside = index < params.grid_length;
   return select(vec2f(), grid_2[select(0u, index, inside)], inside);
@@ -69,5 +73,5 @@ fn main(
   let t8 = bitcast<vec2u>(t7);
   let t9 = t8 & vec2u(0x7fffffffu);
   let t10 = select((t8 ^ t9) | vec2u(beyond), t8 + vec2u(bitcast<u32>(places) << 23u), t9 < vec2u(most));
-  values_put(index, bitcast<vec2f>(select(t10, vec2u(0u), t9 < vec2u(least))));
+  values_put(index, bitcast<vec2f>(select(t10, guard_vec2u(vec2u(0u)), t9 < vec2u(least))));
 }

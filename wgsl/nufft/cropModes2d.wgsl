@@ -26,6 +26,10 @@ fn guard(value: f32) -> f32 {
   return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
 }
 
+fn guard_vec2u(value: vec2u) -> vec2u {
+  return value ^ vec2u(params.zero);
+}
+
 fn grid_get(index: u32) -> vec2f {
   let inside = index < params.grid_length;
   return select(vec2f(), grid_2[select(0u, index, inside)], inside);
@@ -76,5 +80,5 @@ fn main(
   let t15 = bitcast<vec2u>(guard_vec2f(guard_vec2f(grid_get((t8 * t3) + t11)) * vec2f(guard(t14))));
   let t16 = t15 & vec2u(0x7fffffffu);
   let t17 = select((t15 ^ t16) | vec2u(beyond), t15 + vec2u(bitcast<u32>(places) << 23u), t16 < vec2u(most));
-  values_put(index, bitcast<vec2f>(select(t17, vec2u(0u), t16 < vec2u(least))));
+  values_put(index, bitcast<vec2f>(select(t17, guard_vec2u(vec2u(0u)), t16 < vec2u(least))));
 }

@@ -26,6 +26,10 @@ fn guard(value: f32) -> f32 {
   return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
 }
 
+fn guard_vec2u(value: vec2u) -> vec2u {
+  return value ^ vec2u(params.zero);
+}
+
 fn grid_get(index: u32) -> vec2f {
   let inside = index < params.grid_length;
   return select(vec2f(), grid_2[select(0u, index, inside)], inside);
@@ -86,5 +90,5 @@ fn main(
   let t25 = bitcast<vec2u>(t24);
   let t26 = t25 & vec2u(0x7fffffffu);
   let t27 = select((t25 ^ t26) | vec2u(beyond), t25 + vec2u(bitcast<u32>(places) << 23u), t26 < vec2u(most));
-  values_put(index, bitcast<vec2f>(select(t27, vec2u(0u), t26 < vec2u(least))));
+  values_put(index, bitcast<vec2f>(select(t27, guard_vec2u(vec2u(0u)), t26 < vec2u(least))));
 }

@@ -18,6 +18,10 @@ fn guard_vec2f(value: vec2f) -> vec2f {
   return bitcast<vec2f>(bitcast<vec2u>(value) ^ vec2u(params.zero));
 }
 
+fn guard_vec2u(value: vec2u) -> vec2u {
+  return value ^ vec2u(params.zero);
+}
+
 fn peak_get(index: u32) -> u32 {
   let inside = index < params.peak_length;
   return select(u32(), peak[select(0u, index, inside)], inside);
@@ -45,6 +49,6 @@ fn main(
   let shift = bitcast<u32>((params.level + 127i) - t0) << 23u;
   let least = bitcast<u32>(max(t0 - 60i, 1i)) << 23u;
   let t1 = bitcast<vec2u>(guard_vec2f(values_get(index)));
-  let t2 = select(t1 + vec2u(shift), vec2u(0u), (t1 & vec2u(0x7fffffffu)) < vec2u(least));
+  let t2 = select(t1 + vec2u(shift), guard_vec2u(vec2u(0u)), (t1 & vec2u(0x7fffffffu)) < vec2u(least));
   moved_put(index, bitcast<vec2f>(t2));
 }

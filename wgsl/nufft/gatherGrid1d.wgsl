@@ -33,6 +33,10 @@ fn guard_vec2f(value: vec2f) -> vec2f {
   return bitcast<vec2f>(bitcast<vec2u>(value) ^ vec2u(params.zero));
 }
 
+fn guard_vec4u(value: vec4u) -> vec4u {
+  return value ^ vec4u(params.zero);
+}
+
 fn guard_vec4f(value: vec4f) -> vec4f {
   return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
 }
@@ -111,7 +115,7 @@ fn main(
     let t12 = min(t6 - ((t6 ^ (k & 1u)) & 1u), t11 - 1u);
     let t13 = t7 - edges_get(t12);
     let t14 = min(t13, t13 + t10);
-    let t15 = select(vec4u(0u), bins_get(t12), vec4<bool>((t14 == 0u) | ((t8 + 1u) < params.width)));
+    let t15 = select(guard_vec4u(vec4u(0u)), bins_get(t12), vec4<bool>((t14 == 0u) | ((t8 + 1u) < params.width)));
     let t16 = t15.y;
     let t17 = t15.z;
     if (t16 < t17) {

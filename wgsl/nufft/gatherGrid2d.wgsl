@@ -33,6 +33,10 @@ fn guard_vec2f(value: vec2f) -> vec2f {
   return bitcast<vec2f>(bitcast<vec2u>(value) ^ vec2u(params.zero));
 }
 
+fn guard_vec4u(value: vec4u) -> vec4u {
+  return value ^ vec4u(params.zero);
+}
+
 fn guard_vec4f(value: vec4f) -> vec4f {
   return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
 }
@@ -129,7 +133,7 @@ fn main(
     let t30 = t22 - edges_get(t1 + t29);
     let t31 = min(t30, t30 + t2);
     let t32 = ((t28 == 0u) | ((t14 + 1u) < params.width)) & ((t31 == 0u) | ((t23 + 1u) < params.width));
-    let t33 = select(vec4u(0u), bins_get((t26 * t3) + t29), vec4<bool>(t32));
+    let t33 = select(guard_vec4u(vec4u(0u)), bins_get((t26 * t3) + t29), vec4<bool>(t32));
     let t34 = t33.y;
     let t35 = t33.z;
     if (t34 < t35) {

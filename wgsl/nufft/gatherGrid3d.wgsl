@@ -33,6 +33,10 @@ fn guard_vec2f(value: vec2f) -> vec2f {
   return bitcast<vec2f>(bitcast<vec2u>(value) ^ vec2u(params.zero));
 }
 
+fn guard_vec4u(value: vec4u) -> vec4u {
+  return value ^ vec4u(params.zero);
+}
+
 fn guard_vec4f(value: vec4f) -> vec4f {
   return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
 }
@@ -146,7 +150,7 @@ fn main(
     let t47 = t36 - edges_get(t4 + t46);
     let t48 = min(t47, t47 + t5);
     let t49 = ((t42 == 0u) | ((t19 + 1u) < params.width)) & ((t45 == 0u) | ((t28 + 1u) < params.width));
-    let t50 = select(vec4u(0u), bins_get((((t40 * t3) + t43) * t6) + t46), vec4<bool>(t49 & ((t48 == 0u) | ((t37 + 1u) < params.width))));
+    let t50 = select(guard_vec4u(vec4u(0u)), bins_get((((t40 * t3) + t43) * t6) + t46), vec4<bool>(t49 & ((t48 == 0u) | ((t37 + 1u) < params.width))));
     let t51 = t50.y;
     let t52 = t50.z;
     if (t51 < t52) {

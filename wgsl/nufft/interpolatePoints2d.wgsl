@@ -37,6 +37,10 @@ fn guard_vec4f(value: vec4f) -> vec4f {
   return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
 }
 
+fn guard_vec2u(value: vec2u) -> vec2u {
+  return value ^ vec2u(params.zero);
+}
+
 fn grid_get(index: u32) -> vec2f {
   let inside = index < params.grid_length;
   return select(vec2f(), grid_2[select(0u, index, inside)], inside);
@@ -233,5 +237,5 @@ fn main(
   let t85 = bitcast<vec2u>(guard_vec2f(even + odd));
   let t86 = t85 & vec2u(0x7fffffffu);
   let t87 = select((t85 ^ t86) | vec2u(beyond), t85 + vec2u(bitcast<u32>(places) << 23u), t86 < vec2u(most));
-  values_put(index, bitcast<vec2f>(select(t87, vec2u(0u), t86 < vec2u(least))));
+  values_put(index, bitcast<vec2f>(select(t87, guard_vec2u(vec2u(0u)), t86 < vec2u(least))));
 }

@@ -18,6 +18,10 @@ fn guard_vec2f(value: vec2f) -> vec2f {
   return bitcast<vec2f>(bitcast<vec2u>(value) ^ vec2u(params.zero));
 }
 
+fn guard_vec2u(value: vec2u) -> vec2u {
+  return value ^ vec2u(params.zero);
+}
+
 fn peak_get(index: u32) -> u32 {
   let inside = index < params.peak_length;
   return select(u32(), peak[select(0u, index, inside)], inside);
@@ -50,5 +54,5 @@ fn main(
   let t2 = bitcast<vec2u>(guard_vec2f(values_get(index)));
   let t3 = t2 & vec2u(0x7fffffffu);
   let t4 = select((t2 ^ t3) | vec2u(beyond), t2 + vec2u(bitcast<u32>(places) << 23u), t3 < vec2u(most));
-  moved_put(index, bitcast<vec2f>(select(t4, vec2u(0u), t3 < vec2u(least))));
+  moved_put(index, bitcast<vec2f>(select(t4, guard_vec2u(vec2u(0u)), t3 < vec2u(least))));
 }

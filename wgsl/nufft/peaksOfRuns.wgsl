@@ -11,6 +11,10 @@ struct Params {
 @group(1) @binding(0) var<storage, read> words: array<vec4u>;
 @group(1) @binding(1) var<storage, read_write> peaks: array<u32>;
 
+fn guard_vec4u(value: vec4u) -> vec4u {
+  return value ^ vec4u(params.zero);
+}
+
 fn words_get_vec4u(index: u32) -> vec4u {
   if (index < params.words_length) { return select(vec4u(), words[index / 4u], vec4u(0u, 1u, 2u, 3u) < vec4u(params.words_length - index)); }
   return vec4u();
@@ -29,7 +33,7 @@ fn main(
   let group = group_id.x + grid.x * (group_id.y + grid.y * group_id.z);
   let index = group * 64u + local_id.x;
   if (index >= params.count) { return; }
-  var peak = vec4u(0u);
+  var peak = guard_vec4u(vec4u(0u));
   for (var k = 0u; k < 64u; k += 1u) {
     let t0 = max(peak, words_get_vec4u((index * 256u) + (k * 4u)) & vec4u(0x7fffffffu));
     peak = t0;

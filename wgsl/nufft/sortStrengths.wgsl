@@ -19,6 +19,10 @@ fn guard_vec2f(value: vec2f) -> vec2f {
   return bitcast<vec2f>(bitcast<vec2u>(value) ^ vec2u(params.zero));
 }
 
+fn guard_vec2u(value: vec2u) -> vec2u {
+  return value ^ vec2u(params.zero);
+}
+
 fn values_get(index: u32) -> vec2f {
   let inside = index < params.values_length;
   return select(vec2f(), values[select(0u, index, inside)], inside);
@@ -51,6 +55,6 @@ fn main(
   let shift = bitcast<u32>(199i - t0) << 23u;
   let least = bitcast<u32>(max(t0 - 60i, 1i)) << 23u;
   let t1 = bitcast<vec2u>(guard_vec2f(values_get(order_get(index))));
-  let t2 = select(t1 + vec2u(shift), vec2u(0u), (t1 & vec2u(0x7fffffffu)) < vec2u(least));
+  let t2 = select(t1 + vec2u(shift), guard_vec2u(vec2u(0u)), (t1 & vec2u(0x7fffffffu)) < vec2u(least));
   strengths_put(index, bitcast<vec2f>(t2));
 }

@@ -13,6 +13,10 @@ struct Params {
 var<workgroup> memberTotals: array<vec2u, 64>;
 var<workgroup> teamTotals: array<vec2u, 8>;
 
+fn guard_vec2u(value: vec2u) -> vec2u {
+  return value ^ vec2u(params.zero);
+}
+
 fn values_get_vec4u(index: u32) -> vec4u {
   if (index < params.values_length) { return select(vec4u(), values[index / 4u], vec4u(0u, 1u, 2u, 3u) < vec4u(params.values_length - index)); }
   return vec4u();
@@ -201,14 +205,14 @@ fn main(
   workgroupBarrier();
   if (member < 8u) {
     let t141 = member * 8u;
-    let t142 = memberTotals_get(t141);
-    let t143 = memberTotals_get(t141 + 1u);
-    let t144 = memberTotals_get(t141 + 2u);
-    let t145 = memberTotals_get(t141 + 3u);
-    let t146 = memberTotals_get(t141 + 4u);
-    let t147 = memberTotals_get(t141 + 5u);
-    let t148 = memberTotals_get(t141 + 6u);
-    let t149 = memberTotals_get(t141 + 7u);
+    let t142 = guard_vec2u(memberTotals_get(t141));
+    let t143 = guard_vec2u(memberTotals_get(t141 + 1u));
+    let t144 = guard_vec2u(memberTotals_get(t141 + 2u));
+    let t145 = guard_vec2u(memberTotals_get(t141 + 3u));
+    let t146 = guard_vec2u(memberTotals_get(t141 + 4u));
+    let t147 = guard_vec2u(memberTotals_get(t141 + 5u));
+    let t148 = guard_vec2u(memberTotals_get(t141 + 6u));
+    let t149 = guard_vec2u(memberTotals_get(t141 + 7u));
     let t150 = select(t142, t143, vec2<bool>((t143.x < t142.x) | (t142.y == 0xffffffffu)));
     let t151 = select(t144, t145, vec2<bool>((t145.x < t144.x) | (t144.y == 0xffffffffu)));
     let t152 = select(t150, t151, vec2<bool>((t151.x < t150.x) | (t150.y == 0xffffffffu)));
@@ -220,14 +224,14 @@ fn main(
   }
   workgroupBarrier();
   if (member == 0u) {
-    let t157 = teamTotals_get(0u);
-    let t158 = teamTotals_get(1u);
-    let t159 = teamTotals_get(2u);
-    let t160 = teamTotals_get(3u);
-    let t161 = teamTotals_get(4u);
-    let t162 = teamTotals_get(5u);
-    let t163 = teamTotals_get(6u);
-    let t164 = teamTotals_get(7u);
+    let t157 = guard_vec2u(teamTotals_get(0u));
+    let t158 = guard_vec2u(teamTotals_get(1u));
+    let t159 = guard_vec2u(teamTotals_get(2u));
+    let t160 = guard_vec2u(teamTotals_get(3u));
+    let t161 = guard_vec2u(teamTotals_get(4u));
+    let t162 = guard_vec2u(teamTotals_get(5u));
+    let t163 = guard_vec2u(teamTotals_get(6u));
+    let t164 = guard_vec2u(teamTotals_get(7u));
     let t165 = select(t157, t158, vec2<bool>((t158.x < t157.x) | (t157.y == 0xffffffffu)));
     let t166 = select(t159, t160, vec2<bool>((t160.x < t159.x) | (t159.y == 0xffffffffu)));
     let t167 = select(t165, t166, vec2<bool>((t166.x < t165.x) | (t165.y == 0xffffffffu)));

@@ -30,6 +30,10 @@ fn guard(value: f32) -> f32 {
   return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
 }
 
+fn guard_vec4i(value: vec4i) -> vec4i {
+  return bitcast<vec4i>(bitcast<vec4u>(value) ^ vec4u(params.zero));
+}
+
 fn guard_vec4u(value: vec4u) -> vec4u {
   return value ^ vec4u(params.zero);
 }
@@ -104,9 +108,9 @@ fn main(
       let other = guard_vec4f(x_get(columns_get(entry)));
       let t4 = bitcast<vec4i>(other);
       let t5 = vec4i(max((-(bitcast<i32>(weight) & 2147483647i)) + 1291845631i, 8388607i));
-      let t6 = bitcast<vec4u>(bitcast<vec4f>(select(vec4i(0i), t4, (t4 & vec4i(2147483647i)) > t5)));
-      let t7 = runSum + guard_vec4f(bitcast<vec4f>(t6 + guard_vec4u(vec4u(0u))) * vec4f(weight));
-      runSum = guard_vec4f(t7);
+      let t6 = bitcast<vec4f>(select(guard_vec4i(vec4i(0i)), t4, (t4 & vec4i(2147483647i)) > t5));
+      let t7 = bitcast<vec4f>(bitcast<vec4u>(t6) + guard_vec4u(vec4u(0u))) * vec4f(weight);
+      runSum = guard_vec4f(runSum + guard_vec4f(t7));
     }
     total = runSum;
     let remaining = (depth - countTrailingZeros(~k)) * u32((k + 1u) < t1);

@@ -29,6 +29,10 @@ fn guard_vec4f(value: vec4f) -> vec4f {
   return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
 }
 
+fn guard_vec4i(value: vec4i) -> vec4i {
+  return bitcast<vec4i>(bitcast<vec4u>(value) ^ vec4u(params.zero));
+}
+
 fn rows_get_vec4u(index: u32) -> vec4u {
   var value = vec4u();
   if (index < params.rows_length) { value.x = rows[index]; }
@@ -56,30 +60,30 @@ fn main(
   let t0 = bitcast<vec4i>(vec4u(0u, 1u, 2u, 3u) + vec4u(first));
   let isStored = t0 < vec4i(bitcast<i32>(params.coefficients));
   let t1 = guard_vec4u(vec4u(0u));
-  let t2 = bitcast<vec4f>(select(vec4u(0u), rows_get_vec4u(start), isStored) + t1) * vec4f(0.5f);
+  let t2 = bitcast<vec4f>(select(t1, rows_get_vec4u(start), isStored) + t1) * vec4f(0.5f);
   let t3 = guard_vec4f(guard_vec4f(t2) - vec4f(params.halfLow.x)) * vec4f(params.factor.x);
   let t4 = bitcast<vec4u>(guard_vec4f(guard_vec4f(t3) + vec4f(0.5f)));
   let t5 = t4 & vec4u(0x7fffffffu);
   let t6 = t5 < vec4u(0x4f000000u);
-  let t7 = select((t4 >> vec4u(31u)) + vec4u(0x7fffffffu), vec4u(0u), t5 > vec4u(0x7f800000u));
-  let t8 = select(t7, bitcast<vec4u>(vec4i(bitcast<vec4f>(select(vec4u(0u), t4, t6)))), t6);
-  let t9 = select(vec4u(0u), rows_get_vec4u(start + params.coefficients), isStored) + t1;
-  let t10 = guard_vec4f(guard_vec4f(bitcast<vec4f>(t9) * vec4f(0.5f)) - vec4f(params.halfLow.y));
-  let t11 = bitcast<vec4u>(guard_vec4f(guard_vec4f(t10 * vec4f(params.factor.y)) + vec4f(0.5f)));
-  let t12 = t11 & vec4u(0x7fffffffu);
-  let t13 = t12 < vec4u(0x4f000000u);
-  let t14 = select((t11 >> vec4u(31u)) + vec4u(0x7fffffffu), vec4u(0u), t12 > vec4u(0x7f800000u));
-  let t15 = select(t14, bitcast<vec4u>(vec4i(bitcast<vec4f>(select(vec4u(0u), t11, t13)))), t13);
-  let t16 = bitcast<vec4u>(min(max(bitcast<vec4i>(t15), vec4i(0i)), vec4i(1023i))) << vec4u(11u);
-  let t17 = select(vec4u(0u), rows_get_vec4u(start + (params.coefficients * 2u)), isStored);
-  let t18 = guard_vec4f(bitcast<vec4f>(t17 + t1) * vec4f(0.5f)) - vec4f(params.halfLow.z);
-  let t19 = guard_vec4f(guard_vec4f(guard_vec4f(t18) * vec4f(params.factor.z)) + vec4f(0.5f));
-  let t20 = bitcast<vec4u>(t19);
+  let t7 = select((t4 >> vec4u(31u)) + vec4u(0x7fffffffu), t1, t5 > vec4u(0x7f800000u));
+  let t8 = select(t7, bitcast<vec4u>(vec4i(bitcast<vec4f>(select(t1, t4, t6)))), t6);
+  let t9 = guard_vec4i(vec4i(0i));
+  let t10 = bitcast<vec4f>(select(t1, rows_get_vec4u(start + params.coefficients), isStored) + t1);
+  let t11 = guard_vec4f(guard_vec4f(t10 * vec4f(0.5f)) - vec4f(params.halfLow.y)) * vec4f(params.factor.y);
+  let t12 = bitcast<vec4u>(guard_vec4f(guard_vec4f(t11) + vec4f(0.5f)));
+  let t13 = t12 & vec4u(0x7fffffffu);
+  let t14 = t13 < vec4u(0x4f000000u);
+  let t15 = select((t12 >> vec4u(31u)) + vec4u(0x7fffffffu), t1, t13 > vec4u(0x7f800000u));
+  let t16 = select(t15, bitcast<vec4u>(vec4i(bitcast<vec4f>(select(t1, t12, t14)))), t14);
+  let t17 = bitcast<vec4u>(min(max(bitcast<vec4i>(t16), t9), vec4i(1023i))) << vec4u(11u);
+  let t18 = select(t1, rows_get_vec4u(start + (params.coefficients * 2u)), isStored) + t1;
+  let t19 = guard_vec4f(guard_vec4f(bitcast<vec4f>(t18) * vec4f(0.5f)) - vec4f(params.halfLow.z));
+  let t20 = bitcast<vec4u>(guard_vec4f(guard_vec4f(t19 * vec4f(params.factor.z)) + vec4f(0.5f)));
   let t21 = t20 & vec4u(0x7fffffffu);
   let t22 = t21 < vec4u(0x4f000000u);
-  let t23 = select((t20 >> vec4u(31u)) + vec4u(0x7fffffffu), vec4u(0u), t21 > vec4u(0x7f800000u));
-  let t24 = select(t23, bitcast<vec4u>(vec4i(bitcast<vec4f>(select(vec4u(0u), t20, t22)))), t22);
-  let t25 = bitcast<vec4u>(min(max(bitcast<vec4i>(t24), vec4i(0i)), vec4i(2047i))) << vec4u(21u);
-  let t26 = bitcast<vec4u>(min(max(bitcast<vec4i>(t8), vec4i(0i)), vec4i(2047i))) | t16;
-  words_put(index, select(vec4u(0u), t26 | t25, t0 < vec4i(15i)));
+  let t23 = select((t20 >> vec4u(31u)) + vec4u(0x7fffffffu), t1, t21 > vec4u(0x7f800000u));
+  let t24 = select(t23, bitcast<vec4u>(vec4i(bitcast<vec4f>(select(t1, t20, t22)))), t22);
+  let t25 = bitcast<vec4u>(min(max(bitcast<vec4i>(t24), t9), vec4i(2047i))) << vec4u(21u);
+  let t26 = (bitcast<vec4u>(min(max(bitcast<vec4i>(t8), t9), vec4i(2047i))) | t17) | t25;
+  words_put(index, select(t1, t26, t0 < vec4i(15i)));
 }

@@ -36,6 +36,10 @@ fn guard(value: f32) -> f32 {
   return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
 }
 
+fn guard_vec4i(value: vec4i) -> vec4i {
+  return bitcast<vec4i>(bitcast<vec4u>(value) ^ vec4u(params.zero));
+}
+
 fn rows_get(index: u32) -> u32 {
   let inside = index < params.rows_length;
   return select(u32(), rows[select(0u, index, inside)], inside);
@@ -69,7 +73,7 @@ fn exp_x4(x: vec4f) -> vec4f {
   let t11 = guard_vec4f(guard_vec4f(t10 + vec4f(0.16666521f)) * t8) + vec4f(0.49999994f);
   let t12 = guard_vec4f(t8 + guard_vec4f(guard_vec4f(t8 * t8) * guard_vec4f(t11))) + guard_vec4f(vec4f(1.0f));
   let t13 = bitcast<vec4u>(guard_vec4f(t12)) + (bitcast<vec4u>(t5) << vec4u(23u));
-  let t14 = min(select(t13, vec4u(0u), bitcast<vec4i>(t13) < vec4i(8388608i)), vec4u(0x7f800000u));
+  let t14 = min(select(t13, t3, bitcast<vec4i>(t13) < vec4i(8388608i)), vec4u(0x7f800000u));
   let t15 = bitcast<vec4f>(select(t14, vec4u(0x7fc00000u), t1 > vec4u(0x7f800000u)) + t3);
   return t15;
 }
@@ -133,46 +137,47 @@ fn main(
   let t10 = bitcast<vec4u>(t9);
   let t11 = t10 & vec4u(0x7fffffffu);
   let t12 = t11 < vec4u(0x4f000000u);
-  let t13 = select((t10 >> vec4u(31u)) + vec4u(0x7fffffffu), vec4u(0u), t11 > vec4u(0x7f800000u));
-  let t14 = select(t13, bitcast<vec4u>(vec4i(bitcast<vec4f>(select(vec4u(0u), t10, t12)))), t12);
-  let t15 = bitcast<vec4u>(min(max(bitcast<vec4i>(t14), vec4i(0i)), vec4i(255i)));
-  let rgba = ((t15.x | (t15.y << 8u)) | (t15.z << 16u)) | (t15.w << 24u);
-  let t16 = index * 2u;
-  records_put(t16, vec4u(rows_get_vec4u(row + params.position).xyz, vec4u(rgba).x));
-  let t17 = guard_vec4f(guard_vec4f(t2.xyzz * vec4f(0.5f)) - params.halfLow) * params.factor;
-  let t18 = bitcast<vec4u>(guard_vec4f(guard_vec4f(t17) + vec4f(0.5f)));
-  let t19 = t18 & vec4u(0x7fffffffu);
-  let t20 = t19 < vec4u(0x4f000000u);
-  let t21 = select((t18 >> vec4u(31u)) + vec4u(0x7fffffffu), vec4u(0u), t19 > vec4u(0x7f800000u));
-  let t22 = select(t21, bitcast<vec4u>(vec4i(bitcast<vec4f>(select(vec4u(0u), t18, t20)))), t20);
-  let t23 = bitcast<vec4u>(min(max(bitcast<vec4i>(t22), vec4i(0i)), vec4i(65535i)));
-  let t24 = rows_get_vec4u(row + params.rotation);
-  let t25 = t24 & vec4u(0x7fffffffu);
-  let sizes = select(t25, vec4u(0x3f800000u, 0u, 0u, 0u), vec4<bool>(max(max(max(t25.x, t25.y), t25.z), t25.w) < 0x800000u));
+  let t13 = select((t10 >> vec4u(31u)) + vec4u(0x7fffffffu), t1, t11 > vec4u(0x7f800000u));
+  let t14 = select(t13, bitcast<vec4u>(vec4i(bitcast<vec4f>(select(t1, t10, t12)))), t12);
+  let t15 = guard_vec4i(vec4i(0i));
+  let t16 = bitcast<vec4u>(min(max(bitcast<vec4i>(t14), t15), vec4i(255i)));
+  let rgba = ((t16.x | (t16.y << 8u)) | (t16.z << 16u)) | (t16.w << 24u);
+  let t17 = index * 2u;
+  records_put(t17, vec4u(rows_get_vec4u(row + params.position).xyz, vec4u(rgba).x));
+  let t18 = guard_vec4f(guard_vec4f(t2.xyzz * vec4f(0.5f)) - params.halfLow) * params.factor;
+  let t19 = bitcast<vec4u>(guard_vec4f(guard_vec4f(t18) + vec4f(0.5f)));
+  let t20 = t19 & vec4u(0x7fffffffu);
+  let t21 = t20 < vec4u(0x4f000000u);
+  let t22 = select((t19 >> vec4u(31u)) + vec4u(0x7fffffffu), t1, t20 > vec4u(0x7f800000u));
+  let t23 = select(t22, bitcast<vec4u>(vec4i(bitcast<vec4f>(select(t1, t19, t21)))), t21);
+  let t24 = bitcast<vec4u>(min(max(bitcast<vec4i>(t23), t15), vec4i(65535i)));
+  let t25 = rows_get_vec4u(row + params.rotation);
+  let t26 = t25 & vec4u(0x7fffffffu);
+  let sizes = select(t26, vec4u(0x3f800000u, 0u, 0u, 0u), vec4<bool>(max(max(max(t26.x, t26.y), t26.z), t26.w) < 0x800000u));
   let largest = max(max(max(sizes.x, sizes.y), sizes.z), sizes.w);
-  let t26 = (sizes - vec4u(largest & 0x7f800000u)) + vec4u(0x3f800000u);
-  let t27 = select(vec4u(0u), t26 | (t24 & vec4u(0x80000000u)), (bitcast<vec4i>(t26) > vec4i(814313567i)) & (sizes >= vec4u(0x800000u)));
-  let quaternion = bitcast<vec4f>(t27 + t1);
-  let t28 = sizes == vec4u(largest);
-  let t29 = t28.x;
-  let t30 = t28.y;
-  let t31 = t28.z;
-  let omitted = select(select(select(2u, 1u, t31), 0u, t30), 3u, t29);
-  let t32 = guard_vec4f(quaternion * quaternion);
-  let t33 = divide(723.37024f, guard(squareRoot(guard(guard(guard(t32.x + t32.y) + t32.z) + t32.w))));
-  let t34 = guard(t33);
-  let t35 = select(select(select(quaternion.w, quaternion.z, t31), quaternion.y, t30), quaternion.x, t29);
-  let t36 = select(t34, bitcast<f32>(bitcast<u32>(t34) + guard_u32(0x80000000u)), t35 < bitcast<f32>(bitcast<u32>(guard(0.0f)) + t3));
-  let t37 = bitcast<vec4u>(guard_vec4f(guard_vec4f(quaternion * vec4f(t36)) + vec4f(512.0f)));
-  let t38 = t37 & vec4u(0x7fffffffu);
-  let t39 = t38 < vec4u(0x4f000000u);
-  let t40 = select((t37 >> vec4u(31u)) + vec4u(0x7fffffffu), vec4u(0u), t38 > vec4u(0x7f800000u));
-  let t41 = select(t40, bitcast<vec4u>(vec4i(bitcast<vec4f>(select(vec4u(0u), t37, t39)))), t39);
-  let t42 = bitcast<vec4u>(min(max(bitcast<vec4i>(t41), vec4i(0i)), vec4i(1023i)));
-  let t43 = t42.z;
-  let t44 = t42.w;
-  let t45 = select(t43, t42.y, omitted > 0u) | (select(t44, t43, omitted > 1u) << 10u);
-  let rotation = (t45 | (select(t42.x, t44, omitted > 2u) << 20u)) | (omitted << 30u);
-  let t46 = vec4u(t23.x | (t23.y << 16u), t23.z | (rotation << 16u), rotation >> 16u, 0u);
-  records_put(t16 + 1u, t46);
+  let t27 = (sizes - vec4u(largest & 0x7f800000u)) + vec4u(0x3f800000u);
+  let t28 = select(t1, t27 | (t25 & vec4u(0x80000000u)), (bitcast<vec4i>(t27) > vec4i(814313567i)) & (sizes >= vec4u(0x800000u)));
+  let quaternion = bitcast<vec4f>(t28 + t1);
+  let t29 = sizes == vec4u(largest);
+  let t30 = t29.x;
+  let t31 = t29.y;
+  let t32 = t29.z;
+  let omitted = select(select(select(2u, 1u, t32), 0u, t31), 3u, t30);
+  let t33 = guard_vec4f(quaternion * quaternion);
+  let t34 = divide(723.37024f, guard(squareRoot(guard(guard(guard(t33.x + t33.y) + t33.z) + t33.w))));
+  let t35 = guard(t34);
+  let t36 = select(select(select(quaternion.w, quaternion.z, t32), quaternion.y, t31), quaternion.x, t30);
+  let t37 = select(t35, bitcast<f32>(bitcast<u32>(t35) + guard_u32(0x80000000u)), t36 < bitcast<f32>(bitcast<u32>(guard(0.0f)) + t3));
+  let t38 = bitcast<vec4u>(guard_vec4f(guard_vec4f(quaternion * vec4f(t37)) + vec4f(512.0f)));
+  let t39 = t38 & vec4u(0x7fffffffu);
+  let t40 = t39 < vec4u(0x4f000000u);
+  let t41 = select((t38 >> vec4u(31u)) + vec4u(0x7fffffffu), t1, t39 > vec4u(0x7f800000u));
+  let t42 = select(t41, bitcast<vec4u>(vec4i(bitcast<vec4f>(select(t1, t38, t40)))), t40);
+  let t43 = bitcast<vec4u>(min(max(bitcast<vec4i>(t42), t15), vec4i(1023i)));
+  let t44 = t43.z;
+  let t45 = t43.w;
+  let t46 = select(t44, t43.y, omitted > 0u) | (select(t45, t44, omitted > 1u) << 10u);
+  let rotation = (t46 | (select(t43.x, t45, omitted > 2u) << 20u)) | (omitted << 30u);
+  let t47 = vec4u(t24.x | (t24.y << 16u), t24.z | (rotation << 16u), rotation >> 16u, 0u);
+  records_put(t17 + 1u, t47);
 }

@@ -51,7 +51,7 @@ fn exp_x4(x: vec4f) -> vec4f {
   let t11 = guard_vec4f(guard_vec4f(t10 + vec4f(0.16666521f)) * t8) + vec4f(0.49999994f);
   let t12 = guard_vec4f(t8 + guard_vec4f(guard_vec4f(t8 * t8) * guard_vec4f(t11))) + guard_vec4f(vec4f(1.0f));
   let t13 = bitcast<vec4u>(guard_vec4f(t12)) + (bitcast<vec4u>(t5) << vec4u(23u));
-  let t14 = min(select(t13, vec4u(0u), bitcast<vec4i>(t13) < vec4i(8388608i)), vec4u(0x7f800000u));
+  let t14 = min(select(t13, t3, bitcast<vec4i>(t13) < vec4i(8388608i)), vec4u(0x7f800000u));
   let t15 = bitcast<vec4f>(select(t14, vec4u(0x7fc00000u), t1 > vec4u(0x7f800000u)) + t3);
   return t15;
 }

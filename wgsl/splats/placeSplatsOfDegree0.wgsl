@@ -18,6 +18,10 @@ struct Params {
 @group(1) @binding(0) var<storage, read> rows: array<u32>;
 @group(1) @binding(1) var<storage, read_write> places: array<vec2u>;
 
+fn guard_vec4u(value: vec4u) -> vec4u {
+  return value ^ vec4u(params.zero);
+}
+
 fn rows_get_vec4u(index: u32) -> vec4u {
   var value = vec4u();
   if (index < params.rows_length) { value.x = rows[index]; }
@@ -51,7 +55,7 @@ fn main(
   let t1 = vec4u(rows_get_vec4u(row + params.scale).xyz, vec4u(rows_get(row + params.opacity)).x);
   let t2 = max(t0, rows_get_vec4u(row + params.rotation) & vec4u(0x7fffffffu)) >= vec4u(0x7f800000u);
   let t3 = bitcast<vec4i>(t1) > vec4i(1118925335i, 1118925335i, 1118925335i, 2139095040i);
-  let t4 = select(vec4u(0u), vec4u(0xffffffffu), (t2 | ((t1 & vec4u(0x7fffffffu)) > vec4u(0x7f800000u))) | t3);
+  let t4 = select(guard_vec4u(vec4u(0u)), vec4u(0xffffffffu), (t2 | ((t1 & vec4u(0x7fffffffu)) > vec4u(0x7f800000u))) | t3);
   let t5 = bitcast<vec4u>(bitcast<vec4i>(centre) >> vec4u(31u)) | vec4u(0x80000000u);
   places_put(index, (centre ^ t5).xy | vec2u(max(max(max(t4.x, t4.y), t4.z), t4.w)));
 }

@@ -18,6 +18,10 @@ struct Params {
 @group(1) @binding(0) var<storage, read> rows: array<u32>;
 @group(1) @binding(1) var<storage, read_write> places: array<vec2u>;
 
+fn guard_vec4u(value: vec4u) -> vec4u {
+  return value ^ vec4u(params.zero);
+}
+
 fn rows_get_vec4u(index: u32) -> vec4u {
   var value = vec4u();
   if (index < params.rows_length) { value.x = rows[index]; }
@@ -54,7 +58,7 @@ fn main(
   let t4 = vec4u(rows_get_vec4u(row + params.scale).xyz, vec4u(rows_get(row + params.opacity)).x);
   let t5 = (t3 >= vec4u(0x7f800000u)) | ((t4 & vec4u(0x7fffffffu)) > vec4u(0x7f800000u));
   let t6 = bitcast<vec4i>(t4) > vec4i(1118925335i, 1118925335i, 1118925335i, 2139095040i);
-  let t7 = select(vec4u(0u), vec4u(0xffffffffu), t5 | t6);
+  let t7 = select(guard_vec4u(vec4u(0u)), vec4u(0xffffffffu), t5 | t6);
   let t8 = bitcast<vec4u>(bitcast<vec4i>(centre) >> vec4u(31u)) | vec4u(0x80000000u);
   places_put(index, (centre ^ t8).xy | vec2u(max(max(max(t7.x, t7.y), t7.z), t7.w)));
 }

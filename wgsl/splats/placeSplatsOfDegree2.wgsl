@@ -18,6 +18,10 @@ struct Params {
 @group(1) @binding(0) var<storage, read> rows: array<u32>;
 @group(1) @binding(1) var<storage, read_write> places: array<vec2u>;
 
+fn guard_vec4u(value: vec4u) -> vec4u {
+  return value ^ vec4u(params.zero);
+}
+
 fn rows_get_vec4u(index: u32) -> vec4u {
   var value = vec4u();
   if (index < params.rows_length) { value.x = rows[index]; }
@@ -55,7 +59,7 @@ fn main(
   let t5 = vec4u(rows_get_vec4u(row + params.scale).xyz, vec4u(rows_get(row + params.opacity)).x);
   let t6 = max(t4, rows_get_vec4u(row + params.rotation) & vec4u(0x7fffffffu)) >= vec4u(0x7f800000u);
   let t7 = bitcast<vec4i>(t5) > vec4i(1118925335i, 1118925335i, 1118925335i, 2139095040i);
-  let t8 = select(vec4u(0u), vec4u(0xffffffffu), (t6 | ((t5 & vec4u(0x7fffffffu)) > vec4u(0x7f800000u))) | t7);
+  let t8 = select(guard_vec4u(vec4u(0u)), vec4u(0xffffffffu), (t6 | ((t5 & vec4u(0x7fffffffu)) > vec4u(0x7f800000u))) | t7);
   let t9 = bitcast<vec4u>(bitcast<vec4i>(centre) >> vec4u(31u)) | vec4u(0x80000000u);
   places_put(index, (centre ^ t9).xy | vec2u(max(max(max(t8.x, t8.y), t8.z), t8.w)));
 }

@@ -30,6 +30,10 @@ struct Params {
 @group(1) @binding(6) var<storage, read_write> highShape: array<vec4u>;
 @group(1) @binding(7) var<storage, read_write> highSh: array<vec4u>;
 
+fn guard_vec4u(value: vec4u) -> vec4u {
+  return value ^ vec4u(params.zero);
+}
+
 fn rows_get(index: u32) -> u32 {
   let inside = index < params.rows_length;
   return select(u32(), rows[select(0u, index, inside)], inside);
@@ -87,60 +91,61 @@ fn main(
   var lowRed = vec4u(0xffffffffu);
   var lowGreen = vec4u(0xffffffffu);
   var lowBlue = vec4u(0xffffffffu);
-  var highCentre_2 = vec4u(0u);
-  var highShape_2 = vec4u(0u);
-  var highRed = vec4u(0u);
-  var highGreen = vec4u(0u);
-  var highBlue = vec4u(0u);
+  let t0 = guard_vec4u(vec4u(0u));
+  var highCentre_2 = t0;
+  var highShape_2 = t0;
+  var highRed = t0;
+  var highGreen = t0;
+  var highBlue = t0;
   var kept = 0u;
   let first = index * 128u;
-  let t0 = min(first + 128u, params.places_length);
-  for (var k = first; k < t0; k += 1u) {
+  let t1 = min(first + 128u, params.places_length);
+  for (var k = first; k < t1; k += 1u) {
     if (places_get(k).x != 0xffffffffu) {
       let row = k * params.stride;
-      let t1 = rows_get_vec4u(row + params.position).xyzz;
-      let t2 = t1 ^ (bitcast<vec4u>(bitcast<vec4i>(t1) >> vec4u(31u)) | vec4u(0x80000000u));
-      let t3 = rows_get(row + params.opacity);
-      lowCentre_2 = min(lowCentre_2, t2);
-      highCentre_2 = max(highCentre_2, t2);
-      let t4 = vec4u(rows_get_vec4u(row + params.scale).xyz, vec4u(t3).x);
-      let t5 = t4 ^ (bitcast<vec4u>(bitcast<vec4i>(t4) >> vec4u(31u)) | vec4u(0x80000000u));
-      lowShape_2 = min(lowShape_2, t5);
-      highShape_2 = max(highShape_2, t5);
-      let t6 = row + params.sh;
-      let t7 = rows_get_vec4u(t6).xyzz;
-      let t8 = t7 ^ (bitcast<vec4u>(bitcast<vec4i>(t7) >> vec4u(31u)) | vec4u(0x80000000u));
-      lowRed = min(lowRed, t8);
-      highRed = max(highRed, t8);
-      let t9 = rows_get_vec4u(t6 + 3u).xyzz;
-      let t10 = t9 ^ (bitcast<vec4u>(bitcast<vec4i>(t9) >> vec4u(31u)) | vec4u(0x80000000u));
-      lowGreen = min(lowGreen, t10);
-      highGreen = max(highGreen, t10);
-      let t11 = rows_get_vec4u(t6 + 6u).xyzz;
-      let t12 = t11 ^ (bitcast<vec4u>(bitcast<vec4i>(t11) >> vec4u(31u)) | vec4u(0x80000000u));
-      lowBlue = min(lowBlue, t12);
-      highBlue = max(highBlue, t12);
+      let t2 = rows_get_vec4u(row + params.position).xyzz;
+      let t3 = t2 ^ (bitcast<vec4u>(bitcast<vec4i>(t2) >> vec4u(31u)) | vec4u(0x80000000u));
+      let t4 = rows_get(row + params.opacity);
+      lowCentre_2 = min(lowCentre_2, t3);
+      highCentre_2 = max(highCentre_2, t3);
+      let t5 = vec4u(rows_get_vec4u(row + params.scale).xyz, vec4u(t4).x);
+      let t6 = t5 ^ (bitcast<vec4u>(bitcast<vec4i>(t5) >> vec4u(31u)) | vec4u(0x80000000u));
+      lowShape_2 = min(lowShape_2, t6);
+      highShape_2 = max(highShape_2, t6);
+      let t7 = row + params.sh;
+      let t8 = rows_get_vec4u(t7).xyzz;
+      let t9 = t8 ^ (bitcast<vec4u>(bitcast<vec4i>(t8) >> vec4u(31u)) | vec4u(0x80000000u));
+      lowRed = min(lowRed, t9);
+      highRed = max(highRed, t9);
+      let t10 = rows_get_vec4u(t7 + 3u).xyzz;
+      let t11 = t10 ^ (bitcast<vec4u>(bitcast<vec4i>(t10) >> vec4u(31u)) | vec4u(0x80000000u));
+      lowGreen = min(lowGreen, t11);
+      highGreen = max(highGreen, t11);
+      let t12 = rows_get_vec4u(t7 + 6u).xyzz;
+      let t13 = t12 ^ (bitcast<vec4u>(bitcast<vec4i>(t12) >> vec4u(31u)) | vec4u(0x80000000u));
+      lowBlue = min(lowBlue, t13);
+      highBlue = max(highBlue, t13);
       kept = kept + 1u;
     }
   }
   let lowRed_now = lowRed;
   let lowGreen_now = lowGreen;
-  let t13 = min(min(min(lowGreen_now.x, lowGreen_now.y), lowGreen_now.z), lowGreen_now.w);
+  let t14 = min(min(min(lowGreen_now.x, lowGreen_now.y), lowGreen_now.z), lowGreen_now.w);
   let lowBlue_now = lowBlue;
-  let t14 = min(min(min(lowBlue_now.x, lowBlue_now.y), lowBlue_now.z), lowBlue_now.w);
+  let t15 = min(min(min(lowBlue_now.x, lowBlue_now.y), lowBlue_now.z), lowBlue_now.w);
   let kept_now = kept;
-  let t15 = vec4u(min(min(min(lowRed_now.x, lowRed_now.y), lowRed_now.z), lowRed_now.w), t13, t14, kept_now);
+  let t16 = vec4u(min(min(min(lowRed_now.x, lowRed_now.y), lowRed_now.z), lowRed_now.w), t14, t15, kept_now);
   let highRed_now = highRed;
-  let t16 = max(max(max(highRed_now.x, highRed_now.y), highRed_now.z), highRed_now.w);
+  let t17 = max(max(max(highRed_now.x, highRed_now.y), highRed_now.z), highRed_now.w);
   let highGreen_now = highGreen;
-  let t17 = max(max(max(highGreen_now.x, highGreen_now.y), highGreen_now.z), highGreen_now.w);
+  let t18 = max(max(max(highGreen_now.x, highGreen_now.y), highGreen_now.z), highGreen_now.w);
   let highBlue_now = highBlue;
-  let t18 = max(max(max(highBlue_now.x, highBlue_now.y), highBlue_now.z), highBlue_now.w);
-  let t19 = vec4u(t16, t17, t18, kept_now);
+  let t19 = max(max(max(highBlue_now.x, highBlue_now.y), highBlue_now.z), highBlue_now.w);
+  let t20 = vec4u(t17, t18, t19, kept_now);
   lowCentre_put(index, lowCentre_2);
   lowShape_put(index, lowShape_2);
-  lowSh_put(index, t15);
+  lowSh_put(index, t16);
   highCentre_put(index, highCentre_2);
   highShape_put(index, highShape_2);
-  highSh_put(index, t19);
+  highSh_put(index, t20);
 }

@@ -14,12 +14,12 @@ struct Params {
 @group(1) @binding(0) var<storage, read> spectrum: array<vec2f>;
 @group(1) @binding(1) var<storage, read_write> products: array<vec2f>;
 
-fn guard_vec2f(value: vec2f) -> vec2f {
-  return bitcast<vec2f>(bitcast<vec2u>(value) ^ vec2u(params.zero));
-}
-
 fn guard_vec2u(value: vec2u) -> vec2u {
   return value ^ vec2u(params.zero);
+}
+
+fn guard_vec2f(value: vec2f) -> vec2f {
+  return bitcast<vec2f>(bitcast<vec2u>(value) ^ vec2u(params.zero));
 }
 
 fn guard(value: f32) -> f32 {
@@ -44,7 +44,7 @@ fn squareRoot_x2(a: vec2f) -> vec2f {
   let t5 = bitcast<vec2u>(vec2i(t2 * t4)) - vec2u(16u);
   let t6 = bitcast<vec2u>(vec2i((vec2f(bitcast<vec2i>(t3 - (t5 * t5))) * t4) * vec2f(0.5f)));
   let t7 = t5 + t6;
-  let t8 = select(vec2u(0u), vec2u(1u), bitcast<vec2i>(t3 - (t7 * t7)) > bitcast<vec2i>(t7));
+  let t8 = select(guard_vec2u(vec2u(0u)), vec2u(1u), bitcast<vec2i>(t3 - (t7 * t7)) > bitcast<vec2i>(t7));
   let t9 = (((t0 + vec2u(0x3e800000u)) >> vec2u(1u)) & vec2u(0x7f800000u)) + (t7 + t8);
   let t10 = select(select(vec2u(0x7fc00000u), t0, t0 == vec2u(0x7f800000u)), t9, t0 < vec2u(0x7f800000u));
   let t11 = select(t10, t0 & vec2u(0x80000000u), (t0 & vec2u(0x7fffffffu)) < vec2u(0x800000u));
