@@ -9,6 +9,17 @@ const subpaths = Object.fromEntries(
 /** With all that they import. */
 const EVERY_PAGE = /engine.src.create-engine|ir.src.builder.kernel/;
 
+/** Names in our signatures that TypeScript 5, or a project without the DOM's types, does not know. */
+const HOST_TYPES = [
+  'GPUDevice',
+  'GPUBuffer',
+  'GPUTexture',
+  'WebGL2RenderingContext',
+  'WebGLBuffer',
+  'WebGLTexture',
+  'FileSystemDirectoryHandle',
+];
+
 const shared: UserConfig = {
   fixedExtension: false,
   // The workspace packages are bundled in, and the root's dependencies are left to the installer.
@@ -42,6 +53,8 @@ export default defineConfig([
     ...shared,
     entry: subpaths,
     outDir: 'dist/types',
+    // An empty interface merges with the real one, where there is one.
+    footer: `declare global { ${HOST_TYPES.map((name) => `interface ${name} {}`).join(' ')} }`,
     dts: { emitDtsOnly: true, eager: true, compilerOptions: { stripInternal: true } },
   },
 ]);

@@ -1,1 +1,10 @@
-export * from '@isobit/conformance/testing';
+export {
+  assertKernelAgrees,
+  assertSameBits,
+  checkKernel,
+  MismatchError,
+  type AgreementOptions,
+  type ArrayArguments,
+  type ArrayResults,
+  type Finding,
+} from '@isobit/conformance/testing';

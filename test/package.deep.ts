@@ -15,7 +15,7 @@ describe.each([
   ['npm pack', packed],
   ['a git URL', gitUrl],
 ])('from %s, with the optional packages', (_, source) => {
-  const project = userProject(source, 'typescript@5');
+  const project = userProject(source, 'typescript@5', '@types/node@20');
   // `scripts/setup --peers` installs it.
   const deno = (...args) =>
     project.run('env', 'DENO_NO_UPDATE_CHECK=1', 'NO_COLOR=1', condaFile('bin/deno'), ...args);
@@ -45,10 +45,11 @@ describe.each([
     expect(JSON.parse(inDeno).digest).toBe(digest);
   });
 
-  test('its types resolve for a bundler, in TypeScript 5, and in Deno', async () => {
-    const bundler = ['--module', 'preserve', '--moduleResolution', 'bundler'];
+  test('its types resolve for a bundler, in TypeScript 5, without the DOM, and in Deno', async () => {
+    const bundler = ['--module', 'preserve', '--moduleResolution', 'bundler', 'main.ts'];
     await checkTypes(project, bundler);
     await checkTypes(project, bundler, 'node_modules/typescript/bin/tsc');
+    await checkTypes(project, ['--module', 'nodenext', '--lib', 'es2022', '--types', 'node']);
     await deno('check', 'mistakes.ts', 'every-type.ts');
   });
 

@@ -31,7 +31,7 @@ describe('the packed package, with no optional package', () => {
     ).rejects.toThrow(/install Chromium/i);
   });
 
-  test('its types resolve', () => checkTypes(project, ['--module', 'nodenext']));
+  test('its types resolve', () => checkTypes(project, ['--module', 'nodenext', 'main.ts']));
 
   test('a Vite build of one kernel runs on each back end, and fetches at most 60 kB', () =>
     expectSmallPagesThatWork(project));

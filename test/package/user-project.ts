@@ -17,9 +17,11 @@ export const SUBPATHS = Object.keys(exports)
   .map((path) => `isobit${path.slice(1)}`);
 
 async function runIn(cwd, command, ...args) {
-  const { stdout } = await promisify(execFile)(command, args, { cwd }).catch((error) => {
-    throw new Error(`${error.message}\n${error.stdout}`);
-  });
+  const { stdout } = await promisify(execFile)(command, args, { cwd, timeout: 400_000 }).catch(
+    (error) => {
+      throw new Error(`${error.message}\n${error.stdout}`);
+    },
+  );
   return stdout;
 }
 
@@ -60,7 +62,7 @@ export async function expectToRunInNode({ run, isobit }) {
 
 /** The package's own declarations are checked too. */
 export function checkTypes({ run }, flags, tsc = resolve('node_modules/typescript/bin/tsc')) {
-  const files = ['main.ts', 'mistakes.ts', 'every-type.ts'];
+  const files = ['mistakes.ts', 'every-type.ts'];
   return run(
     process.execPath,
     tsc,

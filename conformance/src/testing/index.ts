@@ -6,5 +6,5 @@ export {
   type AgreementOptions,
 } from './agreement.ts';
 export { checkKernel } from './check-kernel.ts';
-export type { ArrayArguments, ArrayResults } from './arrays.ts';
+export { runOnArrays, type ArrayArguments, type ArrayResults, type HostCount } from './arrays.ts';
 export type { Finding } from '@isobit/ir';

@@ -1,6 +1,7 @@
 import type { Engine } from '@isobit/engine';
 import { f32x2 } from '@isobit/ir';
-import { densityCompensation, planNufft, reconstruct, unitCircle } from '@isobit/nufft';
+import { densityCompensation, planNufft, reconstruct } from '@isobit/nufft';
+import { phantom, radialSpokes } from '@isobit/samples';
 import { timed } from '../job.ts';
 import { magnitudesOf } from '../nufft/magnitudes.ts';
 import { NIGHT, Picture, rampColour } from '../picture.ts';
@@ -8,50 +9,6 @@ import type { Demo } from './demo.ts';
 
 const [SIDE, SPOKES, READOUT, ITERATIONS] = [256, 233, 512, 20];
 const [ZOOM, GAP] = [2, 8];
-/** The fraction of a circle from one spoke to the next. */
-const GOLDEN_TURN = (Math.sqrt(5) - 1) / 4;
-
-/** Shepp and Logan's head in high contrast: brightness, half axes, centre, and tilt in degrees. */
-const ELLIPSES = [
-  [1, 0.69, 0.92, 0, 0, 0],
-  [-0.8, 0.6624, 0.874, 0, -0.0184, 0],
-  [-0.2, 0.11, 0.31, 0.22, 0, -18],
-  [-0.2, 0.16, 0.41, -0.22, 0, 18],
-  [0.1, 0.21, 0.25, 0, 0.35, 0],
-  [0.1, 0.046, 0.046, 0, 0.1, 0],
-  [0.1, 0.046, 0.046, 0, -0.1, 0],
-  [0.1, 0.046, 0.023, -0.08, -0.605, 0],
-  [0.1, 0.023, 0.023, 0, -0.606, 0],
-  [0.1, 0.023, 0.046, 0.06, -0.605, 0],
-];
-
-/** Each pixel averages four samples each way, as a scanner's voxel averages what lies in it. */
-function phantom(): Float32Array {
-  const image = new Float32Array(2 * SIDE * SIDE);
-  const fine = 4 * SIDE;
-  for (const [brightness, a, b, centreX, centreY, tilt] of ELLIPSES) {
-    const [cosine, sine] = unitCircle(tilt / 360);
-    for (let row = 0; row < fine; row++) {
-      for (let column = 0; column < fine; column++) {
-        const x = (2 * column + 1) / fine - 1 - centreX;
-        const y = 1 - (2 * row + 1) / fine - centreY;
-        const along = (x * cosine + y * sine) / a;
-        const across = (y * cosine - x * sine) / b;
-        if (along * along + across * across <= 1)
-          image[2 * ((row >> 2) * SIDE + (column >> 2))] += brightness / 16;
-      }
-    }
-  }
-  return image;
-}
-
-function radialSpokes(): Float64Array {
-  const directions = Array.from({ length: SPOKES }, (_, spoke) => unitCircle(spoke * GOLDEN_TURN));
-  return new Float64Array(2 * SPOKES * READOUT).map((_, at) => {
-    const radius = (2 * Math.PI * (((at >> 1) % READOUT) - READOUT / 2)) / READOUT;
-    return radius * directions[Math.floor(at / 2 / READOUT)][at & 1];
-  });
-}
 
 async function scanAndReconstruct(
   engine: Engine,
@@ -96,7 +53,7 @@ function draw(truth: Float32Array, points: Float64Array, image: Float32Array): U
 }
 
 const demo: Demo = async (engine) => {
-  const [truth, points] = [phantom(), radialSpokes()];
+  const [truth, points] = [phantom(SIDE), radialSpokes(SPOKES, READOUT)];
   const [image, computeMs] = await timed(() => scanAndReconstruct(engine, points, truth));
   const normOf = (values: Float32Array): number =>
     Math.sqrt(values.reduce((sum, value) => sum + value * value, 0));
