@@ -9,15 +9,26 @@ type OperandHolder = Partial<Record<(typeof OPERAND_FIELDS)[number], Operand>> &
 /** The operands that a statement reads itself, leaving out those in its nested blocks. */
 export function operandsOf(statement: Statement): Operand[] {
   const holder = (statement.kind === 'let' ? statement.expression : statement) as OperandHolder;
-  return [...OPERAND_FIELDS.flatMap((field) => holder[field] ?? []), ...(holder.args ?? [])];
+  const operands: Operand[] = [];
+  for (let k = 0; k < OPERAND_FIELDS.length; k++) {
+    const operand = holder[OPERAND_FIELDS[k]];
+    if (operand) operands.push(operand);
+  }
+  return holder.args ? operands.concat(holder.args) : operands;
 }
 
+/** Gives the statement itself if no operand changes, which spares most of a pass's copying. */
 export function mapOperands(statement: Statement, map: (operand: Operand) => Operand): Statement {
-  const holder = {
-    ...(statement.kind === 'let' ? statement.expression : statement),
-  } as OperandHolder;
-  for (const field of OPERAND_FIELDS) if (holder[field]) holder[field] = map(holder[field]);
-  if (holder.args) holder.args = holder.args.map(map);
+  const original = (statement.kind === 'let' ? statement.expression : statement) as OperandHolder;
+  let holder = original;
+  for (let k = 0; k < OPERAND_FIELDS.length; k++) {
+    const operand = original[OPERAND_FIELDS[k]];
+    const mapped = operand && map(operand);
+    if (mapped !== operand) holder = { ...holder, [OPERAND_FIELDS[k]]: mapped };
+  }
+  const args = original.args?.map(map);
+  if (args?.some((arg, k) => arg !== original.args![k])) holder = { ...holder, args };
+  if (holder === original) return statement;
   return statement.kind === 'let'
     ? { ...statement, expression: holder as Expression }
     : (holder as Statement);

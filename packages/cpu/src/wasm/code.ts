@@ -24,7 +24,7 @@ export type Code = number | Structure | Branch | readonly Code[];
 const [BLOCK, LOOP, IF, ELSE, END, BR, BR_IF, NO_RESULT] = [2, 3, 4, 5, 0x0b, 0x0c, 0x0d, 0x40];
 
 export function op(name: string, ...operands: Code[]): Code {
-  return [operands, opcodeOf(name)];
+  return operands.length === 0 ? opcodeOf(name) : [operands, opcodeOf(name)];
 }
 
 export function i32(value: number): Code {
@@ -102,6 +102,8 @@ export function doWhile(body: Code, condition: Code): Code {
   return loop(again, [body, branchIf(again, condition)]);
 }
 
+const isList = Array.isArray as (code: Code) => code is readonly Code[];
+
 /** The bytes of a function's body, with its closing `end`. */
 export function assemble(body: Code): number[] {
   const bytes: number[] = [];
@@ -109,7 +111,7 @@ export function assemble(body: Code): number[] {
   const write = (code: Code): void => {
     if (typeof code === 'number') {
       bytes.push(code);
-    } else if (!('opcode' in code)) {
+    } else if (isList(code)) {
       for (let part = 0; part < code.length; part++) write(code[part]);
     } else if ('target' in code) {
       bytes.push(code.opcode, ...unsigned(open.length - 1 - open.lastIndexOf(code.target)));

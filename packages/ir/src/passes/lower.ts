@@ -34,7 +34,7 @@ export function lower(kernel: Kernel, target: Target, options: LowerOptions = {}
   let lowered = options.fast && !options.softFloat ? useFastForms(kernel, target) : kernel;
   if (target.ieee || options.softFloat) lowered = replaceNativeOps(lowered);
   if (options.flush) lowered = flushTinyFloats(lowered);
-  lowered = lowerFloats(simplify(lowered), target, options);
+  if (!target.ieee || options.softFloat) lowered = lowerFloats(simplify(lowered), target, options);
   lowered = simplify(settleIntegerEdges(lowered));
   const complete = replaceLackingOps(lowered, target.lacks);
   if (complete !== lowered) lowered = simplify(complete);
@@ -43,7 +43,6 @@ export function lower(kernel: Kernel, target: Target, options: LowerOptions = {}
 
 function lowerFloats(kernel: Kernel, { ieee }: Target, options: LowerOptions): Kernel {
   if (options.softFloat) return ieee ? canonicaliseNans(kernel) : softenFloats(kernel);
-  if (ieee) return kernel;
   if (options.fast) return hideUnwritableLiterals(approximateFloatEdges(kernel));
   const guard = options.guard === false ? hideUnwritableLiterals : guardFloats;
   return settleFloatEdges(guard(kernel));
