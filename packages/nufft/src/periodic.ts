@@ -44,6 +44,51 @@ export function transformGrid(fft: FftPlan, grid: ComplexBuffer, sign: Sign): Co
   return fft[sign < 0 ? 'forward' : 'inverse'](grid, { out: grid, scale: 1 });
 }
 
+/** What does not depend on the points: the FFT, and the window's correction. */
+export interface PeriodicTables {
+  /** Disposing of the result leaves the tables as they are. */
+  withPoints(points: Coordinates, count: number): Promise<Periodic>;
+  dispose(): void;
+}
+
+export async function planPeriodicTables(
+  engine: Engine,
+  modes: readonly number[],
+  order: ModeOrder,
+  accuracy: Accuracy,
+): Promise<PeriodicTables> {
+  const { window } = accuracy;
+  const grid = fineGrid(engine, modes, accuracy);
+  // The grid starts at -π, which turns mode k by k half turns.
+  const correction = (k: number, side: number): number =>
+    (k % 2 === 0 ? 1 : -1) / window.transform((2 * Math.PI * k) / side);
+  const fft = planFft(engine, grid);
+  const { pad, crop, factors } = await orRelease(
+    () => mapModes(engine, modes, grid, order, correction),
+    fft.dispose,
+  );
+  return {
+    async withPoints(points, count) {
+      const gridder = await planGridder(engine, points, count, grid, window);
+      return {
+        grid,
+        toModes: (strengths, sign) =>
+          engine.scope(() => {
+            const peak = peakOf(engine, strengths);
+            return crop(transformGrid(fft, gridder.spreadToLevel(strengths, peak), sign), peak);
+          }),
+        toPoints: (values, sign) =>
+          engine.scope(() => {
+            const peak = peakOf(engine, values);
+            return gridder.interpolateFromLevel(transformGrid(fft, pad(values, peak), sign), peak);
+          }),
+        dispose: gridder.dispose,
+      };
+    },
+    dispose: () => [fft, factors].forEach((part) => part.dispose()),
+  };
+}
+
 export async function planPeriodic(
   engine: Engine,
   points: Coordinates,
@@ -52,26 +97,7 @@ export async function planPeriodic(
   order: ModeOrder,
   accuracy: Accuracy,
 ): Promise<Periodic> {
-  const { window } = accuracy;
-  const grid = fineGrid(engine, modes, accuracy);
-  const gridder = await planGridder(engine, points, count, grid, window);
-  // The grid starts at -π, which turns mode k by k half turns.
-  const correction = (k: number, side: number): number =>
-    (k % 2 === 0 ? 1 : -1) / window.transform((2 * Math.PI * k) / side);
-  const fft = await orRelease(() => planFft(engine, grid), gridder.dispose);
-  const { pad, crop, factors } = mapModes(engine, modes, grid, order, correction);
-  return {
-    grid,
-    toModes: (strengths, sign) =>
-      engine.scope(() => {
-        const peak = peakOf(engine, strengths);
-        return crop(transformGrid(fft, gridder.spreadToLevel(strengths, peak), sign), peak);
-      }),
-    toPoints: (values, sign) =>
-      engine.scope(() => {
-        const peak = peakOf(engine, values);
-        return gridder.interpolateFromLevel(transformGrid(fft, pad(values, peak), sign), peak);
-      }),
-    dispose: () => [gridder, fft, factors].forEach((part) => part.dispose()),
-  };
+  const tables = await planPeriodicTables(engine, modes, order, accuracy);
+  const periodic = await orRelease(() => tables.withPoints(points, count), tables.dispose);
+  return { ...periodic, dispose: () => [periodic, tables].forEach((part) => part.dispose()) };
 }

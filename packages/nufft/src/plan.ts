@@ -7,11 +7,13 @@ import {
   type AccuracyOptions,
 } from './accuracy.ts';
 import { batched, type Batched } from './batch.ts';
-import { checkChoice, checkNames, checkShape } from './checks.ts';
+import { checkChoice, checkFinite, checkNames, checkShape } from './checks.ts';
 import type { LinearMap } from './complex.ts';
 import { productOf } from './lists.ts';
 import type { ModeOrder } from './modes.ts';
-import { planPeriodic, type Sign } from './periodic.ts';
+import { planPeriodicTables, type Sign } from './periodic.ts';
+import { orRelease } from './release.ts';
+import { Replaceable } from './replaceable.ts';
 import type { Coordinates } from './spread/fold.ts';
 import { countPoints } from './spread/sorted-points.ts';
 import { planType3, type HostCoordinates } from './type3.ts';
@@ -54,6 +56,12 @@ export interface NufftPlan {
   readonly execute: Batched;
   /** The conjugate transpose: the other way, with the other sign. */
   readonly adjoint: Batched;
+  /**
+   * Moves the plan to any number of other points, and for type 3 other targets. It keeps its window
+   * and, for types 1 and 2, its FFT and tables. Until this resolves, or if it rejects, the plan has
+   * its old points.
+   */
+  setPoints(points: Coordinates, targets?: HostCoordinates): Promise<void>;
   dispose(): void;
 }
 
@@ -61,52 +69,77 @@ export const NUFFT_OPTIONS = [...ACCURACY_OPTIONS, 'sign', 'modeOrder'] as const
 
 interface Transform {
   readonly lengths: readonly [input: number, output: number];
-  readonly accuracy: Accuracy;
   readonly grid: readonly number[];
   readonly forward: LinearMap;
   readonly adjoint: LinearMap;
   dispose(): void;
 }
 
-async function transformOf(
-  engine: Engine,
-  problem: NufftProblem,
-  options: NufftOptions,
-): Promise<Transform> {
-  const { sign = problem.type === 2 ? -1 : 1, modeOrder = 'centred' } = options;
-  checkChoice('sign', sign, [1, -1]);
-  checkChoice('modeOrder', modeOrder, ['centred', 'fft']);
-  if (problem.type === 3) {
-    checkNames('a problem of type 3', problem, ['type', 'points', 'targets', 'dimensions']);
-    const { points, targets, dimensions } = problem;
-    checkChoice('dimensions', dimensions, [1, 2, 3]);
-    if ([points, targets].some((each: unknown) => each instanceof DeviceBuffer))
-      throw new InputError('type 3 takes its points and targets as arrays, not device buffers');
-    const lengths = [
-      countPoints('points', points, dimensions),
-      countPoints('targets', targets, dimensions),
-    ] as const;
-    const accuracy = chooseAccuracy(options, { dimensions, isType3: true });
-    const type3 = await planType3(engine, points, targets, dimensions, sign, accuracy);
-    return { ...type3, lengths, accuracy };
-  }
+/** What a plan keeps when its points change. */
+interface Design {
+  readonly accuracy: Accuracy;
+  transformAt(points: Coordinates, targets?: HostCoordinates): Promise<Transform>;
+  dispose(): void;
+}
 
-  checkNames(`a problem of type ${problem.type}`, problem, ['type', 'points', 'modes']);
+function designType3(
+  engine: Engine,
+  problem: Extract<NufftProblem, { type: 3 }>,
+  sign: Sign,
+  options: NufftOptions,
+): Design {
+  checkNames('a problem of type 3', problem, ['type', 'points', 'targets', 'dimensions']);
+  const { dimensions } = problem;
+  checkChoice('dimensions', dimensions, [1, 2, 3]);
+  const countOf = (what: string, given: Coordinates): number => {
+    if (given instanceof DeviceBuffer)
+      throw new InputError('type 3 takes its points and targets as arrays, not device buffers');
+    const count = countPoints(what, given, dimensions);
+    checkFinite(what, given, dimensions);
+    return count;
+  };
+  const accuracy = chooseAccuracy(options, { dimensions, isType3: true });
+  return {
+    accuracy,
+    async transformAt(points: HostCoordinates, targets: HostCoordinates) {
+      const lengths = [countOf('points', points), countOf('targets', targets)] as const;
+      return { ...(await planType3(engine, points, targets, dimensions, sign, accuracy)), lengths };
+    },
+    dispose: () => {},
+  };
+}
+
+async function designPeriodic(
+  engine: Engine,
+  problem: Exclude<NufftProblem, { type: 3 }>,
+  sign: Sign,
+  options: NufftOptions,
+): Promise<Design> {
+  const { type } = problem;
+  checkNames(`a problem of type ${type}`, problem, ['type', 'points', 'modes']);
   const modes = checkShape('modes', problem.modes);
   const size = {
     points: countPoints('points', problem.points, modes.length),
     modes: productOf(modes),
   };
   const accuracy = chooseAccuracy(options, { dimensions: modes.length, size });
-  const plan = await planPeriodic(engine, problem.points, size.points, modes, modeOrder, accuracy);
-  const [forward, adjoint] =
-    problem.type === 1 ? [plan.toModes, plan.toPoints] : [plan.toPoints, plan.toModes];
+  const tables = await planPeriodicTables(engine, modes, options.modeOrder ?? 'centred', accuracy);
   return {
-    ...plan,
-    lengths: problem.type === 1 ? [size.points, size.modes] : [size.modes, size.points],
     accuracy,
-    forward: (values) => forward(values, sign),
-    adjoint: (values) => adjoint(values, -sign as Sign),
+    async transformAt(points, targets) {
+      if (targets !== undefined) throw new InputError(`a plan of type ${type} has no targets`);
+      const count = countPoints('points', points, modes.length);
+      const plan = await tables.withPoints(points, count);
+      const [forward, adjoint] =
+        type === 1 ? [plan.toModes, plan.toPoints] : [plan.toPoints, plan.toModes];
+      return {
+        ...plan,
+        lengths: type === 1 ? [count, size.modes] : [size.modes, count],
+        forward: (values) => forward(values, sign),
+        adjoint: (values) => adjoint(values, -sign as Sign),
+      };
+    },
+    dispose: tables.dispose,
   };
 }
 
@@ -118,18 +151,41 @@ export async function planNufft(
 ): Promise<NufftPlan> {
   checkChoice('type', problem?.type, [1, 2, 3]);
   checkNames('the options', options, NUFFT_OPTIONS);
-  const transform = await transformOf(engine, problem, options);
-  const { lengths, accuracy, grid, forward, adjoint, dispose } = transform;
-  const [inputLength, outputLength] = lengths;
+  const { sign = problem.type === 2 ? -1 : 1, modeOrder = 'centred' } = options;
+  checkChoice('sign', sign, [1, -1]);
+  checkChoice('modeOrder', modeOrder, ['centred', 'fft']);
+  const { accuracy, transformAt, dispose } =
+    problem.type === 3
+      ? designType3(engine, problem, sign, options)
+      : await designPeriodic(engine, problem, sign, options);
+  const first = (): Promise<Transform> =>
+    transformAt(problem.points, problem.type === 3 ? problem.targets : undefined);
+  const held = new Replaceable(await orRelease(first, dispose));
   return {
-    inputLength,
-    outputLength,
+    get inputLength() {
+      return held.current.lengths[0];
+    },
+    get outputLength() {
+      return held.current.lengths[1];
+    },
+    get grid() {
+      return held.current.grid;
+    },
     tolerance: accuracy.tolerance,
     upsampling: accuracy.upsampling,
     width: accuracy.window.width,
-    grid,
-    execute: batched(engine, inputLength, outputLength, forward),
-    adjoint: batched(engine, outputLength, inputLength, adjoint),
-    dispose,
+    execute(values, batch) {
+      const { lengths, forward } = held.current;
+      return batched(engine, lengths[0], lengths[1], forward)(values, batch);
+    },
+    adjoint(values, batch) {
+      const { lengths, adjoint } = held.current;
+      return batched(engine, lengths[1], lengths[0], adjoint)(values, batch);
+    },
+    setPoints: (points, targets) => held.replace(() => transformAt(points, targets)),
+    dispose() {
+      held.dispose();
+      dispose();
+    },
   };
 }

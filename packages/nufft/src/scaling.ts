@@ -5,6 +5,7 @@
  */
 import type { DeviceBuffer, Engine } from '@isobit/engine';
 import {
+  collective,
   f32,
   f32x2,
   i32,
@@ -21,7 +22,6 @@ import {
   type Readable,
   type Value,
 } from '@isobit/ir';
-import { reduce } from '@isobit/primitives';
 import type { ComplexBuffer } from './complex.ts';
 
 /** One word: the bits of the largest magnitude among some floats. */
@@ -75,24 +75,29 @@ export function leaving(peak: Readable<'u32'>, level: Value<'i32'> = i32(GRID_LE
 }
 
 const peaksOfRuns = variants(() =>
-  kernel('peaksOfRuns', { words: input(u32), peaks: output(u32) }, ({ words }, run) => {
-    const peak = variable(u32x4(0), 'peak');
-    range(0, RUN_QUADS, (quad) => {
-      const first = run.mul(4 * RUN_QUADS).add(quad.mul(4));
-      peak.set(peak.max(words.vectorAt(first, 4).and(MAGNITUDE)));
-    });
-    return { peaks: peak.lanes().reduce((a, b) => a.max(b)) };
-  }),
+  kernel(
+    'peaksOfRuns',
+    { words: input(u32), peak: collective(u32, 'max') },
+    ({ words, peak }, run) => {
+      const largest = variable(u32x4(0), 'largest');
+      range(0, RUN_QUADS, (quad) => {
+        const first = run.mul(4 * RUN_QUADS).add(quad.mul(4));
+        largest.set(largest.max(words.vectorAt(first, 4).and(MAGNITUDE)));
+      });
+      peak.emit(
+        0,
+        largest.lanes().reduce((a, b) => a.max(b)),
+      );
+    },
+  ),
 );
 
 export function peakOf(engine: Engine, values: DeviceBuffer<Floats>): Peak {
   const words = values.as(u32);
-  return engine.scope(() => {
-    const { peaks } = engine.run(peaksOfRuns(), Math.ceil(words.length / (4 * RUN_QUADS)), {
-      words,
-    });
-    return reduce(engine, peaks, { op: 'max' });
-  });
+  const runs = Math.ceil(words.length / (4 * RUN_QUADS));
+  return engine.scope(
+    () => engine.run(peaksOfRuns(), runs, { words, peak: engine.allocate(u32, 1) }).peak,
+  );
 }
 
 const move = variants((way: 'enter' | 'leave') =>

@@ -64,10 +64,10 @@ describe.each([[[16]], [[1031]], [[17, 67]], [[33, 16, 35]]])('on a grid of %j',
   test('every strategy gives the same bits', async () => {
     const digests = new Set();
     for (const [threads, strategies] of [
-      [3, { spread: 'colours', interpolate: 'tiles' }],
+      [3, { spread: 'colours', interpolate: 'tiles', 'sort points': 'buckets' }],
       [3, { spread: 'synchronised' }],
       [1, { spread: 'atomics', interpolate: 'points' }],
-      [1, { spread: 'segments' }],
+      [1, { spread: 'segments', 'sort points': 'sort and gather' }],
     ]) {
       const engine = await createEngine({ backend: 'cpu', threads, strategies, selfTest: false });
       const { spread, read } = await run(engine, grid[0] === 17 ? 1e-4 : 1e-3);
@@ -78,6 +78,24 @@ describe.each([[[16]], [[1031]], [[17, 67]], [[33, 16, 35]]])('on a grid of %j',
     expect(digests.size).toBe(1);
   });
 });
+
+test.each([[[3_000_000]], [[50, 700]], [[30, 20, 40]]])(
+  'on %j, many points sort alike in buckets and by gathering',
+  async (grid) => {
+    const points = joined(draw(1, 70_000 * grid.length, 4), draw(2, 30_001 * grid.length, 0.01));
+    const other = await createEngine({
+      backend: 'cpu',
+      strategies: { 'sort points': 'sort and gather' },
+      selfTest: false,
+    });
+    const digests = [cpu.engine, other].map(async (engine) => {
+      const spreader = await planSpreader(engine, { points, grid }, { tolerance: 1e-1 });
+      return digest(await applied(engine, spreader.spread, draw(3, 200_002)));
+    });
+    expect(await digests[0]).toBe(await digests[1]);
+    await other.dispose();
+  },
+);
 
 test('a million points in one cell do not overflow', async () => {
   const [count, grid] = [1_000_000, [64]];

@@ -216,6 +216,53 @@ describe('a plan', () => {
     );
   });
 
+  test.each(problems)('of type $type with new points is as a new plan', async (problem) => {
+    const { engine } = cpu;
+    const before = (await engine.profile()).liveBytes;
+    const plan = await planNufft(engine, problem);
+    const { execute, adjoint } = plan;
+    const moved = {
+      points: draw(31, 900, 3),
+      ...(problem.targets && { targets: draw(32, 60, 40) }),
+    };
+    await plan.setPoints(moved.points, moved.targets);
+    const fresh = await planNufft(engine, { ...problem, ...moved });
+    for (const name of ['inputLength', 'outputLength', 'grid'])
+      expect(plan[name]).toEqual(fresh[name]);
+    const [x, y] = [draw(1, 2 * fresh.inputLength), draw(2, 2 * fresh.outputLength)];
+    expect(await applied(engine, execute, x)).toEqual(await applied(engine, fresh.execute, x));
+    expect(await applied(engine, adjoint, y)).toEqual(await applied(engine, fresh.adjoint, y));
+    for (const each of [plan, fresh]) each.dispose();
+    expect((await engine.profile()).liveBytes).toBe(before);
+  });
+
+  test('keeps its points when new ones are refused', async () => {
+    const { engine } = cpu;
+    const plan = await planNufft(engine, problems[0]);
+    const wanted = await applied(engine, plan.execute, draw(1, 1000));
+    const before = (await engine.profile()).liveBytes;
+    await expect(plan.setPoints(Float64Array.of(0, 1, -Infinity))).rejects.toThrow(
+      'points[2] is not finite',
+    );
+    await expect(plan.setPoints(draw(1, 2), draw(2, 2))).rejects.toThrow('has no targets');
+    expect(await applied(engine, plan.execute, draw(1, 1000))).toEqual(wanted);
+    expect((await engine.profile()).liveBytes).toBe(before);
+  });
+
+  test('takes the points that it was given last, and none once disposed of', async () => {
+    const { engine } = cpu;
+    const before = (await engine.profile()).liveBytes;
+    const plan = await planNufft(engine, problems[0]);
+    // Crowded points take a second read-back, and so finish later.
+    await Promise.all([plan.setPoints(draw(1, 5000, 0.01)), plan.setPoints(draw(2, 7))]);
+    expect(plan.inputLength).toBe(7);
+    const late = plan.setPoints(draw(3, 9));
+    plan.dispose();
+    await expect(late).rejects.toThrow(/disposed/);
+    await expect(plan.setPoints(draw(3, 9))).rejects.toThrow(/disposed/);
+    expect((await engine.profile()).liveBytes).toBe(before);
+  });
+
   test('answers a vector that is not finite with NaN, and leaves its neighbours alone', async () => {
     const plan = await planNufft(cpu.engine, { type: 1, points: Float32Array.of(0), modes: 1 });
     const result = await applied(cpu.engine, plan.execute, Float32Array.of(Infinity, 0, 2, 0));

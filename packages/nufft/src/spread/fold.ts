@@ -19,6 +19,7 @@ import {
   type Value,
 } from '@isobit/ir';
 import { threeLanes } from '../lists.ts';
+import { INFINITY_BITS } from '../scaling.ts';
 import { turnsOfPowers } from '../turns.ts';
 import {
   axesOf,
@@ -33,6 +34,12 @@ import type { GridArguments } from './sorted-points.ts';
 
 /** Radians, point by point. */
 export type Coordinates = Float32Array | Float64Array | DeviceBuffer<'f32' | 'f32x2' | 'f32x3'>;
+
+export interface FoldedPoints {
+  readonly keys: DeviceBuffer<'u32'>;
+  /** For each point and axis. */
+  readonly offsets: DeviceBuffer<'f32'>;
+}
 
 /** A fraction of a turn in 64 bits, the low word first. */
 type Turns = Value<'u32x2'>;
@@ -61,7 +68,7 @@ function turnsOfSingle(bits: Word, powers: Readable<'u32x4'>): Turns {
 }
 
 /** The significand is cut after 24 bits, so a double that is also a float folds as the float does. */
-function turnsOfDouble({ x: low, y: high }: Value<'u32x2'>, powers: Readable<'u32x4'>): Turns {
+function turnsOfDouble(low: Word, high: Word, powers: Readable<'u32x4'>): Turns {
   const exponent = high.shr(20).and(0x7ff);
   const rowFor = (bias: number): Word => exponent.max(bias + LOWEST_POWER).sub(bias + LOWEST_POWER);
   const leading = high.and(0xfffff).or(0x100000).shl(3).or(low.shr(29));
@@ -81,6 +88,7 @@ const foldKernel = variants((dimensions: number, isDouble: boolean) =>
       ...gridParameters,
       /** Whole cells from the grid's start to the first cell of a point at 0. */
       origin: uniform(u32x3),
+      keyCount: uniform(u32),
       keys: output(u32),
       offsets: output(f32, { slot: dimensions }),
     },
@@ -89,24 +97,30 @@ const foldKernel = variants((dimensions: number, isDouble: boolean) =>
       const axes = axesOf(given, dimensions);
       const places = axes.map((axis, which) => {
         const at = point.mul(dimensions).add(which);
+        const leading = coordinates.at(isDouble ? at.mul(2).add(1) : at);
         const turns = isDouble
-          ? turnsOfDouble(coordinates.vectorAt(at.mul(2), 2), powers)
-          : turnsOfSingle(coordinates.at(at), powers);
+          ? turnsOfDouble(coordinates.at(at.mul(2)), leading, powers)
+          : turnsOfSingle(leading, powers);
         const cells = add64(mulWide(turns.y, axis.side), u32x2(turns.x.mulHigh(axis.side), 0));
         const half = axis.side.sub(width).shl(31);
         const position = add64(cells, u32x2(half, origin.lane(which)));
         const steps = position.x.shr(6).add(1).shr(1).bitcast(i32);
         offsets.set(f32(i32(OFFSET_STEPS / 2).sub(steps)).mul(1 / OFFSET_STEPS), which);
-        const cell = select(position.y.lt(axis.side), position.y, position.y.sub(axis.side));
+        const cell = axis.wrap(position.y);
         const bin = axis.binOf(cell);
-        return { bin, cell: cell.sub(axis.firstCell(bin)) };
+        return { leading, bin, cell: cell.sub(axis.firstCell(bin)) };
       });
       const bin = joinIndex(
         places.map((place) => place.bin),
         binCounts(axes),
       );
       const cell = places.map((place) => place.cell);
-      return { keys: keyOf(tileShape(dimensions), bin, cell) };
+      const exponent = isDouble ? 0x7ff00000 : INFINITY_BITS;
+      const isFinite = places
+        .map(({ leading }) => leading.and(exponent))
+        .reduce((a, b) => a.max(b))
+        .lt(exponent);
+      return { keys: select(isFinite, keyOf(tileShape(dimensions), bin, cell), given.keyCount) };
     },
   ),
 );
@@ -114,6 +128,7 @@ const foldKernel = variants((dimensions: number, isDouble: boolean) =>
 /**
  * A point at x lies at g = side·frac(x/2π + ½) and touches `width` cells from ⌊g - width/2⌋ + 1.
  * Its offset runs from ½ down to -½, and cell `k` of those is k - (width - 1)/2 + offset from it.
+ * One that is not finite gets the key `keyCount`, which sorts after every cell's.
  */
 export function foldPoints(
   engine: Engine,
@@ -121,7 +136,8 @@ export function foldPoints(
   count: number,
   sides: readonly number[],
   grid: GridArguments,
-): { keys: DeviceBuffer<'u32'>; offsets: DeviceBuffer<'f32'> } {
+  keyCount: number,
+): FoldedPoints {
   const isOnDevice = points instanceof DeviceBuffer;
   const isDouble = !isOnDevice && points.BYTES_PER_ELEMENT === 8;
   return engine.scope(() =>
@@ -131,6 +147,7 @@ export function foldPoints(
         : engine.buffer(new Uint32Array(points.buffer, points.byteOffset, points.byteLength / 4)),
       powers: engine.buffer(table(), u32x4),
       ...grid,
+      keyCount,
       origin: threeLanes(sides.map((side) => ((side - grid.width) >> 1) + 1)),
     }),
   );

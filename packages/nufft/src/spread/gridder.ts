@@ -6,6 +6,7 @@ import type { Window } from '../window.ts';
 import type { Coordinates } from './fold.ts';
 import { interpolateByPoints, interpolateByTiles } from './interpolate.ts';
 import { mergeByAtomics, mergeBySegments } from './merge-parts.ts';
+import { sortByCellOperation } from './sort-by-cell.ts';
 import { sortPoints } from './sorted-points.ts';
 import { spreadByGathering } from './spread-by-gathering.ts';
 import { spreadByColours, spreadBySynchronising } from './spread-by-tasks.ts';
@@ -40,7 +41,11 @@ const interpolateOperation: Operation<Prepare> = {
   ],
 };
 
-export const nufftOperations: readonly Operation[] = [spreadOperation, interpolateOperation];
+export const nufftOperations: readonly Operation[] = [
+  sortByCellOperation,
+  spreadOperation,
+  interpolateOperation,
+];
 
 /** Moves one vector between some points and a grid. */
 export interface Gridder {

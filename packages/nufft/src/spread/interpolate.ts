@@ -123,10 +123,16 @@ export const interpolateByTiles: Prepare = (engine, sorted) => ({
   },
 });
 
-const interpolatePoints = variants((dimensions: number) =>
+/** With stores, a value goes straight to its point's place in the input. */
+const interpolatePoints = variants((dimensions: number, hasStores: boolean) =>
   kernel(
     `interpolatePoints${dimensions}d`,
-    { grid: input(f32x2), ...shared, values: output(f32x2) },
+    {
+      grid: input(f32x2),
+      ...shared,
+      order: input(u32),
+      values: hasStores ? storage(f32x2) : output(f32x2),
+    },
     (given, point) => {
       const [shape, axes, last] = [
         tileShape(dimensions),
@@ -163,7 +169,9 @@ const interpolatePoints = variants((dimensions: number) =>
       eachColumn((column) =>
         addTo(halves[column % 2], summed(column).mul(weight(last, u32(column)))),
       );
-      return { values: leaving(given.peak)(halves[0].add(halves[1])) };
+      const value = leaving(given.peak)(halves[0].add(halves[1]));
+      if ('put' in given.values) given.values.put(given.order.at(point), value);
+      else given.values.set(value);
     },
   ),
 );
@@ -183,16 +191,18 @@ const invertOrder = variants(() =>
 /** Each point reads the grid for itself, in the sorted order so that neighbours share the cache. */
 export const interpolateByPoints: Prepare = (engine, sorted) => {
   const { count, shape, order } = sorted;
-  const { places } = engine.run(invertOrder(), count, {
-    order,
-    places: engine.allocate(u32, count),
-  });
+  const hasStores = engine.info.features.includes('stores');
+  const places = hasStores
+    ? undefined
+    : engine.run(invertOrder(), count, { order, places: engine.scratch(u32, count) }).places;
   return {
     tables: places,
     run(grid, peak) {
-      const given = { grid, ...sorted.points, ...sorted.grid, peak };
-      const { values } = engine.run(interpolatePoints(shape.dimensions), count, given);
-      return gather(engine, values, places);
+      const { values } = engine.run(interpolatePoints(shape.dimensions, hasStores), count, {
+        ...{ grid, ...sorted.points, ...sorted.grid, peak, order },
+        values: engine.scratch(f32x2, count),
+      });
+      return places ? gather(engine, values, places) : values;
     },
   };
 };

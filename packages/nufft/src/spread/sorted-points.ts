@@ -22,10 +22,9 @@ import {
   uniform,
   variants,
 } from '@isobit/ir';
-import { gather, sort } from '@isobit/primitives';
+import { gather } from '@isobit/primitives';
 import { checkFinite, checkFits, classOf, MOST_ELEMENTS } from '../checks.ts';
 import { productOf } from '../lists.ts';
-import { INFINITY_BITS, peakOf } from '../scaling.ts';
 import type { Window } from '../window.ts';
 import {
   binCountsOf,
@@ -35,6 +34,7 @@ import {
   type TileShape,
 } from './bins.ts';
 import { foldPoints, type Coordinates } from './fold.ts';
+import { sortByCellOperation } from './sort-by-cell.ts';
 import { cutBins, layerTables, partEnds } from './subproblems.ts';
 
 export type GridArguments = Arguments<typeof gridParameters> & { readonly width: number };
@@ -72,7 +72,7 @@ export interface SortedPoints {
 
 const MOST_KEYS = 0x80000000;
 
-/** How many points there are. Coordinates on the host are also checked to be finite. */
+/** How many points there are. That they are finite is checked as they are sorted. */
 export function countPoints(what: string, points: Coordinates, dimensions: number): number {
   const isOnDevice = points instanceof DeviceBuffer;
   const isFloats = isOnDevice
@@ -89,19 +89,7 @@ export function countPoints(what: string, points: Coordinates, dimensions: numbe
     throw new InputError(`${what}: ${numbers} numbers do not make points of ${dimensions} axes`);
   if (numbers / dimensions > MOST_ELEMENTS)
     throw new LimitError(`${numbers / dimensions} ${what} are past the limit of ${MOST_ELEMENTS}`);
-  if (!isOnDevice) checkFinite(what, points, dimensions);
   return numbers / dimensions;
-}
-
-/** Rejects if a buffer holds an infinity or NaN. */
-export async function checkFiniteOnDevice(
-  engine: Engine,
-  what: string,
-  buffer: DeviceBuffer,
-): Promise<void> {
-  const peak = peakOf(engine, buffer.as(f32));
-  const [bits] = await peak.read().finally(() => peak.dispose());
-  if (bits >= INFINITY_BITS) throw new InputError(`${what}: a number is not finite`);
 }
 
 const startsKernel = variants(() =>
@@ -146,22 +134,23 @@ export async function sortPoints(
       `a grid of ${sides.join(' × ')} fills bins of ${keyCount} cells, past the limit of ${MOST_KEYS}`,
     );
   }
-  if (coordinates instanceof DeviceBuffer) await checkFiniteOnDevice(engine, 'points', coordinates);
 
   const sorted = engine.scope(() => {
     const { uniforms, edges } = describeBins(sides);
     const grid = { ...uniforms, width: window.width, edges: engine.buffer(edges) };
-    const folded = foldPoints(engine, coordinates, count, sides, grid);
-    const bits = 32 - Math.clz32(keyCount - 1);
-    const { keys, values: order } = sort(engine, folded.keys, { values: 'indices', bits });
-    const perPoint = (['f32', 'f32x2', 'f32x3'] as const)[sides.length - 1];
-    const offsets = gather(engine, folded.offsets.as(perPoint), order).as(f32);
+    const folded = foldPoints(engine, coordinates, count, sides, grid, keyCount);
+    const sortByCell = engine.choose(sortByCellOperation);
+    const { keys, offsets, order } = sortByCell(engine, folded, sides.length, keyCount);
     const polynomials = engine.buffer(window.polynomials(), f32x4);
     return { grid, order, points: { keys, offsets, polynomials } };
   });
   try {
     const { keys } = sorted.points;
     const starts = await readOnce(startsOf(engine, keys, shape.cellBits, binCount));
+    if (starts[binCount] < count) {
+      if (!(coordinates instanceof DeviceBuffer)) checkFinite('points', coordinates, sides.length);
+      throw new InputError('points: a number is not finite');
+    }
     const cut = cutBins(starts, binCounts, shape);
     checkFits(engine, 'tiles', [cut.partCount, shape.cells]);
     const endKeys =

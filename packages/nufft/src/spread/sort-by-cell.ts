@@ -1,0 +1,208 @@
+/** A stable sort of folded points by their keys, which takes their offsets along. */
+import type { DeviceBuffer, Engine, Operation } from '@isobit/engine';
+import {
+  f32,
+  input,
+  kernel,
+  range,
+  storage,
+  u32,
+  u32x4,
+  uniform,
+  variable,
+  variants,
+  when,
+  workgroupArray,
+  type Handles,
+} from '@isobit/ir';
+import { gather, scan, sort } from '@isobit/primitives';
+import { times } from '../lists.ts';
+import type { Word } from './bins.ts';
+import type { FoldedPoints } from './fold.ts';
+
+/** It runs in a scope. `order` says where each point was. */
+type SortByCell = (
+  engine: Engine,
+  points: FoldedPoints,
+  dimensions: number,
+  lastKey: number,
+) => FoldedPoints & { readonly order: DeviceBuffer<'u32'> };
+
+const byGathering: SortByCell = (engine, folded, dimensions, lastKey) => {
+  const bits = 32 - Math.clz32(lastKey);
+  const { keys, values: order } = sort(engine, folded.keys, { values: 'indices', bits });
+  const perPoint = (['f32', 'f32x2', 'f32x3'] as const)[dimensions - 1];
+  return { keys, order, offsets: gather(engine, folded.offsets.as(perPoint), order).as(f32) };
+};
+
+/** The leading bits of a key are its bucket. With more buckets, the writes to them miss the cache. */
+const [USUAL_BUCKETS, MOST_BUCKETS] = [512, 8192];
+const MOST_CELL_BITS = 14;
+const LEAST_BLOCK = 1 << 15;
+const BLOCKS_PER_THREAD = 8;
+const TASK = { workgroupSize: 1 };
+
+/** A block is a run of the input. `starts` lies bucket by bucket, with the blocks in order within each. */
+const blockParameters = {
+  shift: uniform(u32),
+  buckets: uniform(u32),
+  blocks: uniform(u32),
+  blockSize: uniform(u32),
+};
+
+function eachInBlock(
+  { blockSize }: Handles<typeof blockParameters>,
+  count: Word,
+  block: Word,
+  visit: (point: Word) => void,
+): void {
+  const first = block.mul(blockSize);
+  range(first, first.add(blockSize).min(count), visit);
+}
+
+const countBuckets = variants(() =>
+  kernel(
+    'countBucketsOfPoints',
+    { ...blockParameters, keys: input(u32), counts: storage(u32) },
+    (given, block) => {
+      const seen = workgroupArray(u32, MOST_BUCKETS, 'seen');
+      eachInBlock(given, given.keys.length, block, (point) => {
+        const bucket = given.keys.at(point).shr(given.shift);
+        seen.put(bucket, seen.at(bucket).add(1));
+      });
+      range(0, given.buckets, (bucket) =>
+        given.counts.put(bucket.mul(given.blocks).add(block), seen.at(bucket)),
+      );
+    },
+    TASK,
+  ),
+);
+
+/** A record is a point's key, its place in the input, and its offsets. */
+const dealPoints = variants((dimensions: number) =>
+  kernel(
+    `dealPoints${dimensions}d`,
+    {
+      ...blockParameters,
+      starts: input(u32),
+      keys: input(u32),
+      offsets: input(u32),
+      records: storage(u32),
+    },
+    (given, block) => {
+      const next = workgroupArray(u32, MOST_BUCKETS, 'next');
+      range(0, given.buckets, (bucket) =>
+        next.put(bucket, given.starts.at(bucket.mul(given.blocks).add(block))),
+      );
+      eachInBlock(given, given.keys.length, block, (point) => {
+        const key = given.keys.at(point).named('key');
+        const offsets = times(dimensions, (axis) =>
+          given.offsets.at(point.mul(dimensions).add(axis)),
+        );
+        const place = next.at(key.shr(given.shift)).named('place');
+        next.put(key.shr(given.shift), place.add(1));
+        const record = place.mul(2 + dimensions);
+        [key, point, ...offsets].forEach((word, field) =>
+          given.records.put(record.add(field), word),
+        );
+      });
+    },
+    TASK,
+  ),
+);
+
+/** A task takes the buckets that start in its block, so that crowded buckets go to different tasks. */
+const sortBuckets = variants((dimensions: number) =>
+  kernel(
+    `sortBucketsOfPoints${dimensions}d`,
+    {
+      ...blockParameters,
+      starts: input(u32),
+      records: input(u32),
+      keys: storage(u32),
+      order: storage(u32),
+      offsets: storage(u32),
+    },
+    (given, block) => {
+      const { starts, blocks, records } = given;
+      const next = workgroupArray(u32, 1 << MOST_CELL_BITS, 'next');
+      const cells = u32(1).shl(given.shift).named('cells');
+      const fieldOf = (at: Word, field: number): Word =>
+        records.at(at.mul(2 + dimensions).add(field));
+      const advance = (key: Word): Word => {
+        const cell = key.and(cells.sub(1)).and((1 << MOST_CELL_BITS) - 1);
+        const place = next.at(cell);
+        next.put(cell, place.add(1));
+        return place;
+      };
+      range(0, given.buckets, (bucket) => {
+        const [first, end] = [bucket, bucket.add(1)].map((each) => starts.at(each.mul(blocks)));
+        when(first.lt(end).and(first.div(given.blockSize).eq(block)), () => {
+          range(0, cells, (cell) => next.put(cell, u32x4(0)), { step: 4 });
+          range(first, end, (at) => void advance(fieldOf(at, 0)));
+          const total = variable(first, 'total');
+          range(0, cells, (cell) => {
+            const size = next.at(cell);
+            next.put(cell, total);
+            total.set(total.add(size));
+          });
+          range(first, end, (at) => {
+            const [key, point, ...offsets] = times(2 + dimensions, (field) => fieldOf(at, field));
+            const place = advance(key).named('place');
+            given.keys.put(place, key);
+            given.order.put(place, point);
+            offsets.forEach((word, axis) =>
+              given.offsets.put(place.mul(dimensions).add(axis), word),
+            );
+          });
+        });
+      });
+    },
+    TASK,
+  ),
+);
+
+/** Deals whole points into buckets that fit in cache, and sorts each there, in place of the input. */
+const byBuckets: SortByCell = (engine, folded, dimensions, lastKey) => {
+  let shift = 0;
+  while (shift < MOST_CELL_BITS && lastKey >>> shift > USUAL_BUCKETS) shift++;
+  const buckets = (lastKey >>> shift) + 1;
+  if (buckets > MOST_BUCKETS) return byGathering(engine, folded, dimensions, lastKey);
+  const { keys } = folded;
+  const [count, offsets] = [keys.length, folded.offsets.as(u32)];
+  const blockSize = Math.max(
+    Math.ceil(count / (BLOCKS_PER_THREAD * engine.info.threads)),
+    LEAST_BLOCK,
+  );
+  const blocks = Math.ceil(count / blockSize);
+  const cut = { shift, buckets, blocks, blockSize };
+  // One more, so that the last bucket has an end.
+  const counts = engine.allocate(u32, buckets * blocks + 1);
+  engine.run(countBuckets(), blocks, { ...cut, keys, counts });
+  const [records, order] = [(2 + dimensions) * count, count].map((words) =>
+    engine.scratch(u32, words),
+  );
+  const given = {
+    ...cut,
+    starts: scan(engine, counts, { exclusive: true }),
+    keys,
+    offsets,
+    records,
+  };
+  engine.run(dealPoints(dimensions), blocks, given);
+  engine.run(sortBuckets(dimensions), blocks, { ...given, order });
+  return { ...folded, order };
+};
+
+export const sortByCellOperation: Operation<SortByCell> = {
+  name: 'sort points',
+  strategies: [
+    {
+      name: 'buckets',
+      needs: ['tasks', 'workgroups', 'stores'],
+      limits: { workgroupBytes: 0x10000 },
+      run: byBuckets,
+    },
+    { name: 'sort and gather', needs: [], run: byGathering },
+  ],
+};
