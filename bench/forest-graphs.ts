@@ -1,12 +1,13 @@
 import type { EdgeList } from '@isobit/graph';
 import { seededRandom } from '@isobit/engine';
 
-export type Shape = 'uniform' | 'road-like' | 'power-law';
+export const SHAPES = ['uniform', 'road-like', 'power-law'] as const;
 
-/** Four edges a node, with f64 weights. No pair of nodes repeats, since a sparse matrix would add them up. */
+/** Four edges a node, with f64 weights. By default no pair repeats, since a sparse matrix would add them up. */
 export function generateGraph(
-  shape: Shape,
+  shape: (typeof SHAPES)[number],
   nodeCount: number,
+  { mayRepeat = false } = {},
 ): EdgeList & { weights: Float64Array } {
   const random = seededRandom(1);
   const side = Math.round(Math.sqrt(nodeCount));
@@ -20,7 +21,7 @@ export function generateGraph(
     const a = shape === 'road-like' ? edge >> 2 : any();
     const nearby = (a + [1, side - 1, side, side + 1][edge & 3]) % nodeCount;
     const b = shape === 'road-like' ? nearby : shape === 'uniform' ? any() : popular();
-    if (a === b || seen.size === seen.add(a * nodeCount + b).size) continue;
+    if (a === b || (!mayRepeat && seen.size === seen.add(a * nodeCount + b).size)) continue;
     [sources[edge], targets[edge]] = [a, b];
     edge++;
   }

@@ -1,4 +1,6 @@
-import { seededRandom } from '@isobit/engine';
+import { seededRandom, type Engine } from '@isobit/engine';
+import { f32x2 } from '@isobit/ir';
+import type { NufftPlan } from '@isobit/nufft';
 import {
   directSum,
   modeFrequencies,
@@ -11,9 +13,13 @@ export const SHAPES = [[1_000_000], [1024, 1024], [96, 96, 96]];
 export const LAYOUTS = ['uniform', 'clustered'] as const;
 
 /** Clustered points form one bell with a deviation of 0.05 radians. */
-export function pointsOf(layout: (typeof LAYOUTS)[number], dimensions: number): Float32Array {
+export function pointsOf(
+  layout: (typeof LAYOUTS)[number],
+  dimensions: number,
+  count = POINTS,
+): Float32Array {
   const random = seededRandom(dimensions);
-  return new Float32Array(POINTS * dimensions).map(() =>
+  return new Float32Array(count * dimensions).map(() =>
     layout === 'uniform'
       ? Math.PI * (2 * random() - 1)
       : 0.1 * (random() + random() + random() - 1.5),
@@ -28,7 +34,15 @@ export function randomValues(count: number): Float32Array {
 export const geometricMean = (ratios: readonly number[]): number =>
   Math.exp(ratios.reduce((sum, ratio) => sum + Math.log(ratio), 0) / ratios.length);
 
-const SAMPLES = 16;
+/** From a host array to a host array, as the peer does. */
+export function fromHost(
+  engine: Engine,
+  transform: NufftPlan['execute'],
+  values: Float32Array,
+): Promise<Float32Array> {
+  const output = engine.scope(() => transform(engine.buffer(values, f32x2)));
+  return output.read().finally(() => output.dispose());
+}
 
 /** Gives a result's relative error at a few of its outputs, for the default sign. */
 export function sampledError(
@@ -36,11 +50,12 @@ export function sampledError(
   points: Float32Array,
   values: Float32Array,
   modes: readonly number[],
+  samples = 16,
 ): (result: Float32Array) => number {
   const ends = [points, modeFrequencies(modes)];
   const [sources, targets] = type === 1 ? ends : ends.toReversed();
   const random = seededRandom(3);
-  const picks = Array.from({ length: SAMPLES }, () =>
+  const picks = Array.from({ length: samples }, () =>
     Math.floor((random() * targets.length) / modes.length),
   );
   const pick = (all: Float32Array | Float64Array, width: number): number[] =>

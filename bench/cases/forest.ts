@@ -1,7 +1,7 @@
 import { createEngine } from '@isobit/engine';
 import { spanningForest, type SpanningForest } from '@isobit/graph';
 import assert from 'node:assert/strict';
-import { generateGraph, type Shape } from '../forest-graphs.ts';
+import { generateGraph, SHAPES } from '../forest-graphs.ts';
 import { race, type Benchmark } from '../harness.ts';
 import { startPython } from '../python.ts';
 
@@ -11,8 +11,6 @@ interface ScipyForest {
   readonly total: number;
 }
 
-const GOALS: Record<Shape, number> = { uniform: 2, 'road-like': 6, 'power-law': 6 };
-
 const benchmark: Benchmark = {
   title: 'Spanning forest of 1M nodes and 4M edges with f64 weights, on two CPU threads',
   async run(report) {
@@ -21,8 +19,8 @@ const benchmark: Benchmark = {
       await createEngine({ backend: 'cpu', threads: 1 }),
     ];
     const scipy = await startPython('scipy_forest.py');
-    for (const [shape, atLeast] of Object.entries(GOALS)) {
-      const graph = generateGraph(shape as Shape, 1_000_000);
+    for (const shape of SHAPES) {
+      const graph = generateGraph(shape, 1_000_000);
       for (const name of ['sources', 'targets', 'weights'] as const)
         await scipy.save(name, graph[name]);
       await scipy.ask({ nodeCount: graph.nodeCount });
@@ -38,8 +36,8 @@ const benchmark: Benchmark = {
       ]);
       assert.equal(forest.edges.length, theirs.edges);
       assert.ok(Math.abs(forest.totalWeight / theirs.total - 1) < 1e-12);
-      report.speedUp(`${shape}: speed over scipy`, ours, peer, { atLeast });
-      report.speedUp(`${shape}: two threads over one`, ours, oneThread);
+      report.speedUp(`${shape}: speed over scipy`, ours, peer, { atLeast: 6 });
+      report.speedUp(`${shape}: two threads over one`, ours, oneThread, { atLeast: 1.7 });
     }
     await Promise.all([engine.dispose(), single.dispose(), scipy.close()]);
   },

@@ -198,10 +198,9 @@ export const interpolateByPoints: Prepare = (engine, sorted) => {
   return {
     tables: places,
     run(grid, peak) {
-      const { values } = engine.run(interpolatePoints(shape.dimensions, hasStores), count, {
-        ...{ grid, ...sorted.points, ...sorted.grid, peak, order },
-        values: engine.scratch(f32x2, count),
-      });
+      const values = engine.scratch(f32x2, count);
+      const given = { grid, ...sorted.points, ...sorted.grid, peak, order, values };
+      engine.run(interpolatePoints(shape.dimensions, hasStores), count, given);
       return places ? gather(engine, values, places) : values;
     },
   };
