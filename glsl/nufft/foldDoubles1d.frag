@@ -9,6 +9,7 @@ uniform uvec3 sides;
 uniform uvec3 binCounts;
 uniform uvec3 binsPerCell;
 uniform uvec3 origin;
+uniform uint keyCount;
 uniform usampler2DArray coordinates;
 uniform uint coordinates_words;
 uniform usampler2DArray powers;
@@ -50,31 +51,21 @@ uint keys_slot[1];
 
 uint offsets_slot[1];
 
-// Starts with `lanes` words from `word` on. One fetch does if they share a texel.
-uvec4 fetch_run(usampler2DArray words, uint word, uint lanes) {
-  uvec4 low = fetch(words, word >> 2);
-  uvec4 high = low;
-  if ((word & 3u) + lanes > 4u) high = fetch(words, (word + 4u) >> 2);
-  uvec4 run = (word & 2u) == 0u ? low : uvec4(low.zw, high.xy);
-  uint next = (word & 2u) == 0u ? high.x : high.z;
-  return (word & 1u) == 0u ? run : uvec4(run.yzw, next);
+uint pick(uvec4 texel, uint word) {
+  uvec2 pair = (word & 2u) == 0u ? texel.xy : texel.zw;
+  return (word & 1u) == 0u ? pair.x : pair.y;
 }
 
-uvec2 coordinates_at(uint element) {
-  uint word = min(element, 0x10000000u);
-  uvec4 run = fetch_run(coordinates, word, 2u);
-  return keep_from(coordinates_words, word, run, uvec4(0u)).xy;
+uint coordinates_at(uint element) {
+  uint word = element;
+  uint value = pick(fetch(coordinates, word >> 2), word);
+  return word < coordinates_words ? value : 0u;
 }
 
 uvec4 powers_at(uint element) {
   uint word = min(element, 0x4000000u) * 4u;
   uvec4 value = fetch(powers, word >> 2);
   return word < powers_words ? value : uvec4(0u);
-}
-
-uint pick(uvec4 texel, uint word) {
-  uvec2 pair = (word & 2u) == 0u ? texel.xy : texel.zw;
-  return (word & 1u) == 0u ? pair.x : pair.y;
 }
 
 uint edges_at(uint element) {
@@ -93,11 +84,11 @@ void invoke(uint index) {
   keys_slot[0] = 0u;
   offsets_slot[0] = 0u;
   uint t0 = sides.x;
-  uvec2 t1 = coordinates_at(index * 2u);
-  uint t2 = t1.x;
-  uint t3 = t1.y;
-  uint t4 = (t3 >> 20u) & 2047u;
-  uint t5 = (((t3 & 0xfffffu) | 0x100000u) << 3u) | (t2 >> 29u);
+  uint t1 = index * 2u;
+  uint t2 = coordinates_at(t1 + 1u);
+  uint t3 = coordinates_at(t1);
+  uint t4 = (t2 >> 20u) & 2047u;
+  uint t5 = (((t2 & 0xfffffu) | 0x100000u) << 3u) | (t3 >> 29u);
   uvec4 t6 = powers_at(max(t4, 896u) - 896u);
   uint t7 = t6.y;
   uint t8 = t5 * t7;
@@ -112,7 +103,7 @@ void invoke(uint index) {
   uint t17 = (t10 * t15) + ((t9 * t15) >> 16u);
   uint t18 = t8 + (((t10 * t16) + (t17 >> 16u)) + (((t9 * t16) + (t17 & 65535u)) >> 16u));
   uint t19 = (((t10 * t12) + (t13 >> 16u)) + (((t9 * t12) + (t13 & 65535u)) >> 16u)) + choose(t18 < t8, 1u, 0u);
-  uint t20 = t2 & 0x1fffffffu;
+  uint t20 = t3 & 0x1fffffffu;
   uvec4 t21 = powers_at(max(t4, 925u) - 925u);
   uint t22 = t21.y;
   uint t23 = t20 * t22;
@@ -129,7 +120,7 @@ void invoke(uint index) {
   uint t34 = (((t25 * t27) + (t28 >> 16u)) + (((t24 * t27) + (t28 & 65535u)) >> 16u)) + choose(t33 < t23, 1u, 0u);
   uint t35 = t18 + t33;
   uint t36 = ((t19 + (t5 * t6.x)) + (t34 + (t20 * t21.x))) + choose(t35 < t18, 1u, 0u);
-  uint t37 = uint(int(t3) >> 31);
+  uint t37 = uint(int(t2) >> 31);
   uint t38 = t35 ^ t37;
   uint t39 = t36 ^ t37;
   uint t40 = t39 * t0;
@@ -148,7 +139,7 @@ void invoke(uint index) {
   int t53 = 16777216 - int(((t51 >> 6u) + 1u) >> 1u);
   float t54 = guard((float(t53 >> 16) * guard(65536.0)) + float(t53 & 65535)) * 2.9802322e-8;
   offsets_slot[0] = floatBitsToUint(t54);
-  uint t55 = choose(t52 < t0, t52, t52 - t0);
+  uint t55 = min(t52, t52 - t0);
   uint t56 = binsPerCell.x;
   uint t57 = t55 & 65535u;
   uint t58 = t55 >> 16u;
@@ -156,7 +147,8 @@ void invoke(uint index) {
   uint t60 = t56 >> 16u;
   uint t61 = (t58 * t59) + ((t57 * t59) >> 16u);
   uint t62 = ((t58 * t60) + (t61 >> 16u)) + (((t57 * t60) + (t61 & 65535u)) >> 16u);
-  keys_slot[0] = (t62 << 8u) | (t55 - edges_at(t62));
+  uint t63 = choose((t2 & 0x7ff00000u) < 0x7ff00000u, (t62 << 8u) | (t55 - edges_at(t62)), keyCount);
+  keys_slot[0] = t63;
 }
 
 void main() {

@@ -9,6 +9,7 @@ uniform uvec3 sides;
 uniform uvec3 binCounts;
 uniform uvec3 binsPerCell;
 uniform uvec3 origin;
+uniform uint keyCount;
 uniform usampler2DArray coordinates;
 uniform uint coordinates_words;
 uniform usampler2DArray powers;
@@ -44,20 +45,15 @@ uvec4 keep_from(uint end, uint word, uvec4 run, uvec4 earlier) {
 
 uint offsets_slot[2];
 
-// Starts with `lanes` words from `word` on. One fetch does if they share a texel.
-uvec4 fetch_run(usampler2DArray words, uint word, uint lanes) {
-  uvec4 low = fetch(words, word >> 2);
-  uvec4 high = low;
-  if ((word & 3u) + lanes > 4u) high = fetch(words, (word + 4u) >> 2);
-  uvec4 run = (word & 2u) == 0u ? low : uvec4(low.zw, high.xy);
-  uint next = (word & 2u) == 0u ? high.x : high.z;
-  return (word & 1u) == 0u ? run : uvec4(run.yzw, next);
+uint pick(uvec4 texel, uint word) {
+  uvec2 pair = (word & 2u) == 0u ? texel.xy : texel.zw;
+  return (word & 1u) == 0u ? pair.x : pair.y;
 }
 
-uvec2 coordinates_at(uint element) {
-  uint word = min(element, 0x10000000u);
-  uvec4 run = fetch_run(coordinates, word, 2u);
-  return keep_from(coordinates_words, word, run, uvec4(0u)).xy;
+uint coordinates_at(uint element) {
+  uint word = element;
+  uint value = pick(fetch(coordinates, word >> 2), word);
+  return word < coordinates_words ? value : 0u;
 }
 
 uvec4 powers_at(uint element) {
@@ -78,11 +74,11 @@ void invoke(uint index) {
   uint t0 = sides.x;
   uint t1 = sides.y;
   uint t2 = index * 2u;
-  uvec2 t3 = coordinates_at(t2 * 2u);
-  uint t4 = t3.x;
-  uint t5 = t3.y;
-  uint t6 = (t5 >> 20u) & 2047u;
-  uint t7 = (((t5 & 0xfffffu) | 0x100000u) << 3u) | (t4 >> 29u);
+  uint t3 = t2 * 2u;
+  uint t4 = coordinates_at(t3 + 1u);
+  uint t5 = coordinates_at(t3);
+  uint t6 = (t4 >> 20u) & 2047u;
+  uint t7 = (((t4 & 0xfffffu) | 0x100000u) << 3u) | (t5 >> 29u);
   uvec4 t8 = powers_at(max(t6, 896u) - 896u);
   uint t9 = t8.y;
   uint t10 = t7 * t9;
@@ -97,7 +93,7 @@ void invoke(uint index) {
   uint t19 = (t12 * t17) + ((t11 * t17) >> 16u);
   uint t20 = t10 + (((t12 * t18) + (t19 >> 16u)) + (((t11 * t18) + (t19 & 65535u)) >> 16u));
   uint t21 = (((t12 * t14) + (t15 >> 16u)) + (((t11 * t14) + (t15 & 65535u)) >> 16u)) + choose(t20 < t10, 1u, 0u);
-  uint t22 = t4 & 0x1fffffffu;
+  uint t22 = t5 & 0x1fffffffu;
   uvec4 t23 = powers_at(max(t6, 925u) - 925u);
   uint t24 = t23.y;
   uint t25 = t22 * t24;
@@ -114,7 +110,7 @@ void invoke(uint index) {
   uint t36 = (((t27 * t29) + (t30 >> 16u)) + (((t26 * t29) + (t30 & 65535u)) >> 16u)) + choose(t35 < t25, 1u, 0u);
   uint t37 = t20 + t35;
   uint t38 = ((t21 + (t7 * t8.x)) + (t36 + (t22 * t23.x))) + choose(t37 < t20, 1u, 0u);
-  uint t39 = uint(int(t5) >> 31);
+  uint t39 = uint(int(t4) >> 31);
   uint t40 = t37 ^ t39;
   uint t41 = t0 & 65535u;
   uint t42 = t0 >> 16u;
@@ -125,11 +121,11 @@ void invoke(uint index) {
   int t47 = 16777216 - int((((t46 + ((t0 - width) << 31u)) >> 6u) + 1u) >> 1u);
   float t48 = guard(65536.0);
   offsets_slot[0] = floatBitsToUint(guard((float(t47 >> 16) * t48) + float(t47 & 65535)) * 2.9802322e-8);
-  uvec2 t49 = coordinates_at((t2 + 1u) * 2u);
-  uint t50 = t49.x;
-  uint t51 = t49.y;
-  uint t52 = (t51 >> 20u) & 2047u;
-  uint t53 = (((t51 & 0xfffffu) | 0x100000u) << 3u) | (t50 >> 29u);
+  uint t49 = (t2 + 1u) * 2u;
+  uint t50 = coordinates_at(t49 + 1u);
+  uint t51 = coordinates_at(t49);
+  uint t52 = (t50 >> 20u) & 2047u;
+  uint t53 = (((t50 & 0xfffffu) | 0x100000u) << 3u) | (t51 >> 29u);
   uvec4 t54 = powers_at(max(t52, 896u) - 896u);
   uint t55 = t54.y;
   uint t56 = t53 * t55;
@@ -144,7 +140,7 @@ void invoke(uint index) {
   uint t65 = (t58 * t63) + ((t57 * t63) >> 16u);
   uint t66 = t56 + (((t58 * t64) + (t65 >> 16u)) + (((t57 * t64) + (t65 & 65535u)) >> 16u));
   uint t67 = (((t58 * t60) + (t61 >> 16u)) + (((t57 * t60) + (t61 & 65535u)) >> 16u)) + choose(t66 < t56, 1u, 0u);
-  uint t68 = t50 & 0x1fffffffu;
+  uint t68 = t51 & 0x1fffffffu;
   uvec4 t69 = powers_at(max(t52, 925u) - 925u);
   uint t70 = t69.y;
   uint t71 = t68 * t70;
@@ -161,7 +157,7 @@ void invoke(uint index) {
   uint t82 = (((t73 * t75) + (t76 >> 16u)) + (((t72 * t75) + (t76 & 65535u)) >> 16u)) + choose(t81 < t71, 1u, 0u);
   uint t83 = t66 + t81;
   uint t84 = ((t67 + (t53 * t54.x)) + (t82 + (t68 * t69.x))) + choose(t83 < t66, 1u, 0u);
-  uint t85 = uint(int(t51) >> 31);
+  uint t85 = uint(int(t50) >> 31);
   uint t86 = t83 ^ t85;
   uint t87 = t1 & 65535u;
   uint t88 = t1 >> 16u;

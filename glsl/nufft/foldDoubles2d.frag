@@ -9,6 +9,7 @@ uniform uvec3 sides;
 uniform uvec3 binCounts;
 uniform uvec3 binsPerCell;
 uniform uvec3 origin;
+uniform uint keyCount;
 uniform usampler2DArray coordinates;
 uniform uint coordinates_words;
 uniform usampler2DArray powers;
@@ -46,31 +47,21 @@ uvec4 keep_from(uint end, uint word, uvec4 run, uvec4 earlier) {
 
 uint keys_slot[1];
 
-// Starts with `lanes` words from `word` on. One fetch does if they share a texel.
-uvec4 fetch_run(usampler2DArray words, uint word, uint lanes) {
-  uvec4 low = fetch(words, word >> 2);
-  uvec4 high = low;
-  if ((word & 3u) + lanes > 4u) high = fetch(words, (word + 4u) >> 2);
-  uvec4 run = (word & 2u) == 0u ? low : uvec4(low.zw, high.xy);
-  uint next = (word & 2u) == 0u ? high.x : high.z;
-  return (word & 1u) == 0u ? run : uvec4(run.yzw, next);
+uint pick(uvec4 texel, uint word) {
+  uvec2 pair = (word & 2u) == 0u ? texel.xy : texel.zw;
+  return (word & 1u) == 0u ? pair.x : pair.y;
 }
 
-uvec2 coordinates_at(uint element) {
-  uint word = min(element, 0x10000000u);
-  uvec4 run = fetch_run(coordinates, word, 2u);
-  return keep_from(coordinates_words, word, run, uvec4(0u)).xy;
+uint coordinates_at(uint element) {
+  uint word = element;
+  uint value = pick(fetch(coordinates, word >> 2), word);
+  return word < coordinates_words ? value : 0u;
 }
 
 uvec4 powers_at(uint element) {
   uint word = min(element, 0x4000000u) * 4u;
   uvec4 value = fetch(powers, word >> 2);
   return word < powers_words ? value : uvec4(0u);
-}
-
-uint pick(uvec4 texel, uint word) {
-  uvec2 pair = (word & 2u) == 0u ? texel.xy : texel.zw;
-  return (word & 1u) == 0u ? pair.x : pair.y;
 }
 
 uint edges_at(uint element) {
@@ -88,11 +79,11 @@ void invoke(uint index) {
   uint t0 = sides.x;
   uint t1 = sides.y;
   uint t2 = index * 2u;
-  uvec2 t3 = coordinates_at(t2 * 2u);
-  uint t4 = t3.x;
-  uint t5 = t3.y;
-  uint t6 = (t5 >> 20u) & 2047u;
-  uint t7 = (((t5 & 0xfffffu) | 0x100000u) << 3u) | (t4 >> 29u);
+  uint t3 = t2 * 2u;
+  uint t4 = coordinates_at(t3 + 1u);
+  uint t5 = coordinates_at(t3);
+  uint t6 = (t4 >> 20u) & 2047u;
+  uint t7 = (((t4 & 0xfffffu) | 0x100000u) << 3u) | (t5 >> 29u);
   uvec4 t8 = powers_at(max(t6, 896u) - 896u);
   uint t9 = t8.y;
   uint t10 = t7 * t9;
@@ -107,7 +98,7 @@ void invoke(uint index) {
   uint t19 = (t12 * t17) + ((t11 * t17) >> 16u);
   uint t20 = t10 + (((t12 * t18) + (t19 >> 16u)) + (((t11 * t18) + (t19 & 65535u)) >> 16u));
   uint t21 = (((t12 * t14) + (t15 >> 16u)) + (((t11 * t14) + (t15 & 65535u)) >> 16u)) + choose(t20 < t10, 1u, 0u);
-  uint t22 = t4 & 0x1fffffffu;
+  uint t22 = t5 & 0x1fffffffu;
   uvec4 t23 = powers_at(max(t6, 925u) - 925u);
   uint t24 = t23.y;
   uint t25 = t22 * t24;
@@ -124,7 +115,7 @@ void invoke(uint index) {
   uint t36 = (((t27 * t29) + (t30 >> 16u)) + (((t26 * t29) + (t30 & 65535u)) >> 16u)) + choose(t35 < t25, 1u, 0u);
   uint t37 = t20 + t35;
   uint t38 = ((t21 + (t7 * t8.x)) + (t36 + (t22 * t23.x))) + choose(t37 < t20, 1u, 0u);
-  uint t39 = uint(int(t5) >> 31);
+  uint t39 = uint(int(t4) >> 31);
   uint t40 = t37 ^ t39;
   uint t41 = t38 ^ t39;
   uint t42 = t41 * t0;
@@ -139,7 +130,7 @@ void invoke(uint index) {
   uint t51 = t42 + (((t49 * t46) + (t50 >> 16u)) + (((t48 * t46) + (t50 & 65535u)) >> 16u));
   uint t52 = (((t44 * t46) + (t47 >> 16u)) + (((t43 * t46) + (t47 & 65535u)) >> 16u)) + choose(t51 < t42, 1u, 0u);
   uint t53 = (t52 + origin.x) + choose((t51 + ((t0 - width) << 31u)) < t51, 1u, 0u);
-  uint t54 = choose(t53 < t0, t53, t53 - t0);
+  uint t54 = min(t53, t53 - t0);
   uint t55 = binsPerCell.x;
   uint t56 = t54 & 65535u;
   uint t57 = t54 >> 16u;
@@ -147,11 +138,11 @@ void invoke(uint index) {
   uint t59 = t55 >> 16u;
   uint t60 = (t57 * t58) + ((t56 * t58) >> 16u);
   uint t61 = ((t57 * t59) + (t60 >> 16u)) + (((t56 * t59) + (t60 & 65535u)) >> 16u);
-  uvec2 t62 = coordinates_at((t2 + 1u) * 2u);
-  uint t63 = t62.x;
-  uint t64 = t62.y;
-  uint t65 = (t64 >> 20u) & 2047u;
-  uint t66 = (((t64 & 0xfffffu) | 0x100000u) << 3u) | (t63 >> 29u);
+  uint t62 = (t2 + 1u) * 2u;
+  uint t63 = coordinates_at(t62 + 1u);
+  uint t64 = coordinates_at(t62);
+  uint t65 = (t63 >> 20u) & 2047u;
+  uint t66 = (((t63 & 0xfffffu) | 0x100000u) << 3u) | (t64 >> 29u);
   uvec4 t67 = powers_at(max(t65, 896u) - 896u);
   uint t68 = t67.y;
   uint t69 = t66 * t68;
@@ -166,7 +157,7 @@ void invoke(uint index) {
   uint t78 = (t71 * t76) + ((t70 * t76) >> 16u);
   uint t79 = t69 + (((t71 * t77) + (t78 >> 16u)) + (((t70 * t77) + (t78 & 65535u)) >> 16u));
   uint t80 = (((t71 * t73) + (t74 >> 16u)) + (((t70 * t73) + (t74 & 65535u)) >> 16u)) + choose(t79 < t69, 1u, 0u);
-  uint t81 = t63 & 0x1fffffffu;
+  uint t81 = t64 & 0x1fffffffu;
   uvec4 t82 = powers_at(max(t65, 925u) - 925u);
   uint t83 = t82.y;
   uint t84 = t81 * t83;
@@ -183,7 +174,7 @@ void invoke(uint index) {
   uint t95 = (((t86 * t88) + (t89 >> 16u)) + (((t85 * t88) + (t89 & 65535u)) >> 16u)) + choose(t94 < t84, 1u, 0u);
   uint t96 = t79 + t94;
   uint t97 = ((t80 + (t66 * t67.x)) + (t95 + (t81 * t82.x))) + choose(t96 < t79, 1u, 0u);
-  uint t98 = uint(int(t64) >> 31);
+  uint t98 = uint(int(t63) >> 31);
   uint t99 = t96 ^ t98;
   uint t100 = t97 ^ t98;
   uint t101 = t100 * t1;
@@ -199,7 +190,7 @@ void invoke(uint index) {
   uint t111 = ((t109 * t105) + (t110 >> 16u)) + (((t108 * t105) + (t110 & 65535u)) >> 16u);
   uint t112 = t101 + t111;
   uint t113 = ((t107 + choose(t112 < t101, 1u, 0u)) + origin.y) + choose((t112 + ((t1 - width) << 31u)) < t112, 1u, 0u);
-  uint t114 = choose(t113 < t1, t113, t113 - t1);
+  uint t114 = min(t113, t113 - t1);
   uint t115 = binsPerCell.y;
   uint t116 = t114 & 65535u;
   uint t117 = t114 >> 16u;
@@ -208,7 +199,8 @@ void invoke(uint index) {
   uint t120 = (t117 * t118) + ((t116 * t118) >> 16u);
   uint t121 = ((t117 * t119) + (t120 >> 16u)) + (((t116 * t119) + (t120 & 65535u)) >> 16u);
   uint t122 = (((((t61 * binCounts.y) + t121) << 5u) | (t54 - edges_at(t61))) << 5u) | (t114 - edges_at((binCounts.x + 1u) + t121));
-  keys_slot[0] = t122;
+  uint t123 = choose(max(t4 & 0x7ff00000u, t63 & 0x7ff00000u) < 0x7ff00000u, t122, keyCount);
+  keys_slot[0] = t123;
 }
 
 void main() {

@@ -9,6 +9,7 @@ uniform uvec3 sides;
 uniform uvec3 binCounts;
 uniform uvec3 binsPerCell;
 uniform uvec3 origin;
+uniform uint keyCount;
 uniform usampler2DArray coordinates;
 uniform uint coordinates_words;
 uniform usampler2DArray powers;
@@ -44,20 +45,15 @@ uvec4 keep_from(uint end, uint word, uvec4 run, uvec4 earlier) {
 
 uint offsets_slot[3];
 
-// Starts with `lanes` words from `word` on. One fetch does if they share a texel.
-uvec4 fetch_run(usampler2DArray words, uint word, uint lanes) {
-  uvec4 low = fetch(words, word >> 2);
-  uvec4 high = low;
-  if ((word & 3u) + lanes > 4u) high = fetch(words, (word + 4u) >> 2);
-  uvec4 run = (word & 2u) == 0u ? low : uvec4(low.zw, high.xy);
-  uint next = (word & 2u) == 0u ? high.x : high.z;
-  return (word & 1u) == 0u ? run : uvec4(run.yzw, next);
+uint pick(uvec4 texel, uint word) {
+  uvec2 pair = (word & 2u) == 0u ? texel.xy : texel.zw;
+  return (word & 1u) == 0u ? pair.x : pair.y;
 }
 
-uvec2 coordinates_at(uint element) {
-  uint word = min(element, 0x10000000u);
-  uvec4 run = fetch_run(coordinates, word, 2u);
-  return keep_from(coordinates_words, word, run, uvec4(0u)).xy;
+uint coordinates_at(uint element) {
+  uint word = element;
+  uint value = pick(fetch(coordinates, word >> 2), word);
+  return word < coordinates_words ? value : 0u;
 }
 
 uvec4 powers_at(uint element) {
@@ -80,11 +76,11 @@ void invoke(uint index) {
   uint t1 = sides.y;
   uint t2 = sides.z;
   uint t3 = index * 3u;
-  uvec2 t4 = coordinates_at(t3 * 2u);
-  uint t5 = t4.x;
-  uint t6 = t4.y;
-  uint t7 = (t6 >> 20u) & 2047u;
-  uint t8 = (((t6 & 0xfffffu) | 0x100000u) << 3u) | (t5 >> 29u);
+  uint t4 = t3 * 2u;
+  uint t5 = coordinates_at(t4 + 1u);
+  uint t6 = coordinates_at(t4);
+  uint t7 = (t5 >> 20u) & 2047u;
+  uint t8 = (((t5 & 0xfffffu) | 0x100000u) << 3u) | (t6 >> 29u);
   uvec4 t9 = powers_at(max(t7, 896u) - 896u);
   uint t10 = t9.y;
   uint t11 = t8 * t10;
@@ -99,7 +95,7 @@ void invoke(uint index) {
   uint t20 = (t13 * t18) + ((t12 * t18) >> 16u);
   uint t21 = t11 + (((t13 * t19) + (t20 >> 16u)) + (((t12 * t19) + (t20 & 65535u)) >> 16u));
   uint t22 = (((t13 * t15) + (t16 >> 16u)) + (((t12 * t15) + (t16 & 65535u)) >> 16u)) + choose(t21 < t11, 1u, 0u);
-  uint t23 = t5 & 0x1fffffffu;
+  uint t23 = t6 & 0x1fffffffu;
   uvec4 t24 = powers_at(max(t7, 925u) - 925u);
   uint t25 = t24.y;
   uint t26 = t23 * t25;
@@ -116,7 +112,7 @@ void invoke(uint index) {
   uint t37 = (((t28 * t30) + (t31 >> 16u)) + (((t27 * t30) + (t31 & 65535u)) >> 16u)) + choose(t36 < t26, 1u, 0u);
   uint t38 = t21 + t36;
   uint t39 = ((t22 + (t8 * t9.x)) + (t37 + (t23 * t24.x))) + choose(t38 < t21, 1u, 0u);
-  uint t40 = uint(int(t6) >> 31);
+  uint t40 = uint(int(t5) >> 31);
   uint t41 = t38 ^ t40;
   uint t42 = t0 & 65535u;
   uint t43 = t0 >> 16u;
@@ -127,11 +123,11 @@ void invoke(uint index) {
   int t48 = 16777216 - int((((t47 + ((t0 - width) << 31u)) >> 6u) + 1u) >> 1u);
   float t49 = guard(65536.0);
   offsets_slot[0] = floatBitsToUint(guard((float(t48 >> 16) * t49) + float(t48 & 65535)) * 2.9802322e-8);
-  uvec2 t50 = coordinates_at((t3 + 1u) * 2u);
-  uint t51 = t50.x;
-  uint t52 = t50.y;
-  uint t53 = (t52 >> 20u) & 2047u;
-  uint t54 = (((t52 & 0xfffffu) | 0x100000u) << 3u) | (t51 >> 29u);
+  uint t50 = (t3 + 1u) * 2u;
+  uint t51 = coordinates_at(t50 + 1u);
+  uint t52 = coordinates_at(t50);
+  uint t53 = (t51 >> 20u) & 2047u;
+  uint t54 = (((t51 & 0xfffffu) | 0x100000u) << 3u) | (t52 >> 29u);
   uvec4 t55 = powers_at(max(t53, 896u) - 896u);
   uint t56 = t55.y;
   uint t57 = t54 * t56;
@@ -146,7 +142,7 @@ void invoke(uint index) {
   uint t66 = (t59 * t64) + ((t58 * t64) >> 16u);
   uint t67 = t57 + (((t59 * t65) + (t66 >> 16u)) + (((t58 * t65) + (t66 & 65535u)) >> 16u));
   uint t68 = (((t59 * t61) + (t62 >> 16u)) + (((t58 * t61) + (t62 & 65535u)) >> 16u)) + choose(t67 < t57, 1u, 0u);
-  uint t69 = t51 & 0x1fffffffu;
+  uint t69 = t52 & 0x1fffffffu;
   uvec4 t70 = powers_at(max(t53, 925u) - 925u);
   uint t71 = t70.y;
   uint t72 = t69 * t71;
@@ -163,7 +159,7 @@ void invoke(uint index) {
   uint t83 = (((t74 * t76) + (t77 >> 16u)) + (((t73 * t76) + (t77 & 65535u)) >> 16u)) + choose(t82 < t72, 1u, 0u);
   uint t84 = t67 + t82;
   uint t85 = ((t68 + (t54 * t55.x)) + (t83 + (t69 * t70.x))) + choose(t84 < t67, 1u, 0u);
-  uint t86 = uint(int(t52) >> 31);
+  uint t86 = uint(int(t51) >> 31);
   uint t87 = t84 ^ t86;
   uint t88 = t1 & 65535u;
   uint t89 = t1 >> 16u;
@@ -173,11 +169,11 @@ void invoke(uint index) {
   uint t93 = ((t85 ^ t86) * t1) + (((t91 * t89) + (t92 >> 16u)) + (((t90 * t89) + (t92 & 65535u)) >> 16u));
   int t94 = 16777216 - int((((t93 + ((t1 - width) << 31u)) >> 6u) + 1u) >> 1u);
   offsets_slot[1] = floatBitsToUint(guard((float(t94 >> 16) * t49) + float(t94 & 65535)) * 2.9802322e-8);
-  uvec2 t95 = coordinates_at((t3 + 2u) * 2u);
-  uint t96 = t95.x;
-  uint t97 = t95.y;
-  uint t98 = (t97 >> 20u) & 2047u;
-  uint t99 = (((t97 & 0xfffffu) | 0x100000u) << 3u) | (t96 >> 29u);
+  uint t95 = (t3 + 2u) * 2u;
+  uint t96 = coordinates_at(t95 + 1u);
+  uint t97 = coordinates_at(t95);
+  uint t98 = (t96 >> 20u) & 2047u;
+  uint t99 = (((t96 & 0xfffffu) | 0x100000u) << 3u) | (t97 >> 29u);
   uvec4 t100 = powers_at(max(t98, 896u) - 896u);
   uint t101 = t100.y;
   uint t102 = t99 * t101;
@@ -193,7 +189,7 @@ void invoke(uint index) {
   uint t112 = (t104 * t110) + ((t103 * t110) >> 16u);
   uint t113 = ((t104 * t111) + (t112 >> 16u)) + (((t103 * t111) + (t112 & 65535u)) >> 16u);
   uint t114 = t102 + t113;
-  uint t115 = t96 & 0x1fffffffu;
+  uint t115 = t97 & 0x1fffffffu;
   uvec4 t116 = powers_at(max(t98, 925u) - 925u);
   uint t117 = t116.y;
   uint t118 = t115 * t117;
@@ -211,7 +207,7 @@ void invoke(uint index) {
   uint t130 = t118 + t129;
   uint t131 = t114 + t130;
   uint t132 = ((t108 + choose(t114 < t102, 1u, 0u)) + (t99 * t100.x)) + ((t124 + choose(t130 < t118, 1u, 0u)) + (t115 * t116.x));
-  uint t133 = uint(int(t97) >> 31);
+  uint t133 = uint(int(t96) >> 31);
   uint t134 = t131 ^ t133;
   uint t135 = t2 & 65535u;
   uint t136 = t2 >> 16u;

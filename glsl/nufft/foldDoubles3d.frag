@@ -9,6 +9,7 @@ uniform uvec3 sides;
 uniform uvec3 binCounts;
 uniform uvec3 binsPerCell;
 uniform uvec3 origin;
+uniform uint keyCount;
 uniform usampler2DArray coordinates;
 uniform uint coordinates_words;
 uniform usampler2DArray powers;
@@ -46,31 +47,21 @@ uvec4 keep_from(uint end, uint word, uvec4 run, uvec4 earlier) {
 
 uint keys_slot[1];
 
-// Starts with `lanes` words from `word` on. One fetch does if they share a texel.
-uvec4 fetch_run(usampler2DArray words, uint word, uint lanes) {
-  uvec4 low = fetch(words, word >> 2);
-  uvec4 high = low;
-  if ((word & 3u) + lanes > 4u) high = fetch(words, (word + 4u) >> 2);
-  uvec4 run = (word & 2u) == 0u ? low : uvec4(low.zw, high.xy);
-  uint next = (word & 2u) == 0u ? high.x : high.z;
-  return (word & 1u) == 0u ? run : uvec4(run.yzw, next);
+uint pick(uvec4 texel, uint word) {
+  uvec2 pair = (word & 2u) == 0u ? texel.xy : texel.zw;
+  return (word & 1u) == 0u ? pair.x : pair.y;
 }
 
-uvec2 coordinates_at(uint element) {
-  uint word = min(element, 0x10000000u);
-  uvec4 run = fetch_run(coordinates, word, 2u);
-  return keep_from(coordinates_words, word, run, uvec4(0u)).xy;
+uint coordinates_at(uint element) {
+  uint word = element;
+  uint value = pick(fetch(coordinates, word >> 2), word);
+  return word < coordinates_words ? value : 0u;
 }
 
 uvec4 powers_at(uint element) {
   uint word = min(element, 0x4000000u) * 4u;
   uvec4 value = fetch(powers, word >> 2);
   return word < powers_words ? value : uvec4(0u);
-}
-
-uint pick(uvec4 texel, uint word) {
-  uvec2 pair = (word & 2u) == 0u ? texel.xy : texel.zw;
-  return (word & 1u) == 0u ? pair.x : pair.y;
 }
 
 uint edges_at(uint element) {
@@ -91,11 +82,11 @@ void invoke(uint index) {
   uint t3 = binCounts.y;
   uint t4 = sides.z;
   uint t5 = index * 3u;
-  uvec2 t6 = coordinates_at(t5 * 2u);
-  uint t7 = t6.x;
-  uint t8 = t6.y;
-  uint t9 = (t8 >> 20u) & 2047u;
-  uint t10 = (((t8 & 0xfffffu) | 0x100000u) << 3u) | (t7 >> 29u);
+  uint t6 = t5 * 2u;
+  uint t7 = coordinates_at(t6 + 1u);
+  uint t8 = coordinates_at(t6);
+  uint t9 = (t7 >> 20u) & 2047u;
+  uint t10 = (((t7 & 0xfffffu) | 0x100000u) << 3u) | (t8 >> 29u);
   uvec4 t11 = powers_at(max(t9, 896u) - 896u);
   uint t12 = t11.y;
   uint t13 = t10 * t12;
@@ -110,7 +101,7 @@ void invoke(uint index) {
   uint t22 = (t15 * t20) + ((t14 * t20) >> 16u);
   uint t23 = t13 + (((t15 * t21) + (t22 >> 16u)) + (((t14 * t21) + (t22 & 65535u)) >> 16u));
   uint t24 = (((t15 * t17) + (t18 >> 16u)) + (((t14 * t17) + (t18 & 65535u)) >> 16u)) + choose(t23 < t13, 1u, 0u);
-  uint t25 = t7 & 0x1fffffffu;
+  uint t25 = t8 & 0x1fffffffu;
   uvec4 t26 = powers_at(max(t9, 925u) - 925u);
   uint t27 = t26.y;
   uint t28 = t25 * t27;
@@ -127,7 +118,7 @@ void invoke(uint index) {
   uint t39 = (((t30 * t32) + (t33 >> 16u)) + (((t29 * t32) + (t33 & 65535u)) >> 16u)) + choose(t38 < t28, 1u, 0u);
   uint t40 = t23 + t38;
   uint t41 = ((t24 + (t10 * t11.x)) + (t39 + (t25 * t26.x))) + choose(t40 < t23, 1u, 0u);
-  uint t42 = uint(int(t8) >> 31);
+  uint t42 = uint(int(t7) >> 31);
   uint t43 = t40 ^ t42;
   uint t44 = t41 ^ t42;
   uint t45 = t44 * t0;
@@ -142,7 +133,7 @@ void invoke(uint index) {
   uint t54 = t45 + (((t52 * t49) + (t53 >> 16u)) + (((t51 * t49) + (t53 & 65535u)) >> 16u));
   uint t55 = (((t47 * t49) + (t50 >> 16u)) + (((t46 * t49) + (t50 & 65535u)) >> 16u)) + choose(t54 < t45, 1u, 0u);
   uint t56 = (t55 + origin.x) + choose((t54 + ((t0 - width) << 31u)) < t54, 1u, 0u);
-  uint t57 = choose(t56 < t0, t56, t56 - t0);
+  uint t57 = min(t56, t56 - t0);
   uint t58 = binsPerCell.x;
   uint t59 = t57 & 65535u;
   uint t60 = t57 >> 16u;
@@ -150,11 +141,11 @@ void invoke(uint index) {
   uint t62 = t58 >> 16u;
   uint t63 = (t60 * t61) + ((t59 * t61) >> 16u);
   uint t64 = ((t60 * t62) + (t63 >> 16u)) + (((t59 * t62) + (t63 & 65535u)) >> 16u);
-  uvec2 t65 = coordinates_at((t5 + 1u) * 2u);
-  uint t66 = t65.x;
-  uint t67 = t65.y;
-  uint t68 = (t67 >> 20u) & 2047u;
-  uint t69 = (((t67 & 0xfffffu) | 0x100000u) << 3u) | (t66 >> 29u);
+  uint t65 = (t5 + 1u) * 2u;
+  uint t66 = coordinates_at(t65 + 1u);
+  uint t67 = coordinates_at(t65);
+  uint t68 = (t66 >> 20u) & 2047u;
+  uint t69 = (((t66 & 0xfffffu) | 0x100000u) << 3u) | (t67 >> 29u);
   uvec4 t70 = powers_at(max(t68, 896u) - 896u);
   uint t71 = t70.y;
   uint t72 = t69 * t71;
@@ -169,7 +160,7 @@ void invoke(uint index) {
   uint t81 = (t74 * t79) + ((t73 * t79) >> 16u);
   uint t82 = t72 + (((t74 * t80) + (t81 >> 16u)) + (((t73 * t80) + (t81 & 65535u)) >> 16u));
   uint t83 = (((t74 * t76) + (t77 >> 16u)) + (((t73 * t76) + (t77 & 65535u)) >> 16u)) + choose(t82 < t72, 1u, 0u);
-  uint t84 = t66 & 0x1fffffffu;
+  uint t84 = t67 & 0x1fffffffu;
   uvec4 t85 = powers_at(max(t68, 925u) - 925u);
   uint t86 = t85.y;
   uint t87 = t84 * t86;
@@ -186,7 +177,7 @@ void invoke(uint index) {
   uint t98 = (((t89 * t91) + (t92 >> 16u)) + (((t88 * t91) + (t92 & 65535u)) >> 16u)) + choose(t97 < t87, 1u, 0u);
   uint t99 = t82 + t97;
   uint t100 = ((t83 + (t69 * t70.x)) + (t98 + (t84 * t85.x))) + choose(t99 < t82, 1u, 0u);
-  uint t101 = uint(int(t67) >> 31);
+  uint t101 = uint(int(t66) >> 31);
   uint t102 = t99 ^ t101;
   uint t103 = t100 ^ t101;
   uint t104 = t103 * t2;
@@ -202,7 +193,7 @@ void invoke(uint index) {
   uint t114 = ((t112 * t108) + (t113 >> 16u)) + (((t111 * t108) + (t113 & 65535u)) >> 16u);
   uint t115 = t104 + t114;
   uint t116 = ((t110 + choose(t115 < t104, 1u, 0u)) + origin.y) + choose((t115 + ((t2 - width) << 31u)) < t115, 1u, 0u);
-  uint t117 = choose(t116 < t2, t116, t116 - t2);
+  uint t117 = min(t116, t116 - t2);
   uint t118 = binsPerCell.y;
   uint t119 = t117 & 65535u;
   uint t120 = t117 >> 16u;
@@ -210,11 +201,11 @@ void invoke(uint index) {
   uint t122 = t118 >> 16u;
   uint t123 = (t120 * t121) + ((t119 * t121) >> 16u);
   uint t124 = ((t120 * t122) + (t123 >> 16u)) + (((t119 * t122) + (t123 & 65535u)) >> 16u);
-  uvec2 t125 = coordinates_at((t5 + 2u) * 2u);
-  uint t126 = t125.x;
-  uint t127 = t125.y;
-  uint t128 = (t127 >> 20u) & 2047u;
-  uint t129 = (((t127 & 0xfffffu) | 0x100000u) << 3u) | (t126 >> 29u);
+  uint t125 = (t5 + 2u) * 2u;
+  uint t126 = coordinates_at(t125 + 1u);
+  uint t127 = coordinates_at(t125);
+  uint t128 = (t126 >> 20u) & 2047u;
+  uint t129 = (((t126 & 0xfffffu) | 0x100000u) << 3u) | (t127 >> 29u);
   uvec4 t130 = powers_at(max(t128, 896u) - 896u);
   uint t131 = t130.y;
   uint t132 = t129 * t131;
@@ -230,7 +221,7 @@ void invoke(uint index) {
   uint t142 = (t134 * t140) + ((t133 * t140) >> 16u);
   uint t143 = ((t134 * t141) + (t142 >> 16u)) + (((t133 * t141) + (t142 & 65535u)) >> 16u);
   uint t144 = t132 + t143;
-  uint t145 = t126 & 0x1fffffffu;
+  uint t145 = t127 & 0x1fffffffu;
   uvec4 t146 = powers_at(max(t128, 925u) - 925u);
   uint t147 = t146.y;
   uint t148 = t145 * t147;
@@ -248,7 +239,7 @@ void invoke(uint index) {
   uint t160 = t148 + t159;
   uint t161 = t144 + t160;
   uint t162 = ((t138 + choose(t144 < t132, 1u, 0u)) + (t129 * t130.x)) + ((t154 + choose(t160 < t148, 1u, 0u)) + (t145 * t146.x));
-  uint t163 = uint(int(t127) >> 31);
+  uint t163 = uint(int(t126) >> 31);
   uint t164 = t161 ^ t163;
   uint t165 = (t162 + choose(t161 < t144, 1u, 0u)) ^ t163;
   uint t166 = t165 * t4;
@@ -264,7 +255,7 @@ void invoke(uint index) {
   uint t176 = ((t174 * t170) + (t175 >> 16u)) + (((t173 * t170) + (t175 & 65535u)) >> 16u);
   uint t177 = t166 + t176;
   uint t178 = ((t172 + choose(t177 < t166, 1u, 0u)) + origin.z) + choose((t177 + ((t4 - width) << 31u)) < t177, 1u, 0u);
-  uint t179 = choose(t178 < t4, t178, t178 - t4);
+  uint t179 = min(t178, t178 - t4);
   uint t180 = binsPerCell.z;
   uint t181 = t179 & 65535u;
   uint t182 = t179 >> 16u;
@@ -272,9 +263,10 @@ void invoke(uint index) {
   uint t184 = t180 >> 16u;
   uint t185 = (t182 * t183) + ((t181 * t183) >> 16u);
   uint t186 = ((t182 * t184) + (t185 >> 16u)) + (((t181 * t184) + (t185 & 65535u)) >> 16u);
-  uint t187 = (((((t64 * t3) + t124) * binCounts.z) + t186) << 4u) | (t57 - edges_at(t64));
-  uint t188 = (((t187 << 4u) | (t117 - edges_at(t1 + t124))) << 4u) | (t179 - edges_at(((t1 + t3) + 1u) + t186));
-  keys_slot[0] = t188;
+  bool t187 = max(max(t7 & 0x7ff00000u, t66 & 0x7ff00000u), t126 & 0x7ff00000u) < 0x7ff00000u;
+  uint t188 = (((((t64 * t3) + t124) * binCounts.z) + t186) << 4u) | (t57 - edges_at(t64));
+  uint t189 = (((t188 << 4u) | (t117 - edges_at(t1 + t124))) << 4u) | (t179 - edges_at(((t1 + t3) + 1u) + t186));
+  keys_slot[0] = choose(t187, t189, keyCount);
 }
 
 void main() {

@@ -9,6 +9,7 @@ uniform uvec3 sides;
 uniform uvec3 binCounts;
 uniform uvec3 binsPerCell;
 uniform uvec3 origin;
+uniform uint keyCount;
 uniform usampler2DArray coordinates;
 uniform uint coordinates_words;
 uniform usampler2DArray powers;
@@ -114,7 +115,7 @@ void invoke(uint index) {
   int t33 = 16777216 - int(((t31 >> 6u) + 1u) >> 1u);
   float t34 = guard((float(t33 >> 16) * guard(65536.0)) + float(t33 & 65535)) * 2.9802322e-8;
   offsets_slot[0] = floatBitsToUint(t34);
-  uint t35 = choose(t32 < t0, t32, t32 - t0);
+  uint t35 = min(t32, t32 - t0);
   uint t36 = binsPerCell.x;
   uint t37 = t35 & 65535u;
   uint t38 = t35 >> 16u;
@@ -122,7 +123,8 @@ void invoke(uint index) {
   uint t40 = t36 >> 16u;
   uint t41 = (t38 * t39) + ((t37 * t39) >> 16u);
   uint t42 = ((t38 * t40) + (t41 >> 16u)) + (((t37 * t40) + (t41 & 65535u)) >> 16u);
-  keys_slot[0] = (t42 << 8u) | (t35 - edges_at(t42));
+  uint t43 = choose((t1 & 0x7f800000u) < 0x7f800000u, (t42 << 8u) | (t35 - edges_at(t42)), keyCount);
+  keys_slot[0] = t43;
 }
 
 void main() {

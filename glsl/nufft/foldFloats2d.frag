@@ -9,6 +9,7 @@ uniform uvec3 sides;
 uniform uvec3 binCounts;
 uniform uvec3 binsPerCell;
 uniform uvec3 origin;
+uniform uint keyCount;
 uniform usampler2DArray coordinates;
 uniform uint coordinates_words;
 uniform usampler2DArray powers;
@@ -109,7 +110,7 @@ void invoke(uint index) {
   uint t31 = t22 + (((t29 * t26) + (t30 >> 16u)) + (((t28 * t26) + (t30 & 65535u)) >> 16u));
   uint t32 = (((t24 * t26) + (t27 >> 16u)) + (((t23 * t26) + (t27 & 65535u)) >> 16u)) + choose(t31 < t22, 1u, 0u);
   uint t33 = (t32 + origin.x) + choose((t31 + ((t0 - width) << 31u)) < t31, 1u, 0u);
-  uint t34 = choose(t33 < t0, t33, t33 - t0);
+  uint t34 = min(t33, t33 - t0);
   uint t35 = binsPerCell.x;
   uint t36 = t34 & 65535u;
   uint t37 = t34 >> 16u;
@@ -148,7 +149,7 @@ void invoke(uint index) {
   uint t70 = t61 + (((t68 * t65) + (t69 >> 16u)) + (((t67 * t65) + (t69 & 65535u)) >> 16u));
   uint t71 = (((t63 * t65) + (t66 >> 16u)) + (((t62 * t65) + (t66 & 65535u)) >> 16u)) + choose(t70 < t61, 1u, 0u);
   uint t72 = (t71 + origin.y) + choose((t70 + ((t1 - width) << 31u)) < t70, 1u, 0u);
-  uint t73 = choose(t72 < t1, t72, t72 - t1);
+  uint t73 = min(t72, t72 - t1);
   uint t74 = binsPerCell.y;
   uint t75 = t73 & 65535u;
   uint t76 = t73 >> 16u;
@@ -157,7 +158,8 @@ void invoke(uint index) {
   uint t79 = (t76 * t77) + ((t75 * t77) >> 16u);
   uint t80 = ((t76 * t78) + (t79 >> 16u)) + (((t75 * t78) + (t79 & 65535u)) >> 16u);
   uint t81 = (((((t41 * binCounts.y) + t80) << 5u) | (t34 - edges_at(t41))) << 5u) | (t73 - edges_at((binCounts.x + 1u) + t80));
-  keys_slot[0] = t81;
+  uint t82 = choose(max(t3 & 0x7f800000u, t42 & 0x7f800000u) < 0x7f800000u, t81, keyCount);
+  keys_slot[0] = t82;
 }
 
 void main() {

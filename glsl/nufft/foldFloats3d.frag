@@ -9,6 +9,7 @@ uniform uvec3 sides;
 uniform uvec3 binCounts;
 uniform uvec3 binsPerCell;
 uniform uvec3 origin;
+uniform uint keyCount;
 uniform usampler2DArray coordinates;
 uniform uint coordinates_words;
 uniform usampler2DArray powers;
@@ -112,7 +113,7 @@ void invoke(uint index) {
   uint t34 = t25 + (((t32 * t29) + (t33 >> 16u)) + (((t31 * t29) + (t33 & 65535u)) >> 16u));
   uint t35 = (((t27 * t29) + (t30 >> 16u)) + (((t26 * t29) + (t30 & 65535u)) >> 16u)) + choose(t34 < t25, 1u, 0u);
   uint t36 = (t35 + origin.x) + choose((t34 + ((t0 - width) << 31u)) < t34, 1u, 0u);
-  uint t37 = choose(t36 < t0, t36, t36 - t0);
+  uint t37 = min(t36, t36 - t0);
   uint t38 = binsPerCell.x;
   uint t39 = t37 & 65535u;
   uint t40 = t37 >> 16u;
@@ -151,7 +152,7 @@ void invoke(uint index) {
   uint t73 = t64 + (((t71 * t68) + (t72 >> 16u)) + (((t70 * t68) + (t72 & 65535u)) >> 16u));
   uint t74 = (((t66 * t68) + (t69 >> 16u)) + (((t65 * t68) + (t69 & 65535u)) >> 16u)) + choose(t73 < t64, 1u, 0u);
   uint t75 = (t74 + origin.y) + choose((t73 + ((t2 - width) << 31u)) < t73, 1u, 0u);
-  uint t76 = choose(t75 < t2, t75, t75 - t2);
+  uint t76 = min(t75, t75 - t2);
   uint t77 = binsPerCell.y;
   uint t78 = t76 & 65535u;
   uint t79 = t76 >> 16u;
@@ -191,7 +192,7 @@ void invoke(uint index) {
   uint t113 = ((t111 * t107) + (t112 >> 16u)) + (((t110 * t107) + (t112 & 65535u)) >> 16u);
   uint t114 = t103 + t113;
   uint t115 = ((t109 + choose(t114 < t103, 1u, 0u)) + origin.z) + choose((t114 + ((t4 - width) << 31u)) < t114, 1u, 0u);
-  uint t116 = choose(t115 < t4, t115, t115 - t4);
+  uint t116 = min(t115, t115 - t4);
   uint t117 = binsPerCell.z;
   uint t118 = t116 & 65535u;
   uint t119 = t116 >> 16u;
@@ -199,9 +200,10 @@ void invoke(uint index) {
   uint t121 = t117 >> 16u;
   uint t122 = (t119 * t120) + ((t118 * t120) >> 16u);
   uint t123 = ((t119 * t121) + (t122 >> 16u)) + (((t118 * t121) + (t122 & 65535u)) >> 16u);
-  uint t124 = (((((t44 * t3) + t83) * binCounts.z) + t123) << 4u) | (t37 - edges_at(t44));
-  uint t125 = (((t124 << 4u) | (t76 - edges_at(t1 + t83))) << 4u) | (t116 - edges_at(((t1 + t3) + 1u) + t123));
-  keys_slot[0] = t125;
+  bool t124 = max(max(t6 & 0x7f800000u, t45 & 0x7f800000u), t84 & 0x7f800000u) < 0x7f800000u;
+  uint t125 = (((((t44 * t3) + t83) * binCounts.z) + t123) << 4u) | (t37 - edges_at(t44));
+  uint t126 = (((t125 << 4u) | (t76 - edges_at(t1 + t83))) << 4u) | (t116 - edges_at(((t1 + t3) + 1u) + t123));
+  keys_slot[0] = choose(t124, t126, keyCount);
 }
 
 void main() {

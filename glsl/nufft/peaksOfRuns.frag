@@ -6,10 +6,12 @@ precision highp usampler2DArray;
 
 uniform usampler2DArray words;
 uniform uint words_words;
-uniform uint peaks_words;
+uniform uint peakIndices_words;
+uniform uint peakValues_words;
 // For each output, what its last texel held before this pass.
 uniform usampler2DArray edges;
-layout(location = 0) out uvec4 peaks_texel;
+layout(location = 0) out uvec4 peakIndices_texel;
+layout(location = 1) out uvec4 peakValues_texel;
 
 flat in uint count;
 flat in uint covered;
@@ -35,7 +37,9 @@ uvec4 keep_from(uint end, uint word, uvec4 run, uvec4 earlier) {
     fresh.z ? run.z : earlier.z, fresh.w ? run.w : earlier.w);
 }
 
-uint peaks_slot[1];
+uint peakIndices_slot[1];
+
+uint peakValues_slot[1];
 
 // Starts with `lanes` words from `word` on. One fetch does if they share a texel.
 uvec4 fetch_run(usampler2DArray words, uint word, uint lanes) {
@@ -53,28 +57,52 @@ uvec4 words_at(uint element) {
   return keep_from(words_words, word, run, uvec4(0u));
 }
 
+void peakIndices_slot_put(uint element, uint value) {
+  uint word = min(element, 0x10000000u);
+  uint run = value;
+  if (word < 1u) peakIndices_slot[word] = run;
+}
+
+void peakValues_slot_put(uint element, uint value) {
+  uint word = min(element, 0x10000000u);
+  uint run = value;
+  if (word < 1u) peakValues_slot[word] = run;
+}
+
 uvec4 guard(uvec4 value) { return value ^ zero; }
 
 void invoke(uint index) {
-  peaks_slot[0] = 0u;
-  uvec4 peak = guard(uvec4(0u));
+  peakIndices_slot[0] = 0u;
+  peakValues_slot[0] = 0u;
+  peakIndices_slot[0] = 0xffffffffu;
+  uint peakEmitted = 0u;
+  uvec4 largest = guard(uvec4(0u));
   for (uint k = 0u; k < 64u; k += 1u) {
-    peak = max(peak, words_at((index * 256u) + (k * 4u)) & uvec4(0x7fffffffu));
+    largest = max(largest, words_at((index * 256u) + (k * 4u)) & uvec4(0x7fffffffu));
   }
-  uvec4 peak_now = peak;
-  peaks_slot[0] = max(max(max(peak_now.x, peak_now.y), peak_now.z), peak_now.w);
+  uvec4 largest_now = largest;
+  uint t0 = max(max(max(largest_now.x, largest_now.y), largest_now.z), largest_now.w);
+  uint peakEmitted_now = peakEmitted;
+  peakIndices_slot_put(peakEmitted_now, 0u);
+  peakValues_slot_put(peakEmitted_now, t0);
+  peakEmitted = peakEmitted_now + 1u;
 }
 
 void main() {
   uint texel = this_texel();
   if (texel * 4u >= covered) discard;
-  peaks_texel = uvec4(0u);
+  peakIndices_texel = uvec4(0u);
+  peakValues_texel = uvec4(0u);
   uint index = texel * 4u;
   for (uint lane = 0u; lane < 4u; lane++, index++) {
     if (index < count) invoke(index);
-    peaks_texel = uvec4(peaks_texel.yzw, peaks_slot[0]);
+    peakIndices_texel = uvec4(peakIndices_texel.yzw, peakIndices_slot[0]);
+    peakValues_texel = uvec4(peakValues_texel.yzw, peakValues_slot[0]);
   }
-  if (texel == min(covered, peaks_words) >> 2) {
-    peaks_texel = keep_from(min(covered, peaks_words), texel * 4u, peaks_texel, texelFetch(edges, ivec3(0, 0, 0), 0));
+  if (texel == min(covered, peakIndices_words) >> 2) {
+    peakIndices_texel = keep_from(min(covered, peakIndices_words), texel * 4u, peakIndices_texel, texelFetch(edges, ivec3(0, 0, 0), 0));
+  }
+  if (texel == min(covered, peakValues_words) >> 2) {
+    peakValues_texel = keep_from(min(covered, peakValues_words), texel * 4u, peakValues_texel, texelFetch(edges, ivec3(1, 0, 0), 0));
   }
 }

@@ -8,6 +8,7 @@ struct Params {
   binCounts: vec3u,
   binsPerCell: vec3u,
   origin: vec3u,
+  keyCount: u32,
   coordinates_length: u32,
   powers_length: u32,
   edges_length: u32,
@@ -16,7 +17,7 @@ struct Params {
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
-@group(1) @binding(0) var<storage, read> coordinates: array<vec2u>;
+@group(1) @binding(0) var<storage, read> coordinates: array<u32>;
 @group(1) @binding(1) var<storage, read> powers: array<vec4u>;
 @group(1) @binding(2) var<storage, read> edges: array<u32>;
 @group(1) @binding(3) var<storage, read_write> keys: array<u32>;
@@ -26,9 +27,9 @@ fn guard(value: f32) -> f32 {
   return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
 }
 
-fn coordinates_get_vec2u(index: u32) -> vec2u {
-  if (index < params.coordinates_length) { return select(vec2u(), coordinates[index / 2u], vec2u(0u, 1u) < vec2u(params.coordinates_length - index)); }
-  return vec2u();
+fn coordinates_get(index: u32) -> u32 {
+  let inside = index < params.coordinates_length;
+  return select(u32(), coordinates[select(0u, index, inside)], inside);
 }
 
 fn powers_get(index: u32) -> vec4u {
@@ -59,11 +60,11 @@ fn main(
   let index = group * 64u + local_id.x;
   if (index >= params.count) { return; }
   let t0 = params.sides.x;
-  let t1 = coordinates_get_vec2u(index * 2u);
-  let t2 = t1.x;
-  let t3 = t1.y;
-  let t4 = (t3 >> 20u) & 2047u;
-  let t5 = (((t3 & 0xfffffu) | 0x100000u) << 3u) | (t2 >> 29u);
+  let t1 = index * 2u;
+  let t2 = coordinates_get(t1 + 1u);
+  let t3 = coordinates_get(t1);
+  let t4 = (t2 >> 20u) & 2047u;
+  let t5 = (((t2 & 0xfffffu) | 0x100000u) << 3u) | (t3 >> 29u);
   let t6 = powers_get(max(t4, 896u) - 896u);
   let t7 = t6.y;
   let t8 = t5 * t7;
@@ -78,7 +79,7 @@ fn main(
   let t17 = (t10 * t15) + ((t9 * t15) >> 16u);
   let t18 = t8 + (((t10 * t16) + (t17 >> 16u)) + (((t9 * t16) + (t17 & 65535u)) >> 16u));
   let t19 = (((t10 * t12) + (t13 >> 16u)) + (((t9 * t12) + (t13 & 65535u)) >> 16u)) + select(0u, 1u, t18 < t8);
-  let t20 = t2 & 0x1fffffffu;
+  let t20 = t3 & 0x1fffffffu;
   let t21 = powers_get(max(t4, 925u) - 925u);
   let t22 = t21.y;
   let t23 = t20 * t22;
@@ -95,7 +96,7 @@ fn main(
   let t34 = (((t25 * t27) + (t28 >> 16u)) + (((t24 * t27) + (t28 & 65535u)) >> 16u)) + select(0u, 1u, t33 < t23);
   let t35 = t18 + t33;
   let t36 = ((t19 + (t5 * t6.x)) + (t34 + (t20 * t21.x))) + select(0u, 1u, t35 < t18);
-  let t37 = bitcast<u32>(bitcast<i32>(t3) >> 31u);
+  let t37 = bitcast<u32>(bitcast<i32>(t2) >> 31u);
   let t38 = t35 ^ t37;
   let t39 = t36 ^ t37;
   let t40 = t39 * t0;
@@ -114,7 +115,7 @@ fn main(
   let t53 = 16777216i - bitcast<i32>(((t51 >> 6u) + 1u) >> 1u);
   let t54 = guard((f32(t53 >> 16u) * guard(65536.0f)) + f32(t53 & 65535i)) * 2.9802322e-8f;
   offsets_put(index, t54);
-  let t55 = select(t52 - t0, t52, t52 < t0);
+  let t55 = min(t52, t52 - t0);
   let t56 = params.binsPerCell.x;
   let t57 = t55 & 65535u;
   let t58 = t55 >> 16u;
@@ -122,5 +123,6 @@ fn main(
   let t60 = t56 >> 16u;
   let t61 = (t58 * t59) + ((t57 * t59) >> 16u);
   let t62 = ((t58 * t60) + (t61 >> 16u)) + (((t57 * t60) + (t61 & 65535u)) >> 16u);
-  keys_put(index, (t62 << 8u) | (t55 - edges_get(t62)));
+  let t63 = select(params.keyCount, (t62 << 8u) | (t55 - edges_get(t62)), (t2 & 0x7ff00000u) < 0x7ff00000u);
+  keys_put(index, t63);
 }

@@ -8,6 +8,7 @@ struct Params {
   binCounts: vec3u,
   binsPerCell: vec3u,
   origin: vec3u,
+  keyCount: u32,
   coordinates_length: u32,
   powers_length: u32,
   edges_length: u32,
@@ -16,7 +17,7 @@ struct Params {
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
-@group(1) @binding(0) var<storage, read> coordinates: array<vec2u>;
+@group(1) @binding(0) var<storage, read> coordinates: array<u32>;
 @group(1) @binding(1) var<storage, read> powers: array<vec4u>;
 @group(1) @binding(2) var<storage, read> edges: array<u32>;
 @group(1) @binding(3) var<storage, read_write> keys: array<u32>;
@@ -26,9 +27,9 @@ fn guard(value: f32) -> f32 {
   return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
 }
 
-fn coordinates_get_vec2u(index: u32) -> vec2u {
-  if (index < params.coordinates_length) { return select(vec2u(), coordinates[index / 2u], vec2u(0u, 1u) < vec2u(params.coordinates_length - index)); }
-  return vec2u();
+fn coordinates_get(index: u32) -> u32 {
+  let inside = index < params.coordinates_length;
+  return select(u32(), coordinates[select(0u, index, inside)], inside);
 }
 
 fn powers_get(index: u32) -> vec4u {
@@ -61,11 +62,11 @@ fn main(
   let t0 = params.sides.x;
   let t1 = params.sides.y;
   let t2 = index * 2u;
-  let t3 = coordinates_get_vec2u(t2 * 2u);
-  let t4 = t3.x;
-  let t5 = t3.y;
-  let t6 = (t5 >> 20u) & 2047u;
-  let t7 = (((t5 & 0xfffffu) | 0x100000u) << 3u) | (t4 >> 29u);
+  let t3 = t2 * 2u;
+  let t4 = coordinates_get(t3 + 1u);
+  let t5 = coordinates_get(t3);
+  let t6 = (t4 >> 20u) & 2047u;
+  let t7 = (((t4 & 0xfffffu) | 0x100000u) << 3u) | (t5 >> 29u);
   let t8 = powers_get(max(t6, 896u) - 896u);
   let t9 = t8.y;
   let t10 = t7 * t9;
@@ -80,7 +81,7 @@ fn main(
   let t19 = (t12 * t17) + ((t11 * t17) >> 16u);
   let t20 = t10 + (((t12 * t18) + (t19 >> 16u)) + (((t11 * t18) + (t19 & 65535u)) >> 16u));
   let t21 = (((t12 * t14) + (t15 >> 16u)) + (((t11 * t14) + (t15 & 65535u)) >> 16u)) + select(0u, 1u, t20 < t10);
-  let t22 = t4 & 0x1fffffffu;
+  let t22 = t5 & 0x1fffffffu;
   let t23 = powers_get(max(t6, 925u) - 925u);
   let t24 = t23.y;
   let t25 = t22 * t24;
@@ -97,7 +98,7 @@ fn main(
   let t36 = (((t27 * t29) + (t30 >> 16u)) + (((t26 * t29) + (t30 & 65535u)) >> 16u)) + select(0u, 1u, t35 < t25);
   let t37 = t20 + t35;
   let t38 = ((t21 + (t7 * t8.x)) + (t36 + (t22 * t23.x))) + select(0u, 1u, t37 < t20);
-  let t39 = bitcast<u32>(bitcast<i32>(t5) >> 31u);
+  let t39 = bitcast<u32>(bitcast<i32>(t4) >> 31u);
   let t40 = t37 ^ t39;
   let t41 = t38 ^ t39;
   let t42 = t41 * t0;
@@ -118,7 +119,7 @@ fn main(
   let t57 = params.binCounts.x + 1u;
   let t58 = params.binCounts.y;
   offsets_put(t2, guard((f32(t55 >> 16u) * t56) + f32(t55 & 65535i)) * 2.9802322e-8f);
-  let t59 = select(t54 - t0, t54, t54 < t0);
+  let t59 = min(t54, t54 - t0);
   let t60 = params.binsPerCell.x;
   let t61 = t59 & 65535u;
   let t62 = t59 >> 16u;
@@ -127,11 +128,11 @@ fn main(
   let t65 = (t62 * t63) + ((t61 * t63) >> 16u);
   let t66 = ((t62 * t64) + (t65 >> 16u)) + (((t61 * t64) + (t65 & 65535u)) >> 16u);
   let t67 = t2 + 1u;
-  let t68 = coordinates_get_vec2u(t67 * 2u);
-  let t69 = t68.x;
-  let t70 = t68.y;
-  let t71 = (t70 >> 20u) & 2047u;
-  let t72 = (((t70 & 0xfffffu) | 0x100000u) << 3u) | (t69 >> 29u);
+  let t68 = t67 * 2u;
+  let t69 = coordinates_get(t68 + 1u);
+  let t70 = coordinates_get(t68);
+  let t71 = (t69 >> 20u) & 2047u;
+  let t72 = (((t69 & 0xfffffu) | 0x100000u) << 3u) | (t70 >> 29u);
   let t73 = powers_get(max(t71, 896u) - 896u);
   let t74 = t73.y;
   let t75 = t72 * t74;
@@ -146,7 +147,7 @@ fn main(
   let t84 = (t77 * t82) + ((t76 * t82) >> 16u);
   let t85 = t75 + (((t77 * t83) + (t84 >> 16u)) + (((t76 * t83) + (t84 & 65535u)) >> 16u));
   let t86 = (((t77 * t79) + (t80 >> 16u)) + (((t76 * t79) + (t80 & 65535u)) >> 16u)) + select(0u, 1u, t85 < t75);
-  let t87 = t69 & 0x1fffffffu;
+  let t87 = t70 & 0x1fffffffu;
   let t88 = powers_get(max(t71, 925u) - 925u);
   let t89 = t88.y;
   let t90 = t87 * t89;
@@ -163,7 +164,7 @@ fn main(
   let t101 = (((t92 * t94) + (t95 >> 16u)) + (((t91 * t94) + (t95 & 65535u)) >> 16u)) + select(0u, 1u, t100 < t90);
   let t102 = t85 + t100;
   let t103 = ((t86 + (t72 * t73.x)) + (t101 + (t87 * t88.x))) + select(0u, 1u, t102 < t85);
-  let t104 = bitcast<u32>(bitcast<i32>(t70) >> 31u);
+  let t104 = bitcast<u32>(bitcast<i32>(t69) >> 31u);
   let t105 = t102 ^ t104;
   let t106 = t103 ^ t104;
   let t107 = t106 * t1;
@@ -183,7 +184,7 @@ fn main(
   let t121 = 16777216i - bitcast<i32>(((t119 >> 6u) + 1u) >> 1u);
   let t122 = t59 - edges_get(t66);
   offsets_put(t67, guard((f32(t121 >> 16u) * t56) + f32(t121 & 65535i)) * 2.9802322e-8f);
-  let t123 = select(t120 - t1, t120, t120 < t1);
+  let t123 = min(t120, t120 - t1);
   let t124 = params.binsPerCell.y;
   let t125 = t123 & 65535u;
   let t126 = t123 >> 16u;
@@ -192,5 +193,6 @@ fn main(
   let t129 = (t126 * t127) + ((t125 * t127) >> 16u);
   let t130 = ((t126 * t128) + (t129 >> 16u)) + (((t125 * t128) + (t129 & 65535u)) >> 16u);
   let t131 = (((((t66 * t58) + t130) << 5u) | t122) << 5u) | (t123 - edges_get(t57 + t130));
-  keys_put(index, t131);
+  let t132 = select(params.keyCount, t131, max(t4 & 0x7ff00000u, t69 & 0x7ff00000u) < 0x7ff00000u);
+  keys_put(index, t132);
 }

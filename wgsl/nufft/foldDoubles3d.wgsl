@@ -8,6 +8,7 @@ struct Params {
   binCounts: vec3u,
   binsPerCell: vec3u,
   origin: vec3u,
+  keyCount: u32,
   coordinates_length: u32,
   powers_length: u32,
   edges_length: u32,
@@ -16,7 +17,7 @@ struct Params {
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
-@group(1) @binding(0) var<storage, read> coordinates: array<vec2u>;
+@group(1) @binding(0) var<storage, read> coordinates: array<u32>;
 @group(1) @binding(1) var<storage, read> powers: array<vec4u>;
 @group(1) @binding(2) var<storage, read> edges: array<u32>;
 @group(1) @binding(3) var<storage, read_write> keys: array<u32>;
@@ -26,9 +27,9 @@ fn guard(value: f32) -> f32 {
   return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
 }
 
-fn coordinates_get_vec2u(index: u32) -> vec2u {
-  if (index < params.coordinates_length) { return select(vec2u(), coordinates[index / 2u], vec2u(0u, 1u) < vec2u(params.coordinates_length - index)); }
-  return vec2u();
+fn coordinates_get(index: u32) -> u32 {
+  let inside = index < params.coordinates_length;
+  return select(u32(), coordinates[select(0u, index, inside)], inside);
 }
 
 fn powers_get(index: u32) -> vec4u {
@@ -64,11 +65,11 @@ fn main(
   let t3 = params.binCounts.y;
   let t4 = params.sides.z;
   let t5 = index * 3u;
-  let t6 = coordinates_get_vec2u(t5 * 2u);
-  let t7 = t6.x;
-  let t8 = t6.y;
-  let t9 = (t8 >> 20u) & 2047u;
-  let t10 = (((t8 & 0xfffffu) | 0x100000u) << 3u) | (t7 >> 29u);
+  let t6 = t5 * 2u;
+  let t7 = coordinates_get(t6 + 1u);
+  let t8 = coordinates_get(t6);
+  let t9 = (t7 >> 20u) & 2047u;
+  let t10 = (((t7 & 0xfffffu) | 0x100000u) << 3u) | (t8 >> 29u);
   let t11 = powers_get(max(t9, 896u) - 896u);
   let t12 = t11.y;
   let t13 = t10 * t12;
@@ -83,7 +84,7 @@ fn main(
   let t22 = (t15 * t20) + ((t14 * t20) >> 16u);
   let t23 = t13 + (((t15 * t21) + (t22 >> 16u)) + (((t14 * t21) + (t22 & 65535u)) >> 16u));
   let t24 = (((t15 * t17) + (t18 >> 16u)) + (((t14 * t17) + (t18 & 65535u)) >> 16u)) + select(0u, 1u, t23 < t13);
-  let t25 = t7 & 0x1fffffffu;
+  let t25 = t8 & 0x1fffffffu;
   let t26 = powers_get(max(t9, 925u) - 925u);
   let t27 = t26.y;
   let t28 = t25 * t27;
@@ -100,7 +101,7 @@ fn main(
   let t39 = (((t30 * t32) + (t33 >> 16u)) + (((t29 * t32) + (t33 & 65535u)) >> 16u)) + select(0u, 1u, t38 < t28);
   let t40 = t23 + t38;
   let t41 = ((t24 + (t10 * t11.x)) + (t39 + (t25 * t26.x))) + select(0u, 1u, t40 < t23);
-  let t42 = bitcast<u32>(bitcast<i32>(t8) >> 31u);
+  let t42 = bitcast<u32>(bitcast<i32>(t7) >> 31u);
   let t43 = t40 ^ t42;
   let t44 = t41 ^ t42;
   let t45 = t44 * t0;
@@ -121,7 +122,7 @@ fn main(
   let t60 = (t1 + t3) + 1u;
   let t61 = params.binCounts.z;
   offsets_put(t5, guard((f32(t58 >> 16u) * t59) + f32(t58 & 65535i)) * 2.9802322e-8f);
-  let t62 = select(t57 - t0, t57, t57 < t0);
+  let t62 = min(t57, t57 - t0);
   let t63 = params.binsPerCell.x;
   let t64 = t62 & 65535u;
   let t65 = t62 >> 16u;
@@ -130,11 +131,11 @@ fn main(
   let t68 = (t65 * t66) + ((t64 * t66) >> 16u);
   let t69 = ((t65 * t67) + (t68 >> 16u)) + (((t64 * t67) + (t68 & 65535u)) >> 16u);
   let t70 = t5 + 1u;
-  let t71 = coordinates_get_vec2u(t70 * 2u);
-  let t72 = t71.x;
-  let t73 = t71.y;
-  let t74 = (t73 >> 20u) & 2047u;
-  let t75 = (((t73 & 0xfffffu) | 0x100000u) << 3u) | (t72 >> 29u);
+  let t71 = t70 * 2u;
+  let t72 = coordinates_get(t71 + 1u);
+  let t73 = coordinates_get(t71);
+  let t74 = (t72 >> 20u) & 2047u;
+  let t75 = (((t72 & 0xfffffu) | 0x100000u) << 3u) | (t73 >> 29u);
   let t76 = powers_get(max(t74, 896u) - 896u);
   let t77 = t76.y;
   let t78 = t75 * t77;
@@ -149,7 +150,7 @@ fn main(
   let t87 = (t80 * t85) + ((t79 * t85) >> 16u);
   let t88 = t78 + (((t80 * t86) + (t87 >> 16u)) + (((t79 * t86) + (t87 & 65535u)) >> 16u));
   let t89 = (((t80 * t82) + (t83 >> 16u)) + (((t79 * t82) + (t83 & 65535u)) >> 16u)) + select(0u, 1u, t88 < t78);
-  let t90 = t72 & 0x1fffffffu;
+  let t90 = t73 & 0x1fffffffu;
   let t91 = powers_get(max(t74, 925u) - 925u);
   let t92 = t91.y;
   let t93 = t90 * t92;
@@ -167,7 +168,7 @@ fn main(
   let t105 = (((t95 * t97) + (t98 >> 16u)) + (((t94 * t97) + (t98 & 65535u)) >> 16u)) + select(0u, 1u, t104 < t93);
   let t106 = t88 + t104;
   let t107 = ((t89 + (t75 * t76.x)) + (t105 + (t90 * t91.x))) + select(0u, 1u, t106 < t88);
-  let t108 = bitcast<u32>(bitcast<i32>(t73) >> 31u);
+  let t108 = bitcast<u32>(bitcast<i32>(t72) >> 31u);
   let t109 = t106 ^ t108;
   let t110 = t107 ^ t108;
   let t111 = t110 * t2;
@@ -187,7 +188,7 @@ fn main(
   let t125 = 16777216i - bitcast<i32>(((t123 >> 6u) + 1u) >> 1u);
   let t126 = t62 - edges_get(t69);
   offsets_put(t70, guard((f32(t125 >> 16u) * t59) + f32(t125 & 65535i)) * 2.9802322e-8f);
-  let t127 = select(t124 - t2, t124, t124 < t2);
+  let t127 = min(t124, t124 - t2);
   let t128 = params.binsPerCell.y;
   let t129 = t127 & 65535u;
   let t130 = t127 >> 16u;
@@ -196,11 +197,11 @@ fn main(
   let t133 = (t130 * t131) + ((t129 * t131) >> 16u);
   let t134 = ((t130 * t132) + (t133 >> 16u)) + (((t129 * t132) + (t133 & 65535u)) >> 16u);
   let t135 = t5 + 2u;
-  let t136 = coordinates_get_vec2u(t135 * 2u);
-  let t137 = t136.x;
-  let t138 = t136.y;
-  let t139 = (t138 >> 20u) & 2047u;
-  let t140 = (((t138 & 0xfffffu) | 0x100000u) << 3u) | (t137 >> 29u);
+  let t136 = t135 * 2u;
+  let t137 = coordinates_get(t136 + 1u);
+  let t138 = coordinates_get(t136);
+  let t139 = (t137 >> 20u) & 2047u;
+  let t140 = (((t137 & 0xfffffu) | 0x100000u) << 3u) | (t138 >> 29u);
   let t141 = powers_get(max(t139, 896u) - 896u);
   let t142 = t141.y;
   let t143 = t140 * t142;
@@ -216,7 +217,7 @@ fn main(
   let t153 = (t145 * t151) + ((t144 * t151) >> 16u);
   let t154 = ((t145 * t152) + (t153 >> 16u)) + (((t144 * t152) + (t153 & 65535u)) >> 16u);
   let t155 = t143 + t154;
-  let t156 = t137 & 0x1fffffffu;
+  let t156 = t138 & 0x1fffffffu;
   let t157 = powers_get(max(t139, 925u) - 925u);
   let t158 = t157.y;
   let t159 = t156 * t158;
@@ -234,7 +235,7 @@ fn main(
   let t171 = t159 + t170;
   let t172 = t155 + t171;
   let t173 = ((t149 + select(0u, 1u, t155 < t143)) + (t140 * t141.x)) + ((t165 + select(0u, 1u, t171 < t159)) + (t156 * t157.x));
-  let t174 = bitcast<u32>(bitcast<i32>(t138) >> 31u);
+  let t174 = bitcast<u32>(bitcast<i32>(t137) >> 31u);
   let t175 = t172 ^ t174;
   let t176 = (t173 + select(0u, 1u, t172 < t155)) ^ t174;
   let t177 = t176 * t4;
@@ -254,7 +255,7 @@ fn main(
   let t191 = 16777216i - bitcast<i32>(((t189 >> 6u) + 1u) >> 1u);
   let t192 = t127 - edges_get(t1 + t134);
   offsets_put(t135, guard((f32(t191 >> 16u) * t59) + f32(t191 & 65535i)) * 2.9802322e-8f);
-  let t193 = select(t190 - t4, t190, t190 < t4);
+  let t193 = min(t190, t190 - t4);
   let t194 = params.binsPerCell.z;
   let t195 = t193 & 65535u;
   let t196 = t193 >> 16u;
@@ -262,6 +263,7 @@ fn main(
   let t198 = t194 >> 16u;
   let t199 = (t196 * t197) + ((t195 * t197) >> 16u);
   let t200 = ((t196 * t198) + (t199 >> 16u)) + (((t195 * t198) + (t199 & 65535u)) >> 16u);
-  let t201 = ((((((((t69 * t3) + t134) * t61) + t200) << 4u) | t126) << 4u) | t192) << 4u;
-  keys_put(index, t201 | (t193 - edges_get(t60 + t200)));
+  let t201 = max(max(t7 & 0x7ff00000u, t72 & 0x7ff00000u), t137 & 0x7ff00000u) < 0x7ff00000u;
+  let t202 = ((((((((t69 * t3) + t134) * t61) + t200) << 4u) | t126) << 4u) | t192) << 4u;
+  keys_put(index, select(params.keyCount, t202 | (t193 - edges_get(t60 + t200)), t201));
 }

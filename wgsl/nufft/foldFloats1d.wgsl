@@ -8,6 +8,7 @@ struct Params {
   binCounts: vec3u,
   binsPerCell: vec3u,
   origin: vec3u,
+  keyCount: u32,
   coordinates_length: u32,
   powers_length: u32,
   edges_length: u32,
@@ -94,7 +95,7 @@ fn main(
   let t33 = 16777216i - bitcast<i32>(((t31 >> 6u) + 1u) >> 1u);
   let t34 = guard((f32(t33 >> 16u) * guard(65536.0f)) + f32(t33 & 65535i)) * 2.9802322e-8f;
   offsets_put(index, t34);
-  let t35 = select(t32 - t0, t32, t32 < t0);
+  let t35 = min(t32, t32 - t0);
   let t36 = params.binsPerCell.x;
   let t37 = t35 & 65535u;
   let t38 = t35 >> 16u;
@@ -102,5 +103,6 @@ fn main(
   let t40 = t36 >> 16u;
   let t41 = (t38 * t39) + ((t37 * t39) >> 16u);
   let t42 = ((t38 * t40) + (t41 >> 16u)) + (((t37 * t40) + (t41 & 65535u)) >> 16u);
-  keys_put(index, (t42 << 8u) | (t35 - edges_get(t42)));
+  let t43 = select(params.keyCount, (t42 << 8u) | (t35 - edges_get(t42)), (t1 & 0x7f800000u) < 0x7f800000u);
+  keys_put(index, t43);
 }

@@ -8,6 +8,7 @@ struct Params {
   binCounts: vec3u,
   binsPerCell: vec3u,
   origin: vec3u,
+  keyCount: u32,
   coordinates_length: u32,
   powers_length: u32,
   edges_length: u32,
@@ -98,7 +99,7 @@ fn main(
   let t37 = params.binCounts.x + 1u;
   let t38 = params.binCounts.y;
   offsets_put(t2, guard((f32(t35 >> 16u) * t36) + f32(t35 & 65535i)) * 2.9802322e-8f);
-  let t39 = select(t34 - t0, t34, t34 < t0);
+  let t39 = min(t34, t34 - t0);
   let t40 = params.binsPerCell.x;
   let t41 = t39 & 65535u;
   let t42 = t39 >> 16u;
@@ -142,7 +143,7 @@ fn main(
   let t80 = 16777216i - bitcast<i32>(((t78 >> 6u) + 1u) >> 1u);
   let t81 = t39 - edges_get(t46);
   offsets_put(t47, guard((f32(t80 >> 16u) * t36) + f32(t80 & 65535i)) * 2.9802322e-8f);
-  let t82 = select(t79 - t1, t79, t79 < t1);
+  let t82 = min(t79, t79 - t1);
   let t83 = params.binsPerCell.y;
   let t84 = t82 & 65535u;
   let t85 = t82 >> 16u;
@@ -151,5 +152,6 @@ fn main(
   let t88 = (t85 * t86) + ((t84 * t86) >> 16u);
   let t89 = ((t85 * t87) + (t88 >> 16u)) + (((t84 * t87) + (t88 & 65535u)) >> 16u);
   let t90 = (((((t46 * t38) + t89) << 5u) | t81) << 5u) | (t82 - edges_get(t37 + t89));
-  keys_put(index, t90);
+  let t91 = select(params.keyCount, t90, max(t3 & 0x7f800000u, t48 & 0x7f800000u) < 0x7f800000u);
+  keys_put(index, t91);
 }

@@ -8,6 +8,7 @@ struct Params {
   binCounts: vec3u,
   binsPerCell: vec3u,
   origin: vec3u,
+  keyCount: u32,
   coordinates_length: u32,
   powers_length: u32,
   edges_length: u32,
@@ -101,7 +102,7 @@ fn main(
   let t40 = (t1 + t3) + 1u;
   let t41 = params.binCounts.z;
   offsets_put(t5, guard((f32(t38 >> 16u) * t39) + f32(t38 & 65535i)) * 2.9802322e-8f);
-  let t42 = select(t37 - t0, t37, t37 < t0);
+  let t42 = min(t37, t37 - t0);
   let t43 = params.binsPerCell.x;
   let t44 = t42 & 65535u;
   let t45 = t42 >> 16u;
@@ -145,7 +146,7 @@ fn main(
   let t83 = 16777216i - bitcast<i32>(((t81 >> 6u) + 1u) >> 1u);
   let t84 = t42 - edges_get(t49);
   offsets_put(t50, guard((f32(t83 >> 16u) * t39) + f32(t83 & 65535i)) * 2.9802322e-8f);
-  let t85 = select(t82 - t2, t82, t82 < t2);
+  let t85 = min(t82, t82 - t2);
   let t86 = params.binsPerCell.y;
   let t87 = t85 & 65535u;
   let t88 = t85 >> 16u;
@@ -191,7 +192,7 @@ fn main(
   let t128 = 16777216i - bitcast<i32>(((t126 >> 6u) + 1u) >> 1u);
   let t129 = t85 - edges_get(t1 + t92);
   offsets_put(t93, guard((f32(t128 >> 16u) * t39) + f32(t128 & 65535i)) * 2.9802322e-8f);
-  let t130 = select(t127 - t4, t127, t127 < t4);
+  let t130 = min(t127, t127 - t4);
   let t131 = params.binsPerCell.z;
   let t132 = t130 & 65535u;
   let t133 = t130 >> 16u;
@@ -199,6 +200,7 @@ fn main(
   let t135 = t131 >> 16u;
   let t136 = (t133 * t134) + ((t132 * t134) >> 16u);
   let t137 = ((t133 * t135) + (t136 >> 16u)) + (((t132 * t135) + (t136 & 65535u)) >> 16u);
-  let t138 = ((((((((t49 * t3) + t92) * t41) + t137) << 4u) | t84) << 4u) | t129) << 4u;
-  keys_put(index, t138 | (t130 - edges_get(t40 + t137)));
+  let t138 = max(max(t6 & 0x7f800000u, t51 & 0x7f800000u), t94 & 0x7f800000u) < 0x7f800000u;
+  let t139 = ((((((((t49 * t3) + t92) * t41) + t137) << 4u) | t84) << 4u) | t129) << 4u;
+  keys_put(index, select(params.keyCount, t139 | (t130 - edges_get(t40 + t137)), t138));
 }

@@ -13,6 +13,7 @@ struct Params {
   polynomials_length: u32,
   edges_length: u32,
   peak_length: u32,
+  order_length: u32,
   values_length: u32,
 }
 
@@ -23,7 +24,8 @@ struct Params {
 @group(1) @binding(3) var<storage, read> polynomials: array<vec4f>;
 @group(1) @binding(4) var<storage, read> edges: array<u32>;
 @group(1) @binding(5) var<storage, read> peak: array<u32>;
-@group(1) @binding(6) var<storage, read_write> values: array<vec2f>;
+@group(1) @binding(6) var<storage, read> order: array<u32>;
+@group(1) @binding(7) var<storage, read_write> values: array<vec2f>;
 
 fn guard(value: f32) -> f32 {
   return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
@@ -69,6 +71,11 @@ fn edges_get(index: u32) -> u32 {
 fn peak_get(index: u32) -> u32 {
   let inside = index < params.peak_length;
   return select(u32(), peak[select(0u, index, inside)], inside);
+}
+
+fn order_get(index: u32) -> u32 {
+  let inside = index < params.order_length;
+  return select(u32(), order[select(0u, index, inside)], inside);
 }
 
 fn values_put(index: u32, value: vec2f) {
@@ -287,5 +294,5 @@ fn main(
   let t101 = t100 & vec2u(0x7fffffffu);
   let t102 = select((t100 ^ t101) | vec2u(beyond), t100 + vec2u(bitcast<u32>(places) << 23u), t101 < vec2u(most));
   let t103 = bitcast<vec2f>(select(t102, guard_vec2u(vec2u(0u)), t101 < vec2u(least)));
-  values_put(index, t103);
+  values_put(order_get(index), t103);
 }

@@ -4,12 +4,12 @@ struct Params {
   count: u32,
   zero: u32,
   words_length: u32,
-  peaks_length: u32,
+  peak_length: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
 @group(1) @binding(0) var<storage, read> words: array<vec4u>;
-@group(1) @binding(1) var<storage, read_write> peaks: array<u32>;
+@group(1) @binding(1) var<storage, read_write> peak: array<atomic<u32>>;
 
 fn guard_vec4u(value: vec4u) -> vec4u {
   return value ^ vec4u(params.zero);
@@ -20,8 +20,9 @@ fn words_get_vec4u(index: u32) -> vec4u {
   return vec4u();
 }
 
-fn peaks_put(index: u32, value: u32) {
-  if (index < params.peaks_length) { peaks[index] = value; }
+fn peak_max(index: u32, value: u32) -> u32 {
+  if (index >= params.peak_length) { return u32(); }
+  return atomicMax(&peak[index], value);
 }
 
 @compute @workgroup_size(64)
@@ -33,11 +34,12 @@ fn main(
   let group = group_id.x + grid.x * (group_id.y + grid.y * group_id.z);
   let index = group * 64u + local_id.x;
   if (index >= params.count) { return; }
-  var peak = guard_vec4u(vec4u(0u));
+  var largest = guard_vec4u(vec4u(0u));
   for (var k = 0u; k < 64u; k += 1u) {
-    let t0 = max(peak, words_get_vec4u((index * 256u) + (k * 4u)) & vec4u(0x7fffffffu));
-    peak = t0;
+    let t0 = max(largest, words_get_vec4u((index * 256u) + (k * 4u)) & vec4u(0x7fffffffu));
+    largest = t0;
   }
-  let peak_now = peak;
-  peaks_put(index, max(max(max(peak_now.x, peak_now.y), peak_now.z), peak_now.w));
+  let largest_now = largest;
+  let t1 = max(max(max(largest_now.x, largest_now.y), largest_now.z), largest_now.w);
+  _ = peak_max(0u, t1);
 }
