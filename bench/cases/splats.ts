@@ -54,6 +54,18 @@ export default {
         ],
         { rounds: 5, warmUps: 1 },
       );
-      report.speedUp('speed over splat-transform 2.7.1', ours, peer, { atLeast: 5 });
+      report.speedUp('speed over splat-transform 2.7.1', ours, peer, { atLeast: 10 });
+
+      const large = path('large.ply');
+      writeScene(large, 10 * SPLATS);
+      const times = await race(
+        [
+          wholeProcess('1M splats', scene, () => convert(input, SPLATS, scene)),
+          wholeProcess('10M splats', scene, () => convert(large, 10 * SPLATS, scene)),
+        ],
+        { rounds: 3, warmUps: 1 },
+      );
+      const growth = times[1].medianMs / times[0].medianMs;
+      report.figure('time for 10× the input', growth, '×', { atMost: 13 }, times);
     }),
 } satisfies Benchmark;

@@ -7,7 +7,7 @@ import { convert, filesIn, plyBytes, randomSplats, sceneOf, scratchFolder } from
 
 vi.mock('node:fs', async (original) => {
   const real = await original();
-  return { ...real, writeSync: vi.fn(real.writeSync), renameSync: vi.fn(real.renameSync) };
+  return { ...real, writevSync: vi.fn(real.writevSync), renameSync: vi.fn(real.renameSync) };
 });
 const real = await vi.importActual('node:fs');
 const engine = await openEngine('cpu', { threads: 1 });
@@ -25,8 +25,8 @@ test.each([writeLcc, writeTiles])(
   'a folder gets the same bytes as a Map, even by short writes',
   async (write) => {
     const path = scratchFolder();
-    fs.writeSync.mockImplementation((file, bytes, at, length, position) =>
-      real.writeSync(file, bytes, at, Math.min(length, 200), position),
+    fs.writevSync.mockImplementation((file, bytes, at, length, position) =>
+      real.writevSync(file, bytes, at, Math.min(length, 200), position),
     );
     const { grid, files, digest } = await convert(
       engine,
@@ -62,7 +62,7 @@ const failAt = (name, call, code) => () => {
 };
 
 test.each([
-  ['a full disk', failAt('writeSync', 9, 'ENOSPC'), /the disk is full/],
+  ['a full disk', failAt('writevSync', 9, 'ENOSPC'), /the disk is full/],
   ['a failed rename', failAt('renameSync', 8, 'EIO'), /EIO/],
   [
     'an abort',
@@ -80,6 +80,16 @@ test.each([
   await expect(writeLcc(engine, await gridOf(), path('out'), sabotage())).rejects.toThrow(message);
   expect(hexOf(filesIn(path('out')))).toEqual(before);
   expect(fs.readdirSync(path())).toEqual(['out']);
+});
+
+test('writes that stop short are carried on', async () => {
+  const path = scratchFolder();
+  fs.writevSync.mockImplementation((descriptor, [first], position) =>
+    real.writeSync(descriptor, first, 0, Math.min(first.byteLength, 5), position),
+  );
+  await writeLcc(engine, await gridOf(), path('out'), { chunkSize: 50 });
+  const { files } = await convert(engine, sceneOf([splats]));
+  expect(hexOf(filesIn(path('out')))).toEqual(hexOf(files));
 });
 
 test('an input is never replaced, nor read after it has changed', async () => {

@@ -168,8 +168,8 @@ describe('SPZ', () => {
   });
 
   test('is refused when it is a bomb', async () => {
-    const padded = (bytes) => gzipSync(Buffer.concat([gunzipSync(bytes), Buffer.alloc(40e6)]));
-    await expectRefusal(padded(spz(2, 1.4e6)), /over 250 times its size/);
+    const padded = (bytes) => gzipSync(Buffer.concat([gunzipSync(bytes), Buffer.alloc(18e6)]));
+    await expectRefusal(padded(spz(2, 1e6)), /over 250 times its size/);
     await expectRefusal(padded(spz(2)), /bytes follow the splats/);
     const firstWindow = 32 + 6 * 16 + 5;
     await expectRefusal(spz(4).fill(0xa0, firstWindow, firstWindow + 1), /window of 1073741824/);

@@ -77,7 +77,7 @@ describe('refusals', () => {
     fuzz(bytes, decodeImage, { runs: 150 }),
   );
 
-  const zeros = deflateSync(Buffer.alloc(40e6));
+  const zeros = deflateSync(Buffer.alloc(20e6));
   const repeated = (count, ...bytes) => Buffer.alloc(count * bytes.length, Buffer.from(bytes));
   const zstdFrame = (window, blocks) =>
     Buffer.concat([Buffer.of(0x28, 0xb5, 0x2f, 0xfd, 0, window), blocks]);

@@ -58,6 +58,17 @@ describe('the route of the stage', () => {
     const stitching = await stitchImages(engine, source, { pattern });
     expect(worstError(stitching, cuts)).toBeLessThanOrEqual(1);
   });
+
+  test('a pattern tells which files it leaves out', async () => {
+    const { source } = scan({ rows: 1, columns: 2 });
+    const names = [...source.names, 'overview.tif'];
+    const { notes } = await stitchImages(
+      engine,
+      { ...source, names },
+      { pattern: 'tile_{index}.tif', rows: 1 },
+    );
+    expect(notes).toContainEqual(expect.stringMatching(/not fitting the pattern: .*overview.tif/));
+  });
 });
 
 describe('awkward grids', () => {

@@ -11,7 +11,6 @@ import { CellCounts, cellFinder, type Cell } from './cell-counts.ts';
 import { latticeOver, ONE_CELL } from './lattice.ts';
 import { locateOrRecall, type Layer } from './layer.ts';
 import { checkWhole, Pass, type PassOptions } from './passes.ts';
-import { uploadChunk } from './rows.ts';
 import { halvingThresholds } from './sampling.ts';
 import { mergeRanges, surveyFile, type SplatRanges, type Survey } from './survey.ts';
 
@@ -197,13 +196,9 @@ export async function* readCells(
   const indexOf = cellFinder(layer.lattice, grid.cells);
   yield* new Pass(engine, 'write', [layer.file], options).over(
     layer.file,
-    async (reused, first) => {
+    async (chunk, reused) => {
       const rows = reused.slice();
-      const levels = await locateOrRecall(
-        engine,
-        layer,
-        uploadChunk(engine, layout, rows, first),
-      )();
+      const levels = await locateOrRecall(engine, layer, chunk);
       return { rows, layout, shDegree, cells: levels[lod - layer.firstLod].map(indexOf) };
     },
   );

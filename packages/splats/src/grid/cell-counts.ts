@@ -5,7 +5,7 @@ import { histogram, sort } from '@isobit/primitives';
 import { cellNumberer, type Lattice } from './lattice.ts';
 import { locate, type Layer } from './layer.ts';
 import type { Pass } from './passes.ts';
-import { NO_CELL, uploadChunk } from './rows.ts';
+import { NO_CELL } from './rows.ts';
 
 export interface Cell {
   /** The column, counted from the least x of the scene. */
@@ -35,9 +35,8 @@ export class CellCounts {
 
   async addLayer(pass: Pass, layer: Layer): Promise<void> {
     const { engine } = pass;
-    const results = pass.over(layer.file, (rows, first) => {
-      const levels = locate(engine, layer, uploadChunk(engine, layer.file.layout, rows, first));
-      const tallies = levels.map((numbers) => this.#tally(engine, numbers));
+    const results = pass.over(layer.file, (chunk) => {
+      const tallies = locate(engine, layer, chunk).map((numbers) => this.#tally(engine, numbers));
       return Promise.all(tallies.map((tally) => tally.read()));
     });
     for await (const tallies of results)

@@ -28,14 +28,12 @@ export function locate(engine: Engine, layer: Layer, chunk: Chunk): DeviceBuffer
   ];
 }
 
-/** Queues `locate` if it is needed, and gives a function that reads the result. */
-export function locateOrRecall(
+/** The result of `locate` on the host, with no work where it is remembered. */
+export async function locateOrRecall(
   engine: Engine,
   layer: Layer,
   chunk: Chunk,
-): () => Promise<Uint32Array[]> {
+): Promise<Uint32Array[]> {
   const known = layer.numbers?.subarray(chunk.first, chunk.first + chunk.count);
-  if (known) return async () => [known];
-  const levels = locate(engine, layer, chunk);
-  return () => Promise.all(levels.map((level) => level.read()));
+  return known ? [known] : Promise.all(locate(engine, layer, chunk).map((level) => level.read()));
 }

@@ -2,6 +2,7 @@ import type { Engine } from '@isobit/engine';
 import { InputError } from '@isobit/ir';
 import { inBackground } from '../files/bytes.ts';
 import { fileError, type SplatFile } from '../files/splat-file.ts';
+import { uploadChunk, type Chunk } from './rows.ts';
 
 export interface SplatProgress {
   readonly phase: 'survey' | 'count' | 'write';
@@ -58,28 +59,35 @@ export class Pass {
 
   /**
    * Gives the result of `start` for each chunk. While the caller deals with one result, the device
-   * works on the next chunk and the one after that is read. Buffers that `start` makes are freed.
+   * works on the next chunk and the one after that is read. Buffers that `start` makes are freed
+   * when it returns, and the chunk when its result is there.
    */
   async *over<R>(
     file: SplatFile,
-    start: (rows: Float32Array, first: number) => Promise<R>,
+    start: (chunk: Chunk, rows: Float32Array) => Promise<R>,
   ): AsyncGenerator<R> {
     let pending: Promise<R> | undefined;
     let first = 0;
-    for await (const rows of file.chunks(this.#chunkSize)) {
-      const count = rows.length / file.layout.stride;
-      if (!Number.isInteger(count) || first + count > file.count)
-        throw fileError(file, `expected chunks of whole rows, and ${file.count} rows in all`);
-      if (count === 0) continue;
-      // An upload to a busy device would have to be copied first.
-      const earlier = pending && [await pending];
-      pending = this.queue(() => start(rows, first));
-      first += count;
-      if (earlier) yield earlier[0];
-      await this.advance(count);
+    try {
+      for await (const rows of file.chunks(this.#chunkSize)) {
+        const count = rows.length / file.layout.stride;
+        if (!Number.isInteger(count) || first + count > file.count)
+          throw fileError(file, `expected chunks of whole rows, and ${file.count} rows in all`);
+        if (count === 0) continue;
+        // An upload to a busy device would have to be copied first.
+        const earlier = pending && [await pending];
+        const chunk = uploadChunk(this.engine, file.layout, rows, first);
+        const working = this.queue(async () => start(chunk, rows));
+        pending = inBackground(working.finally(() => chunk.args.rows.dispose()));
+        first += count;
+        if (earlier) yield earlier[0];
+        await this.advance(count);
+      }
+      if (first < file.count) throw fileError(file, `expected ${file.count} rows, found ${first}`);
+      if (pending) yield await pending;
+    } finally {
+      await pending?.catch(() => {});
     }
-    if (first < file.count) throw fileError(file, `expected ${file.count} rows, found ${first}`);
-    if (pending) yield await pending;
   }
 
   /** Queues work that ends in a read, and frees the buffers that it makes. */

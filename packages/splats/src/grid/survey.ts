@@ -28,7 +28,6 @@ import {
   rankOf,
   rowParameters,
   tripleAt,
-  uploadChunk,
   type Words,
 } from './rows.ts';
 import { countPriorities, PRIORITIES } from './sampling.ts';
@@ -148,8 +147,7 @@ export async function surveyFile(
   const priorities = seed === undefined ? undefined : new Float64Array(PRIORITIES);
   let kept = 0;
 
-  const results = pass.over(file, (rows, first) => {
-    const chunk = uploadChunk(engine, file.layout, rows, first);
+  const results = pass.over(file, (chunk) => {
     const placed = placesOf(engine, chunk, file.shDegree);
     const runs = Math.ceil(chunk.count / RUN);
     const ends = engine.run(surveyRuns(file.shDegree), runs, { ...chunk.args, places: placed });
@@ -158,7 +156,7 @@ export async function surveyFile(
       Promise.all([ends.lowCentre, ends.lowShape, ends.lowSh].map((end) => end.read())),
       Promise.all([ends.highCentre, ends.highShape, ends.highSh].map((end) => end.read())),
       tally?.read(),
-      places && placed.read().then((words) => places.set(words, 2 * first)),
+      places && placed.read().then((words) => places.set(words, 2 * chunk.first)),
     ]);
   });
   for await (const [lows, highs, tally] of results) {

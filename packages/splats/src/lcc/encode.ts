@@ -2,12 +2,13 @@
  * LCC's records. No sum or product here overflows for a splat that is kept, and where one is
  * subnormal it is too small to change a code, so devices that flush agree with those that do not.
  */
-import type { DeviceBuffer, Engine } from '@isobit/engine';
+import type { Engine } from '@isobit/engine';
 import {
   dot,
   f32,
   f32x4,
   i32,
+  input,
   kernel,
   output,
   select,
@@ -29,11 +30,11 @@ import {
   SIGN,
   tamed,
   tripleAt,
-  type Chunk,
   type Word,
   type Words,
 } from '../grid/rows.ts';
 import type { Range } from '../grid/survey.ts';
+import type { Encoding } from '../output/spread.ts';
 
 type Floats = Value<'f32x4'>;
 
@@ -158,13 +159,28 @@ const encodeHarmonics = variants(() =>
   ),
 );
 
+/** Encoding in this order to begin with would miss the cache far more often. */
+const reorder = variants((words: number) =>
+  kernel(
+    `reorderLccRecordsOf${words}`,
+    { order: input(u32), records: input(u32x4), ordered: output(u32x4, { slot: words / 4 }) },
+    ({ order, records, ordered }, index) => {
+      const start = order
+        .at(index)
+        .mul(words / 4)
+        .named('start');
+      for (let k = 0; k < words / 4; k++) ordered.set(records.at(start.add(k)), k);
+    },
+  ),
+);
+
 /** The records of a chunk, and if there is a range for them, its harmonics. */
 export function lccEncoder(
   engine: Engine,
   degree: ShDegree,
   scale: Range,
   sh: Range | undefined,
-): (chunk: Chunk) => DeviceBuffer<'u32'>[] {
+): Encoding['encode'] {
   const sizes = quantiser(scale, [MOST_SCALE_CODE, MOST_SCALE_CODE, MOST_SCALE_CODE]);
   const harmonics = sh && {
     ...quantiser(
@@ -173,10 +189,19 @@ export function lccEncoder(
     ),
     coefficients: coefficientsOf(degree),
   };
-  return ({ args, count }) => {
+  return ({ args, count }, orders) => {
     const { records } = engine.run(encodeRecords(), count, { ...args, ...sizes });
-    if (!harmonics) return [records.as(u32)];
-    const { words } = engine.run(encodeHarmonics(), 4 * count, { ...args, ...harmonics });
-    return [records.as(u32), words.as(u32)];
+    const parts = [{ records, words: RECORD_WORDS }];
+    if (harmonics) {
+      const { words } = engine.run(encodeHarmonics(), 4 * count, { ...args, ...harmonics });
+      parts.push({ records: words, words: SH_WORDS });
+    }
+    return orders.map((order) =>
+      parts.map((part) =>
+        engine
+          .run(reorder(part.words), order.length, { records: part.records, order })
+          .ordered.as(u32),
+      ),
+    );
   };
 }

@@ -1,6 +1,6 @@
 import { draftAtPath } from '#platform';
 import { InputError } from '@isobit/ir';
-import { openBytes } from '../files/bytes.ts';
+import { bytesOf, openBytes } from '../files/bytes.ts';
 import type { Draft, DraftOptions } from '../platform/types.ts';
 
 /** A folder's path (in Node), a directory handle (in a browser), or a map to fill with the files. */
@@ -10,7 +10,13 @@ function draftInMap(target: Map<string, Uint8Array>, { owns }: DraftOptions): Dr
   const files = new Map<string, Uint8Array>();
   return {
     create: async (name, size) => void files.set(name, new Uint8Array(size)),
-    write: (name, position, bytes) => files.get(name)!.set(bytes, position),
+    write(name, position, pieces) {
+      let at = position;
+      for (const piece of pieces) {
+        files.get(name)!.set(bytesOf(piece), at);
+        at += piece.byteLength;
+      }
+    },
     finish: (name) => openBytes(files.get(name)!),
     async commit() {
       for (const name of target.keys()) if (owns(name)) target.delete(name);
@@ -44,8 +50,14 @@ async function draftInDirectory(
       open.set(name, await writable(staging, name));
       await open.get(name)!.truncate(size);
     },
-    write: (name, position, data) =>
-      open.get(name)!.write({ type: 'write', position, data: data as Uint8Array<ArrayBuffer> }),
+    write: (name, position, pieces) =>
+      open
+        .get(name)!
+        .write({
+          type: 'write',
+          position,
+          data: new Blob(pieces as ArrayBufferView<ArrayBuffer>[]),
+        }),
     finish: async (name) => openBytes(await finished(name)),
     // A writable replaces its file only when it is closed, so all are filled before any is.
     async commit() {

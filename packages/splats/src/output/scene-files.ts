@@ -1,4 +1,3 @@
-import { sha256 } from '#platform';
 import { digest } from '@isobit/engine';
 import type { SplatFile } from '../files/splat-file.ts';
 import type { ByteSource, Draft, DraftOptions } from '../platform/types.ts';
@@ -10,7 +9,7 @@ export interface WrittenScene {
   readonly files: readonly { readonly name: string; readonly size: number }[];
 }
 
-/** Files are hashed in pieces, since browsers can hash only what is in memory whole. */
+/** Web Crypto hashes only what is in memory whole, and several such pieces at a time. */
 const PIECE_BYTES = 1 << 20;
 const PIECES_AT_ONCE = 4;
 
@@ -41,7 +40,7 @@ export class SceneFiles {
     const size = (head?.length ?? 0) + more;
     this.#files.push({ name, size });
     await this.draft.create(name, size);
-    if (head) await this.draft.write(name, 0, head);
+    if (head) await this.draft.write(name, 0, [head]);
   }
 
   /** Ends the files added so far. Gives the SHA-256 of their pieces' SHA-256s, followed by `extra`. */
@@ -59,7 +58,7 @@ export class SceneFiles {
         this.#signal?.throwIfAborted();
         const piece = buffer.subarray(0, Math.min(PIECE_BYTES, source.size - at));
         await source.read(piece, at);
-        hashes.set(await sha256(piece), 32 * index);
+        hashes.set(new Uint8Array(await crypto.subtle.digest('SHA-256', piece)), 32 * index);
       }
     };
     await Promise.all(Array.from({ length: Math.min(PIECES_AT_ONCE, pieces.length) }, hashSome));

@@ -1,12 +1,15 @@
-/** The last pass: each encoded splat goes to its final offset, in input order within its cell. */
+/**
+ * The last pass: each encoded splat goes to its final offset, in input order within its cell. The
+ * device puts a chunk's records in order of cell, so the host writes runs of records and never moves one.
+ */
 import type { DeviceBuffer } from '@isobit/engine';
-import { bytesOf } from '../files/bytes.ts';
 import { fileError } from '../files/splat-file.ts';
 import { cellFinder, type Cell } from '../grid/cell-counts.ts';
 import { levelsOf, locateOrRecall, type Layer } from '../grid/layer.ts';
 import type { Pass } from '../grid/passes.ts';
-import { NO_CELL, uploadChunk, type Chunk } from '../grid/rows.ts';
+import { NO_CELL, type Chunk } from '../grid/rows.ts';
 import type { Draft } from '../platform/types.ts';
+import { CellSorter, type CellOrder } from './cell-order.ts';
 
 /** A run of records that each cell has at each level. */
 export interface Stream {
@@ -17,138 +20,88 @@ export interface Stream {
 
 export interface Encoding {
   readonly streams: readonly Stream[];
-  encode(chunk: Chunk): DeviceBuffer<'u32'>[];
+  /** For each of `orders`, buffers with a slot for each row that it lists. */
+  encode(chunk: Chunk, orders: readonly DeviceBuffer<'u32'>[]): DeviceBuffer<'u32'>[][];
 }
 
-/** Records wait in bins, one for each cell and level, so that writes are few and long. */
-const BYTES_PER_BIN = 1 << 16;
+/** One level of one chunk, encoded. */
+interface Batch extends Omit<CellOrder, 'rows'> {
+  readonly slots: readonly Uint32Array[];
+}
+
+/** Chunks wait until each cell has about this much, so that writes are few and long. */
+const BYTES_PER_CELL = 1 << 17;
 const MOST_WAITING_BYTES = 24 << 20;
+const MOST_WAITING_CHUNKS = 64;
 
 const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
 
-function copySlots(
-  source: Uint32Array,
-  words: number,
-  target: Uint32Array,
-  recordWords: number,
-  offset: number,
-  places: Int32Array,
-  from: number,
-  to: number,
-): void {
-  const quads = words & ~3;
-  for (let row = from; row < to; row++) {
-    if (places[row] < 0) continue;
-    const read = row * words;
-    const write = places[row] * recordWords + offset;
-    let k = 0;
-    for (; k < quads; k += 4) {
-      target[write + k] = source[read + k];
-      target[write + k + 1] = source[read + k + 1];
-      target[write + k + 2] = source[read + k + 2];
-      target[write + k + 3] = source[read + k + 3];
-    }
-    for (; k < words; k++) target[write + k] = source[read + k];
-  }
-}
-
-/** The bins of one level. */
-class Bins {
+/** Writes the records of one level. */
+class LevelWriter {
+  /** The slots of batches that have been written, to read later ones into. */
+  readonly spares: Batch['slots'][] = [];
   readonly #draft: Draft;
   readonly #streams: readonly Stream[];
   readonly #lod: number;
-  readonly #indexOf: (number: number) => number;
-  /** Bin `k` has the records from `starts[k]` up to `starts[k + 1]` of each arena. */
-  readonly #starts: Int32Array;
-  readonly #arenas: Uint32Array[];
-  readonly #next: Int32Array;
-  /** Where each bin is full, or has its cell's last splat. */
-  readonly #ends: Int32Array;
   readonly #counts: Float64Array;
   readonly #written: Float64Array;
-  #places = new Int32Array(0);
+  readonly #waiting: Batch[] = [];
 
-  /** `share` is the part of each cell's records that can wait. */
-  constructor(
-    draft: Draft,
-    streams: readonly Stream[],
-    lod: number,
-    cells: readonly Cell[],
-    indexOf: (number: number) => number,
-    share: number,
-  ) {
+  constructor(draft: Draft, streams: readonly Stream[], lod: number, cells: readonly Cell[]) {
     this.#draft = draft;
     this.#streams = streams;
     this.#lod = lod;
-    this.#indexOf = indexOf;
     this.#counts = Float64Array.from(cells, ({ counts }) => counts[lod]);
     this.#written = new Float64Array(cells.length);
-    const starts = (this.#starts = new Int32Array(cells.length + 1));
-    this.#counts.forEach((count, k) => (starts[k + 1] = starts[k] + Math.ceil(count * share)));
-    this.#next = starts.slice(0, -1);
-    this.#ends = starts.slice(1);
-    this.#arenas = streams.map(({ parts }) => new Uint32Array(starts[cells.length] * sum(parts)));
   }
 
   get isComplete(): boolean {
     return this.#counts.every((count, cell) => count === this.#written[cell]);
   }
 
-  /** False if a splat has no room left in its cell. */
-  async add(numbers: Uint32Array, slots: readonly Uint32Array[]): Promise<boolean> {
-    if (this.#places.length < numbers.length) this.#places = new Int32Array(numbers.length);
-    for (let from = 0; from < numbers.length;) {
-      const filled: number[] = [];
-      const to = this.#assign(numbers, from, filled);
-      if (to === from) return false;
-      let part = 0;
-      this.#streams.forEach(({ parts }, k) => {
-        let offset = 0;
-        for (const words of parts) {
-          copySlots(
-            slots[part++],
-            words,
-            this.#arenas[k],
-            sum(parts),
-            offset,
-            this.#places,
-            from,
-            to,
-          );
-          offset += words;
+  add(batch: Batch): void {
+    this.#waiting.push(batch);
+  }
+
+  /** Merges the waiting batches by cell. False if a cell has more splats than it has room for. */
+  async flush(): Promise<boolean> {
+    const cursors = this.#waiting.splice(0).map((batch) => ({ ...batch, at: 0 }));
+    for (;;) {
+      const cell = cursors.reduce(
+        (least, { cells, at }) => Math.min(least, cells[at] ?? NO_CELL),
+        NO_CELL,
+      );
+      if (cell === NO_CELL) break;
+      const runs = cursors
+        .filter(({ cells, at }) => cells[at] === cell)
+        .map((cursor) => ({
+          slots: cursor.slots,
+          from: cursor.starts[cursor.at],
+          to: cursor.starts[++cursor.at],
+        }));
+      const before = this.#written[cell];
+      this.#written[cell] += sum(runs.map(({ from, to }) => to - from));
+      if (this.#written[cell] > this.#counts[cell]) return false;
+      let firstSlot = 0;
+      for (const { parts, start } of this.#streams) {
+        const [file, position] = start(cell, this.#lod);
+        const pieces: Uint32Array[] = [];
+        for (const { slots, from, to } of runs) {
+          // The parts of a record take turns, so only a record of one part runs on into the next.
+          const step = parts.length === 1 ? to - from : 1;
+          for (let record = from; record < to; record += step) {
+            for (const [part, words] of parts.entries())
+              pieces.push(
+                slots[firstSlot + part].subarray(record * words, (record + step) * words),
+              );
+          }
         }
-      });
-      for (const cell of filled) await this.#flush(cell);
-      from = to;
+        await this.#draft.write(file, position + 4 * sum(parts) * before, pieces);
+        firstSlot += parts.length;
+      }
     }
+    this.spares.push(...cursors.map(({ slots }) => slots));
     return true;
-  }
-
-  /** Gives rows their places in the arenas, up to the first whose bin is full. */
-  #assign(numbers: Uint32Array, from: number, filled: number[]): number {
-    const [places, next, ends, indexOf] = [this.#places, this.#next, this.#ends, this.#indexOf];
-    for (let row = from; row < numbers.length; row++) {
-      places[row] = -1;
-      if (numbers[row] === NO_CELL) continue;
-      const cell = indexOf(numbers[row]);
-      if (cell === NO_CELL || next[cell] === ends[cell]) return row;
-      places[row] = next[cell]++;
-      if (next[cell] === ends[cell]) filled.push(cell);
-    }
-    return numbers.length;
-  }
-
-  async #flush(cell: number): Promise<void> {
-    const [start, end] = [this.#starts[cell], this.#ends[cell]];
-    for (const [k, stream] of this.#streams.entries()) {
-      const words = sum(stream.parts);
-      const [file, position] = stream.start(cell, this.#lod);
-      const bytes = bytesOf(this.#arenas[k].subarray(start * words, end * words));
-      await this.#draft.write(file, position + 4 * words * this.#written[cell], bytes);
-    }
-    this.#written[cell] += end - start;
-    this.#next[cell] = start;
-    this.#ends[cell] = Math.min(end, start + this.#counts[cell] - this.#written[cell]);
   }
 }
 
@@ -161,29 +114,42 @@ export async function spreadLayer(
 ): Promise<void> {
   const { engine } = pass;
   const { file, firstLod } = layer;
-  const lods = Array.from({ length: levelsOf(layer) }, (_, level) => firstLod + level);
-  const records = sum(lods.map((lod) => sum(cells.map(({ counts }) => counts[lod]))));
-  const bytes = 4 * records * sum(streams.flatMap(({ parts }) => parts));
-  const waiting = Math.min((cells.length * lods.length + 16) * BYTES_PER_BIN, MOST_WAITING_BYTES);
-  const share = Math.min(1, waiting / bytes);
-  const indexOf = cellFinder(layer.lattice, cells);
-  const levels = lods.map((lod) => new Bins(draft, streams, lod, cells, indexOf, share));
-  const changed = (): Error => fileError(file, 'its splats changed after the grid was built');
+  const levels = Array.from(
+    { length: levelsOf(layer) },
+    (_, level) => new LevelWriter(draft, streams, firstLod + level, cells),
+  );
+  const sorter = new CellSorter(cells.length, cellFinder(layer.lattice, cells));
+  const changed = (): never => {
+    throw fileError(file, 'its splats changed after the grid was built');
+  };
 
-  const spares: Uint32Array[][] = [];
-  const results = pass.over(file, (rows, first) => {
-    const chunk = uploadChunk(engine, file.layout, rows, first);
-    const readNumbers = locateOrRecall(engine, layer, chunk);
-    const spare = spares.pop();
-    const slots = encode(chunk).map((buffer, k) => buffer.readReusing(spare?.[k]));
-    return Promise.all([readNumbers(), Promise.all(slots)]);
+  const results = pass.over(file, async (chunk) => {
+    const located = await locateOrRecall(engine, layer, chunk);
+    const orders = located.map((numbers) => sorter.sort(numbers) ?? changed());
+    const batchOf = async (buffers: DeviceBuffer<'u32'>[], level: number): Promise<Batch> => {
+      const spare = levels[level].spares.pop();
+      const slots = await Promise.all(buffers.map((buffer, k) => buffer.readReusing(spare?.[k])));
+      return { cells: orders[level].cells, starts: orders[level].starts, slots };
+    };
+    return pass.queue(() => {
+      const uploaded = orders.map(({ rows }) => engine.buffer(rows));
+      return Promise.all(encode(chunk, uploaded).map(batchOf));
+    });
   });
-  for await (const [numbers, slots] of results) {
-    for (const [level, bins] of levels.entries())
-      if (!(await bins.add(numbers[level], slots))) throw changed();
-    spares.push(slots);
+
+  const room = Math.min(cells.length * levels.length * BYTES_PER_CELL, MOST_WAITING_BYTES);
+  let [bytes, chunks] = [0, 0];
+  async function flush(): Promise<void> {
+    [bytes, chunks] = [0, 0];
+    for (const writer of levels) if (!(await writer.flush())) changed();
   }
-  if (!levels.every((bins) => bins.isComplete)) throw changed();
+  for await (const batches of results) {
+    batches.forEach((batch, level) => levels[level].add(batch));
+    bytes += sum(batches.flatMap(({ slots }) => slots.map(({ byteLength }) => byteLength)));
+    if (bytes >= room || ++chunks === MOST_WAITING_CHUNKS) await flush();
+  }
+  await flush();
+  if (!levels.every((writer) => writer.isComplete)) changed();
 }
 
 /** The one cell of a `wholeLayer`. */

@@ -46,10 +46,10 @@ const ZERO_COLUMN = 0xffffffff;
 const packRows = variants(() =>
   kernel(
     'packSplatRows',
-    { ...rowParameters, columns: input(u32), words: output(u32) },
+    { ...rowParameters, order: input(u32), columns: input(u32), words: output(u32) },
     (given) => {
       const { x: column, y: index } = invocationId();
-      const row = index.mul(given.stride).named('row');
+      const row = given.order.at(index).mul(given.stride).named('row');
       const source = given.columns.at(column).named('source');
       const word = variable(
         select(source.eq(ZERO_COLUMN), 0, given.rows.at(row.add(source))),
@@ -91,12 +91,14 @@ function plyEncoding(
   ]);
   return {
     streams: [{ parts: [sources.length], start }],
-    encode: ({ args, count }) => [
-      engine.run(packRows(), [sources.length, count, 1], {
-        ...args,
-        columns: engine.buffer(sources),
-      }).words,
-    ],
+    encode: ({ args }, orders) =>
+      orders.map((order) => [
+        engine.run(packRows(), [sources.length, order.length, 1], {
+          ...args,
+          order,
+          columns: engine.buffer(sources),
+        }).words,
+      ]),
   };
 }
 

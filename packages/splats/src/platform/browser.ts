@@ -32,7 +32,3 @@ export async function* gunzip(blocks: AsyncIterable<Uint8Array>): AsyncGenerator
     await reader.cancel().catch(() => {});
   }
 }
-
-export async function sha256(bytes: Uint8Array<ArrayBuffer>): Promise<Uint8Array> {
-  return new Uint8Array(await crypto.subtle.digest('SHA-256', bytes));
-}

@@ -2,7 +2,7 @@ import { InputError, IsobitError } from '@isobit/ir';
 import * as fs from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { openPath } from './node-source.ts';
-import type { ByteSource, Draft, DraftOptions } from './types.ts';
+import type { ByteSource, Draft, DraftOptions, Piece } from './types.ts';
 
 const MOST_OPEN_FILES = 128;
 
@@ -84,11 +84,18 @@ class PathDraft implements Draft {
     this.#names.push(name);
   }
 
-  write(name: string, position: number, bytes: Uint8Array): void {
+  write(name: string, position: number, pieces: readonly Piece[]): void {
     this.#attempt(() => {
       const descriptor = this.#descriptor(name);
-      for (let done = 0; done < bytes.length;)
-        done += fs.writeSync(descriptor, bytes, done, bytes.length - done, position + done);
+      let done = fs.writevSync(descriptor, pieces, position);
+      // A write that stops short gives its reason only when it is carried on.
+      let start = 0;
+      for (const piece of pieces) {
+        const end = start + piece.byteLength;
+        while (done < end)
+          done += fs.writeSync(descriptor, piece, done - start, end - done, position + done);
+        start = end;
+      }
     });
   }
 

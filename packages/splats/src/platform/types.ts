@@ -6,11 +6,13 @@ export interface ByteSource {
   read(into: Uint8Array, position: number): Promise<void>;
 }
 
+export type Piece = Uint8Array | Uint32Array;
+
 /** A set of new files, which replace nothing until `commit`. */
 export interface Draft {
   create(name: string, size: number): Promise<void>;
-  /** `bytes` may be reused once this is done. */
-  write(name: string, position: number, bytes: Uint8Array): Promise<void> | void;
+  /** Writes `pieces` end to end. They may be reused once this is done. */
+  write(name: string, position: number, pieces: readonly Piece[]): Promise<void> | void;
   /** Ends the writing of a file, and gives it back for reading. */
   finish(name: string): Promise<ByteSource>;
   /** Puts the files in place in the order of their creation, and removes an earlier scene's. */

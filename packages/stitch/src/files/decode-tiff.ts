@@ -71,7 +71,7 @@ function decoderFor(page: GeoTIFFImage, overrides?: { predictor: number }): Pool
       if (left !== UNCOMPRESSED && pixels.byteLength > mostBytes) throw overflow(mostBytes);
       return pixels;
     }
-    let turn: Promise<unknown> = Promise.resolve();
+    let turn: Promise<ArrayBufferLike> = Promise.resolve(new ArrayBuffer(0));
     return { decode: (packed) => (turn = turn.then(() => decode(packed))) };
   };
   return { bindParameters } as Pool;
