@@ -62,8 +62,7 @@ uvec4 fetch_run(usampler2DArray words, uint word, uint lanes) {
 
 uvec3 values_at(uint element) {
   uint word = min(element, 0x5555556u) * 3u;
-  uvec4 run = fetch_run(values, word, 3u);
-  uvec3 value = run.xyz;
+  uvec3 value = fetch_run(values, word, 3u).xyz;
   return word < values_words ? value : uvec3(0u);
 }
 

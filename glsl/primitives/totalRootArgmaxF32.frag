@@ -40,8 +40,7 @@ uint totals_slot[1];
 
 uvec2 nodes_at(uint element) {
   uint word = min(element, 0x8000000u) * 2u;
-  uvec4 run = fetch(nodes, word >> 2);
-  uvec2 value = (word & 2u) == 0u ? run.xy : run.zw;
+  uvec2 value = fetch(nodes, word >> 2).xy;
   return word < nodes_words ? value : uvec2(0u);
 }
 

@@ -38,20 +38,10 @@ uvec4 keep_from(uint end, uint word, uvec4 run, uvec4 earlier) {
 
 uint totals_slot[1];
 
-// Starts with `lanes` words from `word` on. One fetch does if they share a texel.
-uvec4 fetch_run(usampler2DArray words, uint word, uint lanes) {
-  uvec4 low = fetch(words, word >> 2);
-  uvec4 high = low;
-  if ((word & 3u) + lanes > 4u) high = fetch(words, (word + 4u) >> 2);
-  uvec4 run = (word & 2u) == 0u ? low : uvec4(low.zw, high.xy);
-  uint next = (word & 2u) == 0u ? high.x : high.z;
-  return (word & 1u) == 0u ? run : uvec4(run.yzw, next);
-}
-
 uvec4 nodes_at(uint element) {
   uint word = min(element, 0x10000000u);
-  uvec4 run = fetch_run(nodes, word, 4u);
-  return keep_from(nodes_words, word, run, uvec4(0u));
+  uvec4 value = fetch(nodes, word >> 2);
+  return keep_from(nodes_words, word, value, uvec4(0u));
 }
 
 uint choose(bool c, uint a, uint b) {

@@ -77,8 +77,8 @@ uvec4 fetch_run(usampler2DArray words, uint word, uint lanes) {
 
 uvec4 values_at_2(uint element) {
   uint word = min(element, 0x10000000u);
-  uvec4 run = fetch_run(values, word, 4u);
-  return keep_from(values_words, word, run, uvec4(0u));
+  uvec4 value = fetch_run(values, word, 4u);
+  return keep_from(values_words, word, value, uvec4(0u));
 }
 
 float small_at(uint element) {

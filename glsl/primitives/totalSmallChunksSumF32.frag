@@ -64,8 +64,8 @@ uvec4 fetch_run(usampler2DArray words, uint word, uint lanes) {
 
 uvec4 below_at(uint element) {
   uint word = min(element, 0x10000000u);
-  uvec4 run = fetch_run(below, word, 4u);
-  return keep_from(below_words, word, run, uvec4(0u));
+  uvec4 value = fetch_run(below, word, 4u);
+  return keep_from(below_words, word, value, uvec4(0u));
 }
 
 uint choose(bool c, uint a, uint b) {

@@ -59,8 +59,7 @@ uvec4 fetch_run(usampler2DArray words, uint word, uint lanes) {
 
 uvec3 shards_at(uint element) {
   uint word = min(element, 0x5555556u) * 3u;
-  uvec4 run = fetch_run(shards, word, 3u);
-  uvec3 value = run.xyz;
+  uvec3 value = fetch_run(shards, word, 3u).xyz;
   return word < shards_words ? value : uvec3(0u);
 }
 

@@ -14,6 +14,8 @@ uniform uint rotation;
 uniform uvec3 invocationExtent;
 uniform usampler2DArray rows;
 uniform uint rows_words;
+uniform usampler2DArray order;
+uniform uint order_words;
 uniform usampler2DArray columns;
 uniform uint columns_words;
 uniform uint words_words;
@@ -52,6 +54,12 @@ uint pick(uvec4 texel, uint word) {
   return (word & 1u) == 0u ? pair.x : pair.y;
 }
 
+uint order_at(uint element) {
+  uint word = element;
+  uint value = pick(fetch(order, word >> 2), word);
+  return word < order_words ? value : 0u;
+}
+
 uint columns_at(uint element) {
   uint word = element;
   uint value = pick(fetch(columns, word >> 2), word);
@@ -76,8 +84,8 @@ uvec4 fetch_run(usampler2DArray words, uint word, uint lanes) {
 
 uvec4 rows_at_2(uint element) {
   uint word = min(element, 0x10000000u);
-  uvec4 run = fetch_run(rows, word, 4u);
-  return keep_from(rows_words, word, run, uvec4(0u));
+  uvec4 value = fetch_run(rows, word, 4u);
+  return keep_from(rows_words, word, value, uvec4(0u));
 }
 
 uint choose(bool c, uint a, uint b) {
@@ -87,7 +95,7 @@ uint choose(bool c, uint a, uint b) {
 void invoke(uint index) {
   words_slot[0] = 0u;
   uint t0 = max(invocationExtent.x, 1u);
-  uint row = ((index / t0) % max(invocationExtent.y, 1u)) * stride;
+  uint row = order_at((index / t0) % max(invocationExtent.y, 1u)) * stride;
   uint source = columns_at(index % t0);
   uint t1 = row + source;
   uint word_2 = choose(source == 0xffffffffu, 0u, rows_at(t1));

@@ -81,8 +81,8 @@ uvec4 fetch_run(usampler2DArray words, uint word, uint lanes) {
 
 uvec4 rows_at_2(uint element) {
   uint word = min(element, 0x10000000u);
-  uvec4 run = fetch_run(rows, word, 4u);
-  return keep_from(rows_words, word, run, uvec4(0u));
+  uvec4 value = fetch_run(rows, word, 4u);
+  return keep_from(rows_words, word, value, uvec4(0u));
 }
 
 uvec4 guard(uvec4 value) { return value ^ zero; }

@@ -61,14 +61,14 @@ uvec4 fetch_run(usampler2DArray words, uint word, uint lanes) {
 
 vec4 first_at(uint element) {
   uint word = min(element, 0x10000000u);
-  uvec4 run = fetch_run(first, word, 4u);
-  return uintBitsToFloat(keep_from(first_words, word, run, uvec4(0u)));
+  uvec4 value = fetch_run(first, word, 4u);
+  return uintBitsToFloat(keep_from(first_words, word, value, uvec4(0u)));
 }
 
 vec4 second_at(uint element) {
   uint word = min(element, 0x10000000u);
-  uvec4 run = fetch_run(second, word, 4u);
-  return uintBitsToFloat(keep_from(second_words, word, run, uvec4(0u)));
+  uvec4 value = fetch_run(second, word, 4u);
+  return uintBitsToFloat(keep_from(second_words, word, value, uvec4(0u)));
 }
 
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }

@@ -8,8 +8,8 @@ struct Params {
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
-@group(1) @binding(0) var<storage, read> floats: array<f32>;
-@group(1) @binding(1) var<storage, read_write> indices: array<u32>;
+@group(1) @binding(0) var<storage, read> floats: array<vec4u>;
+@group(1) @binding(1) var<storage, read_write> indices: array<vec4u>;
 
 fn guard(value: f32) -> f32 {
   return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
@@ -19,13 +19,14 @@ fn guard_u32(value: u32) -> u32 {
   return value ^ params.zero;
 }
 
-fn floats_get(index: u32) -> f32 {
+fn floats_get_vec4u(index: u32) -> vec4u {
   let inside = index < params.floats_length;
-  return select(f32(), floats[select(0u, index, inside)], inside);
+  return select(vec4u(), floats[(select(0u, index, inside)) >> 2u], vec4u(0u, 1u, 2u, 3u) < vec4u(select(index, params.floats_length, inside) - index));
 }
 
-fn indices_put(index: u32, value: u32) {
-  if (index < params.indices_length) { indices[index] = value; }
+fn indices_put_vec4u(index: u32, value: vec4u) {
+  if (index < max(min(params.indices_length, params.count), 3u) - 3u) { indices[index >> 2u] = value; }
+  else if (index < min(params.indices_length, params.count)) { indices[index >> 2u] = select(indices[index >> 2u], value, vec4u(0u, 1u, 2u, 3u) < vec4u(min(params.indices_length, params.count) - index)); }
 }
 
 @compute @workgroup_size(64)
@@ -36,10 +37,26 @@ fn main(
 ) {
   let group = group_id.x + grid.x * (group_id.y + grid.y * group_id.z);
   let index = group * 64u + local_id.x;
-  if (index >= params.count) { return; }
-  let t0 = guard(floats_get(index));
-  let t1 = (bitcast<u32>(round(t0)) & guard_u32(0x7fffffffu)) | (bitcast<u32>(t0) & guard_u32(0x80000000u));
-  let t2 = t1 < 0x4f800000u;
-  let t3 = select(select(0xffffffffu, 0u, t1 > 0x7f800000u), u32(bitcast<f32>(select(0u, t1, t2))), t2);
-  indices_put(index, t3);
+  if (index * 4u >= params.count) { return; }
+  let first = index * 4u;
+  let t0 = floats_get_vec4u(first);
+  let t1 = guard(bitcast<f32>(t0.x));
+  let t2 = guard_u32(0x7fffffffu);
+  let t3 = guard_u32(0x80000000u);
+  let t4 = (bitcast<u32>(round(t1)) & t2) | (bitcast<u32>(t1) & t3);
+  let t5 = t4 < 0x4f800000u;
+  let t6 = select(select(0xffffffffu, 0u, t4 > 0x7f800000u), u32(bitcast<f32>(select(0u, t4, t5))), t5);
+  let t7 = guard(bitcast<f32>(t0.y));
+  let t8 = (bitcast<u32>(round(t7)) & t2) | (bitcast<u32>(t7) & t3);
+  let t9 = t8 < 0x4f800000u;
+  let t10 = select(select(0xffffffffu, 0u, t8 > 0x7f800000u), u32(bitcast<f32>(select(0u, t8, t9))), t9);
+  let t11 = guard(bitcast<f32>(t0.z));
+  let t12 = (bitcast<u32>(round(t11)) & t2) | (bitcast<u32>(t11) & t3);
+  let t13 = t12 < 0x4f800000u;
+  let t14 = select(select(0xffffffffu, 0u, t12 > 0x7f800000u), u32(bitcast<f32>(select(0u, t12, t13))), t13);
+  let t15 = guard(bitcast<f32>(t0.w));
+  let t16 = (bitcast<u32>(round(t15)) & t2) | (bitcast<u32>(t15) & t3);
+  let t17 = t16 < 0x4f800000u;
+  let t18 = select(select(0xffffffffu, 0u, t16 > 0x7f800000u), u32(bitcast<f32>(select(0u, t16, t17))), t17);
+  indices_put_vec4u(first, vec4u(t6, t10, t14, t18));
 }

@@ -7,10 +7,11 @@ struct Params {
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
-@group(1) @binding(0) var<storage, read_write> componentOf: array<u32>;
+@group(1) @binding(0) var<storage, read_write> componentOf: array<vec4u>;
 
-fn componentOf_put(index: u32, value: u32) {
-  if (index < params.componentOf_length) { componentOf[index] = value; }
+fn componentOf_put_vec4u(index: u32, value: vec4u) {
+  if (index < max(min(params.componentOf_length, params.count), 3u) - 3u) { componentOf[index >> 2u] = value; }
+  else if (index < min(params.componentOf_length, params.count)) { componentOf[index >> 2u] = select(componentOf[index >> 2u], value, vec4u(0u, 1u, 2u, 3u) < vec4u(min(params.componentOf_length, params.count) - index)); }
 }
 
 @compute @workgroup_size(64)
@@ -21,6 +22,7 @@ fn main(
 ) {
   let group = group_id.x + grid.x * (group_id.y + grid.y * group_id.z);
   let index = group * 64u + local_id.x;
-  if (index >= params.count) { return; }
-  componentOf_put(index, index);
+  if (index * 4u >= params.count) { return; }
+  let first = index * 4u;
+  componentOf_put_vec4u(first, vec4u(first, first + 1u, first + 2u, first + 3u));
 }

@@ -9,20 +9,21 @@ struct Params {
 
 @group(0) @binding(0) var<uniform> params: Params;
 @group(1) @binding(0) var<storage, read> renamed: array<u32>;
-@group(1) @binding(1) var<storage, read_write> names: array<u32>;
+@group(1) @binding(1) var<storage, read_write> names: array<vec4u>;
 
 fn renamed_get(index: u32) -> u32 {
   let inside = index < params.renamed_length;
   return select(u32(), renamed[select(0u, index, inside)], inside);
 }
 
-fn names_get(index: u32) -> u32 {
-  if (index < params.names_length) { return names[index]; }
-  return u32();
+fn names_get_vec4u(index: u32) -> vec4u {
+  if (index < min(params.names_length, params.count)) { return select(vec4u(), names[index >> 2u], vec4u(0u, 1u, 2u, 3u) < vec4u(min(params.names_length, params.count) - index)); }
+  return vec4u();
 }
 
-fn names_put(index: u32, value: u32) {
-  if (index < params.names_length) { names[index] = value; }
+fn names_put_vec4u(index: u32, value: vec4u) {
+  if (index < max(min(params.names_length, params.count), 3u) - 3u) { names[index >> 2u] = value; }
+  else if (index < min(params.names_length, params.count)) { names[index >> 2u] = select(names[index >> 2u], value, vec4u(0u, 1u, 2u, 3u) < vec4u(min(params.names_length, params.count) - index)); }
 }
 
 @compute @workgroup_size(64)
@@ -33,6 +34,9 @@ fn main(
 ) {
   let group = group_id.x + grid.x * (group_id.y + grid.y * group_id.z);
   let index = group * 64u + local_id.x;
-  if (index >= params.count) { return; }
-  names_put(index, renamed_get(names_get(index)));
+  if (index * 4u >= params.count) { return; }
+  let first = index * 4u;
+  let t0 = names_get_vec4u(first);
+  let t1 = vec4u(renamed_get(t0.x), renamed_get(t0.y), renamed_get(t0.z), renamed_get(t0.w));
+  names_put_vec4u(first, t1);
 }

@@ -9,15 +9,16 @@ struct Params {
 
 @group(0) @binding(0) var<uniform> params: Params;
 @group(1) @binding(0) var<storage, read> leafCount: array<u32>;
-@group(1) @binding(1) var<storage, read_write> cellCount: array<u32>;
+@group(1) @binding(1) var<storage, read_write> cellCount: array<vec4u>;
 
 fn leafCount_get(index: u32) -> u32 {
   let inside = index < params.leafCount_length;
   return select(u32(), leafCount[select(0u, index, inside)], inside);
 }
 
-fn cellCount_put(index: u32, value: u32) {
-  if (index < params.cellCount_length) { cellCount[index] = value; }
+fn cellCount_put_vec4u(index: u32, value: vec4u) {
+  if (index < max(min(params.cellCount_length, params.count), 3u) - 3u) { cellCount[index >> 2u] = value; }
+  else if (index < min(params.cellCount_length, params.count)) { cellCount[index >> 2u] = select(cellCount[index >> 2u], value, vec4u(0u, 1u, 2u, 3u) < vec4u(min(params.cellCount_length, params.count) - index)); }
 }
 
 @compute @workgroup_size(64)
@@ -28,6 +29,8 @@ fn main(
 ) {
   let group = group_id.x + grid.x * (group_id.y + grid.y * group_id.z);
   let index = group * 64u + local_id.x;
-  if (index >= params.count) { return; }
-  cellCount_put(index, leafCount_get(0u) * 2u);
+  if (index * 4u >= params.count) { return; }
+  let first = index * 4u;
+  let t0 = leafCount_get(0u) * 2u;
+  cellCount_put_vec4u(first, vec4u(t0, t0, t0, t0));
 }

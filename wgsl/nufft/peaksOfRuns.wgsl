@@ -16,8 +16,8 @@ fn guard_vec4u(value: vec4u) -> vec4u {
 }
 
 fn words_get_vec4u(index: u32) -> vec4u {
-  if (index < params.words_length) { return select(vec4u(), words[index / 4u], vec4u(0u, 1u, 2u, 3u) < vec4u(params.words_length - index)); }
-  return vec4u();
+  let inside = index < params.words_length;
+  return select(vec4u(), words[(select(0u, index, inside)) >> 2u], vec4u(0u, 1u, 2u, 3u) < vec4u(select(index, params.words_length, inside) - index));
 }
 
 fn peak_max(index: u32, value: u32) -> u32 {

@@ -11,7 +11,7 @@ struct Params {
 @group(0) @binding(0) var<uniform> params: Params;
 @group(1) @binding(0) var<storage, read> a: array<vec2f>;
 @group(1) @binding(1) var<storage, read> b: array<vec2f>;
-@group(1) @binding(2) var<storage, read_write> products: array<f32>;
+@group(1) @binding(2) var<storage, read_write> products: array<vec4u>;
 
 fn guard_vec2f(value: vec2f) -> vec2f {
   return bitcast<vec2f>(bitcast<vec2u>(value) ^ vec2u(params.zero));
@@ -27,8 +27,9 @@ fn b_get(index: u32) -> vec2f {
   return select(vec2f(), b[select(0u, index, inside)], inside);
 }
 
-fn products_put(index: u32, value: f32) {
-  if (index < params.products_length) { products[index] = value; }
+fn products_put_vec4u(index: u32, value: vec4u) {
+  if (index < max(min(params.products_length, params.count), 3u) - 3u) { products[index >> 2u] = value; }
+  else if (index < min(params.products_length, params.count)) { products[index >> 2u] = select(products[index >> 2u], value, vec4u(0u, 1u, 2u, 3u) < vec4u(min(params.products_length, params.count) - index)); }
 }
 
 @compute @workgroup_size(64)
@@ -39,13 +40,36 @@ fn main(
 ) {
   let group = group_id.x + grid.x * (group_id.y + grid.y * group_id.z);
   let index = group * 64u + local_id.x;
-  if (index >= params.count) { return; }
-  let t0 = guard_vec2f(a_get(index));
-  let t1 = guard_vec2f(b_get(index));
+  if (index * 4u >= params.count) { return; }
+  let first = index * 4u;
+  let t0 = guard_vec2f(a_get(first));
+  let t1 = guard_vec2f(b_get(first));
   let t2 = (bitcast<vec2u>(t0) >> vec2u(23u)) & vec2u(255u);
   let t3 = (bitcast<vec2u>(t1) >> vec2u(23u)) & vec2u(255u);
   let t4 = ((t2 + t3) >= vec2u(154u)) & (min(t2, t3) > vec2u(0u));
   let t5 = guard_vec2f(vec2f(0.0f));
   let t6 = guard_vec2f(select(t5, t0, t4) * select(t5, t1, t4));
-  products_put(index, t6.x + t6.y);
+  let t7 = first + 1u;
+  let t8 = guard_vec2f(a_get(t7));
+  let t9 = guard_vec2f(b_get(t7));
+  let t10 = (bitcast<vec2u>(t8) >> vec2u(23u)) & vec2u(255u);
+  let t11 = (bitcast<vec2u>(t9) >> vec2u(23u)) & vec2u(255u);
+  let t12 = ((t10 + t11) >= vec2u(154u)) & (min(t10, t11) > vec2u(0u));
+  let t13 = guard_vec2f(select(t5, t8, t12) * select(t5, t9, t12));
+  let t14 = first + 2u;
+  let t15 = guard_vec2f(a_get(t14));
+  let t16 = guard_vec2f(b_get(t14));
+  let t17 = (bitcast<vec2u>(t15) >> vec2u(23u)) & vec2u(255u);
+  let t18 = (bitcast<vec2u>(t16) >> vec2u(23u)) & vec2u(255u);
+  let t19 = ((t17 + t18) >= vec2u(154u)) & (min(t17, t18) > vec2u(0u));
+  let t20 = guard_vec2f(select(t5, t15, t19) * select(t5, t16, t19));
+  let t21 = first + 3u;
+  let t22 = guard_vec2f(a_get(t21));
+  let t23 = guard_vec2f(b_get(t21));
+  let t24 = (bitcast<vec2u>(t22) >> vec2u(23u)) & vec2u(255u);
+  let t25 = (bitcast<vec2u>(t23) >> vec2u(23u)) & vec2u(255u);
+  let t26 = ((t24 + t25) >= vec2u(154u)) & (min(t24, t25) > vec2u(0u));
+  let t27 = guard_vec2f(select(t5, t22, t26) * select(t5, t23, t26));
+  let t28 = vec4u(bitcast<u32>(t6.x + t6.y), bitcast<u32>(t13.x + t13.y), bitcast<u32>(t20.x + t20.y), bitcast<u32>(t27.x + t27.y));
+  products_put_vec4u(first, t28);
 }

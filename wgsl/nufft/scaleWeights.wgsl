@@ -9,20 +9,21 @@ struct Params {
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
-@group(1) @binding(0) var<storage, read> weights: array<f32>;
-@group(1) @binding(1) var<storage, read_write> scaled: array<f32>;
+@group(1) @binding(0) var<storage, read> weights: array<vec4u>;
+@group(1) @binding(1) var<storage, read_write> scaled: array<vec4u>;
 
 fn guard(value: f32) -> f32 {
   return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
 }
 
-fn weights_get(index: u32) -> f32 {
+fn weights_get_vec4u(index: u32) -> vec4u {
   let inside = index < params.weights_length;
-  return select(f32(), weights[select(0u, index, inside)], inside);
+  return select(vec4u(), weights[(select(0u, index, inside)) >> 2u], vec4u(0u, 1u, 2u, 3u) < vec4u(select(index, params.weights_length, inside) - index));
 }
 
-fn scaled_put(index: u32, value: f32) {
-  if (index < params.scaled_length) { scaled[index] = value; }
+fn scaled_put_vec4u(index: u32, value: vec4u) {
+  if (index < max(min(params.scaled_length, params.count), 3u) - 3u) { scaled[index >> 2u] = value; }
+  else if (index < min(params.scaled_length, params.count)) { scaled[index >> 2u] = select(scaled[index >> 2u], value, vec4u(0u, 1u, 2u, 3u) < vec4u(min(params.scaled_length, params.count) - index)); }
 }
 
 @compute @workgroup_size(64)
@@ -33,6 +34,9 @@ fn main(
 ) {
   let group = group_id.x + grid.x * (group_id.y + grid.y * group_id.z);
   let index = group * 64u + local_id.x;
-  if (index >= params.count) { return; }
-  scaled_put(index, guard(weights_get(index)) * params.factor);
+  if (index * 4u >= params.count) { return; }
+  let first = index * 4u;
+  let t0 = weights_get_vec4u(first);
+  let t1 = vec4u(bitcast<u32>(guard(bitcast<f32>(t0.x)) * params.factor), bitcast<u32>(guard(bitcast<f32>(t0.y)) * params.factor), bitcast<u32>(guard(bitcast<f32>(t0.z)) * params.factor), bitcast<u32>(guard(bitcast<f32>(t0.w)) * params.factor));
+  scaled_put_vec4u(first, t1);
 }

@@ -22,8 +22,8 @@ fn guard_vec4f(value: vec4f) -> vec4f {
 }
 
 fn nodes_get_vec4f(index: u32) -> vec4f {
-  if (index < params.nodes_length) { return select(vec4f(), nodes[index / 4u], vec4u(0u, 1u, 2u, 3u) < vec4u(params.nodes_length - index)); }
-  return vec4f();
+  let inside = index < params.nodes_length;
+  return select(vec4f(), nodes[(select(0u, index, inside)) >> 2u], vec4u(0u, 1u, 2u, 3u) < vec4u(select(index, params.nodes_length, inside) - index));
 }
 
 fn above_get(index: u32) -> f32 {

@@ -14,8 +14,8 @@ struct Params {
 @group(1) @binding(2) var<storage, read_write> carries: array<u32>;
 
 fn nodes_get_vec4u(index: u32) -> vec4u {
-  if (index < params.nodes_length) { return select(vec4u(), nodes[index / 4u], vec4u(0u, 1u, 2u, 3u) < vec4u(params.nodes_length - index)); }
-  return vec4u();
+  let inside = index < params.nodes_length;
+  return select(vec4u(), nodes[(select(0u, index, inside)) >> 2u], vec4u(0u, 1u, 2u, 3u) < vec4u(select(index, params.nodes_length, inside) - index));
 }
 
 fn above_get(index: u32) -> u32 {

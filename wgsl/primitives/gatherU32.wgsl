@@ -10,21 +10,22 @@ struct Params {
 
 @group(0) @binding(0) var<uniform> params: Params;
 @group(1) @binding(0) var<storage, read> values: array<u32>;
-@group(1) @binding(1) var<storage, read> indices: array<u32>;
-@group(1) @binding(2) var<storage, read_write> gathered: array<u32>;
+@group(1) @binding(1) var<storage, read> indices: array<vec4u>;
+@group(1) @binding(2) var<storage, read_write> gathered: array<vec4u>;
 
 fn values_get(index: u32) -> u32 {
   let inside = index < params.values_length;
   return select(u32(), values[select(0u, index, inside)], inside);
 }
 
-fn indices_get(index: u32) -> u32 {
+fn indices_get_vec4u(index: u32) -> vec4u {
   let inside = index < params.indices_length;
-  return select(u32(), indices[select(0u, index, inside)], inside);
+  return select(vec4u(), indices[(select(0u, index, inside)) >> 2u], vec4u(0u, 1u, 2u, 3u) < vec4u(select(index, params.indices_length, inside) - index));
 }
 
-fn gathered_put(index: u32, value: u32) {
-  if (index < params.gathered_length) { gathered[index] = value; }
+fn gathered_put_vec4u(index: u32, value: vec4u) {
+  if (index < max(min(params.gathered_length, params.count), 3u) - 3u) { gathered[index >> 2u] = value; }
+  else if (index < min(params.gathered_length, params.count)) { gathered[index >> 2u] = select(gathered[index >> 2u], value, vec4u(0u, 1u, 2u, 3u) < vec4u(min(params.gathered_length, params.count) - index)); }
 }
 
 @compute @workgroup_size(64)
@@ -35,6 +36,9 @@ fn main(
 ) {
   let group = group_id.x + grid.x * (group_id.y + grid.y * group_id.z);
   let index = group * 64u + local_id.x;
-  if (index >= params.count) { return; }
-  gathered_put(index, values_get(indices_get(index)));
+  if (index * 4u >= params.count) { return; }
+  let first = index * 4u;
+  let t0 = indices_get_vec4u(first);
+  let t1 = vec4u(values_get(t0.x), values_get(t0.y), values_get(t0.z), values_get(t0.w));
+  gathered_put_vec4u(first, t1);
 }

@@ -8,21 +8,22 @@ struct Params {
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
-@group(1) @binding(0) var<storage, read> table: array<u32>;
-@group(1) @binding(1) var<storage, read_write> target_2: array<u32>;
+@group(1) @binding(0) var<storage, read> table: array<vec4u>;
+@group(1) @binding(1) var<storage, read_write> target_2: array<vec4u>;
 
-fn table_get(index: u32) -> u32 {
+fn table_get_vec4u(index: u32) -> vec4u {
   let inside = index < params.table_length;
-  return select(u32(), table[select(0u, index, inside)], inside);
+  return select(vec4u(), table[(select(0u, index, inside)) >> 2u], vec4u(0u, 1u, 2u, 3u) < vec4u(select(index, params.table_length, inside) - index));
 }
 
-fn target_get(index: u32) -> u32 {
-  if (index < params.target_length) { return target_2[index]; }
-  return u32();
+fn target_get_vec4u(index: u32) -> vec4u {
+  if (index < min(params.target_length, params.count)) { return select(vec4u(), target_2[index >> 2u], vec4u(0u, 1u, 2u, 3u) < vec4u(min(params.target_length, params.count) - index)); }
+  return vec4u();
 }
 
-fn target_put(index: u32, value: u32) {
-  if (index < params.target_length) { target_2[index] = value; }
+fn target_put_vec4u(index: u32, value: vec4u) {
+  if (index < max(min(params.target_length, params.count), 3u) - 3u) { target_2[index >> 2u] = value; }
+  else if (index < min(params.target_length, params.count)) { target_2[index >> 2u] = select(target_2[index >> 2u], value, vec4u(0u, 1u, 2u, 3u) < vec4u(min(params.target_length, params.count) - index)); }
 }
 
 @compute @workgroup_size(64)
@@ -33,9 +34,22 @@ fn main(
 ) {
   let group = group_id.x + grid.x * (group_id.y + grid.y * group_id.z);
   let index = group * 64u + local_id.x;
-  if (index >= params.count) { return; }
-  let t0 = target_get(index);
-  let t1 = min((t0 ^ (bitcast<u32>(bitcast<i32>(t0) >> 31u) | 0x80000000u)) + 0x7fffffu, table_get(index));
-  let t2 = t1 - 0x7fffffu;
-  target_put(index, t2 ^ (bitcast<u32>(bitcast<i32>(~t2) >> 31u) | 0x80000000u));
+  if (index * 4u >= params.count) { return; }
+  let first = index * 4u;
+  let t0 = table_get_vec4u(first);
+  let t1 = target_get_vec4u(first);
+  let t2 = t1.x;
+  let t3 = t1.y;
+  let t4 = t1.z;
+  let t5 = t1.w;
+  let t6 = min((t2 ^ (bitcast<u32>(bitcast<i32>(t2) >> 31u) | 0x80000000u)) + 0x7fffffu, t0.x);
+  let t7 = t6 - 0x7fffffu;
+  let t8 = min((t3 ^ (bitcast<u32>(bitcast<i32>(t3) >> 31u) | 0x80000000u)) + 0x7fffffu, t0.y);
+  let t9 = t8 - 0x7fffffu;
+  let t10 = min((t4 ^ (bitcast<u32>(bitcast<i32>(t4) >> 31u) | 0x80000000u)) + 0x7fffffu, t0.z);
+  let t11 = t10 - 0x7fffffu;
+  let t12 = min((t5 ^ (bitcast<u32>(bitcast<i32>(t5) >> 31u) | 0x80000000u)) + 0x7fffffu, t0.w);
+  let t13 = t12 - 0x7fffffu;
+  let t14 = vec4u(t7 ^ (bitcast<u32>(bitcast<i32>(~t7) >> 31u) | 0x80000000u), t9 ^ (bitcast<u32>(bitcast<i32>(~t9) >> 31u) | 0x80000000u), t11 ^ (bitcast<u32>(bitcast<i32>(~t11) >> 31u) | 0x80000000u), t13 ^ (bitcast<u32>(bitcast<i32>(~t13) >> 31u) | 0x80000000u));
+  target_put_vec4u(first, t14);
 }

@@ -16,8 +16,8 @@ var<workgroup> memberTotals: array<u32, 64>;
 var<workgroup> teamTotals: array<u32, 8>;
 
 fn values_get_vec4u(index: u32) -> vec4u {
-  if (index < params.values_length) { return select(vec4u(), values[index / 4u], vec4u(0u, 1u, 2u, 3u) < vec4u(params.values_length - index)); }
-  return vec4u();
+  let inside = index < params.values_length;
+  return select(vec4u(), values[(select(0u, index, inside)) >> 2u], vec4u(0u, 1u, 2u, 3u) < vec4u(select(index, params.values_length, inside) - index));
 }
 
 fn carries_get(index: u32) -> u32 {
@@ -26,8 +26,8 @@ fn carries_get(index: u32) -> u32 {
 }
 
 fn scanned_put_vec4u(index: u32, value: vec4u) {
-  if (index < max(params.scanned_length, 3u) - 3u) { scanned[index / 4u] = value; }
-  else if (index < params.scanned_length) { scanned[index / 4u] = select(scanned[index / 4u], value, vec4u(0u, 1u, 2u, 3u) < vec4u(params.scanned_length - index)); }
+  if (index < max(params.scanned_length, 3u) - 3u) { scanned[index >> 2u] = value; }
+  else if (index < params.scanned_length) { scanned[index >> 2u] = select(scanned[index >> 2u], value, vec4u(0u, 1u, 2u, 3u) < vec4u(params.scanned_length - index)); }
 }
 
 fn memberTotals_put(index: u32, value: u32) {

@@ -18,8 +18,7 @@ fn indices_get(index: u32) -> u32 {
   return select(u32(), indices[select(0u, index, inside)], inside);
 }
 
-fn table_add(index: u32, value: u32) -> u32 {
-  if (index >= params.table_length) { return u32(); }
+fn table_add_inside(index: u32, value: u32) -> u32 {
   return atomicAdd(&table[index], value);
 }
 
@@ -51,7 +50,7 @@ fn main(
   for (var entry = local_id.x; entry < params.table_length; entry += 64u) {
     let word = own_load(entry);
     if (word != 0u) {
-      _ = table_add(entry, word);
+      _ = table_add_inside(entry, word);
     }
   }
 }

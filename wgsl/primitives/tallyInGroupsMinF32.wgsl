@@ -24,8 +24,7 @@ fn values_get(index: u32) -> u32 {
   return select(u32(), values[select(0u, index, inside)], inside);
 }
 
-fn table_min(index: u32, value: u32) -> u32 {
-  if (index >= params.table_length) { return u32(); }
+fn table_min_inside(index: u32, value: u32) -> u32 {
   return atomicMin(&table[index], value);
 }
 
@@ -59,7 +58,7 @@ fn main(
   for (var entry = local_id.x; entry < params.table_length; entry += 64u) {
     let word = own_load(entry);
     if (word != 0u) {
-      _ = table_min(entry, ~word);
+      _ = table_min_inside(entry, ~word);
     }
   }
 }

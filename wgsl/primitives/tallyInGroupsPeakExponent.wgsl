@@ -24,8 +24,7 @@ fn values_get(index: u32) -> u32 {
   return select(u32(), values[select(0u, index, inside)], inside);
 }
 
-fn table_max(index: u32, value: u32) -> u32 {
-  if (index >= params.table_length) { return u32(); }
+fn table_max_inside(index: u32, value: u32) -> u32 {
   return atomicMax(&table[index], value);
 }
 
@@ -57,7 +56,7 @@ fn main(
   for (var entry = local_id.x; entry < params.table_length; entry += 64u) {
     let word = own_load(entry);
     if (word != 0u) {
-      _ = table_max(entry, word);
+      _ = table_max_inside(entry, word);
     }
   }
 }

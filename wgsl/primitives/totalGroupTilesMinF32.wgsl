@@ -14,8 +14,8 @@ var<workgroup> memberTotals: array<u32, 64>;
 var<workgroup> teamTotals: array<u32, 8>;
 
 fn values_get_vec4u(index: u32) -> vec4u {
-  if (index < params.values_length) { return select(vec4u(), values[index / 4u], vec4u(0u, 1u, 2u, 3u) < vec4u(params.values_length - index)); }
-  return vec4u();
+  let inside = index < params.values_length;
+  return select(vec4u(), values[(select(0u, index, inside)) >> 2u], vec4u(0u, 1u, 2u, 3u) < vec4u(select(index, params.values_length, inside) - index));
 }
 
 fn totals_put(index: u32, value: u32) {

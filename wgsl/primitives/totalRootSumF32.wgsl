@@ -20,8 +20,8 @@ fn guard(value: f32) -> f32 {
 }
 
 fn nodes_get_vec4f(index: u32) -> vec4f {
-  if (index < params.nodes_length) { return select(vec4f(), nodes[index / 4u], vec4u(0u, 1u, 2u, 3u) < vec4u(params.nodes_length - index)); }
-  return vec4f();
+  let inside = index < params.nodes_length;
+  return select(vec4f(), nodes[(select(0u, index, inside)) >> 2u], vec4u(0u, 1u, 2u, 3u) < vec4u(select(index, params.nodes_length, inside) - index));
 }
 
 fn totals_put(index: u32, value: f32) {

@@ -12,14 +12,16 @@ struct Params {
   rotation: u32,
   invocationExtent: vec3u,
   rows_length: u32,
+  order_length: u32,
   columns_length: u32,
   words_length: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
 @group(1) @binding(0) var<storage, read> rows: array<u32>;
-@group(1) @binding(1) var<storage, read> columns: array<u32>;
-@group(1) @binding(2) var<storage, read_write> words: array<u32>;
+@group(1) @binding(1) var<storage, read> order: array<u32>;
+@group(1) @binding(2) var<storage, read> columns: array<u32>;
+@group(1) @binding(3) var<storage, read_write> words: array<u32>;
 
 fn rows_get(index: u32) -> u32 {
   let inside = index < params.rows_length;
@@ -33,6 +35,11 @@ fn rows_get_vec4u(index: u32) -> vec4u {
   if (index < max(params.rows_length, 2u) - 2u) { value.z = rows[index + 2u]; }
   if (index < max(params.rows_length, 3u) - 3u) { value.w = rows[index + 3u]; }
   return value;
+}
+
+fn order_get(index: u32) -> u32 {
+  let inside = index < params.order_length;
+  return select(u32(), order[select(0u, index, inside)], inside);
 }
 
 fn columns_get(index: u32) -> u32 {
@@ -54,7 +61,7 @@ fn main(
   let index = group * 64u + local_id.x;
   if (index >= params.count) { return; }
   let t0 = max(params.invocationExtent.x, 1u);
-  let row = ((index / t0) % max(params.invocationExtent.y, 1u)) * params.stride;
+  let row = order_get((index / t0) % max(params.invocationExtent.y, 1u)) * params.stride;
   let source = columns_get(index % t0);
   let t1 = row + source;
   var word = select(rows_get(t1), 0u, source == 0xffffffffu);

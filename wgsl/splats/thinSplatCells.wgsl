@@ -10,22 +10,23 @@ struct Params {
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
-@group(1) @binding(0) var<storage, read> priorities: array<u32>;
-@group(1) @binding(1) var<storage, read> cells: array<u32>;
-@group(1) @binding(2) var<storage, read_write> kept: array<u32>;
+@group(1) @binding(0) var<storage, read> priorities: array<vec4u>;
+@group(1) @binding(1) var<storage, read> cells: array<vec4u>;
+@group(1) @binding(2) var<storage, read_write> kept: array<vec4u>;
 
-fn priorities_get(index: u32) -> u32 {
+fn priorities_get_vec4u(index: u32) -> vec4u {
   let inside = index < params.priorities_length;
-  return select(u32(), priorities[select(0u, index, inside)], inside);
+  return select(vec4u(), priorities[(select(0u, index, inside)) >> 2u], vec4u(0u, 1u, 2u, 3u) < vec4u(select(index, params.priorities_length, inside) - index));
 }
 
-fn cells_get(index: u32) -> u32 {
+fn cells_get_vec4u(index: u32) -> vec4u {
   let inside = index < params.cells_length;
-  return select(u32(), cells[select(0u, index, inside)], inside);
+  return select(vec4u(), cells[(select(0u, index, inside)) >> 2u], vec4u(0u, 1u, 2u, 3u) < vec4u(select(index, params.cells_length, inside) - index));
 }
 
-fn kept_put(index: u32, value: u32) {
-  if (index < params.kept_length) { kept[index] = value; }
+fn kept_put_vec4u(index: u32, value: vec4u) {
+  if (index < max(min(params.kept_length, params.count), 3u) - 3u) { kept[index >> 2u] = value; }
+  else if (index < min(params.kept_length, params.count)) { kept[index >> 2u] = select(kept[index >> 2u], value, vec4u(0u, 1u, 2u, 3u) < vec4u(min(params.kept_length, params.count) - index)); }
 }
 
 @compute @workgroup_size(64)
@@ -36,7 +37,10 @@ fn main(
 ) {
   let group = group_id.x + grid.x * (group_id.y + grid.y * group_id.z);
   let index = group * 64u + local_id.x;
-  if (index >= params.count) { return; }
-  let t0 = select(0xffffffffu, cells_get(index), priorities_get(index) >= params.least);
-  kept_put(index, t0);
+  if (index * 4u >= params.count) { return; }
+  let first = index * 4u;
+  let t0 = priorities_get_vec4u(first);
+  let t1 = cells_get_vec4u(first);
+  let t2 = vec4u(select(0xffffffffu, t1.x, t0.x >= params.least), select(0xffffffffu, t1.y, t0.y >= params.least), select(0xffffffffu, t1.z, t0.z >= params.least), select(0xffffffffu, t1.w, t0.w >= params.least));
+  kept_put_vec4u(first, t2);
 }

@@ -24,7 +24,7 @@ type Capabilities = Pick<DeviceInfo, 'features' | 'limits'>;
 
 function shortfalls({ needs, limits = {} }: Strategy<unknown>, device: Capabilities): string[] {
   const lowLimits = Object.entries(limits).filter(
-    ([name, least]) => device.limits[name as keyof Limits] < least,
+    ([name, least]) => device.limits[name as keyof Limits]! < least,
   );
   return [
     ...needs.filter((feature) => !device.features.includes(feature)),

@@ -47,6 +47,8 @@ export interface Limits {
   /** Zero with no `workgroups`. */
   readonly workgroupSize: number;
   readonly workgroupBytes: number;
+  /** On a GPU, the most statements, by estimate and over all invocations, to hand over at a time. */
+  readonly submitSteps?: number;
 }
 
 /** What `lower` must know about the language that a back end compiles to. */
@@ -195,7 +197,7 @@ export interface Device {
 export function restrict(info: DeviceInfo, options: DeviceOptions): DeviceInfo {
   const limits = { ...info.limits };
   for (const name of Object.keys(limits) as (keyof Limits)[]) {
-    limits[name] = Math.min(limits[name], options.limits?.[name] ?? Infinity);
+    limits[name] = Math.min(limits[name]!, options.limits?.[name] ?? Infinity);
   }
   const features = info.features.filter((feature) => !options.without?.includes(feature));
   return { ...info, limits, features };

@@ -32,6 +32,10 @@ export function reduce(
   checkOptions('reduce', options, ['op']);
   const tiles = engine.choose(reduceOperation);
   return foldWith(engine, 'reduce', options.op ?? 'sum', values.type, (monoid) =>
-    rootOf(engine, monoid, tiles.totals(engine, monoid, values.as(monoid.element).streamed())),
+    rootOf(
+      engine,
+      monoid,
+      (tiles.summary ?? tiles.totals)(engine, monoid, values.as(monoid.element).streamed()),
+    ),
   );
 }

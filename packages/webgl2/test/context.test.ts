@@ -48,3 +48,9 @@ test('disposal rejects pending reads and releases our own context', async () => 
     areLost: [true],
   });
 });
+
+test('long work is drawn in bands, with a flush between them', async () => {
+  expect(await page.call('underWorkLimit', 1e9)).toEqual({ made: 'drawArrays', isRight: true });
+  const made = 'drawArrays,flush,drawArrays';
+  expect(await page.call('underWorkLimit', 8192)).toEqual({ made, isRight: true });
+});

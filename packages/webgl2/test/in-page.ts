@@ -154,3 +154,25 @@ export async function errorChecksFor100Draws() {
   await device.dispose();
   return checks;
 }
+
+/** The draws and flushes that one dispatch of 16 rows makes. */
+export async function underWorkLimit(submitSteps: number) {
+  const context = newContext();
+  const device = await createWebGl2Device({ context, limits: { submitSteps } });
+  const numbered = kernel('numbered', { out: output(u32) }, (_, i) => ({ out: i }));
+  const length = 16 * 1024;
+  const buffers = [{ allocation: device.allocate(length), length }];
+  const calls: string[] = [];
+  for (const name of ['drawArrays', 'flush']) {
+    const call = context[name].bind(context);
+    context[name] = (...args) => (calls.push(name), call(...args));
+  }
+  const lowered = lower(numbered, device.info.target);
+  device.submit([
+    { kind: 'dispatch', kernel: lowered, count: length, buffers, uniforms: new Uint32Array(0) },
+  ]);
+  const made = calls.join();
+  const words = await device.read(buffers[0].allocation, 0, length);
+  await device.dispose();
+  return { made, isRight: words.every((word, k) => word === k) };
+}

@@ -1,6 +1,7 @@
 import { DeviceError, DeviceLostError, inout, input, kernel, LimitError, u32 } from '@isobit/ir';
-import { output, uniform, workgroupArray } from '@isobit/ir';
+import { exit, lower, output, range, uniform, when, workgroupArray } from '@isobit/ir';
 import { expect, test, vi } from 'vitest';
+import { toWgsl } from '../src/index.ts';
 import { dispatchOf, openBorrowed, openDevice, run, wordsOf } from './rig.ts';
 
 const step = kernel('step', { by: uniform(u32), x: inout(u32) }, ({ by, x }) => ({
@@ -96,8 +97,8 @@ test('work that cannot fit is refused, and the device carries on', async () => {
   expect(() => device.allocate(1001)).toThrow(LimitError);
   const wide = dispatchOf(device, copy, 1, [Array(48).fill(0), Array(17).fill(0)]);
   expect(() => device.submit([wide])).toThrow(/"copy" fill 5 bindings of 64 bytes.*has 4/);
-  expect(() => device.submit([dispatchOf(device, copy, 513, [[0], [0]])])).toThrow(LimitError);
-  expect((await run(device, copy, 512, [[8], [0]]))[1]).toEqual(Uint32Array.of(8));
+  expect(() => device.submit([dispatchOf(device, copy, 2049, [[0], [0]])])).toThrow(LimitError);
+  expect((await run(device, copy, 2048, [[8], [0]]))[1]).toEqual(Uint32Array.of(8));
 });
 
 test('a validation error rejects the waits after it, and not those before', async () => {
@@ -163,4 +164,38 @@ test('a borrowed device keeps its own errors, and is left alive and clean', asyn
   expect(destroyed.map((spy) => spy.mock.calls.length)).toEqual([1, 1, 1]);
   const second = await openDevice({ device: gpu });
   expect(await run(second, step, 1, [[2]], [1])).toEqual([Uint32Array.of(7)]);
+});
+
+test('long work is spread over submits, as the uniform that bounds its loop now says', async () => {
+  const { gpu, device } = await openBorrowed({ limits: { submitSteps: 1_000_000 } });
+  const counting = kernel('counting', { rounds: uniform(u32), x: inout(u32) }, ({ rounds, x }) => {
+    range(0, rounds, () => x.set(x.get().add(1)));
+  });
+  const command = dispatchOf(device, counting, 4 * 8192, [new Uint32Array(4 * 8192)], [1]);
+  const submits = vi.spyOn(Object.getPrototypeOf(gpu.queue), 'submit');
+  device.submit([command]);
+  expect(submits).toHaveBeenCalledTimes(1);
+  command.uniforms[0] = 50;
+  const timed = vi.fn();
+  device.submit([command], timed);
+  expect(submits.mock.calls.length).toBeGreaterThanOrEqual(5);
+  vi.restoreAllMocks();
+  const words = await device.read(command.buffers[0].allocation, 0, 4 * 8192);
+  expect(new Set(words)).toEqual(new Set([51]));
+  await device.finish();
+  expect(timed).toHaveBeenCalledTimes(device.info.features.includes('timestamps') ? 1 : 0);
+});
+
+test('a shader whose branches all leave draws no warning', async () => {
+  const { gpu, device } = await openBorrowed();
+  const leaving = kernel('leaving', { x: inout(u32) }, ({ x }) => {
+    when(
+      x.get().gt(1),
+      () => exit(),
+      () => exit(),
+    );
+    x.set(5);
+  });
+  const code = toWgsl(lower(leaving, device.info.target));
+  expect((await gpu.createShaderModule({ code }).getCompilationInfo()).messages).toEqual([]);
 });

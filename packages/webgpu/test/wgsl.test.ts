@@ -35,6 +35,8 @@ test('bindings and uniform offsets are where WGSL puts them', () => {
   const { code, params } = buildShader(lowered, {
     workgroupSize: 64,
     deviceCount: true,
+    launch: 'slice',
+    fitting: [],
     pageWords: 100,
     regions,
   });

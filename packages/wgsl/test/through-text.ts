@@ -22,7 +22,7 @@ export function throughText(engine, texts) {
       shaders.set(kernel, fromWgsl(text, { file: kernel.name, dimensions: 1 }));
     }
     const regions = plainRegions(kernel);
-    const layout = paramsOf(kernel, regions);
+    const layout = paramsOf(kernel, { regions });
     const params = new Uint32Array(layout.words);
     params[0] =
       typeof count === 'number'

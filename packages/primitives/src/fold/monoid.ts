@@ -79,6 +79,14 @@ const sum: (type: NumericType) => Monoid = variants((type: NumericType): Monoid 
   };
 });
 
+/** Fast mode leaves tiny floats to the driver. */
+const fastSum = variants((type: NumericType): Monoid => ({
+  ...sum(type),
+  name: kernelName('fastSum', type),
+  element: type,
+  enter: same,
+}));
+
 const extreme = variants((op: 'min' | 'max', type: NumericType): Monoid => {
   const [scalar, nans] = [scalarOf(type), op === 'min' ? 'first' : 'last'] as const;
   const words = withScalar(type, 'u32');
@@ -152,8 +160,9 @@ export function monoidFor<T extends NumericType>(
   what: string,
   operator: Operator<T>,
   type: T,
+  isExact = true,
 ): Monoid {
-  if (operator === 'sum') return sum(type);
+  if (operator === 'sum') return isExact || scalarOf(type) !== 'f32' ? sum(type) : fastSum(type);
   if (operator === 'min' || operator === 'max') return extreme(operator, type);
   if (typeof operator?.combine === 'function') return custom(what, operator, type);
   throw new InputError(

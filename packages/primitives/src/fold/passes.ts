@@ -13,10 +13,13 @@ import {
   scanRuns,
   storeMany,
 } from './order.ts';
+import { STEP, stepperFor } from './steps.ts';
 
 /** How a strategy handles the bottom of the tree, where nearly all the work is. */
 export interface Tiles {
   totals(engine: Engine, monoid: Monoid, values: DeviceBuffer): DeviceBuffer;
+  /** Like `totals`, for a reduction: with no way back down, its tiles can be of any size. */
+  summary?(engine: Engine, monoid: Monoid, values: DeviceBuffer): DeviceBuffer;
   /** Fills `scanned`, given the carry of each tile. */
   scan(engine: Engine, monoid: Monoid, buffers: ScanBuffers, exclusive: boolean): void;
 }
@@ -28,7 +31,7 @@ export interface ScanBuffers {
 }
 
 /** Nodes under each node of the next pass. */
-const FAN = 16;
+export const FAN = 16;
 
 const totalRuns = perMonoid((monoid) =>
   kernel(
@@ -39,6 +42,21 @@ const totalRuns = perMonoid((monoid) =>
     }),
   ),
 );
+
+const totalSteps = perMonoid((monoid) =>
+  kernel(
+    kernelName('totalSteps', monoid.name),
+    { values: input(monoid.element), totals: output(monoid.partial) },
+    ({ values }, step) => {
+      const first = step.mul(STEP).named('first');
+      return { totals: stepperFor(monoid).total(monoid, { values, first, isWhole: false }) };
+    },
+  ),
+);
+
+export function totalsOfSteps(engine: Engine, monoid: Monoid, values: DeviceBuffer): DeviceBuffer {
+  return engine.run(totalSteps(monoid), Math.ceil(values.length / STEP), { values }).totals;
+}
 
 const totalNodes = perMonoid((monoid, isRoot: boolean) =>
   kernel(
@@ -86,6 +104,7 @@ const scanEachRun = perMonoid((monoid, exclusive: boolean) =>
 export const singleRuns: Tiles = {
   totals: (engine, monoid, values) =>
     engine.run(totalRuns(monoid), Math.ceil(values.length / RUN), { values }).totals,
+  summary: totalsOfSteps,
   scan(engine, monoid, buffers, exclusive) {
     engine.run(scanEachRun(monoid, exclusive), buffers.carries.length, buffers);
   },

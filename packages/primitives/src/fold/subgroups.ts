@@ -16,7 +16,7 @@ import {
 } from '@isobit/ir';
 import { kernelName } from '../names.ts';
 import type { Word } from '../ordering.ts';
-import { perMonoid } from './monoid.ts';
+import { perMonoid, type Monoid } from './monoid.ts';
 import type { Tiles } from './passes.ts';
 import {
   GROUP_TILE,
@@ -82,13 +82,21 @@ const scanTiles = perMonoid((monoid, exclusive: boolean) =>
   ),
 );
 
+const suitsSubgroups = ({ integerOp, partial }: Monoid): boolean =>
+  integerOp !== undefined && partial === 'u32';
+
 export const subgroupTiles: Tiles = {
   totals(engine, monoid, values) {
-    if (!monoid.integerOp || monoid.partial !== 'u32')
-      return workgroupTiles.totals(engine, monoid, values);
+    if (!suitsSubgroups(monoid)) return workgroupTiles.totals(engine, monoid, values);
     const totals = engine.allocate(u32, Math.ceil(values.length / GROUP_TILE), monoid.identity[0]);
     return engine.run(totalTiles(monoid), totals.length * MEMBERS, { values, totals }).totals;
   },
+  summary: (engine, monoid, values) =>
+    (suitsSubgroups(monoid) ? subgroupTiles.totals : workgroupTiles.summary)(
+      engine,
+      monoid,
+      values,
+    ),
   scan(engine, monoid, buffers, exclusive) {
     if (monoid.integerOp !== 'add' || monoid.partial !== 'u32')
       return workgroupTiles.scan(engine, monoid, buffers, exclusive);

@@ -1,4 +1,5 @@
 /** A workgroup takes a tile. Each member folds a share alone, so two barriers are enough. */
+import type { DeviceBuffer, Engine } from '@isobit/engine';
 import {
   barrier,
   input,
@@ -20,11 +21,12 @@ import {
   foldPairwise,
   foldRuns,
   loadElements,
+  loadNodes,
   RUN,
   scanRuns,
   storeMany,
 } from './order.ts';
-import type { Tiles } from './passes.ts';
+import { FAN, totalsOfSteps, type Tiles } from './passes.ts';
 
 const TEAM = 8;
 export const MEMBERS = 64;
@@ -74,12 +76,15 @@ function shareTotals(monoid: Monoid, total: Item): SharedTotals {
   return { ofMembers, ofTeams: () => times(MEMBERS / TEAM, (team) => teams.at(team)) };
 }
 
-const totalTiles = perMonoid((monoid) =>
+const totalTiles = perMonoid((monoid, ofNodes: boolean) =>
   kernel(
-    kernelName('totalGroupTiles', monoid.name),
-    { values: input(monoid.element), totals: storage(monoid.partial) },
+    kernelName(ofNodes ? 'totalGroupNodes' : 'totalGroupTiles', monoid.name),
+    { values: input(ofNodes ? monoid.partial : monoid.element), totals: storage(monoid.partial) },
     ({ values, totals }, position) => {
-      const shared = shareTotals(monoid, totalOfShare(monoid, loadShare(monoid, values, position)));
+      const own = ofNodes
+        ? foldPairwise(monoid, loadNodes(monoid, values, position.mul(SHARE).named('first'), SHARE))
+        : totalOfShare(monoid, loadShare(monoid, values, position));
+      const shared = shareTotals(monoid, own);
       when(localIndex().eq(0), () =>
         totals.put(workgroupIndex(), foldPairwise(monoid, shared.ofTeams())),
       );
@@ -108,10 +113,23 @@ const scanTiles = perMonoid((monoid, exclusive: boolean) =>
   ),
 );
 
-export const workgroupTiles: Tiles = {
-  totals(engine, monoid, values) {
-    const totals = engine.scratch(monoid.partial, Math.ceil(values.length / GROUP_TILE));
-    return engine.run(totalTiles(monoid), totals.length * MEMBERS, { values, totals }).totals;
+function totalsOfTiles(
+  engine: Engine,
+  monoid: Monoid,
+  values: DeviceBuffer,
+  ofNodes = false,
+): DeviceBuffer {
+  const totals = engine.scratch(monoid.partial, Math.ceil(values.length / GROUP_TILE));
+  return engine.run(totalTiles(monoid, ofNodes), totals.length * MEMBERS, { values, totals })
+    .totals;
+}
+
+export const workgroupTiles: Required<Tiles> = {
+  totals: totalsOfTiles,
+  summary(engine, monoid, values) {
+    if (values.length <= FAN * GROUP_TILE) return totalsOfTiles(engine, monoid, values);
+    // This takes no more passes, and the one that reads the elements never waits at a barrier.
+    return totalsOfTiles(engine, monoid, totalsOfSteps(engine, monoid, values), true);
   },
   scan(engine, monoid, buffers, exclusive) {
     engine.run(scanTiles(monoid, exclusive), buffers.carries.length * MEMBERS, buffers);

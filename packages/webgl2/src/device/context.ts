@@ -1,5 +1,6 @@
 import {
   restrict,
+  SUBMIT_STEPS,
   UnavailableError,
   type DeviceInfo,
   type DeviceOptions,
@@ -54,6 +55,7 @@ export function describeContext(gl: Gl, options: DeviceOptions): DeviceInfo {
     gridSide: Math.min(limit(gl.MAX_TEXTURE_SIZE), ...viewport),
     workgroupSize: 0,
     workgroupBytes: 0,
+    submitSteps: SUBMIT_STEPS,
   };
   const software = SOFTWARE.test(adapter);
   const info = restrict(

@@ -53,9 +53,9 @@ class WebGl2Device implements Device {
     this.info = info;
     // Beside its buffers, a pass samples its count and its outputs' last texels.
     this.#context = new ContextUse(gl, isBorrowed, Math.max(limits.bindings + 2, OWN_SAMPLERS));
-    this.#painter = new Painter(gl, layoutFor(limits), limits.bufferBytes);
+    this.#painter = new Painter(gl, layoutFor(limits), limits);
     this.#dispatcher = new Dispatcher(this.#painter, limits);
-    this.#scatterer = new Scatterer(this.#painter, limits.gridSide);
+    this.#scatterer = new Scatterer(this.#painter, limits);
     if (isBorrowed) this.shared = { context: this.#context, painter: this.#painter };
   }
 
@@ -88,10 +88,11 @@ class WebGl2Device implements Device {
     const { gl } = this.#painter;
     const timer = onTimed && this.info.features.includes('timestamps') ? new Timer(gl) : undefined;
     this.#context.run(() => {
-      // Linking waits for the driver, so it comes before the driver is given work.
-      for (const command of commands) {
-        if (command.kind === 'dispatch') this.#dispatcher.compile(command.kernel);
-      }
+      // All programs link side by side, and are waited for before the driver is given other work.
+      const passes = commands.flatMap((command) =>
+        command.kind === 'dispatch' ? this.#dispatcher.prepare(command) : [],
+      );
+      for (const { program } of passes) program();
       for (const command of commands) {
         if (timer) timer.time(() => this.#execute(command));
         else this.#execute(command);

@@ -1,25 +1,31 @@
 import {
   buffersOf,
   lanesOf,
+  stepsPerInvocation,
   type Allocation,
   type BufferMemory,
   type DispatchCommand,
   type Kernel,
   type Limits,
 } from '@isobit/ir';
-import type { GlslPass } from '../glsl/pass.ts';
+import type { Fit, GlslPass } from '../glsl/pass.ts';
 import { toGlsl } from '../glsl/to-glsl.ts';
 import { edgeShader } from '../glsl/transfer-shaders.ts';
 import { texelsFor } from '../layout.ts';
 import { MOST_OUTPUTS } from './context.ts';
+import { fitterFor } from './fit.ts';
 import { mostWords, reachOfWords, type Painter, type Reach } from './painter.ts';
 import type { Program, Uniforms } from './programs.ts';
 import { textureOf, type Texture } from './textures.ts';
 import { adopt, copyTexels, paddedEnd } from './transfers.ts';
 
+type Pass = GlslPass & { readonly program: () => Program };
+
 interface CompiledKernel {
   readonly memories: readonly BufferMemory[];
-  readonly passes: readonly (GlslPass & { readonly program: Program })[];
+  fitOf(command: DispatchCommand): Fit;
+  /** The passes for each fit that has come up. */
+  readonly variants: Map<string, readonly Pass[]>;
 }
 
 /** A buffer as one dispatch binds it. */
@@ -50,20 +56,30 @@ export class Dispatcher {
     this.#limits = limits;
   }
 
-  compile(kernel: Kernel): CompiledKernel {
+  /** Sets the driver to work on a command's programs, and does not wait for them. */
+  prepare(command: DispatchCommand): readonly Pass[] {
+    const { kernel } = command;
     if (!this.#compiled.has(kernel)) {
-      const { vertex, passes } = toGlsl(kernel, this.#limits);
-      const linked = passes.map((pass) => ({
-        ...pass,
-        program: this.#painter.programs.get(`kernel "${kernel.name}"`, vertex, pass.fragment),
-      }));
-      this.#compiled.set(kernel, { memories: buffersOf(kernel), passes: linked });
+      const memories = buffersOf(kernel);
+      this.#compiled.set(kernel, { memories, fitOf: fitterFor(kernel), variants: new Map() });
     }
-    return this.#compiled.get(kernel)!;
+    const { fitOf, variants } = this.#compiled.get(kernel)!;
+    const fit = fitOf(command);
+    const key = JSON.stringify(fit);
+    if (!variants.has(key)) {
+      const { vertex, passes } = toGlsl(kernel, this.#limits, fit);
+      const started = passes.map((pass) => ({
+        ...pass,
+        program: this.#painter.programs.start(`kernel "${kernel.name}"`, vertex, pass.fragment),
+      }));
+      variants.set(key, started);
+    }
+    return variants.get(key)!;
   }
 
   run(command: DispatchCommand): void {
-    const { memories, passes } = this.compile(command.kernel);
+    const passes = this.prepare(command);
+    const { memories } = this.#compiled.get(command.kernel)!;
     const bound = command.buffers.map(({ allocation, length }, binding) => {
       const { stride, access } = memories[binding];
       return { allocation, length, words: length * stride, isInPlace: access === 'inout' };
@@ -74,11 +90,7 @@ export class Dispatcher {
     }
   }
 
-  #runPass(
-    pass: CompiledKernel['passes'][number],
-    command: DispatchCommand,
-    bound: readonly Bound[],
-  ): Detour[] {
+  #runPass(pass: Pass, command: DispatchCommand, bound: readonly Bound[]): Detour[] {
     const outputs = pass.outputs.map((binding) => {
       const reach = {
         count: command.count,
@@ -102,7 +114,8 @@ export class Dispatcher {
       return drawn;
     });
     const uniforms = { ...this.#bufferUniforms(pass, bound), ...valueUniforms(pass, command) };
-    this.#painter.paint(pass.program, uniforms, targets, furthest.reach);
+    const steps = stepsPerInvocation(command);
+    this.#painter.paint(pass.program(), uniforms, targets, { ...furthest.reach, steps });
     return detours;
   }
 

@@ -1,4 +1,4 @@
-import type { DeviceCount } from '@isobit/ir';
+import { sliceLength, type DeviceCount, type Limits } from '@isobit/ir';
 import * as twgl from 'twgl.js';
 import { coverShader, NO_WORD } from '../glsl/library.ts';
 import { patchesAround, texelsFor, type Layout } from '../layout.ts';
@@ -11,6 +11,8 @@ export interface Reach {
   readonly count: number | DeviceCount;
   readonly slotWords: number;
   readonly limit: number;
+  /** An estimate of the statements that each of `count` runs, if that is more than one. */
+  readonly steps?: number;
 }
 
 export const reachOfWords = (words: number): Reach => ({
@@ -32,14 +34,18 @@ export class Painter {
   readonly textures: Textures;
   readonly #vertex: string;
   readonly #named = new Map<string, Program>();
+  readonly #mostWork: number;
+  /** Drawn since the last flush. */
+  #work = 0;
   #attached = 0;
   #blank: Texture | undefined;
 
-  constructor(gl: Gl, layout: Layout, mostBytes: number) {
+  constructor(gl: Gl, layout: Layout, { bufferBytes, submitSteps }: Limits) {
+    this.#mostWork = submitSteps!;
     this.gl = gl;
     this.layout = layout;
     this.programs = new Programs(gl);
-    this.textures = new Textures(gl, layout, mostBytes);
+    this.textures = new Textures(gl, layout, bufferBytes);
     this.#vertex = coverShader(layout);
   }
 
@@ -47,7 +53,10 @@ export class Painter {
   program(name: string, fragment: (layout: Layout) => string, vertex?: () => string): Program {
     if (!this.#named.has(name)) {
       const source = vertex?.() ?? this.#vertex;
-      this.#named.set(name, this.programs.get(`its ${name} shader`, source, fragment(this.layout)));
+      this.#named.set(
+        name,
+        this.programs.start(`its ${name} shader`, source, fragment(this.layout))(),
+      );
     }
     return this.#named.get(name)!;
   }
@@ -75,17 +84,34 @@ export class Painter {
   ): void {
     const { gl, layout } = this;
     this.#use(program, uniforms, reach);
+    const { steps = 1, slotWords } = reach;
+    // An invocation runs once for each texel that it touches.
+    const perTexel = Math.max(4 / slotWords, 1);
+    const mostRows = Math.ceil(sliceLength(steps, this.#mostWork) / perTexel / layout.width);
     for (const patch of patchesAround(layout, firstTexel, texelsFor(mostWords(reach)))) {
       const firstRow = patch.layer * layout.height;
       this.attach(targets, patch.layer);
-      gl.viewport(patch.x, patch.y, patch.width, patch.height);
-      twgl.setUniforms(program, {
-        first_texel: firstTexel,
-        layer_start: firstRow * layout.width,
-        area: [firstRow + patch.y, patch.height],
-      });
-      gl.drawArrays(gl.TRIANGLES, 0, 3);
+      for (let y = patch.y, end = y + patch.height; y < end; y += mostRows) {
+        const rows = Math.min(end - y, mostRows);
+        this.makeRoom(steps * perTexel * patch.width * rows);
+        gl.viewport(patch.x, y, patch.width, rows);
+        twgl.setUniforms(program, {
+          first_texel: firstTexel,
+          layer_start: firstRow * layout.width,
+          area: [firstRow + y, rows],
+        });
+        gl.drawArrays(gl.TRIANGLES, 0, 3);
+      }
     }
+  }
+
+  /** Comes before a draw. A watchdog times each batch, so one that would grow too long is sent. */
+  makeRoom(work: number): void {
+    if (this.#work > 0 && this.#work + work > this.#mostWork) {
+      this.gl.flush();
+      this.#work = 0;
+    }
+    this.#work += work;
   }
 
   /** Draws texel `x` of the first row alone, unless `reach` turns out to be nothing. */

@@ -8,18 +8,20 @@ export type Uniforms = Record<string, number | ArrayLike<number> | WebGLTexture>
 /** Compiles each distinct program once. */
 export class Programs {
   readonly #gl: Gl;
-  readonly #linked = new Map<string, Program>();
+  readonly #started = new Map<string, { handle: WebGLProgram; wait: () => Program }>();
   readonly #vertexShaders = new Map<string, WebGLShader>();
 
   constructor(gl: Gl) {
     this.#gl = gl;
+    // With it, a driver may link on several threads.
+    gl.getExtension('KHR_parallel_shader_compile');
   }
 
-  /** `what` names the program if it fails to compile. */
-  get(what: string, vertex: string, fragment: string): Program {
+  /** Gives a function that waits for the program. `what` names it if it fails to compile. */
+  start(what: string, vertex: string, fragment: string): () => Program {
     const key = vertex + fragment;
-    if (!this.#linked.has(key)) this.#linked.set(key, this.#link(what, vertex, fragment));
-    return this.#linked.get(key)!;
+    if (!this.#started.has(key)) this.#started.set(key, this.#link(what, vertex, fragment));
+    return this.#started.get(key)!.wait;
   }
 
   use(program: Program, uniforms: Uniforms): void {
@@ -28,27 +30,35 @@ export class Programs {
   }
 
   releaseAll(): void {
-    for (const { program } of this.#linked.values()) this.#gl.deleteProgram(program);
+    for (const { handle } of this.#started.values()) this.#gl.deleteProgram(handle);
     for (const shader of this.#vertexShaders.values()) this.#gl.deleteShader(shader);
-    this.#linked.clear();
+    this.#started.clear();
     this.#vertexShaders.clear();
   }
 
-  #link(what: string, vertex: string, fragment: string): Program {
+  #link(
+    what: string,
+    vertex: string,
+    fragment: string,
+  ): { handle: WebGLProgram; wait: () => Program } {
     const gl = this.#gl;
     if (!this.#vertexShaders.has(vertex)) {
       this.#vertexShaders.set(vertex, this.#compile(gl.VERTEX_SHADER, vertex));
     }
     const shaders = [this.#vertexShaders.get(vertex)!, this.#compile(gl.FRAGMENT_SHADER, fragment)];
-    let report = '';
-    const program = twgl.createProgram(gl, shaders, { errorCallback: (text) => (report = text) });
-    // twgl's report lists the whole source, by numbered lines.
-    const log = program
-      ? ''
-      : gl.getShaderInfoLog(shaders[1]) || report.replace(/^\d+: .*\n/gm, '');
+    const handle = gl.createProgram();
+    for (const shader of shaders) gl.attachShader(handle, shader);
+    gl.linkProgram(handle);
+    // It lives on while it is attached.
     gl.deleteShader(shaders[1]);
-    if (!program) throw new DeviceError(`WebGL2 could not compile ${what}: ${log.trim()}`);
-    return twgl.createProgramInfoFromProgram(gl, program);
+    let program: Program | undefined;
+    const check = (): Program => {
+      if (gl.getProgramParameter(handle, gl.LINK_STATUS))
+        return twgl.createProgramInfoFromProgram(gl, handle);
+      const log = gl.getShaderInfoLog(shaders[1]) || gl.getProgramInfoLog(handle) || '';
+      throw new DeviceError(`WebGL2 could not compile ${what}: ${log.trim()}`);
+    };
+    return { handle, wait: () => (program ??= check()) };
   }
 
   #compile(kind: GLenum, source: string): WebGLShader {

@@ -1,4 +1,4 @@
-import type { ScatterCommand } from '@isobit/ir';
+import { sliceLength, type Limits, type ScatterCommand } from '@isobit/ir';
 import {
   ADDEND_SHADER,
   MARK_SHADER,
@@ -16,8 +16,10 @@ import { textureOf, type Texture } from './textures.ts';
 import { adopt } from './transfers.ts';
 
 const LONGEST_SIDE = 4096;
-/** Keeps each draw well inside watchdog and browser limits. */
+/** Keeps each draw well inside browsers' limits. */
 const POINTS_PER_DRAW = 0x400000;
+/** A point takes about as long as this many statements. */
+const POINT_STEPS = 1024;
 
 const ROUNDS: Record<ScatterCommand['op'], readonly PointRound[]> = {
   store: ['last'],
@@ -30,10 +32,12 @@ const ROUNDS: Record<ScatterCommand['op'], readonly PointRound[]> = {
 export class Scatterer {
   readonly #painter: Painter;
   readonly #side: number;
+  readonly #mostPoints: number;
   readonly #planes = new Map<string, Texture>();
   #planeHeight = 0;
 
-  constructor(painter: Painter, gridSide: number) {
+  constructor(painter: Painter, { gridSide, submitSteps }: Limits) {
+    this.#mostPoints = Math.min(sliceLength(POINT_STEPS, submitSteps!), POINTS_PER_DRAW);
     this.#painter = painter;
     // With a side of two or more, windows meet at texel boundaries.
     this.#side = floorToPowerOfTwo(Math.max(Math.min(gridSide, LONGEST_SIDE), 2));
@@ -99,10 +103,12 @@ export class Scatterer {
     }
     gl[blends ? 'clearBufferfv' : 'clearBufferuiv'](gl.COLOR, 0, [0, 0, 0, 0]);
     const stopBlending = blends ? startAdding(gl) : undefined;
-    for (let first = 0; first < count; first += POINTS_PER_DRAW) {
+    for (let first = 0; first < count; first += this.#mostPoints) {
       const own = { first_record: first, texel_size: [2 / side, 2 / height] };
       painter.programs.use(program, { ...uniforms, ...own });
-      gl.drawArrays(gl.POINTS, 0, Math.min(count - first, POINTS_PER_DRAW));
+      const points = Math.min(count - first, this.#mostPoints);
+      painter.makeRoom(points * POINT_STEPS);
+      gl.drawArrays(gl.POINTS, 0, points);
     }
     stopBlending?.();
     gl.disable(gl.SCISSOR_TEST);

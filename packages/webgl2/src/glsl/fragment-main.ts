@@ -17,12 +17,13 @@ export function mainFunction(
   kernel: Kernel,
   targets: readonly RenderTarget[],
   memory: PassMemory,
+  isWhole: boolean,
 ): string {
   const lines = [
     'uint texel = this_texel();',
     'if (texel * 4u >= covered) discard;',
     ...invocationLines(kernel, targets, memory),
-    ...targets.flatMap((target, location) => edgeLines(target, location, memory)),
+    ...(isWhole ? [] : targets.flatMap((target, location) => edgeLines(target, location, memory))),
   ];
   return ['void main() {', ...indented(lines), '}'].join('\n');
 }

@@ -1,7 +1,9 @@
 import {
   buffersOf,
   isConstant,
+  positionsOf,
   type Names,
+  type Position,
   statementsIn,
   vectorOf,
   type Access,
@@ -40,19 +42,24 @@ export class PassMemory {
   readonly setUpLines: string[] = [];
   readonly #slotWords: number;
   readonly #ownIndices = new Set<number>();
+  readonly #positions = new Map<Access, Position>();
   readonly #names: Names;
   readonly #helpers: Helpers;
 
   constructor(
     kernel: Kernel,
     outputs: readonly SlotMemory[],
-    samplers: number,
+    { samplers, fitting }: { samplers: number; fitting: readonly string[] },
     names: Names,
     helpers: Helpers,
   ) {
     this.#slotWords = slotWordsOf(outputs[0]);
     this.#names = names;
     this.#helpers = helpers;
+    for (const [access, position] of positionsOf(kernel)) {
+      const fits = position.ceiling !== undefined && fitting.includes(access.memory);
+      this.#positions.set(access, { ...position, isInside: position.isInside || fits });
+    }
     const statements = statementsIn(kernel.body);
     const accessed = new Set(outputs.map(({ name }) => name));
     const measured = new Set<string>();
@@ -105,7 +112,13 @@ export class PassMemory {
     const array = this.arrays.get(access.memory);
     if (array) return array.loader(access, type);
     const isOwn = !isConstant(access.index) && this.#ownIndices.has(access.index.id);
-    return this.#sampler(this.sampled.get(access.memory)!, type, access.offset, isOwn);
+    return this.#sampler(
+      this.sampled.get(access.memory)!,
+      type,
+      access.offset,
+      isOwn,
+      this.#positions.get(access),
+    );
   }
 
   storer(access: Access, type: Type): (index: string, value: string) => string {
@@ -117,12 +130,13 @@ export class PassMemory {
     type: Type,
     offset: number,
     isOwn: boolean,
+    position?: Position,
   ): (index: string) => string {
     if (isOwn && buffer.linesUpWith(this.#slotWords, offset, type)) {
-      const own = buffer.loadOwn(type, offset);
+      const own = buffer.loadOwn(type, offset, position);
       return () => own;
     }
-    const name = buffer.loader(type, offset);
+    const name = buffer.loader(type, offset, position);
     return (index) => `${name}(${index})`;
   }
 

@@ -28,6 +28,16 @@ export interface GlslPass {
   readonly uniforms: readonly string[];
 }
 
+/** What a shader may take for granted about the sizes of its dispatch. */
+export interface Fit {
+  /** The inputs, by name, that are long enough for every load whose ceiling is known. */
+  readonly fitting: readonly string[];
+  /** What is written of each output ends with a whole texel. */
+  readonly isWhole: boolean;
+}
+
+export const ANY_FIT: Fit = { fitting: [], isWhole: false };
+
 interface Scope {
   readonly memory: PassMemory;
   readonly uniforms: ReadonlyMap<string, string>;
@@ -41,6 +51,7 @@ export function printPass(
   outputs: readonly SlotMemory[],
   layout: Layout,
   samplers: number,
+  { fitting, isWhole }: Fit,
 ): GlslPass {
   const names = new Names(isReserved);
   const helpers: Helpers = new Set([
@@ -49,7 +60,7 @@ export function printPass(
     KEEP_FROM,
   ]);
   const uniforms = new Map(kernel.uniforms.map(({ name }) => [name, names.claim(name)]));
-  const memory = new PassMemory(kernel, outputs, samplers, names, helpers);
+  const memory = new PassMemory(kernel, outputs, { samplers, fitting }, names, helpers);
   const targets = outputs.map((output) => ({
     memory: output,
     name: names.claim(`${output.name}_texel`),
@@ -66,7 +77,7 @@ export function printPass(
       ({ name, type }) => `uniform ${typeName(withScalar(type, 'u32'))} ${uniforms.get(name)};`,
     ),
     ...memory.declarations,
-    ...(outputs.some(({ access }) => access === 'output') ? [EDGES] : []),
+    ...(!isWhole && outputs.some(({ access }) => access === 'output') ? [EDGES] : []),
     ...targets.map(({ name }, location) => `layout(location = ${location}) out uvec4 ${name};`),
   ];
   const sections = [
@@ -76,7 +87,7 @@ export function printPass(
     ...helpers,
     ...functions,
     ['void invoke(uint index) {', ...indented(memory.setUpLines), ...body, '}'].join('\n'),
-    mainFunction(kernel, targets, memory),
+    mainFunction(kernel, targets, memory, isWhole),
   ];
   return {
     fragment: `${sections.join('\n\n')}\n`,

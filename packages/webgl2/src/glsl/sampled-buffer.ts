@@ -1,11 +1,16 @@
-import { lanesOf, withScalar, wordLiteral, type Names, type Type } from '@isobit/ir';
+import { lanesOf, withScalar, wordLiteral, type Names, type Position, type Type } from '@isobit/ir';
 import { MOST_WORDS } from '../layout.ts';
 import { FETCH_RUN, KEEP_FROM, PICK } from './library.ts';
 import { bitcast, LANES, typeName, type Helpers } from './values.ts';
 
 /** The number of the word `offset` into element `index`. A huge index stays out of range. */
-export function wordNumber(index: string, stride: number, offset: number): string {
-  const held = `min(${index}, ${wordLiteral(Math.ceil(MOST_WORDS / stride))})`;
+export function wordNumber(
+  index: string,
+  stride: number,
+  offset: number,
+  cannotWrap = false,
+): string {
+  const held = cannotWrap ? index : `min(${index}, ${wordLiteral(Math.ceil(MOST_WORDS / stride))})`;
   return `${held}${stride > 1 ? ` * ${wordLiteral(stride)}` : ''}${offset > 0 ? ` + ${wordLiteral(offset)}` : ''}`;
 }
 
@@ -30,6 +35,7 @@ export class SampledBuffer {
   readonly #helpers: Helpers;
   readonly #loaders = new Map<string, string>();
   #ownTexel: string | undefined;
+  #isOwnInside = true;
 
   constructor(stem: string, glsl: SampledNames, stride: number, names: Names, helpers: Helpers) {
     this.#stem = stem;
@@ -57,28 +63,34 @@ export class SampledBuffer {
   }
 
   /** The name of a function that loads a `type` from `offset` words into an element. */
-  loader(type: Type, offset: number): string {
-    const key = `${type} ${offset}`;
+  loader(type: Type, offset: number, position?: Position): string {
+    const [alignment, isInside] = [position?.alignment ?? 1, position?.isInside ?? false];
+    const key = `${type} ${offset} ${lanesOf(type) > 1 && alignment >= lanesOf(type)} ${isInside}`;
     if (this.#loaders.has(key)) return this.#loaders.get(key)!;
     const name = this.#names.claim(`${this.#stem}_at${offset > 0 ? `_word${offset}` : ''}`);
     this.#loaders.set(key, name);
     const [lanes, words] = [lanesOf(type), withScalar(type, 'u32')];
-    const lines = this.#loadLines(lanes, offset);
+    const lines = this.#loadLines(lanes, offset, alignment);
     const zero = lanes === 1 ? '0u' : `${typeName(words)}(0u)`;
+    const { words: end } = this.#glsl;
     const staysInElement = offset + lanes <= this.#stride;
-    if (!staysInElement) this.#helpers.add(KEEP_FROM);
-    const bound = staysInElement
-      ? `word < ${this.#glsl.words} ? value : ${zero}`
-      : `keep_from(${this.#glsl.words}, word, run, uvec4(0u))${swizzle(0, lanes)}`;
+    if (!isInside && !staysInElement) this.#helpers.add(KEEP_FROM);
+    const widened = lanes === 4 ? 'value' : `uvec4(value${', 0u'.repeat(4 - lanes)})`;
+    const bound = isInside
+      ? 'value'
+      : staysInElement
+        ? `word < ${end} ? value : ${zero}`
+        : `keep_from(${end}, word, ${widened}, uvec4(0u))${swizzle(0, lanes)}`;
+    const cannotWrap = isInside || (this.#stride === 1 && lanes === 1 && offset === 0);
     this.#helpers.add(`${typeName(type)} ${name}(uint element) {
-  uint word = ${this.#stride === 1 && lanes === 1 ? 'element' : wordNumber('element', this.#stride, offset)};
+  uint word = ${wordNumber('element', this.#stride, offset, cannotWrap)};
   ${lines.join('\n  ')}
   return ${bitcast(bound, words, type)};
 }`);
     return name;
   }
 
-  #loadLines(lanes: number, offset: number): string[] {
+  #loadLines(lanes: number, offset: number, alignment: number): string[] {
     const stride = this.#stride;
     const texel = this.fetch('word >> 2');
     const value = `${lanes === 1 ? 'uint' : `uvec${lanes}`} value =`;
@@ -86,14 +98,14 @@ export class SampledBuffer {
       return [`${value} ${texel}${swizzle(offset % 4, lanes)};`];
     }
     if (lanes === 1) return [`${value} ${this.word('word')};`];
-    if (lanes === 2 && stride % 2 === 0 && offset % 2 === 0) {
+    if (alignment === 4) return [`${value} ${texel}${swizzle(0, lanes)};`];
+    if (lanes === 2 && (alignment === 2 || (stride % 2 === 0 && offset % 2 === 0))) {
       return [`uvec4 run = ${texel};`, `${value} (word & 2u) == 0u ? run.xy : run.zw;`];
     }
     this.#helpers.add(FETCH_RUN);
     const { source, isPacked } = this.#glsl;
     const place = isPacked ? `packed_inputs, ${source} * 4u + word` : `${source}, word`;
-    const run = `uvec4 run = fetch_run(${place}, ${lanes}u);`;
-    return offset + lanes <= stride ? [run, `${value} run${swizzle(0, lanes)};`] : [run];
+    return [`${value} fetch_run(${place}, ${lanes}u)${swizzle(0, lanes)};`];
   }
 
   /** Whether an access at an invocation's own index lies in the texel with the fragment's number. */
@@ -102,7 +114,8 @@ export class SampledBuffer {
   }
 
   /** Such an access. One fetch serves all the invocations of a fragment. */
-  loadOwn(type: Type, offset: number): string {
+  loadOwn(type: Type, offset: number, position?: Position): string {
+    this.#isOwnInside &&= position?.isInside ?? false;
     if (!this.#ownTexel) {
       this.#ownTexel = this.#names.claim(`${this.#stem}_own`);
       this.#helpers.add(KEEP_FROM).add(`uvec4 ${this.#ownTexel};`);
@@ -113,7 +126,10 @@ export class SampledBuffer {
 
   /** What a fragment does before its first invocation. */
   prefetchLines(): string[] {
-    const bound = `keep_from(${this.#glsl.words}, texel * 4u, ${this.fetch('texel')}, uvec4(0u))`;
+    const texel = this.fetch('texel');
+    const bound = this.#isOwnInside
+      ? texel
+      : `keep_from(${this.#glsl.words}, texel * 4u, ${texel}, uvec4(0u))`;
     return this.#ownTexel ? [`${this.#ownTexel} = ${bound};`] : [];
   }
 

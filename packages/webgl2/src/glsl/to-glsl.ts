@@ -11,7 +11,7 @@ import {
 import { layoutFor } from '../layout.ts';
 import { coverShader } from './library.ts';
 import { slotWordsOf } from './pass-memory.ts';
-import { printPass, type GlslPass } from './pass.ts';
+import { ANY_FIT, printPass, type GlslPass } from './pass.ts';
 
 export interface Glsl {
   /** The vertex shader of every pass. */
@@ -23,13 +23,16 @@ export interface Glsl {
 const LEAST = { bindings: 15, outputs: 4 };
 
 /** Writes a portable kernel, already lowered for `GLSL_TARGET`, as GLSL ES 3.00. */
-export function toGlsl(kernel: Kernel, limits: Partial<Limits> = {}): Glsl {
+export function toGlsl(kernel: Kernel, limits: Partial<Limits> = {}, fit = ANY_FIT): Glsl {
   requirePortable(kernel);
   const layout = layoutFor(limits);
   const groups = groupOutputs(kernel, limits.outputs ?? LEAST.outputs);
   const samplers = Math.max(limits.bindings ?? LEAST.bindings, 1);
+  // The fit speaks of the whole kernel's loads, which pruning may rewrite.
   const passes = groups.map((outputs) =>
-    printPass(groups.length > 1 ? prunedTo(outputs, kernel) : kernel, outputs, layout, samplers),
+    groups.length > 1
+      ? printPass(prunedTo(outputs, kernel), outputs, layout, samplers, { ...fit, fitting: [] })
+      : printPass(kernel, outputs, layout, samplers, fit),
   );
   return { vertex: coverShader(layout), passes };
 }

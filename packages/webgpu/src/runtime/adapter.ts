@@ -1,5 +1,5 @@
 import { ADAPTER_ADVICE, findGlesAdapter, findGpu } from '#platform';
-import { UnavailableError, type DeviceInfo, type Feature } from '@isobit/ir';
+import { SUBMIT_STEPS, UnavailableError, type DeviceInfo, type Feature } from '@isobit/ir';
 import { WGSL_TARGET } from '../wgsl/shader.ts';
 
 const OPTIONAL_FEATURES = { subgroups: 'subgroups', timestamps: 'timestamp-query' } as const;
@@ -72,6 +72,7 @@ export function describeDevice({ adapterInfo, features, limits }: GPUDevice): De
         limits.maxComputeWorkgroupSizeX,
       ),
       workgroupBytes: limits.maxComputeWorkgroupStorageSize,
+      submitSteps: SUBMIT_STEPS,
     },
     target: WGSL_TARGET,
     threads: 1,

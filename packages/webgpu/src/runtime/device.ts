@@ -62,7 +62,7 @@ class WebGpuDevice implements Device {
       const pipelines = new Pipelines(gpu);
       return [
         new Planner(heap, pipelines, this.info.limits, own.limits, options.workgroupSize),
-        new Encoder(gpu, heap, pipelines.paramsLayout),
+        new Encoder(gpu, heap, pipelines.paramsLayout, this.info.limits.submitSteps!),
         heap.allocate(1),
       ] as const;
     });

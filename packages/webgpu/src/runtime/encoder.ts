@@ -11,16 +11,21 @@ export class Encoder {
   readonly #heap: Heap;
   readonly #layout: GPUBindGroupLayout;
   readonly #alignment: number;
+  readonly #mostWork: number;
   /** All of a submission's uniform blocks. The queue's order lets the next one overwrite them. */
   #words = new Uint32Array(0);
   #buffer: GPUBuffer | undefined;
   /** Bind groups for `#buffer`, by the size of the block. */
   readonly #groups = new Map<number, GPUBindGroup>();
   #used = 0;
+  /** One for each submit. The last is being written, and holds `#work`. */
+  #encoders: GPUCommandEncoder[] = [];
+  #work = 0;
   #pass: GPUComputePassEncoder | undefined;
   #last: DispatchStep | undefined;
 
-  constructor(device: GPUDevice, heap: Heap, paramsLayout: GPUBindGroupLayout) {
+  constructor(device: GPUDevice, heap: Heap, paramsLayout: GPUBindGroupLayout, mostWork: number) {
+    this.#mostWork = mostWork;
     this.#device = device;
     this.#heap = heap;
     this.#layout = paramsLayout;
@@ -30,16 +35,21 @@ export class Encoder {
   /** Takes each command's steps. A timer needs a pass for each command. */
   submit(commands: readonly (readonly Step[])[], timer?: Timer): void {
     this.#reserve(commands);
-    const encoder = this.#device.createCommandEncoder();
+    this.#encoders = [this.#device.createCommandEncoder()];
+    this.#work = 0;
     commands.forEach((steps, position) => {
-      if (timer) this.#encodeTimed(encoder, steps, timer.writesFor(position));
-      else for (const step of steps) this.#encode(encoder, step);
+      if (timer) this.#encodeTimed(steps, timer.writesFor(position));
+      else for (const step of steps) this.#encode(step);
     });
     this.#endPass();
-    timer?.resolve(encoder);
+    timer?.resolve(this.#encoder);
     const { queue } = this.#device;
     if (this.#used > 0) queue.writeBuffer(this.#buffer!, 0, this.#words, 0, this.#used);
-    queue.submit([encoder.finish()]);
+    for (const encoder of this.#encoders.splice(0)) queue.submit([encoder.finish()]);
+  }
+
+  get #encoder(): GPUCommandEncoder {
+    return this.#encoders.at(-1)!;
   }
 
   #spaceFor({ params }: DispatchStep): number {
@@ -61,31 +71,46 @@ export class Encoder {
   }
 
   #encodeTimed(
-    encoder: GPUCommandEncoder,
     steps: readonly Step[],
     timestampWrites: Required<GPUComputePassTimestampWrites>,
   ): void {
     const { querySet, beginningOfPassWriteIndex, endOfPassWriteIndex } = timestampWrites;
-    const isOnePass = steps.every(({ kind }) => kind === 'dispatch');
-    this.#pass = encoder.beginComputePass({
+    const work = steps.reduce(
+      (sum, step) => sum + (step.kind === 'dispatch' ? step.work : Infinity),
+      this.#work,
+    );
+    const isOnePass = work <= this.#mostWork;
+    this.#pass = this.#encoder.beginComputePass({
       timestampWrites: isOnePass ? timestampWrites : { querySet, beginningOfPassWriteIndex },
     });
-    for (const step of steps) this.#encode(encoder, step);
+    for (const step of steps) this.#encode(step);
     this.#endPass();
-    // Only a pass can write a timestamp, so copies are timed between two of them.
+    // Only a pass can write a timestamp, so copies and slices are timed between two of them.
     if (isOnePass) return;
-    encoder.beginComputePass({ timestampWrites: { querySet, endOfPassWriteIndex } }).end();
+    this.#encoder.beginComputePass({ timestampWrites: { querySet, endOfPassWriteIndex } }).end();
   }
 
-  #encode(encoder: GPUCommandEncoder, step: Step): void {
+  #encode(step: Step): void {
     if (step.kind === 'dispatch') {
-      return this.#dispatch((this.#pass ??= encoder.beginComputePass()), step);
+      this.#makeRoom(step.work);
+      return this.#dispatch((this.#pass ??= this.#encoder.beginComputePass()), step);
     }
     this.#endPass();
+    const encoder = this.#encoder;
     if (step.kind === 'exchange') return step.run(encoder);
     const { buffer, offset, words } = step.target;
     if (step.kind === 'clear') encoder.clearBuffer(buffer, 4 * offset, 4 * words);
     else encoder.copyBufferToBuffer(step.source, 4 * step.from, buffer, 4 * offset, 4 * words);
+  }
+
+  /** A watchdog times each submit, so a full one is closed. */
+  #makeRoom(work: number): void {
+    if (this.#work > 0 && this.#work + work > this.#mostWork) {
+      this.#endPass();
+      this.#encoders.push(this.#device.createCommandEncoder());
+      this.#work = 0;
+    }
+    this.#work += work;
   }
 
   #dispatch(pass: GPUComputePassEncoder, step: DispatchStep): void {

@@ -3,7 +3,10 @@ import {
   buffersOf,
   KernelError,
   lanesOf,
+  LEAST_TO_SPECIALISE,
   LimitError,
+  sliceLength,
+  stepsPerInvocation,
   type Allocation,
   type Command,
   type CopyCommand,
@@ -14,11 +17,20 @@ import {
   type Limits,
 } from '@isobit/ir';
 import { fitRegions, type Region } from '../wgsl/arrangement.ts';
+import { formOf } from '../wgsl/form.ts';
+import { FIRST_GROUP_WORD } from '../wgsl/params.ts';
 import { DEFAULT_WORKGROUP_SIZE } from '../wgsl/shader.ts';
 import { INDIRECT, STORAGE, UNIFORM } from './flags.ts';
 import { piecesOf, type Heap, type Pages, type Piece } from './memory.ts';
 import type { Pipelines } from './pipelines.ts';
-import { fillKernel, gridOf, launchKernel, type Grid } from './service-kernels.ts';
+import {
+  fillKernel,
+  gridOf,
+  launchKernel,
+  slicesOf,
+  type Grid,
+  type Slice,
+} from './service-kernels.ts';
 
 export interface DispatchStep {
   readonly kind: 'dispatch';
@@ -26,6 +38,8 @@ export interface DispatchStep {
   readonly group: GPUBindGroup;
   /** The grid, or the buffer that will hold it. */
   readonly grid: Grid | { readonly indirect: GPUBuffer };
+  /** An estimate of the statements that it runs. */
+  readonly work: number;
   /** The uniform block, less the command's own uniforms, which go to `places`. */
   readonly params: Uint32Array;
   readonly uniforms: Uint32Array;
@@ -58,7 +72,7 @@ export class Planner {
   /** Dispatches run in order, so they can all share one launch block and one pair of pools. */
   readonly #launch: GPUBuffer;
   readonly #pools = new Map<boolean, Pages>();
-  #planned = new WeakMap<Command, readonly Step[]>();
+  #planned = new WeakMap<Command, { steps: readonly Step[]; effort: number }>();
 
   /** The caller's kernels are held to `limits`, and the back end's own to `ownLimits`. */
   constructor(
@@ -77,12 +91,14 @@ export class Planner {
   }
 
   stepsOf(command: Command): readonly Step[] {
-    let steps = this.#planned.get(command);
-    if (!steps) {
-      steps = this.#plan(command);
-      this.#planned.set(command, steps);
+    // A replay may change a uniform that bounds a loop, and with it the slices.
+    const effort = command.kind === 'dispatch' ? stepsPerInvocation(command) : 0;
+    let planned = this.#planned.get(command);
+    if (planned?.effort !== effort) {
+      planned = { steps: this.#plan(command), effort };
+      this.#planned.set(command, planned);
     }
-    return steps;
+    return planned.steps;
   }
 
   #plan(command: Command): Step[] {
@@ -117,7 +133,12 @@ export class Planner {
     });
   }
 
-  #launchSteps({ allocation, index, max }: DeviceCount, size: number, side: number): Step[] {
+  #launchSteps(
+    { allocation, index, max }: DeviceCount,
+    size: number,
+    side: number,
+    { first, span }: Slice,
+  ): Step[] {
     const [{ buffer, offset }] = piecesOf(allocation, index, 1);
     return this.#service({
       kernel: launchKernel(),
@@ -126,23 +147,26 @@ export class Planner {
         { allocation: onePage(buffer), length: offset + 1 },
         { allocation: onePage(this.#launch), length: 1 },
       ],
-      uniforms: Uint32Array.of(offset, max, size, side),
+      uniforms: Uint32Array.of(offset, max, size, side, first, span),
     });
   }
 
   #dispatch(
-    { kernel, count, buffers, uniforms }: Omit<DispatchCommand, 'kind'>,
-    { bindings, gridSide }: Limits,
+    command: Omit<DispatchCommand, 'kind'>,
+    { bindings, gridSide, submitSteps }: Limits,
     workgroupSize: number,
   ): Step[] {
+    const { kernel, count, buffers, uniforms } = command;
     const deviceCount = typeof count !== 'number';
     const most = deviceCount ? count.max : count;
     if (most === 0) return [];
-    const size = kernel.workgroupSize ?? workgroupSize;
-    const grid = gridOf(Math.ceil(most / size), gridSide);
+    const form = formOf(kernel);
+    const size = kernel.workgroupSize ?? workgroupSize * form.span;
+    const groups = Math.ceil(most / size);
+    const grid = gridOf(groups, gridSide);
     if (grid[2] > gridSide || (!deviceCount && grid[0] * grid[1] * grid[2] * size > 0x100000000)) {
       throw new LimitError(
-        `kernel "${kernel.name}" cannot run ${most} invocations in workgroups of ${size}, with at most ${gridSide} along each axis and 2^32 invocations in all`,
+        `kernel "${kernel.name}" cannot run ${most} invocations at ${size} to a workgroup, with at most ${gridSide} along each axis and 2^32 invocations in all`,
       );
     }
 
@@ -150,13 +174,26 @@ export class Planner {
     const words = buffersOf(kernel).map(({ stride }, slot) => stride * buffers[slot].length);
     const plain = this.#pipelines.plainRegions(kernel);
     const regions = fitRegions(kernel.name, plain, words, { pageWords, bindings });
-    const arrangement = { workgroupSize, deviceCount, pageWords, regions };
+    const steps = stepsPerInvocation(command);
+    const slices = slicesOf(groups, Math.ceil(sliceLength(steps, submitSteps!) / size), gridSide);
+    const isFull = !deviceCount && most >= LEAST_TO_SPECIALISE && most % size === 0;
+    const unsliced = grid[1] * grid[2] > 1 ? 'grid' : isFull ? 'full' : 'row';
+    const launch = slices.length > 1 ? 'slice' : unsliced;
+    const fitting = deviceCount ? [] : form.fitting(most, words);
+    const arrangement = {
+      workgroupSize,
+      deviceCount,
+      launch,
+      fitting,
+      pageWords,
+      regions,
+    } as const;
     const compiled = this.#pipelines.compiled(kernel, arrangement);
 
     const params = new Uint32Array(compiled.params.words);
     params[0] = most;
     compiled.params.lengths.forEach(({ offset }, slot) => (params[offset] = buffers[slot].length));
-    const before = deviceCount ? this.#launchSteps(count, size, gridSide) : [];
+    const before: Step[] = [];
     const after: Step[] = [];
     const pool = ({ slots, writable }: Region): Allocation => {
       const target = this.#pool(
@@ -181,18 +218,25 @@ export class Planner {
       return (held as Pages).pages.slice(0, region.pages);
     });
 
-    const step: DispatchStep = {
+    const shared = {
       kind: 'dispatch',
       pipeline: compiled.pipeline,
       group: this.#pipelines.bindGroup(compiled, deviceCount ? [...bound, this.#launch] : bound),
-      grid: deviceCount ? { indirect: this.#launch } : grid,
-      params,
       uniforms,
       places: compiled.params.uniforms.flatMap(({ type, offset }) =>
         Array.from({ length: lanesOf(type) }, (_, lane) => offset + lane),
       ),
-    };
-    return [...before, step, ...after];
+    } as const;
+    const dispatches = slices.flatMap((slice): Step[] => [
+      ...(deviceCount ? this.#launchSteps(count, size, gridSide, slice) : []),
+      {
+        ...shared,
+        grid: deviceCount ? { indirect: this.#launch } : gridOf(slice.span, gridSide),
+        work: steps * size * slice.span,
+        params: launch === 'slice' ? params.with(FIRST_GROUP_WORD, slice.first) : params,
+      },
+    ]);
+    return [...before, ...dispatches, ...after];
   }
 
   #pool(writable: boolean, words: number): Pages {

@@ -25,28 +25,50 @@ export function gridOf(groups: number, side: number): Grid {
   return [Math.ceil(groups / (y * z)), y, z];
 }
 
+/** A run of workgroups that is dispatched by itself. */
+export interface Slice {
+  readonly first: number;
+  readonly span: number;
+}
+
+/** Runs of at most `most`. All but the last fill their grids, so no workgroup runs twice. */
+export function slicesOf(groups: number, most: number, side: number): Slice[] {
+  if (groups <= most) return [{ first: 0, span: groups }];
+  const span = most > side ? Math.min(most - (most % side), side * side) : most;
+  return Array.from({ length: Math.ceil(groups / span) }, (_, slice) => ({
+    first: slice * span,
+    span: Math.min(groups - slice * span, span),
+  }));
+}
+
 function divideUp(a: Value<'u32'>, b: Value<'u32'>): Value<'u32'> {
   return select(a.eq(0), u32(0), a.sub(1).div(b).add(1));
 }
 
-/** `gridOf` for a count that lives on the device. It writes the grid and then the count. */
+/** `gridOf` for a count that lives on the device. It writes the grid of a slice, and then the count. */
 export const launchKernel: () => Kernel = /* @__PURE__ */ variants(() => {
   const parameters = {
     position: uniform(u32),
     most: uniform(u32),
     size: uniform(u32),
     side: uniform(u32),
+    first: uniform(u32),
+    span: uniform(u32),
     counts: input(u32),
     out: output(u32x4),
   };
-  const built = kernel('launch', parameters, ({ position, most, size, side, counts }) => {
-    const count = counts.at(position).min(most);
-    const groups = divideUp(count, size);
-    const rows = divideUp(groups, side);
-    const z = divideUp(rows, side).max(1);
-    const y = divideUp(rows, z).max(1);
-    return { out: u32x4(divideUp(groups, y.mul(z)), y, z, count) };
-  });
+  const built = kernel(
+    'launch',
+    parameters,
+    ({ position, most, size, side, first, span, counts }) => {
+      const count = counts.at(position).min(most);
+      const groups = divideUp(count, size).max(first).sub(first).min(span);
+      const rows = divideUp(groups, side);
+      const z = divideUp(rows, side).max(1);
+      const y = divideUp(rows, z).max(1);
+      return { out: u32x4(divideUp(groups, y.mul(z)), y, z, count) };
+    },
+  );
   return lower(built, WGSL_TARGET);
 });
 

@@ -1,6 +1,6 @@
 /**
  * The functions through which a shader reaches one memory. WGSL leaves an access out of range to
- * the driver, and refuses a constant one, so every access goes through a function that checks it.
+ * the driver, and refuses a constant one, so each access that might be goes through a check.
  */
 import { lanesOf, scalarOf, withScalar, wordLiteral, type Names, type Type } from '@isobit/ir';
 import { isWholeCell, type Use } from './accesses.ts';
@@ -35,6 +35,7 @@ export class Accessors {
       ...(type === memory.type ? [] : [typeName(type)]),
       ...(access.offset === 0 ? [] : [`at${access.offset}`]),
       ...(!whole && lanesOf(type) === lanesOf(cell) ? ['unaligned'] : []),
+      ...(use.isInside ? ['inside'] : []),
     ].join('_');
     return this.#define(name, 'index', signatureOf(op, type), () => {
       if (op === 'get') return whole ? this.#getCell(use) : this.#getWords(use);
@@ -68,7 +69,7 @@ export class Accessors {
     const { memory, cell, base } = this.#home;
     const width = lanesOf(cell);
     if (memory.stride % width !== 0)
-      return `${wrapped(linear(index, memory.stride, word))} / ${width}u`;
+      return `${wrapped(linear(index, memory.stride, word))} >> ${width / 2}u`;
     const position = linear(index, memory.stride / width, Math.floor(word / width));
     return base ? `${base} + ${position}` : position;
   }
@@ -77,7 +78,7 @@ export class Accessors {
     const [{ stride }, width] = [this.#home.memory, lanesOf(this.#home.cell)];
     if (width === 1) return '';
     if (stride % width === 0) return `.${LANE_NAMES[word % width]}`;
-    return `[${wrapped(linear('index', stride, word))} % ${width}u]`;
+    return `[${wrapped(linear('index', stride, word))} & ${width - 1}u]`;
   }
 
   /** A function that finds a cell's page and does `act` to it. */
@@ -112,25 +113,27 @@ export class Accessors {
   }
 
   /** Which lanes of a cell exist, where it can run past the last element. */
-  #laneMask({ type, access }: Use): string | undefined {
-    const { memory, length } = this.#home;
+  #laneMask({ type, access }: Use, end = this.#home.length): string | undefined {
+    const { memory } = this.#home;
     const ahead = lanesIn(type).map((lane) => Math.floor((access.offset + lane) / memory.stride));
     if (ahead.at(-1) === 0) return undefined;
     const vector = typeName(withScalar(type, 'u32'));
-    return `${vector}(${ahead.map(wordLiteral).join(', ')}) < ${vector}(${length} - index)`;
+    return `${vector}(${ahead.map(wordLiteral).join(', ')}) < ${vector}(${end} - index)`;
   }
 
   #getCell(use: Use): string[] {
     const { type, access } = use;
-    const { memory, cell } = this.#home;
+    const { memory, cell, length } = this.#home;
     const [zero, mask] = [`${typeName(type)}()`, this.#laneMask(use)];
     const load = (index: string): string =>
       recast(this.#read(this.#cellOf(access.offset, index)), cell, type);
-    if (!mask && memory.space === 'buffer' && memory.access === 'input' && !this.#home.base) {
+    if (use.isInside) return [`return ${load('index')};`];
+    if (memory.space === 'buffer' && memory.access === 'input' && !this.#home.base) {
       // With no branch, a driver can have several loads in flight at once.
+      const kept = mask ? this.#laneMask(use, `select(index, ${length}, inside)`) : 'inside';
       return [
         `let inside = ${this.#inside(0)};`,
-        `return select(${zero}, ${load('select(0u, index, inside)')}, inside);`,
+        `return select(${zero}, ${load('select(0u, index, inside)')}, ${kept});`,
       ];
     }
     const value = mask ? `select(${zero}, ${load('index')}, ${mask})` : load('index');
@@ -141,6 +144,7 @@ export class Accessors {
     const { cell } = this.#home;
     const [position, mask] = [this.#cellOf(use.access.offset), this.#laneMask(use)];
     const value = recast('value', use.type, cell);
+    if (use.isInside) return [this.#write(position, value)];
     const last = use.access.offset + lanesOf(cell) - 1;
     const write = `if (${this.#inside(last)}) { ${this.#write(position, value)} }`;
     if (!mask) return [write];
@@ -149,13 +153,14 @@ export class Accessors {
   }
 
   /** One statement per lane, grouped under the check for the element that each falls in. */
-  #byLane({ type, access }: Use, line: (word: number, lane: string) => string): string[] {
+  #byLane({ type, access, isInside }: Use, line: (word: number, lane: string) => string): string[] {
     const groups = new Map<string, string[]>();
     for (const lane of lanesIn(type)) {
       const check = this.#inside(access.offset + lane);
       const text = line(access.offset + lane, lanesOf(type) > 1 ? `.${LANE_NAMES[lane]}` : '');
       groups.set(check, [...(groups.get(check) ?? []), text]);
     }
+    if (isInside) return [...groups.values()].flat();
     return [...groups].flatMap(([check, lines]) =>
       lines.length === 1
         ? `if (${check}) { ${lines[0]} }`
@@ -178,7 +183,7 @@ export class Accessors {
     );
   }
 
-  #atomic({ op, type, access }: Use): string[] {
+  #atomic({ op, type, access, isInside }: Use): string[] {
     const { pages, cell } = this.#home;
     const signature = signatureOf(op, type);
     const position = this.#cellOf(access.offset);
@@ -188,6 +193,7 @@ export class Accessors {
       pages.length === 1
         ? act(`${pages[0]}[${position}]`)
         : [`return ${this.#paged(op, signature, act)}(${operands});`];
+    if (isInside) return lines;
     return [`if (index >= ${this.#home.length}) { return ${type}(); }`, ...lines];
   }
 }

@@ -19,6 +19,13 @@ export interface Arrangement {
   readonly workgroupSize: number;
   /** Whether the count is read from the device. */
   readonly deviceCount: boolean;
+  /**
+   * How workgroups lie: in a `grid` of any shape, in one `row`, in a `full` row with no invocation
+   * to spare, or in a grid that is a `slice` of them all.
+   */
+  readonly launch: 'grid' | 'row' | 'full' | 'slice';
+  /** The buffers, by name, that are long enough for every access whose ceiling is known. */
+  readonly fitting: readonly string[];
   readonly pageWords: number;
   readonly regions: readonly Region[];
 }

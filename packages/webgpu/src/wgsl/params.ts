@@ -1,5 +1,5 @@
 import { buffersOf, lanesOf, Names, type Kernel, type Type } from '@isobit/ir';
-import type { Region } from './arrangement.ts';
+import type { Arrangement } from './arrangement.ts';
 import { isKeyword } from './reserved.ts';
 import { typeName } from './spelling.ts';
 
@@ -22,7 +22,10 @@ export interface Params {
   readonly words: number;
 }
 
-export function paramsOf(kernel: Kernel, regions: readonly Region[]): Params {
+/** Where a slice's block holds the number of its first workgroup. */
+export const FIRST_GROUP_WORD = 2;
+
+export function paramsOf(kernel: Kernel, { regions, launch }: Arrangement): Params {
   const names = new Names(isKeyword);
   const fields: Field[] = [];
   let end = 0;
@@ -35,6 +38,7 @@ export function paramsOf(kernel: Kernel, regions: readonly Region[]): Params {
   };
   add('count');
   add('zero');
+  if (launch === 'slice') add('first_group');
   const buffers = buffersOf(kernel);
   const pooled = regions.flatMap(({ slots }) => (slots.length > 1 ? slots : []));
   const uniforms = kernel.uniforms.map(({ name, type }) => add(name, type));

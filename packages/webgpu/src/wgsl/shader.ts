@@ -1,6 +1,5 @@
 import {
   buffersOf,
-  expandOwnSlots,
   Names,
   printBlock,
   routinesIn,
@@ -19,8 +18,10 @@ import { accessOf, usesOf } from './accesses.ts';
 import { ACCESSOR_LOCALS, Accessors } from './accessors.ts';
 import { plainRegions, type Arrangement } from './arrangement.ts';
 import { declareArrays } from './arrays.ts';
+import { formOf } from './form.ts';
 import { constantText, operationText, shuffleText, subgroupText } from './operations.ts';
 import { paramsOf, paramsText, type Params } from './params.ts';
+import { reachable } from './reachable.ts';
 import { isReserved } from './reserved.ts';
 import { call, typeName } from './spelling.ts';
 
@@ -40,6 +41,8 @@ export function toWgsl(kernel: Kernel, arrangement: Partial<Arrangement> = {}): 
   return buildShader(kernel, {
     workgroupSize: DEFAULT_WORKGROUP_SIZE,
     deviceCount: false,
+    launch: 'grid',
+    fitting: [],
     pageWords: 0x2000000,
     regions: plainRegions(kernel),
     ...arrangement,
@@ -50,15 +53,21 @@ export function buildShader(
   source: Kernel,
   arrangement: Arrangement,
 ): { code: string; params: Params } {
-  const kernel = expandOwnSlots(source);
+  const { kernel, span, endAtCount } = formOf(source);
+  const count = arrangement.deviceCount ? 'launch.count' : 'params.count';
   const names = new Names(isReserved, [...ACCESSOR_LOCALS, ...ENTRY_LOCALS]);
-  const params = paramsOf(kernel, arrangement.regions);
+  const params = paramsOf(kernel, arrangement);
   const uses = usesOf(kernel);
   const { bindings, arrays, homes } = declareArrays(kernel, arrangement, params, uses, names);
   const accessorNames = new Map<Access, string>();
   const accessors = homes.flatMap((home) => {
-    const own = new Accessors(home, names);
-    for (const use of uses.get(home.memory.name)!) accessorNames.set(use.access, own.nameFor(use));
+    const { name } = home.memory;
+    const length = endAtCount.includes(name) ? `min(${home.length}, ${count})` : home.length;
+    const own = new Accessors({ ...home, length }, names);
+    for (const use of uses.get(name)!) {
+      const fits = use.ceiling !== undefined && arrangement.fitting.includes(name);
+      accessorNames.set(use.access, own.nameFor({ ...use, isInside: use.isInside || fits }));
+    }
     return own.functions;
   });
   const routines = new Map(routinesIn(kernel.body).map((each) => [each, names.claim(each.name)]));
@@ -66,7 +75,6 @@ export function buildShader(
 
   const helpers = new Map<string, string>();
   const builtins = new Set<Builtin>();
-  const count = arrangement.deviceCount ? 'launch.count' : 'params.count';
   const builtin = (name: Builtin): { code: string } => {
     builtins.add(name);
     return { code: name === 'count' ? count : BUILTIN_NAMES[name] };
@@ -114,7 +122,7 @@ export function buildShader(
   };
 
   const functions = [...routines].map(([each, name]) => routineText(each, name, dialect, names));
-  const body = printBlock(kernel.body, dialect, names.nested());
+  const body = printBlock(reachable(kernel.body), dialect, names.nested());
   const needsSubgroups =
     builtins.has('subgroupLane') || builtins.has('subgroupSize') || hasSubgroupOp(kernel.body);
   const sections = [
@@ -133,7 +141,7 @@ export function buildShader(
     ...helpers.values(),
     ...accessors,
     ...functions,
-    [...entryHead(kernel, arrangement, builtins, count), ...body, '}'].join('\n'),
+    [...entryHead(kernel, arrangement, builtins, count, span), ...body, '}'].join('\n'),
   ];
   return { code: `${sections.filter(Boolean).join('\n\n')}\n`, params };
 }
@@ -151,13 +159,18 @@ function entryHead(
   arrangement: Arrangement,
   builtins: ReadonlySet<Builtin>,
   count: string,
+  span: number,
 ): string[] {
   const size = kernel.workgroupSize ?? arrangement.workgroupSize;
   const first = `group * ${wordLiteral(size)}`;
+  const { launch } = arrangement;
+  const isRow = launch === 'row' || launch === 'full';
+  const place = isRow ? 'group_id.x' : 'group_id.x + grid.x * (group_id.y + grid.y * group_id.z)';
+  const lowest = kernel.workgroupSize ? first : span > 1 ? `index * ${span}u` : 'index';
   return [
     `@compute @workgroup_size(${size})`,
     'fn main(',
-    '  @builtin(num_workgroups) grid: vec3u,',
+    ...(isRow ? [] : ['  @builtin(num_workgroups) grid: vec3u,']),
     '  @builtin(workgroup_id) group_id: vec3u,',
     // With `local_invocation_index` instead, a simple map takes twice as long on lavapipe.
     '  @builtin(local_invocation_id) local_id: vec3u,',
@@ -166,10 +179,10 @@ function entryHead(
       : []),
     ...(builtins.has('subgroupSize') ? ['  @builtin(subgroup_size) lane_count: u32,'] : []),
     ') {',
-    '  let group = group_id.x + grid.x * (group_id.y + grid.y * group_id.z);',
+    `  let group = ${launch === 'slice' ? 'params.first_group + ' : ''}${place};`,
     `  let index = ${first} + local_id.x;`,
     // The grid is rounded up. Where there may be barriers, only whole workgroups can leave.
-    `  if (${kernel.workgroupSize ? first : 'index'} >= ${count}) { return; }`,
+    ...(launch === 'full' ? [] : [`  if (${lowest} >= ${count}) { return; }`]),
   ];
 }
 
@@ -181,7 +194,7 @@ function routineText(routine: Routine, name: string, dialect: Dialect, outer: Na
   );
   return [
     `fn ${name}(${parameters.join(', ')}) -> ${typeName(routine.result)} {`,
-    ...printBlock(routine.body, dialect, names, spelled),
+    ...printBlock(reachable(routine.body), dialect, names, spelled),
     '}',
   ].join('\n');
 }
