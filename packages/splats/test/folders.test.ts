@@ -25,8 +25,8 @@ test.each([writeLcc, writeTiles])(
   'a folder gets the same bytes as a Map, even by short writes',
   async (write) => {
     const path = scratchFolder();
-    fs.writevSync.mockImplementation((file, bytes, at, length, position) =>
-      real.writevSync(file, bytes, at, Math.min(length, 200), position),
+    fs.writevSync.mockImplementation((file, [first], position) =>
+      real.writeSync(file, first, 0, Math.min(first.byteLength, 200), position),
     );
     const { grid, files, digest } = await convert(
       engine,
@@ -34,7 +34,8 @@ test.each([writeLcc, writeTiles])(
       { cellSize: 7 },
       write,
     );
-    expect((await write(engine, grid, path('new', 'scene'))).digest).toBe(digest);
+    const written = await write(engine, grid, path('new', 'scene'), { chunkSize: 50 });
+    expect(written.digest).toBe(digest);
     expect(hexOf(filesIn(path('new', 'scene')))).toEqual(hexOf(files));
     expect(fs.readdirSync(path())).toEqual(['new']);
   },
@@ -80,16 +81,6 @@ test.each([
   await expect(writeLcc(engine, await gridOf(), path('out'), sabotage())).rejects.toThrow(message);
   expect(hexOf(filesIn(path('out')))).toEqual(before);
   expect(fs.readdirSync(path())).toEqual(['out']);
-});
-
-test('writes that stop short are carried on', async () => {
-  const path = scratchFolder();
-  fs.writevSync.mockImplementation((descriptor, [first], position) =>
-    real.writeSync(descriptor, first, 0, Math.min(first.byteLength, 5), position),
-  );
-  await writeLcc(engine, await gridOf(), path('out'), { chunkSize: 50 });
-  const { files } = await convert(engine, sceneOf([splats]));
-  expect(hexOf(filesIn(path('out')))).toEqual(hexOf(files));
 });
 
 test('an input is never replaced, nor read after it has changed', async () => {
