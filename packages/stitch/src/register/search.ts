@@ -39,6 +39,7 @@ const moved = ({ overlap, slide }: Offset, axis: keyof Offset, by: number): Offs
 
 export class Search {
   readonly #field: Field;
+  readonly #measured = new Map<string, number>();
 
   constructor(field: Field) {
     this.#field = field;
@@ -86,15 +87,16 @@ export class Search {
     const isClear = correlation >= 0.5 && correlation >= 6 * noise && significance >= 2.5;
     if (significance < SIGNIFICANT && !isClear) return undefined;
 
-    const [parts, ...flanks] = await Promise.all([
-      this.#score(
-        Array.from({ length: SEAM_PARTS }, (_, part): Probe => ({
-          ...summit,
-          part: [part, SEAM_PARTS],
-        })),
-      ),
-      ...AXES.map((axis) => this.#score([-flank, flank].map((by) => moved(summit, axis, by)))),
-    ]);
+    const probes = [
+      Array.from({ length: SEAM_PARTS }, (_, part): Probe => ({
+        ...summit,
+        part: [part, SEAM_PARTS],
+      })),
+      ...AXES.map((axis) => [-flank, flank].map((by) => moved(summit, axis, by))),
+    ];
+    // One read-back serves all of these, and as a rule `centre` too.
+    await this.#score([...probes, ...AXES.map((axis) => this.#lineThrough(summit, axis))].flat());
+    const [parts, ...flanks] = await Promise.all(probes.map((some) => this.#score(some)));
     // Stripes make a ridge, which says nothing along its length.
     const height = stretched(correlation);
     const fallsOff = (sides: Candidate[]): boolean =>
@@ -116,11 +118,11 @@ export class Search {
     const roughness = (1 - summit.correlation) * this.#noise(summit);
     let here: Offset = { overlap: summit.overlap, slide: summit.slide };
     for (const axis of [...AXES, ...AXES]) {
-      const room = Math.min(here.overlap - LEAST_OVERLAP, this.#field.lines - here.overlap);
-      const reach = axis === 'slide' ? PARABOLA_REACH : Math.min(room, PARABOLA_REACH);
-      if (reach < 2) continue;
-      const steps = Array.from({ length: 2 * reach + 1 }, (_, at) => at - reach);
-      const heights = await this.#field.correlations(steps.map((by) => moved(here, axis, by)));
+      const line = this.#lineThrough(here, axis);
+      if (line.length === 0) continue;
+      const reach = line.length >> 1;
+      const steps = line.map((_, at) => at - reach);
+      const heights = await this.#correlations(line);
       const fall = heights[reach] - (heights[reach - 1] + heights[reach + 1]) / 2;
       if (fall > 4 * roughness) continue;
       const fit = (term: (step: number) => number): number =>
@@ -132,6 +134,23 @@ export class Search {
       if (curve < 0 && Math.abs(vertex) <= reach) here = moved(here, axis, vertex);
     }
     return here;
+  }
+
+  /** The offsets that a parabola is fitted to, or none if the strips leave too little room. */
+  #lineThrough(middle: Offset, axis: keyof Offset): Offset[] {
+    const room = Math.min(middle.overlap - LEAST_OVERLAP, this.#field.lines - middle.overlap);
+    const reach = axis === 'slide' ? PARABOLA_REACH : Math.min(room, PARABOLA_REACH);
+    if (reach < 2) return [];
+    return Array.from({ length: 2 * reach + 1 }, (_, at) => moved(middle, axis, at - reach));
+  }
+
+  /** Asks the device only for the probes that it has not yet measured. */
+  async #correlations(probes: readonly Probe[]): Promise<number[]> {
+    const keyOf = ({ overlap, slide, part }: Probe): string => `${overlap} ${slide} ${part}`;
+    const unknown = probes.filter((probe) => !this.#measured.has(keyOf(probe)));
+    const found = await this.#field.correlations(unknown);
+    unknown.forEach((probe, at) => this.#measured.set(keyOf(probe), found[at]));
+    return probes.map((probe) => this.#measured.get(keyOf(probe))!);
   }
 
   /** The overlaps at which the scores have their highest local maxima. */
@@ -151,7 +170,7 @@ export class Search {
     const fitting = probes.filter(
       ({ overlap }) => overlap >= LEAST_OVERLAP - 1 && overlap <= this.#field.lines,
     );
-    const found = await this.#field.correlations(fitting);
+    const found = await this.#correlations(fitting);
     return fitting.map((probe, at) => this.#candidate(probe, found[at]));
   }
 
