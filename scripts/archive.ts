@@ -48,7 +48,8 @@ async function compileInto(outDir: string): Promise<void> {
       'packages/cli/src/main.ts',
       'bench/run.ts',
       'bench/cases/*.ts',
-      // It needs a browser and a bundler.
+      // They need a browser and a bundler.
+      '!bench/cases/engines-*.ts',
       '!bench/cases/layout-browser.ts',
     ],
     outDir,

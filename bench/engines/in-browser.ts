@@ -1,0 +1,100 @@
+import type { BackendName } from '@isobit/ir';
+import { findBrowser } from '@isobit/remote';
+import { chromium, type Page } from '@playwright/test';
+import { fileURLToPath } from 'node:url';
+import { browserFlags } from '../../test/browser/flags.ts';
+import { serveSite } from '../../test/browser/site.ts';
+import { race, type Goal, type Report, type Timing } from '../harness.ts';
+import { peerPath } from '../layout/peers.ts';
+import type { Entrant } from './entrant.ts';
+import { JOB_NAMES, jobOn, type JobName } from './jobs.ts';
+import type { Calls } from './page/main.ts';
+
+type Kind = Entrant['kind'];
+type Listed = Pick<Entrant, 'name' | 'kind'>;
+
+const COMPARISONS: { ours: Kind; theirs: Kind; label: string; goal: Goal; on: JobName[] }[] = [
+  {
+    ours: 'exact',
+    theirs: 'library',
+    label: 'exact mode beside the best library',
+    goal: { atLeast: 1 },
+    on: ['map', 'reduce', 'scan', 'sort'],
+  },
+  {
+    ours: 'fast',
+    theirs: 'by hand',
+    label: 'fast mode beside shaders written by hand',
+    goal: { atLeast: 0.9 },
+    on: ['map', 'reduce', 'nBody'],
+  },
+];
+
+function call<K extends keyof Calls>(
+  page: Page,
+  name: K,
+  argument: Parameters<Calls[K]>[0],
+): Promise<Awaited<ReturnType<Calls[K]>>> {
+  return page.evaluate(`calls.${name}(${JSON.stringify(argument)})`);
+}
+
+function compare(
+  report: Report,
+  api: BackendName,
+  job: JobName,
+  entrants: Listed[],
+  timings: Timing[],
+): void {
+  const namesOf = (wanted: Kind): string[] =>
+    entrants.filter(({ kind }) => kind === wanted).map(({ name }) => name);
+  const timed = (kind: Kind): Timing[] =>
+    timings
+      .filter(({ name }) => namesOf(kind).includes(name))
+      .toSorted((a, b) => a.medianMs - b.medianMs);
+  for (const { ours, theirs, label, goal, on } of COMPARISONS) {
+    const [[own], peers] = [timed(ours), timed(theirs)];
+    if (peers.length === 0) continue;
+    const lacking = namesOf(theirs).filter((name) => !peers.some((peer) => peer.name === name));
+    const note = lacking.length > 0 ? ` (none in ${lacking.join(' or ')})` : '';
+    const what = `${jobOn(api, job).title}: ${label}${note}`;
+    report.figure(what, peers[0].medianMs / own.medianMs, '×', on.includes(job) ? goal : {}, [
+      own,
+      ...peers,
+    ]);
+  }
+}
+
+/** Times every job on one API. `ISOBIT_JOBS` narrows them to a list, such as `map,sort`. */
+export async function compareEngines(report: Report, api: BackendName): Promise<void> {
+  peerPath('@tensorflow/tfjs-core');
+  const jobs = JOB_NAMES.filter((job) => process.env.ISOBIT_JOBS?.split(',').includes(job) ?? true);
+  const site = await serveSite(fileURLToPath(new URL('page', import.meta.url)));
+  const args = [...browserFlags, '--disable-gpu-program-cache'];
+  const browser = await chromium.launch({ executablePath: findBrowser(), args });
+  async function inFreshPage<T>(use: (page: Page) => Promise<T>): Promise<T> {
+    const page = await browser.newPage({ bypassCSP: true });
+    await page.goto(site.isolatedUrl);
+    return use(page).finally(() => page.close());
+  }
+  try {
+    const entrants = await inFreshPage(async (page) => {
+      const listed = await call(page, 'entrants', api);
+      const adapter = await call(page, 'open', api);
+      if (api !== 'cpu' && !/swiftshader/i.test(adapter))
+        throw new Error(`the page got "${adapter}", not SwiftShader`);
+      for (const job of jobs)
+        if (job !== 'coldStart')
+          compare(report, api, job, listed, await call(page, 'time', [api, job]));
+      return listed;
+    });
+    if (!jobs.includes('coldStart')) return;
+    const starts = entrants.map(({ name }) => ({
+      name,
+      run: () => inFreshPage((page) => call(page, 'coldStart', [api, name])),
+    }));
+    compare(report, api, 'coldStart', entrants, await race(starts, { rounds: 3, warmUps: 0 }));
+  } finally {
+    await browser.close();
+    await site.close();
+  }
+}
