@@ -93,6 +93,18 @@ test('the editor shows both shaders, compares back ends, and survives mistakes',
   await expect(status(page)).toHaveText('Stopped.');
 });
 
+test("each of the editor's examples runs", async ({ page }) => {
+  await page.goto(`${site.url}#kernel`);
+  // By hand: 0.1 × 1 + 1 / 2, one throw in 36, and the digits 0 to 8 under a bell curve.
+  const starts = [/^out: 0\./, /^out: 1, 0\.6000000/, /^bins: (9\d|1[01]\d), /, /^smoothed: 3\.99/];
+  await expect(page.getByLabel('Example').locator('option')).toHaveCount(starts.length);
+  for (const [index, start] of starts.entries()) {
+    await page.getByLabel('Example').selectOption({ index });
+    await patiently(page.locator('tbody td').nth(1)).toHaveText(start);
+  }
+  await patiently(status(page)).toContainText('3 back ends gave the same bits');
+});
+
 test('a dropped graph keeps its digest across back ends, and pans and zooms', async ({ page }) => {
   const ids = [MARKUP, ...'bcdefgh'];
   const ring = ids.map((id, k) => `${id},${ids[(k + 1) % 8]},${k + 1}`);

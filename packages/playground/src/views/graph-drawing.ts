@@ -84,10 +84,7 @@ export class GraphDrawing implements Drawing {
   #drawNodes(context: CanvasRenderingContext2D, { scale, x, y }: Camera): void {
     const { nodeCount, sources } = this.#graph;
     const across = scale * Math.max(...this.bounds.map(([low, high]) => high - low));
-    const usual = Math.min(
-      (0.075 * across) / Math.sqrt(nodeCount) || Infinity,
-      4 * devicePixelRatio,
-    );
+    const usual = Math.min((0.1 * across) / Math.sqrt(nodeCount) || Infinity, 4 * devicePixelRatio);
     const meanDegree = (2 * sources.length) / nodeCount;
     const paths = Array.from({ length: HUES }, () => new Path2D());
     for (let node = 0; node < nodeCount; node += Math.ceil(nodeCount / MOST_NODES)) {
