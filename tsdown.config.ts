@@ -7,7 +7,7 @@ const subpaths = Object.fromEntries(
 );
 
 /** With all that they import. */
-const EVERY_PAGE = /engine.src.create-engine|ir.src.builder.kernel/;
+const EVERY_PAGE = /engine.src.create-engine|ir.src.(builder.kernel|device)/;
 
 /** Names in our signatures that TypeScript 5, or a project without the DOM's types, does not know. */
 const HOST_TYPES = [
