@@ -112,6 +112,12 @@ test('a dropped graph keeps its digest across back ends, and pans and zooms', as
   await page.goto(`${site.url}#graph`);
   await drop(page, { 'bad.mtx': '%%MatrixMarket matrix coordinate real general\n2 2 1\n1 x 1\n' });
   await patiently(status(page)).toHaveText(/^bad\.mtx\W+(line )?3\b/);
+  await drop(page, { 'kinds.csv': 'from,to,kind\na,b,x\nb,c,x\nc,a,x\n' });
+  await page.getByText('How to read the file').click();
+  const target = page.getByLabel('Target');
+  await target.fill('kind').then(() => target.blur());
+  await patiently(status(page)).toHaveText('kinds.csv: 4 nodes and 3 edges');
+  await target.clear().then(() => target.blur());
   await drop(page, { 'ring.csv': csv });
   await patiently(status(page)).toHaveText('ring.csv: 8 nodes and 9 edges');
   await page.getByRole('button', { name: 'Pause' }).click();

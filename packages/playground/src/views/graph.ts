@@ -9,6 +9,7 @@ import type { Frame, GraphInput, GraphSession } from '../worker/graph.ts';
 import type { BackendChoice } from '../worker/job.ts';
 import { GraphDrawing } from './graph-drawing.ts';
 import { Legs } from './graph-legs.ts';
+import { readingForm } from './graph-reading.ts';
 
 /** It pauses itself after each this many. */
 const STEPS_PER_RUN = 1000;
@@ -25,6 +26,7 @@ class GraphView {
     this.#open(this.#sample.value as GraphInput['source']);
   });
   readonly #multilevel = checkbox('Multilevel start', false, () => this.#open(this.#source));
+  readonly #reading = readingForm(() => this.#open(this.#source));
   readonly #tree = checkbox('Spanning tree', false, () => this.#wake());
   readonly #play = button('Pause', () => this.#setPlaying(!this.#isPlaying), 'primary');
   readonly element: HTMLElement;
@@ -34,9 +36,10 @@ class GraphView {
   #wake = (): void => {};
 
   constructor() {
+    this.#sample.append(element('option', { value: '', hidden: true }, 'Your file'));
     const openFiles = (files: File[]): void => {
       if (files.length > 1) return this.#activity.say('Drop one graph at a time.', 'failed');
-      this.#sample.selectedIndex = -1;
+      this.#sample.value = '';
       this.#open(files[0]);
     };
     const whole = view(
@@ -55,6 +58,7 @@ class GraphView {
         this.#tree[0],
         this.#multilevel[0],
       ),
+      this.#reading.element,
       this.#activity.element,
       this.#viewport.element,
       this.#details,
@@ -75,6 +79,7 @@ class GraphView {
 
   #open(source: GraphInput['source']): void {
     this.#source = source;
+    this.#reading.element.hidden = !(source instanceof File);
     this.#wake = () => {};
     this.#setPlaying(true);
     this.#viewport.element.classList.add('stale');
@@ -82,7 +87,10 @@ class GraphView {
     this.#activity.start('Starting…', async (tasks, progress) => {
       const backend = this.#backend.value as BackendChoice;
       const multilevel = this.#multilevel[1].checked;
-      const session = await tasks.openGraph({ source, backend, multilevel }, progress);
+      const session = await tasks.openGraph(
+        { source, reading: this.#reading.options(), backend, multilevel },
+        progress,
+      );
       await this.#follow(session, backend);
     });
   }

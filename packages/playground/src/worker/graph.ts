@@ -9,6 +9,7 @@ import {
   type EdgeList,
   type Layout,
   type NamedGraph,
+  type ReadGraphOptions,
   type SpanningForest,
 } from 'isobit/graph';
 import { machineOf, type BackendChoice, type Machine, type Progress } from './job.ts';
@@ -17,6 +18,7 @@ const SAMPLES = { communities, lace };
 
 export interface GraphInput {
   readonly source: File | keyof typeof SAMPLES;
+  readonly reading: ReadGraphOptions;
   readonly backend: BackendChoice;
   readonly multilevel: boolean;
 }
@@ -96,11 +98,11 @@ export class GraphSession {
 }
 
 export async function openGraph(
-  { source, backend, multilevel }: GraphInput,
+  { source, reading, backend, multilevel }: GraphInput,
   progress: Progress,
 ): Promise<GraphSession & ProxyMarked> {
   progress('Reading the graph…');
-  const graph = source instanceof File ? await readGraph(source) : SAMPLES[source]();
+  const graph = source instanceof File ? await readGraph(source, reading) : SAMPLES[source]();
   if (graph.nodeCount === 0) throw new InputError(`${(source as File).name} has no nodes`);
   progress('Placing the nodes…');
   const engine = await createEngine({ backend });

@@ -20,6 +20,7 @@ export interface SuiteInput {
 }
 
 export interface SuiteResult {
+  /** Those that ran. A back end leaves out any that need a feature which it lacks. */
   readonly cases: number;
   readonly runs: readonly (Run & { readonly mismatches: number })[];
   /** Mismatches, and back ends that failed as a whole. */
@@ -47,7 +48,12 @@ export async function runSuiteOn(
   const report = mergeReports(reports);
   const mismatches = mismatchesIn(report);
   return {
-    cases: Object.keys(report.golden).length,
+    cases: new Set(
+      report.runs.flatMap(({ digests, faults }) => [
+        ...Object.keys(digests),
+        ...faults.map((fault) => fault.case),
+      ]),
+    ).size,
     runs: report.runs.map((run) => ({
       ...run,
       mismatches: mismatches.filter((each) => each.run === run.name).length,
