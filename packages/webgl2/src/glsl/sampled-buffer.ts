@@ -65,7 +65,7 @@ export class SampledBuffer {
   /** The name of a function that loads a `type` from `offset` words into an element. */
   loader(type: Type, offset: number, position?: Position): string {
     const [alignment, isInside] = [position?.alignment ?? 1, position?.isInside ?? false];
-    const key = `${type} ${offset} ${lanesOf(type) > 1 && alignment >= lanesOf(type)} ${isInside}`;
+    const key = `${type} ${offset} ${lanesOf(type) > 1 ? alignment : 1} ${isInside}`;
     if (this.#loaders.has(key)) return this.#loaders.get(key)!;
     const name = this.#names.claim(`${this.#stem}_at${offset > 0 ? `_word${offset}` : ''}`);
     this.#loaders.set(key, name);
