@@ -60,6 +60,12 @@ vec2 factors_at(uint element) {
   return uintBitsToFloat(word < factors_words ? value : uvec2(0u));
 }
 
+vec2 factors_at_2(uint element) {
+  uint word = min(element, 0x8000000u) * 2u;
+  uvec2 value = fetch(factors, word >> 2).xy;
+  return uintBitsToFloat(word < factors_words ? value : uvec2(0u));
+}
+
 vec2 guard(vec2 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
@@ -104,7 +110,7 @@ void invoke(uint index) {
   float t22 = guard(t21);
   float t23 = guard(guard(guard(t12 * t20) + guard(t13 * t19)) + 2.1175824e-22) - 2.1175824e-22;
   float t24 = guard(t23);
-  vec2 t25 = guard(factors_at(turn * 2u));
+  vec2 t25 = guard(factors_at_2(turn * 2u));
   float t26 = t25.x;
   float t27 = t25.y;
   float t28 = guard(guard(guard(t15 * t26) - guard(t16 * t27)) + 2.1175824e-22) - 2.1175824e-22;

@@ -60,6 +60,12 @@ vec2 factors_at(uint element) {
   return uintBitsToFloat(word < factors_words ? value : uvec2(0u));
 }
 
+vec2 factors_at_2(uint element) {
+  uint word = min(element, 0x8000000u) * 2u;
+  uvec2 value = fetch(factors, word >> 2).xy;
+  return uintBitsToFloat(word < factors_words ? value : uvec2(0u));
+}
+
 vec2 guard(vec2 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
@@ -109,7 +115,7 @@ void invoke(uint index) {
   float t25 = guard(t24);
   float t26 = guard(guard(guard(t12 * t23) + guard(t13 * t22)) + 2.1175824e-22) - 2.1175824e-22;
   float t27 = guard(t26);
-  vec2 t28 = guard(factors_at(turn * 2u));
+  vec2 t28 = guard(factors_at_2(turn * 2u));
   float t29 = t28.x;
   float t30 = t28.y;
   float t31 = guard(guard(guard(t15 * t29) - guard(t16 * t30)) + 2.1175824e-22) - 2.1175824e-22;

@@ -60,6 +60,12 @@ vec2 factors_at(uint element) {
   return uintBitsToFloat(word < factors_words ? value : uvec2(0u));
 }
 
+vec2 factors_at_2(uint element) {
+  uint word = min(element, 0x8000000u) * 2u;
+  uvec2 value = fetch(factors, word >> 2).xy;
+  return uintBitsToFloat(word < factors_words ? value : uvec2(0u));
+}
+
 vec2 guard(vec2 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
@@ -114,7 +120,7 @@ void invoke(uint index) {
   float t28 = guard(t27);
   float t29 = guard(guard(guard(t12 * t26) + guard(t13 * t25)) + 2.1175824e-22) - 2.1175824e-22;
   float t30 = guard(t29);
-  vec2 t31 = guard(factors_at(turn * 2u));
+  vec2 t31 = guard(factors_at_2(turn * 2u));
   float t32 = t31.x;
   float t33 = t31.y;
   float t34 = guard(guard(guard(t15 * t32) - guard(t16 * t33)) + 2.1175824e-22) - 2.1175824e-22;
@@ -128,7 +134,7 @@ void invoke(uint index) {
   float t42 = guard(t41);
   float t43 = guard(guard(guard(t18 * t40) + guard(t19 * t39)) + 2.1175824e-22) - 2.1175824e-22;
   float t44 = guard(t43);
-  vec2 t45 = guard(factors_at(turn * 4u));
+  vec2 t45 = guard(factors_at_2(turn * 4u));
   float t46 = t45.x;
   float t47 = t45.y;
   float t48 = guard(guard(guard(t21 * t46) - guard(t22 * t47)) + 2.1175824e-22) - 2.1175824e-22;

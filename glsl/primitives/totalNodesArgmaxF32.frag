@@ -44,6 +44,13 @@ uvec2 nodes_at(uint element) {
   return word < nodes_words ? value : uvec2(0u);
 }
 
+uvec2 nodes_at_2(uint element) {
+  uint word = min(element, 0x8000000u) * 2u;
+  uvec4 run = fetch(nodes, word >> 2);
+  uvec2 value = (word & 2u) == 0u ? run.xy : run.zw;
+  return word < nodes_words ? value : uvec2(0u);
+}
+
 uvec2 choose(bvec2 c, uvec2 a, uvec2 b) {
   return uvec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
@@ -54,21 +61,21 @@ void invoke(uint index) {
   uint first = index * 16u;
   uint left = nodes_length - min(first, nodes_length);
   uvec2 t0 = choose(bvec2(left > 0u), nodes_at(first), uvec2(0xffffffffu));
-  uvec2 t1 = choose(bvec2(left > 1u), nodes_at(first + 1u), uvec2(0xffffffffu));
+  uvec2 t1 = choose(bvec2(left > 1u), nodes_at_2(first + 1u), uvec2(0xffffffffu));
   uvec2 t2 = choose(bvec2(left > 2u), nodes_at(first + 2u), uvec2(0xffffffffu));
-  uvec2 t3 = choose(bvec2(left > 3u), nodes_at(first + 3u), uvec2(0xffffffffu));
+  uvec2 t3 = choose(bvec2(left > 3u), nodes_at_2(first + 3u), uvec2(0xffffffffu));
   uvec2 t4 = choose(bvec2(left > 4u), nodes_at(first + 4u), uvec2(0xffffffffu));
-  uvec2 t5 = choose(bvec2(left > 5u), nodes_at(first + 5u), uvec2(0xffffffffu));
+  uvec2 t5 = choose(bvec2(left > 5u), nodes_at_2(first + 5u), uvec2(0xffffffffu));
   uvec2 t6 = choose(bvec2(left > 6u), nodes_at(first + 6u), uvec2(0xffffffffu));
-  uvec2 t7 = choose(bvec2(left > 7u), nodes_at(first + 7u), uvec2(0xffffffffu));
+  uvec2 t7 = choose(bvec2(left > 7u), nodes_at_2(first + 7u), uvec2(0xffffffffu));
   uvec2 t8 = choose(bvec2(left > 8u), nodes_at(first + 8u), uvec2(0xffffffffu));
-  uvec2 t9 = choose(bvec2(left > 9u), nodes_at(first + 9u), uvec2(0xffffffffu));
+  uvec2 t9 = choose(bvec2(left > 9u), nodes_at_2(first + 9u), uvec2(0xffffffffu));
   uvec2 t10 = choose(bvec2(left > 10u), nodes_at(first + 10u), uvec2(0xffffffffu));
-  uvec2 t11 = choose(bvec2(left > 11u), nodes_at(first + 11u), uvec2(0xffffffffu));
+  uvec2 t11 = choose(bvec2(left > 11u), nodes_at_2(first + 11u), uvec2(0xffffffffu));
   uvec2 t12 = choose(bvec2(left > 12u), nodes_at(first + 12u), uvec2(0xffffffffu));
-  uvec2 t13 = choose(bvec2(left > 13u), nodes_at(first + 13u), uvec2(0xffffffffu));
+  uvec2 t13 = choose(bvec2(left > 13u), nodes_at_2(first + 13u), uvec2(0xffffffffu));
   uvec2 t14 = choose(bvec2(left > 14u), nodes_at(first + 14u), uvec2(0xffffffffu));
-  uvec2 t15 = choose(bvec2(left > 15u), nodes_at(first + 15u), uvec2(0xffffffffu));
+  uvec2 t15 = choose(bvec2(left > 15u), nodes_at_2(first + 15u), uvec2(0xffffffffu));
   uvec2 t16 = choose(bvec2((t1.x < t0.x) || (t0.y == 0xffffffffu)), t1, t0);
   uvec2 t17 = choose(bvec2((t3.x < t2.x) || (t2.y == 0xffffffffu)), t3, t2);
   uvec2 t18 = choose(bvec2((t17.x < t16.x) || (t16.y == 0xffffffffu)), t17, t16);

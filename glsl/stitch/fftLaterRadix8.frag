@@ -60,6 +60,12 @@ vec2 factors_at(uint element) {
   return uintBitsToFloat(word < factors_words ? value : uvec2(0u));
 }
 
+vec2 factors_at_2(uint element) {
+  uint word = min(element, 0x8000000u) * 2u;
+  uvec2 value = fetch(factors, word >> 2).xy;
+  return uintBitsToFloat(word < factors_words ? value : uvec2(0u));
+}
+
 vec2 guard(vec2 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
@@ -129,7 +135,7 @@ void invoke(uint index) {
   float t37 = guard(t36);
   float t38 = guard(guard(guard(t12 * t35) + guard(t13 * t34)) + 2.1175824e-22) - 2.1175824e-22;
   float t39 = guard(t38);
-  vec2 t40 = guard(factors_at(turn * 2u));
+  vec2 t40 = guard(factors_at_2(turn * 2u));
   float t41 = t40.x;
   float t42 = t40.y;
   float t43 = guard(guard(guard(t15 * t41) - guard(t16 * t42)) + 2.1175824e-22) - 2.1175824e-22;
@@ -143,7 +149,7 @@ void invoke(uint index) {
   float t51 = guard(t50);
   float t52 = guard(guard(guard(t18 * t49) + guard(t19 * t48)) + 2.1175824e-22) - 2.1175824e-22;
   float t53 = guard(t52);
-  vec2 t54 = guard(factors_at(turn * 4u));
+  vec2 t54 = guard(factors_at_2(turn * 4u));
   float t55 = t54.x;
   float t56 = t54.y;
   float t57 = guard(guard(guard(t21 * t55) - guard(t22 * t56)) + 2.1175824e-22) - 2.1175824e-22;
@@ -157,7 +163,7 @@ void invoke(uint index) {
   float t65 = guard(t64);
   float t66 = guard(guard(guard(t24 * t63) + guard(t25 * t62)) + 2.1175824e-22) - 2.1175824e-22;
   float t67 = guard(t66);
-  vec2 t68 = guard(factors_at(turn * 6u));
+  vec2 t68 = guard(factors_at_2(turn * 6u));
   float t69 = t68.x;
   float t70 = t68.y;
   float t71 = guard(guard(guard(t27 * t69) - guard(t28 * t70)) + 2.1175824e-22) - 2.1175824e-22;
