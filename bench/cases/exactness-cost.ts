@@ -92,7 +92,7 @@ export default {
             name: k ? 'fast' : 'exact',
             run: async () => void (await run()),
           })),
-          { rounds: backend === 'cpu' ? 9 : 5 },
+          backend === 'cpu' ? { rounds: 9 } : { rounds: 3, warmUps: 1 },
         );
         ratios.push(exact.medianMs / fast.medianMs);
         report.figure(`${name}, ${backend}`, ratios.at(-1)!, '×', {}, [exact, fast]);
