@@ -67,7 +67,12 @@ export async function runMatrix(known: readonly Configuration[], ci?: Subset): P
       : isSubset
         ? Object.keys(ci!)
         : known.map(({ name }) => name);
-  areasNamed(area);
+  try {
+    areasNamed(area);
+    configurationsNamed(names, known);
+  } catch (error) {
+    command.error((error as Error).message, { exitCode: 2 });
+  }
 
   const failures: string[] = [];
   const reports = await mapSome(

@@ -1,4 +1,4 @@
-import { buffersOf, type Kernel } from '@isobit/ir';
+import { buffersOf, statementsIn, type Kernel } from '@isobit/ir';
 import { compile, type Compiled } from '../emit/compile.ts';
 import { compileTransfer } from '../emit/transfers.ts';
 import { costOf, type Cost } from '../program/cost.ts';
@@ -16,12 +16,14 @@ interface Entry {
   readonly cost: Cost;
   readonly hasAtomics: boolean;
   readonly variants: Map<string, Executable>;
-  /** All the work that the kernel has been given. */
-  steps: number;
+  /** The work that the kernel must still be given before it is optimised. */
+  stepsUntilHot: number;
 }
 
-/** Optimising a kernel takes about as long as running this many steps without it. */
-const HOT_STEPS = 3_000_000;
+/** Optimising a statement takes about as long as running this many steps without it. */
+const STEPS_PER_STATEMENT = 100_000;
+/** Bounds on that for a whole kernel. */
+const [LEAST_HOT_STEPS, MOST_HOT_STEPS] = [3_000_000, 20_000_000];
 /** What a dispatch counts for at least, since its estimate may be far too low. */
 const LEAST_STEPS = 30_000;
 
@@ -54,8 +56,8 @@ export class Library {
   /** Code for a dispatch of about `steps`, which several threads share if `isSpread`. */
   kernel(kernel: Kernel, steps: number, isSpread: boolean): Executable {
     const entry = this.#entry(kernel);
-    entry.steps += Math.max(steps, LEAST_STEPS);
-    const effort = this.#effort ?? (entry.steps < HOT_STEPS ? 'quick' : 'full');
+    entry.stepsUntilHot -= Math.max(steps, LEAST_STEPS);
+    const effort = this.#effort ?? (entry.stepsUntilHot > 0 ? 'quick' : 'full');
     const isThreaded = isSpread && entry.hasAtomics;
     const key = `${effort} ${isThreaded}`;
     if (!entry.variants.has(key)) {
@@ -77,7 +79,9 @@ export class Library {
     if (!entry) {
       const program = programOf(kernel);
       const hasAtomics = buffersOf(kernel).some(({ atomic }) => atomic);
-      entry = { program, cost: costOf(program), hasAtomics, variants: new Map(), steps: 0 };
+      const optimising = STEPS_PER_STATEMENT * statementsIn(kernel.body).length;
+      const stepsUntilHot = Math.min(Math.max(optimising, LEAST_HOT_STEPS), MOST_HOT_STEPS);
+      entry = { program, cost: costOf(program), hasAtomics, variants: new Map(), stepsUntilHot };
       this.#entries.set(kernel, entry);
     }
     return entry;
