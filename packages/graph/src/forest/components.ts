@@ -38,9 +38,9 @@ export interface Merge {
 /** Marks a pointer that is known to lead straight to a root. */
 const ROOT = 0x80000000;
 /** Pointers followed per pass, so that a chain of any length takes a few bounded passes. */
-const HOPS = 32;
-/** Most trees are no deeper, and hops without a branch let many cache misses overlap. */
-const BLIND_HOPS = 3;
+const HOPS = 64;
+/** These settle most trees on the CPU, in loops short enough for many cache misses to overlap. */
+const DOUBLINGS = 3;
 
 export const lastOf = (words: Readable<'u32'>): Value<'u32'> => words.at(words.length.sub(1));
 
@@ -48,30 +48,33 @@ const numberNodes = variants(() =>
   kernel('forestNumberNodes', { componentOf: output(u32) }, (_, node) => ({ componentOf: node })),
 );
 
-/** Keys never tie, so every walk ends in a pair that chose each other. The lower of a pair is its root. */
+/**
+ * Keys never tie, so the only cycles are pairs that chose each other. The lower of a pair is its
+ * root. Every other component points two steps on.
+ */
 const hook = variants(() =>
   kernel(
     'forestHook',
     { count: input(u32), choices: input(u32), parents: output(u32), isRoot: output(u32) },
-    ({ count, choices, parents, isRoot }, component) => {
-      when(component.lt(lastOf(count)), () => {
-        const here = variable(component, 'here');
-        const next = variable(choices.at(here), 'next');
-        const afterNext = variable(choices.at(next), 'afterNext');
-        const hop = (): void => {
-          here.set(next);
-          next.set(afterNext);
-          afterNext.set(choices.at(next));
-        };
-        for (let blind = 0; blind < BLIND_HOPS; blind++) hop();
-        range(BLIND_HOPS, HOPS, () => {
-          when(afterNext.eq(here), breakLoop);
-          hop();
-        });
-        const parent = select(afterNext.eq(here), here.min(next).or(ROOT), here).named('parent');
-        parents.set(parent);
-        isRoot.set(u32(parent.eq(component.or(ROOT))));
-      });
+    ({ count, choices }, component) => {
+      const across = choices.at(component).named('across');
+      const beyond = choices.at(across).named('beyond');
+      const parent = select(beyond.eq(component), component.min(across).or(ROOT), beyond);
+      return {
+        parents: parent,
+        isRoot: u32(parent.eq(component.or(ROOT)).and(component.lt(lastOf(count)))),
+      };
+    },
+  ),
+);
+
+const double = variants(() =>
+  kernel(
+    'forestDouble',
+    { parents: input(u32), flattened: output(u32) },
+    ({ parents }, component) => {
+      const pointer = parents.at(component).named('pointer');
+      return { flattened: select(pointer.ge(ROOT), pointer, parents.at(pointer)) };
     },
   ),
 );
@@ -134,9 +137,10 @@ export function merge(engine: Engine, count: CountOnDevice, choices: Choices): M
     const hooked = engine.run(hook(), count.max, { count: count.buffer, choices });
     const rootsSoFar = scan(engine, hooked.isRoot);
     let { parents, isRoot: spare } = hooked;
-    // Hooking and renaming each follow pointers too.
-    for (let reach = HOPS * HOPS; reach < count.max; reach *= HOPS) {
-      engine.run(flatten(), count, { parents, flattened: spare });
+    const doubledReach = engine.info.features.includes('tasks') ? 2 << DOUBLINGS : 0;
+    // Renaming follows the last pointers itself.
+    for (let reach = 2; reach * HOPS < count.max; reach *= reach < doubledReach ? 2 : HOPS) {
+      engine.run(reach < doubledReach ? double() : flatten(), count, { parents, flattened: spare });
       [parents, spare] = [spare, parents];
     }
     engine.run(renameComponents(), count, { parents, rootsSoFar, renamed: spare });
