@@ -44,21 +44,23 @@ uint parents_slot[1];
 
 uint isRoot_slot[1];
 
+uvec4 choices_own;
+
 uint pick(uvec4 texel, uint word) {
   uvec2 pair = (word & 2u) == 0u ? texel.xy : texel.zw;
   return (word & 1u) == 0u ? pair.x : pair.y;
-}
-
-uint count_at(uint element) {
-  uint word = element;
-  uint value = pick(fetch(count_2, word >> 2), word);
-  return word < count_words ? value : 0u;
 }
 
 uint choices_at(uint element) {
   uint word = element;
   uint value = pick(fetch(choices, word >> 2), word);
   return word < choices_words ? value : 0u;
+}
+
+uint count_at(uint element) {
+  uint word = element;
+  uint value = pick(fetch(count_2, word >> 2), word);
+  return word < count_words ? value : 0u;
 }
 
 uint choose(bool c, uint a, uint b) {
@@ -68,33 +70,12 @@ uint choose(bool c, uint a, uint b) {
 void invoke(uint index) {
   parents_slot[0] = 0u;
   isRoot_slot[0] = 0u;
-  if (index < count_at(count_length - 1u)) {
-    uint here = index;
-    uint next = choices_at(here);
-    uint next_now = next;
-    uint afterNext = choices_at(next_now);
-    here = next_now;
-    next = afterNext;
-    afterNext = choices_at(next);
-    here = next;
-    next = afterNext;
-    afterNext = choices_at(next);
-    here = next;
-    next = afterNext;
-    afterNext = choices_at(next);
-    for (uint k = 3u; k < 32u; k += 1u) {
-      if (afterNext == here) {
-        break;
-      }
-      here = next;
-      next = afterNext;
-      afterNext = choices_at(next);
-    }
-    uint here_now = here;
-    uint parent = choose(afterNext == here_now, min(here_now, next) | 0x80000000u, here_now);
-    parents_slot[0] = parent;
-    isRoot_slot[0] = choose(parent == (index | 0x80000000u), 1u, 0u);
-  }
+  uint across = choices_own.x;
+  uint beyond = choices_at(across);
+  uint t0 = choose(beyond == index, min(index, across) | 0x80000000u, beyond);
+  uint t1 = choose((t0 == (index | 0x80000000u)) && (index < count_at(count_length - 1u)), 1u, 0u);
+  parents_slot[0] = t0;
+  isRoot_slot[0] = t1;
 }
 
 void main() {
@@ -102,11 +83,13 @@ void main() {
   if (texel * 4u >= covered) discard;
   parents_texel = uvec4(0u);
   isRoot_texel = uvec4(0u);
+  choices_own = keep_from(choices_words, texel * 4u, fetch(choices, texel), uvec4(0u));
   uint index = texel * 4u;
   for (uint lane = 0u; lane < 4u; lane++, index++) {
-    if (index < count) invoke(index);
+    invoke(index);
     parents_texel = uvec4(parents_texel.yzw, parents_slot[0]);
     isRoot_texel = uvec4(isRoot_texel.yzw, isRoot_slot[0]);
+    choices_own = choices_own.yzwx;
   }
   if (texel == min(covered, parents_words) >> 2) {
     parents_texel = keep_from(min(covered, parents_words), texel * 4u, parents_texel, texelFetch(edges, ivec3(0, 0, 0), 0));

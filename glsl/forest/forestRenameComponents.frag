@@ -62,7 +62,7 @@ void invoke(uint index) {
   renamed_slot[0] = 0u;
   uint pointer = parents_own.x;
   if (pointer < 0x80000000u) {
-    for (uint k = 1u; k < 32u; k += 1u) {
+    for (uint k = 1u; k < 64u; k += 1u) {
       pointer = parents_at(pointer);
       if (pointer >= 0x80000000u) {
         break;

@@ -11,26 +11,34 @@ struct Params {
 
 @group(0) @binding(0) var<uniform> params: Params;
 @group(1) @binding(0) var<storage, read> count: array<u32>;
-@group(1) @binding(1) var<storage, read> choices: array<u32>;
-@group(1) @binding(2) var<storage, read_write> parents: array<u32>;
-@group(1) @binding(3) var<storage, read_write> isRoot: array<u32>;
+@group(1) @binding(1) var<storage, read> choices: array<vec4u>;
+@group(1) @binding(2) var<storage, read_write> parents: array<vec4u>;
+@group(1) @binding(3) var<storage, read_write> isRoot: array<vec4u>;
 
 fn count_get(index: u32) -> u32 {
   let inside = index < params.count_length;
   return select(u32(), count[select(0u, index, inside)], inside);
 }
 
-fn choices_get(index: u32) -> u32 {
+fn choices_get_vec4u(index: u32) -> vec4u {
   let inside = index < params.choices_length;
-  return select(u32(), choices[select(0u, index, inside)], inside);
+  return select(vec4u(), choices[(select(0u, index, inside)) >> 2u], vec4u(0u, 1u, 2u, 3u) < vec4u(select(index, params.choices_length, inside) - index));
 }
 
-fn parents_put(index: u32, value: u32) {
-  if (index < params.parents_length) { parents[index] = value; }
+fn choices_get(index: u32) -> u32 {
+  var value = u32();
+  if (index < params.choices_length) { value = choices[index >> 2u][index & 3u]; }
+  return value;
 }
 
-fn isRoot_put(index: u32, value: u32) {
-  if (index < params.isRoot_length) { isRoot[index] = value; }
+fn parents_put_vec4u(index: u32, value: vec4u) {
+  if (index < max(min(params.parents_length, params.count), 3u) - 3u) { parents[index >> 2u] = value; }
+  else if (index < min(params.parents_length, params.count)) { parents[index >> 2u] = select(parents[index >> 2u], value, vec4u(0u, 1u, 2u, 3u) < vec4u(min(params.parents_length, params.count) - index)); }
+}
+
+fn isRoot_put_vec4u(index: u32, value: vec4u) {
+  if (index < max(min(params.isRoot_length, params.count), 3u) - 3u) { isRoot[index >> 2u] = value; }
+  else if (index < min(params.isRoot_length, params.count)) { isRoot[index >> 2u] = select(isRoot[index >> 2u], value, vec4u(0u, 1u, 2u, 3u) < vec4u(min(params.isRoot_length, params.count) - index)); }
 }
 
 @compute @workgroup_size(64)
@@ -41,34 +49,29 @@ fn main(
 ) {
   let group = group_id.x + grid.x * (group_id.y + grid.y * group_id.z);
   let index = group * 64u + local_id.x;
-  if (index >= params.count) { return; }
-  parents_put(index, 0u);
-  isRoot_put(index, 0u);
-  if (index < count_get(params.count_length - 1u)) {
-    var here = index;
-    var next = choices_get(here);
-    let next_now = next;
-    var afterNext = choices_get(next_now);
-    here = next_now;
-    next = afterNext;
-    afterNext = choices_get(next);
-    here = next;
-    next = afterNext;
-    afterNext = choices_get(next);
-    here = next;
-    next = afterNext;
-    afterNext = choices_get(next);
-    for (var k = 3u; k < 32u; k += 1u) {
-      if (afterNext == here) {
-        break;
-      }
-      here = next;
-      next = afterNext;
-      afterNext = choices_get(next);
-    }
-    let here_now = here;
-    let parent = select(here_now, min(here_now, next) | 0x80000000u, afterNext == here_now);
-    parents_put(index, parent);
-    isRoot_put(index, u32(parent == (index | 0x80000000u)));
-  }
+  if (index * 4u >= params.count) { return; }
+  let first = index * 4u;
+  let t0 = choices_get_vec4u(first);
+  let across = t0.x;
+  let across_2 = t0.y;
+  let across_3 = t0.z;
+  let across_4 = t0.w;
+  let beyond = choices_get(across);
+  let t1 = select(beyond, min(first, across) | 0x80000000u, beyond == first);
+  let t2 = count_get(params.count_length - 1u);
+  let t3 = first + 1u;
+  let beyond_2 = choices_get(across_2);
+  let t4 = select(beyond_2, min(t3, across_2) | 0x80000000u, beyond_2 == t3);
+  let t5 = first + 2u;
+  let beyond_3 = choices_get(across_3);
+  let t6 = select(beyond_3, min(t5, across_3) | 0x80000000u, beyond_3 == t5);
+  let t7 = first + 3u;
+  let beyond_4 = choices_get(across_4);
+  let t8 = select(beyond_4, min(t7, across_4) | 0x80000000u, beyond_4 == t7);
+  let t9 = u32((t1 == (first | 0x80000000u)) & (first < t2));
+  let t10 = u32((t4 == (t3 | 0x80000000u)) & (t3 < t2));
+  let t11 = u32((t6 == (t5 | 0x80000000u)) & (t5 < t2));
+  let t12 = u32((t8 == (t7 | 0x80000000u)) & (t7 < t2));
+  parents_put_vec4u(first, vec4u(t1, t4, t6, t8));
+  isRoot_put_vec4u(first, vec4u(t9, t10, t11, t12));
 }

@@ -38,7 +38,7 @@ fn main(
   if (index >= params.count) { return; }
   var pointer = parents_get(index);
   if (pointer < 0x80000000u) {
-    for (var k = 1u; k < 32u; k += 1u) {
+    for (var k = 1u; k < 64u; k += 1u) {
       pointer = parents_get(pointer);
       if (pointer >= 0x80000000u) {
         break;
