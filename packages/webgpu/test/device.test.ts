@@ -199,3 +199,38 @@ test('a shader whose branches all leave draws no warning', async () => {
   const code = toWgsl(lower(leaving, device.info.target));
   expect((await gpu.createShaderModule({ code }).getCompilationInfo()).messages).toEqual([]);
 });
+
+test('calls keep their order and their data while pipelines compile side by side', async () => {
+  const device = await openDevice();
+  const first = dispatchOf(device, step, 1, [[1]], [1]);
+  const second = dispatchOf(device, copy, 1, [[0], [0]]);
+  const [[{ allocation: x }], [, { allocation: out }]] = [first.buffers, second.buffers];
+  second.buffers[0] = first.buffers[0];
+  const sideBySide = vi.spyOn(
+    Object.getPrototypeOf((await openBorrowed()).gpu),
+    'createComputePipelineAsync',
+  );
+  const data = Uint32Array.of(10);
+  device.submit([first, second]);
+  const early = device.read(out, 0, 1);
+  device.write(x, 0, data);
+  [data[0], first.uniforms[0]] = [99, 2];
+  device.submit([first, second]);
+  first.uniforms[0] = 77;
+  device.free(x);
+  expect([...(await early), ...(await device.read(out, 0, 1))]).toEqual([4, 32]);
+  expect(sideBySide).toHaveBeenCalledTimes(2);
+  vi.restoreAllMocks();
+});
+
+test('a read that waits for pipelines rejects once the device is disposed of', async () => {
+  const device = await openDevice();
+  const commands = [
+    dispatchOf(device, step, 1, [[1]], [1]),
+    dispatchOf(device, copy, 1, [[0], [0]]),
+  ];
+  device.submit(commands);
+  const rejected = expect(device.finish()).rejects.toThrow(DeviceLostError);
+  await device.dispose();
+  await rejected;
+});

@@ -9,10 +9,11 @@ import {
   type DeviceOptions,
 } from '@isobit/ir';
 import { describeDevice, requestDevice } from './adapter.ts';
+import { Backlog } from './backlog.ts';
 import { Encoder } from './encoder.ts';
 import { Heap, piecesOf, type Pages } from './memory.ts';
 import { Pipelines } from './pipelines.ts';
-import { Planner } from './planner.ts';
+import { Planner, type Step } from './planner.ts';
 import { Readback } from './readback.ts';
 import { Timer } from './timer.ts';
 import { asDeviceError, Watch } from './watch.ts';
@@ -44,6 +45,8 @@ class WebGpuDevice implements Device {
   readonly #watch: Watch;
   readonly #heap: Heap;
   readonly #readback: Readback;
+  readonly #backlog = new Backlog();
+  readonly #pipelines: Pipelines;
   readonly #planner: Planner;
   readonly #encoder: Encoder;
   /** Reading this shows that the work is done. A lost device would pass `onSubmittedWorkDone`. */
@@ -58,9 +61,10 @@ class WebGpuDevice implements Device {
     this.shared = options.device && { gpu, watch: this.#watch };
     const heap = (this.#heap = new Heap(gpu, this.info.limits.bindingBytes));
     this.#readback = new Readback(gpu, heap);
-    [this.#planner, this.#encoder, this.#marker] = this.#watch.run(() => {
+    [this.#pipelines, this.#planner, this.#encoder, this.#marker] = this.#watch.run(() => {
       const pipelines = new Pipelines(gpu);
       return [
+        pipelines,
         new Planner(heap, pipelines, this.info.limits, own.limits, options.workgroupSize),
         new Encoder(gpu, heap, pipelines.paramsLayout, this.info.limits.submitSteps!),
         heap.allocate(1),
@@ -80,13 +84,14 @@ class WebGpuDevice implements Device {
   }
 
   free(allocation: Allocation): void {
-    for (const page of (allocation as Pages).pages) this.#heap.destroy(page);
+    this.#destroy((allocation as Pages).pages);
   }
 
   write(target: Allocation, offset: number, data: Uint32Array): void {
-    // Dawn's Node binding crashes on shared memory.
-    const unshared = data.buffer instanceof ArrayBuffer ? data : new Uint32Array(data);
-    this.#attempt(() => {
+    // Dawn's Node binding crashes on shared memory, and the caller may change data that has to wait.
+    const isSafe = data.buffer instanceof ArrayBuffer && this.#backlog.isEmpty;
+    const unshared = isSafe ? data : new Uint32Array(data);
+    const write = (): void => {
       for (const piece of piecesOf(target, offset, data.length)) {
         this.#gpu.queue.writeBuffer(
           piece.buffer,
@@ -96,22 +101,48 @@ class WebGpuDevice implements Device {
           piece.words,
         );
       }
-    });
+    };
+    this.#backlog.add(() => this.#attempt(write));
   }
 
   async read(source: Allocation, offset: number, words: number): Promise<Uint32Array> {
     if (words === 0) return this.finish().then(() => new Uint32Array(0));
-    return this.#watch.wait(() => this.#readback.read(piecesOf(source, offset, words), words));
+    const start = (): Promise<Uint32Array> =>
+      this.#readback.read(piecesOf(source, offset, words), words);
+    return new Promise((resolve) => this.#backlog.add(() => resolve(this.#watch.wait(start))));
   }
 
   submit(commands: readonly Command[], onTimed?: (milliseconds: number[]) => void): void {
     const isTimed = onTimed && this.info.features.includes('timestamps');
     if (commands.length === 0) return isTimed ? onTimed([]) : undefined;
-    const timer = this.#attempt(() => {
+    const planned = this.#attempt(() => {
       const steps = commands.map((command) => this.#planner.stepsOf(command));
-      const started = isTimed ? new Timer(this.#gpu, this.#heap, commands.length) : undefined;
+      // On the caller's device, work must reach the queue before the caller's own.
+      const built = this.#pipelines.build(!this.shared);
+      if (built)
+        this.#backlog.waitFor(built.catch((error) => this.#watch.fail(asDeviceError(error))));
+      return this.#backlog.isEmpty ? steps : steps.map((some) => some.map(withOwnUniforms));
+    });
+    if (!planned) return;
+    this.#backlog.add(() => this.#send(planned, isTimed ? onTimed : undefined));
+    this.#destroy(this.#heap.takeRetired());
+  }
+
+  async finish(): Promise<void> {
+    await this.read(this.#marker, 0, 1);
+    await this.#timings;
+  }
+
+  async dispose(): Promise<void> {
+    this.#watch.lose('the WebGPU device was disposed');
+    this.#heap.dispose();
+    if (!this.shared) this.#gpu.destroy();
+  }
+
+  #send(steps: readonly (readonly Step[])[], onTimed?: (milliseconds: number[]) => void): void {
+    const timer = this.#attempt(() => {
+      const started = onTimed && new Timer(this.#gpu, this.#heap, steps.length);
       this.#encoder.submit(steps, started);
-      this.#heap.destroyRetired();
       return started;
     });
     if (!timer) return;
@@ -121,14 +152,8 @@ class WebGpuDevice implements Device {
     this.#timings = this.#timings.then(() => reported);
   }
 
-  async finish(): Promise<void> {
-    await Promise.all([this.read(this.#marker, 0, 1), this.#timings]);
-  }
-
-  async dispose(): Promise<void> {
-    this.#watch.lose('the WebGPU device was disposed');
-    this.#heap.dispose();
-    if (!this.shared) this.#gpu.destroy();
+  #destroy(buffers: readonly GPUBuffer[]): void {
+    this.#backlog.add(() => buffers.forEach((buffer) => this.#heap.destroy(buffer)));
   }
 
   /** Our own errors are thrown before anything is submitted. WebGPU's go to the waits that follow. */
@@ -142,4 +167,9 @@ class WebGpuDevice implements Device {
       return undefined;
     }
   }
+}
+
+/** A step that waits must keep the uniforms that it was submitted with. */
+function withOwnUniforms(step: Step): Step {
+  return step.kind === 'dispatch' ? { ...step, uniforms: step.uniforms.slice() } : step;
 }

@@ -114,13 +114,13 @@ export class Encoder {
   }
 
   #dispatch(pass: GPUComputePassEncoder, step: DispatchStep): void {
-    const { pipeline, group, grid, params, uniforms, places } = step;
+    const { compiled, group, grid, params, uniforms, places } = step;
     const start = this.#used;
     this.#used += this.#spaceFor(step);
     this.#words.set(params, start);
     for (let k = 0; k < places.length; k++) this.#words[start + places[k]] = uniforms[k];
 
-    if (this.#last?.pipeline !== pipeline) pass.setPipeline(pipeline);
+    if (this.#last?.compiled !== compiled) pass.setPipeline(compiled.pipeline!);
     if (this.#last?.group !== group) pass.setBindGroup(1, group);
     this.#last = step;
     pass.setBindGroup(0, this.#groupFor(params.byteLength), [4 * start]);

@@ -48,13 +48,14 @@ export class Heap {
     if (this.#live.delete(buffer)) buffer.destroy();
   }
 
-  /** Destroys buffers once the commands now being encoded, which may use them, are submitted. */
+  /** Marks buffers to be destroyed once the commands now being planned, which may use them, are submitted. */
   retire(buffers: readonly GPUBuffer[]): void {
     this.#retired.push(...buffers);
   }
 
-  destroyRetired(): void {
-    for (const buffer of this.#retired.splice(0)) this.destroy(buffer);
+  /** The buffers retired since it was last called. */
+  takeRetired(): GPUBuffer[] {
+    return this.#retired.splice(0);
   }
 
   allocate(words: number): Pages {

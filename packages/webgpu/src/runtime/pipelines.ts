@@ -5,7 +5,8 @@ import { buildShader } from '../wgsl/shader.ts';
 import { COMPUTE_STAGE } from './flags.ts';
 
 export interface Compiled {
-  readonly pipeline: GPUComputePipeline;
+  /** Absent until `build` has made it. */
+  pipeline?: GPUComputePipeline;
   readonly params: Params;
   /** The layout of group 1. */
   readonly layout: GPUBindGroupLayout;
@@ -27,6 +28,7 @@ export class Pipelines {
   readonly #device: GPUDevice;
   readonly #kernels = new WeakMap<Kernel, Variants>();
   readonly #ids = new WeakMap<GPUBuffer, number>();
+  readonly #unbuilt: [Compiled, GPUComputePipelineDescriptor][] = [];
   #nextId = 0;
 
   constructor(device: GPUDevice) {
@@ -46,6 +48,21 @@ export class Pipelines {
     const key = JSON.stringify(arrangement);
     if (!compiled.has(key)) compiled.set(key, this.#compile(kernel, arrangement));
     return compiled.get(key)!;
+  }
+
+  /** Makes the pipelines that are new. If it may wait, several compile side by side. */
+  build(mayWait: boolean): Promise<unknown> | undefined {
+    const unbuilt = this.#unbuilt.splice(0);
+    if (mayWait && unbuilt.length > 1) {
+      return Promise.all(
+        unbuilt.map(async ([compiled, descriptor]) => {
+          compiled.pipeline = await this.#device.createComputePipelineAsync(descriptor);
+        }),
+      );
+    }
+    for (const [compiled, descriptor] of unbuilt)
+      compiled.pipeline = this.#device.createComputePipeline(descriptor);
+    return undefined;
   }
 
   bindGroup({ layout, groups }: Compiled, buffers: readonly GPUBuffer[]): GPUBindGroup {
@@ -86,11 +103,13 @@ export class Pipelines {
         buffer: { type },
       })),
     });
-    const pipeline = device.createComputePipeline({
+    const descriptor = {
       label,
       layout: device.createPipelineLayout({ bindGroupLayouts: [this.paramsLayout, layout] }),
       compute: { module: device.createShaderModule({ label, code }), entryPoint: 'main' },
-    });
-    return { pipeline, params, layout, groups: new Map() };
+    };
+    const compiled = { params, layout, groups: new Map() };
+    this.#unbuilt.push([compiled, descriptor]);
+    return compiled;
   }
 }

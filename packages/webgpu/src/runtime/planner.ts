@@ -22,7 +22,7 @@ import { FIRST_GROUP_WORD } from '../wgsl/params.ts';
 import { DEFAULT_WORKGROUP_SIZE } from '../wgsl/shader.ts';
 import { INDIRECT, STORAGE, UNIFORM } from './flags.ts';
 import { piecesOf, type Heap, type Pages, type Piece } from './memory.ts';
-import type { Pipelines } from './pipelines.ts';
+import type { Compiled, Pipelines } from './pipelines.ts';
 import {
   fillKernel,
   gridOf,
@@ -34,7 +34,7 @@ import {
 
 export interface DispatchStep {
   readonly kind: 'dispatch';
-  readonly pipeline: GPUComputePipeline;
+  readonly compiled: Compiled;
   readonly group: GPUBindGroup;
   /** The grid, or the buffer that will hold it. */
   readonly grid: Grid | { readonly indirect: GPUBuffer };
@@ -220,7 +220,7 @@ export class Planner {
 
     const shared = {
       kind: 'dispatch',
-      pipeline: compiled.pipeline,
+      compiled,
       group: this.#pipelines.bindGroup(compiled, deviceCount ? [...bound, this.#launch] : bound),
       uniforms,
       places: compiled.params.uniforms.flatMap(({ type, offset }) =>
