@@ -95,7 +95,7 @@ export class Painter {
         const rows = Math.min(end - y, mostRows);
         this.makeRoom(steps * perTexel * patch.width * rows);
         gl.viewport(patch.x, y, patch.width, rows);
-        twgl.setUniforms(program, {
+        twgl.setUniforms(program.uniformSetters, {
           first_texel: firstTexel,
           layer_start: firstRow * layout.width,
           area: [firstRow + y, rows],
@@ -128,7 +128,7 @@ export class Painter {
     this.#blank ??= this.textures.create(this.gl.RGBA32UI, 1, 1);
     const isKnown = typeof count === 'number';
     this.programs.use(program, uniforms);
-    twgl.setUniforms(program, {
+    twgl.setUniforms(program.uniformSetters, {
       count_buffer: (isKnown ? this.#blank : textureOf(count.allocation)).handle,
       count_word: isKnown ? NO_WORD : count.index,
       count_max: isKnown ? count : count.max,

@@ -2,7 +2,7 @@ import { DeviceError } from '@isobit/ir';
 import * as twgl from 'twgl.js';
 import type { Gl } from './context.ts';
 
-export type Program = twgl.ProgramInfo;
+export type Program = Pick<twgl.ProgramInfo, 'program' | 'uniformSetters'>;
 export type Uniforms = Record<string, number | ArrayLike<number> | WebGLTexture>;
 
 /** Compiles each distinct program once. */
@@ -26,7 +26,7 @@ export class Programs {
 
   use(program: Program, uniforms: Uniforms): void {
     this.#gl.useProgram(program.program);
-    twgl.setUniforms(program, uniforms);
+    twgl.setUniforms(program.uniformSetters, uniforms);
   }
 
   releaseAll(): void {
@@ -54,7 +54,7 @@ export class Programs {
     let program: Program | undefined;
     const check = (): Program => {
       if (gl.getProgramParameter(handle, gl.LINK_STATUS))
-        return twgl.createProgramInfoFromProgram(gl, handle);
+        return { program: handle, uniformSetters: twgl.createUniformSetters(gl, handle) };
       const log = gl.getShaderInfoLog(shaders[1]) || gl.getProgramInfoLog(handle) || '';
       throw new DeviceError(`WebGL2 could not compile ${what}: ${log.trim()}`);
     };

@@ -1,5 +1,4 @@
 import { LimitError, type Allocation } from '@isobit/ir';
-import * as twgl from 'twgl.js';
 import { texelsFor, type Layout } from '../layout.ts';
 import type { Gl } from './context.ts';
 
@@ -37,9 +36,11 @@ export class Textures {
   create(internalFormat: GLenum, width: number, height: number, depth = 1): Texture {
     const gl = this.#gl;
     const [handle, target] = [gl.createTexture(), gl.TEXTURE_2D_ARRAY];
-    // twgl's createTexture would bring its image loading into users' bundles.
-    twgl.setEmptyTexture(gl, handle, { target, internalFormat, width, height, depth });
-    twgl.setTextureParameters(gl, handle, { target, minMag: gl.NEAREST, maxLevel: 0 });
+    // twgl's texture functions would bring their tables of formats into users' bundles.
+    gl.bindTexture(target, handle);
+    gl.texStorage3D(target, 1, internalFormat, width, height, depth);
+    gl.texParameteri(target, gl.TEXTURE_MIN_FILTER, gl.NEAREST);
+    gl.texParameteri(target, gl.TEXTURE_MAG_FILTER, gl.NEAREST);
     const texture = { handle, height, rows: height * depth };
     this.#live.add(texture);
     return texture;

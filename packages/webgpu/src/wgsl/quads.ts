@@ -73,7 +73,7 @@ export function inQuads(kernel: Kernel): Kernel {
     const held = new Map(
       buffers
         .filter(({ stride }) => stride === 1)
-        .map(({ name, access }): [string, Value[]] => [
+        .map(({ name, access }): [string, Value<'u32'>[]] => [
           name,
           (access === 'output'
             ? u32x4(0)
@@ -90,7 +90,7 @@ export function inQuads(kernel: Kernel): Kernel {
         (held.has(memory) && 'id' in at && at.id === id && offset === 0 && lanesOf(type) === 1);
       const rule: Rule = (statement) => {
         if (statement.kind === 'store') {
-          held.get(statement.memory)![lane] = new Value(statement.value).bitcast(u32);
+          held.get(statement.memory)![lane] = new Value<'u32'>(statement.value).bitcast(u32);
           return 'replaced';
         }
         const { expression, result } = statement as StatementOf<'let'>;
