@@ -1,5 +1,5 @@
 /** Writes api.txt from the built package. With --check, fails if that would change it. */
-import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import manifest from '../package.json' with { type: 'json' };
 import { commandEntries } from './api/commands.ts';
@@ -17,14 +17,11 @@ sections.set('The command line', await commandEntries());
 const parts = [...sections].flatMap(([title, entries]) => [`==== ${title} ====`, ...entries]);
 const text = `${[HEADING, ...parts].join('\n\n')}\n`;
 
-if (process.argv.includes('--check')) {
-  try {
-    assert.equal(text, readFileSync(SNAPSHOT, 'utf8'));
-  } catch (error) {
-    console.error((error as Error).message);
-    console.error(`The API differs from ${SNAPSHOT}. If that is meant, run "npm run api".`);
-    process.exitCode = 1;
-  }
-} else {
+if (!process.argv.includes('--check')) {
   writeFileSync(SNAPSHOT, text);
+} else if (text !== readFileSync(SNAPSHOT, 'utf8')) {
+  const diff = ['--no-pager', 'diff', '--no-index', '--', SNAPSHOT, '-'];
+  spawnSync('git', diff, { input: text, stdio: ['pipe', 'inherit', 'inherit'] });
+  console.error(`The API differs from ${SNAPSHOT}. If that is meant, run "npm run api".`);
+  process.exitCode = 1;
 }
