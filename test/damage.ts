@@ -24,7 +24,10 @@ function damaged(sample) {
   );
 }
 
-/** Seeded damage to `sample` is either read or refused with a `Refusal`, and some is refused. */
+/**
+ * Seeded damage to `sample` is either read or refused with a `Refusal`, and some is refused.
+ * `ISOBIT_FUZZ_FACTOR` multiplies the runs.
+ */
 export async function fuzz(sample, read, { runs = 300, Refusal = InputError } = {}) {
   await read(sample);
   let refusals = 0;

@@ -27,7 +27,7 @@ for (const name of ['layout', 'forest', 'stitch', 'nufft', 'splats']) {
   // Each new device compiles the job's shaders again, which is slow in software.
   for (const backend of IS_DEEP || name === 'splats' ? ['webgl2', 'webgpu'] : []) {
     test(`${name} recovers on a new ${backend} device`, ({ page }) => {
-      const at = { layout: 10, nufft: 0 }[name] ?? 2;
+      const at = { layout: 10, forest: 1, nufft: 0 }[name] ?? 2;
       const recovery = `DeviceLostError: ${backend} to ${backend}`;
       return expectRecovery(page, name, [{ backend }, at], backend, recovery);
     });

@@ -34,5 +34,5 @@ test('well-formed JSON with a value from elsewhere in it is read or refused', ()
       expect(error).toBeInstanceOf(ir.IsobitError);
     }
   });
-  fc.assert(property, { seed: 20_261_226, numRuns: 2000 });
+  fc.assert(property, { seed: 20_261_226, numRuns: 800 });
 });

@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { appendFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
+import { fuzz } from '../../../test/damage.ts';
 import { naturalLog } from '../src/files/logarithm.ts';
 import {
   ply,
@@ -203,18 +204,10 @@ test.each([
   expect(error.message).toMatch(message);
 });
 
-test('a damaged header is read or refused, and never crashes', async () => {
-  const damage = fc.array(fc.tuple(fc.nat(420), fc.constantFrom(...Buffer.from('\n\r 09-xe\0'))), {
-    maxLength: 4,
-  });
-  const rows = { vertex: randomSplats(3, 0).map(plyProperties) };
-  const files = fc.constantFrom(ply(rows), ascii(undefined, rows));
-  const property = fc.asyncProperty(files, damage, async (file, changes) => {
-    const bytes = Uint8Array.from(file);
-    for (const [at, byte] of changes) bytes[at] = byte;
-    await read(bytes).catch((error) => expect(error).toBeInstanceOf(InputError));
-  });
-  await fc.assert(property, { seed: 1, numRuns: 300 });
+test('a damaged file is read or refused, and never crashes', async () => {
+  const rows = { vertex: randomSplats(2, 0).map(plyProperties) };
+  await fuzz(ply(rows), read);
+  await fuzz(String(ascii(undefined, rows)), (text) => read(Buffer.from(text)));
 });
 
 describe('levels of detail', () => {

@@ -111,6 +111,13 @@ describe('refusals', () => {
     expect(await decoded(pngWith('iCCP', profile))).toEqual(image);
   });
 
+  test('pixels with no samples', async () => {
+    const tiff = Buffer.from(files['TIFF (none)']);
+    const samplesPerPixel = 10 + 12 * 6 + 8;
+    tiff.writeUInt16LE(0, samplesPerPixel);
+    await expect(decodeImage(tiff)).rejects.toThrow(/a pixel has 0 samples/);
+  });
+
   test('a header that claims a vast picture', async () => {
     const png = Buffer.from(files.PNG);
     png.writeUInt32BE(2e9, 16);

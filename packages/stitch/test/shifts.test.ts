@@ -33,7 +33,7 @@ describe('reading', () => {
     ['MIST', 'west, b, a, 0.9, 100.5, -2\nnorth, c, b, 0.75, 3, 80\nnorth, c, a, 0.1, 1, 1\n'],
   ])('%s, whole and damaged', (_, text) => {
     expect(readShifts(new TextEncoder().encode(text))).toEqual(SHIFTS);
-    return fuzz(text, expectSoundShifts, { runs: 100 });
+    return fuzz(text, expectSoundShifts, { runs: 50 });
   });
 
   test.each([

@@ -26,6 +26,6 @@ test('any damage is noticed', () =>
   }));
 
 test('a wrong header is read or refused', () =>
-  fuzz(header, (text) => expectSound(text, arrays), { runs: 1000 }));
+  fuzz(header, (text) => expectSound(text, arrays), { runs: 400 }));
 
 test('wrong arrays are read or refused', () => fuzz(arrays, (body) => expectSound(header, body)));

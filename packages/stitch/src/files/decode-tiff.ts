@@ -44,8 +44,9 @@ async function checkWhole(page: GeoTIFFImage, length: number): Promise<void> {
   const { fileDirectory, isTiled } = page;
   const [width, height, pixelBytes] = [page.getWidth(), page.getHeight(), page.getBytesPerPixel()];
   const [across, down] = [page.getTileWidth(), page.getTileHeight()];
-  if (pixelBytes > MOST_PIXEL_BYTES || page.getSamplesPerPixel() > pixelBytes)
-    throw new Error(`a pixel has ${page.getSamplesPerPixel()} samples in ${pixelBytes} bytes`);
+  const samples = page.getSamplesPerPixel();
+  if (!(samples >= 1 && samples <= pixelBytes && pixelBytes <= MOST_PIXEL_BYTES))
+    throw new Error(`a pixel has ${samples} samples in ${pixelBytes} bytes`);
   const blocks = Math.ceil(width / across) * Math.ceil(height / down);
   if (!(blocks * across * down <= 4 * width * height + blocks * SMALL_BLOCK_PIXELS))
     throw new Error(`its blocks of ${across} × ${down} pixels do not suit its size`);
