@@ -51,13 +51,11 @@ async function draftInDirectory(
       await open.get(name)!.truncate(size);
     },
     write: (name, position, pieces) =>
-      open
-        .get(name)!
-        .write({
-          type: 'write',
-          position,
-          data: new Blob(pieces as ArrayBufferView<ArrayBuffer>[]),
-        }),
+      open.get(name)!.write({
+        type: 'write',
+        position,
+        data: new Blob([...pieces] as BlobPart[]),
+      }),
     finish: async (name) => openBytes(await finished(name)),
     // A writable replaces its file only when it is closed, so all are filled before any is.
     async commit() {
