@@ -31,7 +31,15 @@ export const WGSL_TARGET: Target = { ieee: false, lacks: ['mulHigh'] };
 export const DEFAULT_WORKGROUP_SIZE = 64;
 
 /** What the entry point calls its own values. */
-const ENTRY_LOCALS = ['grid', 'group_id', 'group', 'local_id', 'lane_index', 'lane_count'];
+const ENTRY_LOCALS = [
+  'grid',
+  'global_id',
+  'group_id',
+  'group',
+  'local_id',
+  'lane_index',
+  'lane_count',
+];
 
 /**
  * The compute shader for a kernel that is lowered for `WGSL_TARGET` and has no collectives. By
@@ -170,7 +178,9 @@ function entryHead(
   return [
     `@compute @workgroup_size(${size})`,
     'fn main(',
-    ...(isRow ? [] : ['  @builtin(num_workgroups) grid: vec3u,']),
+    isRow
+      ? '  @builtin(global_invocation_id) global_id: vec3u,'
+      : '  @builtin(num_workgroups) grid: vec3u,',
     '  @builtin(workgroup_id) group_id: vec3u,',
     // With `local_invocation_index` instead, a simple map takes twice as long on lavapipe.
     '  @builtin(local_invocation_id) local_id: vec3u,',
@@ -180,7 +190,7 @@ function entryHead(
     ...(builtins.has('subgroupSize') ? ['  @builtin(subgroup_size) lane_count: u32,'] : []),
     ') {',
     `  let group = ${launch === 'slice' ? 'params.first_group + ' : ''}${place};`,
-    `  let index = ${first} + local_id.x;`,
+    `  let index = ${isRow ? 'global_id.x' : `${first} + local_id.x`};`,
     // The grid is rounded up. Where there may be barriers, only whole workgroups can leave.
     ...(launch === 'full' ? [] : [`  if (${lowest} >= ${count}) { return; }`]),
   ];
