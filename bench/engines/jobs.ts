@@ -56,9 +56,9 @@ const JOBS = {
     tolerance: 1e-3,
   },
   scan: {
-    title: 'scan of 128k floats',
+    title: 'scan of 256k floats',
     operation: 'scan',
-    lengths: [1 << 17],
+    lengths: [1 << 18],
     expected: runningSums,
     tolerance: 1e-3,
   },
