@@ -166,7 +166,7 @@ describe('the grid', () => {
   });
 });
 
-test('a scene too large to remember, or for its bins, keeps input order in each cell', async () => {
+test('a scene too large to remember, or to write at once, keeps input order in each cell', async () => {
   const [count, layout] = [2 ** 21 + 5, packedLayout(0)];
   const columnOf = (index) => (index * 7) % 3;
   function* chunks(size) {

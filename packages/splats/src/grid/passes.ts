@@ -20,7 +20,7 @@ export interface PassOptions {
 }
 
 /** The CPU does best with chunks that stay in its cache, and a GPU with few round trips. */
-const CACHED_CHUNK = 1 << 14;
+const CACHED_CHUNK = 1 << 15;
 const REMOTE_CHUNK = 1 << 16;
 const MOST_CHUNK = 1 << 20;
 const MOST_ROW_BYTES = 320;
