@@ -12,7 +12,6 @@ export {
   type PositionFormat,
   type ReadShiftsOptions,
   type Shift,
-  type StitchControls,
   type Stitching,
   type StitchOptions,
   type StitchProgress,

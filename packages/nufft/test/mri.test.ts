@@ -104,7 +104,7 @@ test('regularisation shrinks a fully sampled image by the right factor', async (
 test('it reports progress, can be aborted, and refuses what does not match', async () => {
   const input = { points: radial(4, 8), modes, samples: draw(1, 64) };
   const [controller, seen] = [new AbortController(), []];
-  const onProgress = (done) => void (seen.push(done) === 2 && controller.abort());
+  const onProgress = ({ done }) => void (seen.push(done) === 2 && controller.abort());
   const run = (changes, options) => reconstruct(cpu.engine, { ...input, ...changes }, options);
   await expect(run({}, { onProgress, signal: controller.signal })).rejects.toThrow(/aborted/);
   expect(seen).toEqual([1, 2]);

@@ -1,3 +1,5 @@
+import type { JobControls, Progress } from '@isobit/engine';
+
 /** Pixels row by row from the top left, with the channels of a pixel side by side. */
 export interface TileImage {
   readonly width: number;
@@ -54,16 +56,8 @@ export interface Stitching {
   readonly notes: readonly string[];
 }
 
-export interface StitchProgress {
-  readonly phase: 'layout' | 'search' | 'refine' | 'mosaic';
-  readonly done: number;
-  readonly total: number;
-}
-
-export interface StitchControls {
-  readonly signal?: AbortSignal;
-  readonly onProgress?: (progress: StitchProgress) => void;
-}
+export type StitchProgress = Progress<'layout' | 'search' | 'refine' | 'mosaic'>;
+export type StitchControls = JobControls<StitchProgress>;
 
 export interface Cell {
   readonly row: number;

@@ -19,7 +19,7 @@ import { createReadStream } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { wholeNumber } from '../flags.ts';
 import { checkOutput, writeOutput } from '../output-file.ts';
-import { formatTable, printable, printJson } from '../terminal.ts';
+import { formatTable, printable, printJson, showProgress } from '../terminal.ts';
 
 interface Flags {
   readonly out?: string;
@@ -66,10 +66,6 @@ async function readReport(path: string): Promise<Report> {
   }
 }
 
-function showProgress(name: string, done: number, total: number): void {
-  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${name}: ${done} of ${total} cases`);
-}
-
 /** A back end that does not open is absent. One that opens and then fails is an error. */
 async function runBackends(
   areas: readonly Area[],
@@ -95,7 +91,7 @@ async function runBackends(
       (isOptional ? absent : failed).push({ name, reason: (error as Error).message });
     }
   }
-  if (process.stderr.isTTY) process.stderr.write('\r\x1b[K');
+  showProgress('', 0, 0);
   return [mergeReports(reports), absent, failed];
 }
 

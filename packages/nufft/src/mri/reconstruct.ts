@@ -1,4 +1,10 @@
-import { DeviceBuffer, disposeBuffers, type Engine } from '@isobit/engine';
+import {
+  DeviceBuffer,
+  disposeBuffers,
+  type Engine,
+  type JobControls,
+  type Progress,
+} from '@isobit/engine';
 import { f32x2, InputError } from '@isobit/ir';
 import { ACCURACY_OPTIONS, chooseAccuracy, type AccuracyOptions } from '../accuracy.ts';
 import { batchSize } from '../batch.ts';
@@ -10,13 +16,11 @@ import { conjugateGradients } from './conjugate-gradients.ts';
 import { combineCoils, SCAN_FIELDS, uploadScan, type Scan } from './scan.ts';
 import { normalOperator } from './toeplitz.ts';
 
-export interface ReconstructOptions extends AccuracyOptions {
+export interface ReconstructOptions extends AccuracyOptions, JobControls<Progress<'iterations'>> {
   /** The default is 20. */
   readonly iterations?: number;
   /** The weight λ of the image's own squared norm. The default is 0. */
   readonly regularisation?: number;
-  readonly signal?: AbortSignal;
-  readonly onProgress?: (done: number, total: number) => void;
 }
 
 const OPTIONS = [...ACCURACY_OPTIONS, 'iterations', 'regularisation', 'signal', 'onProgress'];
@@ -64,7 +68,7 @@ export async function reconstruct(
       iteration.run();
       if (!signal && !onProgress) continue;
       await engine.finish();
-      onProgress?.(done, iterations);
+      onProgress?.({ phase: 'iterations', done, total: iterations });
       signal?.throwIfAborted();
     }
     return leave(engine, solver.solution, peak, 0);

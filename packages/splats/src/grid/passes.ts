@@ -1,20 +1,13 @@
-import type { Engine } from '@isobit/engine';
+import type { Engine, JobControls, Progress } from '@isobit/engine';
 import { InputError } from '@isobit/ir';
 import { inBackground } from '../files/bytes.ts';
 import { fileError, type SplatFile } from '../files/splat-file.ts';
 import { uploadChunk, type Chunk } from './rows.ts';
 
-export interface SplatProgress {
-  readonly phase: 'survey' | 'count' | 'write';
-  /** Splats read so far in this phase. */
-  readonly done: number;
-  readonly total: number;
-}
+/** Each phase counts the splats that it has read. */
+export type SplatProgress = Progress<'survey' | 'count' | 'write'>;
 
-export interface PassOptions {
-  /** Rejects with the signal's reason at the next chunk. */
-  readonly signal?: AbortSignal;
-  readonly onProgress?: (progress: SplatProgress) => void;
+export interface PassOptions extends JobControls<SplatProgress> {
   /** Splats on the device at a time. It changes no result. */
   readonly chunkSize?: number;
 }
