@@ -38,7 +38,8 @@ const clear = () => {
   require('node:fs').rm(folder, { recursive: true, force: true, maxRetries: 10 }, () => process.exit());
 };
 child.on('exit', clear).on('error', (error) => { console.error(error.message); clear(); });
-process.stdin.on('close', stop).resume();
+// Deno reports the end of the input, but not its closing.
+process.stdin.on('end', stop).on('close', stop).resume();
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, stop);
 `;
 
