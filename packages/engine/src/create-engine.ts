@@ -5,7 +5,6 @@ import { Engine } from './engine.ts';
 import { BACKENDS, checkOptions, type EngineOptions, type InternalOptions } from './options.ts';
 import { findLoopCap } from './probe/loop-cap.ts';
 import { selfTest, type Verdict } from './probe/self-test.ts';
-import { watchLoops } from './probe/watch-loops.ts';
 
 /** Back ends load on first use, so that a program pays only for the one it gets. */
 export async function openDevice(backend: BackendName, options: EngineOptions): Promise<Device> {
@@ -37,18 +36,27 @@ export function candidatesFor({ backend = 'auto', device, context }: EngineOptio
   ];
 }
 
+/** Few drivers cap their loops, so few pages fetch the code for it. */
+async function watched(device: Device, loopCap: number | undefined): Promise<Device> {
+  if (loopCap === undefined) return device;
+  return (await import('./probe/watch-loops.ts')).watchLoops(device, loopCap);
+}
+
 /** An engine on a device that is already open. It takes the device over, even if it fails. */
 export async function engineOn(device: Device, options: InternalOptions = {}): Promise<Engine> {
   try {
     for (const kernel of options.kernels ?? []) formFor(kernel, device.info);
     const isTrusted = options.trustsCpu && device.info.backend === 'cpu';
     if (options.selfTest === false || isTrusted) return new Engine(device, options);
-    if (options.fast) return new Engine(watchLoops(device, await findLoopCap(device)), options);
+    if (options.fast) return new Engine(await watched(device, await findLoopCap(device)), options);
     const verdict: Verdict = await selfTest(device, options);
     if (!verdict.exact)
       throw new UnavailableError(`it failed the self-test: ${verdict.findings.join('; ')}`);
-    const watched = watchLoops(device, verdict.loopCap);
-    return new Engine(watched, { ...options, softFloat: verdict.softFloat }, verdict.target);
+    return new Engine(
+      await watched(device, verdict.loopCap),
+      { ...options, softFloat: verdict.softFloat },
+      verdict.target,
+    );
   } catch (error) {
     await device.dispose();
     throw error;

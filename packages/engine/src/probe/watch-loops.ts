@@ -56,8 +56,8 @@ const noteFlags = /* @__PURE__ */ variants(() =>
 );
 
 /** The same device, except that reads reject once its driver has cut a kernel's loops short. */
-export function watchLoops(device: Device, cap: number | undefined): Device {
-  return cap === undefined ? device : new LoopWatch(device, cap);
+export function watchLoops(device: Device, cap: number): Device {
+  return new LoopWatch(device, cap);
 }
 
 interface Watched {
