@@ -56,7 +56,7 @@ export class Engine {
     const { target: _target, ...info } = device.info;
     this.info = { ...info, exact: !options.fast, softFloat: options.softFloat ?? false };
     this.#compile = compilerFor(device.info, target, options);
-    const fuser = new Fuser((kernel) => this.#compile(kernel).kernel, info.limits.bindings);
+    const fuser = new Fuser((kernel) => this.#compile(kernel).kernel, info.limits);
     this.queue = new Queue(device, options.profile ?? false, fuser);
     this.#forced = options.strategies;
   }

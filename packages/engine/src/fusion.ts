@@ -8,6 +8,8 @@ import {
   type DispatchCommand,
   type Fused,
   type Kernel,
+  type Limits,
+  type Binding,
 } from '@isobit/ir';
 
 /** What a dispatch was made from. */
@@ -24,11 +26,11 @@ const WINDOW = 32;
 export class Fuser {
   readonly #origins = new WeakMap<Command, Origin>();
   readonly #lower: (kernel: Kernel) => Kernel;
-  readonly #mostBuffers: number;
+  readonly #limits: Limits;
 
-  constructor(lower: (kernel: Kernel) => Kernel, mostBuffers: number) {
+  constructor(lower: (kernel: Kernel) => Kernel, limits: Limits) {
     this.#lower = lower;
-    this.#mostBuffers = mostBuffers;
+    this.#limits = limits;
   }
 
   /** Only dispatches that are noted can be fused. */
@@ -63,6 +65,13 @@ export class Fuser {
     return refresh;
   }
 
+  /** A buffer may span bindings, and a count on the device takes one more. */
+  #canBind(buffers: readonly Binding[]): boolean {
+    const { bindings, bindingBytes } = this.#limits;
+    const spans = buffers.map(({ allocation }) => Math.ceil((4 * allocation.words) / bindingBytes));
+    return spans.reduce((total, span) => total + span, 1) <= bindings;
+  }
+
   #join(
     map: DispatchCommand,
     reader: DispatchCommand,
@@ -73,7 +82,7 @@ export class Fuser {
       buffers.filter(({ allocation }) => allocation !== dead),
     );
     const isReadByOneName = kept.length === reader.buffers.length - 1 && !countsOn(reader, dead);
-    if (!isReadByOneName || kept.length + mapInputs.length > this.#mostBuffers) return undefined;
+    if (!isReadByOneName || !this.#canBind([...kept, ...mapInputs])) return undefined;
 
     const slot = reader.buffers.findIndex(({ allocation }) => allocation === dead);
     const [{ length }, { name }] = [reader.buffers[slot], buffersOf(to.source)[slot]];

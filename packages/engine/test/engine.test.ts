@@ -92,11 +92,21 @@ onEachBackend('the engine', (setup) => {
       allocations: 0,
       readBacks: 0,
       submissions: 3,
-      passes: 6,
+      passes: 3,
     });
     expect([await list(total), await list(bystander)]).toEqual([
       [111, 222, 333],
       [8, 8, 8],
+    ]);
+  });
+
+  test('an inout buffer that a kernel never touches keeps its contents', async () => {
+    const { engine } = setup;
+    const ignore = kernel('ignore', { kept: inout(u32), out: output(u32) }, (_, i) => ({ out: i }));
+    const { kept, out } = engine.run(ignore, 3, { kept: engine.allocate(u32, 3, 7) });
+    expect([await list(kept), await list(out)]).toEqual([
+      [7, 7, 7],
+      [0, 1, 2],
     ]);
   });
 
@@ -120,7 +130,8 @@ onEachBackend('the engine', (setup) => {
     const milliseconds = engine.info.features.includes('timestamps')
       ? expect.toSatisfy((time) => time >= 0)
       : undefined;
-    expect((await engine.profile()).kernels).toEqual([{ name: 'count', calls: 3, milliseconds }]);
+    const [{ name, calls, milliseconds: time }, ...others] = (await engine.profile()).kernels;
+    expect([name, calls, time, others]).toEqual(['count', 3, milliseconds, []]);
     await engine.dispose();
   });
 

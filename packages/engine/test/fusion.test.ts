@@ -113,6 +113,19 @@ onEachBackend('fusion', (setup) => {
   });
 });
 
+test("a fused reader's tiny literals are still flushed", async () => {
+  const engine = await openEngine('cpu', { flush: true });
+  const nudge = kernel('nudge', { x: input(f32), y: output(f32) }, ({ x }, i) => ({
+    y: x.at(i).add(f32(1e-39).mul(1e30)),
+  }));
+  const x = engine.allocate(f32, 1);
+  const { values, names } = await outcome(
+    engine,
+    () => engine.run(nudge, 1, { x: engine.run(scale, 1, { a: 2, x }).y }).y,
+  );
+  expect([[...values], names]).toEqual([[0], ['scale+nudge']]);
+});
+
 describe('fusion is left out', async () => {
   const engine = await openEngine('cpu');
   const doubled = (x) => engine.run(scale, x.length, { a: 2, x }).y;
@@ -160,6 +173,24 @@ describe('fusion is left out', async () => {
       doubled(engine.run(scale, 2, { a: 2, x, y: engine.allocate(f32, 3, 50) }).y),
     );
     expect([...partly.values]).toEqual([4, 8, 100]);
+  });
+
+  test('when the map asks for the length of its output', async () => {
+    const countDown = kernel('countDown', { y: output(u32) }, ({ y }, i) => ({
+      y: y.length.sub(i),
+    }));
+    const { values } = await outcome(engine, () => reduce(engine, engine.run(countDown, 10, {}).y));
+    expect([...values]).toEqual([55]);
+  });
+
+  test('when the two together would span more bindings than there are', async () => {
+    const narrow = await openEngine('cpu', { limits: { bindings: 6, bindingBytes: 4096 } });
+    const x = narrow.allocate(f32, 2048, 1);
+    const { names } = await outcome(
+      narrow,
+      () => narrow.run(add, 2048, { x, y: narrow.run(add, 2048, { x, y: x }).z }).z,
+    );
+    expect(names).toEqual(['add']);
   });
 
   test('outside a program, unless the buffer is large', async () => {

@@ -16,22 +16,33 @@ import type { NumericType, Type } from './types.ts';
 
 export interface Kernel {
   readonly name: string;
+  /** @internal */
   readonly uniforms: readonly Uniform[];
+  /** @internal */
   readonly memories: readonly Memory[];
+  /** @internal */
   readonly body: Block;
   /**
    * When set, the count is rounded up and whole workgroups run. When absent, exactly `count`
    * invocations run, and the kernel cannot observe how the back end groups them.
    */
   readonly workgroupSize?: number;
-  /** Uniforms that the caller gives whole. `uniforms` names those of their leaves that are read. */
+  /**
+   * Uniforms that the caller gives whole. `uniforms` names those of their leaves that are read.
+   * @internal
+   */
   readonly composites?: readonly { readonly name: string; readonly shape: Shape }[];
-  /** Names that the caller may give although nothing reads them. */
+  /**
+   * Names that the caller may give although nothing reads them.
+   * @internal
+   */
   readonly unused?: readonly string[];
+  /** @internal */
   readonly grid?: Grid;
   /**
    * The same computation with free stores and atomics. It gives the same bits in fewer passes, so
    * a device that has them runs it instead.
+   * @internal
    */
   readonly scheduled?: Pick<Kernel, 'memories' | 'body'>;
 }

@@ -1,7 +1,7 @@
 import { isConstant, type Block, type StatementOf } from '../nodes.ts';
 
 /** How many rounds a loop can take: `Infinity` unless its bounds are constants. */
-export function mostRounds(loop: StatementOf<'loop' | 'for'>): number {
+function mostRounds(loop: StatementOf<'loop' | 'for'>): number {
   if (loop.kind === 'loop' || !isConstant(loop.to)) return Infinity;
   const from = isConstant(loop.from) ? loop.from.bits[0] : 0;
   return Math.max(0, Math.ceil((loop.to.bits[0] - from) / loop.step));

@@ -1,5 +1,12 @@
 /** Finds the kernels that can be computed where their output is read, instead of beforehand. */
-import { isConstant, type Block, type Kernel, type Operand, type Routine } from '../nodes.ts';
+import {
+  isConstant,
+  type Block,
+  type Kernel,
+  type Operand,
+  type Routine,
+  type Statement,
+} from '../nodes.ts';
 import { lanesOf } from '../types.ts';
 import { operandsOf, routinesIn, statementsIn } from '../walk.ts';
 
@@ -20,8 +27,14 @@ export function isMap({ body, memories, workgroupSize, scheduled }: Kernel): boo
     store.offset === 0 &&
     lanesOf(store.value.type) === output.stride &&
     isStraight(body) &&
+    !body.some((statement) => asksLengthOf(output.name, statement)) &&
     inRoutines.every((statement) => !('body' in statement))
   );
+}
+
+function asksLengthOf(memory: string, statement: Statement): boolean {
+  const expression = statement.kind === 'let' ? statement.expression : undefined;
+  return expression?.kind === 'length' && expression.memory === memory;
 }
 
 const isStraight = (body: Block): boolean => body.slice(0, -1).every(({ kind }) => kind === 'let');

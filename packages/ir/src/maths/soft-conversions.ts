@@ -6,8 +6,8 @@ import { literalLike, type Flag, type Int, type Word } from './lane-wise.ts';
 import { nearestFloat, unpack } from './soft-arithmetic.ts';
 
 const HALF = 0x3f000000;
-export const TWO_TO_31 = 0x4f000000;
-export const TWO_TO_32 = 0x4f800000;
+const TWO_TO_31 = 0x4f000000;
+const TWO_TO_32 = 0x4f800000;
 
 /** An integer that is ordered as the float is, with both zeros alike. */
 function rank(bits: Word): Int {

@@ -15,8 +15,9 @@ import {
 } from '../nodes.ts';
 import { lanesOf, scalarOf, vectorOf, type Type } from '../types.ts';
 import { mapOperands, statementsIn } from '../walk.ts';
+import { shareCommonSubexpressions } from './common-subexpressions.ts';
+import { removeDeadCode } from './dead-code.ts';
 import { rewriteInto, traceBeside, type Rule } from './rewrite.ts';
-import { simplify } from './simplify.ts';
 
 /** Past this many copied statements, compiling costs more than the memory traffic that is saved. */
 const MOST_STATEMENTS = 1500;
@@ -45,7 +46,8 @@ export function fuse(
 ): Fused | undefined {
   if (!isMap(map)) return undefined;
   const { stride } = memoryNamed(reader, input);
-  const simpleReader = simplify(reader);
+  // Folding must wait until lowering has applied the float mode.
+  const simpleReader = removeDeadCode(shareCommonSubexpressions(reader));
   if (!canReplaceLoads(map, simpleReader, input)) return undefined;
 
   const trace = traceBeside(`${map.name}+${reader.name}`, simpleReader.body);

@@ -92,7 +92,7 @@ class WebGpuDevice implements Device {
     const isSafe = data.buffer instanceof ArrayBuffer && this.#backlog.isEmpty;
     const unshared = isSafe ? data : new Uint32Array(data);
     const write = (): void => {
-      for (const piece of piecesOf(target, offset, data.length)) {
+      for (const piece of piecesOf(target, offset, unshared.length)) {
         this.#gpu.queue.writeBuffer(
           piece.buffer,
           4 * piece.offset,

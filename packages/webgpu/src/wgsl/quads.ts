@@ -39,6 +39,9 @@ export function suitsQuads(kernel: Kernel): boolean {
     (each) => each.space !== 'buffer' || each.access !== 'input',
   );
   const isWritten = (memory: string): boolean => written.some(({ name }) => name === memory);
+  // A buffer that is never touched has no binding to write back to.
+  const isStored = ({ name }: Memory): boolean =>
+    kernel.body.some((statement) => statement.kind === 'store' && statement.memory === name);
   const isPlain = (statement: Statement): boolean => {
     if (statement.kind === 'store') return isOneWord(statement, statement.value.type);
     if (statement.kind !== 'let') return false;
@@ -53,7 +56,7 @@ export function suitsQuads(kernel: Kernel): boolean {
   return (
     !kernel.workgroupSize &&
     kernel.body.length + called.length <= MOST_STATEMENTS &&
-    written.every((each) => 'slot' in each && each.slot * each.stride === 1) &&
+    written.every((each) => 'slot' in each && each.slot * each.stride === 1 && isStored(each)) &&
     kernel.body.every(isPlain) &&
     !called.some((statement) => 'body' in statement)
   );
