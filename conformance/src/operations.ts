@@ -1,10 +1,15 @@
-import { collectiveOperations, type Operation } from '@isobit/engine';
+import {
+  chooseStrategy,
+  collectiveOperations,
+  type BackendReport,
+  type Operation,
+} from '@isobit/engine';
 import { forestOperations, layoutOperations, sparseOperations } from '@isobit/graph';
 import { nufftOperations } from '@isobit/nufft';
 import { primitiveOperations } from '@isobit/primitives';
 
 /** Every operation that has more than one strategy. */
-export const OPERATIONS: readonly Operation[] = [
+const OPERATIONS: readonly Operation[] = [
   ...collectiveOperations,
   ...primitiveOperations,
   ...forestOperations,
@@ -12,3 +17,18 @@ export const OPERATIONS: readonly Operation[] = [
   ...layoutOperations,
   ...nufftOperations,
 ];
+
+export interface StrategyRow {
+  readonly operation: string;
+  readonly strategy: string;
+  readonly reason: string;
+}
+
+/** What a back end would use for each operation, and why. */
+export function strategiesOf({ features, limits }: BackendReport): StrategyRow[] {
+  if (!features || !limits) return [];
+  return OPERATIONS.map((operation) => {
+    const { strategy, reason } = chooseStrategy(operation, { features, limits });
+    return { operation: operation.name, strategy: strategy.name, reason };
+  });
+}

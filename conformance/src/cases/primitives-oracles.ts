@@ -38,7 +38,7 @@ export function treeTotal<V>(items: ArrayLike<V>, folding: Folding<V>): V {
   return levelsOf(items, folding).at(-1)![0] ?? folding.identity;
 }
 
-export function treeScan<V>(items: ArrayLike<V>, folding: Folding<V>, exclusive: boolean): V[] {
+function treeScan<V>(items: ArrayLike<V>, folding: Folding<V>, exclusive: boolean): V[] {
   const { identity, combine } = folding;
   const levels = levelsOf(items, folding);
   const results: V[] = [];
@@ -121,7 +121,7 @@ const bitLength = (n: bigint): number => (n === 0n ? 0 : n.toString(2).length);
 const abs = (n: bigint): bigint => (n < 0n ? -n : n);
 
 /** `addends` includes the element's old value. `records` is how many the whole call has. */
-export function fixedPointSum(addends: readonly number[], records: number): number {
+function fixedPointSum(addends: readonly number[], records: number): number {
   if (!addends.every(Number.isFinite)) return addends.reduce((a, b) => a + b);
   const steps = addends.map((x) => BigInt(x * STEPS_IN_ONE));
   const top = steps.reduce((most, n) => Math.max(most, bitLength(abs(n))), 24);

@@ -77,7 +77,7 @@ function sampledTiles(): Case {
   const splats = randomSplats(120, 0, 5);
   return defineCase({
     name: 'PLY tiles with a generated level',
-    run: (engine) => convert(engine, writeTiles, [splats], { cellSize: 60, lods: 2, seed: 7 }),
+    run: (engine) => convert(engine, writeTiles, [splats], { cellSize: 60, lodCount: 2, seed: 7 }),
     large: true,
     check(files) {
       const textsIn = (name: string): string[] =>

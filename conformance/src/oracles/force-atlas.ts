@@ -45,7 +45,7 @@ export function repulsionOn(
   return push;
 }
 
-export function forcesOn(graph: EdgeList, positions: Numbers, physics: Physics): Float64Array {
+function forcesOn(graph: EdgeList, positions: Numbers, physics: Physics): Float64Array {
   const { dimensions, scalingRatio, gravity, edgeWeightInfluence = 1 } = physics;
   const sizes = physics.adjustSizes ? physics.sizes : undefined;
   const masses = massesOf(graph);

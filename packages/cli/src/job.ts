@@ -11,13 +11,14 @@ import {
 import type { BackendName } from '@isobit/ir';
 import { Option, type Command } from 'commander';
 import { wholeNumber } from './flags.ts';
-import { checkOutput } from './output-file.ts';
-import { formatProfile, takeProfile } from './profile.ts';
+import { checkTraceFile, formatProfile, takeProfile } from './profile.ts';
 import { formatTable, printable, printJson, showProgress } from './terminal.ts';
 
 export interface JobFlags {
   readonly backend: BackendName | 'auto';
   readonly fast?: boolean;
+  readonly flush?: boolean;
+  readonly softFloat?: boolean;
   readonly threads?: number;
   readonly profile?: boolean;
   readonly trace?: string;
@@ -36,8 +37,8 @@ export interface JobResult {
 
 const MOST_THREADS = 256;
 
-/** Adds the flags that every job takes. */
-export function addJobFlags(command: Command): Command {
+/** Adds the flags that choose an engine. */
+export function addEngineFlags(command: Command): Command {
   return command
     .addOption(
       new Option('--backend <name>', 'where to compute')
@@ -50,9 +51,15 @@ export function addJobFlags(command: Command): Command {
       'CPU threads (default: one per core)',
       wholeNumber(1, MOST_THREADS),
     )
+    .option('--json', 'print the result as one JSON object');
+}
+
+/** Adds the flags that every job takes. */
+export function addJobFlags(command: Command): Command {
+  return addEngineFlags(command)
     .option('--profile', 'report the strategies, passes and time per kernel')
     .option('--trace <file.json>', 'profile, and write a Chrome trace')
-    .option('--json', 'print the result as one JSON object');
+    .hook('preAction', checkTraceFile);
 }
 
 /**
@@ -66,9 +73,8 @@ export async function runJob(
   job: (engine: Engine, attempt: Attempt) => Promise<JobResult>,
   kernels?: EngineOptions['kernels'],
 ): Promise<void> {
-  const { backend, fast, threads, trace } = flags;
+  const { backend, fast, flush, softFloat, threads, trace } = flags;
   const profile = flags.profile || trace !== undefined;
-  await checkOutput(trace);
   const choice: InternalOptions =
     backend === 'auto'
       ? { backend: isSmall ? ['cpu', 'webgpu'] : 'auto', kernels, trustsCpu: isSmall }
@@ -78,7 +84,7 @@ export async function runJob(
       const result = await job(engine, attempt);
       printResult(engine, flags, result, profile ? await takeProfile(engine, trace) : undefined);
     },
-    { ...choice, fast, threads, profile, onRecovery },
+    { ...choice, fast, flush, softFloat, threads, profile, onRecovery },
   );
 }
 

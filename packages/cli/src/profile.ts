@@ -1,6 +1,21 @@
 import type { Engine, Profile } from '@isobit/engine';
-import { writeOutput } from './output-file.ts';
+import { InputError } from '@isobit/ir';
+import type { Command } from 'commander';
+import { resolve } from 'node:path';
+import { checkOutput, writeOutput } from './output-file.ts';
 import { formatBytes, formatTable } from './terminal.ts';
+
+/** Refuses a trace that would replace any other file on the command line. */
+export async function checkTraceFile(command: Command): Promise<void> {
+  const { trace, ...others } = command.opts();
+  if (trace === undefined) return;
+  const paths = [...command.args, ...Object.values(others)]
+    .flatMap((value) => (value instanceof Map ? [...value.values()] : value))
+    .filter((value) => typeof value === 'string');
+  await checkOutput(trace, ...paths);
+  if (paths.some((path) => resolve(path) === resolve(trace)))
+    throw new InputError(`cannot write the trace to ${trace}: the command also uses that name`);
+}
 
 /** What the engine has done, for `--json` and `formatProfile`. `--trace` names a file. */
 export async function takeProfile(engine: Engine, traceFile?: string): Promise<Profile> {

@@ -23,6 +23,8 @@ function withOverride(text: string, earlier: Overrides): Overrides {
 /** Adds the flags that say how to read a shader. */
 export function addShaderFlags(command: Command): Command {
   return command
+    .option('--flush', 'flush tiny floats to zero')
+    .option('--soft-float', 'compute floats with integer operations')
     .option('--entry <name>', 'the kernel to take, if the file has several')
     .option('--override <name=value>', 'set a WGSL override; repeat it for more', withOverride)
     .option(

@@ -58,7 +58,15 @@ test('the files written keep ids as text', () => {
   expect(readFileSync(path('groups.csv'), 'utf8')).toBe("id,cluster\nA,A\nB,A\n'=C,A\nD,D\nE,E\n");
 });
 
+test('--trace writes the passes that ran', () => {
+  expect(run(['mst', 'roads.csv', '--trace', 'trace.json']).status).toBe(0);
+  const { traceEvents } = JSON.parse(readFileSync(path('trace.json'), 'utf8'));
+  expect(traceEvents).toContainEqual(expect.objectContaining({ name: 'forestHook', ph: 'X' }));
+});
+
 test.each([
+  [['mst', 'roads.csv', '--trace', 'roads.csv'], /also the input/],
+  [['mst', 'roads.csv', '--out', 'new.csv', '--trace', './new.csv'], /also uses that name/],
   [['mst', 'bad.txt', '--out', 'kept.csv'], /bad\.txt.*2.*nan/],
   [['mst', 'absent.mtx'], /absent\.mtx/],
   [['mst', 'roads.csv', '--out', 'roads.csv'], /also the input/],

@@ -6,7 +6,6 @@ const ring = Array.from({ length: 2000 }, (_, node) => `${node} ${(node + 1) % 2
 
 const { run, json } = commandLine({
   'ring.txt': ring,
-  'path.txt': '1 2\n2 3\n',
   // Each checkpoint is hashed, so the second hash is of step 100.
   'kill-once.cjs': `
     const workers = [];
@@ -51,15 +50,15 @@ test('a named back end that keeps dying fails the run', () => {
 test.runIf(backends.includes('webgpu'))(
   'what the CPU cannot hold moves on, only under auto',
   () => {
-    const named = run(['mst', 'path.txt', '--backend', 'cpu'], under('no-memory'));
+    const named = run(['mst', 'ring.txt', '--backend', 'cpu'], under('no-memory'));
     expect([named.status, named.stderr]).toEqual([
       1,
       expect.stringMatching(/\d+ bytes do not fit/),
     ]);
 
-    const { stdout, stderr } = run(['mst', 'path.txt', '--json'], under('no-memory'));
+    const { stdout, stderr } = run(['mst', 'ring.txt', '--json'], under('no-memory'));
     expect(stderr).toMatch(/do not fit.*; carrying on with webgpu in place of cpu\n/);
-    const { digest } = json(['mst', 'path.txt']);
+    const { digest } = json(['mst', 'ring.txt']);
     expect(JSON.parse(stdout)).toMatchObject({ backend: 'webgpu', digest });
   },
 );

@@ -65,7 +65,7 @@ test('writes tiles with generated levels, under no terms', () => {
     'a.ply',
     '--out',
     'tiles',
-    '--format',
+    '--out-format',
     'ply',
     '--no-find-lods',
     '--lods',

@@ -52,7 +52,8 @@ export function checkFits(engine: Engine, what: string, sides: readonly number[]
   const most = Math.min(MOST_ELEMENTS, Math.floor(engine.info.limits.bufferBytes / 8));
   if (productOf(sides) <= most) return;
   const mebibytes = (elements: number): string => `${Math.ceil(elements / 0x20000)} MiB`;
-  throw new LimitError(
+  // Another device might hold it, unless it is past what any can.
+  throw new (productOf(sides) > MOST_ELEMENTS ? InputError : LimitError)(
     `${what} of ${sides.join(' × ')} would take ${mebibytes(productOf(sides))}, past the memory limit of ${mebibytes(most)}`,
   );
 }

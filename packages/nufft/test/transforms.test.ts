@@ -1,4 +1,4 @@
-import { f32x2, InputError, LimitError } from '@isobit/ir';
+import { f32x2, InputError } from '@isobit/ir';
 import { describe, expect, test } from 'vitest';
 import { nufft, planNufft } from '../src/index.ts';
 import {
@@ -323,7 +323,7 @@ describe('bad input', () => {
     { ...type3, points: Float64Array.of(-1e300, 1e300), targets: Float64Array.of(-1e300, 1e300) },
   ])('a grid past the memory limit is refused', async (input) => {
     const error = await nufft(cpu.engine, input).catch((thrown) => thrown);
-    expect(error).toBeInstanceOf(LimitError);
+    expect(error).toBeInstanceOf(InputError);
     expect(error.message).toMatch(/a grid of .* past the memory limit/);
   });
 

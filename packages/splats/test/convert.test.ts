@@ -81,8 +81,8 @@ onEachBackend('conversion', (setup) => {
 
   test('generated levels as tiles', async () => {
     const scene = await sceneOf([randomSplats(700, 3)]);
-    const found = await convert(setup.engine, scene, { lods: 3 }, writeTiles);
-    const other = await convert(cpu, scene, { lods: 3, chunkSize: 97 }, writeTiles);
+    const found = await convert(setup.engine, scene, { lodCount: 3 }, writeTiles);
+    const other = await convert(cpu, scene, { lodCount: 3, chunkSize: 97 }, writeTiles);
     expect(found.digest).toBe(other.digest);
     expect((await setup.engine.profile()).liveBytes).toBe(0);
   });
@@ -142,7 +142,7 @@ describe('the grid', () => {
   test.each([
     [{ cellSize: 0 }, /cellSize/],
     [{ cellSize: [1, NaN] }, /cellSize/],
-    [{ lods: 0 }, /lods/],
+    [{ lodCount: 0 }, /lodCount/],
     [{ seed: -1 }, /seed/],
     [{ chunkSize: 0.5 }, /chunkSize/],
   ])('refuses %o', async (options, message) => {
@@ -207,7 +207,7 @@ describe('generated levels', () => {
     const { files, grid } = await convert(
       cpu,
       sceneOf([splats]),
-      { lods: 4, ...options },
+      { lodCount: 4, ...options },
       writeTiles,
     );
     const kept = grid.lods.map((_, lod) =>
@@ -233,9 +233,9 @@ describe('generated levels', () => {
   });
 
   test('are never empty, and give way to levels that the scene has', async () => {
-    const one = await buildGrid(cpu, await sceneOf([some.slice(0, 1)]), { lods: 3 });
+    const one = await buildGrid(cpu, await sceneOf([some.slice(0, 1)]), { lodCount: 3 });
     expect(one.cells[0].counts).toEqual([1, 1, 1]);
-    const own = await buildGrid(cpu, await sceneOf([some, some]), { lods: 5 });
+    const own = await buildGrid(cpu, await sceneOf([some, some]), { lodCount: 5 });
     expect([own.lods.length, own.warnings.length]).toEqual([2, 1]);
   });
 });
@@ -348,7 +348,7 @@ describe('reading LCC', () => {
 
 test('splats that change between passes are an error', async () => {
   const bytes = plyBytes(some);
-  const grid = await buildGrid(cpu, { lods: [await openSplats(bytes)] }, { lods: 2 });
+  const grid = await buildGrid(cpu, { lods: [await openSplats(bytes)] }, { lodCount: 2 });
   bytes.set(plyBytes(randomSplats(40, 3, 9)));
   await expect(writeLcc(cpu, grid, new Map())).rejects.toThrow(/changed/);
 });

@@ -76,9 +76,9 @@ describe.skipIf(!folder)('one digest', () => {
   onEachBackend('for each real file', (setup) => {
     test.each(names)('%s', async (name) => {
       const scene = await openScene(join(folder, name));
-      const found = await convert(setup.engine, scene, { cellSize, lods: 2 });
+      const found = await convert(setup.engine, scene, { cellSize, lodCount: 2 });
       expect(found.digest).toBe(
-        (await convert(cpu, scene, { cellSize, lods: 2, chunkSize: 1000 })).digest,
+        (await convert(cpu, scene, { cellSize, lodCount: 2, chunkSize: 1000 })).digest,
       );
     });
   });

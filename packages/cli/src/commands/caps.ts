@@ -1,19 +1,13 @@
-import { chooseStrategy, probeBackends, type BackendReport } from '@isobit/engine';
+import { strategiesOf, type StrategyRow } from '@isobit/conformance/operations';
+import { probeBackends, type BackendReport } from '@isobit/engine';
 import type { Command } from 'commander';
-import { addJobFlags, type JobFlags } from '../job.ts';
-import { OPERATIONS } from '../operations.ts';
+import { addEngineFlags, type JobFlags } from '../job.ts';
 import { formatBytes, formatTable, printJson } from '../terminal.ts';
-
-interface StrategyRow {
-  readonly operation: string;
-  readonly strategy: string;
-  readonly reason: string;
-}
 
 type Described = BackendReport & { readonly strategies: readonly StrategyRow[] };
 
 export default function caps(command: Command): void {
-  addJobFlags(command.description('probe each back end, and show what it can do')).action(run);
+  addEngineFlags(command.description('probe each back end, and show what it can do')).action(run);
 }
 
 async function run({ backend, fast, threads, json }: JobFlags): Promise<void> {
@@ -27,14 +21,6 @@ async function run({ backend, fast, threads, json }: JobFlags): Promise<void> {
       ),
     );
   if (!selected) process.exitCode = 1;
-}
-
-function strategiesOf({ features, limits }: BackendReport): StrategyRow[] {
-  if (!features || !limits) return [];
-  return OPERATIONS.map((operation) => {
-    const { strategy, reason } = chooseStrategy(operation, { features, limits });
-    return { operation: operation.name, strategy: strategy.name, reason };
-  });
 }
 
 function overview(backends: readonly Described[]): string {

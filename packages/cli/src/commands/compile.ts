@@ -30,9 +30,7 @@ export default function compile(command: Command): void {
       new Option('--target <language>', 'what to show').choices(LANGUAGES).makeOptionMandatory(),
     )
     .option('--out <file>', 'write it here; a name that ends in .wasm gets the binary module')
-    .option('--fast', "use the driver's own float behaviour, giving up identical bits")
-    .option('--flush', 'flush tiny floats to zero')
-    .option('--soft-float', 'compute floats with integer operations');
+    .option('--fast', "use the driver's own float behaviour, giving up identical bits");
   addShaderFlags(command).action(run);
 }
 

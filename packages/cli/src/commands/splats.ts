@@ -23,7 +23,7 @@ import { formatBytes, printable, showProgress } from '../terminal.ts';
 
 interface SplatsFlags extends JobFlags {
   readonly out: string;
-  readonly format?: 'lcc' | 'ply';
+  readonly outFormat?: 'lcc' | 'ply';
   readonly cell?: [number, number];
   readonly lod?: string[];
   readonly findLods: boolean;
@@ -67,7 +67,7 @@ export default function splats(command: Command): void {
       'where the scene goes; a name ending in .ply gets one PLY file',
     )
     .addOption(
-      new Option('--format <name>', 'LCC (the default) or PLY tiles').choices(['lcc', 'ply']),
+      new Option('--out-format <name>', 'LCC (the default) or PLY tiles').choices(['lcc', 'ply']),
     )
     .option('--cell <x,y>', 'the size of a cell (default: 30,30)', cellSize)
     .option(
@@ -115,7 +115,7 @@ async function run(file: string, flags: SplatsFlags): Promise<void> {
   await checkOutput(flags.png, file, ...inputs.map(({ name }) => name));
 
   const total = inputs.reduce((sum, { count }) => sum + count, 0);
-  const usesLcc = isLccInput || (!isOneFile && flags.format !== 'ply');
+  const usesLcc = isLccInput || (!isOneFile && flags.outFormat !== 'ply');
   const kept: Kept = {};
   await runJob(flags, total <= SMALL_SCENE_SPLATS, async (engine) => {
     const result = await interruptible((signal) =>
@@ -148,7 +148,7 @@ function checkFlags(flags: SplatsFlags, isLccInput: boolean, isOneFile: boolean)
   if (!isOneFile) return refuse(['level'], 'needs an --out that ends in .ply');
   const why = `needs --out to be a folder, and ${flags.out} names one PLY file`;
   refuse(['cell', 'lods', 'environment', 'png'], why);
-  if (flags.format === 'lcc') refuse(['format'], why);
+  if (flags.outFormat === 'lcc') throw new InputError(`--out-format lcc ${why}`);
 }
 
 /** Lets `work` clear up after an interrupt, and then dies of it. */
@@ -191,10 +191,10 @@ async function toCells(
   options: WriteOptions,
   kept: Kept,
 ): Promise<JobResult> {
-  const { out, cell: cellSize, lods, seed, name, format = 'lcc' } = flags;
+  const { out, cell: cellSize, lods: lodCount, seed, name, outFormat: format = 'lcc' } = flags;
   const [[grid, { digest, files }], computeMs] = await timed(async () => {
     const built =
-      kept.grid ?? (await buildGrid(engine, scene, { ...options, cellSize, lods, seed }));
+      kept.grid ?? (await buildGrid(engine, scene, { ...options, cellSize, lodCount, seed }));
     if (!kept.grid) warn(built.warnings);
     kept.grid = built;
     const write = format === 'lcc' ? writeLcc : writeTiles;

@@ -46,7 +46,7 @@ export default function stitch(command: Command): void {
     .argument('<input>', "a folder of TIFF or PNG tiles, or a file of shifts: CSV or MIST's")
     .option('--out <file>', "write the positions: .csv, TileConfiguration.txt, or MIST's .txt")
     .addOption(
-      new Option('--format <name>', 'the format of --out, whatever its name').choices(
+      new Option('--out-format <name>', 'the format of --out, whatever its name').choices(
         positionFormats,
       ),
     )

@@ -13,7 +13,7 @@ const demo: Demo = async (engine) => {
   const scene = { lods: [islands()] };
   const files = new Map<string, Uint8Array>();
   const [grid, computeMs] = await timed(async () => {
-    const built = await buildGrid(engine, scene, { cellSize: CELL, lods: LODS });
+    const built = await buildGrid(engine, scene, { cellSize: CELL, lodCount: LODS });
     await writeTiles(engine, built, files);
     return built;
   });

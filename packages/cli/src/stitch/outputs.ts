@@ -15,7 +15,7 @@ import { IMAGE_NAME } from './input.ts';
 
 export interface OutputFlags {
   readonly out?: string;
-  readonly format?: PositionFormat;
+  readonly outFormat?: PositionFormat;
   readonly mosaic?: string;
   readonly report?: string;
   readonly pairs?: string;
@@ -33,7 +33,7 @@ export async function checkOutputs(flags: OutputFlags, input: string): Promise<v
     throw new InputError(`--mosaic must end in .tif, .tiff or .png, unlike ${flags.mosaic}`);
   const misnamed = paths.find((path) => path !== flags.mosaic && IMAGE_NAME.test(path));
   if (misnamed) throw new InputError(`${misnamed} would hold text; --mosaic writes the picture`);
-  if (flags.format && !flags.out) throw new InputError('--format needs --out');
+  if (flags.outFormat && !flags.out) throw new InputError('--out-format needs --out');
 }
 
 function formatOf(path: string): PositionFormat {
@@ -42,13 +42,13 @@ function formatOf(path: string): PositionFormat {
 }
 
 export async function writeOutputs(
-  { out, format, mosaic, report, pairs }: OutputFlags,
+  { out, outFormat, mosaic, report, pairs }: OutputFlags,
   stitching: Stitching,
   source: TileSource,
   controls: StitchControls,
 ): Promise<void> {
   const { tiles, shifts } = stitching;
-  if (out) await writeOutput(out, formatPositions(stitching, format ?? formatOf(out)));
+  if (out) await writeOutput(out, formatPositions(stitching, outFormat ?? formatOf(out)));
   if (report) {
     const lines = textLines('file,x,y,row,column,placement,group', tiles.length, (at) => {
       const { name, x, y, row, column, placement, group } = tiles[at];

@@ -1,4 +1,4 @@
-import { InputError, LimitError } from '@isobit/ir';
+import { InputError } from '@isobit/ir';
 import type { EdgeList } from '../edge-list.ts';
 
 /** Both ends of every edge must have an index below 2^31, and so must a table of nodes. */
@@ -23,7 +23,7 @@ export function checkArrays({ nodeCount, sources, targets, weights }: EdgeList):
       throw new InputError(`there are ${sources.length} sources but ${length} ${name}`);
   }
   if (Math.max(nodeCount, sources.length) > MOST_ITEMS) {
-    throw new LimitError(
+    throw new InputError(
       `the graph has ${nodeCount} nodes and ${sources.length} edges, and the limit for each is ${MOST_ITEMS}`,
     );
   }

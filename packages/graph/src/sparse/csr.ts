@@ -1,4 +1,4 @@
-import { InputError, LimitError } from '@isobit/ir';
+import { InputError } from '@isobit/ir';
 import type { EdgeList } from '../edge-list.ts';
 import { checkEdges } from '../forest/check-edges.ts';
 
@@ -92,7 +92,7 @@ export function csrOfEdges(edges: EdgeList, mirror: boolean): Csr {
 
 function checkSize(side: number, entries: number): void {
   if (Math.max(side, entries) <= MOST_ITEMS) return;
-  throw new LimitError(
+  throw new InputError(
     `the matrix has a side of ${side} and ${entries} entries, and the limit for each is ${MOST_ITEMS}`,
   );
 }

@@ -13,7 +13,6 @@ import {
   InputError,
   kernel,
   lanesOf,
-  LimitError,
   output,
   scalarOf,
   u32,
@@ -88,7 +87,7 @@ export function countPoints(what: string, points: Coordinates, dimensions: numbe
   if (numbers % dimensions !== 0)
     throw new InputError(`${what}: ${numbers} numbers do not make points of ${dimensions} axes`);
   if (numbers / dimensions > MOST_ELEMENTS)
-    throw new LimitError(`${numbers / dimensions} ${what} are past the limit of ${MOST_ELEMENTS}`);
+    throw new InputError(`${numbers / dimensions} ${what} are past the limit of ${MOST_ELEMENTS}`);
   return numbers / dimensions;
 }
 
@@ -130,7 +129,7 @@ export async function sortPoints(
   const binCount = productOf(binCounts);
   const keyCount = binCount * (1 << shape.cellBits);
   if (keyCount > MOST_KEYS) {
-    throw new LimitError(
+    throw new InputError(
       `a grid of ${sides.join(' × ')} fills bins of ${keyCount} cells, past the limit of ${MOST_KEYS}`,
     );
   }

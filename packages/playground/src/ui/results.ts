@@ -16,7 +16,7 @@ export const backendMenu = (onchange: () => void): HTMLSelectElement =>
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 
-export function softwareBadge(): HTMLElement {
+function softwareBadge(): HTMLElement {
   const title = 'The CPU stands in for a GPU here, so these are not the times of a GPU.';
   return Object.assign(badge('software driver', 'warn'), { title });
 }

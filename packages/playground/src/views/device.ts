@@ -55,7 +55,11 @@ function backendCard(report: Probed, isSelected: boolean): HTMLElement {
         'It has one thread, as this page is served without cross-origin isolation.',
       ),
     available && facts('Features and limits', [['features', features.join(', ')], ...sizes]),
-    available && facts('Strategies', strategies),
+    available &&
+      facts(
+        'Strategies',
+        strategies.map(({ operation, strategy }) => [operation, strategy]),
+      ),
   );
 }
 

@@ -1,10 +1,9 @@
-import { OPERATIONS } from '@isobit/cli/operations';
 import { AREAS } from '@isobit/conformance';
-import { chooseStrategy } from '@isobit/engine';
+import { strategiesOf, type StrategyRow } from '@isobit/conformance/operations';
 import { probeBackends, type BackendName, type BackendReport } from 'isobit';
 
 export interface Probed extends BackendReport {
-  readonly strategies: readonly (readonly [operation: string, strategy: string])[];
+  readonly strategies: readonly StrategyRow[];
 }
 
 export interface Probe {
@@ -12,14 +11,6 @@ export interface Probe {
   readonly backends: readonly Probed[];
   /** Of the determinism suite. */
   readonly areas: readonly string[];
-}
-
-function strategiesOf({ features, limits }: BackendReport): Probed['strategies'] {
-  if (!features || !limits) return [];
-  return OPERATIONS.map((each) => [
-    each.name,
-    chooseStrategy(each, { features, limits }).strategy.name,
-  ]);
 }
 
 export async function probe(): Promise<Probe> {

@@ -83,7 +83,7 @@ export async function gridSplats(input: SplatsInput, progress: Progress): Promis
   const scene = files.length > 0 ? await sceneIn(files) : { lods: [islands()] };
   const options = {
     cellSize: input.cellSize ?? (await fittingCellSize(scene.lods[0])),
-    lods: scene.lods.length === 1 ? GENERATED_LEVELS : undefined,
+    lodCount: scene.lods.length === 1 ? GENERATED_LEVELS : undefined,
     onProgress: ({ phase, done, total }: SplatProgress) =>
       progress(phase === 'survey' ? 'Surveying…' : 'Counting cells…', done / total),
   };

@@ -18,7 +18,7 @@ export interface GridOptions extends PassOptions {
   /** A cell's size along x and y. The default is 30. */
   readonly cellSize?: number | readonly [number, number];
   /** For a scene with one level of detail: how many to have in all. Each halves the one before. */
-  readonly lods?: number;
+  readonly lodCount?: number;
   /** Picks the splats of generated levels. The default is 0. */
   readonly seed?: number;
 }
@@ -84,12 +84,12 @@ export async function buildGrid(
   scene: SplatScene,
   options: GridOptions = {},
 ): Promise<SplatGrid> {
-  const { lods = 1, seed = 0 } = options;
+  const { lodCount = 1, seed = 0 } = options;
   const wanted = checkCellSize(options.cellSize);
   checkScene(scene);
-  checkWhole('lods', lods, 1, MOST_LODS);
+  checkWhole('lodCount', lodCount, 1, MOST_LODS);
   checkWhole('seed', seed, 0, 0xffffffff);
-  const generated = scene.lods.length === 1 ? lods - 1 : 0;
+  const generated = scene.lods.length === 1 ? lodCount - 1 : 0;
 
   const surveying = new Pass(engine, 'survey', filesOf(scene), options);
   const surveys: Survey[] = [];
@@ -144,7 +144,7 @@ export async function buildGrid(
 
 function warningsFor(
   scene: SplatScene,
-  { lods }: GridOptions,
+  { lodCount }: GridOptions,
   wanted: readonly number[],
   used: readonly number[],
 ): string[] {
@@ -154,7 +154,7 @@ function warningsFor(
       warnings.map((text) => `${name}: ${text}`),
     ),
   ];
-  if (lods !== undefined && scene.lods.length > 1)
+  if (lodCount !== undefined && scene.lods.length > 1)
     warnings.push(
       `the scene has ${scene.lods.length} levels of detail of its own, so none are generated`,
     );

@@ -64,7 +64,7 @@ const packRows = variants(() =>
   ),
 );
 
-export function plyHeader(count: number, degree: ShDegree): Uint8Array {
+function plyHeader(count: number, degree: ShDegree): Uint8Array {
   const properties = packedNames(degree).map((name) => `property float ${name}\n`);
   const start = `ply\nformat binary_little_endian 1.0\nelement vertex ${count}\n`;
   return textBytes(`${start}${properties.join('')}end_header\n`);

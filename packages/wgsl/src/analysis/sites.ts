@@ -44,7 +44,7 @@ export interface Site extends Surroundings {
   readonly phase: number;
 }
 
-export function accessIn(statement: Statement): MemberAccess | undefined {
+function accessIn(statement: Statement): MemberAccess | undefined {
   const holder = statement.kind === 'let' ? statement.expression : statement;
   return 'offset' in holder ? (holder as MemberAccess & typeof holder) : undefined;
 }
