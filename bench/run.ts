@@ -9,8 +9,9 @@ import { recordOnPage } from './page.ts';
 const here = (path: string): URL => new URL(path, import.meta.url);
 const known = readdirSync(here('cases')).map((file) => file.replace(/\.[jt]s$/, ''));
 const wanted = process.argv.slice(2);
-const names = known.filter(
-  (name) => wanted.length === 0 || wanted.some((word) => name.startsWith(word)),
+// `hardware` refuses a machine with no GPU, so it runs only by name.
+const names = known.filter((name) =>
+  wanted.length === 0 ? name !== 'hardware' : wanted.some((word) => name.startsWith(word)),
 );
 
 async function runHere(name: string): Promise<void> {
