@@ -10,27 +10,25 @@ import { peerPath } from '../layout/peers.ts';
 
 const NODES = 20_000;
 
-function reportQuality(report: Report, [theirs, ours]: Milestone[]): void {
+function reportQuality(report: Report, [theirs, ...runs]: Milestone[]): void {
   report.figure(
     `cosmos.gl to 95% of its best, in ${theirs.steps} steps`,
     theirs.milliseconds / 1000,
     's',
   );
-  report.figure(
-    `isobit on webgl2 to the same quality, in its start and ${ours.steps} steps`,
-    ours.milliseconds / 1000,
-    's',
-  );
-  report.figure('its neighbourhood preservation then', ours.preservation, '', {
-    atLeast: theirs.preservation,
-  });
-  report.figure('its stress then', ours.stress, '', { atMost: theirs.stress });
-  report.figure(
-    'to equal quality, with set-up and compiling',
-    theirs.milliseconds / ours.milliseconds,
-    '×',
-    { atLeast: 1 },
-  );
+  for (const [position, ours] of runs.entries()) {
+    const who = `webgl2 from ${position === 0 ? 'a random' : 'the multilevel'} start`;
+    report.figure(
+      `${who}: to equal quality, with compiling, in ${ours.steps} steps`,
+      theirs.milliseconds / ours.milliseconds,
+      '×',
+      { atLeast: 1 },
+    );
+    report.figure(`${who}: neighbourhood preservation then`, ours.preservation, '', {
+      atLeast: theirs.preservation,
+    });
+    report.figure(`${who}: stress then`, ours.stress, '', { atMost: theirs.stress });
+  }
 }
 
 export default {

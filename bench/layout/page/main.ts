@@ -27,7 +27,9 @@ export interface Milestone extends Quality {
   readonly milliseconds: number;
 }
 
-const [MOST_STEPS, STEPS_BETWEEN_LOOKS] = [300, 10];
+const MOST_STEPS = 300;
+/** Quality changes fastest at first. */
+const isLookedAt = (steps: number): boolean => steps <= 30 || steps % 10 === 0;
 /** cosmos.gl counts as finished once its preservation is this near to the best that it gets. */
 const NEAR_BEST = 0.95;
 
@@ -39,31 +41,41 @@ async function cosmosAtItsBest(graph: EdgeList): Promise<Milestone> {
   const milestones: Milestone[] = [];
   for (let steps = 1; steps <= MOST_STEPS; steps++) {
     milliseconds += cosmos.step();
-    if (steps % STEPS_BETWEEN_LOOKS === 0)
+    if (isLookedAt(steps))
       milestones.push({ steps, milliseconds, ...qualityOf(graph, cosmos.positions()) });
   }
   const best = Math.max(...milestones.map(({ preservation }) => preservation));
   return milestones.find(({ preservation }) => preservation >= NEAR_BEST * best)!;
 }
 
-async function isobitAsGoodAs(goal: Quality, graph: EdgeList): Promise<Milestone> {
+async function isobitAsGoodAs(
+  goal: Quality,
+  graph: EdgeList,
+  multilevel: boolean,
+): Promise<Milestone> {
   let [began, milliseconds] = [performance.now(), 0];
-  const layout = await createLayout(await createEngine({ backend: 'webgl2' }), graph);
-  for (let steps = 0; ; steps += STEPS_BETWEEN_LOOKS) {
-    const positions = await layout.readPositions();
+  const engine = await createEngine({ backend: 'webgl2' });
+  const layout = await createLayout(engine, graph, { multilevel });
+  for (let steps = 0; ; steps++) {
+    await engine.finish();
     milliseconds += performance.now() - began;
-    const quality = qualityOf(graph, positions);
+    const quality = qualityOf(graph, await layout.readPositions());
     const isAsGood = quality.preservation >= goal.preservation && quality.stress <= goal.stress;
     if (isAsGood || steps >= MOST_STEPS) return { steps, milliseconds, ...quality };
     began = performance.now();
-    await layout.step(STEPS_BETWEEN_LOOKS);
+    await layout.step();
   }
 }
 
+/** For cosmos.gl, isobit from a random start as that has, and isobit from its default start. */
 export async function timeToQuality(nodeCount: number): Promise<Milestone[]> {
   const graph = socialNetwork(nodeCount);
   const theirs = await cosmosAtItsBest(graph);
-  return [theirs, await isobitAsGoodAs(theirs, graph)];
+  return [
+    theirs,
+    await isobitAsGoodAs(theirs, graph, false),
+    await isobitAsGoodAs(theirs, graph, true),
+  ];
 }
 
 Object.assign(window, { timeSteps, timeToQuality });
