@@ -1,12 +1,7 @@
 import { digest } from '@isobit/engine';
-import {
-  csvField,
-  singleLinkage,
-  spanningForest,
-  type GraphFile,
-  type SpanningForest,
-} from '@isobit/graph';
+import { singleLinkage, spanningForest, type GraphFile, type SpanningForest } from '@isobit/graph';
 import { InputError } from '@isobit/ir';
+import { csvField } from '@isobit/tables';
 import { Option, type Command } from 'commander';
 import { resolve } from 'node:path';
 import { finiteNumber, wholeNumber } from '../flags.ts';

@@ -1,4 +1,5 @@
-import { csvField, type NamedGraph } from '@isobit/graph';
+import type { NamedGraph } from '@isobit/graph';
+import { csvField } from '@isobit/tables';
 import { InputError } from '@isobit/ir';
 import { extname } from 'node:path';
 import { textLines } from '../output-file.ts';

@@ -1,4 +1,4 @@
-import { csvField } from '@isobit/graph';
+import { csvField } from '@isobit/tables';
 import { InputError } from '@isobit/ir';
 import {
   blendMosaic,

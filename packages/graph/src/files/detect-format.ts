@@ -1,6 +1,4 @@
-import type { Input } from './input.ts';
-import { Problem } from './problem.ts';
-import { contentLines, decode } from './text.ts';
+import { contentLines, decode, Problem, type Input } from '@isobit/tables';
 import type { GraphFormat } from './types.ts';
 
 const EXTENSIONS = new Map<string, GraphFormat>([
@@ -34,22 +32,6 @@ const OTHER_FORMATS: readonly (readonly [RegExp, string])[] = [
 ];
 
 const SNIFF_BYTES = 1 << 16;
-
-export function requireText({ head, headIsWholeFile }: Input): void {
-  const start = String.fromCharCode(...head.subarray(0, 512));
-  if (headIsWholeFile && head.every((byte) => byte <= 32 && byte > 0)) {
-    throw new Problem('the file is empty');
-  }
-  if (/^(\xff\xfe|\xfe\xff)/.test(start) || /^(([^\0]\0){4}|(\0[^\0]){4})/.test(start)) {
-    throw new Problem('expected UTF-8 text, found UTF-16; save the file as UTF-8');
-  }
-  if (start.includes('\0') || /^BZh\d1AY/.test(start)) {
-    throw new Problem(
-      'expected text or gzipped text, found NUL bytes or other binary data; ' +
-        'unpack an archive (zip, tar, bz2, xz, zstd) first, and save a workbook as CSV',
-    );
-  }
-}
 
 /** A signature in the content wins over the extension, since files get renamed. */
 export function detectFormat(input: Input, name: string): GraphFormat {

@@ -1,10 +1,17 @@
+import {
+  forEachLine,
+  HASH,
+  PERCENT,
+  plural,
+  Problem,
+  type Fields,
+  type Input,
+} from '@isobit/tables';
+import { countAt, nodeAt, weightAt } from './counted-fields.ts';
 import { EdgeBuffer } from './edge-buffer.ts';
-import { forEachLine, type Fields } from './fields.ts';
-import type { Input } from './input.ts';
 import { MAX_EDGES, MAX_NODES } from './limits.ts';
 import { nodesNumberedFromOne } from './node-ids.ts';
-import { plural, Problem, wrongCount } from './problem.ts';
-import { HASH, PERCENT } from './text.ts';
+import { wrongCount } from './problem.ts';
 import type { NamedGraph, ReadGraphOptions } from './types.ts';
 
 const EXPECTED_PROBLEM_LINE = 'a problem line such as "p sp NODES ARCS"';
@@ -23,8 +30,8 @@ export async function readDimacs(input: Input, options: ReadGraphOptions): Promi
     if (nodeCount >= 0) throw fields.unexpected('only one problem line');
     if (fields.count !== 4) throw fields.unexpected(EXPECTED_PROBLEM_LINE);
     needsWeights = fields.text(1).toLowerCase() === 'sp';
-    nodeCount = fields.declaredCount(2, 'nodes', MAX_NODES);
-    declared = fields.declaredCount(3, 'edges', MAX_EDGES);
+    nodeCount = countAt(fields, 2, 'nodes', MAX_NODES);
+    declared = countAt(fields, 3, 'edges', MAX_EDGES);
   }
 
   function readEdge(fields: Fields, first: number): void {
@@ -39,8 +46,8 @@ export async function readDimacs(input: Input, options: ReadGraphOptions): Promi
     if (edges.count === declared) {
       throw new Problem(`more edges than the ${declared} that the header declares`, fields.line);
     }
-    const weight = weighted ? fields.weight(first + 2) : 1;
-    edges.add(fields.node(first, nodeCount), fields.node(first + 1, nodeCount), weight);
+    const weight = weighted ? weightAt(fields, first + 2) : 1;
+    edges.add(nodeAt(fields, first, nodeCount), nodeAt(fields, first + 1, nodeCount), weight);
   }
 
   const lines = await forEachLine(input.chunks, (fields) => {

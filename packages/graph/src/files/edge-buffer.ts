@@ -1,5 +1,5 @@
+import { Problem } from '@isobit/tables';
 import { MAX_EDGES } from './limits.ts';
-import { Problem } from './problem.ts';
 import type { NamedGraph } from './types.ts';
 
 const PAGE_EDGES = 1 << 16;

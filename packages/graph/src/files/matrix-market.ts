@@ -1,10 +1,17 @@
+import {
+  forEachLine,
+  HASH,
+  PERCENT,
+  plural,
+  Problem,
+  type Fields,
+  type Input,
+} from '@isobit/tables';
+import { countAt, nodeAt, weightAt } from './counted-fields.ts';
 import { EdgeBuffer } from './edge-buffer.ts';
-import { forEachLine, type Fields } from './fields.ts';
-import type { Input } from './input.ts';
 import { MAX_EDGES, MAX_NODES } from './limits.ts';
 import { nodesNumberedFromOne } from './node-ids.ts';
-import { plural, Problem, wrongCount } from './problem.ts';
-import { HASH, PERCENT } from './text.ts';
+import { wrongCount } from './problem.ts';
 import type { NamedGraph, ReadGraphOptions } from './types.ts';
 
 const BANNER =
@@ -75,13 +82,13 @@ class Matrix {
       throw sizeLine.unexpected(`the size as "rows columns${banner.dense ? '' : ' entries'}"`);
     }
     this.banner = banner;
-    this.size = sizeLine.declaredCount(0, 'rows', MAX_NODES);
-    if (sizeLine.declaredCount(1, 'columns', MAX_NODES) !== this.size) {
+    this.size = countAt(sizeLine, 0, 'rows', MAX_NODES);
+    if (countAt(sizeLine, 1, 'columns', MAX_NODES) !== this.size) {
       throw sizeLine.unexpected('a square matrix, with a row and a column for each node');
     }
     this.row = this.firstRow(0);
     const side = this.size - this.row;
-    if (!banner.dense) this.declared = sizeLine.declaredCount(2, 'entries', MAX_EDGES);
+    if (!banner.dense) this.declared = countAt(sizeLine, 2, 'entries', MAX_EDGES);
     else this.declared = banner.symmetry === 'general' ? side * side : (side * (side + 1)) / 2;
     this.weighted = useWeights && banner.values > 0;
     this.edges = new EdgeBuffer(this.weighted);
@@ -103,8 +110,8 @@ class Matrix {
       throw fields.unexpected(`an entry as "${names.join(' ')}"`);
     }
     if (dense) return this.addDenseEntry(fields);
-    const weight = this.weighted ? fields.weight(2) : 1;
-    this.edges.add(fields.node(0, this.size), fields.node(1, this.size), weight);
+    const weight = this.weighted ? weightAt(fields, 2) : 1;
+    this.edges.add(nodeAt(fields, 0, this.size), nodeAt(fields, 1, this.size), weight);
   }
 
   finish(lastLine: number): NamedGraph {
@@ -120,8 +127,8 @@ class Matrix {
   }
 
   private addDenseEntry(fields: Fields): void {
-    const value = fields.weight(0);
-    if (value !== 0 || (fields.count === 2 && fields.weight(1) !== 0)) {
+    const value = weightAt(fields, 0);
+    if (value !== 0 || (fields.count === 2 && weightAt(fields, 1) !== 0)) {
       this.edges.add(this.row, this.column, value);
     }
     if (++this.row === this.size) this.row = this.firstRow(++this.column);

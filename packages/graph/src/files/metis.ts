@@ -1,10 +1,9 @@
+import { forEachLine, HASH, PERCENT, Problem, type Fields, type Input } from '@isobit/tables';
+import { countAt, nodeAt, weightAt } from './counted-fields.ts';
 import { EdgeBuffer, type Edges } from './edge-buffer.ts';
-import { forEachLine, type Fields } from './fields.ts';
-import type { Input } from './input.ts';
 import { MAX_EDGES, MAX_NODES } from './limits.ts';
 import { nodesNumberedFromOne } from './node-ids.ts';
-import { Problem, wrongCount } from './problem.ts';
-import { HASH, PERCENT } from './text.ts';
+import { wrongCount } from './problem.ts';
 import type { NamedGraph, ReadGraphOptions } from './types.ts';
 
 const EXPECTED_HEADER = 'a METIS header, "nodes edges [format [constraints]]"';
@@ -33,9 +32,9 @@ export async function readMetis(input: Input, options: ReadGraphOptions): Promis
       throw fields.unexpected('a weight after each neighbour');
     }
     for (let field = nodeFields; field < fields.count; field += step) {
-      const neighbour = fields.node(field, nodeCount);
+      const neighbour = nodeAt(fields, field, nodeCount);
       if (neighbour === node) loops++;
-      buffer.add(node, neighbour, weighted ? fields.weight(field + 1) : 1);
+      buffer.add(node, neighbour, weighted ? weightAt(fields, field + 1) : 1);
     }
     node++;
   }
@@ -85,11 +84,11 @@ function parseHeader(fields: Fields): Header {
   if (fields.count < 2 || fields.count > 4 || !/^[01]{3}$/.test(format)) {
     throw fields.unexpected(`${EXPECTED_HEADER} (--format reads another format)`);
   }
-  const constraints = fields.count === 4 ? fields.declaredCount(3, 'constraints', 1000) : 1;
+  const constraints = fields.count === 4 ? countAt(fields, 3, 'constraints', 1000) : 1;
   return {
     line: fields.line,
-    nodeCount: fields.declaredCount(0, 'nodes', MAX_NODES),
-    edgeCount: fields.declaredCount(1, 'edges', MAX_EDGES / 2),
+    nodeCount: countAt(fields, 0, 'nodes', MAX_NODES),
+    edgeCount: countAt(fields, 1, 'edges', MAX_EDGES / 2),
     nodeFields: Number(format[0]) + Number(format[1]) * Math.max(constraints, 1),
     hasWeights: format[2] === '1',
   };

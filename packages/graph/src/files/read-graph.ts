@@ -1,7 +1,5 @@
-import { InputError } from '@isobit/ir';
-import { detectFormat, requireText } from './detect-format.ts';
-import { withInput, type Input } from './input.ts';
-import { Problem, quote } from './problem.ts';
+import { inFile, Problem, quote, requireText, withInput, type Input } from '@isobit/tables';
+import { detectFormat } from './detect-format.ts';
 import {
   graphFormats,
   type GraphFile,
@@ -51,20 +49,17 @@ export async function readGraph(
   options: ReadGraphOptions = {},
 ): Promise<GraphFile> {
   const name = options.name ?? nameOf(source);
-  try {
+  return inFile(name, () => {
     requireOneOf('format', options.format, graphFormats);
     requireOneOf('decimal', options.decimal, ['point', 'comma']);
-    return await withInput(source, async (input) => {
+    return withInput(source, async (input) => {
       requireText(input);
       const format = options.format ?? detectFormat(input, name);
       requireOptionsApply(format, options);
       const read = await FORMATS[format].load();
       return { format, ...(await read(input, { ...options, format })) };
     });
-  } catch (error) {
-    if (!(error instanceof Problem)) throw error;
-    throw new InputError(`${name}${error.line ? `, line ${error.line}` : ''}: ${error.message}`);
-  }
+  });
 }
 
 function nameOf(source: GraphSource): string {

@@ -1,3 +1,4 @@
+import type { ByteSource } from '@isobit/tables';
 import type { EdgeList } from '../edge-list.ts';
 
 export const graphFormats = [
@@ -16,13 +17,7 @@ export const graphFormats = [
 export type GraphFormat = (typeof graphFormats)[number];
 
 /** A path (Node only; `-` is standard input), or the file's bytes. Any of them may be gzipped. */
-export type GraphSource =
-  | string
-  | Blob
-  | Uint8Array
-  | ReadableStream<Uint8Array>
-  | AsyncIterable<Uint8Array>
-  | Iterable<Uint8Array>;
+export type GraphSource = ByteSource;
 
 /** Which columns or attributes make an edge. A column is a name, or a position counted from 1. */
 export interface EdgeColumns {

@@ -1,4 +1,4 @@
-import { Problem, quote, quoteAll } from './problem.ts';
+import { Problem, quote, quoteAll } from '@isobit/tables';
 
 const OTHER_WEIGHT_WORDS =
   /^(w|wt|cost|distance|dist|length|len|count|score|rating|strength|similarity|capacity|frequency|freq|amount|correlation|gewicht|poids|peso)$/;

@@ -1,7 +1,7 @@
 import { InputError } from '@isobit/ir';
+import { parseDecimal } from '@isobit/tables';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseDecimal } from '../../src/files/decimal.ts';
 import { readGraph, type GraphFormat } from '../../src/files/index.ts';
 import { edgesOf, idsOf, read } from './helpers.ts';
 import { documents, lineFormats } from './samples.ts';

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { csvField, readGraph, type ReadGraphOptions } from '../../src/files/index.ts';
+import { csvField } from '@isobit/tables';
+import { readGraph, type ReadGraphOptions } from '../../src/files/index.ts';
 import { edgesOf, expectRefusal, idsOf, inChunks, read } from './helpers.ts';
 
 describe.each([

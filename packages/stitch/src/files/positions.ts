@@ -1,4 +1,4 @@
-import { csvField } from '@isobit/graph';
+import { csvField } from '@isobit/tables';
 import { InputError } from '@isobit/ir';
 import { quote } from '../names.ts';
 import type { Stitching } from '../types.ts';

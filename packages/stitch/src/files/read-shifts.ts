@@ -1,5 +1,5 @@
 import { CsvError, parse } from '#csv-parse';
-import { findDialect } from '@isobit/graph';
+import { findDialect } from '@isobit/tables';
 import { InputError } from '@isobit/ir';
 import { quote } from '../names.ts';
 import type { Shift } from '../types.ts';

@@ -1,5 +1,5 @@
-import { parseDecimalText } from '../decimal.ts';
-import { badWeight, plural, Problem, quote, quoteAll } from '../problem.ts';
+import { parseDecimalText, plural, Problem, quote, quoteAll } from '@isobit/tables';
+import { badWeight } from '../problem.ts';
 import type { EdgeColumns } from '../types.ts';
 import { findName, findUsualWeight, weightRank } from '../weight-names.ts';
 

@@ -1,5 +1,5 @@
-import type { Input } from '../input.ts';
-import { Problem, wrongCount } from '../problem.ts';
+import { Problem, type Input } from '@isobit/tables';
+import { wrongCount } from '../problem.ts';
 import type { NamedGraph, ReadGraphOptions } from '../types.ts';
 import { GraphRecords } from './graph-records.ts';
 import { visitXml, type XmlElement } from './xml.ts';

@@ -1,8 +1,14 @@
-import type { Input } from '../input.ts';
-import { MAX_LINE_BYTES, MAX_NESTING, mebibytes } from '../limits.ts';
-import { lineBlocks } from '../line-blocks.ts';
-import { Problem, quote } from '../problem.ts';
-import { countLineEnds, decode } from '../text.ts';
+import {
+  countLineEnds,
+  decode,
+  lineBlocks,
+  MAX_LINE_BYTES,
+  mebibytes,
+  Problem,
+  quote,
+  type Input,
+} from '@isobit/tables';
+import { MAX_NESTING } from '../limits.ts';
 import type { NamedGraph, ReadGraphOptions } from '../types.ts';
 import { GraphRecords } from './graph-records.ts';
 

@@ -1,7 +1,7 @@
+import { Problem, quote } from '@isobit/tables';
 import { EdgeBuffer } from '../edge-buffer.ts';
 import { MAX_NODE_RECORDS } from '../limits.ts';
 import { nodesWithIds } from '../node-ids.ts';
-import { Problem, quote } from '../problem.ts';
 import type { EdgeColumns, NamedGraph } from '../types.ts';
 import { EdgeAttributes } from './edge-attributes.ts';
 

@@ -1,5 +1,4 @@
-import type { Input } from '../input.ts';
-import { Problem } from '../problem.ts';
+import { Problem, type Input } from '@isobit/tables';
 import type { NamedGraph, ReadGraphOptions } from '../types.ts';
 import { GraphRecords } from './graph-records.ts';
 import { visitXml, type XmlElement } from './xml.ts';

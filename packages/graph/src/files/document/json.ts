@@ -1,7 +1,13 @@
-import type { Input } from '../input.ts';
-import { MAX_JSON_BYTES, mebibytes } from '../limits.ts';
-import { Problem, quote } from '../problem.ts';
-import { countLineEnds, decodeExactly, joinBytes } from '../text.ts';
+import {
+  countLineEnds,
+  decodeExactly,
+  joinBytes,
+  mebibytes,
+  Problem,
+  quote,
+  type Input,
+} from '@isobit/tables';
+import { MAX_JSON_BYTES } from '../limits.ts';
 import type { NamedGraph, ReadGraphOptions } from '../types.ts';
 import { graphFromObject, ItemProblem, type GraphObject } from './node-link.ts';
 

@@ -1,5 +1,5 @@
 import { InputError } from '@isobit/ir';
-import { Problem, quote, quoteAll } from '../problem.ts';
+import { Problem, quote, quoteAll } from '@isobit/tables';
 import type { EdgeColumns, NamedGraph } from '../types.ts';
 import { GraphRecords } from './graph-records.ts';
 

@@ -1,7 +1,6 @@
+import { MAX_LINE_BYTES, mebibytes, Problem, quote, type Input } from '@isobit/tables';
 import { SaxesParser } from 'saxes';
-import type { Input } from '../input.ts';
-import { MAX_LINE_BYTES, MAX_NESTING, mebibytes } from '../limits.ts';
-import { Problem, quote } from '../problem.ts';
+import { MAX_NESTING } from '../limits.ts';
 
 export interface XmlElement {
   /** Without the root's namespace prefix. Other prefixes stay, so extensions match nothing. */

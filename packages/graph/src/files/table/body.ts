@@ -1,6 +1,6 @@
+import { looksNumeric, type SampleRow } from '@isobit/tables';
 import { weightRank, wordsOf } from '../weight-names.ts';
 import { findEndColumns, isMetadata, isNodeNoun } from './column-names.ts';
-import { looksNumeric, type SampleRow } from './sample.ts';
 
 /** What programs write for a number that they lack, and numbers with a unit or a typing slip. */
 const FAILED_NUMBER = /^([-+]?(nan|inf|infinity)|n\/?a|null|none|[-?]|#.*|[-+($€£]*\.?\d.*|)$/i;

@@ -1,10 +1,8 @@
-import { MAX_COLUMNS } from '../limits.ts';
-import { Problem, quote, quoteAll } from '../problem.ts';
+import { looksNumeric, MAX_COLUMNS, Problem, quote, quoteAll } from '@isobit/tables';
 import type { EdgeColumns } from '../types.ts';
 import { ambiguousWeight, findName, findUsualWeight, weightRank } from '../weight-names.ts';
 import { endOfName, findEndColumns, isMetadata } from './column-names.ts';
 import type { TableStart } from './header.ts';
-import { looksNumeric } from './sample.ts';
 
 export interface Columns {
   readonly source: number;

@@ -1,7 +1,6 @@
-import type { Fields } from '../fields.ts';
-import { plural, Problem, quote, wrongCount } from '../problem.ts';
+import { BLANKS, plural, Problem, quote, type Dialect, type Fields } from '@isobit/tables';
+import { wrongCount } from '../problem.ts';
 import type { NamedGraph } from '../types.ts';
-import { BLANKS, type Dialect } from './dialect.ts';
 
 const SNAP_COUNTS = /^#\s*nodes:\s*\d+[\s,]+edges:\s*(\d+)\s*$/i;
 const MAX_PREAMBLE_LINES = 50;

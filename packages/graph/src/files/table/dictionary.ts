@@ -1,5 +1,5 @@
+import { Problem, quote } from '@isobit/tables';
 import type { EdgeAttributes } from '../document/edge-attributes.ts';
-import { Problem, quote } from '../problem.ts';
 
 const TOKEN = /'[^'\\]*(?:\\.[^'\\]*)*'?|"[^"\\]*(?:\\.[^"\\]*)*"?|[[\](){},:]/g;
 

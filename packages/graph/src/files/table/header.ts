@@ -1,9 +1,8 @@
-import { Problem, quote } from '../problem.ts';
+import { looksNumeric, Problem, quote, type SampleRow } from '@isobit/tables';
 import type { ReadGraphOptions } from '../types.ts';
 import { weightRank } from '../weight-names.ts';
 import { Body } from './body.ts';
 import { findEndColumns } from './column-names.ts';
-import { looksNumeric, type SampleRow } from './sample.ts';
 
 /** What a table's first rows are. Rows above the header, or above the data, are titles. */
 export interface TableStart {

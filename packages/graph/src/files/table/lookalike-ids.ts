@@ -1,5 +1,5 @@
+import { quote } from '@isobit/tables';
 import type { Nodes } from '../node-ids.ts';
-import { quote } from '../problem.ts';
 
 /** Enough for any table that was typed by hand, and quick for the others. */
 const CHECKED_NODES = 20_000;

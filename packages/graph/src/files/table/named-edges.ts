@@ -1,5 +1,5 @@
+import { type Fields } from '@isobit/tables';
 import { EdgeBuffer, type Edges } from '../edge-buffer.ts';
-import type { Fields } from '../fields.ts';
 import { nodesWithIds, type Nodes } from '../node-ids.ts';
 import { TextIds } from './text-ids.ts';
 

@@ -1,10 +1,5 @@
-import { DecimalScanner } from '../decimal.ts';
-import type { Fields } from '../fields.ts';
-import * as text from '../text.ts';
-import { BLANKS } from './dialect.ts';
+import { BLANKS, CR, DecimalScanner, LF, SPACE, TAB, ZERO, type Fields } from '@isobit/tables';
 import { FIRST_TEXT_CODE, type NamedEdges } from './named-edges.ts';
-
-const { CR, LF, SPACE, TAB, ZERO } = text;
 
 /**
  * The short cut for the rows that large edge lists are made of: two small numbers and perhaps a

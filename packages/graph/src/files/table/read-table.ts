@@ -1,15 +1,17 @@
+import {
+  decode,
+  findDialect,
+  lineBlocks,
+  quote,
+  RowSplitter,
+  sampleRows,
+  type Input,
+} from '@isobit/tables';
 import { EdgeBuffer } from '../edge-buffer.ts';
-import type { Input } from '../input.ts';
-import { lineBlocks } from '../line-blocks.ts';
 import { nodesNumberedFromOne } from '../node-ids.ts';
-import { quote } from '../problem.ts';
-import { decode } from '../text.ts';
 import type { GraphFile, NamedGraph, ReadGraphOptions } from '../types.ts';
 import { commentOrId, CommentLog } from './comments.ts';
-import { findDialect } from './dialect.ts';
 import { findTableStart, unclearHeader, type TableStart } from './header.ts';
-import { RowSplitter } from './rows.ts';
-import { sampleRows } from './sample.ts';
 import { TableEdges } from './table-edges.ts';
 
 /** Fewer edges than this say too little about whether the first is like the others. */

@@ -1,16 +1,23 @@
+import {
+  BLANKS,
+  dropTrailingComment,
+  filledCount,
+  plural,
+  Problem,
+  quote,
+  type Dialect,
+  type Fields,
+  type RowVisitor,
+} from '@isobit/tables';
 import { EdgeAttributes } from '../document/edge-attributes.ts';
-import type { Fields } from '../fields.ts';
-import { plural, Problem, quote } from '../problem.ts';
 import type { NamedGraph, ReadGraphOptions } from '../types.ts';
 import { chooseColumns, type Columns } from './columns.ts';
 import type { CommentLog } from './comments.ts';
-import { BLANKS, type Dialect } from './dialect.ts';
 import { readDictionary } from './dictionary.ts';
 import type { TableStart } from './header.ts';
 import { noteLookalikeIds } from './lookalike-ids.ts';
 import { NamedEdges } from './named-edges.ts';
 import { PlainRows } from './plain-rows.ts';
-import { dropTrailingComment, filledCount, type RowVisitor } from './rows.ts';
 import { WeightCells } from './weight-cells.ts';
 
 /** Turns the rows of a table into edges. */

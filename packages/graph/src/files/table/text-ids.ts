@@ -1,7 +1,5 @@
-import { doubled } from '../fields.ts';
-import { MAX_ID_BYTES, MAX_NODES, mebibytes } from '../limits.ts';
-import { Problem, quote } from '../problem.ts';
-import { decode, decodeExactly } from '../text.ts';
+import { decode, decodeExactly, doubled, mebibytes, Problem, quote } from '@isobit/tables';
+import { MAX_ID_BYTES, MAX_NODES } from '../limits.ts';
 
 /** A list of byte strings, end to end. */
 class ByteStrings {

@@ -1,6 +1,5 @@
-import { parseDecimal, parseDecimalText } from '../decimal.ts';
-import type { Fields } from '../fields.ts';
-import { badWeight, Problem, quote } from '../problem.ts';
+import { parseDecimal, parseDecimalText, Problem, quote, type Fields } from '@isobit/tables';
+import { badWeight } from '../problem.ts';
 import type { ReadGraphOptions } from '../types.ts';
 
 type Mark = NonNullable<ReadGraphOptions['decimal']>;

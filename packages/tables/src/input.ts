@@ -3,7 +3,15 @@ import { gunzip } from './gunzip.ts';
 import { HEAD_BYTES } from './limits.ts';
 import { Problem } from './problem.ts';
 import { joinBytes } from './text.ts';
-import type { GraphSource } from './types.ts';
+
+/** A path (Node only; `-` is standard input), or the file's bytes. Any of them may be gzipped. */
+export type ByteSource =
+  | string
+  | Blob
+  | Uint8Array
+  | ReadableStream<Uint8Array>
+  | AsyncIterable<Uint8Array>
+  | Iterable<Uint8Array>;
 
 export interface Input {
   /** The first `HEAD_BYTES`, however the source was chunked. */
@@ -19,7 +27,7 @@ const BYTE_ORDER_MARK = [0xef, 0xbb, 0xbf];
 
 /** Hands `read` the source's bytes, unpacked and without a byte-order mark, then closes it. */
 export async function withInput<T>(
-  source: GraphSource,
+  source: ByteSource,
   read: (input: Input) => Promise<T>,
 ): Promise<T> {
   const raw = boundedChunks(source);
@@ -33,6 +41,22 @@ export async function withInput<T>(
     await unpacked?.return(undefined);
     // Not awaited: a stalled source would hold back the error that ended the read.
     raw.return(undefined).catch(() => {});
+  }
+}
+
+export function requireText({ head, headIsWholeFile }: Input): void {
+  const start = String.fromCharCode(...head.subarray(0, 512));
+  if (headIsWholeFile && head.every((byte) => byte <= 32 && byte > 0)) {
+    throw new Problem('the file is empty');
+  }
+  if (/^(\xff\xfe|\xfe\xff)/.test(start) || /^(([^\0]\0){4}|(\0[^\0]){4})/.test(start)) {
+    throw new Problem('expected UTF-8 text, found UTF-16; save the file as UTF-8');
+  }
+  if (start.includes('\0') || /^BZh\d1AY/.test(start)) {
+    throw new Problem(
+      'expected text or gzipped text, found NUL bytes or other binary data; ' +
+        'unpack an archive (zip, tar, bz2, xz, zstd) first, and save a workbook as CSV',
+    );
   }
 }
 
@@ -59,7 +83,7 @@ async function peek(rest: AsyncGenerator<Uint8Array>): Promise<Input> {
   };
 }
 
-async function* boundedChunks(source: GraphSource): AsyncGenerator<Uint8Array> {
+async function* boundedChunks(source: ByteSource): AsyncGenerator<Uint8Array> {
   for await (const chunk of chunksOf(source)) {
     if (!ArrayBuffer.isView(chunk)) throw new Problem('expected the stream to yield bytes');
     for (let start = 0; start < chunk.byteLength; start += CHUNK_BYTES) {
@@ -69,7 +93,7 @@ async function* boundedChunks(source: GraphSource): AsyncGenerator<Uint8Array> {
   }
 }
 
-function chunksOf(source: GraphSource): AsyncIterable<Uint8Array> | Iterable<Uint8Array> {
+function chunksOf(source: ByteSource): AsyncIterable<Uint8Array> | Iterable<Uint8Array> {
   if (typeof source === 'string') return openPath(source);
   if (ArrayBuffer.isView(source)) return [source];
   if (source instanceof Blob) return streamChunks(source.stream());

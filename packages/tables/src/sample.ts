@@ -1,8 +1,8 @@
-import type { Fields } from '../fields.ts';
-import type { Input } from '../input.ts';
-import { HEAD_BYTES, MAX_COLUMNS, mebibytes } from '../limits.ts';
-import { endOfLastLine, lineBlocks } from '../line-blocks.ts';
-import { Problem } from '../problem.ts';
+import type { Fields } from './fields.ts';
+import type { Input } from './input.ts';
+import { HEAD_BYTES, MAX_COLUMNS, mebibytes } from './limits.ts';
+import { endOfLastLine, lineBlocks } from './line-blocks.ts';
+import { Problem } from './problem.ts';
 import { BLANKS, type Dialect } from './dialect.ts';
 import { dropTrailingComment, filledCount, RowSplitter } from './rows.ts';
 
@@ -52,7 +52,7 @@ export async function sampleRows(input: Input, dialect: Dialect): Promise<Sample
   }
   if (headIsWholeFile) splitter.finish();
   else if (rows.length === 0)
-    throw new Problem(`expected an edge in the first ${mebibytes(HEAD_BYTES)}`);
+    throw new Problem(`expected a row in the first ${mebibytes(HEAD_BYTES)}`);
   return rows;
 }
 

@@ -1,7 +1,7 @@
 import { CsvError, parse } from '#csv-parse';
-import type { Fields } from '../fields.ts';
-import { Problem } from '../problem.ts';
-import { CR, decodeExactly, HASH, LF, PERCENT, QUOTE, SPACE } from '../text.ts';
+import type { Fields } from './fields.ts';
+import { Problem } from './problem.ts';
+import { CR, decodeExactly, HASH, LF, PERCENT, QUOTE, SPACE } from './text.ts';
 import { BLANKS, type Dialect } from './dialect.ts';
 
 /**

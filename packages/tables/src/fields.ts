@@ -1,7 +1,7 @@
 import { parseDecimal } from './decimal.ts';
 import { MAX_COLUMNS, MAX_LINE_FIELDS } from './limits.ts';
 import { lineBlocks } from './line-blocks.ts';
-import { badWeight, Problem, quote } from './problem.ts';
+import { Problem, quote } from './problem.ts';
 import * as text from './text.ts';
 
 // Local copies, since some module loaders turn each use of an import into a call.
@@ -108,35 +108,6 @@ export class Fields {
   number(field: number): number {
     const integer = this.integers[field];
     return integer >= 0 ? integer : parseDecimal(this.bytes, this.starts[field], this.ends[field]);
-  }
-
-  weight(field: number): number {
-    const weight = this.number(field);
-    if (Number.isNaN(weight)) throw badWeight(this.text(field), this.line);
-    return weight;
-  }
-
-  /** A header's count of `what`. */
-  declaredCount(field: number, what: string, limit: number): number {
-    const digits = this.text(field);
-    if (!/^\d+$/.test(digits)) throw this.unexpected(`the number of ${what}`);
-    if (Number(digits) > limit) {
-      throw new Problem(
-        `the header declares ${quote(digits)} ${what}; the limit is ${limit}`,
-        this.line,
-      );
-    }
-    return Number(digits);
-  }
-
-  /** The index of a node that the file numbers from 1. */
-  node(field: number, nodeCount: number): number {
-    const number = this.number(field);
-    if (number >= 1 && number <= nodeCount && Number.isInteger(number)) return number - 1;
-    throw new Problem(
-      `expected a node number from 1 to ${nodeCount}, found ${quote(this.text(field))}`,
-      this.line,
-    );
   }
 
   unexpected(expected: string): Problem {

@@ -1,6 +1,5 @@
-import { Problem, quote } from '../problem.ts';
-import { contentLines } from '../text.ts';
-import type { ReadGraphOptions } from '../types.ts';
+import { Problem, quote } from './problem.ts';
+import { contentLines } from './text.ts';
 
 /** As a delimiter, any run of spaces and tabs. */
 export const BLANKS = ' ';
@@ -12,6 +11,13 @@ export interface Dialect {
   readonly dictionaries: boolean;
   /** The first line is Excel's `sep=;`. */
   readonly declared: boolean;
+}
+
+export interface DialectOptions {
+  /** One character, `tab`, or `space` for any run of spaces and tabs. */
+  readonly delimiter?: string;
+  /** Whether lines that start with `#` or `%` are comments. */
+  readonly comments?: boolean;
 }
 
 const DELIMITER_NAMES = new Map([
@@ -27,7 +33,7 @@ const FALSE_PAIR = /^(\d+ +\d+\t[^\t]*|\S+\t\S+ +[-\d.]+|[^\s,]+\s+[^\s,]+\s+-?[
 const SAMPLE_LINES = 200;
 const SAMPLE_LINE_LENGTH = 2000;
 
-export function findDialect(head: string, options: ReadGraphOptions): Dialect {
+export function findDialect(head: string, options: DialectOptions): Dialect {
   const comments = options.comments !== false;
   const declared = /^"?sep=(.)"?[,;\t ]*[\r\n]/i.exec(head)?.[1];
   const lines = contentLines(head.replace(QUOTED_FIELD, 'x'), SAMPLE_LINES, comments).map((line) =>
@@ -39,7 +45,7 @@ export function findDialect(head: string, options: ReadGraphOptions): Dialect {
   );
   const given = options.delimiter ?? declared;
   return {
-    delimiter: given === undefined ? guessDelimiter(bareLines, options) : parseDelimiter(given),
+    delimiter: given === undefined ? guessDelimiter(bareLines) : parseDelimiter(given),
     comments,
     dictionaries,
     declared: declared !== undefined,
@@ -54,7 +60,7 @@ function parseDelimiter(given: string): string {
   );
 }
 
-function guessDelimiter(lines: readonly string[], { format }: ReadGraphOptions): string {
+function guessDelimiter(lines: readonly string[]): string {
   const blanks = regularity(lines, /[ \t]+/);
   // Among equals, room for a weight wins, and then the mark that is rarer inside a field.
   const merit = ({ share, width }: Regularity): number => share + (width > 2 ? 0.01 : 0);
@@ -66,7 +72,7 @@ function guessDelimiter(lines: readonly string[], { format }: ReadGraphOptions):
     }))
     .filter(({ marked, share }) => marked.length >= lines.length / 2 || share > blanks.share)
     .toSorted((a, b) => merit(b) - merit(a));
-  if (!best?.share) return blanks.share > 0 || format === 'edgelist' ? BLANKS : ',';
+  if (!best?.share) return blanks.share > 0 ? BLANKS : ',';
 
   const { delimiter, marked, width, share } = best;
   if (blanks.share >= share && width === 2 && isMostly(marked, FALSE_PAIR)) {

@@ -1,8 +1,8 @@
-import { Fields, MAX_FAST_DIGITS } from '../fields.ts';
-import { MAX_QUOTED_ROW_BYTES, mebibytes } from '../limits.ts';
-import type { LineBlock } from '../line-blocks.ts';
-import { Problem } from '../problem.ts';
-import * as text from '../text.ts';
+import { Fields, MAX_FAST_DIGITS } from './fields.ts';
+import { MAX_QUOTED_ROW_BYTES, mebibytes } from './limits.ts';
+import type { LineBlock } from './line-blocks.ts';
+import { Problem } from './problem.ts';
+import * as text from './text.ts';
 import { BLANKS, type Dialect } from './dialect.ts';
 
 const { HASH, PERCENT, QUOTE, ZERO } = text;

@@ -1,0 +1,11 @@
+export { csvField } from './csv-field.ts';
+export * from './decimal.ts';
+export * from './dialect.ts';
+export * from './fields.ts';
+export * from './input.ts';
+export * from './limits.ts';
+export * from './line-blocks.ts';
+export * from './problem.ts';
+export * from './rows.ts';
+export * from './sample.ts';
+export * from './text.ts';
