@@ -1,6 +1,6 @@
 import { graphFormats, readGraph, type GraphFile, type ReadGraphOptions } from '@isobit/graph';
 import { Option, type Command } from 'commander';
-import { printable } from './terminal.ts';
+import { note } from './terminal.ts';
 
 export interface GraphFlags extends Omit<
   ReadGraphOptions,
@@ -45,6 +45,6 @@ export async function readGraphInput(file: string, flags: GraphFlags): Promise<G
     decimal,
     comments,
   });
-  for (const note of graph.notes) console.error(printable(note));
+  for (const text of graph.notes) note(text);
   return graph;
 }

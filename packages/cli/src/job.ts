@@ -12,7 +12,7 @@ import type { BackendName } from '@isobit/ir';
 import { Option, type Command } from 'commander';
 import { wholeNumber } from './flags.ts';
 import { checkTraceFile, formatProfile, takeProfile } from './profile.ts';
-import { formatTable, printable, printJson, showProgress } from './terminal.ts';
+import { formatTable, note, printJson } from './terminal.ts';
 
 export interface JobFlags {
   readonly backend: BackendName | 'auto';
@@ -89,9 +89,8 @@ export async function runJob(
 }
 
 function onRecovery({ error, from, to }: Recovery): void {
-  showProgress('', 0, 0);
   const place = from === to ? `a new ${to} device` : `${to} in place of ${from}`;
-  console.error(`isobit: ${printable(error.message)}; carrying on with ${place}`);
+  note(`${error.message}; carrying on with ${place}`, 'isobit: ');
 }
 
 export async function timed<R>(work: () => Promise<R>): Promise<[result: R, milliseconds: number]> {

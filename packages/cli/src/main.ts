@@ -1,8 +1,6 @@
 #!/usr/bin/env node
+import { guardStandardStreams } from './output-file.ts';
 import { runProgram } from './program.ts';
 
-// A reader such as `head` may close the pipe early, which is no failure of ours.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
-});
+guardStandardStreams();
 await runProgram(process.argv.slice(2));

@@ -3,7 +3,7 @@ import { fromWgsl, type WgslKernel, type WgslOptions } from '@isobit/wgsl';
 import { InvalidArgumentError, type Command } from 'commander';
 import { readFile } from 'node:fs/promises';
 import { finiteNumber, wholeNumber } from './flags.ts';
-import { printable } from './terminal.ts';
+import { note } from './terminal.ts';
 
 type Overrides = WgslOptions['overrides'];
 
@@ -45,6 +45,6 @@ export async function readShader(
   });
   const source = new TextDecoder().decode(bytes);
   const kernel = fromWgsl(source, { file, entry, overrides, maxRounds, dimensions });
-  for (const hazard of kernel.hazards) console.error(printable(`${hazard.at}: ${hazard.problem}`));
+  for (const hazard of kernel.hazards) note(`${hazard.at}: ${hazard.problem}`);
   return kernel;
 }

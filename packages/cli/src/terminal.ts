@@ -32,10 +32,19 @@ export function formatBytes(bytes: number): string {
   return `${Number(size.toPrecision(4))} ${units[unit]}`;
 }
 
+const notes = new Set<string>();
+
+/** Tells the user what was assumed, skipped or doubted: on stderr now, and under `notes` in the JSON. */
+export function note(text: string, prefix = ''): void {
+  showProgress('', 0, 0);
+  notes.add(text);
+  console.error(prefix + printable(text));
+}
+
 /** JSON has no infinities, and writing them as null would lose them. */
 export function printJson(value: object): void {
   console.log(
-    JSON.stringify(value, (_, item) =>
+    JSON.stringify({ ...value, notes: [...notes] }, (_, item) =>
       typeof item === 'number' && !Number.isFinite(item) ? String(item) : item,
     ),
   );

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll, expect } from 'vitest';
 
-const BUILT_CLI = fileURLToPath(new URL('../../../dist/node/cli.js', import.meta.url));
+export const BUILT_CLI = fileURLToPath(new URL('../../../dist/node/cli.js', import.meta.url));
 
 /** The built command, run in a folder of its own that holds `files`. */
 export function commandLine(files = {}) {

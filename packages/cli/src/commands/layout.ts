@@ -16,7 +16,7 @@ import { addJobFlags, runJob, timed, type JobFlags } from '../job.ts';
 import { drawLayout } from '../layout/draw.ts';
 import { writerFor } from '../layout/formats.ts';
 import { checkOutput, writeOutput } from '../output-file.ts';
-import { showProgress } from '../terminal.ts';
+import { note, showProgress } from '../terminal.ts';
 
 interface LayoutFlags extends JobFlags, GraphFlags {
   readonly dim: 2 | 3;
@@ -126,7 +126,7 @@ async function run(file: string, flags: LayoutFlags): Promise<void> {
       const laid = await (checkpoint
         ? resumeLayout(engine, checkpoint)
         : createLayout(engine, graph, { ...optionsOf(flags, nodes), onProgress }));
-      if (checkpoint) console.error(`isobit: resuming from step ${laid.iteration}`);
+      if (checkpoint) note(`resuming from step ${laid.iteration}`, 'isobit: ');
       const left = (steps ?? DEFAULT_ITERATIONS) - laid.iteration;
       const outcome = await laid.run({ iterations: left, tolerance, onProgress, onCheckpoint });
       const result = { positions: await laid.readPositions(), shards: laid.shardsPerNode() };

@@ -11,6 +11,7 @@ import { countOf, nufftInput, type NufftInput } from '../nufft/input.ts';
 import { magnitudesOf } from '../nufft/magnitudes.ts';
 import { loadArray } from '../npy-file.ts';
 import { checkOutput, writeOutput } from '../output-file.ts';
+import { note } from '../terminal.ts';
 
 interface NufftFlags extends JobFlags {
   readonly type: 1 | 2 | 3;
@@ -112,7 +113,7 @@ async function run(flags: NufftFlags): Promise<void> {
   const onWarning = (message: string): void => {
     if (warnings.includes(message)) return;
     warnings.push(message);
-    console.error(`isobit: warning: ${message}`);
+    note(message, 'isobit: warning: ');
   };
 
   await runJob(

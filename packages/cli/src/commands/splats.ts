@@ -19,7 +19,7 @@ import { basename, dirname, resolve } from 'node:path';
 import { wholeNumber } from '../flags.ts';
 import { addJobFlags, runJob, timed, type JobFlags, type JobResult } from '../job.ts';
 import { checkOutput, writeOutput } from '../output-file.ts';
-import { formatBytes, printable, showProgress } from '../terminal.ts';
+import { formatBytes, note, showProgress } from '../terminal.ts';
 
 interface SplatsFlags extends JobFlags {
   readonly out: string;
@@ -167,7 +167,7 @@ async function interruptible<R>(work: (signal: AbortSignal) => Promise<R>): Prom
 
 function warn(warnings: readonly string[] = []): void {
   showProgress('', 0, 0);
-  for (const warning of warnings) console.error(`isobit: warning: ${printable(warning)}`);
+  for (const warning of warnings) note(warning, 'isobit: warning: ');
 }
 
 /** In the input's own axes. */

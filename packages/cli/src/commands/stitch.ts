@@ -20,7 +20,7 @@ import { addJobFlags, runJob, timed, type JobFlags, type JobResult } from '../jo
 import { checkOutput } from '../output-file.ts';
 import { readShiftFile, TileFolder, unreadable } from '../stitch/input.ts';
 import { checkOutputs, outputsOf, writeOutputs, type OutputFlags } from '../stitch/outputs.ts';
-import { printable, showProgress } from '../terminal.ts';
+import { note, showProgress } from '../terminal.ts';
 
 const GRID_FLAGS = ['rows', 'cols', 'order', 'snake', 'start', 'pattern', 'overlap'] as const;
 
@@ -93,7 +93,7 @@ async function imageTask(input: string, flags: StitchFlags): Promise<Task> {
 async function shiftTask(input: string, flags: StitchFlags): Promise<Task> {
   const shifts = await readShiftFile(input, flags.decimal);
   const unused = GRID_FLAGS.filter((flag) => flags[flag] !== undefined);
-  if (unused.length > 0) console.error(`a file of shifts has no use for --${unused.join(', --')}`);
+  if (unused.length > 0) note(`a file of shifts has no use for --${unused.join(', --')}`);
   const folder = new TileFolder(flags.images ?? dirname(input));
   const names = flags.mosaic ? [...new Set(shifts.flatMap(({ from, to }) => [from, to]))] : [];
   for (const path of names.map((name) => folder.pathOf(name))) {
@@ -115,7 +115,7 @@ async function run(input: string, flags: StitchFlags): Promise<void> {
     folder.readingMs = 0;
     const [stitching, totalMs] = await timed(() => task.stitch(engine));
     const computeMs = Math.round(100 * (totalMs - folder.readingMs)) / 100;
-    for (const note of stitching.notes) console.error(printable(note));
+    for (const text of stitching.notes) note(text);
     await writeOutputs(flags, stitching, folder, { onProgress });
     return { computeMs, ...(await resultOf(stitching, outputsOf(flags).length === 0)) };
   }).finally(() => showProgress('', 0, 0));

@@ -19,7 +19,7 @@ import { createReadStream } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { wholeNumber } from '../flags.ts';
 import { checkOutput, writeOutput } from '../output-file.ts';
-import { formatTable, printable, printJson, showProgress } from '../terminal.ts';
+import { formatTable, note, printable, printJson, showProgress } from '../terminal.ts';
 
 interface Flags {
   readonly out?: string;
@@ -128,13 +128,10 @@ async function run(flags: Flags): Promise<void> {
   const mismatches = [...mismatchesIn(report), ...(other ? compareReports(report, other) : [])];
   const backends = [...new Set(report.runs.map(({ backend }) => backend))];
 
-  for (const { name, reason } of absent)
-    console.error(printable(`${name} is not available: ${reason}`));
-  for (const { name, reason } of failed) console.error(printable(`${name} failed: ${reason}`));
+  for (const { name, reason } of absent) note(`${name} is not available: ${reason}`);
+  for (const { name, reason } of failed) note(`${name} failed: ${reason}`);
   if (compared?.some((id) => other!.golden[id] !== report.golden[id]) && backends.length > 0) {
-    console.error(
-      printable(`${against} is from a release with other results, so some must differ`),
-    );
+    note(`${against} is from a release with other results, so some must differ`);
   }
   if (json) {
     const unavailable = [...absent, ...failed];
