@@ -22,6 +22,7 @@ export {
   type Recovery,
   type RecoveryOptions,
   type Results,
+  type WaitOptions,
 } from '@isobit/engine';
 export {
   DeviceError,

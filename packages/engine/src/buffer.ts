@@ -1,4 +1,5 @@
 import {
+  checkOptionNames,
   InputError,
   lanesOf,
   scalarOf,
@@ -6,6 +7,7 @@ import {
   type NumericType,
   type ScalarOf,
 } from '@isobit/ir';
+import { abortable, type WaitOptions } from './job-controls.ts';
 
 const ARRAYS = { f32: Float32Array, i32: Int32Array, u32: Uint32Array };
 
@@ -60,9 +62,18 @@ export class DeviceBuffer<T extends NumericType = NumericType> {
   }
 
   /** Waits for the work queued so far, and copies `length` elements from `start` to the host. */
-  async read(start = 0, length = this.length - start): Promise<HostArray<T>> {
-    const [offset, size] = wordRange(this, start, length);
-    const words = await this.lease.owner.read(this.lease.allocation, offset, size);
+  read(options?: WaitOptions): Promise<HostArray<T>>;
+  read(start?: number, length?: number, options?: WaitOptions): Promise<HostArray<T>>;
+  async read(
+    start: number | WaitOptions = 0,
+    length?: number,
+    options: WaitOptions = {},
+  ): Promise<HostArray<T>> {
+    if (typeof start === 'object') return this.read(0, undefined, start);
+    checkOptionNames('read', options, ['signal']);
+    const [offset, size] = wordRange(this, start, length ?? this.length - start);
+    const { owner, allocation } = this.lease;
+    const words = await abortable(options.signal, () => owner.read(allocation, offset, size));
     const Typed = ARRAYS[scalarOf<NumericType>(this.type)];
     return new Typed(words.buffer as ArrayBuffer, words.byteOffset, size) as HostArray<T>;
   }
@@ -72,10 +83,11 @@ export class DeviceBuffer<T extends NumericType = NumericType> {
    * then makes no garbage.
    * @internal
    */
-  async readReusing(spare: Uint32Array | undefined): Promise<Uint32Array> {
+  async readReusing(spare: Uint32Array | undefined, signal?: AbortSignal): Promise<Uint32Array> {
     const [, size] = wordRange(this, 0, this.length);
     const { owner, allocation } = this.lease;
-    return owner.read(allocation, 0, size, spare?.length === size ? spare : undefined);
+    const into = spare?.length === size ? spare : undefined;
+    return abortable(signal, () => owner.read(allocation, 0, size, into));
   }
 
   /** Replaces elements from `start` on, after the work queued so far. */

@@ -1,4 +1,5 @@
 import {
+  checkOptionNames,
   fitsScalar,
   InputError,
   lanesOf,
@@ -27,6 +28,7 @@ import {
 import { compilerFor, type Compiled } from './compiler.ts';
 import { dispatch } from './dispatch.ts';
 import { Fuser } from './fusion.ts';
+import { abortable, type WaitOptions } from './job-controls.ts';
 import type { InternalOptions } from './options.ts';
 import type { Profile } from './profiler.ts';
 import { Program } from './program.ts';
@@ -180,18 +182,20 @@ export class Engine {
   }
 
   /** Waits for the work queued so far, and rejects if any of it failed. */
-  finish(): Promise<void> {
-    return this.queue.finish();
+  async finish(options: WaitOptions = {}): Promise<void> {
+    checkOptionNames('finish', options, ['signal']);
+    return abortable(options.signal, () => this.queue.finish());
   }
 
   /** Waits for the work queued so far and reports on it. `reset` starts the counts again. */
-  profile({ reset = false }: { reset?: boolean } = {}): Promise<Profile> {
-    return this.queue.profile(reset);
+  async profile(options: WaitOptions & { readonly reset?: boolean } = {}): Promise<Profile> {
+    checkOptionNames('profile', options, ['reset', 'signal']);
+    return abortable(options.signal, () => this.queue.profile(options.reset ?? false));
   }
 
   /** Waits for the work queued so far, and gives its timeline since the profile was last reset. */
-  async trace(): Promise<ChromeTrace> {
-    await this.finish();
+  async trace(options?: WaitOptions): Promise<ChromeTrace> {
+    await this.finish(options);
     const { timeline } = this.queue.profiler;
     if (!timeline) throw new InputError('trace() needs an engine made with { profile: true }');
     return timeline.trace();

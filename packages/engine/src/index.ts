@@ -16,7 +16,13 @@ export { createEngine, engineOn, openDevice } from './create-engine.ts';
 export { digest } from './digest.ts';
 export { Engine, type EngineInfo } from './engine.ts';
 export * from './interop/index.ts';
-export type { JobControls, Progress } from './job-controls.ts';
+export {
+  abortable,
+  pause,
+  type JobControls,
+  type Progress,
+  type WaitOptions,
+} from './job-controls.ts';
 export { BACKENDS, type EngineOptions, type InternalOptions } from './options.ts';
 export type { KernelProfile, Profile } from './profiler.ts';
 export type { Program } from './program.ts';

@@ -1,6 +1,7 @@
 import { DeviceError, DeviceLostError, InputError, LimitError, type BackendName } from '@isobit/ir';
 import { candidatesFor, firstEngineOf } from './create-engine.ts';
 import type { Engine } from './engine.ts';
+import { abortable, type WaitOptions } from './job-controls.ts';
 import { checkOptions, type EngineOptions } from './options.ts';
 
 /** How a long job keeps its progress from one attempt to the next. */
@@ -17,7 +18,7 @@ export interface Recovery {
   readonly to: BackendName;
 }
 
-export interface RecoveryOptions extends EngineOptions {
+export interface RecoveryOptions extends EngineOptions, WaitOptions {
   /** How many lost devices of one back end are replaced before it is given up. The default is 1. */
   readonly retries?: number;
   /** Is told before the job is called again. */
@@ -31,11 +32,12 @@ export interface RecoveryOptions extends EngineOptions {
  */
 export async function withRecovery<R>(
   job: (engine: Engine, attempt: Attempt) => R | Promise<R>,
-  { retries = 1, onRecovery, ...options }: RecoveryOptions = {},
+  { retries = 1, onRecovery, signal, ...options }: RecoveryOptions = {},
 ): Promise<R> {
   checkOptions(options);
   if (!Number.isInteger(retries) || retries < 0)
     throw new InputError(`retries must be a whole number, not ${retries}`);
+  signal?.throwIfAborted();
   let checkpoint: Uint8Array | undefined;
   const onCheckpoint = (latest: Uint8Array): void => void (checkpoint = latest);
   const losses = new Map<BackendName, number>();
@@ -47,7 +49,7 @@ export async function withRecovery<R>(
     let error: Recovery['error'];
     try {
       if (recovery) onRecovery?.(recovery);
-      return await job(engine, { checkpoint, onCheckpoint });
+      return await abortable(signal, async () => job(engine, { checkpoint, onCheckpoint }));
     } catch (thrown) {
       if (!(thrown instanceof DeviceError || thrown instanceof LimitError)) throw thrown;
       error = thrown;

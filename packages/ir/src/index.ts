@@ -18,6 +18,7 @@ export * from './builder/memory.ts';
 export * from './builder/parameters.ts';
 export { currentTrace, type Trace } from './builder/trace.ts';
 export * from './builder/value.ts';
+export * from './check-options.ts';
 export * from './device.ts';
 export * from './errors.ts';
 export * from './interpreter/checked.ts';
