@@ -108,7 +108,7 @@ test('an interrupt while writing leaves the earlier scene, and nothing else', as
   const child = spawn(process.execPath, [cli, 'splats', 'large.ply', '--out', 'kept'], {
     cwd: path('.'),
   });
-  const watcher = watch(path('.')).once('change', () => child.kill('SIGINT'));
+  const watcher = watch(path('kept')).once('change', () => child.kill('SIGINT'));
   const [, signal] = await once(child, 'exit').finally(() => watcher.close());
   expect(signal).toBe('SIGINT');
   expect(filesIn(path('kept'))).toEqual(before);

@@ -10,6 +10,7 @@ import { jsonBytes, writeFiles, type WrittenScene } from '../output/scene-files.
 import { spreadLayer, wholeCell, type Stream } from '../output/spread.ts';
 import type { WriteOptions } from '../output/tiles.ts';
 import { lccEncoder, RECORD_WORDS, SH_WORDS } from './encode.ts';
+import { DATA, ENVIRONMENT, HARMONICS, INDEX, LCC_SCENE, MANIFEST, VIEWER } from './scene-kind.ts';
 import { LCC_NOTICE } from './terms.ts';
 
 export interface LccOptions extends WriteOptions {
@@ -23,8 +24,6 @@ interface Quantisation {
   readonly sh: Range | undefined;
 }
 
-const FILES = ['index.bin', 'data.bin', 'shcoef.bin', 'environment.bin', 'attrs.lcp', 'meta.lcc'];
-const [INDEX, DATA, HARMONICS, ENVIRONMENT, VIEWER, MANIFEST] = FILES;
 const RECORD_BYTES = 4 * RECORD_WORDS;
 const MOST_CELL_SPLATS = Math.floor(0xffffffff / RECORD_BYTES);
 const ZEROS: Range = { min: [0, 0, 0], max: [0, 0, 0] };
@@ -141,9 +140,8 @@ export async function writeLcc(
     start: (cell, lod) => [[DATA, HARMONICS][k], (k + 1) * offsets[cell * lods.length + lod]],
   }));
   const pass = new Pass(engine, 'write', filesOf(scene), options);
-  const owns = (file: string): boolean => FILES.includes(file.toLowerCase());
 
-  return writeFiles(to, filesOf(scene), { owns, signal }, async (files) => {
+  return writeFiles(to, filesOf(scene), { kind: LCC_SCENE, signal }, async (files) => {
     await files.add(INDEX, index);
     await files.add(DATA, undefined, size);
     if (hasSh) await files.add(HARMONICS, undefined, 2 * size);

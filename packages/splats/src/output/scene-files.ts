@@ -1,7 +1,8 @@
 import { digest } from '@isobit/engine';
 import type { SplatFile } from '../files/splat-file.ts';
-import type { ByteSource, Draft, DraftOptions } from '../platform/types.ts';
+import type { ByteSource, Draft } from '../platform/types.ts';
 import { openDraft, type SceneOutput } from './drafts.ts';
+import { Ownership, type SceneKind } from './ownership.ts';
 
 export interface WrittenScene {
   /** A SHA-256 over the files' bytes, which is the same on every back end. */
@@ -21,12 +22,14 @@ export const jsonBytes = (value: object): Uint8Array =>
 /** The files of one output while they are being written. */
 export class SceneFiles {
   readonly draft: Draft;
+  readonly #ownership: Ownership | undefined;
   readonly #signal: AbortSignal | undefined;
   readonly #files: { name: string; size: number }[] = [];
   readonly #pieceHashes: Uint8Array[] = [];
   #sealed = 0;
 
-  constructor(draft: Draft, signal?: AbortSignal) {
+  constructor(draft: Draft, ownership?: Ownership, signal?: AbortSignal) {
+    this.#ownership = ownership;
     this.draft = draft;
     this.#signal = signal;
   }
@@ -38,6 +41,7 @@ export class SceneFiles {
   /** Makes a file that starts with `head` and has room for `more` bytes. */
   async add(name: string, head: Uint8Array | undefined, more = 0): Promise<void> {
     const size = (head?.length ?? 0) + more;
+    await this.#ownership?.claim(name);
     this.#files.push({ name, size });
     await this.draft.create(name, size);
     if (head) await this.draft.write(name, 0, [head]);
@@ -67,20 +71,32 @@ export class SceneFiles {
   }
 }
 
-/** Runs `fill`, and only if all of it succeeds replaces what the output held. */
+/**
+ * Runs `fill`, and only if all of it succeeds replaces what the output held. With no `kind` it is
+ * to add one file, which the user has named.
+ */
 export async function writeFiles(
   output: SceneOutput,
   inputs: readonly SplatFile[],
-  { signal, ...options }: Omit<DraftOptions, 'inputs'> & { readonly signal?: AbortSignal },
+  { kind, signal }: { readonly kind?: SceneKind; readonly signal?: AbortSignal },
   fill: (files: SceneFiles) => Promise<void>,
 ): Promise<WrittenScene> {
-  const draft = await openDraft(output, { ...options, inputs: inputs.map(({ name }) => name) });
+  const draft = await openDraft(
+    output,
+    inputs.map(({ name }) => name),
+  );
+  const shown = typeof output === 'string' ? `"${output}"` : 'the folder';
+  const inspect = async (): Promise<Ownership | undefined> =>
+    kind && Ownership.of(draft.target, kind, shown);
   try {
-    const files = new SceneFiles(draft, signal);
+    const files = new SceneFiles(draft, await inspect(), signal);
     await fill(files);
     const written = { digest: await files.seal(), files: files.files };
+    // The folder may have changed in the meantime.
+    const ownership = await inspect();
+    for (const { name } of written.files) await ownership?.claim(name);
     signal?.throwIfAborted();
-    await draft.commit();
+    await draft.commit(ownership?.earlier ?? []);
     return written;
   } finally {
     await draft.close();

@@ -12,6 +12,7 @@ import {
   variants,
   when,
 } from '@isobit/ir';
+import type { Json } from '../files/json.ts';
 import {
   coefficientsOf,
   packedLayout,
@@ -24,6 +25,7 @@ import { Pass, type PassOptions } from '../grid/passes.ts';
 import { across, INFINITY, rowParameters } from '../grid/rows.ts';
 import { mergeRanges, surveyFile, type SplatRanges } from '../grid/survey.ts';
 import type { SceneOutput } from './drafts.ts';
+import type { SceneKind } from './ownership.ts';
 import {
   jsonBytes,
   textBytes,
@@ -41,6 +43,15 @@ export interface WriteOptions extends PassOptions {
 const INDEX = 'index.json';
 const ENVIRONMENT = 'tile-environment.ply';
 const ZERO_COLUMN = 0xffffffff;
+
+const TILES: SceneKind = {
+  manifest: INDEX,
+  listed({ format, cells, environment }) {
+    if (format !== 'isobit-splat-tiles') return undefined;
+    const names = [...cells.flatMap((cell: Json) => cell.files), environment?.file];
+    return names.filter((name) => /^tile-(environment|\d+-\d+-lod\d+)\.ply$/.test(name));
+  },
+};
 
 /** One invocation for each word of each record. `columns` tells where in a row it comes from. */
 const packRows = variants(() =>
@@ -139,14 +150,12 @@ export async function writeTiles(
   const { sh = true, signal } = options;
   const { scene, cells, environment } = grid;
   const shDegree = sh ? grid.shDegree : 0;
-  const owns = (name: string): boolean =>
-    name === INDEX || name === ENVIRONMENT || /^tile-\d+-\d+-lod\d+\.ply$/.test(name);
   const tiles = cells.map(({ x, y, counts }) =>
     counts.map((count, lod) => (count > 0 ? `tile-${x}-${y}-lod${lod}.ply` : null)),
   );
   const pass = new Pass(engine, 'write', filesOf(scene), options);
 
-  return writeFiles(to, filesOf(scene), { owns, signal }, async (files) => {
+  return writeFiles(to, filesOf(scene), { kind: TILES, signal }, async (files) => {
     const starts = new Map<string, number>();
     for (const [cell, names] of tiles.entries()) {
       for (const [lod, name] of names.entries())
@@ -202,8 +211,7 @@ export async function writePly(
   const survey = await surveyFile(new Pass(engine, 'survey', [file], options), file);
   const ranges = await mergeRanges(engine, [survey]);
   const pass = new Pass(engine, 'write', [file], options);
-  const draft = { owns: (other: string) => other === name, isGuest: true, signal };
-  const written = await writeFiles(to, [file], draft, (files) =>
+  const written = await writeFiles(to, [file], { signal }, (files) =>
     addWholePly(pass, files, name, file, survey.kept, sh),
   );
   return { ...written, count: survey.kept, dropped: file.count - survey.kept, ranges };

@@ -1,5 +1,5 @@
 import { InputError } from '@isobit/ir';
-import type { ByteSource, Draft, DraftOptions } from './types.ts';
+import type { ByteSource, Draft } from './types.ts';
 
 export async function openPath(path: string): Promise<ByteSource> {
   throw new InputError(`${path}: a browser cannot open a path; pass a File, a Blob or bytes`);
@@ -9,7 +9,7 @@ export async function listFolder(_path: string): Promise<string[]> {
   return [];
 }
 
-export async function draftAtPath(path: string, _options: DraftOptions): Promise<Draft> {
+export async function draftAtPath(path: string, _inputs: readonly string[]): Promise<Draft> {
   throw new InputError(
     `${path}: a browser cannot write to a path; pass a directory handle or a Map`,
   );

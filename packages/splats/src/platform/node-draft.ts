@@ -1,8 +1,9 @@
 import { InputError, IsobitError } from '@isobit/ir';
 import * as fs from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
-import { openPath } from './node-source.ts';
-import type { ByteSource, Draft, DraftOptions, Piece } from './types.ts';
+import { dirname, join, resolve } from 'node:path';
+import { commitDraft, makeDraftFolder, recoverFolder, removeIfEmpty } from './node-commit.ts';
+import { listFolder, openPath } from './node-source.ts';
+import type { ByteSource, Draft, Folder, Piece } from './types.ts';
 
 const MOST_OPEN_FILES = 128;
 
@@ -14,73 +15,59 @@ function statIfPresent(path: string): fs.Stats | undefined {
   }
 }
 
-function isWritable(path: string): boolean {
-  try {
-    fs.accessSync(path, fs.constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
+const refusal = (path: string, problem: string, cause?: unknown): InputError =>
+  new InputError(`cannot write to "${path}": ${problem}`, { cause });
 
-/** Refuses to replace a folder, a device or an input. */
-function checkReplaced(folder: string, { owns, inputs }: DraftOptions): void {
-  const read = inputs.map(statIfPresent);
-  for (const name of fs.readdirSync(folder).filter(owns)) {
-    const old = statIfPresent(join(folder, name));
-    if (old && !old.isFile()) throw new Error(`${name} is there, and is not a file`);
-    if (old && read.some((input) => input?.ino === old.ino && input.dev === old.dev))
-      throw new Error(`${name} is also an input`);
-  }
-}
-
-/** A folder from which files can be renamed into `folder`: outside it, if that can be. */
-function stagingParent(folder: string, isGuest = false): string {
-  const parent = dirname(folder);
-  const own = statIfPresent(folder);
-  if (!own) return stagingParent(parent, true);
-  if (!own.isDirectory()) throw new Error(`${folder} is a file, not a folder`);
-  fs.accessSync(folder, fs.constants.W_OK);
-  return !isGuest && statIfPresent(parent)?.dev === own.dev && isWritable(parent) ? parent : folder;
-}
-
-export async function draftAtPath(path: string, options: DraftOptions): Promise<Draft> {
+/** `inputs` are the paths of the files that are being read. */
+export async function draftAtPath(path: string, inputs: readonly string[]): Promise<Draft> {
   try {
     if (path === '') throw new Error('expected the name of a folder');
-    const exists = fs.existsSync(path);
-    const folder = exists ? fs.realpathSync(path) : resolve(path);
-    const parent = stagingParent(folder, options.isGuest);
-    if (exists) checkReplaced(folder, options);
-    const staging = fs.mkdtempSync(join(parent, `.${basename(folder).slice(0, 64)}.`));
-    return new PathDraft(path, folder, staging, options.owns);
+    const folder = resolve(path);
+    if (statIfPresent(folder)?.isDirectory() === false)
+      throw new Error(`${path} is a file, not a folder`);
+    const firstMade = fs.mkdirSync(folder, { recursive: true });
+    await recoverFolder(folder);
+    return new PathDraft(path, folder, firstMade, inputs);
   } catch (cause) {
-    throw new InputError(`cannot write to "${path}": ${(cause as Error).message}`, { cause });
+    throw refusal(path, (cause as Error).message, cause);
   }
 }
 
 /** Writes are synchronous: they only reach the page cache, which costs less than a trip to a thread. */
 class PathDraft implements Draft {
+  readonly target: Folder;
   readonly #shown: string;
   readonly #folder: string;
-  readonly #staging: string;
-  readonly #owns: DraftOptions['owns'];
+  /** The outermost folder that was not there before. */
+  readonly #firstMade: string | undefined;
+  readonly #draft: string;
+  readonly #inputs: readonly (fs.Stats | undefined)[];
   readonly #names: string[] = [];
   readonly #open = new Map<string, number>();
-  /** Set while the staging folder has the only copy of earlier files. */
-  #holdsEarlier = false;
 
-  constructor(shown: string, folder: string, staging: string, owns: DraftOptions['owns']) {
+  constructor(
+    shown: string,
+    folder: string,
+    firstMade: string | undefined,
+    inputs: readonly string[],
+  ) {
+    this.target = {
+      list: (subfolder) => listFolder(join(folder, subfolder)),
+      open: (name) => openPath(join(folder, name)),
+    };
     this.#shown = shown;
     this.#folder = folder;
-    this.#staging = staging;
-    this.#owns = owns;
+    this.#firstMade = firstMade;
+    this.#draft = makeDraftFolder(folder);
+    this.#inputs = inputs.map(statIfPresent);
   }
 
   async create(name: string): Promise<void> {
-    const mode = statIfPresent(join(this.#folder, name))?.mode;
-    this.#attempt(() =>
-      fs.closeSync(fs.openSync(join(this.#staging, name), 'wx', mode && mode | 0o600)),
-    );
+    const mode = this.#checkReplaced(name)?.mode;
+    this.#attempt(() => {
+      fs.mkdirSync(dirname(this.#staged(name)), { recursive: true });
+      fs.closeSync(fs.openSync(this.#staged(name), 'wx', mode && mode | 0o600));
+    });
     this.#names.push(name);
   }
 
@@ -101,45 +88,45 @@ class PathDraft implements Draft {
 
   async finish(name: string): Promise<ByteSource> {
     this.#attempt(() => this.#release(name));
-    return openPath(join(this.#staging, name));
+    return openPath(this.#staged(name));
   }
 
-  /** No signal handler runs in between. The manifest comes last, so it is the first to leave. */
-  async commit(): Promise<void> {
-    const [folder, staging] = [this.#folder, this.#staging];
-    const moved: [from: string, to: string][] = [];
-    const move = (from: string, to: string): void => {
-      fs.renameSync(from, to);
-      moved.push([from, to]);
-    };
+  async commit(earlier: readonly string[]): Promise<void> {
+    for (const name of earlier) this.#checkReplaced(name);
     this.#attempt(() => {
       for (const name of this.#open.keys()) this.#release(name);
-      fs.mkdirSync(folder, { recursive: true });
-      const isLast = (name: string): number => Number(name === this.#names.at(-1));
-      const earlier = fs.readdirSync(folder).filter(this.#owns);
-      this.#holdsEarlier = true;
-      try {
-        for (const [k, name] of earlier.sort((a, b) => isLast(b) - isLast(a)).entries())
-          move(join(folder, name), join(staging, `earlier-${k}-${name.slice(0, 64)}`));
-        for (const name of this.#names) move(join(staging, name), join(folder, name));
-      } catch (error) {
-        for (const [from, to] of moved.reverse()) fs.renameSync(to, from);
-        this.#holdsEarlier = false;
-        throw error;
-      }
-      this.#holdsEarlier = false;
+      const [first] = this.#names;
+      if (this.#names.length === 1 && earlier.length === 0)
+        fs.renameSync(this.#staged(first), join(this.#folder, first));
+      else commitDraft(this.#folder, this.#draft, earlier, this.#names);
     });
   }
 
   async close(): Promise<void> {
     for (const name of this.#open.keys()) this.#release(name);
-    if (!this.#holdsEarlier) fs.rmSync(this.#staging, { recursive: true, force: true });
+    fs.rmSync(this.#draft, { recursive: true, force: true });
+    const outermost = this.#firstMade;
+    for (let made = this.#folder; outermost && made.startsWith(outermost); made = dirname(made))
+      removeIfEmpty(made);
+  }
+
+  #staged(name: string): string {
+    return join(this.#draft, 'new', name);
+  }
+
+  /** Refuses to replace a folder, a device or an input. */
+  #checkReplaced(name: string): fs.Stats | undefined {
+    const old = statIfPresent(join(this.#folder, name));
+    if (old && !old.isFile()) throw refusal(this.#shown, `${name} is there, and is not a file`);
+    if (old && this.#inputs.some((input) => input?.ino === old.ino && input.dev === old.dev))
+      throw refusal(this.#shown, `${name} is also an input`);
+    return old;
   }
 
   #descriptor(name: string): number {
     if (!this.#open.has(name)) {
       if (this.#open.size === MOST_OPEN_FILES) this.#release(this.#open.keys().next().value!);
-      this.#open.set(name, fs.openSync(join(this.#staging, name), 'r+'));
+      this.#open.set(name, fs.openSync(this.#staged(name), 'r+'));
     }
     return this.#open.get(name)!;
   }

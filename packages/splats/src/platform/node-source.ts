@@ -1,6 +1,6 @@
 import { InputError } from '@isobit/ir';
 import { closeSync, fstatSync, openSync, read, type Stats } from 'node:fs';
-import { stat } from 'node:fs/promises';
+import { readdir, stat } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import type { ByteSource } from './types.ts';
 
@@ -37,6 +37,10 @@ async function readUnchanged(
   } finally {
     closeSync(descriptor);
   }
+}
+
+export function listFolder(path: string): Promise<string[]> {
+  return readdir(path).catch(() => []);
 }
 
 export async function openPath(path: string): Promise<ByteSource> {

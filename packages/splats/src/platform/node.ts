@@ -1,11 +1,5 @@
-import { readdir } from 'node:fs/promises';
-
 export { draftAtPath } from './node-draft.ts';
-export { openPath } from './node-source.ts';
-
-export function listFolder(path: string): Promise<string[]> {
-  return readdir(path).catch(() => []);
-}
+export { listFolder, openPath } from './node-source.ts';
 
 /** Node's `DecompressionStream` would unpack hundreds of megabytes ahead of its reader. */
 export async function* gunzip(blocks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {

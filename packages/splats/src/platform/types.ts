@@ -8,24 +8,34 @@ export interface ByteSource {
 
 export type Piece = Uint8Array | Uint32Array;
 
+/** The files in a folder. A name may have subfolders, with `/` after each. */
+export interface Folder {
+  /** What is directly in a subfolder (`'a/'`), or in the folder itself (`''`). */
+  list(subfolder: string): Promise<string[]>;
+  open(name: string): Promise<ByteSource>;
+}
+
 /** A set of new files, which replace nothing until `commit`. */
 export interface Draft {
+  /** Where the files will go, as it is now. */
+  readonly target: Folder;
   create(name: string, size: number): Promise<void>;
   /** Writes `pieces` end to end. They may be reused once this is done. */
   write(name: string, position: number, pieces: readonly Piece[]): Promise<void> | void;
   /** Ends the writing of a file, and gives it back for reading. */
   finish(name: string): Promise<ByteSource>;
-  /** Puts the files in place in the order of their creation, and removes an earlier scene's. */
-  commit(): Promise<void>;
+  /**
+   * Removes `earlier` in order, and puts the new files in place in the order of their creation. A
+   * manifest leaves first and comes last, so that no mixture of two scenes has one.
+   */
+  commit(earlier: readonly string[]): Promise<void>;
   /** Removes whatever was not committed. */
   close(): Promise<void>;
 }
 
-export interface DraftOptions {
-  /** Whether a name belongs to this kind of output, so that such a file may be replaced or removed. */
-  readonly owns: (name: string) => boolean;
-  /** The names of the files that are being read. */
-  readonly inputs: readonly string[];
-  /** Whether the folder is other files' home, and not made for this output. */
-  readonly isGuest?: boolean;
+/** Bytes that wait outside memory. They go when this is closed or collected. */
+export interface ScratchStore {
+  append(bytes: Uint8Array): void;
+  read(into: Uint8Array, position: number): Promise<void>;
+  close(): void;
 }
