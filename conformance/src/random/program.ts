@@ -69,6 +69,7 @@ function writeBlock(scope: Scope, steps: readonly Step[]): void {
 function writeKernel(recipe: Recipe, layout: Layout, index: Value<'u32'>): void {
   const { lanes, memories, uniforms } = layout;
   const trace = currentTrace();
+  trace.isChecked = false;
   trace.memories.push(...memories);
   trace.uniforms.push(...uniforms);
   const trail = variable(u32(1), 'trail');

@@ -126,7 +126,7 @@ describe('errors name the kernel and the line', () => {
       'inside a branch or loop that has ended',
       (_, i) => {
         let escaped;
-        when(i.eq(0), () => (escaped = i.add(1)));
+        ir.range(0, 2, () => (escaped = i.add(1)));
         mark(escaped).add(1);
       },
     ],

@@ -92,9 +92,8 @@ const accelerate = variants((type: FloatType, normalised: boolean) =>
     { strength: uniform(f32), pulls: input(type), degrees: input(f32), out: output(type) },
     ({ strength, pulls, degrees }, node) => {
       const degree = degrees.at(node).named('degree');
-      const isZero = degree.eq(0);
       const scale = normalised
-        ? select(isZero, 0, strength.div(select(isZero, 1, degree)))
+        ? select(degree.eq(0), 0, strength.div(select(degree.eq(0), 1, degree)))
         : strength;
       // This also makes -0 into 0, which is all that the two ways of summing differ in.
       const pull = zeroBelow(pulls.at(node).mul(scale), -126).named('pull');

@@ -1,5 +1,5 @@
 /** Uniforms and buffers of structs and matrices. What a kernel does not use, it never loads. */
-import type { Memory } from '../nodes.ts';
+import type { Memory, Reference } from '../nodes.ts';
 import type { Shape } from '../shapes.ts';
 import type { NumericType } from '../types.ts';
 import { assemble, takeApart } from './compound.ts';
@@ -31,8 +31,11 @@ class CompoundHandle<V, S> extends Handle<NumericType> {
 
   protected loadWhole(index: Like<'u32'>): V {
     const access = this.access(index);
-    const load = (type: NumericType, { offset }: { offset: number }): Value =>
-      define(type, { kind: 'load', ...access, offset });
+    const load = (type: NumericType, { offset }: { offset: number }): Value => {
+      const member = define(type, { kind: 'load', ...access, offset });
+      currentTrace().incidental.add((member.operand() as Reference).id);
+      return member;
+    };
     return assemble(this.#shape, { path: access.memory, offset: 0 }, load, matrixOf) as V;
   }
 

@@ -1,5 +1,7 @@
+import { checkOptionNames } from '../check-options.ts';
 import type { Operand, Reference } from '../nodes.ts';
 import type { Type } from '../types.ts';
+import { branchOf, called } from './callbacks.ts';
 import { currentTrace, fail } from './trace.ts';
 import { coerce, define, Value, type Like } from './value.ts';
 
@@ -30,26 +32,25 @@ export function variable<T extends Type>(initial: Value<T>, name?: string): Vari
 }
 
 export function when(condition: Value<'bool'>, accept: () => void, reject?: () => void): void {
-  const trace = currentTrace();
-  trace.add({
+  currentTrace().add({
     kind: 'if',
     condition: coerce('bool', condition).operand(),
-    accept: trace.block(accept),
-    reject: reject ? trace.block(reject) : [],
+    accept: branchOf(accept),
+    reject: reject ? branchOf(reject) : [],
   });
 }
 
 /** Repeats `body` until it calls `breakLoop` or `exit`. */
 export function loop(body: () => void): void {
   const trace = currentTrace();
-  trace.addLocated({ kind: 'loop', body: trace.block(body) });
+  trace.addLocated({ kind: 'loop', body: trace.block(() => called('loop', body)) });
 }
 
 /** Repeats `body` while `condition`, which is evaluated before each round, holds. */
 export function loopWhile(condition: () => Value<'bool'>, body: () => void): void {
   loop(() => {
-    when(condition().not(), breakLoop);
-    body();
+    when(coerce('bool', called('loopWhile', condition)).not(), breakLoop);
+    called('loopWhile', body);
   });
 }
 
@@ -58,8 +59,10 @@ export function range(
   from: Like<'u32'>,
   to: Like<'u32'>,
   body: (counter: Value<'u32'>) => void,
-  { step = 1, name }: { step?: number; name?: string } = {},
+  options: { step?: number; name?: string } = {},
 ): void {
+  checkOptionNames('range', options, ['step', 'name']);
+  const { step = 1, name } = options;
   const trace = currentTrace();
   const counter = trace.reference('u32');
   trace.addLocated({
@@ -69,7 +72,7 @@ export function range(
     to: coerce('u32', to).operand(),
     step,
     name,
-    body: trace.block(() => body(new Value(counter, trace.scope))),
+    body: trace.block(() => called('range', body, new Value(counter, trace.scope))),
   });
 }
 

@@ -1,8 +1,9 @@
 import type { Routine } from '../nodes.ts';
 import type { Op } from '../ops.ts';
 import type { Type } from '../types.ts';
+import { traceChecked } from './checked-trace.ts';
 import { exit } from './control.ts';
-import { fail, Trace } from './trace.ts';
+import { fail } from './trace.ts';
 import { coerce, define, typeOf, Value, type Like, type TypeLike } from './value.ts';
 
 type Types = readonly TypeLike<Type>[];
@@ -56,21 +57,21 @@ function traceRoutine(
   body: (...values: Value[]) => Value,
   { names, fast }: FunctionOptions,
 ): Routine {
-  const trace = new Trace(name);
-  const references = types.map((type) => trace.reference(typeOf(type)));
   let result!: Value;
-  const statements = trace.block(() => {
+  const traced = traceChecked(name, body, (trace) => {
+    const references = types.map((type) => trace.reference(typeOf(type)));
     result = body(...references.map((reference) => new Value(reference, trace.scope)));
     if (!(result instanceof Value)) fail('a function must return a typed value');
     if (trace.memories.length > 0)
       fail('a function cannot declare arrays; use a plain JavaScript function');
     exit(result);
+    return references;
   });
-  const parameters = references.map((reference, k) => ({
+  const parameters = traced.parameters.map((reference, k) => ({
     ...reference,
     name: names?.[k] ?? 'abcdefgh'[k] ?? 'p',
   }));
   const cheaper =
     typeof fast === 'function' ? traceRoutine(name, types, fast as typeof body, { names }) : fast;
-  return { name, parameters, result: result.type, body: statements, fast: cheaper };
+  return { name, parameters, result: result.type, body: traced.body, fast: cheaper };
 }

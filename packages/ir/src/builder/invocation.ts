@@ -11,9 +11,15 @@ function builtin(name: Builtin, at?: string): Value<'u32'> {
   return define('u32', { kind: 'builtin', builtin: name }, at);
 }
 
+const indices = new WeakSet<object>();
+
 export function invocationIndex(): Value<'u32'> {
-  return builtin('index');
+  const index = builtin('index');
+  indices.add(index);
+  return index;
 }
+
+export const isInvocationIndex = (value: unknown): boolean => indices.has(value as object);
 
 /** How many invocations were asked for, before any rounding up to whole workgroups. */
 export function invocationCount(): Value<'u32'> {

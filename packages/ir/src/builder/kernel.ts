@@ -1,14 +1,16 @@
 import { mostEmits } from '../analysis/emits.ts';
 import { validate } from '../analysis/validate.ts';
+import { checkOptionNames } from '../check-options.ts';
 import { KernelError } from '../errors.ts';
 import type { Block, Kernel, Memory } from '../nodes.ts';
+import { traceChecked } from './checked-trace.ts';
 import { CompoundOutput } from './compound-memory.ts';
 import type { Compound } from './compound.ts';
 import { invocationIndex } from './invocation.ts';
 import { userLocation } from './location.ts';
 import { OutputSlot } from './memory.ts';
 import { UNCOUNTED_EMITS, type Parameter } from './parameters.ts';
-import { fail, Trace } from './trace.ts';
+import { fail } from './trace.ts';
 import { Value, type Like } from './value.ts';
 
 export type Signature = Record<string, Parameter>;
@@ -45,11 +47,15 @@ export function kernel<P extends Signature>(
   body: (parameters: Handles<P>, index: Value<'u32'>) => SlotValues<P> | void,
   options: KernelOptions = {},
 ): TypedKernel<P> {
-  const trace = new Trace(name);
-  const statements = trace.block(() => {
-    const entries = Object.entries(parameters).map(([key, { declare }]) => [key, declare(key)]);
+  checkOptionNames('kernel', options, ['workgroupSize']);
+  const { trace, body: statements } = traceChecked(name, body, () => {
+    const entries = Object.entries(parameters).map(([key, parameter]) => {
+      if (!parameter?.declare) fail(`"${key}" needs a role, such as input(f32) or uniform(f32)`);
+      return [key, parameter.declare(key)];
+    });
     const handles = Object.fromEntries(entries) as Handles<P>;
     setReturnedSlots(handles, body(handles, invocationIndex()));
+    return [];
   });
   const memories = trace.memories.map((memory) => withEmitsCounted(name, memory, statements));
   const { uniforms, composites } = trace;

@@ -9,6 +9,7 @@ import {
   type VectorOf,
   type WithScalar,
 } from '../types.ts';
+import { isInvocationIndex } from './invocation.ts';
 import { userLocation } from './location.ts';
 import { currentTrace, fail } from './trace.ts';
 import { coerce, define, typeOf, Value, type Like, type TypeLike } from './value.ts';
@@ -46,7 +47,14 @@ export class Handle<T extends NumericType> {
   }
 
   protected access(index: Index): Access {
-    return { memory: this.ownName(), index: coerce('u32', index).operand(), offset: 0 };
+    const memory = this.ownName();
+    const isSingle = 'slot' in this.#memory && this.#memory.slot === 1;
+    if (isSingle && isInvocationIndex(index)) {
+      fail(
+        `"${memory}" is already this invocation's own, so leave out the index: get() and set(value) count from there`,
+      );
+    }
+    return { memory, index: coerce('u32', index).operand(), offset: 0 };
   }
 
   protected load<R extends Type>(index: Index, lanes: number = lanesOf(this.type)): Value<R> {
@@ -66,6 +74,7 @@ export class Handle<T extends NumericType> {
 /** Memory that can be read anywhere. Past its end it reads as zero. */
 export class Readable<T extends NumericType> extends Handle<T> {
   at(index: Index): Value<T> {
+    if (arguments.length > 1) fail('at() takes one index, such as y.mul(width).add(x)');
     return this.load(index);
   }
 

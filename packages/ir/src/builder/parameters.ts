@@ -1,3 +1,4 @@
+import { checkOptionNames } from '../check-options.ts';
 import type { CollectiveOp, Memory } from '../nodes.ts';
 import { leavesIn, wordsIn, type Shape } from '../shapes.ts';
 import { lanesOf, scalarOf, type NumericType } from '../types.ts';
@@ -37,6 +38,11 @@ export interface CompoundParameter<R extends Role, S, Host, H> extends Parameter
 
 interface Slot {
   readonly slot?: number;
+}
+
+function slotIn(what: string, options: Slot): { slot: number } {
+  checkOptionNames(what, options, ['slot']);
+  return { slot: options.slot ?? 1 };
 }
 
 type BufferDetails = { atomic?: true } | { slot: number } | { op: CollectiveOp; emits: number };
@@ -117,9 +123,10 @@ export function output<V, S, H>(
   type: Compound<V, S, H>,
   options?: Slot,
 ): CompoundParameter<'output', S, H, CompoundOutput<V, S>>;
-export function output(type: TypeLike<NumericType> | Compound, { slot = 1 }: Slot = {}): Parameter {
-  if (isCompound(type)) return compoundBuffer('output', type, { slot });
-  return buffer('output', typeOf(type), OutputSlot, { slot });
+export function output(type: TypeLike<NumericType> | Compound, options: Slot = {}): Parameter {
+  const slot = slotIn('output', options);
+  if (isCompound(type)) return compoundBuffer('output', type, slot);
+  return buffer('output', typeOf(type), OutputSlot, slot);
 }
 
 /** A buffer of which each invocation reads and writes its own `slot` consecutive elements. */
@@ -131,9 +138,10 @@ export function inout<V, S, H>(
   type: Compound<V, S, H>,
   options?: Slot,
 ): CompoundParameter<'inout', S, H, CompoundInout<V, S>>;
-export function inout(type: TypeLike<NumericType> | Compound, { slot = 1 }: Slot = {}): Parameter {
-  if (isCompound(type)) return compoundBuffer('inout', type, { slot });
-  return buffer('inout', typeOf(type), InoutSlot, { slot });
+export function inout(type: TypeLike<NumericType> | Compound, options: Slot = {}): Parameter {
+  const slot = slotIn('inout', options);
+  if (isCompound(type)) return compoundBuffer('inout', type, slot);
+  return buffer('inout', typeOf(type), InoutSlot, slot);
 }
 
 /** Marks a collective whose bound is to be counted from the kernel's body. */
@@ -146,8 +154,10 @@ export const UNCOUNTED_EMITS = 0;
 export function collective<T extends NumericType>(
   type: TypeLike<T>,
   op: T extends 'i32' | 'u32' ? CollectiveOp : 'store',
-  { emits = UNCOUNTED_EMITS }: { emits?: number } = {},
+  options: { emits?: number } = {},
 ): Parameter<'collective', T, Collective<T>> {
+  checkOptionNames('collective', options, ['emits']);
+  const { emits = UNCOUNTED_EMITS } = options;
   return buffer('collective', typeOf(type), Collective<T>, { op, emits });
 }
 

@@ -19,6 +19,10 @@ export class Trace {
   readonly uniforms: Uniform[] = [];
   readonly memories: Memory[] = [];
   readonly composites: { name: string; shape: Shape }[] = [];
+  /** Whether a person writes the statements, so that what looks like a mistake is refused. */
+  isChecked = false;
+  /** The ids of values that the builder made unasked, which may go unused. */
+  readonly incidental = new Set<number>();
   scope: Scope = { trace: this, statements: [], open: false };
   #nextId: number;
 
@@ -68,6 +72,8 @@ export class Trace {
     return free;
   }
 }
+
+export const isTracing = (): boolean => active !== undefined;
 
 export function currentTrace(): Trace {
   return active ?? fail('kernel code can only run inside kernel() or fn()');

@@ -1,5 +1,5 @@
 import { fitsScalar, toBits } from '../bits.ts';
-import { isConstant, type Expression, type Operand } from '../nodes.ts';
+import { isConstant, type Expression, type Operand, type Reference } from '../nodes.ts';
 import { resultType, type Op } from '../ops.ts';
 import {
   lanesOf,
@@ -17,7 +17,7 @@ import {
   type VectorOf,
   type WithScalar,
 } from '../types.ts';
-import { currentTrace, fail, type Scope } from './trace.ts';
+import { currentTrace, fail, isTracing, type Scope } from './trace.ts';
 
 /** A type, by name or as one of the constructors `f32`, `u32x4` and so on. */
 export type TypeLike<T extends Type> = T | { readonly type: T };
@@ -73,18 +73,24 @@ export class Value<out T extends Type = Type> {
     return fail('JavaScript operators do not work on kernel values; use .add(), .lt() and so on');
   }
 
+  /** Catches `array[i]`, which would otherwise look for a key that is not there. */
+  toString(): string {
+    if (!isTracing()) return `a kernel value of type ${this.type}`;
+    return fail('a kernel value cannot be a JavaScript index or text; use .at(), .put() or .set()');
+  }
+
   add<U extends NumericType>(this: Value<U>, b: Same<U>): Value<U> {
-    return apply('add', this, b);
+    return binary('add', this, b, arguments.length);
   }
   sub<U extends NumericType>(this: Value<U>, b: Same<U>): Value<U> {
-    return apply('sub', this, b);
+    return binary('sub', this, b, arguments.length);
   }
   mul<U extends NumericType>(this: Value<U>, b: Same<U>): Value<U> {
-    return apply('mul', this, b);
+    return binary('mul', this, b, arguments.length);
   }
   /** Floats round correctly. Integers truncate, and `x / 0` is `x`. */
   div<U extends NumericType>(this: Value<U>, b: Same<U>): Value<U> {
-    return apply('div', this, b);
+    return binary('div', this, b, arguments.length);
   }
   /** Takes the dividend's sign, and `x % 0` is 0. */
   rem<U extends IntegerType>(this: Value<U>, b: Same<U>): Value<U> {
@@ -95,10 +101,10 @@ export class Value<out T extends Type = Type> {
     return apply('mulHigh', this, b);
   }
   min<U extends NumericType>(this: Value<U>, b: Same<U>): Value<U> {
-    return apply('min', this, b);
+    return binary('min', this, b, arguments.length);
   }
   max<U extends NumericType>(this: Value<U>, b: Same<U>): Value<U> {
-    return apply('max', this, b);
+    return binary('max', this, b, arguments.length);
   }
   clamp<U extends NumericType>(this: Value<U>, low: Same<U>, high: Same<U>): Value<U> {
     return this.max(low).min(high);
@@ -128,13 +134,13 @@ export class Value<out T extends Type = Type> {
   }
 
   and<U extends Bitwise>(this: Value<U>, b: Same<U>): Value<U> {
-    return apply('and', this, b);
+    return binary('and', this, b, arguments.length);
   }
   or<U extends Bitwise>(this: Value<U>, b: Same<U>): Value<U> {
-    return apply('or', this, b);
+    return binary('or', this, b, arguments.length);
   }
   xor<U extends Bitwise>(this: Value<U>, b: Same<U>): Value<U> {
-    return apply('xor', this, b);
+    return binary('xor', this, b, arguments.length);
   }
   not<U extends Bitwise>(this: Value<U>): Value<U> {
     return apply('not', this);
@@ -211,7 +217,9 @@ export class Value<out T extends Type = Type> {
 
   /** Every lane, as scalars. */
   lanes(): Value<ScalarOf<T>>[] {
-    return Array.from({ length: lanesOf(this.type) }, (_, lane) => this.lane(lane));
+    const lanes = Array.from({ length: lanesOf(this.type) }, (_, lane) => this.lane(lane));
+    for (const lane of lanes) currentTrace().incidental.add((lane.#operand as Reference).id);
+    return lanes;
   }
 }
 
@@ -235,7 +243,7 @@ export function coerce<T extends Type>(type: T, value: AnyLike): Value<T> {
   }
   const isLiteral = typeof value === (scalar === 'bool' ? 'boolean' : 'number');
   if (!isLiteral || !fitsScalar(scalar, Number(value)))
-    fail(`expected ${type} but got ${String(value)}`);
+    fail(`expected ${type} but got ${Array.isArray(value) ? 'an array' : String(value)}`);
   return new Value({ type, bits: Array<number>(lanes).fill(toBits(scalar, Number(value))) });
 }
 
@@ -247,6 +255,11 @@ export function apply<R extends Type>(op: Op, first: Value, ...rest: AnyLike[]):
     args.map((arg) => arg.type),
   );
   return define((type as R) ?? fail(`${op} does not take ${first.type}`), { kind: 'op', op, args });
+}
+
+function binary<R extends Type>(op: Op, a: Value, b: AnyLike, given: number): Value<R> {
+  if (given > 1) fail(`${op}() takes one value, so chain it: a.${op}(b).${op}(c)`);
+  return apply(op, a, b);
 }
 
 function retype<R extends Type>(op: 'convert' | 'bitcast', value: Value, scalar: Scalar): Value<R> {
