@@ -39,7 +39,7 @@ const lossOf = (from, to) => [{ error: expect.any(DeviceLostError), from, to }];
 
 /** `pick` chooses, among a job's waits, those that a fault is to come before. */
 export function testJobFaults(jobs, backends, pick) {
-  describe.each(Object.entries(jobs))('%s', (name, job) => {
+  describe.each(Object.entries(jobs))('%s', (_name, job) => {
     let digest, waits;
     beforeAll(async () => {
       const run = await undisturbed(job);
@@ -84,24 +84,21 @@ export function testJobFaults(jobs, backends, pick) {
       expect([...outcomes]).toEqual(['refused', 'done']);
     });
 
-    test.runIf(name !== 'nufft')(
-      'rejects with the reason of an abort, and keeps no memory',
-      async () => {
-        const engine = await createEngine({ ...QUICKLY, backend: 'cpu' });
-        let [left, controller] = [];
-        beforeEachWait(engine, () => left-- === 0 && controller.abort('enough'));
-        for (const at of [-1, 0, ...waits]) {
-          [left, controller] = [at, new AbortController()];
-          if (at < 0) controller.abort('enough');
-          const outcome = await job(engine, controller).catch((reason) => reason);
-          // An abort may come too late to stop the last piece of work.
-          expect(at > 0 ? ['enough', digest] : ['enough']).toContain(outcome);
-          expect((await engine.profile()).liveBytes).toBe(0);
-        }
-        expect(await job(engine)).toBe(digest);
-        await engine.dispose();
-      },
-    );
+    test('rejects with the reason of an abort, and keeps no memory', async () => {
+      const engine = await createEngine({ ...QUICKLY, backend: 'cpu' });
+      let [left, controller] = [];
+      beforeEachWait(engine, () => left-- === 0 && controller.abort('enough'));
+      for (const at of [-1, 0, ...waits]) {
+        [left, controller] = [at, new AbortController()];
+        if (at < 0) controller.abort('enough');
+        const outcome = await job(engine, controller).catch((reason) => reason);
+        // An abort may come too late to stop the last piece of work.
+        expect(at > 0 ? ['enough', digest] : ['enough']).toContain(outcome);
+        expect((await engine.profile()).liveBytes).toBe(0);
+      }
+      expect(await job(engine)).toBe(digest);
+      await engine.dispose();
+    });
 
     test('rejects if its engine is disposed of, and is not tried again', async () => {
       for (const at of waits) {

@@ -61,9 +61,9 @@ export const jobs = {
     return digest(Float64Array.from(placed.flatMap(({ x, y }) => [x, y])));
   },
 
-  async nufft(engine) {
+  async nufft(engine, { signal } = {}) {
     const problem = { type: 1, points: fractions(600, 4), modes: [12, 10] };
-    return digest(await nufft(engine, { ...problem, values: fractions(600, 5) }));
+    return digest(await nufft(engine, { ...problem, values: fractions(600, 5) }, { signal }));
   },
 
   async splats(engine, { signal } = {}) {

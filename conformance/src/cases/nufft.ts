@@ -1,5 +1,11 @@
 import { f32x2 } from '@isobit/ir';
-import { densityCompensation, nufft as transform, planNufft, reconstruct } from '@isobit/nufft';
+import {
+  densityCompensation,
+  estimateSensitivities,
+  nufft as transform,
+  planNufft,
+  reconstruct,
+} from '@isobit/nufft';
 import golden from '../../golden/nufft.json' with { type: 'json' };
 import { Dice } from '../dice.ts';
 import { directSum, periodicSum, relativeError } from '../oracles/direct-sum.ts';
@@ -58,37 +64,68 @@ function periodicCase(name: string, { modes, tolerance, crowd, size }: Periodic)
     check(outputs) {
       const { points, strengths, coefficients } = inputs();
       const scattered = points.subarray(0, dimensions * SCATTERED);
-      checkWithin(
-        'type 1',
-        outputs.modes,
-        periodicSum(1, points, strengths, modes, 1),
-        2 * tolerance,
-      );
+      checkWithin('type 1', outputs.modes, periodicSum(1, points, strengths, modes, 1), tolerance);
       checkWithin(
         'type 2',
         outputs.values,
         periodicSum(2, scattered, coefficients, modes, -1),
-        2 * tolerance,
+        tolerance,
       );
     },
   });
 }
 
+/** There are enough points and targets for a grid to be quicker than a direct sum. */
 function type3Case(dimensions: 1 | 2 | 3): Case {
-  const [points, targets] = [draw(5, 40 * dimensions, 1, 30), draw(6, 30 * dimensions, 1, -200)];
-  const values = Float32Array.from(draw(7, 80));
+  const count = [80, 100, 260][dimensions - 1];
+  const [points, targets] = [
+    draw(5, count * dimensions, 1, 30),
+    draw(6, count * dimensions, 1, -200),
+  ];
+  const values = Float32Array.from(draw(7, 2 * count));
   return defineCase({
     name: `type 3 in ${dimensions}D, on doubles far from the origin`,
     large: dimensions === 3,
-    run: async (engine) => ({
-      sums: await transform(
+    async run(engine) {
+      const plan = await planNufft(
         engine,
-        { type: 3, points, targets, dimensions, values },
+        { type: 3, points, targets, dimensions },
         { tolerance: 1e-2 },
-      ),
+      );
+      if (plan.grid.length === 0) throw new Error('type 3 was summed directly');
+      return { sums: await plan.execute(engine.buffer(values, f32x2)).read() };
+    },
+    check: ({ sums }) =>
+      checkWithin('type 3', sums, directSum(points, values, targets, dimensions, 1), 1e-2),
+  });
+}
+
+function directCase(): Case {
+  const [points, targets] = [draw(10, 2200, 1e3), draw(11, 6, 1e2)];
+  const values = Float32Array.from(draw(12, 2200));
+  return defineCase({
+    name: 'type 3 as a direct sum',
+    run: async (engine) => ({
+      sums: await transform(engine, { type: 3, points, targets, dimensions: 2, values }),
     }),
     check: ({ sums }) =>
-      checkWithin('type 3', sums, directSum(points, values, targets, dimensions, 1), 2e-2),
+      checkWithin('type 3', sums, directSum(points, values, targets, 2, 1), 3e-7),
+  });
+}
+
+function coilCase(): Case {
+  const points = Float32Array.from(draw(13, 60, Math.PI));
+  // Each coil sees one bright voxel at the centre, where the maps are in proportion to these.
+  const gains = Float64Array.of(0.6, 0, 0, -0.8);
+  const samples = new Float32Array(240).map((_, at) => gains[2 * Math.floor(at / 120) + (at & 1)]);
+  return defineCase({
+    name: 'coil maps from the centre of k-space',
+    async run(engine) {
+      const input = { points, modes: 8, samples, weights: new Float32Array(60).fill(1) };
+      return { maps: await (await estimateSensitivities(engine, input)).read() };
+    },
+    check: ({ maps }) =>
+      checkWithin('the maps', Float32Array.of(maps[8], maps[9], maps[24], maps[25]), gains, 2e-2),
   });
 }
 
@@ -135,6 +172,8 @@ export const nufft: Area = {
       size: 1,
     }),
     ...([1, 2, 3] as const).map(type3Case),
+    directCase(),
+    coilCase(),
     mriCase(),
   ],
 };

@@ -1,78 +1,122 @@
 /** From a tolerance to a window. The choice depends on the problem alone, since it decides the bits. */
+import type { WaitOptions } from '@isobit/engine';
 import { InputError } from '@isobit/ir';
-import { checkChoice } from './checks.ts';
+import { checkChoice, MOST_ELEMENTS } from './checks.ts';
 import { productOf, times } from './lists.ts';
-import { aliasingOf, LEAST_WIDTH, MOST_WIDTH, Window, type Upsampling } from './window.ts';
+import { LEAST_WIDTH, MOST_WIDTH, UPSAMPLINGS, Window, type Upsampling } from './window.ts';
 
 export interface AccuracyOptions {
-  /** The relative l2 error to aim for. The default is 1e-6. */
+  /** The relative l2 error to stay within, whatever the data. The default is 1e-6. */
   readonly tolerance?: number;
-  /** Grid cells per mode on each axis. 1.25 takes less memory, and reaches fewer digits. */
+  /** Grid cells per mode on each axis. Fewer take less memory, and reach fewer digits. */
   readonly upsampling?: Upsampling;
   /** Is told of a tolerance that cannot be reached. The default is `console.warn`. */
   readonly onWarning?: (message: string) => void;
 }
 
-export const ACCURACY_OPTIONS = ['tolerance', 'upsampling', 'onWarning'] as const;
+/** The signal stops the planning. A finished plan ignores it. */
+export interface PlanOptions extends AccuracyOptions, WaitOptions {}
+
+export const PLAN_OPTIONS = ['tolerance', 'upsampling', 'onWarning', 'signal'] as const;
 
 export interface Accuracy {
   readonly window: Window;
-  readonly upsampling: Upsampling;
   /** The tolerance that was asked for, or the least that can be reached. */
   readonly tolerance: number;
 }
 
 export interface Workload {
   readonly dimensions: number;
-  /** Type 3 passes through two windows, and divides the second one's error by the first. */
+  /** Type 3 passes through the window twice, and divides the second pass's error by the first. */
   readonly isType3?: boolean;
-  /** Given these, the upsampling may be chosen for speed. */
-  readonly size?: { readonly points: number; readonly modes: number };
+  /** How many are spread or interpolated. */
+  readonly points: number;
+  /** The grid that a window would need. */
+  gridOf(window: Window): readonly number[];
 }
 
 const DEFAULT_TOLERANCE = 1e-6;
-/** By the number of axes: what the widest window and rounding leave. */
-const FLOORS: Record<Upsampling, readonly number[]> = {
-  2: [3e-7, 3e-7, 3e-7],
-  1.25: [2e-5, 3e-5, 4e-5],
-};
-const TYPE3_GROWTH = 4;
-/** Below this a grid is cheap, and the better conditioned upsampling is kept. */
-const LEAST_MODES_TO_SAVE = 0x20000;
+/** Measured: the rounding of any transform, and that on a grid, which the correction amplifies. */
+const [ROUNDING, GRID_ROUNDING] = [2e-7, 8e-8];
+const LEAST_TOLERANCE = 3e-7;
+const USUAL_UPSAMPLING = 2;
 /** The work on one grid cell, in the multiplications and additions of spreading. */
 const CELL_WORK = 50;
+/** Another upsampling must save this much, which is a few milliseconds. */
+const LEAST_SAVING = 1e7;
+/** A grid past this is never enlarged for speed alone. */
+const MOST_SPARE_CELLS = 0x2000000;
 
-function designFor(asked: number, upsampling: Upsampling, work: Workload): Accuracy {
-  const { dimensions, isType3 } = work;
-  const floor = FLOORS[upsampling][dimensions - 1];
-  const growth = Math.sqrt(dimensions) * (isType3 ? TYPE3_GROWTH : 1);
-  let width = LEAST_WIDTH;
-  while (width < MOST_WIDTH && growth * aliasingOf(width, upsampling) > asked) width++;
-  return { window: new Window(width, upsampling), upsampling, tolerance: Math.max(asked, floor) };
+const power = (base: number, count: number): number => productOf(times(count, () => base));
+
+/** For the worst data: a mode at a corner of the band, and points where the axes' errors add up. */
+function worstError(window: Window, { dimensions, isType3 }: Workload): number {
+  const [centre, edge] = [window.transform(0), window.transform(Math.PI / window.upsampling)];
+  const passes = isType3 ? 1 + Math.sqrt(Math.sqrt(centre / edge)) : 1;
+  const aliasing = power(1 + passes * window.aliasing, dimensions) - 1;
+  // The numerator is the l2 norm of a point's weights on one axis.
+  const gain = Math.sqrt(centre * Math.SQRT1_2) / edge;
+  const amplified = GRID_ROUNDING * power(gain, isType3 ? 2 * dimensions : dimensions);
+  const rounding = Math.sqrt(ROUNDING * ROUNDING + amplified * amplified);
+  return Math.max(aliasing + rounding, LEAST_TOLERANCE);
 }
 
-function quickest(asked: number, work: Workload): Accuracy {
-  const { dimensions, size } = work;
-  const wide = designFor(asked, 2, work);
-  if (!size || size.modes < LEAST_MODES_TO_SAVE) return wide;
-  const volume = (side: number): number => productOf(times(dimensions, () => side));
-  const costOf = ({ window, upsampling }: Accuracy): number =>
-    size.points * volume(window.width) + CELL_WORK * size.modes * volume(upsampling);
-  const lean = designFor(asked, 1.25, work);
-  return lean.tolerance === asked && costOf(lean) < costOf(wide) ? lean : wide;
+/** In the multiplications and additions of spreading, which takes the last axis in pairs. */
+export function costOf(window: Window, { dimensions, points, gridOf }: Workload): number {
+  const { width } = window;
+  const footprint = power(width, dimensions - 1) * (width + (width % 2));
+  return points * footprint + CELL_WORK * productOf(gridOf(window));
+}
+
+function leastBy<T>(all: readonly T[], measure: (each: T) => number): T {
+  return all.reduce((best, each) => (measure(each) < measure(best) ? each : best));
+}
+
+function quickestWindow(tolerance: number, given: Upsampling | undefined, work: Workload): Window {
+  const windows = (given ? [given] : UPSAMPLINGS).flatMap((upsampling) =>
+    times(MOST_WIDTH - LEAST_WIDTH + 1, (step) => new Window(LEAST_WIDTH + step, upsampling)),
+  );
+  const cellsOf = (window: Window): number => productOf(work.gridOf(window));
+  const isUsual = ({ upsampling }: Window): boolean => upsampling === USUAL_UPSAMPLING;
+  const fitting = windows.filter((window) => cellsOf(window) <= MOST_ELEMENTS);
+  // Where even the usual grid is too large, a poor result is no better than a refusal.
+  const candidates = fitting.some(isUsual) ? fitting : windows;
+  const errorOf = (window: Window): number => Math.max(worstError(window, work), tolerance);
+  const least = Math.min(...candidates.map(errorOf));
+  const reaching = candidates.filter((window) => errorOf(window) === least);
+  const leanest = Math.max(reaching[0].upsampling, USUAL_UPSAMPLING);
+  return leastBy(
+    reaching.filter((each) => each.upsampling <= leanest || cellsOf(each) <= MOST_SPARE_CELLS),
+    (window) => costOf(window, work) + (isUsual(window) ? 0 : LEAST_SAVING),
+  );
+}
+
+export function chooseWindow(options: AccuracyOptions, work: Workload): Window {
+  const { tolerance = DEFAULT_TOLERANCE, upsampling } = options;
+  if (typeof tolerance !== 'number' || !(tolerance > 0 && tolerance < 1))
+    throw new InputError(`the tolerance must be above 0 and below 1, not ${tolerance}`);
+  if (upsampling !== undefined) checkChoice('upsampling', upsampling, UPSAMPLINGS);
+  return quickestWindow(tolerance, upsampling, work);
+}
+
+/** The tolerance that was asked for or, with a warning, the least that can be reached. A direct sum has no window. */
+export function reachedTolerance(
+  options: AccuracyOptions,
+  work: Workload,
+  window?: Window,
+): number {
+  const { tolerance = DEFAULT_TOLERANCE, onWarning = console.warn } = options;
+  const error = window ? worstError(window, work) : LEAST_TOLERANCE;
+  if (error <= tolerance) return tolerance;
+  const reached = error > LEAST_TOLERANCE ? Number((1.05 * error).toPrecision(2)) : error;
+  const where = error > LEAST_TOLERANCE ? ` with an upsampling of ${window!.upsampling}` : '';
+  onWarning(
+    `single precision cannot reach a tolerance of ${tolerance.toExponential()}${where}: expect a relative error of up to about ${reached.toExponential()}`,
+  );
+  return reached;
 }
 
 export function chooseAccuracy(options: AccuracyOptions, work: Workload): Accuracy {
-  const { tolerance = DEFAULT_TOLERANCE, upsampling, onWarning = console.warn } = options;
-  if (typeof tolerance !== 'number' || !(tolerance > 0 && tolerance < 1))
-    throw new InputError(`the tolerance must be above 0 and below 1, not ${tolerance}`);
-  if (upsampling !== undefined) checkChoice('upsampling', upsampling, [2, 1.25]);
-  const accuracy = upsampling ? designFor(tolerance, upsampling, work) : quickest(tolerance, work);
-  if (accuracy.tolerance > tolerance) {
-    const where = upsampling === 1.25 ? ' with an upsampling of 1.25' : '';
-    onWarning(
-      `single precision cannot reach a tolerance of ${tolerance.toExponential()}${where}: expect a relative error of about ${accuracy.tolerance.toExponential()}`,
-    );
-  }
-  return accuracy;
+  const window = chooseWindow(options, work);
+  return { window, tolerance: reachedTolerance(options, work, window) };
 }

@@ -1,31 +1,9 @@
 /** Arithmetic on buffers of complex numbers, element by element. */
 import type { DeviceBuffer, Engine } from '@isobit/engine';
-import {
-  f32,
-  f32x2,
-  input,
-  kernel,
-  output,
-  select,
-  shuffle,
-  u32,
-  uniform,
-  variants,
-  type Value,
-} from '@isobit/ir';
+import { f32, f32x2, input, kernel, output, shuffle, u32, uniform, variants } from '@isobit/ir';
 
 export type ComplexBuffer = DeviceBuffer<'f32x2'>;
 export type LinearMap = (values: ComplexBuffer) => ComplexBuffer;
-
-/** The least sum of two biased exponents whose product is 2^-100 or more. */
-const LEAST_EXPONENTS = 2 * 127 - 100;
-
-/** Lane by lane, with a tiny product as +0, so that no sum of products is subnormal. */
-export function flushedProduct(a: Value<'f32x2'>, b: Value<'f32x2'>): Value<'f32x2'> {
-  const [first, second] = [a, b].map((side) => side.bitcast(u32).shr(23).and(0xff));
-  const counts = first.add(second).ge(LEAST_EXPONENTS).and(first.min(second).gt(0));
-  return select(counts, a, 0).mul(select(counts, b, 0));
-}
 
 const multiplyAdd = variants(() =>
   kernel(
@@ -40,8 +18,8 @@ const multiplyAdd = variants(() =>
     },
     ({ from, sign, values, factors, addends }, i) => {
       const [value, factor] = [values.at(i), factors.at(from.add(i))];
-      const turned = flushedProduct(shuffle([value], [1, 0]), f32x2(factor.y));
-      const straight = flushedProduct(value, f32x2(factor.x));
+      const turned = shuffle([value], [1, 0]).mul(factor.y);
+      const straight = value.mul(factor.x);
       return { products: addends.at(i).add(straight.add(turned.mul(f32x2(sign.neg(), sign)))) };
     },
   ),
@@ -70,7 +48,7 @@ const multiplyByReal = variants(() =>
     'multiplyByReal',
     { stride: uniform(u32), values: input(f32x2), weights: input(f32), products: output(f32x2) },
     ({ stride, values, weights }, i) => ({
-      products: flushedProduct(values.at(i), f32x2(weights.at(i.mul(stride)))),
+      products: values.at(i).mul(weights.at(i.mul(stride))),
     }),
   ),
 );

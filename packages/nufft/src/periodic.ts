@@ -1,14 +1,15 @@
 /** Types 1 and 2, between points and whole modes. */
 import type { Engine } from '@isobit/engine';
 import { fastFftLength, planFft, type FftPlan } from '@isobit/primitives';
-import type { Accuracy } from './accuracy.ts';
-import { checkFits } from './checks.ts';
+import type { Workload } from './accuracy.ts';
+import { checkFits, MOST_ELEMENTS } from './checks.ts';
 import type { ComplexBuffer } from './complex.ts';
 import { mapModes, type ModeOrder } from './modes.ts';
 import { orRelease } from './release.ts';
 import { peakOf } from './scaling.ts';
 import type { Coordinates } from './spread/fold.ts';
 import { planGridder } from './spread/gridder.ts';
+import type { Window } from './window.ts';
 
 export type Sign = 1 | -1;
 
@@ -19,25 +20,26 @@ export interface Periodic {
   dispose(): void;
 }
 
+/** A side that is past the limit is left for `checkFits` to name. */
+export const roundedUp = (least: readonly number[]): number[] =>
+  least.map((side) => (side <= MOST_ELEMENTS ? fastFftLength(side) : side));
+
 /** The least sides from `least` up that transform quickly. */
 export function fastSides(engine: Engine, least: readonly number[]): number[] {
-  checkFits(engine, 'a grid', least);
-  const sides = least.map(fastFftLength);
+  const sides = roundedUp(least);
   checkFits(engine, 'a grid', sides);
   return sides;
 }
 
-export function fineGrid(
-  engine: Engine,
-  modes: readonly number[],
-  accuracy: Omit<Accuracy, 'tolerance'>,
-): number[] {
-  const { upsampling, window } = accuracy;
-  return fastSides(
-    engine,
-    modes.map((count) => Math.max(Math.ceil(upsampling * count), 2 * window.width)),
-  );
-}
+/** The sides that a grid needs, before they are rounded up. */
+export const leastGrid = (modes: readonly number[], { upsampling, width }: Window): number[] =>
+  modes.map((count) => Math.max(Math.ceil(upsampling * count), 2 * width));
+
+export const periodicWork = (modes: readonly number[], points: number): Workload => ({
+  dimensions: modes.length,
+  points,
+  gridOf: (window) => roundedUp(leastGrid(modes, window)),
+});
 
 /** In place, and with no scaling. */
 export function transformGrid(fft: FftPlan, grid: ComplexBuffer, sign: Sign): ComplexBuffer {
@@ -47,7 +49,11 @@ export function transformGrid(fft: FftPlan, grid: ComplexBuffer, sign: Sign): Co
 /** What does not depend on the points: the FFT, and the window's correction. */
 export interface PeriodicTables {
   /** Disposing of the result leaves the tables as they are. */
-  withPoints(points: Coordinates, count: number): Promise<Periodic>;
+  withPoints(
+    points: Coordinates,
+    count: number,
+    signal: AbortSignal | undefined,
+  ): Promise<Periodic>;
   dispose(): void;
 }
 
@@ -55,10 +61,9 @@ export async function planPeriodicTables(
   engine: Engine,
   modes: readonly number[],
   order: ModeOrder,
-  accuracy: Accuracy,
+  window: Window,
 ): Promise<PeriodicTables> {
-  const { window } = accuracy;
-  const grid = fineGrid(engine, modes, accuracy);
+  const grid = fastSides(engine, leastGrid(modes, window));
   // The grid starts at -π, which turns mode k by k half turns.
   const correction = (k: number, side: number): number =>
     (k % 2 === 0 ? 1 : -1) / window.transform((2 * Math.PI * k) / side);
@@ -68,8 +73,8 @@ export async function planPeriodicTables(
     fft.dispose,
   );
   return {
-    async withPoints(points, count) {
-      const gridder = await planGridder(engine, points, count, grid, window);
+    async withPoints(points, count, signal) {
+      const gridder = await planGridder(engine, points, count, grid, window, signal);
       return {
         grid,
         toModes: (strengths, sign) =>
@@ -95,9 +100,10 @@ export async function planPeriodic(
   count: number,
   modes: readonly number[],
   order: ModeOrder,
-  accuracy: Accuracy,
+  window: Window,
+  signal: AbortSignal | undefined,
 ): Promise<Periodic> {
-  const tables = await planPeriodicTables(engine, modes, order, accuracy);
-  const periodic = await orRelease(() => tables.withPoints(points, count), tables.dispose);
+  const tables = await planPeriodicTables(engine, modes, order, window);
+  const periodic = await orRelease(() => tables.withPoints(points, count, signal), tables.dispose);
   return { ...periodic, dispose: () => [periodic, tables].forEach((part) => part.dispose()) };
 }

@@ -1,40 +1,53 @@
-import { DeviceBuffer, type Engine } from '@isobit/engine';
-import { InputError } from '@isobit/ir';
+import { DeviceBuffer, pause, type Engine, type WaitOptions } from '@isobit/engine';
+import { InputError, variants } from '@isobit/ir';
 import {
-  ACCURACY_OPTIONS,
   chooseAccuracy,
-  type Accuracy,
-  type AccuracyOptions,
+  chooseWindow,
+  PLAN_OPTIONS,
+  reachedTolerance,
+  type PlanOptions,
 } from './accuracy.ts';
 import { batched, type Batched } from './batch.ts';
 import { checkChoice, checkFinite, checkNames, checkShape } from './checks.ts';
 import type { LinearMap } from './complex.ts';
+import { planDirectSum } from './direct-sum.ts';
 import { productOf } from './lists.ts';
 import type { ModeOrder } from './modes.ts';
-import { planPeriodicTables, type Sign } from './periodic.ts';
+import { periodicWork, planPeriodicTables, type Sign } from './periodic.ts';
+import {
+  inRadians,
+  pointByPoint,
+  type HostCoordinates,
+  type Points,
+  type Units,
+} from './points.ts';
 import { orRelease } from './release.ts';
 import { Replaceable } from './replaceable.ts';
-import type { Coordinates } from './spread/fold.ts';
 import { countPoints } from './spread/sorted-points.ts';
-import { planType3, type HostCoordinates } from './type3.ts';
+import { isSummedDirectly, planOnGrid, type3Work } from './type3.ts';
+import type { Window } from './window.ts';
 
 /** Coordinate `d` of a point pairs with axis `d` of the row-major modes. */
 export type NufftProblem =
   | {
       /** 1 goes from points to modes, and 2 from modes to points. */
       readonly type: 1 | 2;
-      readonly points: Coordinates;
+      readonly points: Points;
       readonly modes: number | readonly number[];
+      /** Of the points. The default is radians. */
+      readonly units?: Units;
     }
   | {
       /** From points to any frequencies. */
       readonly type: 3;
-      readonly points: HostCoordinates;
-      readonly targets: HostCoordinates;
+      readonly points: Points<HostCoordinates>;
+      readonly targets: Points<HostCoordinates>;
+      /** Of a point times a target. The default is radians. */
+      readonly units?: Exclude<Units, 'pixels'>;
       readonly dimensions: 1 | 2 | 3;
     };
 
-export interface NufftOptions extends AccuracyOptions {
+export interface NufftOptions extends PlanOptions {
   /** Of the exponent. The default is -1 for type 2, and otherwise 1. */
   readonly sign?: Sign;
   /** The default is `centred`. */
@@ -51,7 +64,7 @@ export interface NufftPlan {
   readonly upsampling: number;
   /** The cells that a point touches on each axis. */
   readonly width: number;
-  /** The shape of the FFT. */
+  /** The shape of the FFT, which is empty where type 3 is summed directly. */
   readonly grid: readonly number[];
   readonly execute: Batched;
   /** The conjugate transpose: the other way, with the other sign. */
@@ -61,15 +74,20 @@ export interface NufftPlan {
    * and, for types 1 and 2, its FFT and tables. Until this resolves, or if it rejects, the plan has
    * its old points.
    */
-  setPoints(points: Coordinates, targets?: HostCoordinates): Promise<void>;
+  setPoints(
+    points: Points,
+    targets?: Points<HostCoordinates>,
+    options?: WaitOptions,
+  ): Promise<void>;
   dispose(): void;
 }
 
-export const NUFFT_OPTIONS = [...ACCURACY_OPTIONS, 'sign', 'modeOrder'] as const;
+export const NUFFT_OPTIONS = [...PLAN_OPTIONS, 'sign', 'modeOrder'] as const;
 
 interface Transform {
   readonly lengths: readonly [input: number, output: number];
   readonly grid: readonly number[];
+  readonly tolerance: number;
   readonly forward: LinearMap;
   readonly adjoint: LinearMap;
   dispose(): void;
@@ -77,8 +95,12 @@ interface Transform {
 
 /** What a plan keeps when its points change. */
 interface Design {
-  readonly accuracy: Accuracy;
-  transformAt(points: Coordinates, targets?: HostCoordinates): Promise<Transform>;
+  readonly window: Window;
+  transformAt(
+    points: Points,
+    targets: Points<HostCoordinates> | undefined,
+    signal: AbortSignal | undefined,
+  ): Promise<Transform>;
   dispose(): void;
 }
 
@@ -88,22 +110,39 @@ function designType3(
   sign: Sign,
   options: NufftOptions,
 ): Design {
-  checkNames('a problem of type 3', problem, ['type', 'points', 'targets', 'dimensions']);
-  const { dimensions } = problem;
+  checkNames('a problem of type 3', problem, ['type', 'points', 'targets', 'dimensions', 'units']);
+  const { dimensions, units = 'radians' } = problem;
   checkChoice('dimensions', dimensions, [1, 2, 3]);
-  const countOf = (what: string, given: Coordinates): number => {
-    if (given instanceof DeviceBuffer)
+  checkChoice('for type 3, units', units, ['radians', 'cycles']);
+  const listOf = (what: string, given: Points): HostCoordinates => {
+    const list = pointByPoint(what, given, dimensions);
+    if (list instanceof DeviceBuffer)
       throw new InputError('type 3 takes its points and targets as arrays, not device buffers');
-    const count = countPoints(what, given, dimensions);
-    checkFinite(what, given, dimensions);
-    return count;
+    countPoints(what, list, dimensions);
+    const isScaled = what === 'targets' && units === 'cycles';
+    const radians = isScaled ? new Float64Array(list).map((each) => 2 * Math.PI * each) : list;
+    checkFinite(what, radians, dimensions);
+    return radians;
   };
-  const accuracy = chooseAccuracy(options, { dimensions, isType3: true });
+  const first = [listOf('points', problem.points), listOf('targets', problem.targets)] as const;
+  const work = type3Work(...first, dimensions);
+  const window = chooseWindow(options, work);
+  const reachedWith = variants((isDirect: boolean) =>
+    reachedTolerance(options, work, isDirect ? undefined : window),
+  );
   return {
-    accuracy,
-    async transformAt(points: HostCoordinates, targets: HostCoordinates) {
-      const lengths = [countOf('points', points), countOf('targets', targets)] as const;
-      return { ...(await planType3(engine, points, targets, dimensions, sign, accuracy)), lengths };
+    window,
+    async transformAt(points, targets, signal) {
+      await pause(signal);
+      const [from, to] = [listOf('points', points), listOf('targets', targets!)];
+      const isDirect = isSummedDirectly(from, to, dimensions, window);
+      return {
+        tolerance: reachedWith(isDirect),
+        ...(isDirect
+          ? planDirectSum(engine, from, to, dimensions, sign)
+          : await planOnGrid(engine, from, to, dimensions, sign, window, signal)),
+        lengths: [from.length / dimensions, to.length / dimensions],
+      };
     },
     dispose: () => {},
   };
@@ -116,25 +155,25 @@ async function designPeriodic(
   options: NufftOptions,
 ): Promise<Design> {
   const { type } = problem;
-  checkNames(`a problem of type ${type}`, problem, ['type', 'points', 'modes']);
+  checkNames(`a problem of type ${type}`, problem, ['type', 'points', 'modes', 'units']);
   const modes = checkShape('modes', problem.modes);
-  const size = {
-    points: countPoints('points', problem.points, modes.length),
-    modes: productOf(modes),
-  };
-  const accuracy = chooseAccuracy(options, { dimensions: modes.length, size });
-  const tables = await planPeriodicTables(engine, modes, options.modeOrder ?? 'centred', accuracy);
+  const firstList = pointByPoint('points', problem.points, modes.length);
+  const work = periodicWork(modes, countPoints('points', firstList, modes.length));
+  const { window, tolerance } = chooseAccuracy(options, work);
+  const { modeOrder = 'centred' } = options;
+  const tables = await planPeriodicTables(engine, modes, modeOrder, window);
   return {
-    accuracy,
-    async transformAt(points, targets) {
+    window,
+    async transformAt(given, targets, signal) {
       if (targets !== undefined) throw new InputError(`a plan of type ${type} has no targets`);
-      const count = countPoints('points', points, modes.length);
-      const plan = await tables.withPoints(points, count);
+      const { points, count } = await inRadians({ ...problem, points: given }, modes, signal);
+      const plan = await tables.withPoints(points, count, signal);
       const [forward, adjoint] =
         type === 1 ? [plan.toModes, plan.toPoints] : [plan.toPoints, plan.toModes];
       return {
         ...plan,
-        lengths: type === 1 ? [count, size.modes] : [size.modes, count],
+        tolerance,
+        lengths: type === 1 ? [count, productOf(modes)] : [productOf(modes), count],
         forward: (values) => forward(values, sign),
         adjoint: (values) => adjoint(values, -sign as Sign),
       };
@@ -151,15 +190,16 @@ export async function planNufft(
 ): Promise<NufftPlan> {
   checkChoice('type', problem?.type, [1, 2, 3]);
   checkNames('the options', options, NUFFT_OPTIONS);
-  const { sign = problem.type === 2 ? -1 : 1, modeOrder = 'centred' } = options;
+  const { sign = problem.type === 2 ? -1 : 1, modeOrder = 'centred', signal } = options;
   checkChoice('sign', sign, [1, -1]);
   checkChoice('modeOrder', modeOrder, ['centred', 'fft']);
-  const { accuracy, transformAt, dispose } =
+
+  const { window, transformAt, dispose } =
     problem.type === 3
       ? designType3(engine, problem, sign, options)
       : await designPeriodic(engine, problem, sign, options);
   const first = (): Promise<Transform> =>
-    transformAt(problem.points, problem.type === 3 ? problem.targets : undefined);
+    transformAt(problem.points, problem.type === 3 ? problem.targets : undefined, signal);
   const held = new Replaceable(await orRelease(first, dispose));
   return {
     get inputLength() {
@@ -171,9 +211,11 @@ export async function planNufft(
     get grid() {
       return held.current.grid;
     },
-    tolerance: accuracy.tolerance,
-    upsampling: accuracy.upsampling,
-    width: accuracy.window.width,
+    get tolerance() {
+      return held.current.tolerance;
+    },
+    upsampling: window.upsampling,
+    width: window.width,
     execute(values, batch) {
       const { lengths, forward } = held.current;
       return batched(engine, lengths[0], lengths[1], forward)(values, batch);
@@ -182,7 +224,8 @@ export async function planNufft(
       const { lengths, adjoint } = held.current;
       return batched(engine, lengths[1], lengths[0], adjoint)(values, batch);
     },
-    setPoints: (points, targets) => held.replace(() => transformAt(points, targets)),
+    setPoints: (points, targets, controls) =>
+      held.replace(() => transformAt(points, targets, controls?.signal)),
     dispose() {
       held.dispose();
       dispose();

@@ -1,7 +1,7 @@
 /**
  * Values are worked on at a fixed level, whatever their own size, so that nothing overflows or
- * becomes subnormal. Entering moves the largest part to that level and leaving moves it back, both
- * by integer arithmetic on the exponents.
+ * loses digits. Entering moves the largest part to that level and leaving moves it back, both by a
+ * power of two, which is exact.
  */
 import type { DeviceBuffer, Engine } from '@isobit/engine';
 import {
@@ -10,6 +10,7 @@ import {
   f32x2,
   i32,
   input,
+  InputError,
   kernel,
   output,
   range,
@@ -22,7 +23,9 @@ import {
   type Readable,
   type Value,
 } from '@isobit/ir';
-import type { ComplexBuffer } from './complex.ts';
+import type { ComplexBuffer, LinearMap } from './complex.ts';
+import { exponentOfNumber } from './powers-of-two.ts';
+import { readOnce } from './release.ts';
 
 /** One word: the bits of the largest magnitude among some floats. */
 export type Peak = DeviceBuffer<'u32'>;
@@ -31,8 +34,6 @@ type Rescaler = <T extends Floats>(value: Value<T>) => Value<T>;
 
 /** As a power of two. It leaves room for three small weights below, and for long sums above. */
 const GRID_LEVEL = 72;
-/** How far below the peak, in binary digits, a value still counts as it enters and as it leaves. */
-const [ENTERING_DEPTH, LEAVING_DEPTH] = [60, 100];
 const BIAS = 127;
 const NOT_FINITE = 255;
 const MAGNITUDE = 0x7fffffff;
@@ -41,37 +42,30 @@ const NAN_BITS = 0x7fc00000;
 const RUN_QUADS = 64;
 
 const exponentOf = (peak: Readable<'u32'>): Value<'i32'> => peak.at(0).shr(23).bitcast(i32);
-const asBits = (exponent: Value<'i32'>): Value<'u32'> => exponent.bitcast(u32).shl(23);
-/** The type checker cannot follow lanes through a cast, and the code is the same for any number. */
-const bitsOf = (value: Value<Floats>): Value<'u32'> => (value as Value<'f32'>).bitcast(u32);
 
-export function entering(peak: Readable<'u32'>, level: Value<'i32'> = i32(GRID_LEVEL)): Rescaler {
-  const exponent = exponentOf(peak);
-  const shift = asBits(level.add(BIAS).sub(exponent)).named('shift');
-  const least = asBits(exponent.sub(ENTERING_DEPTH).max(1)).named('least');
-  return (value) => {
-    const bits = bitsOf(value);
-    return select(bits.and(MAGNITUDE).lt(least), 0, bits.add(shift)).bitcast(f32) as never;
-  };
+/** 2^places as the bits of two floats, since one cannot span the distance between two others. */
+function factorsOf(places: Value<'i32'>): Value<'u32'>[] {
+  const whole = places.clamp(2 - 2 * BIAS, 2 * BIAS);
+  const half = whole.shr(1);
+  return [half, whole.sub(half)].map((part) => part.add(BIAS).bitcast(u32).shl(23));
 }
 
-/** What is too large becomes infinite. After a peak that is not finite, everything is NaN. */
+/** The type checker cannot follow lanes through this, and the code is the same for any number. */
+const timesEach = <T extends Floats>(value: Value<T>, factors: Value<'u32'>[]): Value<T> =>
+  factors.reduce((all, bits) => all.mul(bits.bitcast(f32)), value as Value<'f32'>) as never;
+
+export function entering(peak: Readable<'u32'>, level: Value<'i32'> = i32(GRID_LEVEL)): Rescaler {
+  const factors = factorsOf(level.add(BIAS).sub(exponentOf(peak)));
+  return (value) => timesEach(value, factors);
+}
+
+/** After a peak that is not finite, everything is NaN. */
 export function leaving(peak: Readable<'u32'>, level: Value<'i32'> = i32(GRID_LEVEL)): Rescaler {
   const exponent = exponentOf(peak);
-  const isFinite = exponent.lt(NOT_FINITE);
-  const places = exponent.sub(level).sub(BIAS).named('places');
-  const lowest = i32(1)
-    .sub(places)
-    .max(level.add(BIAS - LEAVING_DEPTH));
-  const least = select(isFinite, asBits(lowest), 0).named('least');
-  const most = select(isFinite, asBits(i32(NOT_FINITE).sub(places.max(0))), 0).named('most');
-  const beyond = select(isFinite, u32(INFINITY_BITS), NAN_BITS).named('beyond');
-  return (value) => {
-    const bits = bitsOf(value);
-    const size = bits.and(MAGNITUDE);
-    const moved = select(size.lt(most), bits.add(asBits(places)), bits.xor(size).or(beyond));
-    return select(size.lt(least), 0, moved).bitcast(f32) as never;
-  };
+  const [first, second] = factorsOf(exponent.sub(level).sub(BIAS));
+  const factors = [first, select(exponent.lt(NOT_FINITE), second, NAN_BITS)];
+  // Strategies may differ in the sign of a sum of zeros, which adding zero settles.
+  return (value) => timesEach((value as Value<'f32'>).add(0), factors) as never;
 }
 
 const peaksOfRuns = variants(() =>
@@ -128,14 +122,68 @@ export function leave(
   return engine.run(move('leave'), values.length, { level, peak, values }).moved;
 }
 
-/** Applies a linear map to values that are scaled to be about 1 at most, and scales the result back. */
+const scale = variants(() =>
+  kernel(
+    'scaleByPowerOfTwo',
+    { places: uniform(i32), values: input(f32), scaled: output(f32) },
+    ({ places, values }, i) => ({ scaled: timesEach(values.at(i), factorsOf(places)) }),
+  ),
+);
+
+export function scaledBy<T extends Floats>(
+  engine: Engine,
+  given: DeviceBuffer<T>,
+  places: number,
+): DeviceBuffer<T> {
+  const values = given.as(f32);
+  return engine.run(scale(), values.length, { places, values }).scaled.as(given.type);
+}
+
+/** Waits for the power of two that the largest part lies at. `what` names the values in an error. */
+export async function readExponent(
+  engine: Engine,
+  what: string,
+  values: DeviceBuffer<Floats>,
+  signal: AbortSignal | undefined,
+): Promise<number> {
+  const [largest] = new Float32Array(
+    (await readOnce(peakOf(engine, values), signal)).slice().buffer,
+  );
+  if (!Number.isFinite(largest)) throw new InputError(`${what}: a number is not finite`);
+  return largest > 0 ? exponentOfNumber(largest) : 0;
+}
+
+/** Stands for `values`·2^`exponent`, which need not fit in a float. */
+export interface Levelled<T extends Floats = 'f32x2'> {
+  readonly values: DeviceBuffer<T>;
+  readonly exponent: number;
+  dispose(): void;
+}
+
+/** A copy whose largest part is from 1 to 2. */
+export async function toUnitLevel<T extends Floats>(
+  engine: Engine,
+  what: string,
+  given: DeviceBuffer<T>,
+  signal: AbortSignal | undefined,
+): Promise<Levelled<T>> {
+  const exponent = await readExponent(engine, what, given, signal);
+  const values = scaledBy(engine, given, -exponent);
+  return { values, exponent, dispose: () => values.dispose() };
+}
+
+/**
+ * Applies a linear map to values that are scaled to be about 1 at most, and scales the result back,
+ * and by 2^`gain` as well.
+ */
 export function atUnitLevel(
   engine: Engine,
   values: ComplexBuffer,
-  map: (scaled: ComplexBuffer) => ComplexBuffer,
+  map: LinearMap,
+  gain = 0,
 ): ComplexBuffer {
   return engine.scope(() => {
     const peak = peakOf(engine, values);
-    return leave(engine, map(enter(engine, values, peak, 0)), peak, 0);
+    return leave(engine, map(enter(engine, values, peak, 0)), peak, -gain);
   });
 }

@@ -1,14 +1,16 @@
 import type { Engine } from '@isobit/engine';
-import { ACCURACY_OPTIONS, chooseAccuracy, type AccuracyOptions } from './accuracy.ts';
+import { chooseAccuracy, PLAN_OPTIONS, type PlanOptions } from './accuracy.ts';
 import { batched, type Batched } from './batch.ts';
 import { checkNames, checkShape } from './checks.ts';
 import { productOf } from './lists.ts';
-import type { Coordinates } from './spread/fold.ts';
+import { inRadians, type Points, type Units } from './points.ts';
+
 import { planGridder } from './spread/gridder.ts';
-import { countPoints } from './spread/sorted-points.ts';
 
 export interface SpreaderProblem {
-  readonly points: Coordinates;
+  readonly points: Points;
+  /** Of the points. A pixel is a cell. The default is radians. */
+  readonly units?: Units;
   /** Cells on each axis, which cover one period from -π. Each is at least twice the width. */
   readonly grid: number | readonly number[];
 }
@@ -29,16 +31,19 @@ export interface Spreader {
 export async function planSpreader(
   engine: Engine,
   problem: SpreaderProblem,
-  options: AccuracyOptions = {},
+  options: PlanOptions = {},
 ): Promise<Spreader> {
-  checkNames('the problem', problem, ['points', 'grid']);
-  checkNames('the options', options, ACCURACY_OPTIONS);
-  const dimensions = checkShape('grid', problem.grid).length;
-  const { window } = chooseAccuracy(options, { dimensions });
+  checkNames('the problem', problem, ['points', 'grid', 'units']);
+  checkNames('the options', options, PLAN_OPTIONS);
+  const grid = checkShape('grid', problem.grid);
+  const { points, count } = await inRadians(problem, grid, options.signal);
+  const { window } = chooseAccuracy(
+    { ...options, upsampling: options.upsampling ?? 2 },
+    { dimensions: grid.length, points: count, gridOf: () => grid },
+  );
   const { width } = window;
   const sides = checkShape(`for a window of ${width} cells, grid`, problem.grid, 2 * width);
-  const count = countPoints('points', problem.points, dimensions);
-  const gridder = await planGridder(engine, problem.points, count, sides, window);
+  const gridder = await planGridder(engine, points, count, sides, window, options.signal);
   return {
     width,
     weight: (distance) => window.at(distance),

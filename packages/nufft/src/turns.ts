@@ -1,4 +1,6 @@
 /** Angles as fractions of a turn, from arithmetic that every JavaScript engine rounds alike. */
+import { variants } from '@isobit/ir';
+import { exponentOfNumber, timesPowerOfTwo } from './powers-of-two.ts';
 
 const TAYLOR_TERMS = 8;
 
@@ -30,20 +32,27 @@ function arccotangent(x: bigint, one: bigint): bigint {
 
 const PRECISION = 1280n;
 
-/**
- * For each exponent from `lowest`, the fraction of a turn that 2^exponent radians leave: 96 bits,
- * the most significant word first, in four words.
- */
-export function turnsOfPowers(lowest: number, count: number): Uint32Array {
+const turnsPerRadian = variants(() => {
   const one = 1n << PRECISION;
-  const circle = 32n * arccotangent(5n, one) - 8n * arccotangent(239n, one);
-  const turnsPerRadian = (one * one) / circle;
+  return (one * one) / (32n * arccotangent(5n, one) - 8n * arccotangent(239n, one));
+});
+
+/** The fraction of a turn that whole·2^exponent radians leave: 96 bits, the high word first. */
+function wordsOfTurns(whole: bigint, exponent: number): number[] {
+  const turns = (whole * turnsPerRadian()) >> (PRECISION - BigInt(exponent + 96));
+  return [64n, 32n, 0n].map((places) => Number(BigInt.asUintN(32, turns >> places)));
+}
+
+/** The same for `radians`·2^`exponent`. */
+export function turnsOfProduct(radians: number, exponent: number): number[] {
+  const places = exponentOfNumber(radians) - 52;
+  if (places === -Infinity) return [0, 0, 0];
+  return wordsOfTurns(BigInt(timesPowerOfTwo(radians, -places)), exponent + places);
+}
+
+/** The same for 2^exponent radians, for each exponent from `lowest`, in rows of four words. */
+export function turnsOfPowers(lowest: number, count: number): Uint32Array {
   const table = new Uint32Array(4 * count);
-  for (let row = 0; row < count; row++) {
-    for (let word = 0; word < 3; word++) {
-      const places = PRECISION - BigInt(lowest + row + 32 * (word + 1));
-      table[4 * row + word] = Number(BigInt.asUintN(32, turnsPerRadian >> places));
-    }
-  }
+  for (let row = 0; row < count; row++) table.set(wordsOfTurns(1n, lowest + row), 4 * row);
   return table;
 }

@@ -1,23 +1,29 @@
 /** Type 3: spread the centred points on a grid, and read that grid as the modes of a type 2. */
 import type { Engine } from '@isobit/engine';
 import { f32x2, InputError } from '@isobit/ir';
-import type { Accuracy } from './accuracy.ts';
+import { costOf, type Workload } from './accuracy.ts';
+import { MOST_ELEMENTS } from './checks.ts';
 import { multiply, type LinearMap } from './complex.ts';
-import { times } from './lists.ts';
-import { fineGrid, planPeriodic, type Sign } from './periodic.ts';
+import { MOST_TERMS } from './direct-sum.ts';
+import { productOf, times } from './lists.ts';
+import { fastSides, leastGrid, planPeriodic, roundedUp, type Sign } from './periodic.ts';
+import type { HostCoordinates } from './points.ts';
 import { orRelease } from './release.ts';
 import { atUnitLevel } from './scaling.ts';
 import { planGridder } from './spread/gridder.ts';
 import { unitCircle } from './turns.ts';
-
-export type HostCoordinates = Float32Array | Float64Array;
+import type { Window } from './window.ts';
 
 export interface Type3 {
+  /** Empty for a direct sum. */
   readonly grid: readonly number[];
   readonly forward: LinearMap;
   readonly adjoint: LinearMap;
   dispose(): void;
 }
+
+/** In the units of `costOf`: one term of a direct sum, and what the host does for a point of a grid. */
+const [TERM_WORK, POINT_WORK] = [25, 800];
 
 interface Extent {
   readonly centre: number;
@@ -72,26 +78,64 @@ function phasors(
   return factors;
 }
 
-export async function planType3(
+const marginOf = ({ width }: Window): number => (width + 1) / 2;
+
+/** The grid that the points are spread on, given each axis's product of the two radii. */
+function sidesOf(products: readonly number[], window: Window): number[] {
+  const { upsampling, width } = window;
+  return products.map(
+    (product) =>
+      2 * Math.max(Math.ceil((upsampling * product) / Math.PI + marginOf(window)), width),
+  );
+}
+
+const productsOf = (space: readonly Extent[], band: readonly Extent[]): number[] =>
+  space.map(({ radius }, axis) => radius * band[axis].radius);
+
+export function type3Work(
+  points: HostCoordinates,
+  targets: HostCoordinates,
+  dimensions: number,
+): Workload {
+  const products = productsOf(extentsOf(points, dimensions), extentsOf(targets, dimensions));
+  return {
+    dimensions,
+    isType3: true,
+    points: (points.length + targets.length) / dimensions,
+    gridOf: (window) => roundedUp(leastGrid(sidesOf(products, window), window)),
+  };
+}
+
+/** Where that is less work, or where the grid would be too large. */
+export function isSummedDirectly(
+  points: HostCoordinates,
+  targets: HostCoordinates,
+  dimensions: number,
+  window: Window,
+): boolean {
+  const work = type3Work(points, targets, dimensions);
+  const terms = (points.length / dimensions) * (targets.length / dimensions);
+  const isQuicker = TERM_WORK * terms < costOf(window, work) + POINT_WORK * work.points;
+  return terms <= MOST_TERMS && (isQuicker || productOf(work.gridOf(window)) > MOST_ELEMENTS);
+}
+
+export async function planOnGrid(
   engine: Engine,
   points: HostCoordinates,
   targets: HostCoordinates,
   dimensions: number,
   sign: Sign,
-  accuracy: Accuracy,
+  window: Window,
+  signal: AbortSignal | undefined,
 ): Promise<Type3> {
-  const { window, upsampling } = accuracy;
   const [pointCount, targetCount] = [points.length / dimensions, targets.length / dimensions];
   const [space, band] = [extentsOf(points, dimensions), extentsOf(targets, dimensions)];
-  const products = space.map(({ radius }, axis) => radius * band[axis].radius);
-  const margin = (window.width + 1) / 2;
-  const sides = products.map(
-    (product) => 2 * Math.max(Math.ceil((upsampling * product) / Math.PI + margin), window.width),
-  );
-  const grid = fineGrid(engine, sides, accuracy);
+  const products = productsOf(space, band);
+  const sides = sidesOf(products, window);
+  const grid = fastSides(engine, leastGrid(sides, window));
 
   // The points fill the grid but for its margins, which leaves the targets as low as they can be.
-  const reaches = sides.map((side) => side / 2 - margin);
+  const reaches = sides.map((side) => side / 2 - marginOf(window));
   const sources = rescaled(
     points,
     space,
@@ -117,12 +161,15 @@ export async function planType3(
     ),
   ];
 
-  const gridder = await planGridder(engine, sources, pointCount, sides, window);
+  const gridder = await planGridder(engine, sources, pointCount, sides, window, signal);
   const inner = await orRelease(
-    () => planPeriodic(engine, frequencies, targetCount, sides, 'centred', accuracy),
+    () => planPeriodic(engine, frequencies, targetCount, sides, 'centred', window, signal),
     gridder.dispose,
   );
-  const [before, after] = factors.map((each) => engine.buffer(each, f32x2));
+  const [before, after] = await orRelease(
+    () => engine.scope(() => factors.map((each) => engine.buffer(each, f32x2))),
+    () => [gridder, inner].forEach((part) => part.dispose()),
+  );
   const conjugate = true;
   return {
     grid,

@@ -1,30 +1,49 @@
-/** The Kaiser–Bessel window that points are spread with. It and its transform are power series. */
+/**
+ * The window that points are spread with. Its transform over the band is that of a Kaiser–Bessel
+ * window, which is a power series. Its weights are fitted to that transform, which leaves the worst
+ * mode about a third of the error that Kaiser–Bessel's own weights do.
+ */
+import { variants } from '@isobit/ir';
+import { leastSquares } from './least-squares.ts';
 import { times } from './lists.ts';
 import { unitCircle } from './turns.ts';
 
-export type Upsampling = 2 | 1.25;
+export type Upsampling = 1.25 | 1.5 | 2 | 2.25 | 2.5 | 3;
 
+export const UPSAMPLINGS: readonly Upsampling[] = [1.25, 1.5, 2, 2.25, 2.5, 3];
 export const [LEAST_WIDTH, MOST_WIDTH] = [2, 8];
 /** Of each piece's polynomial: four of even degree, and four of odd. */
 const COEFFICIENTS = 8;
 const SERIES_TERMS = 36;
+const FITTED_FREQUENCIES = 16;
 
-/** By width: how far the best shape lies below π·width·(1 - 1/2σ), and the error that it leaves on one axis. */
+/** By width: how far the best shape lies below π·width·(1 - 1/2σ), and the `aliasing` that it leaves. */
 const TUNING: Record<Upsampling, { relief: readonly number[]; aliasing: readonly number[] }> = {
-  2: {
-    relief: [0.5, 0.4, 0.3, 0.3, 0.25, 0.25, 0.25],
-    aliasing: [3.7e-2, 3.8e-3, 4.1e-4, 4.4e-5, 4.7e-6, 5.1e-7, 5.5e-8],
-  },
   1.25: {
-    relief: [0.6, 0.55, 0.45, 0.4, 0.35, 0.3, 0.3],
-    aliasing: [1.1e-1, 2.1e-2, 4.6e-3, 1.1e-3, 2.7e-4, 6.6e-5, 1.6e-5],
+    relief: [0.5, 0.65, 0.6, 0.8, 0.8, 0.5, 0.55],
+    aliasing: [2.7e-1, 4.7e-2, 1.0e-2, 1.9e-3, 5.3e-4, 1.3e-4, 2.5e-5],
+  },
+  1.5: {
+    relief: [-0.15, 0.6, 0.55, 0.75, 0.65, 0.5, 0.5],
+    aliasing: [1.7e-1, 2.0e-2, 2.7e-3, 4.1e-4, 6.5e-5, 9.0e-6, 1.5e-6],
+  },
+  2: {
+    relief: [-0.7, 0.75, 0.85, 0.8, 0.65, 0.55, 0.45],
+    aliasing: [8.5e-2, 6.4e-3, 4.9e-4, 4.8e-5, 5.3e-6, 6.2e-7, 7.5e-8],
+  },
+  2.25: {
+    relief: [-0.85, 0.8, 1, 0.9, 0.75, 0.65, 0.55],
+    aliasing: [6.6e-2, 4.3e-3, 2.9e-4, 2.3e-5, 2.3e-6, 2.6e-7, 3e-8],
+  },
+  2.5: {
+    relief: [-0.9, 0.9, 1.2, 1, 0.9, 0.75, 0.65],
+    aliasing: [5.3e-2, 3.0e-3, 1.8e-4, 1.2e-5, 1.1e-6, 1.2e-7, 1.5e-8],
+  },
+  3: {
+    relief: [-0.95, 1.05, 1.45, 1.15, 1.15, 0.9, 0.9],
+    aliasing: [3.6e-2, 1.7e-3, 8.0e-5, 4.0e-6, 3.3e-7, 3.6e-8, 3e-9],
   },
 };
-
-/** The relative l2 error on one axis, for a flat spectrum and exact arithmetic. */
-export function aliasingOf(width: number, upsampling: Upsampling): number {
-  return TUNING[upsampling].aliasing[width - LEAST_WIDTH];
-}
 
 /** I₀(√square). */
 function bessel(square: number): number {
@@ -34,11 +53,11 @@ function bessel(square: number): number {
 }
 
 /** 1/(2k + 1)! for each k. */
-function sinhTerms(): Float64Array {
+const sinhTerms = variants((): Float64Array => {
   const terms = new Float64Array(SERIES_TERMS).fill(1);
   for (let k = 1; k < SERIES_TERMS; k++) terms[k] = terms[k - 1] / (2 * k * (2 * k + 1));
   return terms;
-}
+});
 
 /** sinh(√square) / √square. It runs once for each mode, so four terms share a step of the chain. */
 function sinhOverRoot(square: number, terms: Float64Array): number {
@@ -52,10 +71,13 @@ function sinhOverRoot(square: number, terms: Float64Array): number {
   return sum;
 }
 
-/** The polynomial through `curve` at the Chebyshev nodes of [-½, ½], lowest degree first. */
-function fit(curve: (u: number) => number): number[] {
-  const nodes = times(COEFFICIENTS, (k) => unitCircle((2 * k + 1) / (4 * COEFFICIENTS))[0] / 2);
-  const differences = nodes.map(curve);
+/** The Chebyshev nodes of [-1, 1], falling. */
+const nodesOf = (count: number): number[] =>
+  times(count, (k) => unitCircle((2 * k + 1) / (4 * count))[0]);
+
+/** The polynomial through these values at `nodes`, lowest degree first. */
+function polynomialThrough(nodes: readonly number[], values: readonly number[]): number[] {
+  const differences = [...values];
   for (let order = 1; order < COEFFICIENTS; order++) {
     for (let k = COEFFICIENTS - 1; k >= order; k--)
       differences[k] = (differences[k] - differences[k - 1]) / (nodes[k] - nodes[k - order]);
@@ -70,22 +92,29 @@ function fit(curve: (u: number) => number): number[] {
 export class Window {
   /** In cells. */
   readonly width: number;
+  readonly upsampling: Upsampling;
+  /** On one axis and in exact arithmetic, the largest relative error of any mode at any point. */
+  readonly aliasing: number;
   readonly #shapeSquared: number;
   readonly #height: number;
   readonly #sinhTerms = sinhTerms();
+  #pieces?: number[][];
 
   constructor(width: number, upsampling: Upsampling) {
-    const relief = TUNING[upsampling].relief[width - LEAST_WIDTH];
-    const shape = Math.PI * width * (1 - 0.5 / upsampling) - relief;
+    const { relief, aliasing } = TUNING[upsampling];
+    const shape = Math.PI * width * (1 - 0.5 / upsampling) - relief[width - LEAST_WIDTH];
     this.width = width;
+    this.upsampling = upsampling;
+    this.aliasing = aliasing[width - LEAST_WIDTH];
     this.#shapeSquared = shape * shape;
     this.#height = bessel(this.#shapeSquared);
   }
 
-  /** The weight at `distance` cells from a point, which is 1 at the point itself. */
+  /** The weight at `distance` cells from a point, which is about 1 at the point itself. */
   at(distance: number): number {
-    const z = (2 * distance) / this.width;
-    return Math.abs(z) > 1 ? 0 : bessel(this.#shapeSquared * (1 - z * z)) / this.#height;
+    const piece = Math.ceil(distance + this.width / 2) - 1;
+    const offset = distance - piece + (this.width - 1) / 2;
+    return (this.#fitted()[piece] ?? []).reduceRight((sum, own) => sum * offset + own, 0);
   }
 
   /** The Fourier transform at `frequency` radians per cell. */
@@ -105,7 +134,7 @@ export class Window {
     const table = new Float32Array(MOST_WIDTH * COEFFICIENTS);
     for (let piece = 0; 2 * piece < this.width; piece++) {
       const mirror = this.width - 1 - piece;
-      fit((u) => this.at(u + (piece - mirror) / 2)).forEach((coefficient, power) => {
+      this.#fitted()[piece].forEach((coefficient, power) => {
         const isOdd = power % 2 === 1;
         if (isOdd && piece === mirror) return;
         const place = (power >> 1) + (isOdd ? COEFFICIENTS / 2 : 0);
@@ -114,5 +143,29 @@ export class Window {
       });
     }
     return table;
+  }
+
+  /** Each piece's polynomial. Least squares at Chebyshev's frequencies comes close to minimax. */
+  #fitted(): number[][] {
+    if (this.#pieces) return this.#pieces;
+    const { width, upsampling } = this;
+    const turnsPerCell = nodesOf(2 * FITTED_FREQUENCIES)
+      .slice(0, FITTED_FREQUENCIES)
+      .map((node) => node / (2 * upsampling));
+    const corrected = (distance: number): number[] =>
+      turnsPerCell.flatMap((turns) =>
+        unitCircle(turns * distance).map((part) => part / this.transform(2 * Math.PI * turns)),
+      );
+    const solve = leastSquares(times(width, (piece) => corrected(piece - (width - 1) / 2)));
+    const offsets = nodesOf(COEFFICIENTS).map((node) => node / 2);
+    const weights = offsets.map((offset) =>
+      solve(turnsPerCell.flatMap((turns) => unitCircle(-turns * offset))),
+    );
+    return (this.#pieces = times(width, (piece) =>
+      polynomialThrough(
+        offsets,
+        weights.map((all) => all[piece]),
+      ),
+    ));
   }
 }

@@ -24,6 +24,6 @@ export async function runGolden(engine, { name, type, modes, sign, finufftSingle
   const result = await nufft(engine, input, { tolerance: Number(eps), sign });
   const error = relativeError(result, load('expected').data);
   const message = `${name} at ${eps}, where FINUFFT has ${finufftSingleError[eps]}`;
-  expect(error, message).toBeLessThanOrEqual(2 * Number(eps));
+  expect(error, message).toBeLessThanOrEqual(Number(eps));
   return result;
 }

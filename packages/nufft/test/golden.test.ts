@@ -6,7 +6,7 @@ import { onTheCpu } from './helpers.ts';
 
 describe.skipIf(goldenCases.length === 0)("FINUFFT's answers", () => {
   const cpu = onTheCpu();
-  test.each(goldenCases)('$name is within twice each tolerance', async (each) => {
+  test.each(goldenCases)('$name is within each tolerance', async (each) => {
     for (const eps of TOLERANCES) await runGolden(cpu.engine, each, eps);
   });
 

@@ -130,5 +130,5 @@ test.each([[[64]], [[64, 64]]])(
 
 test('a grid must have room for the window', async () => {
   const planning = planSpreader(cpu.engine, { points: draw(1, 2), grid: [64, 13] });
-  await expect(planning).rejects.toThrow(/window of 7 cells, grid must be whole numbers from 14/);
+  await expect(planning).rejects.toThrow(/window of 8 cells, grid must be whole numbers from 16/);
 });

@@ -23,7 +23,7 @@ async function expectBothTypes(points, modes, options = {}, size = 1) {
     const values = draw(type, 2 * lengths[type - 1], size);
     const result = await nufft(cpu.engine, { type, points, modes, values }, { ...options, sign });
     const error = relativeError(result, periodicSum(type, points, values, modes, sign));
-    expect(error, `type ${type}`).toBeLessThan(2 * tolerance);
+    expect(error, `type ${type}`).toBeLessThan(tolerance);
   }
 }
 
@@ -32,7 +32,7 @@ async function expectType3(points, targets, dimensions, options = {}, size = 1) 
   const values = draw(3, (2 * points.length) / dimensions, size);
   const result = await nufft(cpu.engine, { type: 3, points, targets, dimensions, values }, options);
   const error = relativeError(result, directSum(points, values, targets, dimensions, sign));
-  expect(error).toBeLessThan(2 * tolerance);
+  expect(error).toBeLessThan(tolerance);
 }
 
 describe('against the direct sum', () => {
@@ -49,13 +49,12 @@ describe('against the direct sum', () => {
   );
 
   test.each([[[200]], [[40, 31]], [[13, 16, 14]]])('upsampling %j by 1.25', (modes) =>
-    expectBothTypes(draw(8, 120, PI), modes, { upsampling: 1.25, tolerance: 1e-4 }),
+    expectBothTypes(draw(8, 120, PI), modes, { upsampling: 1.25, tolerance: 1e-3 }),
   );
 
-  test.each([1, 2, 3])('type 3 in %dD', async (dimensions) => {
+  test.each([1, 2, 3])('a small type 3 in %dD', async (dimensions) => {
     const [points, targets] = [draw(9, 300, 2, 50), draw(10, 240, 7, -900, Float64Array)];
     await expectType3(points, targets, dimensions, { sign: -1 });
-    await expectType3(points, targets, dimensions, { upsampling: 1.25, tolerance: 1e-4 });
   });
 });
 
@@ -92,9 +91,10 @@ describe('edge cases', () => {
     expect(others).toEqual([first, first]);
   });
 
-  test.each([1e17, 1e-20, 1e35, 1e-30])('values near %s', async (size) => {
+  test.each([1e17, 1e-20, 1e35, 1e-30, 1e-37])('values near %s', async (size) => {
     await expectBothTypes(draw(16, 90, PI), [3, 1, 2], {}, size);
-    await expectType3(draw(17, 100), draw(18, 100, 9), 1, {}, size);
+    for (const count of [20, 300])
+      await expectType3(draw(17, count), draw(18, count, 9), 1, {}, size);
   });
 
   test('nothing in gives zeros, or nothing', async () => {
@@ -120,6 +120,10 @@ describe('edge cases', () => {
   });
 
   test('type 3 with one point, one target, or all alike on an axis', async () => {
+    const flat = draw(19, 1000).map((x, at) => (at & 1 ? x : 3));
+    await expectType3(flat, draw(20, 1000, 9), 2);
+    await expectType3(draw(20, 1000, 9), flat, 2);
+    await expectType3(draw(21, 300, 1e-25), draw(22, 300, 1e26), 1);
     await expectType3(Float32Array.of(1e3), draw(19, 20, 1e3), 1);
     await expectType3(draw(20, 20, 1e3), Float32Array.of(-77), 1);
     await expectType3(Float32Array.of(1, 2, 1, 3, 1, 7), Float32Array.of(0, 5, 4, 5), 2);
@@ -147,12 +151,80 @@ describe('edge cases', () => {
   });
 });
 
+describe('points as users keep them', () => {
+  const [modes, radians] = [[12, 9], draw(33, 80, Math.PI, 0, Float64Array)];
+  const values = draw(34, 80);
+  const axesOf = (list) => [0, 1].map((axis) => list.filter((_, at) => at % 2 === axis));
+
+  test.each([
+    ['radians', [2 * Math.PI, 2 * Math.PI]],
+    ['cycles', [1, 1]],
+    ['pixels', modes],
+  ])('in %s, point by point, axis by axis or on the device', async (units, periods) => {
+    const list = radians.map((x, at) => (x / (2 * Math.PI) + (at % 3) - 1) * periods[at % 2]);
+    const errorWith = async (points) =>
+      relativeError(
+        await nufft(cpu.engine, { type: 1, points, units, modes, values }),
+        periodicSum(1, radians, values, modes, 1),
+      );
+    expect(await errorWith(list)).toBeLessThan(1e-6);
+    expect(await errorWith(axesOf(list))).toBeLessThan(1e-6);
+    expect(await errorWith(cpu.engine.buffer(Float32Array.from(list)))).toBeLessThan(1e-5);
+  });
+
+  test('type 3 in cycles', async () => {
+    const targets = draw(35, 30, 5, 0, Float64Array);
+    const input = { type: 3, dimensions: 2, units: 'cycles', values };
+    const result = await nufft(cpu.engine, { ...input, points: axesOf(radians), targets });
+    const expected = directSum(
+      radians,
+      values,
+      targets.map((s) => 2 * Math.PI * s),
+      2,
+      1,
+    );
+    expect(relativeError(result, expected)).toBeLessThan(1e-6);
+  });
+});
+
+describe('type 3 is summed directly where a grid would cost more', () => {
+  test.each([
+    [200, 50, 2],
+    [3, 2500, 1],
+    [2500, 3, 3],
+  ])('%d points to %d targets in %dD', async (count, targetCount, dimensions) => {
+    const { engine } = cpu;
+    const points = draw(36, count * dimensions, 1e3, 0, Float64Array);
+    const targets = draw(37, targetCount * dimensions, 1e2, 0, Float64Array);
+    const plan = await planNufft(engine, { type: 3, points, targets, dimensions });
+    expect(plan.grid).toEqual([]);
+    const [x, y] = [draw(1, 2 * count), draw(2, 2 * targetCount)];
+    const [forward, back] = [
+      await applied(engine, plan.execute, x),
+      await applied(engine, plan.adjoint, y),
+    ];
+    expect(relativeError(forward, directSum(points, x, targets, dimensions, 1))).toBeLessThan(3e-7);
+    expect(relativeError(back, directSum(targets, y, points, dimensions, -1))).toBeLessThan(3e-7);
+  });
+
+  test('and then no tolerance is blamed on a grid', async () => {
+    const problem = { type: 3, points: draw(1, 30), targets: draw(2, 30), dimensions: 3 };
+    const warnings = [];
+    const options = { upsampling: 1.25, onWarning: (text) => warnings.push(text) };
+    expect([(await planNufft(cpu.engine, problem, options)).tolerance, warnings]).toEqual([
+      1e-6,
+      [],
+    ]);
+  });
+});
+
 describe('a plan', () => {
   const problems = [
     { type: 1, points: draw(24, 500, PI), modes: [301] },
     { type: 2, points: draw(25, 600, PI), modes: [37, 18] },
     { type: 1, points: draw(26, 600, PI), modes: [5, 18, 9] },
     { type: 3, points: draw(27, 300, 2, 5), targets: draw(28, 200, 7, 3), dimensions: 2 },
+    { type: 3, points: draw(27, 900, 2, 5), targets: draw(28, 800, 7, 3), dimensions: 2 },
   ];
 
   test.each(problems)('of type $type passes the adjoint test, however loose', async (problem) => {
@@ -194,12 +266,12 @@ describe('a plan', () => {
     expect(await run(2, reordered(draw(1, 40)), 'fft')).toEqual(await run(2, draw(1, 40)));
   });
 
-  test('takes the lean grid only where that is quicker and accurate enough', async () => {
+  test('takes a lean grid only where that is quicker and accurate enough', async () => {
     const problem = { type: 1, points: draw(1, 20), modes: [512, 512] };
     const plans = [1e-3, 1e-5].map((tolerance) => planNufft(cpu.engine, problem, { tolerance }));
     expect((await Promise.all(plans)).map(({ grid }) => grid)).toEqual([
       [640, 640],
-      [1024, 1024],
+      [768, 768],
     ]);
   });
 
@@ -223,7 +295,7 @@ describe('a plan', () => {
     const { execute, adjoint } = plan;
     const moved = {
       points: draw(31, 900, 3),
-      ...(problem.targets && { targets: draw(32, 60, 40) }),
+      ...(problem.targets && { targets: draw(32, 600, 4) }),
     };
     await plan.setPoints(moved.points, moved.targets);
     const fresh = await planNufft(engine, { ...problem, ...moved });
@@ -287,6 +359,15 @@ describe('bad input', () => {
     [{ ...good, values: draw(1, 6) }, {}, /3 complex numbers: expected 2/],
     [{ ...good, values: draw(1, 0) }, {}, /0 complex numbers: expected 2/],
     [good, { batch: 2 }, /expected 2 × 2/],
+    [
+      { ...type3, points: Float64Array.of(-1e300, 1e300), targets: Float64Array.of(1e300) },
+      {},
+      /past the range of a double/,
+    ],
+    [{ ...good, units: 'degrees' }, {}, /units must be "radians", "cycles" or "pixels"/],
+    [{ ...type3, units: 'pixels' }, {}, /for type 3, units must be/],
+    [{ ...good, points: [draw(1, 2), draw(2, 3)] }, {}, /2 axes of one length/],
+    [good, { signal: new AbortController() }, /signal must be an AbortSignal/],
     [{ ...good, points: draw(1, 5) }, {}, /5 numbers do not make points of 2 axes/],
     [{ ...good, points: [1, 2, 3, 4] }, {}, /Float32Array or Float64Array/],
     [{ ...good, modes: [4, 0] }, {}, /modes must be whole numbers from 1/],
@@ -296,7 +377,7 @@ describe('bad input', () => {
     [good, { eps: 1e-3 }, /unknown "eps"/],
     [good, { tolerance: 0 }, /tolerance must be above 0/],
     [good, { sign: 0 }, /sign must be 1 or -1/],
-    [good, { upsampling: 1.5 }, /upsampling must be 2 or 1.25/],
+    [good, { upsampling: 1.1 }, /upsampling must be 1.25, 1.5, 2/],
     [
       { ...good, points: new Float32Array(4), values: new Float32Array(4).fill(3e38) },
       {},
@@ -319,8 +400,7 @@ describe('bad input', () => {
 
   test.each([
     { ...good, modes: [100_000, 100_000] },
-    { ...type3, points: Float32Array.of(-1e6, 1e6), targets: Float32Array.of(-1e6, 1e6) },
-    { ...type3, points: Float64Array.of(-1e300, 1e300), targets: Float64Array.of(-1e300, 1e300) },
+    { ...type3, points: draw(1, 70_000, 1e6), targets: draw(2, 70_000, 1e6) },
   ])('a grid past the memory limit is refused', async (input) => {
     const error = await nufft(cpu.engine, input).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(InputError);
@@ -329,8 +409,8 @@ describe('bad input', () => {
 
   test('a tolerance out of reach is warned of, with one that is then met', async () => {
     for (const [upsampling, reachable] of [
-      [2, 3e-7],
-      [1.25, 2e-5],
+      [undefined, 3e-7],
+      [1.25, 2.8e-5],
     ]) {
       const warnings = [];
       const options = { upsampling, onWarning: (message) => warnings.push(message) };

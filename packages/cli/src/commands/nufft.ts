@@ -1,7 +1,7 @@
 import { digest } from '@isobit/engine';
 import { InputError, LimitError } from '@isobit/ir';
 import { formatShape, writeNpy } from '@isobit/npy';
-import { nufft as transform } from '@isobit/nufft';
+import { nufft as transform, type Upsampling } from '@isobit/nufft';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { encode } from 'fast-png';
 import { resolve } from 'node:path';
@@ -21,7 +21,7 @@ interface NufftFlags extends JobFlags {
   readonly modes?: number[];
   readonly eps?: number;
   readonly sign?: 1 | -1;
-  readonly upsampling?: 2 | 1.25;
+  readonly upsampling?: Upsampling;
   readonly modeOrder?: 'centred' | 'fft';
   readonly out: string;
   readonly png?: string;

@@ -1,20 +1,22 @@
-import type { DeviceBuffer, Engine } from '@isobit/engine';
+import { pause, type DeviceBuffer, type Engine, type WaitOptions } from '@isobit/engine';
 import { f32, f32x2, inout, input, kernel, output, uniform, variants } from '@isobit/ir';
 import { checkCount, checkNames, checkShape } from '../checks.ts';
 import { toComplex } from '../complex.ts';
-import { fineGrid } from '../periodic.ts';
-import type { Coordinates } from '../spread/fold.ts';
+import { fastSides, leastGrid } from '../periodic.ts';
+import { inRadians, type Points, type Units } from '../points.ts';
+import { holding } from '../release.ts';
 import { planGridder } from '../spread/gridder.ts';
-import { countPoints } from '../spread/sorted-points.ts';
 import { Window } from '../window.ts';
 
-/** Where k-space is sampled, in radians per voxel, and the shape of the image. */
+/** Where k-space is sampled, and the shape of the image. */
 export interface Trajectory {
-  readonly points: Coordinates;
+  readonly points: Points;
   readonly modes: number | readonly number[];
+  /** Of the points. The default is radians per voxel. */
+  readonly units?: Units;
 }
 
-export interface DensityOptions {
+export interface DensityOptions extends WaitOptions {
   /** The default is 20. */
   readonly iterations?: number;
 }
@@ -44,30 +46,28 @@ export async function densityCompensation(
   trajectory: Trajectory,
   options: DensityOptions = {},
 ): Promise<DeviceBuffer<'f32'>> {
-  checkNames('the trajectory', trajectory, ['points', 'modes']);
-  checkNames('the options', options, ['iterations']);
-  const { iterations = 20 } = options;
+  checkNames('the trajectory', trajectory, ['points', 'modes', 'units']);
+  checkNames('the options', options, ['iterations', 'signal']);
+  const { iterations = 20, signal } = options;
   checkCount('iterations', iterations, 1);
   const modes = checkShape('modes', trajectory.modes);
-  const count = countPoints('points', trajectory.points, modes.length);
+  const { points, count } = await inRadians(trajectory, modes, signal);
   if (count === 0) return engine.allocate(f32, 0);
   const window = new Window(WIDTH, 2);
-  const grid = fineGrid(engine, modes, { window, upsampling: 2 });
-  const gridder = await planGridder(engine, trajectory.points, count, grid, window);
-  try {
-    return engine.scope(() => {
-      const weights = engine.allocate(f32, count, 1);
-      for (let round = 0; round < iterations; round++) {
-        engine.scope(() => {
-          const densities = gridder.interpolate(gridder.spread(toComplex(engine, weights)));
-          engine.run(divideByDensity(), count, { densities, weights });
-        });
-      }
-      const area = window.transform(0);
-      const factor = grid.reduce((product, side) => (product * area * area) / side, 1);
-      return engine.run(scaleWeights(), count, { factor, weights }).scaled;
-    });
-  } finally {
-    gridder.dispose();
-  }
+  const grid = fastSides(engine, leastGrid(modes, window));
+  return holding(async (hold) => {
+    const gridder = hold(await planGridder(engine, points, count, grid, window, signal));
+    const weights = hold(engine.allocate(f32, count, 1));
+    for (let round = 0; round < iterations; round++) {
+      engine.scope(() => {
+        const densities = gridder.interpolate(gridder.spread(toComplex(engine, weights)));
+        engine.run(divideByDensity(), count, { densities, weights });
+      });
+      if (signal) await engine.finish({ signal });
+      await pause(signal);
+    }
+    const area = window.transform(0);
+    const factor = grid.reduce((product, side) => (product * area * area) / side, 1);
+    return engine.run(scaleWeights(), count, { factor, weights }).scaled;
+  });
 }

@@ -1,22 +1,16 @@
 /** AᴴWA is a convolution with the transform of the weights, so applying it needs no spreading. */
-import { disposeBuffers, type Engine } from '@isobit/engine';
+import type { Engine } from '@isobit/engine';
 import { f32x2 } from '@isobit/ir';
 import { planFft } from '@isobit/primitives';
-import {
-  ACCURACY_OPTIONS,
-  chooseAccuracy,
-  type Accuracy,
-  type AccuracyOptions,
-} from '../accuracy.ts';
+import { chooseAccuracy, PLAN_OPTIONS, type PlanOptions } from '../accuracy.ts';
 import { batched, type Batched } from '../batch.ts';
 import { checkNames } from '../checks.ts';
-import { multiply, toComplex, weigh, type LinearMap } from '../complex.ts';
+import { multiply, toComplex, weigh, type ComplexBuffer, type LinearMap } from '../complex.ts';
 import { productOf } from '../lists.ts';
 import { mapModes } from '../modes.ts';
-import { fastSides, planPeriodic, transformGrid } from '../periodic.ts';
-import { orRelease } from '../release.ts';
-import { atUnitLevel, enter, leave, peakOf } from '../scaling.ts';
-import type { Coordinates } from '../spread/fold.ts';
+import { fastSides, periodicWork, planPeriodic, transformGrid } from '../periodic.ts';
+import { holding, orRelease } from '../release.ts';
+import { atUnitLevel, peakOf, toUnitLevel } from '../scaling.ts';
 import { combineCoils, SCAN_FIELDS, uploadScan, type DeviceScan, type Scan } from './scan.ts';
 
 /** Σ Sᴴ Aᴴ W A S over the coils, where A is type 2 with the sign -1. */
@@ -25,56 +19,66 @@ export interface ToeplitzOperator {
   dispose(): void;
 }
 
+export interface NormalOperator {
+  /** The power of two near its norm. */
+  readonly exponent: number;
+  /** Its result times 2^`places`. */
+  apply(image: ComplexBuffer, places?: number): ComplexBuffer;
+  dispose(): void;
+}
+
 export async function normalOperator(
   engine: Engine,
-  points: Coordinates,
   scan: DeviceScan,
-  accuracy: Accuracy,
-): Promise<{ apply: LinearMap; dispose(): void }> {
-  const { modes, voxels, count, weights, sensitivities } = scan;
+  options: PlanOptions,
+): Promise<NormalOperator> {
+  const { points, modes, voxels, count, weights, sensitivities } = scan;
   const sides = fastSides(
     engine,
     modes.map((side) => 2 * side),
   );
-  const cells = productOf(sides);
-  const plan = await planPeriodic(engine, points, count, sides, 'fft', accuracy);
-  const fft = await orRelease(() => planFft(engine, sides), plan.dispose);
-  const kept = await orRelease(
+  const { window } = chooseAccuracy(options, periodicWork(sides, count));
+  const fft = planFft(engine, sides);
+  const spectrum = await orRelease(
     () =>
-      engine.scope(() => {
-        const strengths = toComplex(engine, weights);
-        const spectrum =
+      holding(async (hold) => {
+        const plan = hold(
+          await planPeriodic(engine, points, count, sides, 'fft', window, options.signal),
+        );
+        const transformed = engine.scope(() =>
           count === 0
-            ? engine.allocate(f32x2, cells)
-            : atUnitLevel(engine, strengths, (scaled) => fft.forward(plan.toModes(scaled, 1)));
-        const gain = peakOf(engine, spectrum);
-        const map = mapModes(engine, modes, sides, 'centred', () => 1);
-        return { spectrum: enter(engine, spectrum, gain, 0), gain, map };
+            ? engine.allocate(f32x2, productOf(sides))
+            : fft.forward(plan.toModes(toComplex(engine, weights.values), 1)),
+        );
+        return toUnitLevel(engine, 'weights', hold(transformed), options.signal);
       }),
     fft.dispose,
-  ).finally(plan.dispose);
+  );
+  const release = (): void => [fft, spectrum].forEach((part) => part.dispose());
+  const map = await orRelease(() => mapModes(engine, modes, sides, 'centred', () => 1), release);
 
   const convolve: LinearMap = (image) =>
     engine.scope(() => {
       const peak = peakOf(engine, image);
       // Only the spectrum's real part is used, which makes the operator exactly self-adjoint.
-      const grid = weigh(engine, transformGrid(fft, kept.map.pad(image, peak), -1), kept.spectrum);
-      return leave(engine, kept.map.crop(fft.inverse(grid, { out: grid }), peak), kept.gain, 0);
+      const grid = weigh(engine, transformGrid(fft, map.pad(image, peak), -1), spectrum.values);
+      return map.crop(fft.inverse(grid, { out: grid }), peak);
     });
-  return {
-    apply: (image) =>
-      atUnitLevel(engine, image, (scaled) =>
-        combineCoils(engine, scan, (coil) =>
-          convolve(
-            sensitivities
-              ? multiply(engine, scaled, sensitivities, { from: coil * voxels })
-              : scaled,
-          ),
-        ),
+  const overCoils: LinearMap = (image) =>
+    combineCoils(engine, scan, (coil) =>
+      convolve(
+        sensitivities
+          ? multiply(engine, image, sensitivities.values, { from: coil * voxels })
+          : image,
       ),
+    );
+  const exponent = spectrum.exponent + weights.exponent + 2 * (sensitivities?.exponent ?? 0);
+  return {
+    exponent,
+    apply: (image, places = 0) => atUnitLevel(engine, image, overCoils, exponent + places),
     dispose() {
-      fft.dispose();
-      disposeBuffers(kept);
+      release();
+      map.factors.dispose();
     },
   };
 }
@@ -82,24 +86,18 @@ export async function normalOperator(
 export async function planToeplitz(
   engine: Engine,
   scan: Scan,
-  options: AccuracyOptions = {},
+  options: PlanOptions = {},
 ): Promise<ToeplitzOperator> {
   checkNames('the scan', scan, SCAN_FIELDS);
-  checkNames('the options', options, ACCURACY_OPTIONS);
-  const uploaded = uploadScan(engine, scan);
-  const { modes, voxels } = uploaded;
+  checkNames('the options', options, PLAN_OPTIONS);
+
+  const uploaded = await uploadScan(engine, scan, options.signal);
   const operator = await orRelease(
-    () => {
-      const accuracy = chooseAccuracy(options, { dimensions: modes.length });
-      return normalOperator(engine, scan.points, uploaded, accuracy);
-    },
-    () => disposeBuffers(uploaded),
+    () => normalOperator(engine, uploaded, options),
+    uploaded.dispose,
   );
   return {
-    apply: batched(engine, voxels, voxels, operator.apply),
-    dispose() {
-      operator.dispose();
-      disposeBuffers(uploaded);
-    },
+    apply: batched(engine, uploaded.voxels, uploaded.voxels, operator.apply),
+    dispose: () => [operator, uploaded].forEach((part) => part.dispose()),
   };
 }

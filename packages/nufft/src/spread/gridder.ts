@@ -63,9 +63,10 @@ export async function planGridder(
   count: number,
   sides: readonly number[],
   window: Window,
+  signal: AbortSignal | undefined,
 ): Promise<Gridder> {
   const strategies = [engine.choose(spreadOperation), engine.choose(interpolateOperation)];
-  const sorted = await sortPoints(engine, points, count, sides, window);
+  const sorted = await sortPoints(engine, points, count, sides, window, signal);
   const [spreading, interpolation] = await orRelease(
     () => engine.scope(() => strategies.map((prepare) => prepare(engine, sorted))),
     () => disposeBuffers(sorted),

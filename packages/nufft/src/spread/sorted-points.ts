@@ -24,6 +24,7 @@ import {
 import { gather } from '@isobit/primitives';
 import { checkFinite, checkFits, classOf, MOST_ELEMENTS } from '../checks.ts';
 import { productOf } from '../lists.ts';
+import { readOnce } from '../release.ts';
 import type { Window } from '../window.ts';
 import {
   binCountsOf,
@@ -111,10 +112,6 @@ export function startsOf(
   return engine.run(startsKernel(), groups + 1, { shift, keys }).starts;
 }
 
-async function readOnce(buffer: DeviceBuffer<'u32'>): Promise<Uint32Array> {
-  return buffer.read().finally(() => buffer.dispose());
-}
-
 /** `count` is from `countPoints`, and each side is at least twice the window's width. */
 export async function sortPoints(
   engine: Engine,
@@ -122,6 +119,7 @@ export async function sortPoints(
   count: number,
   sides: readonly number[],
   window: Window,
+  signal: AbortSignal | undefined,
 ): Promise<SortedPoints> {
   checkFits(engine, 'a grid', sides);
   const shape = tileShape(sides.length);
@@ -145,7 +143,7 @@ export async function sortPoints(
   });
   try {
     const { keys } = sorted.points;
-    const starts = await readOnce(startsOf(engine, keys, shape.cellBits, binCount));
+    const starts = await readOnce(startsOf(engine, keys, shape.cellBits, binCount), signal);
     if (starts[binCount] < count) {
       if (!(coordinates instanceof DeviceBuffer)) checkFinite('points', coordinates, sides.length);
       throw new InputError('points: a number is not finite');
@@ -154,7 +152,10 @@ export async function sortPoints(
     checkFits(engine, 'tiles', [cut.partCount, shape.cells]);
     const endKeys =
       cut.partCount > 0
-        ? await readOnce(engine.scope(() => gather(engine, keys, engine.buffer(partEnds(cut)))))
+        ? await readOnce(
+            engine.scope(() => gather(engine, keys, engine.buffer(partEnds(cut)))),
+            signal,
+          )
         : new Uint32Array();
     const layers = layerTables(cut, endKeys, shape, window.width);
     return engine.scope(() => ({

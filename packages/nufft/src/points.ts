@@ -1,0 +1,58 @@
+/** From points as users keep them to radians, point by point. */
+import { DeviceBuffer, pause } from '@isobit/engine';
+import { InputError } from '@isobit/ir';
+import { checkChoice, checkFinite } from './checks.ts';
+import type { Coordinates } from './spread/fold.ts';
+import { countPoints } from './spread/sorted-points.ts';
+
+export type HostCoordinates = Float32Array | Float64Array;
+/** Point by point, or an array for each axis. Complex numbers are points of two axes. */
+export type Points<List extends Coordinates = Coordinates> = List | readonly HostCoordinates[];
+/** One period is 2π radians, 1 cycle, or as many pixels as the axis has modes. */
+export type Units = 'radians' | 'cycles' | 'pixels';
+
+export const UNITS: readonly Units[] = ['radians', 'cycles', 'pixels'];
+
+export function pointByPoint<List extends Coordinates>(
+  what: string,
+  points: Points<List>,
+  dimensions: number,
+): List | Float64Array {
+  if (!Array.isArray(points) || points.some((axis) => !ArrayBuffer.isView(axis)))
+    return points as List;
+  const axes = points as HostCoordinates[];
+  const counts = axes.map((axis) => countPoints(what, axis, 1));
+  if (axes.length !== dimensions || counts.some((count) => count !== counts[0])) {
+    throw new InputError(
+      `${what}: expected ${dimensions} axes of one length, not lengths of [${counts.join(', ')}]`,
+    );
+  }
+  const joined = new Float64Array(dimensions * counts[0]);
+  axes.forEach((axis, which) => {
+    for (let point = 0; point < axis.length; point++)
+      joined[dimensions * point + which] = axis[point];
+  });
+  return joined;
+}
+
+export async function inRadians(
+  { points, units = 'radians' }: { readonly points: Points; readonly units?: Units },
+  modes: readonly number[],
+  signal: AbortSignal | undefined,
+): Promise<{ points: Coordinates; count: number }> {
+  checkChoice('units', units, UNITS);
+  await pause(signal);
+  const list = pointByPoint('points', points, modes.length);
+  const count = countPoints('points', list, modes.length);
+  if (units === 'radians') return { points: list, count };
+  const given = list instanceof DeviceBuffer ? await list.read({ signal }) : list;
+  checkFinite('points', given, modes.length);
+  const radians = new Float64Array(given.length);
+  modes.forEach((side, axis) => {
+    const period = units === 'cycles' ? 1 : side;
+    // The remainder is exact, so a far point loses nothing.
+    for (let at = axis; at < given.length; at += modes.length)
+      radians[at] = ((given[at] % period) / period) * (2 * Math.PI);
+  });
+  return { points: radians, count };
+}
