@@ -4,7 +4,7 @@ import { afterAll, describe, test } from 'vitest';
 import { platform } from '../src/platform/node.ts';
 import { createDeviceOn } from '../src/runtime/device.ts';
 
-const eager = { ...platform, avoidsWorkers: false };
+const eager = { ...platform, runAtMost: undefined };
 const unshared = { ...eager, canShareMemory: () => false };
 const setups = [
   { name: 'as in Node', host: platform, threads: 2, effort: undefined },

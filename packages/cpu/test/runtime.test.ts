@@ -11,6 +11,9 @@ import {
   uniform,
   variable,
   atomic,
+  inout,
+  loopWhile,
+  when,
   type Allocation,
   type Command,
   type Device,
@@ -20,7 +23,6 @@ import { expect, onTestFinished, test } from 'vitest';
 import { platform } from '../src/platform/node.ts';
 import type { Platform, Thread } from '../src/platform/platform.ts';
 import { createDeviceOn } from '../src/runtime/device.ts';
-import { Heap } from '../src/runtime/heap.ts';
 
 const churn = kernel('churn', { rounds: uniform(u32), out: output(u32) }, ({ rounds }, index) => {
   const state = variable(index);
@@ -51,11 +53,11 @@ function dispatch(
   };
 }
 
-async function watchedDevice(threads = 2) {
+async function watchedDevice(threads = 2, host = platform) {
   const workers: Thread[] = [];
   const spawn: Platform['spawn'] = (...handlers) =>
     workers[workers.push(platform.spawn(...handlers)) - 1];
-  const device = await createDeviceOn({ ...platform, spawn }, { threads });
+  const device = await createDeviceOn({ ...host, spawn }, { threads });
   onTestFinished(() => device.dispose());
   return { device, workers };
 }
@@ -67,6 +69,77 @@ test('a small job starts no worker', async () => {
   expect([...(await device.read(out, 999, 1))]).toEqual([churned(999, 10)]);
   expect(workers).toHaveLength(0);
 });
+
+const countDown = kernel('countDown', { state: inout(u32) }, ({ state }) => {
+  const [left, word] = [variable(state.get()), variable(u32(1))];
+  // Stored first, so that an attempt which is cut short leaves its mark.
+  state.set(1);
+  loopWhile(
+    () => left.ne(0),
+    () => {
+      left.set(left.sub(1));
+      word.set(word.mul(1664525).add(1013904223));
+    },
+  );
+  state.set(word);
+});
+
+test('a loop of unknown length starts no worker if it ends soon', async () => {
+  const { device, workers } = await watchedDevice(2, {
+    ...platform,
+    runAtMost: (_, work) => platform.runAtMost(60_000, work),
+  });
+  const state = device.allocate(1);
+  device.write(state, 0, Uint32Array.of(9));
+  device.submit([dispatch(device, countDown, 1, state)]);
+  expect([...(await device.read(state, 0, 1)), workers.length]).toEqual([churned(1, 9), 0]);
+});
+
+test("work that outstays its time on the caller's thread is undone, and moves to workers", async () => {
+  const { device, workers } = await watchedDevice(2, {
+    ...platform,
+    runAtMost: (_, work) => platform.runAtMost(5, work),
+  });
+  const state = device.allocate(2);
+  device.write(state, 0, Uint32Array.of(3, 5e7));
+  device.submit([dispatch(device, countDown, 2, state)]);
+  expect(workers).toHaveLength(2);
+  expect([...(await device.read(state, 0, 2))]).toEqual([churned(1, 3), churned(1, 5e7)]);
+});
+
+test.for([
+  ['the invocation', (index) => [0, index.mul(1e9)]],
+  ['a difference that wraps', (index) => [0, u32(1).sub(index)]],
+  ['a counter that wraps', () => [0xfffffff0, 0xffffffff, 2]],
+])("a loop whose length comes from %s does not hold the caller's thread", async ([, bounds]) => {
+  const long = kernel('long', { out: output(u32) }, ({ out }, index) => {
+    const state = variable(index);
+    const [from, to, step = 1] = bounds(index);
+    const spin = () => range(0, 1000, () => state.set(state.mul(1664525).add(1013904223)));
+    when(index.gt(0), () => range(from, to, spin, { step }));
+    out.set(state);
+  });
+  const { device, workers } = await watchedDevice();
+  device.submit([dispatch(device, long, 4, device.allocate(4))]);
+  expect(workers).toHaveLength(2);
+});
+
+test.for([true, false])(
+  'buffers keep their contents when memory is compacted (shared: %s)',
+  async (isShared) => {
+    const { device } = await watchedDevice(2, { ...platform, canShareMemory: () => isShared });
+    const [low, kept] = [device.allocate(0x21000000), device.allocate(3)];
+    device.submit([dispatch(device, churn, 3, kept, 3e7)]);
+    const before = device.read(kept, 0, 3);
+    device.free(low);
+    const large = device.allocate(0x22000000);
+    device.write(large, 0x21000000, new Uint32Array(4096));
+    device.submit([dispatch(device, churn, 1, kept, 1)]);
+    const expected = [0, 1, 2].map((index) => churned(index, 3e7));
+    expect([...(await before)]).toEqual(expected);
+    expect([...(await device.read(kept, 0, 3))]).toEqual(expected.with(0, churned(0, 1)));
+  },
+);
 
 test('a few long invocations run on workers, in order with writes and reads', async () => {
   const { device, workers } = await watchedDevice(3);
@@ -154,19 +227,4 @@ test('memory past 2 GiB works on either side, and past 4 GiB is refused', async 
 test('a thread count must be a positive whole number', async () => {
   for (const threads of [0, 1.5, NaN])
     await expect(createDeviceOn(platform, { threads })).rejects.toThrow(InputError);
-});
-
-test('the heap joins freed neighbours in any order', () => {
-  for (const order of [
-    [0, 1, 2],
-    [2, 1, 0],
-    [0, 2, 1],
-    [1, 0, 2],
-  ]) {
-    const heap = new Heap(1, () => {});
-    const blocks = [0, 1, 2, 3].map(() => heap.allocate(1024));
-    for (const position of order) heap.free(blocks[position], 1024);
-    expect(heap.allocate(3072)).toBe(blocks[0]);
-    expect(heap.allocate(64)).toBe(blocks[3] + 1024);
-  }
 });

@@ -36,6 +36,8 @@ export interface BufferOwner {
 export interface Lease {
   readonly owner: BufferOwner;
   readonly allocation: Allocation;
+  /** While this can be reached, the pool leaves the allocation alone. */
+  anchor?: object;
   disposed: boolean;
 }
 

@@ -26,6 +26,8 @@ export interface Profile {
   /** Device memory in buffers and programs now. */
   readonly liveBytes: number;
   readonly peakBytes: number;
+  /** Taken back from buffers and programs that were never disposed of and cannot be reached. */
+  readonly reclaimedBytes: number;
   /** Read and written by a large copy on this device. Present when kernels are timed. */
   readonly copyBytesPerSecond?: number;
   /** The strategy that each operation used. */
@@ -34,7 +36,10 @@ export interface Profile {
   readonly kernels: readonly KernelProfile[];
 }
 
-type Measured = Pick<Profile, 'allocations' | 'liveBytes' | 'peakBytes' | 'copyBytesPerSecond'>;
+type Measured = Pick<
+  Profile,
+  'allocations' | 'liveBytes' | 'peakBytes' | 'reclaimedBytes' | 'copyBytesPerSecond'
+>;
 
 interface Tally {
   name: string;

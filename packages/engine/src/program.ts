@@ -1,5 +1,6 @@
 import type { Allocation, Command } from '@isobit/ir';
 import type { Lease } from './buffer.ts';
+import { Spares } from './pool.ts';
 
 /** What `Engine.record` collects. */
 export class Recording {
@@ -13,7 +14,9 @@ export class Recording {
   /** Memory of those that were disposed of while recording, which each run needs again. */
   readonly held = new Set<Allocation>();
   /** The part of `held` that later steps of the program may reuse. */
-  readonly spare: Allocation[] = [];
+  readonly spare = new Spares();
+  /** Keep the pool from taking back memory that no buffer leads to. */
+  readonly anchors = new Set<object>();
   /** The programs whose commands this one repeats. */
   readonly included = new Set<Recording>();
   discarded = false;

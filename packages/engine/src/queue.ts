@@ -1,7 +1,7 @@
 import { InputError, LimitError, type Allocation, type Command, type Device } from '@isobit/ir';
 import type { BufferOwner, Lease } from './buffer.ts';
 import type { Fuser } from './fusion.ts';
-import { Pool, takeBestFit } from './pool.ts';
+import { Pool } from './pool.ts';
 import { copyBandwidth } from './probe/copy-bandwidth.ts';
 import { Profiler, type Profile } from './profiler.ts';
 import { Recording, type ProgramOwner } from './program.ts';
@@ -23,10 +23,8 @@ export class Queue implements BufferOwner, ProgramOwner {
   #copyBandwidth: Promise<number | undefined> | undefined;
   /** Why nothing more can run. */
   #failure: unknown;
-  /** To a device, disposal is a loss. A caller that recovers from losses must not take it for one. */
-  readonly #blame = (error: unknown): never => {
-    throw this.#failure ?? error;
-  };
+  /** One for each wait that has not settled. */
+  readonly #rejections = new Set<(error: unknown) => void>();
 
   constructor(device: Device, profile: boolean, fuser: Fuser) {
     this.profiler = new Profiler(profile);
@@ -53,9 +51,12 @@ export class Queue implements BufferOwner, ProgramOwner {
     }
     const recording = this.#recording;
     const reusable = purpose === 'scratch';
-    const spare = recording && reusable ? takeBestFit(recording.spare, words) : undefined;
+    const spare = recording && reusable ? recording.spare.takeFor(words) : undefined;
     if (spare) recording!.held.delete(spare);
-    const lease = { owner: this, allocation: spare ?? this.#pool.acquire(words), disposed: false };
+    const allocation = spare ?? this.#pool.acquire(words);
+    const anchor = this.#pool.anchorOf(allocation);
+    const lease = { owner: this, allocation, anchor, disposed: false };
+    recording?.anchors.add(anchor);
     recording?.made.set(lease, { reusable });
     return lease;
   }
@@ -66,13 +67,14 @@ export class Queue implements BufferOwner, ProgramOwner {
     if (!recording || !made) {
       if (lease.allocation.words >= LEAST_FUSED_WORDS)
         this.fuser.fuseAcross(this.#batch, lease.allocation);
-      return this.#pool.release(lease.allocation);
+      return this.#giveBack(lease);
     }
+    lease.anchor = undefined;
     recording.made.delete(lease);
     recording.used.delete(lease);
     recording.held.add(lease.allocation);
     if (!made.reusable) return;
-    recording.spare.push(lease.allocation);
+    recording.spare.add(lease.allocation);
     const refresh = this.fuser.fuseAcross(recording.commands, lease.allocation);
     if (refresh) recording.refreshers.push(refresh);
   }
@@ -90,6 +92,10 @@ export class Queue implements BufferOwner, ProgramOwner {
     if (this.#recording) {
       this.#recording.commands.push(command);
       if (refresh) this.#recording.refreshers.push(refresh);
+      if (command.kind !== 'scatter') return;
+      // Its memory may have come straight from the buffers, without `use`.
+      for (const allocation of [command.indices, command.values, command.target.allocation])
+        this.#recording.anchors.add(this.#pool.anchorOf(allocation));
     } else if (this.#batch.push(command) >= LONGEST_BATCH) {
       this.#flush();
     } else if (this.#batch.length === 1) {
@@ -129,13 +135,13 @@ export class Queue implements BufferOwner, ProgramOwner {
   ): Promise<Uint32Array> {
     if (words === 0) return this.finish().then(() => new Uint32Array(0));
     this.#readyToWait();
-    const reading = this.#device.read(allocation, offset, words, spare).catch(this.#blame);
+    const reading = this.#wait(this.#device.read(allocation, offset, words, spare));
     return this.profiler.countReadBack(words, reading);
   }
 
   async finish(): Promise<void> {
     this.#readyToWait();
-    await this.#device.finish().catch(this.#blame);
+    await this.#wait(this.#device.finish());
   }
 
   record<R>(describe: () => R): [Recording, R] {
@@ -174,28 +180,55 @@ export class Queue implements BufferOwner, ProgramOwner {
     recording.discarded = true;
     for (const allocation of recording.held) this.#pool.release(allocation);
     for (const lease of recording.made.keys()) {
-      if (!lease.disposed) this.#pool.release(lease.allocation);
+      if (!lease.disposed) this.#giveBack(lease);
       lease.disposed = true;
     }
+    recording.anchors.clear();
   }
 
   async profile(reset: boolean): Promise<Profile> {
     await this.finish();
-    if (this.#timed) this.#copyBandwidth ??= copyBandwidth(this.#device).catch(this.#blame);
+    if (this.#timed) this.#copyBandwidth ??= this.#wait(copyBandwidth(this.#device));
     const copyBytesPerSecond = await this.#copyBandwidth;
     const pool = this.#pool;
-    const { misses: allocations, liveBytes, peakBytes } = pool;
-    const report = this.profiler.report({ allocations, liveBytes, peakBytes, copyBytesPerSecond });
+    const { misses: allocations, liveBytes, peakBytes, reclaimedBytes } = pool;
+    const report = this.profiler.report({
+      allocations,
+      liveBytes,
+      peakBytes,
+      reclaimedBytes,
+      copyBytesPerSecond,
+    });
     if (!reset) return report;
     this.profiler = new Profiler(this.profiler.timeline !== undefined);
-    [pool.misses, pool.peakBytes] = [0, liveBytes];
+    [pool.misses, pool.peakBytes, pool.reclaimedBytes] = [0, liveBytes, 0];
     return report;
   }
 
   async dispose(): Promise<void> {
     this.#batch = [];
     this.#failure = new InputError('this engine has been disposed of');
+    for (const reject of this.#rejections) reject(this.#failure);
     await this.#device.dispose();
+  }
+
+  /**
+   * Disposal rejects at once, whatever the device is doing. To a device that is a loss, which a
+   * caller that recovers from losses must not take it for.
+   */
+  #wait<T>(work: Promise<T>): Promise<T> {
+    const { collecting } = this.#pool;
+    return new Promise((resolve, reject) => {
+      this.#rejections.add(reject);
+      void (collecting ? work.finally(() => collecting) : work)
+        .then(resolve, (error) => reject(this.#failure ?? error))
+        .then(() => this.#rejections.delete(reject));
+    });
+  }
+
+  #giveBack(lease: Lease): void {
+    this.#pool.release(lease.allocation);
+    lease.anchor = undefined;
   }
 
   #checkUsable(): void {

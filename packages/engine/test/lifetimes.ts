@@ -32,7 +32,7 @@ export function watchWorkers() {
 setFlagsFromString('--expose-gc');
 const collect = runInNewContext('gc');
 
-async function heapBytes() {
+export async function heapBytes() {
   for (let round = 0; round < 3; round++) {
     await new Promise((resolve) => setTimeout(resolve, 10));
     collect();
@@ -57,7 +57,7 @@ async function expectSteadyRuns(backend, runs) {
   await engine.profile({ reset: true });
   const before = await heapBytes();
   for (let run = warm; run < runs; run++) await work(run);
-  expect(await engine.profile()).toMatchObject({ allocations: 0, liveBytes: 0 });
+  expect(await engine.profile()).toMatchObject({ allocations: 0, liveBytes: 0, reclaimedBytes: 0 });
   expect((await heapBytes()) - before).toBeLessThan(2e6);
   await engine.dispose();
 }

@@ -5,6 +5,7 @@ export * from './analysis/needs.ts';
 export * from './analysis/positions.ts';
 export * from './analysis/validate.ts';
 export * from './analysis/work.ts';
+export * from './best-fit.ts';
 export * from './bits.ts';
 export type * from './bridge.ts';
 export { matrix, struct, type Compound } from './builder/compound.ts';

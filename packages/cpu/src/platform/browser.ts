@@ -1,7 +1,6 @@
 import type { Platform } from './platform.ts';
 
 export const platform: Platform = {
-  avoidsWorkers: false,
   cores: () => navigator.hardwareConcurrency || 1,
   canShareMemory: () => globalThis.crossOriginIsolated === true,
   spawn(onReply, onDeath) {

@@ -1,9 +1,26 @@
 import { availableParallelism } from 'node:os';
+import { createContext, runInContext, type Context } from 'node:vm';
 import { Worker } from 'node:worker_threads';
 import type { Platform } from './platform.ts';
 
+let context: Context | undefined;
+
+function runAtMost(timeout: number, work: () => void): boolean {
+  (context ??= createContext()).work = work;
+  try {
+    runInContext('work()', context, { timeout });
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    return false;
+  } finally {
+    context.work = undefined;
+  }
+}
+
 export const platform: Platform = {
-  avoidsWorkers: true,
+  // Only V8's timeouts are known to reach into WebAssembly.
+  runAtMost: process.versions.bun || process.versions.deno ? undefined : runAtMost,
   cores: () => availableParallelism(),
   canShareMemory: () => true,
   spawn(onReply, onDeath) {

@@ -8,8 +8,11 @@ export interface Thread {
 }
 
 export interface Platform {
-  /** Whether a short job is worth more than the certainty of never blocking the caller's thread. */
-  readonly avoidsWorkers: boolean;
+  /**
+   * Runs `work` on this thread, stops it when the time is up, and tells whether it ended. Where this
+   * can be done, a short job starts no workers.
+   */
+  readonly runAtMost?: (milliseconds: number, work: () => void) => boolean;
   cores(): number;
   canShareMemory(): boolean;
   spawn(onReply: (reply: Reply) => void, onDeath: (reason: string) => void): Thread;

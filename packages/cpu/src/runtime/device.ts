@@ -14,15 +14,17 @@ import {
 import { compileTransfer } from '../emit/transfers.ts';
 import type { Platform } from '../platform/platform.ts';
 import type { Effort } from '../program/optimise.ts';
-import { Heap, largestBlock } from './heap.ts';
+import { Heap, largestBlock, type Block } from './heap.ts';
 import { Library } from './library.ts';
 import { asDeviceError, Machine } from './machine.ts';
 import { Placement } from './placement.ts';
-import { jobOf, planOf, wordOf, type Block } from './plan.ts';
+import { blocksWrittenBy, jobOf, planOf, wordOf, type Job, type Plan } from './plan.ts';
 
 const MOST_PAGES = 0x10000;
 const LEAST_PAGES = 0x1000;
 const MOST_THREADS = 256;
+/** Saving more than this, in case a trial fails, would take longer than starting workers. */
+const MOST_TRIAL_WORDS = 1 << 22;
 
 export function createCpuDevice(options: DeviceOptions = {}): Promise<Device> {
   return createDeviceOn(platform, options);
@@ -97,7 +99,7 @@ class CpuDevice implements Device {
   readonly #heap: Heap;
   readonly #library: Library;
   readonly #placement: Placement;
-  #frames: { readonly address: number; readonly bytes: number } | undefined;
+  #frames: Block | undefined;
 
   constructor(
     info: DeviceInfo,
@@ -109,9 +111,9 @@ class CpuDevice implements Device {
     this.info = info;
     const machine = new Machine(host, info.threads, memory);
     this.#machine = machine;
-    this.#heap = new Heap(pages, (needed) => machine.growTo(needed));
+    this.#heap = new Heap(pages, machine);
     this.#library = new Library(machine.isShared, (request) => machine.announce(request), effort);
-    this.#placement = new Placement(machine, host.avoidsWorkers);
+    this.#placement = new Placement(machine, host.runAtMost !== undefined);
   }
 
   allocate(words: number): Block {
@@ -121,12 +123,12 @@ class CpuDevice implements Device {
         `a buffer of ${4 * words} bytes is past the CPU's limit of ${bufferBytes}`,
       );
     }
-    return { words, address: this.#heap.allocate(4 * Math.max(words, 1)) };
+    return this.#heap.allocate(words);
   }
 
   // Whatever reuses the memory takes its turn after the commands that still need it.
   free(allocation: Allocation): void {
-    this.#heap.free((allocation as Block).address, 4 * Math.max(allocation.words, 1));
+    this.#heap.free(allocation as Block);
   }
 
   write(target: Allocation, offset: number, data: Uint32Array): void {
@@ -146,14 +148,7 @@ class CpuDevice implements Device {
     if (this.#machine.hasFailed) return;
     if (commands.length === 0) return onTimed?.([]);
     try {
-      const jobs = commands.map((command) => jobOf(command, this.#library));
-      const place = this.#placement.choose(jobs);
-      const parts = place === 'here' ? 1 : this.info.threads;
-      const frames = (bytes: number): number => this.#reserveFrames(parts * bytes);
-      const plan = planOf(jobs, parts, onTimed !== undefined, this.#library, frames);
-      const start = performance.now();
-      this.#machine.run(plan, place, onTimed);
-      if (place === 'here') this.#placement.noteTimeHere(performance.now() - start);
+      this.#run(commands, onTimed);
     } catch (cause) {
       if (cause instanceof LimitError) throw cause;
       void this.#machine.fail(asDeviceError(cause));
@@ -168,11 +163,39 @@ class CpuDevice implements Device {
     return this.#machine.fail(new DeviceLostError('the CPU device was disposed'));
   }
 
+  #run(commands: readonly Command[], onTimed?: (milliseconds: number[]) => void): void {
+    const jobsNow = (): Job[] => commands.map((command) => jobOf(command, this.#library));
+    let jobs = jobsNow();
+    const planFor = (parts: number): Plan => {
+      const { compactions } = this.#heap;
+      const frames = (bytes: number): number => this.#reserveFrames(parts * bytes);
+      const plan = planOf(jobs, parts, onTimed !== undefined, this.#library, frames);
+      if (compactions === this.#heap.compactions) return plan;
+      // Making room for the frames has moved the buffers.
+      jobs = jobsNow();
+      return planFor(parts);
+    };
+    const place = this.#placement.choose(jobs);
+    const written = place === 'trial' ? blocksWrittenBy(commands) : [];
+    if (
+      place !== 'workers' &&
+      written.reduce((sum, { words }) => sum + words, 0) <= MOST_TRIAL_WORDS
+    ) {
+      const plan = planFor(1);
+      const start = performance.now();
+      if (place === 'here') this.#machine.run(plan, place, onTimed);
+      const hasEnded = place === 'here' || this.#machine.tryHere(plan, written, onTimed);
+      this.#placement.noteTimeHere(performance.now() - start);
+      if (hasEnded) return;
+    }
+    this.#machine.run(planFor(this.info.threads), 'workers', onTimed);
+  }
+
   #reserveFrames(bytes: number): number {
     const old = this.#frames;
-    if (old && old.bytes >= bytes) return old.address;
-    this.#frames = { address: this.#heap.allocate(bytes), bytes };
-    if (old) this.#heap.free(old.address, old.bytes);
+    if (old && 4 * old.words >= bytes) return old.address;
+    this.#frames = this.#heap.allocate(Math.ceil(bytes / 4));
+    if (old) this.#heap.free(old);
     return this.#frames.address;
   }
 }

@@ -2,8 +2,12 @@ import { DeviceError } from '@isobit/ir';
 import type { Platform } from '../platform/platform.ts';
 import type { Lesson, Request } from '../worker/protocol.ts';
 import { Runner } from '../worker/runner.ts';
+import type { Block } from './heap.ts';
 import { durationsOf, type Plan } from './plan.ts';
 import { Pool } from './pool.ts';
+
+/** How long a batch that may never end can have the caller's thread. */
+const TRIAL_MS = 100;
 
 /** Something that must take effect after all that came before it. */
 interface Turn {
@@ -23,6 +27,8 @@ export class Machine {
   readonly #rejections = new Set<(error: DeviceError) => void>();
   #shared: { readonly memory: WebAssembly.Memory; readonly runner: Runner } | undefined;
   #turns: Turn[] = [];
+  /** How many of them have been taken: `shift` is slow on a long array. */
+  #taken = 0;
   #pool: Pool | undefined;
   #pages = 1;
   #failure: DeviceError | undefined;
@@ -89,6 +95,13 @@ export class Machine {
     });
   }
 
+  move(moves: Uint32Array): void {
+    this.#enqueue(!this.#shared, () => {
+      if (this.#shared) this.#shared.runner.move(moves);
+      else this.startWorkers().tell({ kind: 'move', moves });
+    });
+  }
+
   read(at: number, words: number, spare?: Uint32Array): Promise<Uint32Array> {
     return this.#await(!this.#shared, (resolve) => {
       if (!this.#shared)
@@ -112,6 +125,22 @@ export class Machine {
       this.#shared!.runner.run(batch);
       report(batch.times);
     });
+  }
+
+  /** Runs a batch here on an idle machine. If that takes long, undoes it and gives false. */
+  tryHere(
+    plan: Plan,
+    written: readonly Block[],
+    onTimed?: (milliseconds: number[]) => void,
+  ): boolean {
+    const { runner } = this.#shared!;
+    const saved = written.map(({ address, words }) =>
+      runner.heap.slice(address / 4, address / 4 + words),
+    );
+    const hasEnded = this.#platform.runAtMost!(TRIAL_MS, () => runner.run(plan));
+    if (hasEnded) onTimed?.(durationsOf(plan, plan.times!));
+    else written.forEach(({ address }, position) => runner.heap.set(saved[position], address / 4));
+    return hasEnded;
   }
 
   /** Rejects every wait from now on, and lets go of the workers and the memory. */
@@ -151,8 +180,14 @@ export class Machine {
   }
 
   #advance(): void {
-    while (this.#turns.length > 0 && (this.#turns[0].isForWorkers || !this.#pool?.isBusy)) {
-      this.#attempt(this.#turns.shift()!.take);
+    while (this.#taken < this.#turns.length) {
+      const { isForWorkers, take } = this.#turns[this.#taken];
+      if (!isForWorkers && this.#pool?.isBusy) return;
+      // What a turn holds, such as the data of a write, goes with it.
+      delete this.#turns[this.#taken++];
+      if (2 * this.#taken >= this.#turns.length)
+        [this.#turns, this.#taken] = [this.#turns.slice(this.#taken), 0];
+      this.#attempt(take);
     }
   }
 

@@ -1,12 +1,25 @@
 import type { Machine } from './machine.ts';
+import { mostSteps } from './most-steps.ts';
 import type { Job } from './plan.ts';
 
 /** Below this, the trip to a worker and back takes longer than the work. */
 const TINY_STEPS = 600_000;
 /** Below this, starting workers takes longer than the work. */
 const SMALL_STEPS = 60_000_000;
+/** Work that is proven to be below this cannot hold up the caller's thread for long. */
+const SAFE_STEPS = 300_000_000;
 /** Workers start once the caller's thread has worked about as long as that takes. */
 const PATIENCE_MS = 40;
+
+/** `trial` is the caller's thread for a limited time, and after that the workers. */
+export type Place = 'here' | 'trial' | 'workers';
+
+function endsSoon(jobs: readonly Job[]): boolean {
+  let total = 0;
+  for (const { code, args, steps } of jobs)
+    total += typeof code === 'string' ? steps : mostSteps(code, args);
+  return total <= SAFE_STEPS;
+}
 
 /** Decides whether a batch runs on the caller's thread or on the workers. */
 export class Placement {
@@ -19,13 +32,18 @@ export class Placement {
     this.#avoidsWorkers = avoidsWorkers;
   }
 
-  choose(jobs: readonly Job[]): 'here' | 'workers' {
+  choose(jobs: readonly Job[]): Place {
     const machine = this.#machine;
     if (!machine.isShared || !machine.isIdle) return 'workers';
     const steps = jobs.reduce((total, job) => total + job.steps, 0);
-    if (steps < TINY_STEPS && !jobs.some(({ isOpen }) => isOpen)) return 'here';
-    if (!this.#avoidsWorkers || machine.hasWorkersReady || steps > SMALL_STEPS) return 'workers';
-    return this.#spentHere < PATIENCE_MS ? 'here' : 'workers';
+    const isTiny = steps < TINY_STEPS && !jobs.some(({ isOpen }) => isOpen);
+    const isPatient =
+      this.#avoidsWorkers &&
+      !machine.hasWorkersReady &&
+      steps <= SMALL_STEPS &&
+      this.#spentHere < PATIENCE_MS;
+    if ((isTiny || isPatient) && endsSoon(jobs)) return 'here';
+    return isPatient ? 'trial' : 'workers';
   }
 
   noteTimeHere(milliseconds: number): void {

@@ -1,5 +1,6 @@
 /** Turns commands into a batch, and decides how finely each is cut up. */
 import {
+  buffersOf,
   DeviceError,
   type Allocation,
   type Command,
@@ -7,11 +8,8 @@ import {
   type Kernel,
 } from '@isobit/ir';
 import { FRAME_MARGIN, HEADER, RECORD, type Batch } from '../worker/protocol.ts';
+import type { Block } from './heap.ts';
 import type { Executable, Library } from './library.ts';
-
-export interface Block extends Allocation {
-  readonly address: number;
-}
 
 /** A command with its arguments as they were when it was submitted. */
 export interface Job {
@@ -64,6 +62,18 @@ function dispatchJob({ kernel, count, buffers, uniforms }: DispatchCommand, libr
   const units = Math.ceil(args[0] / unitSize);
   const { steps, isOpen } = library.costOf(kernel);
   return { code: kernel, args, countAt, unitSize, units, steps: units * steps(args), isOpen };
+}
+
+/** The memory that commands may change. */
+export function blocksWrittenBy(commands: readonly Command[]): Block[] {
+  const written = commands.flatMap((command) => {
+    if (command.kind === 'fill' || command.kind === 'copy') return command.target;
+    if (command.kind !== 'dispatch') return [];
+    return buffersOf(command.kernel).flatMap(({ access }, slot) =>
+      access === 'input' ? [] : command.buffers[slot].allocation,
+    );
+  });
+  return [...new Set(written as Block[])];
 }
 
 function cut(

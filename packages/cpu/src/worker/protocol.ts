@@ -64,6 +64,8 @@ export type Request =
   | { readonly kind: 'grow'; readonly pages: number }
   | { readonly kind: 'run'; readonly ticket: number; readonly batch: Batch }
   | { readonly kind: 'write'; readonly at: number; readonly data: Uint32Array }
+  /** Triples of target, source and size, in words. */
+  | { readonly kind: 'move'; readonly moves: Uint32Array }
   | { readonly kind: 'read'; readonly ticket: number; readonly at: number; readonly words: number };
 
 export type Reply =

@@ -57,6 +57,11 @@ export class Runner {
     this.#heap = new Uint32Array(this.#memory.buffer, 0, (pages * PAGE_BYTES) / 4);
   }
 
+  move(moves: Uint32Array): void {
+    for (let at = 0; at < moves.length; at += 3)
+      this.#heap.copyWithin(moves[at], moves[at + 1], moves[at + 1] + moves[at + 2]);
+  }
+
   /** Returns when the batch is complete, with whether this thread completed it. */
   run({ words, times }: Batch): boolean {
     const counters = new Int32Array(words.buffer, words.byteOffset, words.length);

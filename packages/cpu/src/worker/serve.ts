@@ -24,6 +24,8 @@ export function serve(
         return runner.growTo(request.pages);
       case 'write':
         return runner.heap.set(request.data, request.at);
+      case 'move':
+        return runner.move(request.moves);
       case 'read': {
         const data = runner.heap.slice(request.at, request.at + request.words);
         return reply({ kind: 'done', ticket: request.ticket, data }, [data.buffer]);

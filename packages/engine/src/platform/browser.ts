@@ -1,6 +1,8 @@
 import type { Device } from '@isobit/ir';
 import type { EngineOptions } from '../options.ts';
 
+export { urgeCollection as collectGarbage } from './urge-collection.ts';
+
 /** Whether `auto` may try WebGL2. */
 export const WEBGL2_IS_AT_HAND = true;
 

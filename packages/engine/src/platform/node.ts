@@ -1,6 +1,8 @@
 import type { Device } from '@isobit/ir';
 import type { EngineOptions } from '../options.ts';
 
+export { collectGarbage } from './node-collection.ts';
+
 /** In Node it takes a browser, which `auto` never starts. */
 export const WEBGL2_IS_AT_HAND = false;
 

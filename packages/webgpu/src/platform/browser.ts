@@ -14,6 +14,11 @@ export async function findGpu(_dawn?: readonly string[]): Promise<GPU> {
   );
 }
 
+/** A browser waits for unfinished work in a process of its own. */
+export async function destroyDevice(device: GPUDevice): Promise<void> {
+  device.destroy();
+}
+
 /** A browser chooses its own graphics API. */
 export async function findGlesAdapter(): Promise<GPUAdapter | null> {
   return null;

@@ -1,5 +1,7 @@
 import { UnavailableError } from '@isobit/ir';
 
+export { destroyDevice } from './abandon.ts';
+
 export const ADAPTER_ADVICE =
   process.platform === 'linux'
     ? "install your GPU's Vulkan driver, or set VK_ICD_FILENAMES to the manifest of a software one (lavapipe 26 or SwiftShader)"

@@ -1,3 +1,4 @@
+import { destroyDevice } from '#platform';
 import {
   IsobitError,
   LimitError,
@@ -52,6 +53,7 @@ class WebGpuDevice implements Device {
   /** Reading this shows that the work is done. A lost device would pass `onSubmittedWorkDone`. */
   readonly #marker: Pages;
   #timings: Promise<unknown> = Promise.resolve();
+  #destroyed: Promise<void> | undefined;
 
   constructor(gpu: GPUDevice, options: WebGpuOptions) {
     const own = describeDevice(gpu);
@@ -117,8 +119,7 @@ class WebGpuDevice implements Device {
     if (commands.length === 0) return isTimed ? onTimed([]) : undefined;
     const planned = this.#attempt(() => {
       const steps = commands.map((command) => this.#planner.stepsOf(command));
-      // On the caller's device, work must reach the queue before the caller's own.
-      const built = this.#pipelines.build(!this.shared);
+      const built = this.#buildPipelines();
       if (built)
         this.#backlog.waitFor(built.catch((error) => this.#watch.fail(asDeviceError(error))));
       return this.#backlog.isEmpty ? steps : steps.map((some) => some.map(withOwnUniforms));
@@ -136,7 +137,18 @@ class WebGpuDevice implements Device {
   async dispose(): Promise<void> {
     this.#watch.lose('the WebGPU device was disposed');
     this.#heap.dispose();
-    if (!this.shared) this.#gpu.destroy();
+    if (!this.shared) await (this.#destroyed ??= destroyDevice(this.#gpu));
+  }
+
+  #buildPipelines(): Promise<unknown> | undefined {
+    const build = this.#pipelines.takeUnbuilt();
+    // On the caller's device, work must reach the queue before the caller's own.
+    if (!build || this.shared || !this.info.software) return build?.(!this.shared);
+    // lavapipe cannot compile while a dispatch runs, and blocks the thread that asks it to.
+    return this.read(this.#marker, 0, 1).then(
+      () => this.#attempt(() => build(true)),
+      (error) => this.#watch.fail(error),
+    );
   }
 
   #send(steps: readonly (readonly Step[])[], onTimed?: (milliseconds: number[]) => void): void {

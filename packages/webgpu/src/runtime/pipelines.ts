@@ -5,7 +5,7 @@ import { buildShader } from '../wgsl/shader.ts';
 import { COMPUTE_STAGE } from './flags.ts';
 
 export interface Compiled {
-  /** Absent until `build` has made it. */
+  /** Absent until it has been built. */
   pipeline?: GPUComputePipeline;
   readonly params: Params;
   /** The layout of group 1. */
@@ -50,19 +50,22 @@ export class Pipelines {
     return compiled.get(key)!;
   }
 
-  /** Makes the pipelines that are new. If it may wait, several compile side by side. */
-  build(mayWait: boolean): Promise<unknown> | undefined {
+  /** What makes the pipelines that are new, if any are. If it may wait, they compile side by side. */
+  takeUnbuilt(): ((mayWait: boolean) => Promise<unknown> | undefined) | undefined {
     const unbuilt = this.#unbuilt.splice(0);
-    if (mayWait && unbuilt.length > 1) {
-      return Promise.all(
-        unbuilt.map(async ([compiled, descriptor]) => {
-          compiled.pipeline = await this.#device.createComputePipelineAsync(descriptor);
-        }),
-      );
-    }
-    for (const [compiled, descriptor] of unbuilt)
-      compiled.pipeline = this.#device.createComputePipeline(descriptor);
-    return undefined;
+    if (unbuilt.length === 0) return undefined;
+    return (mayWait) => {
+      if (mayWait && unbuilt.length > 1) {
+        return Promise.all(
+          unbuilt.map(async ([compiled, descriptor]) => {
+            compiled.pipeline = await this.#device.createComputePipelineAsync(descriptor);
+          }),
+        );
+      }
+      for (const [compiled, descriptor] of unbuilt)
+        compiled.pipeline = this.#device.createComputePipeline(descriptor);
+      return undefined;
+    };
   }
 
   bindGroup({ layout, groups }: Compiled, buffers: readonly GPUBuffer[]): GPUBindGroup {
