@@ -11,6 +11,7 @@ const COMMANDS: Record<string, () => Promise<{ default: (command: Command) => vo
   layout: () => import('./commands/layout.ts'),
   stitch: () => import('./commands/stitch.ts'),
   nufft: () => import('./commands/nufft.ts'),
+  reconstruct: () => import('./commands/reconstruct.ts'),
   splats: () => import('./commands/splats.ts'),
   compile: () => import('./commands/compile.ts'),
   run: () => import('./commands/run.ts'),

@@ -1,10 +1,11 @@
-import { readNpy, writeNpy } from '@isobit/npy';
+import { readNpy, writeNpy, writeNpz } from '@isobit/npy';
 import { decode } from 'fast-png';
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { periodicSum, relativeError } from '../../../conformance/src/oracles/direct-sum.ts';
-import { nufftInput } from '../src/nufft/input.ts';
+import { nufftInput as inputOf } from '../src/nufft/input.ts';
+import { loadArrays } from '../src/nufft/load-arrays.ts';
 import { commandLine } from './cli.ts';
 
 const HOLDERS = {
@@ -20,6 +21,9 @@ function array(dtype, shape, numbers) {
   return { name: 'a.npy', dtype, shape, data };
 }
 const real = (...shape) => array('float64', shape);
+const nufftInput = ({ points, targets, ...files }) =>
+  inputOf({ ...files, points: [points].flat(), targets: [targets].flat() });
+const axesOf = ({ points }) => points.map((axis) => [...axis]);
 
 describe('the shapes of the files', () => {
   test.each([
@@ -38,15 +42,48 @@ describe('the shapes of the files', () => {
     expect(nufftInput(files)).toMatchObject({ batchShape, shape });
   });
 
-  test('a row for each axis is the same as a column', () => {
-    const { problem } = nufftInput({ type: 1, points: real(2, 4), values: real(4), modes: [3, 3] });
-    expect([...problem.points]).toEqual([0, 4, 1, 5, 2, 6, 3, 7]);
+  test.each([
+    ['columns', array('float64', [4, 2], [0, 4, 1, 5, 2, 6, 3, 7])],
+    ['rows', real(2, 4)],
+    ['complex numbers', array('complex64', [4], [0, 4, 1, 5, 2, 6, 3, 7])],
+    ['separate axes', [real(4), array('uint8', [4, 1], [4, 5, 6, 7])]],
+    ['rows with a third of zeros', array('float32', [3, 4], [0, 1, 2, 3, 4, 5, 6, 7, 0, 0, 0, 0])],
+    [
+      'rows stored as complex',
+      array(
+        'complex64',
+        [2, 4],
+        [0, 1, 2, 3, 4, 5, 6, 7].flatMap((x) => [x, 0]),
+      ),
+    ],
+  ])('points may be %s', (_form, points) => {
+    const { problem } = nufftInput({ type: 1, points, values: real(4), modes: [3, 3] });
+    expect(axesOf(problem)).toEqual([
+      [0, 1, 2, 3],
+      [4, 5, 6, 7],
+    ]);
+  });
+
+  test.each([
+    [3, undefined],
+    [0.5, 'cycles'],
+    [16, 'pixels'],
+    [900, undefined],
+  ])('points within ±%s look like %s', (reach, otherUnits) => {
+    const files = {
+      type: 1,
+      points: array('float64', [2], [-reach, reach]),
+      values: real(2),
+      modes: [32],
+    };
+    expect(nufftInput(files)).toMatchObject({ problem: { units: 'radians' }, otherUnits });
+    expect(nufftInput({ ...files, units: 'radians' }).otherUnits).toBeUndefined();
   });
 
   test('integers are numbers, and real values have no imaginary part', () => {
     const [points, values] = [array('int64', [2], [-3n, 4n]), array('uint8', [2], [255, 7])];
     const input = nufftInput({ type: 1, points, values, modes: [3] });
-    expect([[...input.problem.points], [...input.values]]).toEqual([
+    expect([...axesOf(input.problem), [...input.values]]).toEqual([
       [-3, 4],
       [255, 0, 7, 0],
     ]);
@@ -56,7 +93,9 @@ describe('the shapes of the files', () => {
     [{ values: real(10) }, /5 points but a.npy has shape \(10,\)/],
     [{ values: real(5, 2) }, /or \(B, 5\) for a batch/],
     [{ points: real(5, 4) }, /D from 1 to 3/],
-    [{ points: array('complex64', [5]) }, /is complex/],
+    [{ points: [real(5), array('complex64', [5])] }, /is complex/],
+    [{ points: [real(5), real(6)] }, /axes of one shape/],
+    [{ points: { ...real(2, 5, 3), bartSizes: [3, 5, 1, 1, 2] } }, /a trajectory for each frame/],
     [{ modes: [4] }, /are 2D, but --modes 4 is 1D/],
     [{ points: array('float32', [2, 2], [0, 0, NaN, 0]) }, /element \[1, 0\] is NaN/],
     [{ values: array('complex128', [2], [0, 0, 0, 1e300]) }, /element \[1\] is 1e\+300, too large/],
@@ -81,8 +120,29 @@ describe('the command', () => {
     'x.npy': writeNpy(points),
     'c.npy': writeNpy(values),
     'kept.npy': 'earlier',
+    'a,b:c.npy': writeNpy(real(7)),
+    'named.npz': writeNpz({ KY: real(1), KX: real(2), data: real(3) }),
+    'unnamed.npz': writeNpz({ arr_0: real(4), arr_1: real(5) }),
   });
   const args = ['nufft', '--type', '1', '--points', 'x.npy', '--values', 'c.npy'];
+
+  test.each([
+    [['a,b:c.npy'], [7]],
+    [['named.npz'], [2, 1]],
+    [['unnamed.npz:arr_1,arr_0'], [5, 4]],
+    [
+      ['named.npz:data', 'x.npy'],
+      [3, 3],
+    ],
+  ])('%j names arrays of lengths %j', async (names, lengths) => {
+    for (const texts of [names.map(path), [names.map(path).join(',')]])
+      expect((await loadArrays(texts, 'points')).map(({ shape }) => shape[0])).toEqual(lengths);
+  });
+
+  test('an archive with no telling names asks for one', () =>
+    expect(loadArrays([path('unnamed.npz')], 'points')).rejects.toThrow(
+      /holds arr_0, arr_1: say which/,
+    ));
 
   test('writes a batch, its picture and its digest, and warns of a hopeless tolerance', () => {
     const flags = ['--modes', '4,5', '--sign', '-1', '--eps', '1e-12', '--png', 'f.png'];

@@ -1,6 +1,7 @@
 import { InputError } from '@isobit/ir';
 import { countOf, formatShape, TYPES, type NpyArray, type NpyType } from './array.ts';
 import { readHeader } from './header.ts';
+import { toRowMajor } from './transpose.ts';
 
 /** Reads the bytes of a `.npy` file into memory of their own. `name` starts each error message. */
 export function readNpy(bytes: Uint8Array, name = 'the .npy file'): NpyArray {
@@ -30,27 +31,6 @@ export function readNpy(bytes: Uint8Array, name = 'the .npy file'): NpyArray {
     ? Float32Array.from(new Uint16Array(own.buffer), fromHalf)
     : new TYPES[dtype].Holder(own.buffer);
   return { dtype, shape, data };
-}
-
-function toRowMajor(
-  source: Uint8Array,
-  shape: readonly number[],
-  itemBytes: number,
-): Uint8Array<ArrayBuffer> {
-  const target = new Uint8Array(source.length);
-  if (source.length === 0) return target;
-  const sides = shape.filter((side) => side > 1);
-  let to = 0;
-  const copy = (axis: number, from: number, stride: number): void => {
-    if (axis === sides.length) {
-      for (let byte = 0; byte < itemBytes; byte++) target[to++] = source[from + byte];
-      return;
-    }
-    for (let step = 0; step < sides[axis]; step++)
-      copy(axis + 1, from + step * stride, stride * sides[axis]);
-  };
-  copy(0, 0, itemBytes);
-  return target;
 }
 
 function reverseEach(bytes: Uint8Array, size: number): void {

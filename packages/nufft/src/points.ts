@@ -17,7 +17,7 @@ export function pointByPoint<List extends Coordinates>(
   what: string,
   points: Points<List>,
   dimensions: number,
-): List | Float64Array {
+): List | HostCoordinates {
   if (!Array.isArray(points) || points.some((axis) => !ArrayBuffer.isView(axis)))
     return points as List;
   const axes = points as HostCoordinates[];
@@ -27,7 +27,9 @@ export function pointByPoint<List extends Coordinates>(
       `${what}: expected ${dimensions} axes of one length, not lengths of [${counts.join(', ')}]`,
     );
   }
-  const joined = new Float64Array(dimensions * counts[0]);
+  if (dimensions === 1) return axes[0];
+  const Holder = axes.every((axis) => axis.BYTES_PER_ELEMENT === 4) ? Float32Array : Float64Array;
+  const joined = new Holder(dimensions * counts[0]);
   axes.forEach((axis, which) => {
     for (let point = 0; point < axis.length; point++)
       joined[dimensions * point + which] = axis[point];
