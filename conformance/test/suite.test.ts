@@ -5,6 +5,7 @@ import {
   AREAS,
   areasNamed,
   compareReports,
+  correctedCases,
   mismatchesIn,
   mismatchText,
   parseReport,
@@ -117,6 +118,28 @@ describe('reports', () => {
     expect(compareReports(await runCases([giving(5, 1)]), there)).toMatchObject([
       { index: 2, actual: 'nothing' },
     ]);
+  });
+
+  test('a corrected case is no mismatch, unless a report strays from its own release', async () => {
+    async function release(right, found = right) {
+      const [{ digests }] = (await runCases([giving(right)])).runs;
+      const [sound, run] = await Promise.all(
+        [right, found].map((x) => runCases([giving(x)], { case: digests['area/case'] })),
+      );
+      return { ...run, results: { ...sound.results, ...run.results } };
+    }
+    const [earlier, later] = [await release(0), await release(1)];
+    expect(correctedCases(later, earlier)).toEqual(['area/case']);
+    expect(correctedCases(later, await release(1, 2))).toEqual([]);
+    expect([compareReports(later, earlier), compareReports(earlier, later)]).toEqual([[], []]);
+    expect(compareReports(later, await release(0, 2)).map(mismatchText)).toEqual([
+      expect.stringContaining(
+        "area/case on the other report's here, against the golden digest of its release: x[0] is 0x40000000 (2), not 0x00000000 (0)",
+      ),
+    ]);
+    const threw = { ...giving(), run: () => Promise.reject(new Error('lost')) };
+    const failed = await runCases([threw], { case: earlier.golden['area/case'] });
+    expect(compareReports(later, failed)).toMatchObject([{ message: 'it threw: lost' }]);
   });
 
   test('a damaged report is refused', async () => {

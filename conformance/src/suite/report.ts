@@ -68,10 +68,40 @@ export function mismatchesIn({ golden, runs, results }: Report): Mismatch[] {
   });
 }
 
-/** How each run here differs from each distinct result in another machine's report. */
+/** Those of `cases` that another report's runs attempted. */
+export function sharedCases(cases: readonly string[], there: Report): string[] {
+  return cases.filter((name) =>
+    there.runs.some(
+      ({ digests, faults }) =>
+        Object.hasOwn(digests, name) || faults.some((fault) => fault.case === name),
+    ),
+  );
+}
+
+/** The shared cases whose right result changed between the releases that wrote two reports. */
+export function correctedCases(here: Report, there: Report): string[] {
+  return sharedCases(Object.keys(here.golden), there).filter((name) => {
+    const [ours, theirs] = [here.golden[name], there.golden[name]];
+    return ours && theirs && ours !== theirs;
+  });
+}
+
+/**
+ * How each run here differs from each distinct result in another machine's report. In a corrected
+ * case they must differ, so there the other report is held to its own release's golden digest.
+ */
 export function compareReports(here: Report, there: Report): Mismatch[] {
-  return here.runs.flatMap((run) =>
+  const corrected = new Set(correctedCases(here, there));
+  const theirOwn = mismatchesIn(there)
+    .filter((mismatch) => corrected.has(mismatch.case))
+    .map(({ run, against, ...mismatch }) => ({
+      ...mismatch,
+      run: `the other report's ${run}`,
+      against: `${against} of its release`,
+    }));
+  const between = here.runs.flatMap((run) =>
     Object.entries(run.digests).flatMap(([name, found]) => {
+      if (corrected.has(name)) return [];
       const seen = new Set([found]);
       return there.runs.flatMap((other): Mismatch[] => {
         const subject = { case: name, run: run.name, against: `the other report's ${other.name}` };
@@ -84,6 +114,7 @@ export function compareReports(here: Report, there: Report): Mismatch[] {
       });
     }),
   );
+  return [...between, ...theirOwn];
 }
 
 export function mismatchText({ case: name, run, against, message }: Mismatch): string {

@@ -67,6 +67,34 @@ test("one other bit in another machine's report is shown", async () => {
   expect(status).toBe(1);
 });
 
+test('a report from 0.1.0 opens, and what has been corrected since is named as that', async () => {
+  const read = async (path) => JSON.parse(await readFile(path, 'utf8'));
+  const inSuite = (path) => join(import.meta.dirname, '../../../conformance', path);
+  const fixture = inSuite('test/fixtures/report-0.1.0.json');
+  const [old, golden] = [await read(fixture), await read(inSuite('golden/nufft.json'))];
+  const corrected = Object.keys(golden)
+    .filter((name) => (old.golden[`nufft/${name}`] ?? golden[name]) !== golden[name])
+    .map((name) => `nufft/${name}`);
+  expect(corrected.length).toBeGreaterThan(0);
+  const against = (path, ...flags) =>
+    verify('--area', 'nufft', '--backend', 'cpu', '--against', path, ...flags);
+
+  const { status, stdout } = await against(fixture, '--json');
+  expect(JSON.parse(stdout)).toMatchObject({
+    mismatches: 0,
+    corrected: expect.arrayContaining(corrected),
+  });
+  expect(status).toBe(0);
+
+  const [{ digests }] = old.runs;
+  digests[corrected[0]] = Object.values(digests).find((each) => each !== digests[corrected[0]]);
+  await writeFile(join(folder, 'strayed.json'), JSON.stringify(old));
+  const strayed = await against(join(folder, 'strayed.json'));
+  expect(strayed.stdout).toContain(`${corrected[0]}: corrected between`);
+  expect(strayed.stdout).toContain(`${corrected[0]} on the other report's cpu, against the golden`);
+  expect(strayed.status).toBe(1);
+});
+
 test.for([
   [() => ['--against', join(folder, 'absent.json')], 'cannot read'],
   [() => ['--against', import.meta.filename], 'expected a report'],

@@ -1,12 +1,14 @@
 import {
   areasNamed,
   compareReports,
+  correctedCases,
   mergeReports,
   mismatchesIn,
   mismatchText,
   parseReport,
   runSuite,
   serialiseReport,
+  sharedCases,
   type Area,
   type Candidate,
   type Mismatch,
@@ -95,11 +97,11 @@ async function runBackends(
   return [mergeReports(reports), absent, failed];
 }
 
-function sharedCases(ids: readonly string[], other: Report): string[] {
-  return ids.filter((id) => other.runs.some(({ digests }) => Object.hasOwn(digests, id)));
-}
-
-function summary({ runs }: Report, mismatches: readonly Mismatch[]): string {
+function summary(
+  { runs }: Report,
+  mismatches: readonly Mismatch[],
+  corrected: readonly string[] = [],
+): string {
   const rows = runs.map(({ name, adapter, backend, softFloat, digests }) => [
     name,
     Object.keys(digests).length,
@@ -109,6 +111,7 @@ function summary({ runs }: Report, mismatches: readonly Mismatch[]): string {
   const hidden = mismatches.length - MOST_SHOWN;
   return [
     formatTable([['run', 'cases', 'mismatches', 'adapter'], ...rows]),
+    ...corrected.map((id) => `${id}: corrected between the two reports' releases`),
     ...mismatches.slice(0, MOST_SHOWN).map(mismatchText),
     ...(hidden > 0 ? [`and ${hidden} more, which --json lists`] : []),
   ].join('\n');
@@ -126,13 +129,11 @@ async function run(flags: Flags): Promise<void> {
   const [report, absent, failed] = await runBackends(areas, flags);
   if (out !== undefined && report.runs.length > 0) await writeOutput(out, serialiseReport(report));
   const mismatches = [...mismatchesIn(report), ...(other ? compareReports(report, other) : [])];
+  const corrected = other && correctedCases(report, other);
   const backends = [...new Set(report.runs.map(({ backend }) => backend))];
 
   for (const { name, reason } of absent) note(`${name} is not available: ${reason}`);
   for (const { name, reason } of failed) note(`${name} failed: ${reason}`);
-  if (compared?.some((id) => other!.golden[id] !== report.golden[id]) && backends.length > 0) {
-    note(`${against} is from a release with other results, so some must differ`);
-  }
   if (json) {
     const unavailable = [...absent, ...failed];
     printJson({
@@ -140,13 +141,15 @@ async function run(flags: Flags): Promise<void> {
       backends,
       mismatches: mismatches.length,
       compared: compared?.length,
+      corrected,
       unavailable,
       details: mismatches,
     });
   } else {
     const withOther = compared ? `, ${compared.length} of them compared with ${against}` : '';
-    const verdict = `${ids.length} cases on ${backends.join(', ') || 'no back end'}${withOther}: ${mismatches.length} mismatches`;
-    console.log(printable(`${summary(report, mismatches)}\n${verdict}`));
+    const withCorrected = corrected?.length ? `, ${corrected.length} corrected` : '';
+    const verdict = `${ids.length} cases on ${backends.join(', ') || 'no back end'}${withOther}: ${mismatches.length} mismatches${withCorrected}`;
+    console.log(printable(`${summary(report, mismatches, corrected)}\n${verdict}`));
   }
   if (mismatches.length + failed.length > 0 || backends.length === 0) process.exitCode = 1;
 }
