@@ -13,6 +13,7 @@ export {
   type Engine,
   type EngineInfo,
   type EngineOptions,
+  type Fallback,
   type HostArray,
   type JobControls,
   type KernelProfile,

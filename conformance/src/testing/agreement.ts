@@ -1,4 +1,11 @@
-import { BACKENDS, createEngine, type Engine, type EngineOptions } from '@isobit/engine';
+import {
+  abortable,
+  BACKENDS,
+  createEngine,
+  type Engine,
+  type EngineOptions,
+  type WaitOptions,
+} from '@isobit/engine';
 import {
   InputError,
   IsobitError,
@@ -15,7 +22,8 @@ export class MismatchError extends IsobitError {
   override name = 'MismatchError';
 }
 
-export interface AgreementOptions extends Omit<EngineOptions, 'backend' | 'device' | 'context'> {
+export interface AgreementOptions
+  extends Omit<EngineOptions, 'backend' | 'device' | 'context'>, WaitOptions {
   /** All three by default. One that cannot start is an error, never a skip. */
   readonly backends?: readonly BackendName[];
 }
@@ -43,7 +51,7 @@ export async function assertSameBits<O extends Outputs>(
   for (const backend of ordered) {
     const engine = await createEngine({ ...options, backend });
     try {
-      const outputs = await compute(engine);
+      const outputs = await abortable(options.signal, async () => compute(engine));
       const result = checkedResult(outputs);
       first ??= { outputs, result };
       for (const difference of differencesBetween(first.result, result)) {

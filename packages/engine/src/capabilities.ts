@@ -1,5 +1,6 @@
-import type { BackendName, Feature, Limits } from '@isobit/ir';
-import { candidatesFor, openDevice } from './create-engine.ts';
+import { restrict, type BackendName, type Feature, type Limits } from '@isobit/ir';
+import { candidatesFor, featuresOf, openUnlessAborted } from './create-engine.ts';
+import { abortable, checkSignal, type WaitOptions } from './job-controls.ts';
 import { BACKENDS, checkOptions, type EngineOptions } from './options.ts';
 import { selfTest } from './probe/self-test.ts';
 
@@ -24,7 +25,9 @@ export interface Capabilities {
 }
 
 /** Opens and self-tests each back end in turn. In Node, WebGL2 takes a headless browser. */
-export async function probeBackends(options: EngineOptions = {}): Promise<Capabilities> {
+export async function probeBackends(
+  options: EngineOptions & WaitOptions = {},
+): Promise<Capabilities> {
   checkOptions(options);
   const backends: BackendReport[] = [];
   for (const name of BACKENDS) backends.push(await probeBackend(name, options));
@@ -35,18 +38,36 @@ export async function probeBackends(options: EngineOptions = {}): Promise<Capabi
   return { selected: selected?.backend ?? null, backends };
 }
 
-async function probeBackend(name: BackendName, options: EngineOptions): Promise<BackendReport> {
+async function probeBackend(
+  name: BackendName,
+  options: EngineOptions & WaitOptions,
+): Promise<BackendReport> {
   try {
-    const device = await openDevice(name, options);
+    const device = await openUnlessAborted(name, options);
     try {
-      const { exact, findings } = await selfTest(device, { ...options, fast: false });
-      const { software, adapter, features, limits, threads } = device.info;
+      const [arithmetic, rest] = await abortable(options.signal, () =>
+        Promise.all([selfTest(device, { ...options, fast: false }), featuresOf(device)]),
+      );
+      const findings = [...arithmetic.findings, ...rest.findings];
+      const exact = arithmetic.exact && rest.usable;
+      const { software, adapter, features, limits, threads } = restrict(device.info, rest);
       const reason = [`${exact ? 'passed' : 'failed'} the self-test`, ...findings].join('; ');
-      return { name, available: true, exact, software, reason, adapter, features, limits, threads };
+      return {
+        name,
+        available: rest.usable,
+        exact,
+        software,
+        reason,
+        adapter,
+        features,
+        limits,
+        threads,
+      };
     } finally {
       await device.dispose();
     }
   } catch (error) {
+    checkSignal(options.signal);
     return {
       name,
       available: false,

@@ -1,8 +1,17 @@
 import { openWebGl2, WEBGL2_IS_AT_HAND } from '#platform';
-import { KernelError, UnavailableError, type BackendName, type Device } from '@isobit/ir';
+import {
+  KernelError,
+  restrict,
+  UnavailableError,
+  type BackendName,
+  type Device,
+  type Limits,
+} from '@isobit/ir';
 import { formFor } from './compiler.ts';
-import { Engine } from './engine.ts';
+import { Engine, type Fallback } from './engine.ts';
+import { abortable, checkSignal, type WaitOptions } from './job-controls.ts';
 import { BACKENDS, checkOptions, type EngineOptions, type InternalOptions } from './options.ts';
+import type { FeatureVerdict } from './probe/features/index.ts';
 import { findLoopCap } from './probe/loop-cap.ts';
 import { selfTest, type Verdict } from './probe/self-test.ts';
 
@@ -42,46 +51,135 @@ async function watched(device: Device, loopCap: number | undefined): Promise<Dev
   return (await import('./probe/watch-loops.ts')).watchLoops(device, loopCap);
 }
 
+/** A device with no driver runs only code of our own, and a page on it fetches none of this. */
+export async function featuresOf(device: Device): Promise<FeatureVerdict> {
+  if (device.info.target.ieee) return { usable: true, findings: [] };
+  return (await import('./probe/features/index.ts')).testFeatures(device);
+}
+
+/** How a device was come by. */
+export interface Provenance {
+  readonly fallbacks?: readonly Fallback[];
+  /** Opens the same device again with lower limits. Without it, one that needs them is refused. */
+  readonly reopen?: (limits: Partial<Limits>) => Promise<Device>;
+}
+
 /** An engine on a device that is already open. It takes the device over, even if it fails. */
-export async function engineOn(device: Device, options: InternalOptions = {}): Promise<Engine> {
+export async function engineOn(
+  device: Device,
+  options: InternalOptions & WaitOptions = {},
+  provenance: Provenance = {},
+): Promise<Engine> {
   try {
-    for (const kernel of options.kernels ?? []) formFor(kernel, device.info);
-    const isTrusted = options.trustsCpu && device.info.backend === 'cpu';
-    if (options.selfTest === false || isTrusted) return new Engine(device, options);
-    if (options.fast) return new Engine(await watched(device, await findLoopCap(device)), options);
-    const verdict: Verdict = await selfTest(device, options);
-    if (!verdict.exact)
-      throw new UnavailableError(`it failed the self-test: ${verdict.findings.join('; ')}`);
-    return new Engine(
-      await watched(device, verdict.loopCap),
-      { ...options, softFloat: verdict.softFloat },
-      verdict.target,
-    );
+    return await abortable(options.signal, () => testedEngineOn(device, options, provenance));
   } catch (error) {
     await device.dispose();
     throw error;
   }
 }
 
+async function testedEngineOn(
+  device: Device,
+  options: InternalOptions,
+  { fallbacks = [], reopen }: Provenance,
+): Promise<Engine> {
+  const { backend } = device.info;
+  for (const kernel of options.kernels ?? []) formFor(kernel, device.info);
+  const isTrusted = options.trustsCpu && backend === 'cpu';
+  if (options.selfTest === false || isTrusted)
+    return new Engine(device, options, undefined, fallbacks);
+
+  const [verdict, features] = await Promise.all([
+    options.fast ? trustingArithmetic(device, options) : selfTest(device, options),
+    featuresOf(device),
+  ]);
+  const findings = [...verdict.findings, ...features.findings];
+  if (!verdict.exact || !features.usable || (features.limits && !reopen))
+    throw new UnavailableError(`it failed the self-test: ${findings.join('; ')}`);
+  const withFindings = (reasons: readonly string[]): Fallback[] => [
+    ...fallbacks,
+    ...reasons.map((reason) => ({ backend, reason })),
+  ];
+  const cured = { ...options, without: [...(options.without ?? []), ...(features.without ?? [])] };
+  if (features.limits) {
+    await device.dispose();
+    return engineOn(await reopen!(features.limits), cured, {
+      fallbacks: withFindings(features.findings),
+    });
+  }
+  for (const kernel of options.kernels ?? []) {
+    try {
+      formFor(kernel, restrict(device.info, cured));
+    } catch (cause) {
+      throw new UnavailableError(`it failed the self-test: ${findings.join('; ')}`, { cause });
+    }
+  }
+  return new Engine(
+    await watched(device, verdict.loopCap),
+    { ...cured, softFloat: verdict.softFloat },
+    verdict.target,
+    withFindings(findings),
+  );
+}
+
+/** Fast mode promises no bits, but a loop that is cut short is still an error. */
+async function trustingArithmetic(device: Device, options: InternalOptions): Promise<Verdict> {
+  const [{ target }, loopCap] = [device.info, await findLoopCap(device)];
+  return { exact: true, findings: [], softFloat: options.softFloat ?? false, target, loopCap };
+}
+
 /** An engine on the best back end that passes its self-test. */
-export async function createEngine(options: EngineOptions = {}): Promise<Engine> {
+export async function createEngine(options: EngineOptions & WaitOptions = {}): Promise<Engine> {
   checkOptions(options);
   return firstEngineOf(candidatesFor(options), options);
 }
 
+/** A device that comes after an abort is disposed of. */
+export function openUnlessAborted(
+  backend: BackendName,
+  { signal, ...options }: EngineOptions & WaitOptions,
+): Promise<Device> {
+  let opening: Promise<Device> | undefined;
+  return abortable(signal, () => (opening = openDevice(backend, options))).catch((error) => {
+    void opening?.then(
+      (device) => device.dispose(),
+      () => {},
+    );
+    throw error;
+  });
+}
+
+/** `earlier` says why the candidates no longer include others. */
 export async function firstEngineOf(
   candidates: readonly Candidate[],
-  options: InternalOptions,
+  options: InternalOptions & WaitOptions,
+  earlier: readonly Fallback[] = [],
 ): Promise<Engine> {
+  checkSignal(options.signal);
   const failures = new Map<BackendName, Error>();
+  const passedOver = new Map<BackendName, string>();
   for (const { backend, acceptsSoftware } of candidates) {
     if (failures.has(backend)) continue;
+    passedOver.delete(backend);
+    const fallbacks = [
+      ...earlier,
+      ...[...passedOver].map(([name, reason]) => ({ backend: name, reason })),
+    ];
+    const reopen = (limits?: Partial<Limits>): Promise<Device> =>
+      openUnlessAborted(backend, { ...options, limits: { ...options.limits, ...limits } });
     try {
-      const device = await openDevice(backend, options);
-      if (acceptsSoftware || !device.info.software) return await engineOn(device, options);
+      const device = await reopen();
+      if (acceptsSoftware || !device.info.software)
+        return await engineOn(device, options, { fallbacks, reopen });
+      passedOver.set(
+        backend,
+        `${device.info.adapter} is emulated in software, which is slower than the CPU back end`,
+      );
       await device.dispose();
     } catch (error) {
+      if (options.signal?.aborted) throw options.signal.reason;
       failures.set(backend, error as Error);
+      passedOver.set(backend, (error as Error).message);
     }
   }
   const errors = [...failures.values()];

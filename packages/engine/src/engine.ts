@@ -3,8 +3,10 @@ import {
   fitsScalar,
   InputError,
   lanesOf,
+  restrict,
   scalarOf,
   toBits,
+  type BackendName,
   type Device,
   type DeviceInfo,
   type Kernel,
@@ -36,11 +38,19 @@ import { Queue } from './queue.ts';
 import { chooseStrategy, type Operation } from './strategy.ts';
 import type { ChromeTrace } from './timeline.ts';
 
+/** Why a back end was passed over or given up, or why the one in use works round its driver. */
+export interface Fallback {
+  readonly backend: BackendName;
+  readonly reason: string;
+}
+
 export interface EngineInfo extends Omit<DeviceInfo, 'target'> {
   /** Whether results carry the promise of identical bits: false in fast mode. */
   readonly exact: boolean;
   /** Whether floats are computed with integer operations. */
   readonly softFloat: boolean;
+  /** In the order in which they happened. Empty if the first choice passed its self-test as it is. */
+  readonly fallbacks: readonly Fallback[];
 }
 
 /** Runs kernels on one device. Calls queue work in order, and only reads wait for it. */
@@ -54,10 +64,16 @@ export class Engine {
   #scopes: DeviceBuffer[][] = [];
 
   /** @internal */
-  constructor(device: Device, options: InternalOptions = {}, target = device.info.target) {
-    const { target: _target, ...info } = device.info;
-    this.info = { ...info, exact: !options.fast, softFloat: options.softFloat ?? false };
-    this.#compile = compilerFor(device.info, target, options);
+  constructor(
+    device: Device,
+    options: InternalOptions = {},
+    target = device.info.target,
+    fallbacks: readonly Fallback[] = [],
+  ) {
+    const usable = restrict(device.info, { without: options.without });
+    const { target: _target, ...info } = usable;
+    this.info = { ...info, exact: !options.fast, softFloat: options.softFloat ?? false, fallbacks };
+    this.#compile = compilerFor(usable, target, options);
     const fuser = new Fuser((kernel) => this.#compile(kernel).kernel, info.limits);
     this.queue = new Queue(device, options.profile ?? false, fuser);
     this.#forced = options.strategies;

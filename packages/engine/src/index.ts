@@ -14,7 +14,7 @@ export { mergeSort, type KeyedWords } from './collectives/merge-sort.ts';
 export { partitionPoint } from './collectives/search.ts';
 export { createEngine, engineOn, openDevice } from './create-engine.ts';
 export { digest } from './digest.ts';
-export { Engine, type EngineInfo } from './engine.ts';
+export { Engine, type EngineInfo, type Fallback } from './engine.ts';
 export * from './interop/index.ts';
 export {
   abortable,

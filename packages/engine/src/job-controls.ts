@@ -18,13 +18,19 @@ export interface JobControls<P extends Progress = Progress> extends WaitOptions 
   readonly onProgress?: (progress: P) => void;
 }
 
+/** Throws if it has aborted, or is no signal. */
+export function checkSignal(signal: AbortSignal | undefined): void {
+  if (signal === undefined) return;
+  if (typeof signal?.throwIfAborted !== 'function')
+    throw new InputError('signal must be an AbortSignal, such as controller.signal');
+  signal.throwIfAborted();
+}
+
 /** What `start` gives, unless `signal` aborts first. After an abort nothing is started. */
 export function abortable<T>(signal: AbortSignal | undefined, start: () => Promise<T>): Promise<T> {
   if (signal === undefined) return start();
   return new Promise((resolve, reject) => {
-    if (typeof signal?.throwIfAborted !== 'function')
-      throw new InputError('signal must be an AbortSignal, such as controller.signal');
-    signal.throwIfAborted();
+    checkSignal(signal);
     const abort = (): void => reject(signal.reason);
     const work = start();
     if (signal.aborted) abort();

@@ -1,6 +1,6 @@
 import { DeviceError, DeviceLostError, InputError, LimitError, type BackendName } from '@isobit/ir';
 import { candidatesFor, firstEngineOf } from './create-engine.ts';
-import type { Engine } from './engine.ts';
+import type { Engine, Fallback } from './engine.ts';
 import { abortable, type WaitOptions } from './job-controls.ts';
 import { checkOptions, type EngineOptions } from './options.ts';
 
@@ -37,12 +37,12 @@ export async function withRecovery<R>(
   checkOptions(options);
   if (!Number.isInteger(retries) || retries < 0)
     throw new InputError(`retries must be a whole number, not ${retries}`);
-  signal?.throwIfAborted();
   let checkpoint: Uint8Array | undefined;
   const onCheckpoint = (latest: Uint8Array): void => void (checkpoint = latest);
   const losses = new Map<BackendName, number>();
+  const givenUp: Fallback[] = [];
   let candidates = candidatesFor(options);
-  let engine = await firstEngineOf(candidates, options);
+  let engine = await firstEngineOf(candidates, { ...options, signal });
   let recovery: Recovery | undefined;
   for (;;) {
     const from = engine.info.backend;
@@ -62,7 +62,10 @@ export async function withRecovery<R>(
     candidates = candidates.filter(({ backend }) => (losses.get(backend) ?? 0) <= retries);
     if (from === 'webgpu') options.device = undefined;
     if (from === 'webgl2') options.context = undefined;
-    engine = await firstEngineOf(candidates, options).catch(() => Promise.reject(error));
+    givenUp.push({ backend: from, reason: error.message });
+    engine = await firstEngineOf(candidates, { ...options, signal }, givenUp).catch(() =>
+      Promise.reject(signal?.aborted ? signal.reason : error),
+    );
     recovery = { error, from, to: engine.info.backend };
   }
 }
