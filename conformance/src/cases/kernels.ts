@@ -125,7 +125,7 @@ function collectiveCase(op: CollectiveOp): Case {
   const [values, first] = [words.subarray(0, count), words.subarray(count)];
   const parameters = { x: input(i32), target: collective(i32, op, { emits: 2 }) };
   const spread = kernel('spread', parameters, ({ x, target }, i) =>
-    range(0, i.and(3), (k) => target.emit(i.mul(k.add(5)).rem(bins + 3), x.at(i.sub(k)))),
+    range(0, i.and(3).min(2), (k) => target.emit(i.mul(k.add(5)).rem(bins + 3), x.at(i.sub(k)))),
   );
   return defineCase({
     name: `collective ${op}`,

@@ -92,13 +92,17 @@ export function store(scope: Scope): void {
 
 export function emit(scope: Scope): void {
   const memory = pickMemory(scope, 'collective');
-  if (!memory) return;
+  const { emitted } = scope.setting;
+  if (!memory || !('emits' in memory) || !emitted) return;
   const [index, value] = [drawIndex(scope, memory), scope.pickTame(memory.type)];
-  currentTrace().add({
-    kind: 'emit',
-    memory: memory.name,
-    index: index.operand(),
-    value: value.operand(),
+  when(emitted.lt(memory.emits), () => {
+    currentTrace().add({
+      kind: 'emit',
+      memory: memory.name,
+      index: index.operand(),
+      value: value.operand(),
+    });
+    emitted.set(emitted.add(1));
   });
 }
 

@@ -90,6 +90,7 @@ function writeKernel(recipe: Recipe, layout: Layout, index: Value<'u32'>): void 
       memories: memories.filter((each) => each !== TRAIL),
       lanes,
       trail,
+      emitted: memories.some((each) => 'emits' in each) ? variable(u32(0), 'emitted') : undefined,
       leave: recipe.scheduled ? undefined : leave,
       inLoop: false,
       together: true,

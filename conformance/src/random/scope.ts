@@ -27,6 +27,8 @@ export interface Setting {
   readonly lanes: readonly number[];
   /** A hash of every value that nothing else used, so that none is dead code. */
   readonly trail: Variable<'u32'>;
+  /** How many emits have been made, so that none passes the bound. */
+  readonly emitted?: Variable<'u32'>;
   /** Leaves the kernel or function. Absent where that would miss a barrier. */
   readonly leave?: () => void;
   readonly inLoop: boolean;

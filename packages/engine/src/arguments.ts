@@ -5,6 +5,7 @@ import {
   lanesOf,
   roundUp,
   scalarOf,
+  scalarsIn,
   toBits,
   type BufferMemory,
   type Compound,
@@ -12,10 +13,12 @@ import {
   type Kernel,
   type LanesOf,
   type Parameter,
+  type Shape,
   type Signature,
 } from '@isobit/ir';
 import { DeviceBuffer } from './buffer.ts';
-import { compositeLeaves, Words } from './composites.ts';
+import { compositeLeaves, Words, wordsGiven } from './composites.ts';
+import { hasEvenPadding, isSameLayout, layoutOf, nameOf, paddingProblem } from './layouts.ts';
 
 /** A number that lives on the device: the element of `buffer` at `index`, or `max` if that is lower. */
 export interface CountOnDevice {
@@ -27,7 +30,10 @@ export interface CountOnDevice {
 /** How many invocations to run. `[x, y, z]` runs their product, and feeds `invocationId()`. */
 export type Count = number | readonly number[] | CountOnDevice;
 
-type UniformValue<P extends Parameter> = P extends { compound: Compound<unknown, unknown, infer H> }
+type UniformValue<P extends Parameter> = ArrayBuffer | ArrayBufferView | UniformNumbers<P>;
+type UniformNumbers<P extends Parameter> = P extends {
+  compound: Compound<unknown, unknown, infer H>;
+}
   ? H | ArrayLike<number>
   : LanesOf<P['type']> extends 1
     ? number
@@ -112,6 +118,8 @@ export function packUniforms(
     const given = name === EXTENT_UNIFORM ? extent : (leaves?.get(name) ?? args[name]);
     const value: unknown = typeof given === 'function' ? given() : given;
     if (value instanceof Words) return value.words;
+    const words = wordsGiven(type, value, (problem) => refuse(kernel, `"${name}" ${problem}`));
+    if (words) return words;
     const lanes =
       typeof value === 'object' && value !== null
         ? Array.from(value as number[])
@@ -133,14 +141,33 @@ export function checkBuffer(
   given: unknown,
   invocations: number,
 ): DeviceBuffer {
-  const { name, type, declared } = memory;
+  const { name, type, shape, declared } = memory;
   if (!(given instanceof DeviceBuffer)) {
-    const hint = given === undefined ? 'it is missing' : 'make one with engine.buffer()';
-    refuse(kernel, `"${name}" must be a buffer of ${type}; ${hint}`);
+    const hint =
+      given === undefined
+        ? 'it is missing'
+        : typeof given === 'function'
+          ? 'to take turns between two buffers in a program, use engine.swap(a, b)'
+          : 'make one with engine.buffer()';
+    refuse(kernel, `"${name}" must be a buffer of ${nameOf(shape ?? type)}; ${hint}`);
   }
-  const isAlike = declared ? scalarOf(given.type) === scalarOf(type) : given.type === type;
-  if (!isAlike && !memory.mixed)
-    refuse(kernel, `"${name}" must be a buffer of ${type}, not of ${given.type}`);
+  const isAlike =
+    shape && given.struct
+      ? isSameLayout(shape, given.struct.shape)
+      : memory.mixed || (declared ? holdsOnly(given, scalarOf(type)) : given.type === type);
+  if (!isAlike) {
+    const expected = nameOf((given.struct && shape) ?? type);
+    refuse(
+      kernel,
+      `"${name}" must be a buffer of ${expected}, not of ${nameOf(given.struct ?? given.type)}`,
+    );
+  }
+  if (shape && !given.struct) {
+    if (looksFlat(given, shape, invocations))
+      refuse(kernel, `"${name}": ${paddingProblem(given.byteLength / 4, shape)}`);
+    if (invocations === lengthAs({ stride: layoutOf(shape).words.length }, given))
+      given.lease.padding = true;
+  }
   if (declared) {
     const bytes = 4 * declared.head;
     if (given.byteLength >= bytes) return given;
@@ -155,6 +182,25 @@ export function checkBuffer(
   return given;
 }
 
+const holdsOnly = ({ type, struct }: DeviceBuffer, scalar: string): boolean =>
+  scalarOf(type) === scalar || (!!struct && scalarsIn(struct.shape).join() === scalar);
+
+/** Whether a buffer of plain numbers lacks the padding that elements of this shape have. */
+function looksFlat(
+  { type, byteLength, lease }: DeviceBuffer,
+  shape: Shape,
+  count: number,
+): boolean {
+  const [size, { words, numbers }] = [byteLength / 4, layoutOf(shape)];
+  if (numbers === words.length || size === 0 || size % numbers !== 0 || lanesOf(type) === 4)
+    return false;
+  if (size % words.length !== 0 || lanesOf(type) === 3) return true;
+  // Its size fits both readings, so the count and the contents decide.
+  const { padding } = lease;
+  if (size !== count * numbers || padding === true) return false;
+  return !padding || !hasEvenPadding(padding, shape) || new Set(padding).size === 1;
+}
+
 /** The part of a buffer that holds what a shader declares, as the kernel's own type. */
 export function viewFor({ declared, type }: BufferMemory, buffer: DeviceBuffer): DeviceBuffer {
   if (!declared) return buffer;
@@ -165,6 +211,6 @@ export function viewFor({ declared, type }: BufferMemory, buffer: DeviceBuffer):
 }
 
 /** A buffer's length in the kernel's elements, which are wider than the host's for a struct. */
-export function lengthAs({ stride }: BufferMemory, buffer: DeviceBuffer): number {
+export function lengthAs({ stride }: { stride: number }, buffer: DeviceBuffer): number {
   return Math.floor(buffer.byteLength / 4 / stride);
 }

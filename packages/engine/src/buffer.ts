@@ -1,13 +1,18 @@
 import {
   checkOptionNames,
   InputError,
+  isCompound,
   lanesOf,
+  packedTypeOf,
   scalarOf,
+  wordsIn,
   type Allocation,
+  type Compound,
   type NumericType,
   type ScalarOf,
 } from '@isobit/ir';
 import { abortable, type WaitOptions } from './job-controls.ts';
+import { checkPacked, isSameLayout, nameOf, SAMPLE_WORDS } from './layouts.ts';
 
 const ARRAYS = { f32: Float32Array, i32: Int32Array, u32: Uint32Array };
 
@@ -35,16 +40,44 @@ export interface BufferOwner {
 /** One allocation's time as a buffer. All views of the buffer share it. */
 export interface Lease {
   readonly owner: BufferOwner;
-  readonly allocation: Allocation;
+  /** `Engine.swap` changes it, with its anchor. */
+  allocation: Allocation;
   /** While this can be reached, the pool leaves the allocation alone. */
   anchor?: object;
+  readonly words: number;
   disposed: boolean;
+  /** Whether it was made while recording, so that other steps may have used its memory before. */
+  readonly isRecorded?: boolean;
+  /** Whether it was a scope that disposed of it. */
+  isOutOfScope?: boolean;
+  /** Why its contents are wrong. */
+  failure?: Error;
+  /** The first words that the host gave it, or `true` once it is known to have padding. */
+  padding?: Uint32Array | true;
+}
+
+export type Backing = Pick<Lease, 'allocation' | 'anchor'>;
+
+export const backingOf = ({ allocation, anchor }: Lease): Backing => ({ allocation, anchor });
+
+export function checkLive({ disposed, isOutOfScope, failure }: Lease, what: string): void {
+  // The buffer may be a job's own, whose name would mean nothing to the caller.
+  if (isOutOfScope) {
+    throw new InputError(
+      'a buffer has been disposed of by the engine.scope() that it was made in. Return your buffers from the scope, and start jobs, layouts and plans outside it',
+    );
+  }
+  if (disposed) throw new InputError(`${what} has been disposed of`);
+  if (failure) throw failure;
 }
 
 /** An array in device memory. */
 export class DeviceBuffer<T extends NumericType = NumericType> {
+  /** In a buffer of structs, what `read` gives their words as. */
   readonly type: T;
-  /** In elements: a buffer of ten `f32x4` has length 10. */
+  /** The struct or matrix type of its elements, if they have one. */
+  readonly struct: Compound | undefined;
+  /** In elements: a buffer of ten `f32x4`, or of ten structs, has length 10. */
   readonly length: number;
   /** @internal */
   readonly lease: Lease;
@@ -52,7 +85,8 @@ export class DeviceBuffer<T extends NumericType = NumericType> {
   readonly isStreamed: boolean;
 
   /** @internal */
-  constructor(lease: Lease, type: T, length: number, isStreamed = false) {
+  constructor(lease: Lease, type: T, length: number, struct?: Compound, isStreamed = false) {
+    this.struct = struct;
     this.isStreamed = isStreamed;
     this.lease = lease;
     this.type = type;
@@ -60,7 +94,7 @@ export class DeviceBuffer<T extends NumericType = NumericType> {
   }
 
   get byteLength(): number {
-    return 4 * this.length * lanesOf(this.type);
+    return 4 * this.length * wordsPer(this.struct ?? this.type);
   }
 
   /** Waits for the work queued so far, and copies `length` elements from `start` to the host. */
@@ -94,30 +128,32 @@ export class DeviceBuffer<T extends NumericType = NumericType> {
 
   /** Replaces elements from `start` on, after the work queued so far. */
   write(data: HostArray<T>, start = 0): void {
-    const [offset, size] = wordRange(this, start, elementsIn(data, this.type));
-    this.lease.owner.write(
-      this.lease.allocation,
-      offset,
-      new Uint32Array(data.buffer, data.byteOffset, size),
-    );
+    const [offset, size] = wordRange(this, start, elementsIn(data, this.struct ?? this.type));
+    const words = new Uint32Array(data.buffer, data.byteOffset, size);
+    this.lease.owner.write(this.lease.allocation, offset, words);
+    if (offset === 0 && this.lease.padding !== true)
+      this.lease.padding = words.slice(0, SAMPLE_WORDS);
   }
 
   /** The same memory as another type. Disposing of either disposes of both. */
-  as<U extends NumericType>(type: U | { readonly type: U }): DeviceBuffer<U> {
-    const name = numericType(type);
-    const length = this.byteLength / 4 / lanesOf(name);
+  as<U extends NumericType>(type: U | { readonly type: U }): DeviceBuffer<U>;
+  as(type: Compound): DeviceBuffer<ScalarOf<T>>;
+  as(type: ElementType): DeviceBuffer {
+    const element = isCompound(type) ? type : numericType(type);
+    const length = this.byteLength / 4 / wordsPer(element);
     if (!Number.isInteger(length)) {
       throw new InputError(
-        `${this.length} elements of ${this.type} do not make whole elements of ${name}`,
+        `${this.length} elements of ${nameOf(this.struct ?? this.type)} do not make whole elements of ${nameOf(element)}`,
       );
     }
-    return new DeviceBuffer(this.lease, name, length);
+    if (typeof element === 'string') return new DeviceBuffer(this.lease, element, length);
+    return new DeviceBuffer(this.lease, scalarOf<NumericType>(this.type), length, element);
   }
 
   /** The first `length` elements, in the same memory. Disposing of either disposes of both. */
   first(length: number): DeviceBuffer<T> {
     wordRange(this, 0, length);
-    return new DeviceBuffer(this.lease, this.type, length);
+    return new DeviceBuffer(this.lease, this.type, length, this.struct);
   }
 
   /**
@@ -126,7 +162,7 @@ export class DeviceBuffer<T extends NumericType = NumericType> {
    * @internal
    */
   streamed(): DeviceBuffer<T> {
-    return new DeviceBuffer(this.lease, this.type, this.length, true);
+    return new DeviceBuffer(this.lease, this.type, this.length, this.struct, true);
   }
 
   /** Returns the memory to the engine. Work that is already queued still completes. */
@@ -135,6 +171,25 @@ export class DeviceBuffer<T extends NumericType = NumericType> {
     this.lease.disposed = true;
     this.lease.owner.release(this.lease);
   }
+}
+
+export type ElementType = NumericType | { readonly type: NumericType } | Compound;
+
+export const wordsPer = (element: NumericType | Compound): number =>
+  typeof element === 'string' ? lanesOf(element) : wordsIn(element.shape);
+
+/** Whether two buffers' elements are of one type. */
+export function holdAlike(a: DeviceBuffer, b: DeviceBuffer): boolean {
+  if (a.struct && b.struct) return isSameLayout(a.struct.shape, b.struct.shape);
+  return !a.struct && !b.struct && a.type === b.type;
+}
+
+/** For what takes numbers or vectors, and would misread the length of a buffer of structs. */
+export function checkPlain(what: string, given: unknown): void {
+  if (!(given instanceof DeviceBuffer && given.struct)) return;
+  throw new InputError(
+    `${what} must hold numbers or vectors, not ${nameOf(given.struct)}; view its words with as(), as in buffer.as(${given.type})`,
+  );
 }
 
 export function numericType<T extends NumericType>(type: T | { readonly type: T }): T {
@@ -151,13 +206,19 @@ export function scalarIn(data: unknown): 'f32' | 'i32' | 'u32' {
     (name) => ARRAYS[name].name === classOf(data),
   );
   if (scalar) return scalar;
+  const hint = data instanceof Promise ? ', so await it' : '';
   throw new InputError(
-    `expected a Float32Array, Int32Array or Uint32Array but got ${classOf(data)}`,
+    `expected a Float32Array, Int32Array or Uint32Array but got ${classOf(data)}${hint}`,
   );
 }
 
-export function elementsIn(data: HostArray, type: NumericType): number {
-  if (scalarIn(data) !== scalarOf(type)) {
+export function elementsIn(data: HostArray, type: NumericType | Compound): number {
+  const scalar = scalarIn(data);
+  if (typeof type !== 'string') {
+    checkPacked(data, packedTypeOf(data), type);
+    return data.length / wordsPer(type);
+  }
+  if (scalar !== scalarOf(type)) {
     throw new InputError(
       `a buffer of ${type} takes a ${ARRAYS[scalarOf(type)].name}, not ${classOf(data)}`,
     );
@@ -168,14 +229,15 @@ export function elementsIn(data: HostArray, type: NumericType): number {
 
 /** Checks a range of elements, and gives its offset and size in words. */
 export function wordRange(buffer: DeviceBuffer, start: number, length: number): [number, number] {
-  if (buffer.lease.disposed) throw new InputError('this buffer has been disposed of');
+  checkLive(buffer.lease, 'this buffer');
   const isWhole = Number.isInteger(start) && Number.isInteger(length) && start >= 0 && length >= 0;
   if (!isWhole || start + length > buffer.length) {
     throw new InputError(
       `${length} elements from ${start} do not lie in a buffer of ${buffer.length}`,
     );
   }
-  return [start * lanesOf(buffer.type), length * lanesOf(buffer.type)];
+  const words = wordsPer(buffer.struct ?? buffer.type);
+  return [start * words, length * words];
 }
 
 /** The buffers in a value, looking through arrays and plain objects. */

@@ -7,6 +7,7 @@ import {
   wordsIn,
   type ArrayShape,
   type Kernel,
+  type NumericType,
   type Shape,
 } from '@isobit/ir';
 
@@ -17,6 +18,43 @@ export class Words {
   constructor(words: number[]) {
     this.words = words;
   }
+}
+
+/**
+ * The words of a scalar or vector that is given as bytes, or nothing if it is given as numbers. An
+ * array of integers holds a float's bytes, and an array of floats always holds numbers.
+ */
+export function wordsGiven(
+  type: NumericType,
+  given: unknown,
+  refuse: (problem: string) => never,
+): number[] | undefined {
+  const isView = ArrayBuffer.isView(given);
+  if (!isView && !(given instanceof ArrayBuffer)) return undefined;
+  const lanes = lanesOf(type);
+  const { length, BYTES_PER_ELEMENT: width } = given as Uint8Array;
+  const isFloats = given instanceof Float32Array || given instanceof Float64Array;
+  const isPaddedFloats =
+    given instanceof Float32Array && scalarOf(type) === 'f32' && length > lanes;
+  if ((isFloats && !isPaddedFloats) || (width < 4 && length === lanes)) return undefined;
+
+  const view = isView
+    ? new DataView(given.buffer, given.byteOffset, given.byteLength)
+    : new DataView(given);
+  const wordAt = (_: unknown, word: number): number => view.getUint32(4 * word, true);
+  const words = Array.from({ length: Math.min(view.byteLength >> 2, 4) }, wordAt);
+  // Uniform buffers are often rounded up to 16 bytes, and a three-lane vector is padded anyway.
+  const isPadded = view.byteLength <= 16 && (lanes === 3 || !words.slice(lanes).some(Boolean));
+  if (words.length < lanes || !isPadded)
+    refuse(`has ${view.byteLength} bytes, and a ${type} takes ${4 * lanes}`);
+  words.length = lanes;
+  const isSmall = (word: number): boolean => word !== 0 && Math.abs(word | 0) < 2 ** 22;
+  if (width === 4 && !isFloats && scalarOf(type) === 'f32' && words.some(isSmall)) {
+    refuse(
+      `is a ${type}, so an array of integers would be its bytes, and these look like numbers. Give numbers in a plain array, or bytes in a Uint8Array`,
+    );
+  }
+  return words;
 }
 
 const isObject = (value: unknown): value is Record<string, unknown> =>

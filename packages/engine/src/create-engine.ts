@@ -1,5 +1,6 @@
 import { openWebGl2, WEBGL2_IS_AT_HAND } from '#platform';
 import {
+  InputError,
   KernelError,
   restrict,
   UnavailableError,
@@ -129,9 +130,22 @@ async function trustingArithmetic(device: Device, options: InternalOptions): Pro
 }
 
 /** An engine on the best back end that passes its self-test. */
-export async function createEngine(options: EngineOptions & WaitOptions = {}): Promise<Engine> {
-  checkOptions(options);
-  return firstEngineOf(candidatesFor(options), options);
+export function createEngine(options: EngineOptions & WaitOptions = {}): Promise<Engine> {
+  const start = async (): Promise<Engine> => {
+    checkOptions(options);
+    return firstEngineOf(candidatesFor(options), options);
+  };
+  return demandingAwait(start());
+}
+
+/** Makes a promise say what is wrong when the caller, or any job, takes it for its engine. */
+function demandingAwait(promise: Promise<Engine>): Promise<Engine> {
+  const get = (): never => {
+    throw new InputError('this engine is still a promise: write await createEngine()');
+  };
+  for (const name of ['info', 'queue', ...Object.getOwnPropertyNames(Engine.prototype)])
+    if (name !== 'constructor') Object.defineProperty(promise, name, { get });
+  return promise;
 }
 
 /** A device that comes after an abort is disposed of. */

@@ -1,11 +1,37 @@
-/** The SHA-256, in hexadecimal, of some arrays' bytes laid end to end. */
-export async function digest(...arrays: ArrayBufferView[]): Promise<string> {
-  const bytes = new Uint8Array(arrays.reduce((total, { byteLength }) => total + byteLength, 0));
+import { InputError } from '@isobit/ir';
+import { DeviceBuffer } from './buffer.ts';
+
+type Data = ArrayBufferView | ArrayBuffer | DeviceBuffer;
+
+/**
+ * The SHA-256, in hexadecimal, of some arrays' bytes laid end to end. A device buffer is read, and
+ * a promise awaited. Arrays and buffers count as they are at the call.
+ */
+export async function digest(...given: (Data | PromiseLike<Data>)[]): Promise<string> {
+  const isAtHand = given.every((each) => ArrayBuffer.isView(each));
+  const arrays = isAtHand ? given.map(viewOf) : await Promise.all(given.map(copyOf));
+  const bytes = new Uint8Array(arrays.reduce((total, { length }) => total + length, 0));
   let offset = 0;
-  for (const { buffer, byteOffset, byteLength } of arrays) {
-    bytes.set(new Uint8Array(buffer, byteOffset, byteLength), offset);
-    offset += byteLength;
+  for (const array of arrays) {
+    bytes.set(array, offset);
+    offset += array.length;
   }
   const hash = new Uint8Array(await crypto.subtle.digest('SHA-256', bytes));
   return Array.from(hash, (byte) => byte.toString(16).padStart(2, '0')).join('');
+}
+
+async function copyOf(data: Data | PromiseLike<Data>): Promise<Uint8Array> {
+  if (data instanceof DeviceBuffer) return viewOf(await data.read());
+  if (typeof (data as PromiseLike<Data>)?.then === 'function') return copyOf(await data);
+  return viewOf(data).slice();
+}
+
+function viewOf(data: unknown): Uint8Array {
+  if (ArrayBuffer.isView(data))
+    return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+  const kind = Object.prototype.toString.call(data).slice(8, -1);
+  if (kind.endsWith('ArrayBuffer')) return new Uint8Array(data as ArrayBuffer);
+  throw new InputError(
+    `digest() takes typed arrays or device buffers, one to an argument, but got ${kind}`,
+  );
 }

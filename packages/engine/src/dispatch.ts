@@ -1,7 +1,10 @@
 import {
   buffersOf,
+  checkOptionNames,
+  compoundOf,
   lanesOf,
   u32,
+  type BufferMemory,
   type DeviceCount,
   type DispatchCommand,
   type Kernel,
@@ -21,6 +24,7 @@ import {
 } from './arguments.ts';
 import { DeviceBuffer, wordRange } from './buffer.ts';
 import { operationFor } from './collectives/combine-records.ts';
+import { FLAGS, watchedCollectives } from './collectives/emit-bounds.ts';
 import { NO_INDEX } from './collectives/lower-collectives.ts';
 import type { Compiled } from './compiler.ts';
 import { holdsFunction } from './composites.ts';
@@ -50,14 +54,19 @@ export function dispatch(
       const { head, element } = memory.declared;
       const asked = isOnDevice(count) ? most : [count].flat().reduce((a, b) => a * b);
       const length = (head + element * asked) / lanesOf(memory.type);
-      bound.set(memory.name, engine.allocate(memory.type, length));
+      bound.set(memory.name, typed(engine.allocate(memory.type, length), memory));
     }
     if ('slot' in memory && !bound.has(memory.name)) {
       const length = (most * memory.slot * memory.stride) / lanesOf(memory.type);
       // A count on the device may leave slots unwritten.
       bound.set(
         memory.name,
-        engine[isOnDevice(count) ? 'allocate' : 'scratch'](memory.type, length),
+        typed(
+          isOnDevice(count)
+            ? engine.allocate(memory.type, length)
+            : engine.scratch(memory.type, length),
+          memory,
+        ),
       );
     }
     results[memory.name] = bound.get(memory.name)!;
@@ -67,6 +76,8 @@ export function dispatch(
   for (const memory of buffersOf(source)) {
     bound.set(memory.name, viewFor(memory, bound.get(memory.partOf ?? memory.name)!));
   }
+
+  const noteRun = watchBounds(engine, compiled.source, bound);
 
   engine.scope(() => {
     for (const { memory, indices, values } of compiled.recorded) {
@@ -95,10 +106,12 @@ export function dispatch(
       const streamed = [...bound.keys()].filter((name) => bound.get(name)!.isStreamed);
       engine.queue.fuser.note(command, { source: compiled.source, streamed });
     }
-    engine.queue.push(
-      command,
-      changes ? () => uniforms.set(packUniforms(source, args, extent)) : undefined,
-    );
+    const refresh = (): void => {
+      if (changes) uniforms.set(packUniforms(source, args, extent));
+      noteRun?.();
+    };
+    engine.queue.push(command, changes || noteRun ? refresh : undefined);
+    noteRun?.();
     for (const { memory, indices, values } of compiled.recorded) {
       const target = bound.get(memory.name)!;
       const records = {
@@ -111,6 +124,23 @@ export function dispatch(
     }
   });
   return results;
+}
+
+/** An output that the engine made, as the structs that the kernel writes. */
+function typed(buffer: DeviceBuffer, { shape }: BufferMemory): DeviceBuffer {
+  if (!shape) return buffer;
+  buffer.lease.padding = true;
+  const isVector = typeof shape !== 'string' && 'element' in shape && shape.length === 1;
+  return isVector ? buffer : buffer.as(compoundOf(shape));
+}
+
+/** Binds the flags of a kernel that may emit past a bound, and gives what to call at each run. */
+function watchBounds(engine: Engine, kernel: Kernel, bound: Bound): (() => void) | undefined {
+  const targets = watchedCollectives(kernel).map(({ name }) => bound.get(name)!.lease);
+  if (targets.length === 0) return undefined;
+  const { queue } = engine;
+  bound.set(FLAGS, new DeviceBuffer(queue.boundFlags.of(kernel), 'u32', targets.length));
+  return () => queue.boundFlags.note(kernel, targets);
 }
 
 function onDevice({ buffer, index = 0, max }: CountOnDevice): DeviceCount {
@@ -143,6 +173,7 @@ function checkedBuffers(
   if (count) {
     if (!(count.buffer instanceof DeviceBuffer) || count.buffer.type !== 'u32')
       refuse(kernel, 'a count must live in a buffer of u32');
+    checkOptionNames('the count', count, ['buffer', 'index', 'max']);
     use('the count', count.buffer, false);
     wordRange(count.buffer, count.index ?? 0, 1);
   }

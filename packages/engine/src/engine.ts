@@ -2,28 +2,33 @@ import {
   checkOptionNames,
   fitsScalar,
   InputError,
-  lanesOf,
+  isCompound,
+  packedTypeOf,
   restrict,
-  scalarOf,
+  scalarsIn,
   toBits,
   type BackendName,
+  type Compound,
   type Device,
   type DeviceInfo,
   type Kernel,
   type NumericType,
-  type ScalarOf,
   type Signature,
   type TypedKernel,
   type TypeLike,
 } from '@isobit/ir';
 import type { Arguments, Count, Results, UntypedArguments } from './arguments.ts';
 import {
+  backingOf,
   buffersIn,
   DeviceBuffer,
   elementsIn,
+  holdAlike,
   numericType,
   scalarIn,
   wordRange,
+  wordsPer,
+  type ElementType,
   type HostArray,
   type ScalarIn,
 } from './buffer.ts';
@@ -31,6 +36,7 @@ import { compilerFor, type Compiled } from './compiler.ts';
 import { dispatch } from './dispatch.ts';
 import { Fuser } from './fusion.ts';
 import { abortable, type WaitOptions } from './job-controls.ts';
+import { nameOf, SAMPLE_WORDS } from './layouts.ts';
 import type { InternalOptions } from './options.ts';
 import type { Profile } from './profiler.ts';
 import { Program } from './program.ts';
@@ -79,22 +85,37 @@ export class Engine {
     this.#forced = options.strategies;
   }
 
-  /** Copies an array to the device. Give a vector `type` to group its numbers into elements. */
-  buffer<A extends HostArray>(data: A): DeviceBuffer<ScalarIn<A>>;
+  /**
+   * Copies an array to the device. Give a vector or struct `type` to group its numbers into elements.
+   * An array from a struct's `pack` has that type already.
+   */
+  buffer<A extends HostArray>(data: A, type?: Compound): DeviceBuffer<ScalarIn<A>>;
   buffer<T extends NumericType>(data: NoInfer<HostArray<T>>, type: TypeLike<T>): DeviceBuffer<T>;
-  buffer(data: HostArray, type: TypeLike<NumericType> = scalarIn(data)): DeviceBuffer {
-    const buffer = this.#lease(numericType(type), elementsIn(data, numericType(type)), 'upload');
-    this.queue.upload(
-      buffer.lease.allocation,
-      0,
-      new Uint32Array(data.buffer, data.byteOffset, data.length),
-    );
+  buffer(data: HostArray, type: ElementType = packedTypeOf(data) ?? scalarIn(data)): DeviceBuffer {
+    const element = isCompound(type) ? type : numericType(type);
+    const length = elementsIn(data, element);
+    const buffer =
+      typeof element === 'string'
+        ? this.#lease(element, length, 'upload')
+        : this.#lease(scalarIn(data), length, 'upload', element);
+    const words = new Uint32Array(data.buffer, data.byteOffset, data.length);
+    this.queue.upload(buffer.lease.allocation, 0, words);
+    buffer.lease.padding = words.slice(0, SAMPLE_WORDS);
     return buffer;
   }
 
   /** A buffer with `value` in every lane. */
-  allocate<T extends NumericType>(type: TypeLike<T>, length: number, value = 0): DeviceBuffer<T> {
-    const buffer = this.scratch(type, length);
+  allocate<T extends NumericType>(
+    type: TypeLike<T>,
+    length: number,
+    value?: number,
+  ): DeviceBuffer<T>;
+  allocate(type: Compound, length: number, value?: number): DeviceBuffer;
+  allocate(type: ElementType, length: number, value = 0): DeviceBuffer {
+    const [scalar, other] = isCompound(type) ? scalarsIn(type.shape) : [];
+    const buffer = isCompound(type)
+      ? this.#lease(other ? 'u32' : scalar, length, 'scratch', type)
+      : this.scratch(type, length);
     this.fill(buffer, value);
     return buffer;
   }
@@ -125,8 +146,11 @@ export class Engine {
   }
 
   /** Sets every lane of `length` elements, from `start`. */
-  fill(buffer: DeviceBuffer, value: number, start = 0, length = buffer.length - start): void {
-    const scalar: ScalarOf<NumericType> = scalarOf(buffer.type);
+  fill(buffer: DeviceBuffer, value: number, start = 0, length = buffer?.length - start): void {
+    checkBuffers('fill', buffer);
+    const [scalar, other] = scalarsIn(buffer.struct?.shape ?? buffer.type);
+    if (other && value !== 0)
+      throw new InputError(`${nameOf(buffer.struct!)} mixes types, so only 0 can fill it`);
     if (!fitsScalar(scalar, value)) throw new InputError(`${value} is not a ${scalar}`);
     const [offset, words] = wordRange(buffer, start, length);
     const target = this.queue.use(buffer.lease, 'the buffer to fill');
@@ -138,14 +162,15 @@ export class Engine {
   copy<T extends NumericType>(
     source: DeviceBuffer<T>,
     target: DeviceBuffer<NoInfer<T>>,
-    {
-      from = 0,
-      to = 0,
-      length = source.length - from,
-    }: { from?: number; to?: number; length?: number } = {},
+    options: { from?: number; to?: number; length?: number } = {},
   ): void {
-    if (source.type !== target.type)
-      throw new InputError(`cannot copy ${source.type} into ${target.type}`);
+    checkBuffers('copy', source, target);
+    checkOptionNames('copy', options, ['from', 'to', 'length']);
+    const { from = 0, to = 0, length = source.length - from } = options;
+    if (!holdAlike(source, target))
+      throw new InputError(
+        `cannot copy ${typeName(source)} into ${typeName(target)}; view one with as()`,
+      );
     if (source.lease === target.lease) throw new InputError('cannot copy a buffer into itself');
     const [sourceOffset, words] = wordRange(source, from, length);
     const [offset] = wordRange(target, to, length);
@@ -154,6 +179,36 @@ export class Engine {
       target: this.queue.use(target.lease, 'the target'),
     };
     if (words > 0) this.queue.push({ kind: 'copy', ...ends, sourceOffset, offset, words });
+  }
+
+  /**
+   * Exchanges the contents of two whole buffers of one type and length, without copying. A recorded
+   * program does so at each run, which makes the two a ping-pong pair.
+   */
+  swap<T extends NumericType>(a: DeviceBuffer<T>, b: DeviceBuffer<NoInfer<T>>): void {
+    checkBuffers('swap', a, b);
+    if (!holdAlike(a, b) || a.length !== b.length)
+      throw new InputError(
+        `cannot swap ${a.length} of ${typeName(a)} with ${b.length} of ${typeName(b)}`,
+      );
+    if (a.lease === b.lease) throw new InputError('cannot swap a buffer with itself');
+    for (const { lease } of [a, b]) this.queue.use(lease, 'a buffer to swap');
+    const ownsItsMemory = ({ lease, byteLength }: DeviceBuffer): boolean =>
+      !lease.isRecorded && 4 * lease.words === byteLength;
+    if (ownsItsMemory(a) && ownsItsMemory(b)) {
+      const [first, second] = [backingOf(a.lease), backingOf(b.lease)];
+      Object.assign(a.lease, second);
+      Object.assign(b.lease, first);
+      return;
+    }
+    const held = this.#lease(a.type, a.length, 'scratch', a.struct);
+    for (const [source, target] of [
+      [a, held],
+      [b, a],
+      [held, b],
+    ])
+      this.copy(source, target);
+    held.dispose();
   }
 
   /**
@@ -171,7 +226,10 @@ export class Engine {
       const kept = new Set(buffersIn(result).map(({ lease }) => lease));
       for (const buffer of made) {
         if (kept.has(buffer.lease)) this.#scopes.at(-1)?.push(buffer);
-        else buffer.dispose();
+        else if (!buffer.lease.disposed) {
+          buffer.dispose();
+          buffer.lease.isOutOfScope = true;
+        }
       }
     }
   }
@@ -226,21 +284,32 @@ export class Engine {
     type: T,
     length: number,
     purpose: 'upload' | 'scratch',
+    struct?: Compound,
   ): DeviceBuffer<T> {
     if (!Number.isInteger(length) || length < 0)
       throw new InputError(`a length must be a whole number, not ${length}`);
     const buffer = new DeviceBuffer(
-      this.queue.lease(length * lanesOf(type), purpose),
+      this.queue.lease(length * wordsPer(struct ?? type), purpose),
       type,
       length,
+      struct,
     );
     this.#scopes.at(-1)?.push(buffer);
     return buffer;
   }
 }
 
+const typeName = ({ struct, type }: DeviceBuffer): string => nameOf(struct ?? type);
+
+function checkBuffers(method: string, ...given: unknown[]): void {
+  if (given.every((each) => each instanceof DeviceBuffer)) return;
+  throw new InputError(`${method}() takes device buffers; make one with engine.buffer()`);
+}
+
 function synchronous<R>(result: R, method: string): R {
   if (!(result instanceof Promise)) return result;
   result.catch(() => {});
-  throw new InputError(`the function given to ${method}() cannot be async`);
+  throw new InputError(
+    `the function given to ${method}() cannot be async, nor start a job; await that outside it`,
+  );
 }

@@ -7,7 +7,7 @@ export {
   type CountOnDevice,
   type Results,
 } from './arguments.ts';
-export { DeviceBuffer, disposeBuffers, elementsIn, type HostArray } from './buffer.ts';
+export { checkPlain, DeviceBuffer, disposeBuffers, elementsIn, type HostArray } from './buffer.ts';
 export { probeBackends, type BackendReport, type Capabilities } from './capabilities.ts';
 export { collectiveOperations } from './collectives/combine-records.ts';
 export { mergeSort, type KeyedWords } from './collectives/merge-sort.ts';

@@ -1,14 +1,18 @@
-import type { Allocation, Command } from '@isobit/ir';
-import type { Lease } from './buffer.ts';
+import { InputError, type Allocation, type Command } from '@isobit/ir';
+import { backingOf, type Backing, type Lease } from './buffer.ts';
 import { Spares } from './pool.ts';
+import { rebound } from './rebind.ts';
+
+/** Enough for buffers that swap in twos and rotate in threes or fours, all in one program. */
+const MOST_VARIANTS = 12;
 
 /** What `Engine.record` collects. */
 export class Recording {
   readonly commands: Command[] = [];
   /** Each rewrites one command's uniforms from the functions that the caller gave. */
   readonly refreshers: (() => void)[] = [];
-  /** Every buffer that a command touches. */
-  readonly used = new Set<Lease>();
+  /** Every buffer that a command touches, and the memory that it had at first. */
+  readonly used = new Map<Lease, Backing>();
   /** Buffers made while recording, and whether their memory can be reused within the program. */
   readonly made = new Map<Lease, { reusable: boolean }>();
   /** Memory of those that were disposed of while recording, which each run needs again. */
@@ -20,6 +24,46 @@ export class Recording {
   /** The programs whose commands this one repeats. */
   readonly included = new Set<Recording>();
   discarded = false;
+  /** For each buffer that a run swaps, the one whose memory it ends with. */
+  readonly #swapped = new Map<Lease, Lease>();
+  /** The commands for other arrangements of the memory, kept because devices cache under them. */
+  readonly #variants: { moves: Map<Allocation, Allocation>; commands: Command[] }[] = [];
+
+  use(lease: Lease): void {
+    if (!this.used.has(lease)) this.used.set(lease, backingOf(lease));
+  }
+
+  /** Recording runs nothing, so its swaps must wait for a run. */
+  undoSwaps(): void {
+    const moved = [...this.used].filter(([lease, first]) => lease.allocation !== first.allocation);
+    const owners = new Map(moved.map(([lease, { allocation }]) => [allocation, lease]));
+    for (const [lease, first] of moved) {
+      this.#swapped.set(lease, owners.get(lease.allocation)!);
+      Object.assign(lease, first);
+    }
+  }
+
+  /** Gives one run's commands, on the memory that the buffers have now, and makes its swaps. */
+  advance(): readonly Command[] {
+    const moves = new Map<Allocation, Allocation>();
+    for (const [{ allocation }, first] of this.used)
+      if (allocation !== first.allocation) moves.set(first.allocation, allocation);
+    const moved = (allocation: Allocation): Allocation => moves.get(allocation) ?? allocation;
+    const swaps = [...this.#swapped].map(([lease, from]) => [lease, backingOf(from)] as const);
+    for (const [lease, backing] of swaps) Object.assign(lease, backing);
+    if (moves.size === 0) return this.commands;
+
+    let variant = this.#variants.find(
+      (known) =>
+        known.moves.size === moves.size &&
+        [...known.moves].every(([from, to]) => moves.get(from) === to),
+    );
+    if (!variant) {
+      variant = { moves, commands: this.commands.map((command) => rebound(command, moved)) };
+      if (this.#variants.push(variant) > MOST_VARIANTS) this.#variants.shift();
+    }
+    return variant.commands;
+  }
 }
 
 export interface ProgramOwner {
@@ -43,6 +87,13 @@ export class Program<R = void> {
 
   /** Queues the work once more. Uniforms that were given as functions are evaluated anew. */
   run(): R {
+    if (
+      typeof arguments[0] === 'object' &&
+      Object.getPrototypeOf(arguments[0] ?? 0) === Object.prototype
+    )
+      throw new InputError(
+        'a program takes no arguments; record a uniform as a function: dt: () => dt',
+      );
     this.#owner.replay(this.#recording);
     return this.result;
   }

@@ -1,5 +1,6 @@
 import { InputError, LimitError, type Allocation, type Command, type Device } from '@isobit/ir';
-import type { BufferOwner, Lease } from './buffer.ts';
+import { checkLive, type BufferOwner, type Lease } from './buffer.ts';
+import { BoundFlags } from './collectives/emit-bounds.ts';
 import type { Fuser } from './fusion.ts';
 import { Pool } from './pool.ts';
 import { copyBandwidth } from './probe/copy-bandwidth.ts';
@@ -15,6 +16,7 @@ const LEAST_FUSED_WORDS = 1 << 16;
 export class Queue implements BufferOwner, ProgramOwner {
   profiler: Profiler;
   readonly fuser: Fuser;
+  readonly boundFlags: BoundFlags;
   readonly #device: Device;
   readonly #pool: Pool;
   readonly #timed: boolean;
@@ -29,6 +31,13 @@ export class Queue implements BufferOwner, ProgramOwner {
   constructor(device: Device, profile: boolean, fuser: Fuser) {
     this.profiler = new Profiler(profile);
     this.fuser = fuser;
+    this.boundFlags = new BoundFlags(device, (words) => {
+      this.#flush();
+      this.#checkUsable();
+      const allocation = this.#pool.acquire(words);
+      const anchor = this.#pool.anchorOf(allocation);
+      return { owner: this, allocation, anchor, words, disposed: false };
+    });
     this.#device = device;
     this.#timed = profile && device.info.features.includes('timestamps');
     this.#pool = new Pool({
@@ -55,7 +64,8 @@ export class Queue implements BufferOwner, ProgramOwner {
     if (spare) recording!.held.delete(spare);
     const allocation = spare ?? this.#pool.acquire(words);
     const anchor = this.#pool.anchorOf(allocation);
-    const lease = { owner: this, allocation, anchor, disposed: false };
+    const isRecorded = recording !== undefined;
+    const lease = { owner: this, allocation, anchor, words, disposed: false, isRecorded };
     recording?.anchors.add(anchor);
     recording?.made.set(lease, { reusable });
     return lease;
@@ -65,6 +75,8 @@ export class Queue implements BufferOwner, ProgramOwner {
     const recording = this.#recording;
     const made = recording?.made.get(lease);
     if (!recording || !made) {
+      // A swap that was only recorded has not happened.
+      Object.assign(lease, recording?.used.get(lease));
       if (lease.allocation.words >= LEAST_FUSED_WORDS)
         this.fuser.fuseAcross(this.#batch, lease.allocation);
       return this.#giveBack(lease);
@@ -82,8 +94,8 @@ export class Queue implements BufferOwner, ProgramOwner {
   /** Notes that the next command touches a buffer, and gives its memory. */
   use(lease: Lease, what: string): Allocation {
     if (lease.owner !== this) throw new InputError(`${what} belongs to another engine`);
-    if (lease.disposed) throw new InputError(`${what} has been disposed of`);
-    this.#recording?.used.add(lease);
+    checkLive(lease, what);
+    this.#recording?.use(lease);
     return lease.allocation;
   }
 
@@ -135,13 +147,15 @@ export class Queue implements BufferOwner, ProgramOwner {
   ): Promise<Uint32Array> {
     if (words === 0) return this.finish().then(() => new Uint32Array(0));
     this.#readyToWait();
-    const reading = this.#wait(this.#device.read(allocation, offset, words, spare));
+    const reading = this.#wait(
+      this.boundFlags.checked(this.#device.read(allocation, offset, words, spare)),
+    );
     return this.profiler.countReadBack(words, reading);
   }
 
   async finish(): Promise<void> {
     this.#readyToWait();
-    await this.#wait(this.#device.finish());
+    await this.#wait(this.boundFlags.checked(this.#device.finish()));
   }
 
   record<R>(describe: () => R): [Recording, R] {
@@ -155,6 +169,7 @@ export class Queue implements BufferOwner, ProgramOwner {
       throw error;
     } finally {
       this.#recording = undefined;
+      recording.undoSwaps();
     }
   }
 
@@ -162,17 +177,17 @@ export class Queue implements BufferOwner, ProgramOwner {
     const programs = [recording, ...recording.included];
     if (programs.some(({ discarded }) => discarded))
       throw new InputError('this program has been disposed of');
-    for (const lease of recording.used) this.use(lease, 'a buffer that this program uses');
+    for (const lease of recording.used.keys()) this.use(lease, 'a buffer that this program uses');
     if (this.#recording) {
       for (const program of programs) this.#recording.included.add(program);
       this.#recording.refreshers.push(...recording.refreshers);
-      for (const command of recording.commands) this.push(command);
+      for (const command of recording.advance()) this.push(command);
       return;
     }
     this.#flush();
     this.#checkUsable();
     for (const refresh of recording.refreshers) refresh();
-    this.#submit(recording.commands);
+    this.#submit(recording.advance());
   }
 
   discard(recording: Recording): void {

@@ -55,13 +55,26 @@ onEachBackend('collectives', (setup) => {
     expect([...(await target.read())]).toEqual([3, 0.5, -1, 4, 0.5, -1, 2, 0.5, -1]);
   });
 
-  test('emits past the bound are dropped', async () => {
+  test.each(['add', 'store'])('an emit past the bound fails, under %s', async (op) => {
     const { engine } = setup;
-    const flood = kernel('flood', { hits: collective(u32, 'add', { emits: 5 }) }, ({ hits }, i) =>
+    const flood = kernel('flood', { hits: collective(u32, op, { emits: 5 }) }, ({ hits }, i) =>
       range(0, i, (k) => hits.emit(k, 1)),
     );
-    const { hits } = engine.run(flood, 8, { hits: engine.allocate(u32, 7) });
-    expect([...(await hits.read())]).toEqual([7, 6, 5, 4, 3, 0, 0]);
+    const hitsOf = (count) => engine.run(flood, count, { hits: engine.allocate(u32, 6) }).hits;
+    const right = op === 'add' ? [5, 4, 3, 2, 1, 0] : [1, 1, 1, 1, 1, 0];
+    const problem = /"flood" at .*collectives.test.ts:\d+.*"hits" more than 5 times.*emits/;
+    expect([...(await hitsOf(6).read())]).toEqual(right);
+    const hits = hitsOf(7);
+    await Promise.all([hits, hits].map((each) => expect(each.read()).rejects.toThrow(problem)));
+    await expect(hits.read()).rejects.toThrow(problem);
+    expect([...(await hitsOf(6).read())]).toEqual(right);
+
+    const count = { buffer: engine.allocate(u32, 1, 6), max: 7 };
+    const frame = engine.record(() => hitsOf(count));
+    expect([...(await frame.run().read())]).toEqual(right);
+    engine.fill(count.buffer, 7);
+    frame.run();
+    await expect(engine.finish()).rejects.toThrow(problem);
   });
 
   test.each([0, 1, 5, 64, 1001])('the merge sort of %i keys is stable', async (length) => {

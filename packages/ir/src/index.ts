@@ -8,7 +8,14 @@ export * from './analysis/work.ts';
 export * from './best-fit.ts';
 export * from './bits.ts';
 export type * from './bridge.ts';
-export { matrix, struct, type Compound } from './builder/compound.ts';
+export {
+  compoundOf,
+  isCompound,
+  matrix,
+  packedTypeOf,
+  struct,
+  type Compound,
+} from './builder/compound.ts';
 export * from './builder/constructors.ts';
 export * from './builder/control.ts';
 export * from './builder/function.ts';

@@ -86,6 +86,8 @@ interface MemoryShape {
 interface BufferBinding {
   /** Its words are of several types, so a buffer of any type will do. */
   readonly mixed?: boolean;
+  /** One element as the host has it, where that is a struct or a matrix, or is padded. */
+  readonly shape?: Shape;
   /** It is the buffer of this name again, for other words that combine in another way. */
   readonly partOf?: string;
   /** What makes it `storage`, for a device that has none to say. */
@@ -116,7 +118,7 @@ export type BufferMemory = MemoryShape &
     | {
         readonly access: 'collective';
         readonly op: CollectiveOp;
-        /** The most emits per invocation. Further ones are dropped. */
+        /** The most emits per invocation. One more fails the dispatch. */
         readonly emits: number;
       }
   );

@@ -1,15 +1,19 @@
 import { validate } from './analysis/validate.ts';
 import { InputError, IsobitError } from './errors.ts';
-import { formsOf, type Kernel, type Routine } from './nodes.ts';
+import { formsOf, type Kernel, type Memory, type Routine } from './nodes.ts';
+import { elementShapeOf, type Shape } from './shapes.ts';
 import { routinesIn } from './walk.ts';
 
 const FORMAT = 'isobit-kernel';
-const VERSION = 1;
+const VERSION = 2;
 
 /** JSON text for a kernel. Routines are listed once, callees first, and calls hold their position. */
 export function serialiseKernel(kernel: Kernel): string {
+  if (!Array.isArray(kernel?.body)) throw new InputError('serialiseKernel() takes a kernel');
   const routines = routinesIn(formsOf(kernel).flatMap(({ body }) => body));
-  return JSON.stringify({ format: FORMAT, version: VERSION, routines, kernel }, (key, value) =>
+  // The lowest version that can hold it, so that earlier releases read what they can.
+  const version = kernel.memories.some((memory) => 'shape' in memory && memory.shape) ? VERSION : 1;
+  return JSON.stringify({ format: FORMAT, version, routines, kernel }, (key, value) =>
     key === 'routine' ? routines.indexOf(value) : value,
   );
 }
@@ -22,13 +26,23 @@ export function parseKernel(text: string): Kernel {
     return value;
   });
   if (stored?.format !== FORMAT) throw new InputError('this is not a serialised isobit kernel');
-  if (stored.version !== VERSION) {
+  if (stored.version !== 1 && stored.version !== VERSION) {
     throw new InputError(
-      `the kernel is in format version ${stored.version}, and this release reads ${VERSION}`,
+      `the kernel is in format version ${stored.version}, and this release reads 1 to ${VERSION}`,
     );
   }
   for (const call of calls) call.routine = stored.routines[call.routine as number];
-  return stored.kernel;
+  return stored.version === 1 ? withShapes(stored.kernel) : stored.kernel;
+}
+
+/** Version 1 has the shapes of elements only in a shader's bindings, and none for the builder's. */
+function withShapes(kernel: Kernel & { bindings?: { name: string; shape: Shape }[] }): Kernel {
+  const shaped = (memory: Memory): Memory => {
+    const binding = kernel.bindings?.find(({ name }) => name === memory.name);
+    const shape = binding && elementShapeOf(binding.shape);
+    return shape && memory.space === 'buffer' ? { ...memory, shape } : memory;
+  };
+  return { ...kernel, memories: kernel.memories.map(shaped) };
 }
 
 /** Reads and validates what `serialiseKernel` wrote. */

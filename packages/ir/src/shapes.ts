@@ -1,5 +1,5 @@
 /** Structs, arrays and matrices as the host sees them. Offsets and sizes are in words. */
-import { lanesOf, type NumericType } from './types.ts';
+import { lanesOf, scalarOf, type NumericType, type ScalarOf } from './types.ts';
 
 /** A matrix is an array of its columns. */
 export interface ArrayShape {
@@ -47,4 +47,25 @@ export function leavesIn(shape: Shape, path: string, offset = 0): Leaf[] {
   return Array.from({ length: shape.length }, (_, k) =>
     leavesIn(shape.element, `${path}.${k}`, offset + k * shape.stride),
   ).flat();
+}
+
+/** The kinds of number in a shape. */
+export function scalarsIn(shape: Shape): ScalarOf<NumericType>[] {
+  if (typeof shape === 'string') return [scalarOf(shape)];
+  if ('element' in shape) return scalarsIn(shape.element);
+  return [...new Set(shape.members.flatMap((member) => scalarsIn(member.shape)))];
+}
+
+/**
+ * One element of a shader's open array, unless that is a plain scalar or vector. A `vec3` is padded,
+ * and so counts as an array of one.
+ */
+export function elementShapeOf(shape: Shape): Shape | undefined {
+  if (typeof shape === 'string') return undefined;
+  if ('members' in shape)
+    return shape.members.length === 1 ? elementShapeOf(shape.members[0].shape) : undefined;
+  const { element, length, stride } = shape;
+  if (length > 0) return undefined;
+  if (typeof element !== 'string') return element;
+  return stride > lanesOf(element) ? { element, length: 1, stride } : undefined;
 }

@@ -85,7 +85,19 @@ describe('meaning', () => {
         range(0, i, () => hits.emit(0, 1));
       },
     );
-    expect(run(emit, 4, [[-9, 0], [0], [100]])).toEqual([[-9 >>> 0, -3 >>> 0], [1], [105]]);
+    expect(run(emit, 3, [[-9, 0], [0], [100]])).toEqual([[-9 >>> 0, -1 >>> 0], [1], [103]]);
+    expect(() => run(emit, 4, [[-9, 0], [0], [100]])).toThrow(/"hits" more than 2 times/);
+  });
+
+  test('the emits that are counted are those of the longest path', () => {
+    const boundOf = (body) =>
+      kernel('k', { hits: collective(u32, 'add') }, ({ hits }, i) => body(() => hits.emit(0, 1), i))
+        .memories[0].emits;
+    const leave = (hit, i) => when(i.eq(0), () => (hit(), hit(), ir.exit()));
+    expect(boundOf((hit, i) => (hit(), leave(hit, i), hit()))).toBe(3);
+    expect(boundOf((hit, i) => range(0, i, () => leave(hit, i)))).toBe(2);
+    const skip = (hit, i) => (hit(), when(i.eq(0), ir.continueLoop), ir.exit());
+    expect(boundOf((hit, i) => range(0, 5, () => skip(hit, i)))).toBe(5);
   });
 
   test('a barrier shows each invocation what its workgroup wrote', () => {
@@ -170,8 +182,8 @@ describe('errors name the kernel and the line', () => {
 
   test('a stored kernel that is damaged or too new', () => {
     const text = ir.serialiseKernel(kernel('copy', { out: output(u32) }, (_, i) => ({ out: i })));
-    expect(() => ir.deserialiseKernel(text.replace('"version":1', '"version":2'))).toThrow(
-      /version 2/,
+    expect(() => ir.deserialiseKernel(text.replace('"version":1', '"version":3'))).toThrow(
+      /version 3/,
     );
     expect(() => ir.deserialiseKernel(text.replace('"output"', '"input"'))).toThrow(
       /cannot be written/,

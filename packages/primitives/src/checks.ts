@@ -1,4 +1,4 @@
-import { DeviceBuffer } from '@isobit/engine';
+import { checkPlain, DeviceBuffer } from '@isobit/engine';
 import { InputError, type NumericType } from '@isobit/ir';
 
 export const SCALARS: readonly NumericType[] = ['u32', 'i32', 'f32'];
@@ -7,6 +7,7 @@ export const SCALARS: readonly NumericType[] = ['u32', 'i32', 'f32'];
 export function checkBuffer(what: string, given: unknown, types?: readonly NumericType[]): void {
   if (!(given instanceof DeviceBuffer))
     throw new InputError(`${what} must be a device buffer; make one with engine.buffer()`);
+  checkPlain(what, given);
   if (types && !types.includes(given.type))
     throw new InputError(`${what} must hold ${types.join(' or ')}, not ${given.type}`);
 }

@@ -1,5 +1,6 @@
 import {
   backendsFor,
+  checkOptionNames,
   InputError,
   KernelError,
   needsOf,
@@ -34,7 +35,7 @@ export interface WgslOptions {
   readonly dimensions?: 1 | 2 | 3;
   /**
    * Promises that a loop of unknown length that writes to a buffer runs no more rounds than this,
-   * which lets WebGL2 run it. There, later writes may be dropped.
+   * which lets WebGL2 run it. A run that has no room there for its writes fails.
    */
   readonly maxRounds?: number;
 }
@@ -65,6 +66,7 @@ const MOST_CHARACTERS = 4_000_000;
 
 /** Reads a WGSL compute shader as a kernel. Throws a `WgslError` that says where, if it cannot. */
 export function fromWgsl(source: string, options: WgslOptions = {}): WgslKernel {
+  checkOptionNames('fromWgsl', options, ['entry', 'overrides', 'file', 'dimensions', 'maxRounds']);
   const { file = 'wgsl', overrides = {}, dimensions = 3, maxRounds = Infinity } = options;
   if (typeof source !== 'string') throw new InputError('fromWgsl() takes the text of a shader');
   if (![1, 2, 3].includes(dimensions)) throw new InputError('dimensions must be 1, 2 or 3');

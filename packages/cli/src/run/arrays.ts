@@ -5,7 +5,7 @@ import {
   InputError,
   lanesOf,
   leavesIn,
-  scalarOf,
+  scalarsIn,
   wordsIn,
   type Shape,
 } from '@isobit/ir';
@@ -31,12 +31,6 @@ export interface Contents {
 interface Padding {
   readonly offsets: readonly number[];
   readonly stride: number;
-}
-
-function scalarsIn(shape: Shape): Scalar[] {
-  if (typeof shape === 'string') return [scalarOf(shape)];
-  if ('element' in shape) return scalarsIn(shape.element);
-  return [...new Set(shape.members.flatMap((member) => scalarsIn(member.shape)))];
 }
 
 const elementsOf = (shape: Shape): { element: Shape; stride: number } | undefined =>

@@ -2,23 +2,19 @@ import {
   buffersOf,
   currentTrace,
   define,
-  mostEmits,
   range,
   rewriteInto,
   traceBeside,
   u32,
   Value,
   variable,
-  when,
-  type BufferMemory,
+  type CollectiveMemory,
   type CollectiveOp,
   type Kernel,
   type Memory,
   type StatementOf,
-  type Variable,
 } from '@isobit/ir';
-
-export type CollectiveMemory = Extract<BufferMemory, { access: 'collective' }>;
+import { withBoundsWatched } from './emit-bounds.ts';
 
 /** A collective whose emits a kernel writes to two outputs of its own, under these names. */
 export interface RecordedCollective {
@@ -35,9 +31,10 @@ export const NO_INDEX = 0xffffffff;
  * invocation writes them to its own slot as records, and its collective stays only for its length.
  */
 export function lowerCollectives(
-  kernel: Kernel,
+  source: Kernel,
   byAtomics: (op: CollectiveOp) => boolean,
 ): { kernel: Kernel; recorded: RecordedCollective[] } {
+  const kernel = withBoundsWatched(source);
   const collectives = buffersOf(kernel).filter((memory) => memory.access === 'collective');
   if (collectives.length === 0) return { kernel, recorded: [] };
 
@@ -50,10 +47,7 @@ export function lowerCollectives(
     for (const memory of collectives) {
       const isAtomic = byAtomics(memory.op);
       if (!isAtomic) recorded.push(declareRecords(memory));
-      emitters.set(
-        memory.name,
-        isAtomic ? atomicEmitter(memory, kernel) : recordEmitter(recorded.at(-1)!),
-      );
+      emitters.set(memory.name, isAtomic ? atomicEmitter(memory) : recordEmitter(recorded.at(-1)!));
     }
     rewriteInto(trace, kernel.body, (statement) => {
       if (statement.kind !== 'emit') return undefined;
@@ -79,8 +73,8 @@ export function lowerCollectives(
 
 type Emitter = (emit: StatementOf<'emit'>) => void;
 
-function atomicEmitter({ name, op, type, emits }: CollectiveMemory, kernel: Kernel): Emitter {
-  const combine: Emitter = ({ index, value }) => {
+function atomicEmitter({ name, op, type }: CollectiveMemory): Emitter {
+  return ({ index, value }) => {
     define(type, {
       kind: 'atomic',
       op: op as Exclude<typeof op, 'store'>,
@@ -90,16 +84,6 @@ function atomicEmitter({ name, op, type, emits }: CollectiveMemory, kernel: Kern
       args: [value],
     });
   };
-  if (mostEmits(kernel.body, name) <= emits) return combine;
-  const emitted = emitCounter(name);
-  return (emit) => {
-    when(emitted.lt(emits), () => combine(emit));
-    emitted.set(emitted.add(1));
-  };
-}
-
-function emitCounter(name: string): Variable<'u32'> {
-  return variable(u32(0), `${name}Emitted`);
 }
 
 function declareRecords(memory: CollectiveMemory): RecordedCollective {
@@ -136,9 +120,8 @@ function recordEmitter({ memory, indices, values }: RecordedCollective): Emitter
   if (memory.emits > 4) range(0, memory.emits, clear);
   else for (let position = 0; position < memory.emits; position++) clear(u32(position));
 
-  const emitted = emitCounter(memory.name);
+  const emitted = variable(u32(0), `${memory.name}Emitted`);
   return ({ index, value }) => {
-    // Past the bound these fall outside the slot, which drops them.
     store(indices, emitted, new Value(index));
     store(values, emitted, new Value(value));
     emitted.set(emitted.add(1));

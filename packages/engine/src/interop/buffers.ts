@@ -75,7 +75,8 @@ export function exportBuffer<B extends GPUBuffer | WebGLBuffer = GPUBuffer>(
     throw new LimitError(`a buffer of ${needed} bytes is over the device's limit of ${bytes}`);
   }
   const target = out ?? (bridge.createBuffer(needed) as B);
-  exchange(engine, source, source.length, (elements) =>
+  const numbers = source.as(source.type);
+  exchange(engine, numbers, numbers.length, (elements) =>
     bridge.copyBuffer('export', target, byteOffset, elements),
   );
   return target;

@@ -9,8 +9,9 @@ import {
 } from '@isobit/ir';
 import { WebGl2Bridge } from '@isobit/webgl2/bridge';
 import { WebGpuBridge } from '@isobit/webgpu/bridge';
-import { DeviceBuffer } from '../buffer.ts';
+import { checkPlain, DeviceBuffer } from '../buffer.ts';
 import { Engine } from '../engine.ts';
+import { movableExchange } from '../rebind.ts';
 
 export interface ImportOptions<T extends NumericType> {
   /** In elements. The default is the length of `out`, or else all that there are. */
@@ -60,7 +61,10 @@ export function checkOwn(engine: Engine, buffer: DeviceBuffer, what: string): vo
 export function exchange(engine: Engine, ours: DeviceBuffer, length: number, copier: Copier): void {
   if (length === 0) return;
   const allocation = engine.queue.use(ours.lease, 'the buffer');
-  engine.queue.pushNow(copier({ allocation, length, lanes: lanesOf(ours.type) }));
+  const elements = { length, lanes: lanesOf(ours.type) };
+  engine.queue.pushNow(
+    movableExchange(allocation, (at) => copier({ ...elements, allocation: at })),
+  );
 }
 
 /** Imports from something that holds `available` elements. */
@@ -72,6 +76,7 @@ export function importElements<T extends NumericType>(
   copier: Copier,
 ): DeviceBuffer<T> {
   if (out !== undefined) checkOwn(engine, out, 'out');
+  checkPlain('out', out);
   checkWhole('length', length, 0);
   if (length > available)
     throw new InputError(`the source holds ${available} elements of ${type}, not ${length}`);

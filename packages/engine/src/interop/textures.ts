@@ -9,7 +9,7 @@ import {
   type TextureShape,
   type TypeLike,
 } from '@isobit/ir';
-import { numericType, type DeviceBuffer } from '../buffer.ts';
+import { checkPlain, numericType, type DeviceBuffer } from '../buffer.ts';
 import type { Engine } from '../engine.ts';
 import {
   bridgeOf,
@@ -103,6 +103,7 @@ export function exportTexture<T extends GPUTexture | WebGLTexture = GPUTexture |
   const bridge = bridgeOf(engine);
   checkOptionNames(options, ['out', 'width']);
   checkOwn(engine, source, 'the source');
+  checkPlain('the source', source);
   const { out } = options;
   if (out !== undefined && options.width !== undefined)
     throw new InputError('give out or width, not both');

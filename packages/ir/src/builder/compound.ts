@@ -132,15 +132,21 @@ export function takeApart(
   }
 }
 
-function compoundOf<V, S, H>(shape: Shape): Compound<V, S, H> {
+const packed = new WeakMap<object, Compound>();
+
+/** The type whose `pack` made an array. */
+export const packedTypeOf = (array: object): Compound | undefined => packed.get(array);
+
+export function compoundOf<V, S, H>(shape: Shape): Compound<V, S, H> {
   const size = wordsIn(shape);
   const placeOf = (item: number): Place => ({ path: `item ${item}`, offset: item * size });
   const refuse = (problem: string): never => {
     throw new InputError(problem);
   };
-  return {
+  const compound: Compound<V, S, H> = {
     shape,
     pack(items) {
+      if (!Array.isArray(items)) refuse('pack() takes a list of items, as in pack([item])');
       const words = new Uint32Array(items.length * size);
       const put = (type: NumericType, { path, offset }: Place, leaf: unknown): void => {
         const lanes = typeof leaf === 'object' && leaf ? Array.from(leaf as number[]) : [leaf];
@@ -150,9 +156,12 @@ function compoundOf<V, S, H>(shape: Shape): Compound<V, S, H> {
         lanes.forEach((lane, k) => (words[offset + k] = toBits(scalarOf(type), lane as number)));
       };
       items.forEach((item, at) => takeApart(shape, placeOf(at), item, put, refuse));
+      packed.set(words, compound);
       return words;
     },
-    unpack({ buffer, byteOffset, byteLength }) {
+    unpack(words) {
+      if (!ArrayBuffer.isView(words)) refuse('unpack() takes an array: await buffer.read()');
+      const { buffer, byteOffset, byteLength } = words;
       if (byteLength % (4 * size) !== 0)
         refuse(`expected a multiple of ${4 * size} bytes, found ${byteLength}`);
       const view = new DataView(buffer, byteOffset, byteLength);
@@ -168,4 +177,5 @@ function compoundOf<V, S, H>(shape: Shape): Compound<V, S, H> {
       );
     },
   };
+  return compound;
 }

@@ -1,7 +1,7 @@
 import { checkOptionNames } from '../check-options.ts';
 import type { CollectiveOp, Memory } from '../nodes.ts';
-import { leavesIn, wordsIn, type Shape } from '../shapes.ts';
-import { lanesOf, scalarOf, type NumericType } from '../types.ts';
+import { scalarsIn, wordsIn, type Shape } from '../shapes.ts';
+import { lanesOf, type NumericType } from '../types.ts';
 import {
   CompoundInout,
   CompoundOutput,
@@ -27,7 +27,7 @@ export interface Parameter<
   declare(name: string): H;
 }
 
-/** A parameter of structs or matrices. Its buffer may be of any type. */
+/** A parameter of structs or matrices. Its buffer holds them, or their words as any type. */
 export interface CompoundParameter<R extends Role, S, Host, H> extends Parameter<
   R,
   NumericType,
@@ -74,12 +74,12 @@ function compoundBuffer(
   details: Slot = {},
 ): CompoundParameter<Role, unknown, unknown, unknown> {
   const { shape } = compound;
-  const [scalar, other] = new Set(leavesIn(shape, '').map(({ type }) => scalarOf(type)));
+  const [scalar, other] = scalarsIn(shape);
   const type = other ? 'u32' : scalar;
   const handles = { input: CompoundReadable, output: CompoundOutput, inout: CompoundInout };
   const Handle: new (memory: Memory, shape: Shape) => unknown = handles[role];
   const declare = (name: string): unknown => {
-    const layout = { type, stride: wordsIn(shape), mixed: true };
+    const layout = { type, stride: wordsIn(shape), mixed: true, shape };
     const memory = { space: 'buffer', access: role, name, ...layout, ...details } as Memory;
     currentTrace().memories.push(memory);
     return new Handle(memory, shape);
@@ -149,7 +149,7 @@ export const UNCOUNTED_EMITS = 0;
 
 /**
  * A buffer that any invocation can contribute to, at any index. `emits` bounds the contributions
- * of one invocation, and is needed only when they happen in a loop.
+ * of one invocation, and is needed only when they happen in a loop. Passing it is an error.
  */
 export function collective<T extends NumericType>(
   type: TypeLike<T>,

@@ -1,3 +1,4 @@
+import { tooManyEmits } from '../analysis/emits.ts';
 import { buffersOf, memoryNamed, type Builtin, type Kernel } from '../nodes.ts';
 import { evaluateOp } from '../ops.ts';
 import { lanesOf } from '../types.ts';
@@ -105,7 +106,8 @@ function surroundingsOf(
     emit(name, index, value) {
       const memory = memoryNamed(kernel, name);
       emitted.set(name, (emitted.get(name) ?? 0) + 1);
-      if (!('emits' in memory) || emitted.get(name)! > memory.emits) return;
+      if (!('emits' in memory)) return;
+      if (emitted.get(name)! > memory.emits) throw tooManyEmits(kernel, memory);
       const { op, type } = memory;
       emits.push(() => {
         const earlier = surroundings.load(name, index, 0, value.length);

@@ -35,10 +35,10 @@ interface Recall {
 
 export function byCollectives(memory: BufferMemory, parts: readonly Part[]): Rewriter {
   const trace = currentTrace();
-  const { name, stride, mixed, declared } = memory;
+  const { name, stride, mixed, shape, declared } = memory;
   const declare = (type: NumericType, details: object, isFirst: boolean): BufferMemory => {
     const names = isFirst ? { name } : { name: trace.freeName(name), partOf: name };
-    const part = { space: 'buffer', type, stride: lanesOf(type), mixed, declared, ...names };
+    const part = { space: 'buffer', type, stride: lanesOf(type), mixed, shape, declared, ...names };
     trace.memories.push({ ...part, ...details } as BufferMemory);
     return trace.memories.at(-1) as BufferMemory;
   };
@@ -52,6 +52,7 @@ export function byCollectives(memory: BufferMemory, parts: readonly Part[]): Rew
   const emit = (target: BufferMemory, index: Word, value: Value): void =>
     trace.add({
       kind: 'emit',
+      at: parts[targets.indexOf(target)].sites.find(({ loops }) => loops.length > 0)?.statement.at,
       memory: target.name,
       index: index.operand(),
       value: value.operand(),

@@ -1,6 +1,7 @@
 /** Translates an entry point into IR whose buffers are all still plain storage. */
 import {
   define,
+  elementShapeOf,
   EXTENT_UNIFORM,
   invocationCount,
   invocationIndex,
@@ -17,7 +18,14 @@ import {
 import type { Word } from '../builtins/table.ts';
 import { blaming, complain, WgslError } from '../errors.ts';
 import { composite, datumOf, expect, type Datum } from '../language/datum.ts';
-import { leafTypes, openArrayOf, sizeOf, strideOf, type LanesType } from '../language/types.ts';
+import {
+  leafTypes,
+  openArrayOf,
+  shapeOf,
+  sizeOf,
+  strideOf,
+  type LanesType,
+} from '../language/types.ts';
 import {
   attributeOf,
   type Assertion,
@@ -125,6 +133,7 @@ function bufferFor(home: Home): BufferMemory {
     type: hostTypeOf(home.type, stride),
     stride,
     mixed: scalars.size > 1,
+    shape: elementShapeOf(shapeOf(home.type)),
     declared: { head: sizeOf(home.type), element: array ? strideOf(array) : 0, optional: false },
   };
 }
