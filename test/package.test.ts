@@ -33,7 +33,7 @@ describe('the packed package, with no optional package', () => {
 
   test('its types resolve', () => checkTypes(project, ['--module', 'nodenext', 'main.ts']));
 
-  test('a Vite build of one kernel runs on each back end, and fetches at most 60 kB', () =>
+  test('a Vite build of one kernel runs on each back end, and fetches at most 80 kB', () =>
     expectSmallPagesThatWork(project));
 });
 

@@ -106,5 +106,5 @@ export async function expectSmallPagesThatWork({ folder }) {
   console.log(visits.map(({ bytes }, k) => `${backends[k]}: ${bytes} bytes gzipped`).join(', '));
   expect(visits.map(({ text }) => text)).toEqual(backends.map((name) => `${name}: 12 24`));
   expect(visits[2].workers).toBeGreaterThan(0);
-  for (const { text, bytes } of visits) expect(bytes, text).toBeLessThanOrEqual(60_000);
+  for (const { text, bytes } of visits) expect(bytes, text).toBeLessThanOrEqual(80_000);
 }

@@ -1,4 +1,4 @@
-import { collective, f32x3, i32, input, kernel, range, u32 } from '@isobit/ir';
+import { collective, exit, f32x3, i32, input, kernel, range, u32, when } from '@isobit/ir';
 import { describe, expect, test } from 'vitest';
 import { onEachBackend, openEngine, randomWords } from '../../../test/engines.ts';
 import { mergeSort } from '../src/index.ts';
@@ -57,9 +57,10 @@ onEachBackend('collectives', (setup) => {
 
   test.each(['add', 'store'])('an emit past the bound fails, under %s', async (op) => {
     const { engine } = setup;
-    const flood = kernel('flood', { hits: collective(u32, op, { emits: 5 }) }, ({ hits }, i) =>
-      range(0, i, (k) => hits.emit(k, 1)),
-    );
+    const flood = kernel('flood', { hits: collective(u32, op, { emits: 5 }) }, ({ hits }, i) => {
+      range(0, i, (k) => hits.emit(k, 1));
+      if (op === 'store') when(i.gt(0), exit);
+    });
     const hitsOf = (count) => engine.run(flood, count, { hits: engine.allocate(u32, 6) }).hits;
     const right = op === 'add' ? [5, 4, 3, 2, 1, 0] : [1, 1, 1, 1, 1, 0];
     const problem = /"flood" at .*collectives.test.ts:\d+.*"hits" more than 5 times.*emits/;

@@ -40,19 +40,21 @@ export function withBoundsWatched(kernel: Kernel): Kernel {
   const trace = traceBeside(kernel.name, kernel.body);
   const body = trace.block(() => {
     const counts = watched.map(({ name }) => variable(u32(0), `${name}Count`));
+    const raiseFlags = (): void =>
+      watched.forEach(({ emits }, position) => {
+        const [index, value] = [u32(position).operand(), u32(1).operand()];
+        when(counts[position].gt(emits), () =>
+          trace.add({ kind: 'emit', memory: FLAGS, index, value }),
+        );
+      });
     rewriteInto(trace, kernel.body, (statement) => {
-      const position = watched.findIndex(
-        ({ name }) => statement.kind === 'emit' && statement.memory === name,
-      );
-      if (position < 0) return undefined;
-      const [index, value] = [u32(position).operand(), u32(1).operand()];
-      when(counts[position].eq(watched[position].emits), () =>
-        trace.add({ kind: 'emit', memory: FLAGS, index, value }),
-      );
-      counts[position].set(counts[position].add(1));
-      trace.add(statement);
-      return 'replaced';
+      if (statement.kind === 'return') raiseFlags();
+      if (statement.kind !== 'emit') return undefined;
+      const count = counts[watched.findIndex(({ name }) => name === statement.memory)];
+      count?.set(count.add(1));
+      return undefined;
     });
+    raiseFlags();
   });
   const flags = {
     space: 'buffer',

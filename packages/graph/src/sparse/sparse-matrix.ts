@@ -1,4 +1,4 @@
-import { DeviceBuffer, disposeBuffers, type Engine } from '@isobit/engine';
+import { checkPlain, DeviceBuffer, disposeBuffers, type Engine } from '@isobit/engine';
 import { InputError, u32x3, type FloatType } from '@isobit/ir';
 import type { EdgeList } from '../edge-list.ts';
 import type { NamedGraph } from '../files/index.ts';
@@ -119,6 +119,8 @@ export class SparseMatrix {
   ): DeviceBuffer<T> {
     if (!(x instanceof DeviceBuffer && x.type.startsWith('f32')))
       throw new InputError('x must be a device buffer of f32, or of vectors of f32');
+    checkPlain('x', x);
+    checkPlain('out', out);
     if (x.length !== this.columnCount)
       throw new InputError(
         `x has ${x.length} elements, but the matrix has ${this.columnCount} columns`,

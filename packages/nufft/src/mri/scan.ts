@@ -1,5 +1,5 @@
 /** What a scanner's model needs on the device. */
-import { DeviceBuffer, type Engine } from '@isobit/engine';
+import { checkPlain, DeviceBuffer, type Engine } from '@isobit/engine';
 import { InputError } from '@isobit/ir';
 import { batchSize } from '../batch.ts';
 import { checkFinite, checkShape, classOf, onDevice } from '../checks.ts';
@@ -54,6 +54,7 @@ async function uploadWeights(
   const isOnDevice = given instanceof DeviceBuffer;
   if (isOnDevice ? given.type !== 'f32' : classOf(given) !== 'Float32Array')
     throw new InputError('weights must be a Float32Array or a device buffer of f32');
+  checkPlain('weights', given);
   if (given.length !== count)
     throw new InputError(`there are ${count} points but ${given.length} weights`);
   if (isOnDevice) return toUnitLevel(engine, 'weights', given, signal);
