@@ -38,6 +38,8 @@ export interface Workload {
 const DEFAULT_TOLERANCE = 1e-6;
 /** Measured: the rounding of any transform, and that on a grid, which the correction amplifies. */
 const [ROUNDING, GRID_ROUNDING] = [2e-7, 8e-8];
+/** That of adding many equal terms. A window whose own error is this large leaves room for it. */
+const PILED_ROUNDING = 5e-7;
 const LEAST_TOLERANCE = 3e-7;
 const USUAL_UPSAMPLING = 2;
 /** The work on one grid cell, in the multiplications and additions of spreading. */
@@ -58,7 +60,10 @@ function worstError(window: Window, { dimensions, isType3 }: Workload): number {
   const gain = Math.sqrt(centre * Math.SQRT1_2) / edge;
   const amplified = GRID_ROUNDING * power(gain, isType3 ? 2 * dimensions : dimensions);
   const rounding = Math.sqrt(ROUNDING * ROUNDING + amplified * amplified);
-  return Math.max(aliasing + rounding, LEAST_TOLERANCE);
+  return Math.max(
+    aliasing + Math.max(rounding, Math.min(aliasing, PILED_ROUNDING)),
+    LEAST_TOLERANCE,
+  );
 }
 
 /** In the multiplications and additions of spreading, which takes the last axis in pairs. */

@@ -130,20 +130,21 @@ describe('edge cases', () => {
     await expectType3(draw(21, 30, 1e-25), draw(22, 30, 1e26), 1);
   });
 
-  test.each([[[301]], [[37, 18]]])(
-    'on %j, a point that repeats does not build up rounding',
-    async (modes) => {
-      const [count, point] = [20_000, draw(30, modes.length, PI)];
-      const points = new Float32Array(count * modes.length).map(
-        (_, at) => point[at % modes.length],
-      );
-      const values = new Float32Array(2 * count).fill(1);
-      const result = await nufft(cpu.engine, { type: 1, points, modes, values });
-      expect(relativeError(result, periodicSum(1, point, [count, count], modes, 1))).toBeLessThan(
-        2e-6,
-      );
-    },
-  );
+  test.each([
+    [[64], 127],
+    [[64], 2047],
+    [[301], 20_000],
+    [[37, 18], 500],
+    [[8, 9, 10], 3071],
+  ])('on %j, a point that repeats %d times does not build up rounding', async (modes, count) => {
+    const point = draw(30, modes.length, PI);
+    const points = new Float32Array(count * modes.length).map((_, at) => point[at % modes.length]);
+    const values = new Float32Array(2 * count).fill(1);
+    const result = await nufft(cpu.engine, { type: 1, points, modes, values });
+    expect(relativeError(result, periodicSum(1, point, [count, count], modes, 1))).toBeLessThan(
+      1e-6,
+    );
+  });
 
   test('the error does not grow with a million modes', async () => {
     const modes = [1_000_000];

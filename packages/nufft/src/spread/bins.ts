@@ -5,7 +5,7 @@
  * An axis has an even number of bins of nearly equal size, none shorter than that overhang. So
  * tiles of one colour (the parity of the bin on every axis) never overlap, even round the seam.
  */
-import { input, u32, u32x3, uniform, type Handles, type Value } from '@isobit/ir';
+import { input, u32, u32x3, uniform, type Handles, type Readable, type Value } from '@isobit/ir';
 import { productOf, threeLanes, times } from '../lists.ts';
 import { MOST_WIDTH } from '../window.ts';
 
@@ -14,8 +14,28 @@ export type Word = Value<'u32'>;
 /** By the number of axes. These fix the order of the sums, so changing one changes results. */
 const SIDE_BITS = [8, 5, 4];
 const SUBPROBLEM_POINTS = [2048, 2048, 3072];
-/** A subproblem is taken in chunks of this many points. One that lies in a single cell is a pile. */
+/** A subproblem is taken in chunks of this many points. */
 export const CHUNK = 64;
+const PILE_LEAD = 16;
+
+/**
+ * Whether the chunk at `point`, of a subproblem from `first` to `end`, opens with a pile: points of
+ * one cell that fill it, or that carry on a long run. A pile is summed apart and then added, since
+ * equal terms that join a large sum one by one all round the same way.
+ */
+export function opensWithPile(
+  keys: Readable<'u32'>,
+  point: Word,
+  first: Word,
+  end: Word,
+): Value<'bool'> {
+  const key = keys.at(point);
+  const fills = point
+    .add(CHUNK)
+    .le(end)
+    .and(keys.at(point.add(CHUNK - 1)).eq(key));
+  return fills.or(point.gt(first).and(keys.at(point.sub(PILE_LEAD)).eq(key)));
+}
 
 export interface TileShape {
   readonly dimensions: number;

@@ -31,6 +31,7 @@ import {
   gridParameters,
   joinIndex,
   keyOf,
+  opensWithPile,
   parityOf,
   sidesOf,
   splitIndex,
@@ -92,11 +93,15 @@ function sumOfShares(
       point
         .sub(first)
         .and(CHUNK - 1)
-        .eq(0)
-        .and(point.add(CHUNK).le(stop)),
+        .eq(0),
       () =>
-        when(keys.at(point.add(CHUNK - 1)).eq(key), () => {
-          pileEnd.set(point.add(CHUNK));
+        when(opensWithPile(keys, point.get(), first, end), () => {
+          pileEnd.set(
+            point
+              .add(CHUNK)
+              .min(cellStarts.at(key.add(1)))
+              .min(end),
+          );
           beforePile.set(sum);
           sum.set(0);
         }),

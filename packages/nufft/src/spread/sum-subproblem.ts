@@ -1,11 +1,14 @@
 /** The inner loop of spreading on the CPU. */
+import { partitionPoint } from '@isobit/engine';
 import {
   f32x2,
   f32x4,
   input,
   range,
+  select,
   shuffle,
   u32,
+  variable,
   when,
   workgroupArray,
   type Handles,
@@ -14,7 +17,7 @@ import {
 } from '@isobit/ir';
 import { productOf, times } from '../lists.ts';
 import { entering } from '../scaling.ts';
-import { CHUNK, splitIndex, type TileShape, type Word } from './bins.ts';
+import { CHUNK, opensWithPile, splitIndex, type TileShape, type Word } from './bins.ts';
 import { pointParameters } from './sorted-points.ts';
 import { cornerInTile, eachChunk } from './task-tile.ts';
 
@@ -56,18 +59,21 @@ export function sumSubproblem(
 
   eachChunk(given, shape, width, subproblem, (first, count, weights) => {
     const firstKey = given.keys.at(first);
-    const isPile = count.eq(CHUNK).and(given.keys.at(first.add(CHUNK - 1)).eq(firstKey));
-    when(isPile, () =>
+    const piled = variable(u32(0), 'piled');
+    when(opensWithPile(given.keys, first, subproblem.y, subproblem.z), () => {
+      piled.set(
+        partitionPoint(u32(0), count, (point) => given.keys.at(first.add(point)).eq(firstKey)),
+      );
       eachVector(firstKey, (place, vector) => {
         earlier.put(vector, tile.vectorAt(place, 4));
         tile.put(place, f32x4(0));
-      }),
-    );
+      });
+    });
     // A loop of its own keeps many cache misses in flight.
     range(0, count, (point) =>
       strengths.put(point, given.values.at(given.order.at(first.add(point)))),
     );
-    range(0, count, (point) => {
+    const addPoint = (point: Word): void => {
       const key = given.keys.at(first.add(point));
       const corner = cornerOf(key);
       const strength = enter(shuffle([strengths.at(point)], [0, 1, 0, 1]));
@@ -93,11 +99,16 @@ export function sumSubproblem(
         0,
         along.map((weight) => strength.mul(weight)),
       );
+    };
+    // The pile and then the rest, in a loop so that the body is compiled once.
+    range(0, 2, (stage) => {
+      const isPile = stage.eq(0);
+      range(select(isPile, u32(0), piled.get()), select(isPile, piled.get(), count), addPoint);
+      when(isPile.and(piled.gt(0)), () =>
+        eachVector(firstKey, (place, vector) =>
+          tile.put(place, earlier.at(vector).add(tile.vectorAt(place, 4))),
+        ),
+      );
     });
-    when(isPile, () =>
-      eachVector(firstKey, (place, vector) =>
-        tile.put(place, earlier.at(vector).add(tile.vectorAt(place, 4))),
-      ),
-    );
   });
 }
