@@ -97,8 +97,8 @@ describe('the self-test of features', () => {
 
   test.for([
     ['workgroups', 'passing words across barriers', withoutBarriers],
-    ['atomics', 'atomic add, min, max', confusing('atomic', 'max', 'min')],
-    ['atomics', 'atomic add, min, max', confusing('atomic', 'and', 'or')],
+    ['atomics', 'atomic min, max', confusing('atomic', 'max', 'min')],
+    ['atomics', 'atomic min, max', confusing('atomic', 'and', 'or')],
     ['atomics', 'signed atomic', confusing('atomic', 'min', 'exchange', 'signedCells')],
     ['atomics', 'atomic exchange', confusing('atomic', 'exchange', 'add')],
     ['atomics', 'in workgroup memory', confusing('atomic', 'add', 'or', 'counters')],
@@ -127,7 +127,7 @@ describe('the self-test of features', () => {
     const count = kernel('count', { n: atomic(u32) }, ({ n }) => void n.update('add', 0, 1));
     await expect(
       engineOn(driver(confusing('atomic', 'add', 'max')), { kernels: [count] }),
-    ).rejects.toThrow(/failed the self-test: atomic add/);
+    ).rejects.toThrow(/failed the self-test: counting by atomic add/);
   });
 
   test('opens a device again with one render target, or else refuses it', async () => {

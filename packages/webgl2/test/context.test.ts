@@ -54,3 +54,8 @@ test('long work is drawn in bands, with a flush between them', async () => {
   const made = 'drawArrays,flush,drawArrays';
   expect(await page.call('underWorkLimit', 8192)).toEqual({ made, isRight: true });
 });
+
+// It comes last, since the browser's GPU process does not recover.
+test('disposal settles during a draw that never ends', async () => {
+  expect(await page.call('afterDisposalInEndlessDraw')).toMatch('was disposed');
+});

@@ -1,5 +1,16 @@
 /** What `context.test.ts` runs inside a page, where it can reach the context itself. */
-import { inout, input, kernel, lower, output, u32, uniform, type Device } from '@isobit/ir';
+import {
+  inout,
+  input,
+  kernel,
+  loopWhile,
+  lower,
+  output,
+  u32,
+  uniform,
+  variable,
+  type Device,
+} from '@isobit/ir';
 import { createWebGl2Device } from '../src/index.ts';
 import { makeAwkward, snapshotsOf } from './gl-state.ts';
 
@@ -134,7 +145,35 @@ export async function afterDisposal() {
   const pending = outcomeOf(device.read(device.allocate(1), 0, 1));
   await device.dispose();
   await device.dispose();
+  if (!contexts[0].isContextLost()) await eventOf(contexts[0], 'webglcontextlost');
   return { pending: await pending, areLost: contexts.map((gl) => gl.isContextLost()) };
+}
+
+export async function afterDisposalInEndlessDraw() {
+  const halve = kernel('halve', { x: uniform(u32), rounds: output(u32) }, ({ x }) => {
+    const [left, rounds] = [variable(x), variable(u32(0))];
+    loopWhile(
+      () => left.ne(1),
+      () => {
+        left.set(left.shr(1));
+        rounds.set(rounds.add(1));
+      },
+    );
+    return { rounds };
+  });
+  const device = await createWebGl2Device();
+  const allocation = device.allocate(4);
+  const dispatch = {
+    kind: 'dispatch',
+    kernel: lower(halve, device.info.target),
+    count: 4,
+  } as const;
+  device.submit([
+    { ...dispatch, buffers: [{ allocation, length: 4 }], uniforms: Uint32Array.of(0) },
+  ]);
+  const pending = outcomeOf(device.read(allocation, 0, 4));
+  await device.dispose();
+  return pending;
 }
 
 export async function errorChecksFor100Draws() {

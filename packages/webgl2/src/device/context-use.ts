@@ -11,6 +11,8 @@ const ERRORS = [
 
 /** A wait polls without sleeping for this long, since timers are too coarse for small jobs. */
 const EAGER_MILLISECONDS = 2;
+/** How long disposal waits for the work that is under way. */
+const PATIENCE_MILLISECONDS = 500;
 
 /** Our use of a context: sharing it with its owner, noticing failures, and waiting. */
 export class ContextUse {
@@ -25,6 +27,7 @@ export class ContextUse {
   };
   #failure: DeviceError | undefined;
   #wasLost = false;
+  #lettingGo: Promise<void> | undefined;
   #lastWait: Promise<unknown> = Promise.resolve();
 
   constructor(gl: Gl, isBorrowed: boolean, textureUnits: number) {
@@ -86,7 +89,7 @@ export class ContextUse {
   }
 
   /** Fails all waits and lets the context go. */
-  close(): void {
+  async close(): Promise<void> {
     const { gl } = this;
     this.#failure = new DeviceError('The WebGL2 device was disposed');
     gl.canvas.removeEventListener('webglcontextlost', this.#onLost);
@@ -95,7 +98,7 @@ export class ContextUse {
       gl.deleteVertexArray(this.#vertexArray);
     });
     // Browsers allow few live contexts, and would otherwise wait for garbage collection.
-    if (!this.#isBorrowed) gl.getExtension('WEBGL_lose_context')?.loseContext();
+    if (!this.#isBorrowed) await (this.#lettingGo ??= loseWhenIdle(gl));
   }
 
   #enter(): void {
@@ -134,6 +137,24 @@ export class ContextUse {
     const error = this.#flaggedError();
     if (error) throw error;
   }
+}
+
+/** Losing a context blocks the thread until its draws end, so a busy one is lost later. */
+function loseWhenIdle(gl: Gl): Promise<void> {
+  const fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+  gl.flush();
+  const start = performance.now();
+  return new Promise((resolve) => {
+    const poll = (): void => {
+      if (!fence || gl.isContextLost()) return resolve();
+      if (gl.getSyncParameter(fence, gl.SYNC_STATUS) === gl.SIGNALED)
+        return resolve(gl.getExtension('WEBGL_lose_context')?.loseContext());
+      const isOverdue = performance.now() - start > PATIENCE_MILLISECONDS;
+      if (isOverdue) resolve();
+      setTimeout(poll, isOverdue ? PATIENCE_MILLISECONDS : 1);
+    };
+    poll();
+  });
 }
 
 function asDeviceError(cause: unknown): DeviceError {

@@ -89,9 +89,7 @@ class WebGl2Device implements Device {
     const timer = onTimed && this.info.features.includes('timestamps') ? new Timer(gl) : undefined;
     this.#context.run(() => {
       // All programs link side by side, and are waited for before the driver is given other work.
-      const passes = commands.flatMap((command) =>
-        command.kind === 'dispatch' ? this.#dispatcher.prepare(command) : [],
-      );
+      const passes = commands.flatMap((command) => this.#prepare(command));
       for (const { program } of passes) program();
       for (const command of commands) {
         if (timer) timer.time(() => this.#execute(command));
@@ -118,7 +116,12 @@ class WebGl2Device implements Device {
       this.#painter.textures.releaseAll();
       this.#painter.programs.releaseAll();
     });
-    this.#context.close();
+    await this.#context.close();
+  }
+
+  #prepare(command: Command): readonly { readonly program: () => unknown }[] {
+    if (command.kind === 'dispatch') return this.#dispatcher.prepare(command);
+    return command.kind === 'scatter' ? this.#scatterer.prepare(command) : [];
   }
 
   #execute(command: Command): void {

@@ -33,7 +33,7 @@ export class Painter {
   readonly programs: Programs;
   readonly textures: Textures;
   readonly #vertex: string;
-  readonly #named = new Map<string, Program>();
+  readonly #named = new Map<string, () => Program>();
   readonly #mostWork: number;
   /** Drawn since the last flush. */
   #work = 0;
@@ -50,12 +50,17 @@ export class Painter {
   }
 
   /** One of the back end's own programs, which is built when it is first needed. */
-  program(name: string, fragment: (layout: Layout) => string, vertex?: () => string): Program {
+  program(name: string, fragment: (layout: Layout) => string): Program {
+    return this.start(name, fragment)();
+  }
+
+  /** Sets the driver to work on such a program, and gives the function that waits for it. */
+  start(name: string, fragment: (layout: Layout) => string, vertex?: () => string): () => Program {
     if (!this.#named.has(name)) {
       const source = vertex?.() ?? this.#vertex;
       this.#named.set(
         name,
-        this.programs.start(`its ${name} shader`, source, fragment(this.layout))(),
+        this.programs.start(`its ${name} shader`, source, fragment(this.layout)),
       );
     }
     return this.#named.get(name)!;

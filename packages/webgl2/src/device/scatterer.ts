@@ -10,7 +10,7 @@ import {
 } from '../glsl/scatter-shaders.ts';
 import { floorToPowerOfTwo } from '../layout.ts';
 import { reachOfWords, type Painter } from './painter.ts';
-import type { Uniforms } from './programs.ts';
+import type { Program, Uniforms } from './programs.ts';
 import { startAdding } from './state.ts';
 import { textureOf, type Texture } from './textures.ts';
 import { adopt } from './transfers.ts';
@@ -43,16 +43,31 @@ export class Scatterer {
     this.#side = floorToPowerOfTwo(Math.max(Math.min(gridSide, LONGEST_SIDE), 2));
   }
 
+  /** Sets the driver to work on a command's programs: that of each round, and then the merge. */
+  prepare({ op, stride }: ScatterCommand): { readonly program: () => Program }[] {
+    const [painter, side] = [this.#painter, this.#side];
+    const rounds = ROUNDS[op].map((round) =>
+      painter.start(
+        `${round} points`,
+        () => (round === 'sum' ? ADDEND_SHADER : MARK_SHADER),
+        () => pointShader(painter.layout, side, round),
+      ),
+    );
+    const merge =
+      op === 'store'
+        ? painter.start(`merge ${stride}`, (layout) => mergeStoresShader(layout, side, stride))
+        : op === 'add'
+          ? painter.start('merge sums', (layout) => mergeSumsShader(layout, side))
+          : painter.start('merge keys', (layout) => mergeKeysShader(layout, side));
+    return [...rounds, merge].map((program) => ({ program }));
+  }
+
   run(command: ScatterCommand): void {
     const { op, signed, stride, count, indices, values, target } = command;
     if (count === 0 || target.length === 0) return;
     const [painter, side] = [this.#painter, this.#side];
-    const merge =
-      op === 'store'
-        ? painter.program(`merge ${stride}`, (layout) => mergeStoresShader(layout, side, stride))
-        : op === 'add'
-          ? painter.program('merge sums', (layout) => mergeSumsShader(layout, side))
-          : painter.program('merge keys', (layout) => mergeKeysShader(layout, side));
+    const programs = this.prepare(command).map(({ program }) => program());
+    const merge = programs.pop()!;
     const drawn = painter.textures.takeSpare(textureOf(target.allocation));
 
     for (let first = 0; first < target.length; first += side * side) {
@@ -65,8 +80,14 @@ export class Scatterer {
         stride,
         flip: ((op === 'min' ? ~0 : 0) ^ (signed ? 0x80000000 : 0)) >>> 0,
       };
-      for (const round of ROUNDS[op]) {
-        const plane = this.#drawPoints(round, uniforms, count, Math.ceil(elements / side));
+      for (const [position, round] of ROUNDS[op].entries()) {
+        const plane = this.#drawPoints(
+          round,
+          programs[position],
+          uniforms,
+          count,
+          Math.ceil(elements / side),
+        );
         uniforms[`${round}_plane`] = plane.handle;
       }
       const reach = reachOfWords((first + elements) * stride);
@@ -75,9 +96,15 @@ export class Scatterer {
     adopt(painter, target.allocation, drawn, reachOfWords(target.length * stride));
   }
 
-  #drawPoints(round: PointRound, uniforms: Uniforms, count: number, rows: number): Texture {
+  #drawPoints(
+    round: PointRound,
+    program: Program,
+    uniforms: Uniforms,
+    count: number,
+    rows: number,
+  ): Texture {
     const [painter, side] = [this.#painter, this.#side];
-    const { gl, layout } = painter;
+    const { gl } = painter;
     // In a viewport whose sides are powers of two, every texel's centre is an exact float.
     const height = floorToPowerOfTwo(2 * rows - 1);
     const blends = round === 'sum';
@@ -86,11 +113,6 @@ export class Scatterer {
       : this.#plane(round === 'low' ? 'second' : 'first', gl.R32UI, height);
     const depth =
       blends || round === 'last' ? undefined : this.#plane('depth', gl.DEPTH_COMPONENT24, height);
-    const program = painter.program(
-      `${round} points`,
-      () => (blends ? ADDEND_SHADER : MARK_SHADER),
-      () => pointShader(layout, side, round),
-    );
 
     painter.attach([plane], 0);
     gl.viewport(0, 0, side, height);

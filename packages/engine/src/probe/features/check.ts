@@ -2,6 +2,7 @@ import {
   buffersOf,
   lower,
   type Allocation,
+  type Command,
   type Device,
   type DeviceOptions,
   type Kernel,
@@ -40,6 +41,7 @@ export class Bench {
   readonly device: Device;
   readonly info: Device['info'];
   readonly #held: Allocation[] = [];
+  readonly #batch: Command[] = [];
 
   constructor(device: Device, info: Device['info']) {
     this.device = device;
@@ -57,6 +59,13 @@ export class Bench {
     return allocation;
   }
 
+  /** All checks' commands go out as one batch, so that their shaders compile side by side. */
+  async submit(...commands: Command[]): Promise<void> {
+    this.#batch.push(...commands);
+    await Promise.resolve();
+    if (this.#batch.length > 0) this.device.submit(this.#batch.splice(0));
+  }
+
   /** Takes each buffer's contents by name, and gives them back as the kernel left them. */
   async run(
     kernel: Kernel,
@@ -70,7 +79,7 @@ export class Bench {
       length: contents[name].length / stride,
     }));
     const uniforms = new Uint32Array(0);
-    this.device.submit([{ kind: 'dispatch', kernel: lowered, count, buffers, uniforms }]);
+    await this.submit({ kind: 'dispatch', kernel: lowered, count, buffers, uniforms });
     const reads = memories.map(async ({ name, access }, slot) => {
       if (access === 'input') return [name, contents[name]];
       return [name, await this.device.read(buffers[slot].allocation, 0, contents[name].length)];

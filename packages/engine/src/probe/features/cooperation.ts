@@ -77,7 +77,6 @@ const barriers: Part = {
 };
 
 const OPERATIONS = {
-  add: (a: number, b: number) => a + b,
   min: Math.min,
   max: Math.max,
   and: (a: number, b: number) => a & b,
@@ -86,8 +85,8 @@ const OPERATIONS = {
 } as const;
 const NAMES = Object.keys(OPERATIONS) as (keyof typeof OPERATIONS)[];
 /** A cell for each operation, and then those whose earlier values are used. */
-const FIRST_CELLS = [0, ~0, 0, ~0, 0, 0, 0, 0, 0];
-const [TICKETS, SWAPPED, CLAIMED] = [6, 7, 8];
+const FIRST_CELLS = [~0, 0, ~0, 0, 0, 0, 0, 0];
+const [TICKETS, SWAPPED, CLAIMED] = [5, 6, 7];
 /** Leaves `and` and `or` something to find, over so many words. */
 const [SET_BITS, KEPT_BITS] = [0x00410000, 0xffff7dff];
 
@@ -100,7 +99,6 @@ const atomics: Part = {
     const operand = own.or(SET_BITS).and(KEPT_BITS);
     NAMES.forEach((op, cell) => void unsigned.update(op, cell, operand));
     signed.update('min', 0, own.bitcast('i32'));
-    signed.update('max', 1, own.bitcast('i32'));
     return [
       unsigned.update('add', TICKETS, 1),
       unsigned.update('exchange', SWAPPED, index.add(1)),
@@ -116,10 +114,7 @@ const atomics: Part = {
     const winner = claimed.indexOf(0) + 1;
     return (
       difference(`atomic ${NAMES.join(', ')}`, cells, totals) ??
-      difference('signed atomic min, max', signedCells, [
-        Math.min(...signed),
-        Math.max(...signed),
-      ]) ??
+      difference('signed atomic min', signedCells, [Math.min(...signed)]) ??
       difference('counting by atomic add', ascending(tickets), indices) ??
       difference('atomic exchange', ascending([...swapped, cells[SWAPPED]]), [
         ...indices,
@@ -234,7 +229,7 @@ export const checkCooperation: Check = async (bench) => {
     words: pattern(count),
     out: new Uint32Array(count * slot),
     cells: Uint32Array.from(FIRST_CELLS),
-    signedCells: new Uint32Array(2),
+    signedCells: new Uint32Array(1),
   });
   const columns = Array.from({ length: slot }, (_, position) =>
     Array.from({ length: count }, (_row, k) => buffers.out[k * slot + position]),

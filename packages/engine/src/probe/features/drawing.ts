@@ -31,7 +31,7 @@ async function scatterFault(bench: Bench, op: 'store' | 'min'): Promise<string |
     values: bench.upload(values),
     target,
   };
-  bench.device.submit([command]);
+  await bench.submit(command);
   indices.forEach((index, k) => {
     if (index < length)
       expected[index] = op === 'store' ? values[k] : Math.min(expected[index] | 0, values[k] | 0);
@@ -89,10 +89,10 @@ export const checkLayers: Check = async (bench) => {
   const [layered, small] = [bench.allocate(words), bench.allocate(16)];
   device.write(layered, 0, start);
   device.write(layered, layer - 8, seam);
-  device.submit([
+  await bench.submit(
     { kind: 'copy', source: layered, sourceOffset: layer - 8, target: small, offset: 0, words: 16 },
     { kind: 'copy', source: small, sourceOffset: 0, target: layered, offset: layer + 8, words: 8 },
-  ]);
+  );
   const [sampled, first, second] = await Promise.all([
     device.read(small, 0, 16),
     device.read(layered, 0, 16),

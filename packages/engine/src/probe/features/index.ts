@@ -12,8 +12,14 @@ export interface FeatureVerdict extends Cure {
   readonly findings: readonly string[];
 }
 
+const verdicts = new WeakMap<Device, Promise<FeatureVerdict>>();
+
 /** Runs known answers on what a device offers beyond arithmetic, and leaves nothing allocated. */
-export async function testFeatures(device: Device): Promise<FeatureVerdict> {
+export function testFeatures(device: Device): Promise<FeatureVerdict> {
+  return verdicts.get(device) ?? verdicts.set(device, findCures(device)).get(device)!;
+}
+
+async function findCures(device: Device): Promise<FeatureVerdict> {
   const findings: string[] = [];
   const without: Feature[] = [];
   let limits: Cure['limits'];
