@@ -48,8 +48,23 @@ interface Approximate extends Subject {
   ideal(...operands: number[]): number;
 }
 
-const SMALLEST_NORMAL = 1.1754943508222875e-38;
-const NOTABLE = [1e9, 1e22, Math.PI, Math.PI / 2, 355, 88.7, -87.3, 9.1, 0.5625, 1e-20, 127, -125];
+const NOTABLE = [
+  1e9,
+  1e22,
+  Math.PI,
+  Math.PI / 2,
+  355,
+  88.7,
+  -87.3,
+  9.1,
+  0.5625,
+  1e-20,
+  127,
+  -125,
+  -90,
+  -103,
+  -140,
+];
 
 function approximate(
   name: string,
@@ -106,7 +121,7 @@ function functions(): Approximate[] {
 
 function isAcceptable(found: number, ideal: number, ulps: number): boolean {
   if (Number.isNaN(ideal) || Number.isNaN(found)) return Number.isNaN(ideal) && Number.isNaN(found);
-  if (found === 0 && Math.abs(ideal) <= SMALLEST_NORMAL) return Object.is(found, ideal * 0);
+  if (found === 0 && Math.fround(ideal) === 0) return Object.is(found, ideal * 0);
   return ulpDistance('f32', toBits('f32', found), toBits('f32', ideal)) <= ulps;
 }
 
@@ -159,6 +174,7 @@ function halfValue(half: number): number {
 /** Searches the halves in order. Past the largest, the next would be 65536. */
 function nearestHalf(bits: number): number {
   const size = Math.abs(fromBits('f32', bits));
+  if (Number.isNaN(size)) return 0x7e00;
   let below = 0;
   for (let step = 0x4000; step > 0; step >>= 1) {
     if (below + step < 0x7c00 && halfValue(below + step) <= size) below += step;
@@ -317,12 +333,17 @@ export const maths: Area = {
   cases: () => [
     approximateCase('functions of f32, cos(1e9) among them', () => [
       ...functions(),
-      approximate('length', (x, y) => length(f32x2(x, y)), Math.hypot, {
-        exponents: [
-          [-100, 100],
-          [-100, 100],
-        ],
-      }),
+      approximate(
+        'length',
+        (x, y) => length(f32x2(x, y)),
+        (x, y) => Math.sqrt(x * x + y * y),
+        {
+          exponents: [
+            [-100, 100],
+            [-100, 100],
+          ],
+        },
+      ),
     ]),
     approximateCase('functions of f32x2', () =>
       functions().map((subject) => ({ ...subject, lanes: 2 })),

@@ -14,12 +14,12 @@ import {
 import golden from '../../golden/operations.json' with { type: 'json' };
 import { Dice } from '../dice.ts';
 import { type Area, type Case } from '../suite/case.ts';
-import { BEYOND_THE_DOMAIN, edgesOf, isInDomain, literalsOf } from './lane-wise/edges.ts';
+import { edgesOf, literalsOf } from './lane-wise/edges.ts';
 import { exactCase, type Exact } from './lane-wise/exact-case.ts';
 import { answerTo } from './lane-wise/oracles.ts';
 import { combinations, type Row } from './lane-wise/table.ts';
 
-function drawRows(operands: readonly Scalar[], edges: (scalar: Scalar) => number[]): Row[] {
+function drawRows(operands: readonly Scalar[]): Row[] {
   const dice = new Dice(operands.length);
   const draw = (scalar: Scalar): number =>
     scalar === 'f32'
@@ -27,11 +27,13 @@ function drawRows(operands: readonly Scalar[], edges: (scalar: Scalar) => number
       : scalar === 'bool'
         ? dice.below(2)
         : dice.word() >>> dice.pick([0, 0, 9, 20]);
-  const lists = operands.map((scalar, k) => (k === 2 ? edges(scalar).slice(0, 2) : edges(scalar)));
+  const lists = operands.map((scalar, k) =>
+    k === 2 ? edgesOf(scalar).slice(0, 2) : edgesOf(scalar),
+  );
   return [...combinations(lists), ...Array.from({ length: 64 }, () => operands.map(draw))];
 }
 
-function operationsOn(scalar: Scalar, edges = edgesOf): Exact[] {
+function operationsOn(scalar: Scalar): Exact[] {
   return (Object.keys(OPS) as Op[]).flatMap((op) => {
     const { arity, scalars, yields, native } = OPS[op];
     if (native || !scalars.includes(scalar)) return [];
@@ -44,7 +46,7 @@ function operationsOn(scalar: Scalar, edges = edgesOf): Exact[] {
         name: given ? `${op} to ${given}` : op,
         operands,
         result,
-        rows: drawRows(operands, edges),
+        rows: drawRows(operands),
         answer: (row) => answerTo(op, scalar, result, row),
         apply(...args) {
           const type = resultType(
@@ -57,16 +59,6 @@ function operationsOn(scalar: Scalar, edges = edgesOf): Exact[] {
       };
     });
   });
-}
-
-function keeping(subject: Exact, keeps: (row: Row) => boolean): Exact {
-  return { ...subject, rows: subject.rows.filter(keeps) };
-}
-
-function inDomain(subject: Exact): Exact {
-  return subject.result === 'f32'
-    ? keeping(subject, (row) => isInDomain(subject.answer(row)))
-    : subject;
 }
 
 /** The subject with literals for its last operand, for its first, and for all of them. */
@@ -117,7 +109,9 @@ function expressions(): Exact[] {
     mul: (a, b) => fround(a * fround(b)),
   };
   const dice = new Dice(3);
-  const rows = Array.from({ length: 128 }, () => [0, 1, 2].map(() => dice.floatBits(-4, 4)));
+  const rows = [0, -65, -122].flatMap((scale) =>
+    Array.from({ length: 64 }, () => [0, 1, 2].map(() => dice.floatBits(scale - 4, scale + 4))),
+  );
   return Object.entries(formulas).map(([name, formula]) => ({
     name,
     operands: ['f32', 'f32', 'f32'],
@@ -127,6 +121,25 @@ function expressions(): Exact[] {
     answer: ([a, b, c]) =>
       toBits('f32', formula(onHost, fromBits('f32', a), fromBits('f32', b), fromBits('f32', c))),
   }));
+}
+
+/** Sums, products and quotients that land among the subnormals, where a second rounding shows. */
+function underflows(): Exact[] {
+  const dice = new Dice(149);
+  const tiny = (): number => (dice.below(2) * 0x80000000 + dice.below(0x2000000)) >>> 0;
+  const pairs: Record<string, () => Row> = {
+    add: () => [tiny(), tiny()],
+    sub: () => [tiny(), dice.floatBits(-126, -98)],
+    mul: () =>
+      dice.oneIn(2)
+        ? [tiny(), dice.floatBits(-3, 1)]
+        : [dice.floatBits(-66, -62), dice.floatBits(-66, -62)],
+    div: () => [tiny(), dice.oneIn(4) ? tiny() : dice.floatBits(-1, 3)],
+    sqrt: () => [tiny()],
+  };
+  return operationsOn('f32')
+    .filter(({ name }) => name in pairs)
+    .map((subject) => ({ ...subject, rows: Array.from({ length: 256 }, pairs[subject.name]) }));
 }
 
 /** Tests of a word that a compiler may take for tests of a float, and so flush a small integer. */
@@ -144,45 +157,31 @@ function maskTests(): Exact[] {
     name: `(a & 0x${mask.toString(16)}) ${op} 0x${bound.toString(16)}`,
     operands: ['u32'],
     result: 'bool',
-    rows: beyondTheDomain('f32').map((word) => [word]),
+    rows: edgesOf('f32').map((word) => [word]),
     apply: (a) => apply(op, (a as Value<'u32'>).and(mask), bound),
     answer: ([a]) => answerTo(op, 'u32', 'bool', [a & mask, bound]),
   }));
 }
 
-const NAN = 0x7fc00000;
-const beyondTheDomain = (scalar: Scalar): number[] => [
-  ...edgesOf(scalar),
-  ...(scalar === 'f32' ? BEYOND_THE_DOMAIN : []),
-];
-
-/** Changing the sign of NaN is the one way to get another than the canonical one. */
 function inSoftFloat(): Exact[] {
   const converts = (['i32', 'u32'] as const).flatMap((scalar) =>
     operationsOn(scalar)
       .filter(({ name }) => name === 'convert to f32')
       .map((subject) => ({ ...subject, name: `convert from ${scalar}` })),
   );
-  const floats = operationsOn('f32', beyondTheDomain).map((subject) =>
-    keeping(subject, ([first]) => subject.name !== 'neg' || first !== NAN),
-  );
-  return [...floats, ...converts];
+  return [...operationsOn('f32'), ...converts];
 }
 
 function flushed(subject: Exact): Exact {
   const flush = (bits: number): number =>
     (bits & 0x7fffffff) <= 0x00800000 ? (bits & 0x80000000) >>> 0 : bits;
-  const isFinite = (bits: number): boolean => (bits & 0x7fffffff) < 0x7f800000;
   const answer = (row: Row): number => {
     const word = subject.answer(
       row.map((bits, k) => (subject.operands[k] === 'f32' ? flush(bits) : bits)),
     );
     return subject.result === 'f32' ? flush(word) : word;
   };
-  return keeping(
-    { ...subject, answer },
-    (row) => row.every(isFinite) && (subject.result !== 'f32' || isFinite(answer(row))),
-  );
+  return { ...subject, answer };
 }
 
 const alsoOnVectors = (subject: Exact): Exact[] => [
@@ -193,12 +192,11 @@ const alsoOnVectors = (subject: Exact): Exact[] => [
 function casesOn(scalar: Scalar): Case[] {
   const asVectors = (subject: Exact): Exact => ({ ...subject, lanes: 4 });
   return [
-    exactCase(`${scalar} loaded`, () => operationsOn(scalar).map(inDomain)),
-    exactCase(`${scalar}x4 loaded`, () => operationsOn(scalar).map(inDomain).map(asVectors)),
+    exactCase(`${scalar} loaded`, () => operationsOn(scalar)),
+    exactCase(`${scalar}x4 loaded`, () => operationsOn(scalar).map(asVectors)),
     exactCase(`${scalar} with literals`, () =>
       operationsOn(scalar)
         .flatMap(withLiterals)
-        .map(inDomain)
         .map((subject, k) => ({ ...subject, lanes: ([1, 1, 2, 1, 3, 1, 4] as const)[k % 7] })),
     ),
   ];
@@ -211,11 +209,12 @@ export const operations: Area = {
   cases: () => [
     ...(['f32', 'i32', 'u32', 'bool'] as const).flatMap(casesOn),
     exactCase('expressions that compilers rewrite', () => expressions().flatMap(alsoOnVectors)),
+    exactCase('results around the subnormals', () => underflows().flatMap(alsoOnVectors)),
     exactCase('masks that look like tests of a float', () => maskTests().flatMap(alsoOnVectors)),
     exactCase('soft float, on subnormals, infinities and NaN too', inSoftFloat, {
       softFloat: true,
     }),
-    exactCase('tiny floats flushed', () => operationsOn('f32', beyondTheDomain).map(flushed), {
+    exactCase('tiny floats flushed', () => operationsOn('f32').map(flushed), {
       flush: true,
     }),
   ],

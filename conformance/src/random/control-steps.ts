@@ -12,7 +12,6 @@ import {
   type Type,
   type Value,
 } from '@isobit/ir';
-import { TAME } from './items.ts';
 import type { Step } from './recipe.ts';
 import { Scope } from './scope.ts';
 import { condition } from './value-steps.ts';
@@ -20,14 +19,14 @@ import { condition } from './value-steps.ts';
 export type WriteBlock = (scope: Scope, steps: readonly Step[]) => void;
 
 export function declareVariable(scope: Scope): void {
-  scope.addVariable(variable(scope.pickTame(scope.drawType())));
+  scope.addVariable(variable(scope.pick(scope.drawType())));
 }
 
 export function assign(scope: Scope): void {
   const target = scope.pickVariable();
   if (!target) return;
-  scope.add({ value: target.get(), span: TAME }, { spare: scope.dice.oneIn(2) });
-  target.set(scope.pickTame(target.type));
+  scope.add(target.get(), { spare: scope.dice.oneIn(2) });
+  target.set(scope.pick(target.type));
 }
 
 export function jump(scope: Scope): void {
@@ -52,7 +51,7 @@ function countedBody(
   write: WriteBlock,
 ): (counter: Value<'u32'>) => void {
   return (counter: Value<'u32'>): void => {
-    inner.add({ value: counter, span: TAME }, { spare: inner.dice.oneIn(2) });
+    inner.add(counter, { spare: inner.dice.oneIn(2) });
     write(inner, blocks[0]);
   };
 }
@@ -60,7 +59,7 @@ function countedBody(
 export function countedLoop(scope: Scope, step: Step, write: WriteBlock): void {
   const { dice } = scope;
   const bound = (mask: number): Value<'u32'> =>
-    dice.oneIn(2) ? u32(dice.word() & mask) : scope.pickTame('u32').and(mask);
+    dice.oneIn(2) ? u32(dice.word() & mask) : scope.pick('u32').and(mask);
   const body = countedBody(scope.nested({ inLoop: true, together: false }), step, write);
   range(dice.oneIn(2) ? 0 : bound(3), bound(7), body, { step: dice.pick([1, 1, 2, 3]) });
 }
@@ -73,7 +72,7 @@ export function sharedLoop(scope: Scope, step: Step, write: WriteBlock): void {
 }
 
 export function openLoop(scope: Scope, { blocks }: Step, write: WriteBlock): void {
-  const fuel = variable(scope.pickTame('u32').and(3).add(1), 'fuel');
+  const fuel = variable(scope.pick('u32').and(3).add(1), 'fuel');
   loop(() => {
     when(fuel.eq(0), breakLoop);
     fuel.set(fuel.sub(1));
@@ -101,13 +100,13 @@ export function call(scope: Scope, { blocks, seed }: Step, write: WriteBlock): v
       together: false,
     };
     const inner: Scope = new Scope(setting, ~seed);
-    for (const value of parameters) inner.add({ value, span: TAME }, { spare: true });
-    const early = inner.pickTame(result);
+    for (const value of parameters) inner.add(value, { spare: true });
+    const early = inner.pick(result);
     write(inner, blocks[0]);
-    when(trail.and(0x101).eq(0), () => exit(inner.pickTame(result)));
-    return inner.pickTame(result);
+    when(trail.and(0x101).eq(0), () => exit(inner.pick(result)));
+    return inner.pick(result);
   });
   for (let left = 1 + dice.below(2); left > 0; left--) {
-    scope.add({ value: routine(...types.map((type) => scope.pickTame(type))), span: TAME });
+    scope.add(routine(...types.map((type) => scope.pick(type))));
   }
 }

@@ -15,7 +15,6 @@ import {
   type Type,
   type Value,
 } from '@isobit/ir';
-import { DATA, TAME } from './items.ts';
 import type { Scope } from './scope.ts';
 
 const FAR_INDICES = [0x3fffffff, 0x40000000, 0x55555556, 0x7fffffff, 0x80000000, 0xffffffff];
@@ -34,8 +33,8 @@ function named(scope: Scope, name: string): Memory | undefined {
 /** Mostly in range, often just past the end, and sometimes far enough out to wrap an address. */
 function drawIndex(scope: Scope, memory: Memory): Value<'u32'> {
   const { dice } = scope;
-  if (dice.oneIn(12)) return scope.pickTame('u32');
-  if (dice.oneIn(12)) return scope.pickTame('u32').and(1).add(dice.pick(FAR_INDICES));
+  if (dice.oneIn(12)) return scope.pick('u32');
+  if (dice.oneIn(12)) return scope.pick('u32').and(1).add(dice.pick(FAR_INDICES));
   const size = 'slot' in memory ? memory.slot : 'length' in memory ? memory.length : undefined;
   if (dice.oneIn(size ? 2 : 6))
     return u32(dice.oneIn(12) ? dice.pick(FAR_INDICES) : dice.below((size ?? 8) + 1));
@@ -45,7 +44,7 @@ function drawIndex(scope: Scope, memory: Memory): Value<'u32'> {
       .add(dice.pick([0, 0, 1, 0xffffffff]));
   }
   const length = size ? u32(size) : define('u32', { kind: 'length', memory: memory.name });
-  return scope.pickTame('u32').rem(length.add(1));
+  return scope.pick('u32').rem(length.add(1));
 }
 
 function accessTo(scope: Scope, memory: Memory, index: Value<'u32'>): Access {
@@ -79,14 +78,13 @@ export function load(scope: Scope): void {
   if (!memory) return;
   const type = drawAccessType(scope, memory, false);
   const access = accessTo(scope, memory, drawIndex(scope, memory));
-  const span = roleOf(memory) === 'input' ? DATA : TAME;
-  scope.add({ value: define(type, { kind: 'load', ...access }), span });
+  scope.add(define(type, { kind: 'load', ...access }));
 }
 
 export function store(scope: Scope): void {
   const memory = pickMemory(scope, 'output', 'inout', 'local');
   if (!memory) return;
-  const value = scope.pickTame(drawAccessType(scope, memory, scalarOf(memory.type) === 'f32'));
+  const value = scope.pick(drawAccessType(scope, memory, scalarOf(memory.type) === 'f32'));
   put(accessTo(scope, memory, drawIndex(scope, memory)), value);
 }
 
@@ -94,7 +92,7 @@ export function emit(scope: Scope): void {
   const memory = pickMemory(scope, 'collective');
   const { emitted } = scope.setting;
   if (!memory || !('emits' in memory) || !emitted) return;
-  const [index, value] = [drawIndex(scope, memory), scope.pickTame(memory.type)];
+  const [index, value] = [drawIndex(scope, memory), scope.pick(memory.type)];
   when(emitted.lt(memory.emits), () => {
     currentTrace().add({
       kind: 'emit',
@@ -111,8 +109,8 @@ export function freeStore(scope: Scope): void {
   const memory = named(scope, 'free');
   if (!memory) return;
   const access = startOf(memory, invocationIndex().xor(5));
-  scope.add({ value: define(memory.type, { kind: 'load', ...access }), span: TAME });
-  put(access, scope.pickTame(memory.type));
+  scope.add(define(memory.type, { kind: 'load', ...access }));
+  put(access, scope.pick(memory.type));
 }
 
 /** Invocations meet only on `totals`, where each element has one operation and goes unread. */
@@ -120,10 +118,10 @@ export function atomicStep(scope: Scope): void {
   const { dice } = scope;
   const memory = named(scope, dice.pick(['totals', 'cells']));
   if (!memory) return;
-  const value = scope.pickTame(memory.type);
+  const value = scope.pick(memory.type);
   if (memory.name === 'totals') {
     const choice = dice.below(COMMUTING.length);
-    const index = scope.pickTame('u32').and(3).mul(COMMUTING.length).add(choice);
+    const index = scope.pick('u32').and(3).mul(COMMUTING.length).add(choice);
     update(memory, COMMUTING[choice], index, value);
     return;
   }
@@ -131,9 +129,9 @@ export function atomicStep(scope: Scope): void {
   const index = invocationIndex();
   const args: Value[] = op === 'load' ? [] : [value];
   if (op === 'compareExchange') {
-    args.unshift(dice.oneIn(2) ? update(memory, 'load', index) : scope.pickTame(memory.type));
+    args.unshift(dice.oneIn(2) ? update(memory, 'load', index) : scope.pick(memory.type));
   }
-  scope.add({ value: update(memory, op, index, ...args), span: TAME });
+  scope.add(update(memory, op, index, ...args));
 }
 
 /** Writes to workgroup memory between two barriers, then reads what others wrote. */
@@ -141,22 +139,22 @@ export function exchange(scope: Scope): void {
   const memory = named(scope, 'tile');
   if (!memory || !scope.setting.together) return;
   barrier();
-  const write = (): void => put(startOf(memory, localIndex()), scope.pickTame(memory.type));
+  const write = (): void => put(startOf(memory, localIndex()), scope.pick(memory.type));
   if (scope.dice.oneIn(2)) write();
-  else when(scope.pickTame('bool'), write);
+  else when(scope.pick('bool'), write);
   barrier();
   const access = accessTo(scope, memory, drawIndex(scope, memory));
   const type = drawAccessType(scope, memory, false);
-  scope.add({ value: define(type, { kind: 'load', ...access }), span: TAME });
+  scope.add(define(type, { kind: 'load', ...access }));
 }
 
 function betweenBarriers(scope: Scope, contribute: (counters: Memory, value: Value) => void): void {
   const counters = named(scope, 'counters');
   if (!counters || !scope.setting.together) return;
   barrier();
-  contribute(counters, scope.pickTame(counters.type));
+  contribute(counters, scope.pick(counters.type));
   barrier();
-  scope.add({ value: update(counters, 'load', scope.pickTame('u32').and(3)), span: TAME });
+  scope.add(update(counters, 'load', scope.pick('u32').and(3)));
 }
 
 export function tally(scope: Scope): void {

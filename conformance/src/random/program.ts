@@ -18,7 +18,7 @@ import {
 } from '@isobit/ir';
 import { Dice } from '../dice.ts';
 import * as control from './control-steps.ts';
-import { DATA, drawWord } from './items.ts';
+import { drawNumber, drawWord } from './data.ts';
 import { drawLayout, TRAIL, type Layout } from './layout.ts';
 import * as memory from './memory-steps.ts';
 import type { Recipe, Step, StepKind } from './recipe.ts';
@@ -111,8 +111,8 @@ function writeKernel(recipe: Recipe, layout: Layout, index: Value<'u32'>): void 
     loaded('words', 'u32', index.shr(1)),
     loaded('words', 'i32', index.add(2)),
   ];
-  for (const value of givens) scope.add({ value, span: DATA }, { spare: true });
-  const first = [scope.drawType(), scope.drawType()].map((type) => variable(scope.pickTame(type)));
+  for (const value of givens) scope.add(value, { spare: true });
+  const first = [scope.drawType(), scope.drawType()].map((type) => variable(scope.pick(type)));
   for (const each of first) scope.addVariable(each);
   writeBlock(scope, recipe.steps);
   storeTrail();
@@ -151,7 +151,7 @@ export function programOf(recipe: Recipe): Program {
   const deviceCount = dice.oneIn(5) ? { word: max === count ? count + 4 : count, max } : undefined;
   const uniforms = Uint32Array.from(
     built.uniforms.flatMap(({ type }) =>
-      Array.from({ length: lanesOf(type) }, () => drawWord(dice, scalarOf(type))),
+      Array.from({ length: lanesOf(type) }, () => drawNumber(dice, scalarOf(type))),
     ),
   );
   const buffers = buffersOf(built).map((buffer) =>

@@ -10,9 +10,10 @@ import {
   type Variable,
 } from '@isobit/ir';
 import { Dice, scramble } from '../dice.ts';
-import { drawLiteral, TAME, tame, type Item } from './items.ts';
+import { drawLiteral } from './data.ts';
 
-interface Entry extends Item {
+interface Entry {
+  readonly value: Value;
   /** Stays the same when other steps are removed. */
   readonly tag: number;
   readonly variable?: Variable<Type>;
@@ -58,13 +59,13 @@ export class Scope {
   }
 
   /** Offers a value to later steps. A `spare` one may go unused. */
-  add({ value, span }: Item, { spare = false } = {}): void {
-    this.#entries.push({ value, span, tag: this.dice.word(), spare, used: spare });
+  add(value: Value, { spare = false } = {}): void {
+    this.#entries.push({ value, tag: this.dice.word(), spare, used: spare });
   }
 
   addVariable(variable: Variable<Type>): void {
     const tag = this.dice.word();
-    this.#entries.push({ value: variable, variable, span: TAME, tag, used: false });
+    this.#entries.push({ value: variable, variable, tag, used: false });
   }
 
   drawType(scalars: readonly Scalar[] = SCALARS): Type {
@@ -72,7 +73,11 @@ export class Scope {
   }
 
   /** A value of this type: a literal, an earlier result, or one put together from others. */
-  pick(type: Type): Item {
+  pick<T extends Type>(type: T): Value<T> {
+    return this.#pick(type) as Value<T>;
+  }
+
+  #pick(type: Type): Value {
     const dice = new Dice(this.dice.word());
     if (dice.oneIn(7)) return drawLiteral(dice, type);
     const scalar = scalarOf(type);
@@ -80,25 +85,17 @@ export class Scope {
       this.#choose(dice, ({ value }) => value.type === type) ??
       this.#choose(dice, ({ value }) => scalarOf(value.type) === scalar) ??
       this.#choose(dice, () => true)!;
-    const { value, span } = entry;
+    const { value } = entry;
     const isWhole = value.type === type;
     entry.used ||= isWhole && !entry.variable && !dice.oneIn(4);
-    if (isWhole) return { value: entry.variable?.get() ?? value, span };
+    if (isWhole) return entry.variable?.get() ?? value;
 
     const lanes = Array.from({ length: lanesOf(type) }, () => dice.below(lanesOf(value.type)));
     const parts = lanes.map((lane): Value => (lanesOf(value.type) > 1 ? value.lane(lane) : value));
     const converted = parts.map((part) =>
       scalar === 'bool' ? part.to('u32').and(2).eq(0) : part.to(scalar),
     );
-    return {
-      value: construct(type, converted),
-      span: scalarOf(value.type) === 'f32' ? span : [0, 32],
-    };
-  }
-
-  /** A value that is safe to keep in a variable or in memory. */
-  pickTame<T extends Type>(type: T): Value<T> {
-    return tame(this.pick(type)).value as Value<T>;
+    return construct(type, converted);
   }
 
   pickVariable(): Variable<Type> | undefined {

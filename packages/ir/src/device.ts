@@ -55,6 +55,8 @@ export interface Limits {
 export interface Target {
   /** Floats follow IEEE 754 exactly, so they need no guard and there are no native operations. */
   readonly ieee: boolean;
+  /** Without `ieee`: its sums and products were seen to keep subnormals. */
+  readonly keepsSubnormals?: boolean;
   /** Operations to be built from others. */
   readonly lacks: readonly Op[];
 }

@@ -33,6 +33,7 @@ export * from './interpreter/checked.ts';
 export * from './interpreter/interpret.ts';
 export * from './interpreter/reference-device.ts';
 export * from './maths/index.ts';
+export { raised, RAISED_BINADES, RAISED_INFINITY, unraised } from './maths/subnormals.ts';
 export * from './nodes.ts';
 export * from './ops.ts';
 export * from './passes/dead-code.ts';

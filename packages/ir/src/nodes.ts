@@ -28,6 +28,11 @@ export interface Kernel {
    */
   readonly workgroupSize?: number;
   /**
+   * Its author's word that no float in the body is subnormal, infinite or NaN, so that none is
+   * looked for. The routines that it calls speak for themselves.
+   */
+  readonly normalFloats?: boolean;
+  /**
    * Uniforms that the caller gives whole. `uniforms` names those of their leaves that are read.
    * @internal
    */
@@ -63,6 +68,10 @@ export interface Routine {
   readonly body: Block;
   /** The driver's approximation, or a cheaper routine, which fast mode may use instead. */
   readonly fast?: Op | Routine;
+  /** As for a kernel, but it may take apart and build any float's bits. All NaNs are one to it. */
+  readonly normalFloats?: boolean;
+  /** Lowering wrote it, and hid from the driver's compiler whatever needs hiding. */
+  readonly guarded?: boolean;
 }
 
 export interface Uniform {

@@ -60,7 +60,10 @@ function convert([bits]: readonly number[], from: Scalar, to: Scalar): number {
   return toBits(to, Math.min(Math.max(value, lowest), highest));
 }
 
-/** Every operation and its meaning. Integers wrap, and floats round once, to nearest even. */
+/**
+ * Every operation and its meaning. Integers wrap, and floats are IEEE 754's, rounded to nearest even.
+ * `select`, `bitcast` and `opaque` keep a NaN's bits. Any other NaN result is `0x7fc00000`.
+ */
 const DEFINITIONS = {
   add: onNumbers(2, NUMERIC, (a, b) => a + b),
   sub: onNumbers(2, NUMERIC, (a, b) => a - b),
@@ -71,14 +74,11 @@ const DEFINITIONS = {
   rem: onNumbers(2, INTEGER, (a, b) => (b === 0 ? 0 : a % b)),
   /** The upper word of the 64-bit product. */
   mulHigh: onWords(2, ['u32'], ([a, b]) => Number((BigInt(a) * BigInt(b)) >> 32n)),
-  neg: onWords(1, NUMERIC, ([a], scalar) => (scalar === 'f32' ? a ^ SIGN : -a) >>> 0),
-  abs: onWords(1, ['f32', 'i32'], ([a], scalar) =>
-    scalar === 'f32' ? a & ~SIGN : Math.abs(a | 0),
-  ),
-  /** `b < a ? b : a`, so of two zeros it gives the first. */
-  min: onWords(2, NUMERIC, ([a, b], scalar) => (fromBits(scalar, b) < fromBits(scalar, a) ? b : a)),
-  /** `a < b ? b : a`. */
-  max: onWords(2, NUMERIC, ([a, b], scalar) => (fromBits(scalar, a) < fromBits(scalar, b) ? b : a)),
+  neg: onNumbers(1, NUMERIC, (a) => -a),
+  abs: onNumbers(1, ['f32', 'i32'], Math.abs),
+  /** Of two zeros, or if either is NaN, it gives the first. So does `max`. */
+  min: onNumbers(2, NUMERIC, (a, b) => (b < a ? b : a)),
+  max: onNumbers(2, NUMERIC, (a, b) => (a < b ? b : a)),
 
   sqrt: onNumbers(1, FLOAT, Math.sqrt),
   floor: onNumbers(1, FLOAT, Math.floor),

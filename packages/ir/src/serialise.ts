@@ -5,15 +5,14 @@ import { elementShapeOf, type Shape } from './shapes.ts';
 import { routinesIn } from './walk.ts';
 
 const FORMAT = 'isobit-kernel';
+/** Version 2 adds `normalFloats`, and the shape of a buffer's elements. */
 const VERSION = 2;
 
 /** JSON text for a kernel. Routines are listed once, callees first, and calls hold their position. */
 export function serialiseKernel(kernel: Kernel): string {
   if (!Array.isArray(kernel?.body)) throw new InputError('serialiseKernel() takes a kernel');
   const routines = routinesIn(formsOf(kernel).flatMap(({ body }) => body));
-  // The lowest version that can hold it, so that earlier releases read what they can.
-  const version = kernel.memories.some((memory) => 'shape' in memory && memory.shape) ? VERSION : 1;
-  return JSON.stringify({ format: FORMAT, version, routines, kernel }, (key, value) =>
+  return JSON.stringify({ format: FORMAT, version: VERSION, routines, kernel }, (key, value) =>
     key === 'routine' ? routines.indexOf(value) : value,
   );
 }

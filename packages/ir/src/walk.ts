@@ -1,4 +1,4 @@
-import type { Block, Expression, Operand, Routine, Statement } from './nodes.ts';
+import type { Block, Expression, Operand, Reference, Routine, Statement } from './nodes.ts';
 
 const OPERAND_FIELDS = ['index', 'value', 'condition', 'from', 'to'] as const;
 
@@ -67,11 +67,33 @@ export function routinesIn(block: Block, found: Set<Routine> = new Set()): Routi
   return [...found];
 }
 
-/** The id that a statement introduces. */
+/** The value or variable that a statement introduces. */
+export function definedReference(statement: Statement): Reference | undefined {
+  if (statement.kind === 'let') return statement.result;
+  if (statement.kind === 'var') return statement.variable;
+  return statement.kind === 'for' ? statement.counter : undefined;
+}
+
 export function definedId(statement: Statement): number | undefined {
-  if (statement.kind === 'let') return statement.result.id;
-  if (statement.kind === 'var') return statement.variable.id;
-  return statement.kind === 'for' ? statement.counter.id : undefined;
+  return definedReference(statement)?.id;
+}
+
+/** A copy of a block with other ids for some values and variables, wherever they appear. */
+export function renameIn(block: Block, names: ReadonlyMap<number, Reference>): Block {
+  const rename = (reference: Reference): Reference => names.get(reference.id) ?? reference;
+  return block.map((original) => {
+    const statement = mapBlocks(
+      mapOperands(original, (operand) => ('id' in operand ? rename(operand) : operand)),
+      (nested) => renameIn(nested, names),
+    );
+    if ('variable' in statement) return { ...statement, variable: rename(statement.variable) };
+    if (statement.kind === 'for') return { ...statement, counter: rename(statement.counter) };
+    if (statement.kind !== 'let') return statement;
+    let { expression } = statement;
+    if (expression.kind === 'get')
+      expression = { ...expression, variable: rename(expression.variable) };
+    return { ...statement, result: rename(statement.result), expression };
+  });
 }
 
 /** Whether nothing after this statement in its block can run. */

@@ -4,7 +4,6 @@ import {
   apply,
   f32,
   fn,
-  fromBits,
   isConstant,
   lower,
   OPS,
@@ -16,7 +15,6 @@ import {
   type Value,
 } from '../src/index.ts';
 import {
-  isZeroOrNormal,
   mapKernel,
   mismatches,
   operandPairs,
@@ -26,6 +24,7 @@ import {
   runMap,
   type Operation,
 } from './lowering-kit.ts';
+import { onFlushingDevice } from './flushing-device.ts';
 
 const GPU: Target = { ieee: false, lacks: [] };
 const IEEE: Target = { ieee: true, lacks: [] };
@@ -43,22 +42,13 @@ function expectGuarantees(lowered: Kernel, target: Target) {
 }
 
 /** Compares a lowered operation with the operation's definition. */
-function differences(operation: Operation, lowered: Kernel, domainOnly = false, random = 300) {
-  const { op, from, to } = operation;
+function differences(operation: Operation, lowered: Kernel, isFlushing = false, random = 300) {
+  const { op, from } = operation;
   let [a, b] = operandPairs(from, random);
   if (OPS[op].arity === 1) a = b = Uint32Array.from(new Set(a));
   const expected = runMap(operationKernel(operation), a, b);
-  const isSubnormal = (bits: number) => !isZeroOrNormal(bits) && (bits & 0x7fffffff) <= 0x800000;
-  const counts = (k: number) =>
-    !domainOnly ||
-    from !== 'f32' ||
-    ![a[k], b[k], to === 'f32' ? expected[k] : 0].some(isSubnormal);
-  const actual = runMap(lowered, a, b);
-  // Only soft float promises the sign of a NaN that has been rounded.
-  if (domainOnly && to === 'f32')
-    for (const words of [actual, expected])
-      words.forEach((bits, k) => Number.isNaN(fromBits('f32', bits)) && (words[k] = 0x7fc00000));
-  return mismatches(actual, expected, [a, b], counts);
+  const run = () => runMap(lowered, a, b);
+  return mismatches(isFlushing ? onFlushingDevice(run) : run(), expected, [a, b]);
 }
 
 describe('for a GPU', () => {

@@ -116,16 +116,12 @@ export function mismatches(
   actual: ArrayLike<number>,
   expected: ArrayLike<number>,
   operands: ArrayLike<number>[],
-  counts: (index: number) => boolean = () => true,
 ): string[] {
   const found = [];
   for (let k = 0; k < expected.length && found.length < 5; k++) {
-    if (actual[k] === expected[k] || !counts(k)) continue;
+    if (actual[k] === expected[k]) continue;
     const [got, wanted, ...args] = [actual, expected, ...operands].map((w) => w[k].toString(16));
     found.push(`(${args.join(', ')}) gave ${got}, not ${wanted}`);
   }
   return found;
 }
-
-export const isZeroOrNormal = (bits: number) =>
-  bits << 1 === 0 || ((bits & 0x7fffffff) > 0x800000 && (bits & 0x7fffffff) < 0x7f800000);

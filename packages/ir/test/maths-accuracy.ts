@@ -39,10 +39,11 @@ const between =
 const nearQuarterTurns =
   (most: number): Sampler =>
   (u) => [(Math.ceil(u * most) * Math.PI) / 2];
+const subnormal: Sampler = (u, v) => [2 ** (28 * u - 150), 2 ** (60 * v - 150)];
 const ANGLES = [between(-7, 7), between(-1100, 1100), nearQuarterTurns(700), nearQuarterTurns(1e7)];
 const withResultInRange =
   (base: (u: number) => number): Sampler =>
-  (u, v) => [base(u), (v * 256 - 128) / Math.log2(Math.fround(base(u)))];
+  (u, v) => [base(u), (v * 282 - 153) / Math.log2(Math.fround(base(u)))];
 
 const unary = (
   name: string,
@@ -56,12 +57,12 @@ const powerInC = (x: number, y: number) =>
   x === 1 || (x === -1 && Math.abs(y) === Infinity) ? 1 : x ** y;
 
 export const MEASURED: MeasuredFunction[] = [
-  unary('reciprocal', reciprocal, (x) => 1 / x, between(1, 2)),
-  unary('rsqrt', rsqrt, (x) => 1 / Math.sqrt(x), between(1, 4)),
-  unary('exp', exp, Math.exp, between(-90, 90), between(-1, 1)),
-  unary('exp2', exp2, (x) => 2 ** x, between(-130, 130), between(-1, 1)),
-  unary('log', log, Math.log, between(0.3, 3), between(0.999, 1.001)),
-  unary('log2', log2, Math.log2, between(0.3, 3), between(0.999, 1.001)),
+  unary('reciprocal', reciprocal, (x) => 1 / x, between(1, 2), between(4e37, 3.4e38), subnormal),
+  unary('rsqrt', rsqrt, (x) => 1 / Math.sqrt(x), between(1, 4), subnormal),
+  unary('exp', exp, Math.exp, between(-90, 90), between(-106, -86), between(-1, 1)),
+  unary('exp2', exp2, (x) => 2 ** x, between(-130, 130), between(-153, -125), between(-1, 1)),
+  unary('log', log, Math.log, between(0.3, 3), between(0.999, 1.001), subnormal),
+  unary('log2', log2, Math.log2, between(0.3, 3), between(0.999, 1.001), subnormal),
   unary('sin', sin, Math.sin, ...ANGLES),
   unary('cos', cos, Math.cos, ...ANGLES),
   unary('tan', tan, Math.tan, ...ANGLES),
@@ -74,7 +75,7 @@ export const MEASURED: MeasuredFunction[] = [
     samplers: [
       withResultInRange((u) => 0.5 + 1.5 * u),
       withResultInRange((u) => 0.999 + 0.002 * u),
-      withResultInRange((u) => 2 ** (250 * u - 125)),
+      withResultInRange((u) => 2 ** (274 * u - 149)),
       (u, v) => [-10 * u, Math.round(40 * v - 20)],
     ],
   },
@@ -83,19 +84,24 @@ export const MEASURED: MeasuredFunction[] = [
     build: atan2,
     ideal: Math.atan2,
     bound: 2,
-    samplers: [(u, v) => [2 * u - 1, 2 * v - 1]],
+    samplers: [
+      (u, v) => [2 * u - 1, 2 * v - 1],
+      subnormal,
+      (u, v) => [2 ** (30 * u - 130), 1e6 * v],
+    ],
   },
   {
     name: 'length',
     build: (a, b) => length(f32x2(a, b)),
     ideal: (a, b) => (Number.isNaN(a) || Number.isNaN(b) ? NaN : Math.hypot(a, b)),
     bound: 2,
-    samplers: [(u, v) => [u, v]],
+    samplers: [(u, v) => [u, v], subnormal],
   },
 ];
 
 const SPECIALS = [
   0,
+  1e-45,
   1e-40,
   2 ** -126,
   1e-20,
@@ -133,7 +139,6 @@ export function argumentsFor(
 
 const SMALLEST_NORMAL = 2 ** -126;
 const LIMIT = 2 ** 128;
-const withoutSubnormal = (x: number) => (Math.abs(x) < SMALLEST_NORMAL ? x * 0 : x);
 
 /** In units of the last place of the ideal result. A wrong sign or a missed NaN is infinitely far. */
 export function ulpError(actual: number, ideal: number): number {
@@ -141,10 +146,8 @@ export function ulpError(actual: number, ideal: number): number {
   if (1 / actual < 0 !== 1 / ideal < 0 && Math.abs(actual) !== Infinity) return Infinity;
   if (ideal === 0 || Math.abs(ideal) === Infinity) return actual === ideal ? 0 : Infinity;
   if (actual * ideal < 0) return Infinity;
-  // Zero stands for everything below the normal range, and infinity for everything above it.
-  const [got, wanted] = [actual, ideal].map((x) =>
-    Math.min(Math.max(Math.abs(x), SMALLEST_NORMAL), LIMIT),
-  );
+  // Infinity stands for everything above the finite range.
+  const [got, wanted] = [actual, ideal].map((x) => Math.min(Math.abs(x), LIMIT));
   const binade = fromBits('f32', toBits('f32', wanted * (1 - 2 ** -25)) & 0x7f800000);
   return (
     Math.abs(got - wanted) / (Math.min(Math.max(binade, SMALLEST_NORMAL), LIMIT / 2) * 2 ** -23)
@@ -160,7 +163,7 @@ export function worstError(
   const [xs, ys, got] = [a, b, results].map((words) => new Float32Array(words.buffer));
   let worst = { ulps: 0, at: [0, 0], got: 0 };
   for (let k = 0; k < got.length; k++) {
-    const ulps = ulpError(got[k], ideal(withoutSubnormal(xs[k]), withoutSubnormal(ys[k])));
+    const ulps = ulpError(got[k], ideal(xs[k], ys[k]));
     if (ulps > worst.ulps) worst = { ulps, at: [xs[k], ys[k]], got: got[k] };
   }
   return worst;

@@ -20,7 +20,7 @@ export function scan<T extends NumericType>(
 ): DeviceBuffer<T> {
   checkBuffer('scan: values', values);
   checkOptions('scan', options, ['op', 'exclusive']);
-  const monoid = monoidFor('scan', options.op ?? 'sum', values.type, engine.info.exact);
+  const monoid = monoidFor('scan', options.op ?? 'sum', values.type);
   const elements = values.as(monoid.element);
   return scanWith(engine, monoid, elements, options.exclusive ?? false).as(values.type);
 }

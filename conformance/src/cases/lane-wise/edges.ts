@@ -7,6 +7,11 @@ const INTEGERS = [
   0x80000000, 0x80000001, 0x80000080, 0xfffffff9, 0xfffffffe, 0xffffffff,
 ];
 
+/** Subnormals, the smallest normal, infinities, the one NaN, and a signalling NaN with a sign. */
+const EXTREMES = [
+  1, 0x80000003, 0x007fffff, 0x00800000, 0x7f800000, 0xff800000, 0x7fc00000, 0xff800123,
+];
+
 /** Operands on which implementations tend to go wrong. */
 export function edgesOf(scalar: Scalar): number[] {
   if (scalar !== 'f32') return scalar === 'bool' ? [0, 1] : INTEGERS;
@@ -41,22 +46,12 @@ export function edgesOf(scalar: Scalar): number[] {
     0x8c7fffff,
     0x7effffff,
     0xff7fffff,
+    ...EXTREMES,
   ];
 }
 
-/** Subnormals, the smallest normal, infinities and NaN. */
-export const BEYOND_THE_DOMAIN = [
-  1, 0x80000003, 0x007fffff, 0x00800000, 0x7f800000, 0xff800000, 0x7fc00000,
-];
-
 /** Constants for which compilers have short cuts. */
 export function literalsOf(scalar: Scalar): number[] {
-  if (scalar === 'f32') return floats(0, -0, 1, -1, 3, 0.1);
+  if (scalar === 'f32') return floats(0, -0, 1, -1, 1e-44, NaN, 3, 0.1);
   return scalar === 'bool' ? [0, 1] : [0, 1, 7, 32, 0x80000000, 0xffffffff];
-}
-
-/** Whether a float is zero, or normal and not the smallest, which an underflow may round up to. */
-export function isInDomain(bits: number): boolean {
-  const magnitude = bits & 0x7fffffff;
-  return magnitude === 0 || (magnitude > 0x00800000 && magnitude < 0x7f800000);
 }

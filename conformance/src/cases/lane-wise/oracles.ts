@@ -15,7 +15,6 @@ const ORDERING: Meanings<never> = {
   ge: (a, b) => a >= b,
   min: (a, b) => (b < a ? b : a),
   max: (a, b) => (a < b ? b : a),
-  opaque: (a) => a,
 };
 
 const INTEGER: Meanings<bigint> = {
@@ -74,7 +73,7 @@ function converted(value: number, from: Scalar, to: Scalar): number {
 /** The word that `op` gives for operands of `scalar`. */
 export function answerTo(op: Op, scalar: Scalar, result: Scalar, row: Row): number {
   if (op === 'select') return row[0] === 1 ? row[1] : row[2];
-  if (op === 'bitcast') return row[0];
+  if (op === 'bitcast' || op === 'opaque') return row[0];
   const [a, b = 0] = row.map((word) => fromBits(scalar, word));
   if (op === 'convert') return converted(a, scalar, result);
   const answer = scalar === 'f32' ? FLOAT[op]?.(a, b) : INTEGER[op]?.(BigInt(a), BigInt(b));

@@ -32,23 +32,29 @@ export function examinationOf(questions: readonly KnownAnswer[]): Examination {
   const count = Math.ceil(questions.length / 2);
   const resultTypes: Scalar[] = [];
   const parameters = { words: input('u32'), floats: input('f32'), results: output(u32x4) };
-  const built = kernel('selfTest', parameters, ({ words, floats }, index) => {
-    const answers = questions.flatMap(({ type, operands, compute }, position) => {
-      const [a, b] = [2 * position, 2 * position + 1].map((at) =>
-        type === 'f32' ? floats.at(at) : words.at(at).bitcast(type),
-      );
-      const both = [compute(a, b), compute(a, coerce(type, operands[1]))];
-      resultTypes.push(both[0].type);
-      return both.map((result) => (result as Value<'u32'>).bitcast('u32'));
-    });
-    // Every invocation computes everything and keeps four words, which is one texel.
-    let results = u32x4(0);
-    for (let texel = 0; texel < count; texel++) {
-      const lanes = [0, 1, 2, 3].map((lane) => answers[4 * texel + lane] ?? 0);
-      results = select(index.eq(texel), u32x4(...lanes), results);
-    }
-    return { results };
-  });
+  // Declared normal so that the hardware's own operations answer, with nothing put in their place.
+  const built = kernel(
+    'selfTest',
+    parameters,
+    ({ words, floats }, index) => {
+      const answers = questions.flatMap(({ type, operands, compute }, position) => {
+        const [a, b] = [2 * position, 2 * position + 1].map((at) =>
+          type === 'f32' ? floats.at(at) : words.at(at).bitcast(type),
+        );
+        const both = [compute(a, b), compute(a, coerce(type, operands[1]))];
+        resultTypes.push(both[0].type);
+        return both.map((result) => (result as Value<'u32'>).bitcast('u32'));
+      });
+      // Every invocation computes everything and keeps four words, which is one texel.
+      let results = u32x4(0);
+      for (let texel = 0; texel < count; texel++) {
+        const lanes = [0, 1, 2, 3].map((lane) => answers[4 * texel + lane] ?? 0);
+        results = select(index.eq(texel), u32x4(...lanes), results);
+      }
+      return { results };
+    },
+    { normalFloats: true },
+  );
   const loaded = Uint32Array.from(
     questions.flatMap(({ type, operands }) => operands.map((x) => toBits(type, x))),
   );

@@ -1,4 +1,4 @@
-import { localArray, range, type Op, type Value } from '@isobit/ir';
+import { f32x4, localArray, range, select, type Op, type Value } from '@isobit/ir';
 
 type Number32 = 'f32' | 'i32' | 'u32';
 
@@ -77,6 +77,35 @@ export const floatAnswers = (): KnownAnswer[] => [
   known('f32', 'u32(a)', [3e9, 0], 3e9, (a) => a.to('u32')),
   known('f32', 'i32(a)', [1e20, 0], 0x7fffffff, (a) => a.to('i32')),
   known('u32', 'f32(a)', [0x80000081, 0], 0x80000100, (a) => a.to('f32')),
+];
+
+const SMALLEST = SMALLEST_NORMAL / 0x800000;
+
+const isNan = (x: Value<'f32'>): Value<'u32'> =>
+  x.bitcast('u32').and(0x7fffffff).gt(0x7f800000).to('u32');
+
+/** What lowering leaves to the hardware beyond the normal range. */
+// prettier-ignore
+export const rangeAnswers = (): KnownAnswer[] => [
+  known('f32', 'a * b', [3e38, -2], -Infinity, (a, b) => a.mul(b)),
+  known('f32', 'a + b', [Infinity, -3e38], Infinity, (a, b) => a.add(b)),
+  known('f32', 'isNaN(a - b)', [Infinity, Infinity], 1, (a, b) => isNan(a.sub(b))),
+  known('f32', 'isNaN(a * b)', [Infinity, 0], 1, (a, b) => isNan(a.mul(b))),
+  known('f32', 'isNaN(floor(a) + b)', [NaN, 2], 1, (a, b) => isNan(a.floor().add(b))),
+];
+
+/** A copy keeps its bits even where arithmetic flushes. */
+// prettier-ignore
+export const copyAnswers = (): KnownAnswer[] => [
+  known('f32', 'b < 3 ? a : b', [-SMALLEST, 2], -SMALLEST, (a, b) => select(b.lt(3), a, b)),
+];
+
+/** A device may fail these. One that passes them all is spared the code for gradual underflow. */
+// prettier-ignore
+export const subnormalAnswers = (): KnownAnswer[] => [
+  known('f32', 'a + b', [3 * SMALLEST, -SMALLEST], 2 * SMALLEST, (a, b) => a.add(b)),
+  known('f32', 'a * b', [5 * SMALLEST, 0.5], 2 * SMALLEST, (a, b) => a.mul(b)),
+  known('f32', 'a * b + a in a vector', [SMALLEST, 3], 4 * SMALLEST, (a, b) => f32x4(a, b, b, a).mul(b).add(a).w),
 ];
 
 // prettier-ignore

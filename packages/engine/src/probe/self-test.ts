@@ -1,6 +1,13 @@
 import { lower, type Device, type LowerOptions, type Op, type Target } from '@isobit/ir';
 import { examinationOf, type WrongAnswer } from './examination.ts';
-import { floatAnswers, flushAnswers, integerAnswers } from './known-answers.ts';
+import {
+  copyAnswers,
+  floatAnswers,
+  flushAnswers,
+  integerAnswers,
+  rangeAnswers,
+  subnormalAnswers,
+} from './known-answers.ts';
 import { findLoopCap } from './loop-cap.ts';
 import { runOnce } from './run-once.ts';
 
@@ -32,16 +39,22 @@ async function findWorkarounds(
   device: Device,
   { flush, guard, softFloat = false }: LowerOptions,
 ): Promise<Verdict> {
+  const optional = flush ? [] : subnormalAnswers();
   const { kernel, count, contents, mark } = examinationOf([
     ...integerAnswers(),
     ...floatAnswers(),
-    ...(flush ? flushAnswers() : []),
+    ...rangeAnswers(),
+    ...(flush ? flushAnswers() : copyAnswers()),
+    ...optional,
   ]);
   const findings: string[] = [];
   let { target } = device.info;
   for (;;) {
     const lowered = lower(kernel, target, { flush, guard, softFloat });
-    const wrong = mark(await runOnce(device, lowered, count, contents));
+    const missed = mark(await runOnce(device, lowered, count, contents));
+    const wrong = missed.filter(({ question }) => target.ieee || !optional.includes(question));
+    if (missed.length === 0 && !(target.ieee || flush || softFloat))
+      target = { ...target, keepsSubnormals: true };
     if (wrong.length === 0) return { exact: true, findings, softFloat, target };
 
     // Floats are lowered with the help of integers, so those are put right first.

@@ -26,7 +26,7 @@ import {
 } from '@isobit/ir';
 import { segmentedReduce } from '@isobit/primitives';
 import { SparseMatrix } from './sparse-matrix.ts';
-import { kernelName, termParameters, termsOf, zeroBelow, type TermKind } from './terms.ts';
+import { kernelName, termParameters, termsOf, type TermKind } from './terms.ts';
 
 /** A graph in compressed sparse rows, in the first channel of each texture. */
 export interface CsrTextures {
@@ -95,8 +95,7 @@ const accelerate = variants((type: FloatType, normalised: boolean) =>
       const scale = normalised
         ? select(degree.eq(0), 0, strength.div(select(degree.eq(0), 1, degree)))
         : strength;
-      // This also makes -0 into 0, which is all that the two ways of summing differ in.
-      const pull = zeroBelow(pulls.at(node).mul(scale), -126).named('pull');
+      const pull = pulls.at(node).mul(scale).add(0).named('pull');
       if (type !== 'f32x4') return { out: pull };
       const { x, y, z } = pull as Value<'f32x4'>;
       return { out: f32x4(x, y, z, 0) };

@@ -21,7 +21,6 @@ export interface Csr {
 }
 
 const MOST_ITEMS = 0x10000000;
-const SMALLEST_NORMAL = 1.1754943508222875e-38;
 
 export function checkedCsr(given: CsrArrays): Csr {
   const [rowStarts, columns] = (['rowStarts', 'columns'] as const).map((name) => {
@@ -55,12 +54,12 @@ export function checkedCsr(given: CsrArrays): Csr {
     throw new InputError('weights must be a Float32Array or a Float64Array');
   if (weights.length !== columns.length)
     throw new InputError(`there are ${columns.length} columns but ${weights.length} weights`);
-  return { rowStarts, columns, columnCount, weights: normalWeights(weights, 'entry') };
+  return { rowStarts, columns, columnCount, weights: finiteWeights(weights, 'entry') };
 }
 
 export function checkedCsrOfEdges(edges: EdgeList, mirror: boolean): Csr {
   checkEdges(edges);
-  const weights = edges.weights && normalWeights(edges.weights, 'edge');
+  const weights = edges.weights && finiteWeights(edges.weights, 'edge');
   return csrOfEdges({ ...edges, weights }, mirror);
 }
 
@@ -97,13 +96,12 @@ function checkSize(side: number, entries: number): void {
   );
 }
 
-/** Rounded to f32, with subnormals as zero. */
-function normalWeights(weights: Float32Array | Float64Array, item: string): Float32Array {
+/** Rounded to f32. */
+function finiteWeights(weights: Float32Array | Float64Array, item: string): Float32Array {
   const rounded = new Float32Array(weights);
   for (let k = 0; k < rounded.length; k++) {
     if (!Number.isFinite(rounded[k]))
       throw new InputError(`the weight of ${item} ${k} is ${weights[k]}: expected a finite f32`);
-    if (Math.abs(rounded[k]) < SMALLEST_NORMAL) rounded[k] = 0;
   }
   return rounded;
 }

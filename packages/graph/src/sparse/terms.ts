@@ -1,7 +1,5 @@
-/** What is summed along a row, kept clear of subnormals. */
+/** What is summed along a row. */
 import {
-  i32,
-  i32x4,
   input,
   lanesOf,
   philox,
@@ -27,36 +25,6 @@ export type Form = 'product' | 'laplacian' | 'sampled';
 /** What tells one kernel's terms from another's, as arguments for `variants`. */
 export type TermKind = [form: Form, type: FloatType, weighted: boolean];
 
-type Words = Value<'i32' | 'i32x2' | 'i32x3' | 'i32x4'>;
-
-const MAGNITUDE = 0x7fffffff;
-const bitsOfPower = (exponent: number): number => (127 + exponent) << 23;
-
-/** Sums and differences of floats from 2^-100 up are never subnormal. */
-const SMALLEST_TERM = -100;
-
-/** Zero in each lane whose magnitude's bits are at most `bound`. No float operation sees that lane. */
-function zeroUpTo<T extends FloatType>(x: Value<T>, bound: Words): Value<T> {
-  const bits = (x as Sum).bitcast('i32');
-  return select(bits.and(MAGNITUDE).gt(bound), bits, 0).bitcast('f32') as Value as Value<T>;
-}
-
-const boundBelow = (exponent: number): Value<'i32'> => i32(bitsOfPower(exponent) - 1);
-
-/** Zero in each lane whose magnitude is below `2^exponent`. */
-export function zeroBelow<T extends FloatType>(x: Value<T>, exponent: number): Value<T> {
-  return zeroUpTo(x, boundBelow(exponent));
-}
-
-/** Adding two floats' bits adds their logarithms, near enough to foresee a tiny product. */
-function boundOfFactor(weight: Sum): Words {
-  const size = weight.bitcast('i32').and(MAGNITUDE);
-  return size
-    .neg()
-    .add(boundBelow(SMALLEST_TERM).add(bitsOfPower(0)))
-    .max(boundBelow(-126));
-}
-
 type TermParameters = {
   columns: Parameter<'input', 'u32', Readable<'u32'>>;
   x: Parameter<'input', FloatType, Readable<FloatType>>;
@@ -77,24 +45,20 @@ export function termsOf(
   { columns, x, weights, sample }: Handles<Required<TermParameters>>,
   row: Value<'u32'>,
 ): RowTerms {
-  const own = form === 'product' ? undefined : zeroBelow(x.at(row), SMALLEST_TERM).named('own');
+  const own = form === 'product' ? undefined : x.at(row).named('own');
   const factorAt = (entry: Value<'u32'>): Sum => {
     const other = x.at(columns.at(entry)).named('other');
-    return own ? zeroBelow(other, SMALLEST_TERM).sub(own).named('difference') : other;
+    return own ? other.sub(own).named('difference') : other;
   };
-  const term = (entry: Value<'u32'>): Sum => {
-    if (!weighted) return own ? factorAt(entry) : zeroBelow(factorAt(entry), SMALLEST_TERM);
-    const weight = weights.at(entry).named('weight');
-    return zeroUpTo(factorAt(entry), boundOfFactor(weight)).mul(weight);
-  };
+  const term = (entry: Value<'u32'>): Sum =>
+    weighted ? factorAt(entry).mul(weights.at(entry).named('weight')) : factorAt(entry);
   const fourTerms: RowTerms['fourTerms'] = (first, isPresent) => {
-    const scales = weighted ? select(isPresent, weights.vectorAt(first, 4), 0) : undefined;
-    const usual = scales ? boundOfFactor(scales) : own ? i32(0) : boundBelow(SMALLEST_TERM);
-    const bounds = select(isPresent, i32x4(usual), MAGNITUDE);
+    const scales = weighted ? weights.vectorAt(first, 4) : undefined;
     return [0, 1, 2, 3].map((k) => {
       const lanes = Array<number>(lanesOf(type)).fill(k);
-      const factor = zeroUpTo(factorAt(first.add(k)), shuffle([bounds], lanes));
-      return scales ? factor.mul(shuffle([scales], lanes)) : factor;
+      const factor = factorAt(first.add(k));
+      const product = scales ? factor.mul(shuffle([scales], lanes)) : factor;
+      return select(shuffle([isPresent], lanes) as Value<'bool'>, product, 0);
     });
   };
   if (form !== 'sampled') return { term, fourTerms };

@@ -6,6 +6,7 @@ import {
   type Expression,
   type Kernel,
   type Statement,
+  type StatementOf,
 } from '../nodes.ts';
 import { operandsOf } from '../walk.ts';
 
@@ -26,18 +27,27 @@ interface Departures {
 
 /** Finds where invocations part ways. It errs towards divergent, as WGSL's analysis does. */
 export function divergenceOf(kernel: Kernel): Divergence {
+  return dependenceOf(kernel.body, ({ expression }) => variesByItself(kernel, expression));
+}
+
+function variesByItself(kernel: Kernel, expression: Expression): boolean {
+  if (expression.kind === 'builtin') return !SHARED_BUILTINS.includes(expression.builtin);
+  if (expression.kind !== 'load')
+    return expression.kind === 'atomic' || expression.kind === 'subgroup';
+  const memory = memoryNamed(kernel, expression.memory);
+  return memory.space !== 'buffer' || memory.access !== 'input';
+}
+
+/** The values and statements that depend on some definitions, through data or through control. */
+export function dependenceOf(
+  body: Block,
+  isSource: (definition: StatementOf<'let'>) => boolean,
+): Divergence {
   const varying = new Set<number>();
   const divergent = new Set<Statement>();
   const unevenLoops = new Set<Statement>();
-
-  function variesByItself(expression: Expression): boolean {
-    if (expression.kind === 'builtin') return !SHARED_BUILTINS.includes(expression.builtin);
-    if (expression.kind === 'get') return varying.has(expression.variable.id);
-    if (expression.kind !== 'load')
-      return expression.kind === 'atomic' || expression.kind === 'subgroup';
-    const memory = memoryNamed(kernel, expression.memory);
-    return memory.space !== 'buffer' || memory.access !== 'input';
-  }
+  const readsVarying = (expression: Expression): boolean =>
+    expression.kind === 'get' && varying.has(expression.variable.id);
 
   function visit(block: Block, startsApart: boolean): Departures {
     const departures = { leftLoop: false, returned: false };
@@ -49,7 +59,8 @@ export function divergenceOf(kernel: Kernel): Divergence {
       if (apart) divergent.add(statement);
       switch (statement.kind) {
         case 'let':
-          if (varies || variesByItself(statement.expression)) varying.add(statement.result.id);
+          if (varies || readsVarying(statement.expression) || isSource(statement))
+            varying.add(statement.result.id);
           break;
         case 'var':
         case 'set':
@@ -86,7 +97,7 @@ export function divergenceOf(kernel: Kernel): Divergence {
   // A loop carries what its end finds back to its start.
   for (let known = -1; known !== varying.size + unevenLoops.size;) {
     known = varying.size + unevenLoops.size;
-    visit(kernel.body, false);
+    visit(body, false);
   }
   return { varying, divergent };
 }

@@ -16,6 +16,10 @@ export interface FunctionOptions {
   readonly names?: readonly string[];
   /** The driver's approximation, or a cheaper body, which fast mode may use instead. */
   readonly fast?: Op | ((...parameters: never[]) => Value);
+  /** As for `kernel`. */
+  readonly normalFloats?: boolean;
+  /** @internal */
+  readonly guarded?: boolean;
 }
 
 /**
@@ -55,7 +59,7 @@ function traceRoutine(
   name: string,
   types: Types,
   body: (...values: Value[]) => Value,
-  { names, fast }: FunctionOptions,
+  { names, fast, normalFloats, guarded }: FunctionOptions,
 ): Routine {
   let result!: Value;
   const traced = traceChecked(name, body, (trace) => {
@@ -73,5 +77,13 @@ function traceRoutine(
   }));
   const cheaper =
     typeof fast === 'function' ? traceRoutine(name, types, fast as typeof body, { names }) : fast;
-  return { name, parameters, result: result.type, body: traced.body, fast: cheaper };
+  return {
+    name,
+    parameters,
+    result: result.type,
+    body: traced.body,
+    fast: cheaper,
+    normalFloats,
+    guarded,
+  };
 }

@@ -35,6 +35,11 @@ export interface TypedKernel<P extends Signature = Signature> extends Kernel {
 export interface KernelOptions {
   /** Runs in whole workgroups of this size. Workgroup memory and barriers need it. */
   readonly workgroupSize?: number;
+  /**
+   * Declares that no float in the body is ever subnormal, infinite or NaN, which spares a GPU the
+   * code for them. `checkKernel` finds any that is.
+   */
+  readonly normalFloats?: boolean;
 }
 
 /**
@@ -47,7 +52,7 @@ export function kernel<P extends Signature>(
   body: (parameters: Handles<P>, index: Value<'u32'>) => SlotValues<P> | void,
   options: KernelOptions = {},
 ): TypedKernel<P> {
-  checkOptionNames('kernel', options, ['workgroupSize']);
+  checkOptionNames('kernel', options, ['workgroupSize', 'normalFloats']);
   const { trace, body: statements } = traceChecked(name, body, () => {
     const entries = Object.entries(parameters).map(([key, parameter]) => {
       if (!parameter?.declare) fail(`"${key}" needs a role, such as input(f32) or uniform(f32)`);

@@ -4,7 +4,7 @@
  * Both find the result's 24-bit significand. They start below the estimate, take the exact
  * remainder in wrapping integers, and estimate again to come within one. A second remainder then
  * decides the rounding. Floats only guess, so they need no guard, and may be 6 ulp out where WGSL
- * allows 2.5. Subnormal operands and results count as zero.
+ * allows 2.5.
  */
 import { apply, select } from '../builder/value.ts';
 import {
@@ -19,8 +19,9 @@ import {
   SIGN,
   SMALLEST_NORMAL,
 } from './float-bits.ts';
-import { laneWise, literalLike, type Flag, type Float, type Word } from './lane-wise.ts';
+import { laneWise, literalLike, type Flag, type Float, type Int, type Word } from './lane-wise.ts';
 import { signedResult } from './soft-arithmetic.ts';
+import { RAISE, raised } from './subnormals.ts';
 
 /** How far below the estimate to start, so that the first remainder is positive. */
 const MARGIN = 16;
@@ -30,8 +31,17 @@ const truncate = (x: Float): Word => x.to('i32').bitcast('u32');
 const approximate = (word: Word): Float => word.bitcast('i32').to('f32');
 const exceeds = (a: Word, b: Word): Flag => a.bitcast('i32').gt(b.bitcast('i32'));
 
+/** Drops the bits that a subnormal lacks. The sign of `error` breaks what only seems to be a tie. */
+function shortened(significand: Word, error: Int, lacking: Int): Word {
+  const wide = significand.shl(2).add(error.clamp(-1, 1).bitcast('u32'));
+  const dropped = lacking.clamp(0, 26).add(2).bitcast('u32');
+  const belowHalfway = literalLike(wide, MAGNITUDE).shr(dropped.neg());
+  return wide.add(belowHalfway).add(wide.shr(dropped).and(1)).shr(dropped);
+}
+
 export const correctedDiv = /* @__PURE__ */ laneWise('divide', ['f32', 'f32'], (x, y) => {
-  const [a, b] = [bitsOf(x), bitsOf(y)];
+  const [sizeA, sizeB] = [x, y].map((operand) => bitsOf(operand).and(MAGNITUDE));
+  const [a, b] = [raised(sizeA), raised(sizeB)];
   const [fractionA, fractionB] = [a.and(FRACTION), b.and(FRACTION)];
   const divisor = fractionB.or(SMALLEST_NORMAL);
   const doubling = select(fractionA.lt(fractionB), literalLike(a, SMALLEST_NORMAL), 0);
@@ -42,25 +52,21 @@ export const correctedDiv = /* @__PURE__ */ laneWise('divide', ['f32', 'f32'], (
   const remainder = dividendLow.sub(start.mul(divisor));
   const step = truncate(approximate(remainder).mul(inverse));
   const rest = remainder.sub(step.mul(divisor));
-  const significand = addFlag(start.add(step), exceeds(rest.shl(1), divisor));
+  const roundsUp = exceeds(rest.shl(1), divisor);
+  const error = select(roundsUp, rest.sub(divisor), rest).bitcast('i32');
 
-  const [exponentA, exponentB] = [a.and(INFINITY), b.and(INFINITY)];
-  const gap = exponentA.sub(exponentB).sub(doubling);
-  const isZero = exponentA.eq(0).or(exponentB.eq(INFINITY));
-  const isInfinite = exponentB.eq(0).or(exponentA.eq(INFINITY));
-  return floatOf(
-    signedResult(
-      a,
-      b,
-      gap.add(power(-1)).add(significand),
-      isZero.or(gap.bitcast('i32').lt(-126 << 23)),
-      isInfinite.or(gap.bitcast('i32').gt(127 << 23)),
-    ),
-  );
+  // One below the stored exponent, as the significand's leading bit is added to it.
+  const exponent = a.shr(23).sub(b.add(doubling).shr(23)).add(126).bitcast('i32');
+  const significand = shortened(addFlag(start.add(step), roundsUp), error, exponent.neg());
+  const size = exponent.clamp(0, 254).bitcast('u32').shl(23).add(significand).min(INFINITY);
+  const isZero = sizeA.eq(0).or(sizeB.eq(INFINITY));
+  const isInfinite = sizeB.eq(0).or(sizeA.eq(INFINITY));
+  return floatOf(signedResult(bitsOf(x), bitsOf(y), size, isZero, isInfinite));
 });
 
 export const correctedSqrt = /* @__PURE__ */ laneWise('squareRoot', ['f32'], (x) => {
-  const a = bitsOf(x);
+  const bits = bitsOf(x);
+  const a = raised(bits);
   // The significand times 2^23 or 2^24, whichever leaves an even power of two outside the root.
   const evened = a.sub(SMALLEST_NORMAL).and(FRACTION | SMALLEST_NORMAL);
   const radicand = floatOf(evened.add(power(46)));
@@ -72,8 +78,11 @@ export const correctedSqrt = /* @__PURE__ */ laneWise('squareRoot', ['f32'], (x)
   const root = start.add(truncate(approximate(remainder).mul(inverse).mul(0.5)));
   const significand = addFlag(root, exceeds(radicandLow.sub(root.mul(root)), root));
 
-  const size = a.add(power(-2)).shr(1).and(INFINITY).add(significand);
-  const special = select(a.eq(INFINITY), a, NAN);
-  const isZero = a.and(MAGNITUDE).lt(SMALLEST_NORMAL);
-  return floatOf(select(isZero, a.and(SIGN), select(a.lt(INFINITY), size, special)));
+  const size = a
+    .add(power(-2) - RAISE)
+    .shr(1)
+    .and(INFINITY)
+    .add(significand);
+  const isOwnRoot = bits.and(MAGNITUDE).eq(0).or(bits.eq(INFINITY));
+  return floatOf(select(isOwnRoot, bits, select(bits.lt(INFINITY), size, NAN)));
 });

@@ -1,17 +1,8 @@
 import { apply, select } from '../builder/value.ts';
 import { nearestInteger, polynomial, wideQuotient, wideSum } from './approximation.ts';
-import {
-  bitsOf,
-  floatOf,
-  INFINITY,
-  MAGNITUDE,
-  NAN,
-  power,
-  SIGN,
-  SMALLEST_NORMAL,
-  zeroIfUnderflowed,
-} from './float-bits.ts';
+import { bitsOf, floatOf, INFINITY, MAGNITUDE, NAN, power, SIGN } from './float-bits.ts';
 import { laneWise, literalLike, type Float, type FloatFunction, type Word } from './lane-wise.ts';
+import { RAISE, unraised } from './subnormals.ts';
 
 /** ln 2 in two parts. The first has 15 bits, so its product with any exponent is exact. */
 export const LN2_HIGH = 0.69314575;
@@ -24,7 +15,9 @@ const EXP2 = [1, 0.6931472, 0.24022648, 0.0555036, 0.009618506, 0.0013390812, 0.
 /** `(tanh(x) / x - 1) / x^2` in powers of `x^2`, for |x| up to 9/16. */
 const TANH = [-0.33333313, 0.13332434, -0.053835187, 0.020997165, -0.006164081];
 
-const BITS_OF_89 = 0x42b20000;
+/** Beyond these, `e^x` and `2^x` are zero or infinite. */
+const BITS_OF_105 = 0x42d20000;
+export const BITS_OF_152 = 0x43180000;
 const BITS_OF_NINE_SIXTEENTHS = 0x3f100000;
 
 /** `x` with its magnitude held between two floats, given by their bits. NaN counts as large. */
@@ -33,9 +26,9 @@ export function clampSize(x: Float, lowest: number, highest: number): Float {
   return floatOf(bits.and(MAGNITUDE).clamp(lowest, highest).or(bits.and(SIGN)));
 }
 
-/** The bits of `nearOne * 2^exponent`, for an exponent within 128 of zero. */
+/** The bits of `nearOne * 2^exponent`, for an exponent within 152 of zero. */
 function scaled(nearOne: Float, exponent: Word): Word {
-  return zeroIfUnderflowed(bitsOf(nearOne).add(exponent.shl(23))).min(INFINITY);
+  return unraised(bitsOf(nearOne).add(exponent.shl(23)).add(RAISE));
 }
 
 const unlessNan = (x: Float, result: Word): Float =>
@@ -47,7 +40,7 @@ function expBits(x: Float): Word {
   return scaled(r.add(r.mul(r).mul(polynomial(r, EXP))).add(1), lowBits);
 }
 
-/** The bits of `2^(high + low)`, for a sum that rounds to within 128 of zero. */
+/** The bits of `2^(high + low)`, for a sum that rounds to within 152 of zero. */
 export function exp2Bits(high: Float, low?: Float): Word {
   const { whole, lowBits } = nearestInteger(low ? high.add(low) : high);
   const r = low ? high.sub(whole).add(low) : high.sub(whole);
@@ -58,7 +51,7 @@ export function exp2Bits(high: Float, low?: Float): Word {
 export const exp = /* @__PURE__ */ laneWise(
   'exp',
   ['f32'],
-  (x) => unlessNan(x, expBits(clampSize(x, power(-30), BITS_OF_89))),
+  (x) => unlessNan(x, expBits(clampSize(x, power(-30), BITS_OF_105))),
   { names: ['x'], fast: 'nativeExp' },
 ) as FloatFunction;
 
@@ -66,7 +59,7 @@ export const exp = /* @__PURE__ */ laneWise(
 export const exp2 = /* @__PURE__ */ laneWise(
   'exp2',
   ['f32'],
-  (x) => unlessNan(x, exp2Bits(clampSize(x, power(-30), power(7)))),
+  (x) => unlessNan(x, exp2Bits(clampSize(x, power(-30), BITS_OF_152))),
   { names: ['x'], fast: (x: Float) => apply('nativePow', literalLike(x, 2), x) },
 ) as FloatFunction;
 
@@ -83,7 +76,7 @@ export const tanh = /* @__PURE__ */ laneWise(
     const gap = wideQuotient(one.add(one), wideSum(floatOf(expBits(x.add(x))), one));
     const large = one.sub(gap.high).sub(gap.low);
     const computed = bitsOf(select(size.lt(BITS_OF_NINE_SIXTEENTHS), small, large));
-    const result = select(size.lt(power(-13)), select(size.lt(SMALLEST_NORMAL), 0, size), computed);
+    const result = select(size.lt(power(-13)), size, computed);
     return unlessNan(input, result.or(bits.and(SIGN)));
   },
   // Some drivers divide two exponentials, which overflow.

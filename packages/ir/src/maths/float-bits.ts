@@ -22,12 +22,5 @@ export function addFlag(word: Word, flag: Flag): Word {
 /** The bits of the float `2^exponent`. */
 export const power = (exponent: number): number => (127 + exponent) << 23;
 
-/** Whether these are the bits of a positive float that is neither zero, subnormal nor special. */
-export function isPositiveNormal(bits: Word): Flag {
-  return bits.sub(SMALLEST_NORMAL).lt(INFINITY - SMALLEST_NORMAL);
-}
-
-/** Zero for the bits of a magnitude whose exponent has been taken to zero or below. */
-export function zeroIfUnderflowed(size: Word): Word {
-  return select(size.bitcast('i32').lt(SMALLEST_NORMAL), 0, size);
-}
+/** Whether these are the bits of a float above zero and below infinity. */
+export const isPositiveFinite = (bits: Word): Flag => bits.sub(1).lt(INFINITY - 1);

@@ -49,7 +49,7 @@ export const packHalves = /* @__PURE__ */ fn(
     const halves = toHalf(pair as Value as Float) as Value as Value<'u32x2'>;
     return halves.x.or(halves.y.shl(16));
   },
-  { names: ['pair'] },
+  { names: ['pair'], normalFloats: true },
 );
 
 /** The two half floats in a word, with the low 16 bits as `x`. */
@@ -57,5 +57,5 @@ export const unpackHalves = /* @__PURE__ */ fn(
   'unpackHalves',
   ['u32'],
   (word) => fromHalf(u32x2(word, word.shr(16)) as Value as Word) as Value as Value<'f32x2'>,
-  { names: ['word'] },
+  { names: ['word'], normalFloats: true },
 );

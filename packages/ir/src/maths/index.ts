@@ -1,6 +1,6 @@
 /**
  * Functions for kernels, made of exact operations and so the same on every back end. No float
- * inside them leaves the normal range: subnormal arguments and results count as zero.
+ * operation inside them leaves the normal range: subnormals are raised out of it as integers.
  */
 export { exp, exp2, tanh } from './exponential.ts';
 export { dot, length } from './geometry.ts';

@@ -18,7 +18,10 @@ export interface BinaryFloatFunction {
 type Values<P extends readonly Scalar[]> = { [K in keyof P]: Value<P[K]> };
 type Arguments<P extends readonly Scalar[]> = { [K in keyof P]: Like<P[K]> };
 
-/** A function that takes scalars or vectors. Each width is built when it is first called. */
+/**
+ * A function that takes scalars or vectors. Each width is built when it is first called. Its own
+ * float operations must stay in the normal range, whatever it is given.
+ */
 export function laneWise<const P extends readonly Scalar[], R extends Scalar>(
   name: string,
   scalars: P,
@@ -32,7 +35,7 @@ export function laneWise<const P extends readonly Scalar[], R extends Scalar>(
       lanes === 1 ? name : `${name}_x${lanes}`,
       scalars.map((scalar) => vectorOf(scalar, lanes)),
       body as unknown as (...parameters: Value[]) => Value<R>,
-      options,
+      { ...options, normalFloats: true },
     );
     return byLanes[lanes](...(args as unknown as never[]));
   };

@@ -7,20 +7,19 @@ import {
   wideSum,
   type Wide,
 } from './approximation.ts';
-import { clampSize, exp2Bits, LN2_HIGH, LN2_LOW } from './exponential.ts';
+import { BITS_OF_152, clampSize, exp2Bits, LN2_HIGH, LN2_LOW } from './exponential.ts';
 import {
   bitsOf,
   floatOf,
   FRACTION,
   hasSign,
   INFINITY,
-  isPositiveNormal,
+  isPositiveFinite,
   MAGNITUDE,
   NAN,
   ONE,
   power,
   SIGN,
-  SMALLEST_NORMAL,
 } from './float-bits.ts';
 import {
   laneWise,
@@ -30,6 +29,7 @@ import {
   type FloatFunction,
   type Word,
 } from './lane-wise.ts';
+import { RAISE, raised } from './subnormals.ts';
 
 /** `(log(1 + f) - f) / f^2` for `1 + f` between the square roots of 1/2 and 2. */
 const LOG = [
@@ -49,7 +49,7 @@ const BITS_OF_FOURTH_ROOT_HALF = 0x3f5744fd;
 
 /** Splits a magnitude so that the significand lies between `lowest` and twice that. */
 function split(size: Word, lowest: number): { exponent: Float; significand: Float } {
-  const above = size.sub(lowest);
+  const above = raised(size).sub(lowest + RAISE);
   return {
     exponent: smallToFloat(above.bitcast('i32').shr(23).bitcast('u32')),
     significand: floatOf(above.and(FRACTION).add(lowest)),
@@ -63,11 +63,11 @@ function logarithm(x: Float, combine: (exponent: Float, f: Float, tail: Float) =
   const f = significand.sub(1);
   const result = combine(exponent, f, f.mul(f).mul(polynomial(f, LOG)));
   const special = select(
-    bits.and(INFINITY).eq(0),
+    bits.and(MAGNITUDE).eq(0),
     SIGN + INFINITY,
     select(bits.eq(INFINITY), bits, NAN),
   );
-  return floatOf(select(isPositiveNormal(bits), bitsOf(result), special));
+  return floatOf(select(isPositiveFinite(bits), bitsOf(result), special));
 }
 
 /** The natural logarithm. */
@@ -98,7 +98,7 @@ export const log2 = /* @__PURE__ */ laneWise(
   { names: ['x'], fast: (x: Float) => apply<'f32'>('nativeLog', x).mul(Math.LOG2E) },
 ) as FloatFunction;
 
-/** log2 to about 31 bits, since `pow` multiplies its error by up to 128. */
+/** log2 to about 31 bits, since `pow` multiplies its error by up to 149. */
 function wideLog2(size: Word): Wide {
   const { exponent, significand } = split(size, BITS_OF_FOURTH_ROOT_HALF);
   const isUpper = significand.gt(1.1892071);
@@ -130,8 +130,8 @@ function positivePower(size: Word, y: Float): Word {
   const product = leading.mul(high);
   const rest = y.sub(leading).mul(high).add(y.mul(low));
   const total = bitsOf(product.add(rest));
-  const inRange = total.and(MAGNITUDE).le(power(7));
-  const beyond = floatOf(total.and(SIGN).or(power(7)));
+  const inRange = total.and(MAGNITUDE).le(BITS_OF_152);
+  const beyond = floatOf(total.and(SIGN).or(BITS_OF_152));
   return exp2Bits(select(inRange, product, beyond), select(inRange, rest, 0));
 }
 
@@ -148,14 +148,14 @@ export const pow = /* @__PURE__ */ laneWise(
     const isWhole = bounded.floor().eq(bounded);
     const isOdd = isWhole.and(half.floor().ne(half));
 
-    const isOrdinary = isPositiveNormal(size);
+    const isOrdinary = isPositiveFinite(size);
     const extreme = select(size.lt(ONE).eq(hasSign(exponent)), literalLike(size, INFINITY), 0);
     const result = select(isOrdinary, positivePower(size, bounded), extreme).or(
       select(isOdd, base.and(SIGN), 0),
     );
     const hasNoRealValue = hasSign(base).and(isOrdinary).and(isWhole.not());
     const isNan = size.max(exponentSize).gt(INFINITY).or(hasNoRealValue);
-    const isOne = base.eq(ONE).or(exponentSize.lt(SMALLEST_NORMAL));
+    const isOne = base.eq(ONE).or(exponentSize.eq(0));
     return floatOf(select(isOne, ONE, select(isNan, NAN, result)));
   },
   { names: ['x', 'y'], fast: 'nativePow' },

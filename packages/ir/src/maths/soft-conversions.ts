@@ -11,14 +11,17 @@ const TWO_TO_32 = 0x4f800000;
 
 /** An integer that is ordered as the float is, with both zeros alike. */
 function rank(bits: Word): Int {
-  const size = bits.and(MAGNITUDE).bitcast('i32');
-  return select(hasSign(bits), size.neg(), size);
+  const signed = bits.bitcast('i32');
+  return select(signed.lt(0), literalLike(signed, -SIGN).sub(signed), signed);
 }
 
+/** A NaN ranks beyond the infinities, so only the outer side of each operand needs testing. */
 export function softCompare(op: Op, a: Word, b: Word): Flag {
-  const hasNan = a.and(MAGNITUDE).max(b.and(MAGNITUDE)).gt(INFINITY);
-  const holds: Flag = apply(op, rank(a), rank(b));
-  return op === 'ne' ? holds.or(hasNan) : holds.and(hasNan.not());
+  if (op === 'gt' || op === 'ge') return softCompare(op === 'gt' ? 'lt' : 'le', b, a);
+  if (op === 'ne') return softCompare('eq', a, b).not();
+  const [low, high] = [rank(a), rank(b)];
+  const holds: Flag = apply(op, low, high);
+  return holds.and(low.ge(-INFINITY)).and(high.le(INFINITY));
 }
 
 /** `floor`, `ceil`, `trunc` or `round`. */

@@ -11,7 +11,6 @@ import {
   ONE,
   power,
   SIGN,
-  zeroIfUnderflowed,
 } from './float-bits.ts';
 import {
   laneWise,
@@ -23,6 +22,7 @@ import {
   type Word,
 } from './lane-wise.ts';
 import { reduceAngle } from './quadrant.ts';
+import { RAISE, raised, RAISED_EXPONENT, RAISED_INFINITY, unraised } from './subnormals.ts';
 
 // Each is in powers of `r^2`.
 /** `(sin(r) / r - 1) / r^2` for |r| up to pi/4. */
@@ -75,7 +75,7 @@ const ifFinite = (x: Float, result: Word): Float =>
 /** Extends a function that is `x` near zero from magnitudes to both signs. */
 function oddFunction(x: Float, ofSize: Word): Float {
   const size = bitsOf(x).and(MAGNITUDE);
-  const result = select(size.lt(power(-13)), zeroIfUnderflowed(size), ofSize);
+  const result = select(size.lt(power(-13)), size, ofSize);
   return ifFinite(x, result.xor(bitsOf(x).and(SIGN)));
 }
 
@@ -122,13 +122,13 @@ export const atan2 = /* @__PURE__ */ laneWise(
   'atan2',
   ['f32', 'f32'],
   (y, x) => {
-    const [height, width] = [y, x].map((side) => zeroIfUnderflowed(bitsOf(side).and(MAGNITUDE)));
+    const [height, width] = [y, x].map((side) => raised(bitsOf(side).and(MAGNITUDE)));
     const [shorter, longer] = [height.min(width), height.max(width)];
     // The longer side is scaled to between 1 and 2. The shorter stops at 2^-32, below which the
     // angle is just their ratio, and is scaled the rest of the way afterwards.
-    const gap = longer.and(INFINITY).sub(shorter.and(INFINITY));
+    const gap = longer.and(RAISED_EXPONENT).sub(shorter.and(RAISED_EXPONENT));
     const applied = gap.min(32 << 23);
-    const isFlat = shorter.eq(0).or(longer.eq(INFINITY).and(gap.ne(0)));
+    const isFlat = shorter.eq(0).or(longer.eq(RAISED_INFINITY).and(gap.ne(0)));
     const a = floatOf(select(isFlat, 0, shorter.and(FRACTION).or(ONE).sub(applied)));
     const b = floatOf(longer.and(FRACTION).or(ONE));
 
@@ -153,12 +153,11 @@ export const atan2 = /* @__PURE__ */ laneWise(
       .add(directed(ratio.high))
       .add(turned.mul(EIGHTH_TURN_LOW).add(directed(tail)));
 
-    const size = zeroIfUnderflowed(
-      bitsOf(angle)
-        .and(MAGNITUDE)
-        .sub(select(eighths.eq(0), gap.sub(applied), 0)),
-    );
-    return floatOf(select(longer.gt(INFINITY), NAN, size.or(bitsOf(y).and(SIGN))));
+    // A further 2^-128 takes it to zero, as it does a flat angle.
+    const rest = select(isFlat, 128 << 23, gap.sub(applied).min(128 << 23));
+    const unscaled = bitsOf(angle).and(MAGNITUDE).max(power(-34)).add(RAISE);
+    const size = unraised(unscaled.sub(select(eighths.eq(0), rest, 0)));
+    return floatOf(select(longer.gt(RAISED_INFINITY), NAN, size.or(bitsOf(y).and(SIGN))));
   },
   { names: ['y', 'x'], fast: 'nativeAtan2' },
 ) as BinaryFloatFunction;

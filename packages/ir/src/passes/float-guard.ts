@@ -39,6 +39,7 @@ function hideAgain(x: Float): Float {
 
 export function guardFloats(kernel: Kernel): Kernel {
   const guarded = mapBodies(kernel, (body, routine) => {
+    if (routine?.guarded) return body;
     const trace = traceBeside(kernel.name, body, routine?.parameters);
     const rule = guardingRule(kernel, valuesMeetingOperations(body));
     return trace.block(() => rewriteInto(trace, body, rule));

@@ -84,7 +84,8 @@ export function fuse(
   const body = trace.block(() => rewriteInto(trace, simpleReader.body, rule));
   const { name, uniforms, memories } = trace;
   const { workgroupSize } = reader;
-  return { kernel: { name, uniforms, memories, body, workgroupSize }, names };
+  const normalFloats = map.normalFloats && reader.normalFloats;
+  return { kernel: { name, uniforms, memories, body, workgroupSize, normalFloats }, names };
 }
 
 function canReplaceLoads(map: Kernel, reader: Kernel, input: string): boolean {
@@ -195,6 +196,7 @@ function wideRoutine(routine: Routine, width: number): Routine {
   );
   const { result, fast } = routine;
   return (byWidth[width] = {
+    ...routine,
     name: trace.name,
     parameters,
     result: widened(result, width),

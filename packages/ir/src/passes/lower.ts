@@ -2,12 +2,15 @@ import type { Target } from '../device.ts';
 import type { Kernel } from '../nodes.ts';
 import { approximateFloatEdges, settleFloatEdges } from './float-edges.ts';
 import { guardFloats, hideUnwritableLiterals } from './float-guard.ts';
+import { orderFloatsAsIntegers } from './float-order.ts';
 import { flushTinyFloats } from './flush.ts';
 import { settleIntegerEdges } from './integer-edges.ts';
 import { replaceLackingOps } from './lacking-ops.ts';
+import { canonicaliseNans } from './nans.ts';
 import { replaceNativeOps, useFastForms } from './native-ops.ts';
 import { simplify } from './simplify.ts';
-import { canonicaliseNans, softenFloats } from './soft-float.ts';
+import { softenFloats } from './soft-float.ts';
+import { keepSubnormals } from './underflow/keep-subnormals.ts';
 import { hideZeroVectors } from './zero-vectors.ts';
 
 export interface LowerOptions {
@@ -15,7 +18,7 @@ export interface LowerOptions {
   readonly fast?: boolean;
   /** Flushes tiny floats to zero alike on every back end. */
   readonly flush?: boolean;
-  /** Computes floats with integer operations. */
+  /** Makes a GPU compute floats with integer operations. The results are the same. */
   readonly softFloat?: boolean;
   /** Switching it off shows what drivers do unguarded. */
   readonly guard?: boolean;
@@ -31,19 +34,23 @@ export interface LowerOptions {
  *   written as the language's own: a float is in range when it is converted to an integer.
  */
 export function lower(kernel: Kernel, target: Target, options: LowerOptions = {}): Kernel {
-  let lowered = options.fast && !options.softFloat ? useFastForms(kernel, target) : kernel;
+  const isExact = !options.fast || options.softFloat;
+  let lowered = isExact ? kernel : useFastForms(kernel, target);
   if (target.ieee || options.softFloat) lowered = replaceNativeOps(lowered);
+  if (isExact) lowered = canonicaliseNans(lowered);
   if (options.flush) lowered = flushTinyFloats(lowered);
-  if (!target.ieee || options.softFloat) lowered = lowerFloats(simplify(lowered), target, options);
+  if (!target.ieee) lowered = lowerFloats(simplify(lowered), target, options);
   lowered = simplify(settleIntegerEdges(lowered));
   const complete = replaceLackingOps(lowered, target.lacks);
   if (complete !== lowered) lowered = simplify(complete);
   return target.ieee ? lowered : hideZeroVectors(lowered);
 }
 
-function lowerFloats(kernel: Kernel, { ieee }: Target, options: LowerOptions): Kernel {
-  if (options.softFloat) return ieee ? canonicaliseNans(kernel) : softenFloats(kernel);
+function lowerFloats(kernel: Kernel, target: Target, options: LowerOptions): Kernel {
+  if (options.softFloat) return softenFloats(kernel);
   if (options.fast) return hideUnwritableLiterals(approximateFloatEdges(kernel));
+  let exact = orderFloatsAsIntegers(kernel);
+  if (!options.flush && !target.keepsSubnormals) exact = keepSubnormals(exact);
   const guard = options.guard === false ? hideUnwritableLiterals : guardFloats;
-  return settleFloatEdges(guard(kernel));
+  return settleFloatEdges(guard(simplify(exact)));
 }

@@ -76,25 +76,30 @@ export function rewriteInto(
 }
 
 /** Applies `rule` to every statement of a kernel and its routines, but not to what the rule adds. */
-export function rewrite(kernel: Kernel, rule: Rule): Kernel {
+export function rewrite(
+  kernel: Kernel,
+  rule: (statement: Statement, owner: Kernel | Routine) => ReturnType<Rule>,
+): Kernel {
   return mapBodies(kernel, (body, routine) => {
     const trace = traceBeside(kernel.name, body, routine?.parameters);
-    return trace.block(() => rewriteInto(trace, body, rule));
+    const owner = routine ?? kernel;
+    return trace.block(() => rewriteInto(trace, body, (statement) => rule(statement, owner)));
   });
 }
 
 /** `rewrite`, for rules that replace operations. */
 export function rewriteOps(
   kernel: Kernel,
-  rule: (op: Op, args: Value[], result: Type) => Value | undefined,
+  rule: (op: Op, args: Value[], result: Type, owner: Kernel | Routine) => Value | undefined,
 ): Kernel {
-  return rewrite(kernel, (statement) => {
+  return rewrite(kernel, (statement, owner) => {
     if (statement.kind !== 'let' || statement.expression.kind !== 'op') return undefined;
     const { op, args } = statement.expression;
     return rule(
       op,
       args.map((arg) => new Value(arg)),
       statement.result.type,
+      owner,
     );
   });
 }

@@ -1,4 +1,4 @@
-import { apply, select, type Value } from '../builder/value.ts';
+import { select, type Value } from '../builder/value.ts';
 import { bitsOf, floatOf, MAGNITUDE, ONE, SIGN } from '../maths/float-bits.ts';
 import type { Flag, Float, Word } from '../maths/lane-wise.ts';
 import { softAdd, softDiv, softMul, softSqrt } from '../maths/soft-arithmetic.ts';
@@ -14,31 +14,9 @@ import { scalarOf, withScalar, type Scalar, type Type } from '../types.ts';
 import { mapBlocks, mapOperands } from '../walk.ts';
 import { rewriteOps } from './rewrite.ts';
 
-/** The operations that can make a NaN, or change the bits of one. */
-const MAKING_NAN: readonly Op[] = [
-  'add',
-  'sub',
-  'mul',
-  'div',
-  'sqrt',
-  'floor',
-  'ceil',
-  'trunc',
-  'round',
-];
-
 /** Leaves no float in a kernel: each becomes the `u32` of its bits, in memory and uniforms too. */
 export function softenFloats(kernel: Kernel): Kernel {
   return retypeFloats(rewriteOps(kernel, softOperation));
-}
-
-/** Soft float's results on an IEEE target, where only the bits of a NaN are left open. */
-export function canonicaliseNans(kernel: Kernel): Kernel {
-  return rewriteOps(kernel, (op, args, type) => {
-    if (scalarOf(type) !== 'f32' || !MAKING_NAN.includes(op)) return undefined;
-    const result: Float = apply(op, args[0], ...args.slice(1));
-    return select(result.eq(result), result, NaN);
-  });
 }
 
 /** An operation on floats in terms of integers, or nothing if it only moves bits or has no float. */

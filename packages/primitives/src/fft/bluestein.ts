@@ -1,14 +1,14 @@
 /** Bluestein's method: any length as a convolution with a chirp, padded to a length that is fast. */
 import type { Engine } from '@isobit/engine';
 import { f32, f32x2, input, kernel, output, select, u32, uniform, variants } from '@isobit/ir';
-import { enter, leave, product } from './butterflies.ts';
+import { enter, leave, product, roundingFor } from './butterflies.ts';
 import { fastLength } from './factors.ts';
 import { chirp } from './roots.ts';
 import { runSteps, sweepSteps, type Axis, type Step } from './steps.ts';
 import { partsOf, PLAIN, type ComplexBuffer, type Ends } from './sweep.ts';
 
 /** Multiplies along an axis, which it may also pad with zeros or cut short. */
-const weigh = variants(() =>
+const weigh = variants((normalFloats: boolean) =>
   kernel(
     'fftWeigh',
     {
@@ -26,15 +26,22 @@ const weigh = variants(() =>
       const element = row.rem(targetLength).named('element');
       const sourceRow = row.div(targetLength).mul(sourceLength).add(element);
       const loaded = source.at(sourceRow.mul(stride).add(index.rem(stride)));
-      const value = enter(partsOf(select(element.lt(sourceLength), loaded, 0)), sign);
-      const weighed = product(value, partsOf(weights.at(element)));
+      const round = roundingFor(normalFloats);
+      const value = enter(partsOf(select(element.lt(sourceLength), loaded, 0)), sign, round);
+      const weighed = product(value, partsOf(weights.at(element)), round);
       return { target: f32x2(...leave(weighed, partsOf(scale))) };
     },
+    { normalFloats },
   ),
 );
 
 /** The spectrum of the conjugate chirp, wrapped round so that it is even, over `padded`. */
-function filterFor(engine: Engine, chirped: Float32Array, padded: number): ComplexBuffer {
+function filterFor(
+  engine: Engine,
+  chirped: Float32Array,
+  padded: number,
+  isNormalised: boolean,
+): ComplexBuffer {
   const wrapped = new Float32Array(2 * padded);
   wrapped.set(chirped);
   for (let k = 2; k < chirped.length; k += 2) {
@@ -43,7 +50,7 @@ function filterFor(engine: Engine, chirped: Float32Array, padded: number): Compl
   }
   return engine.scope(() => {
     const filter = engine.buffer(wrapped, f32x2);
-    const steps = sweepSteps(engine, { outer: 1, length: padded, stride: 1 });
+    const steps = sweepSteps(engine, { outer: 1, length: padded, stride: 1, isNormalised });
     runSteps(engine, steps, filter, filter, { sign: -1, scale: [1 / padded, 1 / padded] });
     return filter;
   });
@@ -53,12 +60,13 @@ export function paddedLength(length: number): number {
   return fastLength(2 * length - 1);
 }
 
-export function bluesteinStep(engine: Engine, { outer, length, stride }: Axis): Step {
+export function bluesteinStep(engine: Engine, axis: Axis): Step {
+  const { outer, length, stride, isNormalised } = axis;
   const padded = paddedLength(length);
   const chirped = chirp(length);
   const chirps = engine.buffer(chirped, f32x2);
-  const filter = filterFor(engine, chirped, padded);
-  const steps = sweepSteps(engine, { outer, length: padded, stride });
+  const filter = filterFor(engine, chirped, padded, isNormalised);
+  const steps = sweepSteps(engine, { ...axis, length: padded });
 
   function weighed(
     source: ComplexBuffer,
@@ -68,7 +76,7 @@ export function bluesteinStep(engine: Engine, { outer, length, stride }: Axis): 
     target?: ComplexBuffer,
   ): ComplexBuffer {
     const args = { sourceLength, targetLength, stride, ...ends, weights, source, target };
-    return engine.run(weigh(), outer * targetLength * stride, args).target;
+    return engine.run(weigh(isNormalised), outer * targetLength * stride, args).target;
   }
 
   return {

@@ -6,15 +6,18 @@ import { rootsOfUnity } from './roots.ts';
 type Lanes = 'f32' | 'f32x4';
 export type Complex<T extends Lanes> = readonly [real: Value<T>, imaginary: Value<T>];
 
+/** What is done to each input and each product. */
+export type Rounding = <T extends Lanes>(x: Value<T>) => Value<T>;
+
 /** 2^-72. */
-const SETTLER = 1 / (0x1000000 * 0x1000000 * 0x1000000);
+const COARSENER = 1 / (0x1000000 * 0x1000000 * 0x1000000);
 
 /**
- * Rounds to a multiple of 2^-96. Sums of such values, and their products with a root of unity,
- * are never subnormal, so settling each input and each product keeps all devices in agreement.
+ * For normalised data it rounds to a multiple of 2^-96. Sums of such values, and their products
+ * with a root of unity, are never subnormal.
  */
-function settle<T extends Lanes>(x: Value<T>): Value<T> {
-  return x.add(SETTLER as never).sub(SETTLER as never);
+export function roundingFor(isNormalised: boolean): Rounding {
+  return (x) => (isNormalised ? x.add(COARSENER as never).sub(COARSENER as never) : x);
 }
 
 function scaled<T extends Lanes>(x: Value<T>, factor: number | Value<'f32'>): Value<T> {
@@ -22,8 +25,12 @@ function scaled<T extends Lanes>(x: Value<T>, factor: number | Value<'f32'>): Va
 }
 
 /** An input, conjugated if `sign` is -1. */
-export function enter<T extends Lanes>([re, im]: Complex<T>, sign: Value<'f32'>): Complex<T> {
-  return [settle(re), scaled(settle(im), sign)];
+export function enter<T extends Lanes>(
+  [re, im]: Complex<T>,
+  sign: Value<'f32'>,
+  round: Rounding,
+): Complex<T> {
+  return [round(re), scaled(round(im), sign)];
 }
 
 /** A result, with each part multiplied by its own factor. */
@@ -31,8 +38,12 @@ export function leave<T extends Lanes>([re, im]: Complex<T>, scale: Complex<'f32
   return [scaled(re, scale[0]), scaled(im, scale[1])];
 }
 
-export function product<T extends Lanes>([a, b]: Complex<T>, [c, d]: Complex<T>): Complex<T> {
-  return [settle(a.mul(c).sub(b.mul(d))), settle(a.mul(d).add(b.mul(c)))];
+export function product<T extends Lanes>(
+  [a, b]: Complex<T>,
+  [c, d]: Complex<T>,
+  round: Rounding,
+): Complex<T> {
+  return [round(a.mul(c).sub(b.mul(d))), round(a.mul(d).add(b.mul(c)))];
 }
 
 function sumAndDifference<T extends Lanes>([a, b]: Complex<T>, [c, d]: Complex<T>): Complex<T>[] {
@@ -51,25 +62,34 @@ function quarterTurned<T extends Lanes>([a, b]: Complex<T>, [c, d]: Complex<T>):
 }
 
 /** x · exp(-πi/4). */
-function eighthTurned<T extends Lanes>([a, b]: Complex<T>): Complex<T> {
-  return [settle(scaled(a.add(b), Math.SQRT1_2)), settle(scaled(b.sub(a), Math.SQRT1_2))];
+function eighthTurned<T extends Lanes>([a, b]: Complex<T>, round: Rounding): Complex<T> {
+  return [round(scaled(a.add(b), Math.SQRT1_2)), round(scaled(b.sub(a), Math.SQRT1_2))];
 }
 
-function evenButterfly<T extends Lanes>(inputs: readonly Complex<T>[]): Complex<T>[] {
+function evenButterfly<T extends Lanes>(
+  inputs: readonly Complex<T>[],
+  round: Rounding,
+): Complex<T>[] {
   const radix = inputs.length;
   if (radix === 1) return [...inputs];
   const [evens, odds] = [0, 1].map((parity) =>
-    evenButterfly(inputs.filter((_, position) => position % 2 === parity)),
+    evenButterfly(
+      inputs.filter((_, position) => position % 2 === parity),
+      round,
+    ),
   );
   const pairs = evens.map((even, k) => {
     const eighths = (8 * k) / radix;
-    const odd = eighths % 2 === 1 ? eighthTurned(odds[k]) : odds[k];
+    const odd = eighths % 2 === 1 ? eighthTurned(odds[k], round) : odds[k];
     return eighths < 2 ? sumAndDifference(even, odd) : quarterTurned(even, odd);
   });
   return [0, 1].flatMap((half) => pairs.map((pair) => pair[half]));
 }
 
-function oddButterfly<T extends Lanes>([first, ...rest]: readonly Complex<T>[]): Complex<T>[] {
+function oddButterfly<T extends Lanes>(
+  [first, ...rest]: readonly Complex<T>[],
+  round: Rounding,
+): Complex<T>[] {
   const radix = rest.length + 1;
   const roots = rootsOfUnity(radix);
   const pairs = times(rest.length / 2, (r) => sumAndDifference(rest[r], rest.at(-1 - r)!));
@@ -77,7 +97,7 @@ function oddButterfly<T extends Lanes>([first, ...rest]: readonly Complex<T>[]):
   const byPart = (part: (which: number) => Value<T>): Complex<T> => [part(0), part(1)];
   /** Sums weighted by cosines (side 0), or differences weighted by minus sines (side 1). */
   const weighted = (k: number, side: number, part: number): Value<T> =>
-    settle(
+    round(
       total(
         pairs.map((pair, r) => scaled(pair[side][part], roots[2 * ((k * (r + 1)) % radix) + side])),
       ),
@@ -94,6 +114,9 @@ function oddButterfly<T extends Lanes>([first, ...rest]: readonly Complex<T>[]):
 }
 
 /** The forward transform of 2, 4, 8 or an odd number of values. */
-export function butterfly<T extends Lanes>(inputs: readonly Complex<T>[]): Complex<T>[] {
-  return inputs.length % 2 === 0 ? evenButterfly(inputs) : oddButterfly(inputs);
+export function butterfly<T extends Lanes>(
+  inputs: readonly Complex<T>[],
+  round: Rounding,
+): Complex<T>[] {
+  return inputs.length % 2 === 0 ? evenButterfly(inputs, round) : oddButterfly(inputs, round);
 }

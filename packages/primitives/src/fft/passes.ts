@@ -4,7 +4,7 @@
  */
 import { f32, f32x2, input, kernel, output, u32, uniform, variants, type Value } from '@isobit/ir';
 import { kernelName, times } from '../names.ts';
-import { butterfly, enter, leave, product } from './butterflies.ts';
+import { butterfly, enter, leave, product, roundingFor } from './butterflies.ts';
 import { radicesOf } from './factors.ts';
 import { firstTwiddle, partsOf, type RunSweep } from './sweep.ts';
 
@@ -30,46 +30,57 @@ function placeOf(
   return writer.mul(sourceStride).add(column).mul(lastRadix).add(group.rem(lastRadix));
 }
 
-const stage = variants((radix: number, kind: 'first' | 'twiddledFirst' | 'later') =>
-  kernel(
-    kernelName('fft', kind, `radix${radix}`),
-    {
-      ...layout,
-      ...strides,
-      sign: uniform(f32),
-      source: input(f32x2),
-      factors: input(f32x2),
-      results: output(f32x2, { slot: radix }),
-    },
-    (parameters, index) => {
-      const { length, sourceStride, lastSpan, lastRadix, sign, source, factors } = parameters;
-      const butterflies = length.div(radix).named('butterflies');
-      const column = index.rem(sourceStride).named('column');
-      const block = index.div(sourceStride).div(butterflies).named('block');
-      const position = index.div(sourceStride).rem(butterflies).named('position');
-      const first = placeOf(parameters, block.mul(length).add(position), column).named('first');
-      const gap = butterflies.mul(sourceStride).named('gap');
-      let inputs = times(radix, (r) => partsOf(source.at(first.add(gap.mul(r)))));
+const stage = variants(
+  (radix: number, kind: 'first' | 'twiddledFirst' | 'later', normalFloats: boolean) =>
+    kernel(
+      kernelName('fft', kind, `radix${radix}`),
+      {
+        ...layout,
+        ...strides,
+        sign: uniform(f32),
+        source: input(f32x2),
+        factors: input(f32x2),
+        results: output(f32x2, { slot: radix }),
+      },
+      (parameters, index) => {
+        const { length, sourceStride, lastSpan, lastRadix, sign, source, factors } = parameters;
+        const round = roundingFor(normalFloats);
+        const butterflies = length.div(radix).named('butterflies');
+        const column = index.rem(sourceStride).named('column');
+        const block = index.div(sourceStride).div(butterflies).named('block');
+        const position = index.div(sourceStride).rem(butterflies).named('position');
+        const first = placeOf(parameters, block.mul(length).add(position), column).named('first');
+        const gap = butterflies.mul(sourceStride).named('gap');
+        let inputs = times(radix, (r) => partsOf(source.at(first.add(gap.mul(r)))));
 
-      if (kind === 'later') {
-        const span = lastSpan.mul(lastRadix).named('span');
-        const turn = position.rem(span).mul(butterflies.div(span)).named('turn');
-        inputs = inputs.map((x, r) => (r === 0 ? x : product(x, partsOf(factors.at(turn.mul(r))))));
-      } else {
-        inputs = inputs.map((x) => enter(x, sign));
-      }
-      if (kind === 'twiddledFirst') {
-        const start = firstTwiddle(block.mul(sourceStride).add(column), length, parameters);
-        inputs = inputs.map((x, r) =>
-          product(x, partsOf(factors.at(start.add(position.add(butterflies.mul(r)).mul(4))))),
+        if (kind === 'later') {
+          const span = lastSpan.mul(lastRadix).named('span');
+          const turn = position.rem(span).mul(butterflies.div(span)).named('turn');
+          inputs = inputs.map((x, r) =>
+            r === 0 ? x : product(x, partsOf(factors.at(turn.mul(r))), round),
+          );
+        } else {
+          inputs = inputs.map((x) => enter(x, sign, round));
+        }
+        if (kind === 'twiddledFirst') {
+          const start = firstTwiddle(block.mul(sourceStride).add(column), length, parameters);
+          inputs = inputs.map((x, r) =>
+            product(
+              x,
+              partsOf(factors.at(start.add(position.add(butterflies.mul(r)).mul(4)))),
+              round,
+            ),
+          );
+        }
+        butterfly(inputs, round).forEach((result, r) =>
+          parameters.results.set(f32x2(...result), r),
         );
-      }
-      butterfly(inputs).forEach((result, r) => parameters.results.set(f32x2(...result), r));
-    },
-  ),
+      },
+      { normalFloats },
+    ),
 );
 
-const arrange = variants(() =>
+const arrange = variants((normalFloats: boolean) =>
   kernel(
     'fftArrange',
     {
@@ -87,6 +98,7 @@ const arrange = variants(() =>
       const result = source.at(placeOf(parameters, sourceRow, line.rem(sourceStride)));
       return { target: f32x2(...leave(partsOf(result), partsOf(scale))) };
     },
+    { normalFloats },
   ),
 );
 
@@ -99,7 +111,7 @@ export const sweepByPasses: RunSweep = (engine, sweep, source, target, { sign, s
       const kind = position > 0 ? 'later' : twiddles ? 'twiddledFirst' : 'first';
       const factors = kind === 'twiddledFirst' ? twiddles! : roots;
       const args = { ...last, axisStride, sign, factors };
-      const { results } = engine.run(stage(radix, kind), size / radix, args);
+      const { results } = engine.run(stage(radix, kind, sweep.isNormalised), size / radix, args);
       if (position > 0) last.source.dispose();
       last = {
         ...last,
@@ -108,6 +120,6 @@ export const sweepByPasses: RunSweep = (engine, sweep, source, target, { sign, s
         lastRadix: radix,
       };
     });
-    engine.run(arrange(), size, { ...last, scale, target });
+    engine.run(arrange(sweep.isNormalised), size, { ...last, scale, target });
   });
 };

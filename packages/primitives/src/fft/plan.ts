@@ -8,6 +8,11 @@ import { runSteps, sweepSteps, type Axis, type Step } from './steps.ts';
 export interface FftOptions {
   /** How many arrays lie end to end in each buffer. The default is 1. */
   readonly batch?: number;
+  /**
+   * Declares that the data is finite, and scaled to about 1. It is then rounded to multiples of
+   * 2^-96, which spares a GPU the code for subnormals.
+   */
+  readonly normalised?: boolean;
 }
 
 export interface FftRunOptions {
@@ -29,7 +34,7 @@ export interface FftPlan {
 }
 
 const MOST_ELEMENTS = 0x10000000;
-/** 2^-30. A smaller factor could make a result subnormal. */
+/** 2^-30. A smaller factor could make a result of normalised data subnormal. */
 const LEAST_SCALE = 1 / 0x40000000;
 
 const productOf = (sides: readonly number[]): number => sides.reduce((a, b) => a * b, 1);
@@ -41,11 +46,12 @@ export function fastFftLength(least: number): number {
 }
 
 /** The last axis first, leaving out those of one element. */
-function axesOf(shape: readonly number[], batch: number): Axis[] {
+function axesOf(shape: readonly number[], batch: number, isNormalised: boolean): Axis[] {
   const axes = shape.map((length, axis) => ({
     outer: batch * productOf(shape.slice(0, axis)),
     length,
     stride: productOf(shape.slice(axis + 1)),
+    isNormalised,
   }));
   return axes.filter(({ length }) => length > 1).toReversed();
 }
@@ -65,8 +71,8 @@ export function planFft(
   shape: number | readonly number[],
   options: FftOptions = {},
 ): FftPlan {
-  checkOptions('planFft', options, ['batch']);
-  const { batch = 1 } = options;
+  checkOptions('planFft', options, ['batch', 'normalised']);
+  const { batch = 1, normalised: isNormalised = false } = options;
   const sides = [shape].flat();
   checkWhole('planFft: the number of axes', sides.length, 1, 3);
   for (const side of sides) checkWhole('planFft: a length', side, 1, MOST_ELEMENTS);
@@ -74,7 +80,10 @@ export function planFft(
   const size = productOf(sides);
   const what = `an FFT of ${sides.join(' × ')}${batch === 1 ? '' : ` in a batch of ${batch}`}`;
   // A single point is its own transform, but is still scaled: Bluestein's method does just that.
-  const axes = size > 1 ? axesOf(sides, batch) : [{ outer: batch, length: 1, stride: 1 }];
+  const axes =
+    size > 1
+      ? axesOf(sides, batch, isNormalised)
+      : [{ outer: batch, length: 1, stride: 1, isNormalised }];
   checkFits(engine, axes, what);
   let steps: Step[] | undefined = engine.scope(() =>
     axes.flatMap((axis) =>
@@ -99,8 +108,10 @@ export function planFft(
           `${what} takes ${size * batch} elements, but ${name} has ${buffer.length}`,
         );
     }
-    if (!(Math.abs(scale) >= LEAST_SCALE && Number.isFinite(Math.fround(scale))))
-      throw new InputError(`fft: scale must be finite and at least 2^-30 in size, not ${scale}`);
+    if (!Number.isFinite(Math.fround(scale)))
+      throw new InputError(`fft: scale must be a finite f32, not ${scale}`);
+    if (isNormalised && Math.abs(scale) < LEAST_SCALE)
+      throw new InputError(`fft: a normalised plan takes a scale from 2^-30 up, not ${scale}`);
     return engine.scope(() => {
       const target = out ?? engine.scratch(f32x2, values.length);
       if (batch > 0)

@@ -25,6 +25,7 @@ export interface Axis {
   readonly outer: number;
   readonly length: number;
   readonly stride: number;
+  readonly isNormalised: boolean;
 }
 
 export interface Step {
@@ -56,6 +57,7 @@ export function sweepSteps(engine: Engine, axis: Axis): Step[] {
       sourceStride,
       targetStride: span * axis.stride,
       axisStride: axis.stride,
+      isNormalised: axis.isNormalised,
       roots: engine.buffer(rootsOfUnity(length), f32x2),
       places: engine.buffer(reversedPlaces(length)),
       twiddles: span > 1 ? engine.buffer(sweepTwiddles(span, length), f32x2) : undefined,

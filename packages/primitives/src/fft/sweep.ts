@@ -26,6 +26,7 @@ export interface Sweep {
   readonly places: DeviceBuffer<'u32'>;
   /** From `sweepTwiddles`, for all but the first sweep of an axis. */
   readonly twiddles?: ComplexBuffer;
+  readonly isNormalised: boolean;
 }
 
 /** What a step does to values as they enter and leave, which is all that makes it an inverse. */

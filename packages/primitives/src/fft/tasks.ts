@@ -16,7 +16,15 @@ import {
   type Value,
 } from '@isobit/ir';
 import { kernelName, times } from '../names.ts';
-import { butterfly, enter, leave, product, type Complex } from './butterflies.ts';
+import {
+  butterfly,
+  enter,
+  leave,
+  product,
+  roundingFor,
+  type Complex,
+  type Rounding,
+} from './butterflies.ts';
 import { radicesOf } from './factors.ts';
 import { arrangementOf, quadAt, type Arrangement, type Quad } from './quads.ts';
 import { firstTwiddle, partsOf, type RunSweep } from './sweep.ts';
@@ -48,7 +56,13 @@ function scratchOf(size: number): Scratch {
   };
 }
 
-function runStages(scratch: Scratch, start: Word, length: number, roots: Readable<'f32x2'>): void {
+function runStages(
+  scratch: Scratch,
+  start: Word,
+  length: number,
+  roots: Readable<'f32x2'>,
+  round: Rounding,
+): void {
   let span = 1;
   for (const radix of radicesOf(length)) {
     const groups = length / (span * radix);
@@ -61,9 +75,9 @@ function runStages(scratch: Scratch, start: Word, length: number, roots: Readabl
         const first = start.add(k).add(group.mul(span * radix));
         const places = times(radix, (r) => first.add(r * span));
         const inputs = places.map((place, r) =>
-          turns[r - 1] ? product(scratch.at(place), turns[r - 1]) : scratch.at(place),
+          turns[r - 1] ? product(scratch.at(place), turns[r - 1], round) : scratch.at(place),
         );
-        butterfly(inputs).forEach((result, r) => scratch.put(places[r], result));
+        butterfly(inputs, round).forEach((result, r) => scratch.put(places[r], result));
       });
     });
     span *= radix;
@@ -74,7 +88,14 @@ const quadsFor = (from: Arrangement, to: Arrangement): number =>
   from === 'rows' && to === 'rows' ? 1 : QUADS_ACROSS;
 
 const sweepLines = variants(
-  (length: number, from: Arrangement, to: Arrangement, inPlace: boolean, turns?: Arrangement) =>
+  (
+    length: number,
+    from: Arrangement,
+    to: Arrangement,
+    inPlace: boolean,
+    normalFloats: boolean,
+    turns?: Arrangement,
+  ) =>
     kernel(
       kernelName(
         `fft${length}`,
@@ -102,6 +123,7 @@ const sweepLines = variants(
         const { blocksPerTask, lines, sign, roots, places, target } = parameters;
         const source = inPlace ? target : parameters.source;
         const scale = partsOf(parameters.scale);
+        const round = roundingFor(normalFloats);
         const quads = quadsFor(from, to);
         const pitch = length + PADDING;
         const scratch = scratchOf(quads * pitch);
@@ -144,15 +166,15 @@ const sweepLines = variants(
           visit(from, parameters.sourceStride, (quad, which, first) => {
             quad.load(source, first).forEach((loaded, offset) => {
               const element = first.add(offset);
-              const value = enter(loaded, sign);
+              const value = enter(loaded, sign, round);
               const turn = turnings?.[which].load(parameters.twiddles, element)[0];
               scratch.put(
                 places.at(element).add(which * pitch),
-                turn ? product(value, turn) : value,
+                turn ? product(value, turn, round) : value,
               );
             });
           });
-          range(0, quads, (quad) => runStages(scratch, quad.mul(pitch), length, roots));
+          range(0, quads, (quad) => runStages(scratch, quad.mul(pitch), length, roots, round));
           visit(to, parameters.targetStride, (quad, which, first) =>
             quad.store(target, first, (offset) =>
               leave(scratch.at(first.add(which * pitch + offset)), scale),
@@ -160,7 +182,7 @@ const sweepLines = variants(
           );
         });
       },
-      { workgroupSize: 1 },
+      { workgroupSize: 1, normalFloats },
     ),
 );
 
@@ -175,7 +197,8 @@ export const sweepByTasks: RunSweep = (engine, sweep, source, target, ends) => {
     Math.min(TASK_ELEMENTS / (blockLines * length), blocks / (4 * engine.info.threads)),
   );
   const layout = { blocksPerTask, lines, sourceStride, targetStride, axisStride, roots, places };
-  engine.run(sweepLines(length, from, to, inPlace, turns), Math.ceil(blocks / blocksPerTask), {
+  const task = sweepLines(length, from, to, inPlace, sweep.isNormalised, turns);
+  engine.run(task, Math.ceil(blocks / blocksPerTask), {
     ...layout,
     ...ends,
     twiddles: (twiddles ?? roots).as(f32),

@@ -30,7 +30,7 @@ export function foldWith<T extends NumericType>(
 ): DeviceBuffer {
   return engine.scope(() => {
     if (operator !== 'argmin' && operator !== 'argmax')
-      return fold(monoidFor(what, operator, type, engine.info.exact)).as(type);
+      return fold(monoidFor(what, operator, type)).as(type);
     const [op, lanes] = [operator === 'argmin' ? 'min' : 'max', lanesOf(type)] as const;
     const [x, y, z = x, w = x] = times(lanes, (lane) => fold(extremeIndex(op, type, lane)).as(u32));
     return lanes === 1 ? x : engine.run(joinLanes(lanes), x.length, { x, y, z, w }).joined;

@@ -3,7 +3,6 @@ import {
   coerce,
   construct,
   fitsScalar,
-  i32,
   InputError,
   lanesOf,
   scalarOf,
@@ -32,7 +31,7 @@ export type Item = Value<NumericType>;
 /** Elements enter as partial results, which combine, and at last leave as results. */
 export interface Monoid {
   readonly name: string;
-  /** How the elements are read. As words, no driver can flush or alter them. */
+  /** The type that the elements are read as. */
   readonly element: NumericType;
   readonly partial: NumericType;
   readonly result: NumericType;
@@ -49,43 +48,28 @@ export interface Monoid {
   leave(partial: Item): Item;
 }
 
-/** The bits of 2^-100. No sum of floats that large is subnormal. */
-const SMALLEST_ADDEND = 27 << 23;
 const HIGHEST = 0xffffffff;
 
 const same = (item: Item): Item => item;
-
-function flushed(item: Item): Item {
-  const bits = item.bitcast(i32) as Value<'i32'>;
-  const isKept = bits.and(0x7fffffff).gt(SMALLEST_ADDEND - 1);
-  return select(isKept, bits, 0).bitcast('f32').named('addend');
-}
 
 const sum: (type: NumericType) => Monoid = variants((type: NumericType): Monoid => {
   if (scalarOf(type) === 'i32') return sum(withScalar(type, 'u32'));
   const isFloat = scalarOf(type) === 'f32';
   return {
     name: kernelName('sum', type),
-    element: withScalar(type, 'u32'),
+    element: type,
     partial: type,
     result: type,
     identity: [0],
     padsItself: true,
     laneWise: true,
     integerOp: isFloat ? undefined : 'add',
-    enter: isFloat ? flushed : same,
+    enter: same,
     combine: (earlier, later) => earlier.add(later),
-    leave: same,
+    // Strategies pad with different numbers of zeros, which could show in -0 or in a NaN's bits.
+    leave: isFloat ? (total) => total.add(0) : same,
   };
 });
-
-/** Fast mode leaves tiny floats to the driver. */
-const fastSum = variants((type: NumericType): Monoid => ({
-  ...sum(type),
-  name: kernelName('fastSum', type),
-  element: type,
-  enter: same,
-}));
 
 const extreme = variants((op: 'min' | 'max', type: NumericType): Monoid => {
   const [scalar, nans] = [scalarOf(type), op === 'min' ? 'first' : 'last'] as const;
@@ -160,9 +144,8 @@ export function monoidFor<T extends NumericType>(
   what: string,
   operator: Operator<T>,
   type: T,
-  isExact = true,
 ): Monoid {
-  if (operator === 'sum') return isExact || scalarOf(type) !== 'f32' ? sum(type) : fastSum(type);
+  if (operator === 'sum') return sum(type);
   if (operator === 'min' || operator === 'max') return extreme(operator, type);
   if (typeof operator?.combine === 'function') return custom(what, operator, type);
   throw new InputError(

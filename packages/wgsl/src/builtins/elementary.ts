@@ -1,9 +1,21 @@
 /** The functions of WGSL that the IR's exact maths lacks, made from those that it has. */
-import { atan2, coerce, exp, log, select } from '@isobit/ir';
+import {
+  atan2,
+  coerce,
+  exp,
+  log,
+  raised,
+  RAISED_BINADES,
+  select,
+  unraised,
+  type Value,
+} from '@isobit/ir';
 import type { Float, Word } from './table.ts';
 
 const SIGN = 0x80000000;
+const MAGNITUDE = 0x7fffffff;
 const EXPONENT = 0x7f800000;
+const FRACTION = 0x007fffff;
 /** Past this, `1` is lost beside `x * x`. */
 const LARGE = 4096;
 
@@ -76,20 +88,29 @@ export function atanh(x: Float): Float {
   return withSignOf(x, logOnePlus(size.add(size).div(like(x, 1).sub(size))).mul(0.5));
 }
 
-/** A fraction from 1/2 up to 1, and its power of two. Subnormals count as zero. */
+/** Whether scaling leaves these bits as they are: a zero, an infinity or a NaN. */
+const isUnscalable = (bits: Word): Value<'bool'> =>
+  bits
+    .and(MAGNITUDE)
+    .sub(1)
+    .ge(EXPONENT - 1);
+
+/** A fraction from 1/2 up to 1, and its power of two. */
 export function frexp(x: Float): [fraction: Float, exponent: Word] {
   const bits = x.bitcast('u32');
-  const isZero = bits.and(EXPONENT).eq(0);
-  const fraction = select(isZero, bits.and(SIGN), bits.and(~EXPONENT >>> 0).or(0x3f000000));
-  return [fraction.bitcast('f32'), select(isZero, 0, bits.and(EXPONENT).shr(23).sub(126))];
+  const size = raised(bits.and(MAGNITUDE));
+  const fraction = size.and(FRACTION).or(0x3f000000).or(bits.and(SIGN));
+  return [
+    select(isUnscalable(bits), x, fraction.bitcast('f32')),
+    select(isUnscalable(bits), 0, size.shr(23).sub(126 + RAISED_BINADES)),
+  ];
 }
 
-/** `x * 2^exponent`, on the bits. A result below the normal range is zero. */
+/** `x * 2^exponent`, on the bits, so that it rounds only once. */
 export function ldexp(x: Float, exponent: Word): Float {
   const bits = x.bitcast('u32');
-  const own = bits.and(EXPONENT).shr(23).to('i32');
-  const sum = own.add(exponent.to('i32').clamp(-300, 300));
-  const scaled = bits.and(0x7fffff).or(sum.to('u32').shl(23));
-  const size = select(sum.le(0).or(own.eq(0)), 0, select(sum.ge(255), EXPONENT, scaled));
-  return select(own.eq(255), bits, size.or(bits.and(SIGN))).bitcast('f32');
+  const size = raised(bits.and(MAGNITUDE));
+  const sum = size.shr(23).to('i32').add(exponent.to('i32').clamp(-300, 300));
+  const scaled = unraised(size.and(FRACTION).or(sum.clamp(1, 511).to('u32').shl(23)));
+  return select(isUnscalable(bits), x, scaled.or(bits.and(SIGN)).bitcast('f32'));
 }

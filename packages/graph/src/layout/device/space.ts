@@ -3,8 +3,7 @@
  * 2^-20 and 2^26 in size, so differences are 0 or at least 2^-43 and squared distances stay far
  * inside the normal range. Forces are bounded likewise wherever they are stored.
  */
-import { construct, dot, f32x4, type FloatType, type Value } from '@isobit/ir';
-import { zeroBelow } from '../../sparse/terms.ts';
+import { construct, dot, f32x4, select, type FloatType, type Value } from '@isobit/ir';
 
 export type Dimensions = 2 | 3;
 export type Vector = Value<FloatType>;
@@ -30,7 +29,9 @@ export function bounded<T extends FloatType>(
   least: number,
   most: number,
 ): Value<T> {
-  return (zeroBelow(value, least) as Vector).clamp(-most, most) as Value as Value<T>;
+  const bits = (value as Vector).bitcast('i32');
+  const kept = select(bits.and(0x7fffffff).ge((127 + least) << 23), bits, 0).bitcast('f32');
+  return kept.clamp(-most, most) as Value as Value<T>;
 }
 
 export const asPosition = (value: Vector): Vector => bounded(value, -20, FARTHEST);
