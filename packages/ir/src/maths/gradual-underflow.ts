@@ -66,9 +66,3 @@ const OPTIONS = { guarded: true };
 
 export const gradualAdd = /* @__PURE__ */ laneWise('gradualAdd', ['f32', 'f32'], sum, OPTIONS);
 export const gradualMul = /* @__PURE__ */ laneWise('gradualMul', ['f32', 'f32'], product, OPTIONS);
-export const gradualSub = /* @__PURE__ */ laneWise(
-  'gradualSub',
-  ['f32', 'f32'],
-  (a, b) => gradualAdd(a, floatOf(bitsOf(b).xor(SIGN))),
-  OPTIONS,
-);

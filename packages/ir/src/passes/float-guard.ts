@@ -41,7 +41,8 @@ export function guardFloats(kernel: Kernel): Kernel {
   const guarded = mapBodies(kernel, (body, routine) => {
     if (routine?.guarded) return body;
     const trace = traceBeside(kernel.name, body, routine?.parameters);
-    const rule = guardingRule(kernel, valuesMeetingOperations(body));
+    const isNormalOnly = (routine ?? kernel).normalFloats === true;
+    const rule = guardingRule(kernel, valuesMeetingOperations(body), isNormalOnly);
     return trace.block(() => rewriteInto(trace, body, rule));
   });
   return hideLiterals(guarded, (bits) => !isNormal(bits) || (bits & MAGNITUDE) === ONE);
@@ -103,17 +104,29 @@ function valuesMeetingOperations(body: Block): Set<number> {
   return meeting as Set<number>;
 }
 
-function guardingRule(kernel: Kernel, meeting: ReadonlySet<number>): Rule {
+function guardingRule(kernel: Kernel, meeting: ReadonlySet<number>, isNormalOnly: boolean): Rule {
   return (statement) => {
     if (statement.kind !== 'let') return undefined;
     const { expression, result } = statement;
-    if (expression.kind === 'op') return guardOperation(expression, result, meeting.has(result.id));
+    if (expression.kind === 'op') {
+      const operation = isNormalOnly ? expression : withoutDifference(expression);
+      return guardOperation(operation, result, operation !== expression || meeting.has(result.id));
+    }
     if (expression.kind !== 'load' || !isFloat(result) || !meeting.has(result.id)) return undefined;
     // The compiler can see the zero that is read out of range, and what this kernel stored.
     const memory = memoryNamed(kernel, expression.memory);
     const loaded = define(result.type as 'f32', expression);
     return 'access' in memory && memory.access === 'input' ? opaque(loaded) : hideAgain(loaded);
   };
+}
+
+const negated = (x: Float): Float => floatOf(bitsOf(x).add(unknownWord(bitsOf(x), SIGN)));
+
+/** A compiler that finds both operands to be one value takes `x - x` for zero, even of an infinity. */
+function withoutDifference(expression: ExpressionOf<'op'>): ExpressionOf<'op'> {
+  const { op, args } = expression;
+  if (op !== 'sub' || !isFloat(args[0]) || args.some(isConstant)) return expression;
+  return { kind: 'op', op: 'add', args: [args[0], negated(new Value(args[1])).operand()] };
 }
 
 function guardOperation(
@@ -137,7 +150,7 @@ function guardOperation(
     case 'max':
       return select(compareUnseen('lt', a, b), b, a);
     case 'neg':
-      return floatOf(bitsOf(a).add(unknownWord(bitsOf(a), SIGN)));
+      return negated(a);
     case 'abs':
       return floatOf(magnitudeOf(a));
     case 'floor':

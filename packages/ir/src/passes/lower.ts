@@ -6,6 +6,7 @@ import { orderFloatsAsIntegers } from './float-order.ts';
 import { flushTinyFloats } from './flush.ts';
 import { settleIntegerEdges } from './integer-edges.ts';
 import { replaceLackingOps } from './lacking-ops.ts';
+import { hideMagnitudeMasks } from './magnitude-masks.ts';
 import { canonicaliseNans } from './nans.ts';
 import { replaceNativeOps, useFastForms } from './native-ops.ts';
 import { simplify } from './simplify.ts';
@@ -43,7 +44,7 @@ export function lower(kernel: Kernel, target: Target, options: LowerOptions = {}
   lowered = simplify(settleIntegerEdges(lowered));
   const complete = replaceLackingOps(lowered, target.lacks);
   if (complete !== lowered) lowered = simplify(complete);
-  return target.ieee ? lowered : hideZeroVectors(lowered);
+  return target.ieee ? lowered : hideMagnitudeMasks(hideZeroVectors(lowered));
 }
 
 function lowerFloats(kernel: Kernel, target: Target, options: LowerOptions): Kernel {

@@ -9,14 +9,12 @@ import { divergenceOf } from '../../analysis/divergence.ts';
 import { FloatBounds } from '../../analysis/float-bounds.ts';
 import { currentTrace } from '../../builder/trace.ts';
 import { Value } from '../../builder/value.ts';
-import { gradualAdd, gradualMul, gradualSub } from '../../maths/gradual-underflow.ts';
+import { gradualAdd, gradualMul } from '../../maths/gradual-underflow.ts';
 import type { Block, ExpressionOf, Kernel, Statement, StatementOf } from '../../nodes.ts';
 import { lanesOf } from '../../types.ts';
 import { blocksOf, isJump, mapBlocks, statementsIn } from '../../walk.ts';
 import { mapBodies, traceBeside } from '../rewrite.ts';
 import { addSpeculated, regionOf } from './speculate.ts';
-
-const GRADUAL = { add: gradualAdd, sub: gradualSub, mul: gradualMul };
 
 /** Outside loops, fewer operations than this cost less than their loads, even in gradual form. */
 const FEWEST_SPECULATED = 8;
@@ -36,11 +34,15 @@ function isRepeatable(statement: Statement, inLoop = false): boolean {
   );
 }
 
-function gradual(statement: StatementOf<'let'>): Statement {
+/** The same definition, by way of gradual underflow. */
+function gradual(statement: StatementOf<'let'>): Block {
   const { op, args } = statement.expression as ExpressionOf<'op'>;
   const [a, b] = args.map((arg) => new Value<'f32'>(arg));
-  const [call] = currentTrace().block(() => GRADUAL[op as keyof typeof GRADUAL](a, b));
-  return { ...statement, expression: (call as StatementOf<'let'>).expression };
+  const steps = currentTrace().block(() =>
+    op === 'mul' ? gradualMul(a, b) : gradualAdd(a, op === 'sub' ? b.neg() : b),
+  );
+  const { expression } = steps.at(-1) as StatementOf<'let'>;
+  return steps.with(-1, { ...statement, expression });
 }
 
 class Protector {
@@ -102,7 +104,7 @@ class Protector {
   }
 
   #carefully(block: Block): Block {
-    return block.map((statement) =>
+    return block.flatMap((statement) =>
       statement.kind === 'let' && this.#risky.has(statement.result.id)
         ? gradual(statement)
         : mapBlocks(statement, (inner) => this.#carefully(inner)),

@@ -100,7 +100,8 @@ export function addSpeculated(region: Region, careful: Block, proven: FloatBound
     trace.add({ kind: 'var', variable: holder, value: guesses.get(id)! });
 
   when(missed, () => {
-    const repeated = careful.filter((each) => each.kind !== 'let' || varying.has(each.result.id));
+    const settled = new Set(block.map(definedId).filter((id) => !varying.has(id!)));
+    const repeated = careful.filter((each) => each.kind !== 'let' || !settled.has(each.result.id));
     const defined = statementsIn(repeated).flatMap((each) => definedReference(each) ?? []);
     const names = freshNames([...outerVariables, ...defined]);
     for (const [id, value] of entering) trace.add({ kind: 'var', variable: names.get(id)!, value });
