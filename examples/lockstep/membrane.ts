@@ -32,7 +32,7 @@ function firstCells(): Float32Array {
 }
 
 export async function openMembrane(backend: BackendName, damping: number): Promise<Membrane> {
-  // A damped value ends among the subnormals, which some GPUs flush. With `flush`, all do alike.
+  // With `flush` the membrane comes to rest. Without it, ripples go on among the subnormals.
   const engine = await createEngine({ backend, flush: true });
   const [even, odd] = [0, 1].map(() => engine.buffer(firstCells()));
   const twoSteps = engine.record(() => {

@@ -2,8 +2,8 @@ import { createEngine, digest, type EngineOptions } from 'isobit';
 import { mandelbrot } from './mandelbrot.ts';
 import type { Reply, View } from './messages.ts';
 
-// The page names its worker after the back end. Tiny floats are flushed, as GPUs differ on them.
-const opening = createEngine({ backend: self.name as EngineOptions['backend'], flush: true });
+// The page names its worker after the back end.
+const opening = createEngine({ backend: self.name as EngineOptions['backend'] });
 
 async function paint({ width, height, corner, pixelSize }: View): Promise<void> {
   const engine = await opening;

@@ -67,7 +67,7 @@ export async function planPeriodicTables(
   // The grid starts at -π, which turns mode k by k half turns.
   const correction = (k: number, side: number): number =>
     (k % 2 === 0 ? 1 : -1) / window.transform((2 * Math.PI * k) / side);
-  const fft = planFft(engine, grid);
+  const fft = planFft(engine, grid, { normalised: true });
   const { pad, crop, factors } = await orRelease(
     () => mapModes(engine, modes, grid, order, correction),
     fft.dispose,

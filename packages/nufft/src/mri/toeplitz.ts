@@ -38,7 +38,7 @@ export async function normalOperator(
     modes.map((side) => 2 * side),
   );
   const { window } = chooseAccuracy(options, periodicWork(sides, count));
-  const fft = planFft(engine, sides);
+  const fft = planFft(engine, sides, { normalised: true });
   const spectrum = await orRelease(
     () =>
       holding(async (hold) => {

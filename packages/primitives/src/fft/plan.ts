@@ -9,8 +9,8 @@ export interface FftOptions {
   /** How many arrays lie end to end in each buffer. The default is 1. */
   readonly batch?: number;
   /**
-   * Declares that the data is finite, and scaled to about 1. It is then rounded to multiples of
-   * 2^-96, which spares a GPU the code for subnormals.
+   * Declares that the data is scaled to about 1 or more, and that its transform is finite. It is
+   * then rounded to multiples of 2^-96, which spares a GPU the code for subnormals.
    */
   readonly normalised?: boolean;
 }

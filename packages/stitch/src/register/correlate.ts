@@ -155,7 +155,7 @@ export class Correlator {
     const engine = this.#engine;
     const [rows, period] = [coarseLength(2 * lines), fastFftLength(seam)];
     const key = `${rows} ${period}`;
-    const plan = this.#plans.get(key) ?? planFft(engine, [rows, period]);
+    const plan = this.#plans.get(key) ?? planFft(engine, [rows, period], { normalised: true });
     this.#plans.set(key, plan);
     const perNorm = Math.fround(1 / (4 * norm));
 
