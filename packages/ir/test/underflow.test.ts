@@ -57,6 +57,11 @@ describe('on a device that flushes subnormals', () => {
     expect(mismatches(onGpu(source, a, b), expected, [a, b])).toEqual([]);
   });
 
+  test('a division that becomes a multiplication keeps them', () => {
+    const halve = mapKernel('f32', 1, (a) => a.div(2));
+    expect(onGpu(halve, Uint32Array.of(6, 0x800002))).toEqual(Uint32Array.of(3, 0x400001));
+  });
+
   test('a loop runs again from the values that it began with', () => {
     const damp = mapKernel('f32', 1, (a, b) => {
       const [speed, place] = [variable(a), variable(b)];

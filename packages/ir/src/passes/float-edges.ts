@@ -1,16 +1,9 @@
 import { apply, coerce, select } from '../builder/value.ts';
 import { correctedDiv, correctedSqrt } from '../maths/corrected.ts';
-import { bitsOf, floatOf, FRACTION, MAGNITUDE, ONE } from '../maths/float-bits.ts';
-import {
-  literalLike,
-  wordLike,
-  type Flag,
-  type Float,
-  type Int,
-  type Word,
-} from '../maths/lane-wise.ts';
+import { bitsOf, floatOf, MAGNITUDE, ONE } from '../maths/float-bits.ts';
+import { wordLike, type Flag, type Float, type Int, type Word } from '../maths/lane-wise.ts';
 import { saturate } from '../maths/soft-conversions.ts';
-import { isConstant, type Kernel } from '../nodes.ts';
+import { type Kernel } from '../nodes.ts';
 import { scalarOf, withScalar, type Scalar } from '../types.ts';
 import { rewriteOps } from './rewrite.ts';
 
@@ -22,7 +15,7 @@ export function settleFloatEdges(kernel: Kernel): Kernel {
   return rewriteOps(kernel, (op, [a, b], type) => {
     const [from, to] = [scalarOf(a.type), scalarOf(type)];
     if (op === 'sqrt') return correctedSqrt(a as Float);
-    if (op === 'div' && to === 'f32') return divide(a as Float, b as Float);
+    if (op === 'div' && to === 'f32') return correctedDiv(a as Float, b as Float);
     if (op !== 'convert' || (from === 'f32') === (to === 'f32')) return undefined;
     if (from === 'bool') return floatOf(select(a as Flag, wordLike(a, ONE), 0));
     if (to === 'f32') return nearestToInteger(a as Int);
@@ -52,15 +45,6 @@ const CONVERTIBLE: Partial<Record<Scalar, [number, number]>> = {
   i32: [-0x80000000, 0x7fffff80],
   u32: [0, 0xffffff00],
 };
-
-function divide(a: Float, b: Float): Float {
-  const divisor = b.operand();
-  const hasExactInverse = (bits: number): boolean =>
-    (bits & FRACTION) === 0 && (bits & MAGNITUDE) !== 0 && (bits & MAGNITUDE) < 0x7f000000;
-  return isConstant(divisor) && divisor.bits.every(hasExactInverse)
-    ? a.mul(literalLike(b, 1).div(b))
-    : correctedDiv(a, b);
-}
 
 /** Both halves convert exactly, so the sum is the only rounding. Some drivers round a `u32` twice. */
 function nearestToInteger(integer: Int): Float {

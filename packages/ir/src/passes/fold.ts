@@ -1,5 +1,6 @@
 import { currentTrace } from '../builder/trace.ts';
 import { apply, coerce, define, Value } from '../builder/value.ts';
+import { FRACTION, MAGNITUDE, power } from '../maths/float-bits.ts';
 import {
   isConstant,
   type Expression,
@@ -87,12 +88,23 @@ function foldOp(
     const undoes = source?.kind === 'op' && source.op === op && source.args[0].type === type;
     return undoes ? new Value(source.args[0]) : undefined;
   }
+  const inverse = op === 'div' && exactInverseOf(args[1]);
+  if (inverse) return apply('mul', new Value(args[0]), inverse);
   if (args.length !== 2 || args[0].type !== type || scalarOf(type) === 'f32') return undefined;
   const [left, right] = COMMUTATIVE.includes(op) && isConstant(args[0]) ? args.toReversed() : args;
   const constant = splatBits(right);
   return constant === undefined
     ? undefined
     : foldIdentity(op, new Value(left), constant, new Value(right));
+}
+
+/** For a float that is a power of two, and whose inverse is normal too. */
+function exactInverseOf(divisor: Operand): Value | undefined {
+  const isExact = (bits: number): boolean =>
+    (bits & FRACTION) === 0 && (bits & MAGNITUDE) !== 0 && (bits & MAGNITUDE) < power(127);
+  if (!isConstant(divisor) || scalarOf(divisor.type) !== 'f32' || !divisor.bits.every(isExact))
+    return undefined;
+  return new Value({ ...divisor, bits: divisor.bits.map((bits) => (power(127) - bits) >>> 0) });
 }
 
 function foldIdentity(
