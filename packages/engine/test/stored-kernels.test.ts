@@ -61,10 +61,8 @@ onEachBackend('kernels stored by 0.1.0', (setup) => {
   });
 });
 
-test.each([
-  ['builder-digits', 1],
-  ['wgsl-bins', 2],
-])('%s is written again in version %i', (name, version) => {
-  expect(JSON.parse(textOf(name)).version).toBe(1);
-  expect(JSON.parse(serialiseKernel(stored(name))).version).toBe(version);
+test.each(['builder-digits', 'wgsl-bins'])('%s is written again in version 2, whole', (name) => {
+  const again = serialiseKernel(stored(name));
+  expect([textOf(name), again].map((text) => JSON.parse(text).version)).toEqual([1, 2]);
+  expect(deserialiseKernel(again)).toEqual(stored(name));
 });
