@@ -26,6 +26,39 @@ export function randomSplats(count: number, degree: number, seed = 1): Splat[] {
   }));
 }
 
+/**
+ * Like a capture: flat splats of many sizes on a chequered floor and a striped ball, whose harmonics
+ * are those of a few materials, with noise.
+ */
+export function surfaceSplats(count: number, degree: number, seed = 1): Splat[] {
+  const dice = new Dice(seed);
+  const even = (): number => dice.word() / 0x80000000 - 1;
+  const bell = (): number => even() + even() + even();
+  const coefficients = (value: (k: number, j: number) => number): number[][] =>
+    [0, 1, 2].map((k) => Array.from({ length: degree * (degree + 2) }, (_, j) => value(k, j)));
+  const materials = Array.from({ length: 6 }, () => coefficients(() => 0.08 * bell()));
+  const logSpacing = Math.log(12 / Math.sqrt(count));
+  const splats = Array.from({ length: count }, (_, index): Splat => {
+    const isBall = index % 3 === 0;
+    const direction = isBall ? [bell(), bell(), bell()] : [0.1 * bell(), 0.1 * bell(), 1];
+    const [a, b, c] = direction.map((part) => part / Math.hypot(...direction));
+    const position = isBall ? [2 * a, 2 * b, 2 + 2 * c] : [5 * even(), 5 * even(), 0.01 * bell()];
+    const patch = isBall ? 4 : 2 * Number(position[0] > 0);
+    const stripe = isBall ? 5 * c : Math.floor(position[0]) + position[1];
+    const material = patch + (Math.floor(stripe) & 1);
+    const [gloss, size] = [bell(), logSpacing - 0.5 + 0.4 * bell()];
+    return {
+      position,
+      colour: [1, 2, 4].map((bit) => ((material + 1) & bit ? 1 : -1) + 0.15 * bell()),
+      sh: coefficients((k, j) => gloss * materials[material][k][j] + 0.01 * bell()),
+      opacity: 1.5 + 2 * bell(),
+      scale: [size + 0.3 * bell(), size + 0.3 * bell(), size - 2.5 + 0.5 * bell()],
+      rotation: [1 + c, -b, a, 0],
+    };
+  });
+  return splatsInPly(plyBytes(splats));
+}
+
 /** The standard properties, in the standard order. */
 export function plyProperties(splat: Splat): Record<string, number> {
   const [x, y, z] = splat.position;
