@@ -1,1 +1,8 @@
-export { LCC_NOTICE, openLcc, writeLcc, type LccOptions, type LccSource } from '@isobit/splats/lcc';
+export {
+  LCC_NOTICE,
+  openLcc,
+  writeLcc,
+  type LccOptions,
+  type LccSource,
+  type WrittenLcc,
+} from '@isobit/splats/lcc';

@@ -3,11 +3,13 @@ import { buildGrid, openScene, writeTiles, type GridOptions } from '@isobit/spla
 import { writeLcc } from '@isobit/splats/lcc';
 import golden from '../../golden/splats.json' with { type: 'json' };
 import { checkLcc } from '../oracles/lcc.ts';
+import { likenesses } from '../oracles/splat-render.ts';
 import {
   cellsOf,
   plyBytes,
   randomSplats,
   splatsInPly,
+  surfaceSplats,
   type Splat,
 } from '../oracles/splat-scenes.ts';
 import { defineCase, type Area, type Case } from '../suite/case.ts';
@@ -73,24 +75,25 @@ function lccCase(
   });
 }
 
-function sampledTiles(): Case {
-  const splats = randomSplats(120, 0, 5);
+function mergedTiles(): Case {
+  const splats = surfaceSplats(400, 0, 5);
   return defineCase({
     name: 'PLY tiles with a generated level',
-    run: (engine) => convert(engine, writeTiles, [splats], { cellSize: 60, lodCount: 2, seed: 7 }),
+    run: (engine) => convert(engine, writeTiles, [splats], { cellSize: 6, lodCount: 2, seed: 7 }),
     large: true,
     check(files) {
-      const textsIn = (name: string): string[] =>
-        splatsInPly(files[name]).map((splat) => JSON.stringify(splat));
-      let sampled = 0;
-      for (const { x, y, lods } of cellsOf([splats], [60, 60])) {
-        const [fine, coarse] = [0, 1].map((lod) => textsIn(`tile-${x}-${y}-lod${lod}.ply`));
-        if (`[${fine}]` !== JSON.stringify(lods[0])) throw new Error(`tile ${x}, ${y} differs`);
-        if (`${fine.filter((text) => coarse.includes(text))}` !== `${coarse}`)
-          throw new Error(`level 1 of tile ${x}, ${y} is not part of level 0`);
-        sampled += coarse.length;
-      }
-      if (sampled < 60 || sampled > 62) throw new Error(`level 1 has ${sampled} of 120 splats`);
+      const [fine, coarse] = [0, 1].map((lod) =>
+        Object.keys(files)
+          .filter((name) => name.endsWith(`lod${lod}.ply`))
+          .flatMap((name) => splatsInPly(files[name])),
+      );
+      const expected = cellsOf([splats, coarse], [6, 6]).flatMap(({ lods }) => lods[0]);
+      if (JSON.stringify(fine) !== JSON.stringify(expected)) throw new Error('level 0 differs');
+      if (coarse.length !== 200) throw new Error(`level 1 has ${coarse.length} of 400 splats`);
+      const halved = splats.filter((_, k) => k % 2 === 0);
+      const [merged, thinned] = likenesses(splats, [coarse, halved], 32);
+      if (!(merged > thinned + 6))
+        throw new Error(`level 1 has ${merged} dB, and every other splat alone has ${thinned}`);
     },
   });
 }
@@ -106,6 +109,6 @@ export const splats: Area = {
     lccCase('LCC without harmonics, on a sparse grid', [0.5, 0.25], () => ({
       lods: [randomSplats(100, 0)],
     })),
-    sampledTiles(),
+    mergedTiles(),
   ],
 };

@@ -71,13 +71,13 @@ test('writes tiles with generated levels, under no terms', () => {
     '--lods',
     '3',
   ]);
-  expect(stdout).toMatch(/LOD 2 +7\d splats sampled/);
+  expect(stdout).toMatch(/LOD 2 +75 splats merged/);
   expect(stdout).not.toMatch(ATTRIBUTION);
   expect(JSON.parse(readFileSync(path('tiles/index.json'), 'utf8')).splats).toHaveLength(3);
 });
 
-test('reports the bounds of SPZ in its own axes', () => {
-  expect(json(['splats', 'one.spz', '--out', 'spz']).boundsMin).toEqual([1, 2, 3]);
+test('reports bounds in the axes that it writes', () => {
+  expect(json(['splats', 'one.spz', '--out', 'spz']).boundsMin).toEqual([1, -2, -3]);
   expect(JSON.parse(readFileSync(path('spz/meta.lcc'), 'utf8')).boundingBox.min).toEqual([
     1, -2, -3,
   ]);

@@ -1,3 +1,4 @@
+export { transformScene, UP_AXES, type TransformOptions, type UpAxis } from './edit/transform.ts';
 export {
   openScene,
   openSplats,
@@ -13,6 +14,7 @@ export {
   type SplatFile,
   type SplatScene,
   type SplatSource,
+  type SplatTags,
 } from './files/splat-file.ts';
 export {
   buildGrid,
@@ -28,5 +30,15 @@ export type { PassOptions, SplatProgress } from './grid/passes.ts';
 export { NO_CELL } from './grid/rows.ts';
 export type { SplatRanges } from './grid/survey.ts';
 export type { SceneOutput } from './output/drafts.ts';
-export type { WrittenScene } from './output/scene-files.ts';
-export { writePly, writeTiles, type WriteOptions, type WrittenPly } from './output/tiles.ts';
+export type { Clamped } from './output/losses.ts';
+export type { WriteOptions, WrittenScene } from './output/scene-files.ts';
+export { writeTiles } from './output/tiles.ts';
+export {
+  formatOfName,
+  writePly,
+  writeSplats,
+  type FileFormat,
+  type WrittenPly,
+} from './output/write-splats.ts';
+export { MOST_PALETTE, type SogOptions } from './sog/options.ts';
+export { writeStreamedSog } from './sog/write-streamed.ts';

@@ -1,13 +1,5 @@
 import { InputError } from '@isobit/ir';
-import {
-  buildGrid,
-  NO_CELL,
-  openSplats,
-  packedLayout,
-  readCells,
-  writePly,
-  writeTiles,
-} from '@isobit/splats';
+import { buildGrid, NO_CELL, packedLayout, readCells, writePly, writeTiles } from '@isobit/splats';
 import { LCC_NOTICE, openLcc, writeLcc } from '@isobit/splats/lcc';
 import { createHash } from 'node:crypto';
 import { afterAll, describe, expect, test } from 'vitest';
@@ -44,7 +36,10 @@ const AWKWARD = {
   'constant attributes': Array(9).fill(some[0]),
   'the widest harmonics': changed(some, { sh: sh(-3.4e38) }, { sh: sh(3.4e38) }, { sh: sh(1e-42) }),
   'subnormal harmonics': changed(some, ...some.map((_, k) => ({ sh: sh(k * 1e-40) }))),
-  'the largest and least sizes': changed(some, { scale: [88.72, -1e30, -Infinity] }),
+  'the largest and least sizes': changed(
+    some,
+    ...some.map((_, k) => ({ scale: [88.72 - k / 9, -1e30, -Infinity] })),
+  ),
   'flat splats': changed(some, ...some.map(() => ({ scale: [-1, -2, -Infinity] }))),
   'a NaN or an infinity in the last coefficient': changed(
     some,
@@ -191,55 +186,6 @@ test('a scene too large to remember, or to write at once, keeps input order in e
   expect([8 * at, misplaced]).toEqual([records.length, 0]);
 });
 
-describe('generated levels', () => {
-  // The groups have the weights 1, 4 (by size) and 1/4 (by opacity), and the last is flat.
-  const shapes = [
-    { opacity: 20, scale: [0, 0, 0] },
-    { opacity: 20, scale: [Math.log(4), -5, Math.log(4)] },
-    { opacity: -Math.log(3), scale: [0, 0, -Infinity] },
-  ];
-  const splats = Array.from({ length: 12000 }, (_, k) => ({
-    ...randomSplats(1, 0)[0],
-    ...shapes[k % 3],
-    position: [0, 0, k],
-  }));
-  async function levels(options) {
-    const { files, grid } = await convert(
-      cpu,
-      sceneOf([splats]),
-      { lodCount: 4, ...options },
-      writeTiles,
-    );
-    const kept = grid.lods.map((_, lod) =>
-      splatsInPly(files.get(`tile-0-0-lod${lod}.ply`)).map(({ position }) => position[2]),
-    );
-    expect(kept.map(({ length }) => length)).toEqual(grid.lods.map(({ count }) => count));
-    return kept;
-  }
-
-  test('halve, nest, follow importance and depend on the seed', async () => {
-    const kept = await levels();
-    kept.forEach((level, lod) => {
-      expect(level.length / (12000 >> lod)).toSatisfy((ratio) => ratio >= 1 && ratio < 1.01);
-      const finer = new Set(kept[Math.max(lod - 1, 0)]);
-      expect(level.every((index) => finer.has(index))).toBe(true);
-    });
-    [1, 4, 0.25].forEach((weight, group) => {
-      const expected = (1500 * weight) / 5.25;
-      const found = kept[3].filter((index) => index % 3 === group).length;
-      expect(Math.abs(found - expected)).toBeLessThan(4 * Math.sqrt(expected));
-    });
-    expect((await levels({ seed: 1 }))[3]).not.toEqual(kept[3]);
-  });
-
-  test('are never empty, and give way to levels that the scene has', async () => {
-    const one = await buildGrid(cpu, await sceneOf([some.slice(0, 1)]), { lodCount: 3 });
-    expect(one.cells[0].counts).toEqual([1, 1, 1]);
-    const own = await buildGrid(cpu, await sceneOf([some, some]), { lodCount: 5 });
-    expect([own.lods.length, own.warnings.length]).toEqual([2, 1]);
-  });
-});
-
 test('tiles hold the very floats of their cells, at the degree of the scene', async () => {
   const lods = [
     changed(randomSplats(200, 2), { rotation: [0, 0, 0, 0] }, { opacity: NaN }),
@@ -347,8 +293,15 @@ describe('reading LCC', () => {
 });
 
 test('splats that change between passes are an error', async () => {
-  const bytes = plyBytes(some);
-  const grid = await buildGrid(cpu, { lods: [await openSplats(bytes)] }, { lodCount: 2 });
-  bytes.set(plyBytes(randomSplats(40, 3, 9)));
+  // Too many for their cells to be remembered.
+  const [count, layout] = [2 ** 21 + 1, packedLayout(0)];
+  let x = 0;
+  function* chunks(size) {
+    const rows = new Float32Array(size * layout.stride).fill(x, 0, 1);
+    for (let left = count; left > 0; left -= size)
+      yield rows.subarray(0, Math.min(size, left) * layout.stride);
+  }
+  const grid = await buildGrid(cpu, { lods: [{ name: 'a', count, shDegree: 0, layout, chunks }] });
+  x = NaN;
   await expect(writeLcc(cpu, grid, new Map())).rejects.toThrow(/changed/);
 });

@@ -7,6 +7,8 @@ import { onTestFinished } from 'vitest';
 import { plyBytes } from '../../../conformance/src/oracles/splat-scenes.ts';
 
 export * from '../../../conformance/src/oracles/lcc.ts';
+export * from '../../../conformance/src/oracles/splat-errors.ts';
+export * from '../../../conformance/src/oracles/splat-render.ts';
 export * from '../../../conformance/src/oracles/splat-scenes.ts';
 
 export function scratchFolder() {

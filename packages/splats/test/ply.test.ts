@@ -5,7 +5,7 @@ import { appendFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { fuzz } from '../../../test/damage.ts';
-import { naturalLog } from '../src/files/logarithm.ts';
+import { naturalLog } from '../src/maths/elementary.ts';
 import {
   ply,
   plyBytes,

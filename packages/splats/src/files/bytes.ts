@@ -98,3 +98,8 @@ export async function* decodeBlocks(
     yield rows;
   }
 }
+
+export function base64Bytes(text: string): Uint8Array {
+  const decoded = atob(text);
+  return new Uint8Array(decoded.length).map((_, at) => decoded.charCodeAt(at));
+}

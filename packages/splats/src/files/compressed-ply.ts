@@ -1,6 +1,6 @@
 import type { ByteSource } from '../platform/types.ts';
 import { decodeBlocks, readRange, viewOf } from './bytes.ts';
-import { BYTE_LOGITS } from './logarithm.ts';
+import { BYTE_LOGITS } from '../maths/elementary.ts';
 import { storedDegree } from './ply-columns.ts';
 import {
   FLOAT,
@@ -23,9 +23,9 @@ import {
 } from './splat-file.ts';
 
 /** This many splats share one row of ranges. */
-const GROUP = 256;
-const PACKED = ['packed_position', 'packed_scale', 'packed_color', 'packed_rotation'];
-const RANGED = ['x', 'y', 'z', 'scale_x', 'scale_y', 'scale_z', 'r', 'g', 'b'];
+export const GROUP = 256;
+export const PACKED = ['packed_position', 'packed_rotation', 'packed_scale', 'packed_color'];
+export const RANGED = ['x', 'y', 'z', 'scale_x', 'scale_y', 'scale_z', 'r', 'g', 'b'];
 const SH_VALUES = /* @__PURE__ */ Float32Array.from({ length: 256 }, (_, byte) =>
   byte === 0 ? -4 : byte === 255 ? 4 : ((byte + 0.5) / 256 - 0.5) * 8,
 );
@@ -57,7 +57,7 @@ export function compressedPly(source: ByteSource, header: PlyHeader, vertex: Ele
   const layout = packedLayout(shDegree);
   const shNames = packedNames(shDegree, coefficientsOf(stored)).slice(layout.sh, layout.opacity);
   const shAt = sh ? offsetsOf(sh, UCHAR, shNames) : [];
-  const [positionAt, scaleAt, colourAt, rotationAt] = offsetsOf(vertex, UINT, PACKED);
+  const [positionAt, rotationAt, scaleAt, colourAt] = offsetsOf(vertex, UINT, PACKED);
   const ranged = propertyFinder(source, groups)('min_r') ? RANGED : RANGED.slice(0, 6);
   const [lowAt, highAt] = ['min', 'max'].map((end) =>
     offsetsOf(

@@ -1,6 +1,6 @@
 import type { ByteSource } from '../platform/types.ts';
 import { decodeBlocks } from './bytes.ts';
-import { BYTE_LOGITS, naturalLog } from './logarithm.ts';
+import { BYTE_LOGITS, naturalLog } from '../maths/elementary.ts';
 import { colourCoefficient, fileError, packedLayout, type SplatFile } from './splat-file.ts';
 
 const ROW_BYTES = 32;

@@ -20,7 +20,11 @@ export function folderOfMap(files: ReadonlyMap<string, SplatSource>): Folder {
 /** `path` is empty, or ends in a separator. */
 export const folderAtPath = (path: string): Folder => ({
   list: (subfolder) => listFolder(path + subfolder || '.'),
-  open: (name) => openBytes(path + name),
+  async open(name) {
+    if (name.split(/[/\\]/).includes('..') || /^([/\\]|\w+:)/.test(name))
+      throw new InputError(`${name}: a scene's files must be inside its own folder`);
+    return openBytes(path + name);
+  },
 });
 
 /** The folder that `source` is in. Only a path knows its own; a `File`'s is what it is `among`. */

@@ -16,3 +16,5 @@ export async function readJson(source: ByteSource, start = 0, size = source.size
     throw fileError(source, `expected valid JSON (${(error as Error).message})`);
   }
 }
+
+export const listIn = (value: Json): Json[] => (Array.isArray(value) ? value : []);

@@ -1,96 +1,147 @@
 import { listFolder } from '#platform';
+import { abortable, type WaitOptions } from '@isobit/engine';
 import { InputError } from '@isobit/ir';
+import type { ByteSource, Folder } from '../platform/types.ts';
 import { openBytes, readRange } from './bytes.ts';
 import { openDotSplat } from './dot-splat.ts';
+import { levelJudge, namedAsLevels } from './find-lods.ts';
+import { folderAround } from './folders.ts';
+import { readJson } from './json.ts';
 import { byteText, PLY_START } from './ply-header.ts';
 import { openPly } from './ply.ts';
 import { fileError, type SplatFile, type SplatScene, type SplatSource } from './splat-file.ts';
 import { openSpz } from './spz.ts';
+import { openTiles, TILES_FORMAT } from './tile-index.ts';
 
-export interface OpenSplatsOptions {
-  /** Needed only for a `.splat` file that has another name, or none. */
-  readonly format?: 'ply' | 'splat' | 'spz';
-  /** Leaves SPZ in its own axes (right, up, back), where PLY's are right, down, front. */
+export interface OpenSplatsOptions extends WaitOptions {
+  /** Needed only for a `.splat` or CSV file that has another name, or none. */
+  readonly format?: 'ply' | 'splat' | 'spz' | 'sog' | 'gltf' | 'csv';
+  /** Leaves SPZ and glTF in their own axes, where PLY's are right, down, front. */
   readonly keepAxes?: boolean;
+  /** Where the source is a `File`: the files among which to find its parts and its levels. */
+  readonly among?: Iterable<File>;
 }
 
 export interface OpenSceneOptions extends OpenSplatsOptions {
   /** The coarser levels, finest first. Without it they are found by their names. */
   readonly lods?: readonly SplatSource[];
-  /** The files to find them among, where the source is a `File`. */
-  readonly among?: Iterable<File>;
   readonly environment?: SplatSource;
 }
 
-function formatOf(name: string, head: Uint8Array): OpenSplatsOptions['format'] {
-  const text = byteText(head);
-  if (PLY_START.test(text)) return 'ply';
-  if (text.startsWith('NGSP')) return 'spz';
+type Format = NonNullable<OpenSplatsOptions['format']> | 'json' | 'html';
+
+const MANIFESTS = ['lod-meta.json', 'meta.json', 'index.json'];
+const EXPECTED =
+  'expected Gaussian splats: PLY (whose first line is "ply"), .splat, SPZ, SOG, glTF or CSV';
+
+function formatOf(name: string, head: string): Format | undefined {
+  if (PLY_START.test(head)) return 'ply';
+  if (head.startsWith('NGSP')) return 'spz';
   if (/\.splat$/i.test(name)) return 'splat';
-  return head[0] === 0x1f && head[1] === 0x8b ? 'spz' : undefined;
+  if (head.startsWith('\x1f')) return 'spz';
+  if (head.startsWith('PK')) return 'sog';
+  if (head.startsWith('glTF')) return 'gltf';
+  if (/^(ï»¿)?\s*\{/.test(head)) return 'json';
+  if (/^\s*<!doctype html/i.test(head)) return 'html';
+  return /\.[ct]sv$/i.test(name) ? 'csv' : undefined;
 }
 
-/** Reads a file's header, and checks it against the file's size. */
-export async function openSplats(
-  source: SplatSource,
-  { format, keepAxes = false }: OpenSplatsOptions = {},
-): Promise<SplatFile> {
+async function openManifest(
+  bytes: ByteSource,
+  folder: Folder,
+  { keepAxes = false, signal }: OpenSplatsOptions,
+): Promise<SplatFile | SplatScene> {
+  const json = await readJson(bytes);
+  if (json.format === TILES_FORMAT) return openTiles(bytes, json, folder, signal);
+  if (json.accessors) return (await import('./gltf.ts')).openGltf(bytes, folder, keepAxes);
+  if (json.means) return (await import('../sog/open-sog.ts')).openSog(bytes, json, folder);
+  if (json.tree) return (await import('../sog/open-streamed.ts')).openStreamed(bytes, json, folder);
+  if (json.totalLevel)
+    throw fileError(bytes, "this is an LCC scene, which isobit/lcc's openLcc opens");
+  throw fileError(bytes, `expected JSON to be glTF, or a scene's ${MANIFESTS.join(', ')}`);
+}
+
+/** A folder stands for the manifest in it. */
+async function manifestIn(path: string): Promise<string> {
+  const inside = await listFolder(path);
+  const name = MANIFESTS.find((each) => inside.includes(each));
+  return name ? path.replace(/[/\\]?$/, '/') + name : path;
+}
+
+async function open(
+  given: SplatSource,
+  options: OpenSplatsOptions,
+): Promise<SplatFile | SplatScene> {
+  const { keepAxes = false, among, signal } = options;
+  const source = typeof given === 'string' ? await manifestIn(given) : given;
   const bytes = await openBytes(source);
   if (bytes.size === 0) throw fileError(bytes, 'the file is empty');
-  const head = await readRange(bytes, 0, 256);
-  const found = format ?? formatOf(bytes.name, head);
-  if (found === 'ply') return openPly(bytes);
-  if (found === 'spz') return openSpz(bytes, keepAxes);
-  if (found === 'splat') return openDotSplat(bytes);
-  if (/^(ÿþ|þÿ)/.test(byteText(head)))
+  const head = byteText(await readRange(bytes, 0, 256));
+  const format = options.format ?? formatOf(bytes.name, head);
+  if (format !== 'splat' && /^(ÿþ|þÿ)/.test(head))
     throw fileError(bytes, 'this is UTF-16 text; save it as ASCII or UTF-8');
-  throw fileError(
-    bytes,
-    'expected Gaussian splats: PLY (whose first line is "ply"), .splat or .spz',
-  );
+  switch (format) {
+    case 'ply':
+      return openPly(bytes);
+    case 'spz':
+      return openSpz(bytes, keepAxes, signal);
+    case 'splat':
+      return openDotSplat(bytes);
+    case 'csv':
+      return (await import('./csv.ts')).openCsv(bytes, signal);
+    case 'sog':
+      return (await import('../sog/open-bundle.ts')).openBundle(bytes);
+    case 'html':
+      return (await import('../sog/open-bundle.ts')).openViewerPage(bytes);
+    case 'gltf':
+      return (await import('./gltf.ts')).openGltf(bytes, folderAround(source, among), keepAxes);
+    case 'json':
+      return openManifest(bytes, folderAround(source, among), options);
+    default:
+      throw fileError(bytes, EXPECTED);
+  }
+}
+
+/** Reads a file's header, and checks it against the file's size. A scene gives its finest level. */
+export async function openSplats(
+  source: SplatSource,
+  options: OpenSplatsOptions = {},
+): Promise<SplatFile> {
+  const opened = await abortable(options.signal, () => open(source, options));
+  return 'lods' in opened ? opened.lods[0] : opened;
 }
 
 /** Opens a file with its coarser levels of detail and its environment. */
 export async function openScene(
   source: SplatSource,
-  options: OpenSceneOptions = {},
+  given: OpenSceneOptions = {},
 ): Promise<SplatScene> {
-  const lods = [await openSplats(source, options)];
-  const { coarser, warnings } = options.lods
-    ? { coarser: options.lods, warnings: [] }
-    : await findLods(source, options.among);
-  if (!Array.isArray(coarser)) throw new InputError('lods must be an array of files');
-  for (const each of coarser) lods.push(await openSplats(each, options));
+  const options = { ...given, among: [...(given.among ?? [])] };
+  const { lods: listed, signal } = options;
+  if (listed !== undefined && !Array.isArray(listed))
+    throw new InputError('lods must be an array of files');
+  const opened = await abortable(signal, () => open(source, options));
   const environment =
     options.environment === undefined ? undefined : await openSplats(options.environment, options);
-  return { lods, environment, warnings };
-}
-
-/** `name_1.ply`, `name_2.ply` and so on, up to the first gap. The ending may be in any case. */
-async function findLods(
-  source: SplatSource,
-  among: Iterable<File> = [],
-): Promise<{ coarser: SplatSource[]; warnings: string[] }> {
-  const isPath = typeof source === 'string';
-  const path = isPath ? source : ((source as Partial<File>).name ?? '');
-  const [, folder, stem, ending] = /^(.*[/\\]|)(.*?)((?:\.compressed)?\.\w+|)$/is.exec(path)!;
-  const neighbours: [string, SplatSource][] = isPath
-    ? (await listFolder(folder || '.')).map((name) => [name, folder + name])
-    : [...among].map((file) => [file.name, file]);
-
-  const levels = new Map<number, readonly [string, SplatSource]>();
-  for (const neighbour of neighbours) {
-    const [name] = neighbour;
-    const [, level, rest] = /^_([1-9]\d?)(.*)$/s.exec(name.slice(stem.length)) ?? [];
-    const fits = name.startsWith(stem) && rest?.toLowerCase() === ending.toLowerCase();
-    if (fits && (rest === ending || !levels.has(Number(level))))
-      levels.set(Number(level), neighbour);
+  if ('lods' in opened) {
+    if (listed?.length) throw fileError(opened.lods[0], 'this scene lists its own levels');
+    return { ...opened, environment: environment ?? opened.environment };
   }
-  const coarser: SplatSource[] = [];
-  while (levels.has(coarser.length + 1)) coarser.push(levels.get(coarser.length + 1)![1]);
-  const gap = `${stem}_${coarser.length + 1}${ending}`;
-  const warnings = [...levels]
-    .filter(([level]) => level > coarser.length)
-    .map(([, [name]]) => `${name} is not used as a level of detail, since there is no ${gap}`);
-  return { coarser, warnings };
+
+  const lods = [opened];
+  const { coarser, warnings } = listed
+    ? { coarser: listed, warnings: [] as string[] }
+    : await namedAsLevels(source, options.among);
+  const judge = levelJudge(opened, signal);
+  for (const each of coarser) {
+    const file = await openSplats(each, options);
+    const doubt = listed ? undefined : await judge(file, lods.at(-1)!);
+    if (doubt) {
+      const cure = 'name it with --lod (in the library, lods) if it is one';
+      warnings.push(`${file.name} is not used as a level of detail, since ${doubt}; ${cure}`);
+      break;
+    }
+    lods.push(file);
+  }
+  return { lods, environment, warnings };
 }

@@ -1,7 +1,6 @@
 import type { ByteSource } from '../platform/types.ts';
-import { propertyFinder, type Element, type PlyHeader, type Property } from './ply-header.ts';
+import { propertyFinder, type Element, type Property } from './ply-header.ts';
 import {
-  C0,
   coefficientsOf,
   fileError,
   packedLayout,
@@ -14,8 +13,10 @@ export interface Columns {
   readonly shDegree: ShDegree;
   /** The property for each float, where there is one. */
   readonly properties: readonly (Property | undefined)[];
-  /** Completes rows whose floats are still as the file has them, if they need it. */
-  readonly finish?: (rows: Float32Array) => void;
+  /** Whether there is no third scale. */
+  readonly isFlat: boolean;
+  readonly hasPlainColours: boolean;
+  readonly hasLinearOpacity: boolean;
 }
 
 const PLAIN_COLOURS = ['red', 'green', 'blue'];
@@ -28,36 +29,34 @@ export function storedDegree(source: ByteSource, element: Element | undefined): 
   throw fileError(source, `expected 0, 9, 24 or 45 f_rest properties, found ${count}`);
 }
 
-export function findColumns(source: ByteSource, header: PlyHeader, vertex: Element): Columns {
+export function findColumns(
+  source: ByteSource,
+  elements: readonly Element[],
+  vertex: Element,
+): Columns {
   const find = propertyFinder(source, vertex);
   const stored = storedDegree(source, vertex);
   const shDegree = Math.min(stored, 3) as ShDegree;
-  const { stride, colour, scale } = packedLayout(shDegree);
+  const { colour, opacity, scale } = packedLayout(shDegree);
   const names = packedNames(shDegree, coefficientsOf(stored));
   const hasPlainColours = !find('f_dc_0') && PLAIN_COLOURS.every(find);
   if (hasPlainColours) names.splice(colour, 3, ...PLAIN_COLOURS);
+  const hasLinearOpacity = find('opacity_linear') !== undefined;
+  if (hasLinearOpacity) names[opacity] = 'opacity_linear';
 
   const properties = names.map(find);
   const missing = names.filter((name, column) => !properties[column] && name !== 'scale_2');
-  if (missing.length > 0) throw fileError(source, describeLack(header, missing));
+  if (missing.length > 0) throw fileError(source, describeLack(elements, missing));
   const whole = properties.find(
     (property, column) => property && column >= (hasPlainColours ? 6 : 3) && property.type.full > 1,
   );
   if (whole) throw fileError(source, `expected "${whole.name}" to be a float or a double`);
 
   const isFlat = !properties[scale + 2];
-  if (!isFlat && !hasPlainColours) return { shDegree, properties };
-  const finish = (rows: Float32Array): void => {
-    for (let row = 0; row < rows.length; row += stride) {
-      if (isFlat) rows[row + scale + 2] = -Infinity;
-      for (let column = colour; hasPlainColours && column < colour + 3; column++)
-        rows[row + column] = (rows[row + column] / properties[column]!.type.full - 0.5) / C0;
-    }
-  };
-  return { shDegree, properties, finish };
+  return { shDegree, properties, isFlat, hasPlainColours, hasLinearOpacity };
 }
 
-function describeLack({ elements }: PlyHeader, missing: readonly string[]): string {
+function describeLack(elements: readonly Element[], missing: readonly string[]): string {
   const lack = `its vertices have no ${missing.join(', ')}`;
   if (!missing.includes('scale_0') || !missing.includes('rot_0')) return lack;
   const hasFaces = elements.some(({ name, count }) => /^(face|tristrips)$/.test(name) && count > 0);

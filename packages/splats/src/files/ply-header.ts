@@ -27,6 +27,7 @@ export interface Element extends Table {
 export interface PlyHeader {
   readonly encoding: (typeof ENCODINGS)[number];
   readonly elements: readonly Element[];
+  readonly comments: readonly string[];
   readonly bytes: number;
   readonly lines: number;
   readonly lineEnd: string;
@@ -86,8 +87,9 @@ function parse(
   lines: readonly string[],
   firstLine: number,
   bodyStart: number,
-): Pick<PlyHeader, 'encoding' | 'elements'> {
+): Pick<PlyHeader, 'encoding' | 'elements' | 'comments'> {
   const elements: (Element & { properties: Property[]; rowBytes: number })[] = [];
+  const comments: string[] = [];
   let encoding: PlyHeader['encoding'] | undefined;
   for (let index = firstLine; index < lines.length; index++) {
     const line = lines[index].trim();
@@ -119,12 +121,14 @@ function parse(
       if (!type || !name) return expected('"property TYPE NAME", with a type such as float');
       last.properties.push({ name, type, isList, offset: last.rowBytes });
       last.rowBytes += type.bytes;
+    } else if (keyword === 'comment') {
+      comments.push(words.join(' '));
     } else if (!/^(comment|obj_info|#|$)/.test(keyword)) {
       expected('format, element, property, comment or end_header');
     }
   }
   if (!encoding) throw fileError(source, 'the header has no "format" line');
-  return { encoding, elements };
+  return { encoding, elements, comments };
 }
 
 /** Looks properties up by name, and refuses one that is ambiguous. */

@@ -3,7 +3,9 @@ import { decodeBlocks, readBlocks, readRange } from './bytes.ts';
 import { compressedPly } from './compressed-ply.ts';
 import { asciiChunks } from './ply-ascii.ts';
 import { findColumns, storedDegree, type Columns } from './ply-columns.ts';
+import { decodedFile, type StoredChunks } from './ply-decoding.ts';
 import { byteText, FLOAT, readPlyHeader, type Element, type PlyHeader } from './ply-header.ts';
+import { tagsInComments } from './ply-tags.ts';
 import {
   DEGREE_4_WARNING,
   fileError,
@@ -20,17 +22,18 @@ export async function openPly(source: ByteSource): Promise<SplatFile> {
   const header = await readPlyHeader(source);
   const vertex = header.elements.find(({ name }) => name === 'vertex');
   if (!vertex) throw fileError(source, 'the header has no "element vertex"');
+  const tags = tagsInComments(header.comments);
   if (vertex.properties.some(({ name }) => name === 'packed_position')) {
     const file = compressedPly(source, header, vertex);
-    return { ...file, warnings: await checkBinarySize(source, header, header.elements) };
+    const warnings = await checkBinarySize(source, header, header.elements);
+    return { ...file, ...tags, warnings };
   }
 
-  const columns = findColumns(source, header, vertex);
+  const columns = findColumns(source, header.elements, vertex);
   if (hasLists(vertex)) throw fileError(source, 'a splat cannot have a list property');
   const { shDegree } = columns;
   const warnings = storedDegree(source, vertex) > 3 ? [DEGREE_4_WARNING] : [];
-  const layout = packedLayout(shDegree);
-  const file = { name: source.name, count: vertex.count, shDegree, layout, warnings };
+  const file = { name: source.name, count: vertex.count, warnings, ...tags };
   if (header.encoding === 'ascii') {
     // Each value takes a character and a separator.
     checkRoom(
@@ -39,16 +42,20 @@ export async function openPly(source: ByteSource): Promise<SplatFile> {
       vertex,
       header.bytes + 2 * vertex.count * vertex.properties.length - 1,
     );
-    return { ...file, chunks: (size) => asciiChunks(source, header, vertex, columns, size) };
+    const split = (line: string): string[] => line.trim().split(/\s+/);
+    const body = { ...header, separator: 'spaces', split };
+    const stored = asciiChunks(source, body, header.elements, vertex, columns);
+    return decodedFile(file, columns, stored, true);
   }
 
   const used = header.elements.slice(0, header.elements.indexOf(vertex));
   warnings.push(...(await checkBinarySize(source, header, used)));
   const isLittle = header.encoding === 'binary_little_endian';
   const direct = isLittle ? directLayout(vertex, columns) : undefined;
-  if (direct) return { ...file, layout: direct, chunks: (size) => floats(source, vertex, size) };
-  const repack = repacker(vertex, columns, isLittle);
-  return { ...file, chunks: (size) => decodeBlocks(source, vertex, size, layout.stride, repack) };
+  if (direct)
+    return { ...file, shDegree, layout: direct, chunks: (size) => floats(source, vertex, size) };
+  const isWide = columns.properties.slice(0, 3).some((property) => property?.type !== FLOAT);
+  return decodedFile(file, columns, binaryChunks(source, vertex, columns, isLittle), isWide);
 }
 
 const hasLists = ({ properties, count }: Element): boolean =>
@@ -93,7 +100,8 @@ async function checkBinarySize(
 
 /** The layout of the file's own rows, if kernels can read those as they are. */
 function directLayout({ rowBytes }: Element, columns: Columns): RowLayout | undefined {
-  if (columns.finish || rowBytes % 4 !== 0 || rowBytes > MOST_DIRECT_ROW_BYTES) return undefined;
+  const isAsStored = !columns.isFlat && !columns.hasPlainColours && !columns.hasLinearOpacity;
+  if (!isAsStored || rowBytes % 4 !== 0 || rowBytes > MOST_DIRECT_ROW_BYTES) return undefined;
   const words = columns.properties.map((each) => (each?.type === FLOAT ? each.offset / 4 : NaN));
   const { stride: _, ...starts } = packedLayout(columns.shDegree);
   const fits = words.every((word, column) =>
@@ -115,22 +123,24 @@ async function* floats(
     yield new Float32Array(buffer, 0, length / 4);
 }
 
-function repacker(
-  { rowBytes }: Element,
-  { properties, finish }: Columns,
+function binaryChunks(
+  source: ByteSource,
+  vertex: Element,
+  { properties }: Columns,
   isLittle: boolean,
-): (block: DataView, rows: Float32Array) => void {
+): StoredChunks {
   const offsets = Int32Array.from(properties, (property) => property?.offset ?? 0);
   const types = properties.map((property) => property?.type ?? FLOAT);
-  return (block, rows) => {
-    for (let from = 0, to = 0; to < rows.length; from += rowBytes) {
-      for (let column = 0; column < offsets.length; column++) {
-        const at = from + offsets[column];
-        const type = types[column];
-        rows[to++] =
-          type === FLOAT ? block.getFloat32(at, isLittle) : type.read(block, at, isLittle);
+  return (size, origin) =>
+    decodeBlocks(source, vertex, size, offsets.length, (block, rows) => {
+      for (let from = 0, to = 0; to < rows.length; from += vertex.rowBytes) {
+        for (let column = 0; column < offsets.length; column++) {
+          const at = from + offsets[column];
+          const type = types[column];
+          const value =
+            type === FLOAT ? block.getFloat32(at, isLittle) : type.read(block, at, isLittle);
+          rows[to++] = column < 3 ? value - origin[column] : value;
+        }
       }
-    }
-    finish?.(rows);
-  };
+    });
 }

@@ -22,15 +22,27 @@ export interface RowLayout {
   readonly rotation: number;
 }
 
+export type Triple = readonly [number, number, number];
+
+/** What a file says of all its splats. */
+export interface SplatTags {
+  /** How they were trained, which tells a renderer how to draw them. */
+  readonly model?: 'antialiased' | '2dgs';
+  /** A splat's true position is its row's plus this, which keeps survey coordinates precise. */
+  readonly offset?: Triple;
+  /** The EPSG code of the coordinate system. */
+  readonly epsg?: number;
+}
+
 /** Splats that can be read any number of times, a chunk at a time. It holds nothing open. */
-export interface SplatFile {
+export interface SplatFile extends SplatTags {
   readonly name: string;
   readonly count: number;
   readonly shDegree: ShDegree;
   readonly layout: RowLayout;
-  /** Whether the reader negates y and z, to reach the axes of PLY. */
+  /** Whether the reader turns the splats, to reach the axes of PLY. */
   readonly turned?: boolean;
-  /** What was odd about the file without stopping it from being read. */
+  /** What was odd about the file without stopping it from being read. Reading may add to it. */
   readonly warnings?: readonly string[];
   /** Whole rows in order, at most `size` at a time. Each array is reused once the next is asked for. */
   chunks(size: number): AsyncIterable<Float32Array> | Iterable<Float32Array>;
@@ -78,3 +90,50 @@ export function fileError(file: { readonly name: string }, problem: string): Inp
 }
 
 export const DEGREE_4_WARNING = 'spherical harmonics of degree 4 are cut to degree 3';
+
+export const ORIGIN: Triple = [0, 0, 0];
+
+export const tripleOf = (value: (axis: number) => number): Triple => [value(0), value(1), value(2)];
+
+export const isTriple = (value: unknown): value is Triple =>
+  Array.isArray(value) && value.length === 3 && value.every(Number.isFinite);
+
+/** The tags among some values, less those that say nothing or are not valid. */
+export function tagsOf({ model, offset, epsg }: { [K in keyof SplatTags]?: unknown }): SplatTags {
+  return {
+    ...((model === 'antialiased' || model === '2dgs') && { model }),
+    ...(isTriple(offset) && offset.some(Boolean) && { offset }),
+    ...(Number.isInteger(epsg) && Number(epsg) > 0 && { epsg: Number(epsg) }),
+  };
+}
+
+export const filesOf = ({ lods, environment }: SplatScene): SplatFile[] =>
+  environment ? [...lods, environment] : [...lods];
+
+export const warningsOf = ({ name, warnings = [] }: SplatFile): string[] =>
+  warnings.map((text) => `${name}: ${text}`);
+
+/** For each float of a packed row of `degree`, its place in the file's rows, or -1 for a zero. */
+export function packedColumns({ layout, shDegree }: SplatFile, degree: ShDegree): Int32Array {
+  const run = (first: number, length: number, present = length): number[] =>
+    Array.from({ length }, (_, k) => (k < present ? first + k : -1));
+  const stored = coefficientsOf(shDegree);
+  return Int32Array.from([
+    ...run(layout.position, 3),
+    ...run(layout.colour, 3),
+    ...[0, 1, 2].flatMap((channel) =>
+      run(layout.sh + channel * stored, coefficientsOf(degree), stored),
+    ),
+    layout.opacity,
+    ...run(layout.scale, 3),
+    ...run(layout.rotation, 4),
+  ]);
+}
+
+export const counted = (count: number): string => `${count} splat${count === 1 ? '' : 's'}`;
+
+/** Adds a warning once, however often the file is read. */
+export function overOpaqueNote(warnings: string[], count: number): void {
+  const text = `an opacity above 1 is lowered to 1, for ${counted(count)}`;
+  if (count > 0 && !warnings.includes(text)) warnings.push(text);
+}

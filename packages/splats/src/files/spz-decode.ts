@@ -1,4 +1,4 @@
-import { BYTE_LOGITS } from './logarithm.ts';
+import { BYTE_LOGITS } from '../maths/elementary.ts';
 import { storeSmallestThree } from './quaternions.ts';
 import { coefficientsOf, packedLayout, type ShDegree } from './splat-file.ts';
 
@@ -7,10 +7,14 @@ export interface SpzHeader {
   readonly count: number;
   readonly degree: number;
   readonly fractionalBits: number;
+  readonly flags: number;
 }
 
-/** The harmonics that are odd in y and z together, and so change sign with them. */
-const ODD_HARMONICS = [0, 1, 3, 6, 8, 10, 11, 13];
+export const SPZ_MAGIC = 0x5053474e;
+export const [ANTIALIASED, EXTENDED] = [1, 2];
+/** The extension that names the axes, and its codes for SPZ's usual ones and for those of PLY. */
+export const [AXES_EXTENSION, RIGHT_UP_BACK, RIGHT_DOWN_FRONT] = [0xadbe0003, 4, 6];
+export const SPZ_COLOUR_STEP = 0.15;
 
 /** Bytes per splat of positions, alphas, colours, scales, rotations and any harmonics. */
 export function arrayWidths({ version, degree }: SpzHeader): number[] {
@@ -32,15 +36,10 @@ const signedComponent = (word: number): number =>
 export function spzDecoder(
   { version, degree, fractionalBits }: SpzHeader,
   shDegree: ShDegree,
-  turn: boolean,
 ): (arrays: readonly Uint8Array[], rows: Float32Array) => void {
   const { stride, position, colour, sh, opacity, scale, rotation } = packedLayout(shDegree);
   const [stored, kept] = [coefficientsOf(degree), coefficientsOf(shDegree)];
   const unit = 1 / (1 << fractionalBits);
-  const odd = ODD_HARMONICS.filter((k) => k < kept);
-  const negated = [position + 1, position + 2, rotation + 2, rotation + 3].concat(
-    [0, 1, 2].flatMap((channel) => odd.map((k) => sh + channel * kept + k)),
-  );
 
   function storeRotation(bytes: Uint8Array, row: number, rows: Float32Array, to: number): void {
     if (version < 3) {
@@ -65,14 +64,13 @@ export function spzDecoder(
         const low = positions[at] | (positions[at + 1] << 8);
         rows[to + position + k] =
           version === 1 ? halfFloat(low) : (low | ((positions[at + 2] << 24) >> 8)) * unit;
-        rows[to + colour + k] = (colours[index] / 255 - 0.5) / 0.15;
+        rows[to + colour + k] = (colours[index] / 255 - 0.5) / SPZ_COLOUR_STEP;
         rows[to + scale + k] = scales[index] / 16 - 10;
         for (let j = 0; j < kept; j++)
           rows[to + sh + k * kept + j] = (harmonics[3 * (row * stored + j) + k] - 128) / 128;
       }
       rows[to + opacity] = BYTE_LOGITS[alphas[row]];
       storeRotation(rotations, row, rows, to + rotation);
-      if (turn) for (const column of negated) rows[to + column] = 0 - rows[to + column];
     }
   };
 }

@@ -1,6 +1,17 @@
+import { inPlyAxes } from '../edit/place.ts';
+import type { Matrix } from '../maths/rotation.ts';
 import type { ByteSource } from '../platform/types.ts';
 import { readRange, viewOf } from './bytes.ts';
-import { arrayWidths, spzDecoder, type SpzHeader } from './spz-decode.ts';
+import {
+  ANTIALIASED,
+  arrayWidths,
+  AXES_EXTENSION,
+  EXTENDED,
+  RIGHT_UP_BACK,
+  SPZ_MAGIC,
+  spzDecoder,
+  type SpzHeader,
+} from './spz-decode.ts';
 import {
   DEGREE_4_WARNING,
   fileError,
@@ -10,7 +21,6 @@ import {
 } from './splat-file.ts';
 import { UnpackedStream } from './unpacked-stream.ts';
 
-const MAGIC = 0x5053474e;
 const GZIP_HEADER_BYTES = 16;
 const PLAIN_HEADER_BYTES = 32;
 /** Scenes shrink up to about ten times, and bombs a thousand times or more. */
@@ -23,7 +33,11 @@ interface StoredArray {
   open(): UnpackedStream;
 }
 
-export async function openSpz(source: ByteSource, keepAxes: boolean): Promise<SplatFile> {
+export async function openSpz(
+  source: ByteSource,
+  keepAxes: boolean,
+  signal?: AbortSignal,
+): Promise<SplatFile> {
   const head = await readRange(source, 0, PLAIN_HEADER_BYTES);
   const isGzip = head[0] === 0x1f;
   if (!isGzip && head.length < PLAIN_HEADER_BYTES) throw fileError(source, 'the file is truncated');
@@ -40,7 +54,7 @@ export async function openSpz(source: ByteSource, keepAxes: boolean): Promise<Sp
     : await zstdArrays(source, header.count, widths, viewOf(head));
   const shDegree = Math.min(header.degree, 3) as ShDegree;
   const layout = packedLayout(shDegree);
-  const decode = spzDecoder(header, shDegree, !keepAxes);
+  const decode = spzDecoder(header, shDegree);
 
   // The arrays follow one another, so each needs a decompressor of its own to be read in step.
   async function* chunks(size: number): AsyncGenerator<Float32Array> {
@@ -57,15 +71,61 @@ export async function openSpz(source: ByteSource, keepAxes: boolean): Promise<Sp
         decode(blocks, rows);
         yield rows;
       }
-      await streams.at(-1)!.drain(ALLOWANCE_BYTES);
+      await streams.at(-1)!.rest(ALLOWANCE_BYTES);
     } finally {
       await Promise.all(streams.map((stream) => stream.close()));
     }
   }
 
   const warnings = header.degree > 3 ? [DEGREE_4_WARNING] : [];
-  const { count } = header;
-  return { name: source.name, count, shDegree, layout, turned: !keepAxes, warnings, chunks };
+  const { count, flags } = header;
+  const model = flags & ANTIALIASED ? 'antialiased' : undefined;
+  const file: SplatFile = { name: source.name, count, shDegree, layout, model, warnings, chunks };
+  if (keepAxes) return file;
+  if (!(flags & EXTENDED)) return inPlyAxes(file, turnFrom(RIGHT_UP_BACK));
+  const extensions = isGzip
+    ? await gzipTail(source, arrays.at(-1)!.skip + count * widths.at(-1)!, signal)
+    : await readRange(source, head.length, viewOf(head).getUint32(16, true) - head.length);
+  return inPlyAxes(file, turnFrom(axesIn(source, viewOf(extensions))));
+}
+
+async function gzipTail(
+  source: ByteSource,
+  skip: number,
+  signal?: AbortSignal,
+): Promise<Uint8Array> {
+  const stream = new UnpackedStream(source, 'gzip');
+  try {
+    for (let left = skip; left > 0; left -= ALLOWANCE_BYTES) {
+      signal?.throwIfAborted();
+      await stream.take(Math.min(left, ALLOWANCE_BYTES));
+    }
+    return new Uint8Array(
+      await new Blob((await stream.rest(ALLOWANCE_BYTES)) as BlobPart[]).arrayBuffer(),
+    );
+  } finally {
+    await stream.close();
+  }
+}
+
+/** Each extension is its type, its length and that many bytes. */
+function axesIn(source: ByteSource, extensions: DataView): number {
+  for (let at = 0; at + 8 <= extensions.byteLength; at += 8 + extensions.getUint32(at + 4, true)) {
+    if (extensions.getUint32(at, true) !== AXES_EXTENSION) continue;
+    const code = at + 12 <= extensions.byteLength ? extensions.getUint32(at + 8, true) : Infinity;
+    if (code > 16) throw fileError(source, 'the extension that names its axes is damaged');
+    return code || RIGHT_UP_BACK;
+  }
+  return RIGHT_UP_BACK;
+}
+
+/**
+ * The turn to PLY's axes. The bits of a code, less one, tell: x is right; y is up; z is front. The
+ * fourth changes the last two to: y is back; z is up.
+ */
+function turnFrom(code: number): Matrix {
+  const [x, y, z, swapped] = [1, 2, 4, 8].map((bit) => ((code - 1) & bit ? 1 : -1));
+  return swapped > 0 ? [x, 0, 0, 0, 0, -z, 0, -y, 0] : [x, 0, 0, 0, -y, 0, 0, 0, z];
 }
 
 async function unpackHead(source: ByteSource): Promise<Uint8Array> {
@@ -76,7 +136,7 @@ async function unpackHead(source: ByteSource): Promise<Uint8Array> {
 }
 
 function parseHeader(source: ByteSource, view: DataView, isGzip: boolean): SpzHeader {
-  if (view.getUint32(0, true) !== MAGIC)
+  if (view.getUint32(0, true) !== SPZ_MAGIC)
     throw fileError(
       source,
       isGzip ? 'this gzip file is not SPZ; unpack it first' : 'this is not SPZ',
@@ -90,7 +150,7 @@ function parseHeader(source: ByteSource, view: DataView, isGzip: boolean): SpzHe
       source,
       `the header is damaged: degree ${degree}, ${fractionalBits} fractional bits`,
     );
-  return { version, count, degree, fractionalBits };
+  return { version, count, degree, fractionalBits, flags: view.getUint8(14) };
 }
 
 const overclaim = (source: ByteSource, count: number, unless = ''): Error =>

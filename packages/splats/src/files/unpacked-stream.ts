@@ -60,11 +60,13 @@ export class UnpackedStream {
   }
 
   /** Reads to the end, where the checksum is, unless that is over `most` bytes away. */
-  async drain(most: number): Promise<void> {
-    for (let extra = this.#piece.length; await this.#advance();) {
+  async rest(most: number): Promise<Uint8Array[]> {
+    const pieces = [this.#piece];
+    for (let extra = this.#piece.length; await this.#advance(); pieces.push(this.#piece)) {
       if ((extra += this.#piece.length) > most)
         throw fileError(this.#source, `over ${most} bytes follow the splats, which is the limit`);
     }
+    return pieces;
   }
 
   async close(): Promise<void> {

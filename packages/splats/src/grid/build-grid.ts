@@ -1,17 +1,23 @@
 import type { Engine } from '@isobit/engine';
 import { InputError } from '@isobit/ir';
+import { withOneOffset } from '../edit/place.ts';
 import {
   fileError,
+  filesOf,
+  tagsOf,
+  warningsOf,
+  type SplatTags,
   type RowLayout,
   type ShDegree,
   type SplatFile,
   type SplatScene,
 } from '../files/splat-file.ts';
+import { generateLevels } from '../levels/generate.ts';
 import { CellCounts, cellFinder, type Cell } from './cell-counts.ts';
 import { latticeOver, ONE_CELL } from './lattice.ts';
 import { locateOrRecall, type Layer } from './layer.ts';
 import { checkWhole, Pass, type PassOptions } from './passes.ts';
-import { halvingThresholds } from './sampling.ts';
+import { stanceWarningOf } from './stance.ts';
 import { mergeRanges, surveyFile, type SplatRanges, type Survey } from './survey.ts';
 
 export interface GridOptions extends PassOptions {
@@ -19,7 +25,7 @@ export interface GridOptions extends PassOptions {
   readonly cellSize?: number | readonly [number, number];
   /** For a scene with one level of detail: how many to have in all. Each halves the one before. */
   readonly lodCount?: number;
-  /** Picks the splats of generated levels. The default is 0. */
+  /** Picks the sample by which a large scene is divided into blocks for merging. The default is 0. */
   readonly seed?: number;
 }
 
@@ -30,7 +36,8 @@ export interface GridLevel {
   readonly dropped: number;
 }
 
-export interface SplatGrid {
+/** Its positions are from its `offset`, if it has one. */
+export interface SplatGrid extends SplatTags {
   readonly scene: SplatScene;
   /** Larger than was asked for, if the scene is over 65,535 cells across. */
   readonly cellSize: readonly [number, number];
@@ -44,8 +51,12 @@ export interface SplatGrid {
   readonly environment?: GridLevel & { readonly ranges: SplatRanges };
   /** What a user should be told about the files and the grid. */
   readonly warnings: readonly string[];
+  /** @internal The one among `warnings` that says that z is not up. */
+  readonly stanceWarning?: string;
   /** @internal */
   readonly layers: readonly Layer[];
+  /** @internal Of each level, and then of any environment. */
+  readonly surveys: readonly Survey[];
 }
 
 export const MOST_LODS = 32;
@@ -61,9 +72,6 @@ function checkCellSize(size: GridOptions['cellSize'] = DEFAULT_CELL_SIZE): [numb
   throw new InputError(`cellSize must be one or two positive numbers, not ${size}`);
 }
 
-export const filesOf = ({ lods, environment }: SplatScene): SplatFile[] =>
-  environment ? [...lods, environment] : [...lods];
-
 function checkScene(scene: SplatScene): void {
   if (!Array.isArray(scene?.lods)) throw new InputError('expected a scene, as openScene() gives');
   checkWhole('the number of levels of detail', scene.lods.length, 1, MOST_LODS);
@@ -78,69 +86,76 @@ const levelOf = ({ file, kept }: Survey): GridLevel => ({
   dropped: file.count - kept,
 });
 
+export function checkKept({ file, kept }: Survey): void {
+  const why = `each of its ${file.count} splats has a NaN or an infinity`;
+  if (kept === 0) throw fileError(file, file.count === 0 ? 'it has no splats' : why);
+}
+
 /** Finds the bounds and ranges of a scene, and how many splats each of its cells holds. */
 export async function buildGrid(
   engine: Engine,
-  scene: SplatScene,
+  given: SplatScene,
   options: GridOptions = {},
 ): Promise<SplatGrid> {
   const { lodCount = 1, seed = 0 } = options;
   const wanted = checkCellSize(options.cellSize);
-  checkScene(scene);
+  checkScene(given);
   checkWhole('lodCount', lodCount, 1, MOST_LODS);
   checkWhole('seed', seed, 0, 0xffffffff);
-  const generated = scene.lods.length === 1 ? lodCount - 1 : 0;
+  const scene = withOneOffset(given);
 
-  const surveying = new Pass(engine, 'survey', filesOf(scene), options);
   const surveys: Survey[] = [];
-  let room = generated > 0 ? 0 : REMEMBERED_SPLATS;
-  for (const file of scene.lods) {
-    const remember = file.count <= room;
-    if (remember) room -= file.count;
-    surveys.push(
-      await surveyFile(surveying, file, { remember, seed: generated > 0 ? seed : undefined }),
-    );
-    if (surveys[0].kept > 0) continue;
-    const why = `each of its ${file.count} splats has a NaN or an infinity`;
-    throw fileError(file, file.count === 0 ? 'it has no splats' : why);
+  let room = REMEMBERED_SPLATS;
+  async function surveyLevels(pass: Pass, files: readonly SplatFile[]): Promise<void> {
+    for (const file of files) {
+      const remember = file.count <= room;
+      if (remember) room -= file.count;
+      surveys.push(await surveyFile(pass, file, { remember, seed }));
+      checkKept(surveys[0]);
+    }
   }
+  const surveying = new Pass(engine, 'survey', filesOf(scene), options);
+  await surveyLevels(surveying, scene.lods);
   const background = scene.environment && (await surveyFile(surveying, scene.environment));
-  const ranges = await mergeRanges(engine, surveys);
+  if (scene.lods.length === 1 && lodCount > 1) {
+    const generated = await generateLevels(engine, surveys[0], lodCount - 1, options);
+    await surveyLevels(new Pass(engine, 'survey', generated, options), generated);
+  }
+  const ranges = await mergeRanges(surveying, surveys);
 
   const lattice = latticeOver(ranges.position, wanted);
-  const counting = new Pass(engine, 'count', scene.lods, options);
-  const counts = new CellCounts(lattice, surveys.length + generated);
+  const levels = surveys.map(({ file }) => file);
+  const counting = new Pass(engine, 'count', levels, options);
+  const counts = new CellCounts(lattice, surveys.length);
   const layers: Layer[] = [];
-  for (const [firstLod, { file, kept, places, priorities }] of surveys.entries()) {
-    const sampling = priorities && {
-      seed,
-      thresholds: halvingThresholds(priorities, kept, generated),
-    };
-    const numbers = places && (await counts.addPlaces(counting, places, firstLod));
-    layers.push({ file, lattice, firstLod, sampling, numbers });
-    if (!numbers) await counts.addLayer(counting, layers[firstLod]);
+  for (const [lod, { file, places }] of surveys.entries()) {
+    const numbers = places && (await counts.addPlaces(counting, places, lod));
+    layers.push({ file, lattice, lod, numbers });
+    if (!numbers) await counts.addLayer(counting, layers[lod]);
   }
-  const cells = counts.cells();
-  const sampled = Array.from({ length: generated }, (_, k) => ({
-    count: cells.reduce((total, cell) => total + cell.counts[1 + k], 0),
-    dropped: 0,
-  }));
 
+  const stanceWarning = stanceWarningOf(surveys[0].sample, lattice.cellSize);
   return {
     scene,
+    ...tagsOf(scene.lods[0]),
     cellSize: lattice.cellSize,
-    cells,
-    lods: [...surveys.map(levelOf), ...sampled],
+    cells: counts.cells(),
+    lods: surveys.map(levelOf),
     shDegree: Math.max(...scene.lods.map(({ shDegree }) => shDegree)) as ShDegree,
     ranges,
     environment: background && {
       ...levelOf(background),
-      ranges: await mergeRanges(engine, [background]),
+      ranges: await mergeRanges(surveying, [background]),
     },
-    warnings: warningsFor(scene, options, wanted, lattice.cellSize),
+    warnings: warningsFor(scene, options, wanted, lattice.cellSize).concat(stanceWarning ?? []),
+    stanceWarning,
     layers,
+    surveys: [...surveys, background ?? []].flat().map((each) => ({ ...each, places: undefined })),
   };
 }
+
+/** The files that writing a grid reads. */
+export const filesIn = ({ surveys }: SplatGrid): SplatFile[] => surveys.map(({ file }) => file);
 
 function warningsFor(
   scene: SplatScene,
@@ -148,12 +163,7 @@ function warningsFor(
   wanted: readonly number[],
   used: readonly number[],
 ): string[] {
-  const warnings = [
-    ...(scene.warnings ?? []),
-    ...filesOf(scene).flatMap(({ name, warnings = [] }) =>
-      warnings.map((text) => `${name}: ${text}`),
-    ),
-  ];
+  const warnings = [...(scene.warnings ?? []), ...filesOf(scene).flatMap(warningsOf)];
   if (lodCount !== undefined && scene.lods.length > 1)
     warnings.push(
       `the scene has ${scene.lods.length} levels of detail of its own, so none are generated`,
@@ -172,14 +182,14 @@ export function checkGrid(grid: SplatGrid): void {
 }
 
 /** A file as a layer whose one cell holds all its splats that are kept. */
-export const wholeLayer = (file: SplatFile): Layer => ({ file, lattice: ONE_CELL, firstLod: 0 });
+export const wholeLayer = (file: SplatFile): Layer => ({ file, lattice: ONE_CELL, lod: 0 });
 
 export interface CellChunk {
   /** Yours to keep. */
   readonly rows: Float32Array;
   readonly layout: RowLayout;
   readonly shDegree: ShDegree;
-  /** For each row, its index in `grid.cells`, or `NO_CELL` if it is dropped or not in this level. */
+  /** For each row, its index in `grid.cells`, or `NO_CELL` if it is dropped. */
   readonly cells: Uint32Array;
 }
 
@@ -191,15 +201,15 @@ export async function* readCells(
 ): AsyncGenerator<CellChunk> {
   checkGrid(grid);
   checkWhole('lod', lod, 0, grid.lods.length - 1);
-  const layer = grid.layers.findLast(({ firstLod }) => firstLod <= lod)!;
+  const layer = grid.layers[lod];
   const { layout, shDegree } = layer.file;
   const indexOf = cellFinder(layer.lattice, grid.cells);
   yield* new Pass(engine, 'write', [layer.file], options).over(
     layer.file,
     async (chunk, reused) => {
       const rows = reused.slice();
-      const levels = await locateOrRecall(engine, layer, chunk);
-      return { rows, layout, shDegree, cells: levels[lod - layer.firstLod].map(indexOf) };
+      const numbers = await locateOrRecall(engine, layer, chunk);
+      return { rows, layout, shDegree, cells: numbers.map(indexOf) };
     },
   );
 }

@@ -35,12 +35,10 @@ export class CellCounts {
 
   async addLayer(pass: Pass, layer: Layer): Promise<void> {
     const { engine } = pass;
-    const results = pass.over(layer.file, (chunk) => {
-      const tallies = locate(engine, layer, chunk).map((numbers) => this.#tally(engine, numbers));
-      return Promise.all(tallies.map((tally) => tally.read()));
-    });
-    for await (const tallies of results)
-      tallies.forEach((tally, level) => this.#merge(tally, layer.firstLod + level));
+    const tallies = pass.over(layer.file, (chunk) =>
+      this.#tally(engine, locate(engine, layer, chunk)).read(),
+    );
+    for await (const tally of tallies) this.#merge(tally, layer.lod);
   }
 
   /** Counts remembered places with no need of the file, and gives their cell numbers. */

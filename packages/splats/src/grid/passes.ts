@@ -1,11 +1,11 @@
-import type { Engine, JobControls, Progress } from '@isobit/engine';
+import { abortable, pause, type Engine, type JobControls, type Progress } from '@isobit/engine';
 import { InputError } from '@isobit/ir';
 import { inBackground } from '../files/bytes.ts';
 import { fileError, type SplatFile } from '../files/splat-file.ts';
 import { uploadChunk, type Chunk } from './rows.ts';
 
 /** Each phase counts the splats that it has read. */
-export type SplatProgress = Progress<'survey' | 'count' | 'write'>;
+export type SplatProgress = Progress<'survey' | 'sort' | 'merge' | 'count' | 'write'>;
 
 export interface PassOptions extends JobControls<SplatProgress> {
   /** Splats on the device at a time. It changes no result. */
@@ -50,6 +50,10 @@ export class Pass {
     this.#chunkSize = Math.min(chunkSize, Math.floor(limits.bufferBytes / MOST_ROW_BYTES) || 1);
   }
 
+  get signal(): AbortSignal | undefined {
+    return this.#options.signal;
+  }
+
   /**
    * Gives the result of `start` for each chunk. While the caller deals with one result, the device
    * works on the next chunk and the one after that is read. Buffers that `start` makes are freed
@@ -85,7 +89,9 @@ export class Pass {
 
   /** Queues work that ends in a read, and frees the buffers that it makes. */
   queue<R>(work: () => Promise<R>): Promise<R> {
-    return this.engine.scope(() => [inBackground(work())])[0];
+    return inBackground(
+      abortable(this.signal, () => this.engine.scope(() => [inBackground(work())])[0]),
+    );
   }
 
   async advance(splats: number): Promise<void> {
@@ -93,8 +99,7 @@ export class Pass {
     this.#done += splats;
     onProgress?.({ phase: this.#phase, done: this.#done, total: this.#total });
     if (signal && performance.now() - this.#pausedAt > PAUSE_EVERY_MS) {
-      // An event may be waiting to abort the work.
-      await new Promise((resume) => setTimeout(resume));
+      await pause(signal);
       this.#pausedAt = performance.now();
     }
     signal?.throwIfAborted();

@@ -1,12 +1,13 @@
 /** The first pass: which splats are kept, and the range of each attribute. */
-import type { Engine } from '@isobit/engine';
 import {
   f32x4,
   input,
   kernel,
   output,
   range,
+  select,
   shuffle,
+  toBits,
   u32,
   u32x2,
   u32x4,
@@ -15,7 +16,14 @@ import {
   when,
   type Variable,
 } from '@isobit/ir';
-import { coefficientsOf, type ShDegree, type SplatFile } from '../files/splat-file.ts';
+import {
+  C0,
+  coefficientsOf,
+  type ShDegree,
+  type SplatFile,
+  type Triple,
+} from '../files/splat-file.ts';
+import { Sample } from '../space/sample.ts';
 import type { Pass } from './passes.ts';
 import { placesOf, vectorsAt } from './places.ts';
 import {
@@ -24,15 +32,13 @@ import {
   floatOfRank,
   hostRank,
   linearShape,
+  MAGNITUDE,
   NO_CELL,
   rankOf,
   rowParameters,
   tripleAt,
   type Words,
 } from './rows.ts';
-import { countPriorities, PRIORITIES } from './sampling.ts';
-
-export type Triple = readonly [number, number, number];
 
 export interface Range<T = Triple> {
   readonly min: T;
@@ -53,22 +59,24 @@ export interface SplatRanges {
 export interface Survey {
   readonly file: SplatFile;
   readonly kept: number;
+  /** Those of them whose plain colour is not between 0 and 1, to the nearest 1/255. */
+  readonly vivid: number;
+  readonly sample: Sample;
   /** The least and greatest ranks of three vectors: centre, shape and harmonics. */
   readonly low: Uint32Array;
   readonly high: Uint32Array;
   /** Every splat's place, if they were to be remembered. */
   readonly places?: Uint32Array;
-  /** How many splats have each priority, if levels are to be generated. */
-  readonly priorities?: Float64Array;
 }
 
 const RUN = 128;
+const MOST_PLAIN_COLOUR = (0.5 + 0.5 / 255) / C0;
 /** Where each vector starts in `low` and `high`. */
 const [CENTRE, SHAPE, SH] = [0, 4, 8];
 
 const extremes = (): ReturnType<typeof output<'u32x4'>> => output(u32x4);
 
-/** One invocation covers a run of splats. The last lane of `highSh` is how many are kept. */
+/** One invocation covers a run of splats. The last lanes of `lowSh` and `highSh` count the vivid and the kept. */
 const surveyRuns = variants((degree: ShDegree) =>
   kernel(
     `surveySplatsOfDegree${degree}`,
@@ -87,7 +95,7 @@ const surveyRuns = variants((degree: ShDegree) =>
       const names = ['Centre', 'Shape', 'Red', 'Green', 'Blue'];
       const low = names.map((name) => variable(u32x4(NO_CELL), `low${name}`));
       const high = names.map((name) => variable(u32x4(0), `high${name}`));
-      const kept = variable(u32(0), 'kept');
+      const [kept, vivid] = ['kept', 'vivid'].map((name) => variable(u32(0), name));
       const include = (k: number, vectors: Words[]): void => {
         const ranks = vectors.map(rankOf);
         low[k].set(ranks.reduce((a, b) => a.min(b), low[k].get()));
@@ -105,13 +113,15 @@ const surveyRuns = variants((degree: ShDegree) =>
             const start = row.add(given.sh).add(channel * coefficients);
             include(2 + channel, vectorsAt(given, start, coefficients));
           }
+          const colour = across(tripleAt(given, row.add(given.colour)).and(MAGNITUDE), 'max');
+          vivid.set(vivid.add(select(colour.gt(toBits('f32', MOST_PLAIN_COLOUR)), u32(1), 0)));
           kept.set(kept.add(1));
         });
       });
 
       const channels = (ends: Variable<'u32x4'>[], op: 'min' | 'max'): Words => {
         const [red, green, blue] = ends.slice(2).map((end) => across(end, op));
-        return u32x4(red, green, blue, kept);
+        return u32x4(red, green, blue, op === 'min' ? vivid : kept);
       };
       return {
         lowCentre: low[0],
@@ -144,22 +154,21 @@ export async function surveyFile(
   const { engine } = pass;
   const [low, high] = [new Uint32Array(12).fill(NO_CELL), new Uint32Array(12)];
   const places = remember ? new Uint32Array(2 * file.count) : undefined;
-  const priorities = seed === undefined ? undefined : new Float64Array(PRIORITIES);
-  let kept = 0;
+  const sample = new Sample(file, seed);
+  let [kept, vivid] = [0, 0];
 
-  const results = pass.over(file, (chunk) => {
+  const results = pass.over(file, (chunk, rows) => {
+    sample.add(rows);
     const placed = placesOf(engine, chunk, file.shDegree);
     const runs = Math.ceil(chunk.count / RUN);
     const ends = engine.run(surveyRuns(file.shDegree), runs, { ...chunk.args, places: placed });
-    const tally = seed === undefined ? undefined : countPriorities(engine, chunk, placed, seed);
     return Promise.all([
       Promise.all([ends.lowCentre, ends.lowShape, ends.lowSh].map((end) => end.read())),
       Promise.all([ends.highCentre, ends.highShape, ends.highSh].map((end) => end.read())),
-      tally?.read(),
       places && placed.read().then((words) => places.set(words, 2 * chunk.first)),
     ]);
   });
-  for await (const [lows, highs, tally] of results) {
+  for await (const [lows, highs] of results) {
     for (let vector = 0; vector < 3; vector++) {
       for (let at = 0; at < lows[vector].length; at++) {
         const k = 4 * vector + (at & 3);
@@ -167,17 +176,17 @@ export async function surveyFile(
         high[k] = Math.max(high[k], highs[vector][at]);
       }
     }
-    for (let at = 3; at < highs[2].length; at += 4) kept += highs[2][at];
-    tally?.forEach((count, priority) => (priorities![priority] += count));
+    for (let at = 3; at < highs[2].length; at += 4) {
+      kept += highs[2][at];
+      vivid += lows[2][at];
+    }
   }
-  return { file, kept, low, high, places, priorities };
+  return { file, kept, vivid, sample, low, high, places };
 }
 
 /** The ranges over all the surveyed files. Sizes and alpha are as the device computes them. */
-export async function mergeRanges(
-  engine: Engine,
-  surveys: readonly Survey[],
-): Promise<SplatRanges> {
+export async function mergeRanges(pass: Pass, surveys: readonly Survey[]): Promise<SplatRanges> {
+  const { engine } = pass;
   const ranks = Array.from({ length: 12 }, (_, k) => {
     const least = Math.min(...surveys.map(({ low }) => low[k]));
     const most = Math.max(...surveys.map(({ high }) => high[k]));
@@ -191,11 +200,10 @@ export async function mergeRanges(
   });
 
   const ends = [0, 1].flatMap((end) => ranks.slice(SHAPE, SH).map((pair) => bitsOfRank(pair[end])));
-  const [reading] = engine.scope(() => {
+  const linear = await pass.queue(() => {
     const shapes = engine.buffer(Uint32Array.from(ends), u32x4);
-    return [engine.run(lineariseShapes(), 2, { shapes }).linear.read()];
+    return engine.run(lineariseShapes(), 2, { shapes }).linear.read();
   });
-  const linear = await reading;
   return {
     position: rangeAt(CENTRE),
     scale: { min: triple(0, (k) => linear[k]), max: triple(4, (k) => linear[k]) },

@@ -1,4 +1,4 @@
-import { BYTE_LOGITS, naturalLog } from '../files/logarithm.ts';
+import { BYTE_LOGITS, naturalLog } from '../maths/elementary.ts';
 import { storeSmallestThree, tenBitComponent } from '../files/quaternions.ts';
 import { colourCoefficient, packedLayout, type RowLayout } from '../files/splat-file.ts';
 import type { Range } from '../grid/survey.ts';

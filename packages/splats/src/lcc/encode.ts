@@ -189,19 +189,17 @@ export function lccEncoder(
     ),
     coefficients: coefficientsOf(degree),
   };
-  return ({ args, count }, orders) => {
+  return ({ args, count }, order) => {
     const { records } = engine.run(encodeRecords(), count, { ...args, ...sizes });
     const parts = [{ records, words: RECORD_WORDS }];
     if (harmonics) {
       const { words } = engine.run(encodeHarmonics(), 4 * count, { ...args, ...harmonics });
       parts.push({ records: words, words: SH_WORDS });
     }
-    return orders.map((order) =>
-      parts.map((part) =>
-        engine
-          .run(reorder(part.words), order.length, { records: part.records, order })
-          .ordered.as(u32),
-      ),
+    return parts.map((part) =>
+      engine
+        .run(reorder(part.words), order.length, { records: part.records, order })
+        .ordered.as(u32),
     );
   };
 }

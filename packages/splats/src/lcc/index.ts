@@ -1,3 +1,3 @@
 export { openLcc, type LccSource } from './open-lcc.ts';
 export { LCC_NOTICE } from './terms.ts';
-export { writeLcc, type LccOptions } from './write-lcc.ts';
+export { writeLcc, type LccOptions, type WrittenLcc } from './write-lcc.ts';

@@ -1,9 +1,13 @@
 import { listFolder } from '#platform';
+import { abortable, type WaitOptions } from '@isobit/engine';
 import { InputError } from '@isobit/ir';
 import { decodeBlocks, openBytes, readRange, viewOf, type Table } from '../files/bytes.ts';
 import {
   fileError,
+  isTriple,
   packedLayout,
+  tagsOf,
+  type SplatTags,
   type SplatFile,
   type SplatScene,
   type SplatSource,
@@ -19,6 +23,7 @@ export type LccSource = string | Iterable<File> | ReadonlyMap<string, SplatSourc
 interface Manifest {
   readonly counts: readonly number[];
   readonly hasSh: boolean;
+  readonly tags: SplatTags;
   readonly warnings: readonly string[];
   /** The first of these attributes that there is. */
   range(...names: string[]): Range;
@@ -75,7 +80,6 @@ async function readManifest(source: ByteSource): Promise<Manifest> {
     attributes,
     fileType,
     encoding = 'COMPRESS',
-    offset,
     shift,
     scale,
   } = meta ?? {};
@@ -86,15 +90,14 @@ async function readManifest(source: ByteSource): Promise<Manifest> {
 
   const find = (name: string): Range | undefined =>
     attributes.find((each: { name?: string }) => each?.name === name);
-  const isTriple = (ends: unknown): boolean =>
-    Array.isArray(ends) && ends.length === 3 && ends.every(Number.isFinite);
-  const isMoved = [offset, shift, scale].some(
-    (vector, k) => Array.isArray(vector) && vector.some((value) => value !== (k < 2 ? 0 : 1)),
+  const isMoved = [shift, scale].some(
+    (vector, k) => Array.isArray(vector) && vector.some((value) => value !== k),
   );
   return {
     counts: splats,
+    tags: tagsOf(meta),
     hasSh: fileType === 'Quality' || (fileType !== 'Portable' && find('shcoef') !== undefined),
-    warnings: isMoved ? [`${source.name}: its offset, shift and scale are not applied`] : [],
+    warnings: isMoved ? [`${source.name}: its shift and scale are not applied`] : [],
     range(...names) {
       const range = names.map(find).find(Boolean);
       return range && isTriple(range.min) && isTriple(range.max)
@@ -180,7 +183,7 @@ function openLevel(
       }
     }
   }
-  return { count, shDegree, layout, chunks };
+  return { count, shDegree, layout, ...manifest.tags, chunks };
 }
 
 function openEnvironment(manifest: Manifest, source: ByteSource): SplatFile {
@@ -198,11 +201,15 @@ function openEnvironment(manifest: Manifest, source: ByteSource): SplatFile {
   };
   const chunks: SplatFile['chunks'] = (size) =>
     decodeBlocks(source, { start: 0, count, rowBytes }, size, layout.stride, decode);
-  return { name: source.name, count, shDegree, layout, chunks };
+  return { name: source.name, count, shDegree, layout, ...manifest.tags, chunks };
 }
 
 /** Opens an LCC scene. Each level has its splats in the order of the index. */
-export async function openLcc(source: LccSource): Promise<SplatScene> {
+export function openLcc(source: LccSource, { signal }: WaitOptions = {}): Promise<SplatScene> {
+  return abortable(signal, () => openFiles(source));
+}
+
+async function openFiles(source: LccSource): Promise<SplatScene> {
   const { manifest: manifestFile, files } = await listScene(source);
   const manifest = await readManifest(manifestFile);
   const open = (name: string): Promise<ByteSource> => {

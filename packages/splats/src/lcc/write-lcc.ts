@@ -1,21 +1,32 @@
 import type { Engine } from '@isobit/engine';
 import { InputError } from '@isobit/ir';
 import { viewOf } from '../files/bytes.ts';
-import type { SplatFile } from '../files/splat-file.ts';
-import { checkGrid, filesOf, wholeLayer, type SplatGrid } from '../grid/build-grid.ts';
+import { ORIGIN, type SplatFile, type Triple } from '../files/splat-file.ts';
+import { checkGrid, filesIn, wholeLayer, type SplatGrid } from '../grid/build-grid.ts';
 import { Pass } from '../grid/passes.ts';
-import type { Range, SplatRanges, Triple } from '../grid/survey.ts';
+import type { Range, SplatRanges } from '../grid/survey.ts';
 import type { SceneOutput } from '../output/drafts.ts';
-import { jsonBytes, writeFiles, type WrittenScene } from '../output/scene-files.ts';
+import {
+  jsonBytes,
+  writeFiles,
+  type SceneFiles,
+  type WriteOptions,
+  type WrittenScene,
+} from '../output/scene-files.ts';
 import { spreadLayer, wholeCell, type Stream } from '../output/spread.ts';
-import type { WriteOptions } from '../output/tiles.ts';
 import { lccEncoder, RECORD_WORDS, SH_WORDS } from './encode.ts';
+import { withoutGiants } from './giants.ts';
 import { DATA, ENVIRONMENT, HARMONICS, INDEX, LCC_SCENE, MANIFEST, VIEWER } from './scene-kind.ts';
 import { LCC_NOTICE } from './terms.ts';
 
 export interface LccOptions extends WriteOptions {
   /** What viewers call the scene. */
   readonly name?: string;
+}
+
+export interface WrittenLcc extends WrittenScene {
+  /** The grid as it was written, which differs if huge splats went to the environment. */
+  readonly grid: SplatGrid;
 }
 
 /** The ranges that codes are spread over. */
@@ -81,7 +92,7 @@ function layOut({ cells, lods }: SplatGrid): {
 }
 
 function manifestOf(
-  { lods, cellSize, ranges, environment }: SplatGrid,
+  { lods, cellSize, ranges, environment, offset = ORIGIN, epsg = 0, model }: SplatGrid,
   name: string,
   own: Quantisation,
   background: Quantisation = own,
@@ -108,8 +119,8 @@ function manifestOf(
     cellLengthX: cellSize[0],
     cellLengthY: cellSize[1],
     indexDataSize: 4 + 16 * lods.length,
-    offset: [0, 0, 0],
-    epsg: 0,
+    offset,
+    epsg,
     shift: [0, 0, 0],
     scale: [1, 1, 1],
     splats,
@@ -117,18 +128,17 @@ function manifestOf(
     encoding: 'COMPRESS',
     fileType: own.sh ? 'Quality' : 'Portable',
     attributes: Object.entries(attributes).map(([key, range]) => ({ name: key, ...range })),
+    model,
   };
 }
 
-/** Writes a grid as an LCC scene. The format has terms of its own: see `LCC_NOTICE`. */
-export async function writeLcc(
+async function addScene(
   engine: Engine,
   grid: SplatGrid,
-  to: SceneOutput,
-  options: LccOptions = {},
-): Promise<WrittenScene> {
-  checkGrid(grid);
-  const { sh = true, name = 'Gaussian splats', signal } = options;
+  files: SceneFiles,
+  options: LccOptions,
+): Promise<void> {
+  const { sh = true, name = 'Gaussian splats' } = options;
   const { scene, cells, lods, environment } = grid;
   const hasSh = sh && grid.shDegree > 0;
   const parts = hasSh ? [RECORD_WORDS, SH_WORDS] : [RECORD_WORDS];
@@ -139,31 +149,54 @@ export async function writeLcc(
     parts: [words],
     start: (cell, lod) => [[DATA, HARMONICS][k], (k + 1) * offsets[cell * lods.length + lod]],
   }));
-  const pass = new Pass(engine, 'write', filesOf(scene), options);
+  const pass = new Pass(engine, 'write', filesIn(grid), options);
 
-  return writeFiles(to, filesOf(scene), { kind: LCC_SCENE, signal }, async (files) => {
-    await files.add(INDEX, index);
-    await files.add(DATA, undefined, size);
-    if (hasSh) await files.add(HARMONICS, undefined, 2 * size);
-    for (const layer of grid.layers) {
-      const encode = lccEncoder(engine, layer.file.shDegree, own.scale, own.sh);
-      await spreadLayer(pass, files.draft, layer, cells, { streams, encode });
-    }
+  await files.add(INDEX, index);
+  await files.add(DATA, undefined, size);
+  if (hasSh) await files.add(HARMONICS, undefined, 2 * size);
+  for (const layer of grid.layers) {
+    const encode = lccEncoder(engine, layer.file.shDegree, own.scale, own.sh);
+    await spreadLayer(pass, files.draft, layer, cells, { streams, encode });
+  }
+  files.losses.clamped.colour += grid.surveys[0].vivid;
 
-    let background: Quantisation | undefined;
-    if (environment?.count) {
-      const file = scene.environment!;
-      background = quantisationOf(environment.ranges, [file], hasSh);
-      await files.add(ENVIRONMENT, undefined, environment.count * RECORD_BYTES * (hasSh ? 3 : 1));
-      await spreadLayer(pass, files.draft, wholeLayer(file), wholeCell(environment.count), {
-        streams: [{ parts, start: () => [ENVIRONMENT, 0] }],
-        encode: lccEncoder(engine, file.shDegree, background.scale, background.sh),
-      });
-    }
+  let background: Quantisation | undefined;
+  if (environment?.count) {
+    const { file, vivid } = grid.surveys.at(-1)!;
+    background = quantisationOf(environment.ranges, [file], hasSh);
+    await files.add(ENVIRONMENT, undefined, environment.count * RECORD_BYTES * (hasSh ? 3 : 1));
+    await spreadLayer(pass, files.draft, wholeLayer(file), wholeCell(environment.count), {
+      streams: [{ parts, start: () => [ENVIRONMENT, 0] }],
+      encode: lccEncoder(engine, file.shDegree, background.scale, background.sh),
+    });
+    files.losses.clamped.colour += vivid;
+    if (sh && !hasSh && file.shDegree > 0)
+      files.losses.note("the environment's harmonics are left out, since the scene has none");
+  }
+  if (grid.model)
+    files.losses.note(
+      `LCC has no tag for ${grid.model} splats: the manifest's "model" is isobit's own`,
+    );
 
-    await files.add(VIEWER, jsonBytes(VIEWER_SETTINGS));
-    const manifest = manifestOf(grid, String(name), own, background);
-    const guid = (await files.seal(jsonBytes(manifest))).slice(0, 32);
-    await files.add(MANIFEST, jsonBytes({ version: '5.0', guid, ...manifest }));
+  await files.add(VIEWER, jsonBytes(VIEWER_SETTINGS));
+  const manifest = manifestOf(grid, String(name), own, background);
+  const guid = (await files.seal(jsonBytes(manifest))).slice(0, 32);
+  await files.add(MANIFEST, jsonBytes({ version: '5.0', guid, ...manifest }));
+}
+
+/** Writes a grid as an LCC scene. The format has terms of its own: see `LCC_NOTICE`. */
+export async function writeLcc(
+  engine: Engine,
+  grid: SplatGrid,
+  to: SceneOutput,
+  options: LccOptions = {},
+): Promise<WrittenLcc> {
+  checkGrid(grid);
+  let fitted = grid;
+  const manner = { kind: LCC_SCENE, signal: options.signal };
+  const written = await writeFiles(to, filesIn(grid), manner, async (files) => {
+    fitted = await withoutGiants(engine, grid, files.losses, options);
+    await addScene(engine, fitted, files, options);
   });
+  return { ...written, grid: fitted };
 }

@@ -1,13 +1,23 @@
 import { digest } from '@isobit/engine';
-import type { SplatFile } from '../files/splat-file.ts';
+import type { SplatFile, SplatTags } from '../files/splat-file.ts';
+import type { PassOptions } from '../grid/passes.ts';
 import type { ByteSource, Draft } from '../platform/types.ts';
 import { openDraft, type SceneOutput } from './drafts.ts';
+import { Losses, type Clamped } from './losses.ts';
 import { Ownership, type SceneKind } from './ownership.ts';
+
+export interface WriteOptions extends PassOptions {
+  /** False leaves out the spherical harmonics, and keeps the plain colour. */
+  readonly sh?: boolean;
+}
 
 export interface WrittenScene {
   /** A SHA-256 over the files' bytes, which is the same on every back end. */
   readonly digest: string;
   readonly files: readonly { readonly name: string; readonly size: number }[];
+  readonly clamped: Readonly<Clamped>;
+  /** What a user should be told about what the format could not hold. */
+  readonly warnings: readonly string[];
 }
 
 /** Web Crypto hashes only what is in memory whole, and several such pieces at a time. */
@@ -22,6 +32,7 @@ export const jsonBytes = (value: object): Uint8Array =>
 /** The files of one output while they are being written. */
 export class SceneFiles {
   readonly draft: Draft;
+  readonly losses = new Losses();
   readonly #ownership: Ownership | undefined;
   readonly #signal: AbortSignal | undefined;
   readonly #files: { name: string; size: number }[] = [];
@@ -36,6 +47,14 @@ export class SceneFiles {
 
   get files(): WrittenScene['files'] {
     return this.#files;
+  }
+
+  /** For a format whose viewers know of no offset. */
+  noteOffset({ offset }: SplatTags, where: string): void {
+    if (offset)
+      this.losses.note(
+        `positions are written from (${offset.join(', ')}), which the format keeps ${where}`,
+      );
   }
 
   /** Makes a file that starts with `head` and has room for `more` bytes. */
@@ -92,12 +111,13 @@ export async function writeFiles(
     const files = new SceneFiles(draft, await inspect(), signal);
     await fill(files);
     const written = { digest: await files.seal(), files: files.files };
+    const { clamped, warnings } = files.losses;
     // The folder may have changed in the meantime.
     const ownership = await inspect();
     for (const { name } of written.files) await ownership?.claim(name);
     signal?.throwIfAborted();
     await draft.commit(ownership?.earlier ?? []);
-    return written;
+    return { ...written, clamped, warnings };
   } finally {
     await draft.close();
   }

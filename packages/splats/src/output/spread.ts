@@ -5,7 +5,7 @@
 import type { DeviceBuffer } from '@isobit/engine';
 import { fileError } from '../files/splat-file.ts';
 import { cellFinder, type Cell } from '../grid/cell-counts.ts';
-import { levelsOf, locateOrRecall, type Layer } from '../grid/layer.ts';
+import { locateOrRecall, type Layer } from '../grid/layer.ts';
 import type { Pass } from '../grid/passes.ts';
 import { NO_CELL, type Chunk } from '../grid/rows.ts';
 import type { Draft } from '../platform/types.ts';
@@ -20,11 +20,11 @@ export interface Stream {
 
 export interface Encoding {
   readonly streams: readonly Stream[];
-  /** For each of `orders`, buffers with a slot for each row that it lists. */
-  encode(chunk: Chunk, orders: readonly DeviceBuffer<'u32'>[]): DeviceBuffer<'u32'>[][];
+  /** Buffers with a slot for each row that `order` lists. */
+  encode(chunk: Chunk, order: DeviceBuffer<'u32'>): DeviceBuffer<'u32'>[];
 }
 
-/** One level of one chunk, encoded. */
+/** One chunk, encoded. */
 interface Batch extends Omit<CellOrder, 'rows'> {
   readonly slots: readonly Uint32Array[];
 }
@@ -113,43 +113,36 @@ export async function spreadLayer(
   { streams, encode }: Encoding,
 ): Promise<void> {
   const { engine } = pass;
-  const { file, firstLod } = layer;
-  const levels = Array.from(
-    { length: levelsOf(layer) },
-    (_, level) => new LevelWriter(draft, streams, firstLod + level, cells),
-  );
+  const { file } = layer;
+  const writer = new LevelWriter(draft, streams, layer.lod, cells);
   const sorter = new CellSorter(cells.length, cellFinder(layer.lattice, cells));
   const changed = (): never => {
     throw fileError(file, 'its splats changed after the grid was built');
   };
 
   const results = pass.over(file, async (chunk) => {
-    const located = await locateOrRecall(engine, layer, chunk);
-    const orders = located.map((numbers) => sorter.sort(numbers) ?? changed());
-    const batchOf = async (buffers: DeviceBuffer<'u32'>[], level: number): Promise<Batch> => {
-      const spare = levels[level].spares.pop();
-      const slots = await Promise.all(buffers.map((buffer, k) => buffer.readReusing(spare?.[k])));
-      return { cells: orders[level].cells, starts: orders[level].starts, slots };
-    };
-    return pass.queue(() => {
-      const uploaded = orders.map(({ rows }) => engine.buffer(rows));
-      return Promise.all(encode(chunk, uploaded).map(batchOf));
+    const { rows, ...runs } = sorter.sort(await locateOrRecall(engine, layer, chunk)) ?? changed();
+    const spare = writer.spares.pop();
+    const slots = await pass.queue(() => {
+      const buffers = encode(chunk, engine.buffer(rows));
+      return Promise.all(buffers.map((buffer, k) => buffer.readReusing(spare?.[k])));
     });
+    return { ...runs, slots };
   });
 
-  const room = Math.min(cells.length * levels.length * BYTES_PER_CELL, MOST_WAITING_BYTES);
+  const room = Math.min(cells.length * BYTES_PER_CELL, MOST_WAITING_BYTES);
   let [bytes, chunks] = [0, 0];
   async function flush(): Promise<void> {
     [bytes, chunks] = [0, 0];
-    for (const writer of levels) if (!(await writer.flush())) changed();
+    if (!(await writer.flush())) changed();
   }
-  for await (const batches of results) {
-    batches.forEach((batch, level) => levels[level].add(batch));
-    bytes += sum(batches.flatMap(({ slots }) => slots.map(({ byteLength }) => byteLength)));
+  for await (const batch of results) {
+    writer.add(batch);
+    bytes += sum(batch.slots.map(({ byteLength }) => byteLength));
     if (bytes >= room || ++chunks === MOST_WAITING_CHUNKS) await flush();
   }
   await flush();
-  if (!levels.every((writer) => writer.isComplete)) changed();
+  if (!writer.isComplete) changed();
 }
 
 /** The one cell of a `wholeLayer`. */

@@ -25,9 +25,15 @@ const isPresent = (path: string): boolean =>
 
 const remove = (path: string): void => fs.rmSync(path, { recursive: true, force: true });
 
+/** A killed process that nothing has waited for, as in a container with no init, keeps its id. */
+function isZombie(pid: number): boolean {
+  const path = `/proc/${pid}/stat`;
+  return fs.existsSync(path) && /\) Z [^)]*$/.test(fs.readFileSync(path, 'latin1'));
+}
+
 function isRunning(pid: number): boolean {
   try {
-    return process.kill(pid, 0);
+    return process.kill(pid, 0) && !isZombie(pid);
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === 'EPERM';
   }

@@ -1,4 +1,5 @@
 export { draftAtPath } from './node-draft.ts';
+export { openScratch } from './node-scratch.ts';
 export { listFolder, openPath } from './node-source.ts';
 
 /** Node's `DecompressionStream` would unpack hundreds of megabytes ahead of its reader. */
@@ -8,4 +9,14 @@ export async function* gunzip(blocks: AsyncIterable<Uint8Array>): AsyncGenerator
     import('node:zlib'),
   ]);
   yield* pipeline(blocks, createGunzip({ chunkSize: 1 << 17 }), () => {});
+}
+
+/** The WebP library fetches its WebAssembly by URL, which Node cannot do for a file. */
+export async function webpModule(file: string): Promise<WebAssembly.Module | undefined> {
+  const [{ readFile }, { createRequire }] = await Promise.all([
+    import('node:fs/promises'),
+    import('node:module'),
+  ]);
+  const path = createRequire(import.meta.url).resolve(`@jsquash/webp/codec/${file}`);
+  return WebAssembly.compile(new Uint8Array(await readFile(path)));
 }

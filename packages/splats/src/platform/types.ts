@@ -35,7 +35,8 @@ export interface Draft {
 
 /** Bytes that wait outside memory. They go when this is closed or collected. */
 export interface ScratchStore {
-  append(bytes: Uint8Array): void;
+  /** Each write starts where the last one ended. A read stays within one write. */
+  write(bytes: Uint8Array, position: number): void;
   read(into: Uint8Array, position: number): Promise<void>;
   close(): void;
 }
