@@ -55,10 +55,10 @@ async function expectResults(engine, settle, counts) {
 
 const same = (value) => value;
 const flushed = (value) => (Math.abs(value) <= 2 ** -126 ? value * 0 : value);
-const isInDomain = (value) => Number.isFinite(value) && Math.abs(value) > 2 ** -126;
 
-onEachBackend('exact mode', (setup) => {
-  test('is IEEE 754 on normal floats', () => expectResults(setup.engine, same, isInDomain));
+onEachBackend('with no option, a device', (setup) => {
+  test('is IEEE 754 on every float, with one NaN', () =>
+    expectResults(setup.engine, same, () => true));
 });
 
 onEachBackend(

@@ -90,6 +90,29 @@ describe('the self-test', () => {
     expect(free).toHaveBeenCalledTimes(allocate.mock.calls.length);
   });
 
+  test('finds whether a device keeps subnormals, and one that flushes gives them too', async () => {
+    const isTiny = (x) => x.bitcast('u32').and(0x7f800000).eq(0);
+    const flushing = withFault((op, operands, type) => {
+      if (type !== 'f32' || op !== 'mul') return undefined;
+      const product = apply(op, ...operands);
+      return select(
+        isTiny(product),
+        product.bitcast('u32').and(0x80000000).bitcast('f32'),
+        product,
+      );
+    });
+    const halve = kernel('halve', { x: input(f32), y: output(f32) }, ({ x }, i) => ({
+      y: x.at(i).mul(0.5),
+    }));
+    for (const device of [faultyDevice((source) => source), flushing]) {
+      const { findings, target } = await selfTest(device, {});
+      expect([findings, target.keepsSubnormals ?? false]).toEqual([[], device !== flushing]);
+      const engine = await engineOn(device);
+      const x = engine.buffer(Float32Array.of(2 ** -126, -(2 ** -140)));
+      expect([...(await engine.run(halve, 2, { x }).y.read())]).toEqual([2 ** -127, -(2 ** -141)]);
+    }
+  });
+
   test.for([
     {
       fault: 'divides large words wrongly',

@@ -76,7 +76,7 @@ describe('both strategies match the definition, and each other', () => {
   });
 });
 
-test.each([1e-20, 1e30])('values near %d keep their accuracy', async (size) => {
+test.each([1e-36, 1e-30, 1e-20, 1e30])('values near %d keep their accuracy', async (size) => {
   const values = noise(1024, () => size);
   const spectrum = await transform(tasks, [1024], values);
   expect(relativeError(spectrum, directTransform(values, [1024], -1))).toBeLessThan(4e-7);
@@ -95,8 +95,11 @@ onEachBackend('the FFT', (setup) => {
   );
 
   test('agrees on values that fade into subnormals', async () => {
-    const values = noise(24 * 80, (at) => 2 ** (-70 - Math.floor(at / 48)));
+    const values = noise(24 * 80, (at) => 2 ** (-75 - Math.floor(at / 48)));
     const expected = await transform(tasks, [24], values);
+    const subnormal = (all) => all.subarray(48 * 55, 48 * 56);
+    const direct = directTransform(subnormal(values), [24], -1);
+    expect(relativeError(subnormal(expected), direct)).toBeLessThan(1e-5);
     expect(bits(await transform(setup.engine, [24], values)).equals(bits(expected))).toBe(true);
   });
 

@@ -64,14 +64,28 @@ onEachBackend('reduce and scan', (setup) => {
     await expectHolds(scan(engine, engine.buffer(Uint32Array.from(given))), exact);
   });
 
-  test('zeros sum to +0, and tiny floats count as zero', async () => {
+  test('zeros sum to +0', async () => {
     const { engine } = setup;
     const zeros = engine.buffer(new Float32Array(4096).fill(-0));
     await expectHolds(reduce(engine, zeros), [0]);
     await expectHolds(scan(engine, zeros), new Float32Array(4096));
-    const least = 2 ** -100;
-    const tiny = engine.buffer(Float32Array.of(1e-45, least / 2, least * (1 + 2 ** -23), -least));
-    await expectHolds(scan(engine, tiny), [0, 0, least * (1 + 2 ** -23), 2 ** -123]);
+  });
+
+  test.each([2 ** -149, 2 ** -135, 2 ** -105])('multiples of %d sum exactly', async (unit) => {
+    const { engine } = setup;
+    const counts = Array.from(integers(5000), (count) => count % 1000);
+    const values = engine.buffer(Float32Array.from(counts, (count) => count * unit));
+    let total = 0;
+    const running = counts.map((count) => (total += count) * unit);
+    await expectHolds(scan(engine, values), running);
+    await expectHolds(reduce(engine, values), [total * unit]);
+  });
+
+  test('a sum overflows, and gives the one NaN', async () => {
+    const { engine } = setup;
+    const sums = scan(engine, engine.buffer(Float32Array.of(3e38, 3e38, -Infinity, 1)));
+    const words = await sums.as('u32').read();
+    expect([...words.subarray(1)]).toEqual([0x7f800000, 0x7fc00000, 0x7fc00000]);
   });
 
   test.each(['min', 'max'])('%s and its first index', async (op) => {

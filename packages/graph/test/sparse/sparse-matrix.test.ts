@@ -42,6 +42,14 @@ onEachBackend('sparse matrices', (setup) => {
     expect((await setup.engine.profile()).liveBytes).toBe(0);
   });
 
+  test.each([1e-32, 1e-41])('terms near %d count', async (size) => {
+    const matrix = matrixWithRows(LENGTHS);
+    const x = randomVector(LENGTHS.length).map((value) => value * size);
+    expect(await apply(setup.engine, matrix, x, 1, 'multiply')).toEqual(
+      orderedSums(matrix, x, 1, 'multiply'),
+    );
+  });
+
   test.each([
     { shardSize: 8 },
     { shardSize: 128 },
