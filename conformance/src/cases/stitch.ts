@@ -3,6 +3,7 @@ import {
   photograph,
   stitchImages,
   stitchShifts,
+  Thumbnails,
   type Stitching,
 } from '@isobit/stitch';
 import golden from '../../golden/stitch.json' with { type: 'json' };
@@ -75,6 +76,32 @@ export const stitch: Area = {
         checkClose('the positions', positions.subarray(0, 6), CORNERS.flat(), 0);
         checkClose("the blank tile's position", positions.subarray(6), [31, 36], 0);
         checkClose('which pairs were measured', qualities.map(Math.sign), [1, 1, 0, 0], 0);
+      },
+    }),
+    defineCase({
+      name: 'thumbnails that show which tiles are neighbours',
+      async run(engine) {
+        const specimen = cellCulture({ width: 96, height: 96 }, 60);
+        const thumbnails = new Thumbnails({ engine, size: TILE });
+        CORNERS.forEach((corner, tile) => {
+          const { data } = photograph(specimen, corner, TILE, { noise: 0.005, seed: tile });
+          thumbnails.add(tile, { ...TILE, data: Float32Array.from(data) });
+        });
+        const leads: number[] = [];
+        const window = { overlap: [14, 19], slide: [-3, 3] } as const;
+        await thumbnails.compare([0], [1, 2], 'right', window, ({ overlap, slide, score }) =>
+          leads.push(overlap, slide, score),
+        );
+        return { leads: Float64Array.from(leads) };
+      },
+      check({ leads }) {
+        checkClose("the neighbour's offset", leads.subarray(0, 2), [17, 2], 0);
+        checkClose(
+          'which tile is the neighbour',
+          [leads[2], leads[5]].map((score) => Number(score > 0.6)),
+          [1, 0],
+          0,
+        );
       },
     }),
   ],

@@ -11,8 +11,9 @@ import {
 import type { BackendName } from '@isobit/ir';
 import { Option, type Command } from 'commander';
 import { wholeNumber } from './flags.ts';
+import { inPieces, printPieces } from './output-file.ts';
 import { checkTraceFile, formatProfile, takeProfile } from './profile.ts';
-import { formatTable, note, printJson } from './terminal.ts';
+import { formatTable, jsonPieces, note, tableLines, type TableRow } from './terminal.ts';
 
 export interface JobFlags {
   readonly backend: BackendName | 'auto';
@@ -32,7 +33,9 @@ export interface JobResult {
   /** The job's own JSON keys. */
   readonly keys: object;
   /** The same, and anything else, as rows for people to read. */
-  readonly summary: readonly (readonly (string | number)[])[];
+  readonly summary: readonly TableRow[];
+  /** A table for people, above the summary. */
+  readonly listing?: Iterable<TableRow>;
 }
 
 const MOST_THREADS = 256;
@@ -82,7 +85,12 @@ export async function runJob(
   await withRecovery(
     async (engine, attempt) => {
       const result = await job(engine, attempt);
-      printResult(engine, flags, result, profile ? await takeProfile(engine, trace) : undefined);
+      await printResult(
+        engine,
+        flags,
+        result,
+        profile ? await takeProfile(engine, trace) : undefined,
+      );
     },
     { ...choice, fast, flush, softFloat, threads, profile, onRecovery },
   );
@@ -99,13 +107,20 @@ export async function timed<R>(work: () => Promise<R>): Promise<[result: R, mill
   return [result, Math.round((performance.now() - start) * 100) / 100];
 }
 
-function printResult(
+async function printResult(
   { info }: Engine,
   flags: JobFlags,
-  { digest, computeMs, keys, summary }: JobResult,
+  { digest, computeMs, keys, summary, listing }: JobResult,
   profile?: Profile,
-): void {
-  if (flags.json) return printJson({ backend: info.backend, digest, computeMs, ...keys, profile });
+): Promise<void> {
+  if (flags.json)
+    return printPieces(
+      inPieces(jsonPieces({ backend: info.backend, digest, computeMs, ...keys, profile })),
+    );
+  if (listing) {
+    await printPieces(inPieces(tableLines(listing), '\n'));
+    console.log();
+  }
   const traits = [info.adapter, info.software && 'software', !info.exact && 'fast mode'].filter(
     Boolean,
   );

@@ -6,24 +6,40 @@ export function printable(text: string): string {
   );
 }
 
-/** Rows as aligned columns. */
-export function formatTable(rows: readonly (readonly (string | number)[])[]): string {
-  const cells = rows.map((row) => row.map((cell) => printable(String(cell))));
-  const widths: number[] = [];
-  for (const row of cells) {
-    row
-      .slice(0, -1)
-      .forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, cell.length)));
+/** A list whose items are made as they are printed. As a key of a job's JSON, it is an array. */
+export class LongList<T> implements Iterable<T> {
+  readonly #length: number;
+  readonly #itemAt: (index: number) => T;
+
+  constructor(length: number, itemAt: (index: number) => T) {
+    this.#length = length;
+    this.#itemAt = itemAt;
   }
-  return cells
-    .map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-        .join('  ')
-        .trimEnd(),
-    )
-    .join('\n');
+
+  *[Symbol.iterator](): Generator<T> {
+    for (let index = 0; index < this.#length; index++) yield this.#itemAt(index);
+  }
 }
+
+export type TableRow = readonly (string | number)[];
+
+const cellsOf = (row: TableRow): string[] => row.map((cell) => printable(String(cell)));
+
+/** Rows as aligned columns, a line at a time. It goes through the rows twice. */
+export function* tableLines(rows: Iterable<TableRow>): Generator<string> {
+  const widths: number[] = [];
+  for (const row of rows)
+    cellsOf(row.slice(0, -1)).forEach(
+      (cell, column) => (widths[column] = Math.max(widths[column] ?? 0, cell.length)),
+    );
+  for (const row of rows)
+    yield cellsOf(row)
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join('  ')
+      .trimEnd();
+}
+
+export const formatTable = (rows: readonly TableRow[]): string => [...tableLines(rows)].join('\n');
 
 export function formatBytes(bytes: number): string {
   const units = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
@@ -42,12 +58,30 @@ export function note(text: string, prefix = ''): void {
 }
 
 /** JSON has no infinities, and writing them as null would lose them. */
-export function printJson(value: object): void {
-  console.log(
-    JSON.stringify({ ...value, notes: [...notes] }, (_, item) =>
-      typeof item === 'number' && !Number.isFinite(item) ? String(item) : item,
-    ),
+const toJson = (value: unknown): string =>
+  JSON.stringify(value, (_, item) =>
+    typeof item === 'number' && !Number.isFinite(item) ? String(item) : item,
   );
+
+/** One line of JSON, with the notes. */
+export function* jsonPieces(value: object): Generator<string> {
+  const entries = Object.entries<unknown>({ ...value, notes: [...notes] }).filter(
+    ([, item]) => item !== undefined,
+  );
+  for (const [at, [key, item]] of entries.entries()) {
+    yield `${at === 0 ? '{' : ','}${toJson(key)}:`;
+    if (item instanceof LongList) {
+      let count = 0;
+      yield '[';
+      for (const each of item) yield (count++ > 0 ? ',' : '') + toJson(each);
+      yield ']';
+    } else yield toJson(item);
+  }
+  yield '}\n';
+}
+
+export function printJson(value: object): void {
+  process.stdout.write([...jsonPieces(value)].join(''));
 }
 
 const BAR_WIDTH = 30;

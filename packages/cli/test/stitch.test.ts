@@ -32,6 +32,29 @@ test('a folder gives positions, pairs that give them again, and a mosaic', async
   });
 });
 
+test('positions are refined, or applied as they are', () => {
+  const rough = truth.map(([name, x, y], at) => [name, x + 100 + 2 * at, y - at]);
+  const lines = rough.map(([name, x, y]) => `D:\\scan\\${name}; ; (${x}.0, ${y}.0)`);
+  writeFileSync(path('tiles/TileConfiguration.txt'), `dim = 2\r\n${lines.join('\r\n')}`);
+  const cornersOf = (...args) =>
+    json(['stitch', ...args]).positions.map(({ file, x, y }) => [file, x, y]);
+  expect(cornersOf('tiles/TileConfiguration.txt')).toEqual(truth);
+  expect(cornersOf('tiles', '--positions', 'tiles/TileConfiguration.txt', '--no-refine')).toEqual(
+    rough,
+  );
+});
+
+test('tiles may each have a subfolder', () => {
+  source.names.forEach((name, at) => {
+    mkdirSync(path(`nested/Pos${at}`), { recursive: true });
+    writeFileSync(path(`nested/Pos${at}/img.tif`), tiffOf(source.read(name)));
+  });
+  const { positions } = json(['stitch', 'nested']);
+  expect(positions).toMatchObject(
+    truth.map(([, x, y], at) => ({ file: `Pos${at}/img.tif`, x, y })),
+  );
+});
+
 test.each([
   ['out.csv', 'file,x,y\na,0,0\nb,90.5,2\nc,87.5,72\n'],
   ['TileConfiguration.txt', 'b; ; (90.5, 2.0)'],
@@ -45,6 +68,7 @@ test.each([
   [['bad.csv'], /bad.csv, line 2/],
   [['absent'], /absent/],
   [['tiles', '--rows', '2', '--cols', '2'], /6/],
+  [['tiles', '--rows', '1'], /do not bear out --rows 1: they show 2 rows and 3 columns/],
   [['tiles', '--overlap', '0.1'], /percentage/],
   [['pairs.csv', '--mosaic', 'all.tif'], /--images/],
 ])('%j is refused, and the earlier output stays', (args, message) => {

@@ -1,5 +1,5 @@
 import { InputError } from '@isobit/ir';
-import type { Size, TileImage, TileSource } from './types.ts';
+import type { Size, TileImage } from './types.ts';
 
 const MOST_SIDE = 16384;
 const MOST_PIXELS = 0x4000000;
@@ -16,45 +16,58 @@ export function checkSize(name: string, { width, height }: Size): void {
   }
 }
 
-/** Reads tiles, and checks that each is well formed and as large as the first. */
-export function checkedReader(source: TileSource): (name: string) => Promise<TileImage> {
-  let first: (Size & { name: string }) | undefined;
-  return async (name) => {
-    const image = await source.read(name);
-    const { width, height, channels = 1, data } = image;
-    checkSize(name, image);
-    if ((channels !== 1 && channels !== 3) || data?.length !== width * height * channels) {
-      throw new InputError(
-        `${name}: expected ${width} × ${height} pixels of 1 or 3 channels, found ${data?.length} values and channels: ${channels}`,
-      );
-    }
-    first ??= { name, width, height };
-    if (width !== first.width || height !== first.height) {
-      throw new InputError(
-        `${name} is ${width} × ${height}, but ${first.name} is ${first.width} × ${first.height}; tiles must be of one size (--pattern picks the files to use)`,
-      );
-    }
-    return image;
-  };
+/** A picture of one channel. */
+export interface Grey extends Size {
+  readonly data: Float32Array;
 }
 
-/** The sum of the channels, in whole numbers. A pixel that is not finite counts as the darkest. */
-export function greyOf({ width, height, channels, data }: TileImage): Float32Array {
+/** The sum of the channels. */
+export function greyOf({ width, height, channels, data }: TileImage): Grey {
   const grey = new Float32Array(width * height);
   if (channels === 3) {
     for (let at = 0; at < grey.length; at++)
       grey[at] = data[3 * at] + data[3 * at + 1] + data[3 * at + 2];
   } else grey.set(data);
+  return { width, height, data: grey };
+}
 
+/** In whole numbers over one range. A pixel that is not finite counts as the darkest. */
+export function levelled({ width, height, data }: Grey): Grey {
   let low = Infinity;
   let high = -Infinity;
-  for (let at = 0; at < grey.length; at++) {
-    const value = grey[at];
+  for (let at = 0; at < data.length; at++) {
+    const value = data[at];
     if (value < low && value > -Infinity) low = value;
     if (value > high && value < Infinity) high = value;
   }
   const gain = high > low ? GREY_RANGE / (high - low) : 0;
+  const levels = new Float32Array(data.length);
   // The bitwise operation also turns NaN and the infinities into zero.
-  for (let at = 0; at < grey.length; at++) grey[at] = ((grey[at] - low) * gain) | 0;
-  return grey;
+  for (let at = 0; at < data.length; at++) levels[at] = ((data[at] - low) * gain) | 0;
+  return { width, height, data: levels };
 }
+
+/** The means of blocks of pixels. What is left over at the right and the bottom is dropped. */
+export function shrunk(grey: Grey, block: Size): Grey {
+  const [width, height] = [
+    Math.floor(grey.width / block.width),
+    Math.floor(grey.height / block.height),
+  ];
+  const data = new Float32Array(width * height);
+  const share = 1 / (block.width * block.height);
+  for (let y = 0; y < height * block.height; y++) {
+    const row = Math.floor(y / block.height) * width;
+    for (let x = 0, from = y * grey.width; x < width; x++) {
+      let total = 0;
+      for (const end = from + block.width; from < end; from++) total += grey.data[from];
+      data[row + x] += total * share;
+    }
+  }
+  return { width, height, data };
+}
+
+/** The blocks that bring a picture down to at most `side` pixels a side. */
+export const blockFor = ({ width, height }: Size, side: number): Size => ({
+  width: Math.ceil(width / side),
+  height: Math.ceil(height / side),
+});

@@ -1,19 +1,30 @@
-const pieces = (name: string): string[] => name.toLowerCase().split(/(\d+)/);
-const compare = <T>(a: T, b: T): number => (a < b ? -1 : a > b ? 1 : 0);
+const compare = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
 
-/** Sorts `tile2` before `tile10`, in a way that no locale changes. */
-export function inNaturalOrder(names: Iterable<string>): string[] {
-  return Array.from(names, (name) => ({ name, parts: pieces(name) }))
-    .sort((a, b) => {
-      for (let at = 0; at < Math.min(a.parts.length, b.parts.length); at++) {
-        const [left, right] = [a.parts[at], b.parts[at]];
-        const order = at % 2 === 1 ? compare(Number(left), Number(right)) : compare(left, right);
-        if (order !== 0) return order;
-      }
-      return a.parts.length - b.parts.length || compare(a.name, b.name);
-    })
-    .map(({ name }) => name);
+/** Each number follows its length, so that plain comparison puts 2 before 10. */
+const sortKeyOf = (name: string): string =>
+  name
+    .toLowerCase()
+    .replace(/0*(\d+)/g, (_, digits: string) => String.fromCharCode(0, digits.length) + digits);
+
+/** The indices of the names, with `tile2` before `tile10`, in an order that no locale changes. */
+export function naturalOrderOf(names: readonly string[]): number[] {
+  const keys = names.map(sortKeyOf);
+  return names
+    .map((_, at) => at)
+    .sort((a, b) => compare(keys[a], keys[b]) || compare(names[a], names[b]));
 }
+
+export const inNaturalOrder = (names: readonly string[]): string[] =>
+  naturalOrderOf(names).map((at) => names[at]);
+
+/** Equal for names that people take for the same: of another case, kind of blank or Unicode form. */
+export const appearanceOf = (name: string): string =>
+  name
+    .normalize('NFKC')
+    .replace(/\p{Cf}/gu, '')
+    .replace(/\s+/g, ' ')
+    .replace(/\p{Pd}/gu, '-')
+    .toLowerCase();
 
 export function quote(text: string): string {
   return JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text);

@@ -1,174 +1,222 @@
 import type { Engine } from '@isobit/engine';
 import { InputError } from '@isobit/ir';
-import { checkedReader } from './image.ts';
-import { detectLayout } from './layout/detect.ts';
-import { describeLayout, layoutsFor, renumberingsOf, type Layout } from './layout/layouts.ts';
-import { numberingOf, type Numbering } from './layout/numbering.ts';
+import { planeCountOf } from './files/samples.ts';
+import { arrangeGrid, cornersOf } from './layout/arrange-grid.ts';
+import { arrangeAround, orientStage, stageCorners, tilesAt } from './layout/arrange-positions.ts';
+import { findLayout, type Solution } from './layout/find-layout.ts';
+import { layoutsFor, type Layout } from './layout/layouts.ts';
+import { numberingOf, severalSeries, type Numbering } from './layout/numbering.ts';
 import { checkOptions, MOST_TILES, type StitchOptions } from './layout/options.ts';
-import { sum } from './lists.ts';
-import { placeTiles } from './place/place-tiles.ts';
-import type { TreeEdge } from './place/propagate.ts';
-import type { Direction } from './register/features.ts';
+import { agreesWith, checkSizes } from './layout/verify.ts';
+import { least } from './lists.ts';
+import { listOf, quote } from './names.ts';
+import { cellsAt } from './place/arrangement.ts';
+import type { Bench } from './register/bench.ts';
+import { DIRECTIONS, stepOf } from './register/links.ts';
 import { Matcher } from './register/matcher.ts';
-import type { Offset } from './register/overlap.ts';
-import { registerGrid, type Bench, type Registration } from './register/register-grid.ts';
+import { pairsAround } from './register/register-positions.ts';
 import { streamTiles } from './register/tile-stream.ts';
-import type { Cell, Shift, Size, Stitching, TileSource } from './types.ts';
+import { TileSet } from './tiles/tile-set.ts';
+import { channelsToTry, viewsOf } from './tiles/views.ts';
+import type { PlacedTile, Point, Stitching, TileSource } from './types.ts';
 
-interface Attempt extends Registration {
-  readonly layout: Layout;
-  readonly cells: readonly Cell[];
+/** The tiles, and what is known of their places before any is matched. */
+interface Job {
+  readonly set: TileSet;
+  readonly options: StitchOptions;
+  /** Absent where the caller gave positions. */
+  readonly numbering?: Numbering;
+  readonly layouts: readonly Layout[];
+  /** From the caller or from the stage. */
+  readonly corners?: readonly Point[];
 }
 
 const LEAST_SIDE = 16;
-/** With fewer of its pairs matched than this, the default layout is compared with the others. */
-const CONVINCING_SHARE = 0.75;
 
-/** The positions of a grid of overlapping tiles, in whole pixels. */
+/** The positions of overlapping tiles, in whole pixels. A layout that the images do not bear out is refused. */
 export async function stitchImages(
   engine: Engine,
   source: TileSource,
   options: StitchOptions = {},
 ): Promise<Stitching> {
   checkOptions(options);
-  if (!Array.isArray(source?.names) || typeof source.read !== 'function')
+  if (!Array.isArray(source?.names) || typeof (source.open ?? source.read) !== 'function')
     throw new InputError('expected the tiles as { names, read(name) }');
-  if (source.names.length > MOST_TILES)
-    throw new InputError(`there are ${source.names.length} tiles; the limit is ${MOST_TILES}`);
+  const count = Array.isArray(options.positions) ? options.positions.length : source.names.length;
+  if (count > MOST_TILES)
+    throw new InputError(`there are ${count} tiles; the limit is ${MOST_TILES}`);
+  const job = await jobOf(source, options);
+  const { tiles, shifts, notes } =
+    options.refine === false ? unmatched(job) : await matched(engine, job);
+  return {
+    tiles: tiles.map((tile, at) => ({ ...tile, ...job.set.tiles[at] })),
+    shifts,
+    notes: [...(job.numbering?.notes ?? []), ...notes, ...missingPlanes(job.set)],
+  };
+}
+
+async function jobOf(source: TileSource, options: StitchOptions): Promise<Job> {
+  const { positions, signal, rows, columns, order, snake, start } = options;
+  if (typeof positions === 'object') {
+    const { tiles, corners } = tilesAt(positions);
+    return { set: await TileSet.survey(source, tiles, signal), options, layouts: [], corners };
+  }
   const numbering = numberingOf(source.names, options);
-  const { names } = numbering;
   const layouts = layoutsFor(numbering, options);
-  const read = checkedReader(source);
-  const { width, height } = await read(names[0]);
-  const size = { width, height };
-  if (Math.min(width, height) < LEAST_SIDE)
+  const set = await TileSet.survey(source, numbering.tiles, signal);
+  const statesGrid =
+    (rows ?? columns ?? order ?? snake ?? start) !== undefined ||
+    (numbering.kind === 'grid' && numbering.labelled);
+  const corners = positions === 'stage' || !statesGrid ? stageCorners(set) : undefined;
+  if (positions === 'stage' && !corners)
     throw new InputError(
-      `${names[0]} is ${width} × ${height}; a tile needs at least ${LEAST_SIDE} pixels a side`,
+      'expected each tile to be an OME-TIFF with a pixel size and a stage position of its own',
     );
-
-  const bench: Bench = {
-    matcher: new Matcher(engine, size),
-    visitPairs: streamTiles(engine, (tile) => read(names[tile]), options),
-    overlapShare: options.overlap === undefined ? undefined : options.overlap / 100,
-  };
-  const { attempt, wasDetected } = await bestAttempt(bench, numbering, layouts, options).finally(
-    () => bench.matcher.dispose(),
-  );
-  const { pairs, cells, layout } = attempt;
-  // A tile with no neighbour has not been read yet, and may not be a tile at all.
-  const paired = new Set(pairs.flatMap(({ from, to }) => [from, to]));
-  for (const name of names.filter((_, tile) => tile > 0 && !paired.has(tile))) await read(name);
-
-  const shifts = pairs
-    .toSorted((a, b) => a.row - b.row || a.column - b.column)
-    .map((pair): Shift => ({
-      from: names[pair.from],
-      to: names[pair.to],
-      ...stepOf(size, pair.direction, pair),
-      quality: pair.quality,
-      modelled: pair.modelled,
-    }));
-  const placed = await placeTiles(engine, names, shifts, {
-    cells,
-    bridges: bridgesOf(attempt, size),
-  });
-  const empty = layout.rows * layout.columns - names.length;
-  const notes = [
-    ...numbering.notes,
-    ...(wasDetected ? [`the images show the layout to be ${describeLayout(layout)}`] : []),
-    ...(empty > 0 ? [`no tile for ${empty} of the ${layout.rows} × ${layout.columns} places`] : []),
-    ...assumptionsOf(attempt, size),
-    ...placed.notes,
-  ];
-  return { ...placed, notes };
+  return { set, options, numbering, layouts, corners };
 }
 
-const matchedIn = ({ pairs }: Attempt): number => pairs.filter(({ modelled }) => !modelled).length;
+const hasStatedGrid = ({ set, numbering, options }: Job): boolean =>
+  numbering?.kind === 'grid' ||
+  (options.rows ?? options.columns) !== undefined ||
+  set.tiles.length === 1;
 
-async function bestAttempt(
-  bench: Bench,
-  { names, kind }: Numbering,
-  layouts: readonly Layout[],
-  { rows, columns }: StitchOptions,
-): Promise<{ attempt: Attempt; wasDetected: boolean }> {
-  const cellsOf = (layout: Layout): Cell[] => names.map((_, tile) => layout.cellOf(tile));
-  const register = async (layout: Layout): Promise<Attempt> => {
-    const cells = cellsOf(layout);
-    return { layout, cells, ...(await registerGrid(bench, cells)) };
-  };
-  // Counting from the wrong number breaks only one pair in each line, so every start is tried.
-  const attemptAt = async (layout: Layout): Promise<Attempt> => {
-    let best = await register(layout);
-    for (const other of renumberingsOf(layout, layouts)) {
-      if (matchedIn(best) === best.pairs.length) break;
-      const attempt = await register(other);
-      if (matchedIn(attempt) > matchedIn(best)) best = attempt;
-    }
-    return best;
-  };
-  if (kind === 'sequence' && (rows ?? columns) === undefined && names.length > 1) {
-    const layout = await detectLayout(bench, layouts, names.length);
-    if (!layout)
+function unmatched(job: Job): Stitching {
+  const {
+    set,
+    layouts,
+    options: { overlap, positions },
+  } = job;
+  const { size, sizes } = set;
+  let { corners } = job;
+  let cells = corners && cellsAt(corners, pairsAround(corners, sizes, size), sizes, size);
+  if (!corners || !cells) {
+    if (overlap === undefined || !hasStatedGrid(job))
       throw new InputError(
-        'neither the names nor the images show how the tiles are laid out; give --rows and --cols',
+        "--no-refine needs --positions, or --overlap and a grid: --rows and --cols, or the tiles' rows and columns in their names",
       );
-    return { attempt: await attemptAt(layout), wasDetected: true };
+    const [right, down] = DIRECTIONS.map((direction) => {
+      const length = direction === 'right' ? size.width : size.height;
+      return stepOf(size, direction, { overlap: Math.round((overlap * length) / 100), slide: 0 });
+    });
+    cells = sizes.map((_, tile) => layouts[0].cellOf(tile));
+    corners = cornersOf(cells, right, down);
   }
-
-  const usual = await attemptAt(layouts[0]);
-  const isConvincing = matchedIn(usual) >= CONVINCING_SHARE * usual.pairs.length;
-  const rival =
-    isConvincing || layouts.length === 1
-      ? undefined
-      : await detectLayout(bench, layouts, names.length);
-  if (rival && JSON.stringify(cellsOf(rival)) !== JSON.stringify(usual.cells)) {
-    const attempt = await attemptAt(rival);
-    const merit = ({ pairs }: Attempt): number => sum(pairs.map(({ quality }) => quality));
-    // Better by a clear margin, and by more than one chance match.
-    if (merit(attempt) > 1.2 * merit(usual) + 2) return { attempt, wasDetected: true };
-  }
-  return { attempt: usual, wasDetected: false };
+  const [left, top] =
+    typeof positions === 'object'
+      ? [0, 0]
+      : [least(corners.map(({ x }) => x)), least(corners.map(({ y }) => y))];
+  const tiles = corners.map(({ x, y }, tile): PlacedTile => ({
+    name: set.tiles[tile].name,
+    x: x - left,
+    y: y - top,
+    ...cells[tile],
+    placement: 'given',
+    group: 0,
+  }));
+  return { tiles, shifts: [], notes: [] };
 }
 
-function stepOf(
-  { width, height }: Size,
-  direction: Direction,
-  { overlap, slide }: Offset,
-): Pick<Shift, 'dx' | 'dy'> {
-  return direction === 'right'
-    ? { dx: width - overlap, dy: slide + 0 }
-    : { dx: slide + 0, dy: height - overlap };
+async function matched(engine: Engine, job: Job): Promise<Stitching> {
+  const { set, options } = job;
+  const { sizes, size } = set;
+  const { signal, overlap } = options;
+  const tiny = sizes.findIndex(({ width, height }) => Math.min(width, height) < LEAST_SIDE);
+  if (tiny >= 0) {
+    throw new InputError(
+      `${set.tiles[tiny].name} is ${sizes[tiny].width} × ${sizes[tiny].height}; a tile needs at least ${LEAST_SIDE} pixels a side`,
+    );
+  }
+  const channels = await channelsToTry(set, options.channel, signal);
+  const matcher = new Matcher(engine, size);
+  const benchOn = async (channel: number): Promise<Bench> => {
+    const views = await viewsOf(set, channel, signal);
+    const overlapShare = overlap === undefined ? undefined : overlap / 100;
+    return {
+      engine,
+      matcher,
+      views,
+      visitPairs: streamTiles(engine, views, options),
+      sizes,
+      size,
+      overlapShare,
+      signal,
+    };
+  };
+  try {
+    const refusals: string[] = [];
+    for (const channel of channels) {
+      const bench = await benchOn(channel);
+      const solution = await solve(bench, job);
+      if (typeof solution === 'string') {
+        refusals.push(solution);
+        continue;
+      }
+      const { arrangement, placed } = solution;
+      checkSizes(set, placed.tiles);
+      for (const other of job.numbering?.isByWords ? set.stack.channels.keys() : []) {
+        if (
+          set.labelOf(other) === set.labelOf(channel) ||
+          (await agreesWith(await benchOn(other), arrangement.links))
+        )
+          continue;
+        const [one, another] = [channel, other].map(
+          (plane) => set.nameOf(0, plane) ?? set.labelOf(plane),
+        );
+        throw severalSeries(one, another, 'since their tiles lie differently');
+      }
+      return {
+        ...placed,
+        notes: [...notesOnViews(set, channel, bench), ...arrangement.notes, ...placed.notes],
+      };
+    }
+    throw new InputError(refusals[0]);
+  } finally {
+    matcher.dispose();
+  }
 }
 
-/** The stage's usual steps from each tile to the next in the grid, over any gap, the shortest first. */
-function bridgesOf({ cells, models }: Attempt, size: Size): TreeEdge[] {
-  const right = stepOf(size, 'right', models.right.usual);
-  const down = stepOf(size, 'down', models.down.usual);
-  const inRows = [...cells.keys()].sort(
-    (a, b) => cells[a].row - cells[b].row || cells[a].column - cells[b].column,
+async function solve(bench: Bench, job: Job): Promise<Solution | string> {
+  const { set, options, layouts, corners, numbering } = job;
+  const isStated = corners !== undefined || hasStatedGrid(job);
+  const first = !corners
+    ? await arrangeGrid(bench, layouts, isStated)
+    : numbering
+      ? await arrangeAround(bench, await orientStage(bench, corners), [
+          "started from the stage positions in the tiles' files",
+        ])
+      : await arrangeAround(bench, corners);
+  const names = set.tiles.map(({ name }) => name);
+  return findLayout(bench, first, { names, layouts, isStated, options });
+}
+
+function notesOnViews(
+  { stack: { channels, slices, frames } }: TileSet,
+  channel: number,
+  { views }: Bench,
+): string[] {
+  const { name } = channels[channel];
+  const choices = [
+    channels.length > 1 &&
+      `channel ${channel + 1} of ${channels.length}${name ? `, ${quote(name)}` : ''}`,
+    slices > 1 && `the sharpest of ${slices} slices`,
+    frames > 1 && `the first of ${frames} frames`,
+  ].filter(Boolean);
+  return [
+    ...(choices.length > 0 ? [`all planes are placed by ${choices.join(', and ')}`] : []),
+    ...(views.isFlattened
+      ? ['dust or a pattern that all tiles share was divided out for matching']
+      : []),
+  ];
+}
+
+function missingPlanes(set: TileSet): string[] {
+  const planes = Array.from({ length: planeCountOf(set.stack) }, (_, plane) => plane);
+  const short = set.tiles.filter((_, tile) =>
+    planes.some((plane) => set.nameOf(tile, plane) === undefined),
   );
-  return inRows
-    .slice(1)
-    .map((to, at) => {
-      const from = inRows[at];
-      const [rows, columns] = [
-        cells[to].row - cells[from].row,
-        cells[to].column - cells[from].column,
-      ];
-      const [dx, dy] = [columns * right.dx + rows * down.dx, columns * right.dy + rows * down.dy];
-      return { from, to, dx, dy, steps: Math.abs(rows) + Math.abs(columns) };
-    })
-    .sort((a, b) => a.steps - b.steps);
-}
-
-function assumptionsOf({ pairs, models }: Attempt, { width, height }: Size): string[] {
-  return (['right', 'down'] as const).flatMap((direction) => {
-    const { isMeasured, usual } = models[direction];
-    const own = pairs.filter((pair) => pair.direction === direction);
-    if (isMeasured || !own.some(({ modelled }) => modelled)) return [];
-    const percent = Math.round((100 * usual.overlap) / (direction === 'right' ? width : height));
-    return [
-      `nothing shows the overlap between ${direction === 'right' ? 'columns' : 'rows'}, so it is taken as ${percent}%; check the layout, and --overlap`,
-    ];
-  });
+  return short.length > 0
+    ? [
+        `some planes are missing from, and so left empty at: ${listOf(short.map(({ name }) => name))}`,
+      ]
+    : [];
 }

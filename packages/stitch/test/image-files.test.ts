@@ -1,5 +1,6 @@
 import { InputError } from '@isobit/ir';
 import { encode } from 'fast-png';
+import jpeg from 'jpeg-js';
 import { crc32, deflateSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { fuzz } from '../../../test/damage.ts';
@@ -53,6 +54,59 @@ describe.each(IMAGES)('%s', (_, image) => {
   });
 });
 
+const smooth = {
+  width: 21,
+  height: 9,
+  channels: 3,
+  data: Uint8Array.from(
+    { length: 21 * 9 * 3 },
+    (_, at) => 40 * (at % 3) + 2 * (Math.floor(at / 3) % 21) + 5 * Math.floor(at / 63),
+  ),
+};
+const withAlpha = Array.from({ length: 21 * 9 }, (_, at) => [
+  ...smooth.data.subarray(3 * at, 3 * at + 3),
+  255,
+]).flat();
+const JPEG = jpeg.encode({ ...smooth, data: withAlpha }, 100).data;
+
+/** Rows of blue, green and red, each padded to 64 bytes. */
+function bmpOf({ width, height, data }, isTopDown) {
+  const file = Buffer.alloc(54 + 64 * height);
+  file.write('BM');
+  [54, 40, width, isTopDown ? -height : height, (24 << 16) | 1].forEach((word, at) =>
+    file.writeInt32LE(word, 10 + 4 * at),
+  );
+  data.forEach((level, at) => {
+    const [y, x] = [Math.floor(at / (3 * width)), Math.floor(at / 3) % width];
+    file[54 + 64 * (isTopDown ? y : height - 1 - y) + 3 * x + 2 - (at % 3)] = level;
+  });
+  return file;
+}
+
+test('JPEG, to within its loss', async () => {
+  const { data, ...shape } = await decodeImage(JPEG);
+  expect(shape).toEqual({ width: 21, height: 9, channels: 3 });
+  expect(Math.max(...smooth.data.map((level, at) => Math.abs(level - data[at])))).toBeLessThan(4);
+});
+
+test.each([false, true])('BMP, top down %s', async (isTopDown) => {
+  expect(await decoded(bmpOf(smooth, isTopDown))).toEqual(smooth);
+});
+
+test("a PNG's palette is kept if it is a lookup table, and is otherwise applied", async () => {
+  const image = imageOf(Uint8Array);
+  const pngOf = (greenOf) =>
+    encode({
+      ...image,
+      depth: 8,
+      palette: Array.from({ length: 256 }, (_, at) => [0, greenOf(at), 0]),
+    });
+  const { data, file } = await decodeImage(pngOf((at) => at));
+  expect([data, file.stack.channels[0].palette[256 + 9]]).toEqual([image.data, 9 * 257]);
+  const scrambled = await decodeImage(pngOf((at) => (at * 101) % 256));
+  expect([...scrambled.data]).toEqual([...image.data].flatMap((at) => [0, (at * 101) % 256, 0]));
+});
+
 describe('refusals', () => {
   const image = imageOf(Uint16Array);
   const files = {
@@ -63,6 +117,8 @@ describe('refusals', () => {
       ]),
     ),
     PNG: encode({ ...image, depth: 16 }),
+    JPEG,
+    BMP: bmpOf(smooth),
   };
 
   test.each(Object.entries(files))('%s, cut short anywhere', async (_, bytes) => {

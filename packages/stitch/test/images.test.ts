@@ -205,7 +205,7 @@ describe('refusals', () => {
     ],
     [{ ...source, read: () => small }, {}, /give --rows and --cols/],
     [
-      { ...source, names: ['dapi_1.tif', 'dapi_2.tif', 'gfp_1.tif', 'gfp_2.tif'] },
+      { ...source, names: ['t1_p1.tif', 't1_p2.tif', 't2_p1.tif', 't2_p2.tif'] },
       {},
       /different series/,
     ],

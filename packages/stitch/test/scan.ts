@@ -22,6 +22,8 @@ function route({ rows, columns, order = 'rows', snake = false, start = 'top-left
 export function scan(grid, options = {}) {
   const {
     seed = 1,
+    specimenSeed = seed,
+    size = TILE,
     jitter = 3,
     overlapOfRow = () => 0.2,
     isBlank = () => false,
@@ -31,17 +33,17 @@ export function scan(grid, options = {}) {
   const random = seededRandom(seed);
   const stray = () => Math.round(jitter * (2 * random() - 1));
   const specimen = cellCulture(
-    { width: grid.columns * TILE.width + 2 * MARGIN, height: grid.rows * TILE.height + 2 * MARGIN },
+    { width: grid.columns * size.width + 2 * MARGIN, height: grid.rows * size.height + 2 * MARGIN },
     90,
-    seed,
+    specimenSeed,
   );
   const cuts = route(grid)
     .map((cell, visit) => ({
       ...cell,
       visit,
       name: nameOf(visit, cell),
-      x: MARGIN + Math.round(cell.column * TILE.width * (1 - overlapOfRow(cell.row))) + stray(),
-      y: MARGIN + Math.round(cell.row * TILE.height * 0.8) + stray(),
+      x: MARGIN + Math.round(cell.column * size.width * (1 - overlapOfRow(cell.row))) + stray(),
+      y: MARGIN + Math.round(cell.row * size.height * 0.8) + stray(),
       blank: isBlank(cell),
     }))
     .filter((cut) => !isMissing(cut));
@@ -49,7 +51,7 @@ export function scan(grid, options = {}) {
   const read = (name) => {
     const { x, y, blank, visit } = byName.get(name);
     const exposure = { noise: 0.01, vignetting: 0.3, seed: 1000 * seed + visit };
-    return photograph(blank ? undefined : specimen, [x, y], TILE, exposure);
+    return photograph(blank ? undefined : specimen, [x, y], size, exposure);
   };
   return { cuts, specimen, source: { names: cuts.map(({ name }) => name), read } };
 }

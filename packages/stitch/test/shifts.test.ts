@@ -44,6 +44,11 @@ describe('reading', () => {
     ['from,to,dx,dy,quality\n', /at least one shift/],
     ['file,x,y\na,1,2\n', /expected the columns from, to, dx, dy and quality/],
     ['', /found nothing/],
+    [
+      'from,to,dx,dy\nt a,t b,1,1\nt\u00a0b,t c,1,1\n',
+      /line 3: "t\\u00a0b" looks like "t b" of line 2/,
+    ],
+    ['from,to,dx,dy\na.tif,b.tif,1,1\nB.TIF,c.tif,1,1\n', /line 3: "B.TIF" looks like "b.tif"/],
   ])('refuses %j', (text, message) => {
     expect(() => readShifts(text, { name: 'pairs.csv' })).toThrow(message);
   });
@@ -76,6 +81,13 @@ onEachBackend('placing', (setup) => {
     const { tiles, notes } = await stitchShifts(setup.engine, [...SHIFTS, apart]);
     expect(tiles.map(({ placement }) => placement[0]).join('')).toBe('mmmuu');
     expect(notes.join()).toMatch(/not connected.*"d".*"e"/);
+  });
+
+  test('stops when its signal aborts', async () => {
+    const stop = new AbortController();
+    const work = stitchShifts(setup.engine, SHIFTS, { signal: stop.signal });
+    stop.abort(new Error('enough'));
+    await expect(work).rejects.toThrow('enough');
   });
 
   test('writes positions for spreadsheets, MIST and Fiji', async () => {

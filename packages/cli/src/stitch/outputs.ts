@@ -3,20 +3,22 @@ import { InputError } from '@isobit/ir';
 import {
   blendMosaic,
   encodeMosaic,
-  formatPositions,
+  positionLines,
+  type MosaicFormat,
   type PositionFormat,
   type StitchControls,
   type Stitching,
   type TileSource,
 } from '@isobit/stitch';
 import { basename, resolve } from 'node:path';
-import { checkOutput, textLines, writeOutput } from '../output-file.ts';
+import { checkOutput, inPieces, textLines, writeOutput } from '../output-file.ts';
 import { IMAGE_NAME } from './input.ts';
 
 export interface OutputFlags {
   readonly out?: string;
   readonly outFormat?: PositionFormat;
   readonly mosaic?: string;
+  readonly flatField?: boolean;
   readonly report?: string;
   readonly pairs?: string;
 }
@@ -24,17 +26,21 @@ export interface OutputFlags {
 export const outputsOf = ({ out, mosaic, report, pairs }: OutputFlags): string[] =>
   [out, mosaic, report, pairs].filter((path) => path !== undefined);
 
-export async function checkOutputs(flags: OutputFlags, input: string): Promise<void> {
+export async function checkOutputs(flags: OutputFlags, ...inputs: string[]): Promise<void> {
   const paths = outputsOf(flags);
-  for (const path of paths) await checkOutput(path, input);
+  for (const path of paths) await checkOutput(path, ...inputs);
   if (new Set(paths.map((path) => resolve(path))).size < paths.length)
     throw new InputError('two of the outputs name the same file');
-  if (flags.mosaic !== undefined && !IMAGE_NAME.test(flags.mosaic))
+  if (flags.mosaic !== undefined && !/\.(tiff?|png)$/i.test(flags.mosaic))
     throw new InputError(`--mosaic must end in .tif, .tiff or .png, unlike ${flags.mosaic}`);
   const misnamed = paths.find((path) => path !== flags.mosaic && IMAGE_NAME.test(path));
   if (misnamed) throw new InputError(`${misnamed} would hold text; --mosaic writes the picture`);
   if (flags.outFormat && !flags.out) throw new InputError('--out-format needs --out');
+  if (flags.flatField && !flags.mosaic) throw new InputError('--flat-field needs --mosaic');
 }
+
+const mosaicFormatOf = (path: string): MosaicFormat =>
+  /\.png$/i.test(path) ? 'png' : /\.ome\.tiff?$/i.test(path) ? 'ome-tiff' : 'tiff';
 
 function formatOf(path: string): PositionFormat {
   if (!/\.txt$/i.test(path)) return 'csv';
@@ -42,13 +48,14 @@ function formatOf(path: string): PositionFormat {
 }
 
 export async function writeOutputs(
-  { out, outFormat, mosaic, report, pairs }: OutputFlags,
+  { out, outFormat, mosaic, flatField, report, pairs }: OutputFlags,
   stitching: Stitching,
   source: TileSource,
   controls: StitchControls,
 ): Promise<void> {
-  const { tiles, shifts } = stitching;
-  if (out) await writeOutput(out, formatPositions(stitching, outFormat ?? formatOf(out)));
+  const { tiles } = stitching;
+  if (out)
+    await writeOutput(out, inPieces(positionLines(stitching, outFormat ?? formatOf(out)), '\n'));
   if (report) {
     const lines = textLines('file,x,y,row,column,placement,group', tiles.length, (at) => {
       const { name, x, y, row, column, placement, group } = tiles[at];
@@ -57,6 +64,7 @@ export async function writeOutputs(
     await writeOutput(report, lines);
   }
   if (pairs) {
+    const { shifts } = stitching;
     const lines = textLines('from,to,dx,dy,quality,modelled,used', shifts.length, (at) => {
       const { from, to, dx, dy, quality, modelled = false, used } = shifts[at];
       return [csvField(from), csvField(to), dx, dy, quality, modelled, used].join();
@@ -64,7 +72,7 @@ export async function writeOutputs(
     await writeOutput(pairs, lines);
   }
   if (mosaic) {
-    const blended = await blendMosaic(source, tiles, controls);
-    await writeOutput(mosaic, encodeMosaic(blended, /\.png$/i.test(mosaic) ? 'png' : 'tiff'));
+    const blended = await blendMosaic(source, tiles, { ...controls, flatField });
+    await writeOutput(mosaic, encodeMosaic(blended, mosaicFormatOf(mosaic)));
   }
 }

@@ -35,10 +35,10 @@ const PHASES: Record<StitchProgress['phase'], string> = {
 };
 
 function tilesIn(files: readonly File[]): TileSource {
-  const images = files.filter(({ name }) => /^[^.].*\.(tiff?|png)$/is.test(name));
+  const images = files.filter(({ name }) => /^[^.].*\.(tiff?|png|jpe?g|bmp)$/is.test(name));
   if (images.length === 0)
     throw new InputError(
-      `expected .tif, .tiff or .png tiles, found only others, such as ${files[0].name}`,
+      `expected .tif, .png, .jpg or .bmp tiles, found only others, such as ${files[0].name}`,
     );
   const byName = new Map(images.map((file) => [file.name, file]));
   if (byName.size < images.length)

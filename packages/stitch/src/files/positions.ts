@@ -16,32 +16,42 @@ function plainName(name: string, format: string): string {
 const withPoint = (value: number): string =>
   Number.isInteger(value) ? value.toFixed(1) : String(value);
 
-const LINES: Record<PositionFormat, (stitching: Stitching) => string[]> = {
-  csv: ({ tiles }) => ['file,x,y', ...tiles.map(({ name, x, y }) => `${csvField(name)},${x},${y}`)],
-  mist({ tiles, shifts }) {
+const LINES: Record<PositionFormat, (stitching: Stitching) => Iterable<string>> = {
+  *csv({ tiles }) {
+    yield 'file,x,y';
+    for (const tile of tiles)
+      for (const { name } of tile.files ?? [tile]) yield `${csvField(name)},${tile.x},${tile.y}`;
+  },
+  *mist({ tiles, shifts }) {
     const qualities = new Map<string, number>();
     for (const { to, quality } of shifts)
       qualities.set(to, Math.max(quality, qualities.get(to) ?? -Infinity));
-    return tiles
-      .toSorted((a, b) => a.row - b.row || a.column - b.column)
-      .map(
-        ({ name, x, y, row, column }) =>
-          `file: ${plainName(name, 'a MIST')}; corr: ${(qualities.get(name) ?? -1).toFixed(10)}; ` +
-          `position: (${Math.round(x)}, ${Math.round(y)}); grid: (${column}, ${row});`,
+    const inRows = tiles.toSorted((a, b) => a.row - b.row || a.column - b.column);
+    for (const { name, x, y, row, column } of inRows) {
+      yield (
+        `file: ${plainName(name, 'a MIST')}; corr: ${(qualities.get(name) ?? -1).toFixed(10)}; ` +
+        `position: (${Math.round(x)}, ${Math.round(y)}); grid: (${column}, ${row});`
       );
+    }
   },
-  fiji: ({ tiles }) => [
-    'dim = 2',
-    '',
-    ...tiles.map(
-      ({ name, x, y }) => `${plainName(name, 'a Fiji')}; ; (${withPoint(x)}, ${withPoint(y)})`,
-    ),
-  ],
+  *fiji({ tiles }) {
+    yield* ['dim = 2', ''];
+    for (const { name, x, y } of tiles)
+      yield `${plainName(name, 'a Fiji')}; ; (${withPoint(x)}, ${withPoint(y)})`;
+  },
 };
 
-/** The text of a CSV file, of MIST's global positions, or of Fiji's `TileConfiguration.txt`. */
-export function formatPositions(stitching: Stitching, format: PositionFormat = 'csv'): string {
+/** `formatPositions`, a line at a time. */
+export function positionLines(stitching: Stitching, format: PositionFormat): Iterable<string> {
   if (!positionFormats.includes(format))
     throw new InputError(`the format must be ${positionFormats.join(' or ')}, not ${format}`);
-  return `${LINES[format](stitching).join('\n')}\n`;
+  return LINES[format](stitching);
+}
+
+/**
+ * The text of a CSV file, of MIST's global positions, or of Fiji's `TileConfiguration.txt`. The CSV
+ * lists each file of a tile. The others list the first, since their readers would blend the rest with it.
+ */
+export function formatPositions(stitching: Stitching, format: PositionFormat = 'csv'): string {
+  return `${[...positionLines(stitching, format)].join('\n')}\n`;
 }

@@ -1,158 +1,136 @@
-import { CsvError, parse } from '#csv-parse';
-import { findDialect } from '@isobit/tables';
-import { InputError } from '@isobit/ir';
-import { quote } from '../names.ts';
+import { countLineEnds } from '@isobit/tables';
+import { appearanceOf, quote } from '../names.ts';
+import { shiftAt, shiftTable, type ShiftTable } from '../place/shift-table.ts';
 import type { Shift } from '../types.ts';
+import { findTable, isMistRow, type Table } from './shift-columns.ts';
 import {
-  findTable,
   isComment,
-  isMistRow,
-  type Fault,
-  type Part,
+  MOST_TITLE_ROWS,
+  TextTable,
+  type ReadTextOptions,
   type Row,
-  type Table,
-} from './shift-columns.ts';
+} from './text-table.ts';
 
-export interface ReadShiftsOptions {
-  /** The file's name, for messages. */
-  readonly name?: string;
-  /** The decimal mark, for a file that leaves it in doubt. */
-  readonly decimal?: 'point' | 'comma';
-}
-
-export const MOST_SHIFT_BYTES = 0x10000000;
-const HEAD_LENGTH = 0x10000;
-const MARKS = { point: '.', comma: ',' } as const;
-const NUMBER = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
-/** Reads as a decimal, and also as thousands. */
-const GROUPED = /^[-+−]?[1-9]\d{0,2}[.,]\d{3}$/;
+export type ReadShiftsOptions = ReadTextOptions;
 
 /** Pairwise shifts from a table of from, to, dx, dy and quality, or from MIST's relative positions. */
-export function readShifts(
+export function readShifts(content: string | Uint8Array, options?: ReadShiftsOptions): Shift[] {
+  const table = readShiftTable(content, options);
+  return Array.from(table.from, (_, row) => shiftAt(table, row));
+}
+
+export function readShiftTable(
   content: string | Uint8Array,
   { name = 'the shifts', decimal }: ReadShiftsOptions = {},
-): Shift[] {
-  const fault: Fault = (problem, row) =>
-    new InputError(`${name}${row ? `, line ${row.line}` : ''}: ${problem}`);
-  if (content.length > MOST_SHIFT_BYTES)
-    throw new InputError(`${name} has ${content.length} bytes; the limit is ${MOST_SHIFT_BYTES}`);
-  const text = textOf(content, fault);
-  const { delimiter } = findDialect(text.slice(0, HEAD_LENGTH), {});
-  const table = findTable(rowsOf(text, delimiter, fault), fault);
-  const { columns, header, isMist } = table;
-  const body = table.body.filter((row) => !isSkipped(row, table, fault));
-  if (body.length === 0) throw fault('expected at least one shift below the header', header);
+): ShiftTable {
+  const file = new TextTable(content, name, decimal);
+  // A shift has four fields, so it takes eight characters with its line end.
+  const capacity = Math.min(countLineEnds(file.text), file.text.length >> 3) + 1;
+  const shifts = shiftTable(capacity, (add) => forEachShift(file, add));
+  file.checkMarks();
+  const twins = lookalikesIn(shifts.names);
+  if (twins) refuseLookalikes(file, twins);
+  return shifts;
+}
 
-  const numeric = (['dx', 'dy', 'quality'] as const).filter((part) => columns[part] >= 0);
-  const mark = decimal
-    ? MARKS[decimal]
-    : decimalMarkOf(
-        body,
-        numeric.map((part) => columns[part]),
-        delimiter,
-        fault,
-      );
-  const width = isMist ? 6 : (header ?? body[0]).cells.length;
-  return body.map((row) => {
-    if (row.cells.length > width)
-      throw fault(`expected ${width} fields, found ${row.cells.length}`, row);
-    if (isMist && !isMistRow(row))
-      throw fault('expected west or north, two names and three numbers', row);
-    const cellOf = (part: Part): string => {
-      const cell = row.cells[columns[part]];
-      if (!cell) throw fault(`expected a value for "${part}", found nothing`, row);
-      return cell;
-    };
-    const [from, to] = [cellOf('from'), cellOf('to')];
-    const [dx, dy, quality = 1] = numeric.map((part) => {
-      const cell = cellOf(part);
-      const plain = (
-        mark === ',' ? cell.replace(/[.,]/g, (found) => (found === ',' ? '.' : ',')) : cell
-      ).replace('−', '-');
-      if (NUMBER.test(plain) && Number.isFinite(Number(plain))) return Number(plain);
-      throw fault(
-        `expected a number for "${part}"${mark === ',' ? ', with a decimal comma' : ''}, found ${quote(cell)}`,
-        row,
-      );
-    });
-    return { from, to, dx, dy, quality };
+function forEachShift(file: TextTable, visit: (shift: Shift) => void): void {
+  const { fault } = file;
+  const head: Row[] = [];
+  let table: Table | undefined;
+  let count = 0;
+  /** By their first character: comments that may be names, and names that would be comments. */
+  const [doubts, initials] = [new Map<string, Row>(), new Set<string>()];
+
+  const take = (row: Row): void => {
+    const { columns, header } = table!;
+    const { cells } = row;
+    if (/^[#%]/.test(cells[columns.to] ?? '')) initials.add(cells[columns.to][0]);
+    if (isComment(row)) {
+      if (columns.from === 0 && /^.\S/.test(cells[0]) && !doubts.has(cells[0][0]))
+        doubts.set(cells[0][0], row);
+      // The header comes again where files were joined.
+    } else if (cells[0] !== header?.cells[0] || cells.join() !== header.cells.join()) {
+      visit(shiftOf(file, table!, row));
+      count++;
+    }
+  };
+  const start = (): Table => {
+    table = findTable(head, fault);
+    table.body.forEach(take);
+    return table;
+  };
+  file.forEachRow((row) => {
+    if (table) take(row);
+    else if (head.push(row) === 2 * MOST_TITLE_ROWS) start();
   });
-}
+  const { header } = table ?? start();
 
-function textOf(content: string | Uint8Array, fault: Fault): string {
-  try {
-    return typeof content === 'string'
-      ? content
-      : new TextDecoder('utf-8', { fatal: true }).decode(content);
-  } catch {
-    throw fault('expected UTF-8 text; save the file as UTF-8');
-  }
-}
-
-function rowsOf(text: string, delimiter: string, fault: Fault): Row[] {
-  const rows: Row[] = [];
-  const atBlanks = delimiter === ' ';
-  try {
-    parse(text, {
-      bom: true,
-      delimiter: atBlanks ? [' ', '\t'] : delimiter,
-      record_delimiter: ['\r\n', '\n', '\r'],
-      trim: !atBlanks,
-      relax_column_count: true,
-      relax_quotes: true,
-      on_record(record: string[], { lines }: { lines: number }) {
-        const cells = record.map((cell) => cell.trim()).filter((cell) => !atBlanks || cell !== '');
-        cells.length = cells.findLastIndex((cell) => cell !== '') + 1;
-        if (cells.length > 0) rows.push({ line: lines, cells });
-        return null;
-      },
-    });
-  } catch (error) {
-    if (!(error instanceof CsvError)) throw error;
-    throw fault('expected a quoted field to end at its closing quote', {
-      line: (rows.at(-1)?.line ?? 0) + 1,
-      cells: [],
-    });
-  }
-  return rows;
-}
-
-/** Comments, and the header again where files were joined. */
-function isSkipped(row: Row, { header, body, columns }: Table, fault: Fault): boolean {
-  if (!isComment(row)) return row.cells.join() === header?.cells.join();
-  const [first] = row.cells;
-  const isTile =
-    columns.from === 0 &&
-    /^.\S/.test(first) &&
-    body.some(({ cells }) => cells[columns.to]?.[0] === first[0]);
-  if (isTile)
+  for (const [initial, row] of doubts) {
+    if (!initials.has(initial)) continue;
     throw fault(
-      `${quote(first)} could start a comment or name a tile; put the names in a later column`,
+      `${quote(row.cells[0])} could start a comment or name a tile; put the names in a later column`,
       row,
     );
-  return true;
+  }
+  if (count === 0) throw fault('expected at least one shift below the header', header);
 }
 
-/** The mark of the first number that can be read in only one way. */
-function decimalMarkOf(
-  body: readonly Row[],
-  columns: readonly number[],
-  delimiter: string,
-  fault: Fault,
-): string {
-  let doubt: { row: Row; cell: string } | undefined;
-  for (const row of body) {
-    for (const cell of columns.map((column) => row.cells[column] ?? '')) {
-      const mark = /[.,](?=\d*(e[-+]?\d+)?$)/i.exec(cell)?.[0];
-      if (!mark) continue;
-      if (!GROUPED.test(cell)) return mark;
-      // Only files with semicolons group thousands by points.
-      if (mark === ',' || delimiter === ';') doubt ??= { row, cell };
-    }
+function shiftOf(file: TextTable, { columns, header, body, isMist }: Table, row: Row): Shift {
+  const { cells } = row;
+  const width = isMist ? 6 : (header ?? body[0]).cells.length;
+  if (cells.length > width)
+    throw file.fault(`expected ${width} fields, found ${cells.length}`, row);
+  if (isMist && !isMistRow(row))
+    throw file.fault('expected west or north, two names and three numbers', row);
+  const [from, to] = [cells[columns.from], cells[columns.to]];
+  if (!from || !to)
+    throw file.fault(`expected a value for "${from ? 'to' : 'from'}", found nothing`, row);
+  return {
+    from,
+    to,
+    dx: file.numberOf(cells[columns.dx], 'dx', row),
+    dy: file.numberOf(cells[columns.dy], 'dy', row),
+    quality: columns.quality < 0 ? 1 : file.numberOf(cells[columns.quality], 'quality', row),
+  };
+}
+
+/** Of 52 bits. A million of them take far less memory than the texts would. */
+function hashOf(text: string): number {
+  let [low, high] = [0, 0];
+  for (let at = 0; at < text.length; at++) {
+    low = Math.imul(low ^ text.charCodeAt(at), 0x01000193);
+    high = Math.imul(high ^ (low >>> 7), 0x9e3779b1);
   }
-  if (!doubt) return '.';
-  throw fault(
-    `${quote(doubt.cell)} could be a decimal or thousands; pass --decimal point or --decimal comma`,
-    doubt.row,
+  return (high >>> 12) * 0x100000000 + (low >>> 0);
+}
+
+/** Two names that people would take for one. A lone letter's case may be meant. */
+function lookalikesIn(names: readonly string[]): string[] | undefined {
+  const lookOf = (name: string): string => (name.length > 1 ? appearanceOf(name) : name);
+  const hashes = new Float64Array(names.length).map((_, at) => hashOf(lookOf(names[at])));
+  const repeated = new Set(hashes.toSorted().filter((hash, at, all) => hash === all[at + 1]));
+  const seen = new Map<string, string>();
+  for (const name of names.filter((_, at) => repeated.has(hashes[at]))) {
+    const twin = seen.get(lookOf(name));
+    if (twin !== undefined) return [twin, name];
+    seen.set(lookOf(name), name);
+  }
+  return undefined;
+}
+
+function refuseLookalikes(file: TextTable, twins: readonly string[]): never {
+  const lines = new Map<string, number>();
+  file.forEachRow(({ cells, line }) => {
+    for (const name of twins) if (!lines.has(name) && cells.includes(name)) lines.set(name, line);
+  });
+  const [[first, firstLine], [second, line]] = lines;
+  const spell = (name: string): string =>
+    quote(name).replace(
+      /[^ -~]/g,
+      (odd) => `\\u${odd.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    );
+  throw file.fault(
+    `${spell(second)} looks like ${spell(first)} of line ${firstLine}, but would be another tile; spell them alike, or further apart`,
+    { line },
   );
 }

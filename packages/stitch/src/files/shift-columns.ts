@@ -1,11 +1,13 @@
 /** Finds where a table of shifts starts, and which column is which. */
 import { listOf, quote } from '../names.ts';
-
-export interface Row {
-  readonly line: number;
-  /** Trimmed, and without the empty ones at the end. */
-  readonly cells: readonly string[];
-}
+import {
+  isComment,
+  isNumeric,
+  keyOf,
+  MOST_TITLE_ROWS,
+  type Fault,
+  type Row,
+} from './text-table.ts';
 
 export type Part = 'from' | 'to' | 'dx' | 'dy' | 'quality';
 export type Columns = Readonly<Record<Part, number>>;
@@ -17,8 +19,6 @@ export interface Table {
   readonly body: readonly Row[];
   readonly isMist: boolean;
 }
-
-export type Fault = (problem: string, row?: Row) => Error;
 
 /** For each part, the names that it goes by, the surest first. */
 const NAMES: Readonly<Record<Part, readonly RegExp[]>> = {
@@ -42,18 +42,9 @@ const NAMES: Readonly<Record<Part, readonly RegExp[]>> = {
 const PARTS = Object.keys(NAMES) as Part[];
 const IN_ORDER: Columns = { from: 0, to: 1, dx: 2, dy: 3, quality: 4 };
 const MIST: Columns = { to: 1, from: 2, quality: 3, dx: 4, dy: 5 };
-const MOST_TITLE_ROWS = 50;
 
-const isNumeric = (cell = ''): boolean => /^[-+−]?[.,]?\d[\d.,]*(e[-+]?\d+)?$/i.test(cell);
 const startsWithDirection = ({ cells }: Row): boolean => /^(west|north)$/i.test(cells[0]);
 export const isMistRow = (row: Row): boolean => startsWithDirection(row) && row.cells.length >= 6;
-
-/** Without its case, its punctuation, or a unit of pixels. */
-const keyOf = (cell: string): string =>
-  cell
-    .toLowerCase()
-    .replace(/[^a-z\d]/g, '')
-    .replace(/(?<=.)(px|pixels?)$/, '');
 
 function columnsNamedBy(row: Row, fault: Fault): Columns | undefined {
   const keys = row.cells.map(keyOf);
@@ -84,8 +75,6 @@ function columnsNamedBy(row: Row, fault: Fault): Columns | undefined {
     );
   return columns;
 }
-
-export const isComment = ({ cells }: Row): boolean => /^[#%]/.test(cells[0]);
 
 export function findTable(rows: readonly Row[], fault: Fault): Table {
   let strangeHeader: Row | undefined;

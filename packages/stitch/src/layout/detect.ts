@@ -1,7 +1,7 @@
 /** Chooses among layouts by finding out, for a sample of pairs, on which side their tiles join. */
 import { bestOf, most, sampleOf, sum } from '../lists.ts';
+import type { Bench } from '../register/bench.ts';
 import { pairsOf } from '../register/grid-pairs.ts';
-import type { Bench } from '../register/register-grid.ts';
 import type { TilePair } from '../register/tile-stream.ts';
 import type { Layout } from './layouts.ts';
 
@@ -28,21 +28,21 @@ const WEAK_LINK = 0.3;
 const BROKEN_LINK = 0.02;
 
 function scoreOf(layout: Layout, links: readonly Link[]): number {
-  return sum(
-    links.map(({ from, to, side, weight }) => {
-      const [a, b] = [layout.cellOf(from), layout.cellOf(to)];
-      const [rows, columns] = [b.row - a.row, b.column - a.column];
-      if (side) return rows === side[0] && columns === side[1] ? weight : 0;
-      return to === from + 1 && Math.abs(rows) + Math.abs(columns) === 1 ? -BROKEN_LINK : 0;
-    }),
-  );
+  const scores = links.map(({ from, to, side, weight }) => {
+    const [a, b] = [layout.cellOf(from), layout.cellOf(to)];
+    const [rows, columns] = [b.row - a.row, b.column - a.column];
+    if (side) return rows === side[0] && columns === side[1] ? weight : 0;
+    return to === from + 1 && Math.abs(rows) + Math.abs(columns) === 1 ? -BROKEN_LINK : 0;
+  });
+  // So many layouts are tried that chance gives some of them one weak link between their lines.
+  const across = scores.filter((score, at) => score > 0 && links[at].to !== links[at].from + 1);
+  return sum(scores) - (sum(across) === WEAK_LINK ? WEAK_LINK : 0);
 }
 
 /** The layout that explains the most links, or nothing if no tiles join at all. */
 export async function detectLayout(
-  { matcher, visitPairs }: Bench,
+  { matcher, visitPairs, sizes: { length: tileCount } }: Bench,
   layouts: readonly Layout[],
-  tileCount: number,
 ): Promise<Layout | undefined> {
   const links: Link[] = [];
   let sides = SIDES;

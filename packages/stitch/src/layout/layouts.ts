@@ -122,7 +122,7 @@ function misfit(numbering: Numbering, { rows, columns }: StitchOptions): InputEr
   const found =
     numbering.kind === 'grid'
       ? `the names have ${most(numbering.rows) + 1} rows and ${most(numbering.columns) + 1} columns`
-      : `there are ${numbering.names.length} tiles, numbered over ${most(numbering.numbers) - least(numbering.numbers) + 1} places`;
+      : `there are ${numbering.tiles.length} tiles, numbered over ${most(numbering.numbers) - least(numbering.numbers) + 1} places`;
   return new InputError(`${found}, which do not fit ${grid}`);
 }
 

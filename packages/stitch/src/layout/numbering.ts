@@ -2,10 +2,21 @@
 import { InputError } from '@isobit/ir';
 import { groupBy, least, most } from '../lists.ts';
 import { inNaturalOrder, listOf, quote } from '../names.ts';
+import type { Tile } from '../types.ts';
+import {
+  COLUMN,
+  LONE_LETTER,
+  ROW,
+  shapeOf,
+  valuesAt,
+  varyingFields,
+  type Field,
+} from './name-fields.ts';
 import type { StitchOptions } from './options.ts';
 import { compilePattern } from './pattern.ts';
+import { groupPlanes, groupStatedPlanes, ungrouped, type Grouping } from './planes.ts';
 
-export type Numbering = { readonly names: readonly string[]; readonly notes: readonly string[] } & (
+type Places =
   | { readonly kind: 'sequence'; readonly numbers: readonly number[] }
   /** Rows and columns from zero. If they are not `labelled`, they may be the other way round. */
   | {
@@ -13,25 +24,17 @@ export type Numbering = { readonly names: readonly string[]; readonly notes: rea
       readonly rows: readonly number[];
       readonly columns: readonly number[];
       readonly labelled: boolean;
-    }
-);
+    };
 
-/** A number that differs between names, with the word before it. */
-interface Field {
-  readonly label: string;
-  readonly values: readonly number[];
-}
+export type Numbering = Places &
+  Pick<Grouping, 'isByWords'> & {
+    readonly tiles: readonly Tile[];
+    readonly notes: readonly string[];
+  };
 
-const ROW = /^(r|row|y)$/;
-const COLUMN = /^(c|col|column|x)$/;
 const NOT_A_PLACE = /^(t|time|z|c|ch|chan|channel|w|slice|plane)$/;
-/** A hyphen between an axis and its number, which is a sign unless every name has it. */
-const SIGN = /(?<=(?:[xy]|(?<![a-z])(?:r|row|c|col|column))[_= ]?)-(?=\d)/g;
 /** Numbers that would leave a grid emptier than one tile in this many cells are not places. */
 const MOST_CELLS_PER_TILE = 8;
-
-const stemOf = (name: string): string => name.toLowerCase().replace(/\.[a-z]+$/, '');
-const shapeOf = (name: string): string => stemOf(name).replace(SIGN, '').replace(/\d+/g, '0');
 
 export function numberingOf(given: readonly string[], options: StitchOptions): Numbering {
   const all = inNaturalOrder(given);
@@ -39,24 +42,46 @@ export function numberingOf(given: readonly string[], options: StitchOptions): N
   if (twice !== undefined) throw new InputError(`two tiles are called ${quote(twice)}`);
   const cells = (options.rows ?? NaN) * (options.columns ?? NaN);
   const pattern = options.pattern === undefined ? undefined : compilePattern(options.pattern);
-  const names = pattern ? all.filter((name) => pattern.test(name)) : mainSeries(all, cells);
-  if (names.length === 0) {
+  const fitting = pattern ? all.filter((name) => pattern.test(name)) : all;
+  if (fitting.length === 0) {
     throw new InputError(
       pattern && all.length > 0
         ? `the pattern ${quote(options.pattern!)} fits none of ${listOf(all, 3)}`
         : 'there are no tiles',
     );
   }
-  const kept = new Set(names);
+  const grouping = groupingOf(fitting, pattern, cells);
+  const everyAlias = inNaturalOrder([...grouping.tiles.keys()]);
+  const aliases = pattern ? everyAlias : mainSeries(everyAlias, cells);
+  const tiles = aliases.map((alias) => grouping.tiles.get(alias)!);
+  const names = tiles.map(({ name }) => name);
+  const kept = new Set(tiles.flatMap(fileNamesOf));
   const skipped = all.filter((name) => !kept.has(name));
   const why = pattern ? 'not fitting the pattern' : 'not named like the tiles';
   const notes = skipped.length > 0 ? [`skipped, as ${why}: ${listOf(skipped)}`] : [];
   const stated = pattern ? statedFields(names, pattern) : [];
   return {
-    names,
+    tiles,
     notes,
-    ...placesOf(names, stated.length > 0 ? stated : varyingFields(names), cells),
+    isByWords: grouping.isByWords,
+    ...placesOf(names, stated.length > 0 ? stated : varyingFields(aliases), cells),
   };
+}
+
+const fileNamesOf = (tile: Tile): string[] => (tile.files ?? [tile]).map(({ name }) => name);
+
+/** Files are not planes of one tile where the options give each a place of its own. */
+function groupingOf(
+  names: readonly string[],
+  pattern: RegExp | undefined,
+  cells: number,
+): Grouping {
+  const stated = pattern && groupStatedPlanes(names, pattern);
+  if (stated) return stated;
+  const fields = pattern ? statedFields(names, pattern) : [];
+  return names.length === cells || (fields.length > 0 && !twinsBy(fields))
+    ? ungrouped(names)
+    : groupPlanes(names);
 }
 
 /** Leaves out overviews and earlier mosaics, whose names are not of the shape that most have. */
@@ -71,45 +96,34 @@ function mainSeries(names: readonly string[], cells: number): readonly string[] 
   )
     return largest;
   if (names.length === cells) return names;
-  // A letter may count rows, as in A1, A2, B1.
-  const lettered = groupBy(names, (name) =>
-    shapeOf(name).replace(/(?<![a-z])[a-z](?![a-z])/g, 'a'),
-  );
+  const lettered = groupBy(names, (name) => shapeOf(name).replace(LONE_LETTER, 'a'));
   const [series = [], rival = []] = [...lettered.values()].sort((a, b) => b.length - a.length);
   if (series.length < 2) return names;
   if (rival.length < 2 || series.length > 2 * rival.length) return series;
   throw severalSeries(series[0], rival[0]);
 }
 
-function severalSeries(one: string, other: string): InputError {
+export function severalSeries(
+  one: string,
+  other: string,
+  why = 'such as times or specimens',
+): InputError {
   return new InputError(
-    `${quote(one)} and ${quote(other)} seem to be of different series, such as channels or times; pick one with --pattern, where * stands for any text`,
+    `${quote(one)} and ${quote(other)} seem to be of different series, ${why}; pick one with --pattern, where * stands for any text, or name their {channel} or {z} in it`,
   );
 }
 
 function statedFields(names: readonly string[], pattern: RegExp): Field[] {
   const found = names.map((name) => pattern.exec(name)!.groups ?? {});
-  const fields = Object.keys(found[0]).map((label) => ({
-    label,
-    values: found.map((groups) => Number(groups[label])),
-  }));
+  const fields = Object.keys(found[0])
+    .filter((role) => role !== 'channel' && role !== 'slice')
+    .map((label) => ({
+      label,
+      values: found.map((groups) => Number(groups[label])),
+    }));
   const has = (label: string): boolean => label in found[0];
   if (has('row') === has('column') || has('index')) return fields;
   return [...fields, { label: has('row') ? 'column' : 'row', values: names.map(() => 0) }];
-}
-
-function varyingFields(names: readonly string[]): Field[] {
-  if (groupBy(names, shapeOf).size > 1) return [];
-  const pieces = names.map((name) => stemOf(name).split(/(\d+)/));
-  return pieces[0].flatMap((_, at) => {
-    if (at % 2 === 0) return [];
-    const isSigned = pieces.some((parts) => !parts[at - 1].endsWith('-'));
-    const values = pieces.map(
-      (parts) => Number(parts[at]) * (isSigned && parts[at - 1].endsWith('-') ? -1 : 1),
-    );
-    const label = /([a-z]+)[^a-z]?-?$/.exec(pieces[0][at - 1])?.[1] ?? '';
-    return least(values) < most(values) ? [{ label, values }] : [];
-  });
 }
 
 /** Counts from zero. Stage coordinates, which step by more than one, are ranked. */
@@ -124,17 +138,9 @@ function indicesOf({ values }: Field): number[] {
 
 /** The first two tiles that the fields do not tell apart. */
 function twinsBy(fields: readonly Field[]): number[] | undefined {
-  const groups = groupBy(fields[0].values.keys(), (tile) =>
-    fields.map(({ values }) => values[tile]).join(),
-  );
+  const groups = groupBy(fields[0].values.keys(), (tile) => valuesAt(fields, tile));
   return [...groups.values()].find(({ length }) => length > 1);
 }
-
-type Places = Numbering extends infer N
-  ? N extends Numbering
-    ? Omit<N, 'names' | 'notes'>
-    : never
-  : never;
 
 function placesOf(names: readonly string[], fields: readonly Field[], cells: number): Places {
   const inOrder: Places = { kind: 'sequence', numbers: [...names.keys()] };
@@ -170,7 +176,7 @@ function placesOf(names: readonly string[], fields: readonly Field[], cells: num
   return hasPlaces ? { kind: 'sequence', numbers: counter.values } : inOrder;
 }
 
-/** The names that `stitchImages` would take for tiles. */
-export function tileNames(names: readonly string[], options: StitchOptions): readonly string[] {
-  return numberingOf(names, options).names;
+/** The names that `stitchImages` would take for tiles, or for their planes. */
+export function fileNamesOfTiles(names: readonly string[], options: StitchOptions): string[] {
+  return numberingOf(names, options).tiles.flatMap(fileNamesOf);
 }

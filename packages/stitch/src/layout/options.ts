@@ -1,5 +1,5 @@
 import { InputError } from '@isobit/ir';
-import type { StitchControls } from '../types.ts';
+import type { StitchControls, TilePosition } from '../types.ts';
 
 export const tileOrders = ['rows', 'columns'] as const;
 export const startCorners = ['top-left', 'top-right', 'bottom-left', 'bottom-right'] as const;
@@ -17,6 +17,12 @@ export interface StitchOptions extends StitchControls {
   readonly pattern?: string;
   /** The nominal overlap, in percent of a tile. */
   readonly overlap?: number;
+  /** The tiles to use and roughly where they lie, in place of a grid. `'stage'` takes those in OME-TIFF files. */
+  readonly positions?: readonly TilePosition[] | 'stage';
+  /** If false, nothing is matched: the positions, or the grid with its overlap, are applied as they are. */
+  readonly refine?: boolean;
+  /** The channel to match on: its name, or its number from 1. */
+  readonly channel?: string | number;
 }
 
 export const MOST_TILES = 1_000_000;
@@ -41,6 +47,16 @@ export function checkOptions(options: StitchOptions): void {
       (value) => typeof value === 'number' && value >= 0 && value < 100,
       'a percentage from 0 to below 100',
     ],
+    positions: [
+      (value) =>
+        value === 'stage' || (Array.isArray(value) && value.length > 0 && value.every(isPosition)),
+      "'stage' or a list of { name, x, y }",
+    ],
+    refine: oneOf([true, false]),
+    channel: [
+      (value) => typeof value === 'string' || Number.isInteger(value),
+      'a name or a number',
+    ],
     signal: [(value) => value instanceof AbortSignal, 'an AbortSignal'],
     onProgress: [(value) => typeof value === 'function', 'a function'],
   };
@@ -52,5 +68,8 @@ export function checkOptions(options: StitchOptions): void {
       throw new InputError(`${name} must be ${expected}, not ${String(value)}`);
   }
 }
+
+const isPosition = (item?: TilePosition): boolean =>
+  typeof item?.name === 'string' && Number.isFinite(item.x) && Number.isFinite(item.y);
 
 type Rule = readonly [accepts: (value: unknown) => boolean, expected: string];

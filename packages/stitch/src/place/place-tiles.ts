@@ -1,24 +1,33 @@
-import type { Engine } from '@isobit/engine';
+import { pause, type Engine } from '@isobit/engine';
 import { spanningForest } from '@isobit/graph';
 import { InputError } from '@isobit/ir';
-import { groupBy } from '../lists.ts';
-import { inNaturalOrder, listOf, quote } from '../names.ts';
-import type { Cell, PlacedTile, Shift, Stitching } from '../types.ts';
-import { propagate, type TreeEdge } from './propagate.ts';
+import { Groups } from '../groups.ts';
+import { listOf, quote } from '../names.ts';
+import type { Cell, PlacedShift, PlacedTile, Shift, StitchControls, Stitching } from '../types.ts';
+import { propagate, type Forest } from './propagate.ts';
+import { shiftAt, shiftTable, type ShiftTable } from './shift-table.ts';
 
-/** Where the tiles lie in a grid, and guesses that join those with no chain of neighbours. */
-export interface KnownGrid {
-  readonly cells: readonly Cell[];
-  readonly bridges: readonly TreeEdge[];
+export type StitchShiftsOptions = Pick<StitchControls, 'signal'>;
+
+export interface PlaceOptions extends StitchShiftsOptions {
+  /** Where the tiles lie in a grid, if that is known. */
+  readonly cells?: readonly Cell[];
+  /** So many of the last rows are no shifts, but guesses that join tiles with no chain of neighbours. */
+  readonly bridges?: number;
 }
 
 /** Positions from pairwise shifts, added along their maximum spanning forest by quality. */
-export async function stitchShifts(engine: Engine, shifts: readonly Shift[]): Promise<Stitching> {
+export async function stitchShifts(
+  engine: Engine,
+  shifts: readonly Shift[],
+  { signal }: StitchShiftsOptions = {},
+): Promise<Stitching> {
   if (!Array.isArray(shifts))
     throw new InputError('expected an array of { from, to, dx, dy, quality }');
+  signal?.throwIfAborted();
   shifts.forEach(checkShift);
-  const names = inNaturalOrder(new Set(shifts.flatMap(({ from, to }) => [from, to])));
-  return placeTiles(engine, names, shifts);
+  const table = shiftTable(shifts.length, (add) => shifts.forEach(add));
+  return placeTiles(engine, table, { signal });
 }
 
 function checkShift(shift: Shift, index: number): void {
@@ -34,97 +43,83 @@ function checkShift(shift: Shift, index: number): void {
 
 export async function placeTiles(
   engine: Engine,
-  names: readonly string[],
-  shifts: readonly Shift[],
-  grid?: KnownGrid,
+  table: ShiftTable,
+  { cells, bridges, signal }: PlaceOptions = {},
 ): Promise<Stitching> {
-  const indexOf = new Map(names.map((name, index) => [name, index]));
-  const edges: TreeEdge[] = [
-    ...shifts.map(({ from, to, dx, dy }) => ({
-      from: indexOf.get(from)!,
-      to: indexOf.get(to)!,
-      dx,
-      dy,
-    })),
-    ...(grid?.bridges ?? []),
-  ];
-  const forest = await spanningForest(
+  const { names, from, to, dx, dy, quality, modelled } = table;
+  const shiftCount = from.length - (bridges ?? 0);
+  await pause(signal);
+  const { edges: chosen, labels: roots } = await spanningForest(
     engine,
-    {
-      nodeCount: names.length,
-      sources: Uint32Array.from(edges, ({ from }) => from),
-      targets: Uint32Array.from(edges, ({ to }) => to),
-      weights: Float64Array.from(edges, (_, edge) => shifts[edge]?.quality ?? -Infinity),
-    },
-    { maximum: true },
+    { nodeCount: names.length, sources: from, targets: to, weights: quality },
+    { maximum: true, signal },
   );
-  const chosen = [...forest.edges];
-  const tree = chosen.map((edge) => edges[edge]);
-  const positions = await propagate(engine, tree, forest.labels);
-  const cells = grid?.cells ?? (await cellsAlong(engine, tree, forest.labels));
+  const forest: Forest = { chosen, edges: table, roots };
+  await pause(signal);
+  const positions = await propagate(engine, forest, (edge, axis) => (axis ? dy : dx)[edge], signal);
+  await pause(signal);
+  // With no grid, each shift counts as one step along its longer axis.
+  const steps = cells
+    ? []
+    : await propagate(
+        engine,
+        forest,
+        (edge, axis) => {
+          const longer = Math.abs(dx[edge]) >= Math.abs(dy[edge]) ? 0 : 1;
+          return axis === longer ? Math.sign((axis ? dy : dx)[edge]) : 0;
+        },
+        signal,
+      );
 
-  const neighbourly = chosen.filter((edge) => edge < shifts.length);
-  const measured = neighbourly.filter((edge) => !shifts[edge].modelled);
-  const [parts, groups] = [neighbourly, measured].map((some) =>
-    ranksBySize(
-      names.length,
-      some.map((edge) => edges[edge]),
-    ),
-  );
-  const isMeasured = new Set(measured.flatMap((edge) => [edges[edge].from, edges[edge].to]));
+  const used = new Uint8Array(shiftCount);
+  const isMeasured = new Uint8Array(names.length).fill(Number(names.length === 1));
+  const [neighbours, measured] = [new Groups(names.length), new Groups(names.length)];
+  for (const edge of chosen) {
+    if (edge >= shiftCount) continue;
+    used[edge] = 1;
+    neighbours.join(from[edge], to[edge]);
+    if (modelled?.[edge]) continue;
+    measured.join(from[edge], to[edge]);
+    isMeasured[from[edge]] = isMeasured[to[edge]] = 1;
+  }
+  const [parts, groups] = [neighbours.ranks(), measured.ranks()];
   const tiles = names.map((name, tile): PlacedTile => ({
     name,
     x: positions[2 * tile],
     y: positions[2 * tile + 1],
-    ...cells[tile],
-    placement:
-      parts[tile] > 0
-        ? 'unconnected'
-        : isMeasured.has(tile) || names.length === 1
-          ? 'measured'
-          : 'model',
+    row: cells ? cells[tile].row : steps[2 * tile + 1] | 0,
+    column: cells ? cells[tile].column : steps[2 * tile] | 0,
+    placement: parts[tile] > 0 ? 'unconnected' : isMeasured[tile] ? 'measured' : 'model',
     group: groups[tile],
   }));
-  const used = new Set(chosen);
+  return resultOf(tiles, table, used, notesOn(tiles, bridges !== undefined));
+}
+
+/** The shifts become objects only when they are looked at. */
+function resultOf(
+  tiles: PlacedTile[],
+  table: ShiftTable,
+  used: Uint8Array,
+  notes: string[],
+): Stitching {
+  let shifts: PlacedShift[] | undefined;
   return {
     tiles,
-    shifts: shifts.map((shift, edge) => ({ ...shift, used: used.has(edge) })),
-    notes: notesOn(tiles, grid !== undefined),
+    get shifts() {
+      return (shifts ??= Array.from(used, (flag, row) => placedShiftAt(table, row, flag === 1)));
+    },
+    notes,
   };
 }
 
-/** Counts each shift as one step along its longer axis. */
-async function cellsAlong(
-  engine: Engine,
-  tree: readonly TreeEdge[],
-  roots: Uint32Array,
-): Promise<Cell[]> {
-  const steps = tree.map(({ from, to, dx, dy }) =>
-    Math.abs(dx) >= Math.abs(dy)
-      ? { from, to, dx: Math.sign(dx), dy: 0 }
-      : { from, to, dx: 0, dy: Math.sign(dy) },
-  );
-  const counts = await propagate(engine, steps, roots);
-  return Array.from(roots, (_, tile) => ({ row: counts[2 * tile + 1], column: counts[2 * tile] }));
+function placedShiftAt(table: ShiftTable, row: number, used: boolean): PlacedShift {
+  const { from, to, dx, dy, quality, modelled } = shiftAt(table, row);
+  return modelled === undefined
+    ? { from, to, dx, dy, quality, used }
+    : { from, to, dx, dy, quality, modelled, used };
 }
 
-/** For each node, the rank of its tree by size. */
-function ranksBySize(count: number, edges: readonly TreeEdge[]): number[] {
-  const parents = Uint32Array.from({ length: count }, (_, node) => node);
-  const rootOf = (start: number): number => {
-    let node = start;
-    while (parents[node] !== node) node = parents[node] = parents[parents[node]];
-    return node;
-  };
-  for (const { from, to } of edges) parents[rootOf(from)] = rootOf(to);
-  const ranks = new Array<number>(count);
-  [...groupBy(parents.keys(), rootOf).values()]
-    .sort((a, b) => b.length - a.length)
-    .forEach((nodes, rank) => nodes.forEach((node) => (ranks[node] = rank)));
-  return ranks;
-}
-
-function notesOn(tiles: readonly PlacedTile[], hasGrid: boolean): string[] {
+function notesOn(tiles: readonly PlacedTile[], isBridged: boolean): string[] {
   const note = (what: string, applies: (tile: PlacedTile) => boolean): string[] => {
     const names = tiles.filter(applies).map(({ name }) => name);
     return names.length === 0 ? [] : [`${what}: ${listOf(names)}`];
@@ -136,7 +131,7 @@ function notesOn(tiles: readonly PlacedTile[], hasGrid: boolean): string[] {
       ({ placement, group }) => placement === 'measured' && group > 0,
     ),
     ...note(
-      `not connected to the rest, and so ${hasGrid ? 'placed by the stage model' : 'placed from an origin of their own'}`,
+      `not connected to the rest, and so ${isBridged ? 'placed by the stage model' : 'placed from an origin of their own'}`,
       ({ placement }) => placement === 'unconnected',
     ),
   ];

@@ -5,13 +5,18 @@
  */
 import type { Engine } from '@isobit/engine';
 import { i32, i32x4, input, InputError, kernel, output, select, u32, variants } from '@isobit/ir';
+import type { ShiftTable } from './shift-table.ts';
 
-export interface TreeEdge {
-  readonly from: number;
-  readonly to: number;
-  readonly dx: number;
-  readonly dy: number;
+export interface Forest {
+  /** The rows of `edges` that it is made of. */
+  readonly chosen: Uint32Array;
+  readonly edges: Pick<ShiftTable, 'from' | 'to'>;
+  /** For each node, the root of its tree. */
+  readonly roots: Uint32Array;
 }
+
+/** The x (0) or y (1) of the step along an edge. */
+export type StepOf = (edge: number, axis: number) => number;
 
 /** A coordinate is a count of millionths in two words of this base, so decimal shifts add exactly. */
 const BASE = 1e9;
@@ -39,14 +44,11 @@ const jump = variants(() =>
 );
 
 /** Step 2e crosses edge e forwards, and step 2e + 1 backwards. */
-function toursOf(
-  edges: readonly TreeEdge[],
-  roots: Uint32Array,
-): { next: Uint32Array; firstOut: Uint32Array } {
-  const next = new Uint32Array(2 * edges.length);
+function toursOf({ chosen, edges, roots }: Forest): { next: Uint32Array; firstOut: Uint32Array } {
+  const next = new Uint32Array(2 * chosen.length);
   const [firstOut, lastOut] = [0, 1].map(() => new Uint32Array(roots.length).fill(END));
   for (let step = 0; step < next.length; step++) {
-    const node = edges[step >> 1][step & 1 ? 'to' : 'from'];
+    const node = (step & 1 ? edges.to : edges.from)[chosen[step >> 1]];
     if (firstOut[node] === END) firstOut[node] = step;
     else next[lastOut[node] ^ 1] = step;
     lastOut[node] = step;
@@ -57,19 +59,18 @@ function toursOf(
   return { next, firstOut };
 }
 
-function stepsOf(edges: readonly TreeEdge[]): Int32Array {
-  const words = new Int32Array(8 * edges.length);
+function stepsOf(chosen: Uint32Array, stepOf: StepOf): Int32Array {
+  const words = new Int32Array(8 * chosen.length);
   let length = 0;
-  edges.forEach(({ dx, dy }, edge) => {
-    length += Math.max(Math.abs(dx), Math.abs(dy));
-    [dx, dy].forEach((shift, axis) => {
-      const millionths = Math.round(shift * MILLIONTHS);
-      [millionths, -millionths].forEach((count, backwards) => {
-        const at = 8 * edge + 4 * backwards + axis;
-        words[at] = Math.floor(count / BASE);
-        words[at + 2] = count - words[at] * BASE;
-      });
-    });
+  chosen.forEach((edge, rank) => {
+    length += Math.max(Math.abs(stepOf(edge, 0)), Math.abs(stepOf(edge, 1)));
+    for (let part = 0; part < 4; part++) {
+      const [axis, backwards] = [part & 1, part >> 1];
+      const count = Math.round(stepOf(edge, axis) * MILLIONTHS) * (backwards ? -1 : 1);
+      const at = 8 * rank + 4 * backwards + axis;
+      words[at] = Math.floor(count / BASE);
+      words[at + 2] = count - words[at] * BASE;
+    }
   });
   if (length > LONGEST_FOREST)
     throw new InputError(`the shifts add up to ${length} pixels; the limit is ${LONGEST_FOREST}`);
@@ -79,22 +80,24 @@ function stepsOf(edges: readonly TreeEdge[]): Int32Array {
 /** Each node's x and y, side by side, with the least of each in every tree at zero. */
 export async function propagate(
   engine: Engine,
-  edges: readonly TreeEdge[],
-  roots: Uint32Array,
+  forest: Forest,
+  stepOf: StepOf,
+  signal?: AbortSignal,
 ): Promise<Float64Array> {
+  const { chosen, roots } = forest;
   const positions = new Float64Array(2 * roots.length);
-  if (edges.length === 0) return positions;
-  const tours = toursOf(edges, roots);
+  if (chosen.length === 0) return positions;
+  const tours = toursOf(forest);
   const [toRoot] = await Promise.all(
     engine.scope(() => {
       let next = engine.buffer(tours.next);
-      let sums = engine.buffer(stepsOf(edges), i32x4);
+      let sums = engine.buffer(stepsOf(chosen, stepOf), i32x4);
       for (let reach = 1; reach < next.length; reach *= 2) {
         const { further, longer } = engine.run(jump(), next.length, { next, sums });
         for (const spent of [next, sums]) spent.dispose();
         [next, sums] = [further, longer];
       }
-      return [sums.read()];
+      return [sums.read({ signal })];
     }),
   );
 
@@ -106,5 +109,7 @@ export async function propagate(
     if (step !== END) positions[at] = 0 - (toRoot[word] * BASE + toRoot[word + 2]);
     corners[cornerOf(at)] = Math.min(corners[cornerOf(at)], positions[at]);
   }
-  return positions.map((count, at) => (count - corners[cornerOf(at)]) / MILLIONTHS);
+  for (let at = 0; at < positions.length; at++)
+    positions[at] = (positions[at] - corners[cornerOf(at)]) / MILLIONTHS;
+  return positions;
 }

@@ -1,5 +1,5 @@
 /** Finds the offset between two tiles, and judges how far it can be believed. */
-import { disposeBuffers, type DeviceBuffer, type Engine } from '@isobit/engine';
+import { disposeBuffers, type Engine } from '@isobit/engine';
 import type { Size } from '../types.ts';
 import { Correlator } from './correlate.ts';
 import {
@@ -13,8 +13,9 @@ import {
 import { LEAST_OVERLAP, stretched, type Match, type Window } from './match.ts';
 import { correlations, normsByOverlap, type Strips } from './overlap.ts';
 import { Search } from './search.ts';
+import type { DeviceTile } from './tile-stream.ts';
 
-type Tiles = readonly DeviceBuffer<'f32'>[];
+type Tiles = readonly DeviceTile[];
 
 /** Nearer to no shift at all, dust and the sensor's own pattern match better than the specimen. */
 const MOST_OVERLAP_SHARE = 0.93;
@@ -23,28 +24,30 @@ const MOST_SLIDE_SHARE = 0.6;
 const MOST_CONTROL_SHARE = 0.7;
 
 export class Matcher {
+  /** Of a tile of the usual size. */
   readonly frames: Readonly<Record<Direction, Frame>>;
   readonly #engine: Engine;
   readonly #correlator: Correlator;
-  readonly #backgrounds: Readonly<Record<Direction, Background>>;
+  /** By the length of the seam. */
+  readonly #backgrounds = new Map<number, Background>();
 
   constructor(engine: Engine, size: Size) {
     this.#engine = engine;
     this.#correlator = new Correlator(engine);
     this.frames = { right: frameOf(size, 'right'), down: frameOf(size, 'down') };
-    this.#backgrounds = engine.scope(() => ({
-      right: backgroundFor(engine, size.height),
-      down: backgroundFor(engine, size.width),
-    }));
   }
 
   /** The best match in the window, which by default is everywhere, unless chance could explain it. */
   async match(tiles: Tiles, direction: Direction, wanted?: Window): Promise<Match | undefined> {
     const engine = this.#engine;
-    const frame = this.frames[direction];
-    const window = clipped(wanted, frame);
+    const frame = sharedFrame(tiles, direction);
+    const window = clipped(
+      wanted,
+      frame,
+      Math.max(...tiles.map((tile) => frameOf(tile, direction).lines)),
+    );
     if (Object.values(window).some(([low, high]) => low > high)) return undefined;
-    const flank = Math.max(this.#backgrounds[direction].spacing + 2, 6);
+    const flank = Math.max(this.#backgroundFor(frame.seam).spacing + 2, 6);
     const lines = Math.min(window.overlap[1] + flank, frame.lines);
     const strips = this.#stripsOf(tiles, direction, lines);
     try {
@@ -70,21 +73,35 @@ export class Matcher {
 
   dispose(): void {
     this.#correlator.dispose();
-    disposeBuffers(this.#backgrounds);
+    for (const background of this.#backgrounds.values()) disposeBuffers(background);
   }
 
-  #stripsOf([first, second]: Tiles, direction: Direction, lines: number): Strips {
-    const [engine, frame, background] = [
-      this.#engine,
-      this.frames[direction],
-      this.#backgrounds[direction],
-    ];
-    return engine.scope(() => ({
-      first: featuresOf(engine, first, frame, background, frame.lines - lines, lines),
-      second: featuresOf(engine, second, frame, background, 0, lines),
-      lines,
-      seam: frame.seam,
-    }));
+  #backgroundFor(seam: number): Background {
+    if (!this.#backgrounds.has(seam))
+      this.#backgrounds.set(
+        seam,
+        this.#engine.scope(() => backgroundFor(this.#engine, seam)),
+      );
+    return this.#backgrounds.get(seam)!;
+  }
+
+  #stripsOf(tiles: Tiles, direction: Direction, lines: number): Strips {
+    const { seam } = sharedFrame(tiles, direction);
+    const background = this.#backgroundFor(seam);
+    return this.#engine.scope(() => {
+      const [first, second] = tiles.map((tile, at) => {
+        const frame = { ...frameOf(tile, direction), seam };
+        return featuresOf(
+          this.#engine,
+          tile.pixels,
+          frame,
+          background,
+          at === 0 ? frame.lines - lines : 0,
+          lines,
+        );
+      });
+      return { first, second, lines, seam };
+    });
   }
 
   /** Dust and lighting are the same in every tile, so they match just as well with the tiles exchanged. */
@@ -109,14 +126,22 @@ export class Matcher {
   }
 }
 
-function clipped(window: Window | undefined, { lines, seam }: Frame): Window {
+/** What both tiles have, should one be cropped. */
+function sharedFrame([a, b]: Tiles, direction: Direction): Frame {
+  return frameOf(
+    { width: Math.min(a.width, b.width), height: Math.min(a.height, b.height) },
+    direction,
+  );
+}
+
+function clipped(window: Window | undefined, { lines, seam }: Frame, mostLines: number): Window {
   const clip = (
     low: number,
     high: number,
     given: readonly number[] = [low, high],
   ): [number, number] => [Math.ceil(Math.max(given[0], low)), Math.floor(Math.min(given[1], high))];
   return {
-    overlap: clip(LEAST_OVERLAP, MOST_OVERLAP_SHARE * lines, window?.overlap),
+    overlap: clip(LEAST_OVERLAP, Math.min(MOST_OVERLAP_SHARE * mostLines, lines), window?.overlap),
     slide: clip(-MOST_SLIDE_SHARE * seam, MOST_SLIDE_SHARE * seam, window?.slide),
   };
 }

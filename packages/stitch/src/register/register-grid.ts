@@ -1,10 +1,11 @@
 /** Measures every pair of neighbours: a free search, a stage model, and a second look where they differ. */
 import { median } from '../lists.ts';
 import type { Cell } from '../types.ts';
+import type { Bench } from './bench.ts';
 import type { Direction } from './features.ts';
 import { pairsInClosedLoops, pairsOf, type GridPair, type Matches } from './grid-pairs.ts';
+import { linkOf, type Link } from './links.ts';
 import { isWithin, type Match, type Window } from './match.ts';
-import type { Matcher } from './matcher.ts';
 import type { Offset } from './overlap.ts';
 import {
   assumedModel,
@@ -13,22 +14,9 @@ import {
   windowAround,
   type StageModel,
 } from './stage-model.ts';
-import type { VisitPairs } from './tile-stream.ts';
-
-export interface Bench {
-  readonly matcher: Matcher;
-  readonly visitPairs: VisitPairs;
-  /** The overlap that the user gave, from 0 to 1. */
-  readonly overlapShare?: number;
-}
-
-export interface RegisteredPair extends GridPair, Offset {
-  readonly quality: number;
-  readonly modelled: boolean;
-}
 
 export interface Registration {
-  readonly pairs: readonly RegisteredPair[];
+  readonly links: readonly Link[];
   readonly models: Readonly<Record<Direction, StageModel>>;
 }
 
@@ -45,14 +33,11 @@ export async function registerGrid(bench: Bench, cells: readonly Cell[]): Promis
   const looped = pairsInClosedLoops(matches);
   return {
     models,
-    pairs: pairs.map((pair) => {
-      const match = matches.get(pair);
-      const { overlap, slide } = match ?? models[pair.direction].expected(pair);
-      const quality = match
-        ? match.correlation + 1 + Number(match.isRich) + Number(looped.has(pair))
-        : 0;
-      return { ...pair, overlap, slide, quality, modelled: !match };
-    }),
+    links: pairs
+      .toSorted((a, b) => a.row - b.row || a.column - b.column)
+      .map((pair) =>
+        linkOf(pair, matches.get(pair) ?? models[pair.direction].expected(pair), looped.has(pair)),
+      ),
   };
 }
 

@@ -1,7 +1,8 @@
 import { checkSize } from '../image.ts';
-import type { TileImage } from '../types.ts';
+import type { ImageFile, Samples, TileImage } from '../types.ts';
+import { viewOf, type FileBytes } from './file-bytes.ts';
 import { checkInflation } from './inflation.ts';
-import { withoutAlpha } from './samples.ts';
+import { isLookupTable, PLAIN, withoutAlpha } from './samples.ts';
 
 const SIGNATURE_BYTES = 8;
 /** A chunk's length, type and checksum. */
@@ -10,6 +11,7 @@ const FRAME_BYTES = 12;
 const PIXEL_CHUNKS = ['PLTE', 'IDAT', 'IEND'];
 /** Four channels of 16 bits. */
 const MOST_PIXEL_BYTES = 8;
+const [HAS_COLOUR, INDEXED] = [2, 3];
 
 interface Chunk {
   readonly type: string;
@@ -26,12 +28,37 @@ function chunksOf(bytes: Uint8Array, view: DataView): Chunk[] {
   return chunks;
 }
 
-export async function decodePng(bytes: Uint8Array, name: string): Promise<TileImage> {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-  const [width, height] = [view.getUint32(16), view.getUint32(20)];
-  checkSize(name, { width, height });
+function lookupTableIn(chunks: readonly Chunk[]): Uint16Array | undefined {
+  const colours = chunks.find(({ type }) => type === 'PLTE')?.whole.subarray(8, -4);
+  if (colours?.length !== 3 * 256) return undefined;
+  const table = new Uint16Array(3 * 256).map((_, at) => 257 * colours[3 * (at % 256) + (at >> 8)]);
+  return isLookupTable(table) ? table : undefined;
+}
+
+export async function openPng(file: FileBytes, name: string): Promise<ImageFile> {
+  const bytes = await file.read(0, file.size);
+  const view = viewOf(bytes);
+  const size = { width: view.getUint32(16), height: view.getUint32(20) };
+  checkSize(name, size);
   const chunks = chunksOf(bytes, view);
   if (chunks[0].type !== 'IHDR') throw new Error('it does not start with its header');
+  const [depth, colourType] = bytes.subarray(24, 26);
+  const palette = colourType === INDEXED && depth === 8 ? lookupTableIn(chunks) : undefined;
+  return {
+    ...size,
+    channels: colourType & HAS_COLOUR && !palette ? 3 : 1,
+    stack: palette ? { ...PLAIN, channels: [{ palette }] } : PLAIN,
+    read: pixelReader(file, palette !== undefined),
+  };
+}
+
+const pixelReader = (file: FileBytes, keepsIndices: boolean) => async (): Promise<Samples> =>
+  (await decodePng(await file.read(0, file.size), keepsIndices)).data;
+
+async function decodePng(bytes: Uint8Array, keepsIndices: boolean): Promise<TileImage> {
+  const view = viewOf(bytes);
+  const [width, height] = [view.getUint32(16), view.getUint32(20)];
+  const chunks = chunksOf(bytes, view);
   const packed = chunks.flatMap(({ type, whole }) =>
     type === 'IDAT' ? whole.subarray(8, -4) : [],
   );
@@ -44,7 +71,8 @@ export async function decodePng(bytes: Uint8Array, name: string): Promise<TileIm
     checkCrc: true,
   });
   const { depth, channels, data, palette } = png;
-  if (palette && channels === 1) return withoutAlpha(png, convertIndexedToRgb(png));
+  if (palette && channels === 1 && !keepsIndices)
+    return withoutAlpha(png, convertIndexedToRgb(png));
   if (depth >= 8)
     return withoutAlpha(png, data instanceof Uint16Array ? data : new Uint8Array(data));
 

@@ -1,46 +1,79 @@
+/** One page of a TIFF file, through geotiff. */
 import type { GeoTIFFImage, Pool } from 'geotiff';
-import { checkSize } from '../image.ts';
-import { most, sum } from '../lists.ts';
-import type { TileImage } from '../types.ts';
+import { least, most, sum } from '../lists.ts';
+import type { Samples } from '../types.ts';
+import { viewOf, type FileBytes } from './file-bytes.ts';
 import { overflow } from './inflation.ts';
-import { withoutAlpha } from './samples.ts';
 import { tameBlock, UNCOMPRESSED } from './tiff-codecs.ts';
 
-const WHITE_IS_ZERO = 0;
-const BLACK_IS_ZERO = 1;
-const RGB = 2;
-const PALETTE = 3;
 const NO_PREDICTOR = 1;
 const DIFFERENCES = 2;
 const MOST_PIXEL_BYTES = 64;
 /** A block may reach past a small picture, up to this many pixels. */
 const SMALL_BLOCK_PIXELS = 1 << 20;
+const BIG_TIFF = 43;
 
-type Raster = Awaited<ReturnType<GeoTIFFImage['readRGB']>>[number];
+/** Where a page's blocks lie, and the bytes that they take. */
+interface Extent {
+  readonly start: number;
+  readonly end: number;
+  readonly total: number;
+}
 
-export async function decodeTiff(bytes: Uint8Array, name: string): Promise<TileImage> {
-  const { fromArrayBuffer } = await import('geotiff');
-  const page = await (await fromArrayBuffer(new Uint8Array(bytes).buffer)).getImage();
-  const size = { width: page.getWidth(), height: page.getHeight() };
-  checkSize(name, size);
-  await checkWhole(page, bytes.length);
-  const colours = page.fileDirectory.getValue('PhotometricInterpretation') ?? BLACK_IS_ZERO;
-  // A palette of more than 8 bits is only a viewer's colouring of grey levels.
-  const isDirect = colours <= RGB || (colours === PALETTE && page.getBitsPerSample() > 8);
-  const raster = isDirect
-    ? await samplesOf(page)
-    : Uint8Array.from(await page.readRGB({ interleave: true, pool: decoderFor(page) }));
-  if (!(raster instanceof Uint8Array || raster instanceof Uint16Array))
-    return withoutAlpha(size, new Float32Array(raster));
-  if (colours === WHITE_IS_ZERO) {
-    const white = (1 << page.getBitsPerSample()) - 1;
-    for (let at = 0; at < raster.length; at++) raster[at] = white - raster[at];
-  }
-  return withoutAlpha(size, raster);
+export interface Page {
+  readonly image: GeoTIFFImage;
+  /** Of its own directory, and of the next, which is 0 after the last. */
+  readonly offset: number;
+  readonly next: number;
+  /** Side by side, and as they are stored unless `asRgb`. */
+  pixels(asRgb: boolean): Promise<Samples>;
+}
+
+/** With no offset, the first page. */
+export async function pageAt(file: FileBytes, at?: number): Promise<Page> {
+  const { GeoTIFF } = await import('geotiff');
+  const head = viewOf(await file.read(0, 16));
+  const isLittle = head.getUint8(0) === 0x49;
+  const isBig = head.getUint16(2, isLittle) === BIG_TIFF;
+  const offset =
+    at ?? (isBig ? Number(head.getBigUint64(8, isLittle)) : head.getUint32(4, isLittle));
+  let held: { start: number; bytes: Uint8Array } = { start: 0, bytes: new Uint8Array(0) };
+  const slice = async (start: number, length: number): Promise<ArrayBuffer> => {
+    const from = start - held.start;
+    const isHeld = from >= 0 && from + length <= held.bytes.length;
+    const bytes = isHeld
+      ? held.bytes.subarray(from, from + length)
+      : await file.read(start, length);
+    return new Uint8Array(bytes).buffer;
+  };
+  const source = {
+    fetch: (slices: { offset: number; length: number }[]) =>
+      Promise.all(slices.map((each) => slice(each.offset, each.length))),
+  };
+  const tiff = new GeoTIFF(
+    source as ConstructorParameters<typeof GeoTIFF>[0],
+    isLittle,
+    isBig,
+    offset,
+  );
+  const image = await tiff.getImage();
+  return {
+    image,
+    offset,
+    next: image.fileDirectory.nextIFDByteOffset,
+    async pixels(asRgb) {
+      const { start, end, total } = await extentOf(image, file.size);
+      // Strips may be of one row each, and are far quicker read together.
+      if (end - start <= 2 * total) held = { start, bytes: await file.read(start, end - start) };
+      return asRgb
+        ? Uint8Array.from(await image.readRGB({ interleave: true, pool: decoderFor(image) }))
+        : samplesOf(image);
+    },
+  };
 }
 
 /** geotiff believes any size, and would take pixels that are missing from the file for black. */
-async function checkWhole(page: GeoTIFFImage, length: number): Promise<void> {
+async function extentOf(page: GeoTIFFImage, length: number): Promise<Extent> {
   const { fileDirectory, isTiled } = page;
   const [width, height, pixelBytes] = [page.getWidth(), page.getHeight(), page.getBytesPerPixel()];
   const [across, down] = [page.getTileWidth(), page.getTileHeight()];
@@ -56,6 +89,7 @@ async function checkWhole(page: GeoTIFFImage, length: number): Promise<void> {
   const total = sum(Array.from(sizes ?? [], Number));
   if (!(end > 0 && end <= length && total <= length && blocks <= starts!.length))
     throw new Error(`its pixels do not end within its ${length} bytes`);
+  return { start: least(Array.from(starts!, Number)), end, total };
 }
 
 /** Decodes blocks one after another, so that the first which is too large stops the rest. */
@@ -79,7 +113,7 @@ function decoderFor(page: GeoTIFFImage, overrides?: { predictor: number }): Pool
 }
 
 /** geotiff undoes differences before it swaps bytes, which garbles a big-endian file. So that is done here. */
-async function samplesOf(page: GeoTIFFImage): Promise<Raster> {
+async function samplesOf(page: GeoTIFFImage): Promise<Samples> {
   const predictor = await page.fileDirectory.loadValue('Predictor');
   if (page.littleEndian || predictor === undefined || predictor === NO_PREDICTOR)
     return page.readRasters({ interleave: true, pool: decoderFor(page) });

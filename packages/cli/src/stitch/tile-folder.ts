@@ -1,0 +1,156 @@
+import { InputError } from '@isobit/ir';
+import {
+  listOf,
+  openImage,
+  type FileBytes,
+  type ImageFile,
+  type TileImage,
+  type TileSource,
+} from '@isobit/stitch';
+import { closeSync, openSync, readSync } from 'node:fs';
+import { readdir, stat } from 'node:fs/promises';
+import { basename, isAbsolute, join } from 'node:path';
+import { note } from '../terminal.ts';
+import { IMAGE_NAME, unreadable } from './input.ts';
+
+const LOSSLESS_NAME = /\.(tiff?|png)$/i;
+/** One of the images of a file that has several is called `scan.ome.tif#3`, counting from 1. */
+const SERIES = /(?<=\.tiff?)#([1-9]\d*)$/i;
+const MOST_DEPTH = 3;
+const MOST_KEPT_FILES = 10_000;
+
+/** Keeps no descriptor, since a scan may have more files than a process may hold open. */
+function bytesOf(path: string, size: number): FileBytes {
+  return {
+    size,
+    read(start, length) {
+      const bytes = new Uint8Array(Math.max(Math.min(length, size - start), 0));
+      let descriptor: number | undefined;
+      try {
+        descriptor = openSync(path, 'r');
+        return bytes.subarray(
+          0,
+          bytes.length && readSync(descriptor, bytes, 0, bytes.length, start),
+        );
+      } catch (error) {
+        return unreadable(path)(error as NodeJS.ErrnoException);
+      } finally {
+        if (descriptor !== undefined) closeSync(descriptor);
+      }
+    },
+  };
+}
+
+/** The images in a folder, by their paths within it. */
+export class TileFolder implements TileSource {
+  names: readonly string[] = [];
+  /** The time spent on reading and decoding. */
+  readingMs = 0;
+  readonly #folder: string;
+  readonly #opened = new Map<string, ImageFile>();
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  /** Subfolders count where the folder has no set of images of its own, or the pattern names them. */
+  async list(pattern?: string): Promise<void> {
+    let names = await this.#imagesIn('', 0);
+    if (names.length < 2 || pattern?.includes('/')) names = await this.#imagesIn('', MOST_DEPTH);
+    const lossless = names.filter((name) => LOSSLESS_NAME.test(name));
+    const hasPreviews =
+      !pattern &&
+      lossless.length >= 2 &&
+      lossless.length < names.length &&
+      3 * lossless.length >= names.length;
+    if (hasPreviews)
+      note(
+        `skipped, as neither TIFF nor PNG: ${listOf(names.filter((name) => !LOSSLESS_NAME.test(name)))}`,
+      );
+    this.names = hasPreviews ? lossless : names;
+    if (names.length > 0) return;
+    const other = (await readdir(this.#folder)).find((name) => name[0] !== '.');
+    const found = other === undefined ? 'nothing' : `only others, such as ${other}`;
+    throw new InputError(
+      `${this.#folder}: expected .tif, .png, .jpg or .bmp files, found ${found}`,
+    );
+  }
+
+  /** The tiles are the images of this one file. */
+  async listSeries(name: string): Promise<void> {
+    const { series = 1 } = await this.open(name);
+    if (series === 1) {
+      throw new InputError(
+        `${this.pathOf(name)}: expected the folder that holds the tiles, an OME-TIFF of several, or a file of shifts or positions`,
+      );
+    }
+    this.names = Array.from({ length: series }, (_, at) => `${name}#${at + 1}`);
+  }
+
+  /** Hidden files are left out, since macOS leaves one beside every file on a shared disk. */
+  async #imagesIn(prefix: string, depth: number): Promise<string[]> {
+    const folder = join(this.#folder, prefix);
+    const lists: string[][] = [];
+    for (const entry of await readdir(folder, { withFileTypes: true }).catch(unreadable(folder))) {
+      const [name, isImage] = [prefix + entry.name, IMAGE_NAME.test(entry.name)];
+      if (entry.name[0] === '.' || entry.name === '__MACOSX') continue;
+      const path = this.pathOf(name);
+      const found =
+        isImage && entry.isSymbolicLink() ? await stat(path).catch(unreadable(path)) : entry;
+      if (isImage && found.isFile()) lists.push([name]);
+      else if (depth > 0 && found.isDirectory())
+        lists.push(await this.#imagesIn(`${name}/`, depth - 1));
+    }
+    return lists.flat();
+  }
+
+  pathOf(name: string): string {
+    const path = name.replace(SERIES, '');
+    return isAbsolute(path) ? path : join(this.#folder, path);
+  }
+
+  /** The name under which a listed file is found. A list from another machine has that machine's folders. */
+  async find(listed: string): Promise<string | undefined> {
+    const portable = listed.replaceAll('\\', '/');
+    for (const name of new Set([listed, portable, basename(portable)]))
+      if (await stat(this.pathOf(name)).catch(() => undefined)) return name;
+    return undefined;
+  }
+
+  async bytesIn(names: readonly string[]): Promise<number> {
+    let bytes = 0;
+    for (const path of new Set(names.map((name) => this.pathOf(name))))
+      bytes += (await stat(path).catch(unreadable(path))).size;
+    return bytes;
+  }
+
+  async open(name: string): Promise<ImageFile> {
+    const file = this.#opened.get(name) ?? (await this.#timed(() => this.#openAnew(name)));
+    if (this.#opened.size < MOST_KEPT_FILES) this.#opened.set(name, file);
+    return { ...file, read: (plane) => this.#timed(() => file.read(plane)) };
+  }
+
+  async read(name: string): Promise<TileImage> {
+    const file = await this.open(name);
+    return {
+      width: file.width,
+      height: file.height,
+      channels: file.channels,
+      data: await file.read(0),
+      file,
+    };
+  }
+
+  async #openAnew(name: string): Promise<ImageFile> {
+    const path = this.pathOf(name);
+    const { size } = await stat(path).catch(unreadable(path));
+    const number = SERIES.exec(name)?.[1];
+    const file = await openImage(bytesOf(path, size), path, Number(number ?? 1) - 1);
+    return number ? { ...file, series: undefined } : file;
+  }
+
+  async #timed<R>(work: () => Promise<R>): Promise<R> {
+    const start = performance.now();
+    return work().finally(() => (this.readingMs += performance.now() - start));
+  }
+}
