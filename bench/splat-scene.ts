@@ -9,7 +9,7 @@ import { seededRandom } from '@isobit/engine';
 
 const BLOCK = 20_000;
 const SIDE = 300;
-const CLI = fileURLToPath(new URL('../dist/node/cli.js', import.meta.url));
+export const CLI = fileURLToPath(new URL('../dist/node/cli.js', import.meta.url));
 
 /** A standard PLY file of degree 3, with splats in random order over 100 cells of the default size. */
 export function writeScene(path: string, count: number): void {
