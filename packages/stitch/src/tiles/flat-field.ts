@@ -11,6 +11,8 @@ const MOST_SAMPLE_PIXELS = 0x4000000;
 const DARKEST = 0.1;
 const TESTED_PIXELS = 0x8000;
 const SHADING_DEGREE = 4;
+/** A median's standard error is about the interquartile range over the root of the count. */
+const STANDARD_ERRORS = 3;
 
 /** Some whole tiles, each divided in place by its own level, so that exposure does not count. */
 export async function sampleForFlat(
@@ -39,10 +41,17 @@ export async function sampleForFlat(
   return sample;
 }
 
-function mediansOf(sample: readonly Grey[], start: number, length: number): Float32Array {
+/** Pixel by pixel. `ranges` gets the range of the middle half of the values. */
+function mediansOf(
+  sample: readonly Grey[],
+  start: number,
+  length: number,
+  ranges?: Float32Array,
+): Float32Array {
   const medians = new Float32Array(length);
   const layers = sample.map(({ data }) => data);
   const sorted = new Float32Array(layers.length);
+  const quarter = (layers.length - 1) >> 2;
   for (let at = 0; at < length; at++) {
     for (let count = 0; count < layers.length; count++) {
       const value = layers[count][start + at];
@@ -51,6 +60,7 @@ function mediansOf(sample: readonly Grey[], start: number, length: number): Floa
       sorted[slot] = value;
     }
     medians[at] = (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+    if (ranges) ranges[at] = sorted[sorted.length - 1 - quarter] - sorted[quarter];
   }
   return medians;
 }
@@ -81,11 +91,17 @@ export function hasFixedDetail(sample: readonly Grey[]): boolean {
   return cross > energy / 3;
 }
 
-/** With a mean of one. Where its fine detail would be the specimen's, it is the shading alone. */
+/** With a mean of one. It is the smooth shading, except where the tiles agree on something else. */
 export function flatFieldOf(sample: readonly Grey[]): Grey {
   const [{ width, height }] = sample;
-  const medians = { width, height, data: mediansOf(sample, 0, width * height) };
-  const { data } = hasFixedDetail(sample) ? medians : shadingOf(medians);
+  const ranges = new Float32Array(width * height);
+  const medians = mediansOf(sample, 0, ranges.length, ranges);
+  const { data } = shadingOf({ width, height, data: medians });
+  if (hasFixedDetail(sample)) {
+    const chance = STANDARD_ERRORS / Math.sqrt(sample.length);
+    for (let at = 0; at < data.length; at++)
+      if (Math.abs(medians[at] - data[at]) > chance * ranges[at]) data[at] = medians[at];
+  }
   let total = 0;
   for (let at = 0; at < data.length; at++) total += data[at];
   for (let at = 0; at < data.length; at++)
