@@ -17,7 +17,7 @@ export interface SampleRow {
   beforeGap: boolean;
 }
 
-const SAMPLE_ROWS = 500;
+export const SAMPLE_ROWS = 500;
 const STEP_BYTES = 1 << 13;
 
 /** The table's first rows that are neither blank nor comments. */
