@@ -2,12 +2,17 @@ export type { EdgeList } from '@isobit/graph';
 export {
   graphFromObject,
   readGraph,
+  writeGraph,
+  type Attribute,
+  type AttributeType,
+  type AttributeValue,
   type GraphFile,
   type GraphFormat,
   type GraphObject,
   type GraphSource,
   type NamedGraph,
   type ReadGraphOptions,
+  type WriteGraphOptions,
 } from '@isobit/graph';
 export {
   connectedComponents,

@@ -7,7 +7,7 @@ import { seededRandom } from '@isobit/engine';
 
 const NODES = 1_000_000;
 const EDGES = 4_000_000;
-const TARGET_MB_PER_S = 100;
+const TARGET_MB_PER_S = { numbers: 100, text: 60 };
 
 function countLines(bytes: Uint8Array): number {
   let lines = 0;
@@ -24,10 +24,15 @@ export default {
   async run(report) {
     const random = seededRandom(1);
     const node = (): number => Math.floor(random() * NODES);
+    const gene = (): string => `9606.ENSP${String(node()).padStart(11, '0')}`;
     const rows: Record<string, () => string> = {
       'no weights': () => `${node()}\t${node()}\n`,
       'weights of 4 decimals': () => `${node()} ${node()} ${random().toFixed(4)}\n`,
       'weights of 17 digits': () => `${node()} ${node()} ${random() * 100}\n`,
+      'short text ids': () => `n${node()} n${node()}\n`,
+      'text ids in CSV, with weights': () =>
+        `user_${node()},user_${node()},${random().toFixed(4)}\n`,
+      'long text ids': () => `${gene()}\t${gene()}\t${Math.floor(random() * 1000)}\n`,
     };
     const folder = mkdtempSync(join(tmpdir(), 'isobit-'));
     const path = join(folder, 'edges.txt');
@@ -53,7 +58,11 @@ export default {
           kind,
           ours,
           'MB/s',
-          { atLeast: Math.min(TARGET_MB_PER_S, scan / 2) },
+          {
+            atLeast: kind.includes('text')
+              ? TARGET_MB_PER_S.text
+              : Math.min(TARGET_MB_PER_S.numbers, scan / 2),
+          },
           timings,
         );
       }

@@ -1,4 +1,5 @@
-import { contentLines, decode, Problem, type Input } from '@isobit/tables';
+import { contentLines, decode, type Input } from '@isobit/tables';
+import { refuseOtherFormats } from './other-formats.ts';
 import type { GraphFormat } from './types.ts';
 
 const EXTENSIONS = new Map<string, GraphFormat>([
@@ -19,17 +20,12 @@ const EXTENSIONS = new Map<string, GraphFormat>([
   ['graphml', 'graphml'],
   ['gml', 'gml'],
   ['json', 'json'],
+  ['cyjs', 'json'],
+  ['sif', 'sif'],
+  ['dot', 'dot'],
+  ['gv', 'dot'],
+  ['paj', 'pajek'],
 ]);
-
-/** Formats that would otherwise pass for a strange edge list. */
-const OTHER_FORMATS: readonly (readonly [RegExp, string])[] = [
-  [/^\*(vertices|network)\b/i, 'a Pajek file'],
-  [/^(strict\s+)?(di)?graph(\s+(\w+|"[^"]*"))?\s*\{(?!['}])/i, 'a Graphviz file'],
-  [/^nodedef>/i, 'a GDF file'],
-  [/^version https:\/\/git-lfs/, 'a Git LFS pointer, not the file itself'],
-  [/^<(!doctype html|html)/i, 'a web page'],
-  [/^<(\?xml|!--)/, 'XML, but neither GEXF nor GraphML'],
-];
 
 const SNIFF_BYTES = 1 << 16;
 
@@ -38,12 +34,10 @@ export function detectFormat(input: Input, name: string): GraphFormat {
   const text = decode(input.head.subarray(0, SNIFF_BYTES));
   const lines = contentLines(text, 200);
   const extension = /\.(\w+)$/.exec(name.toLowerCase().replace(/\.gz$/, ''))?.[1] ?? '';
-  const format = formatBySignature(text, lines) ?? EXTENSIONS.get(extension);
-  if (format !== 'gexf' && format !== 'graphml') {
-    const start = lines.slice(0, 2).join('\n');
-    const other = OTHER_FORMATS.find(([signature]) => signature.test(start));
-    if (other) throw new Problem(`this is ${other[1]}; save the graph as GraphML, GEXF or CSV`);
-  }
+  const signed = formatBySignature(text, lines);
+  const format = signed ?? EXTENSIONS.get(extension);
+  if (!signed && format !== 'gexf' && format !== 'graphml')
+    refuseOtherFormats(contentLines(text, 20_000, false), extension);
   return format ?? (looksLikeMetis(lines) ? 'metis' : 'edgelist');
 }
 
@@ -55,6 +49,12 @@ function formatBySignature(text: string, lines: readonly string[]): GraphFormat 
   }
   if (/^(\{\s*["}]|\[\s*[{[\]])/.test(start)) return 'json';
   if (/^((creator|version)\s.*\n)*graph\s*\[/i.test(start)) return 'gml';
+  if (/^"?\*(vertices[\s,;]+\d|network\b)/im.test(lines.slice(0, 20).join('\n'))) return 'pajek';
+  const code = start
+    .slice(0, 20_000)
+    .replace(/\/\/.*|\/\*[^]*?(\*\/|$)/g, '')
+    .trimStart();
+  if (/^(strict\s+)?(di)?graph(\s+[^\s{"]+|\s*"[^"]*")?\s*\{(?!'|\}\n.)/i.test(code)) return 'dot';
   const firstData = lines.find((line) => !/^c(\s|$|[^\w,;])/i.test(line)) ?? '';
   return /^p\s+[a-z]{2,}\s+\d+\s+\d+$/i.test(firstData) ? 'dimacs' : undefined;
 }

@@ -12,7 +12,7 @@ import { EdgeBuffer } from './edge-buffer.ts';
 import { MAX_EDGES, MAX_NODES } from './limits.ts';
 import { nodesNumberedFromOne } from './node-ids.ts';
 import { wrongCount } from './problem.ts';
-import type { NamedGraph, ReadGraphOptions } from './types.ts';
+import { NO_ATTRIBUTES, type NamedGraph, type ReadGraphOptions } from './types.ts';
 
 const EXPECTED_PROBLEM_LINE = 'a problem line such as "p sp NODES ARCS"';
 const LOWER_CASE_BIT = 32;
@@ -23,6 +23,7 @@ export async function readDimacs(input: Input, options: ReadGraphOptions): Promi
   let declared = 0;
   let needsWeights = false;
   let nodeLines = 0;
+  let hasArcs = false;
   let edges: EdgeBuffer | undefined;
   let numbersPerEdge = 0;
 
@@ -55,6 +56,7 @@ export async function readDimacs(input: Input, options: ReadGraphOptions): Promi
     const letter = String.fromCharCode(first | LOWER_CASE_BIT);
     if (fields.count === 0 || letter === 'c' || first === HASH || first === PERCENT) return;
     const kind = fields.ends[0] - fields.starts[0] === 1 ? letter : '';
+    hasArcs ||= kind === 'a';
     if (kind === 'p') readProblemLine(fields);
     else if (nodeCount < 0) {
       throw fields.unexpected(`${EXPECTED_PROBLEM_LINE} (--format reads another format)`);
@@ -70,6 +72,8 @@ export async function readDimacs(input: Input, options: ReadGraphOptions): Promi
   return {
     ...nodesNumberedFromOne(nodeCount),
     ...edges.finish(),
+    ...NO_ATTRIBUTES,
+    directed: hasArcs,
     symmetry: 'none',
     notes: nodeLines > 0 ? [`skipped ${plural(nodeLines, 'line')} of node data`] : [],
   };

@@ -9,3 +9,16 @@ export {
   type NamedGraph,
   type ReadGraphOptions,
 } from './types.ts';
+export { coloursIn, labelAt, labelsIn, sizesIn } from './attributes/appearance.ts';
+export {
+  claimName,
+  isNumeric,
+  reindexed,
+  valueText,
+  type Attribute,
+  type AttributeType,
+  type AttributeValue,
+} from './attributes/attribute.ts';
+export { isDirected } from './write/output.ts';
+export { writeGraph, type WriteGraphOptions } from './write/write-graph.ts';
+export { xmlPairs, xmlText } from './write/xml.ts';

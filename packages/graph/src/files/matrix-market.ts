@@ -12,7 +12,8 @@ import { EdgeBuffer } from './edge-buffer.ts';
 import { MAX_EDGES, MAX_NODES } from './limits.ts';
 import { nodesNumberedFromOne } from './node-ids.ts';
 import { wrongCount } from './problem.ts';
-import type { NamedGraph, ReadGraphOptions } from './types.ts';
+import { twoModeNodes } from './two-mode.ts';
+import { NO_ATTRIBUTES, type NamedGraph, type ReadGraphOptions } from './types.ts';
 
 const BANNER =
   /^%%? ?matrixmarket matrix (coordinate|array) (real|double|integer|unsigned-integer|pattern|complex) (general|symmetric|skew-symmetric|hermitian)$/;
@@ -40,7 +41,7 @@ export async function readMatrixMarket(
         banner = parseBanner(fields, useWeights);
       }
     } else if (matrix) matrix.addEntry(fields);
-    else if (banner) matrix = new Matrix(banner, fields, useWeights);
+    else if (banner) matrix = new Matrix(banner, fields, useWeights, options.twoMode);
     else throw fields.unexpected(`${EXPECTED_BANNER} (--format reads another format)`);
   });
   if (!matrix) {
@@ -66,9 +67,14 @@ function parseBanner(fields: Fields, useWeights: boolean): Banner {
   return { dense: layout === 'array', values, symmetry };
 }
 
+const idOf = (index: number): string => String(index + 1);
+
 class Matrix {
   private readonly banner: Banner;
   private readonly size: number;
+  private readonly columns: number;
+  /** The node of the first column, which follows the rows' nodes in a two-mode graph. */
+  private readonly firstColumn: number;
   private readonly declared: number;
   private readonly weighted: boolean;
   private readonly edges: EdgeBuffer;
@@ -77,19 +83,26 @@ class Matrix {
   private row: number;
   private column = 0;
 
-  constructor(banner: Banner, sizeLine: Fields, useWeights: boolean) {
+  constructor(banner: Banner, sizeLine: Fields, useWeights: boolean, twoMode = false) {
     if (sizeLine.count !== (banner.dense ? 2 : 3)) {
       throw sizeLine.unexpected(`the size as "rows columns${banner.dense ? '' : ' entries'}"`);
     }
     this.banner = banner;
     this.size = countAt(sizeLine, 0, 'rows', MAX_NODES);
-    if (countAt(sizeLine, 1, 'columns', MAX_NODES) !== this.size) {
-      throw sizeLine.unexpected('a square matrix, with a row and a column for each node');
+    this.columns = countAt(sizeLine, 1, 'columns', MAX_NODES);
+    this.firstColumn = twoMode ? this.size : 0;
+    if (twoMode && banner.symmetry !== 'general')
+      throw new Problem('--two-mode does not apply to a symmetric matrix');
+    if (!twoMode && this.columns !== this.size) {
+      throw sizeLine.unexpected(
+        'a square matrix (--two-mode makes rows and columns different nodes)',
+      );
     }
     this.row = this.firstRow(0);
     const side = this.size - this.row;
     if (!banner.dense) this.declared = countAt(sizeLine, 2, 'entries', MAX_EDGES);
-    else this.declared = banner.symmetry === 'general' ? side * side : (side * (side + 1)) / 2;
+    else
+      this.declared = banner.symmetry === 'general' ? side * this.columns : (side * (side + 1)) / 2;
     this.weighted = useWeights && banner.values > 0;
     this.edges = new EdgeBuffer(this.weighted);
   }
@@ -111,7 +124,11 @@ class Matrix {
     }
     if (dense) return this.addDenseEntry(fields);
     const weight = this.weighted ? weightAt(fields, 2) : 1;
-    this.edges.add(nodeAt(fields, 0, this.size), nodeAt(fields, 1, this.size), weight);
+    this.edges.add(
+      nodeAt(fields, 0, this.size),
+      this.firstColumn + nodeAt(fields, 1, this.columns),
+      weight,
+    );
   }
 
   finish(lastLine: number): NamedGraph {
@@ -119,8 +136,16 @@ class Matrix {
     if (entries < this.declared) throw wrongCount('entries', this.declared, entries, lastLine);
     const zeros = entries - edges.count;
     return {
-      ...nodesNumberedFromOne(this.size),
+      ...NO_ATTRIBUTES,
+      ...(this.firstColumn > 0
+        ? twoModeNodes(
+            { name: 'row', count: this.size, idOf },
+            { name: 'column', count: this.columns, idOf },
+            true,
+          )
+        : nodesNumberedFromOne(this.size)),
       ...edges.finish(),
+      directed: this.banner.symmetry === 'general' && this.firstColumn === 0,
       symmetry: this.banner.symmetry === 'general' ? 'none' : 'one-triangle',
       notes: zeros > 0 ? [`took ${plural(zeros, 'zero')} of the dense matrix as no edge`] : [],
     };
@@ -129,7 +154,7 @@ class Matrix {
   private addDenseEntry(fields: Fields): void {
     const value = weightAt(fields, 0);
     if (value !== 0 || (fields.count === 2 && weightAt(fields, 1) !== 0)) {
-      this.edges.add(this.row, this.column, value);
+      this.edges.add(this.row, this.firstColumn + this.column, value);
     }
     if (++this.row === this.size) this.row = this.firstRow(++this.column);
   }

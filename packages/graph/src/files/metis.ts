@@ -4,7 +4,7 @@ import { EdgeBuffer, type Edges } from './edge-buffer.ts';
 import { MAX_EDGES, MAX_NODES } from './limits.ts';
 import { nodesNumberedFromOne } from './node-ids.ts';
 import { wrongCount } from './problem.ts';
-import type { NamedGraph, ReadGraphOptions } from './types.ts';
+import { NO_ATTRIBUTES, type NamedGraph, type ReadGraphOptions } from './types.ts';
 
 const EXPECTED_HEADER = 'a METIS header, "nodes edges [format [constraints]]"';
 const BLANK_LINES = 'in METIS, a blank line is a node with no neighbours';
@@ -71,6 +71,8 @@ export async function readMetis(input: Input, options: ReadGraphOptions): Promis
   return {
     ...nodesNumberedFromOne(nodeCount),
     ...edges,
+    ...NO_ATTRIBUTES,
+    directed: false,
     symmetry: 'both-directions',
     notes: [
       'METIS lists each edge from both ends, so each counts twice',

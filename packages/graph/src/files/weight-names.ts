@@ -3,12 +3,12 @@ import { Problem, quote, quoteAll } from '@isobit/tables';
 const OTHER_WEIGHT_WORDS =
   /^(w|wt|cost|distance|dist|length|len|count|score|rating|strength|similarity|capacity|frequency|freq|amount|correlation|gewicht|poids|peso)$/;
 
-/** The lower-case words of a name, without its unit: "edgeLength (km)" gives edge, length. */
+/** The lower-case words of a name, without its unit or Neo4j's type: "edgeLength (km)" gives edge, length. */
 export function wordsOf(name: string): string[] {
   return (
     name
       .slice(0, 200)
-      .replace(/\(.*\)|\[.*\]/g, '')
+      .replace(/\(.*\)|\[.*\]|:(int|long|float|double|string)$/gi, '')
       .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
       .toLowerCase()
       .match(/\p{L}+|\d+/gu) ?? []
@@ -18,11 +18,18 @@ export function wordsOf(name: string): string[] {
 /** How surely a column or attribute of this name holds weights. 0 is not at all. */
 export function weightRank(name: string): number {
   const words = wordsOf(name).filter((word) => word !== 'edge' && word !== 'link');
-  if (words.some((word) => /^(source|target|node|from|to|id)$/.test(word))) return 0;
+  if (words.some((word) => /^(source|target|node|from|to|id|date|timestamp)$/.test(word))) return 0;
   if (words.some((word) => /^weights?$/.test(word))) return words.length === 1 ? 4 : 3;
   if (words.length === 1 && /^val(ue)?$/.test(words[0])) return 2;
   const telling = words.length === 1 ? words : words.filter((word) => word.length > 3);
   return telling.some((word) => OTHER_WEIGHT_WORDS.test(word)) ? 1 : 0;
+}
+
+/** Whether more of it means farther apart. */
+export function namesDistance(name: string): boolean {
+  return wordsOf(name).some((word) =>
+    /^(distance|dist|length|km|miles|met(re|er)s|dissimilarity)$/.test(word),
+  );
 }
 
 /** The index of the name that is most usual for a weight, or -1. A tie is for the user to settle. */

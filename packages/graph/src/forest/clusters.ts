@@ -1,4 +1,4 @@
-import type { Engine } from '@isobit/engine';
+import type { Engine, WaitOptions } from '@isobit/engine';
 import { InputError } from '@isobit/ir';
 import type { EdgeList } from '../edge-list.ts';
 import { spanningForest, type SpanningForest } from './spanning-forest.ts';
@@ -9,8 +9,8 @@ export interface Partition {
   readonly count: number;
 }
 
-/** Give one of the two. */
-export interface LinkageCut {
+/** Give a count or a threshold. */
+export interface LinkageCut extends WaitOptions {
   /** Cuts the worst edges until there are this many clusters. Components are never joined. */
   readonly count?: number;
   /** Cuts the edges that weigh more than this, or for a maximum forest less. */
@@ -20,8 +20,13 @@ export interface LinkageCut {
 export async function connectedComponents(
   engine: Engine,
   { nodeCount, sources, targets }: EdgeList,
+  { signal }: WaitOptions = {},
 ): Promise<Partition> {
-  const { labels, components } = await spanningForest(engine, { nodeCount, sources, targets });
+  const { labels, components } = await spanningForest(
+    engine,
+    { nodeCount, sources, targets },
+    { signal },
+  );
   return { labels, count: components };
 }
 
@@ -38,7 +43,11 @@ export async function singleLinkage(
   const [sources, targets] = [graph.sources, graph.targets].map((ends) =>
     kept.map((edge) => ends[edge]),
   );
-  return connectedComponents(engine, { nodeCount: graph.nodeCount, sources, targets });
+  return connectedComponents(
+    engine,
+    { nodeCount: graph.nodeCount, sources, targets },
+    { signal: cut.signal },
+  );
 }
 
 function edgesKept(

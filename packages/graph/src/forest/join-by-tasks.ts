@@ -1,5 +1,5 @@
 /** Borůvka's rounds on the CPU, where a read-back is cheap and a cache miss is not. */
-import { disposeBuffers, type DeviceBuffer, type Engine } from '@isobit/engine';
+import { disposeBuffers, pause, type DeviceBuffer, type Engine } from '@isobit/engine';
 import { countOnDevice, merge, rename } from './components.ts';
 import type { Join } from './join.ts';
 import { EdgeShares } from './task-shares.ts';
@@ -22,13 +22,15 @@ export const joinByTasks: Join = async (engine, job) => {
   try {
     let { count } = job;
     for (;;) {
-      job.signal?.throwIfAborted();
+      await pause(job.signal);
       const merged = engine.scope(() =>
         merge(engine, countOnDevice(engine, count), shares.cheapest(count, renamings.at(-1))),
       );
       renamings.push(merged.renamed);
       const left = merged.count.buffer;
-      const [now] = await left.read(count - 1).finally(() => left.dispose());
+      const [now] = await left
+        .read(count - 1, 1, { signal: job.signal })
+        .finally(() => left.dispose());
       if (now === count) break;
       count = now;
     }

@@ -1,5 +1,5 @@
 /** Borůvka's rounds for a device that is slow to answer: several are queued for each read-back. */
-import { disposeBuffers, type DeviceBuffer, type Engine } from '@isobit/engine';
+import { disposeBuffers, pause, type DeviceBuffer, type Engine } from '@isobit/engine';
 import { input, kernel, output, u32, u32x2, variants } from '@isobit/ir';
 import {
   countOnDevice,
@@ -42,6 +42,7 @@ function runBatch(
   edges: LiveEdges,
   componentOf: DeviceBuffer<'u32'>,
   countBefore: number,
+  signal?: AbortSignal,
 ): Promise<Uint32Array> {
   let count = countOnDevice(engine, countBefore);
   const held: unknown[] = [count];
@@ -61,7 +62,7 @@ function runBatch(
       live: edges.count(),
     });
     held.push(counts);
-    return counts.read();
+    return counts.read({ signal });
   } finally {
     disposeBuffers(held);
   }
@@ -72,11 +73,11 @@ export function joinInBatches(load: LoadEdges): Join {
     const edges = load(engine, job);
     try {
       let { count } = job;
-      let [live] = await edges.count().read();
+      let [live] = await edges.count().read({ signal: job.signal });
       while (live > 0) {
-        job.signal?.throwIfAborted();
+        await pause(job.signal);
         edges.shrinkTo(live);
-        [count, live] = await runBatch(engine, edges, job.componentOf, count);
+        [count, live] = await runBatch(engine, edges, job.componentOf, count, job.signal);
       }
       return count;
     } finally {

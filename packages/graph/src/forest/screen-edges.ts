@@ -77,6 +77,7 @@ export async function isPlainlySound(
   engine: Engine,
   { nodeCount, sources }: EdgeList,
   { layout, ends, order }: DeviceGraph,
+  signal?: AbortSignal,
 ): Promise<boolean> {
   if (!engine.info.features.includes('tasks') || sources.length < RUN) return false;
   const { isFaulty } = engine.scope(() =>
@@ -87,6 +88,6 @@ export async function isPlainlySound(
       isFaulty: engine.allocate(u32, 1),
     }),
   );
-  const [flag] = await isFaulty.read().finally(() => isFaulty.dispose());
+  const [flag] = await isFaulty.read({ signal }).finally(() => isFaulty.dispose());
   return flag === 0;
 }

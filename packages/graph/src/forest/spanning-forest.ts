@@ -1,4 +1,10 @@
-import { disposeBuffers, type Engine, type Operation } from '@isobit/engine';
+import {
+  abortable,
+  disposeBuffers,
+  type Engine,
+  type Operation,
+  type WaitOptions,
+} from '@isobit/engine';
 import { u32 } from '@isobit/ir';
 import { compact } from '@isobit/primitives';
 import type { EdgeList } from '../edge-list.ts';
@@ -13,10 +19,9 @@ import { joinInBatches } from './join-in-batches.ts';
 import type { Join } from './join.ts';
 import { isPlainlySound } from './screen-edges.ts';
 
-export interface SpanningForestOptions {
+export interface SpanningForestOptions extends WaitOptions {
   /** Finds the heaviest forest instead of the lightest. */
   readonly maximum?: boolean;
-  readonly signal?: AbortSignal;
 }
 
 export interface SpanningForest {
@@ -54,6 +59,7 @@ export async function spanningForest(
   { maximum = false, signal }: SpanningForestOptions = {},
 ): Promise<SpanningForest> {
   checkArrays(graph);
+  if (signal !== undefined) await abortable(signal, async () => {});
   const { nodeCount, sources } = graph;
   const buffers = engine.scope(() => ({
     graph: uploadGraph(engine, graph, maximum),
@@ -61,7 +67,7 @@ export async function spanningForest(
     chosen: engine.allocate(u32, sources.length),
   }));
   try {
-    if (!(await isPlainlySound(engine, graph, buffers.graph))) checkEdges(graph);
+    if (!(await isPlainlySound(engine, graph, buffers.graph, signal))) checkEdges(graph);
     const { componentOf, chosen } = buffers;
     const bands: Band[] =
       sources.length === 0 ? [] : buffers.graph.pivot === undefined ? ['all'] : ['light', 'heavy'];
@@ -74,8 +80,8 @@ export async function spanningForest(
     labelBySmallestNode(engine, componentOf, count);
     const [edges, labels] = await Promise.all(
       engine.scope(() => [
-        compact(engine, 'indices', chosen).values.read(0, nodeCount - count),
-        componentOf.read(),
+        compact(engine, 'indices', chosen).values.read(0, nodeCount - count, { signal }),
+        componentOf.read({ signal }),
       ]),
     );
     return { edges, labels, components: count, totalWeight: totalWeightOf(edges, graph), maximum };

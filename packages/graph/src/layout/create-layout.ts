@@ -1,7 +1,9 @@
-import { seededRandom, type Engine } from '@isobit/engine';
+import { abortable, seededRandom, type Engine, type WaitOptions } from '@isobit/engine';
 import { InputError } from '@isobit/ir';
+import { canonicalGraph } from '../canonical.ts';
 import type { EdgeList } from '../edge-list.ts';
 import { graphFromObject, type GraphObject, type NamedGraph } from '../files/index.ts';
+import { namesDistance } from '../files/weight-names.ts';
 import { checkEdges } from '../forest/check-edges.ts';
 import type { ShardingOptions } from '../sparse/index.ts';
 import { decodeCheckpoint } from './checkpoint.ts';
@@ -14,6 +16,7 @@ import {
   pinnedFlags,
   type NodeAttributes,
 } from './host/nodes.ts';
+import { pickNodes, renumbered } from './host/numbering.ts';
 import { anchorsIn, bodiesAt, placeTheRest, separateCoincident } from './host/placement.ts';
 import { stateAtRest } from './host/state.ts';
 import { tightened } from './host/tighten.ts';
@@ -30,7 +33,7 @@ import {
   type LayoutSettings,
 } from './settings.ts';
 
-export interface ResumeLayoutOptions extends ShardingOptions {
+export interface ResumeLayoutOptions extends ShardingOptions, WaitOptions {
   /** Replaces the law of attraction, LinLog's too. A checkpoint cannot hold it, so give it again. */
   readonly edgeForce?: EdgeForce;
 }
@@ -44,6 +47,8 @@ export interface LayoutOptions
    * by default, up to a million edges, unless a setting of the forces is given.
    */
   readonly tighten?: boolean;
+  /** Whether a larger weight makes a longer edge. By default, if the file calls it a distance or a length. */
+  readonly distances?: boolean;
 }
 
 const FORCE_SETTINGS = [
@@ -68,11 +73,21 @@ function edgesAndAttributes(
     );
   if ('sources' in graph) return [graph, {}];
   const data = ('export' in graph ? graph.export() : graph) as GraphObject & { nodes?: unknown[] };
-  const edges = graphFromObject(data);
+  const edges = graphFromObject(data, { attributes: false });
   return [
     edges,
     data.nodes?.length === edges.nodeCount ? attributesOfNodes(data.nodes, dimensions) : {},
   ];
+}
+
+/** The option `distances`, with its default filled in. */
+export function weighsDistances(
+  { weights, weightName }: Partial<NamedGraph>,
+  { distances, edgeWeightInfluence, edgeForce }: LayoutOptions,
+): boolean {
+  if (distances !== undefined || !weights) return !!weights && !!distances;
+  const isUntuned = edgeWeightInfluence === undefined && edgeForce === undefined;
+  return isUntuned && namesDistance(weightName ?? '') && weights.every((weight) => weight >= 0);
 }
 
 /** Puts a graph on the device, and gives its nodes their start positions. */
@@ -87,6 +102,7 @@ export async function createLayout(
     pinned,
     multilevel = true,
     tighten,
+    distances,
     signal,
     onProgress,
     ...given
@@ -94,21 +110,30 @@ export async function createLayout(
   checkSettings(given);
   checkFlag('multilevel', multilevel);
   checkFlag('tighten', tighten);
-  signal?.throwIfAborted();
-  const [edges, own] = edgesAndAttributes(graph, given.dimensions ?? 2);
-  checkEdges(edges);
-  const { nodeCount } = edges;
+  checkFlag('distances', distances);
+  await abortable(signal, async () => {});
+  const [listed, own] = edgesAndAttributes(graph, given.dimensions ?? 2);
+  checkEdges(listed);
+  const { nodeCount, nodeId, symmetry } = listed as EdgeList & Partial<NamedGraph>;
   checkNodeCount(nodeCount);
+  const { edges = listed, nodes } = nodeId ? canonicalGraph(listed, nodeId) : {};
 
-  const weighing = weighingFor(edges.weights, given.edgeWeightInfluence);
-  const springs = springsOf(edges, weighing, (edges as NamedGraph).symmetry === 'both-directions');
-  const settings = withDefaults({ ...given, edgeWeightInfluence: weighing.influence }, springs);
-  let bodies = bodiesAt(positions ?? own.positions, nodeCount, settings.dimensions);
-  let network: Network = {
-    ...springs,
+  const areDistances = weighsDistances(listed as NamedGraph, options);
+  const weighing = weighingFor(edges.weights, given.edgeWeightInfluence, areDistances);
+  const springs = springsOf(edges, weighing, symmetry === 'both-directions');
+  const settings = withDefaults(
+    { ...given, edgeWeightInfluence: Math.abs(weighing.influence) },
+    springs,
+  );
+  const placed = bodiesAt(positions ?? own.positions, nodeCount, settings.dimensions);
+  const asGiven = {
+    bodies: placed,
     sizes: checkedSizes(sizes ?? (settings.adjustSizes ? own.sizes : undefined), nodeCount),
-    pinned: pinnedFlags(pinned ?? own.pinned, bodies),
+    pinned: pinnedFlags(pinned ?? own.pinned, placed),
   };
+  const first = nodes ? pickNodes(asGiven, nodes) : asGiven;
+  let { bodies } = first;
+  let network: Network = { ...springs, sizes: first.sizes, pinned: first.pinned };
 
   const random = seededRandom(settings.seed);
   const anchors = anchorsIn(bodies);
@@ -116,7 +141,7 @@ export async function createLayout(
     const model = modelOf(network, settings);
     const start = { settings, anchors, random, signal, onProgress };
     bodies = await multilevelStart(engine, model, start);
-    const isUntuned = FORCE_SETTINGS.every((name) => given[name] === undefined);
+    const isUntuned = !areDistances && FORCE_SETTINGS.every((name) => given[name] === undefined);
     if (tighten ?? (isUntuned && springs.sources.length <= MOST_TIGHTENED_EDGES)) {
       bodies = await relax(engine, model, bodies, start);
       network = { ...network, weights: tightened(network, bodies) };
@@ -125,20 +150,23 @@ export async function createLayout(
     placeTheRest(bodies, network, settings, random);
   }
   if (anchors.nodes.length > 0) separateCoincident(bodies, network, settings, random);
-  const state = await inStorageOrder(engine, stateAtRest(bodies, settings), settings);
-  return new Layout(engine, { network, settings, weighing, state });
+  const state = await inStorageOrder(engine, stateAtRest(bodies, settings), settings, signal);
+  const numbered = nodes ? renumbered(network, state, nodes) : { network, state };
+  return new Layout(engine, { ...numbered, settings, weighing });
 }
 
 /** Carries on from `Layout.checkpoint()`, on any back end, with the bits that the original would have had. */
 export async function resumeLayout(
   engine: Engine,
   checkpoint: Uint8Array,
-  options: ResumeLayoutOptions = {},
+  { signal, ...options }: ResumeLayoutOptions = {},
 ): Promise<Layout> {
   checkSettings(options);
   const held = SETTING_NAMES.find((name) => name in options);
   if (held) throw new InputError(`${held} is part of the checkpoint, and cannot be changed`);
-  const { hasEdgeForce, settings, ...snapshot } = await decodeCheckpoint(checkpoint);
+  const { hasEdgeForce, settings, ...snapshot } = await abortable(signal, () =>
+    decodeCheckpoint(checkpoint),
+  );
   if (hasEdgeForce !== (options.edgeForce !== undefined))
     throw new InputError(
       `this checkpoint was made ${hasEdgeForce ? 'with' : 'without'} an edgeForce, and must be resumed so`,

@@ -3,6 +3,7 @@ import { repulsion } from './device/repulsion.ts';
 
 export {
   createLayout,
+  weighsDistances,
   resumeLayout,
   type LayoutOptions,
   type ResumeLayoutOptions,

@@ -1,5 +1,13 @@
-import { seededRandom, type DeviceBuffer, type Engine } from '@isobit/engine';
+import {
+  abortable,
+  pause,
+  seededRandom,
+  type DeviceBuffer,
+  type Engine,
+  type WaitOptions,
+} from '@isobit/engine';
 import { InputError } from '@isobit/ir';
+import { mapped } from '../canonical.ts';
 import { encodeCheckpoint, type Snapshot } from './checkpoint.ts';
 import { curveOrder } from './device/curve.ts';
 import { Simulation } from './device/simulation.ts';
@@ -8,9 +16,9 @@ import { applyChange, type LayoutChange } from './host/changes.ts';
 import { modelOf, totalMass, type Network } from './host/model.ts';
 import { checkNode } from './host/nodes.ts';
 import { bodiesAt, placeTheRest, separateCoincident } from './host/placement.ts';
-import { stateAtRest, type State } from './host/state.ts';
+import { picked, stateAtRest, type State } from './host/state.ts';
 import type { Weighing } from './host/weights.ts';
-import { pause, type RunControls } from './progress.ts';
+import type { RunControls } from './progress.ts';
 import { checkCount, naturalRadius, type LayoutSettings, type Settings } from './settings.ts';
 
 export interface LayoutRunOptions extends RunControls {
@@ -81,16 +89,22 @@ export class Layout {
   }
 
   /** Two or three coordinates for each node. */
-  readPositions(): Promise<Float32Array> {
-    return this.#inTurn(() => this.#positions.read());
+  readPositions({ signal }: WaitOptions = {}): Promise<Float32Array> {
+    return this.#inTurn(() => this.#positions.read({ signal }), signal);
   }
 
   /** Takes some steps, and resolves when `positions` holds the result. */
-  step(count = 1): Promise<void> {
-    return this.#inTurn(() => {
+  step(count = 1, { signal }: WaitOptions = {}): Promise<void> {
+    return this.#inTurn(async () => {
       checkCount('the number of steps', count);
-      return this.#advance(count);
-    });
+      const batch = signal ? this.#batchSteps() : count;
+      let left = count;
+      for (; left > batch; left -= batch) {
+        await this.#advance(batch, signal);
+        await pause(signal);
+      }
+      await this.#advance(left, signal);
+    }, signal);
   }
 
   /** Steps until the layout converges. Other calls take effect between its batches of steps. */
@@ -104,16 +118,16 @@ export class Layout {
     while (done < total && !converged) {
       await pause(signal);
       if (onCheckpoint && (done === 0 || this.iteration % STEPS_PER_CHECKPOINT === 0))
-        onCheckpoint(await this.checkpoint());
+        onCheckpoint(await this.checkpoint({ signal }));
       await this.#inTurn(async () => {
         const toTest = STEPS_PER_TEST - (this.iteration % STEPS_PER_TEST);
-        const count = Math.min(total - done, toTest, Math.ceil(MOVES_PER_REPORT / this.nodeCount));
-        await this.#advance(count);
+        const count = Math.min(total - done, toTest, this.#batchSteps());
+        await this.#advance(count, signal);
         done += count;
         if (count < toTest || tolerance === 0) return;
         const radius = naturalRadius(this.#settings, totalMass(this.#network));
-        converged = (await this.#simulation.meanMove()) < tolerance * radius;
-      });
+        converged = (await this.#simulation.meanMove(signal)) < tolerance * radius;
+      }, signal);
       onProgress?.({ phase: 'steps', done, total });
     }
     return { iterations: done, converged };
@@ -129,10 +143,10 @@ export class Layout {
   }
 
   /** Adds and removes nodes and edges. The rest keep their places, and a refused change does nothing. */
-  update(change: LayoutChange): Promise<void> {
+  update(change: LayoutChange, { signal }: WaitOptions = {}): Promise<void> {
     return this.#inTurn(async () => {
       const settings = this.#settings;
-      const before = await this.#simulation.read();
+      const before = await this.#simulation.read(signal);
       const { network, bodies } = applyChange(
         this.#network,
         before.bodies,
@@ -145,21 +159,21 @@ export class Layout {
       );
       placeTheRest(bodies, network, settings, random);
       separateCoincident(bodies, network, settings, random);
-      await this.#swapIn(network, stateAtRest(bodies, settings, before.iteration));
-    });
+      await this.#swapIn(network, stateAtRest(bodies, settings, before.iteration), signal);
+    }, signal);
   }
 
   /** The graph, the settings and the motion, for `resumeLayout` on any back end. */
-  checkpoint(): Promise<Uint8Array> {
+  checkpoint({ signal }: WaitOptions = {}): Promise<Uint8Array> {
     return this.#inTurn(async () => {
-      const state = await this.#simulation.read();
+      const state = await this.#simulation.read(signal);
       return encodeCheckpoint({
         network: this.#network,
         settings: this.#settings,
         weighing: this.#weighing,
         state,
       });
-    });
+    }, signal);
   }
 
   /** How many shards each node's edges take on this device, for a heat map of the work. */
@@ -174,36 +188,44 @@ export class Layout {
     this.#positions.dispose();
   }
 
-  #inTurn<R>(work: () => R | Promise<R>): Promise<R> {
-    const result = this.#turn.then(() => {
-      this.#checkAlive();
-      return work();
+  #inTurn<R>(work: () => R | Promise<R>, signal?: AbortSignal): Promise<R> {
+    return abortable(signal, () => {
+      const result = this.#turn.then(() => {
+        this.#checkAlive();
+        signal?.throwIfAborted();
+        return work();
+      });
+      this.#turn = result.catch(() => {});
+      return result;
     });
-    this.#turn = result.catch(() => {});
-    return result;
+  }
+
+  #batchSteps(): number {
+    return Math.min(Math.ceil(MOVES_PER_REPORT / this.nodeCount), STEPS_PER_TEST);
   }
 
   #checkAlive(): void {
     if (this.#isDisposed) throw new InputError('this layout has been disposed of');
   }
 
-  async #advance(count: number): Promise<void> {
+  async #advance(count: number, signal?: AbortSignal): Promise<void> {
     const period = this.#settings.reorderEvery || Infinity;
     for (const end = this.iteration + count; this.iteration < end;) {
       if (this.iteration > 0 && this.iteration % period === 0)
-        await this.#swapIn(this.#network, await this.#simulation.read());
+        await this.#swapIn(this.#network, await this.#simulation.read(signal), signal);
       this.#simulation.advance(Math.min(end - this.iteration, period - (this.iteration % period)));
     }
     this.#simulation.copyPositionsTo(this.#positions);
-    await this.#engine.finish();
+    await this.#engine.finish({ signal });
   }
 
   /** The new CSR and shards are built beside the old, which stay in use if that fails. */
-  async #swapIn(network: Network, unordered: State): Promise<void> {
+  async #swapIn(network: Network, unordered: State, signal?: AbortSignal): Promise<void> {
     const [engine, settings] = [this.#engine, this.#settings];
     this.#simulation.rest();
-    const state = await inStorageOrder(engine, unordered, settings);
+    const state = await inStorageOrder(engine, unordered, settings, signal);
     this.#checkAlive();
+    signal?.throwIfAborted();
     const next = new Simulation(engine, modelOf(network, settings), settings, state);
     this.#simulation.dispose();
     [this.#simulation, this.#network] = [next, network];
@@ -231,7 +253,13 @@ export async function inStorageOrder(
   engine: Engine,
   state: State,
   { reorderEvery, dimensions }: Settings,
+  signal?: AbortSignal,
 ): Promise<State> {
   if (reorderEvery === 0) return state;
-  return { ...state, order: await curveOrder(engine, state.bodies, dimensions) };
+  // Ties keep the device's order, so the numbers that the caller gave the nodes do not matter.
+  const held = picked(state.bodies, state.order, 4);
+  return {
+    ...state,
+    order: mapped(await curveOrder(engine, held, dimensions, signal), state.order),
+  };
 }

@@ -1,12 +1,13 @@
 /** The multilevel start: coarsen the graph, lay out the coarsest, and refine level by level. */
-import type { Engine } from '@isobit/engine';
+import { pause, type Engine } from '@isobit/engine';
+import { mapped } from '../canonical.ts';
 import { Simulation } from './device/simulation.ts';
 import { cluster, contract, type Clusters } from './host/coarsen.ts';
 import type { Model } from './host/model.ts';
 import { dropAnchors, scatter, type Anchors } from './host/placement.ts';
 import { refine } from './host/refine.ts';
-import { mapped, stateAtRest } from './host/state.ts';
-import { pause, type RunControls } from './progress.ts';
+import { stateAtRest } from './host/state.ts';
+import type { RunControls } from './progress.ts';
 import { naturalRadius, type Settings } from './settings.ts';
 
 const COARSEST_NODES = 12;
@@ -92,7 +93,7 @@ export async function relax(
   const simulation = new Simulation(engine, held, settings, stateAtRest(bodies, settings));
   try {
     simulation.advance(steps);
-    return (await simulation.read()).bodies;
+    return (await simulation.read(start.signal)).bodies;
   } finally {
     simulation.dispose();
   }

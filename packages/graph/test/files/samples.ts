@@ -50,5 +50,9 @@ export const lineFormats = {
   metis: '4 2 1\n2 1\n1 1 3 2\n2 2\n\n',
   csv: 'Title\nsource;target;weight\n"a";b;1,5\nb;"c";2\n',
   tsv: '# Nodes: 3 Edges: 2\n# FromNodeId\tToNodeId\n1\t2\n2\t30\n',
+  matrix: ',a,b,c\na,0,1.5,\nb,0,0,2\nc,0,0,0\n',
+  pajek: '*Vertices 3\n1 "a b" 0.1 0.2\n*Arcs\n1 2 1.5\n*Edgeslist\n2 3 1\n',
+  sif: 'a pp b c\nd\n',
+  dot: 'digraph { node [k="x"]; a -> {b c} [weight=1.5] /* note */ d }\n',
   edgelist: "a b {'weight': 1.5}\nb c {}\n",
 };

@@ -109,8 +109,6 @@ test.each([
   [Buffer.from('"a",b\nJosé,b\n', 'latin1'), /line 2: expected UTF-8/],
   [Buffer.from('PK\x03\x04\x14\0'), /binary data/],
   [Buffer.from(' \n'), /is empty/],
-  [Buffer.from('digraph g {\na -> b\n}\n'), /Graphviz/],
-  [Buffer.from('*Vertices 2\n1 "a"\n'), /Pajek/],
   [Buffer.from('<!DOCTYPE html>\n<p>Not found'), /web page/],
 ])('%#: what is not a graph file is refused', (bytes, message) =>
   expectRefusal(readGraph(bytes), message),
@@ -122,7 +120,7 @@ test('options are checked', async () => {
     '2>1',
   ]);
   await expectRefusal(
-    read('1 2\n', 'g', { format: 'dot' as never }),
+    read('1 2\n', 'g', { format: 'xls' as never }),
     /--format must be one of mtx/,
   );
   await expectRefusal(

@@ -168,7 +168,6 @@ test.each<[string, RegExp, ReadGraphOptions?]>([
   ['source,weight\na,1\n', /--source and --target/],
   ['from,to\na,b\n', /--weight: there is no column "km".*"from", "to"/, { weight: 'km' }],
   ['1 2\n', /different columns/, { source: 1, target: 1 }],
-  [',a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\n', /adjacency matrix/],
   ['from,to\n#news,ann\n', /line 2: .*--no-comments/],
   ['ann #a\n#a bob\n', /line 2: .*--no-comments/],
   ['#a ann\n#b bob\n', /--no-comments/],
@@ -176,8 +175,8 @@ test.each<[string, RegExp, ReadGraphOptions?]>([
   [`# Nodes: 9 Edges: 8\n${ring(9, String, '\t')}`, /declares 8 edges, but the file has 9/],
   ["a b {'weight': 3}\nb c {'weight': 4", /line 2: expected attributes/],
   ['1 2\n\uFEFF2 3\n2 1\n3 1\n', /line 2: .*invisible/],
-  ['"V1" "V2"\n"1" 5 7\n"2" 7 9\n', /line 1: .*row names/],
-  ['"from" "to"\n"1" "a" "b"\n"2" "b" "c"\n', /line 2: expected 2 columns/],
+  ['V1 V2\n1 5 7\n2 7 9\n', /line 1: .*--row-names/],
+  ['from to\nr1 a b\nr2 b c\n', /line 2: expected 2 columns.*--row-names/],
   [`My graph\n${ring(10, (node) => `p${node}`, ' ')}`, /line 1: .*a title/],
   ['from,to,km\na,b,NA\nb,c,NA\nc,d,1\n', /line 2: .*"NA"/],
   ['just\nwords\n', /expected a source and a target/],
@@ -225,7 +224,6 @@ test('the notes say what was used and skipped', async () => {
   expect(graph.format).toBe('csv');
   expect(graph.notes).toEqual([
     'source: "origin", target: "destination", weight: "count"',
-    'ignored "airline"',
     'read the weights with decimal commas',
     'skipped line 1 as a title: "Flights"',
   ]);

@@ -1,31 +1,65 @@
 import { parseDecimalText, plural, Problem, quote, quoteAll } from '@isobit/tables';
-import { badWeight } from '../problem.ts';
-import type { EdgeColumns } from '../types.ts';
+import { AttributeTable } from '../attributes/attribute-table.ts';
+import { MISSING } from '../attributes/typed-texts.ts';
+import { countingUpTo, pickEdges } from '../../canonical.ts';
+import type { EdgeList } from '../../edge-list.ts';
+import { reindexed } from '../attributes/attribute.ts';
+import { badWeight, noteSkipped } from '../problem.ts';
+import type { EdgeColumns, NamedGraph } from '../types.ts';
 import { findName, findUsualWeight, weightRank } from '../weight-names.ts';
 
 /** Bounds the memory of a file whose every edge brings new attribute names. */
 const MAX_CANDIDATES = 8;
 const MAX_REMEMBERED_NAMES = 1000;
 
+const SKIPPED = Infinity;
+
+type AttributedEdges = Pick<
+  NamedGraph,
+  'sources' | 'targets' | 'weights' | 'weightName' | 'directed' | 'edgeAttributes' | 'notes'
+>;
+
 interface Candidate {
-  /** NaN where an edge has no value. */
+  /** NaN where an edge has no value, and `SKIPPED` where it is to be left out. */
   values: Float64Array;
   fallback: number;
   /** Raised only if this attribute is chosen. */
   problem?: Problem;
 }
 
-/** Gathers the edge attributes that could be weights, and chooses one when all have been seen. */
+/** Gathers the edges' attributes, and chooses the weight when all have been seen. */
 export class EdgeAttributes {
+  readonly table: AttributeTable;
+  private readonly skipsMissing: boolean;
   private readonly wanted: string | false | undefined;
   private readonly candidates = new Map<string, Candidate>();
+  /** How many edges say that they are undirected, and how many directed. */
+  private readonly directions = [0, 0];
   private readonly others = new Set<string>();
 
-  constructor({ weight }: EdgeColumns) {
+  constructor({ weight, skipMissing = false, attributes }: EdgeColumns) {
+    this.table = new AttributeTable(attributes);
+    this.skipsMissing = skipMissing;
     this.wanted = typeof weight === 'number' ? String(weight) : weight;
   }
 
   set(edge: number, name: string, value: unknown, line?: number): void {
+    this.table.set(edge, name, value);
+    this.offerWeight(edge, name, value, line);
+  }
+
+  setText(edge: number, name: string, text: string | undefined, line?: number): void {
+    this.table.setText(edge, name, text);
+    if (text !== undefined) this.offerWeight(edge, name, text, line);
+  }
+
+  setDirected(edge: number, isDirected: boolean | undefined): void {
+    this.table.setBuiltIn(edge, 'directed', isDirected);
+    if (isDirected !== undefined) this.directions[Number(isDirected)]++;
+  }
+
+  /** For a value that is kept in `table` in some other form. */
+  offerWeight(edge: number, name: string, value: unknown, line?: number): void {
     const candidate = this.candidate(name, line);
     if (!candidate) return;
     if (edge >= candidate.values.length) {
@@ -33,7 +67,8 @@ export class EdgeAttributes {
       values.set(candidate.values);
       candidate.values = values;
     }
-    const weight = toWeight(candidate, value, line);
+    const isSkipped = this.skipsMissing && MISSING.test(String(value));
+    const weight = isSkipped ? SKIPPED : toWeight(candidate, value, line);
     const earlier = candidate.values[edge];
     if (!Number.isNaN(earlier) && earlier !== weight) {
       candidate.problem ??= new Problem(
@@ -45,11 +80,42 @@ export class EdgeAttributes {
   }
 
   setDefault(name: string, value: string, line: number): void {
+    this.table.setDefault(name, value);
     const candidate = this.candidate(name, line);
     if (candidate) candidate.fallback = toWeight(candidate, value, line);
   }
 
-  finish(edgeCount: number): { weights?: Float64Array; notes: string[] } {
+  /** `directed` holds for the edges that do not say. */
+  finish(ends: EdgeList, directed?: boolean): AttributedEdges {
+    const { sources, targets } = ends;
+    const { weights, weightName, notes } = this.chooseWeights(sources.length);
+    const [undirectedEdges, directedEdges] = this.directions;
+    if (sources.length > 0 && directedEdges === sources.length) directed = true;
+    if (sources.length > 0 && undirectedEdges === sources.length) directed = false;
+    const isMixed = (directed ? undirectedEdges : directedEdges) > 0;
+    const edgeAttributes = this.table
+      .finish()
+      .filter(({ name, builtIn }) => isMixed || !builtIn || name !== 'directed');
+    const edges = {
+      sources,
+      targets,
+      ...(weights && { weights }),
+      weightName,
+      directed: isMixed ? !!directed : directed,
+      edgeAttributes,
+      notes,
+    };
+    if (!weights?.includes(SKIPPED)) return edges;
+    const kept = countingUpTo(sources.length).filter((edge) => weights[edge] !== SKIPPED);
+    return {
+      ...edges,
+      ...pickEdges({ ...ends, weights }, kept),
+      edgeAttributes: edgeAttributes.map((attribute) => reindexed(attribute, kept)),
+      notes: [...notes, ...noteSkipped(sources.length - kept.length)],
+    };
+  }
+
+  private chooseWeights(edgeCount: number): Pick<NamedGraph, 'weights' | 'weightName' | 'notes'> {
     if (this.wanted === false || edgeCount === 0) return { notes: [] };
     const names = [...this.candidates.keys()];
     const name =
@@ -67,7 +133,7 @@ export class EdgeAttributes {
     }
     const notes = [`weight: attribute ${quote(name)}`];
     if (missing > 0) notes.push(`${plural(missing, 'edge')} without it got the weight ${fallback}`);
-    return { weights, notes };
+    return { weights, weightName: name, notes };
   }
 
   private explainNoWeights(): string {
@@ -106,6 +172,6 @@ function toWeight(candidate: Candidate, value: unknown, line?: number): number {
   if (typeof value === 'number' && Number.isFinite(value)) return value;
   const text = typeof value === 'object' && value !== null ? '[…]' : String(value).trim();
   const weight = parseDecimalText(text);
-  if (Number.isNaN(weight)) candidate.problem ??= badWeight(text, line);
+  if (Number.isNaN(weight)) candidate.problem ??= badWeight(text, line, true);
   return weight;
 }

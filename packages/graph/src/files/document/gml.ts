@@ -4,6 +4,7 @@ import {
   lineBlocks,
   MAX_LINE_BYTES,
   mebibytes,
+  parseDecimalText,
   Problem,
   quote,
   type Input,
@@ -18,8 +19,7 @@ export async function readGml(input: Input, options: ReadGraphOptions): Promise<
   let openString = '';
   let line = 1;
   for await (const { bytes } of lineBlocks(input.chunks)) {
-    // GML's own encoding is Latin-1, so labels must not stop the read. Ids are checked below.
-    const text = openString + decode(bytes);
+    const text = openString + decodeGml(bytes);
     openString = '';
     for (const [token] of text.matchAll(/\r\n?|\n|#.*|"[^"]*"?|[[\]]|[^\s"[\]]+/g)) {
       const first = token[0];
@@ -38,6 +38,45 @@ export async function readGml(input: Input, options: ReadGraphOptions): Promise<
   return parser.finish(line - 1);
 }
 
+/** GML's own encoding is Latin-1, and most programs now write UTF-8. */
+function decodeGml(bytes: Uint8Array): string {
+  const text = decode(bytes);
+  return text.includes('\uFFFD') ? new TextDecoder('latin1').decode(bytes) : text;
+}
+
+const ENTITIES: Readonly<Record<string, string>> = {
+  quot: '"',
+  amp: '&',
+  lt: '<',
+  gt: '>',
+  apos: "'",
+};
+
+function unquoted(token: string): string {
+  if (token[0] !== '"') return token;
+  return token
+    .slice(1, -1)
+    .replace(/&(?:#(\d{1,7}|x[\da-f]{1,6})|(quot|amp|lt|gt|apos));/gi, (entity, code, name) => {
+      if (name) return ENTITIES[name.toLowerCase()];
+      return Number(`0${code}`) <= 0x10ffff ? String.fromCodePoint(Number(`0${code}`)) : entity;
+    });
+}
+
+function valueOf(token: string): string | number {
+  if (/^[-+]?(nan|inf)$/i.test(token)) return Number(token.replace(/inf/i, 'Infinity'));
+  const number = /^[-+]?\d{16,}$/.test(token) ? NaN : parseDecimalText(token);
+  return Number.isNaN(number) ? unquoted(token) : number;
+}
+
+/** The keys of a `graphics` list that other formats have too. */
+const GRAPHICS = new Map([
+  ['x', 'x'],
+  ['y', 'y'],
+  ['z', 'z'],
+  ['w', 'size'],
+  ['fill', 'color'],
+]);
+
 /** GML is a list of keys and values, where a value may be such a list in brackets. */
 class GmlParser {
   private readonly records: GraphRecords;
@@ -50,6 +89,7 @@ class GmlParser {
 
   constructor(options: ReadGraphOptions) {
     this.records = new GraphRecords(options);
+    this.records.directed = false;
   }
 
   accept(token: string, line: number): void {
@@ -60,8 +100,8 @@ class GmlParser {
       else if (/^[a-z_]/i.test(token)) this.key = token;
       else throw new Problem(`expected a GML key, found ${quote(token)}`, line);
     } else if (token === ']') throw new Problem(`expected a value after ${quote(key)}`, line);
-    else if (token === '[') this.openList(key.toLowerCase(), line);
-    else this.setValue(key, token[0] === '"' ? token.slice(1, -1) : token, line);
+    else if (token === '[') this.openList(key, line);
+    else this.setValue(key, token, line);
   }
 
   finish(lastLine: number): NamedGraph {
@@ -79,10 +119,10 @@ class GmlParser {
   }
 
   private openList(key: string, line: number): void {
-    const depth = this.openLists.push(key);
+    const depth = this.openLists.push(this.openLists.length < 2 ? key.toLowerCase() : key);
     if (depth > MAX_NESTING)
       throw new Problem(`lists nest deeper than the limit of ${MAX_NESTING}`, line);
-    if (depth === 1 && key === 'graph' && ++this.graphs > 1) {
+    if (depth === 1 && this.openLists[0] === 'graph' && ++this.graphs > 1) {
       throw new Problem('expected one graph, found a second', line);
     }
     if (depth === 2) {
@@ -98,17 +138,33 @@ class GmlParser {
     this.openLists.pop();
   }
 
-  private setValue(key: string, value: string, line: number): void {
-    const record = this.openRecord();
+  /** A value inside further lists is named by its path, as in `LabelGraphics.text`. */
+  private setValue(key: string, token: string, line: number): void {
+    const { records, openLists } = this;
+    const [root, record, ...lists] = openLists;
+    const lowerKey = key.toLowerCase();
+    if (root !== 'graph') return;
+    if (record === undefined) {
+      if (lowerKey === 'directed') records.directed = unquoted(token) === '1';
+      else if (lowerKey !== 'multigraph') records.graphData.append(0, key, valueOf(token));
+    }
     if (record !== 'node' && record !== 'edge') return;
-    const name = key.toLowerCase();
-    if (record === 'node' ? name === 'id' : name === 'source' || name === 'target') {
-      if (name in this.ids) throw new Problem(`the ${record} has a second ${name}`, line);
-      if (value.includes('\uFFFD'))
-        throw new Problem('expected UTF-8 text; save the file as UTF-8', line);
-      this.ids[name] = value;
-    } else if (record === 'edge') {
-      this.records.attributes.set(this.records.edgeCount, key, value, line);
+    const [table, index] =
+      record === 'node'
+        ? [records.nodeData, records.nodeCount]
+        : [records.edgeData.table, records.edgeCount];
+    const look = lists.join().toLowerCase() === 'graphics' && GRAPHICS.get(lowerKey);
+    if (look) return table.setBuiltIn(index, look, valueOf(token));
+    if (lists.length > 0) return table.append(index, [...lists, key].join('.'), valueOf(token));
+
+    if (record === 'node' ? lowerKey === 'id' : lowerKey === 'source' || lowerKey === 'target') {
+      if (lowerKey in this.ids) throw new Problem(`the ${record} has a second ${lowerKey}`, line);
+      this.ids[lowerKey] = unquoted(token);
+    } else if (record === 'edge' && lowerKey === 'directed') {
+      records.edgeData.setDirected(index, unquoted(token) === '1');
+    } else {
+      table.append(index, key, valueOf(token));
+      if (record === 'edge') records.edgeData.offerWeight(index, key, unquoted(token), line);
     }
   }
 }

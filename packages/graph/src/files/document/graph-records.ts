@@ -1,4 +1,5 @@
 import { Problem, quote } from '@isobit/tables';
+import { AttributeTable } from '../attributes/attribute-table.ts';
 import { EdgeBuffer } from '../edge-buffer.ts';
 import { MAX_NODE_RECORDS } from '../limits.ts';
 import { nodesWithIds } from '../node-ids.ts';
@@ -9,7 +10,10 @@ const UNDECLARED = -1;
 
 /** Builds a graph from node and edge records in any order. Nodes keep the order of their records. */
 export class GraphRecords {
-  readonly attributes: EdgeAttributes;
+  readonly edgeData: EdgeAttributes;
+  readonly nodeData: AttributeTable;
+  readonly graphData: AttributeTable;
+  directed: boolean | undefined;
   private readonly edges = new EdgeBuffer(false);
   private readonly ids: string[] = [];
   /** Edges hold mentions until the end, since a node's record may come after its edges. */
@@ -18,7 +22,9 @@ export class GraphRecords {
   private readonly lineOfMention: (number | undefined)[] = [];
 
   constructor(columns: EdgeColumns) {
-    this.attributes = new EdgeAttributes(columns);
+    this.edgeData = new EdgeAttributes(columns);
+    this.nodeData = new AttributeTable(columns.attributes);
+    this.graphData = new AttributeTable(columns.attributes);
   }
 
   get nodeCount(): number {
@@ -29,17 +35,20 @@ export class GraphRecords {
     return this.edges.count;
   }
 
-  hasNode(id: string): boolean {
-    return this.nodeOfMention[this.mentions.get(id) ?? -1] >= 0;
+  /** The node with this id, which is added if it is new. */
+  nodeFor(id: string, line?: number): number {
+    const node = this.nodeOfMention[this.mention(id, line)];
+    return node === UNDECLARED ? this.addNode(id, line) : node;
   }
 
-  addNode(id: string | undefined, line?: number): void {
+  /** Returns the node's index. */
+  addNode(id: string | undefined, line?: number): number {
     if (id === undefined) throw new Problem('expected the node to have an id', line);
     const mention = this.mention(id, line);
     if (this.nodeOfMention[mention] !== UNDECLARED) {
       throw new Problem(`two nodes have the id ${quote(id)}`, line);
     }
-    this.nodeOfMention[mention] = this.ids.push(id) - 1;
+    return (this.nodeOfMention[mention] = this.ids.push(id) - 1);
   }
 
   /** Returns the edge's index. */
@@ -70,9 +79,9 @@ export class GraphRecords {
     }
     return {
       ...nodesWithIds(ids.length, lookUpIn(ids)),
-      sources,
-      targets,
-      ...this.attributes.finish(sources.length),
+      ...this.edgeData.finish({ nodeCount: ids.length, sources, targets }, this.directed),
+      nodeAttributes: this.nodeData.finish(),
+      graphAttributes: this.graphData.finish(),
       symmetry: 'none',
     };
   }

@@ -1,40 +1,16 @@
-import {
-  countLineEnds,
-  decodeExactly,
-  joinBytes,
-  mebibytes,
-  Problem,
-  quote,
-  type Input,
-} from '@isobit/tables';
-import { MAX_JSON_BYTES } from '../limits.ts';
+import { countLineEnds, Problem, quote, type Input } from '@isobit/tables';
 import type { NamedGraph, ReadGraphOptions } from '../types.ts';
 import { graphFromObject, ItemProblem, type GraphObject } from './node-link.ts';
-
-/** Lazy, so that it needs no stack for escapes. It also matches an open string, once. */
-const STRING = String.raw`"[^]*?(?:(?<!\\)(?:\\\\)*"|$)`;
+import { readText, STRING } from './whole-text.ts';
 
 export async function readJson(input: Input, options: ReadGraphOptions): Promise<NamedGraph> {
-  const text = quoteFragileNumbers(await readText(input));
+  const text = quoteFragileNumbers(await readText(input, 'JSON'));
   try {
     return graphFromObject(parse(text), options);
   } catch (error) {
     if (!(error instanceof ItemProblem)) throw error;
     throw new Problem(error.message, lineOfItem(text, error));
   }
-}
-
-async function readText({ chunks }: Input): Promise<string> {
-  const parts: Uint8Array[] = [];
-  let length = 0;
-  for await (const chunk of chunks) {
-    length += chunk.length;
-    if (length > MAX_JSON_BYTES) {
-      throw new Problem(`JSON is limited to ${mebibytes(MAX_JSON_BYTES)}; use an edge list or CSV`);
-    }
-    parts.push(chunk.slice());
-  }
-  return decodeExactly(joinBytes(parts), 1);
 }
 
 /** `JSON.parse` rounds ids past 2^53, and refuses the NaN that Python writes in any attribute. */

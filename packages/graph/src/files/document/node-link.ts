@@ -3,10 +3,11 @@ import { Problem, quote, quoteAll } from '@isobit/tables';
 import type { EdgeColumns, NamedGraph } from '../types.ts';
 import { GraphRecords } from './graph-records.ts';
 
-/** Node-link data as d3, networkx and graphology write it, or a graphology graph. */
+/** Node-link data as d3, networkx, graphology and Cytoscape write it, or a graphology graph. */
 export type GraphObject =
   | { readonly nodes?: readonly unknown[]; readonly links: readonly unknown[] }
   | { readonly nodes?: readonly unknown[]; readonly edges: readonly unknown[] }
+  | { readonly elements: object }
   | { export(): unknown };
 
 type Dictionary = Readonly<Record<string, unknown>>;
@@ -23,12 +24,15 @@ export class ItemProblem extends InputError {
   }
 }
 
+const CX_KEYS = ['numberVerification', 'CXVersion', 'metaData'];
 const ID_KEYS = ['id', 'key', 'name', 'label'];
 
 /** Node `i` of the result is `nodes[i]`, and edge `e` is `links[e]` or `edges[e]`. */
 export function graphFromObject(graph: GraphObject, columns: EdgeColumns = {}): NamedGraph {
-  const { nodes, edges, edgeList } = findLists(graph);
+  const root: unknown = typeof Object(graph).export === 'function' ? Object(graph).export() : graph;
+  const { nodes, edges, edgeList } = findLists(root);
   const records = new GraphRecords(columns);
+  if (isDictionary(root)) readGraphData(root, records);
   // The records take an item's position, counted from 1, as its line.
   let list = edgeList;
   try {
@@ -41,19 +45,29 @@ export function graphFromObject(graph: GraphObject, columns: EdgeColumns = {}): 
 
     list = 'nodes';
     const naming = nameNodes(nodes ?? [], ends);
-    naming.ids.forEach((id, index) => records.addNode(id, index + 1));
+    naming.ids.forEach((id, index) => {
+      records.addNode(id, index + 1);
+      if (!isDictionary(nodes![index])) return;
+      for (const [name, value] of Object.entries(attributesOf(nodes![index]))) {
+        if (name !== naming.key || !/^(id|key)$/.test(name))
+          records.nodeData.set(index, name, value);
+      }
+    });
 
     list = edgeList;
     (edges as Dictionary[]).forEach((edge, index) => {
       const ids = [naming.idOfEnd(ends[2 * index]), naming.idOfEnd(ends[2 * index + 1])];
       for (const id of nodes ? [] : ids) {
-        if (id !== undefined && !records.hasNode(id)) records.addNode(id, index + 1);
+        if (id !== undefined) records.nodeFor(id, index + 1);
       }
       records.addEdge(ids[0], ids[1], index + 1);
       const attributes = attributesOf(edge);
       for (const name of Object.keys(attributes)) {
         if (name === sourceKey || name === targetKey || attributes[name] === undefined) continue;
-        records.attributes.set(index, name, attributes[name], index + 1);
+        const value = attributes[name];
+        if (typeof value === 'boolean' && /^(un)?directed$/.test(name)) {
+          records.edgeData.setDirected(index, value === (name === 'directed'));
+        } else records.edgeData.set(index, name, value, index + 1);
       }
     });
     const result = records.finish();
@@ -65,9 +79,18 @@ export function graphFromObject(graph: GraphObject, columns: EdgeColumns = {}): 
 }
 
 function findLists(graph: unknown): { nodes?: unknown[]; edges: unknown[]; edgeList: string } {
-  if (isDictionary(graph) && typeof graph.export === 'function') graph = graph.export();
-  if (Array.isArray(graph)) return { edges: graph, edgeList: '' };
   const root = isDictionary(graph) ? graph : {};
+  const cytoscape = cytoscapeLists(root.elements ?? graph);
+  if (cytoscape) return { ...cytoscape, edgeList: 'edges' };
+  if (Array.isArray(graph)) {
+    if (
+      graph
+        .slice(0, 3)
+        .some((aspect) => isDictionary(aspect) && CX_KEYS.some((key) => key in aspect))
+    )
+      throw new Problem('this is a CX file; export the network as Cytoscape JSON or GraphML');
+    return { edges: graph, edgeList: '' };
+  }
   for (const { nodes, links, edges } of [root, isDictionary(root.graph) ? root.graph : {}]) {
     const [first, second] = [links, edges]
       .filter(Array.isArray)
@@ -83,6 +106,45 @@ function findLists(graph: unknown): { nodes?: unknown[]; edges: unknown[]; edgeL
   throw new Problem(
     `expected an object with an array of "links" or "edges"${keys.length > 0 ? `, found the keys ${quoteAll(keys)}` : ''}`,
   );
+}
+
+/** Cytoscape keeps all of an element in `data`, and its elements in two lists or in one. */
+function cytoscapeLists(elements: unknown): { nodes?: unknown[]; edges: unknown[] } | undefined {
+  const { nodes = [], edges = [] } = isDictionary(elements) ? elements : { nodes: elements };
+  if (!Array.isArray(nodes) || !Array.isArray(edges)) return undefined;
+  const all = [...nodes, ...edges];
+  const isElement = (item: unknown): boolean =>
+    isDictionary(item) &&
+    isDictionary(item.data) &&
+    !['id', 'key', 'source', 'from'].some((key) => key in item);
+  if (all.length === 0 || !all.every(isElement)) return undefined;
+  const isEdge = ({ data, group }: { data: Dictionary; group?: string }, index: number): boolean =>
+    isDictionary(elements)
+      ? index >= nodes.length
+      : group
+        ? group === 'edges'
+        : 'source' in data && 'target' in data;
+  const flat = ({ data, position, classes }: Record<string, Dictionary>): Dictionary => ({
+    ...position,
+    classes: classes || undefined,
+    ...data,
+  });
+  const nodeElements = all.filter((item, index) => !isEdge(item, index));
+  return {
+    nodes: nodeElements.length > 0 ? nodeElements.map(flat) : undefined,
+    edges: all.filter(isEdge).map(flat),
+  };
+}
+
+/** networkx keeps these in `graph`, graphology in `attributes` and `options`, and Cytoscape in `data`. */
+function readGraphData(root: Dictionary, records: GraphRecords): void {
+  const data = [root.graph, root.attributes, root.data].find(isDictionary) ?? {};
+  const type = isDictionary(root.options) ? root.options.type : undefined;
+  const directed = root.directed ?? data.directed ?? (type && type !== 'undirected');
+  if (typeof directed === 'boolean') records.directed = directed;
+  for (const [name, value] of Object.entries(data)) {
+    if (!/^(nodes|edges|links|directed)$/.test(name)) records.graphData.set(0, name, value);
+  }
 }
 
 function findEndKeys(firstEdge: unknown, columns: EdgeColumns): string[] {
@@ -103,6 +165,8 @@ function findEndKeys(firstEdge: unknown, columns: EdgeColumns): string[] {
 }
 
 interface Naming {
+  /** The key that holds the nodes' ids. */
+  readonly key?: string;
   readonly ids: readonly (string | undefined)[];
   readonly idOfEnd: (end: unknown) => string | undefined;
   readonly notes: readonly string[];
@@ -124,7 +188,7 @@ function nameNodes(nodes: readonly unknown[], ends: readonly unknown[]): Naming 
   const haveWordIds = ids.every((id) => !/^-?[\d.]+$/.test(id ?? ''));
   if (arePositions && nodes.length > 0 && (haveNoIds || haveWordIds)) {
     const notes = ends.length > 0 ? ['edges name their nodes by position in "nodes", from 0'] : [];
-    return { ids, idOfEnd: (end) => ids[end as number] ?? String(end), notes };
+    return { key, ids, idOfEnd: (end) => ids[end as number] ?? String(end), notes };
   }
 
   let positions: Map<unknown, number> | undefined;
@@ -133,7 +197,7 @@ function nameNodes(nodes: readonly unknown[], ends: readonly unknown[]): Naming 
     positions ??= new Map(nodes.map((node, position) => [node, position]));
     return ids[positions.get(end) ?? -1] ?? idText(end[key ?? (nodes.length > 0 ? 'index' : 'id')]);
   }
-  return { ids, idOfEnd, notes: [] };
+  return { key, ids, idOfEnd, notes: [] };
 }
 
 function idText(id: unknown): string | undefined {
@@ -144,13 +208,13 @@ function idText(id: unknown): string | undefined {
   return id.flat(3).every(isFlat) ? JSON.stringify(id) : undefined;
 }
 
-/** graphology keeps an edge's data in `attributes`, ngraph in `data`, JGF in `metadata`. */
-function attributesOf(edge: Dictionary): Dictionary {
-  const { attributes, data, metadata } = edge;
+/** graphology keeps an item's data in `attributes`, ngraph in `data`, JGF in `metadata`. */
+function attributesOf(item: Dictionary): Dictionary {
+  const { attributes, data, metadata } = item;
   const nested = [attributes, data, metadata].find(isDictionary);
-  if (!nested) return edge;
+  if (!nested) return item;
   return {
-    ...Object.fromEntries(Object.entries(edge).filter(([, value]) => value !== nested)),
+    ...Object.fromEntries(Object.entries(item).filter(([, value]) => value !== nested)),
     ...nested,
   };
 }

@@ -1,5 +1,6 @@
 import { MAX_LINE_BYTES, mebibytes, Problem, quote, type Input } from '@isobit/tables';
 import { SaxesParser } from 'saxes';
+import type { AttributeType } from '../attributes/attribute.ts';
 import { MAX_NESTING } from '../limits.ts';
 
 export interface XmlElement {
@@ -8,7 +9,7 @@ export interface XmlElement {
   readonly attributes: Readonly<Record<string, string | undefined>>;
   readonly line: number;
   readonly parent: XmlElement | undefined;
-  /** Complete when the element closes. Kept only for elements with no children. */
+  /** Complete when the element closes. Only the text before its first child is kept. */
   text: string;
 }
 
@@ -81,4 +82,12 @@ export async function visitXml(input: Input, root: string, visitor: XmlVisitor):
   }
   ended = true;
   parser.write(decode()).close();
+}
+
+/** The type that GEXF or GraphML declares. Dates, lists and the rest are kept as their text. */
+export function declaredType(type: string | undefined): AttributeType | undefined {
+  if (type === undefined) return undefined;
+  if (/^(int|integer|long|short|byte|biginteger)$/i.test(type)) return 'integer';
+  if (/^(float|double|bigdecimal)$/i.test(type)) return 'double';
+  return /^bool(ean)?$/i.test(type) ? 'boolean' : 'string';
 }

@@ -27,6 +27,7 @@ const END_NAMES = [
   'von nach',
   'source cible',
   'origen destino',
+  'subject object',
   'row col',
   'row column',
   'u v',
@@ -35,7 +36,7 @@ const END_NAMES = [
 
 const FILLER = /^(node|vertex|id|name|key|index|idx)$/;
 const METADATA =
-  /^(id|index|idx|no|nr|unnamed|key|label|name|type|kind|category|class|group|colou?r|notes?|comments?|description|directed|time|timestamp|timeset|ts|date|datetime|year|month|day)$/;
+  /^(id|index|idx|no|nr|unnamed|key|label|name|type|kind|category|class|group|colou?r|notes?|comments?|description|directed|time|timestamp|timeset|ts|date|datetime|year|yr|month|week|day|since|until|created|updated|modified|epoch|unix|unixtime|season|era|interval|relation|relationship|rel|predicate|interaction|suid|pmid)$/;
 const NODE_NOUN =
   /^(node|vertex|id|name|person|user|actor|movie|film|author|paper|gene|protein|item|product|customer|city|country|company|employee|manager|friend|character|word|page)s?$/;
 
@@ -51,7 +52,9 @@ export function findEndColumns(names: readonly string[]): [number, number] | und
   for (const spellings of [exact, cores]) {
     for (const [source, target] of END_NAMES) {
       const [from, to] = [onlyIndex(spellings, source), onlyIndex(spellings, target)];
-      if (from >= 0 && to >= 0) return [from, to];
+      if (from < 0 || to < 0) continue;
+      // An arc runs from its tail, and a knowledge graph's triple from its head.
+      return source === 'tail' && to < from ? [to, from] : [from, to];
     }
   }
   return findPairedColumns(words);
@@ -70,7 +73,11 @@ function findPairedColumns(words: readonly string[][]): [number, number] | undef
       return to < 0 ? [] : [[from, to]];
     });
     const byId = pairs.filter(([from]) => words[from].includes('id'));
-    if (pairs.length === 1) return pairs[0];
+    // "node1" is the node, and "node1_string_id" something about it.
+    const bare = pairs.find(([from]) =>
+      pairs.every(([other]) => `${phrases[other]} `.startsWith(`${phrases[from]} `)),
+    );
+    if (bare) return bare;
     if (byId.length === 1) return byId[0];
   }
   return undefined;
@@ -94,6 +101,35 @@ export function isMetadata(name: string): boolean {
     words.every((word) => METADATA.test(word)) ||
     words.some((word) => /^(timestamp|date|year)$/.test(word))
   );
+}
+
+/** Numbers under such a name count nothing. */
+export function isNoAmount(name: string): boolean {
+  const words = wordsOf(name);
+  const isTime = words.some((word) =>
+    /^(since|until|created|updated|modified|founded|epoch|unix|yr)$/.test(word),
+  );
+  return (
+    isMetadata(name) ||
+    isTime ||
+    /^(id|ids|uid|uuid|key|index|idx|code|zip|at|on|type|class|group|category)$/.test(
+      words.at(-1) ?? '',
+    )
+  );
+}
+
+/** What a table of nodes calls its key. */
+export function isIdName(name: string): boolean {
+  return /^(:?id|node ?(id|name)?|vertex ?(id|name)?|key|name|label|shared name|suid|.*:id)$/i.test(
+    name
+      .replace(/\(.*\)/, '')
+      .replace(/[_.-]/g, ' ')
+      .trim(),
+  );
+}
+
+export function isLabelName(name: string): boolean {
+  return /^(label|name|title)$/i.test(name);
 }
 
 /** A word for a kind of node, where a row of data would have a node. */

@@ -1,19 +1,26 @@
-import { looksNumeric, MAX_COLUMNS, Problem, quote, quoteAll } from '@isobit/tables';
+import { MAX_COLUMNS, Problem, quote, quoteAll } from '@isobit/tables';
 import type { EdgeColumns } from '../types.ts';
 import { ambiguousWeight, findName, findUsualWeight, weightRank } from '../weight-names.ts';
-import { endOfName, findEndColumns, isMetadata } from './column-names.ts';
+import { endOfName, findEndColumns, isMetadata, isNoAmount } from './column-names.ts';
+import { hasRowIds, nodeTableDoubt } from './doubts.ts';
 import type { TableStart } from './header.ts';
+import { areCounting, areNumeric, cellsOf, seemingTimes } from './sampled-column.ts';
 
 export interface Columns {
   readonly source: number;
   readonly target: number;
   /** -1 if there is none. */
   readonly weight: number;
-  /** Which columns were used and which were not. */
+  /** The columns that are left. */
+  readonly others: readonly number[];
+  /** Which columns were used. */
   readonly notes: readonly string[];
 }
 
-type Role = keyof EdgeColumns;
+/** A hand-typed weight may count 1, 2, 3, but not for this many rows. */
+const SURE_NUMBERING = 8;
+
+type Role = 'source' | 'target' | 'weight';
 type Chosen = Record<Role, number | undefined>;
 
 export function chooseColumns(start: TableStart, options: EdgeColumns): Columns {
@@ -32,7 +39,11 @@ export function chooseColumns(start: TableStart, options: EdgeColumns): Columns 
     chooseEndsByName(start, chosen, unused);
     chosen.weight ??= chooseWeightByName(start, unused());
   } else {
-    for (const role of ['source', 'target', 'weight'] as const) chosen[role] ??= unused()[0];
+    for (const role of ['source', 'target'] as const) chosen[role] ??= unused()[0];
+    // Between the ends of a triple stands its relation.
+    const isRelation = (column: number): boolean =>
+      column < chosen.target! && !isNumericColumn(start, column);
+    chosen.weight ??= unused().find((column) => !isRelation(column));
   }
 
   const { source, target, weight = -1 } = chosen;
@@ -49,14 +60,30 @@ export function chooseColumns(start: TableStart, options: EdgeColumns): Columns 
 
   const describe = (column: number): string =>
     names[column] ? quote(names[column]) : `column ${column + 1}`;
-  const ignored = unused().map(describe);
+  const others = unused();
+  const ignored = options.attributes === false ? others.map(describe) : [];
   const notes = [
     `source: ${describe(source)}, target: ${describe(target)}, weight: ${weight < 0 ? 'none' : describe(weight)}` +
       (header ? '' : ' (no header)'),
   ];
   if (ignored.length > 0)
     notes.push(`ignored ${ignored.slice(0, 12).join(', ')}${ignored.length > 12 ? ', …' : ''}`);
-  return { source, target, weight, notes };
+  return { source, target, weight, others, notes };
+}
+
+/** A column that is the weight only for want of another must not look like something else. */
+export function requireAmounts({ header, data }: TableStart, { weight }: Columns): void {
+  const name = header?.cells[weight];
+  if (weight < 0 || weightRank(name ?? '') > 0) return;
+  const cells = cellsOf(data, weight);
+  const isNumbering = name !== undefined && cells.length >= SURE_NUMBERING && areCounting(cells);
+  const what = isNumbering ? 'row numbers' : seemingTimes(cells);
+  if (what === undefined) return;
+  throw new Problem(
+    `${name ? quote(name) : `column ${weight + 1}`} seems to hold ${what}, such as ${quote(cells[0])}; ` +
+      `pass --no-weight, or --weight ${weight + 1} if they are weights`,
+    data[0].line,
+  );
 }
 
 /** Leaves out empty columns, and the nameless first column in which pandas and R number the rows. */
@@ -108,6 +135,8 @@ function chooseEndsByName(start: TableStart, chosen: Chosen, unused: () => numbe
     candidates.length === missing.length + 1 &&
     isNumericColumn(start, candidates.at(-1)!);
   if (candidates.length !== missing.length && !endsWithWeight) {
+    if (missing.length === 2 && hasRowIds(start))
+      throw nodeTableDoubt(start, '--source and --target');
     throw new Problem(
       `cannot tell which of ${quoteAll(names)} hold the nodes; name them with --source and --target`,
       line,
@@ -125,7 +154,7 @@ function chooseWeightByName(start: TableStart, free: readonly number[]): number 
   );
   if (usual >= 0) return free[usual];
   const numeric = free.filter(
-    (column) => !isMetadata(names[column]) && isNumericColumn(start, column),
+    (column) => !isNoAmount(names[column]) && isNumericColumn(start, column),
   );
   if (numeric.length > 1)
     throw ambiguousWeight(
@@ -136,8 +165,5 @@ function chooseWeightByName(start: TableStart, free: readonly number[]): number 
 }
 
 function isNumericColumn({ data }: TableStart, column: number): boolean {
-  const cells = data
-    .map((row) => row.cells[column] ?? '')
-    .filter((cell) => !/^(nan|n\/?a|null|none|)$/i.test(cell));
-  return cells.length > 0 && cells.filter(looksNumeric).length >= cells.length / 2;
+  return areNumeric(cellsOf(data, column));
 }

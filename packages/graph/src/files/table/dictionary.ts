@@ -1,7 +1,22 @@
-import { Problem, quote } from '@isobit/tables';
+import { parseDecimalText, Problem, quote } from '@isobit/tables';
 import type { EdgeAttributes } from '../document/edge-attributes.ts';
 
 const TOKEN = /'[^'\\]*(?:\\.[^'\\]*)*'?|"[^"\\]*(?:\\.[^"\\]*)*"?|[[\](){},:]/g;
+
+const CONSTANTS = new Map([
+  ['True', true],
+  ['False', false],
+  ['None', null],
+]);
+
+/** Lists, tuples and dictionaries stay as their text. */
+function valueOf(literal: string): unknown {
+  const quoted = /^u?(['"])(.*)\1$/.exec(literal);
+  if (quoted) return quoted[2].replace(/\\(['"\\])/g, '$1');
+  if (CONSTANTS.has(literal)) return CONSTANTS.get(literal);
+  const number = parseDecimalText(literal);
+  return Number.isNaN(number) ? literal : number;
+}
 
 /** Reads an edge's attributes as Python prints them: `{'weight': 3, 'kind': 'road'}`. */
 export function readDictionary(
@@ -18,10 +33,9 @@ export function readDictionary(
       const part = text
         .slice(start, index)
         .trim()
-        .replace(/^(?:np|numpy)\.\w+\((.*)\)$/, '$1')
-        .replace(/^u?(['"])(.*)\1$/, '$2');
-      if (token !== ':' && key !== undefined) attributes.set(edge, key, part, line);
-      key = token === ':' ? part : undefined;
+        .replace(/^(?:np|numpy)\.\w+\((.*)\)$/, '$1');
+      if (token !== ':' && key !== undefined) attributes.set(edge, key, valueOf(part), line);
+      key = token === ':' ? String(valueOf(part)) : undefined;
       start = index + 1;
     }
     if ('[({'.includes(token)) depth++;

@@ -3,6 +3,8 @@ import type { ReadGraphOptions } from '../types.ts';
 import { weightRank } from '../weight-names.ts';
 import { Body } from './body.ts';
 import { findEndColumns } from './column-names.ts';
+import { areCounting, areDistinct, areNumeric, cellsOf } from './sampled-column.ts';
+import type { Table } from './scan.ts';
 
 /** What a table's first rows are. Rows above the header, or above the data, are titles. */
 export interface TableStart {
@@ -13,10 +15,13 @@ export interface TableStart {
   readonly width: number;
 }
 
-const MAX_TITLE_ROWS = 20;
+export const MAX_TITLE_ROWS = 20;
 
-export function findTableStart(rows: readonly SampleRow[], options: ReadGraphOptions): TableStart {
-  requireNoMatrix(rows);
+export function findTableStart(table: Table, options: ReadGraphOptions): TableStart {
+  const withRowNames =
+    options.rowNames === false ? undefined : startWithRowNames(table, options.rowNames);
+  if (withRowNames) return withRowNames;
+  const { rows } = table;
   const body = new Body(rows);
   const wanted = [options.source, options.target, options.weight].filter(
     (column): column is string => typeof column === 'string' && !/^\d+$/.test(column),
@@ -51,7 +56,7 @@ export function findTableStart(rows: readonly SampleRow[], options: ReadGraphOpt
   // A first line of counts names nothing.
   if (options.header && rows[first].cells.every(looksNumeric)) return at(first + 1, false);
   if (options.header || wanted.length > 0) return at(first, true);
-  requireNoRowNames(rows[first - 1], rows.slice(first));
+  if (options.rowNames === undefined) requireNoRowNames(rows[first - 1], rows.slice(first));
   if (body.standsOut(first)) throw unclearHeader(rows[first], 'a title or a header');
   return at(first, false);
 }
@@ -86,19 +91,41 @@ function commentAsHeader(row: SampleRow, wanted: readonly string[]): SampleRow |
   return isNamed || hasNames(header, wanted) ? header : undefined;
 }
 
-function requireNoMatrix([first, ...rest]: readonly SampleRow[]): void {
-  const names = first?.cells.slice(1) ?? [];
-  const isSquare =
-    rest.length > 1 &&
-    rest.every(
-      ({ cells }, row) =>
-        cells[0] === names[row] &&
-        cells.slice(1).every((cell) => cell === '' || looksNumeric(cell)),
+/** R names the rows in a column for which the header has no cell, and quotes both by default. */
+function startWithRowNames({ rows, head }: Table, isAsked = false): TableStart | undefined {
+  const width = new Body(rows).width;
+  const index = rows
+    .slice(0, MAX_TITLE_ROWS)
+    .findLastIndex(
+      (row, k) =>
+        row.width === width - 1 && !row.cells.some(looksNumeric) && rows[k + 1]?.width === width,
     );
-  // A few small numbers can line up by chance.
-  if (isSquare && (rest.length > 4 || !names.some(looksNumeric))) {
-    throw new Problem('expected one edge on each row, found an adjacency matrix', first.line);
-  }
+  const [header, data] = [rows[index], rows.slice(index + 1)];
+  if (!header && isAsked)
+    throw new Problem(
+      `--row-names: expected a header of ${width - 1} names above rows of ${width} cells`,
+    );
+  if (!header || width < 3 || rows.slice(0, index).some((row) => row.width === width))
+    return undefined;
+  const names = cellsOf(data, 0);
+  const lines = head.split(/\r\n?|\n/, data[0].line);
+  const areQuoted = [header, data[0]].every(({ line }) => lines[line - 1].startsWith('"'));
+  const areRowNumbers =
+    areCounting(names) &&
+    data.length > 1 &&
+    !areNumeric(cellsOf(data, 1)) &&
+    findEndColumns(header.cells);
+  const isSure =
+    data.every((row) => row.width === width) &&
+    areDistinct(names) &&
+    ((areQuoted && names.every(looksNumeric)) || areRowNumbers);
+  if (!isAsked && !isSure) return undefined;
+  return {
+    titles: rows.slice(0, index),
+    header: { ...header, cells: ['', ...header.cells], width },
+    data,
+    width,
+  };
 }
 
 /** R numbers the rows but gives that column no name, so its header looks like a title. */
@@ -110,7 +137,7 @@ function requireNoRowNames(title: SampleRow | undefined, data: readonly SampleRo
   const isPath = data.slice(0, -1).every(({ cells }, row) => cells[1] === String(row + 2));
   if (!isNumbered || isPath) return;
   throw new Problem(
-    'the rows seem to be numbered in a column that has no name; save the table without row names or, if this line is a title, start it with #',
+    'the rows seem to be numbered in a column that has no name; pass --row-names if this line is the header, or --no-row-names if it is a title',
     title.line,
   );
 }

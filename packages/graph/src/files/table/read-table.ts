@@ -1,60 +1,90 @@
-import {
-  decode,
-  findDialect,
-  lineBlocks,
-  quote,
-  RowSplitter,
-  sampleRows,
-  type Input,
-} from '@isobit/tables';
+import type { Input } from '@isobit/tables';
 import { EdgeBuffer } from '../edge-buffer.ts';
 import { nodesNumberedFromOne } from '../node-ids.ts';
-import type { GraphFile, NamedGraph, ReadGraphOptions } from '../types.ts';
+import { NO_ATTRIBUTES, type GraphFile, type NamedGraph, type ReadGraphOptions } from '../types.ts';
+import { requireAmounts } from './columns.ts';
 import { commentOrId, CommentLog } from './comments.ts';
+import { declaredKind } from './direction.ts';
+import { requireEdgeList, requireNoNumberedTriples } from './doubts.ts';
 import { findTableStart, unclearHeader, type TableStart } from './header.ts';
+import { matrixIn } from './matrix-shape.ts';
+import { readMatrix } from './matrix.ts';
+import { withModes } from './modes.ts';
+import { isNeo4jExport, readNeo4jExport } from './record-rows.ts';
+import { noteTitles, openTable } from './scan.ts';
 import { TableEdges } from './table-edges.ts';
 
 /** Fewer edges than this say too little about whether the first is like the others. */
 const ENOUGH_EDGES = 8;
 
 /** Reads edge lists, CSV and TSV: finds the layout from the first rows, then streams them all. */
-export async function readTable(input: Input, options: ReadGraphOptions): Promise<GraphFile> {
-  const head = decode(input.head);
-  const dialect = findDialect(head, options);
-  const isCsv = dialect.delimiter === ',' || dialect.delimiter === ';';
-  const format = isCsv ? 'csv' : (options.format ?? 'edgelist');
-  const rows = await sampleRows(input, dialect);
+export async function readTable(
+  input: Input,
+  options: ReadGraphOptions,
+): Promise<NamedGraph & Partial<GraphFile>> {
+  const table = await openTable(input, options);
+  const { head, dialect } = table;
+  const format =
+    dialect.delimiter === ',' || dialect.delimiter === ';' ? { format: 'csv' as const } : {};
+  const declared = declaredKind(head);
+  const namesEnds = (options.source ?? options.target) !== undefined;
+  const isGuess = !namesEnds && options.format !== 'edgelist' && declared.directed === undefined;
+  if (!namesEnds && isNeo4jExport(table))
+    return { ...(await readNeo4jExport(table, options)), ...format };
+  const matrix = isGuess && !options.weight ? matrixIn(table, options) : undefined;
+  if (matrix) return readMatrix(table, matrix, options);
+
   const comments = new CommentLog();
-  const start = findTableStart(rows, options);
-  const table =
-    start.header || start.data.length > 0
-      ? new TableEdges(start, dialect, comments, options)
-      : undefined;
+  const start = findTableStart(table, options);
+  if (!start.header && start.data.length === 0) {
+    await table.scan({ row() {}, comment: (fields) => comments.add(fields, false) });
+    const empty = graphOfComments(head, options);
+    return {
+      ...empty,
+      notes: [...empty.notes, ...comments.finish(empty, dialect, options.comments)],
+    };
+  }
+  const edges = new TableEdges(start, dialect, comments, options);
+  const { columns } = edges;
+  if (isGuess && !options.twoMode) requireEdgeList(start, columns);
+  if (options.weight === undefined) requireAmounts(start, columns);
+  await table.scan(edges);
 
-  const splitter = new RowSplitter(
-    dialect,
-    table ?? { row() {}, comment: (fields) => comments.add(fields, false) },
-  );
-  for await (const block of lineBlocks(input.chunks)) await splitter.split(block);
-  splitter.finish();
-
-  const graph = table?.finish() ?? graphOfComments(head, options);
+  const graph = edges.finish();
   const notes = [
     ...graph.notes,
-    ...start.titles.map(
-      ({ line, cells }) => `skipped line ${line} as a title: ${quote(cells.join(' '))}`,
-    ),
+    ...noteTitles(start.titles),
     ...comments.finish(graph, dialect, options.comments),
   ];
   if (!start.header && options.header === undefined) requireFirstRowIsEdge(graph, start);
-  return { ...graph, format, notes };
+  if (isGuess && options.weight === undefined) requireNoNumberedTriples(graph, start, columns);
+  const names =
+    start.header &&
+    [columns.source, columns.target].map((column) => start.header!.cells[column] ?? '');
+  const directed =
+    graph.directed ?? declared.directed ?? (/:start_id/i.test(names?.[0] ?? '') || undefined);
+  return {
+    ...withModes(
+      { ...graph, directed, notes },
+      options.twoMode ?? declared.twoMode,
+      names,
+      start.header?.line,
+    ),
+    ...format,
+  };
 }
 
 function graphOfComments(head: string, { comments }: ReadGraphOptions): NamedGraph {
   const id = /^[#%][^\s#%][^\s,;]*(?=[\s,;]+\S)/m.exec(head)?.[0];
   if (id && comments === undefined) throw commentOrId(id);
   const notes = ['the file holds only comments'];
-  return { ...nodesNumberedFromOne(0), ...new EdgeBuffer(false).finish(), symmetry: 'none', notes };
+  return {
+    ...NO_ATTRIBUTES,
+    ...nodesNumberedFromOne(0),
+    ...new EdgeBuffer(false).finish(),
+    symmetry: 'none',
+    notes,
+  };
 }
 
 /** Two kinds of header look like an edge, and show only against the whole graph. */

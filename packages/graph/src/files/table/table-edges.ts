@@ -9,12 +9,17 @@ import {
   type Fields,
   type RowVisitor,
 } from '@isobit/tables';
+import type { Attribute } from '../attributes/attribute.ts';
+import { MISSING } from '../attributes/typed-texts.ts';
 import { EdgeAttributes } from '../document/edge-attributes.ts';
-import type { NamedGraph, ReadGraphOptions } from '../types.ts';
+import { noteSkipped } from '../problem.ts';
+import { NO_ATTRIBUTES, type NamedGraph, type ReadGraphOptions } from '../types.ts';
 import { chooseColumns, type Columns } from './columns.ts';
 import type { CommentLog } from './comments.ts';
 import { readDictionary } from './dictionary.ts';
+import { directionIn } from './direction.ts';
 import type { TableStart } from './header.ts';
+import { KeptColumns } from './kept-columns.ts';
 import { noteLookalikeIds } from './lookalike-ids.ts';
 import { NamedEdges } from './named-edges.ts';
 import { PlainRows } from './plain-rows.ts';
@@ -22,10 +27,12 @@ import { WeightCells } from './weight-cells.ts';
 
 /** Turns the rows of a table into edges. */
 export class TableEdges implements RowVisitor {
+  readonly columns: Columns;
   private readonly start: TableStart;
   private readonly dialect: Dialect;
   private readonly comments: CommentLog;
-  private readonly columns: Columns;
+  private readonly kept: KeptColumns;
+  private readonly options: ReadGraphOptions;
   private readonly edges: NamedEdges;
   private readonly weights: WeightCells;
   private readonly attributes: EdgeAttributes | undefined;
@@ -34,6 +41,7 @@ export class TableEdges implements RowVisitor {
   /** The columns up to the last one that has a name or, with no header, a value. */
   private readonly filledWidth: number;
   private shortRows = 0;
+  private skippedRows = 0;
   private repeatedHeaders = 0;
 
   constructor(
@@ -49,6 +57,10 @@ export class TableEdges implements RowVisitor {
     const hasDictionaries = dialect.dictionaries && !header && data[0].cells[2]?.startsWith('{');
     this.attributes = hasDictionaries ? new EdgeAttributes(options) : undefined;
     this.columns = chooseColumns(start, hasDictionaries ? { ...options, weight: false } : options);
+    this.options = options;
+    this.kept = new KeptColumns(
+      hasDictionaries || options.attributes === false ? [] : this.columns.others,
+    );
     this.edges = new NamedEdges(this.columns.weight >= 0);
     this.weights = new WeightCells(options.decimal, dialect.delimiter);
     this.firstLine = data[0]?.line ?? header!.line + 1;
@@ -77,6 +89,7 @@ export class TableEdges implements RowVisitor {
     if (this.attributes)
       readDictionary(fields.text(2), this.attributes, this.edges.count, fields.line);
     this.edges.addEnds(fields, source, target);
+    this.kept.add(fields);
     if (weight >= 0) this.edges.setLastWeight(this.weights.read(fields, weight));
   }
 
@@ -89,12 +102,36 @@ export class TableEdges implements RowVisitor {
 
   finish(): NamedGraph {
     const edges = this.edges.finish();
-    const attributes = this.attributes?.finish(edges.sources.length);
-    const notes = [...(attributes ?? this.columns).notes, ...this.weights.finish()];
+    const data =
+      this.attributes?.finish(edges) ?? this.columnData(edges.sources.length, edges.weights);
+    const notes = [...data.notes, ...this.weights.finish(), ...noteSkipped(this.skippedRows)];
     if (this.repeatedHeaders > 0)
       notes.push(`skipped ${plural(this.repeatedHeaders, 'repeat')} of the header`);
     if (this.edges.hasTextIds) notes.push(...noteLookalikeIds(edges));
-    return { ...edges, ...attributes, symmetry: 'none', notes };
+    return { ...NO_ATTRIBUTES, ...edges, ...data, symmetry: 'none', notes };
+  }
+
+  private columnData(
+    edgeCount: number,
+    weights?: Float64Array,
+  ): Pick<NamedGraph, 'edgeAttributes' | 'directed' | 'weightName' | 'notes'> {
+    const names = this.start.header?.cells ?? [];
+    const weightName = names[this.columns.weight] || undefined;
+    const attributes: Attribute[] = this.kept.finish(names, this.weights.commaIsDecimal);
+    if (weights && weightName && this.options.attributes !== false)
+      attributes.unshift({ name: weightName, type: 'double', at: (edge) => weights[edge] });
+    return { ...directionIn(attributes, edgeCount), weightName, notes: this.columns.notes };
+  }
+
+  private lacksWeight(fields: Fields): boolean {
+    const { source, target, weight } = this.columns;
+    if (weight < 0 || fields.count <= Math.max(source, target)) return false;
+    return (
+      weight >= fields.count ||
+      (fields.integers[weight] < 0 &&
+        Number.isNaN(fields.number(weight)) &&
+        MISSING.test(fields.text(weight)))
+    );
   }
 
   /** False for a row to skip. Throws for a row of the wrong width. */
@@ -107,6 +144,14 @@ export class TableEdges implements RowVisitor {
     if (filled === 0) return false;
     if (header && this.repeatsHeader(fields, header.cells)) {
       this.repeatedHeaders++;
+      return false;
+    }
+    if (
+      this.options.skipMissing &&
+      this.lacksWeight(fields) &&
+      !(cutOff && fields.count <= weight)
+    ) {
+      this.skippedRows++;
       return false;
     }
 
@@ -142,6 +187,8 @@ export class TableEdges implements RowVisitor {
       delimiter === BLANKS ? 'spaces' : delimiter === '\t' ? 'tabs' : quote(delimiter);
     let hint =
       found > this.filledWidth ? '; put quotes around a value that holds the delimiter' : '';
+    if (this.start.header && fields.line === this.firstLine && found === this.filledWidth + 1)
+      hint += ', or pass --row-names if the rows start with a name or number';
     if (cutOff) hint = '; is the file cut short?';
     if (fields.line === this.firstLine && !this.start.header)
       hint = '; if this is no edge, start the line with #';

@@ -1,107 +1,133 @@
-import { decode, decodeExactly, doubled, mebibytes, Problem, quote } from '@isobit/tables';
+import { decode, decodeExactly, mebibytes, Problem, quote } from '@isobit/tables';
 import { MAX_ID_BYTES, MAX_NODES } from '../limits.ts';
 
-/** A list of byte strings, end to end. */
-class ByteStrings {
+/** A record is a number, a length in bytes, and the bytes in words that are padded with zeros. */
+const HEAD_WORDS = 2;
+const MULTIPLIER = 0x9e3779b1;
+
+function withRoom(words: Int32Array, needed: number): Int32Array {
+  if (needed <= words.length) return words;
+  if (4 * needed > MAX_ID_BYTES)
+    throw new Problem(`the ids take more than the limit of ${mebibytes(MAX_ID_BYTES)}`);
+  const larger = new Int32Array(Math.min(2 * needed, MAX_ID_BYTES / 4));
+  larger.set(words);
+  return larger;
+}
+
+const bytesOf = (records: Int32Array, record: number): Uint8Array =>
+  new Uint8Array(records.buffer, 4 * (record + HEAD_WORDS), records[record + 1]);
+
+/** The distinct ids, as records whose number is their index. */
+export class DistinctIds {
   count = 0;
-  bytes = new Uint8Array(4096);
-  offsets: Int32Array = new Int32Array(1024);
+  records: Int32Array = new Int32Array(4096);
+  /** From 1, since 0 marks an empty slot. */
+  private used = 1;
+  private starts: Int32Array = new Int32Array(1024);
 
-  push(source: Uint8Array, start: number, end: number): void {
-    let length = this.offsets[this.count];
-    const needed = length + end - start;
-    if (needed > this.bytes.length) this.reserve(needed);
-    if (++this.count === this.offsets.length) this.offsets = doubled(this.offsets);
-    const { bytes } = this;
-    for (let at = start; at < end; at++) bytes[length++] = source[at];
-    this.offsets[this.count] = length;
-  }
-
-  equals(index: number, source: Uint8Array, start: number, end: number): boolean {
-    const { bytes } = this;
-    let stored = this.offsets[index];
-    if (this.offsets[index + 1] - stored !== end - start) return false;
-    for (let at = start; at < end; at++) if (bytes[stored++] !== source[at]) return false;
-    return true;
+  /** Copies a record, and returns where it now starts. */
+  add(source: Int32Array, from: number, words: number): number {
+    const start = this.used;
+    const records = (this.records = withRoom(this.records, (this.used += words)));
+    for (let word = 1; word < words; word++) records[start + word] = source[from + word];
+    records[start] = this.count;
+    this.starts = withRoom(this.starts, this.count + 1);
+    return (this.starts[this.count++] = start);
   }
 
   text(index: number): string {
-    return decode(this.bytes.subarray(this.offsets[index], this.offsets[index + 1]));
-  }
-
-  private reserve(needed: number): void {
-    if (needed > MAX_ID_BYTES) {
-      throw new Problem(`the ids take more than the limit of ${mebibytes(MAX_ID_BYTES)}`);
-    }
-    const larger = new Uint8Array(Math.min(2 * needed, MAX_ID_BYTES));
-    larger.set(this.bytes);
-    this.bytes = larger;
+    return decode(bytesOf(this.records, this.starts[index]));
   }
 }
 
 /**
  * Gives each distinct id an index. Look-ups are queued and resolved in batches, because with
- * millions of ids each costs three cache misses, and only a tight loop lets those overlap.
+ * millions of ids each costs two cache misses, and only a tight loop lets those overlap.
  */
 export class TextIds {
-  readonly distinct = new ByteStrings();
-  /** Open addressing, with pairs of index + 1 and hash. */
+  readonly distinct = new DistinctIds();
+  /** Open addressing, with pairs of a record's start and its hash. */
   private slots = new Int32Array(2048);
   /** No file can be made to collide in advance. The indices do not depend on it. */
   private readonly seed = (Math.random() * 0x7fffffff) | 0;
-  private readonly queue = new ByteStrings();
+  /** Records whose number is their line. */
+  private queue: Int32Array = new Int32Array(4096);
+  private queued = 0;
+  private queuedWords = 0;
   private readonly hashes: Int32Array;
-  private readonly lines: Float64Array;
   private readonly indices: Int32Array;
+  private source: Uint8Array = new Uint8Array(0);
+  private view: DataView = new DataView(this.source.buffer);
 
   constructor(batchSize: number) {
     this.hashes = new Int32Array(batchSize);
-    this.lines = new Float64Array(batchSize);
     this.indices = new Int32Array(batchSize);
   }
 
   enqueue(source: Uint8Array, start: number, end: number, line: number): void {
+    if (source !== this.source) {
+      this.source = source;
+      this.view = new DataView(source.buffer, source.byteOffset, source.length);
+    }
+    let next = this.queuedWords;
+    const needed = next + HEAD_WORDS + ((end - start + 3) >> 2);
+    if (needed > this.queue.length) this.queue = withRoom(this.queue, needed);
+    const { queue, view } = this;
+    queue[next++] = line;
+    queue[next++] = end - start;
     let hash = this.seed;
-    for (let at = start; at < end; at++) {
-      hash = Math.imul(hash ^ source[at], 0x9e3779b1);
+    for (let at = start; at < end; at += 4) {
+      let word = 0;
+      if (at + 4 <= source.length) word = view.getInt32(at, true);
+      else for (let byte = end - 1; byte >= at; byte--) word = (word << 8) | source[byte];
+      if (end - at < 4) word &= ~(-1 << (8 * (end - at)));
+      queue[next++] = word;
+      hash = Math.imul(hash ^ word, MULTIPLIER);
       hash ^= hash >>> 15;
     }
-    this.hashes[this.queue.count] = hash;
-    this.lines[this.queue.count] = line;
-    this.queue.push(source, start, end);
+    hash = Math.imul(hash, MULTIPLIER);
+    this.hashes[this.queued++] = hash ^ (hash >>> 15);
+    this.queuedWords = next;
   }
 
   /** The indices of the queued ids, valid until the next call. */
   resolve(): Int32Array {
-    const { queue, indices, hashes, slots } = this;
-    const { bytes, offsets } = this.distinct;
-    const { count } = queue;
-    // These three loops only bring each id's likely slot, offset and bytes into the cache.
-    for (let i = 0; i < count; i++) indices[i] = slots[(hashes[i] << 1) & (slots.length - 1)];
-    for (let i = 0; i < count; i++) indices[i] = offsets[Math.max(indices[i] - 1, 0)];
-    for (let i = 0; i < count; i++) indices[i] = bytes[indices[i]];
-    for (let i = 0; i < count; i++) indices[i] = this.indexOfQueued(i);
-    queue.count = 0;
+    const { queue, queued, indices, hashes, slots } = this;
+    const { records } = this.distinct;
+    const mask = slots.length - 1;
+    // These three loops only bring each id's likely slot and record into the cache.
+    for (let i = 0; i < queued; i++) indices[i] = slots[(hashes[i] << 1) & mask];
+    for (let i = 0; i < queued; i++) {
+      let slot = (hashes[i] << 1) & mask;
+      while (slots[slot] !== 0 && slots[slot + 1] !== hashes[i]) slot = (slot + 2) & mask;
+      indices[i] = slots[slot];
+    }
+    for (let i = 0; i < queued; i++) indices[i] = records[indices[i]] + records[indices[i] + 3];
+    for (let i = 0, record = 0; i < queued; i++) {
+      const words = HEAD_WORDS + ((queue[record + 1] + 3) >> 2);
+      indices[i] = this.indexOfQueued(record, words, hashes[i]);
+      record += words;
+    }
+    this.queued = this.queuedWords = 0;
     return indices;
   }
 
-  private indexOfQueued(position: number): number {
-    const { slots, distinct } = this;
-    const { bytes, offsets } = this.queue;
-    const hash = this.hashes[position];
-    const start = offsets[position];
-    const end = offsets[position + 1];
+  private indexOfQueued(record: number, words: number, hash: number): number {
+    const { slots, distinct, queue } = this;
+    const { records } = distinct;
     const mask = slots.length - 1;
     let slot = (hash << 1) & mask;
     for (; slots[slot] !== 0; slot = (slot + 2) & mask) {
-      const index = slots[slot] - 1;
-      if (slots[slot + 1] === hash && distinct.equals(index, bytes, start, end)) return index;
+      if (slots[slot + 1] !== hash) continue;
+      const stored = slots[slot];
+      let word = 1;
+      while (word < words && records[stored + word] === queue[record + word]) word++;
+      if (word === words) return records[stored];
     }
     if (distinct.count === MAX_NODES)
       throw new Problem(`more nodes than the limit of ${MAX_NODES}`);
-    requireReadable(bytes, start, end, this.lines[position]);
-    distinct.push(bytes, start, end);
-    slots[slot] = distinct.count;
+    requireReadable(queue, record);
+    slots[slot] = distinct.add(queue, record, words);
     slots[slot + 1] = hash;
     if (distinct.count * 4 > slots.length) this.growSlots();
     return distinct.count - 1;
@@ -121,11 +147,15 @@ export class TextIds {
   }
 }
 
-function requireReadable(bytes: Uint8Array, start: number, end: number, line: number): void {
-  let at = start;
-  while (at < end && bytes[at] >= 32 && bytes[at] < 127) at++;
-  if (at === end) return;
-  const id = decodeExactly(bytes.subarray(start, end), line);
+function requireReadable(queue: Int32Array, record: number): void {
+  let isPlain = true;
+  for (let at = 0; at < queue[record + 1] && isPlain; at++) {
+    const byte = (queue[record + HEAD_WORDS + (at >> 2)] >>> (8 * at)) & 255;
+    isPlain = byte >= 32 && byte < 127;
+  }
+  if (isPlain) return;
+  const line = queue[record];
+  const id = decodeExactly(bytesOf(queue, record), line);
   if (/[^\P{Cc}\t\r\n]|\uFEFF/u.test(id)) {
     throw new Problem(`the id ${quote(id)} holds an invisible character`, line);
   }

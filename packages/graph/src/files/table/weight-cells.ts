@@ -36,6 +36,14 @@ export class WeightCells {
     return this.given === 'point' || this.certain.point !== undefined;
   }
 
+  get commaIsDecimal(): boolean {
+    return (
+      this.given === 'comma' ||
+      this.certain.comma !== undefined ||
+      (!this.pointIsUsual && !this.pointIsDecimal)
+    );
+  }
+
   read(fields: Fields, field: number): number {
     if (fields.integers[field] >= 0) return fields.integers[field];
     if (this.given === 'comma' || this.certain.comma) {
@@ -85,7 +93,7 @@ export class WeightCells {
     const byComma = this.given === 'point' ? NaN : parseSpelled(text, 'comma');
     const value = Number.isNaN(byPoint) ? byComma : byPoint;
     if (Number.isNaN(value)) {
-      if (!this.given || !/^[-+]?\d*[.,]\d+$/.test(text)) throw badWeight(written, line);
+      if (!this.given || !/^[-+]?\d*[.,]\d+$/.test(text)) throw badWeight(written, line, true);
       throw new Problem(
         `expected a weight with a decimal ${this.given}, as --decimal says, found ${quote(text)}`,
         line,

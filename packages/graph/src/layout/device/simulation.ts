@@ -1,9 +1,10 @@
 import { disposeBuffers, type DeviceBuffer, type Engine, type Program } from '@isobit/engine';
 import { f32x4, input, kernel, output, u32, variants } from '@isobit/ir';
+import { inverseOf, mapped } from '../../canonical.ts';
 import { csrOfEdges } from '../../sparse/csr.ts';
 import { SparseMatrix } from '../../sparse/sparse-matrix.ts';
 import { mobilityOf, type Model } from '../host/model.ts';
-import { inverseOf, mapped, picked, type State } from '../host/state.ts';
+import { picked, type State } from '../host/state.ts';
 import type { Settings } from '../settings.ts';
 import { attraction, edgeForceOf } from './attraction.ts';
 import { totalForces } from './forces.ts';
@@ -105,16 +106,16 @@ export class Simulation {
     if (position) bodies.as('f32').write(position, 4 * slot);
   }
 
-  async meanMove(): Promise<number> {
-    return (await this.#buffers.control.read())[3];
+  async meanMove(signal?: AbortSignal): Promise<number> {
+    return (await this.#buffers.control.read({ signal }))[3];
   }
 
-  async read(): Promise<State> {
+  async read(signal?: AbortSignal): Promise<State> {
     const held = this.#buffers;
     const [bodies, motion, control] = await Promise.all([
-      held.bodies.read(),
-      held.motion.read(),
-      held.control.read(),
+      held.bodies.read({ signal }),
+      held.motion.read({ signal }),
+      held.control.read({ signal }),
     ]);
     return {
       bodies: picked(bodies, this.#slots, 4),

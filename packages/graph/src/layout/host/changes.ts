@@ -1,4 +1,5 @@
 import { InputError } from '@isobit/ir';
+import { mapped } from '../../canonical.ts';
 import type { EdgeList } from '../../edge-list.ts';
 import { checkEdges } from '../../forest/check-edges.ts';
 import { checkCount, type Settings } from '../settings.ts';
@@ -11,7 +12,7 @@ import {
   type NodeAttributes,
 } from './nodes.ts';
 import { bodiesAt } from './placement.ts';
-import { mapped, picked } from './state.ts';
+import { picked } from './state.ts';
 import type { Weighing } from './weights.ts';
 
 /**

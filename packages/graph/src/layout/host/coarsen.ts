@@ -1,6 +1,6 @@
 import { csrOfEdges } from '../../sparse/csr.ts';
 import type { Model } from './model.ts';
-import { mapped } from './state.ts';
+import { mapped } from '../../canonical.ts';
 
 /** Each node's cluster, numbered from 0. */
 export interface Clusters {

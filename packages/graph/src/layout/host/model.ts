@@ -29,7 +29,7 @@ export function springsOf(edges: EdgeList, weighing: Weighing, isDoubled = false
     nodeCount,
     sources: new Uint32Array(count),
     targets: new Uint32Array(count),
-    weights: weights && weighing.influence > 0 ? new Float32Array(count) : undefined,
+    weights: weights && weighing.influence !== 0 ? new Float32Array(count) : undefined,
   };
   for (let edge = 0, next = 0; edge < sources.length; edge++) {
     if (!isKept(edge)) continue;

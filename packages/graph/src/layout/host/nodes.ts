@@ -6,8 +6,8 @@ import { asCoordinate } from './placement.ts';
 export interface NodeAttributes {
   /** Two or three coordinates for each node. NaN leaves a node's start to the layout. */
   readonly positions?: ArrayLike<number>;
-  /** Radii, for `adjustSizes`. The default is 1. */
-  readonly sizes?: ArrayLike<number>;
+  /** Radii for `adjustSizes`, or one for all. The default is 1. */
+  readonly sizes?: ArrayLike<number> | number;
   /** The nodes that never move. Each needs a position. */
   readonly pinned?: Iterable<number>;
 }
@@ -25,14 +25,13 @@ export function checkNode(node: unknown, nodeCount: number): void {
 }
 
 export function checkedSizes(
-  sizes: ArrayLike<number> | undefined,
+  sizes: ArrayLike<number> | number = 1,
   nodeCount: number,
 ): Float32Array {
-  if (sizes === undefined) return new Float32Array(nodeCount).fill(1);
-  if (sizes?.length !== nodeCount)
+  if (typeof sizes !== 'number' && sizes?.length !== nodeCount)
     throw new InputError(`expected ${nodeCount} sizes but got ${sizes?.length}`);
   return new Float32Array(nodeCount).map((_, node) => {
-    const size = sizes[node];
+    const size = typeof sizes === 'number' ? sizes : sizes[node];
     if (typeof size === 'number' && size >= 0 && size <= FARTHEST) return asCoordinate(size);
     throw new InputError(`the size of node ${node} must be from 0 to ${FARTHEST}, not ${size}`);
   });

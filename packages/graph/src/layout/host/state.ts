@@ -21,19 +21,6 @@ export function stateAtRest(bodies: Float32Array, settings: Settings, iteration 
   return { bodies, motion, control, order, iteration };
 }
 
-export function inverseOf(order: Uint32Array): Uint32Array {
-  const places = new Uint32Array(order.length);
-  for (let place = 0; place < order.length; place++) places[order[place]] = place;
-  return places;
-}
-
-/** `table[index]` for each index. */
-export function mapped(indices: Uint32Array, table: Uint32Array): Uint32Array {
-  const values = new Uint32Array(indices.length);
-  for (let k = 0; k < indices.length; k++) values[k] = table[indices[k]];
-  return values;
-}
-
 /** The elements at `indices`, each of `width` numbers. */
 export function picked(values: Float32Array, indices: Uint32Array, width = 1): Float32Array {
   const result = new Float32Array(width * indices.length);
