@@ -3,6 +3,11 @@ import { encode } from 'fast-png';
 /** Red, green and blue, each from 0 to 255. */
 export type Colour = readonly [number, number, number];
 
+/** The corners of a closed shape. */
+export type Outline = readonly (readonly [x: number, y: number])[];
+
+const SCANS_PER_ROW = 5;
+
 export const NIGHT: Colour = [14, 16, 24];
 const RAMP: readonly Colour[] = [
   [64, 96, 230],
@@ -65,6 +70,39 @@ export class Picture {
         if (cover > 0) this.pixel(x, y, colour, opacity * cover);
       }
     }
+  }
+
+  /** Paints what the outlines wind around, moved by `x` and `y`. */
+  fill(outlines: readonly Outline[], x: number, y: number, colour: Colour, opacity = 1): void {
+    const crossings = new Map<number, [x: number, turn: number][]>();
+    for (const corners of outlines) {
+      corners.forEach(([x1, y1], corner) => {
+        const [x0, y0] = corners.at(corner - 1)!;
+        const [from, to] = [y0, y1].map((end) => (y + end) * SCANS_PER_ROW - 0.5);
+        const end = Math.min(Math.max(from, to), this.height * SCANS_PER_ROW);
+        for (let scan = Math.max(Math.ceil(Math.min(from, to)), 0); scan < end; scan++) {
+          if (!crossings.has(scan)) crossings.set(scan, []);
+          crossings
+            .get(scan)!
+            .push([x + x0 + ((x1 - x0) * (scan - from)) / (to - from), Math.sign(to - from)]);
+        }
+      });
+    }
+    const covers = new Map<number, number>();
+    for (const [scan, found] of crossings) {
+      const first = Math.floor(scan / SCANS_PER_ROW) * this.width;
+      found.sort(([a], [b]) => a - b);
+      for (let k = 0, winding = 0; k + 1 < found.length; k++) {
+        const [left, right] = [Math.max(found[k][0], 0), Math.min(found[k + 1][0], this.width)];
+        winding += found[k][1];
+        for (let column = Math.floor(left); winding !== 0 && column < right; column++) {
+          const cover = Math.min(right, column + 1) - Math.max(left, column);
+          covers.set(first + column, (covers.get(first + column) ?? 0) + cover / SCANS_PER_ROW);
+        }
+      }
+    }
+    for (const [place, cover] of covers)
+      this.pixel(place % this.width, Math.floor(place / this.width), colour, opacity * cover);
   }
 
   png(): Uint8Array {

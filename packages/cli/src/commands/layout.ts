@@ -2,31 +2,37 @@ import { digest } from '@isobit/engine';
 import {
   createLayout,
   DEFAULT_ITERATIONS,
-  degreesOf,
   resumeLayout,
+  weighsDistances,
+  type Attribute,
   type LayoutOptions,
   type LayoutProgress,
 } from '@isobit/graph';
 import { InputError } from '@isobit/ir';
 import { Option, type Command } from 'commander';
-import { resolve } from 'node:path';
+import { extname } from 'node:path';
 import { finiteNumber, wholeNumber } from '../flags.ts';
 import { addGraphInput, readGraphInput, type GraphFlags } from '../graph-input.ts';
+import { checkOutputs, documentFormatOf, saveGraph } from '../graph-output.ts';
 import { addJobFlags, runJob, timed, type JobFlags } from '../job.ts';
 import { drawLayout } from '../layout/draw.ts';
-import { writerFor } from '../layout/formats.ts';
-import { checkOutput, writeOutput } from '../output-file.ts';
+import { loadFont } from '../layout/font.ts';
+import { byAmount, lookOf, type LookFlags } from '../layout/look.ts';
+import { writeOutput } from '../output-file.ts';
 import { note, showProgress } from '../terminal.ts';
 
-interface LayoutFlags extends JobFlags, GraphFlags {
+interface LayoutFlags extends JobFlags, GraphFlags, LookFlags {
   readonly dim: 2 | 3;
   readonly iterations?: number;
   readonly tolerance?: number;
   readonly seed?: number;
   readonly out?: string;
+  readonly outEdges?: string;
   readonly png?: string;
+  readonly svg?: string;
+  readonly font?: string;
   readonly pngSize: number;
-  readonly colour: 'direction' | 'degree' | 'shards';
+  readonly distances?: boolean;
   readonly scaling?: number;
   readonly gravity?: number;
   readonly strongGravity?: boolean;
@@ -59,14 +65,29 @@ export default function layout(command: Command): void {
       finiteNumber,
     )
     .option('--seed <number>', 'picks the start (default: 1)', wholeNumber(0, WORD))
-    .option('--out <file>', 'write the positions as .csv, or the whole graph as .json or .gexf')
-    .option('--png <file>', 'draw the graph')
-    .option('--png-size <pixels>', "the picture's longer side", wholeNumber(64, 8192), 1600)
-    .addOption(
-      new Option('--colour <by>', "what the picture's colours show")
-        .choices(['direction', 'degree', 'shards'])
-        .default('direction'),
+    .option(
+      '--out <file>',
+      'write the nodes as .csv, or the whole graph as .gexf, .graphml or .json',
     )
+    .option('--out-edges <file.csv>', 'write the edges and their attributes')
+    .optionsGroup('Pictures:')
+    .option('--png <file>', 'draw the graph')
+    .option('--svg <file>', 'draw the graph')
+    .option('--png-size <pixels>', "a picture's longer side", wholeNumber(64, 8192), 1600)
+    .option(
+      '--colour <by>',
+      "an attribute, cluster, degree, direction or shards (default: the file's colours, or cluster)",
+    )
+    .option(
+      '--size-by <attribute>',
+      "an attribute of numbers, or degree (default: the file's sizes, or degree)",
+    )
+    .option(
+      '--max-names <count>',
+      'name this many of the largest nodes (default: 80)',
+      wholeNumber(0, 5000),
+    )
+    .option('--font <file>', "a .ttf, .otf or .woff font for the PNG's text")
     .optionsGroup('Forces:')
     .option('--scaling <ratio>', 'the strength of repulsion', finiteNumber)
     .option('--gravity <strength>', 'the pull towards the origin', finiteNumber)
@@ -77,6 +98,11 @@ export default function layout(command: Command): void {
       'edges pull with this power of their weight',
       finiteNumber,
     )
+    .option(
+      '--distances',
+      'a larger weight makes a longer edge (default, if it is named a distance)',
+    )
+    .option('--no-distances', 'a larger weight pulls harder')
     .option('--dissuade-hubs', "divide an edge's pull by its source's mass")
     .option('--linlog', 'edges pull with the logarithm of their length')
     .option('--node-size <radius>', 'keep discs of this radius from overlapping', finiteNumber)
@@ -88,7 +114,7 @@ export default function layout(command: Command): void {
   addGraphInput(addJobFlags(command)).action(run);
 }
 
-function optionsOf(flags: LayoutFlags, nodeCount: number): LayoutOptions {
+function optionsOf(flags: LayoutFlags): LayoutOptions {
   const { nodeSize } = flags;
   return {
     dimensions: flags.dim,
@@ -100,7 +126,8 @@ function optionsOf(flags: LayoutFlags, nodeCount: number): LayoutOptions {
     outboundAttractionDistribution: flags.dissuadeHubs,
     linLogMode: flags.linlog,
     adjustSizes: nodeSize !== undefined,
-    sizes: nodeSize === undefined ? undefined : new Float64Array(nodeCount).fill(nodeSize),
+    sizes: nodeSize,
+    distances: flags.distances,
     barnesHutTheta: flags.theta,
     integrator: flags.integrator,
     edgeFraction: flags.edgeFraction,
@@ -113,19 +140,47 @@ function onProgress({ phase, done, total }: LayoutProgress): void {
 }
 
 async function run(file: string, flags: LayoutFlags): Promise<void> {
-  const { out, png, iterations: steps, tolerance = steps === undefined ? undefined : 0 } = flags;
-  for (const path of [out, png]) await checkOutput(path, file);
-  if (out && png && resolve(out) === resolve(png))
-    throw new InputError('--out and --png name the same file');
-  const write = out && writerFor(out);
-  const graph = await readGraphInput(file, flags);
+  const {
+    out,
+    outEdges,
+    png,
+    svg,
+    iterations: steps,
+    tolerance = steps === undefined ? undefined : 0,
+  } = flags;
+  await checkOutputs(
+    { '--out': out, '--out-edges': outEdges, '--png': png, '--svg': svg },
+    file,
+    flags.nodes,
+    flags.font,
+  );
+  const format = documentFormatOf(out ?? '') ?? 'nodes';
+  // A name with no extension, such as a pipe's, gets CSV.
+  if (out && format === 'nodes' && !/^(\.csv)?$/i.test(extname(out)))
+    throw new InputError(
+      `cannot write ${out}: --out takes a .csv, .gexf, .graphml or .json file, and --png or --svg a picture`,
+    );
+  const isDrawn = !!(png || svg);
+  const isKept = isDrawn || !!(out || outEdges);
+  const font = isDrawn ? await loadFont(flags.font) : undefined;
+  const graph = await readGraphInput(file, flags, isKept);
+  const look: ReturnType<typeof lookOf> =
+    isDrawn || flags.colour !== undefined ? lookOf(graph, flags) : {};
+  const clusters = flags.colour === 'cluster' ? look.clusters : undefined;
+  const found: Attribute[] = clusters
+    ? [{ name: 'cluster', type: 'integer', at: (node) => clusters[node] }]
+    : [];
+  if (flags.distances === undefined && weighsDistances(graph, optionsOf(flags)))
+    note(
+      'the weights are taken as distances, so a larger one makes a longer edge (--no-distances changes that)',
+    );
   const [nodes, edges] = [graph.nodeCount, graph.sources.length];
 
   await runJob(flags, nodes <= SMALL_GRAPH_NODES, async (engine, { checkpoint, onCheckpoint }) => {
     const [{ positions, shards, iterations, converged }, computeMs] = await timed(async () => {
       const laid = await (checkpoint
         ? resumeLayout(engine, checkpoint)
-        : createLayout(engine, graph, { ...optionsOf(flags, nodes), onProgress }));
+        : createLayout(engine, graph, { ...optionsOf(flags), onProgress }));
       if (checkpoint) note(`resuming from step ${laid.iteration}`, 'isobit: ');
       const left = (steps ?? DEFAULT_ITERATIONS) - laid.iteration;
       const outcome = await laid.run({ iterations: left, tolerance, onProgress, onCheckpoint });
@@ -133,12 +188,22 @@ async function run(file: string, flags: LayoutFlags): Promise<void> {
       laid.dispose();
       return { ...outcome, ...result, iterations: laid.iteration };
     }).finally(() => showProgress('', 0, 0));
-    if (write) await writeOutput(out, write({ graph, dimensions: flags.dim, positions }));
-    if (png) {
-      const heat = { direction: undefined, degree: degreesOf(graph), shards }[flags.colour];
-      await writeOutput(png, drawLayout(graph, positions, { size: flags.pngSize, heat }).png());
-    }
-    if (!out && !png && !flags.json) console.error('Add --out or --png to keep the layout.');
+    if (out)
+      await saveGraph(
+        out,
+        { ...graph, nodeAttributes: [...graph.nodeAttributes, ...found] },
+        { format, positions },
+      );
+    if (outEdges) await saveGraph(outEdges, graph, { format: 'edges' });
+    const drawing = {
+      ...look,
+      ...(flags.colour === 'shards' && byAmount('shards', shards)),
+      size: flags.pngSize,
+      font,
+    };
+    if (png) await writeOutput(png, drawLayout(graph, positions, { ...drawing, format: 'png' }));
+    if (svg) await writeOutput(svg, drawLayout(graph, positions, { ...drawing, format: 'svg' }));
+    if (!isKept && !flags.json) console.error('Add --out, --png or --svg to keep the layout.');
     return {
       digest: await digest(positions),
       computeMs,

@@ -1,18 +1,31 @@
 import { digest } from '@isobit/engine';
-import { singleLinkage, spanningForest, type GraphFile, type SpanningForest } from '@isobit/graph';
+import {
+  labelAt,
+  pickEdges,
+  reindexed,
+  singleLinkage,
+  spanningForest,
+  type Attribute,
+  type NamedGraph,
+} from '@isobit/graph';
 import { InputError } from '@isobit/ir';
-import { csvField } from '@isobit/tables';
 import { Option, type Command } from 'commander';
-import { resolve } from 'node:path';
 import { finiteNumber, wholeNumber } from '../flags.ts';
 import { addGraphInput, readGraphInput, type GraphFlags } from '../graph-input.ts';
+import {
+  checkOutputs,
+  documentFormatOf,
+  namesOf,
+  saveGraph,
+  withDirection,
+} from '../graph-output.ts';
 import { addJobFlags, runJob, timed, type JobFlags } from '../job.ts';
-import { checkOutput, textLines, writeOutput } from '../output-file.ts';
 
 interface MstFlags extends JobFlags, GraphFlags {
   readonly max?: boolean;
   readonly out?: string;
   readonly labels?: string;
+  readonly names?: boolean;
   readonly clusters?: number;
   readonly threshold?: number;
 }
@@ -24,8 +37,12 @@ export default function mst(command: Command): void {
   command
     .description('find the minimum or maximum spanning forest of a graph')
     .option('--max', 'the maximum forest')
-    .option('--out <file.csv>', "write the forest's edges: source,target,weight,edge")
+    .option(
+      '--out <file>',
+      "write the forest's edges as .csv, or the forest as .gexf, .graphml or .json",
+    )
     .option('--labels <file.csv>', "write each node's component, or its cluster")
+    .option('--names', "write the nodes' names in CSV files, in place of their ids")
     .option(
       '--clusters <count>',
       'cut the forest into this many single-linkage clusters',
@@ -40,11 +57,16 @@ export default function mst(command: Command): void {
 }
 
 async function run(file: string, flags: MstFlags): Promise<void> {
-  for (const path of [flags.out, flags.labels]) await checkOutput(path, file);
-  if (flags.out && flags.labels && resolve(flags.out) === resolve(flags.labels)) {
-    throw new InputError('--out and --labels name the same file');
-  }
-  const graph = await readGraphInput(file, flags);
+  const { out, labels } = flags;
+  await checkOutputs({ '--out': out, '--labels': labels }, file, flags.nodes);
+  const graph = await readGraphInput(file, flags, !!(out || labels));
+  const names = out || labels ? namesOf(graph, flags.nameBy) : undefined;
+  if (flags.names && (out || labels) && !names)
+    throw new InputError(
+      '--names: the nodes have no label or name; choose an attribute with --name-by, or join a table with --nodes',
+    );
+  const nameOf = (node: number): string => labelAt(names, node) ?? graph.nodeId(node);
+  const inTables = flags.names ? { ...graph, nodeId: nameOf } : graph;
   const [nodes, edges] = [graph.nodeCount, graph.sources.length];
 
   await runJob(flags, edges <= SMALL_GRAPH_EDGES, async (engine) => {
@@ -57,12 +79,23 @@ async function run(file: string, flags: MstFlags): Promise<void> {
       (count ?? threshold) === undefined
         ? undefined
         : await singleLinkage(engine, graph, forest, { count, threshold });
-    if (flags.out) await writeOutput(flags.out, edgeLines(graph, forest));
-    if (flags.labels)
-      await writeOutput(
-        flags.labels,
-        labelLines(graph, cut ? 'cluster' : 'component', (cut ?? forest).labels),
+    const parts = (cut ?? forest).labels;
+    const partName = cut ? 'cluster' : 'component';
+    const format = documentFormatOf(out ?? '');
+    if (out && format)
+      await saveGraph(
+        out,
+        forestOf(withParts(withDirection(graph), partName, parts), forest.edges),
+        { format },
       );
+    else if (out)
+      await saveGraph(
+        out,
+        edgeTable(inTables, forest.edges, names && !flags.names ? nameOf : undefined),
+        { format: 'edges' },
+      );
+    if (labels)
+      await saveGraph(labels, nodeTable(withParts(inTables, partName, parts)), { format: 'nodes' });
     return {
       digest: await digest(forest.edges, forest.labels),
       computeMs,
@@ -86,20 +119,48 @@ async function run(file: string, flags: MstFlags): Promise<void> {
   });
 }
 
-function edgeLines(
-  { sources, targets, weights, nodeId }: GraphFile,
-  { edges }: SpanningForest,
-): Iterable<string> {
-  return textLines('source,target,weight,edge', edges.length, (row) => {
-    const edge = edges[row];
-    return `${csvField(nodeId(sources[edge]))},${csvField(nodeId(targets[edge]))},${weights?.[edge] ?? 1},${edge}`;
-  });
+/** Each part is named after one of its nodes. */
+function withParts(graph: NamedGraph, name: string, parts: Uint32Array): NamedGraph {
+  const part: Attribute = { name, type: 'string', at: (node) => graph.nodeId(parts[node]) };
+  return { ...graph, nodeAttributes: [part, ...graph.nodeAttributes] };
 }
 
-function labelLines({ nodeId }: GraphFile, column: string, labels: Uint32Array): Iterable<string> {
-  return textLines(
-    `id,${column}`,
-    labels.length,
-    (node) => `${csvField(nodeId(node))},${csvField(nodeId(labels[node]))}`,
-  );
+function forestOf(graph: NamedGraph, edges: Uint32Array): NamedGraph {
+  const edgeAttributes = graph.edgeAttributes.map((attribute) => reindexed(attribute, edges));
+  return { ...graph, ...pickEdges(graph, edges), edgeAttributes, symmetry: 'none' };
+}
+
+/** Starts with `source,target,weight,edge`. The direction is written only where it differs between edges. */
+function edgeTable(
+  graph: NamedGraph,
+  edges: Uint32Array,
+  nameOf?: (node: number) => string,
+): NamedGraph {
+  const forest = forestOf(graph, edges);
+  const { sources, targets, weights, edgeAttributes } = forest;
+  const ends = Object.entries({ source_name: sources, target_name: targets });
+  return {
+    ...forest,
+    directed: edgeAttributes.some(({ name, builtIn }) => builtIn && name === 'directed')
+      ? forest.directed
+      : undefined,
+    weights: weights ?? new Float64Array(edges.length).fill(1),
+    edgeAttributes: [
+      { name: 'edge', type: 'integer', at: (row) => edges[row] },
+      ...(nameOf ? ends : []).map(([name, nodes]): Attribute => ({
+        name,
+        type: 'string',
+        at: (row) => nameOf!(nodes[row]),
+      })),
+      ...edgeAttributes,
+    ],
+  };
+}
+
+/** The file's own positions are columns like any other, after the part. */
+function nodeTable(graph: NamedGraph): NamedGraph {
+  return {
+    ...graph,
+    nodeAttributes: graph.nodeAttributes.map((attribute) => ({ ...attribute, builtIn: false })),
+  };
 }

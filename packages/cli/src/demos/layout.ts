@@ -14,7 +14,7 @@ const demo: Demo = async (engine) => {
     return layout.readPositions().finally(() => layout.dispose());
   });
   const summary = `a mesh of ${graph.nodeCount} nodes, unfolded from its ${graph.sources.length} edges alone`;
-  const png = drawLayout(graph, positions, { size: 1280 }).png();
+  const png = drawLayout(graph, positions, { format: 'png', size: 1280 }) as Uint8Array;
   return { summary, result: [positions], computeMs, png };
 };
 
