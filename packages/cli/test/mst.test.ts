@@ -28,6 +28,7 @@ test.each(['cpu', 'webgpu', 'webgl2'])(
       components: 2,
       treeEdges: 3,
       totalWeight: 2.5,
+      notes: ['source: "from", target: "to", weight: "weight"'],
     });
   },
 );

@@ -70,6 +70,7 @@ test('plain numeric rows give what the same rows give with a further column', ()
           read(
             cells.map(([s, t, w, end]) => [s, t, w, ...more].join(delimiter) + end).join(''),
             'g.txt',
+            { format: 'edgelist', weight: 3 },
           ),
         ),
       );

@@ -52,7 +52,7 @@ export async function readGraphml(input: Input, options: ReadGraphOptions): Prom
     const { name, attributes, line, parent, text } = element;
     const item = items.at(-1);
     if (parent?.name === 'graph' && (name === 'node' || name === 'edge')) items.pop();
-    else if (name === 'default' && parent?.name === 'key') {
+    else if (name === 'default' && parent?.name === 'key' && parent.parent?.name === 'graphml') {
       for (const kind of kindsOf(parent)) {
         const data = kind === 'edge' ? edgeData : tables[kind];
         data.setDefault(keyNames.get(parent.attributes.id)!, text, line);
