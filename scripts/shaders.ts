@@ -1,20 +1,25 @@
 /**
- * Writes `wgsl/` and `glsl/`, or with `--check` fails if they are stale. The shipped kernels are
- * found by watching the determinism suite run, so there is no list to keep.
+ * Writes the chosen shaders and the hashes of the rest to `wgsl/` and `glsl/`. `--check` fails if
+ * they are stale, and `--all DIR` writes every shader there. The shipped kernels are found by watching
+ * the determinism suite run.
  */
 import { AREAS, type Area } from '@isobit/conformance';
 import { compilerFor, createEngine, type EngineOptions } from '@isobit/engine';
 import type { DeviceInfo, Feature, Kernel } from '@isobit/ir';
 import { GLSL_TARGET, toGlsl } from '@isobit/webgl2';
 import { toWgsl, WGSL_TARGET } from '@isobit/webgpu';
+import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+import { CHOSEN_SHADERS } from './chosen-shaders.ts';
 import { driverEnvironment } from './drivers.ts';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 /** These areas run kernels of their own making, which are not shipped. */
 const TEST_KERNEL_AREAS = ['operations', 'maths', 'known-faults', 'kernels', 'wgsl'];
+const FOLDERS = ['wgsl', 'glsl'];
 const SCHEDULED: readonly Feature[] = ['stores', 'atomics', 'workgroups', 'subgroups'];
 
 /** File contents, by path from the root. */
@@ -76,7 +81,7 @@ async function generate(area: Area): Promise<void> {
 }
 
 function committedShaders(): string[] {
-  const folders = ['wgsl', 'glsl'].map((folder) => join(ROOT, folder)).filter(existsSync);
+  const folders = FOLDERS.map((folder) => join(ROOT, folder)).filter(existsSync);
   const entries = folders.flatMap((folder) =>
     readdirSync(folder, { recursive: true, withFileTypes: true }),
   );
@@ -85,24 +90,53 @@ function committedShaders(): string[] {
     .map((entry) => relative(ROOT, join(entry.parentPath, entry.name)));
 }
 
+function hashList(folder: string): string {
+  return [...shaders]
+    .filter(([path]) => path.startsWith(folder) && !CHOSEN_SHADERS.includes(path))
+    .map(([path, text]) => {
+      const hash = createHash('sha256').update(text).digest('hex').slice(0, 12);
+      return `${relative(folder, path)} ${text.split('\n').length} lines ${hash}\n`;
+    })
+    .toSorted()
+    .join('');
+}
+
+function snapshots(): Map<string, string> {
+  const gone = CHOSEN_SHADERS.filter((path) => !shaders.has(path));
+  if (gone.length > 0) throw new Error(`chosen, but no longer shipped: ${gone.join(', ')}`);
+  return new Map([
+    ...CHOSEN_SHADERS.map((path) => [path, shaders.get(path)!] as const),
+    ...FOLDERS.map((folder) => [`${folder}/hashes.txt`, hashList(folder)] as const),
+  ]);
+}
+
+function write(path: string, text: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text);
+}
+
+const { check, all } = parseArgs({
+  options: { check: { type: 'boolean' }, all: { type: 'string' } },
+}).values;
 Object.assign(process.env, driverEnvironment());
 for (const area of AREAS) if (!TEST_KERNEL_AREAS.includes(area.name)) await generate(area);
+if (all) for (const [path, text] of shaders) write(join(all, path), text);
 
+const wanted = snapshots();
 const committed = new Map(
   committedShaders().map((path) => [path, readFileSync(join(ROOT, path), 'utf8')]),
 );
-const stale = [...new Set([...committed.keys(), ...shaders.keys()])].filter(
-  (path) => committed.get(path) !== shaders.get(path),
+const stale = [...new Set([...committed.keys(), ...wanted.keys()])].filter(
+  (path) => committed.get(path) !== wanted.get(path),
 );
-if (!process.argv.includes('--check')) {
+if (!check) {
   for (const path of stale) {
-    mkdirSync(dirname(join(ROOT, path)), { recursive: true });
-    if (shaders.has(path)) writeFileSync(join(ROOT, path), shaders.get(path)!);
+    if (wanted.has(path)) write(join(ROOT, path), wanted.get(path)!);
     else rmSync(join(ROOT, path));
   }
-  console.log(`${shaders.size} shaders, of which ${stale.length} changed`);
+  console.log(`${shaders.size} shaders; ${stale.length} files changed`);
 } else if (stale.length > 0) {
-  console.error(`These shaders are stale; run \`npm run shaders\`:\n${stale.join('\n')}`);
+  console.error(`These files are stale; run \`npm run shaders\`:\n${stale.join('\n')}`);
   process.exitCode = 1;
 } else {
   console.log(`${shaders.size} shaders are up to date`);

@@ -51,9 +51,59 @@ vec2 source_at(uint element) {
   return uintBitsToFloat(word < source_words ? value : uvec2(0u));
 }
 
-vec2 guard(vec2 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
+uint guard(uint value) { return value ^ zero; }
+
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
 
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
+
+vec2 guard(vec2 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
+
+uvec2 guard(uvec2 value) { return value ^ zero; }
+
+vec2 choose(bvec2 c, vec2 a, vec2 b) {
+  return vec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
+}
+
+float gradualMul(float a, float b) {
+  uint t0 = floatBitsToUint(a);
+  uint t1 = guard(0x7fffffffu);
+  uint t2 = t0 & t1;
+  uint t3 = floatBitsToUint(b);
+  uint t4 = t3 & t1;
+  uint t5 = min(t2, t4);
+  uint t6 = max(t2, t4);
+  bool t7 = t5 < 0x20000000u;
+  uint t8 = floatBitsToUint(uintBitsToFloat((t5 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24);
+  uint t9 = choose(t7, choose(t5 < 0x800000u, t8, t5 + 0x18000000u), t5);
+  uint t10 = floatBitsToUint(guard(uintBitsToFloat(t9) * uintBitsToFloat(t6)));
+  uint t11 = (((t9 & 0x7fffffu) | 0x800000u) * ((t6 & 0x7fffffu) | 0x800000u)) - choose((((t9 ^ t6) ^ t10) & 0x800000u) == 0u, t10 << 24u, t10 << 23u);
+  float t12 = uintBitsToFloat(min(t10, 0x18800000u));
+  float t13 = guard(t12 + 3.3087225e-24);
+  bool t14 = floatBitsToUint(t12 - guard(t13 - 3.3087225e-24)) == ((t11 & 0x80000000u) | 0xc800000u);
+  uint t15 = max(floatBitsToUint(t13) - 0x800000u, min(t10, 0x97800000u)) - 0x18000000u;
+  uint t16 = choose(t7 && (t10 < 0x7f800000u), t15 + choose(t14 && (t11 != 0u), uint((int(t11) >> 31) | 1), 0u), t10);
+  return uintBitsToFloat(t16 | ((t0 ^ t3) & 0x80000000u));
+}
+
+float gradualAdd(float a, float b) {
+  uint t0 = floatBitsToUint(a);
+  uint t1 = guard(0x7fffffffu);
+  uint t2 = t0 & t1;
+  uint t3 = floatBitsToUint(b);
+  uint t4 = t3 & t1;
+  uint t5 = floatBitsToUint(uintBitsToFloat((t2 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24);
+  float t6 = uintBitsToFloat(choose(t2 < 0x800000u, t5, t2 + 0x18000000u) | (t0 & 0x80000000u));
+  uint t7 = floatBitsToUint(uintBitsToFloat((t4 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24);
+  float t8 = uintBitsToFloat(choose(t4 < 0x800000u, t7, t4 + 0x18000000u) | (t3 & 0x80000000u));
+  uint t9 = floatBitsToUint(t6 + t8);
+  uint t10 = t9 & t1;
+  uint t11 = floatBitsToUint(uintBitsToFloat(min(t10, 0x18800000u)) + 3.3087225e-24) - 0x800000u;
+  uint t12 = choose(max(t2, t4) < 0xd800000u, (max(t11, min(t10, 0x97800000u)) - 0x18000000u) | (t9 & 0x80000000u), floatBitsToUint(guard(a + b)));
+  return uintBitsToFloat(t12);
+}
 
 void invoke(uint index) {
   results_slot[0] = 0u;
@@ -75,17 +125,22 @@ void invoke(uint index) {
   uint first = t7 + (t5 % t6);
   uint gap = butterflies * sourceStride;
   vec2 t8 = guard(source_at(first));
-  vec2 t9 = guard(source_at(first + gap));
-  float t10 = guard(guard(t8.x + 2.1175824e-22) - 2.1175824e-22);
-  float t11 = guard(guard(t8.y + 2.1175824e-22) - 2.1175824e-22) * uintBitsToFloat(sign_2);
-  float t12 = guard(t11);
-  float t13 = guard(guard(t9.x + 2.1175824e-22) - 2.1175824e-22);
-  float t14 = guard(guard(t9.y + 2.1175824e-22) - 2.1175824e-22) * uintBitsToFloat(sign_2);
-  float t15 = guard(t14);
-  float t16 = t10 - t13;
-  float t17 = t12 - t15;
-  { uvec2 run = floatBitsToUint(vec2(t10 + t13, t12 + t15)); results_slot[0] = run.x; results_slot[1] = run.y; }
-  { uvec2 run = floatBitsToUint(vec2(t16, t17)); results_slot[2] = run.x; results_slot[3] = run.y; }
+  float t9 = t8.x;
+  vec2 t10 = guard(source_at(first + gap));
+  float t11 = t10.x;
+  float t12 = gradualMul(t8.y, uintBitsToFloat(sign_2));
+  float t13 = gradualMul(t10.y, uintBitsToFloat(sign_2));
+  uint t14 = guard(0x80000000u);
+  vec2 t15 = vec2(gradualAdd(t9, t11), gradualAdd(t12, t13));
+  uvec2 t16 = guard(uvec2(0x7fffffffu));
+  vec2 t17 = uintBitsToFloat(guard(uvec2(0x7fc00000u)));
+  vec2 t18 = choose(greaterThan(ivec2(floatBitsToUint(t15) & t16), ivec2(2139095040)), t17, t15);
+  float t19 = gradualAdd(t9, uintBitsToFloat(floatBitsToUint(t11) + t14));
+  float t20 = gradualAdd(t12, uintBitsToFloat(floatBitsToUint(t13) + t14));
+  { uvec2 run = floatBitsToUint(t18); results_slot[0] = run.x; results_slot[1] = run.y; }
+  vec2 t21 = vec2(t19, t20);
+  vec2 t22 = choose(greaterThan(ivec2(floatBitsToUint(t21) & t16), ivec2(2139095040)), t17, t21);
+  { uvec2 run = floatBitsToUint(t22); results_slot[2] = run.x; results_slot[3] = run.y; }
 }
 
 void main() {

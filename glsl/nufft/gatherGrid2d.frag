@@ -78,6 +78,12 @@ uint keys_at(uint element) {
   return word < keys_words ? value : 0u;
 }
 
+uint cellStarts_at(uint element) {
+  uint word = element;
+  uint value = pick(fetch(cellStarts, word >> 2), word);
+  return word < cellStarts_words ? value : 0u;
+}
+
 vec4 polynomials_at(uint element) {
   uint word = min(element, 0x4000000u) * 4u;
   uvec4 value = fetch(polynomials, word >> 2);
@@ -97,12 +103,6 @@ float offsets_at(uint element) {
   return uintBitsToFloat(word < offsets_words ? value : 0u);
 }
 
-uint cellStarts_at(uint element) {
-  uint word = element;
-  uint value = pick(fetch(cellStarts, word >> 2), word);
-  return word < cellStarts_words ? value : 0u;
-}
-
 vec2 merged_at(uint element) {
   uint word = min(element, 0x8000000u) * 2u;
   uvec4 run = fetch(merged, word >> 2);
@@ -110,7 +110,25 @@ vec2 merged_at(uint element) {
   return uintBitsToFloat(word < merged_words ? value : uvec2(0u));
 }
 
+uint guard(uint value) { return value ^ zero; }
+
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
+float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
+
+uvec2 guard(uvec2 value) { return value ^ zero; }
+
+uvec2 choose(bvec2 c, uvec2 a, uvec2 b) {
+  return uvec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
+}
+
 vec2 guard(vec2 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
+
+bvec2 both(bvec2 a, bvec2 b) {
+  return bvec2(a.x && b.x, a.y && b.y);
+}
 
 uvec4 guard(uvec4 value) { return value ^ zero; }
 
@@ -120,128 +138,425 @@ uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
 
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
-float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
+vec2 choose(bvec2 c, vec2 a, vec2 b) {
+  return vec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
+}
+
+float gradualMul(float a, float b) {
+  uint t0 = floatBitsToUint(a);
+  uint t1 = guard(0x7fffffffu);
+  uint t2 = t0 & t1;
+  uint t3 = floatBitsToUint(b);
+  uint t4 = t3 & t1;
+  uint t5 = min(t2, t4);
+  uint t6 = max(t2, t4);
+  bool t7 = t5 < 0x20000000u;
+  uint t8 = floatBitsToUint(uintBitsToFloat((t5 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24);
+  uint t9 = choose(t7, choose(t5 < 0x800000u, t8, t5 + 0x18000000u), t5);
+  uint t10 = floatBitsToUint(guard(uintBitsToFloat(t9) * uintBitsToFloat(t6)));
+  uint t11 = (((t9 & 0x7fffffu) | 0x800000u) * ((t6 & 0x7fffffu) | 0x800000u)) - choose((((t9 ^ t6) ^ t10) & 0x800000u) == 0u, t10 << 24u, t10 << 23u);
+  float t12 = uintBitsToFloat(min(t10, 0x18800000u));
+  float t13 = guard(t12 + 3.3087225e-24);
+  bool t14 = floatBitsToUint(t12 - guard(t13 - 3.3087225e-24)) == ((t11 & 0x80000000u) | 0xc800000u);
+  uint t15 = max(floatBitsToUint(t13) - 0x800000u, min(t10, 0x97800000u)) - 0x18000000u;
+  uint t16 = choose(t7 && (t10 < 0x7f800000u), t15 + choose(t14 && (t11 != 0u), uint((int(t11) >> 31) | 1), 0u), t10);
+  return uintBitsToFloat(t16 | ((t0 ^ t3) & 0x80000000u));
+}
+
+float gradualAdd(float a, float b) {
+  uint t0 = floatBitsToUint(a);
+  uint t1 = guard(0x7fffffffu);
+  uint t2 = t0 & t1;
+  uint t3 = floatBitsToUint(b);
+  uint t4 = t3 & t1;
+  uint t5 = floatBitsToUint(uintBitsToFloat((t2 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24);
+  float t6 = uintBitsToFloat(choose(t2 < 0x800000u, t5, t2 + 0x18000000u) | (t0 & 0x80000000u));
+  uint t7 = floatBitsToUint(uintBitsToFloat((t4 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24);
+  float t8 = uintBitsToFloat(choose(t4 < 0x800000u, t7, t4 + 0x18000000u) | (t3 & 0x80000000u));
+  uint t9 = floatBitsToUint(t6 + t8);
+  uint t10 = t9 & t1;
+  uint t11 = floatBitsToUint(uintBitsToFloat(min(t10, 0x18800000u)) + 3.3087225e-24) - 0x800000u;
+  uint t12 = choose(max(t2, t4) < 0xd800000u, (max(t11, min(t10, 0x97800000u)) - 0x18000000u) | (t9 & 0x80000000u), floatBitsToUint(guard(a + b)));
+  return uintBitsToFloat(t12);
+}
+
+vec2 gradualMul_x2(vec2 a, vec2 b) {
+  uvec2 t0 = floatBitsToUint(a);
+  uvec2 t1 = guard(uvec2(0x7fffffffu));
+  uvec2 t2 = t0 & t1;
+  uvec2 t3 = floatBitsToUint(b);
+  uvec2 t4 = t3 & t1;
+  uvec2 t5 = min(t2, t4);
+  uvec2 t6 = max(t2, t4);
+  bvec2 t7 = lessThan(t5, uvec2(0x20000000u));
+  vec2 t8 = uintBitsToFloat((t5 & uvec2(0x7fffffu)) | uvec2(0x18800000u)) - vec2(3.3087225e-24);
+  uvec2 t9 = choose(lessThan(t5, uvec2(0x800000u)), floatBitsToUint(t8), t5 + uvec2(0x18000000u));
+  uvec2 t10 = choose(t7, t9, t5);
+  uvec2 t11 = floatBitsToUint(guard(uintBitsToFloat(t10) * uintBitsToFloat(t6)));
+  uvec2 t12 = ((t10 & uvec2(0x7fffffu)) | uvec2(0x800000u)) * ((t6 & uvec2(0x7fffffu)) | uvec2(0x800000u));
+  uvec2 t13 = choose(equal(((t10 ^ t6) ^ t11) & uvec2(0x800000u), uvec2(0u)), t11 << uvec2(24u), t11 << uvec2(23u));
+  uvec2 t14 = t12 - t13;
+  vec2 t15 = uintBitsToFloat(min(t11, uvec2(0x18800000u)));
+  vec2 t16 = guard(t15 + vec2(3.3087225e-24));
+  bvec2 t17 = equal(floatBitsToUint(t15 - guard(t16 - vec2(3.3087225e-24))), (t14 & uvec2(0x80000000u)) | uvec2(0xc800000u));
+  uvec2 t18 = max(floatBitsToUint(t16) - uvec2(0x800000u), min(t11, uvec2(0x97800000u)));
+  uvec2 t19 = choose(both(t17, notEqual(t14, uvec2(0u))), uvec2((ivec2(t14) >> ivec2(31)) | ivec2(1)), guard(uvec2(0u)));
+  uvec2 t20 = choose(both(t7, lessThan(t11, uvec2(0x7f800000u))), (t18 - uvec2(0x18000000u)) + t19, t11);
+  return uintBitsToFloat(t20 | ((t0 ^ t3) & uvec2(0x80000000u)));
+}
+
+vec2 gradualAdd_x2(vec2 a, vec2 b) {
+  uvec2 t0 = floatBitsToUint(a);
+  uvec2 t1 = guard(uvec2(0x7fffffffu));
+  uvec2 t2 = t0 & t1;
+  uvec2 t3 = floatBitsToUint(b);
+  uvec2 t4 = t3 & t1;
+  vec2 t5 = uintBitsToFloat((t2 & uvec2(0x7fffffu)) | uvec2(0x18800000u)) - vec2(3.3087225e-24);
+  uvec2 t6 = choose(lessThan(t2, uvec2(0x800000u)), floatBitsToUint(t5), t2 + uvec2(0x18000000u));
+  vec2 t7 = uintBitsToFloat((t4 & uvec2(0x7fffffu)) | uvec2(0x18800000u)) - vec2(3.3087225e-24);
+  uvec2 t8 = choose(lessThan(t4, uvec2(0x800000u)), floatBitsToUint(t7), t4 + uvec2(0x18000000u));
+  vec2 t9 = uintBitsToFloat(t6 | (t0 & uvec2(0x80000000u))) + uintBitsToFloat(t8 | (t3 & uvec2(0x80000000u)));
+  uvec2 t10 = floatBitsToUint(t9);
+  uvec2 t11 = t10 & t1;
+  uvec2 t12 = floatBitsToUint(uintBitsToFloat(min(t11, uvec2(0x18800000u))) + vec2(3.3087225e-24));
+  uvec2 t13 = max(t12 - uvec2(0x800000u), min(t11, uvec2(0x97800000u))) - uvec2(0x18000000u);
+  uvec2 t14 = choose(lessThan(max(t2, t4), uvec2(0xd800000u)), t13 | (t10 & uvec2(0x80000000u)), floatBitsToUint(guard(a + b)));
+  return uintBitsToFloat(t14);
+}
 
 void invoke(uint index) {
   grid_slot[0] = 0u;
   grid_slot[1] = 0u;
-  uint t0 = binCounts.x;
-  uint t1 = t0 + 1u;
-  uint t2 = sides.y;
-  uint t3 = binCounts.y;
-  uint t4 = index / max(max(t2, 1u), 1u);
-  uint t5 = index - (t4 * t2);
-  uint t6 = binsPerCell.x;
-  uint t7 = t4 & 65535u;
-  uint t8 = t4 >> 16u;
-  uint t9 = t6 & 65535u;
-  uint t10 = t6 >> 16u;
-  uint t11 = (t8 * t9) + ((t7 * t9) >> 16u);
-  uint t12 = ((t8 * t10) + (t11 >> 16u)) + (((t7 * t10) + (t11 & 65535u)) >> 16u);
-  uint t13 = edges_at(t12);
-  uint t14 = t4 - t13;
-  uint t15 = binsPerCell.y;
-  uint t16 = t5 & 65535u;
-  uint t17 = t5 >> 16u;
-  uint t18 = t15 & 65535u;
-  uint t19 = t15 >> 16u;
-  uint t20 = (t17 * t18) + ((t16 * t18) >> 16u);
-  uint t21 = ((t17 * t19) + (t20 >> 16u)) + (((t16 * t19) + (t20 & 65535u)) >> 16u);
-  uint t22 = edges_at(t1 + t21);
-  uint t23 = t5 - t22;
-  vec2 t24 = guard(vec2(0.0));
-  vec2 total = t24;
-  uint t25 = sides.x;
+  uint t0 = sides.x;
+  uint t1 = binCounts.x;
+  uint t2 = t1 + 1u;
+  uint t3 = sides.y;
+  uint t4 = binCounts.y;
+  uint t5 = index / max(max(t3, 1u), 1u);
+  uint t6 = index - (t5 * t3);
+  uint t7 = binsPerCell.x;
+  uint t8 = t5 & 65535u;
+  uint t9 = t5 >> 16u;
+  uint t10 = t7 & 65535u;
+  uint t11 = t7 >> 16u;
+  uint t12 = (t9 * t10) + ((t8 * t10) >> 16u);
+  uint t13 = ((t9 * t11) + (t12 >> 16u)) + (((t8 * t11) + (t12 & 65535u)) >> 16u);
+  uint t14 = edges_at(t13);
+  uint t15 = t5 - t14;
+  uint t16 = binsPerCell.y;
+  uint t17 = t6 & 65535u;
+  uint t18 = t6 >> 16u;
+  uint t19 = t16 & 65535u;
+  uint t20 = t16 >> 16u;
+  uint t21 = (t18 * t19) + ((t17 * t19) >> 16u);
+  uint t22 = ((t18 * t20) + (t21 >> 16u)) + (((t17 * t20) + (t21 & 65535u)) >> 16u);
+  uint t23 = edges_at(t2 + t22);
+  uint t24 = t6 - t23;
+  vec2 t25 = guard(vec2(0.0));
+  vec2 total = t25;
+  vec2 total_now = total;
+  bool nearZero = false;
+  uvec2 t26 = guard(uvec2(0x7fffffffu));
+  bvec2 t27 = lessThan(ivec2((floatBitsToUint(total_now) & t26) + uvec2(0x7fffffffu)), ivec2(-1946157057));
+  nearZero = nearZero || (t27.x || t27.y);
   for (uint k = 0u; k < 4u; k += 1u) {
-    uint t26 = min(t12 - ((t12 ^ ((k >> 1u) & 1u)) & 1u), t0 - 1u);
-    uint t27 = t13 - edges_at(t26);
-    uint t28 = min(t27, t27 + t25);
-    uint t29 = min(t21 - ((t21 ^ (k & 1u)) & 1u), t3 - 1u);
-    uint t30 = t22 - edges_at(t1 + t29);
-    uint t31 = min(t30, t30 + t2);
-    bool t32 = ((t28 == 0u) || ((t14 + 1u) < width)) && ((t31 == 0u) || ((t23 + 1u) < width));
-    uvec4 t33 = choose(bvec4(t32), bins_at((t26 * t3) + t29), guard(uvec4(0u)));
-    uint t34 = t33.y;
-    uint t35 = t33.z;
-    if (t34 < t35) {
-      uint t36 = t28 + t14;
-      uint t37 = t31 + t23;
-      uint t38 = t33.w;
-      if (t38 == 0xffffffffu) {
-        uint t39 = t36 + 1u;
-        uint t40 = max(t39, width) - width;
-        uint t41 = t37 + 1u;
+    uint t28 = min(t13 - ((t13 ^ ((k >> 1u) & 1u)) & 1u), t1 - 1u);
+    uint t29 = t14 - edges_at(t28);
+    uint t30 = min(t29, t29 + t0);
+    uint t31 = min(t22 - ((t22 ^ (k & 1u)) & 1u), t4 - 1u);
+    uint t32 = t23 - edges_at(t2 + t31);
+    uint t33 = min(t32, t32 + t3);
+    bool t34 = ((t30 == 0u) || ((t15 + 1u) < width)) && ((t33 == 0u) || ((t24 + 1u) < width));
+    uvec4 t35 = choose(bvec4(t34), bins_at((t28 * t4) + t31), guard(uvec4(0u)));
+    uint t36 = t35.y;
+    uint t37 = t35.z;
+    if (t36 < t37) {
+      uint t38 = t30 + t15;
+      uint t39 = t33 + t24;
+      uint t40 = t35.w;
+      if (t40 == 0xffffffffu) {
+        uint t41 = t38 + 1u;
         uint t42 = max(t41, width) - width;
-        uint t43 = max(min(t41, 32u), t42) - t42;
-        vec2 sum = t24;
-        vec2 beforePile = t24;
+        uint t43 = t39 + 1u;
+        uint t44 = max(t43, width) - width;
+        uint t45 = max(min(t43, 32u), t44) - t44;
+        vec2 sum = t25;
+        vec2 beforePile = t25;
         uint pileEnd = 0u;
         uint row = 0u;
         uint point = 0u;
         uint stop = 0u;
-        vec4 t44 = guard(vec4(0.0));
-        vec4 t45 = t44;
-        vec4 t46 = t44;
-        uint t47 = t33.x;
-        uint t48 = min(t43, 1u) * (max(min(t39, 32u), t40) - t40);
+        vec4 t46 = guard(vec4(0.0));
+        vec4 t47 = t46;
+        vec4 t48 = t46;
+        uint t49 = t35.x;
+        uint t50 = min(t45, 1u) * (max(min(t41, 32u), t42) - t42);
         while (true) {
           uint point_now = point;
-          uint stop_now = stop;
-          if (point_now < stop_now) {
+          if (point_now < stop) {
             uint key = keys_at(point_now);
-            uint t49 = point_now + 64u;
-            if ((((point_now - t34) & 63u) == 0u) && (t49 <= stop_now)) {
-              if (keys_at(point_now + 63u) == key) {
-                pileEnd = t49;
+            if (((point_now - t36) & 63u) == 0u) {
+              uint t51 = point_now + 64u;
+              bool t52 = ((t51 <= t37) && (keys_at(point_now + 63u) == key)) || ((point_now > t36) && (keys_at(point_now - 16u) == key));
+              if (t52) {
+                pileEnd = min(min(t51, cellStarts_at(key + 1u)), t37);
                 beforePile = sum;
-                sum = t24;
+                sum = t25;
               }
             }
-            uint t50 = (t37 - (key & 31u)) * 2u;
-            vec4 t51 = guard(polynomials_at(t50));
-            vec4 t52 = guard(polynomials_at(t50 + 1u));
+            uint t53 = (t39 - (key & 31u)) * 2u;
+            vec4 t54 = guard(polynomials_at(t53));
+            vec4 t55 = guard(polynomials_at(t53 + 1u));
             uint point_now_2 = point;
-            uint t53 = point_now_2 * 2u;
-            float t54 = guard(offsets_at(t53 + 1u));
-            float t55 = guard(t54 * t54);
-            float t56 = guard(guard(guard(guard(guard(t51.w * t55) + t51.z) * t55) + t51.y) * t55);
-            float t57 = guard(guard(guard(guard(guard(t52.w * t55) + t52.z) * t55) + t52.y) * t55);
-            vec2 t58 = guard(strengths_at(point_now_2)) * vec2(guard(guard(t56 + t51.x) + guard(guard(t57 + t52.x) * t54)));
-            float t59 = guard(offsets_at(t53));
-            vec4 t45_now = t45;
-            vec4 t46_now = t46;
-            float t60 = guard(t59 * t59);
-            float t61 = guard(guard(guard(guard(t45_now.w * t60) + t45_now.z) * t60) + t45_now.y);
-            float t62 = guard(guard(guard(guard(t46_now.w * t60) + t46_now.z) * t60) + t46_now.y);
-            float t63 = guard(guard(t61 * t60) + t45_now.x) + guard(guard(guard(t62 * t60) + t46_now.x) * t59);
-            sum = guard(sum + guard(guard(t58) * vec2(guard(t63))));
+            vec2 t56 = guard(strengths_at(point_now_2));
+            bvec2 t57 = lessThan(ivec2((floatBitsToUint(t56) & t26) + uvec2(0x7fffffffu)), ivec2(-1518338049));
+            nearZero = nearZero || (t57.x || t57.y);
+            uint t58 = point_now_2 * 2u;
+            float t59 = guard(offsets_at(t58 + 1u));
+            uint t60 = guard(0x7fffffffu);
+            bool t61 = nearZero || (int((floatBitsToUint(t59) & t60) + 0x7fffffffu) < (-1509949441));
+            nearZero = t61;
+            float t62 = t54.x;
+            bool t63 = nearZero || (int((floatBitsToUint(t62) & t60) + 0x7fffffffu) < (-1946157057));
+            nearZero = t63;
+            float t64 = t54.y;
+            bool t65 = nearZero || (int((floatBitsToUint(t64) & t60) + 0x7fffffffu) < (-1946157057));
+            nearZero = t65;
+            float t66 = t54.z;
+            bool t67 = nearZero || (int((floatBitsToUint(t66) & t60) + 0x7fffffffu) < (-1946157057));
+            nearZero = t67;
+            float t68 = t54.w;
+            bool t69 = nearZero || (int((floatBitsToUint(t68) & t60) + 0x7fffffffu) < (-1518338049));
+            nearZero = t69;
+            float t70 = t55.x;
+            bool t71 = nearZero || (int((floatBitsToUint(t70) & t60) + 0x7fffffffu) < (-1946157057));
+            nearZero = t71;
+            float t72 = t55.y;
+            bool t73 = nearZero || (int((floatBitsToUint(t72) & t60) + 0x7fffffffu) < (-1946157057));
+            nearZero = t73;
+            float t74 = t55.z;
+            bool t75 = nearZero || (int((floatBitsToUint(t74) & t60) + 0x7fffffffu) < (-1946157057));
+            nearZero = t75;
+            float t76 = t55.w;
+            bool t77 = nearZero || (int((floatBitsToUint(t76) & t60) + 0x7fffffffu) < (-1518338049));
+            nearZero = t77;
+            float t78 = guard(t59 * t59);
+            bool t79 = nearZero || (int((floatBitsToUint(t78) & t60) + 0x7fffffffu) < (-1509949441));
+            nearZero = t79;
+            float t80 = guard(guard(t68 * t78) + t66);
+            bool t81 = nearZero || (int((floatBitsToUint(t80) & t60) + 0x7fffffffu) < (-1518338049));
+            nearZero = t81;
+            float t82 = guard(guard(t80 * t78) + t64);
+            bool t83 = nearZero || (int((floatBitsToUint(t82) & t60) + 0x7fffffffu) < (-1518338049));
+            nearZero = t83;
+            float t84 = guard(guard(t76 * t78) + t74);
+            bool t85 = nearZero || (int((floatBitsToUint(t84) & t60) + 0x7fffffffu) < (-1518338049));
+            float t86 = guard(guard(t82 * t78) + t62);
+            nearZero = t85;
+            float t87 = guard(guard(t84 * t78) + t72);
+            bool t88 = nearZero || (int((floatBitsToUint(t87) & t60) + 0x7fffffffu) < (-1518338049));
+            nearZero = t88;
+            float t89 = guard(guard(t87 * t78) + t70);
+            bool t90 = nearZero || (int((floatBitsToUint(t89) & t60) + 0x7fffffffu) < (-1518338049));
+            nearZero = t90;
+            float t91 = guard(t86 + guard(t89 * t59));
+            bool t92 = nearZero || (int((floatBitsToUint(t91) & t60) + 0x7fffffffu) < (-1509949441));
+            nearZero = t92;
+            vec2 t93 = guard(t56 * vec2(t91));
+            bvec2 t94 = lessThan(ivec2((floatBitsToUint(t93) & t26) + uvec2(0x7fffffffu)), ivec2(-1509949441));
+            nearZero = nearZero || (t94.x || t94.y);
+            float t95 = guard(offsets_at(t58));
+            bool t96 = nearZero || (int((floatBitsToUint(t95) & t60) + 0x7fffffffu) < (-1509949441));
+            nearZero = t96;
+            vec4 t47_now = t47;
+            float t97 = t47_now.x;
+            bool t98 = nearZero || (int((floatBitsToUint(t97) & t60) + 0x7fffffffu) < (-1946157057));
+            nearZero = t98;
+            float t99 = t47_now.y;
+            bool t100 = nearZero || (int((floatBitsToUint(t99) & t60) + 0x7fffffffu) < (-1946157057));
+            nearZero = t100;
+            float t101 = t47_now.z;
+            bool t102 = nearZero || (int((floatBitsToUint(t101) & t60) + 0x7fffffffu) < (-1946157057));
+            nearZero = t102;
+            float t103 = t47_now.w;
+            bool t104 = nearZero || (int((floatBitsToUint(t103) & t60) + 0x7fffffffu) < (-1518338049));
+            nearZero = t104;
+            vec4 t48_now = t48;
+            float t105 = t48_now.x;
+            bool t106 = nearZero || (int((floatBitsToUint(t105) & t60) + 0x7fffffffu) < (-1946157057));
+            nearZero = t106;
+            float t107 = t48_now.y;
+            bool t108 = nearZero || (int((floatBitsToUint(t107) & t60) + 0x7fffffffu) < (-1946157057));
+            nearZero = t108;
+            float t109 = t48_now.z;
+            bool t110 = nearZero || (int((floatBitsToUint(t109) & t60) + 0x7fffffffu) < (-1946157057));
+            nearZero = t110;
+            float t111 = t48_now.w;
+            bool t112 = nearZero || (int((floatBitsToUint(t111) & t60) + 0x7fffffffu) < (-1518338049));
+            nearZero = t112;
+            float t113 = guard(t95 * t95);
+            bool t114 = nearZero || (int((floatBitsToUint(t113) & t60) + 0x7fffffffu) < (-1509949441));
+            nearZero = t114;
+            float t115 = guard(guard(t103 * t113) + t101);
+            bool t116 = nearZero || (int((floatBitsToUint(t115) & t60) + 0x7fffffffu) < (-1518338049));
+            nearZero = t116;
+            float t117 = guard(guard(t115 * t113) + t99);
+            bool t118 = nearZero || (int((floatBitsToUint(t117) & t60) + 0x7fffffffu) < (-1518338049));
+            nearZero = t118;
+            float t119 = guard(guard(t111 * t113) + t109);
+            bool t120 = nearZero || (int((floatBitsToUint(t119) & t60) + 0x7fffffffu) < (-1518338049));
+            float t121 = guard(guard(t117 * t113) + t97);
+            nearZero = t120;
+            float t122 = guard(guard(t119 * t113) + t107);
+            bool t123 = nearZero || (int((floatBitsToUint(t122) & t60) + 0x7fffffffu) < (-1518338049));
+            nearZero = t123;
+            float t124 = guard(guard(t122 * t113) + t105);
+            bool t125 = nearZero || (int((floatBitsToUint(t124) & t60) + 0x7fffffffu) < (-1518338049));
+            nearZero = t125;
+            float t126 = guard(t121 + guard(t124 * t95));
+            bool t127 = nearZero || (int((floatBitsToUint(t126) & t60) + 0x7fffffffu) < (-1518338049));
+            nearZero = t127;
+            vec2 sum_now = sum;
+            bvec2 t128 = lessThan(ivec2((floatBitsToUint(sum_now) & t26) + uvec2(0x7fffffffu)), ivec2(-1946157057));
+            vec2 t129 = guard(t93 * vec2(t126));
+            nearZero = nearZero || (t128.x || t128.y);
+            sum = guard(sum_now + t129);
             point = point + 1u;
             if (point == pileEnd) {
-              sum = guard(beforePile + sum);
+              vec2 beforePile_now = beforePile;
+              bvec2 t130 = lessThan(ivec2((floatBitsToUint(beforePile_now) & t26) + uvec2(0x7fffffffu)), ivec2(-1946157057));
+              nearZero = nearZero || (t130.x || t130.y);
+              vec2 sum_now_2 = sum;
+              bvec2 t131 = lessThan(ivec2((floatBitsToUint(sum_now_2) & t26) + uvec2(0x7fffffffu)), ivec2(-1946157057));
+              nearZero = nearZero || (t131.x || t131.y);
+              sum = guard(beforePile_now + sum_now_2);
             }
           } else {
             uint row_now = row;
-            if (row_now >= t48) {
+            if (row_now >= t50) {
               break;
             }
-            uint t64 = t40 + row_now;
-            uint key_2 = (((t47 << 5u) | t64) << 5u) | t42;
-            point = max(cellStarts_at(key_2), t34);
-            stop = min(cellStarts_at(key_2 + t43), t35);
-            uint t65 = (t36 - t64) * 2u;
-            vec4 t66 = guard(polynomials_at(t65 + 1u));
-            t45 = guard(polynomials_at(t65));
-            t46 = t66;
+            uint t132 = t42 + row_now;
+            uint key_2 = (((t49 << 5u) | t132) << 5u) | t44;
+            point = max(cellStarts_at(key_2), t36);
+            stop = min(cellStarts_at(key_2 + t45), t37);
+            uint t133 = (t38 - t132) * 2u;
+            vec4 t134 = guard(polynomials_at(t133 + 1u));
+            t47 = guard(polynomials_at(t133));
+            t48 = t134;
             row = row + 1u;
           }
         }
-        total = guard(total + sum);
+        vec2 sum_now_3 = sum;
+        bvec2 t135 = lessThan(ivec2((floatBitsToUint(sum_now_3) & t26) + uvec2(0x7fffffffu)), ivec2(-1946157057));
+        nearZero = nearZero || (t135.x || t135.y);
+        total = guard(total + sum_now_3);
       } else {
-        total = guard(total + guard(merged_at((((t38 * 39u) + t36) * 40u) + t37)));
+        vec2 t136 = guard(merged_at((((t40 * 39u) + t38) * 40u) + t39));
+        bvec2 t137 = lessThan(ivec2((floatBitsToUint(t136) & t26) + uvec2(0x7fffffffu)), ivec2(-1946157057));
+        nearZero = nearZero || (t137.x || t137.y);
+        total = guard(total + t136);
       }
     }
   }
-  { uvec2 run = floatBitsToUint(total); grid_slot[0] = run.x; grid_slot[1] = run.y; }
+  if (nearZero) {
+    vec2 t138 = total_now;
+    for (uint k_2 = 0u; k_2 < 4u; k_2 += 1u) {
+      uint t139 = min(t13 - ((t13 ^ ((k_2 >> 1u) & 1u)) & 1u), t1 - 1u);
+      uint t140 = t14 - edges_at(t139);
+      uint t141 = min(t140, t140 + t0);
+      uint t142 = min(t22 - ((t22 ^ (k_2 & 1u)) & 1u), t4 - 1u);
+      uint t143 = t23 - edges_at(t2 + t142);
+      uint t144 = min(t143, t143 + t3);
+      bool t145 = ((t141 == 0u) || ((t15 + 1u) < width)) && ((t144 == 0u) || ((t24 + 1u) < width));
+      uvec4 t146 = choose(bvec4(t145), bins_at((t139 * t4) + t142), guard(uvec4(0u)));
+      uint t147 = t146.y;
+      uint t148 = t146.z;
+      if (t147 < t148) {
+        uint t149 = t141 + t15;
+        uint t150 = t144 + t24;
+        uint t151 = t146.w;
+        if (t151 == 0xffffffffu) {
+          uint t152 = t149 + 1u;
+          uint t153 = max(t152, width) - width;
+          uint t154 = t150 + 1u;
+          uint t155 = max(t154, width) - width;
+          uint t156 = max(min(t154, 32u), t155) - t155;
+          vec2 sum_2 = t25;
+          vec2 beforePile_2 = t25;
+          uint pileEnd_2 = 0u;
+          uint row_2 = 0u;
+          uint point_2 = 0u;
+          uint stop_2 = 0u;
+          vec4 t157 = guard(vec4(0.0));
+          vec4 t158 = t157;
+          vec4 t159 = t157;
+          uint t160 = t146.x;
+          uint t161 = min(t156, 1u) * (max(min(t152, 32u), t153) - t153);
+          while (true) {
+            uint point_2_now = point_2;
+            if (point_2_now < stop_2) {
+              uint key_3 = keys_at(point_2_now);
+              if (((point_2_now - t147) & 63u) == 0u) {
+                uint t162 = point_2_now + 64u;
+                bool t163 = ((t162 <= t148) && (keys_at(point_2_now + 63u) == key_3)) || ((point_2_now > t147) && (keys_at(point_2_now - 16u) == key_3));
+                if (t163) {
+                  pileEnd_2 = min(min(t162, cellStarts_at(key_3 + 1u)), t148);
+                  beforePile_2 = sum_2;
+                  sum_2 = t25;
+                }
+              }
+              uint t164 = (t150 - (key_3 & 31u)) * 2u;
+              vec4 t165 = guard(polynomials_at(t164));
+              vec4 t166 = guard(polynomials_at(t164 + 1u));
+              uint point_2_now_2 = point_2;
+              uint t167 = point_2_now_2 * 2u;
+              float t168 = guard(offsets_at(t167 + 1u));
+              float t169 = gradualMul(t168, t168);
+              float t170 = gradualAdd(gradualMul(gradualAdd(gradualMul(t165.w, t169), t165.z), t169), t165.y);
+              float t171 = gradualAdd(gradualMul(gradualAdd(gradualMul(t166.w, t169), t166.z), t169), t166.y);
+              float t172 = gradualAdd(gradualAdd(gradualMul(t170, t169), t165.x), gradualMul(gradualAdd(gradualMul(t171, t169), t166.x), t168));
+              float t173 = guard(offsets_at(t167));
+              vec4 t158_now = t158;
+              vec4 t159_now = t159;
+              float t174 = gradualMul(t173, t173);
+              float t175 = gradualAdd(gradualMul(gradualAdd(gradualMul(t158_now.w, t174), t158_now.z), t174), t158_now.y);
+              float t176 = gradualAdd(gradualMul(gradualAdd(gradualMul(t159_now.w, t174), t159_now.z), t174), t159_now.y);
+              float t177 = gradualAdd(gradualAdd(gradualMul(t175, t174), t158_now.x), gradualMul(gradualAdd(gradualMul(t176, t174), t159_now.x), t173));
+              vec2 t178 = gradualMul_x2(gradualMul_x2(guard(strengths_at(point_2_now_2)), vec2(t172)), vec2(t177));
+              sum_2 = gradualAdd_x2(sum_2, t178);
+              point_2 = point_2 + 1u;
+              if (point_2 == pileEnd_2) {
+                sum_2 = gradualAdd_x2(beforePile_2, sum_2);
+              }
+            } else {
+              uint row_2_now = row_2;
+              if (row_2_now >= t161) {
+                break;
+              }
+              uint t179 = t153 + row_2_now;
+              uint key_4 = (((t160 << 5u) | t179) << 5u) | t155;
+              point_2 = max(cellStarts_at(key_4), t147);
+              stop_2 = min(cellStarts_at(key_4 + t156), t148);
+              uint t180 = (t149 - t179) * 2u;
+              vec4 t181 = guard(polynomials_at(t180 + 1u));
+              t158 = guard(polynomials_at(t180));
+              t159 = t181;
+              row_2 = row_2 + 1u;
+            }
+          }
+          t138 = gradualAdd_x2(t138, sum_2);
+        } else {
+          vec2 t182 = gradualAdd_x2(t138, guard(merged_at((((t151 * 39u) + t149) * 40u) + t150)));
+          t138 = t182;
+        }
+      }
+    }
+    total = t138;
+  }
+  vec2 total_now_2 = total;
+  bvec2 t183 = greaterThan(ivec2(floatBitsToUint(total_now_2) & t26), ivec2(2139095040));
+  { uvec2 run = floatBitsToUint(choose(t183, uintBitsToFloat(guard(uvec2(0x7fc00000u))), total_now_2)); grid_slot[0] = run.x; grid_slot[1] = run.y; }
 }
 
 void main() {

@@ -58,12 +58,66 @@ vec4 tiles_at(uint element) {
 
 uvec4 guard(uvec4 value) { return value ^ zero; }
 
+uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
+  return uvec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
+}
+
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
+
+bvec4 both(bvec4 a, bvec4 b) {
+  return bvec4(a.x && b.x, a.y && b.y, a.z && b.z, a.w && b.w);
+}
 
 ivec4 guard(ivec4 value) { return ivec4(uvec4(value) ^ zero); }
 
-uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
-  return uvec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
+uint guard(uint value) { return value ^ zero; }
+
+vec4 choose(bvec4 c, vec4 a, vec4 b) {
+  return vec4(c.x ? a.x : b.x, c.y ? a.y : b.y, c.z ? a.z : b.z, c.w ? a.w : b.w);
+}
+
+vec4 gradualMul_x4(vec4 a, vec4 b) {
+  uvec4 t0 = floatBitsToUint(a);
+  uvec4 t1 = guard(uvec4(0x7fffffffu));
+  uvec4 t2 = t0 & t1;
+  uvec4 t3 = floatBitsToUint(b);
+  uvec4 t4 = t3 & t1;
+  uvec4 t5 = min(t2, t4);
+  uvec4 t6 = max(t2, t4);
+  bvec4 t7 = lessThan(t5, uvec4(0x20000000u));
+  vec4 t8 = uintBitsToFloat((t5 & uvec4(0x7fffffu)) | uvec4(0x18800000u)) - vec4(3.3087225e-24);
+  uvec4 t9 = choose(lessThan(t5, uvec4(0x800000u)), floatBitsToUint(t8), t5 + uvec4(0x18000000u));
+  uvec4 t10 = choose(t7, t9, t5);
+  uvec4 t11 = floatBitsToUint(guard(uintBitsToFloat(t10) * uintBitsToFloat(t6)));
+  uvec4 t12 = ((t10 & uvec4(0x7fffffu)) | uvec4(0x800000u)) * ((t6 & uvec4(0x7fffffu)) | uvec4(0x800000u));
+  uvec4 t13 = choose(equal(((t10 ^ t6) ^ t11) & uvec4(0x800000u), uvec4(0u)), t11 << uvec4(24u), t11 << uvec4(23u));
+  uvec4 t14 = t12 - t13;
+  vec4 t15 = uintBitsToFloat(min(t11, uvec4(0x18800000u)));
+  vec4 t16 = guard(t15 + vec4(3.3087225e-24));
+  bvec4 t17 = equal(floatBitsToUint(t15 - guard(t16 - vec4(3.3087225e-24))), (t14 & uvec4(0x80000000u)) | uvec4(0xc800000u));
+  uvec4 t18 = max(floatBitsToUint(t16) - uvec4(0x800000u), min(t11, uvec4(0x97800000u)));
+  uvec4 t19 = choose(both(t17, notEqual(t14, uvec4(0u))), uvec4((ivec4(t14) >> ivec4(31)) | ivec4(1)), guard(uvec4(0u)));
+  uvec4 t20 = choose(both(t7, lessThan(t11, uvec4(0x7f800000u))), (t18 - uvec4(0x18000000u)) + t19, t11);
+  return uintBitsToFloat(t20 | ((t0 ^ t3) & uvec4(0x80000000u)));
+}
+
+vec4 gradualAdd_x4(vec4 a, vec4 b) {
+  uvec4 t0 = floatBitsToUint(a);
+  uvec4 t1 = guard(uvec4(0x7fffffffu));
+  uvec4 t2 = t0 & t1;
+  uvec4 t3 = floatBitsToUint(b);
+  uvec4 t4 = t3 & t1;
+  vec4 t5 = uintBitsToFloat((t2 & uvec4(0x7fffffu)) | uvec4(0x18800000u)) - vec4(3.3087225e-24);
+  uvec4 t6 = choose(lessThan(t2, uvec4(0x800000u)), floatBitsToUint(t5), t2 + uvec4(0x18000000u));
+  vec4 t7 = uintBitsToFloat((t4 & uvec4(0x7fffffu)) | uvec4(0x18800000u)) - vec4(3.3087225e-24);
+  uvec4 t8 = choose(lessThan(t4, uvec4(0x800000u)), floatBitsToUint(t7), t4 + uvec4(0x18000000u));
+  vec4 t9 = uintBitsToFloat(t6 | (t0 & uvec4(0x80000000u))) + uintBitsToFloat(t8 | (t3 & uvec4(0x80000000u)));
+  uvec4 t10 = floatBitsToUint(t9);
+  uvec4 t11 = t10 & t1;
+  uvec4 t12 = floatBitsToUint(uintBitsToFloat(min(t11, uvec4(0x18800000u))) + vec4(3.3087225e-24));
+  uvec4 t13 = max(t12 - uvec4(0x800000u), min(t11, uvec4(0x97800000u))) - uvec4(0x18000000u);
+  uvec4 t14 = choose(lessThan(max(t2, t4), uvec4(0xd800000u)), t13 | (t10 & uvec4(0x80000000u)), floatBitsToUint(guard(a + b)));
+  return uintBitsToFloat(t14);
 }
 
 void invoke(uint index) {
@@ -85,39 +139,101 @@ void invoke(uint index) {
     ivec4 t5 = guard(ivec4(0));
     ivec4 high = t5;
     ivec4 low = t5;
+    bool nearZero = false;
+    uint t6 = guard(0x7fffffffu);
+    bool t7 = int((floatBitsToUint(uintBitsToFloat(unit)) & t6) + 0x7fffffffu) < (-1509949441);
+    ivec4 t8 = high;
+    ivec4 t9 = low;
+    nearZero = nearZero || t7;
+    bool t10 = int((floatBitsToUint(uintBitsToFloat(step_2)) & t6) + 0x7fffffffu) < (-1509949441);
+    nearZero = nearZero || t10;
     for (uint k_2 = t1; k_2 < t2; k_2 += 1u) {
-      uvec4 t6 = max(largest, uvec4(0x2b800000u));
-      uvec4 t7 = floatBitsToUint(guard(tiles_at((k_2 * tileQuads) + quad)));
-      uvec4 t8 = choose(greaterThan((t7 & uvec4(0x7f800000u)) + uvec4(0x1f000000u), t6), (t7 - t6) + uvec4(0x3f800000u), t3);
-      vec4 t9 = vec4(uintBitsToFloat(unit));
-      vec4 t10 = guard(uintBitsToFloat(t8 + t3) * t9);
-      uvec4 t11 = guard(uvec4(0x7fffffffu));
-      uvec4 t12 = guard(uvec4(0x80000000u));
-      uvec4 t13 = (floatBitsToUint(roundEven(t10)) & t11) | (floatBitsToUint(t10) & t12);
-      uvec4 t14 = t13 & uvec4(0x7fffffffu);
-      bvec4 t15 = lessThan(t14, uvec4(0x4f000000u));
-      uvec4 t16 = choose(greaterThan(t14, uvec4(0x7f800000u)), t3, (t13 >> uvec4(31u)) + uvec4(0x7fffffffu));
-      ivec4 t17 = ivec4(choose(t15, uvec4(ivec4(uintBitsToFloat(choose(t15, t13, t3)))), t16));
-      vec4 t18 = guard(guard(t10 - uintBitsToFloat(t13)) * t9);
-      uvec4 t19 = (floatBitsToUint(roundEven(t18)) & t11) | (floatBitsToUint(t18) & t12);
-      uvec4 t20 = t19 & uvec4(0x7fffffffu);
-      bvec4 t21 = lessThan(t20, uvec4(0x4f000000u));
-      uvec4 t22 = choose(greaterThan(t20, uvec4(0x7f800000u)), t3, (t19 >> uvec4(31u)) + uvec4(0x7fffffffu));
-      ivec4 t23 = ivec4(choose(t21, uvec4(ivec4(uintBitsToFloat(choose(t21, t19, t3)))), t22));
-      high = high + t17;
-      low = low + t23;
+      uvec4 t11 = max(largest, uvec4(0x2b800000u));
+      uvec4 t12 = floatBitsToUint(guard(tiles_at((k_2 * tileQuads) + quad)));
+      uvec4 t13 = choose(greaterThan((t12 & uvec4(0x7f800000u)) + uvec4(0x1f000000u), t11), (t12 - t11) + uvec4(0x3f800000u), t3);
+      uvec4 t14 = guard(uvec4(0x7fffffffu));
+      bvec4 t15 = lessThan(ivec4((t13 & t14) + uvec4(0x7fffffffu)), ivec4(-1509949441));
+      vec4 t16 = uintBitsToFloat(t13 + t3);
+      nearZero = nearZero || (((t15.x || t15.y) || t15.z) || t15.w);
+      vec4 t17 = vec4(uintBitsToFloat(unit));
+      vec4 t18 = guard(t16 * t17);
+      uvec4 t19 = guard(uvec4(0x80000000u));
+      uvec4 t20 = (floatBitsToUint(roundEven(t18)) & t14) | (floatBitsToUint(t18) & t19);
+      uvec4 t21 = t20 & t14;
+      bvec4 t22 = lessThan(t21, uvec4(0x4f000000u));
+      uvec4 t23 = choose(greaterThan(t21, uvec4(0x7f800000u)), t3, (t20 >> uvec4(31u)) + uvec4(0x7fffffffu));
+      ivec4 t24 = ivec4(choose(t22, uvec4(ivec4(uintBitsToFloat(choose(t22, t20, t3)))), t23));
+      vec4 t25 = guard(t18 + uintBitsToFloat(t20 + t19));
+      bvec4 t26 = lessThan(ivec4((floatBitsToUint(t25) & t14) + uvec4(0x7fffffffu)), ivec4(-1518338049));
+      nearZero = nearZero || (((t26.x || t26.y) || t26.z) || t26.w);
+      vec4 t27 = guard(t25 * t17);
+      uvec4 t28 = (floatBitsToUint(roundEven(t27)) & t14) | (floatBitsToUint(t27) & t19);
+      uvec4 t29 = t28 & t14;
+      bvec4 t30 = lessThan(t29, uvec4(0x4f000000u));
+      uvec4 t31 = choose(greaterThan(t29, uvec4(0x7f800000u)), t3, (t28 >> uvec4(31u)) + uvec4(0x7fffffffu));
+      ivec4 t32 = ivec4(choose(t30, uvec4(ivec4(uintBitsToFloat(choose(t30, t28, t3)))), t31));
+      high = high + t24;
+      low = low + t32;
     }
     ivec4 high_now = high;
-    ivec4 t24 = high_now & ivec4(255);
-    vec4 t25 = guard(vec4(65536.0));
+    ivec4 t33 = high_now & ivec4(255);
+    vec4 t34 = guard(vec4(65536.0));
     ivec4 low_now = low;
-    vec4 t26 = vec4(uintBitsToFloat(step_2));
-    vec4 t27 = guard((vec4(low_now >> ivec4(16)) * t25) + vec4(low_now & ivec4(65535))) * t26;
-    vec4 t28 = guard((vec4(t24 >> ivec4(16)) * t25) + vec4(t24 & ivec4(65535))) + guard(t27);
-    ivec4 t29 = high_now & ivec4(-256);
-    vec4 t30 = guard((vec4(t29 >> ivec4(16)) * t25) + vec4(t29 & ivec4(65535))) + guard(t28);
-    vec4 t31 = guard(guard(t30) * t26) * uintBitsToFloat(max(largest, uvec4(0x2b800000u)) + t3);
-    { uvec4 run = floatBitsToUint(t31); merged_slot[0] = run.x; merged_slot[1] = run.y; merged_slot[2] = run.z; merged_slot[3] = run.w; }
+    vec4 t35 = vec4(uintBitsToFloat(step_2));
+    vec4 t36 = guard((vec4(low_now >> ivec4(16)) * t34) + vec4(low_now & ivec4(65535))) * t35;
+    vec4 t37 = guard((vec4(t33 >> ivec4(16)) * t34) + vec4(t33 & ivec4(65535))) + guard(t36);
+    ivec4 t38 = high_now & ivec4(-256);
+    vec4 t39 = guard((vec4(t38 >> ivec4(16)) * t34) + vec4(t38 & ivec4(65535))) + guard(t37);
+    vec4 t40 = guard(t39);
+    uvec4 t41 = guard(uvec4(0x7fffffffu));
+    bvec4 t42 = lessThan(ivec4((floatBitsToUint(t40) & t41) + uvec4(0x7fffffffu)), ivec4(-1518338049));
+    nearZero = nearZero || (((t42.x || t42.y) || t42.z) || t42.w);
+    vec4 t43 = guard(t40 * t35);
+    bvec4 t44 = lessThan(ivec4((floatBitsToUint(t43) & t41) + uvec4(0x7fffffffu)), ivec4(-1509949441));
+    nearZero = nearZero || (((t44.x || t44.y) || t44.z) || t44.w);
+    uvec4 t45 = max(largest, uvec4(0x2b800000u));
+    vec4 t46 = uintBitsToFloat(t45 + t3);
+    bvec4 t47 = lessThan(ivec4((t45 & t41) + uvec4(0x7fffffffu)), ivec4(-1518338049));
+    nearZero = nearZero || (((t47.x || t47.y) || t47.z) || t47.w);
+    vec4 t48 = guard(t43 * t46);
+    if (nearZero) {
+      ivec4 t49 = t8;
+      ivec4 t50 = t9;
+      for (uint k_3 = t1; k_3 < t2; k_3 += 1u) {
+        uvec4 t51 = max(largest, uvec4(0x2b800000u));
+        uvec4 t52 = floatBitsToUint(guard(tiles_at((k_3 * tileQuads) + quad)));
+        uvec4 t53 = choose(greaterThan((t52 & uvec4(0x7f800000u)) + uvec4(0x1f000000u), t51), (t52 - t51) + uvec4(0x3f800000u), t3);
+        vec4 t54 = vec4(uintBitsToFloat(unit));
+        vec4 t55 = gradualMul_x4(uintBitsToFloat(t53 + t3), t54);
+        uvec4 t56 = guard(uvec4(0x80000000u));
+        uvec4 t57 = (floatBitsToUint(roundEven(t55)) & t41) | (floatBitsToUint(t55) & t56);
+        uvec4 t58 = t57 & t41;
+        bvec4 t59 = lessThan(t58, uvec4(0x4f000000u));
+        uvec4 t60 = choose(greaterThan(t58, uvec4(0x7f800000u)), t3, (t57 >> uvec4(31u)) + uvec4(0x7fffffffu));
+        ivec4 t61 = ivec4(choose(t59, uvec4(ivec4(uintBitsToFloat(choose(t59, t57, t3)))), t60));
+        vec4 t62 = gradualMul_x4(gradualAdd_x4(t55, uintBitsToFloat(t57 + t56)), t54);
+        uvec4 t63 = (floatBitsToUint(roundEven(t62)) & t41) | (floatBitsToUint(t62) & t56);
+        uvec4 t64 = t63 & t41;
+        bvec4 t65 = lessThan(t64, uvec4(0x4f000000u));
+        uvec4 t66 = choose(greaterThan(t64, uvec4(0x7f800000u)), t3, (t63 >> uvec4(31u)) + uvec4(0x7fffffffu));
+        ivec4 t67 = ivec4(choose(t65, uvec4(ivec4(uintBitsToFloat(choose(t65, t63, t3)))), t66));
+        t49 = t49 + t61;
+        t50 = t50 + t67;
+      }
+      ivec4 t49_now = t49;
+      ivec4 t68 = t49_now & ivec4(255);
+      ivec4 t50_now = t50;
+      vec4 t69 = gradualMul_x4(guard((vec4(t50_now >> ivec4(16)) * t34) + vec4(t50_now & ivec4(65535))), t35);
+      vec4 t70 = gradualAdd_x4(guard((vec4(t68 >> ivec4(16)) * t34) + vec4(t68 & ivec4(65535))), t69);
+      ivec4 t71 = t49_now & ivec4(-256);
+      vec4 t72 = gradualAdd_x4(guard((vec4(t71 >> ivec4(16)) * t34) + vec4(t71 & ivec4(65535))), t70);
+      t48 = gradualMul_x4(gradualMul_x4(t72, t35), t46);
+      high = t49;
+      low = t50;
+    }
+    vec4 t48_now = t48;
+    vec4 t73 = choose(greaterThan(ivec4(floatBitsToUint(t48_now) & t41), ivec4(2139095040)), uintBitsToFloat(guard(uvec4(0x7fc00000u))), t48_now);
+    { uvec4 run = floatBitsToUint(t73); merged_slot[0] = run.x; merged_slot[1] = run.y; merged_slot[2] = run.z; merged_slot[3] = run.w; }
   }
 }
 

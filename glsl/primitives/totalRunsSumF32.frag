@@ -37,52 +37,52 @@ uvec4 keep_from(uint end, uint word, uvec4 run, uvec4 earlier) {
 
 uint totals_slot[1];
 
-uvec4 values_at(uint element) {
+vec4 values_at(uint element) {
   uint word = min(element, 0x10000000u);
   uvec4 value = fetch(values, word >> 2);
-  return keep_from(values_words, word, value, uvec4(0u));
-}
-
-int choose(bool c, int a, int b) {
-  return c ? a : b;
+  return uintBitsToFloat(keep_from(values_words, word, value, uvec4(0u)));
 }
 
 uint guard(uint value) { return value ^ zero; }
 
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
+
+vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
+
+float choose(bool c, float a, float b) {
+  return c ? a : b;
+}
+
+float gradualAdd(float a, float b) {
+  uint t0 = floatBitsToUint(a);
+  uint t1 = guard(0x7fffffffu);
+  uint t2 = t0 & t1;
+  uint t3 = floatBitsToUint(b);
+  uint t4 = t3 & t1;
+  uint t5 = floatBitsToUint(uintBitsToFloat((t2 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24);
+  float t6 = uintBitsToFloat(choose(t2 < 0x800000u, t5, t2 + 0x18000000u) | (t0 & 0x80000000u));
+  uint t7 = floatBitsToUint(uintBitsToFloat((t4 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24);
+  float t8 = uintBitsToFloat(choose(t4 < 0x800000u, t7, t4 + 0x18000000u) | (t3 & 0x80000000u));
+  uint t9 = floatBitsToUint(t6 + t8);
+  uint t10 = t9 & t1;
+  uint t11 = floatBitsToUint(uintBitsToFloat(min(t10, 0x18800000u)) + 3.3087225e-24) - 0x800000u;
+  uint t12 = choose(max(t2, t4) < 0xd800000u, (max(t11, min(t10, 0x97800000u)) - 0x18000000u) | (t9 & 0x80000000u), floatBitsToUint(guard(a + b)));
+  return uintBitsToFloat(t12);
+}
 
 void invoke(uint index) {
   totals_slot[0] = 0u;
   uint first = index * 8u;
-  uvec4 t0 = values_at(first);
-  uvec4 t1 = values_at(first + 4u);
-  int t2 = int(t0.x);
-  uint t3 = floatBitsToUint(intBitsToFloat(choose((t2 & 2147483647) > 226492415, t2, 0)));
-  uint t4 = guard(0u);
-  float addend = uintBitsToFloat(t3 + t4);
-  int t5 = int(t0.y);
-  uint t6 = floatBitsToUint(intBitsToFloat(choose((t5 & 2147483647) > 226492415, t5, 0)));
-  float addend_2 = uintBitsToFloat(t6 + t4);
-  int t7 = int(t0.z);
-  uint t8 = floatBitsToUint(intBitsToFloat(choose((t7 & 2147483647) > 226492415, t7, 0)));
-  float addend_3 = uintBitsToFloat(t8 + t4);
-  int t9 = int(t0.w);
-  uint t10 = floatBitsToUint(intBitsToFloat(choose((t9 & 2147483647) > 226492415, t9, 0)));
-  float addend_4 = uintBitsToFloat(t10 + t4);
-  int t11 = int(t1.x);
-  uint t12 = floatBitsToUint(intBitsToFloat(choose((t11 & 2147483647) > 226492415, t11, 0)));
-  float addend_5 = uintBitsToFloat(t12 + t4);
-  int t13 = int(t1.y);
-  uint t14 = floatBitsToUint(intBitsToFloat(choose((t13 & 2147483647) > 226492415, t13, 0)));
-  float addend_6 = uintBitsToFloat(t14 + t4);
-  int t15 = int(t1.z);
-  uint t16 = floatBitsToUint(intBitsToFloat(choose((t15 & 2147483647) > 226492415, t15, 0)));
-  float addend_7 = uintBitsToFloat(t16 + t4);
-  int t17 = int(t1.w);
-  uint t18 = floatBitsToUint(intBitsToFloat(choose((t17 & 2147483647) > 226492415, t17, 0)));
-  float addend_8 = uintBitsToFloat(t18 + t4);
-  float t19 = guard(guard(guard(guard(addend + addend_2) + addend_3) + addend_4) + addend_5);
-  totals_slot[0] = floatBitsToUint(guard(guard(t19 + addend_6) + addend_7) + addend_8);
+  vec4 t0 = guard(values_at(first));
+  vec4 t1 = guard(values_at(first + 4u));
+  float t2 = gradualAdd(gradualAdd(gradualAdd(gradualAdd(t0.x, t0.y), t0.z), t0.w), t1.x);
+  float t3 = gradualAdd(gradualAdd(gradualAdd(t2, t1.y), t1.z), t1.w);
+  float t4 = choose(int(floatBitsToUint(t3) & guard(0x7fffffffu)) > 2139095040, uintBitsToFloat(guard(0x7fc00000u)), t3);
+  totals_slot[0] = floatBitsToUint(t4);
 }
 
 void main() {

@@ -59,10 +59,10 @@ uint offsets_at(uint element) {
 
 uvec4 offsets_own;
 
-uint values_at(uint element) {
+float values_at(uint element) {
   uint word = element;
   uint value = pick(fetch(values, word >> 2), word);
-  return word < values_words ? value : 0u;
+  return uintBitsToFloat(word < values_words ? value : 0u);
 }
 
 // Starts with `lanes` words from `word` on. One fetch does if they share a texel.
@@ -75,10 +75,10 @@ uvec4 fetch_run(usampler2DArray words, uint word, uint lanes) {
   return (word & 1u) == 0u ? run : uvec4(run.yzw, next);
 }
 
-uvec4 values_at_2(uint element) {
+vec4 values_at_2(uint element) {
   uint word = min(element, 0x10000000u);
   uvec4 value = fetch_run(values, word, 4u);
-  return keep_from(values_words, word, value, uvec4(0u));
+  return uintBitsToFloat(keep_from(values_words, word, value, uvec4(0u)));
 }
 
 float small_at(uint element) {
@@ -99,16 +99,35 @@ float large_at(uint element) {
   return uintBitsToFloat(word < large_words ? value : 0u);
 }
 
-float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
+uint guard(uint value) { return value ^ zero; }
 
-int choose(bool c, int a, int b) {
+uint choose(bool c, uint a, uint b) {
   return c ? a : b;
 }
 
-uint guard(uint value) { return value ^ zero; }
+float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
+
+vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
 float choose(bool c, float a, float b) {
   return c ? a : b;
+}
+
+float gradualAdd(float a, float b) {
+  uint t0 = floatBitsToUint(a);
+  uint t1 = guard(0x7fffffffu);
+  uint t2 = t0 & t1;
+  uint t3 = floatBitsToUint(b);
+  uint t4 = t3 & t1;
+  uint t5 = floatBitsToUint(uintBitsToFloat((t2 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24);
+  float t6 = uintBitsToFloat(choose(t2 < 0x800000u, t5, t2 + 0x18000000u) | (t0 & 0x80000000u));
+  uint t7 = floatBitsToUint(uintBitsToFloat((t4 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24);
+  float t8 = uintBitsToFloat(choose(t4 < 0x800000u, t7, t4 + 0x18000000u) | (t3 & 0x80000000u));
+  uint t9 = floatBitsToUint(t6 + t8);
+  uint t10 = t9 & t1;
+  uint t11 = floatBitsToUint(uintBitsToFloat(min(t10, 0x18800000u)) + 3.3087225e-24) - 0x800000u;
+  uint t12 = choose(max(t2, t4) < 0xd800000u, (max(t11, min(t10, 0x97800000u)) - 0x18000000u) | (t9 & 0x80000000u), floatBitsToUint(guard(a + b)));
+  return uintBitsToFloat(t12);
 }
 
 void invoke(uint index) {
@@ -119,84 +138,97 @@ void invoke(uint index) {
   float t0 = guard(0.0);
   float total = t0;
   uint t1 = end - (length_2 & 7u);
+  bool nearZero = false;
+  float t2 = total;
   for (uint k = t1; k < end; k += 1u) {
-    int t2 = int(values_at(k));
-    uint t3 = floatBitsToUint(intBitsToFloat(choose((t2 & 2147483647) > 226492415, t2, 0)));
-    float addend = uintBitsToFloat(t3 + guard(0u));
-    total = guard(total + addend);
+    float total_now = total;
+    uint t3 = guard(0x7fffffffu);
+    bool t4 = nearZero || (int((floatBitsToUint(total_now) & t3) + 0x7fffffffu) < (-1946157057));
+    nearZero = t4;
+    float t5 = guard(values_at(k));
+    bool t6 = nearZero || (int((floatBitsToUint(t5) & t3) + 0x7fffffffu) < (-1946157057));
+    nearZero = t6;
+    total = guard(total_now + t5);
   }
   uint count_2 = (length_2 >> 3u) & 31u;
-  if (count_2 > 0u) {
+  bool t7 = count_2 > 0u;
+  if (t7) {
     uint first = t1 - (count_2 * 8u);
-    float total_now = total;
+    float total_now_2 = total;
+    uint t8 = guard(0x7fffffffu);
+    bool t9 = nearZero || (int((floatBitsToUint(total_now_2) & t8) + 0x7fffffffu) < (-1946157057));
+    nearZero = t9;
     float subtree = t0;
     float subtree_2 = t0;
     float subtree_3 = t0;
     float subtree_4 = t0;
     float subtree_5 = t0;
     for (uint position_2 = 0u; position_2 < count_2; position_2 += 1u) {
-      uint t4 = first + (position_2 * 8u);
-      uvec4 t5 = values_at_2(t4);
-      uvec4 t6 = values_at_2(t4 + 4u);
-      int t7 = int(t5.x);
-      uint t8 = floatBitsToUint(intBitsToFloat(choose((t7 & 2147483647) > 226492415, t7, 0)));
-      uint t9 = guard(0u);
-      float addend_2 = uintBitsToFloat(t8 + t9);
-      int t10 = int(t5.y);
-      uint t11 = floatBitsToUint(intBitsToFloat(choose((t10 & 2147483647) > 226492415, t10, 0)));
-      float addend_3 = uintBitsToFloat(t11 + t9);
-      int t12 = int(t5.z);
-      uint t13 = floatBitsToUint(intBitsToFloat(choose((t12 & 2147483647) > 226492415, t12, 0)));
-      float addend_4 = uintBitsToFloat(t13 + t9);
-      int t14 = int(t5.w);
-      uint t15 = floatBitsToUint(intBitsToFloat(choose((t14 & 2147483647) > 226492415, t14, 0)));
-      float addend_5 = uintBitsToFloat(t15 + t9);
-      int t16 = int(t6.x);
-      uint t17 = floatBitsToUint(intBitsToFloat(choose((t16 & 2147483647) > 226492415, t16, 0)));
-      float addend_6 = uintBitsToFloat(t17 + t9);
-      int t18 = int(t6.y);
-      uint t19 = floatBitsToUint(intBitsToFloat(choose((t18 & 2147483647) > 226492415, t18, 0)));
-      float addend_7 = uintBitsToFloat(t19 + t9);
-      int t20 = int(t6.z);
-      uint t21 = floatBitsToUint(intBitsToFloat(choose((t20 & 2147483647) > 226492415, t20, 0)));
-      float addend_8 = uintBitsToFloat(t21 + t9);
-      int t22 = int(t6.w);
-      uint t23 = floatBitsToUint(intBitsToFloat(choose((t22 & 2147483647) > 226492415, t22, 0)));
-      float addend_9 = uintBitsToFloat(t23 + t9);
-      float t24 = guard(guard(guard(addend_2 + addend_3) + addend_4) + addend_5) + addend_6;
-      float t25 = guard(guard(guard(guard(t24) + addend_7) + addend_8) + addend_9);
+      uint t10 = first + (position_2 * 8u);
+      vec4 t11 = guard(values_at_2(t10));
+      float t12 = t11.x;
+      bool t13 = nearZero || (int((floatBitsToUint(t12) & t8) + 0x7fffffffu) < (-1946157057));
+      nearZero = t13;
+      float t14 = t11.y;
+      bool t15 = nearZero || (int((floatBitsToUint(t14) & t8) + 0x7fffffffu) < (-1946157057));
+      nearZero = t15;
+      float t16 = t11.z;
+      bool t17 = nearZero || (int((floatBitsToUint(t16) & t8) + 0x7fffffffu) < (-1946157057));
+      nearZero = t17;
+      float t18 = t11.w;
+      bool t19 = nearZero || (int((floatBitsToUint(t18) & t8) + 0x7fffffffu) < (-1946157057));
+      nearZero = t19;
+      vec4 t20 = guard(values_at_2(t10 + 4u));
+      float t21 = t20.x;
+      bool t22 = nearZero || (int((floatBitsToUint(t21) & t8) + 0x7fffffffu) < (-1946157057));
+      nearZero = t22;
+      float t23 = t20.y;
+      bool t24 = nearZero || (int((floatBitsToUint(t23) & t8) + 0x7fffffffu) < (-1946157057));
+      nearZero = t24;
+      float t25 = t20.z;
+      bool t26 = nearZero || (int((floatBitsToUint(t25) & t8) + 0x7fffffffu) < (-1946157057));
+      nearZero = t26;
+      float t27 = t20.w;
+      bool t28 = nearZero || (int((floatBitsToUint(t27) & t8) + 0x7fffffffu) < (-1946157057));
+      nearZero = t28;
+      float t29 = guard(guard(guard(guard(guard(t12 + t14) + t16) + t18) + t21) + t23) + t25;
+      float t30 = guard(guard(t29) + t27);
       if ((position_2 & 1u) == 0u) {
-        subtree = t25;
+        subtree = t30;
       } else {
-        float t26 = guard(subtree + t25);
+        float t31 = guard(subtree + t30);
         if ((position_2 & 2u) == 0u) {
-          subtree_2 = t26;
+          subtree_2 = t31;
         } else {
-          float t27 = guard(subtree_2 + t26);
+          float t32 = guard(subtree_2 + t31);
           if ((position_2 & 4u) == 0u) {
-            subtree_3 = t27;
+            subtree_3 = t32;
           } else {
-            float t28 = guard(subtree_3 + t27);
+            float t33 = guard(subtree_3 + t32);
             if ((position_2 & 8u) == 0u) {
-              subtree_4 = t28;
+              subtree_4 = t33;
             } else {
-              subtree_5 = guard(subtree_4 + t28);
+              subtree_5 = guard(subtree_4 + t33);
             }
           }
         }
       }
     }
-    float t29 = choose((count_2 & 1u) != 0u, guard(subtree + total_now), total_now);
-    float t30 = choose((count_2 & 2u) != 0u, guard(subtree_2 + t29), t29);
-    float t31 = choose((count_2 & 4u) != 0u, guard(subtree_3 + t30), t30);
-    float t32 = choose((count_2 & 8u) != 0u, guard(subtree_4 + t31), t31);
-    total = choose((count_2 & 16u) != 0u, guard(subtree_5 + t32), t32);
+    float t34 = choose((count_2 & 1u) != 0u, guard(subtree + total_now_2), total_now_2);
+    float t35 = choose((count_2 & 2u) != 0u, guard(subtree_2 + t34), t34);
+    float t36 = choose((count_2 & 4u) != 0u, guard(subtree_3 + t35), t35);
+    float t37 = choose((count_2 & 8u) != 0u, guard(subtree_4 + t36), t36);
+    total = choose((count_2 & 16u) != 0u, guard(subtree_5 + t37), t37);
   }
-  if (length_2 >= 256u) {
+  bool t38 = length_2 >= 256u;
+  if (t38) {
     uint count_3 = (length_2 >> 8u) & 255u;
     if (count_3 > 0u) {
       uint first_2 = (end - (length_2 & 255u)) - (count_3 * 256u);
-      float total_now_2 = total;
+      float total_now_3 = total;
+      uint t39 = guard(0x7fffffffu);
+      bool t40 = nearZero || (int((floatBitsToUint(total_now_3) & t39) + 0x7fffffffu) < (-1946157057));
+      nearZero = t40;
       float subtree_6 = t0;
       float subtree_7 = t0;
       float subtree_8 = t0;
@@ -206,35 +238,40 @@ void invoke(uint index) {
       float subtree_12 = t0;
       float subtree_13 = t0;
       for (uint position_3 = 0u; position_3 < count_3; position_3 += 1u) {
-        float t33 = guard(small_at((first_2 >> 8u) + position_3));
+        float t41 = guard(small_at((first_2 >> 8u) + position_3));
+        bool t42 = nearZero || (int((floatBitsToUint(t41) & t39) + 0x7fffffffu) < (-1946157057));
+        nearZero = t42;
         if ((position_3 & 1u) == 0u) {
-          subtree_6 = t33;
+          subtree_6 = t41;
         } else {
-          float t34 = guard(subtree_6 + t33);
+          float subtree_6_now = subtree_6;
+          bool t43 = int((floatBitsToUint(subtree_6_now) & t39) + 0x7fffffffu) < (-1946157057);
+          nearZero = nearZero || t43;
+          float t44 = guard(subtree_6_now + t41);
           if ((position_3 & 2u) == 0u) {
-            subtree_7 = t34;
+            subtree_7 = t44;
           } else {
-            float t35 = guard(subtree_7 + t34);
+            float t45 = guard(subtree_7 + t44);
             if ((position_3 & 4u) == 0u) {
-              subtree_8 = t35;
+              subtree_8 = t45;
             } else {
-              float t36 = guard(subtree_8 + t35);
+              float t46 = guard(subtree_8 + t45);
               if ((position_3 & 8u) == 0u) {
-                subtree_9 = t36;
+                subtree_9 = t46;
               } else {
-                float t37 = guard(subtree_9 + t36);
+                float t47 = guard(subtree_9 + t46);
                 if ((position_3 & 16u) == 0u) {
-                  subtree_10 = t37;
+                  subtree_10 = t47;
                 } else {
-                  float t38 = guard(subtree_10 + t37);
+                  float t48 = guard(subtree_10 + t47);
                   if ((position_3 & 32u) == 0u) {
-                    subtree_11 = t38;
+                    subtree_11 = t48;
                   } else {
-                    float t39 = guard(subtree_11 + t38);
+                    float t49 = guard(subtree_11 + t48);
                     if ((position_3 & 64u) == 0u) {
-                      subtree_12 = t39;
+                      subtree_12 = t49;
                     } else {
-                      subtree_13 = guard(subtree_12 + t39);
+                      subtree_13 = guard(subtree_12 + t49);
                     }
                   }
                 }
@@ -243,19 +280,26 @@ void invoke(uint index) {
           }
         }
       }
-      float t40 = choose((count_3 & 1u) != 0u, guard(subtree_6 + total_now_2), total_now_2);
-      float t41 = choose((count_3 & 2u) != 0u, guard(subtree_7 + t40), t40);
-      float t42 = choose((count_3 & 4u) != 0u, guard(subtree_8 + t41), t41);
-      float t43 = choose((count_3 & 8u) != 0u, guard(subtree_9 + t42), t42);
-      float t44 = choose((count_3 & 16u) != 0u, guard(subtree_10 + t43), t43);
-      float t45 = choose((count_3 & 32u) != 0u, guard(subtree_11 + t44), t44);
-      float t46 = choose((count_3 & 64u) != 0u, guard(subtree_12 + t45), t45);
-      total = choose((count_3 & 128u) != 0u, guard(subtree_13 + t46), t46);
+      float subtree_6_now_2 = subtree_6;
+      bool t50 = int((floatBitsToUint(subtree_6_now_2) & t39) + 0x7fffffffu) < (-1946157057);
+      bool t51 = (count_3 & 1u) != 0u;
+      nearZero = nearZero || t50;
+      float t52 = choose(t51, guard(subtree_6_now_2 + total_now_3), total_now_3);
+      float t53 = choose((count_3 & 2u) != 0u, guard(subtree_7 + t52), t52);
+      float t54 = choose((count_3 & 4u) != 0u, guard(subtree_8 + t53), t53);
+      float t55 = choose((count_3 & 8u) != 0u, guard(subtree_9 + t54), t54);
+      float t56 = choose((count_3 & 16u) != 0u, guard(subtree_10 + t55), t55);
+      float t57 = choose((count_3 & 32u) != 0u, guard(subtree_11 + t56), t56);
+      float t58 = choose((count_3 & 64u) != 0u, guard(subtree_12 + t57), t57);
+      total = choose((count_3 & 128u) != 0u, guard(subtree_13 + t58), t58);
     }
     uint count_4 = (length_2 >> 16u) & 255u;
     if (count_4 > 0u) {
       uint first_3 = (end - (length_2 & 65535u)) - (count_4 * 0x10000u);
-      float total_now_3 = total;
+      float total_now_4 = total;
+      uint t59 = guard(0x7fffffffu);
+      bool t60 = nearZero || (int((floatBitsToUint(total_now_4) & t59) + 0x7fffffffu) < (-1946157057));
+      nearZero = t60;
       float subtree_14 = t0;
       float subtree_15 = t0;
       float subtree_16 = t0;
@@ -265,35 +309,40 @@ void invoke(uint index) {
       float subtree_20 = t0;
       float subtree_21 = t0;
       for (uint position_4 = 0u; position_4 < count_4; position_4 += 1u) {
-        float t47 = guard(medium_at((first_3 >> 16u) + position_4));
+        float t61 = guard(medium_at((first_3 >> 16u) + position_4));
+        bool t62 = nearZero || (int((floatBitsToUint(t61) & t59) + 0x7fffffffu) < (-1946157057));
+        nearZero = t62;
         if ((position_4 & 1u) == 0u) {
-          subtree_14 = t47;
+          subtree_14 = t61;
         } else {
-          float t48 = guard(subtree_14 + t47);
+          float subtree_14_now = subtree_14;
+          bool t63 = int((floatBitsToUint(subtree_14_now) & t59) + 0x7fffffffu) < (-1946157057);
+          nearZero = nearZero || t63;
+          float t64 = guard(subtree_14_now + t61);
           if ((position_4 & 2u) == 0u) {
-            subtree_15 = t48;
+            subtree_15 = t64;
           } else {
-            float t49 = guard(subtree_15 + t48);
+            float t65 = guard(subtree_15 + t64);
             if ((position_4 & 4u) == 0u) {
-              subtree_16 = t49;
+              subtree_16 = t65;
             } else {
-              float t50 = guard(subtree_16 + t49);
+              float t66 = guard(subtree_16 + t65);
               if ((position_4 & 8u) == 0u) {
-                subtree_17 = t50;
+                subtree_17 = t66;
               } else {
-                float t51 = guard(subtree_17 + t50);
+                float t67 = guard(subtree_17 + t66);
                 if ((position_4 & 16u) == 0u) {
-                  subtree_18 = t51;
+                  subtree_18 = t67;
                 } else {
-                  float t52 = guard(subtree_18 + t51);
+                  float t68 = guard(subtree_18 + t67);
                   if ((position_4 & 32u) == 0u) {
-                    subtree_19 = t52;
+                    subtree_19 = t68;
                   } else {
-                    float t53 = guard(subtree_19 + t52);
+                    float t69 = guard(subtree_19 + t68);
                     if ((position_4 & 64u) == 0u) {
-                      subtree_20 = t53;
+                      subtree_20 = t69;
                     } else {
-                      subtree_21 = guard(subtree_20 + t53);
+                      subtree_21 = guard(subtree_20 + t69);
                     }
                   }
                 }
@@ -302,19 +351,26 @@ void invoke(uint index) {
           }
         }
       }
-      float t54 = choose((count_4 & 1u) != 0u, guard(subtree_14 + total_now_3), total_now_3);
-      float t55 = choose((count_4 & 2u) != 0u, guard(subtree_15 + t54), t54);
-      float t56 = choose((count_4 & 4u) != 0u, guard(subtree_16 + t55), t55);
-      float t57 = choose((count_4 & 8u) != 0u, guard(subtree_17 + t56), t56);
-      float t58 = choose((count_4 & 16u) != 0u, guard(subtree_18 + t57), t57);
-      float t59 = choose((count_4 & 32u) != 0u, guard(subtree_19 + t58), t58);
-      float t60 = choose((count_4 & 64u) != 0u, guard(subtree_20 + t59), t59);
-      total = choose((count_4 & 128u) != 0u, guard(subtree_21 + t60), t60);
+      float subtree_14_now_2 = subtree_14;
+      bool t70 = int((floatBitsToUint(subtree_14_now_2) & t59) + 0x7fffffffu) < (-1946157057);
+      bool t71 = (count_4 & 1u) != 0u;
+      nearZero = nearZero || t70;
+      float t72 = choose(t71, guard(subtree_14_now_2 + total_now_4), total_now_4);
+      float t73 = choose((count_4 & 2u) != 0u, guard(subtree_15 + t72), t72);
+      float t74 = choose((count_4 & 4u) != 0u, guard(subtree_16 + t73), t73);
+      float t75 = choose((count_4 & 8u) != 0u, guard(subtree_17 + t74), t74);
+      float t76 = choose((count_4 & 16u) != 0u, guard(subtree_18 + t75), t75);
+      float t77 = choose((count_4 & 32u) != 0u, guard(subtree_19 + t76), t76);
+      float t78 = choose((count_4 & 64u) != 0u, guard(subtree_20 + t77), t77);
+      total = choose((count_4 & 128u) != 0u, guard(subtree_21 + t78), t78);
     }
     uint count_5 = (length_2 >> 24u) & 255u;
     if (count_5 > 0u) {
       uint first_4 = (end - (length_2 & 0xffffffu)) - (count_5 * 0x1000000u);
-      float total_now_4 = total;
+      float total_now_5 = total;
+      uint t79 = guard(0x7fffffffu);
+      bool t80 = nearZero || (int((floatBitsToUint(total_now_5) & t79) + 0x7fffffffu) < (-1946157057));
+      nearZero = t80;
       float subtree_22 = t0;
       float subtree_23 = t0;
       float subtree_24 = t0;
@@ -324,35 +380,40 @@ void invoke(uint index) {
       float subtree_28 = t0;
       float subtree_29 = t0;
       for (uint position_5 = 0u; position_5 < count_5; position_5 += 1u) {
-        float t61 = guard(large_at((first_4 >> 24u) + position_5));
+        float t81 = guard(large_at((first_4 >> 24u) + position_5));
+        bool t82 = nearZero || (int((floatBitsToUint(t81) & t79) + 0x7fffffffu) < (-1946157057));
+        nearZero = t82;
         if ((position_5 & 1u) == 0u) {
-          subtree_22 = t61;
+          subtree_22 = t81;
         } else {
-          float t62 = guard(subtree_22 + t61);
+          float subtree_22_now = subtree_22;
+          bool t83 = int((floatBitsToUint(subtree_22_now) & t79) + 0x7fffffffu) < (-1946157057);
+          nearZero = nearZero || t83;
+          float t84 = guard(subtree_22_now + t81);
           if ((position_5 & 2u) == 0u) {
-            subtree_23 = t62;
+            subtree_23 = t84;
           } else {
-            float t63 = guard(subtree_23 + t62);
+            float t85 = guard(subtree_23 + t84);
             if ((position_5 & 4u) == 0u) {
-              subtree_24 = t63;
+              subtree_24 = t85;
             } else {
-              float t64 = guard(subtree_24 + t63);
+              float t86 = guard(subtree_24 + t85);
               if ((position_5 & 8u) == 0u) {
-                subtree_25 = t64;
+                subtree_25 = t86;
               } else {
-                float t65 = guard(subtree_25 + t64);
+                float t87 = guard(subtree_25 + t86);
                 if ((position_5 & 16u) == 0u) {
-                  subtree_26 = t65;
+                  subtree_26 = t87;
                 } else {
-                  float t66 = guard(subtree_26 + t65);
+                  float t88 = guard(subtree_26 + t87);
                   if ((position_5 & 32u) == 0u) {
-                    subtree_27 = t66;
+                    subtree_27 = t88;
                   } else {
-                    float t67 = guard(subtree_27 + t66);
+                    float t89 = guard(subtree_27 + t88);
                     if ((position_5 & 64u) == 0u) {
-                      subtree_28 = t67;
+                      subtree_28 = t89;
                     } else {
-                      subtree_29 = guard(subtree_28 + t67);
+                      subtree_29 = guard(subtree_28 + t89);
                     }
                   }
                 }
@@ -361,17 +422,256 @@ void invoke(uint index) {
           }
         }
       }
-      float t68 = choose((count_5 & 1u) != 0u, guard(subtree_22 + total_now_4), total_now_4);
-      float t69 = choose((count_5 & 2u) != 0u, guard(subtree_23 + t68), t68);
-      float t70 = choose((count_5 & 4u) != 0u, guard(subtree_24 + t69), t69);
-      float t71 = choose((count_5 & 8u) != 0u, guard(subtree_25 + t70), t70);
-      float t72 = choose((count_5 & 16u) != 0u, guard(subtree_26 + t71), t71);
-      float t73 = choose((count_5 & 32u) != 0u, guard(subtree_27 + t72), t72);
-      float t74 = choose((count_5 & 64u) != 0u, guard(subtree_28 + t73), t73);
-      total = choose((count_5 & 128u) != 0u, guard(subtree_29 + t74), t74);
+      float subtree_22_now_2 = subtree_22;
+      bool t90 = int((floatBitsToUint(subtree_22_now_2) & t79) + 0x7fffffffu) < (-1946157057);
+      bool t91 = (count_5 & 1u) != 0u;
+      nearZero = nearZero || t90;
+      float t92 = choose(t91, guard(subtree_22_now_2 + total_now_5), total_now_5);
+      float t93 = choose((count_5 & 2u) != 0u, guard(subtree_23 + t92), t92);
+      float t94 = choose((count_5 & 4u) != 0u, guard(subtree_24 + t93), t93);
+      float t95 = choose((count_5 & 8u) != 0u, guard(subtree_25 + t94), t94);
+      float t96 = choose((count_5 & 16u) != 0u, guard(subtree_26 + t95), t95);
+      float t97 = choose((count_5 & 32u) != 0u, guard(subtree_27 + t96), t96);
+      float t98 = choose((count_5 & 64u) != 0u, guard(subtree_28 + t97), t97);
+      total = choose((count_5 & 128u) != 0u, guard(subtree_29 + t98), t98);
     }
   }
-  totals_slot[0] = floatBitsToUint(total);
+  float total_now_6 = total;
+  uint t99 = guard(0x7fffffffu);
+  bool t100 = nearZero || (int((floatBitsToUint(total_now_6) & t99) + 0x7fffffffu) < (-1946157057));
+  nearZero = t100;
+  float t101 = guard(total_now_6 + t0);
+  if (nearZero) {
+    float t102 = t2;
+    for (uint k_2 = t1; k_2 < end; k_2 += 1u) {
+      t102 = gradualAdd(t102, guard(values_at(k_2)));
+    }
+    if (t7) {
+      uint first_5 = t1 - (count_2 * 8u);
+      float t102_now = t102;
+      float subtree_30 = t0;
+      float subtree_31 = t0;
+      float subtree_32 = t0;
+      float subtree_33 = t0;
+      float subtree_34 = t0;
+      for (uint position_6 = 0u; position_6 < count_2; position_6 += 1u) {
+        uint t103 = first_5 + (position_6 * 8u);
+        vec4 t104 = guard(values_at_2(t103));
+        vec4 t105 = guard(values_at_2(t103 + 4u));
+        float t106 = gradualAdd(gradualAdd(gradualAdd(gradualAdd(t104.x, t104.y), t104.z), t104.w), t105.x);
+        float t107 = gradualAdd(gradualAdd(gradualAdd(t106, t105.y), t105.z), t105.w);
+        if ((position_6 & 1u) == 0u) {
+          subtree_30 = t107;
+        } else {
+          float t108 = gradualAdd(subtree_30, t107);
+          if ((position_6 & 2u) == 0u) {
+            subtree_31 = t108;
+          } else {
+            float t109 = gradualAdd(subtree_31, t108);
+            if ((position_6 & 4u) == 0u) {
+              subtree_32 = t109;
+            } else {
+              float t110 = gradualAdd(subtree_32, t109);
+              if ((position_6 & 8u) == 0u) {
+                subtree_33 = t110;
+              } else {
+                subtree_34 = gradualAdd(subtree_33, t110);
+              }
+            }
+          }
+        }
+      }
+      float t111 = choose((count_2 & 1u) != 0u, gradualAdd(subtree_30, t102_now), t102_now);
+      float t112 = choose((count_2 & 2u) != 0u, gradualAdd(subtree_31, t111), t111);
+      float t113 = choose((count_2 & 4u) != 0u, gradualAdd(subtree_32, t112), t112);
+      float t114 = choose((count_2 & 8u) != 0u, gradualAdd(subtree_33, t113), t113);
+      t102 = choose((count_2 & 16u) != 0u, gradualAdd(subtree_34, t114), t114);
+    }
+    if (t38) {
+      uint count_6 = (length_2 >> 8u) & 255u;
+      if (count_6 > 0u) {
+        uint first_6 = (end - (length_2 & 255u)) - (count_6 * 256u);
+        float t102_now_2 = t102;
+        float subtree_35 = t0;
+        float subtree_36 = t0;
+        float subtree_37 = t0;
+        float subtree_38 = t0;
+        float subtree_39 = t0;
+        float subtree_40 = t0;
+        float subtree_41 = t0;
+        float subtree_42 = t0;
+        for (uint position_7 = 0u; position_7 < count_6; position_7 += 1u) {
+          float t115 = guard(small_at((first_6 >> 8u) + position_7));
+          if ((position_7 & 1u) == 0u) {
+            subtree_35 = t115;
+          } else {
+            float t116 = gradualAdd(subtree_35, t115);
+            if ((position_7 & 2u) == 0u) {
+              subtree_36 = t116;
+            } else {
+              float t117 = gradualAdd(subtree_36, t116);
+              if ((position_7 & 4u) == 0u) {
+                subtree_37 = t117;
+              } else {
+                float t118 = gradualAdd(subtree_37, t117);
+                if ((position_7 & 8u) == 0u) {
+                  subtree_38 = t118;
+                } else {
+                  float t119 = gradualAdd(subtree_38, t118);
+                  if ((position_7 & 16u) == 0u) {
+                    subtree_39 = t119;
+                  } else {
+                    float t120 = gradualAdd(subtree_39, t119);
+                    if ((position_7 & 32u) == 0u) {
+                      subtree_40 = t120;
+                    } else {
+                      float t121 = gradualAdd(subtree_40, t120);
+                      if ((position_7 & 64u) == 0u) {
+                        subtree_41 = t121;
+                      } else {
+                        subtree_42 = gradualAdd(subtree_41, t121);
+                      }
+                    }
+                  }
+                }
+              }
+            }
+          }
+        }
+        float t122 = choose((count_6 & 1u) != 0u, gradualAdd(subtree_35, t102_now_2), t102_now_2);
+        float t123 = choose((count_6 & 2u) != 0u, gradualAdd(subtree_36, t122), t122);
+        float t124 = choose((count_6 & 4u) != 0u, gradualAdd(subtree_37, t123), t123);
+        float t125 = choose((count_6 & 8u) != 0u, gradualAdd(subtree_38, t124), t124);
+        float t126 = choose((count_6 & 16u) != 0u, gradualAdd(subtree_39, t125), t125);
+        float t127 = choose((count_6 & 32u) != 0u, gradualAdd(subtree_40, t126), t126);
+        float t128 = choose((count_6 & 64u) != 0u, gradualAdd(subtree_41, t127), t127);
+        t102 = choose((count_6 & 128u) != 0u, gradualAdd(subtree_42, t128), t128);
+      }
+      uint count_7 = (length_2 >> 16u) & 255u;
+      if (count_7 > 0u) {
+        uint first_7 = (end - (length_2 & 65535u)) - (count_7 * 0x10000u);
+        float t102_now_3 = t102;
+        float subtree_43 = t0;
+        float subtree_44 = t0;
+        float subtree_45 = t0;
+        float subtree_46 = t0;
+        float subtree_47 = t0;
+        float subtree_48 = t0;
+        float subtree_49 = t0;
+        float subtree_50 = t0;
+        for (uint position_8 = 0u; position_8 < count_7; position_8 += 1u) {
+          float t129 = guard(medium_at((first_7 >> 16u) + position_8));
+          if ((position_8 & 1u) == 0u) {
+            subtree_43 = t129;
+          } else {
+            float t130 = gradualAdd(subtree_43, t129);
+            if ((position_8 & 2u) == 0u) {
+              subtree_44 = t130;
+            } else {
+              float t131 = gradualAdd(subtree_44, t130);
+              if ((position_8 & 4u) == 0u) {
+                subtree_45 = t131;
+              } else {
+                float t132 = gradualAdd(subtree_45, t131);
+                if ((position_8 & 8u) == 0u) {
+                  subtree_46 = t132;
+                } else {
+                  float t133 = gradualAdd(subtree_46, t132);
+                  if ((position_8 & 16u) == 0u) {
+                    subtree_47 = t133;
+                  } else {
+                    float t134 = gradualAdd(subtree_47, t133);
+                    if ((position_8 & 32u) == 0u) {
+                      subtree_48 = t134;
+                    } else {
+                      float t135 = gradualAdd(subtree_48, t134);
+                      if ((position_8 & 64u) == 0u) {
+                        subtree_49 = t135;
+                      } else {
+                        subtree_50 = gradualAdd(subtree_49, t135);
+                      }
+                    }
+                  }
+                }
+              }
+            }
+          }
+        }
+        float t136 = choose((count_7 & 1u) != 0u, gradualAdd(subtree_43, t102_now_3), t102_now_3);
+        float t137 = choose((count_7 & 2u) != 0u, gradualAdd(subtree_44, t136), t136);
+        float t138 = choose((count_7 & 4u) != 0u, gradualAdd(subtree_45, t137), t137);
+        float t139 = choose((count_7 & 8u) != 0u, gradualAdd(subtree_46, t138), t138);
+        float t140 = choose((count_7 & 16u) != 0u, gradualAdd(subtree_47, t139), t139);
+        float t141 = choose((count_7 & 32u) != 0u, gradualAdd(subtree_48, t140), t140);
+        float t142 = choose((count_7 & 64u) != 0u, gradualAdd(subtree_49, t141), t141);
+        t102 = choose((count_7 & 128u) != 0u, gradualAdd(subtree_50, t142), t142);
+      }
+      uint count_8 = (length_2 >> 24u) & 255u;
+      if (count_8 > 0u) {
+        uint first_8 = (end - (length_2 & 0xffffffu)) - (count_8 * 0x1000000u);
+        float t102_now_4 = t102;
+        float subtree_51 = t0;
+        float subtree_52 = t0;
+        float subtree_53 = t0;
+        float subtree_54 = t0;
+        float subtree_55 = t0;
+        float subtree_56 = t0;
+        float subtree_57 = t0;
+        float subtree_58 = t0;
+        for (uint position_9 = 0u; position_9 < count_8; position_9 += 1u) {
+          float t143 = guard(large_at((first_8 >> 24u) + position_9));
+          if ((position_9 & 1u) == 0u) {
+            subtree_51 = t143;
+          } else {
+            float t144 = gradualAdd(subtree_51, t143);
+            if ((position_9 & 2u) == 0u) {
+              subtree_52 = t144;
+            } else {
+              float t145 = gradualAdd(subtree_52, t144);
+              if ((position_9 & 4u) == 0u) {
+                subtree_53 = t145;
+              } else {
+                float t146 = gradualAdd(subtree_53, t145);
+                if ((position_9 & 8u) == 0u) {
+                  subtree_54 = t146;
+                } else {
+                  float t147 = gradualAdd(subtree_54, t146);
+                  if ((position_9 & 16u) == 0u) {
+                    subtree_55 = t147;
+                  } else {
+                    float t148 = gradualAdd(subtree_55, t147);
+                    if ((position_9 & 32u) == 0u) {
+                      subtree_56 = t148;
+                    } else {
+                      float t149 = gradualAdd(subtree_56, t148);
+                      if ((position_9 & 64u) == 0u) {
+                        subtree_57 = t149;
+                      } else {
+                        subtree_58 = gradualAdd(subtree_57, t149);
+                      }
+                    }
+                  }
+                }
+              }
+            }
+          }
+        }
+        float t150 = choose((count_8 & 1u) != 0u, gradualAdd(subtree_51, t102_now_4), t102_now_4);
+        float t151 = choose((count_8 & 2u) != 0u, gradualAdd(subtree_52, t150), t150);
+        float t152 = choose((count_8 & 4u) != 0u, gradualAdd(subtree_53, t151), t151);
+        float t153 = choose((count_8 & 8u) != 0u, gradualAdd(subtree_54, t152), t152);
+        float t154 = choose((count_8 & 16u) != 0u, gradualAdd(subtree_55, t153), t153);
+        float t155 = choose((count_8 & 32u) != 0u, gradualAdd(subtree_56, t154), t154);
+        float t156 = choose((count_8 & 64u) != 0u, gradualAdd(subtree_57, t155), t155);
+        t102 = choose((count_8 & 128u) != 0u, gradualAdd(subtree_58, t156), t156);
+      }
+    }
+    t101 = gradualAdd(t102, t0);
+    total = t102;
+  }
+  float t101_now = t101;
+  float t157 = choose(int(floatBitsToUint(t101_now) & t99) > 2139095040, uintBitsToFloat(guard(0x7fc00000u)), t101_now);
+  totals_slot[0] = floatBitsToUint(t157);
 }
 
 void main() {

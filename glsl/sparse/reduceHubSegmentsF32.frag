@@ -76,6 +76,12 @@ float partials_at(uint element) {
   return uintBitsToFloat(word < partials_words ? value : 0u);
 }
 
+uint guard(uint value) { return value ^ zero; }
+
+uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
 float choose(bool c, float a, float b) {
@@ -86,6 +92,23 @@ uint onesIn(uint a) {
   uint t0 = a - ((a >> 1u) & 0x55555555u);
   uint t1 = (t0 & 0x33333333u) + ((t0 >> 2u) & 0x33333333u);
   return (((t1 + (t1 >> 4u)) & 0xf0f0f0fu) * 0x1010101u) >> 24u;
+}
+
+float gradualAdd(float a, float b) {
+  uint t0 = floatBitsToUint(a);
+  uint t1 = guard(0x7fffffffu);
+  uint t2 = t0 & t1;
+  uint t3 = floatBitsToUint(b);
+  uint t4 = t3 & t1;
+  uint t5 = floatBitsToUint(uintBitsToFloat((t2 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24);
+  float t6 = uintBitsToFloat(choose(t2 < 0x800000u, t5, t2 + 0x18000000u) | (t0 & 0x80000000u));
+  uint t7 = floatBitsToUint(uintBitsToFloat((t4 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24);
+  float t8 = uintBitsToFloat(choose(t4 < 0x800000u, t7, t4 + 0x18000000u) | (t3 & 0x80000000u));
+  uint t9 = floatBitsToUint(t6 + t8);
+  uint t10 = t9 & t1;
+  uint t11 = floatBitsToUint(uintBitsToFloat(min(t10, 0x18800000u)) + 3.3087225e-24) - 0x800000u;
+  uint t12 = choose(max(t2, t4) < 0xd800000u, (max(t11, min(t10, 0x97800000u)) - 0x18000000u) | (t9 & 0x80000000u), floatBitsToUint(guard(a + b)));
+  return uintBitsToFloat(t12);
 }
 
 void invoke(uint index) {
@@ -100,31 +123,82 @@ void invoke(uint index) {
     uint t2 = (index - place) + shardCount;
     uint t3 = t2 - 1u;
     float t4 = guard(0.0);
-    uint t5 = index + reach_2;
-    uint t6 = index + (reach_2 * 2u);
-    uint t7 = index + (reach_2 * 3u);
-    uint t8 = index + (reach_2 * 4u);
-    uint t9 = index + (reach_2 * 5u);
-    uint t10 = index + (reach_2 * 6u);
-    uint t11 = index + (reach_2 * 7u);
-    uint t12 = index + (reach_2 * 8u);
-    uint t13 = index + (reach_2 * 9u);
-    uint t14 = index + (reach_2 * 10u);
-    uint t15 = index + (reach_2 * 11u);
-    uint t16 = index + (reach_2 * 12u);
-    uint t17 = index + (reach_2 * 13u);
-    uint t18 = index + (reach_2 * 14u);
-    uint t19 = index + (reach_2 * 15u);
-    float t20 = choose(index < t2, guard(partials_at(min(index, t3))), t4) + choose(t5 < t2, guard(partials_at(min(t5, t3))), t4);
-    float t21 = choose(t6 < t2, guard(partials_at(min(t6, t3))), t4) + choose(t7 < t2, guard(partials_at(min(t7, t3))), t4);
-    float t22 = choose(t8 < t2, guard(partials_at(min(t8, t3))), t4) + choose(t9 < t2, guard(partials_at(min(t9, t3))), t4);
-    float t23 = choose(t10 < t2, guard(partials_at(min(t10, t3))), t4) + choose(t11 < t2, guard(partials_at(min(t11, t3))), t4);
-    float t24 = choose(t12 < t2, guard(partials_at(min(t12, t3))), t4) + choose(t13 < t2, guard(partials_at(min(t13, t3))), t4);
-    float t25 = choose(t14 < t2, guard(partials_at(min(t14, t3))), t4) + choose(t15 < t2, guard(partials_at(min(t15, t3))), t4);
-    float t26 = choose(t16 < t2, guard(partials_at(min(t16, t3))), t4) + choose(t17 < t2, guard(partials_at(min(t17, t3))), t4);
-    float t27 = choose(t18 < t2, guard(partials_at(min(t18, t3))), t4) + choose(t19 < t2, guard(partials_at(min(t19, t3))), t4);
-    float t28 = guard(guard(guard(t20) + guard(t21)) + guard(guard(t22) + guard(t23))) + guard(guard(guard(t24) + guard(t25)) + guard(guard(t26) + guard(t27)));
-    reduced_slot[0] = floatBitsToUint(t28);
+    float t5 = choose(index < t2, guard(partials_at(min(index, t3))), t4);
+    uint t6 = index + reach_2;
+    float t7 = choose(t6 < t2, guard(partials_at(min(t6, t3))), t4);
+    uint t8 = index + (reach_2 * 2u);
+    float t9 = choose(t8 < t2, guard(partials_at(min(t8, t3))), t4);
+    uint t10 = index + (reach_2 * 3u);
+    float t11 = choose(t10 < t2, guard(partials_at(min(t10, t3))), t4);
+    uint t12 = index + (reach_2 * 4u);
+    float t13 = choose(t12 < t2, guard(partials_at(min(t12, t3))), t4);
+    uint t14 = index + (reach_2 * 5u);
+    float t15 = choose(t14 < t2, guard(partials_at(min(t14, t3))), t4);
+    uint t16 = index + (reach_2 * 6u);
+    float t17 = choose(t16 < t2, guard(partials_at(min(t16, t3))), t4);
+    uint t18 = index + (reach_2 * 7u);
+    float t19 = choose(t18 < t2, guard(partials_at(min(t18, t3))), t4);
+    uint t20 = index + (reach_2 * 8u);
+    float t21 = choose(t20 < t2, guard(partials_at(min(t20, t3))), t4);
+    uint t22 = index + (reach_2 * 9u);
+    float t23 = choose(t22 < t2, guard(partials_at(min(t22, t3))), t4);
+    uint t24 = index + (reach_2 * 10u);
+    float t25 = choose(t24 < t2, guard(partials_at(min(t24, t3))), t4);
+    uint t26 = index + (reach_2 * 11u);
+    float t27 = choose(t26 < t2, guard(partials_at(min(t26, t3))), t4);
+    uint t28 = index + (reach_2 * 12u);
+    float t29 = choose(t28 < t2, guard(partials_at(min(t28, t3))), t4);
+    uint t30 = index + (reach_2 * 13u);
+    float t31 = choose(t30 < t2, guard(partials_at(min(t30, t3))), t4);
+    uint t32 = index + (reach_2 * 14u);
+    float t33 = choose(t32 < t2, guard(partials_at(min(t32, t3))), t4);
+    uint t34 = index + (reach_2 * 15u);
+    float t35 = choose(t34 < t2, guard(partials_at(min(t34, t3))), t4);
+    bool nearZero = false;
+    uint t36 = guard(0x7fffffffu);
+    bool t37 = nearZero || (int((floatBitsToUint(t5) & t36) + 0x7fffffffu) < (-1946157057));
+    nearZero = t37;
+    bool t38 = nearZero || (int((floatBitsToUint(t7) & t36) + 0x7fffffffu) < (-1946157057));
+    nearZero = t38;
+    bool t39 = nearZero || (int((floatBitsToUint(t9) & t36) + 0x7fffffffu) < (-1946157057));
+    nearZero = t39;
+    bool t40 = nearZero || (int((floatBitsToUint(t11) & t36) + 0x7fffffffu) < (-1946157057));
+    nearZero = t40;
+    bool t41 = nearZero || (int((floatBitsToUint(t13) & t36) + 0x7fffffffu) < (-1946157057));
+    nearZero = t41;
+    bool t42 = nearZero || (int((floatBitsToUint(t15) & t36) + 0x7fffffffu) < (-1946157057));
+    nearZero = t42;
+    bool t43 = nearZero || (int((floatBitsToUint(t17) & t36) + 0x7fffffffu) < (-1946157057));
+    nearZero = t43;
+    bool t44 = nearZero || (int((floatBitsToUint(t19) & t36) + 0x7fffffffu) < (-1946157057));
+    nearZero = t44;
+    bool t45 = nearZero || (int((floatBitsToUint(t21) & t36) + 0x7fffffffu) < (-1946157057));
+    nearZero = t45;
+    bool t46 = nearZero || (int((floatBitsToUint(t23) & t36) + 0x7fffffffu) < (-1946157057));
+    nearZero = t46;
+    bool t47 = nearZero || (int((floatBitsToUint(t25) & t36) + 0x7fffffffu) < (-1946157057));
+    nearZero = t47;
+    bool t48 = nearZero || (int((floatBitsToUint(t27) & t36) + 0x7fffffffu) < (-1946157057));
+    nearZero = t48;
+    bool t49 = nearZero || (int((floatBitsToUint(t29) & t36) + 0x7fffffffu) < (-1946157057));
+    nearZero = t49;
+    bool t50 = nearZero || (int((floatBitsToUint(t31) & t36) + 0x7fffffffu) < (-1946157057));
+    nearZero = t50;
+    bool t51 = nearZero || (int((floatBitsToUint(t33) & t36) + 0x7fffffffu) < (-1946157057));
+    nearZero = t51;
+    bool t52 = nearZero || (int((floatBitsToUint(t35) & t36) + 0x7fffffffu) < (-1946157057));
+    nearZero = t52;
+    float t53 = guard(guard(t5 + t7) + guard(t9 + t11)) + guard(guard(t13 + t15) + guard(t17 + t19));
+    float t54 = guard(guard(t21 + t23) + guard(t25 + t27)) + guard(guard(t29 + t31) + guard(t33 + t35));
+    float t55 = guard(guard(t53) + guard(t54));
+    if (nearZero) {
+      float t56 = gradualAdd(gradualAdd(gradualAdd(t5, t7), gradualAdd(t9, t11)), gradualAdd(gradualAdd(t13, t15), gradualAdd(t17, t19)));
+      float t57 = gradualAdd(gradualAdd(gradualAdd(t21, t23), gradualAdd(t25, t27)), gradualAdd(gradualAdd(t29, t31), gradualAdd(t33, t35)));
+      t55 = gradualAdd(t56, t57);
+    }
+    float t55_now = t55;
+    float t58 = choose(int(floatBitsToUint(t55_now) & t36) > 2139095040, uintBitsToFloat(guard(0x7fc00000u)), t55_now);
+    reduced_slot[0] = floatBitsToUint(t58);
   }
 }
 

@@ -97,15 +97,15 @@ void subtrees_put(uint element, float value) {
   if (word < 8u) subtrees[word] = run;
 }
 
-float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
-
-int choose(bool c, int a, int b) {
-  return c ? a : b;
-}
-
 uint guard(uint value) { return value ^ zero; }
 
 uint choose(bool c, uint a, uint b) {
+  return c ? a : b;
+}
+
+float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
+
+float choose(bool c, float a, float b) {
   return c ? a : b;
 }
 
@@ -113,6 +113,23 @@ uint onesIn(uint a) {
   uint t0 = a - ((a >> 1u) & 0x55555555u);
   uint t1 = (t0 & 0x33333333u) + ((t0 >> 2u) & 0x33333333u);
   return (((t1 + (t1 >> 4u)) & 0xf0f0f0fu) * 0x1010101u) >> 24u;
+}
+
+float gradualAdd(float a, float b) {
+  uint t0 = floatBitsToUint(a);
+  uint t1 = guard(0x7fffffffu);
+  uint t2 = t0 & t1;
+  uint t3 = floatBitsToUint(b);
+  uint t4 = t3 & t1;
+  uint t5 = floatBitsToUint(uintBitsToFloat((t2 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24);
+  float t6 = uintBitsToFloat(choose(t2 < 0x800000u, t5, t2 + 0x18000000u) | (t0 & 0x80000000u));
+  uint t7 = floatBitsToUint(uintBitsToFloat((t4 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24);
+  float t8 = uintBitsToFloat(choose(t4 < 0x800000u, t7, t4 + 0x18000000u) | (t3 & 0x80000000u));
+  uint t9 = floatBitsToUint(t6 + t8);
+  uint t10 = t9 & t1;
+  uint t11 = floatBitsToUint(uintBitsToFloat(min(t10, 0x18800000u)) + 3.3087225e-24) - 0x800000u;
+  uint t12 = choose(max(t2, t4) < 0xd800000u, (max(t11, min(t10, 0x97800000u)) - 0x18000000u) | (t9 & 0x80000000u), floatBitsToUint(guard(a + b)));
+  return uintBitsToFloat(t12);
 }
 
 void invoke(uint index) {
@@ -129,42 +146,80 @@ void invoke(uint index) {
   uint t0 = shard.x;
   uint rowLength = rowStarts_at(t0 + 1u) - rowStarts_at(t0);
   uint length_2 = min(rowLength - shard.z, shardSize);
-  int t1 = floatBitsToInt(guard(x_at(t0)));
-  uint t2 = floatBitsToUint(intBitsToFloat(choose((t1 & 2147483647) > 226492415, t1, 0)));
-  uint t3 = guard(0u);
-  float own = uintBitsToFloat(t2 + t3);
-  uint t4 = (length_2 + 7u) >> 3u;
-  float t5 = guard(0.0);
-  float total = t5;
+  float own = guard(x_at(t0));
+  uint t1 = (length_2 + 7u) >> 3u;
+  float t2 = guard(0.0);
+  float total = t2;
   uint depth = 0u;
-  uint t6 = shard.y;
-  for (uint k = 0u; k < t4; k += 1u) {
-    float runSum = t5;
-    uint t7 = k * 8u;
-    uint first = t6 + t7;
-    uint end = first + min(length_2 - t7, 8u);
+  uint t3 = shard.y;
+  for (uint k = 0u; k < t1; k += 1u) {
+    float runSum = t2;
+    uint t4 = k * 8u;
+    uint first = t3 + t4;
+    uint end = first + min(length_2 - t4, 8u);
+    float runSum_now = runSum;
+    bool nearZero = false;
+    uint t5 = floatBitsToUint(own);
+    uint t6 = guard(0x7fffffffu);
+    float t7 = total;
+    uint t8 = depth;
+    nearZero = nearZero || (int((t5 & t6) + 0x7fffffffu) < (-1946157057));
+    bool t9 = nearZero || (int((floatBitsToUint(runSum_now) & t6) + 0x7fffffffu) < (-1946157057));
+    nearZero = t9;
     for (uint entry = first; entry < end; entry += 1u) {
       float other = guard(x_at(columns_at(entry)));
-      int t8 = floatBitsToInt(other);
-      uint t9 = floatBitsToUint(intBitsToFloat(choose((t8 & 2147483647) > 226492415, t8, 0)));
-      float difference = guard(uintBitsToFloat(t9 + t3) - own);
+      bool t10 = nearZero || (int((floatBitsToUint(other) & t6) + 0x7fffffffu) < (-1946157057));
+      nearZero = t10;
+      float difference = guard(other + uintBitsToFloat(t5 + guard(0x80000000u)));
       runSum = guard(runSum + difference);
     }
     total = runSum;
-    uint remaining = (depth - onesIn(k & ((~k) - 1u))) * choose((k + 1u) < t4, 1u, 0u);
+    uint remaining = (depth - onesIn(k & ((~k) - 1u))) * choose((k + 1u) < t1, 1u, 0u);
     while (true) {
       uint depth_now = depth;
       if (!(depth_now > remaining)) {
         break;
       }
       depth = depth_now - 1u;
-      total = guard(uintBitsToFloat(floatBitsToUint(subtrees_at(depth)) + t3) + total);
+      uint t11 = floatBitsToUint(subtrees_at(depth)) + guard(0u);
+      float t12 = uintBitsToFloat(t11);
+      nearZero = nearZero || (int((t11 & t6) + 0x7fffffffu) < (-1946157057));
+      float total_now = total;
+      bool t13 = nearZero || (int((floatBitsToUint(total_now) & t6) + 0x7fffffffu) < (-1946157057));
+      nearZero = t13;
+      total = guard(t12 + total_now);
+    }
+    if (nearZero) {
+      float t14 = runSum_now;
+      float t15 = t7;
+      uint t16 = t8;
+      for (uint entry_2 = first; entry_2 < end; entry_2 += 1u) {
+        float other_2 = guard(x_at(columns_at(entry_2)));
+        float difference_2 = gradualAdd(other_2, uintBitsToFloat(t5 + guard(0x80000000u)));
+        t14 = gradualAdd(t14, difference_2);
+      }
+      t15 = t14;
+      while (true) {
+        uint t16_now = t16;
+        if (!(t16_now > remaining)) {
+          break;
+        }
+        t16 = t16_now - 1u;
+        float t17 = gradualAdd(uintBitsToFloat(floatBitsToUint(subtrees_at(t16)) + guard(0u)), t15);
+        t15 = t17;
+      }
+      runSum = t14;
+      total = t15;
     }
     uint depth_now_2 = depth;
-    subtrees_put(depth_now_2, total);
+    float total_now_2 = total;
+    float t18 = choose(int(floatBitsToUint(total_now_2) & t6) > 2139095040, uintBitsToFloat(guard(0x7fc00000u)), total_now_2);
+    subtrees_put(depth_now_2, t18);
     depth = depth_now_2 + 1u;
   }
-  partials_slot[0] = floatBitsToUint(total);
+  float total_now_3 = total;
+  float t19 = choose(int(floatBitsToUint(total_now_3) & guard(0x7fffffffu)) > 2139095040, uintBitsToFloat(guard(0x7fc00000u)), total_now_3);
+  partials_slot[0] = floatBitsToUint(t19);
 }
 
 void main() {

@@ -19,12 +19,20 @@ struct Params {
 @group(1) @binding(0) var<storage, read> source: array<vec2f>;
 @group(1) @binding(1) var<storage, read_write> results: array<vec2f>;
 
-fn guard_vec2f(value: vec2f) -> vec2f {
-  return bitcast<vec2f>(bitcast<vec2u>(value) ^ vec2u(params.zero));
+fn guard_u32(value: u32) -> u32 {
+  return value ^ params.zero;
 }
 
 fn guard(value: f32) -> f32 {
   return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
+}
+
+fn guard_vec2f(value: vec2f) -> vec2f {
+  return bitcast<vec2f>(bitcast<vec2u>(value) ^ vec2u(params.zero));
+}
+
+fn guard_vec2u(value: vec2u) -> vec2u {
+  return value ^ vec2u(params.zero);
 }
 
 fn source_get(index: u32) -> vec2f {
@@ -34,6 +42,45 @@ fn source_get(index: u32) -> vec2f {
 
 fn results_put(index: u32, value: vec2f) {
   if (index < params.results_length) { results[index] = value; }
+}
+
+fn gradualMul(a: f32, b: f32) -> f32 {
+  let t0 = bitcast<u32>(a);
+  let t1 = guard_u32(0x7fffffffu);
+  let t2 = t0 & t1;
+  let t3 = bitcast<u32>(b);
+  let t4 = t3 & t1;
+  let t5 = min(t2, t4);
+  let t6 = max(t2, t4);
+  let t7 = t5 < 0x20000000u;
+  let t8 = bitcast<u32>(bitcast<f32>((t5 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
+  let t9 = select(t5, select(t5 + 0x18000000u, t8, t5 < 0x800000u), t7);
+  let t10 = bitcast<u32>(guard(bitcast<f32>(t9) * bitcast<f32>(t6)));
+  let t11 = (((t9 & 0x7fffffu) | 0x800000u) * ((t6 & 0x7fffffu) | 0x800000u)) - select(t10 << 23u, t10 << 24u, (((t9 ^ t6) ^ t10) & 0x800000u) == 0u);
+  let t12 = bitcast<f32>(min(t10, 0x18800000u));
+  let t13 = guard(t12 + 3.3087225e-24f);
+  let t14 = bitcast<u32>(t12 - guard(t13 - 3.3087225e-24f)) == ((t11 & 0x80000000u) | 0xc800000u);
+  let t15 = select(0u, bitcast<u32>((bitcast<i32>(t11) >> 31u) | 1i), t14 & (t11 != 0u));
+  let t16 = (max(bitcast<u32>(t13) - 0x800000u, min(t10, 0x97800000u)) - 0x18000000u) + t15;
+  let t17 = bitcast<f32>(select(t10, t16, t7 & (t10 < 0x7f800000u)) | ((t0 ^ t3) & 0x80000000u));
+  return t17;
+}
+
+fn gradualAdd(a: f32, b: f32) -> f32 {
+  let t0 = bitcast<u32>(a);
+  let t1 = guard_u32(0x7fffffffu);
+  let t2 = t0 & t1;
+  let t3 = bitcast<u32>(b);
+  let t4 = t3 & t1;
+  let t5 = bitcast<u32>(bitcast<f32>((t2 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
+  let t6 = bitcast<f32>(select(t2 + 0x18000000u, t5, t2 < 0x800000u) | (t0 & 0x80000000u));
+  let t7 = bitcast<u32>(bitcast<f32>((t4 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
+  let t8 = bitcast<f32>(select(t4 + 0x18000000u, t7, t4 < 0x800000u) | (t3 & 0x80000000u));
+  let t9 = bitcast<u32>(t6 + t8);
+  let t10 = t9 & t1;
+  let t11 = bitcast<u32>(bitcast<f32>(min(t10, 0x18800000u)) + 3.3087225e-24f) - 0x800000u;
+  let t12 = select(bitcast<u32>(guard(a + b)), (max(t11, min(t10, 0x97800000u)) - 0x18000000u) | (t9 & 0x80000000u), max(t2, t4) < 0xd800000u);
+  return bitcast<f32>(t12);
 }
 
 @compute @workgroup_size(64)
@@ -60,14 +107,21 @@ fn main(
   let first = (t7 * params.lastRadix) + (t5 % t6);
   let gap = butterflies * params.sourceStride;
   let t8 = guard_vec2f(source_get(first));
-  let t9 = guard_vec2f(source_get(first + gap));
-  let t10 = guard(guard(t8.x + 2.1175824e-22f) - 2.1175824e-22f);
-  let t11 = guard(guard(guard(t8.y + 2.1175824e-22f) - 2.1175824e-22f) * params.sign);
-  let t12 = guard(guard(t9.x + 2.1175824e-22f) - 2.1175824e-22f);
-  let t13 = guard(guard(guard(t9.y + 2.1175824e-22f) - 2.1175824e-22f) * params.sign);
-  let t14 = index * 2u;
-  let t15 = t10 - t12;
-  let t16 = t11 - t13;
-  results_put(t14, vec2f(t10 + t12, t11 + t13));
-  results_put(t14 + 1u, vec2f(t15, t16));
+  let t9 = t8.x;
+  let t10 = guard_vec2f(source_get(first + gap));
+  let t11 = t10.x;
+  let t12 = gradualMul(t8.y, params.sign);
+  let t13 = gradualMul(t10.y, params.sign);
+  let t14 = guard_u32(0x80000000u);
+  let t15 = vec2f(gradualAdd(t9, t11), gradualAdd(t12, t13));
+  let t16 = guard_vec2u(vec2u(0x7fffffffu));
+  let t17 = bitcast<vec2f>(guard_vec2u(vec2u(0x7fc00000u)));
+  let t18 = select(t15, t17, bitcast<vec2i>(bitcast<vec2u>(t15) & t16) > vec2i(2139095040i));
+  let t19 = index * 2u;
+  let t20 = gradualAdd(t9, bitcast<f32>(bitcast<u32>(t11) + t14));
+  let t21 = gradualAdd(t12, bitcast<f32>(bitcast<u32>(t13) + t14));
+  results_put(t19, t18);
+  let t22 = vec2f(t20, t21);
+  let t23 = select(t22, t17, bitcast<vec2i>(bitcast<vec2u>(t22) & t16) > vec2i(2139095040i));
+  results_put(t19 + 1u, t23);
 }

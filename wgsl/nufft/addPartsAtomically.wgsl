@@ -20,12 +20,12 @@ struct Params {
 @group(1) @binding(3) var<storage, read> peaks: array<vec4u>;
 @group(1) @binding(4) var<storage, read_write> sums: array<atomic<i32>>;
 
-fn guard_vec4f(value: vec4f) -> vec4f {
-  return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
-}
-
 fn guard_vec4u(value: vec4u) -> vec4u {
   return value ^ vec4u(params.zero);
+}
+
+fn guard_vec4f(value: vec4f) -> vec4f {
+  return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
 }
 
 fn tiles_get(index: u32) -> vec4f {
@@ -53,6 +53,50 @@ fn sums_add(index: u32, value: i32) -> i32 {
   return atomicAdd(&sums[index], value);
 }
 
+fn gradualMul_x4(a: vec4f, b: vec4f) -> vec4f {
+  let t0 = bitcast<vec4u>(a);
+  let t1 = guard_vec4u(vec4u(0x7fffffffu));
+  let t2 = t0 & t1;
+  let t3 = bitcast<vec4u>(b);
+  let t4 = t3 & t1;
+  let t5 = min(t2, t4);
+  let t6 = max(t2, t4);
+  let t7 = t5 < vec4u(0x20000000u);
+  let t8 = bitcast<vec4f>((t5 & vec4u(0x7fffffu)) | vec4u(0x18800000u)) - vec4f(3.3087225e-24f);
+  let t9 = select(t5 + vec4u(0x18000000u), bitcast<vec4u>(t8), t5 < vec4u(0x800000u));
+  let t10 = select(t5, t9, t7);
+  let t11 = bitcast<vec4u>(guard_vec4f(bitcast<vec4f>(t10) * bitcast<vec4f>(t6)));
+  let t12 = ((t10 & vec4u(0x7fffffu)) | vec4u(0x800000u)) * ((t6 & vec4u(0x7fffffu)) | vec4u(0x800000u));
+  let t13 = select(t11 << vec4u(23u), t11 << vec4u(24u), (((t10 ^ t6) ^ t11) & vec4u(0x800000u)) == vec4u(0u));
+  let t14 = t12 - t13;
+  let t15 = bitcast<vec4f>(min(t11, vec4u(0x18800000u)));
+  let t16 = guard_vec4f(t15 + vec4f(3.3087225e-24f));
+  let t17 = bitcast<vec4u>(t15 - guard_vec4f(t16 - vec4f(3.3087225e-24f))) == ((t14 & vec4u(0x80000000u)) | vec4u(0xc800000u));
+  let t18 = max(bitcast<vec4u>(t16) - vec4u(0x800000u), min(t11, vec4u(0x97800000u)));
+  let t19 = select(guard_vec4u(vec4u(0u)), bitcast<vec4u>((bitcast<vec4i>(t14) >> vec4u(31u)) | vec4i(1i)), t17 & (t14 != vec4u(0u)));
+  let t20 = select(t11, (t18 - vec4u(0x18000000u)) + t19, t7 & (t11 < vec4u(0x7f800000u)));
+  return bitcast<vec4f>(t20 | ((t0 ^ t3) & vec4u(0x80000000u)));
+}
+
+fn gradualAdd_x4(a: vec4f, b: vec4f) -> vec4f {
+  let t0 = bitcast<vec4u>(a);
+  let t1 = guard_vec4u(vec4u(0x7fffffffu));
+  let t2 = t0 & t1;
+  let t3 = bitcast<vec4u>(b);
+  let t4 = t3 & t1;
+  let t5 = bitcast<vec4f>((t2 & vec4u(0x7fffffu)) | vec4u(0x18800000u)) - vec4f(3.3087225e-24f);
+  let t6 = select(t2 + vec4u(0x18000000u), bitcast<vec4u>(t5), t2 < vec4u(0x800000u));
+  let t7 = bitcast<vec4f>((t4 & vec4u(0x7fffffu)) | vec4u(0x18800000u)) - vec4f(3.3087225e-24f);
+  let t8 = select(t4 + vec4u(0x18000000u), bitcast<vec4u>(t7), t4 < vec4u(0x800000u));
+  let t9 = bitcast<vec4f>(t6 | (t0 & vec4u(0x80000000u))) + bitcast<vec4f>(t8 | (t3 & vec4u(0x80000000u)));
+  let t10 = bitcast<vec4u>(t9);
+  let t11 = t10 & t1;
+  let t12 = bitcast<vec4u>(bitcast<vec4f>(min(t11, vec4u(0x18800000u))) + vec4f(3.3087225e-24f));
+  let t13 = max(t12 - vec4u(0x800000u), min(t11, vec4u(0x97800000u))) - vec4u(0x18000000u);
+  let t14 = select(bitcast<vec4u>(guard_vec4f(a + b)), t13 | (t10 & vec4u(0x80000000u)), max(t2, t4) < vec4u(0xd800000u));
+  return bitcast<vec4f>(t14);
+}
+
 @compute @workgroup_size(64)
 fn main(
   @builtin(num_workgroups) grid: vec3u,
@@ -72,38 +116,61 @@ fn main(
     let t3 = bitcast<vec4u>(guard_vec4f(tiles_get(index)));
     let t4 = guard_vec4u(vec4u(0u));
     let t5 = select(t4, (t3 - t2) + vec4u(0x3f800000u), ((t3 & vec4u(0x7f800000u)) + vec4u(0x1f000000u)) > t2);
-    let t6 = vec4f(params.unit);
-    let t7 = guard_vec4f(bitcast<vec4f>(t5 + t4) * t6);
+    let t6 = bitcast<vec4f>(t5 + t4);
+    let t7 = vec4f(params.unit);
+    var nearZero = false;
     let t8 = guard_vec4u(vec4u(0x7fffffffu));
-    let t9 = guard_vec4u(vec4u(0x80000000u));
-    let t10 = (bitcast<vec4u>(round(t7)) & t8) | (bitcast<vec4u>(t7) & t9);
-    let t11 = t10 & vec4u(0x7fffffffu);
-    let t12 = t11 < vec4u(0x4f000000u);
-    let t13 = select((t10 >> vec4u(31u)) + vec4u(0x7fffffffu), t4, t11 > vec4u(0x7f800000u));
-    let t14 = select(t13, bitcast<vec4u>(vec4i(bitcast<vec4f>(select(t4, t10, t12)))), t12);
-    let t15 = bitcast<vec4i>(t14);
-    let t16 = guard_vec4f(guard_vec4f(t7 - bitcast<vec4f>(t10)) * t6);
-    let t17 = (bitcast<vec4u>(round(t16)) & t8) | (bitcast<vec4u>(t16) & t9);
-    let t18 = t17 & vec4u(0x7fffffffu);
-    let t19 = t18 < vec4u(0x4f000000u);
-    let t20 = select((t17 >> vec4u(31u)) + vec4u(0x7fffffffu), t4, t18 > vec4u(0x7f800000u));
-    let t21 = select(t20, bitcast<vec4u>(vec4i(bitcast<vec4f>(select(t4, t17, t19)))), t19);
-    let t22 = bitcast<vec4i>(t21);
-    let t23 = place * 8u;
-    let t24 = t15.y;
-    let t25 = t15.z;
-    let t26 = t15.w;
-    let t27 = t22.x;
-    let t28 = t22.y;
-    let t29 = t22.z;
-    let t30 = t22.w;
-    _ = sums_add(t23, t15.x);
-    _ = sums_add(t23 + 1u, t24);
-    _ = sums_add(t23 + 2u, t25);
-    _ = sums_add(t23 + 3u, t26);
-    _ = sums_add(t23 + 4u, t27);
-    _ = sums_add(t23 + 5u, t28);
-    _ = sums_add(t23 + 6u, t29);
-    _ = sums_add(t23 + 7u, t30);
+    let t9 = bitcast<vec4i>((t5 & t8) + vec4u(0x7fffffffu)) < vec4i(-1509949441i);
+    nearZero = nearZero | (((t9.x | t9.y) | t9.z) | t9.w);
+    let t10 = bitcast<vec4i>((bitcast<vec4u>(t7) & t8) + vec4u(0x7fffffffu)) < vec4i(-1509949441i);
+    nearZero = nearZero | (((t10.x | t10.y) | t10.z) | t10.w);
+    let t11 = guard_vec4f(t6 * t7);
+    let t12 = guard_vec4u(vec4u(0x80000000u));
+    let t13 = (bitcast<vec4u>(round(t11)) & t8) | (bitcast<vec4u>(t11) & t12);
+    let t14 = t13 & t8;
+    let t15 = t14 < vec4u(0x4f000000u);
+    let t16 = select((t13 >> vec4u(31u)) + vec4u(0x7fffffffu), t4, t14 > vec4u(0x7f800000u));
+    let t17 = select(t16, bitcast<vec4u>(vec4i(bitcast<vec4f>(select(t4, t13, t15)))), t15);
+    let t18 = guard_vec4f(t11 + bitcast<vec4f>(t13 + t12));
+    let t19 = bitcast<vec4i>((bitcast<vec4u>(t18) & t8) + vec4u(0x7fffffffu)) < vec4i(-1518338049i);
+    let t20 = bitcast<vec4i>(t17);
+    nearZero = nearZero | (((t19.x | t19.y) | t19.z) | t19.w);
+    var t21 = t20;
+    var t22 = guard_vec4f(t18 * t7);
+    if (nearZero) {
+      let t23 = gradualMul_x4(t6, t7);
+      let t24 = (bitcast<vec4u>(round(t23)) & t8) | (bitcast<vec4u>(t23) & t12);
+      let t25 = t24 & t8;
+      let t26 = t25 < vec4u(0x4f000000u);
+      let t27 = select((t24 >> vec4u(31u)) + vec4u(0x7fffffffu), t4, t25 > vec4u(0x7f800000u));
+      let t28 = select(t27, bitcast<vec4u>(vec4i(bitcast<vec4f>(select(t4, t24, t26)))), t26);
+      let t29 = gradualMul_x4(gradualAdd_x4(t23, bitcast<vec4f>(t24 + t12)), t7);
+      t21 = bitcast<vec4i>(t28);
+      t22 = t29;
+    }
+    let t21_now = t21;
+    let t22_now = t22;
+    let t30 = (bitcast<vec4u>(round(t22_now)) & t8) | (bitcast<vec4u>(t22_now) & t12);
+    let t31 = t30 & t8;
+    let t32 = t31 < vec4u(0x4f000000u);
+    let t33 = select((t30 >> vec4u(31u)) + vec4u(0x7fffffffu), t4, t31 > vec4u(0x7f800000u));
+    let t34 = select(t33, bitcast<vec4u>(vec4i(bitcast<vec4f>(select(t4, t30, t32)))), t32);
+    let t35 = bitcast<vec4i>(t34);
+    let t36 = place * 8u;
+    let t37 = t21_now.y;
+    let t38 = t21_now.z;
+    let t39 = t21_now.w;
+    let t40 = t35.x;
+    let t41 = t35.y;
+    let t42 = t35.z;
+    let t43 = t35.w;
+    _ = sums_add(t36, t21_now.x);
+    _ = sums_add(t36 + 1u, t37);
+    _ = sums_add(t36 + 2u, t38);
+    _ = sums_add(t36 + 3u, t39);
+    _ = sums_add(t36 + 4u, t40);
+    _ = sums_add(t36 + 5u, t41);
+    _ = sums_add(t36 + 6u, t42);
+    _ = sums_add(t36 + 7u, t43);
   }
 }

@@ -26,16 +26,24 @@ struct Params {
 @group(1) @binding(5) var<storage, read> subproblems: array<vec4u>;
 @group(1) @binding(6) var<storage, read_write> tiles: array<vec2f>;
 
+fn guard_u32(value: u32) -> u32 {
+  return value ^ params.zero;
+}
+
+fn guard(value: f32) -> f32 {
+  return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
+}
+
+fn guard_vec2u(value: vec2u) -> vec2u {
+  return value ^ vec2u(params.zero);
+}
+
 fn guard_vec2f(value: vec2f) -> vec2f {
   return bitcast<vec2f>(bitcast<vec2u>(value) ^ vec2u(params.zero));
 }
 
 fn guard_vec4f(value: vec4f) -> vec4f {
   return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
-}
-
-fn guard(value: f32) -> f32 {
-  return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
 }
 
 fn strengths_get(index: u32) -> vec2f {
@@ -72,6 +80,89 @@ fn tiles_put(index: u32, value: vec2f) {
   if (index < params.tiles_length) { tiles[index] = value; }
 }
 
+fn gradualMul(a: f32, b: f32) -> f32 {
+  let t0 = bitcast<u32>(a);
+  let t1 = guard_u32(0x7fffffffu);
+  let t2 = t0 & t1;
+  let t3 = bitcast<u32>(b);
+  let t4 = t3 & t1;
+  let t5 = min(t2, t4);
+  let t6 = max(t2, t4);
+  let t7 = t5 < 0x20000000u;
+  let t8 = bitcast<u32>(bitcast<f32>((t5 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
+  let t9 = select(t5, select(t5 + 0x18000000u, t8, t5 < 0x800000u), t7);
+  let t10 = bitcast<u32>(guard(bitcast<f32>(t9) * bitcast<f32>(t6)));
+  let t11 = (((t9 & 0x7fffffu) | 0x800000u) * ((t6 & 0x7fffffu) | 0x800000u)) - select(t10 << 23u, t10 << 24u, (((t9 ^ t6) ^ t10) & 0x800000u) == 0u);
+  let t12 = bitcast<f32>(min(t10, 0x18800000u));
+  let t13 = guard(t12 + 3.3087225e-24f);
+  let t14 = bitcast<u32>(t12 - guard(t13 - 3.3087225e-24f)) == ((t11 & 0x80000000u) | 0xc800000u);
+  let t15 = select(0u, bitcast<u32>((bitcast<i32>(t11) >> 31u) | 1i), t14 & (t11 != 0u));
+  let t16 = (max(bitcast<u32>(t13) - 0x800000u, min(t10, 0x97800000u)) - 0x18000000u) + t15;
+  let t17 = bitcast<f32>(select(t10, t16, t7 & (t10 < 0x7f800000u)) | ((t0 ^ t3) & 0x80000000u));
+  return t17;
+}
+
+fn gradualAdd(a: f32, b: f32) -> f32 {
+  let t0 = bitcast<u32>(a);
+  let t1 = guard_u32(0x7fffffffu);
+  let t2 = t0 & t1;
+  let t3 = bitcast<u32>(b);
+  let t4 = t3 & t1;
+  let t5 = bitcast<u32>(bitcast<f32>((t2 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
+  let t6 = bitcast<f32>(select(t2 + 0x18000000u, t5, t2 < 0x800000u) | (t0 & 0x80000000u));
+  let t7 = bitcast<u32>(bitcast<f32>((t4 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
+  let t8 = bitcast<f32>(select(t4 + 0x18000000u, t7, t4 < 0x800000u) | (t3 & 0x80000000u));
+  let t9 = bitcast<u32>(t6 + t8);
+  let t10 = t9 & t1;
+  let t11 = bitcast<u32>(bitcast<f32>(min(t10, 0x18800000u)) + 3.3087225e-24f) - 0x800000u;
+  let t12 = select(bitcast<u32>(guard(a + b)), (max(t11, min(t10, 0x97800000u)) - 0x18000000u) | (t9 & 0x80000000u), max(t2, t4) < 0xd800000u);
+  return bitcast<f32>(t12);
+}
+
+fn gradualMul_x2(a: vec2f, b: vec2f) -> vec2f {
+  let t0 = bitcast<vec2u>(a);
+  let t1 = guard_vec2u(vec2u(0x7fffffffu));
+  let t2 = t0 & t1;
+  let t3 = bitcast<vec2u>(b);
+  let t4 = t3 & t1;
+  let t5 = min(t2, t4);
+  let t6 = max(t2, t4);
+  let t7 = t5 < vec2u(0x20000000u);
+  let t8 = bitcast<vec2f>((t5 & vec2u(0x7fffffu)) | vec2u(0x18800000u)) - vec2f(3.3087225e-24f);
+  let t9 = select(t5 + vec2u(0x18000000u), bitcast<vec2u>(t8), t5 < vec2u(0x800000u));
+  let t10 = select(t5, t9, t7);
+  let t11 = bitcast<vec2u>(guard_vec2f(bitcast<vec2f>(t10) * bitcast<vec2f>(t6)));
+  let t12 = ((t10 & vec2u(0x7fffffu)) | vec2u(0x800000u)) * ((t6 & vec2u(0x7fffffu)) | vec2u(0x800000u));
+  let t13 = select(t11 << vec2u(23u), t11 << vec2u(24u), (((t10 ^ t6) ^ t11) & vec2u(0x800000u)) == vec2u(0u));
+  let t14 = t12 - t13;
+  let t15 = bitcast<vec2f>(min(t11, vec2u(0x18800000u)));
+  let t16 = guard_vec2f(t15 + vec2f(3.3087225e-24f));
+  let t17 = bitcast<vec2u>(t15 - guard_vec2f(t16 - vec2f(3.3087225e-24f))) == ((t14 & vec2u(0x80000000u)) | vec2u(0xc800000u));
+  let t18 = max(bitcast<vec2u>(t16) - vec2u(0x800000u), min(t11, vec2u(0x97800000u)));
+  let t19 = select(guard_vec2u(vec2u(0u)), bitcast<vec2u>((bitcast<vec2i>(t14) >> vec2u(31u)) | vec2i(1i)), t17 & (t14 != vec2u(0u)));
+  let t20 = select(t11, (t18 - vec2u(0x18000000u)) + t19, t7 & (t11 < vec2u(0x7f800000u)));
+  return bitcast<vec2f>(t20 | ((t0 ^ t3) & vec2u(0x80000000u)));
+}
+
+fn gradualAdd_x2(a: vec2f, b: vec2f) -> vec2f {
+  let t0 = bitcast<vec2u>(a);
+  let t1 = guard_vec2u(vec2u(0x7fffffffu));
+  let t2 = t0 & t1;
+  let t3 = bitcast<vec2u>(b);
+  let t4 = t3 & t1;
+  let t5 = bitcast<vec2f>((t2 & vec2u(0x7fffffu)) | vec2u(0x18800000u)) - vec2f(3.3087225e-24f);
+  let t6 = select(t2 + vec2u(0x18000000u), bitcast<vec2u>(t5), t2 < vec2u(0x800000u));
+  let t7 = bitcast<vec2f>((t4 & vec2u(0x7fffffu)) | vec2u(0x18800000u)) - vec2f(3.3087225e-24f);
+  let t8 = select(t4 + vec2u(0x18000000u), bitcast<vec2u>(t7), t4 < vec2u(0x800000u));
+  let t9 = bitcast<vec2f>(t6 | (t0 & vec2u(0x80000000u))) + bitcast<vec2f>(t8 | (t3 & vec2u(0x80000000u)));
+  let t10 = bitcast<vec2u>(t9);
+  let t11 = t10 & t1;
+  let t12 = bitcast<vec2u>(bitcast<vec2f>(min(t11, vec2u(0x18800000u))) + vec2f(3.3087225e-24f));
+  let t13 = max(t12 - vec2u(0x800000u), min(t11, vec2u(0x97800000u))) - vec2u(0x18000000u);
+  let t14 = select(bitcast<vec2u>(guard_vec2f(a + b)), t13 | (t10 & vec2u(0x80000000u)), max(t2, t4) < vec2u(0xd800000u));
+  return bitcast<vec2f>(t14);
+}
+
 @compute @workgroup_size(64)
 fn main(
   @builtin(num_workgroups) grid: vec3u,
@@ -86,75 +177,258 @@ fn main(
   let t2 = t0 - (t1 * 39u);
   let t3 = index - (t0 * 40u);
   let t4 = subproblems_get(t1);
-  let t5 = t4.y;
-  let t6 = t2 + 1u;
-  let t7 = max(t6, params.width) - params.width;
-  let t8 = t3 + 1u;
+  let t5 = t4.x;
+  let t6 = t4.y;
+  let t7 = t4.z;
+  let t8 = t2 + 1u;
   let t9 = max(t8, params.width) - params.width;
-  let t10 = max(min(t8, 32u), t9) - t9;
-  let t11 = guard_vec2f(vec2f(0.0f));
-  var sum = t11;
-  var beforePile = t11;
+  let t10 = t3 + 1u;
+  let t11 = max(t10, params.width) - params.width;
+  let t12 = max(min(t10, 32u), t11) - t11;
+  let t13 = min(t12, 1u) * (max(min(t8, 32u), t9) - t9);
+  let t14 = guard_vec2f(vec2f(0.0f));
+  var sum = t14;
+  var beforePile = t14;
   var pileEnd = 0u;
   var row = 0u;
   var point = 0u;
   var stop = 0u;
-  let t12 = guard_vec4f(vec4f(0.0f));
-  var t13 = t12;
-  var t14 = t12;
-  let t15 = t4.x;
-  let t16 = t4.z;
-  let t17 = min(t10, 1u) * (max(min(t6, 32u), t7) - t7);
+  let t15 = guard_vec4f(vec4f(0.0f));
+  var t16 = t15;
+  var t17 = t15;
+  var nearZero = false;
+  let t18 = pileEnd;
+  let t19 = beforePile;
+  let t20 = sum;
+  let t21 = point;
+  let t22 = stop;
+  let t23 = t16;
+  let t24 = t17;
+  let t25 = row;
   loop {
     let point_now = point;
-    let stop_now = stop;
-    if (point_now < stop_now) {
+    if (point_now < stop) {
       let key = keys_get(point_now);
-      let t18 = point_now + 64u;
-      if ((((point_now - t5) & 63u) == 0u) & (t18 <= stop_now)) {
-        if (keys_get(point_now + 63u) == key) {
-          pileEnd = t18;
+      if (((point_now - t6) & 63u) == 0u) {
+        let t26 = point_now + 64u;
+        let t27 = ((t26 <= t7) & (keys_get(point_now + 63u) == key)) | ((point_now > t6) & (keys_get(point_now - 16u) == key));
+        if (t27) {
+          pileEnd = min(min(t26, cellStarts_get(key + 1u)), t7);
           beforePile = sum;
-          sum = t11;
+          sum = t14;
         }
       }
-      let t19 = (t3 - (key & 31u)) * 2u;
-      let t20 = guard_vec4f(polynomials_get(t19));
-      let t21 = guard_vec4f(polynomials_get(t19 + 1u));
+      let t28 = (t3 - (key & 31u)) * 2u;
+      let t29 = guard_vec4f(polynomials_get(t28));
+      let t30 = guard_vec4f(polynomials_get(t28 + 1u));
       let point_now_2 = point;
-      let t22 = point_now_2 * 2u;
-      let t23 = guard(offsets_get(t22 + 1u));
-      let t24 = guard(t23 * t23);
-      let t25 = guard(guard(guard(guard(guard(t20.w * t24) + t20.z) * t24) + t20.y) * t24);
-      let t26 = guard(guard(guard(guard(guard(t21.w * t24) + t21.z) * t24) + t21.y) * t24);
-      let t27 = guard_vec2f(strengths_get(point_now_2)) * vec2f(guard(guard(t25 + t20.x) + guard(guard(t26 + t21.x) * t23)));
-      let t28 = guard(offsets_get(t22));
-      let t13_now = t13;
-      let t14_now = t14;
-      let t29 = guard(t28 * t28);
-      let t30 = guard(guard(guard(guard(t13_now.w * t29) + t13_now.z) * t29) + t13_now.y);
-      let t31 = guard(guard(guard(guard(t14_now.w * t29) + t14_now.z) * t29) + t14_now.y);
-      let t32 = guard(guard(t30 * t29) + t13_now.x) + guard(guard(guard(t31 * t29) + t14_now.x) * t28);
-      sum = guard_vec2f(sum + guard_vec2f(guard_vec2f(t27) * vec2f(guard(t32))));
+      let t31 = guard_vec2f(strengths_get(point_now_2));
+      let t32 = guard_vec2u(vec2u(0x7fffffffu));
+      let t33 = bitcast<vec2i>((bitcast<vec2u>(t31) & t32) + vec2u(0x7fffffffu)) < vec2i(-1518338049i);
+      nearZero = nearZero | (t33.x | t33.y);
+      let t34 = point_now_2 * 2u;
+      let t35 = guard(offsets_get(t34 + 1u));
+      let t36 = guard_u32(0x7fffffffu);
+      let t37 = nearZero | (bitcast<i32>((bitcast<u32>(t35) & t36) + 0x7fffffffu) < (-1509949441i));
+      nearZero = t37;
+      let t38 = t29.x;
+      let t39 = nearZero | (bitcast<i32>((bitcast<u32>(t38) & t36) + 0x7fffffffu) < (-1946157057i));
+      nearZero = t39;
+      let t40 = t29.y;
+      let t41 = nearZero | (bitcast<i32>((bitcast<u32>(t40) & t36) + 0x7fffffffu) < (-1946157057i));
+      nearZero = t41;
+      let t42 = t29.z;
+      let t43 = nearZero | (bitcast<i32>((bitcast<u32>(t42) & t36) + 0x7fffffffu) < (-1946157057i));
+      nearZero = t43;
+      let t44 = t29.w;
+      let t45 = nearZero | (bitcast<i32>((bitcast<u32>(t44) & t36) + 0x7fffffffu) < (-1518338049i));
+      nearZero = t45;
+      let t46 = t30.x;
+      let t47 = nearZero | (bitcast<i32>((bitcast<u32>(t46) & t36) + 0x7fffffffu) < (-1946157057i));
+      nearZero = t47;
+      let t48 = t30.y;
+      let t49 = nearZero | (bitcast<i32>((bitcast<u32>(t48) & t36) + 0x7fffffffu) < (-1946157057i));
+      nearZero = t49;
+      let t50 = t30.z;
+      let t51 = nearZero | (bitcast<i32>((bitcast<u32>(t50) & t36) + 0x7fffffffu) < (-1946157057i));
+      nearZero = t51;
+      let t52 = t30.w;
+      let t53 = nearZero | (bitcast<i32>((bitcast<u32>(t52) & t36) + 0x7fffffffu) < (-1518338049i));
+      nearZero = t53;
+      let t54 = guard(t35 * t35);
+      let t55 = nearZero | (bitcast<i32>((bitcast<u32>(t54) & t36) + 0x7fffffffu) < (-1509949441i));
+      nearZero = t55;
+      let t56 = guard(guard(t44 * t54) + t42);
+      let t57 = nearZero | (bitcast<i32>((bitcast<u32>(t56) & t36) + 0x7fffffffu) < (-1518338049i));
+      nearZero = t57;
+      let t58 = guard(guard(t56 * t54) + t40);
+      let t59 = nearZero | (bitcast<i32>((bitcast<u32>(t58) & t36) + 0x7fffffffu) < (-1518338049i));
+      nearZero = t59;
+      let t60 = guard(guard(t52 * t54) + t50);
+      let t61 = nearZero | (bitcast<i32>((bitcast<u32>(t60) & t36) + 0x7fffffffu) < (-1518338049i));
+      let t62 = guard(guard(t58 * t54) + t38);
+      nearZero = t61;
+      let t63 = guard(guard(t60 * t54) + t48);
+      let t64 = nearZero | (bitcast<i32>((bitcast<u32>(t63) & t36) + 0x7fffffffu) < (-1518338049i));
+      nearZero = t64;
+      let t65 = guard(guard(t63 * t54) + t46);
+      let t66 = nearZero | (bitcast<i32>((bitcast<u32>(t65) & t36) + 0x7fffffffu) < (-1518338049i));
+      nearZero = t66;
+      let t67 = guard(t62 + guard(t65 * t35));
+      let t68 = nearZero | (bitcast<i32>((bitcast<u32>(t67) & t36) + 0x7fffffffu) < (-1509949441i));
+      nearZero = t68;
+      let t69 = guard_vec2f(t31 * vec2f(t67));
+      let t70 = bitcast<vec2i>((bitcast<vec2u>(t69) & t32) + vec2u(0x7fffffffu)) < vec2i(-1509949441i);
+      nearZero = nearZero | (t70.x | t70.y);
+      let t71 = guard(offsets_get(t34));
+      let t72 = nearZero | (bitcast<i32>((bitcast<u32>(t71) & t36) + 0x7fffffffu) < (-1509949441i));
+      nearZero = t72;
+      let t16_now = t16;
+      let t73 = t16_now.x;
+      let t74 = nearZero | (bitcast<i32>((bitcast<u32>(t73) & t36) + 0x7fffffffu) < (-1946157057i));
+      nearZero = t74;
+      let t75 = t16_now.y;
+      let t76 = nearZero | (bitcast<i32>((bitcast<u32>(t75) & t36) + 0x7fffffffu) < (-1946157057i));
+      nearZero = t76;
+      let t77 = t16_now.z;
+      let t78 = nearZero | (bitcast<i32>((bitcast<u32>(t77) & t36) + 0x7fffffffu) < (-1946157057i));
+      nearZero = t78;
+      let t79 = t16_now.w;
+      let t80 = nearZero | (bitcast<i32>((bitcast<u32>(t79) & t36) + 0x7fffffffu) < (-1518338049i));
+      nearZero = t80;
+      let t17_now = t17;
+      let t81 = t17_now.x;
+      let t82 = nearZero | (bitcast<i32>((bitcast<u32>(t81) & t36) + 0x7fffffffu) < (-1946157057i));
+      nearZero = t82;
+      let t83 = t17_now.y;
+      let t84 = nearZero | (bitcast<i32>((bitcast<u32>(t83) & t36) + 0x7fffffffu) < (-1946157057i));
+      nearZero = t84;
+      let t85 = t17_now.z;
+      let t86 = nearZero | (bitcast<i32>((bitcast<u32>(t85) & t36) + 0x7fffffffu) < (-1946157057i));
+      nearZero = t86;
+      let t87 = t17_now.w;
+      let t88 = nearZero | (bitcast<i32>((bitcast<u32>(t87) & t36) + 0x7fffffffu) < (-1518338049i));
+      nearZero = t88;
+      let t89 = guard(t71 * t71);
+      let t90 = nearZero | (bitcast<i32>((bitcast<u32>(t89) & t36) + 0x7fffffffu) < (-1509949441i));
+      nearZero = t90;
+      let t91 = guard(guard(t79 * t89) + t77);
+      let t92 = nearZero | (bitcast<i32>((bitcast<u32>(t91) & t36) + 0x7fffffffu) < (-1518338049i));
+      nearZero = t92;
+      let t93 = guard(guard(t91 * t89) + t75);
+      let t94 = nearZero | (bitcast<i32>((bitcast<u32>(t93) & t36) + 0x7fffffffu) < (-1518338049i));
+      nearZero = t94;
+      let t95 = guard(guard(t87 * t89) + t85);
+      let t96 = nearZero | (bitcast<i32>((bitcast<u32>(t95) & t36) + 0x7fffffffu) < (-1518338049i));
+      let t97 = guard(guard(t93 * t89) + t73);
+      nearZero = t96;
+      let t98 = guard(guard(t95 * t89) + t83);
+      let t99 = nearZero | (bitcast<i32>((bitcast<u32>(t98) & t36) + 0x7fffffffu) < (-1518338049i));
+      nearZero = t99;
+      let t100 = guard(guard(t98 * t89) + t81);
+      let t101 = nearZero | (bitcast<i32>((bitcast<u32>(t100) & t36) + 0x7fffffffu) < (-1518338049i));
+      nearZero = t101;
+      let t102 = guard(t97 + guard(t100 * t71));
+      let t103 = nearZero | (bitcast<i32>((bitcast<u32>(t102) & t36) + 0x7fffffffu) < (-1518338049i));
+      nearZero = t103;
+      let sum_now = sum;
+      let t104 = bitcast<vec2i>((bitcast<vec2u>(sum_now) & t32) + vec2u(0x7fffffffu)) < vec2i(-1946157057i);
+      let t105 = guard_vec2f(t69 * vec2f(t102));
+      nearZero = nearZero | (t104.x | t104.y);
+      sum = guard_vec2f(sum_now + t105);
       point = point + 1u;
       if (point == pileEnd) {
-        sum = guard_vec2f(beforePile + sum);
+        let beforePile_now = beforePile;
+        let t106 = bitcast<vec2i>((bitcast<vec2u>(beforePile_now) & t32) + vec2u(0x7fffffffu));
+        let t107 = t106 < vec2i(-1946157057i);
+        nearZero = nearZero | (t107.x | t107.y);
+        let sum_now_2 = sum;
+        let t108 = bitcast<vec2i>((bitcast<vec2u>(sum_now_2) & t32) + vec2u(0x7fffffffu)) < vec2i(-1946157057i);
+        nearZero = nearZero | (t108.x | t108.y);
+        sum = guard_vec2f(beforePile_now + sum_now_2);
       }
     } else {
       let row_now = row;
-      if (row_now >= t17) {
+      if (row_now >= t13) {
         break;
       }
-      let t33 = t7 + row_now;
-      let key_2 = (((t15 << 5u) | t33) << 5u) | t9;
-      point = max(cellStarts_get(key_2), t5);
-      stop = min(cellStarts_get(key_2 + t10), t16);
-      let t34 = (t2 - t33) * 2u;
-      let t35 = guard_vec4f(polynomials_get(t34 + 1u));
-      t13 = guard_vec4f(polynomials_get(t34));
-      t14 = t35;
+      let t109 = t9 + row_now;
+      let key_2 = (((t5 << 5u) | t109) << 5u) | t11;
+      point = max(cellStarts_get(key_2), t6);
+      stop = min(cellStarts_get(key_2 + t12), t7);
+      let t110 = (t2 - t109) * 2u;
+      let t111 = guard_vec4f(polynomials_get(t110 + 1u));
+      t16 = guard_vec4f(polynomials_get(t110));
+      t17 = t111;
       row = row + 1u;
     }
   }
-  tiles_put(index, sum);
+  if (nearZero) {
+    var t112 = t18;
+    var t113 = t19;
+    var t114 = t20;
+    var t115 = t21;
+    var t116 = t22;
+    var t117 = t23;
+    var t118 = t24;
+    var t119 = t25;
+    loop {
+      let t115_now = t115;
+      if (t115_now < t116) {
+        let key_3 = keys_get(t115_now);
+        if (((t115_now - t6) & 63u) == 0u) {
+          let t120 = t115_now + 64u;
+          let t121 = ((t120 <= t7) & (keys_get(t115_now + 63u) == key_3)) | ((t115_now > t6) & (keys_get(t115_now - 16u) == key_3));
+          if (t121) {
+            t112 = min(min(t120, cellStarts_get(key_3 + 1u)), t7);
+            t113 = t114;
+            t114 = t14;
+          }
+        }
+        let t122 = (t3 - (key_3 & 31u)) * 2u;
+        let t123 = guard_vec4f(polynomials_get(t122));
+        let t124 = guard_vec4f(polynomials_get(t122 + 1u));
+        let t115_now_2 = t115;
+        let t125 = t115_now_2 * 2u;
+        let t126 = guard(offsets_get(t125 + 1u));
+        let t127 = gradualMul(t126, t126);
+        let t128 = gradualAdd(gradualMul(gradualAdd(gradualMul(t123.w, t127), t123.z), t127), t123.y);
+        let t129 = gradualAdd(gradualMul(gradualAdd(gradualMul(t124.w, t127), t124.z), t127), t124.y);
+        let t130 = gradualAdd(gradualAdd(gradualMul(t128, t127), t123.x), gradualMul(gradualAdd(gradualMul(t129, t127), t124.x), t126));
+        let t131 = guard(offsets_get(t125));
+        let t117_now = t117;
+        let t118_now = t118;
+        let t132 = gradualMul(t131, t131);
+        let t133 = gradualAdd(gradualMul(gradualAdd(gradualMul(t117_now.w, t132), t117_now.z), t132), t117_now.y);
+        let t134 = gradualAdd(gradualMul(gradualAdd(gradualMul(t118_now.w, t132), t118_now.z), t132), t118_now.y);
+        let t135 = gradualAdd(gradualAdd(gradualMul(t133, t132), t117_now.x), gradualMul(gradualAdd(gradualMul(t134, t132), t118_now.x), t131));
+        let t136 = gradualMul_x2(gradualMul_x2(guard_vec2f(strengths_get(t115_now_2)), vec2f(t130)), vec2f(t135));
+        t114 = gradualAdd_x2(t114, t136);
+        t115 = t115 + 1u;
+        if (t115 == t112) {
+          t114 = gradualAdd_x2(t113, t114);
+        }
+      } else {
+        let t119_now = t119;
+        if (t119_now >= t13) {
+          break;
+        }
+        let t137 = t9 + t119_now;
+        let key_4 = (((t5 << 5u) | t137) << 5u) | t11;
+        t115 = max(cellStarts_get(key_4), t6);
+        t116 = min(cellStarts_get(key_4 + t12), t7);
+        let t138 = (t2 - t137) * 2u;
+        let t139 = guard_vec4f(polynomials_get(t138 + 1u));
+        t117 = guard_vec4f(polynomials_get(t138));
+        t118 = t139;
+        t119 = t119 + 1u;
+      }
+    }
+    beforePile = t113;
+    sum = t114;
+  }
+  let sum_now_3 = sum;
+  let t140 = bitcast<vec2i>(bitcast<vec2u>(sum_now_3) & guard_vec2u(vec2u(0x7fffffffu)));
+  let t141 = select(sum_now_3, bitcast<vec2f>(guard_vec2u(vec2u(0x7fc00000u))), t140 > vec2i(2139095040i));
+  tiles_put(index, t141);
 }

@@ -13,18 +13,22 @@ struct Params {
 
 @group(0) @binding(0) var<uniform> params: Params;
 @group(1) @binding(0) var<storage, read> offsets: array<u32>;
-@group(1) @binding(1) var<storage, read> values: array<u32>;
+@group(1) @binding(1) var<storage, read> values: array<f32>;
 @group(1) @binding(2) var<storage, read> small: array<f32>;
 @group(1) @binding(3) var<storage, read> medium: array<f32>;
 @group(1) @binding(4) var<storage, read> large: array<f32>;
 @group(1) @binding(5) var<storage, read_write> totals: array<f32>;
 
+fn guard_u32(value: u32) -> u32 {
+  return value ^ params.zero;
+}
+
 fn guard(value: f32) -> f32 {
   return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
 }
 
-fn guard_u32(value: u32) -> u32 {
-  return value ^ params.zero;
+fn guard_vec4f(value: vec4f) -> vec4f {
+  return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
 }
 
 fn offsets_get(index: u32) -> u32 {
@@ -32,13 +36,13 @@ fn offsets_get(index: u32) -> u32 {
   return select(u32(), offsets[select(0u, index, inside)], inside);
 }
 
-fn values_get(index: u32) -> u32 {
+fn values_get(index: u32) -> f32 {
   let inside = index < params.values_length;
-  return select(u32(), values[select(0u, index, inside)], inside);
+  return select(f32(), values[select(0u, index, inside)], inside);
 }
 
-fn values_get_vec4u(index: u32) -> vec4u {
-  var value = vec4u();
+fn values_get_vec4f(index: u32) -> vec4f {
+  var value = vec4f();
   if (index < params.values_length) { value.x = values[index]; }
   if (index < max(params.values_length, 1u) - 1u) { value.y = values[index + 1u]; }
   if (index < max(params.values_length, 2u) - 2u) { value.z = values[index + 2u]; }
@@ -65,6 +69,23 @@ fn totals_put(index: u32, value: f32) {
   if (index < params.totals_length) { totals[index] = value; }
 }
 
+fn gradualAdd(a: f32, b: f32) -> f32 {
+  let t0 = bitcast<u32>(a);
+  let t1 = guard_u32(0x7fffffffu);
+  let t2 = t0 & t1;
+  let t3 = bitcast<u32>(b);
+  let t4 = t3 & t1;
+  let t5 = bitcast<u32>(bitcast<f32>((t2 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
+  let t6 = bitcast<f32>(select(t2 + 0x18000000u, t5, t2 < 0x800000u) | (t0 & 0x80000000u));
+  let t7 = bitcast<u32>(bitcast<f32>((t4 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
+  let t8 = bitcast<f32>(select(t4 + 0x18000000u, t7, t4 < 0x800000u) | (t3 & 0x80000000u));
+  let t9 = bitcast<u32>(t6 + t8);
+  let t10 = t9 & t1;
+  let t11 = bitcast<u32>(bitcast<f32>(min(t10, 0x18800000u)) + 3.3087225e-24f) - 0x800000u;
+  let t12 = select(bitcast<u32>(guard(a + b)), (max(t11, min(t10, 0x97800000u)) - 0x18000000u) | (t9 & 0x80000000u), max(t2, t4) < 0xd800000u);
+  return bitcast<f32>(t12);
+}
+
 @compute @workgroup_size(64)
 fn main(
   @builtin(num_workgroups) grid: vec3u,
@@ -80,84 +101,97 @@ fn main(
   let t0 = guard(0.0f);
   var total = t0;
   let t1 = end - (length & 7u);
+  var nearZero = false;
+  let t2 = total;
   for (var k = t1; k < end; k += 1u) {
-    let t2 = bitcast<i32>(values_get(k));
-    let t3 = bitcast<u32>(bitcast<f32>(select(0i, t2, (t2 & 2147483647i) > 226492415i)));
-    let addend = bitcast<f32>(t3 + guard_u32(0u));
-    total = guard(total + addend);
+    let total_now = total;
+    let t3 = guard_u32(0x7fffffffu);
+    let t4 = bitcast<i32>((bitcast<u32>(total_now) & t3) + 0x7fffffffu) < (-1946157057i);
+    nearZero = nearZero | t4;
+    let t5 = guard(values_get(k));
+    let t6 = nearZero | (bitcast<i32>((bitcast<u32>(t5) & t3) + 0x7fffffffu) < (-1946157057i));
+    nearZero = t6;
+    total = guard(total_now + t5);
   }
   let count = (length >> 3u) & 31u;
-  if (count > 0u) {
+  let t7 = count > 0u;
+  if (t7) {
     let first = t1 - (count * 8u);
-    let total_now = total;
+    let total_now_2 = total;
+    let t8 = guard_u32(0x7fffffffu);
+    let t9 = bitcast<i32>((bitcast<u32>(total_now_2) & t8) + 0x7fffffffu) < (-1946157057i);
+    nearZero = nearZero | t9;
     var subtree = t0;
     var subtree_2 = t0;
     var subtree_3 = t0;
     var subtree_4 = t0;
     var subtree_5 = t0;
     for (var position = 0u; position < count; position += 1u) {
-      let t4 = first + (position * 8u);
-      let t5 = values_get_vec4u(t4);
-      let t6 = values_get_vec4u(t4 + 4u);
-      let t7 = bitcast<i32>(t5.x);
-      let t8 = bitcast<u32>(bitcast<f32>(select(0i, t7, (t7 & 2147483647i) > 226492415i)));
-      let t9 = guard_u32(0u);
-      let addend_2 = bitcast<f32>(t8 + t9);
-      let t10 = bitcast<i32>(t5.y);
-      let t11 = bitcast<u32>(bitcast<f32>(select(0i, t10, (t10 & 2147483647i) > 226492415i)));
-      let addend_3 = bitcast<f32>(t11 + t9);
-      let t12 = bitcast<i32>(t5.z);
-      let t13 = bitcast<u32>(bitcast<f32>(select(0i, t12, (t12 & 2147483647i) > 226492415i)));
-      let addend_4 = bitcast<f32>(t13 + t9);
-      let t14 = bitcast<i32>(t5.w);
-      let t15 = bitcast<u32>(bitcast<f32>(select(0i, t14, (t14 & 2147483647i) > 226492415i)));
-      let addend_5 = bitcast<f32>(t15 + t9);
-      let t16 = bitcast<i32>(t6.x);
-      let t17 = bitcast<u32>(bitcast<f32>(select(0i, t16, (t16 & 2147483647i) > 226492415i)));
-      let addend_6 = bitcast<f32>(t17 + t9);
-      let t18 = bitcast<i32>(t6.y);
-      let t19 = bitcast<u32>(bitcast<f32>(select(0i, t18, (t18 & 2147483647i) > 226492415i)));
-      let addend_7 = bitcast<f32>(t19 + t9);
-      let t20 = bitcast<i32>(t6.z);
-      let t21 = bitcast<u32>(bitcast<f32>(select(0i, t20, (t20 & 2147483647i) > 226492415i)));
-      let addend_8 = bitcast<f32>(t21 + t9);
-      let t22 = bitcast<i32>(t6.w);
-      let t23 = bitcast<u32>(bitcast<f32>(select(0i, t22, (t22 & 2147483647i) > 226492415i)));
-      let addend_9 = bitcast<f32>(t23 + t9);
-      let t24 = guard(guard(guard(addend_2 + addend_3) + addend_4) + addend_5) + addend_6;
-      let t25 = guard(guard(guard(guard(t24) + addend_7) + addend_8) + addend_9);
+      let t10 = first + (position * 8u);
+      let t11 = guard_vec4f(values_get_vec4f(t10));
+      let t12 = t11.x;
+      let t13 = nearZero | (bitcast<i32>((bitcast<u32>(t12) & t8) + 0x7fffffffu) < (-1946157057i));
+      nearZero = t13;
+      let t14 = t11.y;
+      let t15 = nearZero | (bitcast<i32>((bitcast<u32>(t14) & t8) + 0x7fffffffu) < (-1946157057i));
+      nearZero = t15;
+      let t16 = t11.z;
+      let t17 = nearZero | (bitcast<i32>((bitcast<u32>(t16) & t8) + 0x7fffffffu) < (-1946157057i));
+      nearZero = t17;
+      let t18 = t11.w;
+      let t19 = nearZero | (bitcast<i32>((bitcast<u32>(t18) & t8) + 0x7fffffffu) < (-1946157057i));
+      nearZero = t19;
+      let t20 = guard_vec4f(values_get_vec4f(t10 + 4u));
+      let t21 = t20.x;
+      let t22 = nearZero | (bitcast<i32>((bitcast<u32>(t21) & t8) + 0x7fffffffu) < (-1946157057i));
+      nearZero = t22;
+      let t23 = t20.y;
+      let t24 = nearZero | (bitcast<i32>((bitcast<u32>(t23) & t8) + 0x7fffffffu) < (-1946157057i));
+      nearZero = t24;
+      let t25 = t20.z;
+      let t26 = nearZero | (bitcast<i32>((bitcast<u32>(t25) & t8) + 0x7fffffffu) < (-1946157057i));
+      nearZero = t26;
+      let t27 = t20.w;
+      let t28 = nearZero | (bitcast<i32>((bitcast<u32>(t27) & t8) + 0x7fffffffu) < (-1946157057i));
+      nearZero = t28;
+      let t29 = guard(guard(guard(guard(guard(t12 + t14) + t16) + t18) + t21) + t23) + t25;
+      let t30 = guard(guard(t29) + t27);
       if ((position & 1u) == 0u) {
-        subtree = t25;
+        subtree = t30;
       } else {
-        let t26 = guard(subtree + t25);
+        let t31 = guard(subtree + t30);
         if ((position & 2u) == 0u) {
-          subtree_2 = t26;
+          subtree_2 = t31;
         } else {
-          let t27 = guard(subtree_2 + t26);
+          let t32 = guard(subtree_2 + t31);
           if ((position & 4u) == 0u) {
-            subtree_3 = t27;
+            subtree_3 = t32;
           } else {
-            let t28 = guard(subtree_3 + t27);
+            let t33 = guard(subtree_3 + t32);
             if ((position & 8u) == 0u) {
-              subtree_4 = t28;
+              subtree_4 = t33;
             } else {
-              subtree_5 = guard(subtree_4 + t28);
+              subtree_5 = guard(subtree_4 + t33);
             }
           }
         }
       }
     }
-    let t29 = select(total_now, guard(subtree + total_now), (count & 1u) != 0u);
-    let t30 = select(t29, guard(subtree_2 + t29), (count & 2u) != 0u);
-    let t31 = select(t30, guard(subtree_3 + t30), (count & 4u) != 0u);
-    let t32 = select(t31, guard(subtree_4 + t31), (count & 8u) != 0u);
-    total = select(t32, guard(subtree_5 + t32), (count & 16u) != 0u);
+    let t34 = select(total_now_2, guard(subtree + total_now_2), (count & 1u) != 0u);
+    let t35 = select(t34, guard(subtree_2 + t34), (count & 2u) != 0u);
+    let t36 = select(t35, guard(subtree_3 + t35), (count & 4u) != 0u);
+    let t37 = select(t36, guard(subtree_4 + t36), (count & 8u) != 0u);
+    total = select(t37, guard(subtree_5 + t37), (count & 16u) != 0u);
   }
-  if (length >= 256u) {
+  let t38 = length >= 256u;
+  if (t38) {
     let count_2 = (length >> 8u) & 255u;
     if (count_2 > 0u) {
       let first_2 = (end - (length & 255u)) - (count_2 * 256u);
-      let total_now_2 = total;
+      let total_now_3 = total;
+      let t39 = guard_u32(0x7fffffffu);
+      let t40 = bitcast<i32>((bitcast<u32>(total_now_3) & t39) + 0x7fffffffu) < (-1946157057i);
+      nearZero = nearZero | t40;
       var subtree_6 = t0;
       var subtree_7 = t0;
       var subtree_8 = t0;
@@ -167,35 +201,40 @@ fn main(
       var subtree_12 = t0;
       var subtree_13 = t0;
       for (var position_2 = 0u; position_2 < count_2; position_2 += 1u) {
-        let t33 = guard(small_get((first_2 >> 8u) + position_2));
+        let t41 = guard(small_get((first_2 >> 8u) + position_2));
+        let t42 = nearZero | (bitcast<i32>((bitcast<u32>(t41) & t39) + 0x7fffffffu) < (-1946157057i));
+        nearZero = t42;
         if ((position_2 & 1u) == 0u) {
-          subtree_6 = t33;
+          subtree_6 = t41;
         } else {
-          let t34 = guard(subtree_6 + t33);
+          let subtree_6_now = subtree_6;
+          let t43 = bitcast<i32>((bitcast<u32>(subtree_6_now) & t39) + 0x7fffffffu) < (-1946157057i);
+          nearZero = nearZero | t43;
+          let t44 = guard(subtree_6_now + t41);
           if ((position_2 & 2u) == 0u) {
-            subtree_7 = t34;
+            subtree_7 = t44;
           } else {
-            let t35 = guard(subtree_7 + t34);
+            let t45 = guard(subtree_7 + t44);
             if ((position_2 & 4u) == 0u) {
-              subtree_8 = t35;
+              subtree_8 = t45;
             } else {
-              let t36 = guard(subtree_8 + t35);
+              let t46 = guard(subtree_8 + t45);
               if ((position_2 & 8u) == 0u) {
-                subtree_9 = t36;
+                subtree_9 = t46;
               } else {
-                let t37 = guard(subtree_9 + t36);
+                let t47 = guard(subtree_9 + t46);
                 if ((position_2 & 16u) == 0u) {
-                  subtree_10 = t37;
+                  subtree_10 = t47;
                 } else {
-                  let t38 = guard(subtree_10 + t37);
+                  let t48 = guard(subtree_10 + t47);
                   if ((position_2 & 32u) == 0u) {
-                    subtree_11 = t38;
+                    subtree_11 = t48;
                   } else {
-                    let t39 = guard(subtree_11 + t38);
+                    let t49 = guard(subtree_11 + t48);
                     if ((position_2 & 64u) == 0u) {
-                      subtree_12 = t39;
+                      subtree_12 = t49;
                     } else {
-                      subtree_13 = guard(subtree_12 + t39);
+                      subtree_13 = guard(subtree_12 + t49);
                     }
                   }
                 }
@@ -204,19 +243,26 @@ fn main(
           }
         }
       }
-      let t40 = select(total_now_2, guard(subtree_6 + total_now_2), (count_2 & 1u) != 0u);
-      let t41 = select(t40, guard(subtree_7 + t40), (count_2 & 2u) != 0u);
-      let t42 = select(t41, guard(subtree_8 + t41), (count_2 & 4u) != 0u);
-      let t43 = select(t42, guard(subtree_9 + t42), (count_2 & 8u) != 0u);
-      let t44 = select(t43, guard(subtree_10 + t43), (count_2 & 16u) != 0u);
-      let t45 = select(t44, guard(subtree_11 + t44), (count_2 & 32u) != 0u);
-      let t46 = select(t45, guard(subtree_12 + t45), (count_2 & 64u) != 0u);
-      total = select(t46, guard(subtree_13 + t46), (count_2 & 128u) != 0u);
+      let subtree_6_now_2 = subtree_6;
+      let t50 = bitcast<i32>((bitcast<u32>(subtree_6_now_2) & t39) + 0x7fffffffu) < (-1946157057i);
+      let t51 = (count_2 & 1u) != 0u;
+      nearZero = nearZero | t50;
+      let t52 = select(total_now_3, guard(subtree_6_now_2 + total_now_3), t51);
+      let t53 = select(t52, guard(subtree_7 + t52), (count_2 & 2u) != 0u);
+      let t54 = select(t53, guard(subtree_8 + t53), (count_2 & 4u) != 0u);
+      let t55 = select(t54, guard(subtree_9 + t54), (count_2 & 8u) != 0u);
+      let t56 = select(t55, guard(subtree_10 + t55), (count_2 & 16u) != 0u);
+      let t57 = select(t56, guard(subtree_11 + t56), (count_2 & 32u) != 0u);
+      let t58 = select(t57, guard(subtree_12 + t57), (count_2 & 64u) != 0u);
+      total = select(t58, guard(subtree_13 + t58), (count_2 & 128u) != 0u);
     }
     let count_3 = (length >> 16u) & 255u;
     if (count_3 > 0u) {
       let first_3 = (end - (length & 65535u)) - (count_3 * 0x10000u);
-      let total_now_3 = total;
+      let total_now_4 = total;
+      let t59 = guard_u32(0x7fffffffu);
+      let t60 = bitcast<i32>((bitcast<u32>(total_now_4) & t59) + 0x7fffffffu) < (-1946157057i);
+      nearZero = nearZero | t60;
       var subtree_14 = t0;
       var subtree_15 = t0;
       var subtree_16 = t0;
@@ -226,35 +272,40 @@ fn main(
       var subtree_20 = t0;
       var subtree_21 = t0;
       for (var position_3 = 0u; position_3 < count_3; position_3 += 1u) {
-        let t47 = guard(medium_get((first_3 >> 16u) + position_3));
+        let t61 = guard(medium_get((first_3 >> 16u) + position_3));
+        let t62 = nearZero | (bitcast<i32>((bitcast<u32>(t61) & t59) + 0x7fffffffu) < (-1946157057i));
+        nearZero = t62;
         if ((position_3 & 1u) == 0u) {
-          subtree_14 = t47;
+          subtree_14 = t61;
         } else {
-          let t48 = guard(subtree_14 + t47);
+          let subtree_14_now = subtree_14;
+          let t63 = bitcast<i32>((bitcast<u32>(subtree_14_now) & t59) + 0x7fffffffu) < (-1946157057i);
+          nearZero = nearZero | t63;
+          let t64 = guard(subtree_14_now + t61);
           if ((position_3 & 2u) == 0u) {
-            subtree_15 = t48;
+            subtree_15 = t64;
           } else {
-            let t49 = guard(subtree_15 + t48);
+            let t65 = guard(subtree_15 + t64);
             if ((position_3 & 4u) == 0u) {
-              subtree_16 = t49;
+              subtree_16 = t65;
             } else {
-              let t50 = guard(subtree_16 + t49);
+              let t66 = guard(subtree_16 + t65);
               if ((position_3 & 8u) == 0u) {
-                subtree_17 = t50;
+                subtree_17 = t66;
               } else {
-                let t51 = guard(subtree_17 + t50);
+                let t67 = guard(subtree_17 + t66);
                 if ((position_3 & 16u) == 0u) {
-                  subtree_18 = t51;
+                  subtree_18 = t67;
                 } else {
-                  let t52 = guard(subtree_18 + t51);
+                  let t68 = guard(subtree_18 + t67);
                   if ((position_3 & 32u) == 0u) {
-                    subtree_19 = t52;
+                    subtree_19 = t68;
                   } else {
-                    let t53 = guard(subtree_19 + t52);
+                    let t69 = guard(subtree_19 + t68);
                     if ((position_3 & 64u) == 0u) {
-                      subtree_20 = t53;
+                      subtree_20 = t69;
                     } else {
-                      subtree_21 = guard(subtree_20 + t53);
+                      subtree_21 = guard(subtree_20 + t69);
                     }
                   }
                 }
@@ -263,19 +314,26 @@ fn main(
           }
         }
       }
-      let t54 = select(total_now_3, guard(subtree_14 + total_now_3), (count_3 & 1u) != 0u);
-      let t55 = select(t54, guard(subtree_15 + t54), (count_3 & 2u) != 0u);
-      let t56 = select(t55, guard(subtree_16 + t55), (count_3 & 4u) != 0u);
-      let t57 = select(t56, guard(subtree_17 + t56), (count_3 & 8u) != 0u);
-      let t58 = select(t57, guard(subtree_18 + t57), (count_3 & 16u) != 0u);
-      let t59 = select(t58, guard(subtree_19 + t58), (count_3 & 32u) != 0u);
-      let t60 = select(t59, guard(subtree_20 + t59), (count_3 & 64u) != 0u);
-      total = select(t60, guard(subtree_21 + t60), (count_3 & 128u) != 0u);
+      let subtree_14_now_2 = subtree_14;
+      let t70 = bitcast<i32>((bitcast<u32>(subtree_14_now_2) & t59) + 0x7fffffffu) < (-1946157057i);
+      let t71 = (count_3 & 1u) != 0u;
+      nearZero = nearZero | t70;
+      let t72 = select(total_now_4, guard(subtree_14_now_2 + total_now_4), t71);
+      let t73 = select(t72, guard(subtree_15 + t72), (count_3 & 2u) != 0u);
+      let t74 = select(t73, guard(subtree_16 + t73), (count_3 & 4u) != 0u);
+      let t75 = select(t74, guard(subtree_17 + t74), (count_3 & 8u) != 0u);
+      let t76 = select(t75, guard(subtree_18 + t75), (count_3 & 16u) != 0u);
+      let t77 = select(t76, guard(subtree_19 + t76), (count_3 & 32u) != 0u);
+      let t78 = select(t77, guard(subtree_20 + t77), (count_3 & 64u) != 0u);
+      total = select(t78, guard(subtree_21 + t78), (count_3 & 128u) != 0u);
     }
     let count_4 = (length >> 24u) & 255u;
     if (count_4 > 0u) {
       let first_4 = (end - (length & 0xffffffu)) - (count_4 * 0x1000000u);
-      let total_now_4 = total;
+      let total_now_5 = total;
+      let t79 = guard_u32(0x7fffffffu);
+      let t80 = bitcast<i32>((bitcast<u32>(total_now_5) & t79) + 0x7fffffffu) < (-1946157057i);
+      nearZero = nearZero | t80;
       var subtree_22 = t0;
       var subtree_23 = t0;
       var subtree_24 = t0;
@@ -285,35 +343,40 @@ fn main(
       var subtree_28 = t0;
       var subtree_29 = t0;
       for (var position_4 = 0u; position_4 < count_4; position_4 += 1u) {
-        let t61 = guard(large_get((first_4 >> 24u) + position_4));
+        let t81 = guard(large_get((first_4 >> 24u) + position_4));
+        let t82 = nearZero | (bitcast<i32>((bitcast<u32>(t81) & t79) + 0x7fffffffu) < (-1946157057i));
+        nearZero = t82;
         if ((position_4 & 1u) == 0u) {
-          subtree_22 = t61;
+          subtree_22 = t81;
         } else {
-          let t62 = guard(subtree_22 + t61);
+          let subtree_22_now = subtree_22;
+          let t83 = bitcast<i32>((bitcast<u32>(subtree_22_now) & t79) + 0x7fffffffu) < (-1946157057i);
+          nearZero = nearZero | t83;
+          let t84 = guard(subtree_22_now + t81);
           if ((position_4 & 2u) == 0u) {
-            subtree_23 = t62;
+            subtree_23 = t84;
           } else {
-            let t63 = guard(subtree_23 + t62);
+            let t85 = guard(subtree_23 + t84);
             if ((position_4 & 4u) == 0u) {
-              subtree_24 = t63;
+              subtree_24 = t85;
             } else {
-              let t64 = guard(subtree_24 + t63);
+              let t86 = guard(subtree_24 + t85);
               if ((position_4 & 8u) == 0u) {
-                subtree_25 = t64;
+                subtree_25 = t86;
               } else {
-                let t65 = guard(subtree_25 + t64);
+                let t87 = guard(subtree_25 + t86);
                 if ((position_4 & 16u) == 0u) {
-                  subtree_26 = t65;
+                  subtree_26 = t87;
                 } else {
-                  let t66 = guard(subtree_26 + t65);
+                  let t88 = guard(subtree_26 + t87);
                   if ((position_4 & 32u) == 0u) {
-                    subtree_27 = t66;
+                    subtree_27 = t88;
                   } else {
-                    let t67 = guard(subtree_27 + t66);
+                    let t89 = guard(subtree_27 + t88);
                     if ((position_4 & 64u) == 0u) {
-                      subtree_28 = t67;
+                      subtree_28 = t89;
                     } else {
-                      subtree_29 = guard(subtree_28 + t67);
+                      subtree_29 = guard(subtree_28 + t89);
                     }
                   }
                 }
@@ -322,15 +385,254 @@ fn main(
           }
         }
       }
-      let t68 = select(total_now_4, guard(subtree_22 + total_now_4), (count_4 & 1u) != 0u);
-      let t69 = select(t68, guard(subtree_23 + t68), (count_4 & 2u) != 0u);
-      let t70 = select(t69, guard(subtree_24 + t69), (count_4 & 4u) != 0u);
-      let t71 = select(t70, guard(subtree_25 + t70), (count_4 & 8u) != 0u);
-      let t72 = select(t71, guard(subtree_26 + t71), (count_4 & 16u) != 0u);
-      let t73 = select(t72, guard(subtree_27 + t72), (count_4 & 32u) != 0u);
-      let t74 = select(t73, guard(subtree_28 + t73), (count_4 & 64u) != 0u);
-      total = select(t74, guard(subtree_29 + t74), (count_4 & 128u) != 0u);
+      let subtree_22_now_2 = subtree_22;
+      let t90 = bitcast<i32>((bitcast<u32>(subtree_22_now_2) & t79) + 0x7fffffffu) < (-1946157057i);
+      let t91 = (count_4 & 1u) != 0u;
+      nearZero = nearZero | t90;
+      let t92 = select(total_now_5, guard(subtree_22_now_2 + total_now_5), t91);
+      let t93 = select(t92, guard(subtree_23 + t92), (count_4 & 2u) != 0u);
+      let t94 = select(t93, guard(subtree_24 + t93), (count_4 & 4u) != 0u);
+      let t95 = select(t94, guard(subtree_25 + t94), (count_4 & 8u) != 0u);
+      let t96 = select(t95, guard(subtree_26 + t95), (count_4 & 16u) != 0u);
+      let t97 = select(t96, guard(subtree_27 + t96), (count_4 & 32u) != 0u);
+      let t98 = select(t97, guard(subtree_28 + t97), (count_4 & 64u) != 0u);
+      total = select(t98, guard(subtree_29 + t98), (count_4 & 128u) != 0u);
     }
   }
-  totals_put(index, total);
+  let total_now_6 = total;
+  let t99 = guard_u32(0x7fffffffu);
+  let t100 = bitcast<i32>((bitcast<u32>(total_now_6) & t99) + 0x7fffffffu) < (-1946157057i);
+  nearZero = nearZero | t100;
+  var t101 = guard(total_now_6 + t0);
+  if (nearZero) {
+    var t102 = t2;
+    for (var k_2 = t1; k_2 < end; k_2 += 1u) {
+      t102 = gradualAdd(t102, guard(values_get(k_2)));
+    }
+    if (t7) {
+      let first_5 = t1 - (count * 8u);
+      let t102_now = t102;
+      var subtree_30 = t0;
+      var subtree_31 = t0;
+      var subtree_32 = t0;
+      var subtree_33 = t0;
+      var subtree_34 = t0;
+      for (var position_5 = 0u; position_5 < count; position_5 += 1u) {
+        let t103 = first_5 + (position_5 * 8u);
+        let t104 = guard_vec4f(values_get_vec4f(t103));
+        let t105 = guard_vec4f(values_get_vec4f(t103 + 4u));
+        let t106 = gradualAdd(gradualAdd(gradualAdd(gradualAdd(t104.x, t104.y), t104.z), t104.w), t105.x);
+        let t107 = gradualAdd(gradualAdd(gradualAdd(t106, t105.y), t105.z), t105.w);
+        if ((position_5 & 1u) == 0u) {
+          subtree_30 = t107;
+        } else {
+          let t108 = gradualAdd(subtree_30, t107);
+          if ((position_5 & 2u) == 0u) {
+            subtree_31 = t108;
+          } else {
+            let t109 = gradualAdd(subtree_31, t108);
+            if ((position_5 & 4u) == 0u) {
+              subtree_32 = t109;
+            } else {
+              let t110 = gradualAdd(subtree_32, t109);
+              if ((position_5 & 8u) == 0u) {
+                subtree_33 = t110;
+              } else {
+                subtree_34 = gradualAdd(subtree_33, t110);
+              }
+            }
+          }
+        }
+      }
+      let t111 = select(t102_now, gradualAdd(subtree_30, t102_now), (count & 1u) != 0u);
+      let t112 = select(t111, gradualAdd(subtree_31, t111), (count & 2u) != 0u);
+      let t113 = select(t112, gradualAdd(subtree_32, t112), (count & 4u) != 0u);
+      let t114 = select(t113, gradualAdd(subtree_33, t113), (count & 8u) != 0u);
+      t102 = select(t114, gradualAdd(subtree_34, t114), (count & 16u) != 0u);
+    }
+    if (t38) {
+      let count_5 = (length >> 8u) & 255u;
+      if (count_5 > 0u) {
+        let first_6 = (end - (length & 255u)) - (count_5 * 256u);
+        let t102_now_2 = t102;
+        var subtree_35 = t0;
+        var subtree_36 = t0;
+        var subtree_37 = t0;
+        var subtree_38 = t0;
+        var subtree_39 = t0;
+        var subtree_40 = t0;
+        var subtree_41 = t0;
+        var subtree_42 = t0;
+        for (var position_6 = 0u; position_6 < count_5; position_6 += 1u) {
+          let t115 = guard(small_get((first_6 >> 8u) + position_6));
+          if ((position_6 & 1u) == 0u) {
+            subtree_35 = t115;
+          } else {
+            let t116 = gradualAdd(subtree_35, t115);
+            if ((position_6 & 2u) == 0u) {
+              subtree_36 = t116;
+            } else {
+              let t117 = gradualAdd(subtree_36, t116);
+              if ((position_6 & 4u) == 0u) {
+                subtree_37 = t117;
+              } else {
+                let t118 = gradualAdd(subtree_37, t117);
+                if ((position_6 & 8u) == 0u) {
+                  subtree_38 = t118;
+                } else {
+                  let t119 = gradualAdd(subtree_38, t118);
+                  if ((position_6 & 16u) == 0u) {
+                    subtree_39 = t119;
+                  } else {
+                    let t120 = gradualAdd(subtree_39, t119);
+                    if ((position_6 & 32u) == 0u) {
+                      subtree_40 = t120;
+                    } else {
+                      let t121 = gradualAdd(subtree_40, t120);
+                      if ((position_6 & 64u) == 0u) {
+                        subtree_41 = t121;
+                      } else {
+                        subtree_42 = gradualAdd(subtree_41, t121);
+                      }
+                    }
+                  }
+                }
+              }
+            }
+          }
+        }
+        let t122 = select(t102_now_2, gradualAdd(subtree_35, t102_now_2), (count_5 & 1u) != 0u);
+        let t123 = select(t122, gradualAdd(subtree_36, t122), (count_5 & 2u) != 0u);
+        let t124 = select(t123, gradualAdd(subtree_37, t123), (count_5 & 4u) != 0u);
+        let t125 = select(t124, gradualAdd(subtree_38, t124), (count_5 & 8u) != 0u);
+        let t126 = select(t125, gradualAdd(subtree_39, t125), (count_5 & 16u) != 0u);
+        let t127 = select(t126, gradualAdd(subtree_40, t126), (count_5 & 32u) != 0u);
+        let t128 = select(t127, gradualAdd(subtree_41, t127), (count_5 & 64u) != 0u);
+        t102 = select(t128, gradualAdd(subtree_42, t128), (count_5 & 128u) != 0u);
+      }
+      let count_6 = (length >> 16u) & 255u;
+      if (count_6 > 0u) {
+        let first_7 = (end - (length & 65535u)) - (count_6 * 0x10000u);
+        let t102_now_3 = t102;
+        var subtree_43 = t0;
+        var subtree_44 = t0;
+        var subtree_45 = t0;
+        var subtree_46 = t0;
+        var subtree_47 = t0;
+        var subtree_48 = t0;
+        var subtree_49 = t0;
+        var subtree_50 = t0;
+        for (var position_7 = 0u; position_7 < count_6; position_7 += 1u) {
+          let t129 = guard(medium_get((first_7 >> 16u) + position_7));
+          if ((position_7 & 1u) == 0u) {
+            subtree_43 = t129;
+          } else {
+            let t130 = gradualAdd(subtree_43, t129);
+            if ((position_7 & 2u) == 0u) {
+              subtree_44 = t130;
+            } else {
+              let t131 = gradualAdd(subtree_44, t130);
+              if ((position_7 & 4u) == 0u) {
+                subtree_45 = t131;
+              } else {
+                let t132 = gradualAdd(subtree_45, t131);
+                if ((position_7 & 8u) == 0u) {
+                  subtree_46 = t132;
+                } else {
+                  let t133 = gradualAdd(subtree_46, t132);
+                  if ((position_7 & 16u) == 0u) {
+                    subtree_47 = t133;
+                  } else {
+                    let t134 = gradualAdd(subtree_47, t133);
+                    if ((position_7 & 32u) == 0u) {
+                      subtree_48 = t134;
+                    } else {
+                      let t135 = gradualAdd(subtree_48, t134);
+                      if ((position_7 & 64u) == 0u) {
+                        subtree_49 = t135;
+                      } else {
+                        subtree_50 = gradualAdd(subtree_49, t135);
+                      }
+                    }
+                  }
+                }
+              }
+            }
+          }
+        }
+        let t136 = select(t102_now_3, gradualAdd(subtree_43, t102_now_3), (count_6 & 1u) != 0u);
+        let t137 = select(t136, gradualAdd(subtree_44, t136), (count_6 & 2u) != 0u);
+        let t138 = select(t137, gradualAdd(subtree_45, t137), (count_6 & 4u) != 0u);
+        let t139 = select(t138, gradualAdd(subtree_46, t138), (count_6 & 8u) != 0u);
+        let t140 = select(t139, gradualAdd(subtree_47, t139), (count_6 & 16u) != 0u);
+        let t141 = select(t140, gradualAdd(subtree_48, t140), (count_6 & 32u) != 0u);
+        let t142 = select(t141, gradualAdd(subtree_49, t141), (count_6 & 64u) != 0u);
+        t102 = select(t142, gradualAdd(subtree_50, t142), (count_6 & 128u) != 0u);
+      }
+      let count_7 = (length >> 24u) & 255u;
+      if (count_7 > 0u) {
+        let first_8 = (end - (length & 0xffffffu)) - (count_7 * 0x1000000u);
+        let t102_now_4 = t102;
+        var subtree_51 = t0;
+        var subtree_52 = t0;
+        var subtree_53 = t0;
+        var subtree_54 = t0;
+        var subtree_55 = t0;
+        var subtree_56 = t0;
+        var subtree_57 = t0;
+        var subtree_58 = t0;
+        for (var position_8 = 0u; position_8 < count_7; position_8 += 1u) {
+          let t143 = guard(large_get((first_8 >> 24u) + position_8));
+          if ((position_8 & 1u) == 0u) {
+            subtree_51 = t143;
+          } else {
+            let t144 = gradualAdd(subtree_51, t143);
+            if ((position_8 & 2u) == 0u) {
+              subtree_52 = t144;
+            } else {
+              let t145 = gradualAdd(subtree_52, t144);
+              if ((position_8 & 4u) == 0u) {
+                subtree_53 = t145;
+              } else {
+                let t146 = gradualAdd(subtree_53, t145);
+                if ((position_8 & 8u) == 0u) {
+                  subtree_54 = t146;
+                } else {
+                  let t147 = gradualAdd(subtree_54, t146);
+                  if ((position_8 & 16u) == 0u) {
+                    subtree_55 = t147;
+                  } else {
+                    let t148 = gradualAdd(subtree_55, t147);
+                    if ((position_8 & 32u) == 0u) {
+                      subtree_56 = t148;
+                    } else {
+                      let t149 = gradualAdd(subtree_56, t148);
+                      if ((position_8 & 64u) == 0u) {
+                        subtree_57 = t149;
+                      } else {
+                        subtree_58 = gradualAdd(subtree_57, t149);
+                      }
+                    }
+                  }
+                }
+              }
+            }
+          }
+        }
+        let t150 = select(t102_now_4, gradualAdd(subtree_51, t102_now_4), (count_7 & 1u) != 0u);
+        let t151 = select(t150, gradualAdd(subtree_52, t150), (count_7 & 2u) != 0u);
+        let t152 = select(t151, gradualAdd(subtree_53, t151), (count_7 & 4u) != 0u);
+        let t153 = select(t152, gradualAdd(subtree_54, t152), (count_7 & 8u) != 0u);
+        let t154 = select(t153, gradualAdd(subtree_55, t153), (count_7 & 16u) != 0u);
+        let t155 = select(t154, gradualAdd(subtree_56, t154), (count_7 & 32u) != 0u);
+        let t156 = select(t155, gradualAdd(subtree_57, t155), (count_7 & 64u) != 0u);
+        t102 = select(t156, gradualAdd(subtree_58, t156), (count_7 & 128u) != 0u);
+      }
+    }
+    t101 = gradualAdd(t102, t0);
+    total = t102;
+  }
+  let t101_now = t101;
+  let t157 = select(t101_now, bitcast<f32>(guard_u32(0x7fc00000u)), bitcast<i32>(bitcast<u32>(t101_now) & t99) > 2139095040i);
+  totals_put(index, t157);
 }

@@ -20,12 +20,12 @@ struct Params {
 var<workgroup> spans: array<f32, 64>;
 var<private> subtrees: array<f32, 16>;
 
-fn guard(value: f32) -> f32 {
-  return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
-}
-
 fn guard_u32(value: u32) -> u32 {
   return value ^ params.zero;
+}
+
+fn guard(value: f32) -> f32 {
+  return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
 }
 
 fn hubs_get(index: u32) -> u32 {
@@ -70,6 +70,23 @@ fn subtrees_put(index: u32, value: f32) {
   if (index < 16u) { subtrees[index] = value; }
 }
 
+fn gradualAdd(a: f32, b: f32) -> f32 {
+  let t0 = bitcast<u32>(a);
+  let t1 = guard_u32(0x7fffffffu);
+  let t2 = t0 & t1;
+  let t3 = bitcast<u32>(b);
+  let t4 = t3 & t1;
+  let t5 = bitcast<u32>(bitcast<f32>((t2 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
+  let t6 = bitcast<f32>(select(t2 + 0x18000000u, t5, t2 < 0x800000u) | (t0 & 0x80000000u));
+  let t7 = bitcast<u32>(bitcast<f32>((t4 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
+  let t8 = bitcast<f32>(select(t4 + 0x18000000u, t7, t4 < 0x800000u) | (t3 & 0x80000000u));
+  let t9 = bitcast<u32>(t6 + t8);
+  let t10 = t9 & t1;
+  let t11 = bitcast<u32>(bitcast<f32>(min(t10, 0x18800000u)) + 3.3087225e-24f) - 0x800000u;
+  let t12 = select(bitcast<u32>(guard(a + b)), (max(t11, min(t10, 0x97800000u)) - 0x18000000u) | (t9 & 0x80000000u), max(t2, t4) < 0xd800000u);
+  return bitcast<f32>(t12);
+}
+
 @compute @workgroup_size(64)
 fn main(
   @builtin(num_workgroups) grid: vec3u,
@@ -93,31 +110,78 @@ fn main(
     let t2 = (first + from_2) + (k * 16u);
     let t3 = first + shardCount;
     let t4 = t3 - 1u;
-    let t5 = t2 + 1u;
-    let t6 = t2 + 2u;
-    let t7 = t2 + 3u;
-    let t8 = t2 + 4u;
-    let t9 = t2 + 5u;
-    let t10 = t2 + 6u;
-    let t11 = t2 + 7u;
-    let t12 = t2 + 8u;
-    let t13 = t2 + 9u;
-    let t14 = t2 + 10u;
-    let t15 = t2 + 11u;
-    let t16 = t2 + 12u;
-    let t17 = t2 + 13u;
-    let t18 = t2 + 14u;
-    let t19 = t2 + 15u;
-    let t20 = select(t1, guard(partials_get(min(t2, t4))), t2 < t3) + select(t1, guard(partials_get(min(t5, t4))), t5 < t3);
-    let t21 = select(t1, guard(partials_get(min(t6, t4))), t6 < t3) + select(t1, guard(partials_get(min(t7, t4))), t7 < t3);
-    let t22 = select(t1, guard(partials_get(min(t8, t4))), t8 < t3) + select(t1, guard(partials_get(min(t9, t4))), t9 < t3);
-    let t23 = select(t1, guard(partials_get(min(t10, t4))), t10 < t3) + select(t1, guard(partials_get(min(t11, t4))), t11 < t3);
-    let t24 = select(t1, guard(partials_get(min(t12, t4))), t12 < t3) + select(t1, guard(partials_get(min(t13, t4))), t13 < t3);
-    let t25 = select(t1, guard(partials_get(min(t14, t4))), t14 < t3) + select(t1, guard(partials_get(min(t15, t4))), t15 < t3);
-    let t26 = select(t1, guard(partials_get(min(t16, t4))), t16 < t3) + select(t1, guard(partials_get(min(t17, t4))), t17 < t3);
-    let t27 = select(t1, guard(partials_get(min(t18, t4))), t18 < t3) + select(t1, guard(partials_get(min(t19, t4))), t19 < t3);
-    let t28 = guard(guard(guard(t20) + guard(t21)) + guard(guard(t22) + guard(t23))) + guard(guard(guard(t24) + guard(t25)) + guard(guard(t26) + guard(t27)));
-    total = guard(t28);
+    let t5 = select(t1, guard(partials_get(min(t2, t4))), t2 < t3);
+    let t6 = t2 + 1u;
+    let t7 = select(t1, guard(partials_get(min(t6, t4))), t6 < t3);
+    let t8 = t2 + 2u;
+    let t9 = select(t1, guard(partials_get(min(t8, t4))), t8 < t3);
+    let t10 = t2 + 3u;
+    let t11 = select(t1, guard(partials_get(min(t10, t4))), t10 < t3);
+    let t12 = t2 + 4u;
+    let t13 = select(t1, guard(partials_get(min(t12, t4))), t12 < t3);
+    let t14 = t2 + 5u;
+    let t15 = select(t1, guard(partials_get(min(t14, t4))), t14 < t3);
+    let t16 = t2 + 6u;
+    let t17 = select(t1, guard(partials_get(min(t16, t4))), t16 < t3);
+    let t18 = t2 + 7u;
+    let t19 = select(t1, guard(partials_get(min(t18, t4))), t18 < t3);
+    let t20 = t2 + 8u;
+    let t21 = select(t1, guard(partials_get(min(t20, t4))), t20 < t3);
+    let t22 = t2 + 9u;
+    let t23 = select(t1, guard(partials_get(min(t22, t4))), t22 < t3);
+    let t24 = t2 + 10u;
+    let t25 = select(t1, guard(partials_get(min(t24, t4))), t24 < t3);
+    let t26 = t2 + 11u;
+    let t27 = select(t1, guard(partials_get(min(t26, t4))), t26 < t3);
+    let t28 = t2 + 12u;
+    let t29 = select(t1, guard(partials_get(min(t28, t4))), t28 < t3);
+    let t30 = t2 + 13u;
+    let t31 = select(t1, guard(partials_get(min(t30, t4))), t30 < t3);
+    let t32 = t2 + 14u;
+    let t33 = select(t1, guard(partials_get(min(t32, t4))), t32 < t3);
+    let t34 = t2 + 15u;
+    let t35 = select(t1, guard(partials_get(min(t34, t4))), t34 < t3);
+    let total_now = total;
+    var nearZero = false;
+    let t36 = guard_u32(0x7fffffffu);
+    let t37 = nearZero | (bitcast<i32>((bitcast<u32>(t5) & t36) + 0x7fffffffu) < (-1946157057i));
+    let t38 = depth;
+    nearZero = t37;
+    let t39 = nearZero | (bitcast<i32>((bitcast<u32>(t7) & t36) + 0x7fffffffu) < (-1946157057i));
+    nearZero = t39;
+    let t40 = nearZero | (bitcast<i32>((bitcast<u32>(t9) & t36) + 0x7fffffffu) < (-1946157057i));
+    nearZero = t40;
+    let t41 = nearZero | (bitcast<i32>((bitcast<u32>(t11) & t36) + 0x7fffffffu) < (-1946157057i));
+    nearZero = t41;
+    let t42 = nearZero | (bitcast<i32>((bitcast<u32>(t13) & t36) + 0x7fffffffu) < (-1946157057i));
+    nearZero = t42;
+    let t43 = nearZero | (bitcast<i32>((bitcast<u32>(t15) & t36) + 0x7fffffffu) < (-1946157057i));
+    nearZero = t43;
+    let t44 = nearZero | (bitcast<i32>((bitcast<u32>(t17) & t36) + 0x7fffffffu) < (-1946157057i));
+    nearZero = t44;
+    let t45 = nearZero | (bitcast<i32>((bitcast<u32>(t19) & t36) + 0x7fffffffu) < (-1946157057i));
+    nearZero = t45;
+    let t46 = nearZero | (bitcast<i32>((bitcast<u32>(t21) & t36) + 0x7fffffffu) < (-1946157057i));
+    nearZero = t46;
+    let t47 = nearZero | (bitcast<i32>((bitcast<u32>(t23) & t36) + 0x7fffffffu) < (-1946157057i));
+    nearZero = t47;
+    let t48 = nearZero | (bitcast<i32>((bitcast<u32>(t25) & t36) + 0x7fffffffu) < (-1946157057i));
+    nearZero = t48;
+    let t49 = nearZero | (bitcast<i32>((bitcast<u32>(t27) & t36) + 0x7fffffffu) < (-1946157057i));
+    nearZero = t49;
+    let t50 = nearZero | (bitcast<i32>((bitcast<u32>(t29) & t36) + 0x7fffffffu) < (-1946157057i));
+    nearZero = t50;
+    let t51 = nearZero | (bitcast<i32>((bitcast<u32>(t31) & t36) + 0x7fffffffu) < (-1946157057i));
+    nearZero = t51;
+    let t52 = nearZero | (bitcast<i32>((bitcast<u32>(t33) & t36) + 0x7fffffffu) < (-1946157057i));
+    nearZero = t52;
+    let t53 = nearZero | (bitcast<i32>((bitcast<u32>(t35) & t36) + 0x7fffffffu) < (-1946157057i));
+    nearZero = t53;
+    let t54 = bitcast<i32>((bitcast<u32>(total_now) & t36) + 0x7fffffffu) < (-1946157057i);
+    nearZero = nearZero | t54;
+    let t55 = guard(guard(t5 + t7) + guard(t9 + t11)) + guard(guard(t13 + t15) + guard(t17 + t19));
+    let t56 = guard(guard(t21 + t23) + guard(t25 + t27)) + guard(guard(t29 + t31) + guard(t33 + t35));
+    total = guard(guard(t55) + guard(t56));
     let remaining = (depth - countTrailingZeros(~k)) * u32((k + 1u) < t0);
     loop {
       let depth_now = depth;
@@ -125,30 +189,57 @@ fn main(
         break;
       }
       depth = depth_now - 1u;
-      let t29 = guard(bitcast<f32>(bitcast<u32>(subtrees_get(depth)) + guard_u32(0u)) + total);
-      total = t29;
+      let t57 = bitcast<u32>(subtrees_get(depth)) + guard_u32(0u);
+      let t58 = bitcast<f32>(t57);
+      nearZero = nearZero | (bitcast<i32>((t57 & t36) + 0x7fffffffu) < (-1946157057i));
+      total = guard(t58 + total);
+    }
+    if (nearZero) {
+      var t59 = total_now;
+      var t60 = t38;
+      let t61 = gradualAdd(gradualAdd(gradualAdd(t5, t7), gradualAdd(t9, t11)), gradualAdd(gradualAdd(t13, t15), gradualAdd(t17, t19)));
+      let t62 = gradualAdd(gradualAdd(gradualAdd(t21, t23), gradualAdd(t25, t27)), gradualAdd(gradualAdd(t29, t31), gradualAdd(t33, t35)));
+      t59 = gradualAdd(t61, t62);
+      loop {
+        let t60_now = t60;
+        if (!(t60_now > remaining)) {
+          break;
+        }
+        t60 = t60_now - 1u;
+        let t63 = gradualAdd(bitcast<f32>(bitcast<u32>(subtrees_get(t60)) + guard_u32(0u)), t59);
+        t59 = t63;
+      }
+      total = t59;
     }
     let depth_now_2 = depth;
-    subtrees_put(depth_now_2, total);
+    let total_now_2 = total;
+    let t64 = select(total_now_2, bitcast<f32>(guard_u32(0x7fc00000u)), bitcast<i32>(bitcast<u32>(total_now_2) & t36) > 2139095040i);
+    subtrees_put(depth_now_2, t64);
     depth = depth_now_2 + 1u;
   }
-  spans_put(local_id.x, total);
+  let total_now_3 = total;
+  let t65 = guard_u32(0x7fffffffu);
+  let t66 = bitcast<f32>(guard_u32(0x7fc00000u));
+  let t67 = select(total_now_3, t66, bitcast<i32>(bitcast<u32>(total_now_3) & t65) > 2139095040i);
+  spans_put(local_id.x, t67);
   workgroupBarrier();
   if ((local_id.x & 7u) == 0u) {
-    let t30 = guard_u32(0u);
-    let t31 = bitcast<f32>(bitcast<u32>(spans_get(local_id.x)) + t30) + bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 1u)) + t30);
-    let t32 = bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 2u)) + t30) + bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 3u)) + t30);
-    let t33 = bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 4u)) + t30) + bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 5u)) + t30);
-    let t34 = bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 6u)) + t30) + bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 7u)) + t30);
-    spans_put(local_id.x, guard(guard(guard(t31) + guard(t32)) + guard(guard(t33) + guard(t34))));
+    let t68 = guard_u32(0u);
+    let t69 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(local_id.x)) + t68), bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 1u)) + t68));
+    let t70 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 2u)) + t68), bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 3u)) + t68));
+    let t71 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 4u)) + t68), bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 5u)) + t68));
+    let t72 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 6u)) + t68), bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 7u)) + t68));
+    let t73 = gradualAdd(gradualAdd(t69, t70), gradualAdd(t71, t72));
+    spans_put(local_id.x, select(t73, t66, bitcast<i32>(bitcast<u32>(t73) & t65) > 2139095040i));
   }
   workgroupBarrier();
   if (local_id.x == 0u) {
-    let t35 = guard_u32(0u);
-    let t36 = bitcast<f32>(bitcast<u32>(spans_get(0u)) + t35) + bitcast<f32>(bitcast<u32>(spans_get(8u)) + t35);
-    let t37 = bitcast<f32>(bitcast<u32>(spans_get(16u)) + t35) + bitcast<f32>(bitcast<u32>(spans_get(24u)) + t35);
-    let t38 = bitcast<f32>(bitcast<u32>(spans_get(32u)) + t35) + bitcast<f32>(bitcast<u32>(spans_get(40u)) + t35);
-    let t39 = bitcast<f32>(bitcast<u32>(spans_get(48u)) + t35) + bitcast<f32>(bitcast<u32>(spans_get(56u)) + t35);
-    reduced_put(first, guard(guard(t36) + guard(t37)) + guard(guard(t38) + guard(t39)));
+    let t74 = guard_u32(0u);
+    let t75 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(0u)) + t74), bitcast<f32>(bitcast<u32>(spans_get(8u)) + t74));
+    let t76 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(16u)) + t74), bitcast<f32>(bitcast<u32>(spans_get(24u)) + t74));
+    let t77 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(32u)) + t74), bitcast<f32>(bitcast<u32>(spans_get(40u)) + t74));
+    let t78 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(48u)) + t74), bitcast<f32>(bitcast<u32>(spans_get(56u)) + t74));
+    let t79 = gradualAdd(gradualAdd(t75, t76), gradualAdd(t77, t78));
+    reduced_put(first, select(t79, t66, bitcast<i32>(bitcast<u32>(t79) & t65) > 2139095040i));
   }
 }

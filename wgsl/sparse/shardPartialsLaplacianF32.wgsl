@@ -20,12 +20,12 @@ struct Params {
 @group(1) @binding(4) var<storage, read_write> partials: array<f32>;
 var<private> subtrees: array<f32, 8>;
 
-fn guard(value: f32) -> f32 {
-  return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
-}
-
 fn guard_u32(value: u32) -> u32 {
   return value ^ params.zero;
+}
+
+fn guard(value: f32) -> f32 {
+  return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
 }
 
 fn rowStarts_get(index: u32) -> u32 {
@@ -66,6 +66,23 @@ fn subtrees_put(index: u32, value: f32) {
   if (index < 8u) { subtrees[index] = value; }
 }
 
+fn gradualAdd(a: f32, b: f32) -> f32 {
+  let t0 = bitcast<u32>(a);
+  let t1 = guard_u32(0x7fffffffu);
+  let t2 = t0 & t1;
+  let t3 = bitcast<u32>(b);
+  let t4 = t3 & t1;
+  let t5 = bitcast<u32>(bitcast<f32>((t2 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
+  let t6 = bitcast<f32>(select(t2 + 0x18000000u, t5, t2 < 0x800000u) | (t0 & 0x80000000u));
+  let t7 = bitcast<u32>(bitcast<f32>((t4 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
+  let t8 = bitcast<f32>(select(t4 + 0x18000000u, t7, t4 < 0x800000u) | (t3 & 0x80000000u));
+  let t9 = bitcast<u32>(t6 + t8);
+  let t10 = t9 & t1;
+  let t11 = bitcast<u32>(bitcast<f32>(min(t10, 0x18800000u)) + 3.3087225e-24f) - 0x800000u;
+  let t12 = select(bitcast<u32>(guard(a + b)), (max(t11, min(t10, 0x97800000u)) - 0x18000000u) | (t9 & 0x80000000u), max(t2, t4) < 0xd800000u);
+  return bitcast<f32>(t12);
+}
+
 @compute @workgroup_size(64)
 fn main(
   @builtin(num_workgroups) grid: vec3u,
@@ -79,40 +96,78 @@ fn main(
   let t0 = shard.x;
   let rowLength = rowStarts_get(t0 + 1u) - rowStarts_get(t0);
   let length = min(rowLength - shard.z, params.shardSize);
-  let t1 = bitcast<i32>(guard(x_get(t0)));
-  let t2 = bitcast<u32>(bitcast<f32>(select(0i, t1, (t1 & 2147483647i) > 226492415i)));
-  let t3 = guard_u32(0u);
-  let own = bitcast<f32>(t2 + t3);
-  let t4 = (length + 7u) >> 3u;
-  let t5 = guard(0.0f);
-  var total = t5;
+  let own = guard(x_get(t0));
+  let t1 = (length + 7u) >> 3u;
+  let t2 = guard(0.0f);
+  var total = t2;
   var depth = 0u;
-  let t6 = shard.y;
-  for (var k = 0u; k < t4; k += 1u) {
-    var runSum = t5;
-    let t7 = k * 8u;
-    let first = t6 + t7;
-    let end = first + min(length - t7, 8u);
+  let t3 = shard.y;
+  for (var k = 0u; k < t1; k += 1u) {
+    var runSum = t2;
+    let t4 = k * 8u;
+    let first = t3 + t4;
+    let end = first + min(length - t4, 8u);
+    let runSum_now = runSum;
+    var nearZero = false;
+    let t5 = bitcast<u32>(own);
+    let t6 = guard_u32(0x7fffffffu);
+    let t7 = total;
+    let t8 = depth;
+    nearZero = nearZero | (bitcast<i32>((t5 & t6) + 0x7fffffffu) < (-1946157057i));
+    let t9 = bitcast<i32>((bitcast<u32>(runSum_now) & t6) + 0x7fffffffu) < (-1946157057i);
+    nearZero = nearZero | t9;
     for (var entry = first; entry < end; entry += 1u) {
       let other = guard(x_get(columns_get(entry)));
-      let t8 = bitcast<i32>(other);
-      let t9 = bitcast<u32>(bitcast<f32>(select(0i, t8, (t8 & 2147483647i) > 226492415i)));
-      let difference = guard(bitcast<f32>(t9 + t3) - own);
+      let t10 = nearZero | (bitcast<i32>((bitcast<u32>(other) & t6) + 0x7fffffffu) < (-1946157057i));
+      nearZero = t10;
+      let difference = guard(other + bitcast<f32>(t5 + guard_u32(0x80000000u)));
       runSum = guard(runSum + difference);
     }
     total = runSum;
-    let remaining = (depth - countTrailingZeros(~k)) * u32((k + 1u) < t4);
+    let remaining = (depth - countTrailingZeros(~k)) * u32((k + 1u) < t1);
     loop {
       let depth_now = depth;
       if (!(depth_now > remaining)) {
         break;
       }
       depth = depth_now - 1u;
-      total = guard(bitcast<f32>(bitcast<u32>(subtrees_get(depth)) + t3) + total);
+      let t11 = bitcast<u32>(subtrees_get(depth)) + guard_u32(0u);
+      let t12 = bitcast<f32>(t11);
+      nearZero = nearZero | (bitcast<i32>((t11 & t6) + 0x7fffffffu) < (-1946157057i));
+      let total_now = total;
+      let t13 = bitcast<i32>((bitcast<u32>(total_now) & t6) + 0x7fffffffu) < (-1946157057i);
+      nearZero = nearZero | t13;
+      total = guard(t12 + total_now);
+    }
+    if (nearZero) {
+      var t14 = runSum_now;
+      var t15 = t7;
+      var t16 = t8;
+      for (var entry_2 = first; entry_2 < end; entry_2 += 1u) {
+        let other_2 = guard(x_get(columns_get(entry_2)));
+        let difference_2 = gradualAdd(other_2, bitcast<f32>(t5 + guard_u32(0x80000000u)));
+        t14 = gradualAdd(t14, difference_2);
+      }
+      t15 = t14;
+      loop {
+        let t16_now = t16;
+        if (!(t16_now > remaining)) {
+          break;
+        }
+        t16 = t16_now - 1u;
+        let t17 = gradualAdd(bitcast<f32>(bitcast<u32>(subtrees_get(t16)) + guard_u32(0u)), t15);
+        t15 = t17;
+      }
+      runSum = t14;
+      total = t15;
     }
     let depth_now_2 = depth;
-    subtrees_put(depth_now_2, total);
+    let total_now_2 = total;
+    let t18 = select(total_now_2, bitcast<f32>(guard_u32(0x7fc00000u)), bitcast<i32>(bitcast<u32>(total_now_2) & t6) > 2139095040i);
+    subtrees_put(depth_now_2, t18);
     depth = depth_now_2 + 1u;
   }
-  partials_put(index, total);
+  let total_now_3 = total;
+  let t19 = bitcast<i32>(bitcast<u32>(total_now_3) & guard_u32(0x7fffffffu)) > 2139095040i;
+  partials_put(index, select(total_now_3, bitcast<f32>(guard_u32(0x7fc00000u)), t19));
 }

@@ -89,7 +89,7 @@ onEachBackend('sparse matrices', (setup) => {
     expect((await setup.engine.profile()).passes).toBeLessThanOrEqual(2);
   });
 
-  test('tiny products count as zero, and a tiny factor of a large product does not', async () => {
+  test('a product underflows, and a tiny factor of a large one counts', async () => {
     const matrix = {
       rowStarts: Int32Array.of(0, 1, 2, 3, 4),
       columns: Int32Array.of(0, 0, 1, 0),
@@ -103,7 +103,7 @@ onEachBackend('sparse matrices', (setup) => {
       1,
       'multiply',
     );
-    expect([...sums]).toEqual([0, 2 ** -10, 0, 0]);
+    expect([...sums]).toEqual([0, 2 ** -10, 2 ** -40, 0]);
   });
 
   test('the Laplacian loses nothing far from the origin, and mirrors on request', async () => {
