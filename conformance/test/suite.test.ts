@@ -39,7 +39,7 @@ describe('with the guard switched off', () => {
     const report = await runSuite(on('webgpu', { guard: false, selfTest: false }), rewritable);
     expect(problemsIn(report)).toContainEqual(
       expect.stringMatching(
-        /a \* b \+ a \* c\[\d+\] is 0x\w{8} .*, not 0x\w{8} .*: \d+ ulp apart, for 0x/,
+        /a \* b \+ a \* c( on f32x4)?\[\d+\] is 0x\w{8} .*, not 0x\w{8} .*: \d+ ulp apart, for 0x/,
       ),
     );
   });
