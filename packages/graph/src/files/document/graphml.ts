@@ -77,7 +77,8 @@ function readDrawing(
   table: AttributeTable,
   index: number,
 ): void {
-  if (/:(Node|Edge)Label$/.test(name)) table.setBuiltIn(index, 'label', text.trim() || undefined);
+  if (/:(NodeLabel|EdgeLabel|Label\.Text)$/.test(name))
+    table.setBuiltIn(index, 'label', text.trim() || undefined);
   else if (/:(Fill|LineStyle)$/.test(name)) table.setBuiltIn(index, 'color', attributes.color);
   else if (name.endsWith(':Geometry')) table.setBuiltIn(index, 'size', Number(attributes.width));
 }

@@ -1,6 +1,6 @@
 import { looksNumeric, type SampleRow } from '@isobit/tables';
 import { weightRank, wordsOf } from '../weight-names.ts';
-import { findEndColumns, isMetadata, isNodeNoun } from './column-names.ts';
+import { findEndColumns, isIdName, isMetadata, isNodeNoun, isPlaceholder } from './column-names.ts';
 
 /** What programs write for a number that they lack, and numbers with a unit or a typing slip. */
 const FAILED_NUMBER = /^([-+]?(nan|inf|infinity)|n\/?a|null|none|[-?]|#.*|[-+($€£]*\.?\d.*|)$/i;
@@ -43,12 +43,7 @@ export class Body {
     if (!this.fits(index) && !leads && !others.every(isUsual)) return false;
     if (isPlain || others.some((name) => weightRank(name) > 0)) return true;
 
-    // "node1 node2" is data above "node3 node4", and so is "u v" above "x y".
-    const later = this.rows.slice(index + 1).flatMap((row) => row.cells.slice(0, 2));
-    const hasSiblings = later.some(
-      (id) => !ends.includes(id) && !looksNumeric(id) && stemOf(id) === stemOf(ends[0]),
-    );
-    return !hasSiblings && !this.idsRecur(index);
+    return !hasSiblings(ends, this.rows.slice(index + 1)) && !this.idsRecur(index);
   }
 
   /** Whether the row is a header by its contrast with the rows below, whatever its names. */
@@ -62,7 +57,12 @@ export class Body {
       return later.length > 0 && !later.some((row) => row.cells.slice(0, 2).some(looksNumeric));
     }
     if (this.numericColumns.length === 0) {
-      return cells.slice(0, 2).every(isNodeNoun) && !this.idsRecur(index);
+      const ids = cells.slice(0, 2);
+      const areNames =
+        ids.every(isNodeNoun) ||
+        (isIdName(ids[0]) && ids[1] !== '' && isMetadata(ids[1])) ||
+        (ids.every(isPlaceholder) && this.rows.length > 1 && !hasSiblings(ids, this.rows));
+      return areNames && !this.idsRecur(index);
     }
     const names = this.numericColumns.map((column) => cells[column] ?? '');
     if (names.some(looksNumeric) || names.every((name) => FAILED_NUMBER.test(name))) return false;
@@ -96,6 +96,18 @@ export class Body {
     return hasWord && later.length > 0 && later.every((ids) => ids.every(looksNumeric));
   }
 
+  /** Whether one of the row's ids is a word such as "gene" or "target", and neither comes again. */
+  mayNameColumns(index: number): boolean {
+    const ids = this.rows[index].cells.slice(0, 2);
+    const isName = (id: string): boolean => isNodeNoun(id) && !/\d/.test(id);
+    return (
+      this.numericColumns.length === 0 &&
+      index + 1 < this.rows.length &&
+      ids.some(isName) &&
+      !this.idsRecur(index)
+    );
+  }
+
   private fits(index: number): boolean {
     const row = this.rows.at(index);
     return row?.cells.length === this.filled || row?.width === this.width;
@@ -121,6 +133,13 @@ export class Body {
           this.hasDataShape(other),
       );
   }
+}
+
+/** "node1 node2" is data beside "node3 node4", and so is "u v" beside "x y". */
+function hasSiblings(ends: readonly string[], rows: readonly SampleRow[]): boolean {
+  return rows
+    .flatMap((row) => row.cells.slice(0, 2))
+    .some((id) => !ends.includes(id) && !looksNumeric(id) && stemOf(id) === stemOf(ends[0]));
 }
 
 /** A name without the number or single letter that tells it from its siblings. */

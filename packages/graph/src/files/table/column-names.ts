@@ -28,15 +28,20 @@ const END_NAMES = [
   'source cible',
   'origen destino',
   'subject object',
+  'regulator target',
+  'tf target',
+  'bait prey',
+  'ligand receptor',
   'row col',
   'row column',
   'u v',
   'i j',
+  'h t',
 ].map((pair) => pair.split(' '));
 
 const FILLER = /^(node|vertex|id|name|key|index|idx)$/;
 const METADATA =
-  /^(id|index|idx|no|nr|unnamed|key|label|name|type|kind|category|class|group|colou?r|notes?|comments?|description|directed|time|timestamp|timeset|ts|date|datetime|year|yr|month|week|day|since|until|created|updated|modified|epoch|unix|unixtime|season|era|interval|relation|relationship|rel|predicate|interaction|suid|pmid)$/;
+  /^(id|index|idx|no|nr|unnamed|key|label|name|type|kind|category|class|group|colou?r|notes?|remarks?|comments?|description|directed|time|timestamp|timeset|ts|date|datetime|year|yr|month|week|day|since|until|created|updated|modified|epoch|unix|unixtime|season|era|interval|relation|relationship|rel|predicate|interaction|suid|pmid)$/;
 const NODE_NOUN =
   /^(node|vertex|id|name|person|user|actor|movie|film|author|paper|gene|protein|item|product|customer|city|country|company|employee|manager|friend|character|word|page)s?$/;
 
@@ -63,14 +68,17 @@ export function findEndColumns(names: readonly string[]): [number, number] | und
 /** Names that differ in one word: "gene1" and "gene2", or "from_city" and "to_city". */
 function findPairedColumns(words: readonly string[][]): [number, number] | undefined {
   const phrases = words.map((list) => list.join(' '));
-  for (const [first, second] of [...END_NAMES, ['1', '2'], ['a', 'b']]) {
+  for (const [first, second, third] of [...END_NAMES, ['1', '2', '3'], ['a', 'b', 'c']]) {
     const pairs = words.flatMap((list, from): [number, number][] => {
       if (list.length < 2 || !list.includes(first) || weightRank(phrases[from]) > 0) return [];
       const others = list.filter((word) => word !== first);
       if (others.some((word) => /^(time|date|year|column|col|field|var|v|x|unnamed)$/.test(word)))
         return [];
-      const to = onlyIndex(phrases, list.map((word) => (word === first ? second : word)).join(' '));
-      return to < 0 ? [] : [[from, to]];
+      const sibling = (mark: string): string =>
+        list.map((word) => (word === first ? mark : word)).join(' ');
+      const to = onlyIndex(phrases, sibling(second));
+      // "site1", "site2" and "site3" head a matrix.
+      return to < 0 || (third && phrases.includes(sibling(third))) ? [] : [[from, to]];
     });
     const byId = pairs.filter(([from]) => words[from].includes('id'));
     // "node1" is the node, and "node1_string_id" something about it.
@@ -116,6 +124,23 @@ export function isNoAmount(name: string): boolean {
       words.at(-1) ?? '',
     )
   );
+}
+
+const DOUBTFUL_AMOUNTS: readonly (readonly [what: string, name: RegExp])[] = [
+  ['ids', /(?<!pa|b|ac|[lf]u|qu|lip|sol|gr)id$|^layer$/],
+  ['times', /^(t|start|end|begin|onset|hour|period|wave|round|step|frame|slice|snapshot)$/],
+  ['times', /^(start|end|begin|first|last|event|arrival|departure)(time|day|seen)$|year$|stamp$/],
+];
+
+/** What numbers under such a name may well be, if that is no amount. */
+export function doubtfulAmount(name: string): string | undefined {
+  const letters = wordsOf(name).join('');
+  return DOUBTFUL_AMOUNTS.find(([, pattern]) => pattern.test(letters))?.[0];
+}
+
+/** What R, pandas and spreadsheets call a column that has no name. */
+export function isPlaceholder(name: string): boolean {
+  return /^(v|x|var|col|column|field)[ ._]?\d$/i.test(name);
 }
 
 /** What a table of nodes calls its key. */

@@ -1,7 +1,19 @@
 import { MAX_COLUMNS, Problem, quote, quoteAll } from '@isobit/tables';
 import type { EdgeColumns } from '../types.ts';
-import { ambiguousWeight, findName, findUsualWeight, weightRank } from '../weight-names.ts';
-import { endOfName, findEndColumns, isMetadata, isNoAmount } from './column-names.ts';
+import {
+  ambiguousWeight,
+  findName,
+  findUsualWeight,
+  namesDistance,
+  weightRank,
+} from '../weight-names.ts';
+import {
+  doubtfulAmount,
+  endOfName,
+  findEndColumns,
+  isMetadata,
+  isNoAmount,
+} from './column-names.ts';
 import { hasRowIds, nodeTableDoubt } from './doubts.ts';
 import type { TableStart } from './header.ts';
 import { areCounting, areNumeric, cellsOf, seemingTimes } from './sampled-column.ts';
@@ -72,12 +84,19 @@ export function chooseColumns(start: TableStart, options: EdgeColumns): Columns 
 }
 
 /** A column that is the weight only for want of another must not look like something else. */
-export function requireAmounts({ header, data }: TableStart, { weight }: Columns): void {
+export function requireAmounts(
+  { header, data }: TableStart,
+  { source, target, weight }: Columns,
+): void {
   const name = header?.cells[weight];
   if (weight < 0 || weightRank(name ?? '') > 0) return;
   const cells = cellsOf(data, weight);
   const isNumbering = name !== undefined && cells.length >= SURE_NUMBERING && areCounting(cells);
-  const what = isNumbering ? 'row numbers' : seemingTimes(cells);
+  const isRelation = source < weight && weight < target && !namesDistance(name ?? '');
+  const what =
+    seemingTimes(cells) ??
+    doubtfulAmount(name ?? '') ??
+    (isNumbering ? 'row numbers' : isRelation && header ? 'relations' : undefined);
   if (what === undefined) return;
   throw new Problem(
     `${name ? quote(name) : `column ${weight + 1}`} seems to hold ${what}, such as ${quote(cells[0])}; ` +
@@ -138,7 +157,7 @@ function chooseEndsByName(start: TableStart, chosen: Chosen, unused: () => numbe
     if (missing.length === 2 && hasRowIds(start))
       throw nodeTableDoubt(start, '--source and --target');
     throw new Problem(
-      `cannot tell which of ${quoteAll(names)} hold the nodes; name them with --source and --target`,
+      `cannot tell which of ${quoteAll(names)} hold the nodes; name them with --source and --target, or pass --format matrix`,
       line,
     );
   }

@@ -2,7 +2,13 @@
 import { looksNumeric, Problem, quote, quoteAll } from '@isobit/tables';
 import type { NamedGraph } from '../types.ts';
 import { weightRank, wordsOf } from '../weight-names.ts';
-import { findEndColumns, isIdName, isLabelName, isNodeNoun } from './column-names.ts';
+import {
+  findEndColumns,
+  isIdName,
+  isLabelName,
+  isNodeNoun,
+  isPlaceholder,
+} from './column-names.ts';
 import type { Columns } from './columns.ts';
 import type { TableStart } from './header.ts';
 import {
@@ -24,6 +30,24 @@ export function requireEdgeList(start: TableStart, columns: Columns): void {
   if (start.data.length < (hasRowIds(start) ? 1 : 2)) return;
   if (!start.header && seemsTriples(start, columns)) throw tripleDoubt(start, columns);
   if (seemsNodes(start, columns)) throw nodeTableDoubt(start, asEdges(columns));
+}
+
+/** This shows a matrix even when a cell is no number, or the rows' names come last. */
+export function requireNoMirroredNames({ titles, header, data, width }: TableStart): void {
+  const top = header ?? titles.at(-1) ?? data[0];
+  const rows = data.filter((row) => row !== top);
+  const names = new Set(top.cells.filter((name) => name !== '' && !looksNumeric(name)));
+  const mirrors = (column: number): boolean => {
+    const cells = cellsOf(rows, column);
+    const named = cells.filter((cell) => names.has(cell)).length;
+    return named > 2 && 2 * named > cells.length && areDistinct(cells);
+  };
+  if (!mirrors(0) && !mirrors(width - 1)) return;
+  throw new Problem(
+    'a column repeats the names in this line, as in an adjacency matrix; if it is one, pass --format matrix, ' +
+      'with the names in the first column. If each row is an edge, pass --format edgelist',
+    top.line,
+  );
 }
 
 export function nodeTableDoubt({ header, data }: TableStart, flags: string): Problem {
@@ -60,29 +84,32 @@ function seemsNodes(start: TableStart, { source, target }: Columns): boolean {
 
   const namesNodes = (name: string): boolean =>
     !isIdName(name) && (isNodeNoun(name) || wordsOf(name).includes('id'));
-  if (names.every(namesNodes)) return false;
+  if (names.every(namesNodes) || names.every(isPlaceholder)) return false;
   if (hasRowIds(start)) {
     const refersToRows = names.some(isIdName) && names.some(namesNodes);
     return !areLinked || (areNumeric(targets) && !refersToRows);
   }
+  if (isIdName(names[1]) && areDistinct(targets) && !areLinked) return true;
   return eachOnce && !areLinked && !header.cells.some((name) => weightRank(name) > 1);
 }
 
-function seemsTriples({ data, width }: TableStart, { source, target }: Columns): boolean {
+function seemsTriples({ data, width }: TableStart, { source, target, weight }: Columns): boolean {
   if (width < target + 2) return false;
   const [first, middle, last] = [source, target, target + 1].map((column) => cellsOf(data, column));
   if (areNumeric(middle) || areNumeric(first) !== areNumeric(last) || last[0].startsWith('{'))
     return false;
   if (shareValues(middle, first) || shareValues(middle, last) || last.every((cell) => cell === ''))
     return false;
+  if (weight === target + 1 && !areNumeric(last)) return true;
   const [relations, objects] = [middle, last].map(countDistinct);
   return relations < objects || (relations === objects && shareValues(first, last));
 }
 
 function tripleDoubt({ data: [{ cells, line }] }: TableStart, columns: Columns): Problem {
+  const unweighted = looksNumeric(cells[columns.target + 1] ?? '') ? '' : ' --no-weight';
   return new Problem(
     `${quote(cells[columns.target])} may be a relation between the nodes on either side of it; ` +
-      `if so, pass --source ${columns.source + 1} --target ${columns.target + 2} or --format sif, and if not, ${asEdges(columns)}`,
+      `if so, pass --source ${columns.source + 1} --target ${columns.target + 2} or --format sif, and if not, ${asEdges(columns)}${unweighted}`,
     line,
   );
 }

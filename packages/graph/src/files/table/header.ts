@@ -1,4 +1,4 @@
-import { looksNumeric, Problem, quote, type SampleRow } from '@isobit/tables';
+import { BLANKS, looksNumeric, Problem, quote, type SampleRow } from '@isobit/tables';
 import type { ReadGraphOptions } from '../types.ts';
 import { weightRank } from '../weight-names.ts';
 import { Body } from './body.ts';
@@ -51,13 +51,14 @@ export function findTableStart(table: Table, options: ReadGraphOptions): TableSt
   if (first === rows.length || options.header === false) return at(first, false);
   if (body.isHeader(first)) return at(first, true);
 
-  const inComment = commentAsHeader(rows[first], wanted);
+  const inComment = commentAsHeader(rows[first], wanted, table.dialect.delimiter);
   if (inComment) return { ...at(first, false), header: inComment };
   // A first line of counts names nothing.
   if (options.header && rows[first].cells.every(looksNumeric)) return at(first + 1, false);
   if (options.header || wanted.length > 0) return at(first, true);
   if (options.rowNames === undefined) requireNoRowNames(rows[first - 1], rows.slice(first));
-  if (body.standsOut(first)) throw unclearHeader(rows[first], 'a title or a header');
+  if (body.standsOut(first) || body.mayNameColumns(first))
+    throw unclearHeader(rows[first], 'a title or a header');
   return at(first, false);
 }
 
@@ -77,7 +78,11 @@ function hasNames({ cells }: SampleRow, wanted: readonly string[]): boolean {
   );
 }
 
-function commentAsHeader(row: SampleRow, wanted: readonly string[]): SampleRow | undefined {
+function commentAsHeader(
+  row: SampleRow,
+  wanted: readonly string[],
+  delimiter: string,
+): SampleRow | undefined {
   // Names in a comment are often spaced differently from the rows.
   const cells = row.comment?.length === 1 ? row.comment[0].split(/[\s,;]+/) : row.comment;
   if (cells?.length !== row.cells.length || cells.some(looksNumeric)) return undefined;
@@ -88,7 +93,9 @@ function commentAsHeader(row: SampleRow, wanted: readonly string[]): SampleRow |
     ends &&
     Math.abs(ends[0] - ends[1]) === 1 &&
     (Math.min(...ends) === 0 || cells.some((cell) => weightRank(cell) > 0));
-  return isNamed || hasNames(header, wanted) ? header : undefined;
+  // Prose does not have a delimiter for each of many columns.
+  const isWide = delimiter !== BLANKS && row.comment!.length > 3;
+  return isNamed || isWide || hasNames(header, wanted) ? header : undefined;
 }
 
 /** R names the rows in a column for which the header has no cell, and quotes both by default. */

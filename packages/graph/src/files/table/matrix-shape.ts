@@ -25,6 +25,8 @@ const isValue = (cell: string): boolean => looksNumeric(cell) || isGap(cell);
 
 /** A square of fewer rows is also a usual size for an edge list that was typed by hand. */
 const SURE_SIZE = 5;
+/** An edge list with this many columns of numbers has a header to tell them apart. */
+const WIDE_SIZE = 7;
 
 /** None where the table is square with them, as an upper triangle is. */
 function indentOf(rows: readonly SampleRow[]): number {
@@ -114,7 +116,6 @@ export function matrixIn(table: Table, options: ReadGraphOptions): MatrixShape |
     (size >= SURE_SIZE || !names.some(looksNumeric))
   )
     return shape;
-  if (names && findEndColumns(names)) return undefined;
 
   const at = (row: number, column: number): number => valueOf(values[row][column]) || 0;
   const everyCell = (test: (row: number, column: number) => boolean): boolean =>
@@ -122,13 +123,16 @@ export function matrixIn(table: Table, options: ReadGraphOptions): MatrixShape |
   const isBinary = values.every((row) =>
     row.every((cell) => !(Math.abs(valueOf(cell) - 0.5) > 0.5) && !(valueOf(cell) % 1)),
   );
+  const isIncidence = hasRowNames && isBinary && data.length > 2;
+  if (names && findEndColumns(names) && !isIncidence) return undefined;
   const hasDiagonalOf = (value: number): boolean =>
     values.every((_, row) => at(row, row) === value);
   const hasPattern =
     isSquare &&
     (isBinary ||
       hasDiagonalOf(0) ||
-      ((hasDiagonalOf(1) || size >= SURE_SIZE) && everyCell((a, b) => at(a, b) === at(b, a))));
+      ((hasDiagonalOf(1) || size > 3 || (size > 2 && everyCell((a, b) => at(a, b) <= at(a, a)))) &&
+        everyCell((a, b) => at(a, b) === at(b, a))));
   const mayHoldNumbering =
     !names && !hasRowNames && areCounting(values[0].slice(1)) && options.header === undefined;
   if (hasPattern && size >= SURE_SIZE && !mayHoldNumbering && !(names && hasRowNames)) return shape;
@@ -150,6 +154,7 @@ export function matrixIn(table: Table, options: ReadGraphOptions): MatrixShape |
     hasPattern ||
     isSparse ||
     hasWordsDown ||
+    (!names && size >= (data.length < size ? SURE_SIZE : WIDE_SIZE)) ||
     (isSquare && size >= SURE_SIZE) ||
     (isBinary && data.length > 2);
   if (!mayBeMatrix || (isPair && (data.length === 2 || !!names))) return undefined;

@@ -21,7 +21,9 @@ function namesTwoModes(names: readonly string[]): boolean | undefined {
   if (findEndColumns(names)) return false;
   const [first, second] = names.map(stemOf);
   const [people, things] = [PERSON, THING].map(
-    (kind) => [first, second].filter((words) => kind.test(words.at(-1) ?? '')).length,
+    (kind) =>
+      [first, second].filter((words) => kind.test(words.at(-1)?.replace(/(?<=..)id$/, '') ?? ''))
+        .length,
   );
   if (people === 1 && things === 1) return true;
   const isVague = (words: string[]): boolean =>

@@ -5,7 +5,7 @@ import { NO_ATTRIBUTES, type GraphFile, type NamedGraph, type ReadGraphOptions }
 import { requireAmounts } from './columns.ts';
 import { commentOrId, CommentLog } from './comments.ts';
 import { declaredKind } from './direction.ts';
-import { requireEdgeList, requireNoNumberedTriples } from './doubts.ts';
+import { requireEdgeList, requireNoMirroredNames, requireNoNumberedTriples } from './doubts.ts';
 import { findTableStart, unclearHeader, type TableStart } from './header.ts';
 import { matrixIn } from './matrix-shape.ts';
 import { readMatrix } from './matrix.ts';
@@ -44,6 +44,7 @@ export async function readTable(
       notes: [...empty.notes, ...comments.finish(empty, dialect, options.comments)],
     };
   }
+  if (isGuess) requireNoMirroredNames(start);
   const edges = new TableEdges(start, dialect, comments, options);
   const { columns } = edges;
   if (isGuess && !options.twoMode) requireEdgeList(start, columns);

@@ -41,7 +41,11 @@ const TIMES: readonly (readonly [what: string, least: number, most: number])[] =
 
 /** What a column of numbers seems to hold, if that is no amount. */
 export function seemingTimes(cells: Cells): string | undefined {
-  const values = cells.filter(looksNumeric).map(valueOf);
+  // 0 and -1 stand for a time that is not known.
+  const values = cells
+    .filter(looksNumeric)
+    .map(valueOf)
+    .filter((x) => x !== 0 && x !== -1);
   if (values.length < 2) return undefined;
   return TIMES.find(([what, least, most]) =>
     values.every((x) => x >= least && x <= most && (what === 'times' || Number.isInteger(x))),
