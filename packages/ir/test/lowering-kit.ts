@@ -76,9 +76,11 @@ export function mapKernel(
 ): Kernel {
   const words = vectorOf('u32', lanes) as 'u32';
   return kernel('map', { a: input(words), b: input(words), out: output(words) }, (p, i) => {
-    const [a, b] = [p.a.at(i), p.b.at(i)].map((word) =>
-      from === 'bool' ? word.and(1).eq(1) : word.bitcast(from),
-    ) as Value<'f32'>[];
+    const [a, b] = [p.a, p.b]
+      .slice(0, map.length)
+      .map((words) =>
+        from === 'bool' ? words.at(i).and(1).eq(1) : words.at(i).bitcast(from),
+      ) as Value<'f32'>[];
     const result = map(a, b);
     if (scalarOf(result.type) !== 'bool') return { out: (result as Value<'u32'>).bitcast('u32') };
     return { out: select(result as Value<'bool'>, p.a.at(i).and(0).or(1), 0) };
@@ -86,10 +88,11 @@ export function mapKernel(
 }
 
 export function operationKernel({ op, from, to }: Operation, lanes = 1): Kernel {
-  return mapKernel(from, lanes, (a, b) => {
+  if (OPS[op].arity > 1) return mapKernel(from, lanes, (a, b) => apply(op, a, b));
+  return mapKernel(from, lanes, (a) => {
     if (op === 'convert') return a.to(to);
     if (op === 'bitcast') return a.bitcast(to as 'u32');
-    return OPS[op].arity === 1 ? apply(op, a) : apply(op, a, b);
+    return apply(op, a);
   });
 }
 

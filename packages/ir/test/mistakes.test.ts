@@ -207,6 +207,7 @@ describe('a mistake is refused, with its line and its cure', () => {
   test('a misspelt option', () => {
     expect(() => output(f32, { slots: 2 })).toThrow(/unknown option "slots"/);
     expect(() => kernel('k', {}, () => {}, { workGroupSize: 8 })).toThrow(/workgroupSize/);
+    expect(() => fn('twice', [f32], f32, (x) => x.mul(2))).toThrow(/options must be an object/);
     expect(() => map((v) => (range(0, 8, () => {}, 2), v))).toThrow(/step/);
   });
 });

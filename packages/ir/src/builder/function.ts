@@ -1,3 +1,4 @@
+import { checkOptionNames } from '../check-options.ts';
 import type { Routine } from '../nodes.ts';
 import type { Op } from '../ops.ts';
 import type { Type } from '../types.ts';
@@ -32,6 +33,7 @@ export function fn<const P extends Types, R extends Type>(
   body: (...parameters: Values<P>) => Value<R>,
   options: FunctionOptions = {},
 ): (...args: Arguments<P>) => Value<R> {
+  checkOptionNames('fn', options, ['names', 'fast', 'normalFloats', 'guarded']);
   let routine: Routine | undefined;
   let building = false;
   return (...args) => {
