@@ -48,8 +48,11 @@ export function backendsFor(needs: readonly Need[]): BackendName[] {
   return needs.length > 0 ? ['webgpu', 'cpu'] : ['webgpu', 'webgl2', 'cpu'];
 }
 
-/** Bytes of workgroup memory that a kernel declares. */
+/** Bytes of workgroup memory that a kernel declares. WebGPU rounds each array up to 16. */
 export function workgroupBytesOf(kernel: Kernel): number {
   const arrays = kernel.memories.flatMap((memory) => (memory.space === 'workgroup' ? memory : []));
-  return arrays.reduce((total, { length, stride }) => total + 4 * length * stride, 0);
+  return arrays.reduce(
+    (total, { length, stride }) => total + 16 * Math.ceil((length * stride) / 4),
+    0,
+  );
 }

@@ -9,6 +9,7 @@ import { replaceLackingOps } from './lacking-ops.ts';
 import { hideMagnitudeMasks } from './magnitude-masks.ts';
 import { canonicaliseNans } from './nans.ts';
 import { replaceNativeOps, useFastForms } from './native-ops.ts';
+import { keepBranchesShallow } from './shallow-branches.ts';
 import { simplify } from './simplify.ts';
 import { softenFloats } from './soft-float.ts';
 import { keepSubnormals } from './underflow/keep-subnormals.ts';
@@ -44,7 +45,10 @@ export function lower(kernel: Kernel, target: Target, options: LowerOptions = {}
   lowered = simplify(settleIntegerEdges(lowered));
   const complete = replaceLackingOps(lowered, target.lacks);
   if (complete !== lowered) lowered = simplify(complete);
-  return target.ieee ? lowered : hideMagnitudeMasks(hideZeroVectors(lowered));
+  if (target.ieee) return lowered;
+  const shallow = keepBranchesShallow(lowered);
+  if (shallow !== lowered) lowered = simplify(shallow);
+  return hideMagnitudeMasks(hideZeroVectors(lowered));
 }
 
 function lowerFloats(kernel: Kernel, target: Target, options: LowerOptions): Kernel {

@@ -193,7 +193,7 @@ const subgroups: Part = {
 
 export const checkCooperation: Check = async (bench) => {
   const { features, limits } = bench.info;
-  const fitsTile = Math.floor(limits.workgroupBytes / 4) - 1;
+  const fitsTile = 4 * Math.floor(limits.workgroupBytes / 16) - 4;
   const size = features.includes('workgroups')
     ? Math.max(Math.min(MOST_MEMBERS, limits.workgroupSize, fitsTile), 0)
     : 0;
