@@ -5,11 +5,29 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { plyProperties, randomSplats } from '../conformance/src/oracles/splat-scenes.ts';
+import type { Contender } from './harness.ts';
 import { seededRandom } from '@isobit/engine';
 
 const BLOCK = 20_000;
 const SIDE = 300;
 export const CLI = fileURLToPath(new URL('../dist/node/cli.js', import.meta.url));
+
+export const PEER = fileURLToPath(
+  new URL('peers/node_modules/@playcanvas/splat-transform/bin/cli.mjs', import.meta.url),
+);
+
+/** A whole process, which starts with no earlier output to remove. */
+export function wholeProcess(name: string, output: string, run: () => unknown): Contender {
+  return {
+    name,
+    run() {
+      rmSync(output, { recursive: true, force: true });
+      const start = performance.now();
+      run();
+      return performance.now() - start;
+    },
+  };
+}
 
 /** A standard PLY file of degree 3, with splats in random order over 100 cells of the default size. */
 export function writeScene(path: string, count: number): void {
@@ -36,11 +54,19 @@ export function runNode(...args: string[]): { stdout: string; stderr: string } {
 }
 
 /** Runs the built command on two CPU threads, and gives what it wrote to stderr. */
-export function convert(input: string, count: number, out: string, ...nodeFlags: string[]): string {
+export function convert(
+  input: string,
+  count: number,
+  out: string,
+  { lods = 1, nodeFlags = [] as string[] } = {},
+): string {
   assert.ok(existsSync(CLI), 'run `npm run build` first');
-  const flags = ['--out', out, '--backend', 'cpu', '--threads', '2', '--json'];
+  const flags = ['--out', out, '--backend', 'cpu', '--threads', '2', '--lods', `${lods}`, '--json'];
   const { stdout, stderr } = runNode(...nodeFlags, CLI, 'splats', input, ...flags);
-  assert.deepEqual(JSON.parse(stdout).lodSplats, [count]);
+  assert.deepEqual(
+    JSON.parse(stdout).lodSplats,
+    Array.from({ length: lods }, (_, lod) => Math.ceil(count / 2 ** lod)),
+  );
   return stderr;
 }
 

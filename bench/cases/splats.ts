@@ -1,33 +1,23 @@
-import { readFileSync, rmSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
+import { readFileSync } from 'node:fs';
 import { attributeIn, checkLook, lookOf } from '../../conformance/src/oracles/lcc.ts';
 import { cellsOf, splatsInPly } from '../../conformance/src/oracles/splat-scenes.ts';
-import { race, type Benchmark, type Contender } from '../harness.ts';
-import { convert, inScratchFolder, runNode, writeScene } from '../splat-scene.ts';
+import { race, type Benchmark } from '../harness.ts';
+import {
+  convert,
+  inScratchFolder,
+  PEER,
+  runNode,
+  wholeProcess,
+  writeScene,
+} from '../splat-scene.ts';
 
 const SPLATS = 1_000_000;
 const CHECKED_SPLATS = 20_000;
-const PEER = fileURLToPath(
-  new URL('../peers/node_modules/@playcanvas/splat-transform/bin/cli.mjs', import.meta.url),
-);
-
-/** A whole process, which starts with no earlier output to remove. */
-function wholeProcess(name: string, output: string, run: () => unknown): Contender {
-  return {
-    name,
-    run() {
-      rmSync(output, { recursive: true, force: true });
-      const start = performance.now();
-      run();
-      return performance.now() - start;
-    },
-  };
-}
 
 function checkReadBack(path: (name: string) => string): void {
   writeScene(path('small.ply'), CHECKED_SPLATS);
   convert(path('small.ply'), CHECKED_SPLATS, path('small'));
-  runNode(PEER, '-O', '0', path('small/meta.lcc'), '-r', '90,0,0', path('back.ply'));
+  runNode(PEER, '-L', '0', path('small/meta.lcc'), '-r', '90,0,0', path('back.ply'));
   const [given, back] = ['small.ply', 'back.ply'].map((name) =>
     splatsInPly(readFileSync(path(name))),
   );
@@ -54,7 +44,7 @@ export default {
         ],
         { rounds: 5, warmUps: 1 },
       );
-      report.speedUp('speed over splat-transform 2.7.1', ours, peer, { atLeast: 10 });
+      report.speedUp('speed over splat-transform 3.13', ours, peer, { atLeast: 10 });
 
       const large = path('large.ply');
       writeScene(large, 10 * SPLATS);
