@@ -72,7 +72,7 @@ export function render(splats: readonly Splat[], view: View): Float64Array {
     const [u, v] = onScreen.map((axis) => axes.map((each) => dot(each, axis)));
     const [xx, xy, yy] = [dot(u, u) + 0.3, dot(u, v), dot(v, v) + 0.3];
     const determinant = xx * yy - xy * xy;
-    const peak = 1 / (1 + Math.exp(-splat.opacity));
+    const peak = splat.alpha ?? 1 / (1 + Math.exp(-splat.opacity));
     const rgba = [...colourOf(splat, forward).map((part) => Math.max(part, 0)), 1];
     const [[left, last], [top, bottom]] = [
       [x, xx],

@@ -7,6 +7,8 @@ export interface Splat {
   /** For each channel. */
   readonly sh: readonly (readonly number[])[];
   readonly opacity: number;
+  /** Stands for `opacity` where a file has `opacity_linear`, which may be over 1. */
+  readonly alpha?: number;
   readonly scale: readonly number[];
   readonly rotation: readonly number[];
 }
@@ -110,6 +112,7 @@ export function splatsInPly(bytes: Uint8Array): Splat[] {
       colour: run('f_dc', 3),
       sh: [0, 1, 2].map((channel) => run('f_rest', perChannel, channel * perChannel)),
       opacity: value('opacity'),
+      ...(columns.has('opacity_linear') && { alpha: value('opacity_linear') }),
       scale: run('scale', 3),
       rotation: run('rot', 4),
     };

@@ -84,6 +84,35 @@ test('reports bounds in the axes that it writes', () => {
 });
 
 test.each([
+  ['x.sog', 'sog', /^PK/],
+  ['x.spz', 'spz', /^.\x8b/],
+  ['x.compressed.ply', 'compressed-ply', /^ply.*packed_position/s],
+  ['streamed/lod-meta.json', 'sog', /"tree"/],
+])('--out %s writes that format, which it reads back', (out, format, pattern) => {
+  expect(json(['splats', 'sky.ply', '--out', out])).toMatchObject({ format, splats: 9 });
+  expect(readFileSync(path(out), 'latin1')).toMatch(pattern);
+  const { boundsMax } = json(['splats', out, '--out', 'again.ply']);
+  const { max } = extentOf(sky.map(({ position }) => position));
+  expect(boundsMax).toEqual(max.map((end) => expect.closeTo(end, 2)));
+});
+
+test('stands a scene up, moves it and crops it, in that order', () => {
+  const flags =
+    '--up -y --scale 2 --translate -500000,0,0 --crop -1e9,-1e9,0,0,1e9,1e9 --epsg EPSG:32632';
+  const above = sky
+    .map(({ position: [x, y, z] }) => [2 * x - 500_000, 2 * z, -2 * y])
+    .filter(([, , z]) => z >= 0);
+  expect(json(['splats', 'sky.ply', '--out', 'moved', ...flags.split(' ')])).toMatchObject({
+    cropped: 9 - above.length,
+    epsg: 32632,
+    offset: [-500_000, 0, 0],
+    boundsMin: extentOf(above).min,
+  });
+});
+
+test.each([
+  [['a.ply', '--out', 'bad.glb'], /writes no such .glb file/],
+  [['a.ply', '--out', 'bad.spz', '--out-format', 'lcc'], /names another format/],
   [['cut.ply', '--out', 'bad'], /cut.ply: the file is truncated/],
   [['a.ply', '--out', 'bad', '--cell', '0,1'], /positive numbers/],
   [['a.ply', '--out', 'bad.ply', '--cell', '1'], /needs --out to be a folder/],

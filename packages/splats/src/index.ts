@@ -8,6 +8,7 @@ export {
 export {
   C0,
   colourCoefficient,
+  counted,
   packedLayout,
   type RowLayout,
   type ShDegree,

@@ -1,4 +1,4 @@
-import { buildGrid, openScene, openSplats } from '@isobit/splats';
+import { buildGrid, openScene, openSplats, readCells } from '@isobit/splats';
 import { writeLcc } from '@isobit/splats/lcc';
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -56,6 +56,48 @@ export async function convert(engine, scene, options = {}, write = writeLcc) {
   const files = new Map();
   return { ...(await write(engine, grid, files, options)), grid, files };
 }
+
+/** Opens what was written into a `Map`, as the `File`s of a folder that a user has picked. */
+export function reopened(files, name) {
+  const among = [...files].map(([path, bytes]) =>
+    Object.assign(new File([bytes], path.split('/').at(-1)), {
+      webkitRelativePath: `scene/${path}`,
+    }),
+  );
+  return openScene(among[[...files.keys()].indexOf(name)], { among });
+}
+
+/** The splats of each level, as they are generated. */
+export async function levelsOf(engine, splats, lodCount) {
+  const grid = await buildGrid(engine, await sceneOf([splats]), { lodCount });
+  const levels = grid.lods.map(() => []);
+  for (const [lod, chunks] of levels.entries()) {
+    for await (const { rows, layout, shDegree } of readCells(engine, grid, { lod }))
+      chunks.push(splatsInRows(rows, layout, shDegree));
+  }
+  return levels.map((chunks) => chunks.flat());
+}
+
+/** A splat with plain values wherever none are given. */
+export const splat = (given = {}) => ({
+  position: [0, 0, 0],
+  colour: [0.1, 0.2, 0.3],
+  sh: [[], [], []],
+  opacity: 2,
+  scale: [-3, -3, -3],
+  rotation: [1, 0, 0, 0],
+  ...given,
+});
+
+/** An opaque square at z = 0, of flat splats 0.02 apart. */
+export const wallSplats = (side) =>
+  Array.from({ length: side * side }, (_, k) =>
+    splat({
+      position: [0.02 * (k % side), 0.02 * Math.floor(k / side), 0],
+      opacity: 4,
+      scale: [Math.log(0.014), Math.log(0.014), -7],
+    }),
+  );
 
 const SETTERS = {
   float: ['setFloat32', 4],

@@ -2,10 +2,12 @@ import type { Engine } from '@isobit/engine';
 import { InputError } from '@isobit/ir';
 import {
   buildGrid,
+  counted,
   writeSplats,
   writeStreamedSog,
   writeTiles,
   type SogOptions,
+  type SplatFile,
   type SplatGrid,
   type SplatRanges,
   type SplatScene,
@@ -77,15 +79,17 @@ function outcome(
   };
 }
 
+function originOf(file?: SplatFile): string {
+  const turned = file?.turned ? ", turned to PLY's axes (--keep-axes leaves them)" : '';
+  return file ? `from ${file.name}${turned}` : 'merged';
+}
+
 function levelRows({ lods, environment }: SplatGrid, scene: SplatScene): string[][] {
-  const rows = lods.map(({ count }, lod) => {
-    const file = scene.lods[lod];
-    const origin = file
-      ? `from ${file.name}${file.turned ? ", turned to PLY's axes" : ''}`
-      : 'merged';
-    return [`LOD ${lod}`, `${count} splats ${origin}`];
-  });
-  return environment ? [...rows, ['environment', `${environment.count} splats`]] : rows;
+  const rows = lods.map(({ count }, lod) => [
+    `LOD ${lod}`,
+    `${counted(count)} ${originOf(scene.lods[lod])}`,
+  ]);
+  return environment ? [...rows, ['environment', counted(environment.count)]] : rows;
 }
 
 export async function toCells(
@@ -156,7 +160,7 @@ export async function toOneFile(
   if (!file) throw new InputError(`--level ${level}: the last level is ${scene.lods.length - 1}`);
   if (scene.environment?.count)
     warn([
-      `one file holds one level, so the environment (${scene.environment.count} splats) is left out`,
+      `one file holds one level, so the environment (${counted(scene.environment.count)}) is left out`,
     ]);
   const [written, computeMs] = await timed(() => writeSplats(engine, file, folder, name, options));
   const { digest, count, dropped, ranges } = written;
@@ -167,7 +171,7 @@ export async function toOneFile(
     computeMs,
     keys: { ...keys, dropped, shDegree, cells: 1, lods: 1, format },
     summary: [
-      [`LOD ${level}`, `${count} splats`],
+      [`LOD ${level}`, `${counted(count)} ${originOf(file)}`],
       ['dropped', dropped],
       ['SH degree', shDegree],
       ...summary,

@@ -3,12 +3,14 @@ import { C0, packedLayout, type RowLayout, type SplatFile } from '../files/splat
 import { alphaOf, clamp, exponential, logitOf, naturalLog } from '../maths/elementary.ts';
 import { diagonalise, storeMatrix, storeQuaternion } from '../maths/rotation.ts';
 import { KdTree } from '../space/kd-tree.ts';
+import { NEIGHBOURS, storeEvenness } from './evenness.ts';
 import {
   addSpread,
   BLOB,
   blurredArea,
   BLURRED_AREA,
   BLURRED_MASS,
+  EVENNESS,
   IS_MERGED,
   jointArea,
   MASS,
@@ -20,7 +22,6 @@ import {
   ZZ,
 } from './moments.ts';
 
-export const NEIGHBOURS = 8;
 const MOST_LOG_SCALE = 40;
 const [LEAST_ALPHA, MOST_ALPHA] = [1e-9, 0.999];
 /**
@@ -29,8 +30,10 @@ const [LEAST_ALPHA, MOST_ALPHA] = [1e-9, 0.999];
  */
 const [PIXEL, FAR_VIEW] = [0.03, 0.5];
 /** A blob with more mass than alpha can hold grows, until it and its like lie this many deep. */
-const ENOUGH_LAYERS = 3;
-const [GROWTH_RATE, MOST_GROWTH] = [0.8, 2];
+const ENOUGH_LAYERS = 4;
+const [GROWTH_RATE, MOST_GROWTH, MOST_EVEN_GROWTH] = [0.8, 2, 4];
+/** The share of a merge's widening that evenness hides. */
+const HIDDEN_WIDENING = 0.5;
 
 export class Blobs {
   count = 0;
@@ -80,8 +83,11 @@ export class Blobs {
 
   /** Each blob's nearest, or -1. The caller may change them, if it then calls `keep`. */
   neighbours(): Int32Array {
+    if (this.#neighbours) return this.#neighbours;
     const centres = this.#moments.subarray(0, BLOB * this.count);
-    return (this.#neighbours ??= new KdTree(centres, BLOB).neighbours(NEIGHBOURS));
+    this.#neighbours = new KdTree(centres, BLOB).neighbours(NEIGHBOURS);
+    storeEvenness(this.#moments, this.#neighbours, this.#rows, this.#layout);
+    return this.#neighbours;
   }
 
   /** How much merging two would show: how far they would widen, and how far their colours differ. */
@@ -98,12 +104,15 @@ export class Blobs {
       (1 - q) * Math.sqrt(area / m[a + BLURRED_AREA]) +
       q * Math.sqrt(area / m[b + BLURRED_AREA]) -
       1;
+    const shown = 1 - HIDDEN_WIDENING * Math.min(m[a + EVENNESS], m[b + EVENNESS]);
     let squares = 0;
     for (let k = colour; k < opacity; k++) {
       const apart = rows[stride * first + k] - rows[stride * second + k];
       squares += apart * apart;
     }
-    return (mass / Math.sqrt(area)) * (Math.max(widening, 0) + (1 - q) * q * C0 * C0 * squares);
+    return (
+      (mass / Math.sqrt(area)) * (shown * Math.max(widening, 0) + (1 - q) * q * C0 * C0 * squares)
+    );
   }
 
   /** Gives the first blob the mass of both, and their mean, covariance and colour. */
@@ -122,6 +131,7 @@ export class Blobs {
     for (let k = colour; k < opacity; k++)
       rows[stride * first + k] += q * (rows[stride * second + k] - rows[stride * first + k]);
     m[a + BLURRED_AREA] = blurredArea(m, a, this.#farView);
+    m[a + EVENNESS] = Math.min(m[a + EVENNESS], m[b + EVENNESS]);
     m[a + IS_MERGED] = 1;
   }
 
@@ -166,11 +176,11 @@ export class Blobs {
     const depth = m[at + MASS] / blurredArea(m, at, this.#pixel);
     // A stack of splats hides what is behind it over an area that goes with the logarithm of its depth.
     const excess = depth > 1 ? naturalLog(depth) : 0;
-    const growth = clamp(
-      ENOUGH_LAYERS / this.#layersAt(blob),
-      1,
-      Math.min(1 + GROWTH_RATE * excess, MOST_GROWTH),
-    );
+    const alone = Math.min(1 + GROWTH_RATE * excess, MOST_GROWTH);
+    const wanted = ENOUGH_LAYERS / this.#layersAt(blob);
+    // Amid its like it may spread all its mass, which closes the gaps between them.
+    const further = m[at + EVENNESS] * Math.max(0, Math.min(depth, MOST_EVEN_GROWTH) - alone);
+    const growth = clamp(wanted, 1, alone + further);
     const widening = this.#pixel * (growth - 1 + excess);
 
     for (let k = 0; k < 9; k++) spread[k] = m[at + ENTRIES[k]];

@@ -1,5 +1,6 @@
 /** Merges neighbours, always the pair whose merging would show least. */
-import { NEIGHBOURS, type Blobs } from './blobs.ts';
+import type { Blobs } from './blobs.ts';
+import { NEIGHBOURS } from './evenness.ts';
 
 /** Gives out numbers by their costs, least first. */
 class Queue {

@@ -7,7 +7,9 @@ export const MASS = 9;
 export const [BLURRED_MASS, BLURRED_AREA] = [10, 11];
 /** 1 once it is more than one splat. */
 export const IS_MERGED = 12;
-export const BLOB = 13;
+/** From 0 at an outline or a change of colour to 1 amid its like, where no blurring would show. */
+export const EVENNESS = 13;
+export const BLOB = 14;
 
 /** A needle has this share of a ball's squared area, where rounding would leave it none. */
 const LEAST_SHARE = 1e-6;
