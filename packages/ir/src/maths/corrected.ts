@@ -16,7 +16,6 @@ import {
   MAGNITUDE,
   NAN,
   power,
-  SIGN,
   SMALLEST_NORMAL,
 } from './float-bits.ts';
 import { laneWise, literalLike, type Flag, type Float, type Int, type Word } from './lane-wise.ts';
