@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -17,6 +18,14 @@ function countLines(bytes: Uint8Array): number {
 
 function requireAllEdges(count: number): void {
   if (count !== EDGES) throw new Error(`expected ${EDGES} edges, found ${count}`);
+}
+
+function firstCallMs(path: string): number {
+  const script = `import { readGraph } from 'isobit/graph';
+    const start = performance.now();
+    await readGraph(process.argv[1]);
+    console.log(performance.now() - start);`;
+  return Number(execFileSync(process.execPath, ['--input-type=module', '-e', script, path]));
 }
 
 export default {
@@ -50,6 +59,7 @@ export default {
               run: async () => requireAllEdges((await readGraph(path)).sources.length),
             },
             { name: 'byte scan in memory', run: () => requireAllEdges(countLines(bytes)) },
+            { name: 'first call in a fresh process', run: () => firstCallMs(path) },
           ],
           { rounds: 5, warmUps: 1 },
         );

@@ -81,6 +81,47 @@ test('plain numeric rows give what the same rows give with a further column', ()
   );
 });
 
+test('text ids of any length are the same node exactly when they are the same text', () => {
+  const id = fc
+    .tuple(
+      fc.constantFrom('', '9606.P', 'é'),
+      fc.nat(14),
+      fc.constantFrom('x', 'y', 'à', 'x7', '7'),
+    )
+    .map(([prefix, length, end]) => prefix + 'k'.repeat(length) + end);
+  const wrapping = fc.constantFrom('$', '$', '$', '"$"', '$ ');
+  const row = fc.tuple(id, id, wrapping, fc.constantFrom('\n', '\r\n', '\r', '\n#a b\n'));
+  return fc.assert(
+    fc.asyncProperty(
+      fc.array(row, { minLength: 1, maxLength: 40 }),
+      fc.constantFrom(' ', '\t', ',', '|'),
+      fc.boolean(),
+      async (rows, delimiter, isWeighted) => {
+        const line = (cells) => cells.slice(0, isWeighted ? 3 : 2).join(delimiter);
+        const header = `${line(['source', 'target', 'weight'])}\n`;
+        const body = rows.map(([s, t, wrap, end], k) => line([s, wrap.replace('$', t), k]) + end);
+        const graph = await read(header + body.join('') + header + body[0], 'g.txt', {
+          delimiter: { ' ': 'space', '\t': 'tab' }[delimiter] ?? delimiter,
+          comments: true,
+        });
+        const edges = rows.map(([s, t], k) => `${s}>${t}${isWeighted ? `=${k}` : ''}`);
+        expect(edgesOf(graph)).toEqual([...edges, edges[0]]);
+        expect(graph.nodeCount).toBe(new Set(rows.flatMap(([s, t]) => [s, t])).size);
+      },
+    ),
+    { seed, numRuns: 100 },
+  );
+});
+
+test('ids keep their nodes while their table grows, and a fault keeps its line', async () => {
+  const id = (k) => `${k % 2 ? 'n' : 'a-long-name-'}${k % 5000}`;
+  const rows = Array.from({ length: 12_000 }, (_, k) => [id(k), id(7 * k + 1)]);
+  const text = rows.map((ends) => `${ends.join(' ')}\n`).join('');
+  const graph = await read(text, 'g.txt');
+  expect([graph.nodeCount, edgesOf(graph)]).toEqual([5000, rows.map((ends) => ends.join('>'))]);
+  await expect(read(`${text}n1 n\x7f\n${text}`, 'g.txt')).rejects.toThrow(/line 12001: the id/);
+});
+
 const parse = (text: string) => parseDecimal(Buffer.from(`9${text}9`), 1, text.length + 1);
 
 test('weights are rounded as Number rounds them', () => {

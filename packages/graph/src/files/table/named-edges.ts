@@ -2,6 +2,7 @@ import { type Fields } from '@isobit/tables';
 import { EdgeBuffer, type Edges } from '../edge-buffer.ts';
 import { nodesWithIds, type Nodes } from '../node-ids.ts';
 import { TextIds } from './text-ids.ts';
+import { WordView } from './word-view.ts';
 
 /** An id's code is its value if it is a plain number below this, else this plus its text's index. */
 export const FIRST_TEXT_CODE = 1 << 24;
@@ -24,6 +25,7 @@ export class NamedEdges {
   private readonly seen = new Int32Array(FIRST_TEXT_CODE / 32);
   /** All those numbers ORed together, which bounds them. */
   private numberBits = 0;
+  private readonly words = new WordView();
 
   constructor(weighted: boolean) {
     this.edges = new EdgeBuffer(weighted);
@@ -54,6 +56,24 @@ export class NamedEdges {
     this.count++;
   }
 
+  /** For ids that are known to be no such numbers. */
+  addTexts(
+    view: WordView,
+    start: number,
+    delimiterAt: number,
+    end: number,
+    weight: number,
+    line: number,
+  ): void {
+    if (this.batched === BATCH_EDGES) this.flush();
+    const edge = this.batched++;
+    this.texts.enqueue(view, start, delimiterAt, line);
+    this.texts.enqueue(view, delimiterAt + 1, end, line);
+    this.codes[2 * edge] = this.codes[2 * edge + 1] = QUEUED;
+    this.weights[edge] = weight;
+    this.count++;
+  }
+
   finish(): Nodes & Edges {
     this.flush();
     const edges = this.edges.finish();
@@ -71,7 +91,7 @@ export class NamedEdges {
     const hasLeadingZero = fields.bytes[start] === ZERO && end > start + 1;
     if (number >= 0 && number < FIRST_TEXT_CODE && !hasLeadingZero) return number;
     if (start === end) throw fields.unexpected('both a source and a target');
-    this.texts.enqueue(fields.bytes, start, end, fields.line);
+    this.texts.enqueue(this.words.over(fields.bytes), start, end, fields.line);
     return QUEUED;
   }
 

@@ -73,7 +73,7 @@ export class TableEdges implements RowVisitor {
       width === (weight === 2 ? 3 : 2) &&
       !/[-+.]/.test(dialect.delimiter);
     this.plainRows = canBePlain
-      ? new PlainRows(this.edges, dialect.delimiter, weight === 2)
+      ? new PlainRows(this.edges, dialect.delimiter, weight === 2, header?.cells[1])
       : undefined;
   }
 
