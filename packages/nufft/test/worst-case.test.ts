@@ -150,3 +150,16 @@ test.each([
     }
   },
 );
+
+test.each(UPSAMPLINGS)(
+  'at an upsampling of %d, no step of a weight can be subnormal',
+  (upsampling) => {
+    for (let width = LEAST_WIDTH; width <= MOST_WIDTH; width++) {
+      const table = new Window(width, upsampling).polynomials();
+      for (let half = 0; half < table.length; half += 4) {
+        const sizes = table.subarray(half, half + 4).map(Math.abs);
+        if (sizes.some(Boolean)) expect(Math.min(...sizes)).toBeGreaterThan(2 ** -30);
+      }
+    }
+  },
+);

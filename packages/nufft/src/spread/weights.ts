@@ -2,6 +2,7 @@
 import {
   f32,
   f32x4,
+  fn,
   shuffle,
   workgroupArray,
   type Readable,
@@ -32,13 +33,19 @@ export function pieceAt(polynomials: Readable<'f32x4'>, piece: Word): Piece {
   return [polynomials.at(piece.mul(2)), polynomials.at(piece.mul(2).add(1))];
 }
 
-export function weightOf(piece: Piece, offset: Value<'f32'>): Value<'f32'> {
-  const [even, odd] = halves(
-    piece.map((half) => half.lanes()),
-    offset,
-  );
-  return even.add(odd);
-}
+/** Offsets are multiples of 2^-25, and no window has a coefficient below 2^-30 but in a half of zeros. */
+const evaluate = fn(
+  'weightOf',
+  [f32x4, f32x4, f32],
+  (evens, odds, offset) => {
+    const [even, odd] = halves([evens.lanes(), odds.lanes()], offset);
+    return even.add(odd);
+  },
+  { names: ['evens', 'odds', 'offset'], normalFloats: true },
+);
+
+export const weightOf = (piece: Piece, offset: Value<'f32'>): Value<'f32'> =>
+  evaluate(...piece, offset);
 
 /** One zero, then the weights, then zeros enough to read three vectors from either of the first two. */
 const ROW = 12;

@@ -27,8 +27,11 @@ import {
 
 export const QUAD = 4;
 
-/** A longer kernel gains little from wider loads, and would be compiled four times over. */
-const MOST_STATEMENTS = 40;
+/**
+ * A longer kernel gains little from wider loads, and would be compiled four times over. A few
+ * sums and products in their gradual form must still fit.
+ */
+const MOST_STATEMENTS = 160;
 
 const isOneWord = ({ index, offset }: Access, type: Type): boolean =>
   splatBits(index) === 0 && offset === 0 && lanesOf(type) === 1;

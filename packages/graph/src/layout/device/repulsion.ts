@@ -57,6 +57,8 @@ const repelBodies = variants((dimensions: Dimensions, sized: boolean) =>
       );
       tree.field.emit(tree.order.at(body), pack(sum.get(), 0));
     },
+    // Masses are at least 1 and distances from 2^-43 to 2^28, so no push is below 2^-99.
+    { normalFloats: !sized },
   ),
 );
 
