@@ -122,6 +122,16 @@ describe('on a device that flushes subnormals', () => {
     expect([...runMap(flagged, a, b)]).toEqual([0, 0, 0, 0, 0, 1]);
   });
 
+  test('a kernel that declares normal floats still divides correctly', () => {
+    const [a, b] = [1, 2].map((seed) =>
+      randomWords(2000, seed).map((word) => (word & 0x9fffffff) + 0x30000000),
+    );
+    a.set(wordsOf(0, -0));
+    const source = { ...mapKernel('f32', 1, (x, y) => x.div(y)), normalFloats: true };
+    const quotients = floatsOf(a).map((x, k) => x / floatsOf(b)[k]);
+    expect(floatsOf(onGpu(source, a, b))).toEqual(quotients);
+  });
+
   test('what cannot underflow, or is declared not to, stays native', () => {
     const provable = mapKernel('f32', 1, (a, b) => a.floor().mul(0.1).add(b.add(1)));
     const product = mapKernel('f32', 1, (a, b) => a.mul(b));

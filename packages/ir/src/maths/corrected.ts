@@ -16,6 +16,7 @@ import {
   MAGNITUDE,
   NAN,
   power,
+  SIGN,
   SMALLEST_NORMAL,
 } from './float-bits.ts';
 import { laneWise, literalLike, type Flag, type Float, type Int, type Word } from './lane-wise.ts';
@@ -38,25 +39,50 @@ function shortened(significand: Word, error: Int, lacking: Int): Word {
   return wide.add(belowHalfway).add(wide.shr(dropped).and(1)).shr(dropped);
 }
 
-export const correctedDiv = /* @__PURE__ */ laneWise('divide', ['f32', 'f32'], (x, y) => {
-  const [sizeA, sizeB] = [x, y].map((operand) => bitsOf(operand).and(MAGNITUDE));
-  const [a, b] = [raised(sizeA), raised(sizeB)];
+interface Quotient {
+  readonly significand: Word;
+  /** What rounding it dropped. */
+  readonly error: Int;
+  /** One below the stored exponent, as the significand's leading bit is added to it. */
+  readonly exponent: Int;
+}
+
+/** Of two magnitudes that are normal, or raised. */
+function quotientOf(a: Word, b: Word): Quotient {
   const [fractionA, fractionB] = [a.and(FRACTION), b.and(FRACTION)];
   const divisor = fractionB.or(SMALLEST_NORMAL);
   const doubling = select(fractionA.lt(fractionB), literalLike(a, SMALLEST_NORMAL), 0);
   const dividendLow = select(doubling.eq(0), a.shl(23), a.shl(24));
 
-  const inverse: Float = apply('nativeDiv', literalLike(x, 1), floatOf(fractionB.or(power(23))));
+  const inverse: Float = apply(
+    'nativeDiv',
+    literalLike(floatOf(a), 1),
+    floatOf(fractionB.or(power(23))),
+  );
   const start = truncate(floatOf(fractionA.add(doubling).add(power(46))).mul(inverse)).sub(MARGIN);
   const remainder = dividendLow.sub(start.mul(divisor));
   const step = truncate(approximate(remainder).mul(inverse));
   const rest = remainder.sub(step.mul(divisor));
   const roundsUp = exceeds(rest.shl(1), divisor);
-  const error = select(roundsUp, rest.sub(divisor), rest).bitcast('i32');
+  return {
+    significand: addFlag(start.add(step), roundsUp),
+    error: select(roundsUp, rest.sub(divisor), rest).bitcast('i32'),
+    exponent: a.shr(23).sub(b.add(doubling).shr(23)).add(126).bitcast('i32'),
+  };
+}
 
-  // One below the stored exponent, as the significand's leading bit is added to it.
-  const exponent = a.shr(23).sub(b.add(doubling).shr(23)).add(126).bitcast('i32');
-  const significand = shortened(addFlag(start.add(step), roundsUp), error, exponent.neg());
+/** For operands and results that are zero or normal. */
+export const normalDiv = /* @__PURE__ */ laneWise('divideNormals', ['f32', 'f32'], (x, y) => {
+  const [a, b] = [x, y].map((operand) => bitsOf(operand).and(MAGNITUDE));
+  const { significand, exponent } = quotientOf(a, b);
+  const size = select(a.eq(0), 0, exponent.bitcast('u32').shl(23).add(significand));
+  return floatOf(size.or(bitsOf(x).xor(bitsOf(y)).and(SIGN)));
+});
+
+export const correctedDiv = /* @__PURE__ */ laneWise('divide', ['f32', 'f32'], (x, y) => {
+  const [sizeA, sizeB] = [x, y].map((operand) => bitsOf(operand).and(MAGNITUDE));
+  const { significand: whole, error, exponent } = quotientOf(raised(sizeA), raised(sizeB));
+  const significand = shortened(whole, error, exponent.neg());
   const size = exponent.clamp(0, 254).bitcast('u32').shl(23).add(significand).min(INFINITY);
   const isZero = sizeA.eq(0).or(sizeB.eq(INFINITY));
   const isInfinite = sizeB.eq(0).or(sizeA.eq(INFINITY));

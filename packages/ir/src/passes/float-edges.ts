@@ -1,5 +1,5 @@
 import { apply, coerce, select } from '../builder/value.ts';
-import { correctedDiv, correctedSqrt } from '../maths/corrected.ts';
+import { correctedDiv, correctedSqrt, normalDiv } from '../maths/corrected.ts';
 import { bitsOf, floatOf, MAGNITUDE, ONE } from '../maths/float-bits.ts';
 import { wordLike, type Flag, type Float, type Int, type Word } from '../maths/lane-wise.ts';
 import { saturate } from '../maths/soft-conversions.ts';
@@ -12,10 +12,12 @@ import { rewriteOps } from './rewrite.ts';
  * the guard, as what it adds gives the same bits however a compiler rearranges it.
  */
 export function settleFloatEdges(kernel: Kernel): Kernel {
-  return rewriteOps(kernel, (op, [a, b], type) => {
+  return rewriteOps(kernel, (op, [a, b], type, owner) => {
     const [from, to] = [scalarOf(a.type), scalarOf(type)];
     if (op === 'sqrt') return correctedSqrt(a as Float);
-    if (op === 'div' && to === 'f32') return correctedDiv(a as Float, b as Float);
+    // A function that declares normal floats may still divide to make the others.
+    const divide = owner === kernel && kernel.normalFloats ? normalDiv : correctedDiv;
+    if (op === 'div' && to === 'f32') return divide(a as Float, b as Float);
     if (op !== 'convert' || (from === 'f32') === (to === 'f32')) return undefined;
     if (from === 'bool') return floatOf(select(a as Flag, wordLike(a, ONE), 0));
     if (to === 'f32') return nearestToInteger(a as Int);
