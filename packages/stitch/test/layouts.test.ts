@@ -9,13 +9,14 @@ import {
   readPositions,
   stitchImages,
 } from '../src/index.ts';
-import { scan, TILE, worstError } from './scan.ts';
+import { photographsOf, scan, TILE, worstError } from './scan.ts';
 
 const engine = await openEngine('cpu', { threads: 1 });
 afterAll(() => engine.dispose());
 
 const GRID = { rows: 3, columns: 3 };
 const visiting = (order) => (visit) => `field_${order.indexOf(visit) + 1}.tif`;
+const HASHES = ['a8cc04', '05cf1c', 'd192e4', 'fc3e9e', '3bfa70', 'e034c7'];
 const SPIRAL = visiting([4, 5, 8, 7, 6, 3, 0, 1, 2]);
 
 async function refusalOf(source, options) {
@@ -43,6 +44,7 @@ describe('an order that the names do not give', () => {
     ],
     ['a round dish', { rows: 4, columns: 4 }, dish, {}],
     ['none at all', { rows: 4, columns: 4 }, { nameOf: visiting(shuffled) }, {}],
+    ['hashes', { rows: 2, columns: 3 }, { nameOf: (visit) => `${HASHES[visit]}.tif` }, {}],
     ['a strip', { rows: 1, columns: 24 }, { size: { width: 64, height: 64 }, jitter: 1 }, {}],
   ])('%s', async (_, grid, how, options) => {
     const { source, cuts } = scan(grid, how);
@@ -86,6 +88,27 @@ describe('a layout that the images do not bear out', () => {
   ])('%j is refused, with the true size', async (options) =>
     expect(await refusalOf(source, options)).toMatch(/they show 2 rows and 4 columns/),
   );
+
+  test('two scans in one folder are not joined', async () => {
+    const scans = { A: source, B: scan({ rows: 2, columns: 4 }, { seed: 2 }).source };
+    const names = ['A', 'B'].flatMap((well) => source.names.map((name) => `${well}01_${name}`));
+    const read = (name) => scans[name[0]].read(name.slice(4));
+    expect(await refusalOf({ names, read })).toMatch(/nothing joins.*B01/);
+  });
+
+  test('a lattice, whose tiles all match, needs its grid stated', async () => {
+    const { specimen, cuts } = scan({ rows: 2, columns: 3 });
+    const isWire = (at) => at % 16 < 3;
+    const light = specimen.light.map(
+      (level, at) =>
+        0.2 + level / 10 + 0.5 * (isWire(at % specimen.width) || isWire(at / specimen.width)),
+    );
+    const lattice = photographsOf({ ...specimen, light }, cuts);
+    expect(await refusalOf(lattice)).toMatch(/the specimen repeats.*--rows/);
+    expect(worstError(await stitchImages(engine, lattice, { columns: 3, overlap: 20 }), cuts)).toBe(
+      0,
+    );
+  });
 
   test('tiles that do not overlap are placed only on request', async () => {
     const read = (name) =>

@@ -64,3 +64,26 @@ export function worstError({ tiles }, cuts) {
   });
   return Math.max(...errors.flatMap((error) => error.map((e, k) => Math.abs(e - errors[0][k]))));
 }
+
+/** The tiles of a scan, taken of another specimen. */
+export function photographsOf(specimen, cuts, size = TILE) {
+  const read = (name) => {
+    const { x, y, visit } = cuts.find((cut) => cut.name === name);
+    return photograph(specimen, [x, y], size, { noise: 0.003, seed: visit + 1 });
+  };
+  return { names: cuts.map(({ name }) => name), read };
+}
+
+/** Blurred beads that are all alike, one for every `area` pixels. */
+export function beads({ width, height }, area, seed) {
+  const random = seededRandom(seed);
+  const light = new Float32Array(width * height).fill(0.1);
+  for (let bead = 0; bead < light.length / area; bead++) {
+    const [x, y] = [width, height].map((side) => 12 + Math.floor((side - 24) * random()));
+    const brightness = 0.2 + 0.3 * random();
+    for (let v = -12; v <= 12; v++)
+      for (let u = -12; u <= 12; u++)
+        light[(y + v) * width + x + u] += brightness * Math.exp(-(u * u + v * v) / 18);
+  }
+  return { width, height, light };
+}

@@ -18,6 +18,10 @@ const CONVINCING_SHARE = 0.75;
 
 const matchedIn = ({ links }: Attempt): number => links.filter(({ modelled }) => !modelled).length;
 const meritOf = ({ links }: Attempt): number => sum(links.map(({ quality }) => quality));
+/** A speck or two that match by chance must not move a column to the far side, and leave gaps. */
+const supportOf = ({ links, layout, cells }: Attempt): number =>
+  sum(links.map(({ modelled, isCertain }) => (isCertain ? 4 : modelled ? 0 : 1))) -
+  (layout.rows * layout.columns > cells.length ? 3 : 0);
 const cellsOf = ({ sizes }: Bench, layout: Layout): Cell[] =>
   sizes.map((_, tile) => layout.cellOf(tile));
 
@@ -36,7 +40,7 @@ async function attemptAt(
   for (const other of renumberingsOf(layout, layouts)) {
     if (matchedIn(best) === best.links.length) break;
     const attempt = await register(bench, other);
-    if (matchedIn(attempt) > matchedIn(best)) best = attempt;
+    if (supportOf(attempt) > supportOf(best)) best = attempt;
   }
   return best;
 }

@@ -2,6 +2,9 @@
 import { bestOf, most, sampleOf, sum } from '../lists.ts';
 import type { Bench } from '../register/bench.ts';
 import { pairsOf } from '../register/grid-pairs.ts';
+import { isWithin } from '../register/match.ts';
+import type { Offset } from '../register/overlap.ts';
+import { windowAround } from '../register/stage-model.ts';
 import type { TilePair } from '../register/tile-stream.ts';
 import type { Layout } from './layouts.ts';
 
@@ -11,6 +14,7 @@ type Side = readonly [rows: number, columns: number];
 interface Link extends TilePair {
   readonly side?: Side;
   readonly weight: number;
+  readonly match?: Offset;
 }
 
 const SIDES: readonly Side[] = [
@@ -24,6 +28,8 @@ const MOST_RIVALS = 24;
 const CROSS_PAIRS = 6;
 /** What a match counts for that rests on a speck or two. */
 const WEAK_LINK = 0.3;
+/** In pixels, between two matches that show one step of the stage. */
+const LIKE_STEPS = 8;
 /** What it costs to call successive tiles neighbours when nothing joins them. */
 const BROKEN_LINK = 0.02;
 
@@ -34,9 +40,16 @@ function scoreOf(layout: Layout, links: readonly Link[]): number {
     if (side) return rows === side[0] && columns === side[1] ? weight : 0;
     return to === from + 1 && Math.abs(rows) + Math.abs(columns) === 1 ? -BROKEN_LINK : 0;
   });
-  // So many layouts are tried that chance gives some of them one weak link between their lines.
-  const across = scores.filter((score, at) => score > 0 && links[at].to !== links[at].from + 1);
-  return sum(scores) - (sum(across) === WEAK_LINK ? WEAK_LINK : 0);
+  // So many layouts are tried that chance gives some of them weak links between their lines.
+  const across = links.filter(({ from, to }, at) => scores[at] > 0 && to !== from + 1);
+  const isAlone = (link: Link): boolean =>
+    !across.some(
+      (other) => other !== link && isWithin(other.match!, windowAround(link.match!, LIKE_STEPS)),
+    );
+  return (
+    sum(scores) -
+    WEAK_LINK * across.filter((link) => link.weight === WEAK_LINK && isAlone(link)).length
+  );
 }
 
 /** The layout that explains the most links, or nothing if no tiles join at all. */
@@ -65,7 +78,7 @@ export async function detectLayout(
           },
         );
         if (!match || (!match.isRich && match.significance <= significance)) continue;
-        link = { ...pair, side, weight: match.isRich ? 1 : WEAK_LINK };
+        link = { ...pair, side, match, weight: match.isRich ? 1 : WEAK_LINK };
         significance = match.significance;
         if (!match.isRich) continue;
         sides = [side, ...sides.filter((other) => other !== side)];
@@ -98,6 +111,15 @@ export async function detectLayout(
     );
     const fresh = links.slice(before);
     if (fresh.filter(({ weight }) => weight === 1).length > CROSS_PAIRS / 2) break;
+    // Where the layout ends a line, the images may show that it runs on.
+    const turns = cells
+      .slice(1)
+      .flatMap(({ row, column }, from) =>
+        (layout.order === 'rows' ? row === cells[from].row : column === cells[from].column)
+          ? []
+          : { from, to: from + 1 },
+      );
+    await measure(sampleOf(turns, CROSS_PAIRS));
   }
   if (!links.some(({ side }) => side)) return undefined;
   // Each empty cell counts against a layout, a little.

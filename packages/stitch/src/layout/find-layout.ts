@@ -1,16 +1,17 @@
 /** From a first arrangement to one that the images bear out, or to the reason why there is none. */
 import { groupBy, most } from '../lists.ts';
-import { listOf } from '../names.ts';
+import { listOf, quote } from '../names.ts';
 import { findLinks, MOST_SEARCHED_TILES } from '../neighbours/find-links.ts';
 import { placeArrangement, type Arrangement } from '../place/arrangement.ts';
 import type { Bench } from '../register/bench.ts';
-import { groupsOf, misfitOf, stepAlong, type Link } from '../register/links.ts';
+import { provenLinks } from '../register/evidence.ts';
+import { groupsOf, stepAlong, type Link } from '../register/links.ts';
 import type { Stitching } from '../types.ts';
 import { arrangeGridWith } from './arrange-grid.ts';
 import { arrangeAround } from './arrange-positions.ts';
 import type { Layout } from './layouts.ts';
 import type { StitchOptions } from './options.ts';
-import { describeLink, doubtAbout } from './verify.ts';
+import { contradictionIn, describeLink, doubtAbout, looseTileIn } from './verify.ts';
 
 export interface Solution {
   readonly arrangement: Arrangement;
@@ -27,8 +28,6 @@ export interface Claims {
   readonly options: StitchOptions;
 }
 
-/** Of a tile: further than any stage strays. */
-const CONTRADICTION = 0.3;
 /** How many tiles are searched for in vain, to confirm a layout and to find one. */
 const PATIENCE = { confirming: 2, finding: 8 };
 
@@ -49,28 +48,21 @@ export async function findLayout(
   const solution = first && (await place(first));
   let doubt = solution && (await doubtOf(solution));
   const certain = first?.links.filter(({ isCertain }) => isCertain) ?? [];
-  const hints: Link[] = [];
   if (solution && !doubt) {
     // Where matches leave tiles apart, their true neighbours may be elsewhere.
     const found = await findLinks(bench, certain, PATIENCE.confirming);
-    const against = found.links.find(
-      (link) => misfitOf(bench.sizes, solution.placed.tiles, link) > CONTRADICTION,
-    );
+    const against = await contradictionIn(bench, found.links, first.links, solution.placed.tiles);
     if (!against) return solution;
     doubt = describeLink(names, against);
     certain.push(...found.links);
-    hints.push(...found.hints);
   }
   const refusal = (reason = doubt): string => refusalOf(claims, reason);
   if (options.positions !== undefined) return refusal();
 
-  const found = await findLinks(bench, certain, PATIENCE.finding);
-  const links = await withAgreeingHints(
-    bench,
-    names,
-    [...certain, ...found.links],
-    [...hints, ...found.hints],
-  );
+  // A wrong layout pairs many strangers, and some of those match on a speck.
+  const known = await provenLinks(bench, certain);
+  const found = await findLinks(bench, known, PATIENCE.finding);
+  const links = await withAgreeingHints(bench, names, [...known, ...found.links], found.hints);
   if (links.length === 0) return refusal();
   const grid = await arrangeGridWith(bench, layouts, links);
   const regridded = grid && (await place(grid));
@@ -91,7 +83,13 @@ export async function findLayout(
   const note =
     'the names do not give the order of the tiles, so their neighbours were found from the images';
   const free = await place(await arrangeAround(bench, tiles, [note], links));
-  const freeDoubt = (await doubtOf(free)) ?? twinsIn(bench, free.placed);
+  const loose = await looseTileIn(bench, free.arrangement.links);
+  const freeDoubt =
+    (await doubtOf(free)) ??
+    twinsIn(bench, free.placed) ??
+    (loose === undefined
+      ? undefined
+      : `too little detail joins ${quote(names[loose])} to the other tiles`);
   if (freeDoubt) return refusal(isStated ? doubt : freeDoubt);
   const [rows, columns] = (['row', 'column'] as const).map(
     (line) => most(free.arrangement.cells.map((cell) => cell[line])) + 1,

@@ -128,8 +128,14 @@ function misfit(numbering: Numbering, { rows, columns }: StitchOptions): InputEr
 
 /** The layouts that differ from one only in the number that counting starts at. */
 export function renumberingsOf(layout: Layout, layouts: readonly Layout[]): Layout[] {
+  const lines = layout.order === 'rows' ? 'rows' : 'columns';
   const flags = describeLayout(layout);
-  return layouts.filter((other) => other !== layout && describeLayout(other) === flags);
+  return layouts.filter(
+    (other) =>
+      other !== layout &&
+      other[lines] <= layout[lines] &&
+      describeLayout({ ...other, [lines]: layout[lines] }) === flags,
+  );
 }
 
 export function describeLayout({ rows, columns, order, snake, start }: Layout): string {

@@ -97,8 +97,10 @@ function mainSeries(names: readonly string[], cells: number): readonly string[] 
     return largest;
   if (names.length === cells) return names;
   const lettered = groupBy(names, (name) => shapeOf(name).replace(LONE_LETTER, 'a'));
-  const [series = [], rival = []] = [...lettered.values()].sort((a, b) => b.length - a.length);
-  if (series.length < 2) return names;
+  const groups = [...lettered.values()].sort((a, b) => b.length - a.length);
+  const [series = [], rival = []] = groups;
+  // Some words or hashes are alike by chance.
+  if (2 * groups.filter(({ length }) => length === 1).length > names.length) return names;
   if (rival.length < 2 || series.length > 2 * rival.length) return series;
   throw severalSeries(series[0], rival[0]);
 }

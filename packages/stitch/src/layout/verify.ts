@@ -1,43 +1,32 @@
 /** Whether the images bear a layout out. */
 import { InputError } from '@isobit/ir';
-import { sampleOf } from '../lists.ts';
+import { groupBy, median, sampleOf } from '../lists.ts';
 import { quote } from '../names.ts';
 import type { Arrangement } from '../place/arrangement.ts';
 import type { Bench } from '../register/bench.ts';
-import { frameOf } from '../register/features.ts';
-import { misfitOf, type Link } from '../register/links.ts';
+import {
+  hasDenseSeam,
+  isRepeating,
+  leastCorrelationAmong,
+  linksInLoops,
+  provenLinks,
+} from '../register/evidence.ts';
+import { DIRECTIONS, groupsOf, misfitOf, type Link } from '../register/links.ts';
 import { toleranceOf, windowAround } from '../register/stage-model.ts';
-import { detailOf } from '../tiles/detail.ts';
+import { isWithin } from '../register/match.ts';
 import { sizeClash, type TileSet } from '../tiles/tile-set.ts';
 import type { PlacedTile } from '../types.ts';
 
 /** Of a tile. A match that the others pull further from its offset does not count. */
 const MOST_MISFIT = 0.05;
-const LEAST_COVERAGE = 0.6;
+/** Of a tile: further than any stage strays. */
+const CONTRADICTION = 0.3;
+/** Fewer that rest on specks may be chance. */
+const SPARSE_CONTRADICTIONS = 3;
 const JUDGED_PAIRS = 64;
 const COMPARED_PAIRS = 5;
 /** In pixels, between the shifts that two channels of one pair show. */
 const MOST_DISAGREEMENT = 2;
-
-/** Whether both tiles have so much detail along the seam that true neighbours would have matched. */
-async function shouldMatch(
-  { views, signal }: Bench,
-  { from, to, direction, overlap }: Link,
-): Promise<boolean> {
-  for (const tile of [from, to]) {
-    signal?.throwIfAborted();
-    const view = await views.of(tile);
-    const { lines } = frameOf(view, direction);
-    const depth = Math.min(Math.max(overlap, 0.1 * lines, 8), lines);
-    const start = tile === from ? lines - depth : 0;
-    const strip =
-      direction === 'right'
-        ? { x: start, y: 0, width: depth, height: view.height }
-        : { x: 0, y: start, width: view.width, height: depth };
-    if (detailOf(view, strip).coverage < LEAST_COVERAGE) return false;
-  }
-  return true;
-}
 
 /**
  * What speaks against the placed tiles, if anything does. A layout that `isStated` needs less proof
@@ -63,13 +52,110 @@ export async function doubtAbout(
   );
   const allowed = isStated ? agreeing : agreeing / 3;
   let refuted = measured.length - agreeing;
-  if (refuted + unmatched.length <= allowed) return undefined;
-  const judged = sampleOf(unmatched, JUDGED_PAIRS);
+  const judged = refuted + unmatched.length > allowed ? sampleOf(unmatched, JUDGED_PAIRS) : [];
   for (const link of judged)
-    if (await shouldMatch(bench, link)) refuted += unmatched.length / judged.length;
-  return refuted > allowed
-    ? `only ${agreeing} of ${links.length} pairs of neighbours match`
+    if (await hasDenseSeam(bench, link)) refuted += unmatched.length / judged.length;
+  if (refuted > allowed) return `only ${agreeing} of ${links.length} pairs of neighbours match`;
+
+  const rift = hasOverlap ? undefined : await riftIn(bench, measured, unmatched);
+  if (rift)
+    return `nothing joins the tiles around ${quote(tiles[rift.from].name)} to those around ${quote(tiles[rift.to].name)}, which may be another scan`;
+  return isStated ? undefined : doubtAboutGuess(bench, measured);
+}
+
+/** A pair on a border between two sets of tiles, all along which detail fails to match. */
+async function riftIn(
+  bench: Bench,
+  measured: readonly Link[],
+  unmatched: readonly Link[],
+): Promise<Link | undefined> {
+  const groups = groupsOf(bench.sizes.length, measured);
+  const linked = new Set(measured.flatMap(({ from, to }) => [from, to]));
+  const borders = groupBy(
+    unmatched.filter(
+      ({ from, to }) => linked.has(from) && linked.has(to) && !groups.areJoined(from, to),
+    ),
+    ({ from, to }) => [groups.rootOf(from), groups.rootOf(to)].sort((a, b) => a - b).join(),
+  );
+  for (const border of sampleOf([...borders.values()], JUDGED_PAIRS)) {
+    const judged = sampleOf(border, COMPARED_PAIRS);
+    let dense = 0;
+    for (const link of judged) dense += Number(await hasDenseSeam(bench, link));
+    if (dense >= Math.max(2, judged.length / 2)) return border[0];
+  }
+  return undefined;
+}
+
+/** Among the many layouts that are tried, lattices and lone specks give wrong ones their matches too. */
+async function doubtAboutGuess(
+  bench: Bench,
+  measured: readonly Link[],
+): Promise<string | undefined> {
+  const directions = [...groupBy(measured, ({ direction }) => direction).values()];
+  if (directions.length > 1 && linksInLoops(measured).size === 0) {
+    for (const own of directions)
+      if ((await provenLinks(bench, sampleOf(own, JUDGED_PAIRS))).length === 0)
+        return 'the tiles share too little detail';
+  }
+  return (await isRepeating(bench, measured))
+    ? 'the specimen repeats, so that any tile matches any other'
     : undefined;
+}
+
+/**
+ * Where the images alone gave the layout, one wrong link misplaces all that hangs on it. This gives
+ * a tile that is not held by dense seams, by closed loops, or by good matches at the stage's step.
+ */
+export async function looseTileIn(
+  bench: Bench,
+  links: readonly Link[],
+): Promise<number | undefined> {
+  const looped = [...linksInLoops(links)];
+  const groups = groupsOf(bench.sizes.length, looped);
+  const leastCorrelation = leastCorrelationAmong(looped);
+  for (const direction of DIRECTIONS) {
+    const peers = looped.filter((link) => link.direction === direction);
+    const [overlap, slide] = (['overlap', 'slide'] as const).map((part) =>
+      median(peers.map((link) => link[part])),
+    );
+    const usual = windowAround(
+      { overlap, slide },
+      1.5 * toleranceOf(bench.matcher.frames[direction]),
+    );
+    for (const link of links) {
+      if (link.direction !== direction || link.modelled || groups.areJoined(link.from, link.to))
+        continue;
+      const isUsual =
+        peers.length > 0 && isWithin(link, usual) && link.correlation >= leastCorrelation;
+      if (isUsual || (link.isCertain && (await hasDenseSeam(bench, link))))
+        groups.join(link.from, link.to);
+    }
+  }
+  return groups.count > 1 ? groups.ranks().findIndex((rank) => rank > 0) : undefined;
+}
+
+/** One of the `found` links that put a tile far from where it was placed, if they outweigh what placed it. */
+export async function contradictionIn(
+  bench: Bench,
+  found: readonly Link[],
+  links: readonly Link[],
+  tiles: readonly PlacedTile[],
+): Promise<Link | undefined> {
+  const sidesOf = ({ from, to, direction }: Link): string[] => [
+    `${from} ${direction}`,
+    `${direction} ${to}`,
+  ];
+  const held = new Map(
+    links.flatMap((link) => sidesOf(link).map((side) => [side, link.correlation] as const)),
+  );
+  const against = found.filter(
+    (link) =>
+      misfitOf(bench.sizes, tiles, link) > CONTRADICTION &&
+      sidesOf(link).every((side) => link.correlation > (held.get(side) ?? 0)),
+  );
+  if (against.length >= SPARSE_CONTRADICTIONS) return against[0];
+  for (const link of against) if (await hasDenseSeam(bench, link)) return link;
+  return undefined;
 }
 
 /** A tile of another size must have been matched, or be cropped like the rest of its row or column. */

@@ -7,6 +7,7 @@ import { pause } from '@isobit/engine';
 import type { Groups } from '../groups.ts';
 import { groupBy, median } from '../lists.ts';
 import type { Bench } from '../register/bench.ts';
+import { hasDenseSeam, leastCorrelationAmong } from '../register/evidence.ts';
 import type { Direction } from '../register/features.ts';
 import { DIRECTIONS, groupsOf, linkOf, type Link } from '../register/links.ts';
 import { isWithin, LEAST_OVERLAP, type Window } from '../register/match.ts';
@@ -67,6 +68,7 @@ class LinkSearch implements Findings {
   readonly hints: Link[] = [];
   readonly groups: Groups;
   readonly #bench: Bench;
+  readonly #known: readonly Link[];
   readonly #thumbnails: Thumbnails;
   /** The tiles with no neighbour yet in each direction, and those with none against it. */
   readonly #open: Record<Direction, { firsts: Set<number>; seconds: Set<number> }>;
@@ -76,6 +78,7 @@ class LinkSearch implements Findings {
   constructor(bench: Bench, known: readonly Link[]) {
     const all = (): Set<number> => new Set(bench.sizes.keys());
     this.#bench = bench;
+    this.#known = known;
     this.#thumbnails = new Thumbnails(bench);
     this.#open = {
       right: { firsts: all(), seconds: all() },
@@ -152,6 +155,7 @@ class LinkSearch implements Findings {
     const leads = [...bySide.values()].flatMap((own) => own.slice(0, LEADS_PER_SIDE)).sort(byScore);
     for (let start = 0; start < leads.length; start += PAIRS_PER_VISIT) {
       const some = leads.slice(start, start + PAIRS_PER_VISIT).filter((lead) => this.#isOpen(lead));
+      const leastCorrelation = leastCorrelationAmong([...this.#known, ...this.links]);
       await visitPairs('layout', some, async (lead, tiles) => {
         const key = [lead.from, lead.to, direction, lead.overlap, lead.slide].join();
         if (!this.#isOpen(lead) || this.#tried.has(key)) return;
@@ -162,8 +166,10 @@ class LinkSearch implements Findings {
           windowAround(lead, this.#thumbnails.reach),
         );
         if (!match) return;
-        (match.isRich ? this.links : this.hints).push(linkOf(lead, match));
-        if (match.isRich) this.#close(this.links.at(-1)!);
+        const link = linkOf(lead, match);
+        if (link.correlation < leastCorrelation && !(await hasDenseSeam(this.#bench, link))) return;
+        (match.isRich ? this.links : this.hints).push(link);
+        if (match.isRich) this.#close(link);
       });
     }
   }

@@ -1,6 +1,7 @@
 import { most } from '../lists.ts';
 import type { Cell } from '../types.ts';
 import type { Direction } from './features.ts';
+import type { Neighbours } from './links.ts';
 import type { Match } from './match.ts';
 import type { Offset } from './overlap.ts';
 import type { TilePair } from './tile-stream.ts';
@@ -31,24 +32,21 @@ export function pairsOf(cells: readonly Cell[]): GridPair[] {
 }
 
 /** The pairs round each square of four tiles whose matches add up to nothing, give or take a pixel. */
-export function pairsInClosedLoops(matches: Matches): Set<GridPair> {
-  const pairAt = new Map(
-    [...matches.keys()].map((pair) => [pair.direction + keyOf(pair.row, pair.column), pair]),
-  );
-  const closed = new Set<GridPair>();
-  for (const { row, column, direction } of matches.keys()) {
-    if (direction !== 'right') continue;
-    const loop = [
-      pairAt.get(`right${keyOf(row - 1, column)}`),
-      pairAt.get(`down${keyOf(row, column)}`),
-      pairAt.get(`right${keyOf(row, column)}`),
-      pairAt.get(`down${keyOf(row, column - 1)}`),
-    ].filter((pair) => pair !== undefined);
-    if (loop.length < 4) continue;
-    const [top, right, bottom, left] = loop.map((pair): Offset => matches.get(pair)!);
+export function pairsInClosedLoops<Pair extends Neighbours>(
+  matches: ReadonlyMap<Pair, Offset>,
+): Set<Pair> {
+  const leaving = new Map([...matches.keys()].map((pair) => [pair.direction + pair.from, pair]));
+  const closed = new Set<Pair>();
+  for (const pair of matches.keys()) {
+    if (pair.direction !== 'right') continue;
+    const [from, to] = [leaving.get(`down${pair.from}`), leaving.get(`down${pair.to}`)];
+    const across = leaving.get(`right${from?.to}`);
+    if (!from || !to || across?.to !== to.to) continue;
+    const loop = [pair, to, across, from];
+    const [top, right, bottom, left] = loop.map((side) => matches.get(side)!);
     const gapX = bottom.overlap - top.overlap + right.slide - left.slide;
     const gapY = left.overlap - right.overlap + top.slide - bottom.slide;
-    if (Math.max(Math.abs(gapX), Math.abs(gapY)) <= 1) for (const pair of loop) closed.add(pair);
+    if (Math.max(Math.abs(gapX), Math.abs(gapY)) <= 1) for (const side of loop) closed.add(side);
   }
   return closed;
 }

@@ -13,6 +13,7 @@ export interface Neighbours extends TilePair {
 }
 
 export interface Link extends Neighbours, Offset {
+  readonly correlation: number;
   readonly quality: number;
   /** Nothing was matched, and the offset is a guess. */
   readonly modelled: boolean;
@@ -27,9 +28,11 @@ export function linkOf(
   closesLoop = false,
 ): Link {
   const pair = { from, to, direction, overlap: found.overlap, slide: found.slide };
-  if (!('correlation' in found)) return { ...pair, quality: 0, modelled: true, isCertain: false };
-  const quality = found.correlation + 1 + Number(found.isRich) + Number(closesLoop);
-  return { ...pair, quality, modelled: false, isCertain: found.isRich || closesLoop };
+  if (!('correlation' in found))
+    return { ...pair, correlation: 0, quality: 0, modelled: true, isCertain: false };
+  const { correlation, isRich } = found;
+  const quality = correlation + 1 + Number(isRich) + Number(closesLoop);
+  return { ...pair, correlation, quality, modelled: false, isCertain: isRich || closesLoop };
 }
 
 /** From the corner of a first tile of this size to that of the second. */
