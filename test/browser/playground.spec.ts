@@ -236,6 +236,9 @@ test('splats fall in their cells, on a file server without isolation too', async
   await choose('notes.txt', Buffer.from('hello'));
   await patiently(status(page)).toHaveText(/^notes\.txt: expected Gaussian splats/);
 
+  await choose('a.sog', readFileSync('packages/splats/test/stored/splat-transform/version-3.sog'));
+  await patiently(status(page)).toHaveText(/^a\.sog: 20 splats/);
+
   const floats = new Float32Array(3 * 8);
   [0, 45, 5].forEach((x, splat) => floats.set([x, x, 0, 1, 1, 1], 8 * splat));
   await choose('three.splat', Buffer.from(floats.buffer));

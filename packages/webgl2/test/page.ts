@@ -31,12 +31,16 @@ export async function bundle(entry: URL, minify = false) {
   return chunks.find((chunk) => chunk.type === 'chunk')!.code;
 }
 
-/** Opens a page in which the functions that `entry` exports can be called by name. */
-export async function openPage(entry: URL) {
+/** Opens a page in which the functions that `entry` exports can be called by name. `wasm` is by path. */
+export async function openPage(entry: URL, wasm: Record<string, Uint8Array> = {}) {
   const script = await bundle(entry);
   const server = createServer(({ url }, response) => {
     const [type, body] =
-      url === '/' ? ['text/html', '<!doctype html>'] : ['text/javascript', script];
+      url === '/'
+        ? ['text/html', '<!doctype html>']
+        : wasm[url!]
+          ? ['application/wasm', wasm[url!]]
+          : ['text/javascript', script];
     response.setHeader('content-type', type).end(body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -87,7 +87,7 @@ export function splatsView(): HTMLElement {
   const cellSize = numberField({ min: '0', step: 'any', placeholder: 'auto' });
   return jobView<SplatsResult>({
     title: 'Splat cells',
-    lead: 'A scene of Gaussian splats is cut into cells that a viewer can stream, with levels of detail. Their centres are shown from above. Drop your own .ply, .splat or .spz file, with its coarser levels if it has them.',
+    lead: 'A scene of Gaussian splats is cut into cells that a viewer can stream, with levels of detail. Their centres are shown from above. Drop your own .ply, .splat, .spz, .sog or .glb file, with its coarser levels if it has them.',
     settings: { 'Cell size': cellSize },
     stage: element('div', {}, viewport.element, below),
     run: (tasks, input, progress) =>

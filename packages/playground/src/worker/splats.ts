@@ -41,7 +41,7 @@ const [MOST_DOTS, GENERATED_LEVELS, CELLS_ACROSS, CHUNK] = [200_000, 4, 12, 1 <<
 
 /** The finest level has the shortest name, as the others add `_1`, `_2` and so on. */
 function sceneIn(files: readonly File[]): Promise<SplatScene> {
-  const likely = files.filter(({ name }) => /^[^.].*\.(ply|splat|spz)$/is.test(name));
+  const likely = files.filter(({ name }) => /^[^.].*\.(ply|splat|spz|sog|glb)$/is.test(name));
   const [finest = files[0]] = likely.sort((a, b) => a.name.length - b.name.length);
   return openScene(finest, { among: files });
 }
