@@ -28,13 +28,25 @@ test.each([5, 50, 1000, 3e38])(
   },
 );
 
-test.each(['a.compressed.ply', 'a.spz', 'a.sog'])('and in %s', async (name) => {
-  const files = new Map();
-  await writeSplats(cpu, (await sceneOf([withGiant(1000)])).lods[0], files, name);
-  expect((await sizesIn((await reopened(files, name)).lods[0])).slice(0, 4)).toEqual(
-    within(0.04, SIZES),
-  );
+test("splats that are too small for LCC's steps are counted", async () => {
+  const sizes = [1e-7, 1e-6, 2e-6, 1e-3, 1, 1, 1, 1, 2];
+  const splats = sizes.map((size) => splat({ scale: Array(3).fill(Math.log(size)) }));
+  const { files, clamped } = await convert(cpu, sceneOf([splats]));
+  const found = await sizesIn((await openLcc(files)).lods[0]);
+  const lost = sizes.filter((size, k) => Math.abs(found[k] / size - 1) > 0.5);
+  expect([lost, clamped.size]).toEqual([[1e-6, 2e-6], 2]);
 });
+
+test.each(['a.compressed.ply', 'a.spz', 'a.sog'])(
+  'a huge splat leaves the others their sizes in %s',
+  async (name) => {
+    const files = new Map();
+    await writeSplats(cpu, (await sceneOf([withGiant(1000)])).lods[0], files, name);
+    expect((await sizesIn((await reopened(files, name)).lods[0])).slice(0, 4)).toEqual(
+      within(0.04, SIZES),
+    );
+  },
+);
 
 const sh = (value) => [0, 1, 2].map(() => [value, 0, 0]);
 const EXTREMES = [

@@ -1,5 +1,5 @@
 import { openScene, openSplats, writeSplats, writeStreamedSog, writeTiles } from '@isobit/splats';
-import { readdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { afterAll, describe, expect, test } from 'vitest';
 import { fuzz } from '../../../test/damage.ts';
@@ -125,6 +125,28 @@ describe('streamed SOG', () => {
     }
   });
 
+  test.each(['lod-meta.json', '0_0/meta.json', '0_0/quats.webp'])(
+    "leaves a user's own %s",
+    async (name) => {
+      const path = scratchFolder();
+      mkdirSync(path('0_0'));
+      writeFileSync(path(name), '{}');
+      const into = (engine, grid) => writeStreamedSog(engine, grid, path('.'));
+      await expect(convert(cpu, sceneOf([[splat()]]), {}, into)).rejects.toThrow(name);
+      expect(readdirSync(path('.'), { recursive: true }).sort()).toEqual(['0_0', name]);
+      expect(readFileSync(path(name), 'utf8')).toBe('{}');
+    },
+  );
+
+  test('never has a part replaced while it is the input', async () => {
+    const path = scratchFolder();
+    await convert(cpu, sceneOf([[splat()]]), {}, (_, grid) =>
+      writeStreamedSog(cpu, grid, path('.')),
+    );
+    const writing = writeSplats(cpu, await openSplats(path('.')), path('0_0'), 'meta.json');
+    await expect(writing).rejects.toThrow(/is also an input/);
+  });
+
   test('replaces all of an earlier scene', async () => {
     const path = scratchFolder();
     const into = (engine, grid) => writeStreamedSog(engine, grid, path('out'));
@@ -171,6 +193,12 @@ describe("other tools' files", () => {
     const rows = splats.map(plyProperties);
     const text = [Object.keys(rows[0]), ...rows.map(Object.values)].join('\n');
     expect(await read(new File([edit(text)], 'a.csv'))).toEqual(splats);
+  });
+
+  test("a spreadsheet's error in CSV is not taken for a comment", async () => {
+    const row = plyProperties(splat());
+    const text = [Object.keys(row), '# one, 2', Object.values({ ...row, x: '#DIV/0!' })].join('\n');
+    await expect(read(new File([text], 'a.csv'))).rejects.toThrow(/line 3: .* for x, found "#DIV/);
   });
 });
 

@@ -66,13 +66,15 @@ export async function filtered(
 
 /** One file's splats after another's, at the highest degree. They must share an offset. */
 export function joined(files: readonly SplatFile[]): SplatFile {
-  if (files.length === 1) return files[0];
+  const parts = files.flatMap((file) => file.parts ?? file.name);
+  if (files.length === 1) return { ...files[0], parts };
   const shDegree = files.reduce<number>(
     (most, file) => Math.max(most, file.shDegree),
     0,
   ) as ShDegree;
   return {
     ...files[0],
+    parts,
     count: files.reduce((total, { count }) => total + count, 0),
     shDegree,
     layout: packedLayout(shDegree),

@@ -21,7 +21,9 @@ export interface TextBody extends Pick<PlyHeader, 'bytes' | 'lines' | 'lineEnd'>
   split(line: string): string[];
 }
 
-const isSkipped = (line: string): boolean => /^([\s,;"]*$|#|comment)/.test(line);
+/** Empty rows and comments. A row that starts with a spreadsheet's error, such as #N/A, is neither. */
+const isSkipped = (line: string): boolean =>
+  /^([\s,;"]*$|#(?![^\s,;|]+[,;|\t] ?-?\d)|comment)/.test(line);
 
 /** The body's lines, some at a time. */
 async function* linesOf(source: ByteSource, header: TextBody): AsyncGenerator<string[]> {

@@ -40,6 +40,8 @@ export interface SplatFile extends SplatTags {
   readonly count: number;
   readonly shDegree: ShDegree;
   readonly layout: RowLayout;
+  /** @internal The names of the files that it is joined from. */
+  readonly parts?: readonly string[];
   /** Whether the reader turns the splats, to reach the axes of PLY. */
   readonly turned?: boolean;
   /** What was odd about the file without stopping it from being read. Reading may add to it. */

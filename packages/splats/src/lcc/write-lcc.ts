@@ -17,6 +17,7 @@ import { spreadLayer, wholeCell, type Stream } from '../output/spread.ts';
 import { lccEncoder, RECORD_WORDS, SH_WORDS } from './encode.ts';
 import { withoutGiants } from './giants.ts';
 import { DATA, ENVIRONMENT, HARMONICS, INDEX, LCC_SCENE, MANIFEST, VIEWER } from './scene-kind.ts';
+import { countSpecks } from './specks.ts';
 import { LCC_NOTICE } from './terms.ts';
 
 export interface LccOptions extends WriteOptions {
@@ -159,6 +160,7 @@ async function addScene(
     await spreadLayer(pass, files.draft, layer, cells, { streams, encode });
   }
   files.losses.clamped.colour += grid.surveys[0].vivid;
+  files.losses.clamped.size += await countSpecks(grid.surveys[0], own.scale, options.signal);
 
   let background: Quantisation | undefined;
   if (environment?.count) {

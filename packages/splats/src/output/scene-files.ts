@@ -102,7 +102,7 @@ export async function writeFiles(
 ): Promise<WrittenScene> {
   const draft = await openDraft(
     output,
-    inputs.map(({ name }) => name),
+    inputs.flatMap(({ name, parts = [] }) => [name, ...parts]),
   );
   const shown = typeof output === 'string' ? `"${output}"` : 'the folder';
   const inspect = async (): Promise<Ownership | undefined> =>

@@ -18,6 +18,8 @@ function statIfPresent(path: string): fs.Stats | undefined {
 const refusal = (path: string, problem: string, cause?: unknown): InputError =>
   new InputError(`cannot write to "${path}": ${problem}`, { cause });
 
+const identityOf = ({ dev, ino }: fs.Stats): string => `${dev} ${ino}`;
+
 /** `inputs` are the paths of the files that are being read. */
 export async function draftAtPath(path: string, inputs: readonly string[]): Promise<Draft> {
   try {
@@ -41,7 +43,7 @@ class PathDraft implements Draft {
   /** The outermost folder that was not there before. */
   readonly #firstMade: string | undefined;
   readonly #draft: string;
-  readonly #inputs: readonly (fs.Stats | undefined)[];
+  readonly #inputs: ReadonlySet<string>;
   readonly #names: string[] = [];
   readonly #open = new Map<string, number>();
 
@@ -59,7 +61,7 @@ class PathDraft implements Draft {
     this.#folder = folder;
     this.#firstMade = firstMade;
     this.#draft = makeDraftFolder(folder);
-    this.#inputs = inputs.map(statIfPresent);
+    this.#inputs = new Set(inputs.flatMap((path) => statIfPresent(path) ?? []).map(identityOf));
   }
 
   async create(name: string): Promise<void> {
@@ -118,7 +120,7 @@ class PathDraft implements Draft {
   #checkReplaced(name: string): fs.Stats | undefined {
     const old = statIfPresent(join(this.#folder, name));
     if (old && !old.isFile()) throw refusal(this.#shown, `${name} is there, and is not a file`);
-    if (old && this.#inputs.some((input) => input?.ino === old.ino && input.dev === old.dev))
+    if (old && this.#inputs.has(identityOf(old)))
       throw refusal(this.#shown, `${name} is also an input`);
     return old;
   }
