@@ -166,6 +166,7 @@ describe('positions', () => {
     ['file,x (um),y (um)\na.tif,1,2\n', /in pixels/],
     ['file,x,y\na.tif,1\n', /line 2: expected a value for "y"/],
     ['dim = 2\na.tif; ; (0, 0)\nb.tif; ; (1,5, 2,5)\n', /line 3: expected a line like/],
+    ['dim = 2\na.tif; ; [0, 0]\nb.tif; ; (9, 0)\n', /line 2: expected a line like/],
     ['dim = 3\na.tif; ; (0, 0, 0)\nb.tif; ; (9, 0, 4)\n', /line 3: the tiles differ in z/],
   ])('are refused in %j', (text, message) => expect(() => readPositions(text)).toThrow(message));
 });

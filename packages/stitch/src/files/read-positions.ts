@@ -27,6 +27,7 @@ const LINE_FORMATS: readonly LineFormat[] = [
   },
   { tile: /^([^;]+);[^;]*;\s*\(([^()]*)\)[\s;]*$/, example: 'a.tif; ; (0.0, 0.0)' },
 ];
+const LIKE_A_TILE = /;.*\(|\.(tiff?|png|jpe?g|bmp)\b.*\d/i;
 const COLUMNS = [
   /^((file|tile|image)(name)?|name|path)$/,
   /^((pos|position)?x|x(pos|position))$/,
@@ -86,8 +87,8 @@ function rowsOfLines({ text, fault }: TextTable, { tile, example }: LineFormat):
       throw fault('the tiles are series of one file; save each as a file of its own', row);
     if (/^dim\s*=\s*3/i.test(content)) dimensions = 3;
     const [, name, list] = tile.exec(content) ?? [];
-    // Settings and titles come before the tiles, and have none of their punctuation.
-    if (!name && rows.length === 0 && !/;.*\(/.test(content)) return;
+    // Settings and titles come before the tiles.
+    if (!name && rows.length === 0 && !LIKE_A_TILE.test(content)) return;
     const coordinates = list?.split(',').map((cell) => cell.trim());
     if (!name || coordinates.length !== dimensions)
       throw fault(`expected a line like ${quote(example)}, found ${quote(content)}`, row);
