@@ -32,3 +32,4 @@ export { seededRandom } from './host-random.ts';
 export type { ChromeTrace } from './timeline.ts';
 export { translators, type Translations } from './translate.ts';
 export { compilerFor } from './compiler.ts';
+export { collectGarbage } from '#platform';

@@ -5,7 +5,7 @@ import { Groups } from '../groups.ts';
 import { listOf, quote } from '../names.ts';
 import type { Cell, PlacedShift, PlacedTile, Shift, StitchControls, Stitching } from '../types.ts';
 import { propagate, type Forest } from './propagate.ts';
-import { shiftAt, shiftTable, type ShiftTable } from './shift-table.ts';
+import { endStage, shiftAt, shiftTable, type ShiftTable } from './shift-table.ts';
 
 export type StitchShiftsOptions = Pick<StitchControls, 'signal'>;
 
@@ -48,16 +48,20 @@ export async function placeTiles(
 ): Promise<Stitching> {
   const { names, from, to, dx, dy, quality, modelled } = table;
   const shiftCount = from.length - (bridges ?? 0);
-  await pause(signal);
+  const nextStage = async (): Promise<void> => {
+    await pause(signal);
+    endStage(from.length);
+  };
+  await nextStage();
   const { edges: chosen, labels: roots } = await spanningForest(
     engine,
     { nodeCount: names.length, sources: from, targets: to, weights: quality },
     { maximum: true, signal },
   );
   const forest: Forest = { chosen, edges: table, roots };
-  await pause(signal);
+  await nextStage();
   const positions = await propagate(engine, forest, (edge, axis) => (axis ? dy : dx)[edge], signal);
-  await pause(signal);
+  await nextStage();
   // With no grid, each shift counts as one step along its longer axis.
   const steps = cells
     ? []
@@ -71,6 +75,7 @@ export async function placeTiles(
         signal,
       );
 
+  await nextStage();
   const used = new Uint8Array(shiftCount);
   const isMeasured = new Uint8Array(names.length).fill(Number(names.length === 1));
   const [neighbours, measured] = [new Groups(names.length), new Groups(names.length)];
@@ -92,6 +97,7 @@ export async function placeTiles(
     placement: parts[tile] > 0 ? 'unconnected' : isMeasured[tile] ? 'measured' : 'model',
     group: groups[tile],
   }));
+  await nextStage();
   return resultOf(tiles, table, used, notesOn(tiles, bridges !== undefined));
 }
 

@@ -1,3 +1,4 @@
+import { collectGarbage } from '@isobit/engine';
 import { naturalOrderOf } from '../names.ts';
 import type { Shift } from '../types.ts';
 
@@ -10,6 +11,13 @@ export interface ShiftTable {
   readonly dy: Float64Array;
   readonly quality: Float64Array;
   readonly modelled?: Uint8Array;
+}
+
+const LARGE_TABLE_ROWS = 200_000;
+
+/** Left to itself, the collector lets the leavings of several stages pile up, which doubles the peak. */
+export function endStage(rows: number): void {
+  if (rows >= LARGE_TABLE_ROWS) void collectGarbage();
 }
 
 export function shiftAt(table: ShiftTable, row: number): Shift {
@@ -49,7 +57,9 @@ export function shiftTable(
 
   const names = [...indices.keys()];
   indices.clear();
+  endStage(count);
   const order = naturalOrderOf(names);
+  endStage(count);
   const ranks = new Uint32Array(names.length);
   order.forEach((index, rank) => (ranks[index] = rank));
   for (const ends of [from, to]) for (let row = 0; row < count; row++) ends[row] = ranks[ends[row]];
