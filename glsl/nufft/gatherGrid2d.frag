@@ -110,12 +110,6 @@ vec2 merged_at(uint element) {
   return uintBitsToFloat(word < merged_words ? value : uvec2(0u));
 }
 
-uint guard(uint value) { return value ^ zero; }
-
-uint choose(bool c, uint a, uint b) {
-  return c ? a : b;
-}
-
 float guard(float value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
 uvec2 guard(uvec2 value) { return value ^ zero; }
@@ -138,46 +132,17 @@ uvec4 choose(bvec4 c, uvec4 a, uvec4 b) {
 
 vec4 guard(vec4 value) { return uintBitsToFloat(floatBitsToUint(value) ^ zero); }
 
+uint guard(uint value) { return value ^ zero; }
+
 vec2 choose(bvec2 c, vec2 a, vec2 b) {
   return vec2(c.x ? a.x : b.x, c.y ? a.y : b.y);
 }
 
-float gradualMul(float a, float b) {
-  uint t0 = floatBitsToUint(a);
-  uint t1 = guard(0x7fffffffu);
-  uint t2 = t0 & t1;
-  uint t3 = floatBitsToUint(b);
-  uint t4 = t3 & t1;
-  uint t5 = min(t2, t4);
-  uint t6 = max(t2, t4);
-  bool t7 = t5 < 0x20000000u;
-  uint t8 = floatBitsToUint(uintBitsToFloat((t5 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24);
-  uint t9 = choose(t7, choose(t5 < 0x800000u, t8, t5 + 0x18000000u), t5);
-  uint t10 = floatBitsToUint(guard(uintBitsToFloat(t9) * uintBitsToFloat(t6)));
-  uint t11 = (((t9 & 0x7fffffu) | 0x800000u) * ((t6 & 0x7fffffu) | 0x800000u)) - choose((((t9 ^ t6) ^ t10) & 0x800000u) == 0u, t10 << 24u, t10 << 23u);
-  float t12 = uintBitsToFloat(min(t10, 0x18800000u));
-  float t13 = guard(t12 + 3.3087225e-24);
-  bool t14 = floatBitsToUint(t12 - guard(t13 - 3.3087225e-24)) == ((t11 & 0x80000000u) | 0xc800000u);
-  uint t15 = max(floatBitsToUint(t13) - 0x800000u, min(t10, 0x97800000u)) - 0x18000000u;
-  uint t16 = choose(t7 && (t10 < 0x7f800000u), t15 + choose(t14 && (t11 != 0u), uint((int(t11) >> 31) | 1), 0u), t10);
-  return uintBitsToFloat(t16 | ((t0 ^ t3) & 0x80000000u));
-}
-
-float gradualAdd(float a, float b) {
-  uint t0 = floatBitsToUint(a);
-  uint t1 = guard(0x7fffffffu);
-  uint t2 = t0 & t1;
-  uint t3 = floatBitsToUint(b);
-  uint t4 = t3 & t1;
-  uint t5 = floatBitsToUint(uintBitsToFloat((t2 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24);
-  float t6 = uintBitsToFloat(choose(t2 < 0x800000u, t5, t2 + 0x18000000u) | (t0 & 0x80000000u));
-  uint t7 = floatBitsToUint(uintBitsToFloat((t4 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24);
-  float t8 = uintBitsToFloat(choose(t4 < 0x800000u, t7, t4 + 0x18000000u) | (t3 & 0x80000000u));
-  uint t9 = floatBitsToUint(t6 + t8);
-  uint t10 = t9 & t1;
-  uint t11 = floatBitsToUint(uintBitsToFloat(min(t10, 0x18800000u)) + 3.3087225e-24) - 0x800000u;
-  uint t12 = choose(max(t2, t4) < 0xd800000u, (max(t11, min(t10, 0x97800000u)) - 0x18000000u) | (t9 & 0x80000000u), floatBitsToUint(guard(a + b)));
-  return uintBitsToFloat(t12);
+float weightOf(vec4 evens, vec4 odds, float offset) {
+  float t0 = guard(offset * offset);
+  float t1 = guard(guard(guard(guard(guard(evens.w * t0) + evens.z) * t0) + evens.y) * t0);
+  float t2 = guard(guard(guard(guard(guard(odds.w * t0) + odds.z) * t0) + odds.y) * t0);
+  return guard(guard(t1 + evens.x) + guard(guard(t2 + odds.x) * offset));
 }
 
 vec2 gradualMul_x2(vec2 a, vec2 b) {
@@ -305,130 +270,36 @@ void invoke(uint index) {
               }
             }
             uint t53 = (t39 - (key & 31u)) * 2u;
-            vec4 t54 = guard(polynomials_at(t53));
-            vec4 t55 = guard(polynomials_at(t53 + 1u));
             uint point_now_2 = point;
-            vec2 t56 = guard(strengths_at(point_now_2));
-            bvec2 t57 = lessThan(ivec2((floatBitsToUint(t56) & t26) + uvec2(0x7fffffffu)), ivec2(-1518338049));
-            nearZero = nearZero || (t57.x || t57.y);
+            vec2 t54 = guard(strengths_at(point_now_2));
+            bvec2 t55 = lessThan(ivec2((floatBitsToUint(t54) & t26) + uvec2(0x7fffffffu)), ivec2(-1509949441));
+            vec4 t56 = guard(polynomials_at(t53));
+            vec4 t57 = guard(polynomials_at(t53 + 1u));
+            nearZero = nearZero || (t55.x || t55.y);
             uint t58 = point_now_2 * 2u;
-            float t59 = guard(offsets_at(t58 + 1u));
+            float t59 = weightOf(t56, t57, guard(offsets_at(t58 + 1u)));
             uint t60 = guard(0x7fffffffu);
-            bool t61 = nearZero || (int((floatBitsToUint(t59) & t60) + 0x7fffffffu) < (-1509949441));
+            bool t61 = nearZero || (int((floatBitsToUint(t59) & t60) + 0x7fffffffu) < (-1518338049));
             nearZero = t61;
-            float t62 = t54.x;
-            bool t63 = nearZero || (int((floatBitsToUint(t62) & t60) + 0x7fffffffu) < (-1946157057));
-            nearZero = t63;
-            float t64 = t54.y;
-            bool t65 = nearZero || (int((floatBitsToUint(t64) & t60) + 0x7fffffffu) < (-1946157057));
+            vec2 t62 = guard(t54 * vec2(t59));
+            bvec2 t63 = lessThan(ivec2((floatBitsToUint(t62) & t26) + uvec2(0x7fffffffu)), ivec2(-1509949441));
+            nearZero = nearZero || (t63.x || t63.y);
+            float t64 = weightOf(t47, t48, guard(offsets_at(t58)));
+            bool t65 = nearZero || (int((floatBitsToUint(t64) & t60) + 0x7fffffffu) < (-1518338049));
             nearZero = t65;
-            float t66 = t54.z;
-            bool t67 = nearZero || (int((floatBitsToUint(t66) & t60) + 0x7fffffffu) < (-1946157057));
-            nearZero = t67;
-            float t68 = t54.w;
-            bool t69 = nearZero || (int((floatBitsToUint(t68) & t60) + 0x7fffffffu) < (-1518338049));
-            nearZero = t69;
-            float t70 = t55.x;
-            bool t71 = nearZero || (int((floatBitsToUint(t70) & t60) + 0x7fffffffu) < (-1946157057));
-            nearZero = t71;
-            float t72 = t55.y;
-            bool t73 = nearZero || (int((floatBitsToUint(t72) & t60) + 0x7fffffffu) < (-1946157057));
-            nearZero = t73;
-            float t74 = t55.z;
-            bool t75 = nearZero || (int((floatBitsToUint(t74) & t60) + 0x7fffffffu) < (-1946157057));
-            nearZero = t75;
-            float t76 = t55.w;
-            bool t77 = nearZero || (int((floatBitsToUint(t76) & t60) + 0x7fffffffu) < (-1518338049));
-            nearZero = t77;
-            float t78 = guard(t59 * t59);
-            bool t79 = nearZero || (int((floatBitsToUint(t78) & t60) + 0x7fffffffu) < (-1509949441));
-            nearZero = t79;
-            float t80 = guard(guard(t68 * t78) + t66);
-            bool t81 = nearZero || (int((floatBitsToUint(t80) & t60) + 0x7fffffffu) < (-1518338049));
-            nearZero = t81;
-            float t82 = guard(guard(t80 * t78) + t64);
-            bool t83 = nearZero || (int((floatBitsToUint(t82) & t60) + 0x7fffffffu) < (-1518338049));
-            nearZero = t83;
-            float t84 = guard(guard(t76 * t78) + t74);
-            bool t85 = nearZero || (int((floatBitsToUint(t84) & t60) + 0x7fffffffu) < (-1518338049));
-            float t86 = guard(guard(t82 * t78) + t62);
-            nearZero = t85;
-            float t87 = guard(guard(t84 * t78) + t72);
-            bool t88 = nearZero || (int((floatBitsToUint(t87) & t60) + 0x7fffffffu) < (-1518338049));
-            nearZero = t88;
-            float t89 = guard(guard(t87 * t78) + t70);
-            bool t90 = nearZero || (int((floatBitsToUint(t89) & t60) + 0x7fffffffu) < (-1518338049));
-            nearZero = t90;
-            float t91 = guard(t86 + guard(t89 * t59));
-            bool t92 = nearZero || (int((floatBitsToUint(t91) & t60) + 0x7fffffffu) < (-1509949441));
-            nearZero = t92;
-            vec2 t93 = guard(t56 * vec2(t91));
-            bvec2 t94 = lessThan(ivec2((floatBitsToUint(t93) & t26) + uvec2(0x7fffffffu)), ivec2(-1509949441));
-            nearZero = nearZero || (t94.x || t94.y);
-            float t95 = guard(offsets_at(t58));
-            bool t96 = nearZero || (int((floatBitsToUint(t95) & t60) + 0x7fffffffu) < (-1509949441));
-            nearZero = t96;
-            vec4 t47_now = t47;
-            float t97 = t47_now.x;
-            bool t98 = nearZero || (int((floatBitsToUint(t97) & t60) + 0x7fffffffu) < (-1946157057));
-            nearZero = t98;
-            float t99 = t47_now.y;
-            bool t100 = nearZero || (int((floatBitsToUint(t99) & t60) + 0x7fffffffu) < (-1946157057));
-            nearZero = t100;
-            float t101 = t47_now.z;
-            bool t102 = nearZero || (int((floatBitsToUint(t101) & t60) + 0x7fffffffu) < (-1946157057));
-            nearZero = t102;
-            float t103 = t47_now.w;
-            bool t104 = nearZero || (int((floatBitsToUint(t103) & t60) + 0x7fffffffu) < (-1518338049));
-            nearZero = t104;
-            vec4 t48_now = t48;
-            float t105 = t48_now.x;
-            bool t106 = nearZero || (int((floatBitsToUint(t105) & t60) + 0x7fffffffu) < (-1946157057));
-            nearZero = t106;
-            float t107 = t48_now.y;
-            bool t108 = nearZero || (int((floatBitsToUint(t107) & t60) + 0x7fffffffu) < (-1946157057));
-            nearZero = t108;
-            float t109 = t48_now.z;
-            bool t110 = nearZero || (int((floatBitsToUint(t109) & t60) + 0x7fffffffu) < (-1946157057));
-            nearZero = t110;
-            float t111 = t48_now.w;
-            bool t112 = nearZero || (int((floatBitsToUint(t111) & t60) + 0x7fffffffu) < (-1518338049));
-            nearZero = t112;
-            float t113 = guard(t95 * t95);
-            bool t114 = nearZero || (int((floatBitsToUint(t113) & t60) + 0x7fffffffu) < (-1509949441));
-            nearZero = t114;
-            float t115 = guard(guard(t103 * t113) + t101);
-            bool t116 = nearZero || (int((floatBitsToUint(t115) & t60) + 0x7fffffffu) < (-1518338049));
-            nearZero = t116;
-            float t117 = guard(guard(t115 * t113) + t99);
-            bool t118 = nearZero || (int((floatBitsToUint(t117) & t60) + 0x7fffffffu) < (-1518338049));
-            nearZero = t118;
-            float t119 = guard(guard(t111 * t113) + t109);
-            bool t120 = nearZero || (int((floatBitsToUint(t119) & t60) + 0x7fffffffu) < (-1518338049));
-            float t121 = guard(guard(t117 * t113) + t97);
-            nearZero = t120;
-            float t122 = guard(guard(t119 * t113) + t107);
-            bool t123 = nearZero || (int((floatBitsToUint(t122) & t60) + 0x7fffffffu) < (-1518338049));
-            nearZero = t123;
-            float t124 = guard(guard(t122 * t113) + t105);
-            bool t125 = nearZero || (int((floatBitsToUint(t124) & t60) + 0x7fffffffu) < (-1518338049));
-            nearZero = t125;
-            float t126 = guard(t121 + guard(t124 * t95));
-            bool t127 = nearZero || (int((floatBitsToUint(t126) & t60) + 0x7fffffffu) < (-1518338049));
-            nearZero = t127;
             vec2 sum_now = sum;
-            bvec2 t128 = lessThan(ivec2((floatBitsToUint(sum_now) & t26) + uvec2(0x7fffffffu)), ivec2(-1946157057));
-            vec2 t129 = guard(t93 * vec2(t126));
-            nearZero = nearZero || (t128.x || t128.y);
-            sum = guard(sum_now + t129);
+            bvec2 t66 = lessThan(ivec2((floatBitsToUint(sum_now) & t26) + uvec2(0x7fffffffu)), ivec2(-1946157057));
+            vec2 t67 = guard(t62 * vec2(t64));
+            nearZero = nearZero || (t66.x || t66.y);
+            sum = guard(sum_now + t67);
             point = point + 1u;
             if (point == pileEnd) {
               vec2 beforePile_now = beforePile;
-              bvec2 t130 = lessThan(ivec2((floatBitsToUint(beforePile_now) & t26) + uvec2(0x7fffffffu)), ivec2(-1946157057));
-              nearZero = nearZero || (t130.x || t130.y);
+              bvec2 t68 = lessThan(ivec2((floatBitsToUint(beforePile_now) & t26) + uvec2(0x7fffffffu)), ivec2(-1946157057));
+              nearZero = nearZero || (t68.x || t68.y);
               vec2 sum_now_2 = sum;
-              bvec2 t131 = lessThan(ivec2((floatBitsToUint(sum_now_2) & t26) + uvec2(0x7fffffffu)), ivec2(-1946157057));
-              nearZero = nearZero || (t131.x || t131.y);
+              bvec2 t69 = lessThan(ivec2((floatBitsToUint(sum_now_2) & t26) + uvec2(0x7fffffffu)), ivec2(-1946157057));
+              nearZero = nearZero || (t69.x || t69.y);
               sum = guard(beforePile_now + sum_now_2);
             }
           } else {
@@ -436,127 +307,113 @@ void invoke(uint index) {
             if (row_now >= t50) {
               break;
             }
-            uint t132 = t42 + row_now;
-            uint key_2 = (((t49 << 5u) | t132) << 5u) | t44;
+            uint t70 = t42 + row_now;
+            uint key_2 = (((t49 << 5u) | t70) << 5u) | t44;
             point = max(cellStarts_at(key_2), t36);
             stop = min(cellStarts_at(key_2 + t45), t37);
-            uint t133 = (t38 - t132) * 2u;
-            vec4 t134 = guard(polynomials_at(t133 + 1u));
-            t47 = guard(polynomials_at(t133));
-            t48 = t134;
+            uint t71 = (t38 - t70) * 2u;
+            vec4 t72 = guard(polynomials_at(t71 + 1u));
+            t47 = guard(polynomials_at(t71));
+            t48 = t72;
             row = row + 1u;
           }
         }
         vec2 sum_now_3 = sum;
-        bvec2 t135 = lessThan(ivec2((floatBitsToUint(sum_now_3) & t26) + uvec2(0x7fffffffu)), ivec2(-1946157057));
-        nearZero = nearZero || (t135.x || t135.y);
+        bvec2 t73 = lessThan(ivec2((floatBitsToUint(sum_now_3) & t26) + uvec2(0x7fffffffu)), ivec2(-1946157057));
+        nearZero = nearZero || (t73.x || t73.y);
         total = guard(total + sum_now_3);
       } else {
-        vec2 t136 = guard(merged_at((((t40 * 39u) + t38) * 40u) + t39));
-        bvec2 t137 = lessThan(ivec2((floatBitsToUint(t136) & t26) + uvec2(0x7fffffffu)), ivec2(-1946157057));
-        nearZero = nearZero || (t137.x || t137.y);
-        total = guard(total + t136);
+        vec2 t74 = guard(merged_at((((t40 * 39u) + t38) * 40u) + t39));
+        bvec2 t75 = lessThan(ivec2((floatBitsToUint(t74) & t26) + uvec2(0x7fffffffu)), ivec2(-1946157057));
+        nearZero = nearZero || (t75.x || t75.y);
+        total = guard(total + t74);
       }
     }
   }
   if (nearZero) {
-    vec2 t138 = total_now;
+    vec2 t76 = total_now;
     for (uint k_2 = 0u; k_2 < 4u; k_2 += 1u) {
-      uint t139 = min(t13 - ((t13 ^ ((k_2 >> 1u) & 1u)) & 1u), t1 - 1u);
-      uint t140 = t14 - edges_at(t139);
-      uint t141 = min(t140, t140 + t0);
-      uint t142 = min(t22 - ((t22 ^ (k_2 & 1u)) & 1u), t4 - 1u);
-      uint t143 = t23 - edges_at(t2 + t142);
-      uint t144 = min(t143, t143 + t3);
-      bool t145 = ((t141 == 0u) || ((t15 + 1u) < width)) && ((t144 == 0u) || ((t24 + 1u) < width));
-      uvec4 t146 = choose(bvec4(t145), bins_at((t139 * t4) + t142), guard(uvec4(0u)));
-      uint t147 = t146.y;
-      uint t148 = t146.z;
-      if (t147 < t148) {
-        uint t149 = t141 + t15;
-        uint t150 = t144 + t24;
-        uint t151 = t146.w;
-        if (t151 == 0xffffffffu) {
-          uint t152 = t149 + 1u;
-          uint t153 = max(t152, width) - width;
-          uint t154 = t150 + 1u;
-          uint t155 = max(t154, width) - width;
-          uint t156 = max(min(t154, 32u), t155) - t155;
+      uint t77 = min(t13 - ((t13 ^ ((k_2 >> 1u) & 1u)) & 1u), t1 - 1u);
+      uint t78 = t14 - edges_at(t77);
+      uint t79 = min(t78, t78 + t0);
+      uint t80 = min(t22 - ((t22 ^ (k_2 & 1u)) & 1u), t4 - 1u);
+      uint t81 = t23 - edges_at(t2 + t80);
+      uint t82 = min(t81, t81 + t3);
+      bool t83 = ((t79 == 0u) || ((t15 + 1u) < width)) && ((t82 == 0u) || ((t24 + 1u) < width));
+      uvec4 t84 = choose(bvec4(t83), bins_at((t77 * t4) + t80), guard(uvec4(0u)));
+      uint t85 = t84.y;
+      uint t86 = t84.z;
+      if (t85 < t86) {
+        uint t87 = t79 + t15;
+        uint t88 = t82 + t24;
+        uint t89 = t84.w;
+        if (t89 == 0xffffffffu) {
+          uint t90 = t87 + 1u;
+          uint t91 = max(t90, width) - width;
+          uint t92 = t88 + 1u;
+          uint t93 = max(t92, width) - width;
+          uint t94 = max(min(t92, 32u), t93) - t93;
           vec2 sum_2 = t25;
           vec2 beforePile_2 = t25;
           uint pileEnd_2 = 0u;
           uint row_2 = 0u;
           uint point_2 = 0u;
           uint stop_2 = 0u;
-          vec4 t157 = guard(vec4(0.0));
-          vec4 t158 = t157;
-          vec4 t159 = t157;
-          uint t160 = t146.x;
-          uint t161 = min(t156, 1u) * (max(min(t152, 32u), t153) - t153);
+          vec4 t95 = guard(vec4(0.0));
+          vec4 t96 = t95;
+          vec4 t97 = t95;
+          uint t98 = t84.x;
+          uint t99 = min(t94, 1u) * (max(min(t90, 32u), t91) - t91);
           while (true) {
             uint point_2_now = point_2;
             if (point_2_now < stop_2) {
               uint key_3 = keys_at(point_2_now);
-              if (((point_2_now - t147) & 63u) == 0u) {
-                uint t162 = point_2_now + 64u;
-                bool t163 = ((t162 <= t148) && (keys_at(point_2_now + 63u) == key_3)) || ((point_2_now > t147) && (keys_at(point_2_now - 16u) == key_3));
-                if (t163) {
-                  pileEnd_2 = min(min(t162, cellStarts_at(key_3 + 1u)), t148);
+              if (((point_2_now - t85) & 63u) == 0u) {
+                uint t100 = point_2_now + 64u;
+                bool t101 = ((t100 <= t86) && (keys_at(point_2_now + 63u) == key_3)) || ((point_2_now > t85) && (keys_at(point_2_now - 16u) == key_3));
+                if (t101) {
+                  pileEnd_2 = min(min(t100, cellStarts_at(key_3 + 1u)), t86);
                   beforePile_2 = sum_2;
                   sum_2 = t25;
                 }
               }
-              uint t164 = (t150 - (key_3 & 31u)) * 2u;
-              vec4 t165 = guard(polynomials_at(t164));
-              vec4 t166 = guard(polynomials_at(t164 + 1u));
+              uint t102 = (t88 - (key_3 & 31u)) * 2u;
               uint point_2_now_2 = point_2;
-              uint t167 = point_2_now_2 * 2u;
-              float t168 = guard(offsets_at(t167 + 1u));
-              float t169 = gradualMul(t168, t168);
-              float t170 = gradualAdd(gradualMul(gradualAdd(gradualMul(t165.w, t169), t165.z), t169), t165.y);
-              float t171 = gradualAdd(gradualMul(gradualAdd(gradualMul(t166.w, t169), t166.z), t169), t166.y);
-              float t172 = gradualAdd(gradualAdd(gradualMul(t170, t169), t165.x), gradualMul(gradualAdd(gradualMul(t171, t169), t166.x), t168));
-              float t173 = guard(offsets_at(t167));
-              vec4 t158_now = t158;
-              vec4 t159_now = t159;
-              float t174 = gradualMul(t173, t173);
-              float t175 = gradualAdd(gradualMul(gradualAdd(gradualMul(t158_now.w, t174), t158_now.z), t174), t158_now.y);
-              float t176 = gradualAdd(gradualMul(gradualAdd(gradualMul(t159_now.w, t174), t159_now.z), t174), t159_now.y);
-              float t177 = gradualAdd(gradualAdd(gradualMul(t175, t174), t158_now.x), gradualMul(gradualAdd(gradualMul(t176, t174), t159_now.x), t173));
-              vec2 t178 = gradualMul_x2(gradualMul_x2(guard(strengths_at(point_2_now_2)), vec2(t172)), vec2(t177));
-              sum_2 = gradualAdd_x2(sum_2, t178);
+              uint t103 = point_2_now_2 * 2u;
+              float t104 = weightOf(guard(polynomials_at(t102)), guard(polynomials_at(t102 + 1u)), guard(offsets_at(t103 + 1u)));
+              vec2 t105 = gradualMul_x2(gradualMul_x2(guard(strengths_at(point_2_now_2)), vec2(t104)), vec2(weightOf(t96, t97, guard(offsets_at(t103)))));
+              sum_2 = gradualAdd_x2(sum_2, t105);
               point_2 = point_2 + 1u;
               if (point_2 == pileEnd_2) {
                 sum_2 = gradualAdd_x2(beforePile_2, sum_2);
               }
             } else {
               uint row_2_now = row_2;
-              if (row_2_now >= t161) {
+              if (row_2_now >= t99) {
                 break;
               }
-              uint t179 = t153 + row_2_now;
-              uint key_4 = (((t160 << 5u) | t179) << 5u) | t155;
-              point_2 = max(cellStarts_at(key_4), t147);
-              stop_2 = min(cellStarts_at(key_4 + t156), t148);
-              uint t180 = (t149 - t179) * 2u;
-              vec4 t181 = guard(polynomials_at(t180 + 1u));
-              t158 = guard(polynomials_at(t180));
-              t159 = t181;
+              uint t106 = t91 + row_2_now;
+              uint key_4 = (((t98 << 5u) | t106) << 5u) | t93;
+              point_2 = max(cellStarts_at(key_4), t85);
+              stop_2 = min(cellStarts_at(key_4 + t94), t86);
+              uint t107 = (t87 - t106) * 2u;
+              vec4 t108 = guard(polynomials_at(t107 + 1u));
+              t96 = guard(polynomials_at(t107));
+              t97 = t108;
               row_2 = row_2 + 1u;
             }
           }
-          t138 = gradualAdd_x2(t138, sum_2);
+          t76 = gradualAdd_x2(t76, sum_2);
         } else {
-          vec2 t182 = gradualAdd_x2(t138, guard(merged_at((((t151 * 39u) + t149) * 40u) + t150)));
-          t138 = t182;
+          t76 = gradualAdd_x2(t76, guard(merged_at((((t89 * 39u) + t87) * 40u) + t88)));
         }
       }
     }
-    total = t138;
+    total = t76;
   }
   vec2 total_now_2 = total;
-  bvec2 t183 = greaterThan(ivec2(floatBitsToUint(total_now_2) & t26), ivec2(2139095040));
-  { uvec2 run = floatBitsToUint(choose(t183, uintBitsToFloat(guard(uvec2(0x7fc00000u))), total_now_2)); grid_slot[0] = run.x; grid_slot[1] = run.y; }
+  bvec2 t109 = greaterThan(ivec2(floatBitsToUint(total_now_2) & t26), ivec2(2139095040));
+  { uvec2 run = floatBitsToUint(choose(t109, uintBitsToFloat(guard(uvec2(0x7fc00000u))), total_now_2)); grid_slot[0] = run.x; grid_slot[1] = run.y; }
 }
 
 void main() {

@@ -29,20 +29,16 @@ fn guard_u32(value: u32) -> u32 {
   return value ^ params.zero;
 }
 
-fn guard_vec4u(value: vec4u) -> vec4u {
-  return value ^ vec4u(params.zero);
-}
-
 fn guard_vec4f(value: vec4f) -> vec4f {
   return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
 }
 
-fn guard_vec2u(value: vec2u) -> vec2u {
-  return value ^ vec2u(params.zero);
-}
-
 fn guard_vec2f(value: vec2f) -> vec2f {
   return bitcast<vec2f>(bitcast<vec2u>(value) ^ vec2u(params.zero));
+}
+
+fn guard_vec4u(value: vec4u) -> vec4u {
+  return value ^ vec4u(params.zero);
 }
 
 fn guard(value: f32) -> f32 {
@@ -87,139 +83,23 @@ fn fieldValues_put(index: u32, value: vec4f) {
   if (index < params.fieldValues_length) { fieldValues[index] = value; }
 }
 
-fn divide(a: f32, b: f32) -> f32 {
+fn divideNormals(a: f32, b: f32) -> f32 {
   let t0 = bitcast<u32>(a);
   let t1 = guard_u32(0x7fffffffu);
   let t2 = t0 & t1;
   let t3 = bitcast<u32>(b);
   let t4 = t3 & t1;
-  let t5 = bitcast<u32>(bitcast<f32>((t2 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
-  let t6 = select(t2 + 0x18000000u, t5, t2 < 0x800000u);
-  let t7 = bitcast<u32>(bitcast<f32>((t4 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
-  let t8 = select(t4 + 0x18000000u, t7, t4 < 0x800000u);
-  let t9 = t6 & 0x7fffffu;
-  let t10 = t8 & 0x7fffffu;
-  let t11 = t10 | 0x800000u;
-  let t12 = select(0u, 0x800000u, t9 < t10);
-  let t13 = 1.0f / bitcast<f32>(t10 | 0x4b000000u);
-  let t14 = bitcast<u32>(i32(bitcast<f32>((t9 + t12) + 0x56800000u) * t13)) - 16u;
-  let t15 = select(t6 << 24u, t6 << 23u, t12 == 0u) - (t14 * t11);
-  let t16 = bitcast<u32>(i32(f32(bitcast<i32>(t15)) * t13));
-  let t17 = t15 - (t16 * t11);
-  let t18 = bitcast<i32>(t17 << 1u) > bitcast<i32>(t11);
-  let t19 = bitcast<i32>(((t6 >> 23u) - ((t8 + t12) >> 23u)) + 126u);
-  let t20 = bitcast<u32>(min(max(bitcast<i32>(select(t17, t17 - t11, t18)), -1i), 1i));
-  let t21 = (((t14 + t16) + select(0u, 1u, t18)) << 2u) + t20;
-  let t22 = bitcast<u32>(min(max(-t19, 0i), 26i) + 2i);
-  let t23 = t22 & 31u;
-  let t24 = ((t21 + (0x7fffffffu >> ((0u - t22) & 31u))) + ((t21 >> t23) & 1u)) >> t23;
-  let t25 = (t2 == 0u) | (t4 == 0x7f800000u);
-  let t26 = (t4 == 0u) | (t2 == 0x7f800000u);
-  let t27 = select(min((bitcast<u32>(min(max(t19, 0i), 254i)) << 23u) + t24, 0x7f800000u), 0u, t25);
-  let t28 = select(select(t27, 0x7f800000u, t26) | ((t0 ^ t3) & 0x80000000u), 0x7fc00000u, (max(t2, t4) > 0x7f800000u) | (t25 & t26));
-  return bitcast<f32>(t28);
-}
-
-fn gradualAdd_x4(a: vec4f, b: vec4f) -> vec4f {
-  let t0 = bitcast<vec4u>(a);
-  let t1 = guard_vec4u(vec4u(0x7fffffffu));
-  let t2 = t0 & t1;
-  let t3 = bitcast<vec4u>(b);
-  let t4 = t3 & t1;
-  let t5 = bitcast<vec4f>((t2 & vec4u(0x7fffffu)) | vec4u(0x18800000u)) - vec4f(3.3087225e-24f);
-  let t6 = select(t2 + vec4u(0x18000000u), bitcast<vec4u>(t5), t2 < vec4u(0x800000u));
-  let t7 = bitcast<vec4f>((t4 & vec4u(0x7fffffu)) | vec4u(0x18800000u)) - vec4f(3.3087225e-24f);
-  let t8 = select(t4 + vec4u(0x18000000u), bitcast<vec4u>(t7), t4 < vec4u(0x800000u));
-  let t9 = bitcast<vec4f>(t6 | (t0 & vec4u(0x80000000u))) + bitcast<vec4f>(t8 | (t3 & vec4u(0x80000000u)));
-  let t10 = bitcast<vec4u>(t9);
-  let t11 = t10 & t1;
-  let t12 = bitcast<vec4u>(bitcast<vec4f>(min(t11, vec4u(0x18800000u))) + vec4f(3.3087225e-24f));
-  let t13 = max(t12 - vec4u(0x800000u), min(t11, vec4u(0x97800000u))) - vec4u(0x18000000u);
-  let t14 = select(bitcast<vec4u>(guard_vec4f(a + b)), t13 | (t10 & vec4u(0x80000000u)), max(t2, t4) < vec4u(0xd800000u));
-  return bitcast<vec4f>(t14);
-}
-
-fn gradualMul_x2(a: vec2f, b: vec2f) -> vec2f {
-  let t0 = bitcast<vec2u>(a);
-  let t1 = guard_vec2u(vec2u(0x7fffffffu));
-  let t2 = t0 & t1;
-  let t3 = bitcast<vec2u>(b);
-  let t4 = t3 & t1;
-  let t5 = min(t2, t4);
-  let t6 = max(t2, t4);
-  let t7 = t5 < vec2u(0x20000000u);
-  let t8 = bitcast<vec2f>((t5 & vec2u(0x7fffffu)) | vec2u(0x18800000u)) - vec2f(3.3087225e-24f);
-  let t9 = select(t5 + vec2u(0x18000000u), bitcast<vec2u>(t8), t5 < vec2u(0x800000u));
-  let t10 = select(t5, t9, t7);
-  let t11 = bitcast<vec2u>(guard_vec2f(bitcast<vec2f>(t10) * bitcast<vec2f>(t6)));
-  let t12 = ((t10 & vec2u(0x7fffffu)) | vec2u(0x800000u)) * ((t6 & vec2u(0x7fffffu)) | vec2u(0x800000u));
-  let t13 = select(t11 << vec2u(23u), t11 << vec2u(24u), (((t10 ^ t6) ^ t11) & vec2u(0x800000u)) == vec2u(0u));
-  let t14 = t12 - t13;
-  let t15 = bitcast<vec2f>(min(t11, vec2u(0x18800000u)));
-  let t16 = guard_vec2f(t15 + vec2f(3.3087225e-24f));
-  let t17 = bitcast<vec2u>(t15 - guard_vec2f(t16 - vec2f(3.3087225e-24f))) == ((t14 & vec2u(0x80000000u)) | vec2u(0xc800000u));
-  let t18 = max(bitcast<vec2u>(t16) - vec2u(0x800000u), min(t11, vec2u(0x97800000u)));
-  let t19 = select(guard_vec2u(vec2u(0u)), bitcast<vec2u>((bitcast<vec2i>(t14) >> vec2u(31u)) | vec2i(1i)), t17 & (t14 != vec2u(0u)));
-  let t20 = select(t11, (t18 - vec2u(0x18000000u)) + t19, t7 & (t11 < vec2u(0x7f800000u)));
-  return bitcast<vec2f>(t20 | ((t0 ^ t3) & vec2u(0x80000000u)));
-}
-
-fn gradualAdd(a: f32, b: f32) -> f32 {
-  let t0 = bitcast<u32>(a);
-  let t1 = guard_u32(0x7fffffffu);
-  let t2 = t0 & t1;
-  let t3 = bitcast<u32>(b);
-  let t4 = t3 & t1;
-  let t5 = bitcast<u32>(bitcast<f32>((t2 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
-  let t6 = bitcast<f32>(select(t2 + 0x18000000u, t5, t2 < 0x800000u) | (t0 & 0x80000000u));
-  let t7 = bitcast<u32>(bitcast<f32>((t4 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
-  let t8 = bitcast<f32>(select(t4 + 0x18000000u, t7, t4 < 0x800000u) | (t3 & 0x80000000u));
-  let t9 = bitcast<u32>(t6 + t8);
-  let t10 = t9 & t1;
-  let t11 = bitcast<u32>(bitcast<f32>(min(t10, 0x18800000u)) + 3.3087225e-24f) - 0x800000u;
-  let t12 = select(bitcast<u32>(guard(a + b)), (max(t11, min(t10, 0x97800000u)) - 0x18000000u) | (t9 & 0x80000000u), max(t2, t4) < 0xd800000u);
-  return bitcast<f32>(t12);
-}
-
-fn gradualMul(a: f32, b: f32) -> f32 {
-  let t0 = bitcast<u32>(a);
-  let t1 = guard_u32(0x7fffffffu);
-  let t2 = t0 & t1;
-  let t3 = bitcast<u32>(b);
-  let t4 = t3 & t1;
-  let t5 = min(t2, t4);
-  let t6 = max(t2, t4);
-  let t7 = t5 < 0x20000000u;
-  let t8 = bitcast<u32>(bitcast<f32>((t5 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
-  let t9 = select(t5, select(t5 + 0x18000000u, t8, t5 < 0x800000u), t7);
-  let t10 = bitcast<u32>(guard(bitcast<f32>(t9) * bitcast<f32>(t6)));
-  let t11 = (((t9 & 0x7fffffu) | 0x800000u) * ((t6 & 0x7fffffu) | 0x800000u)) - select(t10 << 23u, t10 << 24u, (((t9 ^ t6) ^ t10) & 0x800000u) == 0u);
-  let t12 = bitcast<f32>(min(t10, 0x18800000u));
-  let t13 = guard(t12 + 3.3087225e-24f);
-  let t14 = bitcast<u32>(t12 - guard(t13 - 3.3087225e-24f)) == ((t11 & 0x80000000u) | 0xc800000u);
-  let t15 = select(0u, bitcast<u32>((bitcast<i32>(t11) >> 31u) | 1i), t14 & (t11 != 0u));
-  let t16 = (max(bitcast<u32>(t13) - 0x800000u, min(t10, 0x97800000u)) - 0x18000000u) + t15;
-  let t17 = bitcast<f32>(select(t10, t16, t7 & (t10 < 0x7f800000u)) | ((t0 ^ t3) & 0x80000000u));
-  return t17;
-}
-
-fn gradualAdd_x2(a: vec2f, b: vec2f) -> vec2f {
-  let t0 = bitcast<vec2u>(a);
-  let t1 = guard_vec2u(vec2u(0x7fffffffu));
-  let t2 = t0 & t1;
-  let t3 = bitcast<vec2u>(b);
-  let t4 = t3 & t1;
-  let t5 = bitcast<vec2f>((t2 & vec2u(0x7fffffu)) | vec2u(0x18800000u)) - vec2f(3.3087225e-24f);
-  let t6 = select(t2 + vec2u(0x18000000u), bitcast<vec2u>(t5), t2 < vec2u(0x800000u));
-  let t7 = bitcast<vec2f>((t4 & vec2u(0x7fffffu)) | vec2u(0x18800000u)) - vec2f(3.3087225e-24f);
-  let t8 = select(t4 + vec2u(0x18000000u), bitcast<vec2u>(t7), t4 < vec2u(0x800000u));
-  let t9 = bitcast<vec2f>(t6 | (t0 & vec2u(0x80000000u))) + bitcast<vec2f>(t8 | (t3 & vec2u(0x80000000u)));
-  let t10 = bitcast<vec2u>(t9);
-  let t11 = t10 & t1;
-  let t12 = bitcast<vec2u>(bitcast<vec2f>(min(t11, vec2u(0x18800000u))) + vec2f(3.3087225e-24f));
-  let t13 = max(t12 - vec2u(0x800000u), min(t11, vec2u(0x97800000u))) - vec2u(0x18000000u);
-  let t14 = select(bitcast<vec2u>(guard_vec2f(a + b)), t13 | (t10 & vec2u(0x80000000u)), max(t2, t4) < vec2u(0xd800000u));
-  return bitcast<vec2f>(t14);
+  let t5 = t2 & 0x7fffffu;
+  let t6 = t4 & 0x7fffffu;
+  let t7 = t6 | 0x800000u;
+  let t8 = select(0u, 0x800000u, t5 < t6);
+  let t9 = 1.0f / bitcast<f32>(t6 | 0x4b000000u);
+  let t10 = bitcast<u32>(i32(bitcast<f32>((t5 + t8) + 0x56800000u) * t9)) - 16u;
+  let t11 = select(t2 << 24u, t2 << 23u, t8 == 0u) - (t10 * t7);
+  let t12 = bitcast<u32>(i32(f32(bitcast<i32>(t11)) * t9));
+  let t13 = select(0u, 1u, bitcast<i32>((t11 - (t12 * t7)) << 1u) > bitcast<i32>(t7));
+  let t14 = ((((t2 >> 23u) - ((t4 + t8) >> 23u)) + 126u) << 23u) + ((t10 + t12) + t13);
+  return bitcast<f32>(select(t14, 0u, t2 == 0u) | ((t0 ^ t3) & 0x80000000u));
 }
 
 @compute @workgroup_size(64)
@@ -261,200 +141,62 @@ fn main(
   for (var k = ownLeaf.z; k < t5; k += 1u) {
     let body = guard_vec4f(bodies_get(k));
     let low_now = low;
-    let t6 = bitcast<vec4i>(bitcast<vec4u>(body));
-    let t7 = select(t6, vec4i(i32(-2147483648)) - t6, t6 < vec4i(0i));
-    let t8 = bitcast<vec4i>(bitcast<vec4u>(low_now));
-    let t9 = select(t8, vec4i(i32(-2147483648)) - t8, t8 < vec4i(0i));
-    let t10 = select(low_now, body, ((t7 < t9) & (t7 >= vec4i(-2139095040i))) & (t9 <= vec4i(2139095040i)));
-    low = t10;
+    let t6 = guard_vec4u(vec4u(0u));
+    let t7 = select(low_now, body, body < bitcast<vec4f>(bitcast<vec4u>(low_now) + t6));
+    low = t7;
     let high_now = high;
-    let t11 = bitcast<vec4i>(bitcast<vec4u>(high_now));
-    let t12 = select(t11, vec4i(i32(-2147483648)) - t11, t11 < vec4i(0i));
-    let t13 = select(high_now, body, ((t12 < t7) & (t12 >= vec4i(-2139095040i))) & (t7 <= vec4i(2139095040i)));
-    high = t13;
+    let t8 = select(high_now, body, high_now < bitcast<vec4f>(bitcast<vec4u>(body) + t6));
+    high = t8;
   }
   let low_now_2 = low;
   let high_now_2 = high;
   var cell_2 = u32(t0 > 1u);
-  let sum_now = sum;
-  var nearZero = false;
-  let t14 = guard_u32(0x7fffffffu);
-  let t15 = nearZero | (bitcast<i32>((bitcast<u32>(t3) & t14) + 0x7fffffffu) < (-1946157057i));
-  let t16 = cell_2;
-  nearZero = t15;
-  let t17 = nearZero | (bitcast<i32>((bitcast<u32>(t4) & t14) + 0x7fffffffu) < (-1946157057i));
-  nearZero = t17;
-  let t18 = guard_vec2u(vec2u(0x7fffffffu));
-  let t19 = bitcast<vec2i>((bitcast<vec2u>(sum_now) & t18) + vec2u(0x7fffffffu)) < vec2i(-1946157057i);
-  nearZero = nearZero | (t19.x | t19.y);
   loop {
-    let nearZero_now = nearZero;
-    if (nearZero_now) {
-      break;
-    }
     let cell_2_now = cell_2;
     if (!(cell_2_now != 0xffffffffu)) {
       break;
     }
     let centre = guard_vec4f(centres_get(cell_2_now));
-    let t20 = bitcast<vec4u>(centre);
-    let t21 = guard_vec4u(vec4u(0x7fffffffu));
-    let t22 = bitcast<vec4i>((t20 & t21) + vec4u(0x7fffffffu)) < vec4i(-1946157057i);
-    nearZero = nearZero_now | (((t22.x | t22.y) | t22.z) | t22.w);
     let link = links_get(cell_2_now);
-    let t23 = link.z;
-    let t24 = link.w;
-    let t25 = bitcast<vec4i>(t20);
-    let t26 = select(t25, vec4i(i32(-2147483648)) - t25, t25 < vec4i(0i));
-    let t27 = bitcast<vec4i>(bitcast<vec4u>(low_now_2));
-    let t28 = select(t27, vec4i(i32(-2147483648)) - t27, t27 < vec4i(0i));
-    let t29 = ((t26 < t28) & (t26 >= vec4i(-2139095040i))) & (t28 <= vec4i(2139095040i));
-    let t30 = select(centre, low_now_2, t29);
-    let t31 = bitcast<vec4i>(bitcast<vec4u>(high_now_2));
-    let t32 = select(t31, vec4i(i32(-2147483648)) - t31, t31 < vec4i(0i));
-    let t33 = bitcast<vec4i>(bitcast<vec4u>(t30));
-    let t34 = select(t33, vec4i(i32(-2147483648)) - t33, t33 < vec4i(0i));
-    let t35 = ((t32 < t34) & (t32 >= vec4i(-2139095040i))) & (t34 <= vec4i(2139095040i));
-    let t36 = bitcast<vec4u>(select(t30, high_now_2, t35));
-    let t37 = bitcast<vec4i>((t36 & t21) + vec4u(0x7fffffffu)) < vec4i(-1946157057i);
-    let t38 = link.x;
-    let t39 = link.y;
-    nearZero = nearZero | (((t37.x | t37.y) | t37.z) | t37.w);
-    let t40 = guard_vec4f(centre + bitcast<vec4f>(t36 + guard_vec4u(vec4u(0x80000000u))));
-    let gap = t40.xy;
-    let t41 = bitcast<vec2i>((bitcast<vec2u>(gap) & t18) + vec2u(0x7fffffffu)) < vec2i(-1509949441i);
-    nearZero = nearZero | (t41.x | t41.y);
-    cell_2 = t39;
-    let t42 = guard_vec2f(gap * gap);
-    let t43 = bitcast<i32>(t38);
-    let t44 = select(t43, i32(-2147483648) - t43, t43 < 0i);
-    let t45 = bitcast<i32>(bitcast<u32>(guard(t42.x + t42.y)));
-    let t46 = select(t45, i32(-2147483648) - t45, t45 < 0i);
-    if (((t44 <= t46) & (t44 >= (-2139095040i))) & (t46 <= 2139095040i)) {
-      let t47 = guard_u32(0x80000000u);
-      let awayX = guard(t3 + bitcast<f32>(bitcast<u32>(centre.x) + t47));
-      let t48 = nearZero | (bitcast<i32>((bitcast<u32>(awayX) & t14) + 0x7fffffffu) < (-1509949441i));
-      nearZero = t48;
-      let awayY = guard(t4 + bitcast<f32>(bitcast<u32>(centre.y) + t47));
-      let t49 = nearZero | (bitcast<i32>((bitcast<u32>(awayY) & t14) + 0x7fffffffu) < (-1509949441i));
-      nearZero = t49;
-      let t50 = guard(guard(awayX * awayX) + guard(awayY * awayY));
-      let t51 = bitcast<i32>(bitcast<u32>(t50));
-      let t52 = select(t51, i32(-2147483648) - t51, t51 < 0i);
-      let t53 = divide(centre.w, select(t50, 9.094947e-13f, (t52 < 729808896i) & (t52 >= (-2139095040i))));
-      let strength = guard(t53);
-      let t54 = bitcast<i32>((bitcast<u32>(strength) & t14) + 0x7fffffffu) < (-1518338049i);
-      nearZero = nearZero | t54;
-      let t55 = guard_vec2f(sum + vec2f(guard(awayX * strength), guard(awayY * strength)));
-      sum = t55;
+    let t9 = link.z;
+    let t10 = link.w;
+    let t11 = guard_vec4u(vec4u(0u));
+    let t12 = select(centre, low_now_2, centre < bitcast<vec4f>(bitcast<vec4u>(low_now_2) + t11));
+    let t13 = select(t12, high_now_2, high_now_2 < bitcast<vec4f>(bitcast<vec4u>(t12) + t11));
+    let gap = guard_vec4f(centre - t13).xy;
+    let t14 = link.x;
+    cell_2 = link.y;
+    let t15 = guard_vec2f(gap * gap);
+    let t16 = guard_u32(0u);
+    if (guard(t15.x + t15.y) >= bitcast<f32>((t14 + t16) + t16)) {
+      let awayX = guard(t3 - centre.x);
+      let awayY = guard(t4 - centre.y);
+      let t17 = guard(guard(awayX * awayX) + guard(awayY * awayY));
+      let strength = guard(divideNormals(centre.w, select(t17, 9.094947e-13f, t17 < 9.094947e-13f)));
+      let t18 = guard_vec2f(sum + vec2f(guard(awayX * strength), guard(awayY * strength)));
+      sum = t18;
     } else {
-      if (t24 == 0u) {
-        cell_2 = t23;
+      if (t10 == 0u) {
+        cell_2 = t9;
       } else {
-        for (var k_2 = t23; k_2 < t24; k_2 += 1u) {
-          let nearZero_now_2 = nearZero;
-          if (nearZero_now_2) {
-            break;
-          }
-          let t56 = guard_vec4f(bodies_get(k_2));
-          let t57 = bitcast<u32>(t56.x);
-          let t58 = nearZero_now_2 | (bitcast<i32>((t57 & t14) + 0x7fffffffu) < (-1946157057i));
-          nearZero = t58;
-          let t59 = guard_u32(0x80000000u);
-          let awayX_2 = guard(t3 + bitcast<f32>(t57 + t59));
-          let t60 = bitcast<i32>((bitcast<u32>(awayX_2) & t14) + 0x7fffffffu) < (-1509949441i);
-          nearZero = nearZero | t60;
-          let t61 = bitcast<u32>(t56.y);
-          nearZero = nearZero | (bitcast<i32>((t61 & t14) + 0x7fffffffu) < (-1946157057i));
-          let awayY_2 = guard(t4 + bitcast<f32>(t61 + t59));
-          let t62 = bitcast<i32>((bitcast<u32>(awayY_2) & t14) + 0x7fffffffu) < (-1509949441i);
-          nearZero = nearZero | t62;
-          let t63 = guard(guard(awayX_2 * awayX_2) + guard(awayY_2 * awayY_2));
-          let t64 = bitcast<i32>(bitcast<u32>(t63));
-          let t65 = select(t64, i32(-2147483648) - t64, t64 < 0i);
-          let t66 = divide(t56.w, select(t63, 9.094947e-13f, (t65 < 729808896i) & (t65 >= (-2139095040i))));
-          let strength_2 = guard(t66);
-          let t67 = bitcast<i32>((bitcast<u32>(strength_2) & t14) + 0x7fffffffu) < (-1518338049i);
-          nearZero = nearZero | t67;
-          let t68 = guard_vec2f(sum + vec2f(guard(awayX_2 * strength_2), guard(awayY_2 * strength_2)));
-          sum = t68;
+        for (var k_2 = t9; k_2 < t10; k_2 += 1u) {
+          let t19 = guard_vec4f(bodies_get(k_2));
+          let awayX_2 = guard(t3 - t19.x);
+          let awayY_2 = guard(t4 - t19.y);
+          let t20 = guard(guard(awayX_2 * awayX_2) + guard(awayY_2 * awayY_2));
+          let strength_2 = guard(divideNormals(t19.w, select(t20, 9.094947e-13f, t20 < 9.094947e-13f)));
+          let t21 = guard_vec2f(sum + vec2f(guard(awayX_2 * strength_2), guard(awayY_2 * strength_2)));
+          sum = t21;
         }
       }
     }
   }
-  if (nearZero) {
-    var t69 = t16;
-    var t70 = sum_now;
-    loop {
-      let t69_now = t69;
-      if (!(t69_now != 0xffffffffu)) {
-        break;
-      }
-      let centre_2 = guard_vec4f(centres_get(t69_now));
-      let link_2 = links_get(t69_now);
-      let t71 = link_2.z;
-      let t72 = link_2.w;
-      let t73 = bitcast<vec4i>(bitcast<vec4u>(centre_2));
-      let t74 = select(t73, vec4i(i32(-2147483648)) - t73, t73 < vec4i(0i));
-      let t75 = bitcast<vec4i>(bitcast<vec4u>(low_now_2));
-      let t76 = select(t75, vec4i(i32(-2147483648)) - t75, t75 < vec4i(0i));
-      let t77 = ((t74 < t76) & (t74 >= vec4i(-2139095040i))) & (t76 <= vec4i(2139095040i));
-      let t78 = select(centre_2, low_now_2, t77);
-      let t79 = bitcast<vec4i>(bitcast<vec4u>(high_now_2));
-      let t80 = select(t79, vec4i(i32(-2147483648)) - t79, t79 < vec4i(0i));
-      let t81 = bitcast<vec4i>(bitcast<vec4u>(t78));
-      let t82 = select(t81, vec4i(i32(-2147483648)) - t81, t81 < vec4i(0i));
-      let t83 = ((t80 < t82) & (t80 >= vec4i(-2139095040i))) & (t82 <= vec4i(2139095040i));
-      let t84 = bitcast<vec4u>(select(t78, high_now_2, t83)) + guard_vec4u(vec4u(0x80000000u));
-      let gap_2 = gradualAdd_x4(centre_2, bitcast<vec4f>(t84)).xy;
-      let t85 = link_2.x;
-      t69 = link_2.y;
-      let t86 = gradualMul_x2(gap_2, gap_2);
-      let t87 = bitcast<i32>(t85);
-      let t88 = select(t87, i32(-2147483648) - t87, t87 < 0i);
-      let t89 = bitcast<i32>(bitcast<u32>(gradualAdd(t86.x, t86.y)));
-      let t90 = select(t89, i32(-2147483648) - t89, t89 < 0i);
-      if (((t88 <= t90) & (t88 >= (-2139095040i))) & (t90 <= 2139095040i)) {
-        let t91 = guard_u32(0x80000000u);
-        let awayX_3 = gradualAdd(t3, bitcast<f32>(bitcast<u32>(centre_2.x) + t91));
-        let awayY_3 = gradualAdd(t4, bitcast<f32>(bitcast<u32>(centre_2.y) + t91));
-        let t92 = gradualAdd(gradualMul(awayX_3, awayX_3), gradualMul(awayY_3, awayY_3));
-        let t93 = bitcast<i32>(bitcast<u32>(t92));
-        let t94 = select(t93, i32(-2147483648) - t93, t93 < 0i);
-        let t95 = divide(centre_2.w, select(t92, 9.094947e-13f, (t94 < 729808896i) & (t94 >= (-2139095040i))));
-        let strength_3 = guard(t95);
-        let t96 = gradualAdd_x2(t70, vec2f(gradualMul(awayX_3, strength_3), gradualMul(awayY_3, strength_3)));
-        t70 = t96;
-      } else {
-        if (t72 == 0u) {
-          t69 = t71;
-        } else {
-          for (var k_3 = t71; k_3 < t72; k_3 += 1u) {
-            let t97 = guard_vec4f(bodies_get(k_3));
-            let t98 = guard_u32(0x80000000u);
-            let awayX_4 = gradualAdd(t3, bitcast<f32>(bitcast<u32>(t97.x) + t98));
-            let awayY_4 = gradualAdd(t4, bitcast<f32>(bitcast<u32>(t97.y) + t98));
-            let t99 = gradualAdd(gradualMul(awayX_4, awayX_4), gradualMul(awayY_4, awayY_4));
-            let t100 = bitcast<i32>(bitcast<u32>(t99));
-            let t101 = select(t100, i32(-2147483648) - t100, t100 < 0i);
-            let t102 = select(t99, 9.094947e-13f, (t101 < 729808896i) & (t101 >= (-2139095040i)));
-            let strength_4 = guard(divide(t97.w, t102));
-            let t103 = gradualAdd_x2(t70, vec2f(gradualMul(awayX_4, strength_4), gradualMul(awayY_4, strength_4)));
-            t70 = t103;
-          }
-        }
-      }
-    }
-    cell_2 = t69;
-    sum = t70;
-  }
-  let sum_now_2 = sum;
-  let t104 = guard(0.0f);
-  let t105 = vec4f(sum_now_2.x, sum_now_2.y, t104, t104);
+  let sum_now = sum;
+  let t22 = guard(0.0f);
   let fieldEmitted_now = fieldEmitted;
-  let t106 = select(0xffffffffu, index + fieldEmitted_now, fieldEmitted_now < 1u);
-  fieldIndices_put(t106, order_get(index));
-  let t107 = bitcast<vec4i>(bitcast<vec4u>(t105) & guard_vec4u(vec4u(0x7fffffffu))) > vec4i(2139095040i);
-  fieldValues_put(t106, select(t105, bitcast<vec4f>(guard_vec4u(vec4u(0x7fc00000u))), t107));
+  let t23 = select(0xffffffffu, index + fieldEmitted_now, fieldEmitted_now < 1u);
+  let t24 = vec4f(sum_now.x, sum_now.y, t22, t22);
+  fieldIndices_put(t23, order_get(index));
+  fieldValues_put(t23, t24);
   fieldEmitted = fieldEmitted_now + 1u;
 }

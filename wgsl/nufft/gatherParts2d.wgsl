@@ -26,10 +26,6 @@ struct Params {
 @group(1) @binding(5) var<storage, read> subproblems: array<vec4u>;
 @group(1) @binding(6) var<storage, read_write> tiles: array<vec2f>;
 
-fn guard_u32(value: u32) -> u32 {
-  return value ^ params.zero;
-}
-
 fn guard(value: f32) -> f32 {
   return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
 }
@@ -44,6 +40,10 @@ fn guard_vec2f(value: vec2f) -> vec2f {
 
 fn guard_vec4f(value: vec4f) -> vec4f {
   return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
+}
+
+fn guard_u32(value: u32) -> u32 {
+  return value ^ params.zero;
 }
 
 fn strengths_get(index: u32) -> vec2f {
@@ -80,43 +80,11 @@ fn tiles_put(index: u32, value: vec2f) {
   if (index < params.tiles_length) { tiles[index] = value; }
 }
 
-fn gradualMul(a: f32, b: f32) -> f32 {
-  let t0 = bitcast<u32>(a);
-  let t1 = guard_u32(0x7fffffffu);
-  let t2 = t0 & t1;
-  let t3 = bitcast<u32>(b);
-  let t4 = t3 & t1;
-  let t5 = min(t2, t4);
-  let t6 = max(t2, t4);
-  let t7 = t5 < 0x20000000u;
-  let t8 = bitcast<u32>(bitcast<f32>((t5 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
-  let t9 = select(t5, select(t5 + 0x18000000u, t8, t5 < 0x800000u), t7);
-  let t10 = bitcast<u32>(guard(bitcast<f32>(t9) * bitcast<f32>(t6)));
-  let t11 = (((t9 & 0x7fffffu) | 0x800000u) * ((t6 & 0x7fffffu) | 0x800000u)) - select(t10 << 23u, t10 << 24u, (((t9 ^ t6) ^ t10) & 0x800000u) == 0u);
-  let t12 = bitcast<f32>(min(t10, 0x18800000u));
-  let t13 = guard(t12 + 3.3087225e-24f);
-  let t14 = bitcast<u32>(t12 - guard(t13 - 3.3087225e-24f)) == ((t11 & 0x80000000u) | 0xc800000u);
-  let t15 = select(0u, bitcast<u32>((bitcast<i32>(t11) >> 31u) | 1i), t14 & (t11 != 0u));
-  let t16 = (max(bitcast<u32>(t13) - 0x800000u, min(t10, 0x97800000u)) - 0x18000000u) + t15;
-  let t17 = bitcast<f32>(select(t10, t16, t7 & (t10 < 0x7f800000u)) | ((t0 ^ t3) & 0x80000000u));
-  return t17;
-}
-
-fn gradualAdd(a: f32, b: f32) -> f32 {
-  let t0 = bitcast<u32>(a);
-  let t1 = guard_u32(0x7fffffffu);
-  let t2 = t0 & t1;
-  let t3 = bitcast<u32>(b);
-  let t4 = t3 & t1;
-  let t5 = bitcast<u32>(bitcast<f32>((t2 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
-  let t6 = bitcast<f32>(select(t2 + 0x18000000u, t5, t2 < 0x800000u) | (t0 & 0x80000000u));
-  let t7 = bitcast<u32>(bitcast<f32>((t4 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
-  let t8 = bitcast<f32>(select(t4 + 0x18000000u, t7, t4 < 0x800000u) | (t3 & 0x80000000u));
-  let t9 = bitcast<u32>(t6 + t8);
-  let t10 = t9 & t1;
-  let t11 = bitcast<u32>(bitcast<f32>(min(t10, 0x18800000u)) + 3.3087225e-24f) - 0x800000u;
-  let t12 = select(bitcast<u32>(guard(a + b)), (max(t11, min(t10, 0x97800000u)) - 0x18000000u) | (t9 & 0x80000000u), max(t2, t4) < 0xd800000u);
-  return bitcast<f32>(t12);
+fn weightOf(evens: vec4f, odds: vec4f, offset: f32) -> f32 {
+  let t0 = guard(offset * offset);
+  let t1 = guard(guard(guard(guard(guard(evens.w * t0) + evens.z) * t0) + evens.y) * t0);
+  let t2 = guard(guard(guard(guard(guard(odds.w * t0) + odds.z) * t0) + odds.y) * t0);
+  return guard(guard(t1 + evens.x) + guard(guard(t2 + odds.x) * offset));
 }
 
 fn gradualMul_x2(a: vec2f, b: vec2f) -> vec2f {
@@ -219,132 +187,38 @@ fn main(
         }
       }
       let t28 = (t3 - (key & 31u)) * 2u;
-      let t29 = guard_vec4f(polynomials_get(t28));
-      let t30 = guard_vec4f(polynomials_get(t28 + 1u));
       let point_now_2 = point;
-      let t31 = guard_vec2f(strengths_get(point_now_2));
-      let t32 = guard_vec2u(vec2u(0x7fffffffu));
-      let t33 = bitcast<vec2i>((bitcast<vec2u>(t31) & t32) + vec2u(0x7fffffffu)) < vec2i(-1518338049i);
-      nearZero = nearZero | (t33.x | t33.y);
+      let t29 = guard_vec2f(strengths_get(point_now_2));
+      let t30 = guard_vec2u(vec2u(0x7fffffffu));
+      let t31 = bitcast<vec2i>((bitcast<vec2u>(t29) & t30) + vec2u(0x7fffffffu)) < vec2i(-1509949441i);
+      let t32 = guard_vec4f(polynomials_get(t28));
+      let t33 = guard_vec4f(polynomials_get(t28 + 1u));
+      nearZero = nearZero | (t31.x | t31.y);
       let t34 = point_now_2 * 2u;
-      let t35 = guard(offsets_get(t34 + 1u));
+      let t35 = weightOf(t32, t33, guard(offsets_get(t34 + 1u)));
       let t36 = guard_u32(0x7fffffffu);
-      let t37 = nearZero | (bitcast<i32>((bitcast<u32>(t35) & t36) + 0x7fffffffu) < (-1509949441i));
+      let t37 = nearZero | (bitcast<i32>((bitcast<u32>(t35) & t36) + 0x7fffffffu) < (-1518338049i));
       nearZero = t37;
-      let t38 = t29.x;
-      let t39 = nearZero | (bitcast<i32>((bitcast<u32>(t38) & t36) + 0x7fffffffu) < (-1946157057i));
-      nearZero = t39;
-      let t40 = t29.y;
-      let t41 = nearZero | (bitcast<i32>((bitcast<u32>(t40) & t36) + 0x7fffffffu) < (-1946157057i));
+      let t38 = guard_vec2f(t29 * vec2f(t35));
+      let t39 = bitcast<vec2i>((bitcast<vec2u>(t38) & t30) + vec2u(0x7fffffffu)) < vec2i(-1509949441i);
+      nearZero = nearZero | (t39.x | t39.y);
+      let t40 = weightOf(t16, t17, guard(offsets_get(t34)));
+      let t41 = nearZero | (bitcast<i32>((bitcast<u32>(t40) & t36) + 0x7fffffffu) < (-1518338049i));
       nearZero = t41;
-      let t42 = t29.z;
-      let t43 = nearZero | (bitcast<i32>((bitcast<u32>(t42) & t36) + 0x7fffffffu) < (-1946157057i));
-      nearZero = t43;
-      let t44 = t29.w;
-      let t45 = nearZero | (bitcast<i32>((bitcast<u32>(t44) & t36) + 0x7fffffffu) < (-1518338049i));
-      nearZero = t45;
-      let t46 = t30.x;
-      let t47 = nearZero | (bitcast<i32>((bitcast<u32>(t46) & t36) + 0x7fffffffu) < (-1946157057i));
-      nearZero = t47;
-      let t48 = t30.y;
-      let t49 = nearZero | (bitcast<i32>((bitcast<u32>(t48) & t36) + 0x7fffffffu) < (-1946157057i));
-      nearZero = t49;
-      let t50 = t30.z;
-      let t51 = nearZero | (bitcast<i32>((bitcast<u32>(t50) & t36) + 0x7fffffffu) < (-1946157057i));
-      nearZero = t51;
-      let t52 = t30.w;
-      let t53 = nearZero | (bitcast<i32>((bitcast<u32>(t52) & t36) + 0x7fffffffu) < (-1518338049i));
-      nearZero = t53;
-      let t54 = guard(t35 * t35);
-      let t55 = nearZero | (bitcast<i32>((bitcast<u32>(t54) & t36) + 0x7fffffffu) < (-1509949441i));
-      nearZero = t55;
-      let t56 = guard(guard(t44 * t54) + t42);
-      let t57 = nearZero | (bitcast<i32>((bitcast<u32>(t56) & t36) + 0x7fffffffu) < (-1518338049i));
-      nearZero = t57;
-      let t58 = guard(guard(t56 * t54) + t40);
-      let t59 = nearZero | (bitcast<i32>((bitcast<u32>(t58) & t36) + 0x7fffffffu) < (-1518338049i));
-      nearZero = t59;
-      let t60 = guard(guard(t52 * t54) + t50);
-      let t61 = nearZero | (bitcast<i32>((bitcast<u32>(t60) & t36) + 0x7fffffffu) < (-1518338049i));
-      let t62 = guard(guard(t58 * t54) + t38);
-      nearZero = t61;
-      let t63 = guard(guard(t60 * t54) + t48);
-      let t64 = nearZero | (bitcast<i32>((bitcast<u32>(t63) & t36) + 0x7fffffffu) < (-1518338049i));
-      nearZero = t64;
-      let t65 = guard(guard(t63 * t54) + t46);
-      let t66 = nearZero | (bitcast<i32>((bitcast<u32>(t65) & t36) + 0x7fffffffu) < (-1518338049i));
-      nearZero = t66;
-      let t67 = guard(t62 + guard(t65 * t35));
-      let t68 = nearZero | (bitcast<i32>((bitcast<u32>(t67) & t36) + 0x7fffffffu) < (-1509949441i));
-      nearZero = t68;
-      let t69 = guard_vec2f(t31 * vec2f(t67));
-      let t70 = bitcast<vec2i>((bitcast<vec2u>(t69) & t32) + vec2u(0x7fffffffu)) < vec2i(-1509949441i);
-      nearZero = nearZero | (t70.x | t70.y);
-      let t71 = guard(offsets_get(t34));
-      let t72 = nearZero | (bitcast<i32>((bitcast<u32>(t71) & t36) + 0x7fffffffu) < (-1509949441i));
-      nearZero = t72;
-      let t16_now = t16;
-      let t73 = t16_now.x;
-      let t74 = nearZero | (bitcast<i32>((bitcast<u32>(t73) & t36) + 0x7fffffffu) < (-1946157057i));
-      nearZero = t74;
-      let t75 = t16_now.y;
-      let t76 = nearZero | (bitcast<i32>((bitcast<u32>(t75) & t36) + 0x7fffffffu) < (-1946157057i));
-      nearZero = t76;
-      let t77 = t16_now.z;
-      let t78 = nearZero | (bitcast<i32>((bitcast<u32>(t77) & t36) + 0x7fffffffu) < (-1946157057i));
-      nearZero = t78;
-      let t79 = t16_now.w;
-      let t80 = nearZero | (bitcast<i32>((bitcast<u32>(t79) & t36) + 0x7fffffffu) < (-1518338049i));
-      nearZero = t80;
-      let t17_now = t17;
-      let t81 = t17_now.x;
-      let t82 = nearZero | (bitcast<i32>((bitcast<u32>(t81) & t36) + 0x7fffffffu) < (-1946157057i));
-      nearZero = t82;
-      let t83 = t17_now.y;
-      let t84 = nearZero | (bitcast<i32>((bitcast<u32>(t83) & t36) + 0x7fffffffu) < (-1946157057i));
-      nearZero = t84;
-      let t85 = t17_now.z;
-      let t86 = nearZero | (bitcast<i32>((bitcast<u32>(t85) & t36) + 0x7fffffffu) < (-1946157057i));
-      nearZero = t86;
-      let t87 = t17_now.w;
-      let t88 = nearZero | (bitcast<i32>((bitcast<u32>(t87) & t36) + 0x7fffffffu) < (-1518338049i));
-      nearZero = t88;
-      let t89 = guard(t71 * t71);
-      let t90 = nearZero | (bitcast<i32>((bitcast<u32>(t89) & t36) + 0x7fffffffu) < (-1509949441i));
-      nearZero = t90;
-      let t91 = guard(guard(t79 * t89) + t77);
-      let t92 = nearZero | (bitcast<i32>((bitcast<u32>(t91) & t36) + 0x7fffffffu) < (-1518338049i));
-      nearZero = t92;
-      let t93 = guard(guard(t91 * t89) + t75);
-      let t94 = nearZero | (bitcast<i32>((bitcast<u32>(t93) & t36) + 0x7fffffffu) < (-1518338049i));
-      nearZero = t94;
-      let t95 = guard(guard(t87 * t89) + t85);
-      let t96 = nearZero | (bitcast<i32>((bitcast<u32>(t95) & t36) + 0x7fffffffu) < (-1518338049i));
-      let t97 = guard(guard(t93 * t89) + t73);
-      nearZero = t96;
-      let t98 = guard(guard(t95 * t89) + t83);
-      let t99 = nearZero | (bitcast<i32>((bitcast<u32>(t98) & t36) + 0x7fffffffu) < (-1518338049i));
-      nearZero = t99;
-      let t100 = guard(guard(t98 * t89) + t81);
-      let t101 = nearZero | (bitcast<i32>((bitcast<u32>(t100) & t36) + 0x7fffffffu) < (-1518338049i));
-      nearZero = t101;
-      let t102 = guard(t97 + guard(t100 * t71));
-      let t103 = nearZero | (bitcast<i32>((bitcast<u32>(t102) & t36) + 0x7fffffffu) < (-1518338049i));
-      nearZero = t103;
       let sum_now = sum;
-      let t104 = bitcast<vec2i>((bitcast<vec2u>(sum_now) & t32) + vec2u(0x7fffffffu)) < vec2i(-1946157057i);
-      let t105 = guard_vec2f(t69 * vec2f(t102));
-      nearZero = nearZero | (t104.x | t104.y);
-      sum = guard_vec2f(sum_now + t105);
+      let t42 = bitcast<vec2i>((bitcast<vec2u>(sum_now) & t30) + vec2u(0x7fffffffu)) < vec2i(-1946157057i);
+      let t43 = guard_vec2f(t38 * vec2f(t40));
+      nearZero = nearZero | (t42.x | t42.y);
+      sum = guard_vec2f(sum_now + t43);
       point = point + 1u;
       if (point == pileEnd) {
         let beforePile_now = beforePile;
-        let t106 = bitcast<vec2i>((bitcast<vec2u>(beforePile_now) & t32) + vec2u(0x7fffffffu));
-        let t107 = t106 < vec2i(-1946157057i);
-        nearZero = nearZero | (t107.x | t107.y);
+        let t44 = bitcast<vec2i>((bitcast<vec2u>(beforePile_now) & t30) + vec2u(0x7fffffffu));
+        let t45 = t44 < vec2i(-1946157057i);
+        nearZero = nearZero | (t45.x | t45.y);
         let sum_now_2 = sum;
-        let t108 = bitcast<vec2i>((bitcast<vec2u>(sum_now_2) & t32) + vec2u(0x7fffffffu)) < vec2i(-1946157057i);
-        nearZero = nearZero | (t108.x | t108.y);
+        let t46 = bitcast<vec2i>((bitcast<vec2u>(sum_now_2) & t30) + vec2u(0x7fffffffu)) < vec2i(-1946157057i);
+        nearZero = nearZero | (t46.x | t46.y);
         sum = guard_vec2f(beforePile_now + sum_now_2);
       }
     } else {
@@ -352,83 +226,70 @@ fn main(
       if (row_now >= t13) {
         break;
       }
-      let t109 = t9 + row_now;
-      let key_2 = (((t5 << 5u) | t109) << 5u) | t11;
+      let t47 = t9 + row_now;
+      let key_2 = (((t5 << 5u) | t47) << 5u) | t11;
       point = max(cellStarts_get(key_2), t6);
       stop = min(cellStarts_get(key_2 + t12), t7);
-      let t110 = (t2 - t109) * 2u;
-      let t111 = guard_vec4f(polynomials_get(t110 + 1u));
-      t16 = guard_vec4f(polynomials_get(t110));
-      t17 = t111;
+      let t48 = (t2 - t47) * 2u;
+      let t49 = guard_vec4f(polynomials_get(t48 + 1u));
+      t16 = guard_vec4f(polynomials_get(t48));
+      t17 = t49;
       row = row + 1u;
     }
   }
   if (nearZero) {
-    var t112 = t18;
-    var t113 = t19;
-    var t114 = t20;
-    var t115 = t21;
-    var t116 = t22;
-    var t117 = t23;
-    var t118 = t24;
-    var t119 = t25;
+    var t50 = t18;
+    var t51 = t19;
+    var t52 = t20;
+    var t53 = t21;
+    var t54 = t22;
+    var t55 = t23;
+    var t56 = t24;
+    var t57 = t25;
     loop {
-      let t115_now = t115;
-      if (t115_now < t116) {
-        let key_3 = keys_get(t115_now);
-        if (((t115_now - t6) & 63u) == 0u) {
-          let t120 = t115_now + 64u;
-          let t121 = ((t120 <= t7) & (keys_get(t115_now + 63u) == key_3)) | ((t115_now > t6) & (keys_get(t115_now - 16u) == key_3));
-          if (t121) {
-            t112 = min(min(t120, cellStarts_get(key_3 + 1u)), t7);
-            t113 = t114;
-            t114 = t14;
+      let t53_now = t53;
+      if (t53_now < t54) {
+        let key_3 = keys_get(t53_now);
+        if (((t53_now - t6) & 63u) == 0u) {
+          let t58 = t53_now + 64u;
+          let t59 = ((t58 <= t7) & (keys_get(t53_now + 63u) == key_3)) | ((t53_now > t6) & (keys_get(t53_now - 16u) == key_3));
+          if (t59) {
+            t50 = min(min(t58, cellStarts_get(key_3 + 1u)), t7);
+            t51 = t52;
+            t52 = t14;
           }
         }
-        let t122 = (t3 - (key_3 & 31u)) * 2u;
-        let t123 = guard_vec4f(polynomials_get(t122));
-        let t124 = guard_vec4f(polynomials_get(t122 + 1u));
-        let t115_now_2 = t115;
-        let t125 = t115_now_2 * 2u;
-        let t126 = guard(offsets_get(t125 + 1u));
-        let t127 = gradualMul(t126, t126);
-        let t128 = gradualAdd(gradualMul(gradualAdd(gradualMul(t123.w, t127), t123.z), t127), t123.y);
-        let t129 = gradualAdd(gradualMul(gradualAdd(gradualMul(t124.w, t127), t124.z), t127), t124.y);
-        let t130 = gradualAdd(gradualAdd(gradualMul(t128, t127), t123.x), gradualMul(gradualAdd(gradualMul(t129, t127), t124.x), t126));
-        let t131 = guard(offsets_get(t125));
-        let t117_now = t117;
-        let t118_now = t118;
-        let t132 = gradualMul(t131, t131);
-        let t133 = gradualAdd(gradualMul(gradualAdd(gradualMul(t117_now.w, t132), t117_now.z), t132), t117_now.y);
-        let t134 = gradualAdd(gradualMul(gradualAdd(gradualMul(t118_now.w, t132), t118_now.z), t132), t118_now.y);
-        let t135 = gradualAdd(gradualAdd(gradualMul(t133, t132), t117_now.x), gradualMul(gradualAdd(gradualMul(t134, t132), t118_now.x), t131));
-        let t136 = gradualMul_x2(gradualMul_x2(guard_vec2f(strengths_get(t115_now_2)), vec2f(t130)), vec2f(t135));
-        t114 = gradualAdd_x2(t114, t136);
-        t115 = t115 + 1u;
-        if (t115 == t112) {
-          t114 = gradualAdd_x2(t113, t114);
+        let t60 = (t3 - (key_3 & 31u)) * 2u;
+        let t53_now_2 = t53;
+        let t61 = t53_now_2 * 2u;
+        let t62 = weightOf(guard_vec4f(polynomials_get(t60)), guard_vec4f(polynomials_get(t60 + 1u)), guard(offsets_get(t61 + 1u)));
+        let t63 = gradualMul_x2(gradualMul_x2(guard_vec2f(strengths_get(t53_now_2)), vec2f(t62)), vec2f(weightOf(t55, t56, guard(offsets_get(t61)))));
+        t52 = gradualAdd_x2(t52, t63);
+        t53 = t53 + 1u;
+        if (t53 == t50) {
+          t52 = gradualAdd_x2(t51, t52);
         }
       } else {
-        let t119_now = t119;
-        if (t119_now >= t13) {
+        let t57_now = t57;
+        if (t57_now >= t13) {
           break;
         }
-        let t137 = t9 + t119_now;
-        let key_4 = (((t5 << 5u) | t137) << 5u) | t11;
-        t115 = max(cellStarts_get(key_4), t6);
-        t116 = min(cellStarts_get(key_4 + t12), t7);
-        let t138 = (t2 - t137) * 2u;
-        let t139 = guard_vec4f(polynomials_get(t138 + 1u));
-        t117 = guard_vec4f(polynomials_get(t138));
-        t118 = t139;
-        t119 = t119 + 1u;
+        let t64 = t9 + t57_now;
+        let key_4 = (((t5 << 5u) | t64) << 5u) | t11;
+        t53 = max(cellStarts_get(key_4), t6);
+        t54 = min(cellStarts_get(key_4 + t12), t7);
+        let t65 = (t2 - t64) * 2u;
+        let t66 = guard_vec4f(polynomials_get(t65 + 1u));
+        t55 = guard_vec4f(polynomials_get(t65));
+        t56 = t66;
+        t57 = t57 + 1u;
       }
     }
-    beforePile = t113;
-    sum = t114;
+    beforePile = t51;
+    sum = t52;
   }
   let sum_now_3 = sum;
-  let t140 = bitcast<vec2i>(bitcast<vec2u>(sum_now_3) & guard_vec2u(vec2u(0x7fffffffu)));
-  let t141 = select(sum_now_3, bitcast<vec2f>(guard_vec2u(vec2u(0x7fc00000u))), t140 > vec2i(2139095040i));
-  tiles_put(index, t141);
+  let t67 = bitcast<vec2i>(bitcast<vec2u>(sum_now_3) & guard_vec2u(vec2u(0x7fffffffu)));
+  let t68 = select(sum_now_3, bitcast<vec2f>(guard_vec2u(vec2u(0x7fc00000u))), t67 > vec2i(2139095040i));
+  tiles_put(index, t68);
 }

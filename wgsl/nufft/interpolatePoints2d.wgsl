@@ -27,10 +27,6 @@ struct Params {
 @group(1) @binding(6) var<storage, read> order: array<u32>;
 @group(1) @binding(7) var<storage, read_write> values: array<vec2f>;
 
-fn guard_u32(value: u32) -> u32 {
-  return value ^ params.zero;
-}
-
 fn guard(value: f32) -> f32 {
   return bitcast<f32>(bitcast<u32>(value) ^ params.zero);
 }
@@ -45,6 +41,10 @@ fn guard_vec2f(value: vec2f) -> vec2f {
 
 fn guard_vec4f(value: vec4f) -> vec4f {
   return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
+}
+
+fn guard_u32(value: u32) -> u32 {
+  return value ^ params.zero;
 }
 
 fn grid_get(index: u32) -> vec2f {
@@ -86,43 +86,11 @@ fn values_put(index: u32, value: vec2f) {
   if (index < params.values_length) { values[index] = value; }
 }
 
-fn gradualMul(a: f32, b: f32) -> f32 {
-  let t0 = bitcast<u32>(a);
-  let t1 = guard_u32(0x7fffffffu);
-  let t2 = t0 & t1;
-  let t3 = bitcast<u32>(b);
-  let t4 = t3 & t1;
-  let t5 = min(t2, t4);
-  let t6 = max(t2, t4);
-  let t7 = t5 < 0x20000000u;
-  let t8 = bitcast<u32>(bitcast<f32>((t5 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
-  let t9 = select(t5, select(t5 + 0x18000000u, t8, t5 < 0x800000u), t7);
-  let t10 = bitcast<u32>(guard(bitcast<f32>(t9) * bitcast<f32>(t6)));
-  let t11 = (((t9 & 0x7fffffu) | 0x800000u) * ((t6 & 0x7fffffu) | 0x800000u)) - select(t10 << 23u, t10 << 24u, (((t9 ^ t6) ^ t10) & 0x800000u) == 0u);
-  let t12 = bitcast<f32>(min(t10, 0x18800000u));
-  let t13 = guard(t12 + 3.3087225e-24f);
-  let t14 = bitcast<u32>(t12 - guard(t13 - 3.3087225e-24f)) == ((t11 & 0x80000000u) | 0xc800000u);
-  let t15 = select(0u, bitcast<u32>((bitcast<i32>(t11) >> 31u) | 1i), t14 & (t11 != 0u));
-  let t16 = (max(bitcast<u32>(t13) - 0x800000u, min(t10, 0x97800000u)) - 0x18000000u) + t15;
-  let t17 = bitcast<f32>(select(t10, t16, t7 & (t10 < 0x7f800000u)) | ((t0 ^ t3) & 0x80000000u));
-  return t17;
-}
-
-fn gradualAdd(a: f32, b: f32) -> f32 {
-  let t0 = bitcast<u32>(a);
-  let t1 = guard_u32(0x7fffffffu);
-  let t2 = t0 & t1;
-  let t3 = bitcast<u32>(b);
-  let t4 = t3 & t1;
-  let t5 = bitcast<u32>(bitcast<f32>((t2 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
-  let t6 = bitcast<f32>(select(t2 + 0x18000000u, t5, t2 < 0x800000u) | (t0 & 0x80000000u));
-  let t7 = bitcast<u32>(bitcast<f32>((t4 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
-  let t8 = bitcast<f32>(select(t4 + 0x18000000u, t7, t4 < 0x800000u) | (t3 & 0x80000000u));
-  let t9 = bitcast<u32>(t6 + t8);
-  let t10 = t9 & t1;
-  let t11 = bitcast<u32>(bitcast<f32>(min(t10, 0x18800000u)) + 3.3087225e-24f) - 0x800000u;
-  let t12 = select(bitcast<u32>(guard(a + b)), (max(t11, min(t10, 0x97800000u)) - 0x18000000u) | (t9 & 0x80000000u), max(t2, t4) < 0xd800000u);
-  return bitcast<f32>(t12);
+fn weightOf(evens: vec4f, odds: vec4f, offset: f32) -> f32 {
+  let t0 = guard(offset * offset);
+  let t1 = guard(guard(guard(guard(guard(evens.w * t0) + evens.z) * t0) + evens.y) * t0);
+  let t2 = guard(guard(guard(guard(guard(odds.w * t0) + odds.z) * t0) + odds.y) * t0);
+  return guard(guard(t1 + evens.x) + guard(guard(t2 + odds.x) * offset));
 }
 
 fn gradualMul_x2(a: vec2f, b: vec2f) -> vec2f {
@@ -207,759 +175,305 @@ fn main(
   let column_7_now = column_7;
   let column_8_now = column_8;
   var nearZero = false;
-  let t11 = guard_u32(0x7fffffffu);
-  let t12 = nearZero | (bitcast<i32>((bitcast<u32>(t8) & t11) + 0x7fffffffu) < (-1509949441i));
-  nearZero = t12;
-  let t13 = guard_vec2u(vec2u(0x7fffffffu));
-  let t14 = bitcast<vec2i>((bitcast<vec2u>(column_now) & t13) + vec2u(0x7fffffffu)) < vec2i(-1946157057i);
+  let t11 = guard_vec2u(vec2u(0x7fffffffu));
+  let t12 = bitcast<vec2i>((bitcast<vec2u>(column_now) & t11) + vec2u(0x7fffffffu)) < vec2i(-1946157057i);
+  nearZero = nearZero | (t12.x | t12.y);
+  let t13 = bitcast<vec2i>((bitcast<vec2u>(column_2_now) & t11) + vec2u(0x7fffffffu));
+  let t14 = t13 < vec2i(-1946157057i);
   nearZero = nearZero | (t14.x | t14.y);
-  let t15 = bitcast<vec2i>((bitcast<vec2u>(column_2_now) & t13) + vec2u(0x7fffffffu));
+  let t15 = bitcast<vec2i>((bitcast<vec2u>(column_3_now) & t11) + vec2u(0x7fffffffu));
   let t16 = t15 < vec2i(-1946157057i);
   nearZero = nearZero | (t16.x | t16.y);
-  let t17 = bitcast<vec2i>((bitcast<vec2u>(column_3_now) & t13) + vec2u(0x7fffffffu));
+  let t17 = bitcast<vec2i>((bitcast<vec2u>(column_4_now) & t11) + vec2u(0x7fffffffu));
   let t18 = t17 < vec2i(-1946157057i);
   nearZero = nearZero | (t18.x | t18.y);
-  let t19 = bitcast<vec2i>((bitcast<vec2u>(column_4_now) & t13) + vec2u(0x7fffffffu));
+  let t19 = bitcast<vec2i>((bitcast<vec2u>(column_5_now) & t11) + vec2u(0x7fffffffu));
   let t20 = t19 < vec2i(-1946157057i);
   nearZero = nearZero | (t20.x | t20.y);
-  let t21 = bitcast<vec2i>((bitcast<vec2u>(column_5_now) & t13) + vec2u(0x7fffffffu));
+  let t21 = bitcast<vec2i>((bitcast<vec2u>(column_6_now) & t11) + vec2u(0x7fffffffu));
   let t22 = t21 < vec2i(-1946157057i);
   nearZero = nearZero | (t22.x | t22.y);
-  let t23 = bitcast<vec2i>((bitcast<vec2u>(column_6_now) & t13) + vec2u(0x7fffffffu));
+  let t23 = bitcast<vec2i>((bitcast<vec2u>(column_7_now) & t11) + vec2u(0x7fffffffu));
   let t24 = t23 < vec2i(-1946157057i);
   nearZero = nearZero | (t24.x | t24.y);
-  let t25 = bitcast<vec2i>((bitcast<vec2u>(column_7_now) & t13) + vec2u(0x7fffffffu));
+  let t25 = bitcast<vec2i>((bitcast<vec2u>(column_8_now) & t11) + vec2u(0x7fffffffu));
   let t26 = t25 < vec2i(-1946157057i);
   nearZero = nearZero | (t26.x | t26.y);
-  let t27 = bitcast<vec2i>((bitcast<vec2u>(column_8_now) & t13) + vec2u(0x7fffffffu));
-  let t28 = t27 < vec2i(-1946157057i);
-  nearZero = nearZero | (t28.x | t28.y);
-  let t29 = nearZero | (bitcast<i32>((bitcast<u32>(t9) & t11) + 0x7fffffffu) < (-1509949441i));
-  nearZero = t29;
   for (var k = 0u; k < params.width; k += 1u) {
-    let t30 = t5 + k;
-    let t31 = min(t30, t30 - t0);
-    let t32 = k * 2u;
-    let t33 = guard_vec4f(polynomials_get(t32));
-    let t34 = guard_vec4f(polynomials_get(t32 + 1u));
-    let t35 = t33.x;
-    let t36 = nearZero | (bitcast<i32>((bitcast<u32>(t35) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t36;
-    let t37 = t33.y;
-    let t38 = nearZero | (bitcast<i32>((bitcast<u32>(t37) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t38;
-    let t39 = t33.z;
-    let t40 = nearZero | (bitcast<i32>((bitcast<u32>(t39) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t40;
-    let t41 = t33.w;
-    let t42 = nearZero | (bitcast<i32>((bitcast<u32>(t41) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t42;
-    let t43 = t34.x;
-    let t44 = nearZero | (bitcast<i32>((bitcast<u32>(t43) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t44;
-    let t45 = t34.y;
-    let t46 = nearZero | (bitcast<i32>((bitcast<u32>(t45) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t46;
-    let t47 = t34.z;
-    let t48 = nearZero | (bitcast<i32>((bitcast<u32>(t47) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t48;
-    let t49 = t34.w;
-    let t50 = nearZero | (bitcast<i32>((bitcast<u32>(t49) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t50;
-    let t51 = guard(t8 * t8);
-    let t52 = nearZero | (bitcast<i32>((bitcast<u32>(t51) & t11) + 0x7fffffffu) < (-1509949441i));
-    nearZero = t52;
-    let t53 = guard(guard(t41 * t51) + t39);
-    let t54 = nearZero | (bitcast<i32>((bitcast<u32>(t53) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t54;
-    let t55 = guard(guard(t53 * t51) + t37);
-    let t56 = nearZero | (bitcast<i32>((bitcast<u32>(t55) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t56;
-    let t57 = guard(guard(t49 * t51) + t47);
-    let t58 = nearZero | (bitcast<i32>((bitcast<u32>(t57) & t11) + 0x7fffffffu) < (-1518338049i));
-    let t59 = guard(guard(t55 * t51) + t35);
-    nearZero = t58;
-    let t60 = guard(guard(t57 * t51) + t45);
-    let t61 = nearZero | (bitcast<i32>((bitcast<u32>(t60) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t61;
-    let t62 = guard(guard(t60 * t51) + t43);
-    let t63 = nearZero | (bitcast<i32>((bitcast<u32>(t62) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t63;
-    let t64 = guard(t59 + guard(t62 * t8));
-    let t65 = nearZero | (bitcast<i32>((bitcast<u32>(t64) & t11) + 0x7fffffffu) < (-1509949441i));
-    nearZero = t65;
+    let t27 = t5 + k;
+    let t28 = min(t27, t27 - t0);
+    let t29 = k * 2u;
+    let t30 = weightOf(guard_vec4f(polynomials_get(t29)), guard_vec4f(polynomials_get(t29 + 1u)), t8);
+    let t31 = bitcast<i32>((bitcast<u32>(t30) & guard_u32(0x7fffffffu)) + 0x7fffffffu) < (-1509949441i);
+    nearZero = nearZero | t31;
     if (params.width > 0u) {
-      let t66 = guard_vec2f(grid_get((t31 * t1) + min(t6, t6 - t1)));
-      let t67 = bitcast<vec2i>((bitcast<vec2u>(t66) & t13) + vec2u(0x7fffffffu)) < vec2i(-1518338049i);
-      nearZero = nearZero | (t67.x | t67.y);
-      column = guard_vec2f(column + guard_vec2f(t66 * vec2f(t64)));
+      let t32 = guard_vec2f(grid_get((t28 * t1) + min(t6, t6 - t1)));
+      let t33 = bitcast<vec2i>((bitcast<vec2u>(t32) & t11) + vec2u(0x7fffffffu)) < vec2i(-1509949441i);
+      nearZero = nearZero | (t33.x | t33.y);
+      column = guard_vec2f(column + guard_vec2f(t32 * vec2f(t30)));
     }
     if (params.width > 1u) {
-      let t68 = t6 + 1u;
-      let t69 = guard_vec2f(grid_get((t31 * t1) + min(t68, t68 - t1)));
-      let t70 = bitcast<vec2i>((bitcast<vec2u>(t69) & t13) + vec2u(0x7fffffffu)) < vec2i(-1518338049i);
-      nearZero = nearZero | (t70.x | t70.y);
-      column_2 = guard_vec2f(column_2 + guard_vec2f(t69 * vec2f(t64)));
+      let t34 = t6 + 1u;
+      let t35 = guard_vec2f(grid_get((t28 * t1) + min(t34, t34 - t1)));
+      let t36 = bitcast<vec2i>((bitcast<vec2u>(t35) & t11) + vec2u(0x7fffffffu)) < vec2i(-1518338049i);
+      nearZero = nearZero | (t36.x | t36.y);
+      column_2 = guard_vec2f(column_2 + guard_vec2f(t35 * vec2f(t30)));
     }
     if (params.width > 2u) {
-      let t71 = t6 + 2u;
-      let t72 = guard_vec2f(grid_get((t31 * t1) + min(t71, t71 - t1)));
-      let t73 = bitcast<vec2i>((bitcast<vec2u>(t72) & t13) + vec2u(0x7fffffffu)) < vec2i(-1518338049i);
-      nearZero = nearZero | (t73.x | t73.y);
-      column_3 = guard_vec2f(column_3 + guard_vec2f(t72 * vec2f(t64)));
+      let t37 = t6 + 2u;
+      let t38 = guard_vec2f(grid_get((t28 * t1) + min(t37, t37 - t1)));
+      let t39 = bitcast<vec2i>((bitcast<vec2u>(t38) & t11) + vec2u(0x7fffffffu)) < vec2i(-1518338049i);
+      nearZero = nearZero | (t39.x | t39.y);
+      column_3 = guard_vec2f(column_3 + guard_vec2f(t38 * vec2f(t30)));
     }
     if (params.width > 3u) {
-      let t74 = t6 + 3u;
-      let t75 = guard_vec2f(grid_get((t31 * t1) + min(t74, t74 - t1)));
-      let t76 = bitcast<vec2i>((bitcast<vec2u>(t75) & t13) + vec2u(0x7fffffffu)) < vec2i(-1518338049i);
-      nearZero = nearZero | (t76.x | t76.y);
-      column_4 = guard_vec2f(column_4 + guard_vec2f(t75 * vec2f(t64)));
+      let t40 = t6 + 3u;
+      let t41 = guard_vec2f(grid_get((t28 * t1) + min(t40, t40 - t1)));
+      let t42 = bitcast<vec2i>((bitcast<vec2u>(t41) & t11) + vec2u(0x7fffffffu)) < vec2i(-1518338049i);
+      nearZero = nearZero | (t42.x | t42.y);
+      column_4 = guard_vec2f(column_4 + guard_vec2f(t41 * vec2f(t30)));
     }
     if (params.width > 4u) {
-      let t77 = t6 + 4u;
-      let t78 = guard_vec2f(grid_get((t31 * t1) + min(t77, t77 - t1)));
-      let t79 = bitcast<vec2i>((bitcast<vec2u>(t78) & t13) + vec2u(0x7fffffffu)) < vec2i(-1518338049i);
-      nearZero = nearZero | (t79.x | t79.y);
-      column_5 = guard_vec2f(column_5 + guard_vec2f(t78 * vec2f(t64)));
+      let t43 = t6 + 4u;
+      let t44 = guard_vec2f(grid_get((t28 * t1) + min(t43, t43 - t1)));
+      let t45 = bitcast<vec2i>((bitcast<vec2u>(t44) & t11) + vec2u(0x7fffffffu)) < vec2i(-1518338049i);
+      nearZero = nearZero | (t45.x | t45.y);
+      column_5 = guard_vec2f(column_5 + guard_vec2f(t44 * vec2f(t30)));
     }
     if (params.width > 5u) {
-      let t80 = t6 + 5u;
-      let t81 = guard_vec2f(grid_get((t31 * t1) + min(t80, t80 - t1)));
-      let t82 = bitcast<vec2i>((bitcast<vec2u>(t81) & t13) + vec2u(0x7fffffffu)) < vec2i(-1518338049i);
-      nearZero = nearZero | (t82.x | t82.y);
-      column_6 = guard_vec2f(column_6 + guard_vec2f(t81 * vec2f(t64)));
+      let t46 = t6 + 5u;
+      let t47 = guard_vec2f(grid_get((t28 * t1) + min(t46, t46 - t1)));
+      let t48 = bitcast<vec2i>((bitcast<vec2u>(t47) & t11) + vec2u(0x7fffffffu)) < vec2i(-1518338049i);
+      nearZero = nearZero | (t48.x | t48.y);
+      column_6 = guard_vec2f(column_6 + guard_vec2f(t47 * vec2f(t30)));
     }
     if (params.width > 6u) {
-      let t83 = t6 + 6u;
-      let t84 = guard_vec2f(grid_get((t31 * t1) + min(t83, t83 - t1)));
-      let t85 = bitcast<vec2i>((bitcast<vec2u>(t84) & t13) + vec2u(0x7fffffffu)) < vec2i(-1518338049i);
-      nearZero = nearZero | (t85.x | t85.y);
-      column_7 = guard_vec2f(column_7 + guard_vec2f(t84 * vec2f(t64)));
+      let t49 = t6 + 6u;
+      let t50 = guard_vec2f(grid_get((t28 * t1) + min(t49, t49 - t1)));
+      let t51 = bitcast<vec2i>((bitcast<vec2u>(t50) & t11) + vec2u(0x7fffffffu)) < vec2i(-1518338049i);
+      nearZero = nearZero | (t51.x | t51.y);
+      column_7 = guard_vec2f(column_7 + guard_vec2f(t50 * vec2f(t30)));
     }
     if (params.width > 7u) {
-      let t86 = t6 + 7u;
-      let t87 = guard_vec2f(grid_get((t31 * t1) + min(t86, t86 - t1)));
-      let t88 = bitcast<vec2i>((bitcast<vec2u>(t87) & t13) + vec2u(0x7fffffffu)) < vec2i(-1518338049i);
-      nearZero = nearZero | (t88.x | t88.y);
-      column_8 = guard_vec2f(column_8 + guard_vec2f(t87 * vec2f(t64)));
+      let t52 = t6 + 7u;
+      let t53 = guard_vec2f(grid_get((t28 * t1) + min(t52, t52 - t1)));
+      let t54 = bitcast<vec2i>((bitcast<vec2u>(t53) & t11) + vec2u(0x7fffffffu)) < vec2i(-1518338049i);
+      nearZero = nearZero | (t54.x | t54.y);
+      column_8 = guard_vec2f(column_8 + guard_vec2f(t53 * vec2f(t30)));
     }
   }
   var even = t10;
   var odd = t10;
-  let t89 = params.width > 0u;
-  if (t89) {
-    let t90 = guard_vec4f(polynomials_get(0u));
-    let t91 = guard_vec4f(polynomials_get(1u));
-    let t92 = t90.x;
-    let t93 = nearZero | (bitcast<i32>((bitcast<u32>(t92) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t93;
-    let t94 = t90.y;
-    let t95 = nearZero | (bitcast<i32>((bitcast<u32>(t94) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t95;
-    let t96 = t90.z;
-    let t97 = nearZero | (bitcast<i32>((bitcast<u32>(t96) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t97;
-    let t98 = t90.w;
-    let t99 = nearZero | (bitcast<i32>((bitcast<u32>(t98) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t99;
-    let t100 = t91.x;
-    let t101 = nearZero | (bitcast<i32>((bitcast<u32>(t100) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t101;
-    let t102 = t91.y;
-    let t103 = nearZero | (bitcast<i32>((bitcast<u32>(t102) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t103;
-    let t104 = t91.z;
-    let t105 = nearZero | (bitcast<i32>((bitcast<u32>(t104) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t105;
-    let t106 = t91.w;
-    let t107 = nearZero | (bitcast<i32>((bitcast<u32>(t106) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t107;
-    let t108 = guard(t9 * t9);
-    let t109 = nearZero | (bitcast<i32>((bitcast<u32>(t108) & t11) + 0x7fffffffu) < (-1509949441i));
-    nearZero = t109;
-    let t110 = guard(guard(t98 * t108) + t96);
-    let t111 = nearZero | (bitcast<i32>((bitcast<u32>(t110) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t111;
-    let t112 = guard(guard(t110 * t108) + t94);
-    let t113 = nearZero | (bitcast<i32>((bitcast<u32>(t112) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t113;
-    let t114 = guard(guard(t106 * t108) + t104);
-    let t115 = nearZero | (bitcast<i32>((bitcast<u32>(t114) & t11) + 0x7fffffffu) < (-1518338049i));
-    let t116 = guard(guard(t112 * t108) + t92);
-    nearZero = t115;
-    let t117 = guard(guard(t114 * t108) + t102);
-    let t118 = nearZero | (bitcast<i32>((bitcast<u32>(t117) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t118;
-    let t119 = guard(guard(t117 * t108) + t100);
-    let t120 = nearZero | (bitcast<i32>((bitcast<u32>(t119) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t120;
-    let t121 = guard(t116 + guard(t119 * t9));
-    let t122 = nearZero | (bitcast<i32>((bitcast<u32>(t121) & t11) + 0x7fffffffu) < (-1509949441i));
-    nearZero = t122;
+  let t55 = params.width > 0u;
+  if (t55) {
+    let t56 = weightOf(guard_vec4f(polynomials_get(0u)), guard_vec4f(polynomials_get(1u)), t9);
+    let t57 = bitcast<i32>((bitcast<u32>(t56) & guard_u32(0x7fffffffu)) + 0x7fffffffu) < (-1518338049i);
+    nearZero = nearZero | t57;
     let column_now_2 = column;
-    let t123 = bitcast<vec2i>((bitcast<vec2u>(column_now_2) & t13) + vec2u(0x7fffffffu));
-    let t124 = t123 < vec2i(-1518338049i);
-    nearZero = nearZero | (t124.x | t124.y);
-    even = guard_vec2f(even + guard_vec2f(column_now_2 * vec2f(t121)));
+    let t58 = bitcast<vec2i>((bitcast<vec2u>(column_now_2) & t11) + vec2u(0x7fffffffu));
+    let t59 = t58 < vec2i(-1509949441i);
+    nearZero = nearZero | (t59.x | t59.y);
+    even = guard_vec2f(even + guard_vec2f(column_now_2 * vec2f(t56)));
   }
-  let t125 = params.width > 1u;
-  if (t125) {
-    let t126 = guard_vec4f(polynomials_get(2u));
-    let t127 = guard_vec4f(polynomials_get(3u));
-    let t128 = t126.x;
-    let t129 = nearZero | (bitcast<i32>((bitcast<u32>(t128) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t129;
-    let t130 = t126.y;
-    let t131 = nearZero | (bitcast<i32>((bitcast<u32>(t130) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t131;
-    let t132 = t126.z;
-    let t133 = nearZero | (bitcast<i32>((bitcast<u32>(t132) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t133;
-    let t134 = t126.w;
-    let t135 = nearZero | (bitcast<i32>((bitcast<u32>(t134) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t135;
-    let t136 = t127.x;
-    let t137 = nearZero | (bitcast<i32>((bitcast<u32>(t136) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t137;
-    let t138 = t127.y;
-    let t139 = nearZero | (bitcast<i32>((bitcast<u32>(t138) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t139;
-    let t140 = t127.z;
-    let t141 = nearZero | (bitcast<i32>((bitcast<u32>(t140) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t141;
-    let t142 = t127.w;
-    let t143 = nearZero | (bitcast<i32>((bitcast<u32>(t142) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t143;
-    let t144 = guard(t9 * t9);
-    let t145 = nearZero | (bitcast<i32>((bitcast<u32>(t144) & t11) + 0x7fffffffu) < (-1509949441i));
-    nearZero = t145;
-    let t146 = guard(guard(t134 * t144) + t132);
-    let t147 = nearZero | (bitcast<i32>((bitcast<u32>(t146) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t147;
-    let t148 = guard(guard(t146 * t144) + t130);
-    let t149 = nearZero | (bitcast<i32>((bitcast<u32>(t148) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t149;
-    let t150 = guard(guard(t142 * t144) + t140);
-    let t151 = nearZero | (bitcast<i32>((bitcast<u32>(t150) & t11) + 0x7fffffffu) < (-1518338049i));
-    let t152 = guard(guard(t148 * t144) + t128);
-    nearZero = t151;
-    let t153 = guard(guard(t150 * t144) + t138);
-    let t154 = nearZero | (bitcast<i32>((bitcast<u32>(t153) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t154;
-    let t155 = guard(guard(t153 * t144) + t136);
-    let t156 = nearZero | (bitcast<i32>((bitcast<u32>(t155) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t156;
-    let t157 = guard(t152 + guard(t155 * t9));
-    let t158 = nearZero | (bitcast<i32>((bitcast<u32>(t157) & t11) + 0x7fffffffu) < (-1509949441i));
-    nearZero = t158;
+  let t60 = params.width > 1u;
+  if (t60) {
+    let t61 = weightOf(guard_vec4f(polynomials_get(2u)), guard_vec4f(polynomials_get(3u)), t9);
+    let t62 = bitcast<i32>((bitcast<u32>(t61) & guard_u32(0x7fffffffu)) + 0x7fffffffu) < (-1518338049i);
+    nearZero = nearZero | t62;
     let column_2_now_2 = column_2;
-    let t159 = bitcast<vec2i>((bitcast<vec2u>(column_2_now_2) & t13) + vec2u(0x7fffffffu));
-    let t160 = t159 < vec2i(-1518338049i);
-    nearZero = nearZero | (t160.x | t160.y);
-    odd = guard_vec2f(odd + guard_vec2f(column_2_now_2 * vec2f(t157)));
+    let t63 = bitcast<vec2i>((bitcast<vec2u>(column_2_now_2) & t11) + vec2u(0x7fffffffu));
+    let t64 = t63 < vec2i(-1509949441i);
+    nearZero = nearZero | (t64.x | t64.y);
+    odd = guard_vec2f(odd + guard_vec2f(column_2_now_2 * vec2f(t61)));
   }
-  let t161 = params.width > 2u;
-  if (t161) {
-    let t162 = guard_vec4f(polynomials_get(4u));
-    let t163 = guard_vec4f(polynomials_get(5u));
-    let t164 = t162.x;
-    let t165 = nearZero | (bitcast<i32>((bitcast<u32>(t164) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t165;
-    let t166 = t162.y;
-    let t167 = nearZero | (bitcast<i32>((bitcast<u32>(t166) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t167;
-    let t168 = t162.z;
-    let t169 = nearZero | (bitcast<i32>((bitcast<u32>(t168) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t169;
-    let t170 = t162.w;
-    let t171 = nearZero | (bitcast<i32>((bitcast<u32>(t170) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t171;
-    let t172 = t163.x;
-    let t173 = nearZero | (bitcast<i32>((bitcast<u32>(t172) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t173;
-    let t174 = t163.y;
-    let t175 = nearZero | (bitcast<i32>((bitcast<u32>(t174) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t175;
-    let t176 = t163.z;
-    let t177 = nearZero | (bitcast<i32>((bitcast<u32>(t176) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t177;
-    let t178 = t163.w;
-    let t179 = nearZero | (bitcast<i32>((bitcast<u32>(t178) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t179;
-    let t180 = guard(t9 * t9);
-    let t181 = nearZero | (bitcast<i32>((bitcast<u32>(t180) & t11) + 0x7fffffffu) < (-1509949441i));
-    nearZero = t181;
-    let t182 = guard(guard(t170 * t180) + t168);
-    let t183 = nearZero | (bitcast<i32>((bitcast<u32>(t182) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t183;
-    let t184 = guard(guard(t182 * t180) + t166);
-    let t185 = nearZero | (bitcast<i32>((bitcast<u32>(t184) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t185;
-    let t186 = guard(guard(t178 * t180) + t176);
-    let t187 = nearZero | (bitcast<i32>((bitcast<u32>(t186) & t11) + 0x7fffffffu) < (-1518338049i));
-    let t188 = guard(guard(t184 * t180) + t164);
-    nearZero = t187;
-    let t189 = guard(guard(t186 * t180) + t174);
-    let t190 = nearZero | (bitcast<i32>((bitcast<u32>(t189) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t190;
-    let t191 = guard(guard(t189 * t180) + t172);
-    let t192 = nearZero | (bitcast<i32>((bitcast<u32>(t191) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t192;
-    let t193 = guard(t188 + guard(t191 * t9));
-    let t194 = nearZero | (bitcast<i32>((bitcast<u32>(t193) & t11) + 0x7fffffffu) < (-1509949441i));
-    nearZero = t194;
+  let t65 = params.width > 2u;
+  if (t65) {
+    let t66 = weightOf(guard_vec4f(polynomials_get(4u)), guard_vec4f(polynomials_get(5u)), t9);
+    let t67 = bitcast<i32>((bitcast<u32>(t66) & guard_u32(0x7fffffffu)) + 0x7fffffffu) < (-1518338049i);
+    nearZero = nearZero | t67;
     let column_3_now_2 = column_3;
-    let t195 = bitcast<vec2i>((bitcast<vec2u>(column_3_now_2) & t13) + vec2u(0x7fffffffu));
-    let t196 = t195 < vec2i(-1518338049i);
-    nearZero = nearZero | (t196.x | t196.y);
-    even = guard_vec2f(even + guard_vec2f(column_3_now_2 * vec2f(t193)));
+    let t68 = bitcast<vec2i>((bitcast<vec2u>(column_3_now_2) & t11) + vec2u(0x7fffffffu));
+    let t69 = t68 < vec2i(-1509949441i);
+    nearZero = nearZero | (t69.x | t69.y);
+    even = guard_vec2f(even + guard_vec2f(column_3_now_2 * vec2f(t66)));
   }
-  let t197 = params.width > 3u;
-  if (t197) {
-    let t198 = guard_vec4f(polynomials_get(6u));
-    let t199 = guard_vec4f(polynomials_get(7u));
-    let t200 = t198.x;
-    let t201 = nearZero | (bitcast<i32>((bitcast<u32>(t200) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t201;
-    let t202 = t198.y;
-    let t203 = nearZero | (bitcast<i32>((bitcast<u32>(t202) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t203;
-    let t204 = t198.z;
-    let t205 = nearZero | (bitcast<i32>((bitcast<u32>(t204) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t205;
-    let t206 = t198.w;
-    let t207 = nearZero | (bitcast<i32>((bitcast<u32>(t206) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t207;
-    let t208 = t199.x;
-    let t209 = nearZero | (bitcast<i32>((bitcast<u32>(t208) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t209;
-    let t210 = t199.y;
-    let t211 = nearZero | (bitcast<i32>((bitcast<u32>(t210) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t211;
-    let t212 = t199.z;
-    let t213 = nearZero | (bitcast<i32>((bitcast<u32>(t212) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t213;
-    let t214 = t199.w;
-    let t215 = nearZero | (bitcast<i32>((bitcast<u32>(t214) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t215;
-    let t216 = guard(t9 * t9);
-    let t217 = nearZero | (bitcast<i32>((bitcast<u32>(t216) & t11) + 0x7fffffffu) < (-1509949441i));
-    nearZero = t217;
-    let t218 = guard(guard(t206 * t216) + t204);
-    let t219 = nearZero | (bitcast<i32>((bitcast<u32>(t218) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t219;
-    let t220 = guard(guard(t218 * t216) + t202);
-    let t221 = nearZero | (bitcast<i32>((bitcast<u32>(t220) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t221;
-    let t222 = guard(guard(t214 * t216) + t212);
-    let t223 = nearZero | (bitcast<i32>((bitcast<u32>(t222) & t11) + 0x7fffffffu) < (-1518338049i));
-    let t224 = guard(guard(t220 * t216) + t200);
-    nearZero = t223;
-    let t225 = guard(guard(t222 * t216) + t210);
-    let t226 = nearZero | (bitcast<i32>((bitcast<u32>(t225) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t226;
-    let t227 = guard(guard(t225 * t216) + t208);
-    let t228 = nearZero | (bitcast<i32>((bitcast<u32>(t227) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t228;
-    let t229 = guard(t224 + guard(t227 * t9));
-    let t230 = nearZero | (bitcast<i32>((bitcast<u32>(t229) & t11) + 0x7fffffffu) < (-1509949441i));
-    nearZero = t230;
+  let t70 = params.width > 3u;
+  if (t70) {
+    let t71 = weightOf(guard_vec4f(polynomials_get(6u)), guard_vec4f(polynomials_get(7u)), t9);
+    let t72 = bitcast<i32>((bitcast<u32>(t71) & guard_u32(0x7fffffffu)) + 0x7fffffffu) < (-1518338049i);
+    nearZero = nearZero | t72;
     let column_4_now_2 = column_4;
-    let t231 = bitcast<vec2i>((bitcast<vec2u>(column_4_now_2) & t13) + vec2u(0x7fffffffu));
-    let t232 = t231 < vec2i(-1518338049i);
-    nearZero = nearZero | (t232.x | t232.y);
-    odd = guard_vec2f(odd + guard_vec2f(column_4_now_2 * vec2f(t229)));
+    let t73 = bitcast<vec2i>((bitcast<vec2u>(column_4_now_2) & t11) + vec2u(0x7fffffffu));
+    let t74 = t73 < vec2i(-1509949441i);
+    nearZero = nearZero | (t74.x | t74.y);
+    odd = guard_vec2f(odd + guard_vec2f(column_4_now_2 * vec2f(t71)));
   }
-  let t233 = params.width > 4u;
-  if (t233) {
-    let t234 = guard_vec4f(polynomials_get(8u));
-    let t235 = guard_vec4f(polynomials_get(9u));
-    let t236 = t234.x;
-    let t237 = nearZero | (bitcast<i32>((bitcast<u32>(t236) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t237;
-    let t238 = t234.y;
-    let t239 = nearZero | (bitcast<i32>((bitcast<u32>(t238) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t239;
-    let t240 = t234.z;
-    let t241 = nearZero | (bitcast<i32>((bitcast<u32>(t240) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t241;
-    let t242 = t234.w;
-    let t243 = nearZero | (bitcast<i32>((bitcast<u32>(t242) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t243;
-    let t244 = t235.x;
-    let t245 = nearZero | (bitcast<i32>((bitcast<u32>(t244) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t245;
-    let t246 = t235.y;
-    let t247 = nearZero | (bitcast<i32>((bitcast<u32>(t246) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t247;
-    let t248 = t235.z;
-    let t249 = nearZero | (bitcast<i32>((bitcast<u32>(t248) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t249;
-    let t250 = t235.w;
-    let t251 = nearZero | (bitcast<i32>((bitcast<u32>(t250) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t251;
-    let t252 = guard(t9 * t9);
-    let t253 = nearZero | (bitcast<i32>((bitcast<u32>(t252) & t11) + 0x7fffffffu) < (-1509949441i));
-    nearZero = t253;
-    let t254 = guard(guard(t242 * t252) + t240);
-    let t255 = nearZero | (bitcast<i32>((bitcast<u32>(t254) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t255;
-    let t256 = guard(guard(t254 * t252) + t238);
-    let t257 = nearZero | (bitcast<i32>((bitcast<u32>(t256) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t257;
-    let t258 = guard(guard(t250 * t252) + t248);
-    let t259 = nearZero | (bitcast<i32>((bitcast<u32>(t258) & t11) + 0x7fffffffu) < (-1518338049i));
-    let t260 = guard(guard(t256 * t252) + t236);
-    nearZero = t259;
-    let t261 = guard(guard(t258 * t252) + t246);
-    let t262 = nearZero | (bitcast<i32>((bitcast<u32>(t261) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t262;
-    let t263 = guard(guard(t261 * t252) + t244);
-    let t264 = nearZero | (bitcast<i32>((bitcast<u32>(t263) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t264;
-    let t265 = guard(t260 + guard(t263 * t9));
-    let t266 = nearZero | (bitcast<i32>((bitcast<u32>(t265) & t11) + 0x7fffffffu) < (-1509949441i));
-    nearZero = t266;
+  let t75 = params.width > 4u;
+  if (t75) {
+    let t76 = weightOf(guard_vec4f(polynomials_get(8u)), guard_vec4f(polynomials_get(9u)), t9);
+    let t77 = bitcast<i32>((bitcast<u32>(t76) & guard_u32(0x7fffffffu)) + 0x7fffffffu) < (-1518338049i);
+    nearZero = nearZero | t77;
     let column_5_now_2 = column_5;
-    let t267 = bitcast<vec2i>((bitcast<vec2u>(column_5_now_2) & t13) + vec2u(0x7fffffffu));
-    let t268 = t267 < vec2i(-1518338049i);
-    nearZero = nearZero | (t268.x | t268.y);
-    even = guard_vec2f(even + guard_vec2f(column_5_now_2 * vec2f(t265)));
+    let t78 = bitcast<vec2i>((bitcast<vec2u>(column_5_now_2) & t11) + vec2u(0x7fffffffu));
+    let t79 = t78 < vec2i(-1509949441i);
+    nearZero = nearZero | (t79.x | t79.y);
+    even = guard_vec2f(even + guard_vec2f(column_5_now_2 * vec2f(t76)));
   }
-  let t269 = params.width > 5u;
-  if (t269) {
-    let t270 = guard_vec4f(polynomials_get(10u));
-    let t271 = guard_vec4f(polynomials_get(11u));
-    let t272 = t270.x;
-    let t273 = nearZero | (bitcast<i32>((bitcast<u32>(t272) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t273;
-    let t274 = t270.y;
-    let t275 = nearZero | (bitcast<i32>((bitcast<u32>(t274) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t275;
-    let t276 = t270.z;
-    let t277 = nearZero | (bitcast<i32>((bitcast<u32>(t276) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t277;
-    let t278 = t270.w;
-    let t279 = nearZero | (bitcast<i32>((bitcast<u32>(t278) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t279;
-    let t280 = t271.x;
-    let t281 = nearZero | (bitcast<i32>((bitcast<u32>(t280) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t281;
-    let t282 = t271.y;
-    let t283 = nearZero | (bitcast<i32>((bitcast<u32>(t282) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t283;
-    let t284 = t271.z;
-    let t285 = nearZero | (bitcast<i32>((bitcast<u32>(t284) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t285;
-    let t286 = t271.w;
-    let t287 = nearZero | (bitcast<i32>((bitcast<u32>(t286) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t287;
-    let t288 = guard(t9 * t9);
-    let t289 = nearZero | (bitcast<i32>((bitcast<u32>(t288) & t11) + 0x7fffffffu) < (-1509949441i));
-    nearZero = t289;
-    let t290 = guard(guard(t278 * t288) + t276);
-    let t291 = nearZero | (bitcast<i32>((bitcast<u32>(t290) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t291;
-    let t292 = guard(guard(t290 * t288) + t274);
-    let t293 = nearZero | (bitcast<i32>((bitcast<u32>(t292) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t293;
-    let t294 = guard(guard(t286 * t288) + t284);
-    let t295 = nearZero | (bitcast<i32>((bitcast<u32>(t294) & t11) + 0x7fffffffu) < (-1518338049i));
-    let t296 = guard(guard(t292 * t288) + t272);
-    nearZero = t295;
-    let t297 = guard(guard(t294 * t288) + t282);
-    let t298 = nearZero | (bitcast<i32>((bitcast<u32>(t297) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t298;
-    let t299 = guard(guard(t297 * t288) + t280);
-    let t300 = nearZero | (bitcast<i32>((bitcast<u32>(t299) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t300;
-    let t301 = guard(t296 + guard(t299 * t9));
-    let t302 = nearZero | (bitcast<i32>((bitcast<u32>(t301) & t11) + 0x7fffffffu) < (-1509949441i));
-    nearZero = t302;
+  let t80 = params.width > 5u;
+  if (t80) {
+    let t81 = weightOf(guard_vec4f(polynomials_get(10u)), guard_vec4f(polynomials_get(11u)), t9);
+    let t82 = bitcast<i32>((bitcast<u32>(t81) & guard_u32(0x7fffffffu)) + 0x7fffffffu) < (-1518338049i);
+    nearZero = nearZero | t82;
     let column_6_now_2 = column_6;
-    let t303 = bitcast<vec2i>((bitcast<vec2u>(column_6_now_2) & t13) + vec2u(0x7fffffffu));
-    let t304 = t303 < vec2i(-1518338049i);
-    nearZero = nearZero | (t304.x | t304.y);
-    odd = guard_vec2f(odd + guard_vec2f(column_6_now_2 * vec2f(t301)));
+    let t83 = bitcast<vec2i>((bitcast<vec2u>(column_6_now_2) & t11) + vec2u(0x7fffffffu));
+    let t84 = t83 < vec2i(-1509949441i);
+    nearZero = nearZero | (t84.x | t84.y);
+    odd = guard_vec2f(odd + guard_vec2f(column_6_now_2 * vec2f(t81)));
   }
-  let t305 = params.width > 6u;
-  if (t305) {
-    let t306 = guard_vec4f(polynomials_get(12u));
-    let t307 = guard_vec4f(polynomials_get(13u));
-    let t308 = t306.x;
-    let t309 = nearZero | (bitcast<i32>((bitcast<u32>(t308) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t309;
-    let t310 = t306.y;
-    let t311 = nearZero | (bitcast<i32>((bitcast<u32>(t310) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t311;
-    let t312 = t306.z;
-    let t313 = nearZero | (bitcast<i32>((bitcast<u32>(t312) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t313;
-    let t314 = t306.w;
-    let t315 = nearZero | (bitcast<i32>((bitcast<u32>(t314) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t315;
-    let t316 = t307.x;
-    let t317 = nearZero | (bitcast<i32>((bitcast<u32>(t316) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t317;
-    let t318 = t307.y;
-    let t319 = nearZero | (bitcast<i32>((bitcast<u32>(t318) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t319;
-    let t320 = t307.z;
-    let t321 = nearZero | (bitcast<i32>((bitcast<u32>(t320) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t321;
-    let t322 = t307.w;
-    let t323 = nearZero | (bitcast<i32>((bitcast<u32>(t322) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t323;
-    let t324 = guard(t9 * t9);
-    let t325 = nearZero | (bitcast<i32>((bitcast<u32>(t324) & t11) + 0x7fffffffu) < (-1509949441i));
-    nearZero = t325;
-    let t326 = guard(guard(t314 * t324) + t312);
-    let t327 = nearZero | (bitcast<i32>((bitcast<u32>(t326) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t327;
-    let t328 = guard(guard(t326 * t324) + t310);
-    let t329 = nearZero | (bitcast<i32>((bitcast<u32>(t328) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t329;
-    let t330 = guard(guard(t322 * t324) + t320);
-    let t331 = nearZero | (bitcast<i32>((bitcast<u32>(t330) & t11) + 0x7fffffffu) < (-1518338049i));
-    let t332 = guard(guard(t328 * t324) + t308);
-    nearZero = t331;
-    let t333 = guard(guard(t330 * t324) + t318);
-    let t334 = nearZero | (bitcast<i32>((bitcast<u32>(t333) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t334;
-    let t335 = guard(guard(t333 * t324) + t316);
-    let t336 = nearZero | (bitcast<i32>((bitcast<u32>(t335) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t336;
-    let t337 = guard(t332 + guard(t335 * t9));
-    let t338 = nearZero | (bitcast<i32>((bitcast<u32>(t337) & t11) + 0x7fffffffu) < (-1509949441i));
-    nearZero = t338;
+  let t85 = params.width > 6u;
+  if (t85) {
+    let t86 = weightOf(guard_vec4f(polynomials_get(12u)), guard_vec4f(polynomials_get(13u)), t9);
+    let t87 = bitcast<i32>((bitcast<u32>(t86) & guard_u32(0x7fffffffu)) + 0x7fffffffu) < (-1518338049i);
+    nearZero = nearZero | t87;
     let column_7_now_2 = column_7;
-    let t339 = bitcast<vec2i>((bitcast<vec2u>(column_7_now_2) & t13) + vec2u(0x7fffffffu));
-    let t340 = t339 < vec2i(-1518338049i);
-    nearZero = nearZero | (t340.x | t340.y);
-    even = guard_vec2f(even + guard_vec2f(column_7_now_2 * vec2f(t337)));
+    let t88 = bitcast<vec2i>((bitcast<vec2u>(column_7_now_2) & t11) + vec2u(0x7fffffffu));
+    let t89 = t88 < vec2i(-1509949441i);
+    nearZero = nearZero | (t89.x | t89.y);
+    even = guard_vec2f(even + guard_vec2f(column_7_now_2 * vec2f(t86)));
   }
-  let t341 = params.width > 7u;
-  if (t341) {
-    let t342 = guard_vec4f(polynomials_get(14u));
-    let t343 = guard_vec4f(polynomials_get(15u));
-    let t344 = t342.x;
-    let t345 = nearZero | (bitcast<i32>((bitcast<u32>(t344) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t345;
-    let t346 = t342.y;
-    let t347 = nearZero | (bitcast<i32>((bitcast<u32>(t346) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t347;
-    let t348 = t342.z;
-    let t349 = nearZero | (bitcast<i32>((bitcast<u32>(t348) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t349;
-    let t350 = t342.w;
-    let t351 = nearZero | (bitcast<i32>((bitcast<u32>(t350) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t351;
-    let t352 = t343.x;
-    let t353 = nearZero | (bitcast<i32>((bitcast<u32>(t352) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t353;
-    let t354 = t343.y;
-    let t355 = nearZero | (bitcast<i32>((bitcast<u32>(t354) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t355;
-    let t356 = t343.z;
-    let t357 = nearZero | (bitcast<i32>((bitcast<u32>(t356) & t11) + 0x7fffffffu) < (-1946157057i));
-    nearZero = t357;
-    let t358 = t343.w;
-    let t359 = nearZero | (bitcast<i32>((bitcast<u32>(t358) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t359;
-    let t360 = guard(t9 * t9);
-    let t361 = nearZero | (bitcast<i32>((bitcast<u32>(t360) & t11) + 0x7fffffffu) < (-1509949441i));
-    nearZero = t361;
-    let t362 = guard(guard(t350 * t360) + t348);
-    let t363 = nearZero | (bitcast<i32>((bitcast<u32>(t362) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t363;
-    let t364 = guard(guard(t362 * t360) + t346);
-    let t365 = nearZero | (bitcast<i32>((bitcast<u32>(t364) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t365;
-    let t366 = guard(guard(t358 * t360) + t356);
-    let t367 = nearZero | (bitcast<i32>((bitcast<u32>(t366) & t11) + 0x7fffffffu) < (-1518338049i));
-    let t368 = guard(guard(t364 * t360) + t344);
-    nearZero = t367;
-    let t369 = guard(guard(t366 * t360) + t354);
-    let t370 = nearZero | (bitcast<i32>((bitcast<u32>(t369) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t370;
-    let t371 = guard(guard(t369 * t360) + t352);
-    let t372 = nearZero | (bitcast<i32>((bitcast<u32>(t371) & t11) + 0x7fffffffu) < (-1518338049i));
-    nearZero = t372;
-    let t373 = guard(t368 + guard(t371 * t9));
-    let t374 = nearZero | (bitcast<i32>((bitcast<u32>(t373) & t11) + 0x7fffffffu) < (-1509949441i));
-    nearZero = t374;
+  let t90 = params.width > 7u;
+  if (t90) {
+    let t91 = weightOf(guard_vec4f(polynomials_get(14u)), guard_vec4f(polynomials_get(15u)), t9);
+    let t92 = bitcast<i32>((bitcast<u32>(t91) & guard_u32(0x7fffffffu)) + 0x7fffffffu) < (-1518338049i);
+    nearZero = nearZero | t92;
     let column_8_now_2 = column_8;
-    let t375 = bitcast<vec2i>((bitcast<vec2u>(column_8_now_2) & t13) + vec2u(0x7fffffffu));
-    let t376 = t375 < vec2i(-1518338049i);
-    nearZero = nearZero | (t376.x | t376.y);
-    odd = guard_vec2f(odd + guard_vec2f(column_8_now_2 * vec2f(t373)));
+    let t93 = bitcast<vec2i>((bitcast<vec2u>(column_8_now_2) & t11) + vec2u(0x7fffffffu));
+    let t94 = t93 < vec2i(-1509949441i);
+    nearZero = nearZero | (t94.x | t94.y);
+    odd = guard_vec2f(odd + guard_vec2f(column_8_now_2 * vec2f(t91)));
   }
-  let t377 = bitcast<i32>(peak_get(0u) >> 23u);
-  let t378 = min(max((t377 - 72i) - 127i, -252i), 254i);
-  let t379 = t378 >> 1u;
-  let t380 = bitcast<u32>(t379 + 127i) << 23u;
-  let t381 = select(0x7fc00000u, bitcast<u32>((t378 - t379) + 127i) << 23u, t377 < 255i);
-  let t382 = guard_vec2f(guard_vec2f(even + odd) + t10);
-  let t383 = bitcast<vec2i>((bitcast<vec2u>(t382) & t13) + vec2u(0x7fffffffu)) < vec2i(-1509949441i);
-  nearZero = nearZero | (t383.x | t383.y);
-  let t384 = guard_u32(0u);
-  let t385 = bitcast<f32>(t380 + t384);
-  nearZero = nearZero | (bitcast<i32>((t380 & t11) + 0x7fffffffu) < (-1518338049i));
-  let t386 = vec2f(t385);
-  let t387 = guard_vec2f(t382 * t386);
-  let t388 = bitcast<vec2i>((bitcast<vec2u>(t387) & t13) + vec2u(0x7fffffffu)) < vec2i(-1509949441i);
-  nearZero = nearZero | (t388.x | t388.y);
-  let t389 = bitcast<f32>(t381 + t384);
-  nearZero = nearZero | (bitcast<i32>((t381 & t11) + 0x7fffffffu) < (-1518338049i));
-  let t390 = vec2f(t389);
-  var t391 = guard_vec2f(t387 * t390);
+  let t95 = bitcast<i32>(peak_get(0u) >> 23u);
+  let t96 = min(max((t95 - 72i) - 127i, -252i), 254i);
+  let t97 = t96 >> 1u;
+  let t98 = bitcast<u32>(t97 + 127i) << 23u;
+  let t99 = select(0x7fc00000u, bitcast<u32>((t96 - t97) + 127i) << 23u, t95 < 255i);
+  let t100 = guard_vec2f(guard_vec2f(even + odd) + t10);
+  let t101 = bitcast<vec2i>((bitcast<vec2u>(t100) & t11) + vec2u(0x7fffffffu)) < vec2i(-1509949441i);
+  nearZero = nearZero | (t101.x | t101.y);
+  let t102 = guard_u32(0u);
+  let t103 = guard_u32(0x7fffffffu);
+  let t104 = bitcast<f32>(t98 + t102);
+  nearZero = nearZero | (bitcast<i32>((t98 & t103) + 0x7fffffffu) < (-1518338049i));
+  let t105 = vec2f(t104);
+  let t106 = guard_vec2f(t100 * t105);
+  let t107 = bitcast<vec2i>((bitcast<vec2u>(t106) & t11) + vec2u(0x7fffffffu)) < vec2i(-1509949441i);
+  nearZero = nearZero | (t107.x | t107.y);
+  let t108 = bitcast<f32>(t99 + t102);
+  nearZero = nearZero | (bitcast<i32>((t99 & t103) + 0x7fffffffu) < (-1518338049i));
+  let t109 = vec2f(t108);
+  var t110 = guard_vec2f(t106 * t109);
   if (nearZero) {
-    var t392 = column_now;
-    var t393 = column_2_now;
-    var t394 = column_3_now;
-    var t395 = column_4_now;
-    var t396 = column_5_now;
-    var t397 = column_6_now;
-    var t398 = column_7_now;
-    var t399 = column_8_now;
+    var t111 = column_now;
+    var t112 = column_2_now;
+    var t113 = column_3_now;
+    var t114 = column_4_now;
+    var t115 = column_5_now;
+    var t116 = column_6_now;
+    var t117 = column_7_now;
+    var t118 = column_8_now;
     for (var k_2 = 0u; k_2 < params.width; k_2 += 1u) {
-      let t400 = t5 + k_2;
-      let t401 = min(t400, t400 - t0);
-      let t402 = k_2 * 2u;
-      let t403 = guard_vec4f(polynomials_get(t402));
-      let t404 = guard_vec4f(polynomials_get(t402 + 1u));
-      let t405 = gradualMul(t8, t8);
-      let t406 = gradualAdd(gradualMul(gradualAdd(gradualMul(t403.w, t405), t403.z), t405), t403.y);
-      let t407 = gradualAdd(gradualMul(gradualAdd(gradualMul(t404.w, t405), t404.z), t405), t404.y);
-      let t408 = gradualAdd(gradualAdd(gradualMul(t406, t405), t403.x), gradualMul(gradualAdd(gradualMul(t407, t405), t404.x), t8));
-      if (t89) {
-        let t409 = gradualMul_x2(guard_vec2f(grid_get((t401 * t1) + min(t6, t6 - t1))), vec2f(t408));
-        t392 = gradualAdd_x2(t392, t409);
+      let t119 = t5 + k_2;
+      let t120 = min(t119, t119 - t0);
+      let t121 = k_2 * 2u;
+      let t122 = weightOf(guard_vec4f(polynomials_get(t121)), guard_vec4f(polynomials_get(t121 + 1u)), t8);
+      if (t55) {
+        let t123 = gradualMul_x2(guard_vec2f(grid_get((t120 * t1) + min(t6, t6 - t1))), vec2f(t122));
+        t111 = gradualAdd_x2(t111, t123);
       }
-      if (t125) {
-        let t410 = t6 + 1u;
-        let t411 = gradualMul_x2(guard_vec2f(grid_get((t401 * t1) + min(t410, t410 - t1))), vec2f(t408));
-        t393 = gradualAdd_x2(t393, t411);
+      if (t60) {
+        let t124 = t6 + 1u;
+        let t125 = gradualMul_x2(guard_vec2f(grid_get((t120 * t1) + min(t124, t124 - t1))), vec2f(t122));
+        t112 = gradualAdd_x2(t112, t125);
       }
-      if (t161) {
-        let t412 = t6 + 2u;
-        let t413 = gradualMul_x2(guard_vec2f(grid_get((t401 * t1) + min(t412, t412 - t1))), vec2f(t408));
-        t394 = gradualAdd_x2(t394, t413);
+      if (t65) {
+        let t126 = t6 + 2u;
+        let t127 = gradualMul_x2(guard_vec2f(grid_get((t120 * t1) + min(t126, t126 - t1))), vec2f(t122));
+        t113 = gradualAdd_x2(t113, t127);
       }
-      if (t197) {
-        let t414 = t6 + 3u;
-        let t415 = gradualMul_x2(guard_vec2f(grid_get((t401 * t1) + min(t414, t414 - t1))), vec2f(t408));
-        t395 = gradualAdd_x2(t395, t415);
+      if (t70) {
+        let t128 = t6 + 3u;
+        let t129 = gradualMul_x2(guard_vec2f(grid_get((t120 * t1) + min(t128, t128 - t1))), vec2f(t122));
+        t114 = gradualAdd_x2(t114, t129);
       }
-      if (t233) {
-        let t416 = t6 + 4u;
-        let t417 = gradualMul_x2(guard_vec2f(grid_get((t401 * t1) + min(t416, t416 - t1))), vec2f(t408));
-        t396 = gradualAdd_x2(t396, t417);
+      if (t75) {
+        let t130 = t6 + 4u;
+        let t131 = gradualMul_x2(guard_vec2f(grid_get((t120 * t1) + min(t130, t130 - t1))), vec2f(t122));
+        t115 = gradualAdd_x2(t115, t131);
       }
-      if (t269) {
-        let t418 = t6 + 5u;
-        let t419 = gradualMul_x2(guard_vec2f(grid_get((t401 * t1) + min(t418, t418 - t1))), vec2f(t408));
-        t397 = gradualAdd_x2(t397, t419);
+      if (t80) {
+        let t132 = t6 + 5u;
+        let t133 = gradualMul_x2(guard_vec2f(grid_get((t120 * t1) + min(t132, t132 - t1))), vec2f(t122));
+        t116 = gradualAdd_x2(t116, t133);
       }
-      if (t305) {
-        let t420 = t6 + 6u;
-        let t421 = gradualMul_x2(guard_vec2f(grid_get((t401 * t1) + min(t420, t420 - t1))), vec2f(t408));
-        t398 = gradualAdd_x2(t398, t421);
+      if (t85) {
+        let t134 = t6 + 6u;
+        let t135 = gradualMul_x2(guard_vec2f(grid_get((t120 * t1) + min(t134, t134 - t1))), vec2f(t122));
+        t117 = gradualAdd_x2(t117, t135);
       }
-      if (t341) {
-        let t422 = t6 + 7u;
-        let t423 = gradualMul_x2(guard_vec2f(grid_get((t401 * t1) + min(t422, t422 - t1))), vec2f(t408));
-        t399 = gradualAdd_x2(t399, t423);
+      if (t90) {
+        let t136 = t6 + 7u;
+        let t137 = gradualMul_x2(guard_vec2f(grid_get((t120 * t1) + min(t136, t136 - t1))), vec2f(t122));
+        t118 = gradualAdd_x2(t118, t137);
       }
     }
     var even_2 = t10;
     var odd_2 = t10;
-    if (t89) {
-      let t424 = guard_vec4f(polynomials_get(0u));
-      let t425 = guard_vec4f(polynomials_get(1u));
-      let t426 = gradualMul(t9, t9);
-      let t427 = gradualAdd(gradualMul(gradualAdd(gradualMul(t424.w, t426), t424.z), t426), t424.y);
-      let t428 = gradualAdd(gradualMul(gradualAdd(gradualMul(t425.w, t426), t425.z), t426), t425.y);
-      let t429 = gradualAdd(gradualAdd(gradualMul(t427, t426), t424.x), gradualMul(gradualAdd(gradualMul(t428, t426), t425.x), t9));
-      even_2 = gradualAdd_x2(even_2, gradualMul_x2(t392, vec2f(t429)));
+    if (t55) {
+      let t138 = weightOf(guard_vec4f(polynomials_get(0u)), guard_vec4f(polynomials_get(1u)), t9);
+      even_2 = gradualAdd_x2(even_2, gradualMul_x2(t111, vec2f(t138)));
     }
-    if (t125) {
-      let t430 = guard_vec4f(polynomials_get(2u));
-      let t431 = guard_vec4f(polynomials_get(3u));
-      let t432 = gradualMul(t9, t9);
-      let t433 = gradualAdd(gradualMul(gradualAdd(gradualMul(t430.w, t432), t430.z), t432), t430.y);
-      let t434 = gradualAdd(gradualMul(gradualAdd(gradualMul(t431.w, t432), t431.z), t432), t431.y);
-      let t435 = gradualAdd(gradualAdd(gradualMul(t433, t432), t430.x), gradualMul(gradualAdd(gradualMul(t434, t432), t431.x), t9));
-      odd_2 = gradualAdd_x2(odd_2, gradualMul_x2(t393, vec2f(t435)));
+    if (t60) {
+      let t139 = weightOf(guard_vec4f(polynomials_get(2u)), guard_vec4f(polynomials_get(3u)), t9);
+      odd_2 = gradualAdd_x2(odd_2, gradualMul_x2(t112, vec2f(t139)));
     }
-    if (t161) {
-      let t436 = guard_vec4f(polynomials_get(4u));
-      let t437 = guard_vec4f(polynomials_get(5u));
-      let t438 = gradualMul(t9, t9);
-      let t439 = gradualAdd(gradualMul(gradualAdd(gradualMul(t436.w, t438), t436.z), t438), t436.y);
-      let t440 = gradualAdd(gradualMul(gradualAdd(gradualMul(t437.w, t438), t437.z), t438), t437.y);
-      let t441 = gradualAdd(gradualAdd(gradualMul(t439, t438), t436.x), gradualMul(gradualAdd(gradualMul(t440, t438), t437.x), t9));
-      even_2 = gradualAdd_x2(even_2, gradualMul_x2(t394, vec2f(t441)));
+    if (t65) {
+      let t140 = weightOf(guard_vec4f(polynomials_get(4u)), guard_vec4f(polynomials_get(5u)), t9);
+      even_2 = gradualAdd_x2(even_2, gradualMul_x2(t113, vec2f(t140)));
     }
-    if (t197) {
-      let t442 = guard_vec4f(polynomials_get(6u));
-      let t443 = guard_vec4f(polynomials_get(7u));
-      let t444 = gradualMul(t9, t9);
-      let t445 = gradualAdd(gradualMul(gradualAdd(gradualMul(t442.w, t444), t442.z), t444), t442.y);
-      let t446 = gradualAdd(gradualMul(gradualAdd(gradualMul(t443.w, t444), t443.z), t444), t443.y);
-      let t447 = gradualAdd(gradualAdd(gradualMul(t445, t444), t442.x), gradualMul(gradualAdd(gradualMul(t446, t444), t443.x), t9));
-      odd_2 = gradualAdd_x2(odd_2, gradualMul_x2(t395, vec2f(t447)));
+    if (t70) {
+      let t141 = weightOf(guard_vec4f(polynomials_get(6u)), guard_vec4f(polynomials_get(7u)), t9);
+      odd_2 = gradualAdd_x2(odd_2, gradualMul_x2(t114, vec2f(t141)));
     }
-    if (t233) {
-      let t448 = guard_vec4f(polynomials_get(8u));
-      let t449 = guard_vec4f(polynomials_get(9u));
-      let t450 = gradualMul(t9, t9);
-      let t451 = gradualAdd(gradualMul(gradualAdd(gradualMul(t448.w, t450), t448.z), t450), t448.y);
-      let t452 = gradualAdd(gradualMul(gradualAdd(gradualMul(t449.w, t450), t449.z), t450), t449.y);
-      let t453 = gradualAdd(gradualAdd(gradualMul(t451, t450), t448.x), gradualMul(gradualAdd(gradualMul(t452, t450), t449.x), t9));
-      even_2 = gradualAdd_x2(even_2, gradualMul_x2(t396, vec2f(t453)));
+    if (t75) {
+      let t142 = weightOf(guard_vec4f(polynomials_get(8u)), guard_vec4f(polynomials_get(9u)), t9);
+      even_2 = gradualAdd_x2(even_2, gradualMul_x2(t115, vec2f(t142)));
     }
-    if (t269) {
-      let t454 = guard_vec4f(polynomials_get(10u));
-      let t455 = guard_vec4f(polynomials_get(11u));
-      let t456 = gradualMul(t9, t9);
-      let t457 = gradualAdd(gradualMul(gradualAdd(gradualMul(t454.w, t456), t454.z), t456), t454.y);
-      let t458 = gradualAdd(gradualMul(gradualAdd(gradualMul(t455.w, t456), t455.z), t456), t455.y);
-      let t459 = gradualAdd(gradualAdd(gradualMul(t457, t456), t454.x), gradualMul(gradualAdd(gradualMul(t458, t456), t455.x), t9));
-      odd_2 = gradualAdd_x2(odd_2, gradualMul_x2(t397, vec2f(t459)));
+    if (t80) {
+      let t143 = weightOf(guard_vec4f(polynomials_get(10u)), guard_vec4f(polynomials_get(11u)), t9);
+      odd_2 = gradualAdd_x2(odd_2, gradualMul_x2(t116, vec2f(t143)));
     }
-    if (t305) {
-      let t460 = guard_vec4f(polynomials_get(12u));
-      let t461 = guard_vec4f(polynomials_get(13u));
-      let t462 = gradualMul(t9, t9);
-      let t463 = gradualAdd(gradualMul(gradualAdd(gradualMul(t460.w, t462), t460.z), t462), t460.y);
-      let t464 = gradualAdd(gradualMul(gradualAdd(gradualMul(t461.w, t462), t461.z), t462), t461.y);
-      let t465 = gradualAdd(gradualAdd(gradualMul(t463, t462), t460.x), gradualMul(gradualAdd(gradualMul(t464, t462), t461.x), t9));
-      even_2 = gradualAdd_x2(even_2, gradualMul_x2(t398, vec2f(t465)));
+    if (t85) {
+      let t144 = weightOf(guard_vec4f(polynomials_get(12u)), guard_vec4f(polynomials_get(13u)), t9);
+      even_2 = gradualAdd_x2(even_2, gradualMul_x2(t117, vec2f(t144)));
     }
-    if (t341) {
-      let t466 = guard_vec4f(polynomials_get(14u));
-      let t467 = guard_vec4f(polynomials_get(15u));
-      let t468 = gradualMul(t9, t9);
-      let t469 = gradualAdd(gradualMul(gradualAdd(gradualMul(t466.w, t468), t466.z), t468), t466.y);
-      let t470 = gradualAdd(gradualMul(gradualAdd(gradualMul(t467.w, t468), t467.z), t468), t467.y);
-      let t471 = gradualAdd(gradualAdd(gradualMul(t469, t468), t466.x), gradualMul(gradualAdd(gradualMul(t470, t468), t467.x), t9));
-      odd_2 = gradualAdd_x2(odd_2, gradualMul_x2(t399, vec2f(t471)));
+    if (t90) {
+      let t145 = weightOf(guard_vec4f(polynomials_get(14u)), guard_vec4f(polynomials_get(15u)), t9);
+      odd_2 = gradualAdd_x2(odd_2, gradualMul_x2(t118, vec2f(t145)));
     }
-    let t472 = gradualMul_x2(gradualMul_x2(gradualAdd_x2(gradualAdd_x2(even_2, odd_2), t10), t386), t390);
-    t391 = t472;
-    column = t392;
-    column_2 = t393;
-    column_3 = t394;
-    column_4 = t395;
-    column_5 = t396;
-    column_6 = t397;
-    column_7 = t398;
-    column_8 = t399;
+    let t146 = gradualMul_x2(gradualMul_x2(gradualAdd_x2(gradualAdd_x2(even_2, odd_2), t10), t105), t109);
+    t110 = t146;
+    column = t111;
+    column_2 = t112;
+    column_3 = t113;
+    column_4 = t114;
+    column_5 = t115;
+    column_6 = t116;
+    column_7 = t117;
+    column_8 = t118;
     even = even_2;
     odd = odd_2;
   }
-  let t391_now = t391;
-  let t473 = select(t391_now, bitcast<vec2f>(guard_vec2u(vec2u(0x7fc00000u))), bitcast<vec2i>(bitcast<vec2u>(t391_now) & t13) > vec2i(2139095040i));
-  values_put(order_get(index), t473);
+  let t110_now = t110;
+  let t147 = select(t110_now, bitcast<vec2f>(guard_vec2u(vec2u(0x7fc00000u))), bitcast<vec2i>(bitcast<vec2u>(t110_now) & t11) > vec2i(2139095040i));
+  values_put(order_get(index), t147);
 }
