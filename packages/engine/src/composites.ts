@@ -3,6 +3,7 @@ import {
   InputError,
   lanesOf,
   leavesIn,
+  packedTypeOf,
   scalarOf,
   wordsIn,
   type ArrayShape,
@@ -17,6 +18,22 @@ export class Words {
 
   constructor(words: number[]) {
     this.words = words;
+  }
+}
+
+/** Refuses an array that would be taken as bytes, where it plainly lists numbers. */
+function checkAreBytes(
+  type: NumericType,
+  given: ArrayBufferView | ArrayBuffer,
+  words: readonly number[],
+  refuse: (problem: string) => never,
+): void {
+  const isIntegers = given instanceof Int32Array || given instanceof Uint32Array;
+  const isSmall = (word: number): boolean => word !== 0 && Math.abs(word | 0) < 2 ** 22;
+  if (isIntegers && !packedTypeOf(given) && scalarOf(type) === 'f32' && words.some(isSmall)) {
+    refuse(
+      `is a ${type}, so an array of integers would be its bytes, and these look like numbers. Give numbers in a plain array or object, or bytes in a Uint8Array`,
+    );
   }
 }
 
@@ -48,12 +65,7 @@ export function wordsGiven(
   if (words.length < lanes || !isPadded)
     refuse(`has ${view.byteLength} bytes, and a ${type} takes ${4 * lanes}`);
   words.length = lanes;
-  const isSmall = (word: number): boolean => word !== 0 && Math.abs(word | 0) < 2 ** 22;
-  if (width === 4 && !isFloats && scalarOf(type) === 'f32' && words.some(isSmall)) {
-    refuse(
-      `is a ${type}, so an array of integers would be its bytes, and these look like numbers. Give numbers in a plain array, or bytes in a Uint8Array`,
-    );
-  }
+  checkAreBytes(type, given, words, refuse);
   return words;
 }
 
@@ -86,7 +98,9 @@ export function compositeLeaves(
       }
       const word = (_: unknown, lane: number): number =>
         view.getUint32(4 * (leaf.offset + lane), true);
-      leaves.set(leaf.path, new Words(Array.from({ length: lanesOf(leaf.type) }, word)));
+      const words = Array.from({ length: lanesOf(leaf.type) }, word);
+      checkAreBytes(leaf.type, given, words, (problem) => refuse(leaf.path, problem));
+      leaves.set(leaf.path, new Words(words));
     }
   }
 
@@ -110,7 +124,11 @@ export function compositeLeaves(
     if (given === undefined) return;
     if (typeof shape === 'string') return void leaves.set(path, given);
     const isBytes = given instanceof ArrayBuffer || ArrayBuffer.isView(given);
-    if (isBytes && !holdsNumbersOf(shape, given)) return fromBytes(shape, path, given);
+    if (isBytes && !holdsNumbersOf(shape, given)) {
+      if (given instanceof Float64Array)
+        refuse(path, 'must be an object, or its bytes, not a Float64Array');
+      return fromBytes(shape, path, given);
+    }
     if ('members' in shape) {
       if (!isObject(given)) return refuse(path, 'must be an object, or its bytes');
       for (const [name, value] of Object.entries(given)) {

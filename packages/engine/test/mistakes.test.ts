@@ -227,6 +227,18 @@ describe('a uniform as bytes', () => {
     expect(() => echoed('vec2f', new ArrayBuffer(4))).toThrow('has 4 bytes, and a f32x2 takes 8');
     expect(() => echoed('f32', Float32Array.of(1, 2))).toThrow('has 8 bytes');
   });
+
+  test("integers and doubles are not taken for a struct's bytes", async () => {
+    const shader = fromWgsl(`
+      struct Size { width: f32, height: f32 }
+      @group(0) @binding(0) var<storage, read_write> out: f32;
+      @group(0) @binding(1) var<uniform> size: Size;
+      @compute @workgroup_size(1) fn main() { out = size.width * size.height; }`);
+    const area = (size) => listOf(engine.run(shader, 1, { size }).out);
+    expect(await area(new Uint32Array(Float32Array.of(1.5, 4).buffer))).toEqual([6]);
+    expect(() => area(Uint32Array.of(640, 480))).toThrow('look like numbers');
+    expect(() => area(Float64Array.of(640, 480))).toThrow('Float64Array');
+  });
 });
 
 test('a digest is of the bytes, wherever they are', async () => {

@@ -186,6 +186,7 @@ describe('a mistake is refused, with its line and its cure', () => {
   });
 
   const flagged = { flags: input(u32), out: output(f32) };
+  const switched = { isOn: uniform(u32), out: output(f32) };
   test.each([
     [/"out" is never set/, { out: output(f32) }, () => {}],
     [/nothing uses this result/, { x: inout(f32) }, ({ x }) => void x.get().add(1)],
@@ -197,6 +198,26 @@ describe('a mistake is refused, with its line and its cure', () => {
       ({ flags, out }, i) => {
         const isAlive = flags.at(i);
         if (isAlive) out.set(1);
+      },
+    ],
+    [/number isOn.*\.ne\(0\)/, switched, ({ isOn }) => ({ out: isOn ? 1 : 0 })],
+    [/number h\.isOn/, switched, (h) => ({ out: h.isOn ? 1 : 0 })],
+    [/number i,/, flagged, (_, i) => ({ out: i ? 1 : 0 })],
+    [
+      /result of total\.add\(1\)/,
+      flagged,
+      ({ flags }, i) => {
+        const total = f32(flags.at(i));
+        total.add(1);
+        return { out: total };
+      },
+    ],
+    [
+      /returned from range\(\) goes nowhere/,
+      flagged,
+      ({ out }) => {
+        out.set(0);
+        range(0, 4, (k) => ({ out: f32(k) }));
       },
     ],
     [/"x" needs a role/, { x: f32 }, () => {}],
@@ -224,6 +245,17 @@ describe('what only looks like a mistake runs', () => {
         const held = variable(v);
         const results = { same: held.mul(1), twice: held.mul(2) };
         return results.same;
+      },
+      'a spare result of a reading that is used': (v) => {
+        const held = variable(v);
+        const now = held.get();
+        const results = { same: now.mul(1), twice: now.mul(2) };
+        held.set(results.same);
+        return held;
+      },
+      'a spare load beside a test of a JavaScript value': (v, i, { flags }) => {
+        const spare = flags.at(i);
+        return isDebugging ? f32(spare) : v;
       },
       'a branch that is specialised away': (v, _, { out }) => {
         let calls = 0;

@@ -8,10 +8,13 @@ import {
   type Expression,
   type ExpressionOf,
   type Memory,
+  type Operand,
   type Reference,
+  type Statement,
   type StatementOf,
 } from '../nodes.ts';
-import { operandsOf, statementsIn } from '../walk.ts';
+import { blocksOf, operandsOf, statementsIn } from '../walk.ts';
+import { mentionsIn, type Mention } from './body-text.ts';
 
 export interface Mistake {
   readonly problem: string;
@@ -32,24 +35,61 @@ export interface Traced {
 const BRANCHING =
   "JavaScript's if, while, ?:, && and ! run once, while the kernel is built, and take every kernel value for true. Use when(), loopWhile(), select(), .and() or .not(), or leave out what is not needed";
 
-const mayBeFlag = (expression: Expression): boolean =>
-  expression.kind === 'load' ||
-  (expression.kind === 'op' && ['and', 'rem'].includes(expression.op));
+const UNSTORED =
+  'A method gives a new value and changes nothing, so store it in a variable(), as in sum.set(sum.add(x))';
 
-/** A spare load is common where JavaScript specialises a kernel, so the text must show the test. */
-function testsNumber(text: string): boolean {
-  const number = String.raw`\w+\.(?:at|get|and|rem)\([^()]*\)`;
-  const named = [...text.matchAll(new RegExp(String.raw`(\w+) ?= ?${number}[;,]`, 'g'))];
-  const any = `(?:${[number, ...named.map(([, name]) => name)].join('|')})`;
-  const tests = String.raw`(?:\b(?:if|while) ?\(|!)${any} ?(?:\)|&&)|(?<![\w.])${any}\s*(?:\?[^.?]|&&)`;
-  return new RegExp(tests).test(text);
+function isMadeBy(statement: Statement, method: string): boolean {
+  if (statement.kind !== 'let') return method === 'variable';
+  const { expression } = statement;
+  if (['at', 'get', 'lane'].includes(method))
+    return ['load', 'get', 'shuffle'].includes(expression.kind);
+  if (expression.kind !== 'op') return false;
+  const ops: Partial<Record<string, string>> = { clamp: 'min', to: 'convert' };
+  return expression.op === (/^[fiu]32$/.test(method) ? 'convert' : (ops[method] ?? method));
+}
+
+/** A spare number is common where JavaScript specialises a kernel, so the text must show its misuse. */
+function misusedNumber(
+  { text, parameters }: Traced,
+  statements: readonly Statement[],
+  used: ReadonlySet<number>,
+): Mistake | undefined {
+  const idOf = (s: Statement): number | undefined =>
+    s.kind === 'let' ? s.result.id : s.kind === 'var' ? s.variable.id : undefined;
+  const isUnused = (id: number | undefined): boolean => id !== undefined && !used.has(id);
+  const unused = statements.filter((statement) => isUnused(idOf(statement)));
+  if (unused.length === 0 && !parameters.some(({ id }) => isUnused(id))) return undefined;
+  const isKernel = parameters.length === 0;
+  const index = statements.find((s) => s.kind === 'let' && s.expression.kind === 'builtin');
+
+  function unusedFor({ position, path, method }: Mention): number | undefined {
+    if (position !== undefined)
+      return [isKernel ? index && idOf(index) : parameters[position]?.id].find(isUnused);
+    const found = unused.find((s) =>
+      method
+        ? isMadeBy(s, method)
+        : s.kind === 'let' && s.expression.kind === 'uniform' && s.expression.uniform === path,
+    );
+    return found && idOf(found);
+  }
+
+  const { tested, dropped } = mentionsIn(text, isKernel);
+  for (const mention of [...tested, ...dropped]) {
+    const id = unusedFor(mention);
+    if (id === undefined) continue;
+    const problem = tested.includes(mention)
+      ? `JavaScript tests the number ${mention.text}, where .ne(0) would test it in the kernel. ${BRANCHING}`
+      : `nothing uses the result of ${mention.text}. ${UNSTORED}`;
+    return { id, problem };
+  }
+  return undefined;
 }
 
 export function firstMistake(traced: Traced): Mistake | undefined {
   const { body, memories, parameters, incidental } = traced;
   const statements = statementsIn(body);
   const expressions = new Map<number, Expression>();
-  const used = new Set(incidental);
+  const used = new Set<number>();
   /** Variables by id, and memories by name. */
   const written = new Set<number | string>();
   for (const statement of statements) {
@@ -69,6 +109,14 @@ export function firstMistake(traced: Traced): Mistake | undefined {
 
   /** Whether it would show if `statement` had changed the variable that `read` reads. */
   function isReadAgain(read: ExpressionOf<'get'>, statement: StatementOf<'let'>): boolean {
+    const block = [body, ...statements.flatMap(blocksOf)].find((each) => each.includes(statement))!;
+    const next = statementsIn(block.slice(block.indexOf(statement))).find((later) => {
+      const access = later.kind === 'let' ? later.expression : later;
+      return (
+        (access.kind === 'get' || access.kind === 'set') && access.variable.id === read.variable.id
+      );
+    });
+    if (next?.kind === 'set' && block.includes(next)) return false;
     const loop = statements.find((s) => 'body' in s && statementsIn(s.body).includes(statement));
     return statements
       .slice(statements.indexOf(loop ?? statement))
@@ -76,12 +124,17 @@ export function firstMistake(traced: Traced): Mistake | undefined {
       .some((e) => e !== read && e?.kind === 'get' && e.variable.id === read.variable.id);
   }
 
+  /** A variable is read anew at each use, so a reading with two uses came from its `get()`. */
+  const isShared = (operand: Operand): boolean =>
+    statements.filter((each) => operandsOf(each).includes(operand)).length > 1;
+
   /** A longer chain may be a helper's spare result, unless its start is never changed at all. */
   function isLostUpdate(statement: StatementOf<'let'>): boolean {
     const { expression } = statement;
     if (expression.kind !== 'op' || ['convert', 'bitcast'].includes(expression.op)) return false;
     let start = receiverOf(expression);
-    if (start?.kind === 'get') return isReadAgain(start, statement);
+    if (start?.kind === 'get')
+      return !isShared(expression.args[0]) && isReadAgain(start, statement);
     while (start?.kind === 'op') start = receiverOf(start);
     if (start?.kind === 'get') return !written.has(start.variable.id);
     if (start?.kind !== 'load' || written.has(start.memory)) return false;
@@ -94,25 +147,18 @@ export function firstMistake(traced: Traced): Mistake | undefined {
   for (const statement of statements) {
     if (statement.kind !== 'let' && statement.kind !== 'var') continue;
     const { id, type } = statement.kind === 'let' ? statement.result : statement.variable;
-    if (used.has(id)) continue;
+    if (used.has(id) || incidental.has(id)) continue;
     if (type.startsWith('bool'))
       return { id, problem: `nothing uses this condition. ${BRANCHING}` };
     if (statement.kind === 'var') continue;
-    if (isLostUpdate(statement)) {
-      const problem =
-        'nothing uses this result. A method gives a new value and changes nothing, so store it, as in sum.set(sum.add(x))';
-      return { id, problem };
-    }
-    if (mayBeFlag(statement.expression) && testsNumber(traced.text))
-      return { id, problem: `nothing uses this number, which .ne(0) would test. ${BRANCHING}` };
+    if (isLostUpdate(statement)) return { id, problem: `nothing uses this result. ${UNSTORED}` };
   }
 
   const unset = memories.find(
     (m) => 'access' in m && m.access === 'output' && !written.has(m.name),
   );
-  return (
-    unset && {
-      problem: `the output "${unset.name}" is never set. Return it, as in { ${unset.name}: value }, or call ${unset.name}.set(value)`,
-    }
-  );
+  if (!unset) return misusedNumber(traced, statements, used);
+  return {
+    problem: `the output "${unset.name}" is never set. Return it, as in { ${unset.name}: value }, or call ${unset.name}.set(value)`,
+  };
 }

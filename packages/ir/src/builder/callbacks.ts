@@ -36,6 +36,25 @@ export function branchOf(write: () => unknown): Block {
   });
 }
 
+/** A loop's round may end on any value, as an arrow function does, but not on a kernel's outputs. */
+export function roundOf<A extends unknown[]>(
+  construct: string,
+  write: (...args: A) => unknown,
+  ...args: A
+): void {
+  const returned = called(construct, write, ...args);
+  const { isChecked, memories } = currentTrace();
+  const isPlain = Object.getPrototypeOf(returned ?? 0) === Object.prototype;
+  const output =
+    isChecked &&
+    isPlain &&
+    memories.find((memory) => 'slot' in memory && memory.name in (returned as object));
+  if (output)
+    fail(
+      `an output returned from ${construct}() goes nowhere. Use ${output.name}.set(value), and exit() to stop`,
+    );
+}
+
 const acts = (statement: Statement): boolean =>
   statement.kind === 'let' ? hasEffect(statement.expression) : statement.kind !== 'var';
 
@@ -58,6 +77,7 @@ function holdsLostValue(returned: unknown, branch: Block): boolean {
  */
 function actsOnHost(write: () => unknown): boolean {
   const text = String(write);
-  const assignsOrReturns = /(?:[;{]|=>[\s(]*)\s*(?:return\s*[;}]|[\w$.]+\s*(?:[-+*/]?=[^=>]|\+\+))/;
+  const assignsOrReturns =
+    /(?:[;{]|=>[\s(]*)\s*(?:return\s*[;}]|(?:[\w$.[\]]+\s*)?(?:\+\+|--)|[\w$.[\]]+\s*[-+*/|^]?=[^=>])/;
   return assignsOrReturns.test(text) && !/\b(?:if|for)\b|&&|\?/.test(text);
 }

@@ -1,7 +1,7 @@
 import { checkOptionNames } from '../check-options.ts';
 import type { Operand, Reference } from '../nodes.ts';
 import type { Type } from '../types.ts';
-import { branchOf, called } from './callbacks.ts';
+import { branchOf, called, roundOf } from './callbacks.ts';
 import { currentTrace, fail } from './trace.ts';
 import { coerce, define, Value, type Like } from './value.ts';
 
@@ -43,14 +43,14 @@ export function when(condition: Value<'bool'>, accept: () => void, reject?: () =
 /** Repeats `body` until it calls `breakLoop` or `exit`. */
 export function loop(body: () => void): void {
   const trace = currentTrace();
-  trace.addLocated({ kind: 'loop', body: trace.block(() => called('loop', body)) });
+  trace.addLocated({ kind: 'loop', body: trace.block(() => roundOf('loop', body)) });
 }
 
 /** Repeats `body` while `condition`, which is evaluated before each round, holds. */
 export function loopWhile(condition: () => Value<'bool'>, body: () => void): void {
   loop(() => {
     when(coerce('bool', called('loopWhile', condition)).not(), breakLoop);
-    called('loopWhile', body);
+    roundOf('loopWhile', body);
   });
 }
 
@@ -72,7 +72,7 @@ export function range(
     to: coerce('u32', to).operand(),
     step,
     name,
-    body: trace.block(() => called('range', body, new Value(counter, trace.scope))),
+    body: trace.block(() => roundOf('range', body, new Value(counter, trace.scope))),
   });
 }
 
