@@ -2,7 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { create } from 'webgpu';
+import { CHOSEN_SHADERS } from '../scripts/chosen-shaders.ts';
 
+const chosenIn = (folder) => CHOSEN_SHADERS.filter((path) => path.startsWith(folder)).toSorted();
 const filesIn = (folder) =>
   readdirSync(folder, { recursive: true })
     .filter((path) => /\.(wgsl|frag|vert)$/.test(path))
@@ -11,7 +13,7 @@ const filesIn = (folder) =>
 test('every committed GLSL shader compiles', () => {
   const files = filesIn('glsl');
   const { status, stdout, error } = spawnSync('glslangValidator', files, { encoding: 'utf8' });
-  expect(files.length).toBeGreaterThan(20);
+  expect(files.toSorted()).toEqual(chosenIn('glsl'));
   expect({ error, status, errors: stdout?.match(/^.*\nERROR.*$/gm) }).toEqual({
     status: 0,
     errors: null,
@@ -33,6 +35,6 @@ test('every committed WGSL shader compiles', async () => {
   }
   device.destroy();
   delete globalThis.dawn;
-  expect(files.length).toBeGreaterThan(20);
+  expect(files.toSorted()).toEqual(chosenIn('wgsl'));
   expect(errors).toEqual([]);
 });

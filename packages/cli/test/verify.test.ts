@@ -17,6 +17,7 @@ async function verify(...args) {
   const spies = ['log', 'error'].map((method) =>
     vi.spyOn(console, method).mockImplementation(() => {}),
   );
+  vi.spyOn(process.stdout, 'write').mockImplementation((text) => (console.log(text), true));
   await runProgram(['verify', '--area', 'known-faults', '--quick', ...args]);
   const [stdout, stderr] = spies.map(({ mock }) => mock.calls.join('\n'));
   const status = process.exitCode ?? 0;

@@ -69,7 +69,7 @@ export const MEASURED: MeasuredFunction[] = [
   unary('tanh', tanh, Math.tanh, between(-10, 10), between(0, 1)),
   {
     name: 'pow',
-    build: pow,
+    build: (a, b) => pow(a, b),
     ideal: powerInC,
     bound: 4,
     samplers: [
@@ -81,7 +81,7 @@ export const MEASURED: MeasuredFunction[] = [
   },
   {
     name: 'atan2',
-    build: atan2,
+    build: (a, b) => atan2(a, b),
     ideal: Math.atan2,
     bound: 2,
     samplers: [

@@ -163,8 +163,49 @@ describe('on a device that flushes subnormals', () => {
     expect(() => validate(lower(source, GPU))).not.toThrow();
   });
 
-  test('random programs keep their results', () => {
-    for (const program of samplePrograms({ runs: 60, seed: 5, scheduled: true })) {
+  test('long arithmetic takes turns at a few copies of the gradual form', () => {
+    const filter = (mul, add, sub, abs) => (a, b) => {
+      let [even, odd] = [a, b];
+      for (let tap = 1; tap <= 60; tap++) {
+        [even, odd] = [sub(mul(odd, 0.75), even), add(mul(even, 0.125), tap % 20 ? b : abs(odd))];
+      }
+      return even;
+    };
+    const onDevice = ['mul', 'add', 'sub', 'abs'].map(
+      (op) =>
+        (x, ...rest) =>
+          x[op](...rest),
+    );
+    const ideal = filter(
+      (x, y) => fround(x * y),
+      (x, y) => fround(x + y),
+      (x, y) => fround(x - y),
+      Math.abs,
+    );
+    const [a, b] = [5, 6].map((seed) => randomWords(6, seed).map((word) => word & 0x80ffffff));
+    const expected = floatsOf(a).map((x, k) => ideal(x, floatsOf(b)[k]));
+    for (const lanes of [1, 3]) {
+      const source = mapKernel('f32', lanes, filter(...onDevice));
+      expect(floatsOf(onGpu(source, a, b))).toEqual(expected);
+      const calls = statementsIn(lower(source, GPU).body).filter((s) => s.expression?.routine);
+      expect(calls.length).toBeLessThan((240 * lanes) / 10);
+    }
+  });
+
+  test('few loops are repeated for a driver that caps them', () => {
+    const source = mapKernel('f32', 1, (a, b) => {
+      const x = variable(a);
+      for (let stage = 0; stage < 8; stage++) range(0, 2, () => x.set(x.mul(b)));
+      return x;
+    });
+    const lowered = lower(source, { ...GPU, capsLoops: true });
+    expect(statementsIn(lowered.body).filter((statement) => statement.body)).toHaveLength(10);
+    const halved = onFlushingDevice(() => runMap(lowered, wordsOf(2 ** -120), wordsOf(0.5)));
+    expect(halved).toEqual(wordsOf(2 ** -136));
+  });
+
+  test.each([20, 120])('random programs of up to %i steps keep their results', (size) => {
+    for (const program of samplePrograms({ runs: 1200 / size, seed: 5, size, scheduled: true })) {
       const lowered = lower(program.kernel, GPU);
       validate(lowered);
       expect(onFlushingDevice(() => runInterpreted({ ...program, kernel: lowered }))).toEqual(

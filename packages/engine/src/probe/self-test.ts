@@ -31,7 +31,8 @@ export async function selfTest(device: Device, options: LowerOptions): Promise<V
   ]);
   if (loopCap === undefined) return verdict;
   const finding = `it stops a shader's loops after ${loopCap} iterations, so a kernel that needs more is an error`;
-  return { ...verdict, loopCap, findings: [...verdict.findings, finding] };
+  const target = { ...verdict.target, capsLoops: true };
+  return { ...verdict, target, loopCap, findings: [...verdict.findings, finding] };
 }
 
 /** Asks again, with one more workaround each time, until all is right or nothing is left to try. */

@@ -55,7 +55,7 @@ function lowerFloats(kernel: Kernel, target: Target, options: LowerOptions): Ker
   if (options.softFloat) return softenFloats(kernel);
   if (options.fast) return hideUnwritableLiterals(approximateFloatEdges(kernel));
   let exact = orderFloatsAsIntegers(kernel);
-  if (!options.flush && !target.keepsSubnormals) exact = keepSubnormals(exact);
+  if (!options.flush && !target.keepsSubnormals) exact = keepSubnormals(exact, target);
   const guard = options.guard === false ? hideUnwritableLiterals : guardFloats;
   return settleFloatEdges(guard(simplify(exact)));
 }

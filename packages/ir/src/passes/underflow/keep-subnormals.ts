@@ -7,18 +7,25 @@
  */
 import { divergenceOf } from '../../analysis/divergence.ts';
 import { FloatBounds } from '../../analysis/float-bounds.ts';
+import { arithmeticIn, bulkOf, loopsIn } from '../../analysis/size.ts';
 import { currentTrace } from '../../builder/trace.ts';
-import { Value } from '../../builder/value.ts';
-import { gradualAdd, gradualMul } from '../../maths/gradual-underflow.ts';
-import type { Block, ExpressionOf, Kernel, Statement, StatementOf } from '../../nodes.ts';
+import type { Target } from '../../device.ts';
+import type { Block, Kernel, Statement } from '../../nodes.ts';
 import { lanesOf } from '../../types.ts';
 import { blocksOf, isJump, mapBlocks, statementsIn } from '../../walk.ts';
 import { mapBodies, traceBeside } from '../rewrite.ts';
+import { gradualBlock } from './gradual-block.ts';
 import { addSpeculated, regionOf } from './speculate.ts';
 
 /** Outside loops, fewer operations than this cost less than their loads, even in gradual form. */
 const FEWEST_SPECULATED = 8;
 const LOOP_WEIGHT = 4;
+/** In a kernel with more sums and products than this, second attempts take turns at the gradual form. */
+const MOST_WRITTEN_OUT = 40;
+/** How much bulk the second attempts of one body may repeat. */
+const MOST_REPEATED_BULK = 3000;
+/** Mesa counts all of a shader's loops against one cap, and LLVM's time on that doubles with each. */
+const MOST_CAPPED_LOOPS = 10;
 
 const isMeeting = (statement: Statement): boolean =>
   statement.kind === 'barrier' ||
@@ -34,25 +41,23 @@ function isRepeatable(statement: Statement, inLoop = false): boolean {
   );
 }
 
-/** The same definition, by way of gradual underflow. */
-function gradual(statement: StatementOf<'let'>): Block {
-  const { op, args } = statement.expression as ExpressionOf<'op'>;
-  const [a, b] = args.map((arg) => new Value<'f32'>(arg));
-  const steps = currentTrace().block(() =>
-    op === 'mul' ? gradualMul(a, b) : gradualAdd(a, op === 'sub' ? b.neg() : b),
-  );
-  const { expression } = steps.at(-1) as StatementOf<'let'>;
-  return steps.with(-1, { ...statement, expression });
+interface Rules {
+  readonly capsLoops: boolean;
+  readonly takesTurns: boolean;
+  /** Whether a value may come to depend on all the others of its region. */
+  mayDiverge(id: number): boolean;
 }
 
 class Protector {
   readonly #bounds = new FloatBounds();
   readonly #risky = new Set<number>();
-  /** Whether a value may come to depend on all the others of its region. */
-  readonly #mayDiverge: (id: number) => boolean;
+  readonly #rules: Rules;
+  #spareLoops: number;
+  #spareBulk = MOST_REPEATED_BULK;
 
-  constructor(body: Block, mayDiverge: (id: number) => boolean) {
-    this.#mayDiverge = mayDiverge;
+  constructor(body: Block, rules: Rules) {
+    this.#rules = rules;
+    this.#spareLoops = rules.capsLoops ? Math.max(MOST_CAPPED_LOOPS - loopsIn(body), 0) : Infinity;
     for (const statement of statementsIn(body)) {
       if (statement.kind !== 'let') continue;
       if (this.#bounds.mayUnderflow(statement)) this.#risky.add(statement.result.id);
@@ -73,10 +78,13 @@ class Protector {
     }
   }
 
-  /** The longest repeatable run from `start` that begins and ends with something risky. */
+  /** The longest run from `start` that may be repeated, with something risky at each end. */
   #runAt(block: Block, start: number): Block {
-    let end = start;
+    let [end, loops, bulk] = [start, 0, 0];
     for (let next = start; next < block.length && isRepeatable(block[next]); next++) {
+      loops += loopsIn([block[next]]);
+      bulk += bulkOf([block[next]]);
+      if (loops > this.#spareLoops || bulk > this.#spareBulk) break;
       if (this.#weightOf([block[next]]) > 0) end = next + 1;
       else if (next === start) break;
     }
@@ -84,13 +92,19 @@ class Protector {
   }
 
   #addRun(run: Block, inLoop: boolean): void {
-    const careful = this.#carefully(run);
+    const { capsLoops, takesTurns, mayDiverge } = this.#rules;
     if (this.#weightOf(run) * (inLoop ? LOOP_WEIGHT : 1) >= FEWEST_SPECULATED) {
       const region = regionOf(run, this.#risky);
-      if ([...region.results, ...region.changedVariables].every(({ id }) => this.#mayDiverge(id)))
+      if ([...region.results, ...region.changedVariables].every(({ id }) => mayDiverge(id))) {
+        this.#spareLoops -= loopsIn(run);
+        this.#spareBulk -= bulkOf(run);
+        // Turns inside a loop would use up a cap many times as fast.
+        const mayLoop = !capsLoops || !(inLoop || loopsIn(run) > 0);
+        const careful = gradualBlock(run, this.#risky, takesTurns && mayLoop);
         return addSpeculated(region, careful, this.#bounds);
+      }
     }
-    for (const statement of careful) currentTrace().add(statement);
+    for (const statement of gradualBlock(run, this.#risky, false)) currentTrace().add(statement);
   }
 
   #weightOf(block: Block): number {
@@ -102,22 +116,20 @@ class Protector {
     });
     return weights.reduce((total, weight) => total + weight, 0);
   }
-
-  #carefully(block: Block): Block {
-    return block.flatMap((statement) =>
-      statement.kind === 'let' && this.#risky.has(statement.result.id)
-        ? gradual(statement)
-        : mapBlocks(statement, (inner) => this.#carefully(inner)),
-    );
-  }
 }
 
-export function keepSubnormals(kernel: Kernel): Kernel {
+export function keepSubnormals(kernel: Kernel, { capsLoops = false }: Target): Kernel {
+  const isLong = arithmeticIn(kernel) > MOST_WRITTEN_OUT;
   // What decides whether a barrier is reached must stay visibly the same across the workgroup.
   const varying = statementsIn(kernel.body).some(isMeeting) && divergenceOf(kernel).varying;
   return mapBodies(kernel, (body, routine) => {
     if ((routine ?? kernel).normalFloats) return body;
-    const protector = new Protector(body, (id) => !!routine || !varying || varying.has(id));
+    const protector = new Protector(body, {
+      capsLoops,
+      // A routine may be called in a loop.
+      takesTurns: isLong && !(capsLoops && routine),
+      mayDiverge: (id) => !!routine || !varying || varying.has(id),
+    });
     const trace = traceBeside(kernel.name, body, routine?.parameters);
     return trace.block(() => protector.add(body, false));
   });

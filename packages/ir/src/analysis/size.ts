@@ -1,0 +1,32 @@
+/** How much code a driver makes of a block, once it has inlined every call and split every vector. */
+import type { Block, Kernel, Routine, StatementOf } from '../nodes.ts';
+import { lanesOf } from '../types.ts';
+import { statementsIn } from '../walk.ts';
+import { arithmeticOf } from './float-bounds.ts';
+
+/** About how many operations a correctly rounded quotient or root takes. */
+const CORRECTED_BULK = 100;
+
+function sumOver(block: Block, sizeOf: (definition: StatementOf<'let'>) => number): number {
+  return statementsIn(block).reduce((sum, s) => sum + (s.kind === 'let' ? sizeOf(s) : 0), 0);
+}
+
+export const loopsIn = (block: Block): number =>
+  statementsIn(block).filter((statement) => 'body' in statement).length;
+
+/** The operations in its calls, quotients and roots. */
+export function bulkOf(block: Block, isInlined = false): number {
+  return sumOver(block, ({ expression, result }) => {
+    if (expression.kind === 'call') return bulkOf(expression.routine.body, true);
+    const isCorrected = expression.kind === 'op' && ['div', 'sqrt'].includes(expression.op);
+    return lanesOf(result.type) * (isCorrected ? CORRECTED_BULK : Number(isInlined));
+  });
+}
+
+/** The sums and products of floats that are not declared normal. */
+export function arithmeticIn({ body, normalFloats }: Kernel | Routine): number {
+  return sumOver(body, (definition) => {
+    if (definition.expression.kind === 'call') return arithmeticIn(definition.expression.routine);
+    return !normalFloats && arithmeticOf(definition) ? lanesOf(definition.result.type) : 0;
+  });
+}
