@@ -458,34 +458,69 @@ void invoke(uint index) {
         uint t103 = first_5 + (position_6 * 8u);
         vec4 t104 = guard(values_at_2(t103));
         vec4 t105 = guard(values_at_2(t103 + 4u));
-        float t106 = gradualAdd(gradualAdd(gradualAdd(gradualAdd(t104.x, t104.y), t104.z), t104.w), t105.x);
-        float t107 = gradualAdd(gradualAdd(gradualAdd(t106, t105.y), t105.z), t105.w);
-        if ((position_6 & 1u) == 0u) {
-          subtree_30 = t107;
+        float t106 = t0;
+        float t107 = t0;
+        float t108 = t0;
+        float t109 = t0;
+        float t110 = t0;
+        float t111 = t0;
+        float t112 = t0;
+        float t113 = t104.x;
+        float t114 = t104.y;
+        float t115 = t104.z;
+        float t116 = t104.w;
+        float t117 = t105.x;
+        float t118 = t105.y;
+        float t119 = t105.z;
+        float t120 = t105.w;
+        bool t121 = (position_6 & 1u) == 0u;
+        uint t122 = guard(7u);
+        for (uint k_3 = 0u; k_3 < t122; k_3 += 1u) {
+          bool t123 = k_3 == 1u;
+          bool t124 = k_3 == 2u;
+          bool t125 = k_3 == 3u;
+          bool t126 = k_3 == 4u;
+          bool t127 = k_3 == 5u;
+          bool t128 = k_3 == 6u;
+          float t106_now = t106;
+          float t129 = choose(t126, t109, choose(t125, t108, choose(t124, t107, choose(t123, t106_now, t113))));
+          float t130 = choose(t126, t118, choose(t125, t117, choose(t124, t116, choose(t123, t115, t114))));
+          float t131 = gradualAdd(choose(t128, t111, choose(t127, t110, t129)), choose(t128, t120, choose(t127, t119, t130)));
+          t106 = choose(k_3 == 0u, t131, t106_now);
+          t107 = choose(t123, t131, t107);
+          t108 = choose(t124, t131, t108);
+          t109 = choose(t125, t131, t109);
+          t110 = choose(t126, t131, t110);
+          t111 = choose(t127, t131, t111);
+          t112 = choose(t128, t131, t112);
+        }
+        float t112_now = t112;
+        if (t121) {
+          subtree_30 = t112_now;
         } else {
-          float t108 = gradualAdd(subtree_30, t107);
+          float t132 = gradualAdd(subtree_30, t112_now);
           if ((position_6 & 2u) == 0u) {
-            subtree_31 = t108;
+            subtree_31 = t132;
           } else {
-            float t109 = gradualAdd(subtree_31, t108);
+            float t133 = gradualAdd(subtree_31, t132);
             if ((position_6 & 4u) == 0u) {
-              subtree_32 = t109;
+              subtree_32 = t133;
             } else {
-              float t110 = gradualAdd(subtree_32, t109);
+              float t134 = gradualAdd(subtree_32, t133);
               if ((position_6 & 8u) == 0u) {
-                subtree_33 = t110;
+                subtree_33 = t134;
               } else {
-                subtree_34 = gradualAdd(subtree_33, t110);
+                subtree_34 = gradualAdd(subtree_33, t134);
               }
             }
           }
         }
       }
-      float t111 = choose((count_2 & 1u) != 0u, gradualAdd(subtree_30, t102_now), t102_now);
-      float t112 = choose((count_2 & 2u) != 0u, gradualAdd(subtree_31, t111), t111);
-      float t113 = choose((count_2 & 4u) != 0u, gradualAdd(subtree_32, t112), t112);
-      float t114 = choose((count_2 & 8u) != 0u, gradualAdd(subtree_33, t113), t113);
-      t102 = choose((count_2 & 16u) != 0u, gradualAdd(subtree_34, t114), t114);
+      float t135 = choose((count_2 & 1u) != 0u, gradualAdd(subtree_30, t102_now), t102_now);
+      float t136 = choose((count_2 & 2u) != 0u, gradualAdd(subtree_31, t135), t135);
+      float t137 = choose((count_2 & 4u) != 0u, gradualAdd(subtree_32, t136), t136);
+      float t138 = choose((count_2 & 8u) != 0u, gradualAdd(subtree_33, t137), t137);
+      t102 = choose((count_2 & 16u) != 0u, gradualAdd(subtree_34, t138), t138);
     }
     if (t38) {
       uint count_6 = (length_2 >> 8u) & 255u;
@@ -501,35 +536,35 @@ void invoke(uint index) {
         float subtree_41 = t0;
         float subtree_42 = t0;
         for (uint position_7 = 0u; position_7 < count_6; position_7 += 1u) {
-          float t115 = guard(small_at((first_6 >> 8u) + position_7));
+          float t139 = guard(small_at((first_6 >> 8u) + position_7));
           if ((position_7 & 1u) == 0u) {
-            subtree_35 = t115;
+            subtree_35 = t139;
           } else {
-            float t116 = gradualAdd(subtree_35, t115);
+            float t140 = gradualAdd(subtree_35, t139);
             if ((position_7 & 2u) == 0u) {
-              subtree_36 = t116;
+              subtree_36 = t140;
             } else {
-              float t117 = gradualAdd(subtree_36, t116);
+              float t141 = gradualAdd(subtree_36, t140);
               if ((position_7 & 4u) == 0u) {
-                subtree_37 = t117;
+                subtree_37 = t141;
               } else {
-                float t118 = gradualAdd(subtree_37, t117);
+                float t142 = gradualAdd(subtree_37, t141);
                 if ((position_7 & 8u) == 0u) {
-                  subtree_38 = t118;
+                  subtree_38 = t142;
                 } else {
-                  float t119 = gradualAdd(subtree_38, t118);
+                  float t143 = gradualAdd(subtree_38, t142);
                   if ((position_7 & 16u) == 0u) {
-                    subtree_39 = t119;
+                    subtree_39 = t143;
                   } else {
-                    float t120 = gradualAdd(subtree_39, t119);
+                    float t144 = gradualAdd(subtree_39, t143);
                     if ((position_7 & 32u) == 0u) {
-                      subtree_40 = t120;
+                      subtree_40 = t144;
                     } else {
-                      float t121 = gradualAdd(subtree_40, t120);
+                      float t145 = gradualAdd(subtree_40, t144);
                       if ((position_7 & 64u) == 0u) {
-                        subtree_41 = t121;
+                        subtree_41 = t145;
                       } else {
-                        subtree_42 = gradualAdd(subtree_41, t121);
+                        subtree_42 = gradualAdd(subtree_41, t145);
                       }
                     }
                   }
@@ -538,14 +573,14 @@ void invoke(uint index) {
             }
           }
         }
-        float t122 = choose((count_6 & 1u) != 0u, gradualAdd(subtree_35, t102_now_2), t102_now_2);
-        float t123 = choose((count_6 & 2u) != 0u, gradualAdd(subtree_36, t122), t122);
-        float t124 = choose((count_6 & 4u) != 0u, gradualAdd(subtree_37, t123), t123);
-        float t125 = choose((count_6 & 8u) != 0u, gradualAdd(subtree_38, t124), t124);
-        float t126 = choose((count_6 & 16u) != 0u, gradualAdd(subtree_39, t125), t125);
-        float t127 = choose((count_6 & 32u) != 0u, gradualAdd(subtree_40, t126), t126);
-        float t128 = choose((count_6 & 64u) != 0u, gradualAdd(subtree_41, t127), t127);
-        t102 = choose((count_6 & 128u) != 0u, gradualAdd(subtree_42, t128), t128);
+        float t146 = choose((count_6 & 1u) != 0u, gradualAdd(subtree_35, t102_now_2), t102_now_2);
+        float t147 = choose((count_6 & 2u) != 0u, gradualAdd(subtree_36, t146), t146);
+        float t148 = choose((count_6 & 4u) != 0u, gradualAdd(subtree_37, t147), t147);
+        float t149 = choose((count_6 & 8u) != 0u, gradualAdd(subtree_38, t148), t148);
+        float t150 = choose((count_6 & 16u) != 0u, gradualAdd(subtree_39, t149), t149);
+        float t151 = choose((count_6 & 32u) != 0u, gradualAdd(subtree_40, t150), t150);
+        float t152 = choose((count_6 & 64u) != 0u, gradualAdd(subtree_41, t151), t151);
+        t102 = choose((count_6 & 128u) != 0u, gradualAdd(subtree_42, t152), t152);
       }
       uint count_7 = (length_2 >> 16u) & 255u;
       if (count_7 > 0u) {
@@ -560,35 +595,35 @@ void invoke(uint index) {
         float subtree_49 = t0;
         float subtree_50 = t0;
         for (uint position_8 = 0u; position_8 < count_7; position_8 += 1u) {
-          float t129 = guard(medium_at((first_7 >> 16u) + position_8));
+          float t153 = guard(medium_at((first_7 >> 16u) + position_8));
           if ((position_8 & 1u) == 0u) {
-            subtree_43 = t129;
+            subtree_43 = t153;
           } else {
-            float t130 = gradualAdd(subtree_43, t129);
+            float t154 = gradualAdd(subtree_43, t153);
             if ((position_8 & 2u) == 0u) {
-              subtree_44 = t130;
+              subtree_44 = t154;
             } else {
-              float t131 = gradualAdd(subtree_44, t130);
+              float t155 = gradualAdd(subtree_44, t154);
               if ((position_8 & 4u) == 0u) {
-                subtree_45 = t131;
+                subtree_45 = t155;
               } else {
-                float t132 = gradualAdd(subtree_45, t131);
+                float t156 = gradualAdd(subtree_45, t155);
                 if ((position_8 & 8u) == 0u) {
-                  subtree_46 = t132;
+                  subtree_46 = t156;
                 } else {
-                  float t133 = gradualAdd(subtree_46, t132);
+                  float t157 = gradualAdd(subtree_46, t156);
                   if ((position_8 & 16u) == 0u) {
-                    subtree_47 = t133;
+                    subtree_47 = t157;
                   } else {
-                    float t134 = gradualAdd(subtree_47, t133);
+                    float t158 = gradualAdd(subtree_47, t157);
                     if ((position_8 & 32u) == 0u) {
-                      subtree_48 = t134;
+                      subtree_48 = t158;
                     } else {
-                      float t135 = gradualAdd(subtree_48, t134);
+                      float t159 = gradualAdd(subtree_48, t158);
                       if ((position_8 & 64u) == 0u) {
-                        subtree_49 = t135;
+                        subtree_49 = t159;
                       } else {
-                        subtree_50 = gradualAdd(subtree_49, t135);
+                        subtree_50 = gradualAdd(subtree_49, t159);
                       }
                     }
                   }
@@ -597,14 +632,14 @@ void invoke(uint index) {
             }
           }
         }
-        float t136 = choose((count_7 & 1u) != 0u, gradualAdd(subtree_43, t102_now_3), t102_now_3);
-        float t137 = choose((count_7 & 2u) != 0u, gradualAdd(subtree_44, t136), t136);
-        float t138 = choose((count_7 & 4u) != 0u, gradualAdd(subtree_45, t137), t137);
-        float t139 = choose((count_7 & 8u) != 0u, gradualAdd(subtree_46, t138), t138);
-        float t140 = choose((count_7 & 16u) != 0u, gradualAdd(subtree_47, t139), t139);
-        float t141 = choose((count_7 & 32u) != 0u, gradualAdd(subtree_48, t140), t140);
-        float t142 = choose((count_7 & 64u) != 0u, gradualAdd(subtree_49, t141), t141);
-        t102 = choose((count_7 & 128u) != 0u, gradualAdd(subtree_50, t142), t142);
+        float t160 = choose((count_7 & 1u) != 0u, gradualAdd(subtree_43, t102_now_3), t102_now_3);
+        float t161 = choose((count_7 & 2u) != 0u, gradualAdd(subtree_44, t160), t160);
+        float t162 = choose((count_7 & 4u) != 0u, gradualAdd(subtree_45, t161), t161);
+        float t163 = choose((count_7 & 8u) != 0u, gradualAdd(subtree_46, t162), t162);
+        float t164 = choose((count_7 & 16u) != 0u, gradualAdd(subtree_47, t163), t163);
+        float t165 = choose((count_7 & 32u) != 0u, gradualAdd(subtree_48, t164), t164);
+        float t166 = choose((count_7 & 64u) != 0u, gradualAdd(subtree_49, t165), t165);
+        t102 = choose((count_7 & 128u) != 0u, gradualAdd(subtree_50, t166), t166);
       }
       uint count_8 = (length_2 >> 24u) & 255u;
       if (count_8 > 0u) {
@@ -619,35 +654,35 @@ void invoke(uint index) {
         float subtree_57 = t0;
         float subtree_58 = t0;
         for (uint position_9 = 0u; position_9 < count_8; position_9 += 1u) {
-          float t143 = guard(large_at((first_8 >> 24u) + position_9));
+          float t167 = guard(large_at((first_8 >> 24u) + position_9));
           if ((position_9 & 1u) == 0u) {
-            subtree_51 = t143;
+            subtree_51 = t167;
           } else {
-            float t144 = gradualAdd(subtree_51, t143);
+            float t168 = gradualAdd(subtree_51, t167);
             if ((position_9 & 2u) == 0u) {
-              subtree_52 = t144;
+              subtree_52 = t168;
             } else {
-              float t145 = gradualAdd(subtree_52, t144);
+              float t169 = gradualAdd(subtree_52, t168);
               if ((position_9 & 4u) == 0u) {
-                subtree_53 = t145;
+                subtree_53 = t169;
               } else {
-                float t146 = gradualAdd(subtree_53, t145);
+                float t170 = gradualAdd(subtree_53, t169);
                 if ((position_9 & 8u) == 0u) {
-                  subtree_54 = t146;
+                  subtree_54 = t170;
                 } else {
-                  float t147 = gradualAdd(subtree_54, t146);
+                  float t171 = gradualAdd(subtree_54, t170);
                   if ((position_9 & 16u) == 0u) {
-                    subtree_55 = t147;
+                    subtree_55 = t171;
                   } else {
-                    float t148 = gradualAdd(subtree_55, t147);
+                    float t172 = gradualAdd(subtree_55, t171);
                     if ((position_9 & 32u) == 0u) {
-                      subtree_56 = t148;
+                      subtree_56 = t172;
                     } else {
-                      float t149 = gradualAdd(subtree_56, t148);
+                      float t173 = gradualAdd(subtree_56, t172);
                       if ((position_9 & 64u) == 0u) {
-                        subtree_57 = t149;
+                        subtree_57 = t173;
                       } else {
-                        subtree_58 = gradualAdd(subtree_57, t149);
+                        subtree_58 = gradualAdd(subtree_57, t173);
                       }
                     }
                   }
@@ -656,22 +691,22 @@ void invoke(uint index) {
             }
           }
         }
-        float t150 = choose((count_8 & 1u) != 0u, gradualAdd(subtree_51, t102_now_4), t102_now_4);
-        float t151 = choose((count_8 & 2u) != 0u, gradualAdd(subtree_52, t150), t150);
-        float t152 = choose((count_8 & 4u) != 0u, gradualAdd(subtree_53, t151), t151);
-        float t153 = choose((count_8 & 8u) != 0u, gradualAdd(subtree_54, t152), t152);
-        float t154 = choose((count_8 & 16u) != 0u, gradualAdd(subtree_55, t153), t153);
-        float t155 = choose((count_8 & 32u) != 0u, gradualAdd(subtree_56, t154), t154);
-        float t156 = choose((count_8 & 64u) != 0u, gradualAdd(subtree_57, t155), t155);
-        t102 = choose((count_8 & 128u) != 0u, gradualAdd(subtree_58, t156), t156);
+        float t174 = choose((count_8 & 1u) != 0u, gradualAdd(subtree_51, t102_now_4), t102_now_4);
+        float t175 = choose((count_8 & 2u) != 0u, gradualAdd(subtree_52, t174), t174);
+        float t176 = choose((count_8 & 4u) != 0u, gradualAdd(subtree_53, t175), t175);
+        float t177 = choose((count_8 & 8u) != 0u, gradualAdd(subtree_54, t176), t176);
+        float t178 = choose((count_8 & 16u) != 0u, gradualAdd(subtree_55, t177), t177);
+        float t179 = choose((count_8 & 32u) != 0u, gradualAdd(subtree_56, t178), t178);
+        float t180 = choose((count_8 & 64u) != 0u, gradualAdd(subtree_57, t179), t179);
+        t102 = choose((count_8 & 128u) != 0u, gradualAdd(subtree_58, t180), t180);
       }
     }
     t101 = gradualAdd(t102, t0);
     total = t102;
   }
   float t101_now = t101;
-  float t157 = choose(int(floatBitsToUint(t101_now) & t99) > 2139095040, uintBitsToFloat(guard(0x7fc00000u)), t101_now);
-  totals_slot[0] = floatBitsToUint(t157);
+  float t181 = choose(int(floatBitsToUint(t101_now) & t99) > 2139095040, uintBitsToFloat(guard(0x7fc00000u)), t101_now);
+  totals_slot[0] = floatBitsToUint(t181);
 }
 
 void main() {

@@ -39,12 +39,12 @@ fn guard_vec2f(value: vec2f) -> vec2f {
   return bitcast<vec2f>(bitcast<vec2u>(value) ^ vec2u(params.zero));
 }
 
-fn guard_vec4f(value: vec4f) -> vec4f {
-  return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
-}
-
 fn guard_u32(value: u32) -> u32 {
   return value ^ params.zero;
+}
+
+fn guard_vec4f(value: vec4f) -> vec4f {
+  return bitcast<vec4f>(bitcast<vec4u>(value) ^ vec4u(params.zero));
 }
 
 fn grid_get(index: u32) -> vec2f {
@@ -135,6 +135,45 @@ fn gradualAdd_x2(a: vec2f, b: vec2f) -> vec2f {
   let t13 = max(t12 - vec2u(0x800000u), min(t11, vec2u(0x97800000u))) - vec2u(0x18000000u);
   let t14 = select(bitcast<vec2u>(guard_vec2f(a + b)), t13 | (t10 & vec2u(0x80000000u)), max(t2, t4) < vec2u(0xd800000u));
   return bitcast<vec2f>(t14);
+}
+
+fn gradualMul(a: f32, b: f32) -> f32 {
+  let t0 = bitcast<u32>(a);
+  let t1 = guard_u32(0x7fffffffu);
+  let t2 = t0 & t1;
+  let t3 = bitcast<u32>(b);
+  let t4 = t3 & t1;
+  let t5 = min(t2, t4);
+  let t6 = max(t2, t4);
+  let t7 = t5 < 0x20000000u;
+  let t8 = bitcast<u32>(bitcast<f32>((t5 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
+  let t9 = select(t5, select(t5 + 0x18000000u, t8, t5 < 0x800000u), t7);
+  let t10 = bitcast<u32>(guard(bitcast<f32>(t9) * bitcast<f32>(t6)));
+  let t11 = (((t9 & 0x7fffffu) | 0x800000u) * ((t6 & 0x7fffffu) | 0x800000u)) - select(t10 << 23u, t10 << 24u, (((t9 ^ t6) ^ t10) & 0x800000u) == 0u);
+  let t12 = bitcast<f32>(min(t10, 0x18800000u));
+  let t13 = guard(t12 + 3.3087225e-24f);
+  let t14 = bitcast<u32>(t12 - guard(t13 - 3.3087225e-24f)) == ((t11 & 0x80000000u) | 0xc800000u);
+  let t15 = select(0u, bitcast<u32>((bitcast<i32>(t11) >> 31u) | 1i), t14 & (t11 != 0u));
+  let t16 = (max(bitcast<u32>(t13) - 0x800000u, min(t10, 0x97800000u)) - 0x18000000u) + t15;
+  let t17 = bitcast<f32>(select(t10, t16, t7 & (t10 < 0x7f800000u)) | ((t0 ^ t3) & 0x80000000u));
+  return t17;
+}
+
+fn gradualAdd(a: f32, b: f32) -> f32 {
+  let t0 = bitcast<u32>(a);
+  let t1 = guard_u32(0x7fffffffu);
+  let t2 = t0 & t1;
+  let t3 = bitcast<u32>(b);
+  let t4 = t3 & t1;
+  let t5 = bitcast<u32>(bitcast<f32>((t2 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
+  let t6 = bitcast<f32>(select(t2 + 0x18000000u, t5, t2 < 0x800000u) | (t0 & 0x80000000u));
+  let t7 = bitcast<u32>(bitcast<f32>((t4 & 0x7fffffu) | 0x18800000u) - 3.3087225e-24f);
+  let t8 = bitcast<f32>(select(t4 + 0x18000000u, t7, t4 < 0x800000u) | (t3 & 0x80000000u));
+  let t9 = bitcast<u32>(t6 + t8);
+  let t10 = t9 & t1;
+  let t11 = bitcast<u32>(bitcast<f32>(min(t10, 0x18800000u)) + 3.3087225e-24f) - 0x800000u;
+  let t12 = select(bitcast<u32>(guard(a + b)), (max(t11, min(t10, 0x97800000u)) - 0x18000000u) | (t9 & 0x80000000u), max(t2, t4) < 0xd800000u);
+  return bitcast<f32>(t12);
 }
 
 @compute @workgroup_size(64)
@@ -361,119 +400,155 @@ fn main(
   let t101 = bitcast<vec2i>((bitcast<vec2u>(t100) & t11) + vec2u(0x7fffffffu)) < vec2i(-1509949441i);
   nearZero = nearZero | (t101.x | t101.y);
   let t102 = guard_u32(0u);
-  let t103 = guard_u32(0x7fffffffu);
-  let t104 = bitcast<f32>(t98 + t102);
-  nearZero = nearZero | (bitcast<i32>((t98 & t103) + 0x7fffffffu) < (-1518338049i));
-  let t105 = vec2f(t104);
-  let t106 = guard_vec2f(t100 * t105);
-  let t107 = bitcast<vec2i>((bitcast<vec2u>(t106) & t11) + vec2u(0x7fffffffu)) < vec2i(-1509949441i);
-  nearZero = nearZero | (t107.x | t107.y);
-  let t108 = bitcast<f32>(t99 + t102);
-  nearZero = nearZero | (bitcast<i32>((t99 & t103) + 0x7fffffffu) < (-1518338049i));
-  let t109 = vec2f(t108);
-  var t110 = guard_vec2f(t106 * t109);
+  let t103 = bitcast<f32>(t98 + t102);
+  let t104 = guard_u32(0x7fffffffu);
+  nearZero = nearZero | (bitcast<i32>((t98 & t104) + 0x7fffffffu) < (-1518338049i));
+  let t105 = guard_vec2f(t100 * vec2f(t103));
+  let t106 = bitcast<vec2i>((bitcast<vec2u>(t105) & t11) + vec2u(0x7fffffffu)) < vec2i(-1509949441i);
+  nearZero = nearZero | (t106.x | t106.y);
+  let t107 = bitcast<f32>(t99 + t102);
+  nearZero = nearZero | (bitcast<i32>((t99 & t104) + 0x7fffffffu) < (-1518338049i));
+  var t108 = guard_vec2f(t105 * vec2f(t107));
   if (nearZero) {
-    var t111 = column_now;
-    var t112 = column_2_now;
-    var t113 = column_3_now;
-    var t114 = column_4_now;
-    var t115 = column_5_now;
-    var t116 = column_6_now;
-    var t117 = column_7_now;
-    var t118 = column_8_now;
+    var t109 = column_now;
+    var t110 = column_2_now;
+    var t111 = column_3_now;
+    var t112 = column_4_now;
+    var t113 = column_5_now;
+    var t114 = column_6_now;
+    var t115 = column_7_now;
+    var t116 = column_8_now;
     for (var k_2 = 0u; k_2 < params.width; k_2 += 1u) {
-      let t119 = t5 + k_2;
-      let t120 = min(t119, t119 - t0);
-      let t121 = k_2 * 2u;
-      let t122 = weightOf(guard_vec4f(polynomials_get(t121)), guard_vec4f(polynomials_get(t121 + 1u)), t8);
+      let t117 = t5 + k_2;
+      let t118 = min(t117, t117 - t0);
+      let t119 = k_2 * 2u;
+      let t120 = weightOf(guard_vec4f(polynomials_get(t119)), guard_vec4f(polynomials_get(t119 + 1u)), t8);
       if (t55) {
-        let t123 = gradualMul_x2(guard_vec2f(grid_get((t120 * t1) + min(t6, t6 - t1))), vec2f(t122));
-        t111 = gradualAdd_x2(t111, t123);
+        let t121 = gradualMul_x2(guard_vec2f(grid_get((t118 * t1) + min(t6, t6 - t1))), vec2f(t120));
+        t109 = gradualAdd_x2(t109, t121);
       }
       if (t60) {
-        let t124 = t6 + 1u;
-        let t125 = gradualMul_x2(guard_vec2f(grid_get((t120 * t1) + min(t124, t124 - t1))), vec2f(t122));
-        t112 = gradualAdd_x2(t112, t125);
+        let t122 = t6 + 1u;
+        let t123 = gradualMul_x2(guard_vec2f(grid_get((t118 * t1) + min(t122, t122 - t1))), vec2f(t120));
+        t110 = gradualAdd_x2(t110, t123);
       }
       if (t65) {
-        let t126 = t6 + 2u;
-        let t127 = gradualMul_x2(guard_vec2f(grid_get((t120 * t1) + min(t126, t126 - t1))), vec2f(t122));
-        t113 = gradualAdd_x2(t113, t127);
+        let t124 = t6 + 2u;
+        let t125 = gradualMul_x2(guard_vec2f(grid_get((t118 * t1) + min(t124, t124 - t1))), vec2f(t120));
+        t111 = gradualAdd_x2(t111, t125);
       }
       if (t70) {
-        let t128 = t6 + 3u;
-        let t129 = gradualMul_x2(guard_vec2f(grid_get((t120 * t1) + min(t128, t128 - t1))), vec2f(t122));
-        t114 = gradualAdd_x2(t114, t129);
+        let t126 = t6 + 3u;
+        let t127 = gradualMul_x2(guard_vec2f(grid_get((t118 * t1) + min(t126, t126 - t1))), vec2f(t120));
+        t112 = gradualAdd_x2(t112, t127);
       }
       if (t75) {
-        let t130 = t6 + 4u;
-        let t131 = gradualMul_x2(guard_vec2f(grid_get((t120 * t1) + min(t130, t130 - t1))), vec2f(t122));
-        t115 = gradualAdd_x2(t115, t131);
+        let t128 = t6 + 4u;
+        let t129 = gradualMul_x2(guard_vec2f(grid_get((t118 * t1) + min(t128, t128 - t1))), vec2f(t120));
+        t113 = gradualAdd_x2(t113, t129);
       }
       if (t80) {
-        let t132 = t6 + 5u;
-        let t133 = gradualMul_x2(guard_vec2f(grid_get((t120 * t1) + min(t132, t132 - t1))), vec2f(t122));
-        t116 = gradualAdd_x2(t116, t133);
+        let t130 = t6 + 5u;
+        let t131 = gradualMul_x2(guard_vec2f(grid_get((t118 * t1) + min(t130, t130 - t1))), vec2f(t120));
+        t114 = gradualAdd_x2(t114, t131);
       }
       if (t85) {
-        let t134 = t6 + 6u;
-        let t135 = gradualMul_x2(guard_vec2f(grid_get((t120 * t1) + min(t134, t134 - t1))), vec2f(t122));
-        t117 = gradualAdd_x2(t117, t135);
+        let t132 = t6 + 6u;
+        let t133 = gradualMul_x2(guard_vec2f(grid_get((t118 * t1) + min(t132, t132 - t1))), vec2f(t120));
+        t115 = gradualAdd_x2(t115, t133);
       }
       if (t90) {
-        let t136 = t6 + 7u;
-        let t137 = gradualMul_x2(guard_vec2f(grid_get((t120 * t1) + min(t136, t136 - t1))), vec2f(t122));
-        t118 = gradualAdd_x2(t118, t137);
+        let t134 = t6 + 7u;
+        let t135 = gradualMul_x2(guard_vec2f(grid_get((t118 * t1) + min(t134, t134 - t1))), vec2f(t120));
+        t116 = gradualAdd_x2(t116, t135);
       }
     }
     var even_2 = t10;
     var odd_2 = t10;
     if (t55) {
-      let t138 = weightOf(guard_vec4f(polynomials_get(0u)), guard_vec4f(polynomials_get(1u)), t9);
-      even_2 = gradualAdd_x2(even_2, gradualMul_x2(t111, vec2f(t138)));
+      let t136 = weightOf(guard_vec4f(polynomials_get(0u)), guard_vec4f(polynomials_get(1u)), t9);
+      even_2 = gradualAdd_x2(even_2, gradualMul_x2(t109, vec2f(t136)));
     }
     if (t60) {
-      let t139 = weightOf(guard_vec4f(polynomials_get(2u)), guard_vec4f(polynomials_get(3u)), t9);
-      odd_2 = gradualAdd_x2(odd_2, gradualMul_x2(t112, vec2f(t139)));
+      let t137 = weightOf(guard_vec4f(polynomials_get(2u)), guard_vec4f(polynomials_get(3u)), t9);
+      odd_2 = gradualAdd_x2(odd_2, gradualMul_x2(t110, vec2f(t137)));
     }
     if (t65) {
-      let t140 = weightOf(guard_vec4f(polynomials_get(4u)), guard_vec4f(polynomials_get(5u)), t9);
-      even_2 = gradualAdd_x2(even_2, gradualMul_x2(t113, vec2f(t140)));
+      let t138 = weightOf(guard_vec4f(polynomials_get(4u)), guard_vec4f(polynomials_get(5u)), t9);
+      even_2 = gradualAdd_x2(even_2, gradualMul_x2(t111, vec2f(t138)));
     }
     if (t70) {
-      let t141 = weightOf(guard_vec4f(polynomials_get(6u)), guard_vec4f(polynomials_get(7u)), t9);
-      odd_2 = gradualAdd_x2(odd_2, gradualMul_x2(t114, vec2f(t141)));
+      let t139 = weightOf(guard_vec4f(polynomials_get(6u)), guard_vec4f(polynomials_get(7u)), t9);
+      odd_2 = gradualAdd_x2(odd_2, gradualMul_x2(t112, vec2f(t139)));
     }
     if (t75) {
-      let t142 = weightOf(guard_vec4f(polynomials_get(8u)), guard_vec4f(polynomials_get(9u)), t9);
-      even_2 = gradualAdd_x2(even_2, gradualMul_x2(t115, vec2f(t142)));
+      let t140 = weightOf(guard_vec4f(polynomials_get(8u)), guard_vec4f(polynomials_get(9u)), t9);
+      even_2 = gradualAdd_x2(even_2, gradualMul_x2(t113, vec2f(t140)));
     }
     if (t80) {
-      let t143 = weightOf(guard_vec4f(polynomials_get(10u)), guard_vec4f(polynomials_get(11u)), t9);
-      odd_2 = gradualAdd_x2(odd_2, gradualMul_x2(t116, vec2f(t143)));
+      let t141 = weightOf(guard_vec4f(polynomials_get(10u)), guard_vec4f(polynomials_get(11u)), t9);
+      odd_2 = gradualAdd_x2(odd_2, gradualMul_x2(t114, vec2f(t141)));
     }
     if (t85) {
-      let t144 = weightOf(guard_vec4f(polynomials_get(12u)), guard_vec4f(polynomials_get(13u)), t9);
-      even_2 = gradualAdd_x2(even_2, gradualMul_x2(t117, vec2f(t144)));
+      let t142 = weightOf(guard_vec4f(polynomials_get(12u)), guard_vec4f(polynomials_get(13u)), t9);
+      even_2 = gradualAdd_x2(even_2, gradualMul_x2(t115, vec2f(t142)));
     }
     if (t90) {
-      let t145 = weightOf(guard_vec4f(polynomials_get(14u)), guard_vec4f(polynomials_get(15u)), t9);
-      odd_2 = gradualAdd_x2(odd_2, gradualMul_x2(t118, vec2f(t145)));
+      let t143 = weightOf(guard_vec4f(polynomials_get(14u)), guard_vec4f(polynomials_get(15u)), t9);
+      odd_2 = gradualAdd_x2(odd_2, gradualMul_x2(t116, vec2f(t143)));
     }
-    let t146 = gradualMul_x2(gradualMul_x2(gradualAdd_x2(gradualAdd_x2(even_2, odd_2), t10), t105), t109);
-    t110 = t146;
-    column = t111;
-    column_2 = t112;
-    column_3 = t113;
-    column_4 = t114;
-    column_5 = t115;
-    column_6 = t116;
-    column_7 = t117;
-    column_8 = t118;
+    let even_2_now = even_2;
+    let odd_2_now = odd_2;
+    let t144 = guard(0.0f);
+    var t145 = t144;
+    var t146 = t144;
+    var t147 = t144;
+    var t148 = t144;
+    var t149 = t144;
+    var t150 = t144;
+    var t151 = t144;
+    var t152 = t144;
+    let t153 = even_2_now.x;
+    let t154 = even_2_now.y;
+    let t155 = odd_2_now.x;
+    let t156 = odd_2_now.y;
+    let t157 = guard_u32(8u);
+    for (var k_3 = 0u; k_3 < t157; k_3 += 1u) {
+      let t158 = k_3 == 1u;
+      let t159 = k_3 == 2u;
+      let t160 = k_3 == 3u;
+      let t161 = k_3 == 4u;
+      let t162 = k_3 == 5u;
+      let t163 = k_3 == 6u;
+      let t164 = k_3 == 7u;
+      let t145_now = t145;
+      let t165 = select(select(select(select(t153, t154, t158), t145_now, t159), t146, t160), t147, t161);
+      let t166 = select(select(select(t165, t148, t162), t149, t163), t150, t164);
+      let t167 = select(select(select(select(t155, t156, t158), t144, t159), t144, t160), t103, t161);
+      let t168 = select(select(select(t167, t103, t162), t107, t163), t107, t164);
+      let t169 = select(gradualAdd(t166, t168), gradualMul(t166, t168), ((240u >> (k_3 & 31u)) & 1u) != 0u);
+      t145 = select(t145_now, t169, k_3 == 0u);
+      t146 = select(t146, t169, t158);
+      t147 = select(t147, t169, t159);
+      t148 = select(t148, t169, t160);
+      t149 = select(t149, t169, t161);
+      t150 = select(t150, t169, t162);
+      t151 = select(t151, t169, t163);
+      t152 = select(t152, t169, t164);
+    }
+    t108 = vec2f(t151, t152);
+    column = t109;
+    column_2 = t110;
+    column_3 = t111;
+    column_4 = t112;
+    column_5 = t113;
+    column_6 = t114;
+    column_7 = t115;
+    column_8 = t116;
     even = even_2;
     odd = odd_2;
   }
-  let t110_now = t110;
-  let t147 = select(t110_now, bitcast<vec2f>(guard_vec2u(vec2u(0x7fc00000u))), bitcast<vec2i>(bitcast<vec2u>(t110_now) & t11) > vec2i(2139095040i));
-  values_put(order_get(index), t147);
+  let t108_now = t108;
+  let t170 = select(t108_now, bitcast<vec2f>(guard_vec2u(vec2u(0x7fc00000u))), bitcast<vec2i>(bitcast<vec2u>(t108_now) & t11) > vec2i(2139095040i));
+  values_put(order_get(index), t170);
 }

@@ -421,34 +421,69 @@ fn main(
         let t103 = first_5 + (position_5 * 8u);
         let t104 = guard_vec4f(values_get_vec4f(t103));
         let t105 = guard_vec4f(values_get_vec4f(t103 + 4u));
-        let t106 = gradualAdd(gradualAdd(gradualAdd(gradualAdd(t104.x, t104.y), t104.z), t104.w), t105.x);
-        let t107 = gradualAdd(gradualAdd(gradualAdd(t106, t105.y), t105.z), t105.w);
-        if ((position_5 & 1u) == 0u) {
-          subtree_30 = t107;
+        var t106 = t0;
+        var t107 = t0;
+        var t108 = t0;
+        var t109 = t0;
+        var t110 = t0;
+        var t111 = t0;
+        var t112 = t0;
+        let t113 = t104.x;
+        let t114 = t104.y;
+        let t115 = t104.z;
+        let t116 = t104.w;
+        let t117 = t105.x;
+        let t118 = t105.y;
+        let t119 = t105.z;
+        let t120 = t105.w;
+        let t121 = (position_5 & 1u) == 0u;
+        let t122 = guard_u32(7u);
+        for (var k_3 = 0u; k_3 < t122; k_3 += 1u) {
+          let t123 = k_3 == 1u;
+          let t124 = k_3 == 2u;
+          let t125 = k_3 == 3u;
+          let t126 = k_3 == 4u;
+          let t127 = k_3 == 5u;
+          let t128 = k_3 == 6u;
+          let t106_now = t106;
+          let t129 = select(select(select(select(t113, t106_now, t123), t107, t124), t108, t125), t109, t126);
+          let t130 = select(select(select(select(t114, t115, t123), t116, t124), t117, t125), t118, t126);
+          let t131 = gradualAdd(select(select(t129, t110, t127), t111, t128), select(select(t130, t119, t127), t120, t128));
+          t106 = select(t106_now, t131, k_3 == 0u);
+          t107 = select(t107, t131, t123);
+          t108 = select(t108, t131, t124);
+          t109 = select(t109, t131, t125);
+          t110 = select(t110, t131, t126);
+          t111 = select(t111, t131, t127);
+          t112 = select(t112, t131, t128);
+        }
+        let t112_now = t112;
+        if (t121) {
+          subtree_30 = t112_now;
         } else {
-          let t108 = gradualAdd(subtree_30, t107);
+          let t132 = gradualAdd(subtree_30, t112_now);
           if ((position_5 & 2u) == 0u) {
-            subtree_31 = t108;
+            subtree_31 = t132;
           } else {
-            let t109 = gradualAdd(subtree_31, t108);
+            let t133 = gradualAdd(subtree_31, t132);
             if ((position_5 & 4u) == 0u) {
-              subtree_32 = t109;
+              subtree_32 = t133;
             } else {
-              let t110 = gradualAdd(subtree_32, t109);
+              let t134 = gradualAdd(subtree_32, t133);
               if ((position_5 & 8u) == 0u) {
-                subtree_33 = t110;
+                subtree_33 = t134;
               } else {
-                subtree_34 = gradualAdd(subtree_33, t110);
+                subtree_34 = gradualAdd(subtree_33, t134);
               }
             }
           }
         }
       }
-      let t111 = select(t102_now, gradualAdd(subtree_30, t102_now), (count & 1u) != 0u);
-      let t112 = select(t111, gradualAdd(subtree_31, t111), (count & 2u) != 0u);
-      let t113 = select(t112, gradualAdd(subtree_32, t112), (count & 4u) != 0u);
-      let t114 = select(t113, gradualAdd(subtree_33, t113), (count & 8u) != 0u);
-      t102 = select(t114, gradualAdd(subtree_34, t114), (count & 16u) != 0u);
+      let t135 = select(t102_now, gradualAdd(subtree_30, t102_now), (count & 1u) != 0u);
+      let t136 = select(t135, gradualAdd(subtree_31, t135), (count & 2u) != 0u);
+      let t137 = select(t136, gradualAdd(subtree_32, t136), (count & 4u) != 0u);
+      let t138 = select(t137, gradualAdd(subtree_33, t137), (count & 8u) != 0u);
+      t102 = select(t138, gradualAdd(subtree_34, t138), (count & 16u) != 0u);
     }
     if (t38) {
       let count_5 = (length >> 8u) & 255u;
@@ -464,35 +499,35 @@ fn main(
         var subtree_41 = t0;
         var subtree_42 = t0;
         for (var position_6 = 0u; position_6 < count_5; position_6 += 1u) {
-          let t115 = guard(small_get((first_6 >> 8u) + position_6));
+          let t139 = guard(small_get((first_6 >> 8u) + position_6));
           if ((position_6 & 1u) == 0u) {
-            subtree_35 = t115;
+            subtree_35 = t139;
           } else {
-            let t116 = gradualAdd(subtree_35, t115);
+            let t140 = gradualAdd(subtree_35, t139);
             if ((position_6 & 2u) == 0u) {
-              subtree_36 = t116;
+              subtree_36 = t140;
             } else {
-              let t117 = gradualAdd(subtree_36, t116);
+              let t141 = gradualAdd(subtree_36, t140);
               if ((position_6 & 4u) == 0u) {
-                subtree_37 = t117;
+                subtree_37 = t141;
               } else {
-                let t118 = gradualAdd(subtree_37, t117);
+                let t142 = gradualAdd(subtree_37, t141);
                 if ((position_6 & 8u) == 0u) {
-                  subtree_38 = t118;
+                  subtree_38 = t142;
                 } else {
-                  let t119 = gradualAdd(subtree_38, t118);
+                  let t143 = gradualAdd(subtree_38, t142);
                   if ((position_6 & 16u) == 0u) {
-                    subtree_39 = t119;
+                    subtree_39 = t143;
                   } else {
-                    let t120 = gradualAdd(subtree_39, t119);
+                    let t144 = gradualAdd(subtree_39, t143);
                     if ((position_6 & 32u) == 0u) {
-                      subtree_40 = t120;
+                      subtree_40 = t144;
                     } else {
-                      let t121 = gradualAdd(subtree_40, t120);
+                      let t145 = gradualAdd(subtree_40, t144);
                       if ((position_6 & 64u) == 0u) {
-                        subtree_41 = t121;
+                        subtree_41 = t145;
                       } else {
-                        subtree_42 = gradualAdd(subtree_41, t121);
+                        subtree_42 = gradualAdd(subtree_41, t145);
                       }
                     }
                   }
@@ -501,14 +536,14 @@ fn main(
             }
           }
         }
-        let t122 = select(t102_now_2, gradualAdd(subtree_35, t102_now_2), (count_5 & 1u) != 0u);
-        let t123 = select(t122, gradualAdd(subtree_36, t122), (count_5 & 2u) != 0u);
-        let t124 = select(t123, gradualAdd(subtree_37, t123), (count_5 & 4u) != 0u);
-        let t125 = select(t124, gradualAdd(subtree_38, t124), (count_5 & 8u) != 0u);
-        let t126 = select(t125, gradualAdd(subtree_39, t125), (count_5 & 16u) != 0u);
-        let t127 = select(t126, gradualAdd(subtree_40, t126), (count_5 & 32u) != 0u);
-        let t128 = select(t127, gradualAdd(subtree_41, t127), (count_5 & 64u) != 0u);
-        t102 = select(t128, gradualAdd(subtree_42, t128), (count_5 & 128u) != 0u);
+        let t146 = select(t102_now_2, gradualAdd(subtree_35, t102_now_2), (count_5 & 1u) != 0u);
+        let t147 = select(t146, gradualAdd(subtree_36, t146), (count_5 & 2u) != 0u);
+        let t148 = select(t147, gradualAdd(subtree_37, t147), (count_5 & 4u) != 0u);
+        let t149 = select(t148, gradualAdd(subtree_38, t148), (count_5 & 8u) != 0u);
+        let t150 = select(t149, gradualAdd(subtree_39, t149), (count_5 & 16u) != 0u);
+        let t151 = select(t150, gradualAdd(subtree_40, t150), (count_5 & 32u) != 0u);
+        let t152 = select(t151, gradualAdd(subtree_41, t151), (count_5 & 64u) != 0u);
+        t102 = select(t152, gradualAdd(subtree_42, t152), (count_5 & 128u) != 0u);
       }
       let count_6 = (length >> 16u) & 255u;
       if (count_6 > 0u) {
@@ -523,35 +558,35 @@ fn main(
         var subtree_49 = t0;
         var subtree_50 = t0;
         for (var position_7 = 0u; position_7 < count_6; position_7 += 1u) {
-          let t129 = guard(medium_get((first_7 >> 16u) + position_7));
+          let t153 = guard(medium_get((first_7 >> 16u) + position_7));
           if ((position_7 & 1u) == 0u) {
-            subtree_43 = t129;
+            subtree_43 = t153;
           } else {
-            let t130 = gradualAdd(subtree_43, t129);
+            let t154 = gradualAdd(subtree_43, t153);
             if ((position_7 & 2u) == 0u) {
-              subtree_44 = t130;
+              subtree_44 = t154;
             } else {
-              let t131 = gradualAdd(subtree_44, t130);
+              let t155 = gradualAdd(subtree_44, t154);
               if ((position_7 & 4u) == 0u) {
-                subtree_45 = t131;
+                subtree_45 = t155;
               } else {
-                let t132 = gradualAdd(subtree_45, t131);
+                let t156 = gradualAdd(subtree_45, t155);
                 if ((position_7 & 8u) == 0u) {
-                  subtree_46 = t132;
+                  subtree_46 = t156;
                 } else {
-                  let t133 = gradualAdd(subtree_46, t132);
+                  let t157 = gradualAdd(subtree_46, t156);
                   if ((position_7 & 16u) == 0u) {
-                    subtree_47 = t133;
+                    subtree_47 = t157;
                   } else {
-                    let t134 = gradualAdd(subtree_47, t133);
+                    let t158 = gradualAdd(subtree_47, t157);
                     if ((position_7 & 32u) == 0u) {
-                      subtree_48 = t134;
+                      subtree_48 = t158;
                     } else {
-                      let t135 = gradualAdd(subtree_48, t134);
+                      let t159 = gradualAdd(subtree_48, t158);
                       if ((position_7 & 64u) == 0u) {
-                        subtree_49 = t135;
+                        subtree_49 = t159;
                       } else {
-                        subtree_50 = gradualAdd(subtree_49, t135);
+                        subtree_50 = gradualAdd(subtree_49, t159);
                       }
                     }
                   }
@@ -560,14 +595,14 @@ fn main(
             }
           }
         }
-        let t136 = select(t102_now_3, gradualAdd(subtree_43, t102_now_3), (count_6 & 1u) != 0u);
-        let t137 = select(t136, gradualAdd(subtree_44, t136), (count_6 & 2u) != 0u);
-        let t138 = select(t137, gradualAdd(subtree_45, t137), (count_6 & 4u) != 0u);
-        let t139 = select(t138, gradualAdd(subtree_46, t138), (count_6 & 8u) != 0u);
-        let t140 = select(t139, gradualAdd(subtree_47, t139), (count_6 & 16u) != 0u);
-        let t141 = select(t140, gradualAdd(subtree_48, t140), (count_6 & 32u) != 0u);
-        let t142 = select(t141, gradualAdd(subtree_49, t141), (count_6 & 64u) != 0u);
-        t102 = select(t142, gradualAdd(subtree_50, t142), (count_6 & 128u) != 0u);
+        let t160 = select(t102_now_3, gradualAdd(subtree_43, t102_now_3), (count_6 & 1u) != 0u);
+        let t161 = select(t160, gradualAdd(subtree_44, t160), (count_6 & 2u) != 0u);
+        let t162 = select(t161, gradualAdd(subtree_45, t161), (count_6 & 4u) != 0u);
+        let t163 = select(t162, gradualAdd(subtree_46, t162), (count_6 & 8u) != 0u);
+        let t164 = select(t163, gradualAdd(subtree_47, t163), (count_6 & 16u) != 0u);
+        let t165 = select(t164, gradualAdd(subtree_48, t164), (count_6 & 32u) != 0u);
+        let t166 = select(t165, gradualAdd(subtree_49, t165), (count_6 & 64u) != 0u);
+        t102 = select(t166, gradualAdd(subtree_50, t166), (count_6 & 128u) != 0u);
       }
       let count_7 = (length >> 24u) & 255u;
       if (count_7 > 0u) {
@@ -582,35 +617,35 @@ fn main(
         var subtree_57 = t0;
         var subtree_58 = t0;
         for (var position_8 = 0u; position_8 < count_7; position_8 += 1u) {
-          let t143 = guard(large_get((first_8 >> 24u) + position_8));
+          let t167 = guard(large_get((first_8 >> 24u) + position_8));
           if ((position_8 & 1u) == 0u) {
-            subtree_51 = t143;
+            subtree_51 = t167;
           } else {
-            let t144 = gradualAdd(subtree_51, t143);
+            let t168 = gradualAdd(subtree_51, t167);
             if ((position_8 & 2u) == 0u) {
-              subtree_52 = t144;
+              subtree_52 = t168;
             } else {
-              let t145 = gradualAdd(subtree_52, t144);
+              let t169 = gradualAdd(subtree_52, t168);
               if ((position_8 & 4u) == 0u) {
-                subtree_53 = t145;
+                subtree_53 = t169;
               } else {
-                let t146 = gradualAdd(subtree_53, t145);
+                let t170 = gradualAdd(subtree_53, t169);
                 if ((position_8 & 8u) == 0u) {
-                  subtree_54 = t146;
+                  subtree_54 = t170;
                 } else {
-                  let t147 = gradualAdd(subtree_54, t146);
+                  let t171 = gradualAdd(subtree_54, t170);
                   if ((position_8 & 16u) == 0u) {
-                    subtree_55 = t147;
+                    subtree_55 = t171;
                   } else {
-                    let t148 = gradualAdd(subtree_55, t147);
+                    let t172 = gradualAdd(subtree_55, t171);
                     if ((position_8 & 32u) == 0u) {
-                      subtree_56 = t148;
+                      subtree_56 = t172;
                     } else {
-                      let t149 = gradualAdd(subtree_56, t148);
+                      let t173 = gradualAdd(subtree_56, t172);
                       if ((position_8 & 64u) == 0u) {
-                        subtree_57 = t149;
+                        subtree_57 = t173;
                       } else {
-                        subtree_58 = gradualAdd(subtree_57, t149);
+                        subtree_58 = gradualAdd(subtree_57, t173);
                       }
                     }
                   }
@@ -619,20 +654,20 @@ fn main(
             }
           }
         }
-        let t150 = select(t102_now_4, gradualAdd(subtree_51, t102_now_4), (count_7 & 1u) != 0u);
-        let t151 = select(t150, gradualAdd(subtree_52, t150), (count_7 & 2u) != 0u);
-        let t152 = select(t151, gradualAdd(subtree_53, t151), (count_7 & 4u) != 0u);
-        let t153 = select(t152, gradualAdd(subtree_54, t152), (count_7 & 8u) != 0u);
-        let t154 = select(t153, gradualAdd(subtree_55, t153), (count_7 & 16u) != 0u);
-        let t155 = select(t154, gradualAdd(subtree_56, t154), (count_7 & 32u) != 0u);
-        let t156 = select(t155, gradualAdd(subtree_57, t155), (count_7 & 64u) != 0u);
-        t102 = select(t156, gradualAdd(subtree_58, t156), (count_7 & 128u) != 0u);
+        let t174 = select(t102_now_4, gradualAdd(subtree_51, t102_now_4), (count_7 & 1u) != 0u);
+        let t175 = select(t174, gradualAdd(subtree_52, t174), (count_7 & 2u) != 0u);
+        let t176 = select(t175, gradualAdd(subtree_53, t175), (count_7 & 4u) != 0u);
+        let t177 = select(t176, gradualAdd(subtree_54, t176), (count_7 & 8u) != 0u);
+        let t178 = select(t177, gradualAdd(subtree_55, t177), (count_7 & 16u) != 0u);
+        let t179 = select(t178, gradualAdd(subtree_56, t178), (count_7 & 32u) != 0u);
+        let t180 = select(t179, gradualAdd(subtree_57, t179), (count_7 & 64u) != 0u);
+        t102 = select(t180, gradualAdd(subtree_58, t180), (count_7 & 128u) != 0u);
       }
     }
     t101 = gradualAdd(t102, t0);
     total = t102;
   }
   let t101_now = t101;
-  let t157 = select(t101_now, bitcast<f32>(guard_u32(0x7fc00000u)), bitcast<i32>(bitcast<u32>(t101_now) & t99) > 2139095040i);
-  totals_put(index, t157);
+  let t181 = select(t101_now, bitcast<f32>(guard_u32(0x7fc00000u)), bitcast<i32>(bitcast<u32>(t101_now) & t99) > 2139095040i);
+  totals_put(index, t181);
 }
