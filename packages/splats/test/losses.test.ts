@@ -48,6 +48,24 @@ test.each(['a.compressed.ply', 'a.spz', 'a.sog'])(
   },
 );
 
+test.each([
+  ['a.compressed.ply', 150],
+  ['a.sog', 3000],
+])('splats that the steps of %s move by more than their size are counted', async (name, far) => {
+  const SIZE = 0.02;
+  const places = [-far, ...Array.from({ length: 40 }, (_, k) => far + 1.37 * k)];
+  const splats = places.map((x) =>
+    splat({ position: [x, 0, 0], scale: Array(3).fill(Math.log(SIZE)) }),
+  );
+  const files = new Map();
+  const { warnings } = await writeSplats(cpu, (await sceneOf([splats])).lods[0], files, name);
+  const found = await splatsOf((await reopened(files, name)).lods[0]);
+  const moved = found.filter(({ position }) =>
+    places.every((x) => Math.abs(position[0] - x) > SIZE),
+  );
+  expect(warnings).toEqual([expect.stringContaining(`move ${moved.length} splats by more`)]);
+});
+
 const sh = (value) => [0, 1, 2].map(() => [value, 0, 0]);
 const EXTREMES = [
   {},

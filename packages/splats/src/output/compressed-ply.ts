@@ -4,6 +4,7 @@ import { smallestThree } from '../files/quaternions.ts';
 import { C0, packedLayout, packedNames, type RowLayout } from '../files/splat-file.ts';
 import { alphaOf, clamp } from '../maths/elementary.ts';
 import { sortedRows } from '../space/blocks.ts';
+import { moveCounter, type MoveCounter } from './displacement.ts';
 import { isBeyond, isSizeBeyond, type Clamped } from './losses.ts';
 import type { FileWriter } from './one-file.ts';
 import { textBytes } from './scene-files.ts';
@@ -21,6 +22,7 @@ function encodeGroup(
   { stride, position, scale, colour, opacity, rotation, sh }: RowLayout,
   [ranges, words, harmonics]: readonly [Float32Array, Uint32Array, Uint8Array],
   clamped: Clamped,
+  countMove: MoveCounter,
 ): void {
   for (let row = 0; row < rows.length; row += stride) {
     if (isSizeBeyond(rows, row + scale, -MOST_LOG_SCALE, MOST_LOG_SCALE)) clamped.size++;
@@ -35,6 +37,7 @@ function encodeGroup(
     { column: scale, range: 6, word: 2, most: [2047, 1023, 2047], shifts: [21, 11, 0] },
     { column: colour, range: 12, word: 3, most: [255, 255, 255], shifts: [24, 16, 8] },
   ];
+  const moves = new Float64Array(rows.length / stride);
   for (const { column, range, word, most, shifts } of fields) {
     for (let k = 0; k < 3; k++) {
       let [low, high] = [Infinity, -Infinity];
@@ -44,10 +47,16 @@ function encodeGroup(
       }
       [ranges[range + k], ranges[range + 3 + k]] = [low, high];
       const factor = high > low ? most[k] / (high - low) : 0;
-      for (let at = column + k, to = word; at < rows.length; at += stride, to += 4)
-        words[to] |= Math.round((rows[at] - low) * factor) << shifts[k];
+      for (let at = column + k, to = word; at < rows.length; at += stride, to += 4) {
+        const code = Math.round((rows[at] - low) * factor);
+        words[to] |= code << shifts[k];
+        if (column !== position || factor === 0) continue;
+        const move = low + code / factor - rows[at];
+        moves[to >> 2] += move * move;
+      }
     }
   }
+  moves.forEach((square, splat) => countMove(square, rows, stride * splat + scale));
   const three = new Float64Array(3);
   for (let row = 0, to = 0, byte = 0; row < rows.length; row += stride, to += 4) {
     let word = smallestThree(rows, row + rotation, 0, three);
@@ -78,6 +87,7 @@ export const writeCompressedPly: FileWriter = async ({ files, name, survey, degr
   await files.add(name, header, positions[2] + shNames.length * kept - header.length);
   files.noteOffset(file, 'in a comment');
 
+  const countMove = moveCounter(files.losses, survey.sample);
   const writing = pass('write');
   for await (const rows of sortedRows(pass('sort'), survey, degree, GROUP)) {
     const count = rows.length / layout.stride;
@@ -90,7 +100,7 @@ export const writeCompressedPly: FileWriter = async ({ files, name, survey, degr
         words.subarray(4 * first),
         harmonics.subarray(shNames.length * first),
       ] as const;
-      encodeGroup(group, layout, parts, files.losses.clamped);
+      encodeGroup(group, layout, parts, files.losses.clamped, countMove);
     }
     for (const [k, part] of [new Uint32Array(ranges.buffer), words, harmonics].entries()) {
       await files.draft.write(name, positions[k], [part]);

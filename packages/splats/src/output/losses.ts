@@ -8,6 +8,8 @@ const NAMES = { position: 'position', size: 'size', colour: 'colour', sh: 'spher
 /** What a format could not hold. */
 export class Losses {
   readonly clamped: Clamped = { position: 0, size: 0, colour: 0, sh: 0 };
+  /** How many splats the steps of position move by more than their size. */
+  displaced = 0;
   readonly #notes: string[] = [];
 
   note(text: string): void {
@@ -19,7 +21,10 @@ export class Losses {
       const count = this.clamped[key as keyof Clamped];
       return count > 0 ? `clamped the ${name} of ${counted(count)} to the format's range` : [];
     });
-    return [...this.#notes, ...clamps];
+    const moves =
+      `the format's steps of position move ${counted(this.displaced)} by more than their size, ` +
+      'as the scene is wide or has far outliers; crop it, or write PLY or LCC';
+    return [...this.#notes, ...clamps, ...(this.displaced > 0 ? [moves] : [])];
   }
 }
 

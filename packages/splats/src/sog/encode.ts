@@ -11,6 +11,7 @@ import {
 } from '../files/splat-file.ts';
 import type { Pass } from '../grid/passes.ts';
 import { alphaOf, clamp, exponential, naturalLog } from '../maths/elementary.ts';
+import type { MoveCounter } from '../output/displacement.ts';
 import { isBeyond, isSizeBeyond, type Clamped } from '../output/losses.ts';
 import { textBytes } from '../output/scene-files.ts';
 import { codebookOf, codeOf } from './codebook.ts';
@@ -31,6 +32,7 @@ export interface SogJob extends Pick<SogOptions, 'palette' | 'seed'> {
   readonly count: number;
   readonly degree: ShDegree;
   readonly clamped: Clamped;
+  readonly countMove: MoveCounter;
 }
 
 /** SOG has a key for the model. The rest are ours, in the place that it has for such. */
@@ -64,7 +66,13 @@ function storeCodes(
 
 const signedLog = (value: number): number => Math.sign(value) * naturalLog(1 + Math.abs(value));
 
-function storePositions(low: Texture, high: Texture, positions: Float32Array): object {
+/** Adds the square of each splat's error to `moves`. */
+function storePositions(
+  low: Texture,
+  high: Texture,
+  positions: Float32Array,
+  moves: Float32Array,
+): object {
   const [mins, maxs]: number[][] = [[], []];
   for (let axis = 0; axis < 3; axis++) {
     let [least, most] = [Infinity, -Infinity];
@@ -75,7 +83,10 @@ function storePositions(low: Texture, high: Texture, positions: Float32Array): o
     [mins[axis], maxs[axis]] = [signedLog(least), signedLog(most)];
     const factor = maxs[axis] > mins[axis] ? 65535 / (maxs[axis] - mins[axis]) : 0;
     for (let from = axis, to = axis; from < positions.length; from += 3, to += 4) {
-      const code = Math.round((signedLog(positions[from]) - mins[axis]) * factor);
+      const exact = (signedLog(positions[from]) - mins[axis]) * factor;
+      const code = Math.round(exact);
+      const move = factor && ((code - exact) / factor) * (1 + Math.abs(positions[from]));
+      moves[to >> 2] += move * move;
       low.data[to] = code;
       high.data[to] = code >> 8;
     }
@@ -140,6 +151,10 @@ export async function encodeSog(
     await pass.advance(rows.length / stride);
   }
 
+  const moves = new Float32Array(count);
+  const range = storePositions(low, high, positions, moves);
+  moves.forEach((square, k) => job.countMove(square, scales, 3 * k));
+
   const pictures = new Map<string, Uint8Array>();
   async function add(textures: Record<string, Texture>): Promise<{ files: string[] }> {
     for (const [name, texture] of Object.entries(textures)) {
@@ -157,7 +172,7 @@ export async function encodeSog(
     count,
     ...sogTags(file),
     means: {
-      ...storePositions(low, high, positions),
+      ...range,
       ...(await add({ 'means_l.webp': low, 'means_u.webp': high })),
     },
     scales: {

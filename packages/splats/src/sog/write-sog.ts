@@ -1,4 +1,5 @@
 import { zipSync } from 'fflate';
+import { moveCounter } from '../output/displacement.ts';
 import type { FileJob, FileWriter } from '../output/one-file.ts';
 import { sortedRows } from '../space/blocks.ts';
 import { encodeSog } from './encode.ts';
@@ -8,8 +9,9 @@ function encode(job: FileJob): Promise<Map<string, Uint8Array>> {
   const { files, survey, degree, palette, seed, pass } = job;
   const { file, kept: count } = survey;
   files.noteOffset(file, 'among its extras');
+  const [{ clamped }, countMove] = [files.losses, moveCounter(files.losses, survey.sample)];
   return encodeSog(
-    { pass: pass('write'), file, count, degree, palette, seed, clamped: files.losses.clamped },
+    { pass: pass('write'), file, count, degree, palette, seed, clamped, countMove },
     sortedRows(pass('sort'), survey, degree),
   );
 }

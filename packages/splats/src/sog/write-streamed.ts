@@ -4,6 +4,7 @@ import { readJson } from '../files/json.ts';
 import { packedLayout, type ShDegree } from '../files/splat-file.ts';
 import { checkGrid, filesIn, type SplatGrid } from '../grid/build-grid.ts';
 import { Pass } from '../grid/passes.ts';
+import { moveCounter } from '../output/displacement.ts';
 import type { SceneOutput } from '../output/drafts.ts';
 import type { SceneKind } from '../output/ownership.ts';
 import { textBytes, writeFiles, type WrittenScene } from '../output/scene-files.ts';
@@ -89,7 +90,8 @@ export async function writeStreamedSog(
   const buffers = [0, 1].map(() => new Float32Array(stride * SORTED_AT_ONCE));
 
   return writeFiles(to, filesIn(grid), { kind: STREAMED, signal }, async (files) => {
-    const common = { pass, degree, palette, seed, clamped: files.losses.clamped };
+    const countMove = moveCounter(files.losses, grid.surveys[0].sample);
+    const common = { pass, degree, palette, seed, clamped: files.losses.clamped, countMove };
     async function addUnit(folder: string, parts: Map<string, Uint8Array>): Promise<string> {
       for (const [name, bytes] of parts) await files.add(`${folder}/${name}`, bytes);
       return `${folder}/${SOG_MANIFEST}`;
