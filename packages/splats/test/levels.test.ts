@@ -83,8 +83,23 @@ describe('a file that is named as a level', () => {
     });
   });
 
+  const header = Buffer.from(plyBytes(room))
+    .toString()
+    .replace(/(?<=end_header\n).*/s, '');
+  test.each([
+    [/expected Gaussian splats.*not used as a level/, 'solid mesh'],
+    [/not used as a level.*no splats/, header.replace('vertex 200', 'vertex 0')],
+  ])('is left out if it holds no splats: %s', async (why, text) => {
+    const files = [among(room)[0], new File([text], 'room_1.ply')];
+    expect(await openScene(files[0], { among: files })).toMatchObject({
+      lods: [{ count: 200 }],
+      warnings: [expect.stringMatching(why)],
+    });
+  });
+
   test.each([
     [/has 300 splats/, randomSplats(300, 0, 2)],
+    [/only a part/, room.toSorted((a, b) => a.position[0] - b.position[0]).slice(0, 80)],
     [/somewhere else/, moved((value) => value + 500)],
     [/somewhere else|another size/, moved((value) => value * 25)],
     [/another size/, moved((value) => value / 25)],

@@ -35,11 +35,11 @@ export async function namedAsLevels(
   return { coarser, warnings };
 }
 
-/** The corners of the box that holds the bulk of a file's splats, and their median. */
+/** For each axis: the ends of the bulk of a file's splats, their median, and their quartiles. */
 async function extentOf(file: SplatFile, signal?: AbortSignal): Promise<number[][]> {
   const sample = await Sample.of(file, signal);
   return (file.offset ?? ORIGIN).map((offset, axis) =>
-    sample.quantiles(axis, 0.02, 0.5, 0.98).map((value) => value + offset),
+    sample.quantiles(axis, 0.02, 0.5, 0.98, 0.25, 0.75).map((value) => value + offset),
   );
 }
 
@@ -54,6 +54,7 @@ export function levelJudge(
   return async (file, finer) => {
     if (file.count >= finer.count)
       return `it has ${counted(file.count)}, and the level before it ${finer.count}`;
+    if (file.count === 0) return 'it has no splats';
     whole ??= await extentOf(finest, signal);
     const [extent, size] = [await extentOf(file, signal), sizeOf(whole)];
     const margin = size * (file.count < FEW ? 1 : 0.1);
@@ -62,6 +63,10 @@ export function levelJudge(
     if (whole.some(isOutside)) return 'its splats are somewhere else';
     const ratio = sizeOf(extent) / size;
     const isOtherSize = ratio > MOST_SIZE_RATIO || ratio < 1 / MOST_SIZE_RATIO;
-    return file.count >= FEW && isOtherSize ? 'it covers a space of another size' : undefined;
+    if (file.count < FEW) return undefined;
+    if (isOtherSize) return 'it covers a space of another size';
+    const isMissed = ([, , , lower, upper]: number[], axis: number): boolean =>
+      extent[axis][0] > lower + margin || extent[axis][2] < upper - margin;
+    return whole.some(isMissed) ? 'it covers only a part of the scene' : undefined;
   };
 }

@@ -134,7 +134,12 @@ export async function openScene(
     : await namedAsLevels(source, options.among);
   const judge = levelJudge(opened, signal);
   for (const each of coarser) {
-    const file = await openSplats(each, options);
+    const file = await openSplats(each, options).catch((error: unknown) => {
+      // A neighbour that nobody asked for, such as a mesh, is no reason to refuse the scene.
+      if (listed || !(error instanceof InputError)) throw error;
+      warnings.push(`${error.message}; so it is not used as a level of detail`);
+    });
+    if (!file) break;
     const doubt = listed ? undefined : await judge(file, lods.at(-1)!);
     if (doubt) {
       const cure = 'name it with --lod (in the library, lods) if it is one';
