@@ -188,6 +188,8 @@ describe("other tools' files", () => {
       'a title, capitals, CRLF and empty rows',
       (text) => `\ufeffScan\n\n${text.toUpperCase()}\n\n`.replaceAll('\n', '\r\n'),
     ],
+    ['an empty last column', (text) => text.replace(/$/gm, ',').replace(',\n', ',note\n')],
+    ['commas in quoted labels', (text) => text.replace(/^/gm, '"wall, north",')],
   ])('CSV with %s', async (_, edit) => {
     const splats = randomSplats(9, 1);
     const rows = splats.map(plyProperties);

@@ -11,6 +11,13 @@ const HEADER = /^.*f_dc_0.*(\r*\n|\r|$)/im;
 
 const bare = (field: string): string => field.trim().replace(/^"\s*(.*?)\s*"$/, '$1');
 
+/** A separator within quotes is part of its field. */
+function splitFields(line: string, separator: string): string[] {
+  if (!line.includes('"')) return line.split(separator);
+  const masked = line.replace(/"[^"]*"/g, (text) => text.replaceAll(separator, '\0'));
+  return masked.split(separator).map((field) => field.replaceAll('\0', separator));
+}
+
 /** A table whose columns have the names of PLY's properties. */
 export async function openCsv(source: ByteSource, signal?: AbortSignal): Promise<SplatFile> {
   const head = byteText(await readRange(source, 0, HEAD_BYTES));
@@ -19,9 +26,10 @@ export async function openCsv(source: ByteSource, signal?: AbortSignal): Promise
     throw fileError(source, 'expected a header with the names of PLY: x, y, z, f_dc_0 and so on');
   const [line, lineEnd] = found;
   const separator = /[,;\t|]/.exec(line)?.[0] ?? ',';
-  const fieldsOf = (text: string): string[] => {
-    const fields = text.split(separator).map(bare);
-    while (fields.at(-1) === '') fields.pop();
+  /** Empty fields at the end count only as far as the header has names for them. */
+  const fieldsOf = (text: string, named = 0): string[] => {
+    const fields = splitFields(text, separator).map(bare);
+    while (fields.length > named && fields.at(-1) === '') fields.pop();
     return fields;
   };
   const properties = fieldsOf(line.replace(/^ï»¿/, '')).map((name) => ({
@@ -36,7 +44,8 @@ export async function openCsv(source: ByteSource, signal?: AbortSignal): Promise
     lineEnd: lineEnd || '\n',
     separator: JSON.stringify(separator),
     // Where commas part no fields, they are decimal marks.
-    split: (text) => fieldsOf(separator === ',' ? text : text.replaceAll(',', '.')),
+    split: (text) =>
+      fieldsOf(separator === ',' ? text : text.replaceAll(',', '.'), properties.length),
   };
   const count = await countRows(source, body, signal);
   const vertex = { name: 'vertex', count, properties, start: 0, rowBytes: 0 };
