@@ -130,6 +130,7 @@ describe('the command', () => {
     [['--maps', 'maps.npy', '--out', 'scan.npz'], /it is also the input/],
     [['--maps', 'sens', '--out', 'sens.cfl'], /it is also the input/],
     [['--maps', 'maps.npy', '--out', 'd.nii'], /the formats are/],
+    [['--maps', 'maps.npy', '--out', 'd.nrrd'], /the formats are/],
   ])('%j is refused', (flags, message) => {
     const { status, stderr } = run([...fromArchive, ...flags]);
     expect([status, stderr, existsSync(path('d.nii'))]).toEqual([
@@ -154,7 +155,12 @@ describe('the shapes of the files', () => {
   test('the coils may come last', () => {
     const scan = scanInput({
       ...good,
-      samples: counting(5, 2),
+      samples: named(
+        complex(
+          [5, 2],
+          listOf(10, (at) => [at, 0]),
+        ),
+      ),
       maps: counting(3, 4, 2),
       modes: undefined,
     });
@@ -164,6 +170,13 @@ describe('the shapes of the files', () => {
       [0, 2, 4, 6, 8, 1, 3, 5, 7, 9],
     ]);
     expect(reals(scan.sensitivities).slice(10, 14)).toEqual([20, 22, 1, 3]);
+  });
+
+  test('real arrays that end in 2 are real and imaginary parts, and not two coils', () => {
+    const one = scanInput({ ...good, samples: counting(5, 2) });
+    expect([one.coils, [...one.samples]]).toEqual([1, [...Array(10).keys()]]);
+    const three = scanInput({ ...good, samples: counting(3, 5, 2), maps: counting(3, 4, 6, 2) });
+    expect([three.coils, [...three.sensitivities]]).toEqual([3, [...Array(144).keys()]]);
   });
 
   test('points in pixels give the shape', () => {

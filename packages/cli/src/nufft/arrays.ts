@@ -64,6 +64,12 @@ export function complexSingles(array: InputArray): Float32Array {
   return values;
 }
 
+/** The complex array that a real one is, if its last axis may hold real and imaginary parts. */
+export function asPairs(array: InputArray): InputArray | undefined {
+  if (isComplex(array) || array.shape.at(-1) !== 2) return undefined;
+  return { ...array, dtype: 'complex128', shape: array.shape.slice(0, -1) };
+}
+
 /** The axes before `tail`, if `shape` ends with it. */
 export function leadingAxes(
   shape: readonly number[],

@@ -23,7 +23,8 @@ export interface OutputFlags {
   readonly png?: string;
 }
 
-const OTHER_FORMATS = /\.(mat|h5|hdf5|nii|gz|dcm|fits|tiff?|jpe?g|csv|tsv|txt|json)$/i;
+/** Any other extension, but not the end of a name such as `image.v2` or `eps0.01`. */
+const OTHER_FORMATS = /^\.(?!(np[yz]|cfl|hdr|png)$)([a-z]{2}\w*|h5)$/;
 
 const extensionOf = (path: string): string => extname(path).toLowerCase();
 const filesOf = (path: string): string[] =>
@@ -35,7 +36,7 @@ export async function checkOutputs(
   { shape, isImage }: Layout,
   inputs: readonly (InputArray | undefined)[],
 ): Promise<void> {
-  if (out !== undefined && OTHER_FORMATS.test(out))
+  if (out !== undefined && OTHER_FORMATS.test(extensionOf(out)))
     throw new InputError(`cannot write ${out}: the formats are .npy, .npz, .cfl and .png`);
   const paths = [...(out === undefined ? [] : filesOf(out)), png].filter(
     (path) => path !== undefined,

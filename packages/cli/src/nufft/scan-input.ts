@@ -4,6 +4,7 @@ import { formatShape, transposeComplex } from '@isobit/npy';
 import type { Units } from '@isobit/nufft';
 import {
   asImages,
+  asPairs,
   BART_SPACE,
   complexSingles,
   countOf,
@@ -101,8 +102,16 @@ function weightsOf(array: InputArray, list: PointList): Float32Array {
   return values.filter((_, at) => at % 2 === 0);
 }
 
-export function scanInput(files: ScanFiles): ScanInput {
-  const list = pointList(files.points);
+/** k-space is complex, so a real array's last axis of 2 is of parts, as PyTorch has them, and not of coils. */
+function withComplexPairs(files: ScanFiles, list: PointList): ScanFiles {
+  const samples = asPairs(files.samples);
+  if (!samples || !byCoil(samples, list.shape, [countOf(list.shape)])) return files;
+  return { ...files, samples, maps: files.maps && (asPairs(files.maps) ?? files.maps) };
+}
+
+export function scanInput(given: ScanFiles): ScanInput {
+  const list = pointList(given.points);
+  const files = withComplexPairs(given, list);
   const count = countOf(list.shape);
   if (count === 0) throw new InputError(`${list.name} has no points`);
   const samples = byCoil(files.samples, list.shape, [count]);
