@@ -1,7 +1,7 @@
 import { decode } from 'fast-png';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, truncateSync, watch, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, truncateSync, watch, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
@@ -110,7 +110,27 @@ test('stands a scene up, moves it and crops it, in that order', () => {
   });
 });
 
+test("--up stands a scene on -y for the web's viewers", () => {
+  const { min } = extentOf(sky.map(({ position: [x, y, z] }) => [x, -z, y]));
+  expect(json(['splats', 'sky.ply', '--out', 'up.spz', '--up', 'z']).boundsMin).toEqual(min);
+});
+
+test('one level does not replace the file of another', () => {
+  const { stderr } = run(['splats', 'a.ply', '--level', '1', '--out', 'a.ply']);
+  expect(stderr).toMatch(/also the input/);
+  expect(splatsInPly(readFileSync(path('a.ply')))).toHaveLength(fine.length);
+});
+
+test('a folder with two scenes is not read as either', () => {
+  mkdirSync(path('two'));
+  writeFileSync(path('two/meta.json'), '{"mine": 1}');
+  json(['splats', 'sky.ply', '--out', 'two/index.json']);
+  expect(json(['splats', 'two', '--out', 'two/meta.lcc']).splats).toBe(sky.length);
+  expect(run(['splats', 'two', '--out', 'two.ply']).stderr).toMatch(/index.json, two.meta.lcc$/m);
+});
+
 test.each([
+  [['a.ply', '--out', 'bad.sog', '--lod', 'a_1.ply'], /--lod needs --level/],
   [['a.ply', '--out', 'bad.glb'], /writes no such .glb file/],
   [['a.ply', '--out', 'bad.spz', '--out-format', 'lcc'], /names another format/],
   [['cut.ply', '--out', 'bad'], /cut.ply: the file is truncated/],

@@ -1,13 +1,14 @@
-import { InputError } from '@isobit/ir';
-import { openScene, transformScene, type SogOptions, type SplatScene } from '@isobit/splats';
-import { LCC_NOTICE, openLcc } from '@isobit/splats/lcc';
+import type { SogOptions } from '@isobit/splats';
+import { LCC_NOTICE } from '@isobit/splats/lcc';
 import type { Command } from 'commander';
-import { mkdir, readdir } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { addJobFlags, runJob } from '../job.ts';
 import { checkOutput } from '../output-file.ts';
 import { toCells, toOneFile, type Conversion } from '../splats/convert.ts';
 import { addSplatsFlags, type SplatsFlags } from '../splats/flags.ts';
+import { openInput, placeScene } from '../splats/open.ts';
 import { targetOf } from '../splats/target.ts';
 import { showProgress } from '../terminal.ts';
 
@@ -32,27 +33,18 @@ export default function splats(command: Command): void {
   addJobFlags(addSplatsFlags(command)).action(run);
 }
 
-async function isLcc(path: string): Promise<boolean> {
-  return [path, ...(await readdir(path).catch(() => []))].some((name) => /\.lcc$/i.test(name));
-}
-
-function openOther(file: string, flags: SplatsFlags, isOneFile: boolean): Promise<SplatScene> {
-  const { lod, findLods, level, environment, keepAxes } = flags;
-  const lods = lod ?? (findLods && (!isOneFile || level) ? undefined : []);
-  return openScene(file, { lods, environment, keepAxes });
-}
-
 async function run(file: string, flags: SplatsFlags): Promise<void> {
-  const [target, isLccInput] = [targetOf(flags), await isLcc(file)];
-  if (isLccInput && (flags.lod ?? flags.environment))
-    throw new InputError(`--${flags.lod ? 'lod' : 'environment'} cannot be added to an LCC scene`);
-  const given = await (isLccInput ? openLcc(file) : openOther(file, flags, !!target.name));
-  const scene = await transformScene(given, flags);
+  const target = targetOf(flags);
+  const { given, isLcc: isLccInput } = await openInput(file, flags, target);
+  const scene = await placeScene(given, flags, target);
   const inputs = [...scene.lods, scene.environment ?? []].flat();
+  const sources = [file, ...inputs.flatMap(({ name, parts = [] }) => [name, ...parts])];
+  // The writer knows only the level that it is given, and not the scene's other files.
+  if (target.name && existsSync(flags.out)) await checkOutput(flags.out, ...sources);
   // A picture may go into the scene's folder before that is there.
   if (flags.png && resolve(dirname(flags.png)) === resolve(target.folder))
     await mkdir(target.folder, { recursive: true }).catch(() => {});
-  await checkOutput(flags.png, file, ...inputs.map(({ name }) => name));
+  await checkOutput(flags.png, ...sources);
 
   const total = inputs.reduce((sum, { count }) => sum + count, 0);
   const isClustered = target.format.startsWith('sog') && flags.sh && scene.lods[0].shDegree > 0;

@@ -87,7 +87,7 @@ export function addSplatsFlags(command: Command): Command {
     .option('--environment <file>', 'a background that belongs to no cell')
     .option(
       '--up <axis>',
-      `which of ${UP_AXES.join(', ')} is up in the input; it is turned to z`,
+      `which of ${UP_AXES.join(', ')} is up in the input; it is turned to z, or to -y for SOG, SPZ and compressed PLY`,
       upAxis,
     )
     .option('--rotate <x,y,z>', 'then turn about x, y and z, in degrees', triple)

@@ -54,5 +54,7 @@ export function targetOf(flags: SplatsFlags): Target {
       ['cell', 'lods', 'environment', 'png'],
       `needs --out to be a folder, and ${out} names one file`,
     );
+  if (target.name !== undefined && flags.level === undefined)
+    refuse(['lod'], `needs --level, since ${out} holds one level`);
   return target;
 }
