@@ -201,7 +201,7 @@ test('dropped tiles are placed where they were cut', async ({ page }) => {
   await page.goto(`${site.url}#stitch`);
   await patiently(status(page)).toHaveText(/^24 tiles in .*, 1 placed without a match/);
   await drop(page, { 'a1.png': 'not a picture', 'a2.png': 'nor this' });
-  await patiently(status(page)).toHaveText('a1.png: expected a TIFF or PNG image');
+  await patiently(status(page)).toHaveText('a1.png: expected a TIFF, PNG, JPEG or BMP image');
 
   const specimen = cellCulture({ width: 260, height: 260 }, 150);
   const corners = {

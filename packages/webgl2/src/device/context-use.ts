@@ -147,8 +147,10 @@ function loseWhenIdle(gl: Gl): Promise<void> {
   return new Promise((resolve) => {
     const poll = (): void => {
       if (!fence || gl.isContextLost()) return resolve();
-      if (gl.getSyncParameter(fence, gl.SYNC_STATUS) === gl.SIGNALED)
+      if (gl.getSyncParameter(fence, gl.SYNC_STATUS) === gl.SIGNALED) {
+        gl.deleteSync(fence);
         return resolve(gl.getExtension('WEBGL_lose_context')?.loseContext());
+      }
       const isOverdue = performance.now() - start > PATIENCE_MILLISECONDS;
       if (isOverdue) resolve();
       setTimeout(poll, isOverdue ? PATIENCE_MILLISECONDS : 1);
