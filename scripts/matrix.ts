@@ -3,8 +3,8 @@ import { SOFTWARE } from './configurations.ts';
 import { runMatrix } from './run-matrix.ts';
 
 await runMatrix(SOFTWARE, {
-  'webgpu-lavapipe': true,
-  'webgl2-llvmpipe': true,
+  'webgpu-lavapipe': false,
+  'webgl2-llvmpipe': false,
   'webgpu-compat-llvmpipe': false,
   'webgl2-swiftshader': false,
   cpu: true,

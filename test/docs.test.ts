@@ -37,7 +37,7 @@ const files = examples.map(({ path, number, code }) => {
 });
 
 function run(...args) {
-  const { status, stdout, stderr } = spawnSync('npx', args, {
+  const { status, stdout, stderr } = spawnSync(process.execPath, args, {
     cwd: folder,
     encoding: 'utf8',
     timeout: 120_000,
@@ -47,7 +47,7 @@ function run(...args) {
 
 test.each(examples.map((example, index) => ({ ...example, file: files[index] })))(
   'example $number of $path runs',
-  ({ file }) => run('tsx', file),
+  ({ file }) => run('--import', 'tsx', file),
 );
 
 test('the examples type-check against the built declarations', () => {
@@ -60,7 +60,7 @@ test('the examples type-check against the built declarations', () => {
     skipLibCheck: true,
   };
   writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify({ compilerOptions, files }));
-  run('tsc', '-p', folder);
+  run(resolve('node_modules/typescript/bin/tsc'), '-p', folder);
 });
 
 test.each(pages)('the links in $path lead somewhere', ({ path, text }) => {

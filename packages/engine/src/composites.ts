@@ -23,16 +23,15 @@ export class Words {
 
 /** Refuses an array that would be taken as bytes, where it plainly lists numbers. */
 function checkAreBytes(
-  type: NumericType,
   given: ArrayBufferView | ArrayBuffer,
-  words: readonly number[],
+  floats: readonly number[],
   refuse: (problem: string) => never,
 ): void {
   const isIntegers = given instanceof Int32Array || given instanceof Uint32Array;
-  const isSmall = (word: number): boolean => word !== 0 && Math.abs(word | 0) < 2 ** 22;
-  if (isIntegers && !packedTypeOf(given) && scalarOf(type) === 'f32' && words.some(isSmall)) {
+  const areSmall = floats.some(Boolean) && floats.every((word) => Math.abs(word | 0) < 2 ** 22);
+  if (isIntegers && !packedTypeOf(given) && areSmall) {
     refuse(
-      `is a ${type}, so an array of integers would be its bytes, and these look like numbers. Give numbers in a plain array or object, or bytes in a Uint8Array`,
+      'holds floats, so an array of integers would be its bytes, and these look like numbers. Give numbers in a plain array or object, or bytes in a Uint8Array',
     );
   }
 }
@@ -65,7 +64,7 @@ export function wordsGiven(
   if (words.length < lanes || !isPadded)
     refuse(`has ${view.byteLength} bytes, and a ${type} takes ${4 * lanes}`);
   words.length = lanes;
-  checkAreBytes(type, given, words, refuse);
+  if (scalarOf(type) === 'f32') checkAreBytes(given, words, refuse);
   return words;
 }
 
@@ -92,6 +91,7 @@ export function compositeLeaves(
     const view = ArrayBuffer.isView(given)
       ? new DataView(given.buffer, given.byteOffset, given.byteLength)
       : new DataView(given);
+    const floats: number[] = [];
     for (const leaf of leavesIn(shape, path)) {
       if (4 * (leaf.offset + lanesOf(leaf.type)) > view.byteLength) {
         refuse(path, `has ${view.byteLength} bytes, and its type takes ${4 * wordsIn(shape)}`);
@@ -99,9 +99,10 @@ export function compositeLeaves(
       const word = (_: unknown, lane: number): number =>
         view.getUint32(4 * (leaf.offset + lane), true);
       const words = Array.from({ length: lanesOf(leaf.type) }, word);
-      checkAreBytes(leaf.type, given, words, (problem) => refuse(leaf.path, problem));
+      if (scalarOf(leaf.type) === 'f32') floats.push(...words);
       leaves.set(leaf.path, new Words(words));
     }
+    checkAreBytes(given, floats, (problem) => refuse(path, problem));
   }
 
   /** A flat list of numbers, with the padding of three-lane vectors or without it. */

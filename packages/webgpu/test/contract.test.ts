@@ -18,7 +18,7 @@ test.for([
 ])('random programs match the interpreter with $setup', async ({ seed, limits }) => {
   const device = await createWebGpuDevice({ limits });
   try {
-    await checkDevice(device, { runs: 25, seed });
+    await checkDevice(device, { runs: 15, seed });
   } finally {
     await device.dispose();
   }

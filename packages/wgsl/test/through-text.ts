@@ -34,7 +34,7 @@ export function throughText(engine, texts) {
     layout.lengths.forEach(({ offset }, slot) => (params[offset] = buffers[slot].length));
 
     const shader = shaders.get(kernel);
-    const args = { params };
+    const args = { params: params.buffer };
     for (const { name, group, binding, shape } of shader.bindings) {
       if (group === 1)
         args[name] = buffers[regions[binding].slots[0]].allocation.buffer.as(scalarIn(shape));
