@@ -69,6 +69,11 @@ describe('an adjacency matrix', () => {
   });
 });
 
+test("R's write.csv of a matrix of names has a header", async () => {
+  const text = csv('"","V1","V2"', '"1","a","b"', '"2","b","c"', '"3","c","d"');
+  expect(edgesOf(await read(text, 'g.csv'))).toEqual(['a>b', 'b>c', 'c>d']);
+});
+
 const numberedTriples = csv(...Array.from({ length: 60 }, (_, k) => [k, k % 3, (7 * k + 1) % 60]));
 
 test.each([
@@ -103,6 +108,12 @@ test.each([
     /may be a relation/,
     { source: 1, target: 3 },
     'a>b=2',
+  ],
+  [
+    '0 0 1 0.5\n1 0 6 0.25\n2 1 2 1.5\n3 2 3 2\n4 3 4 1\n',
+    /may number the edges.*--source 2 --target 3 --weight 4/,
+    { source: 2, target: 3, weight: 4 },
+    '0>1=0.5',
   ],
   [numberedTriples, /may be a relation/, { source: 1, target: 3, weight: false }, '0>1'],
   [

@@ -12,6 +12,7 @@ import {
 import type { Columns } from './columns.ts';
 import type { TableStart } from './header.ts';
 import {
+  areCounting,
   areDistinct,
   areNumeric,
   cellsOf,
@@ -29,6 +30,13 @@ export function requireEdgeList(start: TableStart, columns: Columns): void {
   requireOneSection(start, columns);
   if (start.data.length < (hasRowIds(start) ? 1 : 2)) return;
   if (!start.header && seemsTriples(start, columns)) throw tripleDoubt(start, columns);
+  if (!start.header && seemsNumbered(start, columns)) {
+    throw new Problem(
+      `column ${columns.source + 1} may number the edges; if so, pass --source ${columns.target + 1} ` +
+        `--target ${columns.target + 2} --weight ${columns.target + 3}, and if not, ${asEdges(columns)}`,
+      start.data[0].line,
+    );
+  }
   if (seemsNodes(start, columns)) throw nodeTableDoubt(start, asEdges(columns));
 }
 
@@ -91,6 +99,22 @@ function seemsNodes(start: TableStart, { source, target }: Columns): boolean {
   }
   if (isIdName(names[1]) && areDistinct(targets) && !areLinked) return true;
   return eachOnce && !areLinked && !header.cells.some((name) => weightRank(name) > 1);
+}
+
+/** Whether the rows are a running number, two ends and more, as in road networks. */
+function seemsNumbered({ data, width }: TableStart, { source, target }: Columns): boolean {
+  if (width < target + 3 || data.length < 3) return false;
+  const [first, second, third] = [source, target, target + 1].map((column) =>
+    cellsOf(data, column),
+  );
+  return (
+    areCounting(first) &&
+    // A path counts up too.
+    second.some((cell, row) => valueOf(cell) !== valueOf(first[row]) + 1) &&
+    third.every((cell, row) => /^\d+$/.test(cell) && cell !== second[row]) &&
+    2 * countDistinct(third) >= countDistinct(second) &&
+    shareValues(second, third)
+  );
 }
 
 function seemsTriples({ data, width }: TableStart, { source, target, weight }: Columns): boolean {

@@ -49,7 +49,12 @@ export function findTableStart(table: Table, options: ReadGraphOptions): TableSt
   let first = 0;
   while (first < Math.min(rows.length - 1, MAX_TITLE_ROWS) && body.isTitle(first)) first++;
   if (first === rows.length || options.header === false) return at(first, false);
-  if (body.isHeader(first)) return at(first, true);
+  // R and pandas leave the cell above their row numbers empty.
+  const isAboveNumbers =
+    rows[first].cells[0] === '' &&
+    rows.length > first + 1 &&
+    areCounting(cellsOf(rows.slice(first + 1), 0));
+  if (body.isHeader(first) || isAboveNumbers) return at(first, true);
 
   const inComment = commentAsHeader(rows[first], wanted, table.dialect.delimiter);
   if (inComment) return { ...at(first, false), header: inComment };
