@@ -28,6 +28,9 @@ const EXPECTED = {
   stage: named,
   series: named,
   samples: ome,
+  manager: { ...ome, axes: 'YX', PhysicalSizeX: 2 },
+  order: { ...ome, axes: 'ZCYX' },
+  four: ome,
   white: { ...plain, photometric: 'MINISWHITE' },
   table: { ...plain, photometric: 'PALETTE', brightest: [0, 0xffff, 0] },
   signed: plain,
@@ -36,11 +39,11 @@ const EXPECTED = {
 test.runIf(hasTifffile)('every plane, with its values, lookup table and pixel size', () => {
   execFileSync(python, [script, 'write', path('.')]);
   for (const name of Object.keys(EXPECTED)) {
-    const input = { series: ['series.ome.tif'], stage: [name, '--positions', 'stage'] }[name] ?? [
-      name,
-      '--cols',
-      '2',
-    ];
+    const input = {
+      series: ['series.ome.tif'],
+      stage: [name, '--positions', 'stage'],
+      manager: [name, '--no-refine'],
+    }[name] ?? [name, '--cols', '2'];
     json(['stitch', ...input, '--mosaic', `${name}.tif`, '--threads', '1']);
   }
   expect(

@@ -44,11 +44,25 @@ test('positions are refined, or applied as they are', () => {
   );
 });
 
+test('the positions of one channel apply to the others in the folder', () => {
+  mkdirSync(path('dyes'));
+  for (const name of ['t1_ch1', 't1_ch2', 't1_ch3', 't2_ch1', 't2_ch2', 't2_ch3'])
+    writeFileSync(path(`dyes/${name}.tif`), tiffOf(source.read(source.names[0])));
+  writeFileSync(path('first.txt'), 't1_ch1.tif; ; (0, 0)\nt2_ch1.tif; ; (90, 1)\n');
+  const flags = ['--pattern', '*ch3.tif', '--no-refine', '--out', 'dyes.csv'];
+  json(['stitch', 'dyes', '--positions', 'first.txt', ...flags]);
+  expect(text('dyes.csv')).toBe(
+    'file,x,y\nt1_ch1.tif,0,0\nt1_ch3.tif,0,0\nt2_ch1.tif,90,1\nt2_ch3.tif,90,1\n',
+  );
+});
+
 test('tiles may each have a subfolder', () => {
   source.names.forEach((name, at) => {
     mkdirSync(path(`nested/Pos${at}`), { recursive: true });
     writeFileSync(path(`nested/Pos${at}/img.tif`), tiffOf(source.read(name)));
   });
+  for (const name of ['label.tif', 'overview.tif'])
+    writeFileSync(path(`nested/${name}`), tiffOf(source.read(source.names[0])));
   const { positions } = json(['stitch', 'nested']);
   expect(positions).toMatchObject(
     truth.map(([, x, y], at) => ({ file: `Pos${at}/img.tif`, x, y })),

@@ -27,6 +27,17 @@ def ome(axes, x=None, y=None):
     return metadata
 
 
+def micro_manager(x, y):
+    """Every file describes all, knows itself only by its name, and has a second description for ImageJ."""
+    images = "".join(
+        f'<Image><Pixels SizeX="{WIDTH}" SizeY="{HEIGHT}" PhysicalSizeX="2"><TiffData><UUID FileName="{tile}.tif">'
+        f'urn:uuid:{tile}</UUID></TiffData><Plane PositionX="{2 * left}" PositionY="{2 * top}"/></Pixels></Image>'
+        for tile, (left, top) in enumerate(CORNERS)
+    )
+    return dict(description=f"<OME>{images}</OME>", ome=False, metadata=None, extratags=[(270, "s", 0, "ImageJ=1.51\n", True)])
+
+
+SLICES_FIRST = "ImageJ=1.51\nimages=4\nchannels=2\nslices=2\norder=zct\n"
 IMAGEJ = {"axes": "ZCYX", "unit": "um", "spacing": 3, "LUTs": [MAGENTA, (GREEN >> 8).astype("u1")]}
 # For each scan: the mosaic, how a cut of it is stored, and tifffile's options for a tile at (x, y).
 SCANS = {
@@ -34,6 +45,9 @@ SCANS = {
     "ome": (SPECIMEN, lambda cut: cut.swapaxes(0, 1), lambda x, y: dict(ome=True, metadata=ome("CZYX"))),
     "stage": (SPECIMEN[1], None, lambda x, y: dict(ome=True, metadata=ome("CYX", x, y))),
     "samples": (SPECIMEN[1], None, lambda x, y: dict(photometric="minisblack", planarconfig="separate")),
+    "manager": (GREY, None, micro_manager),
+    "order": (SPECIMEN, lambda cut: cut.swapaxes(0, 1), lambda x, y: dict(description=SLICES_FIRST, metadata=None)),
+    "four": (np.concatenate(SPECIMEN), None, lambda x, y: dict(photometric="rgb", planarconfig="separate")),
     "white": (GREY, None, lambda x, y: dict(photometric="miniswhite")),
     "table": ((GREY // 12).astype("u1"), None, lambda x, y: dict(photometric="palette", colormap=GREEN)),
     "signed": (GREY.astype("i2") - 1500, None, lambda x, y: dict(bigtiff=True, byteorder=">")),

@@ -16,6 +16,7 @@ export type { SampleFormat } from './files/samples.ts';
 export { MOST_TEXT_BYTES } from './files/text-table.ts';
 export { fileNamesOfTiles } from './layout/numbering.ts';
 export { startCorners, tileOrders, type StitchOptions } from './layout/options.ts';
+export { withOtherPlanes } from './layout/other-planes.ts';
 export { blendMosaic, type Mosaic, type MosaicOptions } from './mosaic/blend.ts';
 export { encodeMosaic, type MosaicFormat } from './mosaic/encode.ts';
 export { Thumbnails } from './neighbours/thumbnails.ts';

@@ -27,6 +27,8 @@ interface Job {
   /** Absent where the caller gave positions. */
   readonly numbering?: Numbering;
   readonly layouts: readonly Layout[];
+  /** Whether only words tell the channels apart. */
+  readonly isByWords: boolean;
   /** From the caller or from the stage. */
   readonly corners?: readonly Point[];
 }
@@ -58,8 +60,8 @@ export async function stitchImages(
 async function jobOf(source: TileSource, options: StitchOptions): Promise<Job> {
   const { positions, signal, rows, columns, order, snake, start } = options;
   if (typeof positions === 'object') {
-    const { tiles, corners } = tilesAt(positions);
-    return { set: await TileSet.survey(source, tiles, signal), options, layouts: [], corners };
+    const { tiles, ...given } = tilesAt(positions);
+    return { set: await TileSet.survey(source, tiles, signal), options, layouts: [], ...given };
   }
   const numbering = numberingOf(source.names, options);
   const layouts = layoutsFor(numbering, options);
@@ -72,7 +74,7 @@ async function jobOf(source: TileSource, options: StitchOptions): Promise<Job> {
     throw new InputError(
       'expected each tile to be an OME-TIFF with a pixel size and a stage position of its own',
     );
-  return { set, options, numbering, layouts, corners };
+  return { set, options, numbering, layouts, corners, isByWords: numbering.isByWords };
 }
 
 const hasStatedGrid = ({ set, numbering, options }: Job): boolean =>
@@ -153,7 +155,7 @@ async function matched(engine: Engine, job: Job): Promise<Stitching> {
       }
       const { arrangement, placed } = solution;
       checkSizes(set, placed.tiles);
-      for (const other of job.numbering?.isByWords ? set.stack.channels.keys() : []) {
+      for (const other of job.isByWords ? set.stack.channels.keys() : []) {
         if (
           set.labelOf(other) === set.labelOf(channel) ||
           (await agreesWith(await benchOn(other), arrangement.links))
@@ -186,7 +188,12 @@ async function solve(bench: Bench, job: Job): Promise<Solution | string> {
         ])
       : await arrangeAround(bench, corners);
   const names = set.tiles.map(({ name }) => name);
-  return findLayout(bench, first, { names, layouts, isStated, options });
+  const hasSize =
+    corners !== undefined ||
+    numbering?.kind === 'grid' ||
+    (isStated && options.overlap !== undefined) ||
+    (options.rows !== undefined && options.columns !== undefined);
+  return findLayout(bench, first, { names, layouts, isStated, hasSize, options });
 }
 
 function notesOnViews(

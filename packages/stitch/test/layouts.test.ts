@@ -89,6 +89,17 @@ describe('a layout that the images do not bear out', () => {
     expect(await refusalOf(source, options)).toMatch(/they show 2 rows and 4 columns/),
   );
 
+  test.each([{}, { columns: 4 }])(
+    'a tile that was taken again is no new row: %j',
+    async (options) => {
+      const again = {
+        names: [...source.names, 'tile_9.tif'],
+        read: (name) => source.read(name.replace('9', '2')),
+      };
+      expect(await refusalOf(again, options)).toMatch(/"tile_9.tif"/);
+    },
+  );
+
   test('two scans in one folder are not joined', async () => {
     const scans = { A: source, B: scan({ rows: 2, columns: 4 }, { seed: 2 }).source };
     const names = ['A', 'B'].flatMap((well) => source.names.map((name) => `${well}01_${name}`));

@@ -17,7 +17,7 @@ async function pixelsOf(mosaic, plane) {
 describe('names', () => {
   const planesIn = (template, parts, pattern) => {
     const names = [1, 2, 3].flatMap((place) =>
-      parts.map((part) => template.replace('#', place).replace('@', part)),
+      parts.map((part) => template.replace('@', part).replaceAll('#', place)),
     );
     return numberingOf(names, { pattern }).tiles.map(({ files }) =>
       files?.map(({ channel, slice }) => `${channel}/${slice}`).join(' '),
@@ -35,10 +35,33 @@ describe('names', () => {
     ['r02c03f0#@.tiff', ['p01-ch1', 'p01-ch2', 'p02-ch1', 'p02-ch2'], 'ch1/0 ch2/0 ch1/1 ch2/1'],
     ['x#_y0_c@.tif', [1, 2], 'c1/0 c2/0'],
     ['Pos#/img_000000000_DAPI_00@.tif', [0, 1], '/0 /1'],
+    ['C@-tile_r0_c#.tif', [1, 2], 'C1/0 C2/0'],
+    ['r0_c#_c@.tif', [1, 2], 'c1/0 c2/0'],
+    ['scan_R_p00_0_A01f0#d@.TIF', [0, 1], 'd0/0 d1/0'],
+    ['F00#_@.tif', ['A01_C01', 'A02_C02'], 'A01_C01/0 A02_C02/0'],
+    ['A1_@_001.tif', ['1_#_DAPI', '2_#_GFP'], '1_DAPI/0 2_GFP/0'],
+    ['s#_w@-1F46-455F-8D34-72E878B9D5D7.tif', ['114E47B37', '2A9CE29E#'], 'w1/0 w2/0'],
     ['#-@.tif', [1, 2], '/0 /1', '{index}-{z}.tif'],
     ['#-@.tif', ['a', 'b'], 'a/0 b/0', '{index}-{channel}.tif'],
   ])('%s with %j are planes', (template, parts, planes, pattern) => {
     expect(planesIn(template, parts, pattern)).toEqual([planes, planes, planes]);
+  });
+
+  test.each([[['-2', '-1', '0', '1']], [['0.0', '0.25', '0.5', '1']], [['-1', '-2', '-10']]])(
+    'the depths %j are slices, in that order',
+    (depths) => {
+      const namesAt = (place) => depths.map((depth) => `tile${place}_z${depth}.tif`);
+      expect(numberingOf([1, 2].flatMap(namesAt), {}).tiles[1].files).toEqual(
+        namesAt(2).map((name, slice) => ({ name, channel: '', slice })),
+      );
+    },
+  );
+
+  test('a letter may count rows beside a word for the channel', () => {
+    const places = ['A1', 'A2', 'B1', 'B2'];
+    const namesAt = (place) => [`${place}_DAPI.tif`, `${place}_GFP.tif`];
+    const { tiles } = numberingOf(places.flatMap(namesAt), {});
+    expect(tiles.map(({ files }) => files.map(({ name }) => name))).toEqual(places.map(namesAt));
   });
 
   test.each([

@@ -2,7 +2,7 @@ import { seededRandom } from '@isobit/engine';
 import { describe, expect, test } from 'vitest';
 import { fuzz } from '../../../test/damage.ts';
 import { onEachBackend } from '../../../test/engines.ts';
-import { formatPositions, readShifts, stitchShifts } from '../src/index.ts';
+import { formatPositions, readPositions, readShifts, stitchShifts } from '../src/index.ts';
 
 const CLEAN = 'from,to,dx,dy,quality\na,b,100.5,-2,0.9\nb,c,3,80,0.75\na,c,1,1,0.1\n';
 const SHIFTS = [
@@ -112,3 +112,8 @@ test("MIST's rows with a field missing are not read as a plain table", () => {
     'north',
   ]);
 });
+
+test.each(['# file x y\na.tif 5 6', '#,file,x,y\n1,a.tif,5,6', 'file,#,x,y\na.tif,1,5,6'])(
+  'positions under a header with "#": %j',
+  (text) => expect(readPositions(text)).toEqual([{ name: 'a.tif', x: 5, y: 6 }]),
+);

@@ -8,6 +8,7 @@ import {
   readPositions,
   readShiftTable,
   stitchImages,
+  withOtherPlanes,
   type ReadShiftsOptions,
   type Stitching,
   type StitchOptions,
@@ -102,7 +103,7 @@ async function positionTask(
   flags: InputFlags,
 ): Promise<Task> {
   const { decimal, refine, channel } = flags;
-  const positions: TilePosition[] = [];
+  const listed: TilePosition[] = [];
   for (const position of readPositions(content, { name: nameOf(path), decimal })) {
     const name = await folder.find(position.name);
     if (name === undefined) {
@@ -110,9 +111,17 @@ async function positionTask(
         `${nameOf(path)} lists ${folder.pathOf(position.name)}, which is missing; give the folder of tiles as the input, and this file as --positions`,
       );
     }
-    positions.push({ ...position, name });
+    listed.push({ ...position, name });
   }
-  noteUnused('positions', flags, GRID_FLAGS);
+  // The folder is searched only if it is the input.
+  const isSearched = flags.positions !== undefined;
+  const names = isSearched ? await folder.namesBeside(listed.map(({ name }) => name)) : [];
+  const positions = withOtherPlanes(listed, names, flags.pattern);
+  noteUnused(
+    'positions',
+    flags,
+    GRID_FLAGS.filter((flag) => !isSearched || flag !== 'pattern'),
+  );
   return {
     folder,
     names: positions.map(({ name }) => name),

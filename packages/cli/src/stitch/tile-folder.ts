@@ -9,7 +9,7 @@ import {
 } from '@isobit/stitch';
 import { closeSync, openSync, readSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
-import { basename, isAbsolute, join } from 'node:path';
+import { basename, extname, isAbsolute, join } from 'node:path';
 import { note } from '../terminal.ts';
 import { IMAGE_NAME, unreadable } from './input.ts';
 
@@ -56,7 +56,12 @@ export class TileFolder implements TileSource {
   /** Subfolders count where the folder has no set of images of its own, or the pattern names them. */
   async list(pattern?: string): Promise<void> {
     let names = await this.#imagesIn('', 0);
-    if (names.length < 2 || pattern?.includes('/')) names = await this.#imagesIn('', MOST_DEPTH);
+    // An overview and a label are no set.
+    const hasSet = new Set(names.map((name) => name.replace(/\d+/g, '0'))).size < names.length;
+    if (!hasSet || pattern?.includes('/')) {
+      const all = await this.#imagesIn('', MOST_DEPTH);
+      if (names.length < 2 || pattern?.includes('/') || all.length > 2 * names.length) names = all;
+    }
     const lossless = names.filter((name) => LOSSLESS_NAME.test(name));
     const hasPreviews =
       !pattern &&
@@ -74,6 +79,15 @@ export class TileFolder implements TileSource {
     throw new InputError(
       `${this.#folder}: expected .tif, .png, .jpg or .bmp files, found ${found}`,
     );
+  }
+
+  /** The images as deep in the folder as these, and of their formats. */
+  async namesBeside(listed: readonly string[]): Promise<string[]> {
+    const kindOf = (name: string): string =>
+      `${name.split('/').length}${extname(name).toLowerCase()}`;
+    const kinds = new Set(listed.map(kindOf));
+    const depth = listed.some((name) => name.includes('/')) ? MOST_DEPTH : 0;
+    return (await this.#imagesIn('', depth)).filter((name) => kinds.has(kindOf(name)));
   }
 
   /** The tiles are the images of this one file. */

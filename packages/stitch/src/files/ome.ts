@@ -1,5 +1,7 @@
 /** The OME-XML that describes an OME-TIFF, read and written. */
+import { InputError } from '@isobit/ir';
 import type { Mosaic } from '../mosaic/blend.ts';
+import { quote } from '../names.ts';
 import type { Channel, Point } from '../types.ts';
 import { planeCountOf } from './samples.ts';
 import {
@@ -53,18 +55,34 @@ function channelOf(element: XmlElement | undefined): Channel {
   return { name: Name, colour: Color === undefined ? undefined : Number(Color) >>> 8 };
 }
 
-/** One of the images whose pixels are in this file. A set of files may share one description. */
+/** The id by which a description that a set of files share refers to this one. Micro-Manager's gives only names. */
+function ownIdIn(root: XmlElement, path: string): string | undefined {
+  if (root.attributes.UUID !== undefined) return root.attributes.UUID;
+  const ids = ['Image', 'Pixels', 'TiffData', 'UUID'].reduce(
+    (parents, name) => parents.flatMap((parent) => childrenOf(parent, name)),
+    [root],
+  );
+  if (new Set(ids.map(({ text }) => text.trim())).size < 2) return ids[0]?.text.trim();
+  const fileNameOf = (name = ''): string => name.replace(/.*[/\\]/, '');
+  const own = ids.find(({ attributes }) => fileNameOf(attributes.FileName) === fileNameOf(path));
+  if (own) return own.text.trim();
+  throw new InputError(
+    `${path} is one of a set of files that know each other by name, such as ${quote(ids[0].attributes.FileName ?? '')}; give it its first name back`,
+  );
+}
+
+/** One of the images whose pixels are in this file. */
 export async function omeStack(
   xml: string,
+  name: string,
   pageCount: number,
   series: number,
 ): Promise<PageStack | undefined> {
   const root = await parseXml(xml);
+  const ownId = ownIdIn(root, name);
   const runsHere = (pixels: XmlElement): XmlElement[] =>
     childrenOf(pixels, 'TiffData').filter((run) =>
-      childrenOf(run, 'UUID').every(
-        ({ text }) => text.trim() === (root.attributes.UUID ?? text.trim()),
-      ),
+      childrenOf(run, 'UUID').every(({ text }) => text.trim() === ownId),
     );
   const images = childrenOf(root, 'Image')
     .flatMap((image) => childrenOf(image, 'Pixels').map((pixels) => ({ image, pixels })))

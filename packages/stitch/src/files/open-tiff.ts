@@ -52,8 +52,13 @@ async function readingOf(image: GeoTIFFImage): Promise<Reading> {
   const samples = image.getSamplesPerPixel();
   const isIndexed = colours === PALETTE && image.getBitsPerSample() <= 8 && !isLookupTable(table);
   if (colours > PALETTE || isIndexed) return { kind: 'converted', looks: [{}] };
-  if (colours === RGB && samples >= 3) return { kind: 'rgb', looks: [{}] };
-  const alphas = (await numbersOf(image, 'ExtraSamples')).filter(Boolean).length;
+  // tifffile tags any four channels as RGB with alpha. A picture's come side by side, in 8 bits.
+  const isPicture =
+    samples === 3 ||
+    (samples > 3 && image.getBitsPerSample() <= 8 && image.planarConfiguration === 1);
+  if (colours === RGB && isPicture) return { kind: 'rgb', looks: [{}] };
+  const alphas =
+    colours === RGB ? 0 : (await numbersOf(image, 'ExtraSamples')).filter(Boolean).length;
   const look = {
     palette: table.length > 0 ? table : undefined,
     whiteIsZero: colours === WHITE_IS_ZERO || undefined,
@@ -92,18 +97,22 @@ async function taggedPixelSize(image: GeoTIFFImage): Promise<Stack['pixelSize']>
 }
 
 /** The stack, with the offset of each page in place of its number. */
-async function describedStack(file: FileBytes, first: Page, series: number): Promise<PageStack> {
+async function describedStack(
+  file: FileBytes,
+  name: string,
+  first: Page,
+  series: number,
+): Promise<PageStack> {
   const { image } = first;
   const listed = await listPages(file, first);
-  const description = String(
-    (await image.fileDirectory.loadValue('ImageDescription')) ?? '',
-  ).replace(/\0[^]*/, '');
+  const description = await first.description();
   const placed = (stack: PageStack, offsets: number[]): PageStack => ({
     ...stack,
     pages: stack.pages.map((page) => offsets[page]),
   });
   const ome =
-    /<(\w+:)?OME[\s>]/.test(description) && (await omeStack(description, listed.size, series));
+    /<(\w+:)?OME[\s>]/.test(description) &&
+    (await omeStack(description, name, listed.size, series));
   if (ome) return placed(ome, [...listed.keys()]);
 
   // Pages of other sizes are thumbnails, or the levels of a pyramid.
@@ -119,6 +128,7 @@ async function describedStack(file: FileBytes, first: Page, series: number): Pro
 export async function openTiff(file: FileBytes, name: string, wanted: number): Promise<ImageFile> {
   const { pages, stagePosition, series, ...described } = await describedStack(
     file,
+    name,
     await pageAt(file),
     wanted,
   );

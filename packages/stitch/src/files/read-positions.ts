@@ -104,7 +104,14 @@ function rowsOfLines({ text, fault }: TextTable, { tile, example }: LineFormat):
 
 function headerOf(rows: readonly Row[]): { row: Row; columns: number[] } | undefined {
   for (const row of rows.slice(0, MOST_TITLE_ROWS)) {
-    const keys = row.cells.filter((cell) => cell !== '#').map(keyOf);
+    // A first "#" starts a comment, unless it heads a column of row numbers.
+    const isMark =
+      row.cells[0] === '#' &&
+      rows.every(
+        (other) =>
+          isComment(other) || other.line < row.line || other.cells.length !== row.cells.length,
+      );
+    const keys = row.cells.slice(Number(isMark)).map(keyOf);
     const columns = COLUMNS.map((form) => keys.findIndex((key) => form.test(key)));
     if (!columns.includes(-1)) return { row, columns };
   }

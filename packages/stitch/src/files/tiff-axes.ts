@@ -63,6 +63,8 @@ function stackOf(order: readonly Axis[], counts: Counts, pageCount: number): Pag
 
 /** Pages that nothing describes are taken for slices. */
 export function plainStack(description: string, pageCount: number): PageStack {
+  if (/^\{.*"truncated": true/.test(description))
+    throw new Error('only its first plane has a page; save it without truncate');
   const shape = /^\{.*"shape": \[([\d, ]+)\]/.exec(description)?.[1].split(',').map(Number) ?? [];
   const axes =
     /"axes": "([CZT]+)YXS?"/.exec(description)?.[1] ??
@@ -87,7 +89,9 @@ export function imageJStack(
   const [x, y, z] = ['unit', 'yunit', 'zunit'].map((key) =>
     micrometresIn(valueOf(key) ?? valueOf('unit') ?? ''),
   );
-  const stack = stackOf(OUR_ORDER, { C, Z, T }, pageCount);
+  const stated = [...(valueOf('order') ?? '').toUpperCase()] as Axis[];
+  const order = stated.toSorted().join('') === 'CTZ' ? stated : OUR_ORDER;
+  const stack = stackOf(order, { C, Z, T }, pageCount);
   return {
     ...stack,
     channels: stack.channels.map((_, channel): Channel => ({ palette: palettes[channel] })),

@@ -12,6 +12,7 @@ const MOST_PIXEL_BYTES = 64;
 /** A block may reach past a small picture, up to this many pixels. */
 const SMALL_BLOCK_PIXELS = 1 << 20;
 const BIG_TIFF = 43;
+const DESCRIPTION = 270;
 
 /** Where a page's blocks lie, and the bytes that they take. */
 interface Extent {
@@ -25,6 +26,8 @@ export interface Page {
   /** Of its own directory, and of the next, which is 0 after the last. */
   readonly offset: number;
   readonly next: number;
+  /** The first. Micro-Manager follows its OME-XML with one for ImageJ, which geotiff would give. */
+  description(): Promise<string>;
   /** Side by side, and as they are stored unless `asRgb`. */
   pixels(asRgb: boolean): Promise<Samples>;
 }
@@ -61,6 +64,7 @@ export async function pageAt(file: FileBytes, at?: number): Promise<Page> {
     image,
     offset,
     next: image.fileDirectory.nextIFDByteOffset,
+    description: () => firstText(file, offset, isLittle, isBig ? 8 : 4),
     async pixels(asRgb) {
       const { start, end, total } = await extentOf(image, file.size);
       // Strips may be of one row each, and are far quicker read together.
@@ -70,6 +74,28 @@ export async function pageAt(file: FileBytes, at?: number): Promise<Page> {
         : samplesOf(image);
     },
   };
+}
+
+/** `word` is the bytes of an offset. A text that is shorter lies in its entry, and describes nothing. */
+async function firstText(
+  file: FileBytes,
+  directory: number,
+  isLittle: boolean,
+  word: number,
+): Promise<string> {
+  const wordAt = (view: DataView, at: number): number =>
+    word === 8 ? Number(view.getBigUint64(at, isLittle)) : view.getUint32(at, isLittle);
+  const [head, entryBytes] = [viewOf(await file.read(directory, 8)), 4 + 2 * word];
+  const [count, countBytes] = word === 8 ? [wordAt(head, 0), 8] : [head.getUint16(0, isLittle), 2];
+  const entries = viewOf(await file.read(directory + countBytes, count * entryBytes));
+  for (let at = 0; at < entries.byteLength; at += entryBytes) {
+    if (entries.getUint16(at, isLittle) !== DESCRIPTION) continue;
+    const length = wordAt(entries, at + 4);
+    if (length <= word) break;
+    const text = await file.read(wordAt(entries, at + 4 + word), length);
+    return new TextDecoder().decode(text).replace(/\0[^]*/, '');
+  }
+  return '';
 }
 
 /** geotiff believes any size, and would take pixels that are missing from the file for black. */

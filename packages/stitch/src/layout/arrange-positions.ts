@@ -80,7 +80,11 @@ export async function orientStage(bench: Bench, stage: readonly Point[]): Promis
 }
 
 /** The tiles of a list of positions, in natural order. Files at one position are the planes of a tile. */
-export function tilesAt(positions: readonly TilePosition[]): { tiles: Tile[]; corners: Point[] } {
+export function tilesAt(positions: readonly TilePosition[]): {
+  tiles: Tile[];
+  corners: Point[];
+  isByWords: boolean;
+} {
   const listed = positions.flatMap(({ name, files = [{ name }], x, y }) =>
     files.map((file) => ({ name: file.name, x, y })),
   );
@@ -108,6 +112,7 @@ export function tilesAt(positions: readonly TilePosition[]): { tiles: Tile[]; co
   }
   return {
     tiles,
+    isByWords: grouping.isByWords,
     corners: tiles.map(({ name }) => ({ x: byName.get(name)!.x, y: byName.get(name)!.y })),
   };
 }

@@ -11,7 +11,13 @@ import { arrangeGridWith } from './arrange-grid.ts';
 import { arrangeAround } from './arrange-positions.ts';
 import type { Layout } from './layouts.ts';
 import type { StitchOptions } from './options.ts';
-import { contradictionIn, describeLink, doubtAbout, looseTileIn } from './verify.ts';
+import {
+  contradictionIn,
+  describeLink,
+  doubtAbout,
+  doubtAboutSize,
+  looseTileIn,
+} from './verify.ts';
 
 export interface Solution {
   readonly arrangement: Arrangement;
@@ -25,11 +31,15 @@ export interface Claims {
   readonly layouts: readonly Layout[];
   /** Whether the first arrangement is more than a guess. */
   readonly isStated: boolean;
+  /** Whether anything but the count of files gives both the rows and the columns. */
+  readonly hasSize: boolean;
   readonly options: StitchOptions;
 }
 
 /** How many tiles are searched for in vain, to confirm a layout and to find one. */
 const PATIENCE = { confirming: 2, finding: 8 };
+
+const PLANES_HINT = '. If several files show one place, name their {channel} or {z} in --pattern';
 
 /** A solution, or a message. */
 export async function findLayout(
@@ -37,13 +47,14 @@ export async function findLayout(
   first: Arrangement | undefined,
   claims: Claims,
 ): Promise<Solution | string> {
-  const { names, layouts, isStated, options } = claims;
+  const { names, layouts, isStated, hasSize, options } = claims;
   const place = async (arrangement: Arrangement): Promise<Solution> => ({
     arrangement,
     placed: await placeArrangement(bench, names, arrangement),
   });
-  const doubtOf = ({ arrangement, placed }: Solution): Promise<string | undefined> =>
-    doubtAbout(bench, arrangement, placed.tiles, isStated && arrangement === first);
+  const doubtOf = async ({ arrangement, placed }: Solution): Promise<string | undefined> =>
+    (await doubtAbout(bench, arrangement, placed.tiles, isStated && arrangement === first)) ??
+    (hasSize ? undefined : doubtAboutSize(bench, arrangement.links, placed.tiles));
 
   const solution = first && (await place(first));
   let doubt = solution && (await doubtOf(solution));
@@ -189,7 +200,7 @@ function refusalOf({ isStated, options }: Claims, reason?: string): string {
   if (options.positions !== undefined)
     return `the images do not bear out the positions${because}; check that they are in pixels, with y down, or pass --no-refine to apply them as they are`;
   if (!isStated)
-    return `neither the names nor the images show how the tiles are laid out${because}; give --rows and --cols, or --positions`;
+    return `neither the names nor the images show how the tiles are laid out${because}; give --rows and --cols, or --positions${PLANES_HINT}`;
   const claim = statedFlags(options).join(' ') || 'the layout that the names give';
-  return `the images do not bear out ${claim}${because}; correct --rows, --cols or --pattern, give --positions, or pass --overlap with --no-refine to place the tiles without matching`;
+  return `the images do not bear out ${claim}${because}; correct --rows, --cols or --pattern, give --positions, or pass --overlap with --no-refine to place the tiles without matching${statedFlags(options).length > 0 ? '' : PLANES_HINT}`;
 }

@@ -5,7 +5,6 @@ import { inNaturalOrder, quote } from '../names.ts';
 import type { Tile, TileFile } from '../types.ts';
 import {
   labelIn,
-  LONE_LETTER,
   piecesOf,
   ROW,
   shapeOf,
@@ -13,6 +12,7 @@ import {
   varyingFields,
   type NameField,
 } from './name-fields.ts';
+import { plainNames } from './plain-names.ts';
 
 export interface Grouping {
   /** By the name that a tile would have if all its planes were numbered 0. */
@@ -39,10 +39,19 @@ function roleOf({ label, values, piece }: NameField, name: string): 'channel' | 
     .filter((_, at) => at % 2 === 0)
     .slice(0, -1)
     .map(labelIn);
+  // Of several c, the column is the one that follows the row.
+  const row = labels.findIndex((other) => ROW.test(other));
+  const column = labels.includes('c', row) ? labels.indexOf('c', row) : labels.lastIndexOf('c');
   const isColumn =
-    labels.some((other) => ROW.test(other)) &&
-    !labels.some((other) => /^(x|col|column)$/.test(other));
-  if (CHANNEL.test(label) || (label === 'c' && !isColumn) || pieces[piece + 1].startsWith('nm'))
+    row >= 0 && piece >> 1 === column && !labels.some((other) => /^(x|col|column)$/.test(other));
+  // EVOS writes A01f00d1, with d for the dye.
+  const isDye = label === 'd' && labels[(piece >> 1) - 1] === 'f';
+  if (
+    CHANNEL.test(label) ||
+    (label === 'c' && !isColumn) ||
+    isDye ||
+    pieces[piece + 1].startsWith('nm')
+  )
     return 'channel';
   // Harmony writes r02c03f01p01, with p for the plane, and Micro-Manager img_000000000_DAPI_001.
   const isLast = piece === pieces.length - 2;
@@ -71,9 +80,14 @@ const masked = (name: string, fields: readonly NameField[], mask: string): strin
 /** For names of one shape, with the name that stands for each place. */
 function partsOf(names: readonly string[]): { parts: Part[]; aliases: Map<string, string> } {
   const fields = varyingFields(names);
-  const roles = groupBy(fields, (field) => roleOf(field, names[0]));
-  const repeats =
-    new Set(names.map((_, at) => valuesAt(roles.get('place') ?? [], at))).size < names.length;
+  const countOf = (some: readonly NameField[]): number =>
+    new Set(names.map((_, at) => valuesAt(some, at))).size;
+  const channels = fields.filter((field) => roleOf(field, names[0]) === 'channel');
+  // A number that changes only with the channel, such as an exposure, tells no places apart.
+  const roles = groupBy(fields, (field) =>
+    countOf([...channels, field]) === countOf(channels) ? 'channel' : roleOf(field, names[0]),
+  );
+  const repeats = countOf(roles.get('place') ?? []) < names.length;
   const hasPlanes = roles.has('place') && repeats;
   const places = hasPlanes ? roles.get('place')! : fields;
   const slices = hasPlanes ? (roles.get('slice') ?? []) : [];
@@ -92,14 +106,6 @@ function partsOf(names: readonly string[]): { parts: Part[]; aliases: Map<string
   };
 }
 
-/** As in A1, A2, B1, and unlike R1, G1, B1. */
-function differByRowLetter(shapes: readonly string[]): boolean {
-  if (new Set(shapes.map((shape) => shape.replace(LONE_LETTER, 'a'))).size > 1) return false;
-  const at = shapes[0].split('').findIndex((letter, index) => letter !== shapes[1][index]);
-  const codes = shapes.map((shape) => shape.charCodeAt(at)).sort((a, b) => a - b);
-  return codes.some((code, index) => code + 1 === codes[index + 1]);
-}
-
 /** Each text without the words that all start or end with. */
 function differencesOf(texts: readonly string[]): string[] {
   if (texts.length === 1) return [''];
@@ -108,7 +114,12 @@ function differencesOf(texts: readonly string[]): string[] {
     while (words.every((own) => own.length > 0 && own.at(end) === words[0].at(end)))
       for (const own of words) own.splice(end, 1);
   }
-  const labels = words.map((own) => own.join('').replace(/^[\W_]+|[\W_]+$/g, ''));
+  const labels = words.map((own) =>
+    own
+      .join('')
+      .replace(/#[\W_]*/g, '')
+      .replace(/^[\W_]+|[\W_]+$/g, ''),
+  );
   return new Set(labels).size === texts.length ? labels : [...texts];
 }
 
@@ -151,7 +162,11 @@ export const ungrouped = (names: readonly string[]): Grouping => ({
 
 /** By numbers such as `ch01` and `z3`, and by words such as `DAPI` in names that are otherwise alike. */
 export function groupPlanes(names: readonly string[]): Grouping {
-  const series = [...groupBy(names, shapeOf)].map(([shape, own]) => ({ shape, ...partsOf(own) }));
+  const given = new Map(plainNames(names).map((plain, at) => [plain, names[at]]));
+  const series = [...groupBy(given.keys(), shapeOf).values()].map((own) => {
+    const { parts, aliases } = partsOf(own);
+    return { aliases, parts: parts.map((part) => ({ ...part, name: given.get(part.name)! })) };
+  });
   const main = bestOf(series, ({ aliases }) => aliases.size);
   if (!main || main.aliases.size < 2) return ungrouped(names);
   const alike = series.filter(
@@ -160,11 +175,7 @@ export function groupPlanes(names: readonly string[]): Grouping {
       [...aliases.keys()].every((place) => main.aliases.has(place)),
   );
   const parts = alike.flatMap((each) => each.parts);
-  if (
-    parts.length === main.aliases.size ||
-    (alike.length > 1 && differByRowLetter(alike.map(({ shape }) => shape)))
-  )
-    return ungrouped(names);
+  if (parts.length === main.aliases.size) return ungrouped(names);
   const others = series
     .filter((each) => !alike.includes(each))
     .flatMap((each) => each.parts.map(({ name }) => name));

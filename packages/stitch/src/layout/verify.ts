@@ -63,6 +63,27 @@ export async function doubtAbout(
   return isStated ? undefined : doubtAboutGuess(bench, measured);
 }
 
+/** Of a tile that makes the grid larger by a row or a column, although its detail speaks against that. */
+export async function doubtAboutSize(
+  bench: Bench,
+  links: readonly Link[],
+  tiles: readonly PlacedTile[],
+): Promise<string | undefined> {
+  const measured = tiles.filter(({ placement }) => placement === 'measured');
+  const [rows, columns] = (['row', 'column'] as const).map(
+    (line) => new Set(measured.map((tile) => tile[line])),
+  );
+  const isOutside = ({ row, column }: PlacedTile): boolean =>
+    !rows.has(row) || !columns.has(column);
+  const outer = links.filter(({ from, to }) => isOutside(tiles[from]) !== isOutside(tiles[to]));
+  for (const link of sampleOf(outer, JUDGED_PAIRS)) {
+    const { name } = [tiles[link.from], tiles[link.to]].find(isOutside)!;
+    if (await hasDenseSeam(bench, link))
+      return `${quote(name)} has detail, and matches no neighbour`;
+  }
+  return undefined;
+}
+
 /** A pair on a border between two sets of tiles, all along which detail fails to match. */
 async function riftIn(
   bench: Bench,
