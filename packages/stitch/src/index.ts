@@ -22,6 +22,7 @@ export { encodeMosaic, type MosaicFormat } from './mosaic/encode.ts';
 export { Thumbnails } from './neighbours/thumbnails.ts';
 export { listOf } from './names.ts';
 export { placeTiles, stitchShifts, type StitchShiftsOptions } from './place/place-tiles.ts';
+export { tileListOf } from './place/tile-list.ts';
 export { stitchImages } from './stitch-images.ts';
 export { cellCulture, photograph, type Exposure, type Specimen } from './synthetic.ts';
 export type {

@@ -1,5 +1,11 @@
 import { digest } from '@isobit/engine';
-import { positionFormats, startCorners, tileOrders, type Stitching } from '@isobit/stitch';
+import {
+  positionFormats,
+  startCorners,
+  tileListOf,
+  tileOrders,
+  type Stitching,
+} from '@isobit/stitch';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { finiteNumber, wholeNumber } from '../flags.ts';
 import { addJobFlags, runJob, timed, type JobFlags, type JobResult } from '../job.ts';
@@ -95,17 +101,19 @@ async function resultOf(
   listsTiles: boolean,
   pairCount?: number,
 ): Promise<Omit<JobResult, 'computeMs'>> {
-  const { tiles } = stitching;
+  const tiles = tileListOf(stitching);
   const [modelled, unconnected] = ['model', 'unconnected'].map((kind) =>
-    tiles.filter(({ placement }) => placement === kind).map(({ name }) => name),
+    tiles.namesWhere(({ placement }) => placement === kind),
   );
-  const [rows, columns] = (['row', 'column'] as const).map((line) =>
-    tiles.reduce((count, tile) => Math.max(count, tile[line] + 1), 0),
-  );
+  let [rows, columns] = [0, 0];
+  for (const { row, column } of tiles) {
+    rows = Math.max(rows, row + 1);
+    columns = Math.max(columns, column + 1);
+  }
   const pairs = pairCount ?? stitching.shifts.length;
   const measuredPairs = pairCount ?? stitching.shifts.filter((shift) => !shift.modelled).length;
   const corners = new Float64Array(2 * tiles.length).map(
-    (_, at) => tiles[at >> 1][at % 2 ? 'y' : 'x'],
+    (_, at) => tiles.at(at >> 1)[at % 2 ? 'y' : 'x'],
   );
   return {
     digest: await digest(corners),
@@ -118,14 +126,14 @@ async function resultOf(
       modelled,
       unconnected,
       positions: new LongList(tiles.length, (at) => {
-        const { name, ...rest } = tiles[at];
+        const { name, ...rest } = tiles.at(at);
         return { file: name, ...rest };
       }),
     },
     listing: listsTiles
       ? new LongList(tiles.length + 1, (at) => {
           if (at === 0) return ['file', 'x', 'y', 'placement'];
-          const { name, x, y, placement } = tiles[at - 1];
+          const { name, x, y, placement } = tiles.at(at - 1);
           return [name, x, y, placement];
         })
       : undefined,

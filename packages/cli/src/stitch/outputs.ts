@@ -4,6 +4,7 @@ import {
   blendMosaic,
   encodeMosaic,
   positionLines,
+  tileListOf,
   type MosaicFormat,
   type PositionFormat,
   type StitchControls,
@@ -53,12 +54,12 @@ export async function writeOutputs(
   source: TileSource,
   controls: StitchControls,
 ): Promise<void> {
-  const { tiles } = stitching;
+  const tiles = tileListOf(stitching);
   if (out)
     await writeOutput(out, inPieces(positionLines(stitching, outFormat ?? formatOf(out)), '\n'));
   if (report) {
     const lines = textLines('file,x,y,row,column,placement,group', tiles.length, (at) => {
-      const { name, x, y, row, column, placement, group } = tiles[at];
+      const { name, x, y, row, column, placement, group } = tiles.at(at);
       return [csvField(name), x, y, row, column, placement, group].join();
     });
     await writeOutput(report, lines);
@@ -72,7 +73,7 @@ export async function writeOutputs(
     await writeOutput(pairs, lines);
   }
   if (mosaic) {
-    const blended = await blendMosaic(source, tiles, { ...controls, flatField });
+    const blended = await blendMosaic(source, stitching.tiles, { ...controls, flatField });
     await writeOutput(mosaic, encodeMosaic(blended, mosaicFormatOf(mosaic)));
   }
 }

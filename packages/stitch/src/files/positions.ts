@@ -1,6 +1,7 @@
 import { csvField } from '@isobit/tables';
 import { InputError } from '@isobit/ir';
 import { quote } from '../names.ts';
+import { tileListOf } from '../place/tile-list.ts';
 import type { Stitching } from '../types.ts';
 
 export const positionFormats = ['csv', 'mist', 'fiji'] as const;
@@ -17,9 +18,9 @@ const withPoint = (value: number): string =>
   Number.isInteger(value) ? value.toFixed(1) : String(value);
 
 const LINES: Record<PositionFormat, (stitching: Stitching) => Iterable<string>> = {
-  *csv({ tiles }) {
+  *csv(stitching) {
     yield 'file,x,y';
-    for (const tile of tiles)
+    for (const tile of tileListOf(stitching))
       for (const { name } of tile.files ?? [tile]) yield `${csvField(name)},${tile.x},${tile.y}`;
   },
   *mist({ tiles, shifts }) {
@@ -34,9 +35,9 @@ const LINES: Record<PositionFormat, (stitching: Stitching) => Iterable<string>> 
       );
     }
   },
-  *fiji({ tiles }) {
+  *fiji(stitching) {
     yield* ['dim = 2', ''];
-    for (const { name, x, y } of tiles)
+    for (const { name, x, y } of tileListOf(stitching))
       yield `${plainName(name, 'a Fiji')}; ; (${withPoint(x)}, ${withPoint(y)})`;
   },
 };

@@ -6,6 +6,7 @@ import { listOf, quote } from '../names.ts';
 import type { Cell, PlacedShift, PlacedTile, Shift, StitchControls, Stitching } from '../types.ts';
 import { propagate, type Forest } from './propagate.ts';
 import { endStage, shiftAt, shiftTable, type ShiftTable } from './shift-table.ts';
+import { TileList, unmadeTiles } from './tile-list.ts';
 
 export type StitchShiftsOptions = Pick<StitchControls, 'signal'>;
 
@@ -88,8 +89,8 @@ export async function placeTiles(
     isMeasured[from[edge]] = isMeasured[to[edge]] = 1;
   }
   const [parts, groups] = [neighbours.ranks(), measured.ranks()];
-  const tiles = names.map((name, tile): PlacedTile => ({
-    name,
+  const tiles = new TileList(names.length, (tile) => ({
+    name: names[tile],
     x: positions[2 * tile],
     y: positions[2 * tile + 1],
     row: cells ? cells[tile].row : steps[2 * tile + 1] | 0,
@@ -101,21 +102,22 @@ export async function placeTiles(
   return resultOf(tiles, table, used, notesOn(tiles, bridges !== undefined));
 }
 
-/** The shifts become objects only when they are looked at. */
-function resultOf(
-  tiles: PlacedTile[],
-  table: ShiftTable,
-  used: Uint8Array,
-  notes: string[],
-): Stitching {
+/** The tiles and the shifts become objects only when they are looked at. */
+function resultOf(list: TileList, table: ShiftTable, used: Uint8Array, notes: string[]): Stitching {
   let shifts: PlacedShift[] | undefined;
-  return {
-    tiles,
+  let tiles: PlacedTile[] | undefined;
+  const result: Stitching = {
+    get tiles() {
+      unmadeTiles.delete(result);
+      return (tiles ??= [...list]);
+    },
     get shifts() {
       return (shifts ??= Array.from(used, (flag, row) => placedShiftAt(table, row, flag === 1)));
     },
     notes,
   };
+  unmadeTiles.set(result, list);
+  return result;
 }
 
 function placedShiftAt(table: ShiftTable, row: number, used: boolean): PlacedShift {
@@ -125,9 +127,9 @@ function placedShiftAt(table: ShiftTable, row: number, used: boolean): PlacedShi
     : { from, to, dx, dy, quality, modelled, used };
 }
 
-function notesOn(tiles: readonly PlacedTile[], isBridged: boolean): string[] {
+function notesOn(tiles: TileList, isBridged: boolean): string[] {
   const note = (what: string, applies: (tile: PlacedTile) => boolean): string[] => {
-    const names = tiles.filter(applies).map(({ name }) => name);
+    const names = tiles.namesWhere(applies);
     return names.length === 0 ? [] : [`${what}: ${listOf(names)}`];
   };
   return [

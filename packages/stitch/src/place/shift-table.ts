@@ -52,7 +52,7 @@ export function shiftTable(
     quality[count] = shift.quality;
     if (shift.modelled !== undefined)
       (modelled ??= new Uint8Array(capacity))[count] = Number(shift.modelled);
-    count++;
+    if (++count % LARGE_TABLE_ROWS === 0) endStage(count);
   });
 
   const names = [...indices.keys()];
