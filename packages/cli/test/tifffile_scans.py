@@ -34,7 +34,7 @@ def micro_manager(x, y):
         f'urn:uuid:{tile}</UUID></TiffData><Plane PositionX="{2 * left}" PositionY="{2 * top}"/></Pixels></Image>'
         for tile, (left, top) in enumerate(CORNERS)
     )
-    return dict(description=f"<OME>{images}</OME>", ome=False, metadata=None, extratags=[(270, "s", 0, "ImageJ=1.51\n", True)])
+    return dict(description=f"<OME>{images}</OME>", ome=False, metadata=None, extratags=[(271, "s", 0, "ImageJ=1.51\n", True)])
 
 
 SLICES_FIRST = "ImageJ=1.51\nimages=4\nchannels=2\nslices=2\norder=zct\n"
@@ -60,6 +60,11 @@ def write():
         for tile, (x, y) in enumerate(CORNERS):
             cut = picture[..., y : y + HEIGHT, x : x + WIDTH]
             tifffile.imwrite(folder / name / f"{tile}.tif", store(cut) if store else cut, **options(x, y))
+            if name == "manager":
+                # tifffile writes no tag twice, so the second description gets its number afterwards.
+                with tifffile.TiffFile(folder / name / f"{tile}.tif", mode="r+b") as file:
+                    file.filehandle.seek(file.pages[0].tags[271].offset)
+                    file.filehandle.write((270).to_bytes(2, "little"))
     with tifffile.TiffWriter(folder / "series.ome.tif") as file:
         for x, y in CORNERS:
             file.write(SPECIMEN[1, :, y : y + HEIGHT, x : x + WIDTH], metadata=ome("CYX", x, y))

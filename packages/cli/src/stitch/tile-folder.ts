@@ -17,6 +17,8 @@ const LOSSLESS_NAME = /\.(tiff?|png)$/i;
 /** One of the images of a file that has several is called `scan.ome.tif#3`, counting from 1. */
 const SERIES = /(?<=\.tiff?)#([1-9]\d*)$/i;
 const MOST_DEPTH = 3;
+/** Scanners leave a label, a preview and the like beside their folders of tiles. */
+const MOST_OVERVIEWS = 4;
 const MOST_KEPT_FILES = 10_000;
 
 /** Keeps no descriptor, since a scan may have more files than a process may hold open. */
@@ -56,9 +58,9 @@ export class TileFolder implements TileSource {
   /** Subfolders count where the folder has no set of images of its own, or the pattern names them. */
   async list(pattern?: string): Promise<void> {
     let names = await this.#imagesIn('', 0);
-    // An overview and a label are no set.
-    const hasSet = new Set(names.map((name) => name.replace(/\d+/g, '0'))).size < names.length;
-    if (!hasSet || pattern?.includes('/')) {
+    const shapes = new Set(names.map((name) => name.replace(/\d+/g, '0')));
+    const mayBeOverviews = names.length <= MOST_OVERVIEWS && shapes.size === names.length;
+    if (mayBeOverviews || pattern?.includes('/')) {
       const all = await this.#imagesIn('', MOST_DEPTH);
       if (names.length < 2 || pattern?.includes('/') || all.length > 2 * names.length) names = all;
     }
