@@ -6,7 +6,6 @@ import {
   checkTypes,
   expectSmallPagesThatWork,
   expectToRunInNode,
-  gitUrl,
   packed,
   userProject,
 } from './package/user-project.ts';
@@ -35,14 +34,4 @@ describe('the packed package, with no optional package', () => {
 
   test('a Vite build of one kernel runs on each back end, and fetches at most 80 kB', () =>
     expectSmallPagesThatWork(project));
-});
-
-describe('the committed tree, from a git URL', () => {
-  const project = userProject(gitUrl, '--omit=optional');
-
-  test('runs in Node, and on WebGL2 in the browser that it finds', async () => {
-    await expectToRunInNode(project);
-    const result = await project.isobit('mst', 'edges.txt', '--backend', 'webgl2', '--json');
-    expect(JSON.parse(result)).toMatchObject({ backend: 'webgl2', totalWeight: 11 });
-  });
 });

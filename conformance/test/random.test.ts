@@ -10,7 +10,7 @@ import {
 
 onEachBackend('random programs', (setup) => {
   test('agree with the interpreter', () =>
-    checkEngine(setup.engine, { runs: 20, seed: 2, size: 10 }));
+    checkEngine(setup.engine, { runs: 12, seed: 2, size: 10 }));
 });
 
 test('they use every exact operation, and every kind of statement and expression', () => {

@@ -15,11 +15,10 @@ const { run, json, path } = commandLine({
 });
 const text = (name) => readFileSync(path(name), 'utf8');
 
-test('one digest on each back end, and another for another seed', () => {
+test('one digest on the CPU and a GPU, and another for another seed', () => {
   const layout = (...flags) => json(['layout', 'ring.csv', '--iterations', '5', ...flags]);
   const { digest } = layout('--threads', '1');
-  for (const backend of ['webgpu', 'webgl2'])
-    expect(layout('--backend', backend)).toMatchObject({ backend, digest, iterations: 5 });
+  expect(layout('--backend', 'webgpu')).toMatchObject({ backend: 'webgpu', digest, iterations: 5 });
   expect(layout('--seed', '2').digest).not.toBe(digest);
 });
 

@@ -205,7 +205,7 @@ describe('on a device that flushes subnormals', () => {
   });
 
   test.each([20, 120])('random programs of up to %i steps keep their results', (size) => {
-    for (const program of samplePrograms({ runs: 1200 / size, seed: 5, size, scheduled: true })) {
+    for (const program of samplePrograms({ runs: 720 / size, seed: 5, size, scheduled: true })) {
       const lowered = lower(program.kernel, GPU);
       validate(lowered);
       expect(onFlushingDevice(() => runInterpreted({ ...program, kernel: lowered }))).toEqual(

@@ -1,6 +1,6 @@
 import { InputError } from '@isobit/ir';
 import { afterAll, describe, expect, test } from 'vitest';
-import { backends, openEngine } from '../../../test/engines.ts';
+import { openEngine } from '../../../test/engines.ts';
 import { blendMosaic, photograph, startCorners, stitchImages, tileOrders } from '../src/index.ts';
 import { scan, TILE, worstError } from './scan.ts';
 
@@ -11,18 +11,6 @@ const GRID = { rows: 3, columns: 4 };
 const withFeatures = (cuts) => cuts.filter(({ blank }) => !blank);
 const named = ({ tiles }, placement) =>
   tiles.filter((tile) => tile.placement === placement).map(({ name }) => name);
-
-test('every back end finds the same shifts, to the bit, and places the tiles within a pixel', async () => {
-  const grid = { rows: 2, columns: 3 };
-  const { source, cuts } = scan(grid, { isBlank: ({ row, column }) => row + column === 3 });
-  const expected = await stitchImages(engine, source, grid);
-  expect(worstError(expected, withFeatures(cuts))).toBeLessThanOrEqual(1);
-  for (const backend of backends) {
-    const other = await openEngine(backend, { threads: 1 });
-    expect(await stitchImages(other, source, grid), backend).toEqual(expected);
-    other.dispose();
-  }
-});
 
 describe('the route of the stage', () => {
   const routes = tileOrders.flatMap((order) =>

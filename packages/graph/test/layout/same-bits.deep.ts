@@ -15,12 +15,19 @@ const files = folder ? readdirSync(folder).filter((name) => !/README|expected/.t
 const MOST_NODES_IN_FULL = 3500;
 
 onEachBackend('layout', (setup) => {
-  const expectSame = async (graph, steps, options) => {
-    const [found, expected] = [setup, reference].map(({ engine }) =>
-      positionsAfter(engine, graph, steps, options).then(digest),
-    );
-    expect(await found).toBe(await expected);
+  const expectSame = async (graph, steps, options, own = {}) => {
+    const found = positionsAfter(setup.engine, graph, steps, { ...options, ...own });
+    const expected = positionsAfter(reference.engine, graph, steps, options);
+    expect(await digest(found)).toBe(await digest(expected));
   };
+
+  test.for([
+    [{}, { storage: 'sell' }],
+    [{ linLogMode: true }, { storage: 'sell' }],
+    [{ edgeFraction: 0.5, reorderEvery: 2 }, {}],
+  ])('%o with %o has the digest of one CPU thread', ([options, own]) =>
+    expectSame(network(600, 4000), 5, { ...options, multilevel: false }, own),
+  );
 
   test.for(files)('%s has the digest of one CPU thread', async (file) => {
     const graph = await readGraph(`${folder}/${file}`);

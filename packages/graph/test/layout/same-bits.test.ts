@@ -20,16 +20,10 @@ onEachBackend(
       );
     };
 
-    test.each([{}, { shardSize: 8, tileShards: 300 }, { storage: 'sell' }])(
+    test.each([{}, { shardSize: 8, tileShards: 300 }])(
       'gives the bits of one CPU thread with %o',
       (sharding) => expectSame(graph, 4, {}, sharding),
     );
-
-    test('and so do the options that change the order of a sum', () =>
-      expectSame(graph, 5, { edgeFraction: 0.5, reorderEvery: 2 }));
-
-    test('and so does a pass over the edges, in sliced storage', () =>
-      expectSame(graph, 3, { linLogMode: true }, { storage: 'sell' }));
 
     test.each(AWKWARD.filter(([name]) => /coincident|ulp|random start/.test(name)))(
       'and so do %s',
