@@ -45,7 +45,7 @@ async function kernelsOf(
   const used = new Set<Kernel>();
   const run = engine.run.bind(engine);
   engine.run = (kernel, count, args) => {
-    used.add(kernel);
+    if (count !== 0) used.add(kernel);
     return run(kernel, count, args);
   };
   for (const each of area.cases()) if (!each.options) await each.run(engine);
