@@ -6,7 +6,7 @@ export default defineConfig({
   testDir: 'test/browser',
   testMatch: '*.spec.ts',
   timeout: 180_000,
-  workers: 1,
+  workers: 2,
   reporter: 'list',
   forbidOnly: true,
   use: { launchOptions: { executablePath: findBrowser(), args: browserFlags } },
