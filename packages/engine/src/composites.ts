@@ -64,7 +64,8 @@ export function wordsGiven(
   if (words.length < lanes || !isPadded)
     refuse(`has ${view.byteLength} bytes, and a ${type} takes ${4 * lanes}`);
   words.length = lanes;
-  if (scalarOf(type) === 'f32') checkAreBytes(given, words, refuse);
+  // In a vector one small lane is enough, as a large number beside it would pass for a float's bits.
+  if (scalarOf(type) === 'f32') for (const word of words) checkAreBytes(given, [word], refuse);
   return words;
 }
 

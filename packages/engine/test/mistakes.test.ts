@@ -224,6 +224,7 @@ describe('a uniform as bytes', () => {
     expect(await echoed('vec2u', Float32Array.of(640, 480))).toEqual([640, 480]);
     expect(await echoed('vec4f', Uint8Array.of(255, 0, 0, 9))).toEqual([255, 0, 0, 9]);
     expect(() => echoed('vec2f', Uint32Array.of(640, 480))).toThrow('look like numbers');
+    expect(() => echoed('vec2f', Uint32Array.of(640, 5_000_000))).toThrow('look like numbers');
     expect(() => echoed('vec2f', new ArrayBuffer(4))).toThrow('has 4 bytes, and a f32x2 takes 8');
     expect(() => echoed('f32', Float32Array.of(1, 2))).toThrow('has 8 bytes');
   });
