@@ -29,12 +29,6 @@ const FEWEST_TURNS = 5;
 const turnsIn = (definitions: readonly Definition[]): number =>
   definitions.reduce((turns, { result }) => turns + lanesOf(result.type), 0);
 
-function operationOf({ expression }: Definition): { isProduct: boolean; a: Float; b: Float } {
-  const { op, args } = expression as ExpressionOf<'op'>;
-  const [a, b] = args.map((arg) => new Value<'f32'>(arg));
-  return { isProduct: op === 'mul', a, b: op === 'sub' ? b.neg() : b };
-}
-
 /** Adds `definition` again, with the value that `write` defines last. */
 function redefine(definition: Definition, write: () => unknown): void {
   const trace = currentTrace();
@@ -44,8 +38,11 @@ function redefine(definition: Definition, write: () => unknown): void {
 }
 
 function addWrittenOut(definition: Definition): void {
-  const { isProduct, a, b } = operationOf(definition);
-  redefine(definition, () => (isProduct ? gradualMul : gradualAdd)(a, b));
+  const { op, args } = definition.expression as ExpressionOf<'op'>;
+  const [a, b] = args.map((arg) => new Value<'f32'>(arg));
+  redefine(definition, () =>
+    op === 'mul' ? gradualMul(a, b) : gradualAdd(a, op === 'sub' ? b.neg() : b),
+  );
 }
 
 /** The definitions may use one another's results, but nothing else that is still to come. */
