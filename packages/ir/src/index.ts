@@ -1,4 +1,4 @@
-export * from './analysis/divergence.ts';
+export * from './analysis/uniformity.ts';
 export * from './analysis/emits.ts';
 export { inputsReadInPlace } from './analysis/maps.ts';
 export * from './analysis/needs.ts';

@@ -9,6 +9,9 @@
  * words into element `index` and covers one word per lane, so it can pick a field from a struct or
  * run on into the next elements as an unaligned vector. A word past the last element reads as zero
  * and ignores writes. No access wraps round to the start.
+ *
+ * `block`, `leave` and `clear`, and the marks `inBounds`, `isGuard` and `schedule`, come only from the
+ * optimising passes that a back end asks for. The validator refuses them in a kernel as it is written.
  */
 import type { Op } from './ops.ts';
 import type { Shape } from './shapes.ts';
@@ -171,7 +174,17 @@ export interface Access {
   readonly index: Operand;
   /** In words. */
   readonly offset: number;
+  /** A pass has proven every word in range. The offset may then reach past the element. */
+  readonly inBounds?: boolean;
 }
+
+/**
+ * What a pass knows of a loop's rounds. A back end may ignore all but `vector`.
+ * - `parallel`: they are invocations, so they may run side by side.
+ * - `vector`: each stands for `step` of those, from the counter up.
+ * - `remainder`: they are the few that a `vector` loop left over, and are not worth more code.
+ */
+export type Schedule = 'parallel' | 'vector' | 'remainder';
 
 export type Expression =
   /** Lane by lane. All operands have the result's number of lanes. */
@@ -223,6 +236,8 @@ export type Statement = { /** The user's `file:line:column`. */ readonly at?: st
       readonly condition: Operand;
       readonly accept: Block;
       readonly reject: Block;
+      /** `reject` does the same as `accept` with more checks, so it is always right to take it. */
+      readonly isGuard?: boolean;
     }
   /** Repeats until a `break` or `return`. */
   | { readonly kind: 'loop'; readonly body: Block }
@@ -235,12 +250,19 @@ export type Statement = { /** The user's `file:line:column`. */ readonly at?: st
       readonly step: number;
       readonly body: Block;
       readonly name?: string;
+      readonly schedule?: Schedule;
     }
   | { readonly kind: 'break' }
   | { readonly kind: 'continue' }
   | { readonly kind: 'return'; readonly value?: Operand }
   /** The workgroup meets here, and each member then sees the others' earlier writes. */
   | { readonly kind: 'barrier' }
+  /** Runs its body once. Labels draw on the sequence of ids. */
+  | { readonly kind: 'block'; readonly label: number; readonly body: Block }
+  /** Goes on after the enclosing `block` that has this label. */
+  | { readonly kind: 'leave'; readonly label: number }
+  /** Sets every word of an array to zero. */
+  | { readonly kind: 'clear'; readonly memory: string }
 );
 
 export type StatementOf<K extends Statement['kind']> = Extract<Statement, { kind: K }>;

@@ -17,6 +17,13 @@ export function operandsOf(statement: Statement): Operand[] {
   return holder.args ? operands.concat(holder.args) : operands;
 }
 
+/** The values that a statement reads itself, and the variable that it gets. */
+export function referencesOf(statement: Statement): Reference[] {
+  if (statement.kind === 'let' && statement.expression.kind === 'get')
+    return [statement.expression.variable];
+  return operandsOf(statement).filter((operand) => 'id' in operand);
+}
+
 /** Gives the statement itself if no operand changes, which spares most of a pass's copying. */
 export function mapOperands(statement: Statement, map: (operand: Operand) => Operand): Statement {
   const original = (statement.kind === 'let' ? statement.expression : statement) as OperandHolder;
@@ -97,8 +104,8 @@ export function renameIn(block: Block, names: ReadonlyMap<number, Reference>): B
 }
 
 /** Whether nothing after this statement in its block can run. */
-export function isJump(statement: Statement): boolean {
-  return statement.kind === 'break' || statement.kind === 'continue' || statement.kind === 'return';
+export function isJump({ kind }: Statement): boolean {
+  return kind === 'break' || kind === 'continue' || kind === 'return' || kind === 'leave';
 }
 
 /** Whether an expression does more than give a value, and so must run even if that is unused. */

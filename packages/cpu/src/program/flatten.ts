@@ -125,7 +125,10 @@ export class Flattener {
         steps.push(statement);
         return;
       case 'emit':
-        return this.#refuse('an emit', statement);
+      case 'block':
+      case 'leave':
+      case 'clear':
+        return this.#refuse(statement.kind, statement);
       default:
         if (statement.kind === 'return' && scope.result) {
           steps.push({ kind: 'set', variable: scope.result, value: statement.value! });

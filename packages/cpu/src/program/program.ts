@@ -1,5 +1,5 @@
 import {
-  divergenceOf,
+  uniformityOf,
   expandOwnSlots,
   statementsIn,
   type Kernel,
@@ -45,7 +45,7 @@ export function programOf(source: Kernel): Program {
     const opening: Step[] = [];
     const index = ids.compute(opening, 'add', ids.compute(round, 'mul', unit, word(size)), member);
     const builtins = { index, workgroupIndex: unit, localIndex: member };
-    const split = hasBarriers && { copy: member, divergent: divergenceOf(kernel).divergent };
+    const split = hasBarriers && { copy: member, divergent: uniformityOf(kernel).divergent };
     const flattener = new Flattener({ kernel, ids, inlined, builtins, ...split });
     const body = [...opening, ...flattener.kernel(label)];
     if (hasBarriers) {

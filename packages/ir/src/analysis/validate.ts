@@ -16,7 +16,7 @@ import { OPS, resultType } from '../ops.ts';
 import { isType, lanesOf, scalarOf, vectorOf, type Type } from '../types.ts';
 import { hasEffect, operandsOf, routinesIn, statementsIn } from '../walk.ts';
 import { declarationProblem, isCount } from './declarations.ts';
-import { divergenceOf } from './divergence.ts';
+import { uniformityOf } from './uniformity.ts';
 
 type Reject = (problem: string, at?: string) => never;
 
@@ -45,7 +45,7 @@ function checkMeetingPoints(kernel: Kernel, reject: Reject): void {
     (s) => s.kind === 'barrier' || (s.kind === 'let' && s.expression.kind === 'subgroup'),
   );
   if (meetings.length === 0) return;
-  const { divergent } = divergenceOf(kernel);
+  const { divergent } = uniformityOf(kernel);
   const missed = meetings.find((statement) => divergent.has(statement));
   if (!missed) return;
   const what = missed.kind === 'barrier' ? 'barrier' : 'subgroup operation';
@@ -73,6 +73,11 @@ class BodyChecker {
     for (const statement of block) {
       this.#at = statement.at;
       for (const operand of operandsOf(statement)) this.#operand(operand);
+      const marked = statement.kind === 'let' ? statement.expression : statement;
+      this.#require(
+        !('inBounds' in marked || 'isGuard' in marked || 'schedule' in marked),
+        'only the optimiser may mark a statement',
+      );
       this.#statement(statement, inLoop);
     }
     if (this.#visible.size === outer) return;
@@ -197,6 +202,10 @@ class BodyChecker {
         return this.#expect(statement.value?.type, this.#routine?.result, 'the returned value');
       case 'barrier':
         return this.#requireWorkgroup('a barrier');
+      case 'block':
+      case 'leave':
+      case 'clear':
+        return this.#require(false, `only the optimiser may write a ${statement.kind}`);
       default:
         return this.#require(
           false,

@@ -103,6 +103,7 @@ function surroundingsOf(
       const first = index * memoryNamed(kernel, name).stride + offset;
       value.forEach((word, lane) => (views.get(name)![first + lane] = word));
     },
+    clear: (name) => void views.get(name)!.fill(0),
     emit(name, index, value) {
       const memory = memoryNamed(kernel, name);
       emitted.set(name, (emitted.get(name) ?? 0) + 1);

@@ -32,10 +32,12 @@ export interface Surroundings {
   length(memory: string): number;
   load(memory: string, index: number, offset: number, lanes: number): Words;
   store(memory: string, index: number, offset: number, value: Words): void;
+  clear(memory: string): void;
   emit(memory: string, index: number, value: Words): void;
 }
 
-type Outcome = 'break' | 'continue' | { readonly returned: Words | undefined } | undefined;
+/** A number is the label of the block that is being left. */
+type Outcome = 'break' | 'continue' | number | { readonly returned: Words | undefined } | undefined;
 type Running<T> = Generator<Meeting, T, number>;
 
 /** The statements of a kernel or routine, as one invocation runs them. */
@@ -91,12 +93,21 @@ export class Invocation {
         case 'barrier':
           yield 'barrier';
           break;
+        case 'block':
+          outcome = yield* this.run(statement.body);
+          if (outcome === statement.label) outcome = undefined;
+          break;
+        case 'leave':
+          return statement.label;
+        case 'clear':
+          this.#surroundings.clear(statement.memory);
+          break;
         case 'return':
           return { returned: statement.value && this.#words(statement.value) };
         default:
           return statement.kind;
       }
-      if (outcome) return outcome;
+      if (outcome !== undefined) return outcome;
       this.#surroundings.observe?.(statement, (operand) => this.#words(operand));
     }
     return undefined;
@@ -109,7 +120,7 @@ export class Invocation {
       if (loop.kind === 'for') this.#values[loop.counter.id] = [counter];
       const outcome = yield* this.run(loop.body);
       if (outcome === 'break') break;
-      if (typeof outcome === 'object') return outcome;
+      if (outcome !== undefined && outcome !== 'continue') return outcome;
     }
     return undefined;
   }

@@ -194,8 +194,11 @@ class BlockPrinter {
         );
       case 'emit':
         throw new Error('collectives are lowered before a kernel is printed');
-      default:
+      case 'break':
+      case 'continue':
         return this.#effect(`${statement.kind};`);
+      default:
+        throw new Error(`a shading language has no ${statement.kind} statement`);
     }
   }
 }

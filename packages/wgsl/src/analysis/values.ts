@@ -1,6 +1,6 @@
 /** What is known of each value in a kernel, found by reading its statements once, in order. */
 import {
-  divergenceOf,
+  uniformityOf,
   EXTENT_UNIFORM,
   isConstant,
   lanesOf,
@@ -57,7 +57,7 @@ export class Values {
   /** `written` names the memories that the kernel changes. */
   constructor(kernel: Kernel & { grid: Grid }, written: ReadonlySet<string>) {
     this.#written = written;
-    this.#varying = divergenceOf(kernel).varying;
+    this.#varying = uniformityOf(kernel).varying;
     this.index = this.#atom('index', [], { isUniform: false });
     [this.stray] = this.#atom('stray', [], { isUniform: false }).atoms;
     this.#ids.add(this.index.key);

@@ -5,7 +5,7 @@
  * twenty times as long. Where those are many, or in a loop, the code around them is speculated:
  * it runs natively, and runs again only if one of a few tested values is tiny but not zero.
  */
-import { divergenceOf } from '../../analysis/divergence.ts';
+import { uniformityOf } from '../../analysis/uniformity.ts';
 import { FloatBounds } from '../../analysis/float-bounds.ts';
 import { arithmeticIn, bulkOf, loopsIn } from '../../analysis/size.ts';
 import { currentTrace } from '../../builder/trace.ts';
@@ -121,7 +121,7 @@ class Protector {
 export function keepSubnormals(kernel: Kernel, { capsLoops = false }: Target): Kernel {
   const isLong = arithmeticIn(kernel) > MOST_WRITTEN_OUT;
   // What decides whether a barrier is reached must stay visibly the same across the workgroup.
-  const varying = statementsIn(kernel.body).some(isMeeting) && divergenceOf(kernel).varying;
+  const varying = statementsIn(kernel.body).some(isMeeting) && uniformityOf(kernel).varying;
   return mapBodies(kernel, (body, routine) => {
     if ((routine ?? kernel).normalFloats) return body;
     const protector = new Protector(body, {

@@ -1,5 +1,5 @@
 /** Runs a region with native arithmetic, and again with gradual underflow if a value came near zero. */
-import { dependenceOf, type Divergence } from '../../analysis/divergence.ts';
+import { dependenceOf, type Uniformity } from '../../analysis/uniformity.ts';
 import type { FloatBounds } from '../../analysis/float-bounds.ts';
 import { bool } from '../../builder/constructors.ts';
 import { variable, when, type Variable } from '../../builder/control.ts';
@@ -12,7 +12,7 @@ import { definedId, definedReference, mapBlocks, renameIn, statementsIn } from '
 import { checksFor, type Check } from './checks.ts';
 
 /** Statements that can run twice, with what flushing could change in them. */
-export interface Region extends Divergence {
+export interface Region extends Uniformity {
   readonly block: Block;
   /** The variables that it sets, of those declared before it. */
   readonly outerVariables: readonly Reference[];
