@@ -18,8 +18,8 @@ export async function runOn(engine, kernel, count, data) {
   return results;
 }
 
-/** Gives a function that runs a shader on Dawn as it was written, with no part of isobit. */
-export function dawn() {
+/** Its `device` is Dawn's while the file's tests run. */
+function heldDevice() {
   const held = {};
   beforeAll(async () => {
     // Dawn crashes if this is collected while its device is in use.
@@ -30,7 +30,22 @@ export function dawn() {
     held.device?.destroy();
     delete held.gpu;
   });
+  return held;
+}
 
+/** Gives a function that says whether Dawn compiles a shader. */
+export function dawnAccepts() {
+  const held = heldDevice();
+  return async (code) => {
+    held.device.pushErrorScope('validation');
+    held.device.createShaderModule({ code });
+    return (await held.device.popErrorScope()) === null;
+  };
+}
+
+/** Gives a function that runs a shader on Dawn as it was written, with no part of isobit. */
+export function dawn() {
+  const held = heldDevice();
   return async (code, groups, data, constants) => {
     const { device } = held;
     device.pushErrorScope('validation');

@@ -36,6 +36,23 @@ export const LANGUAGE = {
     ---
     let a = f.x > 0 && noted(f.y > 0); let b = f.z > 0 || noted(f.w > 0); let c = a & noted(b);
     put(vec4(u32(a), u32(b), u32(c), calls));`,
+  'continue, where a round closes with a call': `
+    fn after(k: u32) -> u32 { return k + 1; }
+    ---
+    var sum = 0u;
+    for (var k = 0u; k < 6; k = after(k)) {
+      switch (u.x >> k) & 3 { case 0: { continue; } case 1: { break; } default: { sum += 100; } }
+      if sum > 300 { break; }
+      sum += k;
+    }
+    var n = 0u;
+    loop {
+      let next = n + 1;
+      if ((u.y >> n) & 1) == 0 { continue; }
+      sum *= 3;
+      continuing { n = max(next, 2); break if n > 5; }
+    }
+    put(vec4(sum, n, 0, 0));`,
   'the order of evaluation': `
     var<private> n = 1u;
     fn next() -> u32 { n *= 2; return n; }

@@ -1,16 +1,21 @@
-/**
- * Splits a shader into tokens for wgsl_reflect's parser. Its own scanner has no columns, reads the
- * `-1` of `a[i]-1` as a literal, and takes names such as `block` and `read` for keywords.
- */
-import { Token, TokenClass, TokenType, TokenTypes } from '#wgsl-reflect';
+/** Splits a shader into tokens, and tells the brackets of template lists from comparisons. */
 import { WgslError } from '../errors.ts';
 
-export const TEMPLATE_START = /* @__PURE__ */ new TokenType('<', TokenClass.token, '<');
-export const TEMPLATE_END = /* @__PURE__ */ new TokenType('>', TokenClass.token, '>');
-export const LITERAL = /* @__PURE__ */ new TokenType('literal', TokenClass.token, '');
+export interface Token {
+  /** A keyword or symbol is its own kind. The others are in angle brackets, such as `NAME`. */
+  readonly kind: string;
+  readonly text: string;
+  readonly offset: number;
+}
+
+export const NAME = '<name>';
+export const LITERAL = '<literal>';
+export const TEMPLATE_START = '<template start>';
+export const TEMPLATE_END = '<template end>';
+export const END = '<end>';
 
 const KEYWORD =
-  /^(alias|break|case|const|const_assert|continue|continuing|default|diagnostic|discard|else|enable|fn|for|if|let|loop|override|requires|return|struct|switch|var|while)$/;
+  /^(_|alias|break|case|const|const_assert|continue|continuing|default|diagnostic|discard|else|enable|fn|for|if|let|loop|override|requires|return|struct|switch|var|while)$/;
 const LINE_BREAK = /\r\n|[\n\v\f\r\u0085\u2028\u2029]/g;
 const BLANK = /[\s\u0085\u200e\u200f]+|\/\/[^\n\v\f\r\u0085\u2028\u2029]*/y;
 const WORD = /[_\p{XID_Start}]\p{XID_Continue}*/uy;
@@ -35,10 +40,6 @@ export function locator(file: string, source: string): (offset: number) => strin
 }
 
 export function tokenise(source: string, locate: (offset: number) => string): Token[] {
-  const symbols: Record<string, TokenType> = {
-    ...TokenTypes.simpleTokens,
-    ...TokenTypes.literalTokens,
-  };
   const tokens: Token[] = [];
   const templates = new TemplateFinder(tokens);
   let offset = 0;
@@ -46,8 +47,9 @@ export function tokenise(source: string, locate: (offset: number) => string): To
     pattern.lastIndex = offset;
     return pattern.exec(source)?.[0];
   };
-  const add = (type: TokenType, text: string): void => {
-    tokens.push(new Token(type, text, 0, offset, (offset += text.length)));
+  const add = (kind: string, text: string): void => {
+    tokens.push({ kind, text, offset });
+    offset += text.length;
   };
 
   while (offset < source.length) {
@@ -55,23 +57,23 @@ export function tokenise(source: string, locate: (offset: number) => string): To
     if ((text = match(BLANK))) offset += text.length;
     else if (source.startsWith('/*', offset)) offset = commentEnd(source, offset, locate);
     else if ((text = match(NUMBER))) add(LITERAL, text);
-    else if ((text = match(WORD))) add(wordType(text), text);
+    else if ((text = match(WORD))) add(kindOfWord(text), text);
     else if (source[offset] === '>' && templates.close()) add(TEMPLATE_END, '>');
     else if ((text = match(SYMBOL))) {
       templates.see(text);
-      add(symbols[text], text);
+      add(text, text);
     } else {
       const character = String.fromCodePoint(source.codePointAt(offset)!);
       throw new WgslError(locate(offset), `${JSON.stringify(character)} has no meaning in WGSL`);
     }
   }
-  add(TokenTypes.eof, '');
+  add(END, '');
   return tokens;
 }
 
-function wordType(word: string): TokenType {
+function kindOfWord(word: string): string {
   if (word === 'true' || word === 'false') return LITERAL;
-  return KEYWORD.test(word) ? TokenTypes.keywords[word as 'var'] : TokenTypes.tokens.ident;
+  return KEYWORD.test(word) ? word : NAME;
 }
 
 /** Block comments nest. */
@@ -99,14 +101,13 @@ class TemplateFinder {
   close(): boolean {
     if (this.#pending.at(-1)?.depth !== this.#depth) return false;
     const { position } = this.#pending.pop()!;
-    const { lexeme, line, start, end } = this.#tokens[position];
-    this.#tokens[position] = new Token(TEMPLATE_START, lexeme, line, start, end);
+    this.#tokens[position] = { ...this.#tokens[position], kind: TEMPLATE_START };
     return true;
   }
 
   see(symbol: string): void {
     const previous = this.#tokens.at(-1);
-    const followsName = previous?.type === TokenTypes.tokens.ident || previous?.lexeme === 'var';
+    const followsName = previous?.kind === NAME || previous?.kind === 'var';
     if (symbol === '<' && followsName) {
       this.#pending.push({ position: this.#tokens.length, depth: this.#depth });
     }

@@ -109,6 +109,8 @@ export type Statement =
   | (Located &
       (
         | { readonly kind: 'block'; readonly body: Block }
+        /** `_ = value;` */
+        | { readonly kind: 'evaluate'; readonly value: Expression }
         | { readonly kind: 'return'; readonly value?: Expression }
         | { readonly kind: 'break' | 'continue' | 'discard' }
       ));
@@ -141,4 +143,27 @@ export function attributeOf(
   name: string,
 ): Attribute | undefined {
   return attributes.find((attribute) => attribute.name === name);
+}
+
+function innerStatements(node: Statement): Block {
+  if (node.kind === 'if') return [...node.accept, ...node.reject];
+  if (node.kind === 'switch') return node.cases.flatMap(({ body }) => body);
+  if (node.kind === 'loop') return [...node.body, ...(node.continuing ?? [])];
+  return node.kind === 'block' ? node.body : [];
+}
+
+/** Whether a statement holds a jump that leaves it: one that no loop or switch inside it catches. */
+export function holdsJump(node: Statement, jump: 'return' | 'break' | 'continue'): boolean {
+  const isCaught =
+    (node.kind === 'loop' && jump !== 'return') || (node.kind === 'switch' && jump === 'break');
+  if (isCaught) return false;
+  return node.kind === jump || innerStatements(node).some((inner) => holdsJump(inner, jump));
+}
+
+/** Whether `test` holds for any expression in a part of the tree. */
+export function holdsExpression(node: unknown, test: (node: Expression) => boolean): boolean {
+  if (typeof node !== 'object' || node === null) return false;
+  return (
+    test(node as Expression) || Object.values(node).some((inner) => holdsExpression(inner, test))
+  );
 }

@@ -10,7 +10,7 @@ import {
   type Datum,
 } from '../language/datum.ts';
 import { elementOf } from '../language/types.ts';
-import type { Definition, Expression, Loop } from '../syntax/tree.ts';
+import { holdsExpression, type Definition, type Expression, type Loop } from '../syntax/tree.ts';
 import { valueOf, type Expressions } from './expressions.ts';
 import type { Facts } from './facts.ts';
 import type { Scope } from './scope.ts';
@@ -63,7 +63,7 @@ export function countedForm(
     '>': step === 1,
     '>=': known !== undefined && known >= step,
   }[operator];
-  const mentions = mentionsName(right, start.name);
+  const mentions = holdsExpression(right, isCounter);
   if (!last || !isFixed || mentions || step < 1 || step > 0xffffff || !(isSigned || cannotWrap)) {
     statements.length = mark;
     return undefined;
@@ -103,10 +103,4 @@ function cannotChange(statement: Statement, { module }: Expressions): boolean {
   return (
     ['storage', 'uniform'].includes(variable?.space ?? '') && variable!.access !== 'read_write'
   );
-}
-
-function mentionsName(node: unknown, name: string): boolean {
-  if (typeof node !== 'object' || node === null) return false;
-  const isName = (node as Expression).kind === 'name' && (node as { name: string }).name === name;
-  return isName || Object.values(node).some((inner) => mentionsName(inner, name));
 }

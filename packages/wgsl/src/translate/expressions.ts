@@ -17,13 +17,20 @@ import { binary, unary } from '../language/operators.ts';
 import { lanesType, nameOf, type WgslType } from '../language/types.ts';
 import type { Call, Declaration, Definition, Expression } from '../syntax/tree.ts';
 import type { Facts } from './facts.ts';
-import { Module } from './module.ts';
+import { Module, type Evaluator } from './module.ts';
 import { declareVariable, partOfValue, placeBehind, pointerTo, read, write } from './places.ts';
 import { isPlace, type Scope, type Term } from './scope.ts';
 import type { Variables } from './variables.ts';
 
 type Node<K extends Expression['kind']> = Extract<Expression, { kind: K }>;
 export type Inliner = (callee: Declaration, args: readonly Datum[]) => Datum | undefined;
+
+/** What all parts of one translation share. */
+export interface Context {
+  readonly trace: Trace;
+  readonly facts: Facts;
+  readonly variables: Variables;
+}
 
 const BOOL = /* @__PURE__ */ lanesType('bool');
 /** Functions are expanded at each call, so a short shader can ask for any amount of work. */
@@ -33,7 +40,7 @@ const MOST_SPECULATED = 24;
 
 let builtins: ReadonlyMap<string, SharedBuiltin> | undefined;
 
-export class Expressions {
+export class Expressions implements Evaluator {
   readonly module: Module;
   readonly #trace: Trace;
   readonly #facts: Facts;
@@ -43,7 +50,7 @@ export class Expressions {
 
   constructor(
     declarations: ReadonlyMap<string, Declaration>,
-    { trace, facts, variables }: { trace: Trace; facts: Facts; variables: Variables },
+    { trace, facts, variables }: Context,
     inline: Inliner,
   ) {
     this.module = new Module(declarations, this, variables);
@@ -94,7 +101,6 @@ export class Expressions {
     return this.typed(node, scope, BOOL).value as Value<'bool'>;
   }
 
-  /** A definition's type, and its first value if it gives one. */
   initial({ kind, name, type, value }: Definition, scope: Scope): [WgslType, Datum | undefined] {
     if (type) {
       const stated = this.module.type(type, scope);

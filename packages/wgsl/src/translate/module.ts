@@ -22,11 +22,17 @@ import {
   type Name,
   type StructDeclaration,
 } from '../syntax/tree.ts';
-import type { Expressions } from './expressions.ts';
 import { Scope, type Term } from './scope.ts';
 import type { Variables } from './variables.ts';
 
 export type Overrides = Readonly<Record<string, number | boolean>>;
+
+/** Works out the expressions that declarations hold. */
+export interface Evaluator {
+  value(node: Expression, scope: Scope): Datum;
+  /** A definition's type, and its first value if it gives one. */
+  initial(definition: Definition, scope: Scope): [WgslType, Datum | undefined];
+}
 
 const SUFFIXES: Record<string, Element> = { f: 'f32', i: 'i32', u: 'u32' };
 const SPACES = ['function', 'private', 'workgroup', 'uniform', 'storage'];
@@ -49,7 +55,7 @@ export function declarationsByName(
 
 export class Module {
   readonly declarations: ReadonlyMap<string, Declaration>;
-  readonly #expressions: Expressions;
+  readonly #evaluator: Evaluator;
   readonly #variables: Variables;
   readonly #overridden = new Map<Declaration, number | boolean>();
   readonly #known = new Map<Declaration, Term | WgslType>();
@@ -57,11 +63,11 @@ export class Module {
 
   constructor(
     declarations: ReadonlyMap<string, Declaration>,
-    expressions: Expressions,
+    evaluator: Evaluator,
     variables: Variables,
   ) {
     this.declarations = declarations;
-    this.#expressions = expressions;
+    this.#evaluator = evaluator;
     this.#variables = variables;
   }
 
@@ -86,12 +92,11 @@ export class Module {
   attribute(node: Pick<Field, 'attributes'>, name: string): number | undefined {
     const attribute = attributeOf(node, name);
     if (!attribute) return undefined;
-    if (attribute.args.length !== 1) throw new WgslError(attribute.at, `@${name} takes one number`);
     return this.integer(attribute.args[0], `@${name}`);
   }
 
   integer(node: Expression, what: string, scope = new Scope()): number {
-    return blaming(node.at, () => integerIn(this.#expressions.value(node, scope), what));
+    return blaming(node.at, () => integerIn(this.#evaluator.value(node, scope), what));
   }
 
   #once<R extends Term | WgslType>(declaration: Declaration, work: () => R): R {
@@ -112,7 +117,7 @@ export class Module {
     if (!('value' in declaration)) complain(`'${name}' is a ${declaration.kind}, not a value`);
     return this.#once(declaration, () => {
       if (declaration.kind === 'override') return this.#overrideValue(declaration);
-      const [type, first] = this.#expressions.initial(declaration, new Scope());
+      const [type, first] = this.#evaluator.initial(declaration, new Scope());
       if (first && !first.constant) complain(`the value of '${name}' must be a constant`);
       if (declaration.kind === 'const') return first!;
       const { space, access } = declaration;
@@ -131,7 +136,7 @@ export class Module {
     const given = this.#overridden.get(declaration);
     const isReplaced = given !== undefined && declaration.type;
     const needed = isReplaced ? { ...declaration, value: undefined } : declaration;
-    const [type, first] = this.#expressions.initial(needed, new Scope());
+    const [type, first] = this.#evaluator.initial(needed, new Scope());
     if (type.kind !== 'lanes' || type.lanes > 1) complain('an override must be a scalar');
     if (given === undefined) {
       if (!value) complain(`the override '${name}' has no default, and no value was given`);
@@ -145,7 +150,7 @@ export class Module {
 
   assert({ at, condition }: Assertion, scope: Scope): void {
     blaming(at, () => {
-      const holds = expect(this.#expressions.value(condition, scope), lanesType('bool'));
+      const holds = expect(this.#evaluator.value(condition, scope), lanesType('bool'));
       if (!holds.constant) complain('const_assert takes a constant');
       if (!lanesIn(holds)[0]) complain('this const_assert is false');
     });
@@ -214,7 +219,6 @@ export class Module {
   }
 
   #struct({ name, members }: StructDeclaration): WgslType {
-    if (members.length === 0) complain('a struct needs a member');
     const names = new Set<string>();
     const fields = members.map((member) =>
       blaming(member.at, () => {

@@ -1,60 +1,35 @@
 /**
- * Statements and function calls. The IR has no `switch` and its functions cannot touch memory, so
+ * Control flow and function calls. The IR has no `switch` and its functions cannot touch memory, so
  * a `switch` becomes branches and each call is expanded where it stands. A `break` from the one or
- * a `return` from the other sets a flag, and what would have been skipped runs under that flag.
+ * a `return` from the other raises a flag.
  */
-import { bool, type Value, when, type Reference, type Trace } from '@isobit/ir';
+import { bool, when, type Reference, type Trace } from '@isobit/ir';
 import type { Word } from '../builtins/table.ts';
 import { blaming, complain } from '../errors.ts';
-import { swizzleOf } from '../language/construct.ts';
+import { atRunTime, datumOf, expect, zeroOf, type Datum } from '../language/datum.ts';
+import { nameOf, type WgslType } from '../language/types.ts';
 import {
-  atRunTime,
-  commonElement,
-  concreteElement,
-  datumOf,
-  expect,
-  integerIn,
-  isInteger,
-  withScalarType,
-  zeroOf,
-  type Datum,
-} from '../language/datum.ts';
-import { binary } from '../language/operators.ts';
-import { elementOf, nameOf, type WgslType } from '../language/types.ts';
-import type {
-  Assignment,
-  Block,
-  Declaration,
-  Definition,
-  FunctionDeclaration,
-  If,
-  Loop,
-  Statement,
-  Switch,
+  holdsExpression,
+  holdsJump,
+  type Block,
+  type Declaration,
+  type Definition,
+  type FunctionDeclaration,
+  type If,
+  type Loop,
+  type Statement,
+  type Switch,
 } from '../syntax/tree.ts';
+import { Assignments } from './assignments.ts';
 import { countedForm } from './counted-loops.ts';
-import { Expressions } from './expressions.ts';
+import { Expressions, type Context } from './expressions.ts';
 import type { Facts } from './facts.ts';
 import { countedLoop } from './memory.ts';
-import {
-  declareVariable,
-  fixedPlace,
-  heldPlace,
-  read,
-  spaceOf,
-  write,
-  type Place,
-} from './places.ts';
-import { isPlace, Scope } from './scope.ts';
+import { anyOf, catching, either, JUMPED, ONWARD, raise, type Outcome } from './outcomes.ts';
+import { declareVariable, fixedPlace, heldPlace, type Place } from './places.ts';
+import { Scope } from './scope.ts';
+import { branchOnCases } from './switches.ts';
 import type { Variables } from './variables.ts';
-
-/** How a statement can end. */
-interface Outcome {
-  /** Whether it can reach the next statement. */
-  readonly continues: boolean;
-  /** The flags that it may set, any of which means that the next statement is to be skipped. */
-  readonly flags: readonly Reference[];
-}
 
 /** Where in a function a statement stands. */
 interface Setting {
@@ -62,8 +37,8 @@ interface Setting {
   readonly result: WgslType | undefined;
   /** Absent in the entry point, which really returns. */
   readonly call?: { readonly returned: Reference; readonly holder?: Place };
-  /** What `continue` must run first. Absent outside a loop, and in a continuing block. */
-  readonly beforeNextRound?: () => void;
+  /** Translates `continue`. Absent outside a loop, and in a continuing block. */
+  readonly nextRound?: () => Outcome;
   readonly isInLoop: boolean;
   /** The flag that `break` sets, if a `switch` is nearer than any loop. */
   readonly leftSwitch?: Reference;
@@ -71,17 +46,11 @@ interface Setting {
   readonly loopReturns?: { any: boolean };
 }
 
-const ONWARD: Outcome = { continues: true, flags: [] };
-const JUMPED: Outcome = { continues: false, flags: [] };
 const MOST_NESTING = 400;
-
-const either = (...outcomes: Outcome[]): Outcome => ({
-  continues: outcomes.some(({ continues }) => continues),
-  flags: [...new Set(outcomes.flatMap(({ flags }) => flags))],
-});
 
 export class Statements {
   readonly expressions: Expressions;
+  readonly #assignments: Assignments;
   readonly #trace: Trace;
   readonly #facts: Facts;
   readonly #variables: Variables;
@@ -89,13 +58,11 @@ export class Statements {
   #loops = 0;
   #depth = 0;
 
-  constructor(
-    declarations: ReadonlyMap<string, Declaration>,
-    context: { trace: Trace; facts: Facts; variables: Variables },
-  ) {
+  constructor(declarations: ReadonlyMap<string, Declaration>, context: Context) {
     this.expressions = new Expressions(declarations, context, (callee, args) =>
       this.#inline(callee as FunctionDeclaration, args),
     );
+    this.#assignments = new Assignments(this.expressions, context);
     this.#trace = context.trace;
     this.#facts = context.facts;
     this.#variables = context.variables;
@@ -123,7 +90,8 @@ export class Statements {
 
     // With one `return`, at the end, the result needs no variable.
     const last = body.at(-1);
-    const isStraight = last?.kind === 'return' && !body.slice(0, -1).some(holdsReturn);
+    const isStraight =
+      last?.kind === 'return' && !body.slice(0, -1).some((each) => holdsJump(each, 'return'));
     const root: Definition = { kind: 'var', name: `${name}_result`, at, attributes: [] };
     const holder =
       result && !isStraight ? heldPlace(root, zeroOf(result), this.#variables.pick) : undefined;
@@ -180,16 +148,16 @@ export class Statements {
       case 'break':
         if (setting.leftSwitch) return raise(setting.leftSwitch);
         if (!setting.isInLoop) complain('break is outside any loop or switch');
-        this.#trace.add({ kind: 'break' });
-        return JUMPED;
+        return this.#jump('break');
       case 'continue':
-        (setting.beforeNextRound ?? complain('continue is outside the body of any loop'))();
-        this.#trace.add({ kind: 'continue' });
-        return JUMPED;
+        return (setting.nextRound ?? complain('continue is outside the body of any loop'))();
       case 'discard':
         return complain('discard is for fragment shaders');
       case 'assign':
-        this.#assign(node, setting.scope);
+        this.#assignments.assign(node, setting.scope);
+        return ONWARD;
+      case 'evaluate':
+        this.#assignments.discard(node.value, setting.scope);
         return ONWARD;
       case 'call':
         this.expressions.call(node, setting.scope);
@@ -198,88 +166,18 @@ export class Statements {
         this.expressions.module.assert(node, setting.scope);
         return ONWARD;
       default:
-        this.#define(node, setting.scope);
+        this.#assignments.define(node, setting.scope, this.#loops > 0);
         return ONWARD;
     }
   }
 
   #return(value: Datum | undefined, { call, loopReturns }: Setting): Outcome {
-    if (!call) {
-      this.#trace.add({ kind: 'return' });
-      return JUMPED;
-    }
+    if (!call) return this.#jump('return');
     if (value) call.holder!.store(value);
     const outcome = raise(call.returned);
     if (!loopReturns) return outcome;
     loopReturns.any = true;
-    this.#trace.add({ kind: 'break' });
-    return JUMPED;
-  }
-
-  #define(node: Definition, scope: Scope): void {
-    const { kind, name, space, access } = node;
-    const [type, first] = this.expressions.initial(node, scope);
-    if (kind === 'var') {
-      if ((space ?? 'function') !== 'function' || access) {
-        complain(`a ${space} variable must be declared outside any function`);
-      }
-      this.#name(first, name);
-      return scope.declare(name, this.#variables.inFunction(node, type, first, this.#loops > 0));
-    }
-    if (kind === 'const' && !first!.constant) complain(`the value of '${name}' must be a constant`);
-    this.#name(first, name);
-    scope.declare(name, kind === 'const' ? first! : atRunTime(first!));
-  }
-
-  /** Carries a name into the generated shaders. */
-  #name(datum: Datum | undefined, name: string): void {
-    const { statements } = this.#trace.scope;
-    const last = statements.at(-1);
-    if (last?.kind !== 'let' || last.name || last.result !== datum?.value?.operand()) return;
-    statements[statements.length - 1] = { ...last, name };
-  }
-
-  #assign(node: Assignment, scope: Scope): void {
-    const { target, operator } = node;
-    if (target.kind === 'name' && target.name === '_' && !operator) {
-      // `_ = texture;` only keeps a binding in a pipeline's layout.
-      const inner = node.value.kind === 'unary' ? node.value.operand : node.value;
-      const isBinding =
-        inner.kind === 'name' && this.expressions.module.declarations.has(inner.name);
-      if (!isBinding) this.expressions.term(node.value, scope);
-      return;
-    }
-    const isSwizzle = target.kind === 'member' && /^([xyzw]{2,4}|[rgba]{2,4})$/.test(target.member);
-    const place = isSwizzle ? this.#swizzled(target, scope) : this.expressions.term(target, scope);
-    if (!isPlace(place)) complain('only a var, or a part of one, can be assigned to');
-    const { root, type } = place;
-    if (
-      spaceOf(place) === 'uniform' ||
-      (root.space === 'storage' && root.access !== 'read_write')
-    ) {
-      complain(`'${root.name}' is read-only`);
-    }
-    this.#facts.noteAssignment(root, node);
-    const old = operator && place.load();
-    const given = this.expressions.value(node.value, scope);
-    place.store(expect(old ? binary(operator, old, given) : given, type));
-  }
-
-  /** The target `v.xy`, unless `xy` turns out to be a member of a struct. */
-  #swizzled(target: Assignment['target'] & { kind: 'member' }, scope: Scope): Place | Datum {
-    const inner = new Scope();
-    inner.declare('', this.expressions.term(target.base, scope));
-    const whole = inner.find('')!;
-    const base = { kind: 'name', at: target.at, name: '', template: [] } as const;
-    const term = this.expressions.term({ ...target, base }, inner);
-    if (isPlace(term) || !isPlace(whole)) return term;
-    const lanes = swizzleOf(whole.type, target.member);
-    if (new Set(lanes).size < lanes.length) complain('a lane is assigned to twice');
-    return {
-      ...fixedPlace(whole.root, term, this.#variables.pick),
-      store: ({ value }) =>
-        lanes.forEach((lane, k) => whole.part(lane).store(datumOf(value!.lane(k)))),
-    };
+    return this.#jump('break');
   }
 
   #if({ condition, accept, reject }: If, setting: Setting): Outcome {
@@ -292,57 +190,17 @@ export class Statements {
     return either(...outcomes);
   }
 
-  #switch({ selector, cases }: Switch, setting: Setting): Outcome {
-    const { scope } = setting;
-    const chosen = this.expressions.value(selector, scope);
-    const labels = cases.map(({ values }) =>
-      values.map((node) => this.expressions.value(node, scope)),
-    );
-    const all = [chosen, ...labels.flat()];
-    const common = commonElement(all.map(({ type }) => elementOf(type)));
-    if (!common || !all.every(({ type }) => isInteger(type))) {
-      complain('a switch and its cases take integers of one type');
-    }
-    const numbers = labels.flat().map((label) => integerIn(label, 'a case'));
-    if (new Set(numbers).size < numbers.length) complain('two cases have the same value');
-    const fallback =
-      cases.find(({ isDefault }) => isDefault) ?? complain('a switch needs a default');
-
-    const wordOf = (datum: Datum): Word =>
-      withScalarType(datum, concreteElement(common)).value as Word;
+  #switch(node: Switch, setting: Setting): Outcome {
     const leftSwitch = declareVariable(bool(false), 'left_switch');
     const outcomes: Outcome[] = [];
-    const run = (body: Block) => (): void =>
-      void outcomes.push(this.#block(body, { ...setting, leftSwitch }));
-    const tests = cases.flatMap(({ isDefault, body }, k) => {
-      if (isDefault) return [];
-      const matches = labels[k].map((label) => wordOf(chosen).eq(wordOf(label)));
-      return { isTaken: matches.reduce((a, b) => a.or(b)), body };
+    branchOnCases(node, setting.scope, this.expressions, (body) => {
+      outcomes.push(this.#block(body, { ...setting, leftSwitch }));
     });
-    // Halving the cases keeps the nesting shallow, however many there are.
-    const branch = (some: typeof tests): void => {
-      if (some.length === 1) return run(some[0].body)();
-      const [low, high] = [some.slice(0, some.length >> 1), some.slice(some.length >> 1)];
-      when(
-        anyTaken(low),
-        () => branch(low),
-        () => branch(high),
-      );
-    };
-    const anyTaken = (some: typeof tests): Value<'bool'> =>
-      some.map(({ isTaken }) => isTaken).reduce((a, b) => a.or(b));
-    if (tests.length === 0) run(fallback.body)();
-    else when(anyTaken(tests), () => branch(tests), run(fallback.body));
-
-    const { continues, flags } = either(...outcomes);
-    return {
-      continues: continues || flags.includes(leftSwitch),
-      flags: flags.filter((flag) => flag !== leftSwitch),
-    };
+    return catching(leftSwitch, either(...outcomes));
   }
 
   #loop(node: Loop, outer: Setting): Outcome {
-    const { start, condition, update, body, continuing } = node;
+    const { start, condition, body, continuing } = node;
     const { scope, call } = outer;
     const loopReturns = { any: false };
     const setting: Setting = { ...outer, isInLoop: true, leftSwitch: undefined, loopReturns };
@@ -357,25 +215,12 @@ export class Statements {
         const inner = new Scope(scope);
         const value = datumOf(valueAt(counter));
         inner.declare(variable.name, fixedPlace(variable, value, this.#variables.pick));
-        this.#block(body, { ...setting, scope: inner, beforeNextRound() {} });
+        this.#block(body, { ...setting, scope: inner, nextRound: () => this.#jump('continue') });
       };
       countedLoop(from, to, round, { step, name: variable.name });
     } else {
-      const inner = new Scope(scope);
-      const beforeNextRound = (): void => {
-        const closing = { ...setting, scope: update ? scope : inner, beforeNextRound: undefined };
-        this.#block(update ? [update] : (continuing ?? []), closing);
-      };
-      const rounds = this.#trace.block(() => {
-        if (condition) {
-          const isOver = this.expressions.condition(condition, scope).not();
-          when(isOver, () => this.#trace.add({ kind: 'break' }));
-        }
-        const { continues } = this.#sequence(body, { ...setting, scope: inner, beforeNextRound });
-        if (continues) beforeNextRound();
-      });
-      this.#trace.add({ kind: 'loop', body: rounds });
-      ends ||= [...body, ...(continuing ?? [])].some(holdsBreak);
+      this.#trace.add({ kind: 'loop', body: this.#trace.block(() => this.#round(node, setting)) });
+      ends ||= [...body, ...(continuing ?? [])].some((each) => holdsJump(each, 'break'));
     }
     this.#loops--;
 
@@ -385,30 +230,34 @@ export class Statements {
     when(anyOf([call!.returned]), () => this.#trace.add({ kind: 'break' }));
     return ends ? ONWARD : JUMPED;
   }
-}
 
-function raise(flag: Reference): Outcome {
-  write(flag, bool(true));
-  return { continues: false, flags: [flag] };
-}
+  /** One round of a loop that does not simply count. */
+  #round({ condition, update, body, continuing }: Loop, setting: Setting): void {
+    const { scope } = setting;
+    if (condition)
+      when(this.expressions.condition(condition, scope).not(), () => void this.#jump('break'));
+    const inner = new Scope(scope);
+    const closing = update ? [update] : (continuing ?? []);
+    const close = (): void =>
+      void this.#block(closing, {
+        ...setting,
+        scope: update ? scope : inner,
+        nextRound: undefined,
+      });
+    // A call may hold a barrier or a subgroup operation, so the invocations must reconverge for it.
+    // Otherwise each `continue` gets a copy of the closing statements, which needs no flag.
+    const reconverges =
+      body.some((each) => holdsJump(each, 'continue')) &&
+      holdsExpression(closing, ({ kind }) => kind === 'call');
+    const continued = reconverges && declareVariable(bool(false), 'continued');
+    const nextRound = (): Outcome =>
+      continued ? raise(continued) : (close(), this.#jump('continue'));
+    const { continues, flags } = this.#sequence(body, { ...setting, scope: inner, nextRound });
+    if (continues || flags.length > 0) close();
+  }
 
-function anyOf(flags: readonly Reference[]): Value<'bool'> {
-  return flags.map((flag) => read(flag) as Value<'bool'>).reduce((a, b) => a.or(b));
-}
-
-function innerStatements(node: Statement): Block {
-  if (node.kind === 'if') return [...node.accept, ...node.reject];
-  if (node.kind === 'switch') return node.cases.flatMap(({ body }) => body);
-  if (node.kind === 'loop') return [...node.body, ...(node.continuing ?? [])];
-  return node.kind === 'block' ? node.body : [];
-}
-
-function holdsReturn(node: Statement): boolean {
-  return node.kind === 'return' || innerStatements(node).some(holdsReturn);
-}
-
-/** Whether it holds a `break` from the loop that it stands in. */
-function holdsBreak(node: Statement): boolean {
-  if (node.kind === 'loop' || node.kind === 'switch') return false;
-  return node.kind === 'break' || innerStatements(node).some(holdsBreak);
+  #jump(kind: 'break' | 'continue' | 'return'): Outcome {
+    this.#trace.add({ kind });
+    return JUMPED;
+  }
 }
