@@ -6,6 +6,8 @@ export {
   type Attribute,
   type AttributeType,
   type AttributeValue,
+  type ByteSource,
+  type EdgeColumns,
   type GraphFile,
   type GraphFormat,
   type GraphObject,
@@ -41,6 +43,9 @@ export {
   type LayoutRun,
   type LayoutRunOptions,
   type LayoutSettings,
+  type NodeAttributes,
+  type Positions,
   type ResumeLayoutOptions,
+  type RunControls,
 } from '@isobit/graph';
 export { attractionPass, type AttractionOptions, type CsrTextures } from '@isobit/graph';

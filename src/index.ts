@@ -1,5 +1,6 @@
 export {
   createEngine,
+  DeviceBuffer,
   digest,
   probeBackends,
   withRecovery,
@@ -9,7 +10,6 @@ export {
   type Capabilities,
   type ChromeTrace,
   type Count,
-  type DeviceBuffer,
   type Engine,
   type EngineInfo,
   type EngineOptions,
@@ -108,3 +108,118 @@ export {
   tanh,
 } from '@isobit/ir';
 export { add64, mul64, mulWide, packHalves, philox, unitFloat, unpackHalves } from '@isobit/ir';
+
+// For library authors: see docs/libraries.md.
+export {
+  abortable,
+  checkPlain,
+  collectGarbage,
+  disposeBuffers,
+  mergeSort,
+  partitionPoint,
+  pause,
+  seededRandom,
+  type KeyedWords,
+  type Operation,
+  type Strategy,
+} from '@isobit/engine';
+export {
+  checkOptionNames,
+  coerce,
+  construct,
+  fitsScalar,
+  fromBits,
+  lanesOf,
+  scalarOf,
+  toBits,
+  variants,
+  vectorOf,
+  withScalar,
+} from '@isobit/ir';
+
+// The other types that public signatures name.
+export type {
+  BuffersWith,
+  CountOnDevice,
+  Digestible,
+  NamesWith,
+  ReadOptions,
+  ScalarIn,
+  TraceEvent,
+  UniformNumbers,
+  UniformValue,
+  UntypedArguments,
+} from '@isobit/engine';
+export type { DeviceInfo, DeviceOptions, Kernel as UntypedKernel, TypedKernel } from '@isobit/ir';
+export type {
+  ArrayShape,
+  Bitwise,
+  BoolType,
+  FloatType,
+  IntegerType,
+  Lanes,
+  LanesOf,
+  NumericType,
+  Scalar,
+  ScalarOf,
+  Shape,
+  StructShape,
+  TypeConstructor,
+  TypeLike,
+  VectorOf,
+  WithScalar,
+  WithVectors,
+} from '@isobit/ir';
+export type {
+  AnyLike,
+  AtomicOp,
+  BinaryFloatFunction,
+  CollectiveOp,
+  Float,
+  FloatFunction,
+  Index,
+  Literal,
+  Mask,
+  Op,
+  Run,
+  Same,
+  Stored,
+  SubgroupOp,
+} from '@isobit/ir';
+export type {
+  Atomic,
+  Collective,
+  Handle,
+  Handles,
+  InoutSlot,
+  KernelOptions,
+  OutputSlot,
+  Parameter,
+  Readable,
+  Role,
+  Signature,
+  Slot,
+  SlotValues,
+  Writable,
+} from '@isobit/ir';
+export type {
+  Column,
+  Compound,
+  CompoundHandle,
+  CompoundInout,
+  CompoundOutput,
+  CompoundParameter,
+  CompoundReadable,
+  MatrixType,
+  Member,
+  Side,
+  Struct,
+  ViewsOf,
+} from '@isobit/ir';
+export type {
+  FunctionArguments,
+  FunctionOptions,
+  FunctionParameters,
+  TypeIn,
+  Types,
+} from '@isobit/ir';

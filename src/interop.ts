@@ -3,6 +3,7 @@ export {
   exportTexture,
   importBuffer,
   importTexture,
+  textureShape,
   type ExportBufferOptions,
   type ExportTextureOptions,
   type ImportBufferOptions,
@@ -10,3 +11,4 @@ export {
   type SizedTexture,
   type TextureSource,
 } from '@isobit/engine';
+export type { TextureShape } from '@isobit/ir';

@@ -7,4 +7,9 @@ export {
   type ArrayArguments,
   type ArrayResults,
   type Finding,
+  type HostCount,
+  type OnHost,
+  type OnHostValue,
+  type OutputArray,
+  type Outputs,
 } from '@isobit/conformance/testing';

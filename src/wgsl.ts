@@ -6,3 +6,4 @@ export {
   type WgslKernel,
   type WgslOptions,
 } from '@isobit/wgsl';
+export type { Need } from '@isobit/ir';

@@ -7,6 +7,7 @@ import {
 import { forestOperations, layoutOperations, sparseOperations } from '@isobit/graph';
 import { nufftOperations } from '@isobit/nufft';
 import { primitiveOperations } from '@isobit/primitives';
+import { splatOperations } from '@isobit/splats';
 
 /** Every operation that has more than one strategy. */
 const OPERATIONS: readonly Operation[] = [
@@ -16,6 +17,7 @@ const OPERATIONS: readonly Operation[] = [
   ...sparseOperations,
   ...layoutOperations,
   ...nufftOperations,
+  ...splatOperations,
 ];
 
 export interface StrategyRow {

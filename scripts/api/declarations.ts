@@ -21,8 +21,14 @@ function textOf(symbol: ts.Symbol): string {
 
 const halved = (indent: string): string => indent.slice(indent.length / 2);
 
-/** A section for each subpath's file, and one for the types that they use and do not export. */
-export function declarationSections(files: ReadonlyMap<string, string>): Map<string, string[]> {
+export interface Declarations {
+  /** One for each subpath's file, and one for the constants that their types are derived from. */
+  readonly sections: Map<string, string[]>;
+  /** Each type that a public signature names and no subpath exports, with who names it. */
+  readonly unexported: readonly string[];
+}
+
+export function readDeclarations(files: ReadonlyMap<string, string>): Declarations {
   const program = ts.createProgram([...files.values()], {
     module: ts.ModuleKind.Preserve,
     noLib: true,
@@ -49,19 +55,26 @@ export function declarationSections(files: ReadonlyMap<string, string>): Map<str
     sections.set(subpath, entries);
   }
 
-  const exportCount = reached.size;
-  const follow = (node: ts.Node): void => {
+  const constants = new Map<string, string>();
+  const unexported: string[] = [];
+  const follow = (node: ts.Node, user: ts.Symbol): void => {
     const found = ts.isIdentifier(node) ? checker.getSymbolAtLocation(node) : undefined;
-    const [declaration] = (found && resolved(found).declarations) ?? [];
+    const symbol = found && resolved(found);
+    const [declaration] = symbol?.declarations ?? [];
     const isOwn =
       declaration && !program.isSourceFileFromExternalLibrary(declaration.getSourceFile());
-    if (isOwn && statementOf(declaration)) reached.add(resolved(found!));
-    ts.forEachChild(node, follow);
+    if (symbol && isOwn && statementOf(declaration) && !reached.has(symbol)) {
+      if (symbol.flags & ts.SymbolFlags.Type) {
+        reached.add(symbol);
+        unexported.push(`${symbol.name}, named by ${user.name}`);
+      } else constants.set(symbol.name, textOf(symbol));
+    }
+    ts.forEachChild(node, (child) => follow(child, user));
   };
-  for (const symbol of reached) symbol.declarations!.forEach(follow);
-  const unnamed = [...reached].slice(exportCount).map((each) => [each.name, textOf(each)] as const);
-  return sections.set(
-    'Types that the exports use, and that no subpath exports',
-    unnamed.sort(byName).map(([, text]) => text),
+  for (const symbol of reached) for (const node of symbol.declarations!) follow(node, symbol);
+  sections.set(
+    'Constants that exported types are derived from',
+    [...constants].sort(byName).map(([, text]) => text),
   );
+  return { sections, unexported };
 }

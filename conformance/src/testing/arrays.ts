@@ -1,8 +1,8 @@
 import type { Arguments, DeviceBuffer, Engine, HostArray, Results } from '@isobit/engine';
 import { buffersOf, type Kernel, type Signature } from '@isobit/ir';
 
-type OnHost<R> = { [K in keyof R]: OnHostValue<R[K]> };
-type OnHostValue<V> = V extends DeviceBuffer<infer T> ? HostArray<T> : V;
+export type OnHost<R> = { [K in keyof R]: OnHostValue<R[K]> };
+export type OnHostValue<V> = V extends DeviceBuffer<infer T> ? HostArray<T> : V;
 
 /** A kernel's arguments, with a typed array for each buffer. The arrays are left unchanged. */
 export type ArrayArguments<P extends Signature> = OnHost<Arguments<P>>;

@@ -6,5 +6,13 @@ export {
   type AgreementOptions,
 } from './agreement.ts';
 export { checkKernel } from './check-kernel.ts';
-export { runOnArrays, type ArrayArguments, type ArrayResults, type HostCount } from './arrays.ts';
+export {
+  runOnArrays,
+  type ArrayArguments,
+  type ArrayResults,
+  type HostCount,
+  type OnHost,
+  type OnHostValue,
+} from './arrays.ts';
+export type { OutputArray, Outputs } from '../suite/case.ts';
 export type { Finding } from '@isobit/ir';

@@ -30,8 +30,8 @@ export interface CountOnDevice {
 /** How many invocations to run. `[x, y, z]` runs their product, and feeds `invocationId()`. */
 export type Count = number | readonly number[] | CountOnDevice;
 
-type UniformValue<P extends Parameter> = ArrayBuffer | ArrayBufferView | UniformNumbers<P>;
-type UniformNumbers<P extends Parameter> = P extends {
+export type UniformValue<P extends Parameter> = ArrayBuffer | ArrayBufferView | UniformNumbers<P>;
+export type UniformNumbers<P extends Parameter> = P extends {
   compound: Compound<unknown, unknown, infer H>;
 }
   ? H | ArrayLike<number>
@@ -39,10 +39,10 @@ type UniformNumbers<P extends Parameter> = P extends {
     ? number
     : ArrayLike<number>;
 
-type NamesWith<P extends Signature, R> = {
+export type NamesWith<P extends Signature, R> = {
   [K in keyof P]: P[K]['role'] extends R ? K : never;
 }[keyof P];
-type BuffersWith<P extends Signature, R> = {
+export type BuffersWith<P extends Signature, R> = {
   readonly [K in NamesWith<P, R>]: DeviceBuffer<P[K]['type']>;
 };
 

@@ -25,6 +25,14 @@ export type HostArray<T extends NumericType = NumericType> = {
 
 export type ScalarIn<A> = A extends Float32Array ? 'f32' : A extends Int32Array ? 'i32' : 'u32';
 
+export interface ReadOptions<T extends NumericType = NumericType> extends WaitOptions {
+  /**
+   * An array that you have finished with. If it has the right length, the result may take its
+   * memory, so that a stream of reads makes no garbage.
+   */
+  readonly reuse?: HostArray<T>;
+}
+
 /** What buffers need from the engine that made them. */
 export interface BufferOwner {
   read(
@@ -98,32 +106,24 @@ export class DeviceBuffer<T extends NumericType = NumericType> {
   }
 
   /** Waits for the work queued so far, and copies `length` elements from `start` to the host. */
-  read(options?: WaitOptions): Promise<HostArray<T>>;
-  read(start?: number, length?: number, options?: WaitOptions): Promise<HostArray<T>>;
+  read(options?: ReadOptions<T>): Promise<HostArray<T>>;
+  read(start?: number, length?: number, options?: ReadOptions<T>): Promise<HostArray<T>>;
   async read(
-    start: number | WaitOptions = 0,
+    start: number | ReadOptions<T> = 0,
     length?: number,
-    options: WaitOptions = {},
+    options: ReadOptions<T> = {},
   ): Promise<HostArray<T>> {
     if (typeof start === 'object') return this.read(0, undefined, start);
-    checkOptionNames('read', options, ['signal']);
+    checkOptionNames('read', options, ['signal', 'reuse']);
     const [offset, size] = wordRange(this, start, length ?? this.length - start);
+    const { signal, reuse } = options;
+    if (reuse !== undefined) scalarIn(reuse);
+    const spare =
+      reuse?.length === size ? new Uint32Array(reuse.buffer, reuse.byteOffset, size) : undefined;
     const { owner, allocation } = this.lease;
-    const words = await abortable(options.signal, () => owner.read(allocation, offset, size));
+    const words = await abortable(signal, () => owner.read(allocation, offset, size, spare));
     const Typed = ARRAYS[scalarOf<NumericType>(this.type)];
     return new Typed(words.buffer as ArrayBuffer, words.byteOffset, size) as HostArray<T>;
-  }
-
-  /**
-   * Reads all the words, into `spare` if it has their length and the device can. A stream of reads
-   * then makes no garbage.
-   * @internal
-   */
-  async readReusing(spare: Uint32Array | undefined, signal?: AbortSignal): Promise<Uint32Array> {
-    const [, size] = wordRange(this, 0, this.length);
-    const { owner, allocation } = this.lease;
-    const into = spare?.length === size ? spare : undefined;
-    return abortable(signal, () => owner.read(allocation, 0, size, into));
   }
 
   /** Replaces elements from `start` on, after the work queued so far. */
@@ -159,10 +159,14 @@ export class DeviceBuffer<T extends NumericType = NumericType> {
   /**
    * A view for a kernel that loads each element about once, so that the map which wrote it may as
    * well be computed there.
-   * @internal
    */
   streamed(): DeviceBuffer<T> {
     return new DeviceBuffer(this.lease, this.type, this.length, this.struct, true);
+  }
+
+  /** Whether the two are one buffer, or views of one. */
+  sharesMemoryWith(other: DeviceBuffer): boolean {
+    return this.lease === other.lease;
   }
 
   /** Returns the memory to the engine. Work that is already queued still completes. */

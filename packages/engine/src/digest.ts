@@ -1,13 +1,13 @@
 import { InputError } from '@isobit/ir';
 import { DeviceBuffer } from './buffer.ts';
 
-type Data = ArrayBufferView | ArrayBuffer | DeviceBuffer;
+export type Digestible = ArrayBufferView | ArrayBuffer | DeviceBuffer;
 
 /**
  * The SHA-256, in hexadecimal, of some arrays' bytes laid end to end. A device buffer is read, and
  * a promise awaited. Arrays and buffers count as they are at the call.
  */
-export async function digest(...given: (Data | PromiseLike<Data>)[]): Promise<string> {
+export async function digest(...given: (Digestible | PromiseLike<Digestible>)[]): Promise<string> {
   const isAtHand = given.every((each) => ArrayBuffer.isView(each));
   const arrays = isAtHand ? given.map(viewOf) : await Promise.all(given.map(copyOf));
   const bytes = new Uint8Array(arrays.reduce((total, { length }) => total + length, 0));
@@ -20,9 +20,9 @@ export async function digest(...given: (Data | PromiseLike<Data>)[]): Promise<st
   return Array.from(hash, (byte) => byte.toString(16).padStart(2, '0')).join('');
 }
 
-async function copyOf(data: Data | PromiseLike<Data>): Promise<Uint8Array> {
+async function copyOf(data: Digestible | PromiseLike<Digestible>): Promise<Uint8Array> {
   if (data instanceof DeviceBuffer) return viewOf(await data.read());
-  if (typeof (data as PromiseLike<Data>)?.then === 'function') return copyOf(await data);
+  if (typeof (data as PromiseLike<Digestible>)?.then === 'function') return copyOf(await data);
   return viewOf(data).slice();
 }
 

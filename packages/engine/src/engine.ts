@@ -5,12 +5,15 @@ import {
   isCompound,
   packedTypeOf,
   restrict,
+  scalarOf,
   scalarsIn,
   toBits,
+  UnavailableError,
   type BackendName,
   type Compound,
   type Device,
   type DeviceInfo,
+  type FloatType,
   type Kernel,
   type NumericType,
   type Signature,
@@ -112,20 +115,16 @@ export class Engine {
   ): DeviceBuffer<T>;
   allocate(type: Compound, length: number, value?: number): DeviceBuffer;
   allocate(type: ElementType, length: number, value = 0): DeviceBuffer {
-    const [scalar, other] = isCompound(type) ? scalarsIn(type.shape) : [];
-    const buffer = isCompound(type)
-      ? this.#lease(other ? 'u32' : scalar, length, 'scratch', type)
-      : this.scratch(type, length);
+    const buffer = this.#scratch(type, length);
     this.fill(buffer, value);
     return buffer;
   }
 
-  /**
-   * A buffer with whatever its memory last held, for a kernel to fill.
-   * @internal
-   */
-  scratch<T extends NumericType>(type: TypeLike<T>, length: number): DeviceBuffer<T> {
-    return this.#lease(numericType(type), length, 'scratch');
+  /** A buffer with whatever its memory last held. Write each element before anything reads it. */
+  scratch<T extends NumericType>(type: TypeLike<T>, length: number): DeviceBuffer<T>;
+  scratch(type: Compound, length: number): DeviceBuffer;
+  scratch(type: ElementType, length: number): DeviceBuffer {
+    return this.#scratch(type, length);
   }
 
   /** Queues `count` invocations, and gives the buffers that they write. Outputs left out are made. */
@@ -179,6 +178,36 @@ export class Engine {
       target: this.queue.use(target.lease, 'the target'),
     };
     if (words > 0) this.queue.push({ kind: 'copy', ...ends, sourceOffset, offset, words });
+  }
+
+  /**
+   * Adds `values[r]` to `target[indices[r]]`, in an order of the driver's own, and skips indices that
+   * are out of range. It needs the `blending` feature, which only fast mode has.
+   */
+  blend<T extends FloatType>(
+    target: DeviceBuffer<T>,
+    indices: DeviceBuffer<'u32'>,
+    values: DeviceBuffer<NoInfer<T>>,
+  ): void {
+    checkBuffers('blend', target, indices, values);
+    if (!this.info.features.includes('blending'))
+      throw new UnavailableError('blend() needs the blending feature: WebGL2 has it in fast mode');
+    const areFloats =
+      !target.struct && scalarOf(target.type) === 'f32' && holdAlike(target, values);
+    if (!areFloats || typeName(indices) !== 'u32' || indices.length !== values.length)
+      throw new InputError(
+        `blend() takes a target of floats, indices of u32, and as many values of the target's type, not ${typeName(target)}, ${indices.length} of ${typeName(indices)} and ${values.length} of ${typeName(values)}`,
+      );
+    if (target.sharesMemoryWith(indices) || target.sharesMemoryWith(values))
+      throw new InputError('cannot blend a buffer into itself');
+    const records = {
+      indices: this.queue.use(indices.lease, 'the indices'),
+      values: this.queue.use(values.lease, 'the values'),
+      target: { allocation: this.queue.use(target.lease, 'the target'), length: target.length },
+    };
+    const [count, stride] = [indices.length, wordsPer(target.type)];
+    if (count > 0 && target.length > 0)
+      this.queue.push({ kind: 'scatter', op: 'add', signed: false, stride, count, ...records });
   }
 
   /**
@@ -245,10 +274,7 @@ export class Engine {
     }
   }
 
-  /**
-   * The best way that this device has to carry out an operation.
-   * @internal
-   */
+  /** The `run` of the first strategy that fits this device, or of the one that the options force. */
   choose<R>(operation: Operation<R>): R {
     const { strategy } = chooseStrategy(operation, this.info, this.#forced?.[operation.name]);
     this.queue.profiler.strategies[operation.name] = strategy.name;
@@ -278,6 +304,12 @@ export class Engine {
   /** Releases the device and every buffer and program. Reads that are still waiting reject. */
   dispose(): Promise<void> {
     return this.queue.dispose();
+  }
+
+  #scratch(type: ElementType, length: number): DeviceBuffer {
+    if (!isCompound(type)) return this.#lease(numericType(type), length, 'scratch');
+    const [scalar, other] = scalarsIn(type.shape);
+    return this.#lease(other ? 'u32' : scalar, length, 'scratch', type);
   }
 
   #lease<T extends NumericType>(

@@ -3,17 +3,30 @@ export {
   extentOf,
   packUniforms,
   type Arguments,
+  type BuffersWith,
   type Count,
   type CountOnDevice,
+  type NamesWith,
   type Results,
+  type UniformNumbers,
+  type UniformValue,
+  type UntypedArguments,
 } from './arguments.ts';
-export { checkPlain, DeviceBuffer, disposeBuffers, elementsIn, type HostArray } from './buffer.ts';
+export {
+  checkPlain,
+  DeviceBuffer,
+  disposeBuffers,
+  elementsIn,
+  type HostArray,
+  type ReadOptions,
+  type ScalarIn,
+} from './buffer.ts';
 export { probeBackends, type BackendReport, type Capabilities } from './capabilities.ts';
 export { collectiveOperations } from './collectives/combine-records.ts';
 export { mergeSort, type KeyedWords } from './collectives/merge-sort.ts';
 export { partitionPoint } from './collectives/search.ts';
 export { createEngine, engineOn, openDevice } from './create-engine.ts';
-export { digest } from './digest.ts';
+export { digest, type Digestible } from './digest.ts';
 export { Engine, type EngineInfo, type Fallback } from './engine.ts';
 export * from './interop/index.ts';
 export {
@@ -29,7 +42,7 @@ export type { Program } from './program.ts';
 export { withRecovery, type Attempt, type Recovery, type RecoveryOptions } from './recovery.ts';
 export { chooseStrategy, type Operation, type Strategy } from './strategy.ts';
 export { seededRandom } from './host-random.ts';
-export type { ChromeTrace } from './timeline.ts';
+export type { ChromeTrace, TraceEvent } from './timeline.ts';
 export { translators, type Translations } from './translate.ts';
 export { compilerFor } from './compiler.ts';
 export { collectGarbage } from '#platform';

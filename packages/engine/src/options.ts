@@ -8,7 +8,7 @@ import {
 
 export const BACKENDS: readonly BackendName[] = ['webgpu', 'webgl2', 'cpu'];
 
-export interface EngineOptions extends DeviceOptions, Omit<LowerOptions, 'guard'> {
+export interface EngineOptions extends DeviceOptions {
   /**
    * A name gives that back end or an error, and a list gives the first that works; both accept a
    * GPU that is emulated in software. `auto`, the default, ranks such a GPU below the CPU.
@@ -20,6 +20,10 @@ export interface EngineOptions extends DeviceOptions, Omit<LowerOptions, 'guard'
   readonly context?: WebGL2RenderingContext;
   /** Passes over any back end that cannot run all of these. */
   readonly kernels?: readonly Kernel[];
+  /** Flushes tiny floats to zero alike on every back end. */
+  readonly flush?: boolean;
+  /** Makes a GPU compute floats with integer operations. The results are the same. */
+  readonly softFloat?: boolean;
   /** Times each kernel, where the device can. */
   readonly profile?: boolean;
   /** Forces a strategy, by operation. No choice changes a result. */

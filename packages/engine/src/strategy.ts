@@ -1,15 +1,26 @@
-import { UnavailableError, type DeviceInfo, type Feature, type Limits } from '@isobit/ir';
+import {
+  checkOptionNames,
+  FEATURES,
+  InputError,
+  UnavailableError,
+  type DeviceInfo,
+  type Feature,
+  type Limits,
+} from '@isobit/ir';
 
 /** One way to carry out an operation. All the ways give the same bits. */
 export interface Strategy<R> {
   readonly name: string;
+  /** The features that a device must have. */
   readonly needs: readonly Feature[];
   /** The lowest limits that it can work within. */
   readonly limits?: Partial<Limits>;
   readonly run: R;
 }
 
+/** Work with one meaning, and several ways to carry it out. */
 export interface Operation<R = unknown> {
+  /** What the profile and the `strategies` option call it. */
   readonly name: string;
   /** The best first. The last should need nothing. */
   readonly strategies: readonly Strategy<R>[];
@@ -36,12 +47,28 @@ function lacking(missing: ReadonlySet<string>): string[] {
   return missing.size > 0 ? [`the device lacks ${[...missing].join(', ')}`] : [];
 }
 
+/** A misspelt need would pass a strategy over for ever, and a misspelt limit would never hold. */
+function checkOperation(operation: Operation, { limits }: Capabilities): void {
+  if (typeof operation?.name !== 'string' || !Array.isArray(operation.strategies))
+    throw new InputError('an operation is { name, strategies: [{ name, needs, run }] }');
+  for (const strategy of operation.strategies as Operation['strategies']) {
+    const where = `strategy "${strategy?.name}" of ${operation.name}`;
+    if (!Array.isArray(strategy?.needs)) throw new InputError(`${where} must list its needs`);
+    const unknown = strategy.needs.find((feature) => !FEATURES.includes(feature));
+    if (unknown !== undefined)
+      throw new InputError(`${where} needs "${unknown}": expected ${FEATURES.join(', ')}`);
+    if (strategy.limits)
+      checkOptionNames(`the limits of ${where}`, strategy.limits, Object.keys(limits));
+  }
+}
+
 /** The first strategy that a device can run, or the one named `forced`, and why. */
 export function chooseStrategy<R>(
   operation: Operation<R>,
   device: Capabilities,
   forced?: string,
 ): Choice<R> {
+  checkOperation(operation, device);
   const passedOver = new Set<string>();
   for (const strategy of operation.strategies) {
     if (forced !== undefined && strategy.name !== forced) continue;

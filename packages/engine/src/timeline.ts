@@ -1,4 +1,4 @@
-interface TraceEvent {
+export interface TraceEvent {
   readonly name: string;
   readonly ph: 'X' | 'i' | 'M';
   readonly pid: number;

@@ -23,15 +23,18 @@ export type BackendName = 'webgpu' | 'webgl2' | 'cpu';
  * - `blending`: that command can also add floats, in no fixed order. Only fast mode has it.
  * - `timestamps`: commands can be timed on the device.
  */
-export type Feature =
-  | 'stores'
-  | 'atomics'
-  | 'workgroups'
-  | 'subgroups'
-  | 'tasks'
-  | 'scatter'
-  | 'blending'
-  | 'timestamps';
+export type Feature = (typeof FEATURES)[number];
+
+export const FEATURES = [
+  'stores',
+  'atomics',
+  'workgroups',
+  'subgroups',
+  'tasks',
+  'scatter',
+  'blending',
+  'timestamps',
+] as const;
 
 export interface Limits {
   /** The largest buffer. */
@@ -71,6 +74,7 @@ export interface DeviceInfo {
   readonly software: boolean;
   readonly features: readonly Feature[];
   readonly limits: Limits;
+  /** @internal */
   readonly target: Target;
   /** How many tasks run at once: 1 with no `tasks`. */
   readonly threads: number;

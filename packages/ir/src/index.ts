@@ -15,7 +15,12 @@ export {
   packedTypeOf,
   struct,
   type Compound,
+  type MatrixType,
+  type Member,
+  type Struct,
+  type ViewsOf,
 } from './builder/compound.ts';
+export type * from './builder/compound-memory.ts';
 export * from './builder/constructors.ts';
 export * from './builder/control.ts';
 export * from './builder/function.ts';
@@ -26,6 +31,7 @@ export * from './builder/memory.ts';
 export * from './builder/parameters.ts';
 export { currentTrace, type Trace } from './builder/trace.ts';
 export * from './builder/value.ts';
+export * from './builder/variants.ts';
 export * from './check-options.ts';
 export * from './device.ts';
 export * from './errors.ts';

@@ -1,7 +1,7 @@
 export type Scalar = 'f32' | 'i32' | 'u32' | 'bool';
 export type Lanes = 1 | 2 | 3 | 4;
 
-type WithVectors<S extends Scalar> = S | `${S}x${2 | 3 | 4}`;
+export type WithVectors<S extends Scalar> = S | `${S}x${2 | 3 | 4}`;
 
 /** A scalar, or a vector of two to four of them. */
 export type Type = WithVectors<Scalar>;

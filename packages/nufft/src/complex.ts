@@ -84,3 +84,12 @@ export function vectorOf(
   engine.copy(values, vector, { from: which * length, length });
   return vector;
 }
+
+/** A transform between two lists of points, on a grid or by a direct sum. */
+export interface Type3 {
+  /** Empty for a direct sum. */
+  readonly grid: readonly number[];
+  readonly forward: LinearMap;
+  readonly adjoint: LinearMap;
+  dispose(): void;
+}

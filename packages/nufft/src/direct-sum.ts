@@ -23,14 +23,13 @@ import {
   type Value,
 } from '@isobit/ir';
 import { segmentedReduce } from '@isobit/primitives';
-import type { LinearMap } from './complex.ts';
+import type { LinearMap, Type3 } from './complex.ts';
 import { times } from './lists.ts';
 import type { Sign } from './periodic.ts';
 import type { HostCoordinates } from './points.ts';
 import { atUnitLevel } from './scaling.ts';
 import type { Word } from './spread/bins.ts';
 import { turnsOfProduct } from './turns.ts';
-import type { Type3 } from './type3.ts';
 
 export const MOST_TERMS = 0x100000000;
 /** One invocation adds this many terms. */

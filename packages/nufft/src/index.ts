@@ -1,5 +1,6 @@
 export type { AccuracyOptions, PlanOptions } from './accuracy.ts';
-export type { BatchOptions } from './batch.ts';
+export type { Batched, BatchOptions } from './batch.ts';
+export type { ModeOrder } from './modes.ts';
 export type { Convergence } from './mri/conjugate-gradients.ts';
 export { densityCompensation, type DensityOptions, type Trajectory } from './mri/density.ts';
 export {
@@ -12,6 +13,7 @@ export type { Scan } from './mri/scan.ts';
 export { estimateSensitivities, type SensitivityOptions } from './mri/sensitivities.ts';
 export { planToeplitz, type ToeplitzOperator } from './mri/toeplitz.ts';
 export { nufft } from './nufft.ts';
+export type { Sign } from './periodic.ts';
 export { planNufft, type NufftOptions, type NufftPlan, type NufftProblem } from './plan.ts';
 export { UNITS, type HostCoordinates, type Points, type Units } from './points.ts';
 export type { Coordinates } from './spread/fold.ts';

@@ -3,7 +3,7 @@ import type { Engine } from '@isobit/engine';
 import { f32x2, InputError } from '@isobit/ir';
 import { costOf, type Workload } from './accuracy.ts';
 import { MOST_ELEMENTS } from './checks.ts';
-import { multiply, type LinearMap } from './complex.ts';
+import { multiply, type Type3 } from './complex.ts';
 import { MOST_TERMS } from './direct-sum.ts';
 import { productOf, times } from './lists.ts';
 import { fastSides, leastGrid, planPeriodic, roundedUp, type Sign } from './periodic.ts';
@@ -13,14 +13,6 @@ import { atUnitLevel } from './scaling.ts';
 import { planGridder } from './spread/gridder.ts';
 import { unitCircle } from './turns.ts';
 import type { Window } from './window.ts';
-
-export interface Type3 {
-  /** Empty for a direct sum. */
-  readonly grid: readonly number[];
-  readonly forward: LinearMap;
-  readonly adjoint: LinearMap;
-  dispose(): void;
-}
 
 /** In the units of `costOf`: one term of a direct sum, and what the host does for a point of a grid. */
 const [TERM_WORK, POINT_WORK] = [25, 800];

@@ -6,10 +6,12 @@ export {
   type FftPlan,
   type FftRunOptions,
 } from './fft/plan.ts';
+export type { IndexOperator } from './fold/fold-with.ts';
 export type { CustomOperator, Operator } from './fold/monoid.ts';
 export { gather } from './gather.ts';
 export { histogram, type HistogramOptions } from './histogram.ts';
 export { primitiveOperations } from './operations.ts';
+export type { Scalar32 } from './ordering.ts';
 export { reduce, type ReduceOptions } from './reduce.ts';
 export { scan, type ScanOptions } from './scan.ts';
 export { scatter, type ScatterOptions } from './scatter.ts';

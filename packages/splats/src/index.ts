@@ -16,6 +16,7 @@ export {
   type SplatScene,
   type SplatSource,
   type SplatTags,
+  type Triple,
 } from './files/splat-file.ts';
 export {
   buildGrid,
@@ -27,9 +28,9 @@ export {
   type SplatGrid,
 } from './grid/build-grid.ts';
 export type { Cell } from './grid/cell-counts.ts';
-export type { PassOptions, SplatProgress } from './grid/passes.ts';
+export { splatOperations, type PassOptions, type SplatProgress } from './grid/passes.ts';
 export { NO_CELL } from './grid/rows.ts';
-export type { SplatRanges } from './grid/survey.ts';
+export type { Range, SplatRanges } from './grid/survey.ts';
 export type { SceneOutput } from './output/drafts.ts';
 export type { Clamped } from './output/losses.ts';
 export type { WriteOptions, WrittenScene } from './output/scene-files.ts';

@@ -13,7 +13,7 @@ export {
 } from './files/read-positions.ts';
 export { readShifts, readShiftTable, type ReadShiftsOptions } from './files/read-shifts.ts';
 export type { SampleFormat } from './files/samples.ts';
-export { MOST_TEXT_BYTES } from './files/text-table.ts';
+export { MOST_TEXT_BYTES, type ReadTextOptions } from './files/text-table.ts';
 export { fileNamesOfTiles } from './layout/numbering.ts';
 export { startCorners, tileOrders, type StitchOptions } from './layout/options.ts';
 export { withOtherPlanes } from './layout/other-planes.ts';

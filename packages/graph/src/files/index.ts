@@ -1,3 +1,4 @@
+export type { ByteSource } from '@isobit/tables';
 export { graphFromObject, type GraphObject } from './document/node-link.ts';
 export { readGraph } from './read-graph.ts';
 export {

@@ -1,4 +1,10 @@
-import { disposeBuffers, type CountOnDevice, type DeviceBuffer, type Engine } from '@isobit/engine';
+import {
+  disposeBuffers,
+  type CountOnDevice,
+  type DeviceBuffer,
+  type Engine,
+  type Operation,
+} from '@isobit/engine';
 import {
   breakLoop,
   collective,
@@ -39,8 +45,16 @@ export interface Merge {
 const ROOT = 0x80000000;
 /** Pointers followed per pass, so that a chain of any length takes a few bounded passes. */
 const HOPS = 64;
-/** These settle most trees on the CPU, in loops short enough for many cache misses to overlap. */
-const DOUBLINGS = 3;
+
+/** How many passes that only double a pointer's reach come before those of many hops. */
+export const pointerJumping: Operation<{ readonly doublings: number }> = {
+  name: 'pointer jumping',
+  strategies: [
+    // These flatten most trees on the CPU, in loops short enough for many cache misses to overlap.
+    { name: 'doubling first', needs: ['tasks'], run: { doublings: 3 } },
+    { name: 'hops', needs: [], run: { doublings: 0 } },
+  ],
+};
 
 export const lastOf = (words: Readable<'u32'>): Value<'u32'> => words.at(words.length.sub(1));
 
@@ -137,7 +151,7 @@ export function merge(engine: Engine, count: CountOnDevice, choices: Choices): M
     const hooked = engine.run(hook(), count.max, { count: count.buffer, choices });
     const rootsSoFar = scan(engine, hooked.isRoot);
     let { parents, isRoot: spare } = hooked;
-    const doubledReach = engine.info.features.includes('tasks') ? 2 << DOUBLINGS : 0;
+    const doubledReach = 2 << engine.choose(pointerJumping).doublings;
     // Renaming follows the last pointers itself.
     for (let reach = 2; reach * HOPS < count.max; reach *= reach < doubledReach ? 2 : HOPS) {
       engine.run(reach < doubledReach ? double() : flatten(), count, { parents, flattened: spare });

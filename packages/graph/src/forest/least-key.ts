@@ -1,5 +1,5 @@
 /** Finds each component's least key among candidates, one word at a time: a minimum holds only 32 bits. */
-import type { Count, DeviceBuffer, Engine } from '@isobit/engine';
+import type { Count, DeviceBuffer, Engine, Operation } from '@isobit/engine';
 import {
   collective,
   input,
@@ -61,6 +61,15 @@ const lookAcross = variants((hasStores: boolean) =>
   ),
 );
 
+/** How each component's edge is flagged as chosen. */
+export const markEdges: Operation<() => ReturnType<typeof lookAcross>> = {
+  name: 'mark edges',
+  strategies: [
+    { name: 'stores', needs: ['stores'], run: () => lookAcross(true) },
+    { name: 'collective', needs: [], run: () => lookAcross(false) },
+  ],
+};
+
 export function chooseLeast(
   engine: Engine,
   { graph, chosen }: JoinJob,
@@ -80,7 +89,7 @@ export function chooseLeast(
       });
       least[word] = found;
     }
-    return engine.run(lookAcross(engine.info.features.includes('stores')), count, {
+    return engine.run(engine.choose(markEdges)(), count, {
       ...graph.ends,
       componentOf,
       edges: least[2],

@@ -1,5 +1,5 @@
 /** Looks on the device for a stray node or a NaN. The host then needs to look only to name one. */
-import type { Engine } from '@isobit/engine';
+import type { Engine, Operation } from '@isobit/engine';
 import {
   collective,
   input,
@@ -41,7 +41,7 @@ function largestIn(
   return largest.lanes();
 }
 
-const screenEdges = variants((layout: WeightLayout) =>
+const findFaults = variants((layout: WeightLayout) =>
   kernel(
     'forestScreenEdges',
     {
@@ -72,16 +72,15 @@ const screenEdges = variants((layout: WeightLayout) =>
   ),
 );
 
-/** Threads that share the host's cores look faster than it does. Any other device would only add a wait. */
-export async function isPlainlySound(
+async function isPlainlySound(
   engine: Engine,
   { nodeCount, sources }: EdgeList,
   { layout, ends, order }: DeviceGraph,
   signal?: AbortSignal,
 ): Promise<boolean> {
-  if (!engine.info.features.includes('tasks') || sources.length < RUN) return false;
+  if (sources.length < RUN) return false;
   const { isFaulty } = engine.scope(() =>
-    engine.run(screenEdges(layout), Math.ceil(sources.length / RUN), {
+    engine.run(findFaults(layout), Math.ceil(sources.length / RUN), {
       nodeCount,
       ...ends,
       weights: order.weights,
@@ -91,3 +90,13 @@ export async function isPlainlySound(
   const [flag] = await isFaulty.read({ signal }).finally(() => isFaulty.dispose());
   return flag === 0;
 }
+
+/** Whether the edges are known to be sound, so that the host need not check them. */
+export const screenEdges: Operation<typeof isPlainlySound> = {
+  name: 'check edges',
+  strategies: [
+    // Threads that share the host's cores look faster than it does. A GPU would only add a wait.
+    { name: 'tasks', needs: ['tasks'], run: isPlainlySound },
+    { name: 'on the host', needs: [], run: async () => false },
+  ],
+};

@@ -11,13 +11,14 @@ import type { EdgeList } from '../edge-list.ts';
 import { loadForAtomics } from './cheapest-by-atomics.ts';
 import { loadForSegments } from './cheapest-by-segments.ts';
 import { checkArrays, checkEdges } from './check-edges.ts';
-import { labelBySmallestNode, singleNodes } from './components.ts';
+import { labelBySmallestNode, pointerJumping, singleNodes } from './components.ts';
 import { uploadGraph } from './device-graph.ts';
 import type { Band } from './edge-order.ts';
 import { joinByTasks } from './join-by-tasks.ts';
 import { joinInBatches } from './join-in-batches.ts';
 import type { Join } from './join.ts';
-import { isPlainlySound } from './screen-edges.ts';
+import { markEdges } from './least-key.ts';
+import { screenEdges } from './screen-edges.ts';
 
 export interface SpanningForestOptions extends WaitOptions {
   /** Finds the heaviest forest instead of the lightest. */
@@ -47,7 +48,12 @@ const cheapestEdge: Operation<Join> = {
   ],
 };
 
-export const forestOperations: readonly Operation[] = [cheapestEdge];
+export const forestOperations: readonly Operation[] = [
+  screenEdges,
+  cheapestEdge,
+  markEdges,
+  pointerJumping,
+];
 
 /**
  * The minimum spanning forest, by Borůvka's algorithm. Direction is ignored. Of edges with equal
@@ -67,7 +73,8 @@ export async function spanningForest(
     chosen: engine.allocate(u32, sources.length),
   }));
   try {
-    if (!(await isPlainlySound(engine, graph, buffers.graph, signal))) checkEdges(graph);
+    if (!(await engine.choose(screenEdges)(engine, graph, buffers.graph, signal)))
+      checkEdges(graph);
     const { componentOf, chosen } = buffers;
     const bands: Band[] =
       sources.length === 0 ? [] : buffers.graph.pivot === undefined ? ['all'] : ['light', 'heavy'];

@@ -7,6 +7,7 @@ import { namesDistance } from '../files/weight-names.ts';
 import { checkEdges } from '../forest/check-edges.ts';
 import type { ShardingOptions } from '../sparse/index.ts';
 import { decodeCheckpoint } from './checkpoint.ts';
+import { withDefaults } from './defaults.ts';
 import type { Dimensions } from './device/space.ts';
 import { modelOf, springsOf, type Network } from './host/model.ts';
 import {
@@ -28,7 +29,6 @@ import {
   checkFlag,
   checkSettings,
   SETTING_NAMES,
-  withDefaults,
   type EdgeForce,
   type LayoutSettings,
 } from './settings.ts';

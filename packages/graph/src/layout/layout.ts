@@ -36,7 +36,7 @@ export interface LayoutRun {
   readonly converged: boolean;
 }
 
-type Positions = DeviceBuffer<'f32x2' | 'f32x3'>;
+export type Positions = DeviceBuffer<'f32x2' | 'f32x3'>;
 
 /** Convergence is tested at multiples of this, so a run stops at the same step however it was split. */
 const STEPS_PER_TEST = 25;

@@ -1,8 +1,6 @@
 import { InputError, type Value } from '@isobit/ir';
 import { checkSharding, type ShardingOptions } from '../sparse/sparse-matrix.ts';
 import { FARTHEST, NEAREST } from './device/space.ts';
-import { depthOf } from './host/depth.ts';
-import { totalMass, type Springs } from './host/model.ts';
 
 /** How hard an edge pulls its ends together, as kernel code. The distance is always above zero. */
 export type EdgeForce = (distance: Value<'f32'>, weight: Value<'f32'>) => Value<'f32'>;
@@ -130,48 +128,4 @@ export function naturalRadius(
   mass: number,
 ): number {
   return Math.min(Math.max(Math.sqrt(scalingRatio * mass), 1), FARTHEST / 64);
-}
-
-/** With fewer nodes than this, their positions fit in a cache in any order. */
-const NODES_WORTH_REORDERING = 50_000;
-/** ForceAtlas2's limit on a move while it prevents overlaps. */
-const SIZED_MAX_MOVE = 10;
-
-/** A deep graph, such as a mesh, is soft: the gravity that suits a social network would fold it. */
-function strongGravityFor(springs: Springs): number {
-  const depth = depthOf(springs);
-  return Math.max(Math.min(0.7 / (depth * Math.sqrt(depth)), 0.08), 1e-5);
-}
-
-export function withDefaults(given: Partial<Settings>, springs: Springs): Settings {
-  const { nodeCount } = springs;
-  const chosen = Object.fromEntries(
-    Object.entries(given).filter(([, value]) => value !== undefined),
-  );
-  const { scalingRatio = 10, strongGravityMode = given.gravity === undefined } = given;
-  const radius = naturalRadius({ scalingRatio }, totalMass(springs));
-  return {
-    dimensions: 2,
-    seed: 1,
-    scalingRatio,
-    gravity: given.gravity ?? (strongGravityMode ? strongGravityFor(springs) : 1),
-    strongGravityMode,
-    edgeWeightInfluence: 1,
-    outboundAttractionDistribution: false,
-    linLogMode: false,
-    adjustSizes: false,
-    barnesHutOptimize: true,
-    barnesHutTheta: 0.7,
-    integrator: 'adaptive',
-    jitterTolerance: 1,
-    slowDown: 1,
-    timeStep: 0.8,
-    damping: 0.1,
-    cooling: 0.005,
-    maxAcceleration: radius,
-    maxMove: given.adjustSizes ? SIZED_MAX_MOVE : radius,
-    edgeFraction: 1,
-    reorderEvery: nodeCount >= NODES_WORTH_REORDERING ? 100 : 0,
-    ...chosen,
-  };
 }

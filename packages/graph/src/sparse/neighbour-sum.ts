@@ -1,5 +1,5 @@
 import type { DeviceBuffer, Engine, Operation, Strategy } from '@isobit/engine';
-import { lanesOf, type FloatType } from '@isobit/ir';
+import type { FloatType } from '@isobit/ir';
 import {
   HUB_WORKGROUP,
   reduceInWorkgroups,
@@ -144,17 +144,7 @@ const byBlending: Summer['sum'] = (engine, matrix, job) => {
     engine.scope(() => {
       const rows = engine.scratch('u32', shardCount);
       engine.copy(matrix.shardRows!, rows, { from: firstShard, length: shardCount });
-      const partials = partialsOf(engine, matrix, job, firstShard, shardCount);
-      engine.queue.push({
-        kind: 'scatter',
-        op: 'add',
-        signed: false,
-        stride: lanesOf(sums.type),
-        count: shardCount,
-        indices: rows.lease.allocation,
-        values: partials.lease.allocation,
-        target: { allocation: sums.lease.allocation, length: sums.length },
-      });
+      engine.blend(sums, rows, partialsOf(engine, matrix, job, firstShard, shardCount));
     });
   }
 };

@@ -130,7 +130,7 @@ export class SparseMatrix {
         throw new InputError(
           `out must be a device buffer of ${this.rowCount} elements of ${x.type}`,
         );
-      if (out.lease === x.lease) throw new InputError('x and out must be different buffers');
+      if (out.sharesMemoryWith(x)) throw new InputError('x and out must be different buffers');
     }
     return this.#engine.scope(() => {
       const sums = out ?? this.#engine.scratch(x.type, this.rowCount);

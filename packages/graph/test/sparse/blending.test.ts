@@ -32,6 +32,16 @@ describe.runIf(backends.includes('webgl2'))('float blending, in fast mode on web
     );
   });
 
+  test('blend adds to what is there, skips stray indices, and checks its buffers', async () => {
+    const target = engine.allocate('f32', 3, 1);
+    const indices = engine.buffer(Uint32Array.of(2, 0, 2, 3));
+    const values = engine.buffer(Float32Array.of(1, 2, 4, 8));
+    engine.blend(target, indices, values);
+    expect([...(await target.read())]).toEqual([3, 1, 6]);
+    expect(() => engine.blend(target, indices, values.first(3))).toThrow(/as many values/);
+    expect(() => engine.blend(values, indices, values)).toThrow(/into itself/);
+  });
+
   test('a layout takes the step of exact mode, to rounding', async () => {
     const cpu = await openEngine('cpu');
     const [fast, exact] = await Promise.all(

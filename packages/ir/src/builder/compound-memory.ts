@@ -20,7 +20,7 @@ export function declareCompoundUniform(name: string, shape: Shape): unknown {
   return assemble(shape, { path: name, offset: 0 }, declare, matrixOf);
 }
 
-class CompoundHandle<V, S> extends Handle<NumericType> {
+export class CompoundHandle<V, S> extends Handle<NumericType> {
   readonly #shape: Shape;
 
   /** @internal */

@@ -17,22 +17,22 @@ export interface Compound<V = unknown, S = unknown, H = unknown> {
   readonly views?: { value: V; stored: S };
 }
 
-type Member = TypeLike<NumericType> | Compound;
+export type Member = TypeLike<NumericType> | Compound;
 
-type ViewsOf<M> =
+export type ViewsOf<M> =
   M extends Compound<infer V, infer S, infer H>
     ? [V, S, H]
     : M extends TypeLike<infer T extends NumericType>
       ? [Value<T>, Like<T>, LanesOf<T> extends 1 ? number : readonly number[]]
       : never;
 
-type Struct<M> = Compound<
+export type Struct<M> = Compound<
   { readonly [K in keyof M]: ViewsOf<M[K]>[0] },
   { readonly [K in keyof M]?: ViewsOf<M[K]>[1] },
   { readonly [K in keyof M]: ViewsOf<M[K]>[2] }
 >;
 
-type MatrixType<C extends Side, R extends Side> = ((
+export type MatrixType<C extends Side, R extends Side> = ((
   ...columns: Value<`f32x${R}`>[]
 ) => Matrix<C, R>) &
   Compound<Matrix<C, R>, Matrix<C, R>, readonly (readonly number[])[]>;

@@ -13,7 +13,7 @@ import {
 import { fail } from './trace.ts';
 import { coerce, shuffle, Value } from './value.ts';
 
-type Literal<T extends Type> = T extends BoolType ? boolean : number;
+export type Literal<T extends Type> = T extends BoolType ? boolean : number;
 
 /** Names a type in declarations, and makes values of it when called. */
 export interface TypeConstructor<T extends Type> {

@@ -7,10 +7,10 @@ import { exit } from './control.ts';
 import { fail } from './trace.ts';
 import { coerce, define, typeOf, Value, type Like, type TypeLike } from './value.ts';
 
-type Types = readonly TypeLike<Type>[];
-type TypeIn<L> = L extends TypeLike<infer T> ? T : never;
-type Values<P extends Types> = { [K in keyof P]: Value<TypeIn<P[K]>> };
-type Arguments<P extends Types> = { [K in keyof P]: Like<TypeIn<P[K]>> };
+export type Types = readonly TypeLike<Type>[];
+export type TypeIn<L> = L extends TypeLike<infer T> ? T : never;
+export type FunctionParameters<P extends Types> = { [K in keyof P]: Value<TypeIn<P[K]>> };
+export type FunctionArguments<P extends Types> = { [K in keyof P]: Like<TypeIn<P[K]>> };
 
 export interface FunctionOptions {
   /** What the generated shaders call the parameters. */
@@ -30,9 +30,9 @@ export interface FunctionOptions {
 export function fn<const P extends Types, R extends Type>(
   name: string,
   parameterTypes: P,
-  body: (...parameters: Values<P>) => Value<R>,
+  body: (...parameters: FunctionParameters<P>) => Value<R>,
   options: FunctionOptions = {},
-): (...args: Arguments<P>) => Value<R> {
+): (...args: FunctionArguments<P>) => Value<R> {
   checkOptionNames('fn', options, ['names', 'fast', 'normalFloats', 'guarded']);
   let routine: Routine | undefined;
   let building = false;

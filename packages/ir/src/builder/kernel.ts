@@ -18,7 +18,7 @@ export type Signature = Record<string, Parameter>;
 /** What a kernel's body gets for its parameters. */
 export type Handles<P extends Signature> = { [K in keyof P]: ReturnType<P[K]['declare']> };
 
-type SlotValues<P extends Signature> = {
+export type SlotValues<P extends Signature> = {
   [K in keyof P as P[K]['role'] extends 'output' | 'inout' ? K : never]?: P[K] extends {
     compound: Compound<unknown, infer S>;
   }
@@ -95,16 +95,4 @@ function withEmitsCounted(kernelName: string, memory: Memory, body: Block): Memo
     throw new KernelError(kernelName, problem, userLocation());
   }
   return { ...memory, emits: Math.max(emits, 1) };
-}
-
-/** Builds each variant of a kernel on first use and keeps it, so that it also compiles only once. */
-export function variants<A extends (string | number | boolean | undefined)[], K>(
-  build: (...choices: A) => K,
-): (...choices: A) => K {
-  const built = new Map<string, K>();
-  return (...choices) => {
-    const key = JSON.stringify(choices);
-    if (!built.has(key)) built.set(key, build(...choices));
-    return built.get(key)!;
-  };
 }

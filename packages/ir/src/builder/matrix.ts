@@ -4,8 +4,8 @@ import { fail } from './trace.ts';
 import { Value, type Like } from './value.ts';
 
 export type Side = 2 | 3 | 4;
-type Column<R extends Side> = Value<`f32x${R}`>;
-type Float = Value<'f32'>;
+export type Column<R extends Side> = Value<`f32x${R}`>;
+export type Float = Value<'f32'>;
 
 /** `C` columns of `R` floats each. Sums run from the first column to the last. */
 export class Matrix<C extends Side = Side, R extends Side = Side> {

@@ -14,10 +14,10 @@ import { userLocation } from './location.ts';
 import { currentTrace, fail } from './trace.ts';
 import { coerce, define, typeOf, Value, type Like, type TypeLike } from './value.ts';
 
-type Index = Like<'u32'>;
-type Run<T extends Type, L extends 2 | 3 | 4> = Value<VectorOf<ScalarOf<T>, L>>;
+export type Index = Like<'u32'>;
+export type Run<T extends Type, L extends 2 | 3 | 4> = Value<VectorOf<ScalarOf<T>, L>>;
 /** An element, or for a buffer of scalars a vector of consecutive ones. */
-type Stored<T extends Type> =
+export type Stored<T extends Type> =
   Like<T> | (T extends ScalarOf<T> ? Value<WithScalar<Type, ScalarOf<T>>> : never);
 
 export class Handle<T extends NumericType> {
@@ -46,6 +46,7 @@ export class Handle<T extends NumericType> {
     return this.#memory.name;
   }
 
+  /** @internal */
   protected access(index: Index): Access {
     const memory = this.ownName();
     const isSingle = 'slot' in this.#memory && this.#memory.slot === 1;

@@ -13,7 +13,7 @@ import { Atomic, Collective, InoutSlot, OutputSlot, Readable, Writable } from '.
 import { currentTrace } from './trace.ts';
 import { define, typeOf, type TypeLike, type Value } from './value.ts';
 
-type Role = 'uniform' | 'input' | 'output' | 'inout' | 'collective' | 'storage';
+export type Role = 'uniform' | 'input' | 'output' | 'inout' | 'collective' | 'storage';
 
 /** One of a kernel's parameters. `H` is what the kernel's body gets for it. */
 export interface Parameter<
@@ -36,7 +36,7 @@ export interface CompoundParameter<R extends Role, S, Host, H> extends Parameter
   readonly compound: Compound<unknown, S, Host>;
 }
 
-interface Slot {
+export interface Slot {
   readonly slot?: number;
 }
 

@@ -26,10 +26,10 @@ export type TypeLike<T extends Type> = T | { readonly type: T };
 export type Like<T extends Type> =
   Value<T> | Value<ScalarOf<T>> | (T extends BoolType ? boolean : number);
 
-type Same<T extends Type> = NoInfer<Like<T>>;
-type Mask<T extends Type> = Value<WithScalar<T, 'bool'>>;
-type Bitwise = IntegerType | BoolType;
-type AnyLike = Value | number | boolean;
+export type Same<T extends Type> = NoInfer<Like<T>>;
+export type Mask<T extends Type> = Value<WithScalar<T, 'bool'>>;
+export type Bitwise = IntegerType | BoolType;
+export type AnyLike = Value | number | boolean;
 
 /** A value inside a kernel. Its methods add operations to the kernel that is being built. */
 export class Value<out T extends Type = Type> {

@@ -1,5 +1,5 @@
 import { fn } from '../builder/function.ts';
-import { variants } from '../builder/kernel.ts';
+import { variants } from '../builder/variants.ts';
 import { select, type Like, type Value } from '../builder/value.ts';
 import { lanesOf, vectorOf, type FloatType, type NumericType, type ScalarOf } from '../types.ts';
 import { bitsOf, floatOf, MAGNITUDE, NAN, ONE, SMALLEST_NORMAL } from './float-bits.ts';

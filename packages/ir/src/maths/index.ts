@@ -5,6 +5,7 @@
 export { exp, exp2, tanh } from './exponential.ts';
 export { dot, length } from './geometry.ts';
 export { packHalves, unpackHalves } from './half-floats.ts';
+export type { BinaryFloatFunction, FloatFunction } from './lane-wise.ts';
 export { log, log2, pow } from './logarithm.ts';
 export { philox, unitFloat } from './random.ts';
 export { reciprocal, rsqrt } from './reciprocals.ts';

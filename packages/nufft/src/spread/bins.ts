@@ -5,6 +5,7 @@
  * An axis has an even number of bins of nearly equal size, none shorter than that overhang. So
  * tiles of one colour (the parity of the bin on every axis) never overlap, even round the seam.
  */
+import type { Arguments } from '@isobit/engine';
 import { input, u32, u32x3, uniform, type Handles, type Readable, type Value } from '@isobit/ir';
 import { productOf, threeLanes, times } from '../lists.ts';
 import { MOST_WIDTH } from '../window.ts';
@@ -113,6 +114,8 @@ export const gridParameters = {
   /** Axis by axis, each bin's first cell and then the side. */
   edges: input(u32),
 };
+
+export type GridArguments = Arguments<typeof gridParameters> & { readonly width: number };
 
 /** One axis of the grid, inside a kernel. */
 export interface Axis {

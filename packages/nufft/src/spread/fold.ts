@@ -29,8 +29,8 @@ import {
   keyOf,
   tileShape,
   type Word,
+  type GridArguments,
 } from './bins.ts';
-import type { GridArguments } from './sorted-points.ts';
 
 /** Radians, point by point. */
 export type Coordinates = Float32Array | Float64Array | DeviceBuffer<'f32' | 'f32x2' | 'f32x3'>;

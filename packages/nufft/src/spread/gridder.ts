@@ -4,7 +4,7 @@ import { orRelease } from '../release.ts';
 import { enter, leave, peakOf, type Peak } from '../scaling.ts';
 import type { Window } from '../window.ts';
 import type { Coordinates } from './fold.ts';
-import { interpolateByPoints, interpolateByTiles } from './interpolate.ts';
+import { interpolateByPoints, interpolateByStores, interpolateByTiles } from './interpolate.ts';
 import { mergeByAtomics, mergeBySegments } from './merge-parts.ts';
 import { sortByCellOperation } from './sort-by-cell.ts';
 import { sortPoints } from './sorted-points.ts';
@@ -37,6 +37,7 @@ const interpolateOperation: Operation<Prepare> = {
   name: 'interpolate',
   strategies: [
     { name: 'tiles', ...TASKS, run: interpolateByTiles },
+    { name: 'stores', needs: ['stores'], run: interpolateByStores },
     { name: 'points', needs: [], run: interpolateByPoints },
   ],
 };

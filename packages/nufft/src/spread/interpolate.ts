@@ -3,6 +3,7 @@
  * the other axes, the inner one first. The columns are then weighed, those at even and at odd
  * steps are summed apart, and the two sums are added.
  */
+import type { Engine } from '@isobit/engine';
 import {
   collective,
   f32,
@@ -25,7 +26,8 @@ import {
 } from '@isobit/ir';
 import { gather } from '@isobit/primitives';
 import { times } from '../lists.ts';
-import { leaving } from '../scaling.ts';
+import type { ComplexBuffer } from '../complex.ts';
+import { leaving, type Peak } from '../scaling.ts';
 import { MOST_WIDTH } from '../window.ts';
 import {
   axesOf,
@@ -37,7 +39,7 @@ import {
   tileShape,
   type Word,
 } from './bins.ts';
-import { pointParameters } from './sorted-points.ts';
+import { pointParameters, type SortedPoints } from './sorted-points.ts';
 import type { Prepare } from './spread-job.ts';
 import {
   boxOfTile,
@@ -189,19 +191,32 @@ const invertOrder = variants(() =>
 );
 
 /** Each point reads the grid for itself, in the sorted order so that neighbours share the cache. */
+function readGrid(
+  engine: Engine,
+  { count, shape, order, ...sorted }: SortedPoints,
+  hasStores: boolean,
+  grid: ComplexBuffer,
+  peak: Peak,
+): ComplexBuffer {
+  const values = engine.scratch(f32x2, count);
+  const given = { grid, ...sorted.points, ...sorted.grid, peak, order, values };
+  engine.run(interpolatePoints(shape.dimensions, hasStores), count, given);
+  return values;
+}
+
+export const interpolateByStores: Prepare = (engine, sorted) => ({
+  run: (grid, peak) => readGrid(engine, sorted, true, grid, peak),
+});
+
+/** The values come in the sorted order, and a gather puts them back. */
 export const interpolateByPoints: Prepare = (engine, sorted) => {
-  const { count, shape, order } = sorted;
-  const hasStores = engine.info.features.includes('stores');
-  const places = hasStores
-    ? undefined
-    : engine.run(invertOrder(), count, { order, places: engine.scratch(u32, count) }).places;
+  const { count, order } = sorted;
+  const { places } = engine.run(invertOrder(), count, {
+    order,
+    places: engine.scratch(u32, count),
+  });
   return {
     tables: places,
-    run(grid, peak) {
-      const values = engine.scratch(f32x2, count);
-      const given = { grid, ...sorted.points, ...sorted.grid, peak, order, values };
-      engine.run(interpolatePoints(shape.dimensions, hasStores), count, given);
-      return places ? gather(engine, values, places) : values;
-    },
+    run: (grid, peak) => gather(engine, readGrid(engine, sorted, false, grid, peak), places),
   };
 };

@@ -1,11 +1,5 @@
 /** Points in the order of their cells, cut into subproblems. This is all that a plan keeps of them. */
-import {
-  DeviceBuffer,
-  disposeBuffers,
-  partitionPoint,
-  type Arguments,
-  type Engine,
-} from '@isobit/engine';
+import { DeviceBuffer, disposeBuffers, partitionPoint, type Engine } from '@isobit/engine';
 import {
   f32,
   f32x4,
@@ -30,14 +24,12 @@ import {
   binCountsOf,
   describeBins,
   tileShape,
-  type gridParameters,
   type TileShape,
+  type GridArguments,
 } from './bins.ts';
 import { foldPoints, type Coordinates } from './fold.ts';
 import { sortByCellOperation } from './sort-by-cell.ts';
 import { cutBins, layerTables, partEnds } from './subproblems.ts';
-
-export type GridArguments = Arguments<typeof gridParameters> & { readonly width: number };
 
 export const pointParameters = {
   keys: input(u32),

@@ -85,9 +85,9 @@ export function runSteps(
     let current = source;
     steps.forEach((step, position) => {
       const isLast = position === steps.length - 1;
-      const isStuck = current.lease === target.lease && !step.worksInPlace;
+      const isStuck = current.sharesMemoryWith(target) && !step.worksInPlace;
       const reachesTarget = isLast || (position >= lastMove && !isStuck);
-      const staysPut = step.worksInPlace && (current !== source || source.lease === target.lease);
+      const staysPut = step.worksInPlace && (current !== source || source.sharesMemoryWith(target));
       const next = reachesTarget
         ? target
         : staysPut

@@ -189,7 +189,7 @@ const sweepLines = variants(
 export const sweepByTasks: RunSweep = (engine, sweep, source, target, ends) => {
   const { length, lines, sourceStride, targetStride, axisStride, roots, places, twiddles } = sweep;
   const [from, to] = [sourceStride, targetStride].map((stride) => arrangementOf(stride, length));
-  const inPlace = source.lease === target.lease;
+  const inPlace = source.sharesMemoryWith(target);
   const turns = twiddles && (axisStride === 1 && to === 'columns' ? 'columns' : 'apart');
   const blockLines = 4 * quadsFor(from, to);
   const blocks = Math.ceil(lines / blockLines);

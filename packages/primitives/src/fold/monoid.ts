@@ -1,5 +1,4 @@
 import {
-  apply,
   coerce,
   construct,
   fitsScalar,
@@ -83,7 +82,7 @@ const extreme = variants((op: 'min' | 'max', type: NumericType): Monoid => {
     laneWise: true,
     integerOp: op,
     enter: (element) => rankOf(element as Word, scalar, nans),
-    combine: (earlier, later) => apply(op, earlier, later),
+    combine: (earlier, later) => (earlier as Word)[op](later as Word),
     leave: (rank) => bitsOfRank(rank as Word, scalar, nans),
   };
 });

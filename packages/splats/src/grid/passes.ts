@@ -1,4 +1,11 @@
-import { abortable, pause, type Engine, type JobControls, type Progress } from '@isobit/engine';
+import {
+  abortable,
+  pause,
+  type Engine,
+  type JobControls,
+  type Operation,
+  type Progress,
+} from '@isobit/engine';
 import { InputError } from '@isobit/ir';
 import { inBackground } from '../files/bytes.ts';
 import { fileError, type SplatFile } from '../files/splat-file.ts';
@@ -12,9 +19,17 @@ export interface PassOptions extends JobControls<SplatProgress> {
   readonly chunkSize?: number;
 }
 
-/** The CPU does best with chunks that stay in its cache, and a GPU with few round trips. */
-const CACHED_CHUNK = 1 << 15;
-const REMOTE_CHUNK = 1 << 16;
+/** The default `chunkSize`. The CPU does best in its cache, and a GPU with few round trips. */
+const chunking: Operation<number> = {
+  name: 'splat chunks',
+  strategies: [
+    { name: 'cache-sized', needs: ['tasks'], run: 1 << 15 },
+    { name: 'large', needs: [], run: 1 << 16 },
+  ],
+};
+
+export const splatOperations: readonly Operation[] = [chunking];
+
 const MOST_CHUNK = 1 << 20;
 const MOST_ROW_BYTES = 320;
 const PAUSE_EVERY_MS = 50;
@@ -40,8 +55,8 @@ export class Pass {
     files: readonly SplatFile[],
     options: PassOptions,
   ) {
-    const { features, limits } = engine.info;
-    const { chunkSize = features.includes('tasks') ? CACHED_CHUNK : REMOTE_CHUNK } = options;
+    const { limits } = engine.info;
+    const { chunkSize = engine.choose(chunking) } = options;
     checkWhole('chunkSize', chunkSize, 1, MOST_CHUNK);
     this.engine = engine;
     this.#options = options;

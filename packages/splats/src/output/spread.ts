@@ -125,7 +125,7 @@ export async function spreadLayer(
     const spare = writer.spares.pop();
     const slots = await pass.queue(() => {
       const buffers = encode(chunk, engine.buffer(rows));
-      return Promise.all(buffers.map((buffer, k) => buffer.readReusing(spare?.[k])));
+      return Promise.all(buffers.map((buffer, k) => buffer.as('u32').read({ reuse: spare?.[k] })));
     });
     return { ...runs, slots };
   });

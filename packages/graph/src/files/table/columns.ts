@@ -7,6 +7,7 @@ import {
   namesDistance,
   weightRank,
 } from '../weight-names.ts';
+import type { Columns } from './chosen-columns.ts';
 import {
   doubtfulAmount,
   endOfName,
@@ -17,17 +18,6 @@ import {
 import { hasRowIds, nodeTableDoubt } from './doubts.ts';
 import type { TableStart } from './header.ts';
 import { areCounting, areNumeric, cellsOf, seemingTimes } from './sampled-column.ts';
-
-export interface Columns {
-  readonly source: number;
-  readonly target: number;
-  /** -1 if there is none. */
-  readonly weight: number;
-  /** The columns that are left. */
-  readonly others: readonly number[];
-  /** Which columns were used. */
-  readonly notes: readonly string[];
-}
 
 /** A hand-typed weight may count 1, 2, 3, but not for this many rows. */
 const SURE_NUMBERING = 8;

@@ -9,7 +9,7 @@ import {
   isNodeNoun,
   isPlaceholder,
 } from './column-names.ts';
-import type { Columns } from './columns.ts';
+import type { Columns } from './chosen-columns.ts';
 import type { TableStart } from './header.ts';
 import {
   areCounting,
