@@ -7,7 +7,7 @@ import { createHash } from 'node:crypto';
 import { parseArgs } from 'node:util';
 import { engineOn } from '@isobit/engine';
 import { input, kernel, output, u32 } from '@isobit/ir';
-import { argumentsFor, MEASURED, worstError } from '../packages/ir/test/maths-accuracy.ts';
+import { argumentsFor, DERIVED, MEASURED, worstError } from '../packages/ir/test/maths-accuracy.ts';
 import { configurationsNamed } from './configurations.ts';
 import { inChild, serveParent } from './in-child.ts';
 
@@ -23,12 +23,13 @@ interface Measurement {
   readonly digest: string;
 }
 
+const FUNCTIONS = [...MEASURED, ...DERIVED];
 const BATCH = 250_000;
 
 async function measure({ name, samples }: Job): Promise<Measurement[]> {
   const engine = await engineOn(await configurationsNamed([name])[0].open({}));
   const measurements: Measurement[] = [];
-  for (const measured of MEASURED) {
+  for (const measured of FUNCTIONS) {
     const parameters = { a: input(u32), b: input(u32), out: output(u32) };
     const mapping = kernel(measured.name, parameters, ({ a, b }, i) => ({
       out: measured.build(a.at(i).bitcast('f32'), b.at(i).bitcast('f32')).bitcast('u32'),
@@ -63,7 +64,7 @@ if (!Number.isInteger(samples) || samples < 1)
   throw new Error('--samples takes a positive integer');
 
 const reference = await measure({ name: 'cpu', samples });
-MEASURED.forEach(({ name, bound }, k) => {
+FUNCTIONS.forEach(({ name, bound }, k) => {
   const { ulps, at } = reference[k];
   console.log(`${name.padEnd(11)}${ulps.toFixed(2)} ulp (bound ${bound}) at ${at.join(', ')}`);
   if (ulps > bound) process.exitCode = 1;
@@ -71,7 +72,7 @@ MEASURED.forEach(({ name, bound }, k) => {
 for (const configuration of configurationsNamed(positionals)) {
   const { name } = configuration;
   const measurements = await inChild<Measurement[]>(configuration, { name, samples });
-  const differing = MEASURED.filter((_, k) => measurements[k].digest !== reference[k].digest);
+  const differing = FUNCTIONS.filter((_, k) => measurements[k].digest !== reference[k].digest);
   const names = differing.map((measured) => measured.name).join(', ');
   console.log(`${name}: ${names ? `other bits for ${names}` : 'the same bits as the CPU'}`);
   if (names) process.exitCode = 1;

@@ -1,5 +1,17 @@
 /** What each function is measured against, and where. The f64 references are good to 2^-28 ulp. */
 import {
+  acos,
+  acosh,
+  asin,
+  asinh,
+  atan,
+  atanh,
+  cbrt,
+  cosh,
+  expm1,
+  log10,
+  log1p,
+  sinh,
   atan2,
   cos,
   exp,
@@ -63,6 +75,7 @@ export const MEASURED: MeasuredFunction[] = [
   unary('exp2', exp2, (x) => 2 ** x, between(-130, 130), between(-153, -125), between(-1, 1)),
   unary('log', log, Math.log, between(0.3, 3), between(0.999, 1.001), subnormal),
   unary('log2', log2, Math.log2, between(0.3, 3), between(0.999, 1.001), subnormal),
+  unary('log10', log10, Math.log10, between(0.3, 3), between(0.999, 1.001), subnormal),
   unary('sin', sin, Math.sin, ...ANGLES),
   unary('cos', cos, Math.cos, ...ANGLES),
   unary('tan', tan, Math.tan, ...ANGLES),
@@ -91,6 +104,17 @@ export const MEASURED: MeasuredFunction[] = [
     ],
   },
   {
+    name: 'rem',
+    build: (a, b) => a.rem(b),
+    ideal: (a, b) => a % b,
+    bound: 0,
+    samplers: [
+      (u, v) => [2000 * u - 1000, 8 * v],
+      (u, v) => [Math.floor(99 * u), Math.floor(9 * v)],
+      subnormal,
+    ],
+  },
+  {
     name: 'length',
     build: (a, b) => length(f32x2(a, b)),
     ideal: (a, b) => (Number.isNaN(a) || Number.isNaN(b) ? NaN : Math.hypot(a, b)),
@@ -98,6 +122,24 @@ export const MEASURED: MeasuredFunction[] = [
     samplers: [(u, v) => [u, v], subnormal],
   },
 ];
+
+const nearOne: Sampler = (u) => [1 - 2 ** (-24 * u)];
+const small: Sampler = (u, v) => [(v < 0.5 ? -1 : 1) * 2 ** (-30 * u)];
+
+/** These use ordinary float operations, which may meet any value. */
+export const DERIVED: MeasuredFunction[] = [
+  unary('asin', asin, Math.asin, between(-1, 1), nearOne, small),
+  unary('acos', acos, Math.acos, between(-1, 1), nearOne),
+  unary('atan', atan, Math.atan, between(-3, 3), small),
+  unary('sinh', sinh, Math.sinh, between(-3, 3), between(-90, 90), small),
+  unary('cosh', cosh, Math.cosh, between(-3, 3), between(-90, 90)),
+  unary('asinh', asinh, Math.asinh, between(-3, 3), between(0, 9000), small),
+  unary('acosh', acosh, Math.acosh, between(1, 1.1), between(1, 4), between(0, 9000)),
+  unary('atanh', atanh, Math.atanh, between(-1, 1), nearOne, small),
+  unary('log1p', log1p, Math.log1p, between(-1, 3), small),
+  unary('expm1', expm1, Math.expm1, between(-3, 3), between(-90, 90), small),
+  unary('cbrt', cbrt, Math.cbrt, between(1, 8), subnormal),
+].map((measured) => ({ ...measured, bound: 3 }));
 
 const SPECIALS = [
   0,

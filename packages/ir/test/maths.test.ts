@@ -13,6 +13,7 @@ import {
   interpret,
   kernel,
   length,
+  log10,
   log2,
   lower,
   mul64,
@@ -35,7 +36,7 @@ import {
   type Value,
 } from '../src/index.ts';
 import { mapKernel, mismatches, operationsIn, randomWords, runMap } from './lowering-kit.ts';
-import { argumentsFor, MEASURED, ulpError, worstError } from './maths-accuracy.ts';
+import { argumentsFor, DERIVED, MEASURED, ulpError, worstError } from './maths-accuracy.ts';
 
 type Float = Value<'f32'>;
 
@@ -88,6 +89,12 @@ describe('elementary functions', () => {
     },
   );
 
+  test.each(DERIVED)('$name is within $bound ulp', (measured) => {
+    const [a, b] = argumentsFor(measured, 100);
+    const worst = worstError(measured, a, b, runMap(mapKernel('f32', 4, measured.build), a, b));
+    expect(worst.ulps, `${worst.got} at ${worst.at}`).toBeLessThanOrEqual(measured.bound);
+  });
+
   test('the checks above can fail', () => {
     expect(outsideDomain(() => evaluate((x) => x.mul(x), [1e-30]))).toHaveLength(1);
     expect([ulpError(1 + 3 * 2 ** -23, 1), ulpError(0, -0), ulpError(1, NaN)]).toEqual([
@@ -104,12 +111,19 @@ describe('elementary functions', () => {
     );
   });
 
-  test('powers of two are exact', () => {
+  test('powers of two and of ten are exact', () => {
     const exponents = Array.from({ length: 254 }, (_, k) => k - 126);
     const powers = exponents.map((k) => 2 ** k);
     expect(evaluate((x) => exp2(x), exponents)).toEqual(powers);
     expect(evaluate((x) => pow(2, x), exponents)).toEqual(powers);
     expect(evaluate((x) => log2(x), powers)).toEqual(exponents);
+    const digits = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10];
+    expect(
+      evaluate(
+        (x) => log10(x),
+        digits.map((k) => Number(`1e${k}`)),
+      ),
+    ).toEqual(digits);
     expect(evaluate((x) => reciprocal(x), powers.slice(0, 253))).toEqual(
       powers.slice(0, 253).toReversed(),
     );

@@ -2,6 +2,7 @@ import { mostEmits } from '../analysis/emits.ts';
 import { validate } from '../analysis/validate.ts';
 import { checkOptionNames } from '../check-options.ts';
 import { KernelError } from '../errors.ts';
+import { floatRemainder } from '../maths/remainder.ts';
 import type { Block, Kernel, Memory } from '../nodes.ts';
 import { traceChecked } from './checked-trace.ts';
 import { CompoundOutput } from './compound-memory.ts';
@@ -11,7 +12,9 @@ import { userLocation } from './location.ts';
 import { OutputSlot } from './memory.ts';
 import { UNCOUNTED_EMITS, type Parameter } from './parameters.ts';
 import { fail } from './trace.ts';
-import { Value, type Like } from './value.ts';
+import { methods, Value, type Like } from './value.ts';
+
+methods.floatRemainder = floatRemainder;
 
 export type Signature = Record<string, Parameter>;
 

@@ -31,6 +31,29 @@ export type Mask<T extends Type> = Value<WithScalar<T, 'bool'>>;
 export type Bitwise = IntegerType | BoolType;
 export type AnyLike = Value | number | boolean;
 
+/** Methods that are themselves written with the builder, and so are supplied by `kernel.ts`. */
+export const methods = {} as { floatRemainder(x: Value<FloatType>, y: Value<FloatType>): Value };
+
+/** Every way to write `N` more of these letters after `Start`. */
+export type SwizzleNames<
+  Letters extends string,
+  N extends Lanes,
+  Start extends string = '',
+> = N extends 1
+  ? `${Start}${Letters}`
+  : SwizzleNames<Letters, [1, 1, 1, 2, 3][N], `${Start}${Letters}`>;
+
+export type Swizzles<T extends Type, N extends Lanes> = {
+  readonly [
+    Name in SwizzleNames<'x' | 'y' | 'z' | 'w', N> | SwizzleNames<'r' | 'g' | 'b' | 'a', N>
+  ]: Value<N extends 1 ? ScalarOf<T> : VectorOf<ScalarOf<T>, N>>;
+};
+
+// oxlint-disable typescript/no-unsafe-declaration-merging -- `defineSwizzles` defines them.
+/** Lanes by name, as in `v.x`, `v.zyx` and `colour.rgb`. */
+export interface Value<out T extends Type = Type>
+  extends Swizzles<T, 1>, Swizzles<T, 2>, Swizzles<T, 3>, Swizzles<T, 4> {}
+
 /** A value inside a kernel. Its methods add operations to the kernel that is being built. */
 export class Value<out T extends Type = Type> {
   readonly type: T;
@@ -92,9 +115,10 @@ export class Value<out T extends Type = Type> {
   div<U extends NumericType>(this: Value<U>, b: Same<U>): Value<U> {
     return binary('div', this, b, arguments.length);
   }
-  /** Takes the dividend's sign, and `x % 0` is 0. */
-  rem<U extends IntegerType>(this: Value<U>, b: Same<U>): Value<U> {
-    return apply('rem', this, b);
+  /** Exact, with the dividend's sign, like JavaScript's `%`. For integers, `x % 0` is 0. */
+  rem<U extends NumericType>(this: Value<U>, b: Same<U>): Value<U> {
+    if (scalarOf(this.type) !== 'f32') return apply('rem', this, b);
+    return methods.floatRemainder(this as never, coerce(this.type, b) as never) as Value<U>;
   }
   /** The upper word of the 64-bit product. */
   mulHigh<U extends WithScalar<Type, 'u32'>>(this: Value<U>, b: Same<U>): Value<U> {
@@ -183,32 +207,19 @@ export class Value<out T extends Type = Type> {
   }
 
   /** The same number in another scalar type. Floats truncate to integers and saturate. */
-  to<U extends Type, S extends Scalar>(
+  to<U extends Type, S extends Scalar | WithScalar<U, Scalar>>(
     this: Value<U>,
-    scalar: TypeLike<S>,
-  ): Value<WithScalar<U, S>> {
-    return retype('convert', this, typeOf(scalar));
+    type: TypeLike<S>,
+  ): Value<WithScalar<U, ScalarOf<S>>> {
+    return retype('convert', this, typeOf(type));
   }
 
   /** The same bits, read as another scalar type. */
-  bitcast<U extends NumericType, S extends Exclude<Scalar, 'bool'>>(
-    this: Value<U>,
-    scalar: TypeLike<S>,
-  ): Value<WithScalar<U, S>> {
-    return retype('bitcast', this, typeOf(scalar));
-  }
-
-  get x(): Value<ScalarOf<T>> {
-    return this.lane(0);
-  }
-  get y(): Value<ScalarOf<T>> {
-    return this.lane(1);
-  }
-  get z(): Value<ScalarOf<T>> {
-    return this.lane(2);
-  }
-  get w(): Value<ScalarOf<T>> {
-    return this.lane(3);
+  bitcast<
+    U extends NumericType,
+    S extends ScalarOf<NumericType> | WithScalar<U, ScalarOf<NumericType>>,
+  >(this: Value<U>, type: TypeLike<S>): Value<WithScalar<U, ScalarOf<S>>> {
+    return retype('bitcast', this, typeOf(type));
   }
 
   lane(lane: number): Value<ScalarOf<T>> {
@@ -222,6 +233,20 @@ export class Value<out T extends Type = Type> {
     return lanes;
   }
 }
+
+function defineSwizzles(letters: string, name = '', lanes: number[] = []): void {
+  [...letters].forEach((letter, lane) => {
+    const picked = [...lanes, lane];
+    Object.defineProperty(Value.prototype, name + letter, {
+      get(this: Value) {
+        return shuffle([this], picked);
+      },
+    });
+    if (picked.length < 4) defineSwizzles(letters, name + letter, picked);
+  });
+}
+defineSwizzles('xyzw');
+defineSwizzles('rgba');
 
 export function typeOf<T extends Type>(type: TypeLike<T>): T {
   return typeof type === 'string' ? type : type.type;
@@ -262,9 +287,10 @@ function binary<R extends Type>(op: Op, a: Value, b: AnyLike, given: number): Va
   return apply(op, a, b);
 }
 
-function retype<R extends Type>(op: 'convert' | 'bitcast', value: Value, scalar: Scalar): Value<R> {
-  const type =
-    resultType(op, [value.type], scalar) ?? fail(`cannot ${op} ${value.type} to ${scalar}`);
+function retype<R extends Type>(op: 'convert' | 'bitcast', value: Value, wanted: Type): Value<R> {
+  const type = resultType(op, [value.type], scalarOf(wanted));
+  if (!type || (lanesOf(wanted) > 1 && type !== wanted))
+    fail(`cannot ${op} ${value.type} to ${wanted}`);
   if (type === value.type) return value as Value<R>;
   return define(type as R, { kind: 'op', op, args: [value.operand()] });
 }

@@ -1,9 +1,11 @@
 import { fn } from '../builder/function.ts';
 import { variants } from '../builder/variants.ts';
-import { select, type Like, type Value } from '../builder/value.ts';
+import type { Matrix, Side } from '../builder/matrix.ts';
+import { coerce, select, type Like, type Value } from '../builder/value.ts';
 import { lanesOf, vectorOf, type FloatType, type NumericType, type ScalarOf } from '../types.ts';
+import { alike, inline, type LaneFunction } from './arguments.ts';
 import { bitsOf, floatOf, MAGNITUDE, NAN, ONE, SMALLEST_NORMAL } from './float-bits.ts';
-import type { Float } from './lane-wise.ts';
+import { literalLike, type Float } from './lane-wise.ts';
 import { raised, RAISED_EXPONENT, RAISED_INFINITY, unraised } from './subnormals.ts';
 
 /** The products of the lanes, added from first to last. */
@@ -35,5 +37,49 @@ const lengthOf = /* @__PURE__ */ variants((lanes: number) =>
 
 /** `sqrt(dot(v, v))`, scaled so that the squares neither overflow nor underflow. */
 export function length(v: Value<FloatType>): Value<'f32'> {
-  return lengthOf(lanesOf(v.type))(v as Float);
+  const [floats] = alike('length', [v]);
+  return lanesOf(v.type) === 1 ? floats.abs() : lengthOf(lanesOf(v.type))(floats);
 }
+
+export const distance: <T extends FloatType>(a: Value<T>, b: NoInfer<Like<T>>) => Value<'f32'> =
+  /* @__PURE__ */ inline('distance', (a, b) => length(a.sub(b)));
+
+/** `v / length(v)`, so a vector of zeros gives NaN. */
+export const normalize: LaneFunction<FloatType, 1> = /* @__PURE__ */ inline('normalize', (v) =>
+  v.div(length(v)),
+);
+
+export function cross(a: Value<'f32x3'>, b: Value<'f32x3'>): Value<'f32x3'> {
+  const [p, q] = [coerce('f32x3', a), coerce('f32x3', b)];
+  return p.yzx.mul(q.zxy).sub(p.zxy.mul(q.yzx));
+}
+
+/** `reflect(incident, normal)`, for a normal of length 1. */
+export const reflect: LaneFunction<FloatType, 2> = /* @__PURE__ */ inline(
+  'reflect',
+  (incident, normal) => incident.sub(normal.mul(dot(normal, incident).mul(2))),
+);
+
+/** For vectors of length 1, and the ratio of the refractive indices. Total reflection gives zeros. */
+export function refract<T extends FloatType>(
+  incident: Value<T>,
+  normal: NoInfer<Value<T>>,
+  ratio: Like<'f32'>,
+): Value<T> {
+  const [ray, up] = alike('refract', [incident, normal]);
+  const [eta, cosine] = [coerce('f32', ratio), dot(up, ray)];
+  const one = literalLike(eta, 1);
+  const k = one.sub(eta.mul(eta).mul(one.sub(cosine.mul(cosine))));
+  const bent = ray.mul(eta).sub(up.mul(eta.mul(cosine).add(k.max(0).sqrt())));
+  return select(k.lt(0), 0, bent) as Value as Value<T>;
+}
+
+/** `faceForward(v, a, b)` is `v` if `dot(a, b)` is negative, and otherwise `-v`. */
+export const faceForward: LaneFunction<FloatType, 3> = /* @__PURE__ */ inline(
+  'faceForward',
+  (v, a, b) => select(dot(a, b).lt(0), v, v.neg()),
+);
+
+export const transpose = <C extends Side, R extends Side>(m: Matrix<C, R>): Matrix<R, C> =>
+  m.transpose();
+export const determinant = <N extends Side>(m: Matrix<N, N>): Value<'f32'> => m.determinant();

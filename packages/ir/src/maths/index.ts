@@ -1,13 +1,22 @@
-/**
- * Functions for kernels, made of exact operations and so the same on every back end. No float
- * operation inside them leaves the normal range: subnormals are raised out of it as integers.
- */
+/** Functions for kernels, made of exact operations and so the same on every back end. */
+export * from './bit-fields.ts';
+export * from './common.ts';
+export * from './derived.ts';
 export { exp, exp2, tanh } from './exponential.ts';
-export { dot, length } from './geometry.ts';
-export { packHalves, unpackHalves } from './half-floats.ts';
+export * from './exponents.ts';
+export * from './geometry.ts';
+export {
+  packHalves,
+  packHalves as pack2x16float,
+  unpackHalves,
+  unpackHalves as unpack2x16float,
+} from './half-floats.ts';
+export { log, log10, log2, pow } from './logarithm.ts';
+export * from './packing.ts';
+export * from './random.ts';
+export { reciprocal, rsqrt, rsqrt as inverseSqrt } from './reciprocals.ts';
+export { floatRemainder } from './remainder.ts';
+export type { LaneFunction } from './arguments.ts';
 export type { BinaryFloatFunction, FloatFunction } from './lane-wise.ts';
-export { log, log2, pow } from './logarithm.ts';
-export { philox, unitFloat } from './random.ts';
-export { reciprocal, rsqrt } from './reciprocals.ts';
 export { atan2, cos, sin, tan } from './trigonometry.ts';
 export { add64, mul64, mulWide } from './wide-integers.ts';

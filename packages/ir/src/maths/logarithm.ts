@@ -44,6 +44,12 @@ const SLOPE_LOW = -0.0003521057;
 /** How far the base 2 logarithm of the float nearest to sqrt(2) lies from 1/2. */
 const ROOT_TWO_ERROR = -2.4690674e-8;
 
+/** The base 10 logarithms of e and 2. The first parts have 12 bits. */
+const LOG10E_HIGH = 0.4342041;
+const LOG10E_LOW = 9.038034e-5;
+const LOG10_2_HIGH = 0.3010254;
+const LOG10_2_LOW = 4.605039e-6;
+
 const BITS_OF_ROOT_HALF = 0x3f3504f3;
 const BITS_OF_FOURTH_ROOT_HALF = 0x3f5744fd;
 
@@ -96,6 +102,22 @@ export const log2 = /* @__PURE__ */ laneWise(
       return low.add(high.mul(SLOPE_HIGH / 2)).add(exponent);
     }),
   { names: ['x'], fast: (x: Float) => apply<'f32'>('nativeLog', x).mul(Math.LOG2E) },
+) as FloatFunction;
+
+/** The base 10 logarithm. */
+export const log10 = /* @__PURE__ */ laneWise(
+  'log10',
+  ['f32'],
+  (x) =>
+    logarithm(x, (exponent, f, tail) => {
+      const high = leadingHalf(f);
+      const low = f.sub(high).add(tail).mul(Math.LOG10E).add(high.mul(LOG10E_LOW));
+      return low
+        .add(exponent.mul(LOG10_2_LOW))
+        .add(high.mul(LOG10E_HIGH))
+        .add(exponent.mul(LOG10_2_HIGH));
+    }),
+  { names: ['x'], fast: (x: Float) => apply<'f32'>('nativeLog', x).mul(Math.LOG10E) },
 ) as FloatFunction;
 
 /** log2 to about 31 bits, since `pow` multiplies its error by up to 149. */

@@ -1,4 +1,13 @@
-import { apply, coerce, Matrix, scalarOf, vectorOf, type Op, type Value } from '@isobit/ir';
+import {
+  apply,
+  coerce,
+  floatRemainder,
+  Matrix,
+  scalarOf,
+  vectorOf,
+  type Op,
+  type Value,
+} from '@isobit/ir';
 import { complain } from '../errors.ts';
 import {
   commonElement,
@@ -75,7 +84,7 @@ export function binary(symbol: string, left: Datum, right: Datum): Datum {
   }
   return computed([a, b], () => {
     const [x, y] = [a, b].map(({ value }) => coerce(vectorOf(scalar, lanes) as 'f32', value!));
-    if (op === 'rem' && scalar === 'f32') return datumOf(x.sub(y.mul(x.div(y).trunc())));
+    if (op === 'rem' && scalar === 'f32') return datumOf(floatRemainder(x, y));
     return datumOf(apply(op, x, y));
   });
 }

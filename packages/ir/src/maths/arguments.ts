@@ -1,0 +1,49 @@
+/** How the library's functions take their arguments: literals and scalars stand for vectors. */
+import { fail } from '../builder/trace.ts';
+import { coerce, Value, type Like } from '../builder/value.ts';
+import { lanesOf, scalarOf, type Scalar, type Type } from '../types.ts';
+import type { Float } from './lane-wise.ts';
+
+type Argument = Value | number | boolean;
+
+/** A function whose arguments and result share one type. Literals alone make it the default. */
+export type LaneFunction<Allowed extends Type, Arity extends 1 | 2 | 3> = Arity extends 1
+  ? <T extends Allowed = Extract<'f32', Allowed>>(x: Value<T> | number) => Value<T>
+  : Arity extends 2
+    ? {
+        <T extends Allowed>(a: Value<T>, b: NoInfer<Like<T>>): Value<T>;
+        <T extends Allowed>(a: NoInfer<Like<T>>, b: Value<T>): Value<T>;
+      }
+    : {
+        <T extends Allowed>(a: Value<T>, b: NoInfer<Like<T>>, c: NoInfer<Like<T>>): Value<T>;
+        <T extends Allowed>(a: NoInfer<Like<T>>, b: Value<T>, c: NoInfer<Like<T>>): Value<T>;
+        <T extends Allowed>(a: NoInfer<Like<T>>, b: NoInfer<Like<T>>, c: Value<T>): Value<T>;
+      };
+
+export const NUMBERS: readonly Scalar[] = ['f32', 'i32', 'u32'];
+export const INTEGERS: readonly Scalar[] = ['u32', 'i32'];
+
+/** `args` in the type of the widest, which must be made of one of `scalars`. */
+export function alike<V extends Value = Float>(
+  name: string,
+  args: readonly Argument[],
+  scalars: readonly Scalar[] = ['f32'],
+): V[] {
+  const types = args.flatMap((arg) => (arg instanceof Value ? [arg.type] : []));
+  const type = types.find((each) => lanesOf(each) > 1) ?? types[0] ?? scalars[0];
+  if (!scalars.includes(scalarOf(type))) fail(`${name} takes ${scalars.join(' or ')}, not ${type}`);
+  return args.map((arg) => coerce(type, arg) as V);
+}
+
+/** A function that is expanded at each call, and so works at any width. */
+export function inline<V extends Value = Float>(
+  name: string,
+  body: (...args: V[]) => unknown,
+  scalars?: readonly Scalar[],
+): never {
+  return ((...args: Argument[]) => {
+    if (args.length !== body.length)
+      fail(`${name} takes ${body.length} arguments but got ${args.length}`);
+    return body(...alike<V>(name, args, scalars));
+  }) as never;
+}

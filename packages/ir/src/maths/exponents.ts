@@ -1,0 +1,50 @@
+/** Takes floats apart and puts them together, on their bits. */
+import { coerce, select, Value, type Like } from '../builder/value.ts';
+import { lanesOf, vectorOf, type FloatType, type WithScalar } from '../types.ts';
+import { alike, inline } from './arguments.ts';
+import {
+  bitsOf,
+  floatOf,
+  FRACTION,
+  isPositiveFinite,
+  MAGNITUDE,
+  power,
+  SIGN,
+} from './float-bits.ts';
+import type { Flag, Int, Word } from './lane-wise.ts';
+import { raised, RAISED_BINADES, unraised } from './subnormals.ts';
+
+/** Scaling leaves a zero, an infinity or a NaN as it is. */
+const isScalable = (bits: Word): Flag => isPositiveFinite(bits.and(MAGNITUDE));
+
+/** A fraction of magnitude from 1/2 up to 1, and its power of two. */
+export const frexp: <T extends FloatType>(
+  x: Value<T>,
+) => { fract: Value<T>; exp: Value<WithScalar<T, 'i32'>> } = /* @__PURE__ */ inline(
+  'frexp',
+  (x) => {
+    const bits = bitsOf(x);
+    const size = raised(bits.and(MAGNITUDE));
+    const fraction = size.and(FRACTION).or(power(-1)).or(bits.and(SIGN));
+    return {
+      fract: select(isScalable(bits), floatOf(fraction), x),
+      exp: select(isScalable(bits), size.shr(23).sub(126 + RAISED_BINADES), 0).to('i32'),
+    };
+  },
+);
+
+/** `x * 2^exponent`, which rounds only once. */
+export function ldexp<T extends FloatType = 'f32'>(
+  x: Value<T> | number,
+  exponent: NoInfer<Like<WithScalar<T, 'i32'>>>,
+): Value<T>;
+export function ldexp(given: Value | number, exponent: Value | number | boolean): Value {
+  const lanes = exponent instanceof Value ? lanesOf(exponent.type) : 1;
+  const [x] = alike('ldexp', [given, ...(lanes > 1 ? [coerce(vectorOf('f32', lanes), 0)] : [])]);
+  const shift = coerce(vectorOf('i32', lanesOf(x.type)), exponent) as Int;
+  const bits = bitsOf(x);
+  const size = raised(bits.and(MAGNITUDE));
+  const sum = size.shr(23).to('i32').add(shift.clamp(-300, 300));
+  const scaled = unraised(size.and(FRACTION).or(sum.clamp(1, 511).to('u32').shl(23)));
+  return select(isScalable(bits), floatOf(scaled.or(bits.and(SIGN))), x);
+}
