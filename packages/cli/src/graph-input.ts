@@ -31,7 +31,7 @@ const PASSED_ON = [
   'nodeId',
 ] as const;
 
-/** Adds the file argument, and the flags that settle what a file leaves open. */
+/** Adds the file argument, and the flags that decide what a file leaves open. */
 export function addGraphInput(command: Command): Command {
   return command
     .argument('<file>', 'a graph file, gzipped or not, or - for standard input')

@@ -45,7 +45,7 @@ export async function saveGraph(
   await writeOutput(path, writeGraph(isDocument ? withDirection(graph) : graph, options));
 }
 
-/** Settles the direction where the file left it open, and says so. */
+/** Decides the direction where the file left it open, and says so. */
 export function withDirection(graph: NamedGraph): NamedGraph {
   if (graph.directed !== undefined) return graph;
   const directed = isDirected(graph);

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { guardStandardStreams } from './output-file.ts';
-import { runProgram } from './program.ts';
+import { runCommandLine } from './command-line.ts';
 
 guardStandardStreams();
-await runProgram(process.argv.slice(2));
+await runCommandLine(process.argv.slice(2));

@@ -2,7 +2,7 @@ import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
-import { runProgram } from '../src/program.ts';
+import { runCommandLine } from '../src/command-line.ts';
 
 let folder, saved;
 beforeAll(async () => {
@@ -18,7 +18,7 @@ async function verify(...args) {
     vi.spyOn(console, method).mockImplementation(() => {}),
   );
   vi.spyOn(process.stdout, 'write').mockImplementation((text) => (console.log(text), true));
-  await runProgram(['verify', '--area', 'known-faults', '--quick', ...args]);
+  await runCommandLine(['verify', '--area', 'known-faults', '--quick', ...args]);
   const [stdout, stderr] = spies.map(({ mock }) => mock.calls.join('\n'));
   const status = process.exitCode ?? 0;
   process.exitCode = undefined;

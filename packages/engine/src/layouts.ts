@@ -22,16 +22,16 @@ export function nameOf(type: Shape | Compound): string {
     : `${shape.length} × ${nameOf(shape.element)}`;
 }
 
-interface Layout {
+interface WordMap {
   /** The kind of number in each word. Padding has none. */
   readonly words: readonly (NumericType | undefined)[];
   readonly numbers: number;
   readonly offsets: ReadonlyMap<string, number>;
 }
 
-const layouts = new WeakMap<object, Layout>();
+const layouts = new WeakMap<object, WordMap>();
 
-export function layoutOf(shape: Shape): Layout {
+export function layoutOf(shape: Shape): WordMap {
   const key: object = Object(shape);
   if (!layouts.has(key)) {
     const leaves = leavesIn(shape, '');

@@ -14,7 +14,7 @@ export interface ChromeTrace {
   readonly traceEvents: readonly TraceEvent[];
 }
 
-interface Step {
+interface TimedCommand {
   readonly name: string;
   readonly bytes: number;
 }
@@ -37,7 +37,7 @@ export class Timeline {
   #deviceIdleAt = 0;
 
   /** Devices give only durations, so commands are laid end to end from their submission. */
-  submitted(steps: readonly Step[]): (milliseconds: number[]) => void {
+  submitted(steps: readonly TimedCommand[]): (milliseconds: number[]) => void {
     const now = this.#now();
     this.#add(TRACKS.host, 'submit', { passes: steps.length }, now);
     return (milliseconds) => {

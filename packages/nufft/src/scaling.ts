@@ -64,7 +64,7 @@ export function leaving(peak: Readable<'u32'>, level: Value<'i32'> = i32(GRID_LE
   const exponent = exponentOf(peak);
   const [first, second] = factorsOf(exponent.sub(level).sub(BIAS));
   const factors = [first, select(exponent.lt(NOT_FINITE), second, NAN_BITS)];
-  // Strategies may differ in the sign of a sum of zeros, which adding zero settles.
+  // Strategies may differ in the sign of a sum of zeros, which adding zero decides.
   return (value) => timesEach((value as Value<'f32'>).add(0), factors) as never;
 }
 

@@ -3,7 +3,7 @@ import { InputError, lanesOf, u32, type NumericType } from '@isobit/ir';
 import { checkBuffer, checkOptions, checkSameLength, checkWhole, SCALARS } from './checks.ts';
 import { gather } from './gather.ts';
 import type { Scalar32 } from './ordering.ts';
-import type { Cargo, Sorter } from './sort/job.ts';
+import type { Payload, Sorter } from './sort/job.ts';
 import { byMerging } from './sort/merge.ts';
 import { byTaskRadix } from './sort/tasks.ts';
 import { byWorkgroupRadix, RADIX_LIMITS } from './sort/workgroups.ts';
@@ -70,13 +70,13 @@ export function sort(
   }
 
   const words = given && lanesOf(given.type) === 1 ? given.as(u32) : undefined;
-  const cargo: Cargo = words ? 'words' : values ? 'positions' : 'none';
+  const payload: Payload = words ? 'words' : values ? 'positions' : 'none';
   return engine.scope(() => {
     const sorted = engine.choose(sortOperation)(engine, {
       keys: keys.as(u32),
       order: `${keys.type}${descending ? 'Descending' : ''}`,
       mask: bits === 0 ? 0 : 0xffffffff >>> (32 - bits),
-      cargo,
+      payload,
       values: words ?? keys.as(u32),
     });
     const result = { keys: sorted.keys.as(keys.type) };

@@ -46,18 +46,18 @@ onEachBackend('sort', (setup) => {
 
   test.each([0, 1, 7, 13, 23, 32])('values follow keys of which %i bits count', async (bits) => {
     const { engine } = setup;
-    const [host, cargo] = [words(bits === 23 ? 70001 : 2500), floats(bits === 23 ? 70001 : 2500)];
+    const [host, payload] = [words(bits === 23 ? 70001 : 2500), floats(bits === 23 ? 70001 : 2500)];
     const order = oracle.stableOrder(host.map((key) => key % 2 ** bits));
-    const sorted = sort(engine, engine.buffer(host), { values: engine.buffer(cargo), bits });
+    const sorted = sort(engine, engine.buffer(host), { values: engine.buffer(payload), bits });
     await expectHolds(sorted.keys, oracle.picked(host, order));
-    await expectHolds(sorted.values, oracle.picked(cargo, order));
+    await expectHolds(sorted.values, oracle.picked(payload, order));
   });
 
   test('vectors as values', async () => {
     const { engine } = setup;
-    const [host, cargo] = [words(500, 1, 40), floats(1500)];
-    const { values } = sort(engine, engine.buffer(host), { values: engine.buffer(cargo, f32x3) });
-    await expectHolds(values, oracle.picked(cargo, oracle.stableOrder(host), 3));
+    const [host, payload] = [words(500, 1, 40), floats(1500)];
+    const { values } = sort(engine, engine.buffer(host), { values: engine.buffer(payload, f32x3) });
+    await expectHolds(values, oracle.picked(payload, oracle.stableOrder(host), 3));
   });
 });
 

@@ -1,3 +1,3 @@
 export { createBrowserDevice, type BrowserDeviceOptions } from './host/browser.ts';
 export { createDenoDevice, type DenoDeviceOptions } from './host/deno.ts';
-export { findBrowser } from './host/find-program.ts';
+export { findBrowser } from './host/find-executable.ts';

@@ -4,7 +4,7 @@ import { planeCountOf } from './files/samples.ts';
 import { arrangeGrid, cornersOf } from './layout/arrange-grid.ts';
 import { arrangeAround, orientStage, stageCorners, tilesAt } from './layout/arrange-positions.ts';
 import { findLayout, type Solution } from './layout/find-layout.ts';
-import { layoutsFor, type Layout } from './layout/layouts.ts';
+import { layoutsFor, type ScanPattern } from './layout/scan-patterns.ts';
 import { numberingOf, severalSeries, type Numbering } from './layout/numbering.ts';
 import { checkOptions, MOST_TILES, type StitchOptions } from './layout/options.ts';
 import { agreesWith, checkSizes } from './layout/verify.ts';
@@ -26,7 +26,7 @@ interface Job {
   readonly options: StitchOptions;
   /** Absent where the caller gave positions. */
   readonly numbering?: Numbering;
-  readonly layouts: readonly Layout[];
+  readonly layouts: readonly ScanPattern[];
   /** Whether only words tell the channels apart. */
   readonly isByWords: boolean;
   /** From the caller or from the stage. */

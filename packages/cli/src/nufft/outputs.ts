@@ -8,7 +8,7 @@ import { BART_SPACE, countOf, padded, withoutOnes, type InputArray } from './arr
 import { bartPaths, bartStem } from './load-arrays.ts';
 import { magnitudesOf } from './magnitudes.ts';
 
-export interface Layout {
+export interface ResultShape {
   readonly batchShape: readonly number[];
   /** Of one result in the batch. */
   readonly shape: readonly number[];
@@ -33,7 +33,7 @@ const filesOf = (path: string): string[] =>
 /** Refuses, before any work is done, what cannot be written or would replace an input. */
 export async function checkOutputs(
   { out, png }: OutputFlags,
-  { shape, isImage }: Layout,
+  { shape, isImage }: ResultShape,
   inputs: readonly (InputArray | undefined)[],
 ): Promise<void> {
   if (out !== undefined && OTHER_FORMATS.test(extensionOf(out)))
@@ -69,7 +69,7 @@ function pngOf(result: Float32Array, shape: readonly number[]): Uint8Array {
 /** BART keeps an image's axes in order, and samples as 1 × readout × shots. */
 function cflOf(
   result: Float32Array,
-  { batchShape, shape, isImage, bartSizes = [] }: Layout,
+  { batchShape, shape, isImage, bartSizes = [] }: ResultShape,
 ): ReturnType<typeof writeCfl> {
   const given = bartSizes.slice(BART_SPACE);
   const batch =
@@ -85,7 +85,7 @@ function cflOf(
 
 export async function writeOutputs(
   { out, png }: OutputFlags,
-  layout: Layout,
+  layout: ResultShape,
   result: Float32Array,
 ): Promise<void> {
   const array = {

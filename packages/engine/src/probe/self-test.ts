@@ -1,5 +1,5 @@
 import { lower, type Device, type LowerOptions, type Op, type Target } from '@isobit/ir';
-import { examinationOf, type WrongAnswer } from './examination.ts';
+import { selfTestKernelOf, type WrongAnswer } from './self-test-kernel.ts';
 import {
   copyAnswers,
   floatAnswers,
@@ -41,7 +41,7 @@ async function findWorkarounds(
   { flush, guard, softFloat = false }: LowerOptions,
 ): Promise<Verdict> {
   const optional = flush ? [] : subnormalAnswers();
-  const { kernel, count, contents, mark } = examinationOf([
+  const { kernel, count, contents, mark } = selfTestKernelOf([
     ...integerAnswers(),
     ...floatAnswers(),
     ...rangeAnswers(),

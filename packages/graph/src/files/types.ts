@@ -36,7 +36,7 @@ export interface EdgeColumns {
   readonly attributes?: boolean;
 }
 
-/** Each option settles something that is otherwise found from the file. */
+/** Each option decides something that is otherwise found from the file. */
 export interface ReadGraphOptions extends EdgeColumns {
   /** The file name, for its extension and for messages. */
   readonly name?: string;

@@ -32,7 +32,7 @@ export function namesDistance(name: string): boolean {
   );
 }
 
-/** The index of the name that is most usual for a weight, or -1. A tie is for the user to settle. */
+/** The index of the name that is most usual for a weight, or -1. A tie is for the user to decide. */
 export function findUsualWeight(names: readonly string[], line?: number): number {
   const ranks = names.map(weightRank);
   const best = ranks.reduce((a, b) => Math.max(a, b), 0);

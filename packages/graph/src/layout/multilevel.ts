@@ -68,7 +68,7 @@ const radiusOf = ({ masses }: Model, settings: Settings): number =>
     masses.reduce((total, mass) => total + mass, 0),
   );
 
-/** Momentum unfolds a graph sooner than adaptive speed does, and cooling then settles it. */
+/** Momentum unfolds a graph sooner than adaptive speed does, and cooling then stills it. */
 export async function relax(
   engine: Engine,
   model: Model,

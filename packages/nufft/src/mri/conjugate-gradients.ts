@@ -22,7 +22,7 @@ import type { ComplexBuffer, LinearMap } from '../complex.ts';
 type Scalar = DeviceBuffer<'f32'>;
 
 /** Places in the state. Norms are squared, and `GAIN` is the largest curvature so far. */
-const [FIRST_NORM, NORM, GAIN, DISTANCE, TURN, STEPS, IS_SETTLED] = [0, 1, 2, 3, 4, 5, 6];
+const [FIRST_NORM, NORM, GAIN, DISTANCE, TURN, STEPS, HAS_CONVERGED] = [0, 1, 2, 3, 4, 5, 6];
 const STATE = 7;
 
 const realProducts = variants(() =>
@@ -46,13 +46,13 @@ const chooseDistance = variants(() =>
       const curvature = energy.at(0).div(select(directionNorm.at(0).gt(0), directionNorm.at(0), 1));
       const gain = state.get(GAIN).max(curvature);
       const goes = state
-        .get(IS_SETTLED)
+        .get(HAS_CONVERGED)
         .eq(0)
         .and(curvature.gt(gain.mul(error)));
       state.set(gain, GAIN);
       state.set(select(goes, state.get(NORM).div(select(goes, energy.at(0), 1)), 0), DISTANCE);
       state.set(state.get(STEPS).add(select(goes, f32(1), 0)), STEPS);
-      state.set(select(goes, f32(0), 1), IS_SETTLED);
+      state.set(select(goes, f32(0), 1), HAS_CONVERGED);
     },
   ),
 );
@@ -63,10 +63,10 @@ const chooseTurn = variants(() =>
     { ...stateParameters, norm: input(f32), solutionNorm: input(f32) },
     ({ error, state, norm, solutionNorm }) => {
       const noise = error.mul(state.get(GAIN)).mul(solutionNorm.at(0).sqrt());
-      const goes = state.get(IS_SETTLED).eq(0).and(norm.at(0).sqrt().gt(noise));
+      const goes = state.get(HAS_CONVERGED).eq(0).and(norm.at(0).sqrt().gt(noise));
       state.set(select(goes, norm.at(0).div(select(goes, state.get(NORM), 1)), 0), TURN);
       state.set(norm.at(0), NORM);
-      state.set(select(goes, f32(0), 1), IS_SETTLED);
+      state.set(select(goes, f32(0), 1), HAS_CONVERGED);
     },
   ),
 );
@@ -152,7 +152,7 @@ export function conjugateGradients(
       return {
         iterations: now[STEPS],
         residual: now[FIRST_NORM] > 0 ? Math.sqrt(now[NORM] / now[FIRST_NORM]) : 0,
-        converged: now[IS_SETTLED] === 1,
+        converged: now[HAS_CONVERGED] === 1,
       };
     },
   };

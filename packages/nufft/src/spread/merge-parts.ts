@@ -145,9 +145,9 @@ const addAtomically = variants(() =>
   ),
 );
 
-const settle = variants(() =>
+const toFloats = variants(() =>
   kernel(
-    'settleMergedParts',
+    'mergedPartsToFloats',
     { step: uniform(f32), peaks: input(u32x4), sums: input(i32x4), merged: output(f32x4) },
     ({ step, peaks, sums }, place) => {
       const sum = [sums.at(place.mul(2)), sums.at(place.mul(2).add(1))] as const;
@@ -165,5 +165,5 @@ export const mergeByAtomics: MergeParts = (engine, sorted, tiles) =>
     const [peaks, sums] = [engine.allocate(u32x4, quads), engine.allocate(i32x4, 2 * quads)];
     engine.run(raisePeaks(), tiles.length, { ...given, peaks: peaks.as(u32) });
     engine.run(addAtomically(), tiles.length, { ...given, unit, peaks, sums: sums.as(i32) });
-    return engine.run(settle(), quads, { step: 1 / unit, peaks, sums }).merged;
+    return engine.run(toFloats(), quads, { step: 1 / unit, peaks, sums }).merged;
   });

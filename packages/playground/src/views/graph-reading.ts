@@ -2,7 +2,7 @@ import type { ReadGraphOptions } from 'isobit/graph';
 import { labelled, menu, toolbar } from '../ui/controls.ts';
 import { element } from '../ui/dom.ts';
 
-/** What the command line's flags would settle, for a file that is ambiguous. */
+/** What the command line's flags would decide, for a file that is ambiguous. */
 export function readingForm(onchange: () => void): {
   element: HTMLElement;
   options(): ReadGraphOptions;

@@ -4,7 +4,7 @@ import { f32, f32x2, input, kernel, output, select, u32, uniform, variants } fro
 import { enter, leave, product, roundingFor } from './butterflies.ts';
 import { fastLength } from './factors.ts';
 import { chirp } from './roots.ts';
-import { runSteps, sweepSteps, type Axis, type Step } from './steps.ts';
+import { runStages, sweepStages, type Axis, type Stage } from './stages.ts';
 import { partsOf, PLAIN, type ComplexBuffer, type Ends } from './sweep.ts';
 
 /** Multiplies along an axis, which it may also pad with zeros or cut short. */
@@ -50,8 +50,8 @@ function filterFor(
   }
   return engine.scope(() => {
     const filter = engine.buffer(wrapped, f32x2);
-    const steps = sweepSteps(engine, { outer: 1, length: padded, stride: 1, isNormalised });
-    runSteps(engine, steps, filter, filter, { sign: -1, scale: [1 / padded, 1 / padded] });
+    const stages = sweepStages(engine, { outer: 1, length: padded, stride: 1, isNormalised });
+    runStages(engine, stages, filter, filter, { sign: -1, scale: [1 / padded, 1 / padded] });
     return filter;
   });
 }
@@ -60,13 +60,13 @@ export function paddedLength(length: number): number {
   return fastLength(2 * length - 1);
 }
 
-export function bluesteinStep(engine: Engine, axis: Axis): Step {
+export function bluesteinStage(engine: Engine, axis: Axis): Stage {
   const { outer, length, stride, isNormalised } = axis;
   const padded = paddedLength(length);
   const chirped = chirp(length);
   const chirps = engine.buffer(chirped, f32x2);
   const filter = filterFor(engine, chirped, padded, isNormalised);
-  const steps = sweepSteps(engine, { ...axis, length: padded });
+  const stages = sweepStages(engine, { ...axis, length: padded });
 
   function weighed(
     source: ComplexBuffer,
@@ -81,15 +81,15 @@ export function bluesteinStep(engine: Engine, axis: Axis): Step {
 
   return {
     worksInPlace: true,
-    tables: [chirps, filter, steps],
+    tables: [chirps, filter, stages],
     run: (source, target, { sign, scale }) =>
       engine.scope(() => {
         const spread = weighed(source, chirps, [length, padded], { ...PLAIN, sign });
         const spectrum = engine.scratch(f32x2, spread.length);
-        runSteps(engine, steps, spread, spectrum);
+        runStages(engine, stages, spread, spectrum);
         // Conjugating on both sides makes the second transform an inverse.
         weighed(spectrum, filter, [padded, padded], { sign: 1, scale: [1, -1] }, spread);
-        runSteps(engine, steps, spread, spectrum);
+        runStages(engine, stages, spread, spectrum);
         weighed(spectrum, chirps, [padded, length], { sign: -1, scale }, target);
       }),
   };

@@ -1,9 +1,9 @@
 import { disposeBuffers, type DeviceBuffer, type Engine } from '@isobit/engine';
 import { f32x2, InputError, LimitError } from '@isobit/ir';
 import { checkBuffer, checkOptions, checkWhole } from '../checks.ts';
-import { bluesteinStep, paddedLength } from './bluestein.ts';
+import { bluesteinStage, paddedLength } from './bluestein.ts';
 import { fastLength, hasLargePrime } from './factors.ts';
-import { runSteps, sweepSteps, type Axis, type Step } from './steps.ts';
+import { runStages, sweepStages, type Axis, type Stage } from './stages.ts';
 
 export interface FftOptions {
   /** How many arrays lie end to end in each buffer. The default is 1. */
@@ -85,11 +85,11 @@ export function planFft(
       ? axesOf(sides, batch, isNormalised)
       : [{ outer: batch, length: 1, stride: 1, isNormalised }];
   checkFits(engine, axes, what);
-  let steps: Step[] | undefined = engine.scope(() =>
+  let stages: Stage[] | undefined = engine.scope(() =>
     axes.flatMap((axis) =>
       size === 1 || hasLargePrime(axis.length)
-        ? bluesteinStep(engine, axis)
-        : sweepSteps(engine, axis),
+        ? bluesteinStage(engine, axis)
+        : sweepStages(engine, axis),
     ),
   );
 
@@ -98,7 +98,7 @@ export function planFft(
     values: DeviceBuffer<'f32x2'>,
     given: FftRunOptions = {},
   ): DeviceBuffer<'f32x2'> {
-    if (!steps) throw new InputError('this FFT plan has been disposed of');
+    if (!stages) throw new InputError('this FFT plan has been disposed of');
     checkOptions('fft', given, ['out', 'scale']);
     const { out, scale = sign > 0 ? 1 : 1 / size } = given;
     for (const [name, buffer] of Object.entries(out ? { values, out } : { values })) {
@@ -115,7 +115,7 @@ export function planFft(
     return engine.scope(() => {
       const target = out ?? engine.scratch(f32x2, values.length);
       if (batch > 0)
-        runSteps(engine, steps!, values, target, { sign, scale: [scale, sign * scale] });
+        runStages(engine, stages!, values, target, { sign, scale: [scale, sign * scale] });
       return target;
     });
   }
@@ -126,8 +126,8 @@ export function planFft(
     forward: (values, given) => transform(1, values, given),
     inverse: (values, given) => transform(-1, values, given),
     dispose() {
-      disposeBuffers(steps);
-      steps = undefined;
+      disposeBuffers(stages);
+      stages = undefined;
     },
   };
 }

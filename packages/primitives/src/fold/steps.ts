@@ -32,7 +32,7 @@ export const STEP = 32;
 export const TASK_TILE = 8192;
 
 /** The elements of one step. Only the last step of all may not be whole. */
-export interface Step {
+export interface StepElements {
   readonly values: Readable<NumericType>;
   readonly first: Word;
   readonly isWhole: boolean;
@@ -46,11 +46,11 @@ interface StepScan {
 
 /** Both give the step's total. */
 interface Stepper {
-  total(monoid: Monoid, step: Step): Item;
-  scan(monoid: Monoid, step: Step, scan: StepScan): Item;
+  total(monoid: Monoid, step: StepElements): Item;
+  scan(monoid: Monoid, step: StepElements, scan: StepScan): Item;
 }
 
-function runsOf(monoid: Monoid, { values, first, isWhole }: Step): (run: number) => Item[] {
+function runsOf(monoid: Monoid, { values, first, isWhole }: StepElements): (run: number) => Item[] {
   return (run) => (isWhole ? loadWhole : loadElements)(monoid, values, first.add(run * RUN), RUN);
 }
 
@@ -75,7 +75,7 @@ export function transposed([a, b, c, d]: Item[]): Item[] {
   ];
 }
 
-function loadQuad(monoid: Monoid, { values, first, isWhole }: Step, offset: number): Item {
+function loadQuad(monoid: Monoid, { values, first, isWhole }: StepElements, offset: number): Item {
   const entered = monoid.enter(values.vectorAt(first.add(offset), 4), first);
   if (isWhole || monoid.padsItself) return entered;
   const exists = u32x4(0, 1, 2, 3).add(first.add(offset)).lt(values.length);
@@ -85,13 +85,13 @@ function loadQuad(monoid: Monoid, { values, first, isWhole }: Step, offset: numb
 export const quadIdentity = (monoid: Monoid): Item =>
   identityOf({ ...monoid, partial: vectorOf(scalarOf(monoid.partial), 4) });
 
-export const loadQuads = (monoid: Monoid, step: Step): Item[] =>
+export const loadQuads = (monoid: Monoid, step: StepElements): Item[] =>
   times(STEP / 4, (quad) => loadQuad(monoid, step, 4 * quad));
 
 const HALVES = [0, 4];
 
 /** Eight vectors, with one run in each lane. */
-export function loadAcross(monoid: Monoid, step: Step): Item[] {
+export function loadAcross(monoid: Monoid, step: StepElements): Item[] {
   return HALVES.flatMap((half) =>
     transposed(times(STEP_RUNS, (run) => loadQuad(monoid, step, run * RUN + half))),
   );
@@ -121,9 +121,9 @@ export function stepperFor({ laneWise, element }: Monoid): Stepper {
 
 /** Calls `body` for each step of a tile, and gives their number. */
 export function eachStep(
-  values: Step['values'],
+  values: StepElements['values'],
   tile: Word,
-  body: (step: Step, position: Word) => void,
+  body: (step: StepElements, position: Word) => void,
 ): Word {
   const start = tile.mul(TASK_TILE).named('start');
   const size = values.length.sub(start).min(TASK_TILE).named('size');

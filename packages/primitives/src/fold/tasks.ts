@@ -25,13 +25,13 @@ import {
   stepperFor,
   TASK_TILE,
   transposed,
-  type Step,
+  type StepElements,
 } from './steps.ts';
 
 /** Enough for a tree over all the steps of a tile. */
 const LEVELS = 9;
 
-function totalInVariables(monoid: Monoid, values: Step['values'], tile: Word): Item {
+function totalInVariables(monoid: Monoid, values: StepElements['values'], tile: Word): Item {
   const tree = growingTree(monoid, LEVELS);
   const steps = eachStep(values, tile, (step, position) =>
     tree.push(stepperFor(monoid).total(monoid, step), position),
@@ -40,7 +40,7 @@ function totalInVariables(monoid: Monoid, values: Step['values'], tile: Word): I
 }
 
 /** Keeps the tree in lanes too. Scratch memory starts as zero, so that must be the identity. */
-function totalInScratch(monoid: Monoid, values: Step['values'], tile: Word): Item {
+function totalInScratch(monoid: Monoid, values: StepElements['values'], tile: Word): Item {
   const nodes = workgroupArray(vectorOf(scalarOf(monoid.partial), 4), TASK_TILE / STEP, 'nodes');
   eachStep(values, tile, (step, position) =>
     nodes.put(position, foldRun(monoid, loadAcross(monoid, step))),
@@ -58,7 +58,7 @@ function totalInScratch(monoid: Monoid, values: Step['values'], tile: Word): Ite
 const isOrderFree = ({ integerOp, laneWise, element }: Monoid): boolean =>
   integerOp !== undefined && laneWise === true && lanesOf(element) === 1;
 
-function totalInAnyOrder(monoid: Monoid, values: Step['values'], tile: Word): Item {
+function totalInAnyOrder(monoid: Monoid, values: StepElements['values'], tile: Word): Item {
   const total = variable(quadIdentity(monoid), 'total');
   eachStep(values, tile, (step) =>
     total.set(monoid.combine(total.get(), foldPairwise(monoid, loadQuads(monoid, step)))),
@@ -72,7 +72,12 @@ interface TileScan {
   store(index: Word, stored: Item): void;
 }
 
-function scanInAnyOrder(monoid: Monoid, values: Step['values'], tile: Word, scan: TileScan): void {
+function scanInAnyOrder(
+  monoid: Monoid,
+  values: StepElements['values'],
+  tile: Word,
+  scan: TileScan,
+): void {
   const { combine, leave } = monoid;
   const carry = variable(shuffle([scan.inherited], [0, 0, 0, 0]) as Item, 'carry');
   const identity = quadIdentity(monoid);
@@ -90,7 +95,12 @@ function scanInAnyOrder(monoid: Monoid, values: Step['values'], tile: Word, scan
 }
 
 /** The tree waits in scratch memory, which leaves the registers to the step. */
-function scanInTree(monoid: Monoid, values: Step['values'], tile: Word, scan: TileScan): void {
+function scanInTree(
+  monoid: Monoid,
+  values: StepElements['values'],
+  tile: Word,
+  scan: TileScan,
+): void {
   const waiting = workgroupArray(monoid.partial, LEVELS, 'waiting');
   const carries = workgroupArray(monoid.partial, TASK_TILE / STEP + 1, 'stepCarries');
   const carry = variable(scan.inherited, 'carry');

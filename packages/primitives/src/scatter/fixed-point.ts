@@ -127,9 +127,9 @@ const quantise = variants(() =>
   ),
 );
 
-const settle = variants(() =>
+const toFloats = variants(() =>
   kernel(
-    'settleFixedSums',
+    'fixedSumsToFloats',
     { precision: uniform(u32), peaks: input(u32), sums: input(u32x2), target: inout(u32) },
     ({ precision, peaks, sums, target }, index) => {
       when(peaks.at(index).gt(0), () => {
@@ -155,5 +155,5 @@ export function addInFixedPoint(
   const buffers = { indices, values, peaks, target };
   const { fixed } = engine.run(quantise(), indices.length, { precision, ...buffers });
   const sums = tally(engine, wideSum(), { indices, values: fixed, size }).as(u32x2);
-  engine.run(settle(), size, { precision, peaks, sums, target });
+  engine.run(toFloats(), size, { precision, peaks, sums, target });
 }

@@ -6,15 +6,15 @@ import { rankOf, type Scalar32, type Word } from '../ordering.ts';
 export type KeyOrder = `${Scalar32}${'' | 'Descending'}`;
 
 /** What moves with each key: nothing, its first position, or a word. */
-export type Cargo = 'none' | 'positions' | 'words';
+export type Payload = 'none' | 'positions' | 'words';
 
 export interface SortJob {
   readonly keys: DeviceBuffer<'u32'>;
   readonly order: KeyOrder;
   /** The low bits of a key that count. */
   readonly mask: number;
-  readonly cargo: Cargo;
-  /** Read only when the cargo is `words`. */
+  readonly payload: Payload;
+  /** Read only when the payload is `words`. */
   readonly values: DeviceBuffer<'u32'>;
 }
 
@@ -32,6 +32,6 @@ export function rankIn(order: KeyOrder, key: Word): Word {
   return order.endsWith('Descending') ? rank.not() : rank;
 }
 
-export function sortKernelName(stem: string, order: KeyOrder, cargo: Cargo = 'none'): string {
-  return kernelName(stem, order, cargo !== 'none' && kernelName('with', cargo));
+export function sortKernelName(stem: string, order: KeyOrder, payload: Payload = 'none'): string {
+  return kernelName(stem, order, payload !== 'none' && kernelName('with', payload));
 }

@@ -11,13 +11,13 @@ const rankKeys = variants((order: KeyOrder) =>
   ),
 );
 
-export const byMerging: Sorter = (engine, { keys, order, mask, cargo, values }) => {
+export const byMerging: Sorter = (engine, { keys, order, mask, payload, values }) => {
   if (order === 'u32' && mask === 0xffffffff)
-    return mergeSort(engine, keys, cargo === 'words' ? values : undefined);
+    return mergeSort(engine, keys, payload === 'words' ? values : undefined);
   const { ranks } = engine.run(rankKeys(order), keys.length, { mask, keys });
   const positions = mergeSort(engine, ranks).values;
   return {
     keys: gather(engine, keys, positions),
-    values: cargo === 'words' ? gather(engine, values, positions) : positions,
+    values: payload === 'words' ? gather(engine, values, positions) : positions,
   };
 };

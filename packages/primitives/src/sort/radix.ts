@@ -3,7 +3,7 @@ import type { Engine } from '@isobit/engine';
 import { input, storage, u32, uniform, type Handles, type TypedKernel } from '@isobit/ir';
 import type { Word } from '../ordering.ts';
 import { scan } from '../scan.ts';
-import { rankIn, type Cargo, type KeyOrder, type Sorted, type Sorter } from './job.ts';
+import { rankIn, type Payload, type KeyOrder, type Sorted, type Sorter } from './job.ts';
 
 const digitParameters = {
   shift: uniform(u32),
@@ -35,11 +35,11 @@ export function digitOf(
 /** Puts the key from `source`, and what goes with it, at `place`. */
 export function moveKey(
   { values, movedKeys, movedValues }: Handles<typeof moveParameters>,
-  cargo: Cargo,
+  payload: Payload,
   { key, source, place }: Record<'key' | 'source' | 'place', Word>,
 ): void {
   movedKeys.put(place, key);
-  if (cargo !== 'none') movedValues.put(place, cargo === 'words' ? values.at(source) : source);
+  if (payload !== 'none') movedValues.put(place, payload === 'words' ? values.at(source) : source);
 }
 
 export interface RadixKernels {
@@ -47,11 +47,11 @@ export interface RadixKernels {
   readonly members: number;
   shape(engine: Engine, length: number): { blockSize: number; digitBits: number };
   count(order: KeyOrder): TypedKernel<typeof countParameters>;
-  move(order: KeyOrder, cargo: Cargo): TypedKernel<typeof moveParameters>;
+  move(order: KeyOrder, payload: Payload): TypedKernel<typeof moveParameters>;
 }
 
 export function radixSorter({ members, shape, count, move }: RadixKernels): Sorter {
-  return (engine, { keys, order, mask, cargo, values }) => {
+  return (engine, { keys, order, mask, payload, values }) => {
     const { blockSize, digitBits } = shape(engine, keys.length);
     const blocks = Math.ceil(keys.length / blockSize);
     const bits = 32 - Math.clz32(mask);
@@ -59,7 +59,7 @@ export function radixSorter({ members, shape, count, move }: RadixKernels): Sort
     const width = Math.ceil(bits / passes);
     const fresh = (): Sorted => ({
       keys: engine.scratch(u32, keys.length),
-      values: engine.scratch(u32, cargo === 'none' ? 0 : keys.length),
+      values: engine.scratch(u32, payload === 'none' ? 0 : keys.length),
     });
     const targets = passes > 1 ? [fresh(), fresh()] : [fresh()];
 
@@ -68,7 +68,7 @@ export function radixSorter({ members, shape, count, move }: RadixKernels): Sort
       const [target, shift] = [targets[pass % 2], pass * width];
       const digitMask = (mask >>> shift) & ((1 << width) - 1);
       const digits = { shift, digitMask, blockSize, blocks, keys: source.keys };
-      const carried = pass > 0 && cargo === 'positions' ? 'words' : cargo;
+      const carried = pass > 0 && payload === 'positions' ? 'words' : payload;
       engine.scope(() => {
         const counts = engine.scratch(u32, (digitMask + 1) * blocks);
         engine.run(count(order), blocks * members, { ...digits, counts });

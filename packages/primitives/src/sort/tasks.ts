@@ -2,7 +2,7 @@
 import { kernel, range, u32, variants, workgroupArray, type Handles } from '@isobit/ir';
 import { times } from '../names.ts';
 import type { Word } from '../ordering.ts';
-import { sortKernelName, type Cargo, type KeyOrder, type Sorter } from './job.ts';
+import { sortKernelName, type Payload, type KeyOrder, type Sorter } from './job.ts';
 import { countParameters, digitOf, moveKey, moveParameters, radixSorter } from './radix.ts';
 
 const MOST_DIGIT_BITS = 11;
@@ -47,9 +47,9 @@ const count = variants((order: KeyOrder) =>
   ),
 );
 
-const move = variants((order: KeyOrder, cargo: Cargo) =>
+const move = variants((order: KeyOrder, payload: Payload) =>
   kernel(
-    sortKernelName('moveTaskKeys', order, cargo),
+    sortKernelName('moveTaskKeys', order, payload),
     moveParameters,
     (given, block) => {
       const next = workgroupArray(u32, DIGITS, 'next');
@@ -60,7 +60,7 @@ const move = variants((order: KeyOrder, cargo: Cargo) =>
         const digit = digitOf(given, order, key);
         const place = next.at(digit).named('place');
         next.put(digit, place.add(1));
-        moveKey(given, cargo, { key, source, place });
+        moveKey(given, payload, { key, source, place });
       });
     },
     { workgroupSize: 1 },

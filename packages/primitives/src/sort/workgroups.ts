@@ -17,7 +17,7 @@ import {
   type Readable,
 } from '@isobit/ir';
 import type { Word } from '../ordering.ts';
-import { sortKernelName, type Cargo, type KeyOrder, type Sorter } from './job.ts';
+import { sortKernelName, type Payload, type KeyOrder, type Sorter } from './job.ts';
 import { countParameters, digitOf, moveKey, moveParameters, radixSorter } from './radix.ts';
 
 const DIGIT_BITS = 6;
@@ -53,9 +53,9 @@ const count = variants((order: KeyOrder) =>
   ),
 );
 
-const move = variants((order: KeyOrder, cargo: Cargo) =>
+const move = variants((order: KeyOrder, payload: Payload) =>
   kernel(
-    sortKernelName('moveGroupKeys', order, cargo),
+    sortKernelName('moveGroupKeys', order, payload),
     moveParameters,
     (given) => {
       const marks = workgroupAtomics(u32, MARK_WORDS * MEMBERS, 'marks');
@@ -91,7 +91,7 @@ const move = variants((order: KeyOrder, cargo: Cargo) =>
       eachKey(given.keys, (key, source) => {
         const { cell, bit } = markOf(key, source);
         const place = places.at(cell).add(marks.at(cell).and(bit.sub(1)).countOnes());
-        moveKey(given, cargo, { key, source, place: place.named('place') });
+        moveKey(given, payload, { key, source, place: place.named('place') });
       });
     },
     { workgroupSize: MEMBERS },

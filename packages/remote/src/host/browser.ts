@@ -1,6 +1,6 @@
 import type { Device, DeviceOptions } from '@isobit/ir';
 import type { RemoteBackend } from '../protocol.ts';
-import { findBrowser } from './find-program.ts';
+import { findBrowser } from './find-executable.ts';
 import { launch } from './launch.ts';
 import { openRemoteDevice } from './remote-device.ts';
 

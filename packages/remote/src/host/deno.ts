@@ -1,5 +1,5 @@
 import { UnavailableError, type Device, type DeviceOptions } from '@isobit/ir';
-import { findProgram } from './find-program.ts';
+import { findExecutable } from './find-executable.ts';
 import { devicePagePath, launch } from './launch.ts';
 import { openRemoteDevice } from './remote-device.ts';
 
@@ -14,7 +14,7 @@ export async function createDenoDevice({
   ...options
 }: DenoDeviceOptions = {}): Promise<Device> {
   const name = deno?.path ?? 'deno';
-  const program = findProgram([name]);
+  const program = findExecutable([name]);
   if (!program) throw new UnavailableError(`"${name}" was not found; install Deno 2`);
   const channel = await launch(`Deno (${program})`, (address, folder) => ({
     program,

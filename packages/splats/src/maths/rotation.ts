@@ -76,14 +76,14 @@ const MOST_SWEEPS = 8;
 /** Jacobi's method: leaves a symmetric matrix diagonal, and its axes in the columns of a rotation. */
 export function diagonalise(m: Float64Array, axes: Float64Array): void {
   for (let k = 0; k < 9; k++) axes[k] = IDENTITY[k];
-  for (let step = 0, settled = 0; step < 3 * MOST_SWEEPS && settled < 3; step++) {
+  for (let step = 0, converged = 0; step < 3 * MOST_SWEEPS && converged < 3; step++) {
     const p = step % 3;
     const q = (p + 1) % 3;
     const r = (p + 2) % 3;
     const off = m[3 * p + q];
-    settled++;
+    converged++;
     if (off * off <= 1e-14 * Math.abs(m[4 * p] * m[4 * q])) continue;
-    settled = 1;
+    converged = 1;
     const ratio = (m[4 * q] - m[4 * p]) / (2 * off);
     const tangent = (ratio < 0 ? -1 : 1) / (Math.abs(ratio) + Math.sqrt(1 + ratio * ratio));
     const cosine = 1 / Math.sqrt(1 + tangent * tangent);

@@ -5,11 +5,11 @@ import type { Bench } from '../register/bench.ts';
 import { DIRECTIONS, stepOf, type Link } from '../register/links.ts';
 import { registerGrid, type Registration } from '../register/register-grid.ts';
 import type { Cell, Point } from '../types.ts';
-import { detectLayout } from './detect.ts';
-import { describeLayout, renumberingsOf, type Layout } from './layouts.ts';
+import { detectScanPattern } from './detect.ts';
+import { describeScanPattern, renumberingsOf, type ScanPattern } from './scan-patterns.ts';
 
 interface Attempt extends Registration {
-  readonly layout: Layout;
+  readonly layout: ScanPattern;
   readonly cells: readonly Cell[];
 }
 
@@ -22,10 +22,10 @@ const meritOf = ({ links }: Attempt): number => sum(links.map(({ quality }) => q
 const supportOf = ({ links, layout, cells }: Attempt): number =>
   sum(links.map(({ modelled, isCertain }) => (isCertain ? 4 : modelled ? 0 : 1))) -
   (layout.rows * layout.columns > cells.length ? 3 : 0);
-const cellsOf = ({ sizes }: Bench, layout: Layout): Cell[] =>
+const cellsOf = ({ sizes }: Bench, layout: ScanPattern): Cell[] =>
   sizes.map((_, tile) => layout.cellOf(tile));
 
-async function register(bench: Bench, layout: Layout): Promise<Attempt> {
+async function register(bench: Bench, layout: ScanPattern): Promise<Attempt> {
   const cells = cellsOf(bench, layout);
   return { layout, cells, ...(await registerGrid(bench, cells)) };
 }
@@ -33,8 +33,8 @@ async function register(bench: Bench, layout: Layout): Promise<Attempt> {
 /** Counting from the wrong number breaks only one pair in each line, so every start is tried. */
 async function attemptAt(
   bench: Bench,
-  layout: Layout,
-  layouts: readonly Layout[],
+  layout: ScanPattern,
+  layouts: readonly ScanPattern[],
 ): Promise<Attempt> {
   let best = await register(bench, layout);
   for (const other of renumberingsOf(layout, layouts)) {
@@ -48,17 +48,17 @@ async function attemptAt(
 /** If the grid's size `isStated`, its likeliest layout is tried first. Nothing, if no tiles are seen to join. */
 export async function arrangeGrid(
   bench: Bench,
-  layouts: readonly Layout[],
+  layouts: readonly ScanPattern[],
   isStated: boolean,
 ): Promise<Arrangement | undefined> {
   if (!isStated) {
-    const layout = await detectLayout(bench, layouts);
+    const layout = await detectScanPattern(bench, layouts);
     return layout && arrangementOf(bench, await attemptAt(bench, layout, layouts), true);
   }
   const usual = await attemptAt(bench, layouts[0], layouts);
   const isConvincing = matchedIn(usual) >= CONVINCING_SHARE * usual.links.length;
   const rival =
-    isConvincing || layouts.length === 1 ? undefined : await detectLayout(bench, layouts);
+    isConvincing || layouts.length === 1 ? undefined : await detectScanPattern(bench, layouts);
   if (rival && JSON.stringify(cellsOf(bench, rival)) !== JSON.stringify(usual.cells)) {
     const attempt = await attemptAt(bench, rival, layouts);
     // Better by a clear margin, and by more than one chance match.
@@ -70,7 +70,7 @@ export async function arrangeGrid(
 /** As the likeliest layout that has all these neighbours, if any has. */
 export async function arrangeGridWith(
   bench: Bench,
-  layouts: readonly Layout[],
+  layouts: readonly ScanPattern[],
   links: readonly Link[],
 ): Promise<Arrangement | undefined> {
   const layout = layouts.find(({ cellOf }) =>
@@ -106,7 +106,7 @@ function arrangementOf(
   );
   const empty = layout.rows * layout.columns - cells.length;
   const notes = [
-    ...(wasDetected ? [`the images show the layout to be ${describeLayout(layout)}`] : []),
+    ...(wasDetected ? [`the images show the layout to be ${describeScanPattern(layout)}`] : []),
     ...(empty > 0 ? [`no tile for ${empty} of the ${layout.rows} × ${layout.columns} places`] : []),
     ...assumed.map((direction) => {
       const percent = Math.round(

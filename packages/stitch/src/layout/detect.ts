@@ -6,7 +6,7 @@ import { isWithin } from '../register/match.ts';
 import type { Offset } from '../register/overlap.ts';
 import { windowAround } from '../register/stage-model.ts';
 import type { TilePair } from '../register/tile-stream.ts';
-import type { Layout } from './layouts.ts';
+import type { ScanPattern } from './scan-patterns.ts';
 
 /** The second tile's cell, seen from the first's. */
 type Side = readonly [rows: number, columns: number];
@@ -33,7 +33,7 @@ const LIKE_STEPS = 8;
 /** What it costs to call successive tiles neighbours when nothing joins them. */
 const BROKEN_LINK = 0.02;
 
-function scoreOf(layout: Layout, links: readonly Link[]): number {
+function scoreOf(layout: ScanPattern, links: readonly Link[]): number {
   const scores = links.map(({ from, to, side, weight }) => {
     const [a, b] = [layout.cellOf(from), layout.cellOf(to)];
     const [rows, columns] = [b.row - a.row, b.column - a.column];
@@ -53,10 +53,10 @@ function scoreOf(layout: Layout, links: readonly Link[]): number {
 }
 
 /** The layout that explains the most links, or nothing if no tiles join at all. */
-export async function detectLayout(
+export async function detectScanPattern(
   { matcher, visitPairs, sizes: { length: tileCount } }: Bench,
-  layouts: readonly Layout[],
-): Promise<Layout | undefined> {
+  layouts: readonly ScanPattern[],
+): Promise<ScanPattern | undefined> {
   const links: Link[] = [];
   let sides = SIDES;
   const measure = (pairs: readonly TilePair[]): Promise<void> => {

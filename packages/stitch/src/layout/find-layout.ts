@@ -9,7 +9,7 @@ import { groupsOf, stepAlong, type Link } from '../register/links.ts';
 import type { Stitching } from '../types.ts';
 import { arrangeGridWith } from './arrange-grid.ts';
 import { arrangeAround } from './arrange-positions.ts';
-import type { Layout } from './layouts.ts';
+import type { ScanPattern } from './scan-patterns.ts';
 import type { StitchOptions } from './options.ts';
 import {
   contradictionIn,
@@ -28,7 +28,7 @@ export interface Solution {
 export interface Claims {
   readonly names: readonly string[];
   /** The grids that the names and the options allow. */
-  readonly layouts: readonly Layout[];
+  readonly layouts: readonly ScanPattern[];
   /** Whether the first arrangement is more than a guess. */
   readonly isStated: boolean;
   /** Whether anything but the count of files gives both the rows and the columns. */

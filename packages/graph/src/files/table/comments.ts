@@ -22,7 +22,7 @@ export class CommentLog {
     if (!/^.\d+$/.test(id)) this.firstWordLookalike ??= { id, line: fields.line };
   }
 
-  /** Returns notes for the user. `comments` is the option, which settles any doubt. */
+  /** Returns notes for the user. `comments` is the option, which decides any doubt. */
   finish(graph: NamedGraph, dialect: Dialect, comments: boolean | undefined): string[] {
     const { declared, firstLookalike: first } = this;
     const edgeCount = graph.sources.length;

@@ -74,14 +74,14 @@ export class WeightCells {
         second.line,
       );
     }
-    const unsettled =
+    const ambiguous =
       this.certain.comma || this.certain.point
         ? undefined
         : (comma ?? (this.pointIsUsual ? undefined : point));
-    if (unsettled) {
+    if (ambiguous) {
       throw new Problem(
-        `the weight ${quote(unsettled.text)} could be a fraction or thousands; ${fix}`,
-        unsettled.line,
+        `the weight ${quote(ambiguous.text)} could be a fraction or thousands; ${fix}`,
+        ambiguous.line,
       );
     }
     return comma ? ['read the weights with decimal commas'] : [];

@@ -14,7 +14,7 @@ const WIDEST_RANGE = 0x100000;
 const DEFAULT_RANGE = 4;
 /** By default, the middle nine tenths of the springs differ by at most this factor. */
 const DEFAULT_SPREAD = 1.5;
-/** Against a repulsion that falls as 1/d, a spring settles at the inverse root of its strength. */
+/** Against a repulsion that falls as 1/d, a spring comes to rest at the inverse root of its strength. */
 const DISTANCE_INFLUENCE = 2;
 const DISTANCE_RANGE = 64;
 const SAMPLED_WEIGHTS = 10_000;

@@ -22,7 +22,7 @@ const FAILED = 1;
 const BAD_USAGE = 2;
 
 /** Runs one command line. A command that finds a failed check sets `process.exitCode` itself. */
-export async function runProgram(args: readonly string[]): Promise<void> {
+export async function runCommandLine(args: readonly string[]): Promise<void> {
   const program = new Command('isobit')
     .description(manifest.description)
     .version(manifest.version)

@@ -20,7 +20,7 @@ export interface WrongAnswer {
 }
 
 /** Known answers as one kernel, since compiling a shader is most of what a self-test costs. */
-export interface Examination {
+export interface SelfTestKernel {
   readonly kernel: Kernel;
   readonly count: number;
   /** For each of the kernel's buffers. */
@@ -28,7 +28,7 @@ export interface Examination {
   mark(results: Uint32Array): WrongAnswer[];
 }
 
-export function examinationOf(questions: readonly KnownAnswer[]): Examination {
+export function selfTestKernelOf(questions: readonly KnownAnswer[]): SelfTestKernel {
   const count = Math.ceil(questions.length / 2);
   const resultTypes: Scalar[] = [];
   const parameters = { words: input('u32'), floats: input('f32'), results: output(u32x4) };

@@ -1,4 +1,4 @@
-/** Turns an axis into steps, and runs steps with as few buffers as they allow. */
+/** Turns an axis into stages, and runs stages with as few buffers as they allow. */
 import type { Engine, Operation } from '@isobit/engine';
 import { f32x2 } from '@isobit/ir';
 import { radicesOf, sweepLengthsOf } from './factors.ts';
@@ -28,7 +28,7 @@ export interface Axis {
   readonly isNormalised: boolean;
 }
 
-export interface Step {
+export interface Stage {
   readonly worksInPlace: boolean;
   /** What `run` needs for as long as the plan lives. */
   readonly tables: unknown;
@@ -47,7 +47,7 @@ function reversedPlaces(length: number): Uint32Array {
 }
 
 /** For an axis whose length has only small prime factors. */
-export function sweepSteps(engine: Engine, axis: Axis): Step[] {
+export function sweepStages(engine: Engine, axis: Axis): Stage[] {
   let span = 1;
   return sweepLengthsOf(axis.length).map((length) => {
     const sourceStride = (axis.length / length) * axis.stride;
@@ -73,27 +73,28 @@ export function sweepSteps(engine: Engine, axis: Axis): Step[] {
 }
 
 /** `source` is left as it was, unless it is `target`. */
-export function runSteps(
+export function runStages(
   engine: Engine,
-  steps: readonly Step[],
+  stages: readonly Stage[],
   source: ComplexBuffer,
   target: ComplexBuffer,
   { sign, scale }: Ends = PLAIN,
 ): void {
-  const lastMove = steps.findLastIndex(({ worksInPlace }) => !worksInPlace);
+  const lastMove = stages.findLastIndex(({ worksInPlace }) => !worksInPlace);
   engine.scope(() => {
     let current = source;
-    steps.forEach((step, position) => {
-      const isLast = position === steps.length - 1;
-      const isStuck = current.sharesMemoryWith(target) && !step.worksInPlace;
+    stages.forEach((stage, position) => {
+      const isLast = position === stages.length - 1;
+      const isStuck = current.sharesMemoryWith(target) && !stage.worksInPlace;
       const reachesTarget = isLast || (position >= lastMove && !isStuck);
-      const staysPut = step.worksInPlace && (current !== source || source.sharesMemoryWith(target));
+      const staysPut =
+        stage.worksInPlace && (current !== source || source.sharesMemoryWith(target));
       const next = reachesTarget
         ? target
         : staysPut
           ? current
           : engine.scratch(f32x2, target.length);
-      step.run(current, next, {
+      stage.run(current, next, {
         sign: position === 0 ? sign : PLAIN.sign,
         scale: isLast ? scale : PLAIN.scale,
       });

@@ -7,7 +7,7 @@ import { startCorners, tileOrders, type StitchOptions } from './options.ts';
 
 type Path = Required<Pick<StitchOptions, 'order' | 'snake' | 'start'>>;
 
-export interface Layout extends Path {
+export interface ScanPattern extends Path {
   readonly rows: number;
   readonly columns: number;
   cellOf(tile: number): Cell;
@@ -23,7 +23,7 @@ interface Lines {
 /** The longest row or column that is looked for when none is given. */
 const LONGEST_GUESSED_LINE = 500;
 
-function layoutOf({ count, length, placeOf }: Lines, path: Path): Layout {
+function layoutOf({ count, length, placeOf }: Lines, path: Path): ScanPattern {
   const { order, snake, start } = path;
   const [rows, columns] = order === 'rows' ? [count, length] : [length, count];
   return {
@@ -86,7 +86,7 @@ function linesOfGrid(lines: readonly number[], steps: readonly number[]): Lines 
 }
 
 /** The likeliest first: the defaults, then the fullest grids, then the squarest. */
-export function layoutsFor(numbering: Numbering, options: StitchOptions): Layout[] {
+export function layoutsFor(numbering: Numbering, options: StitchOptions): ScanPattern[] {
   const { rows, columns } = options;
   const choices = <T>(given: T | undefined, all: readonly T[]): readonly T[] =>
     given === undefined ? all : [given];
@@ -110,8 +110,8 @@ export function layoutsFor(numbering: Numbering, options: StitchOptions): Layout
     (layout) => layout.rows <= (rows ?? Infinity) && layout.columns <= (columns ?? Infinity),
   );
   if (fitting.length === 0) throw misfit(numbering, options);
-  const area = (layout: Layout): number => layout.rows * layout.columns;
-  const oblongness = (layout: Layout): number => Math.abs(layout.rows - layout.columns);
+  const area = (layout: ScanPattern): number => layout.rows * layout.columns;
+  const oblongness = (layout: ScanPattern): number => Math.abs(layout.rows - layout.columns);
   return fitting.sort((a, b) => area(a) - area(b) || oblongness(a) - oblongness(b));
 }
 
@@ -127,17 +127,20 @@ function misfit(numbering: Numbering, { rows, columns }: StitchOptions): InputEr
 }
 
 /** The layouts that differ from one only in the number that counting starts at. */
-export function renumberingsOf(layout: Layout, layouts: readonly Layout[]): Layout[] {
+export function renumberingsOf(
+  layout: ScanPattern,
+  layouts: readonly ScanPattern[],
+): ScanPattern[] {
   const lines = layout.order === 'rows' ? 'rows' : 'columns';
-  const flags = describeLayout(layout);
+  const flags = describeScanPattern(layout);
   return layouts.filter(
     (other) =>
       other !== layout &&
       other[lines] <= layout[lines] &&
-      describeLayout({ ...other, [lines]: layout[lines] }) === flags,
+      describeScanPattern({ ...other, [lines]: layout[lines] }) === flags,
   );
 }
 
-export function describeLayout({ rows, columns, order, snake, start }: Layout): string {
+export function describeScanPattern({ rows, columns, order, snake, start }: ScanPattern): string {
   return `--rows ${rows} --cols ${columns} --order ${order} --${snake ? '' : 'no-'}snake --start ${start}`;
 }

@@ -15,7 +15,7 @@ const BROWSER_COMMANDS = [
 /** The Chromium that `ISOBIT_BROWSER` names, or else one that is installed. */
 export function findBrowser(): string {
   const chosen = process.env.ISOBIT_BROWSER;
-  const found = findProgram(chosen ? [chosen] : [...BROWSER_COMMANDS, ...usualPlaces()]);
+  const found = findExecutable(chosen ? [chosen] : [...BROWSER_COMMANDS, ...usualPlaces()]);
   if (found) return found;
   throw new UnavailableError(
     chosen
@@ -25,7 +25,7 @@ export function findBrowser(): string {
 }
 
 /** The first of these paths, or commands on the `PATH`, that can be run. */
-export function findProgram(names: readonly string[]): string | undefined {
+export function findExecutable(names: readonly string[]): string | undefined {
   const folders = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
   return names
     .flatMap((name) =>
