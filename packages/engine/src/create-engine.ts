@@ -116,7 +116,7 @@ async function testedEngineOn(
     }
   }
   return new Engine(
-    await watched(device, verdict.loopCap),
+    await watched(device, verdict.target.loopCap),
     { ...cured, softFloat: verdict.softFloat },
     verdict.target,
     withFindings(findings),
@@ -125,8 +125,8 @@ async function testedEngineOn(
 
 /** Fast mode promises no bits, but a loop that is cut short is still an error. */
 async function trustingArithmetic(device: Device, options: InternalOptions): Promise<Verdict> {
-  const [{ target }, loopCap] = [device.info, await findLoopCap(device)];
-  return { exact: true, findings: [], softFloat: options.softFloat ?? false, target, loopCap };
+  const target = { ...device.info.target, loopCap: await findLoopCap(device) };
+  return { exact: true, findings: [], softFloat: options.softFloat ?? false, target };
 }
 
 /** An engine on the best back end that passes its self-test. */

@@ -60,8 +60,8 @@ export interface Target {
   readonly ieee: boolean;
   /** Without `ieee`: its sums and products were seen to keep subnormals. */
   readonly keepsSubnormals?: boolean;
-  /** Its driver stops a shader after a number of loop iterations, so lowering adds few. */
-  readonly capsLoops?: boolean;
+  /** The loop iterations after which its driver silently stops a shader. Lowering then adds few. */
+  readonly loopCap?: number;
   /** Operations to be built from others. */
   readonly lacks: readonly Op[];
 }

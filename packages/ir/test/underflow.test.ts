@@ -198,7 +198,7 @@ describe('on a device that flushes subnormals', () => {
       for (let stage = 0; stage < 8; stage++) range(0, 2, () => x.set(x.mul(b)));
       return x;
     });
-    const lowered = lower(source, { ...GPU, capsLoops: true });
+    const lowered = lower(source, { ...GPU, loopCap: 65535 });
     expect(statementsIn(lowered.body).filter((statement) => statement.body)).toHaveLength(10);
     const halved = onFlushingDevice(() => runMap(lowered, wordsOf(2 ** -120), wordsOf(0.5)));
     expect(halved).toEqual(wordsOf(2 ** -136));

@@ -19,8 +19,6 @@ export interface Verdict {
   readonly findings: readonly string[];
   readonly softFloat: boolean;
   readonly target: Target;
-  /** The loop iterations after which the driver silently stops a shader, if it does. */
-  readonly loopCap?: number;
 }
 
 /** Runs known answers on a device. It leaves the device alive, with nothing allocated. */
@@ -31,8 +29,8 @@ export async function selfTest(device: Device, options: LowerOptions): Promise<V
   ]);
   if (loopCap === undefined) return verdict;
   const finding = `it stops a shader's loops after ${loopCap} iterations, so a kernel that needs more is an error`;
-  const target = { ...verdict.target, capsLoops: true };
-  return { ...verdict, target, loopCap, findings: [...verdict.findings, finding] };
+  const target = { ...verdict.target, loopCap };
+  return { ...verdict, target, findings: [...verdict.findings, finding] };
 }
 
 /** Asks again, with one more workaround each time, until all is right or nothing is left to try. */

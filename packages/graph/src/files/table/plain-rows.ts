@@ -14,6 +14,7 @@ import { WordView } from './word-view.ts';
 
 /** More than any number below `FIRST_TEXT_CODE` has. */
 const MANY_DIGITS = 9;
+const NOT_PLAIN = -1;
 
 /**
  * The short cut for the rows that large edge lists are made of: two small numbers or two words,
@@ -44,6 +45,14 @@ export class PlainRows {
     this.readWords(fields, pointIsDecimal);
   }
 
+  /** From the delimiter at `at`, reads a weight into `decimal`, and gives where it ends. */
+  private scanWeight(bytes: Uint8Array, at: number, pointIsDecimal: boolean): number {
+    const { decimal } = this;
+    if (bytes[at] !== this.delimiter && bytes[at] !== this.otherDelimiter) return NOT_PLAIN;
+    const end = decimal.scan(bytes, at + 1, bytes.length);
+    return Number.isNaN(decimal.value) || (decimal.hasMark && !pointIsDecimal) ? NOT_PLAIN : end;
+  }
+
   private readWords(fields: Fields, pointIsDecimal: boolean): void {
     const { bytes } = fields;
     const { decimal, edges, weighted, delimiter, otherDelimiter, headerMark } = this;
@@ -61,10 +70,9 @@ export class PlainRows {
       let weight = 1;
       byte = bytes[at];
       if (weighted) {
-        if (byte !== delimiter && byte !== otherDelimiter) break;
-        at = decimal.scan(bytes, at + 1, bytes.length);
+        at = this.scanWeight(bytes, at, pointIsDecimal);
+        if (at === NOT_PLAIN) break;
         weight = decimal.value;
-        if (Number.isNaN(weight) || (decimal.hasMark && !pointIsDecimal)) break;
         byte = bytes[at];
       } else if (markOf(bytes, middle + 1, end) === headerMark) break;
       if (byte === CR && bytes[at + 1] === LF) at++;
@@ -105,10 +113,9 @@ export class PlainRows {
 
       let weight = 1;
       if (weighted) {
-        if (byte !== delimiter && byte !== otherDelimiter) break;
-        at = decimal.scan(bytes, at + 1, bytes.length);
+        at = this.scanWeight(bytes, at, pointIsDecimal);
+        if (at === NOT_PLAIN) break;
         weight = decimal.value;
-        if (Number.isNaN(weight) || (decimal.hasMark && !pointIsDecimal)) break;
         byte = bytes[at];
       }
       if (byte === SPACE) byte = bytes[++at];

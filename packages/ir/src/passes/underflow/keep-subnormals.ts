@@ -118,7 +118,8 @@ class Protector {
   }
 }
 
-export function keepSubnormals(kernel: Kernel, { capsLoops = false }: Target): Kernel {
+export function keepSubnormals(kernel: Kernel, { loopCap }: Target): Kernel {
+  const capsLoops = loopCap !== undefined;
   const isLong = arithmeticIn(kernel) > MOST_WRITTEN_OUT;
   // What decides whether a barrier is reached must stay visibly the same across the workgroup.
   const varying = statementsIn(kernel.body).some(isMeeting) && uniformityOf(kernel).varying;
