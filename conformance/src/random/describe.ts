@@ -51,6 +51,8 @@ const PLAIN: Dialect = {
         return call(`load<${type}>`, place(expression, print));
       case 'atomic':
         return call(`atomic.${expression.op}`, place(expression, print));
+      case 'vote':
+        return call('vote');
       case 'subgroup':
         return call(`subgroup.${expression.op}`);
     }

@@ -10,6 +10,11 @@
  * run on into the next elements as an unaligned vector. A word past the last element reads as zero
  * and ignores writes. No access wraps round to the start.
  *
+ * Workgroups run in ascending order. Within one, invocations meet at each barrier and subgroup
+ * operation, and they enter, repeat and leave a branch or loop that holds one together. From one
+ * meeting to the next is a phase, through which they run in ascending order. A meeting takes in
+ * those that reach it: of a branch, first those that accept, and of a loop, those in the same round.
+ *
  * `block`, `leave` and `clear`, and the marks `inBounds`, `isGuard` and `schedule`, come only from the
  * optimising passes that a back end asks for. The validator refuses them in a kernel as it is written.
  */
@@ -35,6 +40,11 @@ export interface Kernel {
    * looked for. The routines that it calls speak for themselves.
    */
   readonly normalFloats?: boolean;
+  /**
+   * Its author's word that any order of its invocations, and any size of subgroup, gives the same
+   * result. It then keeps a device's own atomics and subgroups, and is not searched for races.
+   */
+  readonly anyOrder?: boolean;
   /**
    * Uniforms that the caller gives whole. `uniforms` names those of their leaves that are read.
    * @internal
@@ -147,8 +157,14 @@ export type CollectiveOp = 'add' | 'min' | 'max' | 'and' | 'or' | 'xor' | 'store
 /** Each yields the word's earlier value. `compareExchange` never fails spuriously. */
 export type AtomicOp = Exclude<CollectiveOp, 'store'> | 'load' | 'exchange' | 'compareExchange';
 
-/** On integers only, so their order cannot show. `shuffle` reads the lane that `args[1]` names. */
-export type SubgroupOp = 'add' | 'min' | 'max' | 'exclusiveAdd' | 'shuffle';
+/** Consecutive invocations of a workgroup, whose last subgroup may be short. */
+export const SUBGROUP_SIZE = 32;
+
+/**
+ * On integers, over the lanes that reach it. `ballot` takes a `bool`, and gives a bit for each lane.
+ * `shuffle` reads the lane that `args[1]` names, modulo the size, or zero if that lane is not there.
+ */
+export type SubgroupOp = 'add' | 'min' | 'max' | 'exclusiveAdd' | 'ballot' | 'shuffle';
 
 /** All are `u32`. Those after `count` need a `workgroupSize`. `count` is never rounded up. */
 export type Builtin =
@@ -204,8 +220,9 @@ export type Expression =
   | ({ readonly kind: 'load' } & Access)
   /** `args` is empty for `load`, `[expected, value]` for `compareExchange`, else `[value]`. */
   | ({ readonly kind: 'atomic'; readonly op: AtomicOp; readonly args: readonly Operand[] } & Access)
-  /** Like a barrier, it must be reached by the whole workgroup. */
-  | { readonly kind: 'subgroup'; readonly op: SubgroupOp; readonly args: readonly Operand[] };
+  | { readonly kind: 'subgroup'; readonly op: SubgroupOp; readonly args: readonly Operand[] }
+  /** Whether a `bool` is true anywhere in the workgroup, all of which must reach it. Passes add it. */
+  | { readonly kind: 'vote'; readonly args: readonly Operand[] };
 
 export type Block = readonly Statement[];
 
@@ -255,7 +272,7 @@ export type Statement = { /** The user's `file:line:column`. */ readonly at?: st
   | { readonly kind: 'break' }
   | { readonly kind: 'continue' }
   | { readonly kind: 'return'; readonly value?: Operand }
-  /** The workgroup meets here, and each member then sees the others' earlier writes. */
+  /** Each invocation that meets here then sees the others' earlier writes. */
   | { readonly kind: 'barrier' }
   /** Runs its body once. Labels draw on the sequence of ids. */
   | { readonly kind: 'block'; readonly label: number; readonly body: Block }

@@ -1,4 +1,4 @@
-import type { Block, Expression, Operand, Reference, Routine, Statement } from './nodes.ts';
+import type { Block, Expression, Operand, Reference, Routine, Statement, StatementOf } from './nodes.ts';
 
 const OPERAND_FIELDS = ['index', 'value', 'condition', 'from', 'to'] as const;
 
@@ -103,6 +103,10 @@ export function renameIn(block: Block, names: ReadonlyMap<number, Reference>): B
   });
 }
 
+export function isLoop(statement: Statement): statement is StatementOf<'loop' | 'for'> {
+  return statement.kind === 'loop' || statement.kind === 'for';
+}
+
 /** Whether nothing after this statement in its block can run. */
 export function isJump({ kind }: Statement): boolean {
   return kind === 'break' || kind === 'continue' || kind === 'return' || kind === 'leave';
@@ -110,7 +114,6 @@ export function isJump({ kind }: Statement): boolean {
 
 /** Whether an expression does more than give a value, and so must run even if that is unused. */
 export function hasEffect(expression: Expression): boolean {
-  return (
-    expression.kind === 'subgroup' || (expression.kind === 'atomic' && expression.op !== 'load')
-  );
+  const { kind } = expression;
+  return kind === 'subgroup' || kind === 'vote' || (kind === 'atomic' && expression.op !== 'load');
 }

@@ -25,11 +25,18 @@ export interface Uniformity {
   readonly uneven: ReadonlySet<number>;
 }
 
+/** Whether a value differs between invocations even where its operands do not. */
+export type Source = (definition: StatementOf<'let'>) => boolean;
+
 const SHARED_BUILTINS: readonly Builtin[] = ['count', 'workgroupIndex', 'subgroupSize'];
 
 /** Across the invocations of a workgroup. */
 export function uniformityOf(kernel: Kernel): Uniformity {
-  return dependenceOf(kernel.body, ({ expression }) => variesByItself(kernel, expression));
+  return dependenceOf(kernel.body, variesInWorkgroup(kernel));
+}
+
+export function variesInWorkgroup(kernel: Kernel): Source {
+  return ({ expression }) => variesByItself(kernel, expression);
 }
 
 function variesByItself(kernel: Kernel, expression: Expression): boolean {
@@ -58,7 +65,7 @@ const outside = (waiting: Waiting, depth: number): Waiting =>
  */
 export function dependenceOf(
   body: Block,
-  isSource: (definition: StatementOf<'let'>) => boolean,
+  isSource: Source,
   given: readonly number[] = [],
 ): Uniformity {
   const varying = new Set(given);
@@ -92,6 +99,7 @@ export function dependenceOf(
       if (waiting.length > 0) divergent.add(statement);
       switch (statement.kind) {
         case 'let':
+          if (statement.expression.kind === 'vote') break;
           if (varies || isSource(statement)) varying.add(statement.result.id);
           break;
         case 'var':

@@ -14,9 +14,8 @@ import {
 } from '../nodes.ts';
 import { OPS, resultType } from '../ops.ts';
 import { isType, lanesOf, scalarOf, vectorOf, type Type } from '../types.ts';
-import { hasEffect, operandsOf, routinesIn, statementsIn } from '../walk.ts';
+import { hasEffect, operandsOf, routinesIn } from '../walk.ts';
 import { declarationProblem, isCount } from './declarations.ts';
-import { uniformityOf } from './uniformity.ts';
 
 type Reject = (problem: string, at?: string) => never;
 
@@ -37,19 +36,6 @@ export function validate(kernel: Kernel, locate?: () => string | undefined): voi
     if (routine.body.at(-1)?.kind !== 'return') rejectIn('it must end by returning a value');
     new BodyChecker(kernel, routine, rejectIn).block(routine.body, false);
   }
-  checkMeetingPoints(kernel, reject);
-}
-
-function checkMeetingPoints(kernel: Kernel, reject: Reject): void {
-  const meetings = statementsIn(kernel.body).filter(
-    (s) => s.kind === 'barrier' || (s.kind === 'let' && s.expression.kind === 'subgroup'),
-  );
-  if (meetings.length === 0) return;
-  const { divergent } = uniformityOf(kernel);
-  const missed = meetings.find((statement) => divergent.has(statement));
-  if (!missed) return;
-  const what = missed.kind === 'barrier' ? 'barrier' : 'subgroup operation';
-  reject(`only some invocations may reach this ${what}; it needs the whole workgroup`, missed.at);
 }
 
 class BodyChecker {
@@ -283,11 +269,19 @@ class BodyChecker {
           declared === 'i32' || declared === 'u32',
           'subgroup operations take i32 or u32',
         );
+        if (expression.op === 'ballot') {
+          takes('subgroup ballot', ['bool']);
+          return 'u32';
+        }
         takes(
           `subgroup ${expression.op}`,
           expression.op === 'shuffle' ? [declared, 'u32'] : [declared],
         );
         return declared;
+      case 'vote':
+        this.#requireWorkgroup('a vote');
+        takes('a vote', ['bool']);
+        return 'bool';
       default:
         return this.#reject(
           `unknown expression ${JSON.stringify(expression satisfies never)}`,

@@ -46,7 +46,7 @@ export function workgroupIndex(): Value<'u32'> {
   return builtin('workgroupIndex', userLocation());
 }
 
-/** Waits for the whole workgroup, all of which must reach it. */
+/** Waits for the invocations of the workgroup that take the same path, and shows their writes. */
 export function barrier(): void {
   currentTrace().addLocated({ kind: 'barrier' });
 }
@@ -59,9 +59,9 @@ export function subgroupSize(): Value<'u32'> {
   return builtin('subgroupSize', userLocation());
 }
 
-/** Combines an integer across the subgroup. The whole workgroup must reach it. */
+/** Combines an integer across the lanes of the subgroup that take the same path. */
 export function subgroup<T extends 'i32' | 'u32'>(
-  op: Exclude<SubgroupOp, 'shuffle'>,
+  op: Exclude<SubgroupOp, 'shuffle' | 'ballot'>,
   value: Value<T>,
 ): Value<T> {
   return define(value.type, { kind: 'subgroup', op, args: [value.operand()] }, userLocation());

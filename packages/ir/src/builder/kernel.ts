@@ -43,6 +43,11 @@ export interface KernelOptions {
    * code for them. `checkKernel` finds any that is.
    */
   readonly normalFloats?: boolean;
+  /**
+   * Declares that any order of the invocations, and any size of subgroup, gives the same result. The
+   * kernel then keeps a device's own atomics and subgroups, which are faster than ordered ones.
+   */
+  readonly anyOrder?: boolean;
 }
 
 /**
@@ -55,7 +60,7 @@ export function kernel<P extends Signature>(
   body: (parameters: Handles<P>, index: Value<'u32'>) => SlotValues<P> | void,
   options: KernelOptions = {},
 ): TypedKernel<P> {
-  checkOptionNames('kernel', options, ['workgroupSize', 'normalFloats']);
+  checkOptionNames('kernel', options, ['workgroupSize', 'normalFloats', 'anyOrder']);
   const { trace, body: statements } = traceChecked(name, body, () => {
     const entries = Object.entries(parameters).map(([key, parameter]) => {
       if (!parameter?.declare) fail(`"${key}" needs a role, such as input(f32) or uniform(f32)`);

@@ -1,14 +1,9 @@
 import { tooManyEmits } from '../analysis/emits.ts';
-import { buffersOf, memoryNamed, type Builtin, type Kernel } from '../nodes.ts';
+import { buffersOf, memoryNamed, SUBGROUP_SIZE, type Builtin, type Kernel } from '../nodes.ts';
 import { evaluateOp } from '../ops.ts';
 import { lanesOf } from '../types.ts';
-import {
-  Invocation,
-  type Meeting,
-  type Observer,
-  type Surroundings,
-  type Words,
-} from './invocation.ts';
+import { Invocation, type Observer, type Surroundings, type Words } from './invocation.ts';
+import { runTogether, type Meeting } from './together.ts';
 
 export interface InterpretedDispatch {
   readonly count: number;
@@ -18,12 +13,7 @@ export interface InterpretedDispatch {
   readonly uniforms?: ArrayLike<number>;
 }
 
-const SUBGROUP_SIZE = 4;
-
-/**
- * Runs a kernel in the plainest way, which defines what it means. Invocations run in order, each
- * as far as its next barrier, so for a kernel that races this is one allowed outcome of several.
- */
+/** Runs a kernel in the plainest way, which defines what it means. */
 export function interpret(
   kernel: Kernel,
   dispatch: InterpretedDispatch,
@@ -43,7 +33,7 @@ export function interpret(
     const shared = new Map([...buffers, ...zeroedArrays(kernel, 'workgroup')]);
     // Emits land in the order of their invocations, however barriers interleave those.
     const emits = Array.from({ length: size }, (): (() => void)[] => []);
-    const members = Array.from({ length: size }, (_, local) => {
+    const invocations = Array.from({ length: size }, (_, local) => {
       const builtins: Record<Builtin, number> = {
         index: group * size + local,
         count: dispatch.count,
@@ -54,12 +44,11 @@ export function interpret(
       };
       const surroundings = surroundingsOf(kernel, shared, uniforms, builtins, emits[local]);
       const observe = observerOf?.(builtins.index);
-      return new Invocation({ ...surroundings, observe }).run(kernel.body);
+      return new Invocation({ ...surroundings, observe });
     });
-    for (let answers: number[] = []; ;) {
-      const steps = members.map((member, local) => member.next(answers[local]));
-      if (steps.every(({ done }) => done)) break;
-      answers = answer(steps.map(({ value }) => value as Meeting));
+    for (const meeting of runTogether(kernel.body, invocations)) {
+      const results = resultsOf(meeting);
+      meeting.active.forEach((invocation, k) => invocation.pass(meeting.statement, results[k]));
     }
     for (const emit of emits.flat()) landings.push(emit);
   }
@@ -124,17 +113,28 @@ function surroundingsOf(
   return surroundings;
 }
 
-/** What each member of a workgroup gets from the subgroup operation at which they have met. */
-function answer(meetings: Meeting[]): number[] {
-  const calls = meetings.filter((meeting) => meeting !== 'barrier');
-  return calls.map(({ op, type, args }, local) => {
-    const lane = local % SUBGROUP_SIZE;
-    const values = calls
-      .slice(local - lane, local - lane + SUBGROUP_SIZE)
-      .map((call) => call.args[0]);
-    if (op === 'shuffle') return values[args[1] % SUBGROUP_SIZE] ?? 0;
+/** What each invocation gets from a meeting. */
+function resultsOf({ statement, active }: Meeting): number[] {
+  if (statement.kind !== 'let' || !('args' in statement.expression)) return [];
+  const { expression, result } = statement;
+  const entries = active.map((invocation) => {
+    const local = invocation.surroundings.builtin('localIndex');
+    const [value, source] = expression.args.map((arg) => invocation.word(arg));
+    return { subgroup: Math.floor(local / SUBGROUP_SIZE), lane: local % SUBGROUP_SIZE, value, source };
+  });
+  if (expression.kind !== 'subgroup')
+    return entries.map(() => Number(entries.some(({ value }) => value)));
+  const { op } = expression;
+  const sum = (words: number[]): number => words.reduce((a, b) => (a + b) >>> 0, 0);
+  return entries.map((own) => {
+    const lanes = entries.filter(({ subgroup }) => subgroup === own.subgroup);
+    if (op === 'shuffle')
+      return lanes.find(({ lane }) => lane === own.source % SUBGROUP_SIZE)?.value ?? 0;
+    if (op === 'ballot') return sum(lanes.map(({ lane, value }) => value << lane));
     if (op === 'exclusiveAdd')
-      return values.slice(0, lane).reduce((sum, value) => (sum + value) >>> 0, 0);
-    return values.reduce((total, value) => evaluateOp(op, [[total], [value]], type, type)[0]);
+      return sum(lanes.map(({ lane, value }) => (lane < own.lane ? value : 0)));
+    return lanes
+      .map(({ value }) => value)
+      .reduce((a, b) => evaluateOp(op, [[a], [b]], result.type, result.type)[0]);
   });
 }

@@ -9,17 +9,12 @@ import {
   type Routine,
   type Statement,
   type StatementOf,
-  type SubgroupOp,
 } from '../nodes.ts';
 import { evaluateOp } from '../ops.ts';
 import { lanesOf, type Type } from '../types.ts';
 
 /** One word per lane. */
 export type Words = readonly number[];
-
-/** Where an invocation waits for its workgroup: a barrier, or a subgroup operation to be answered. */
-export type Meeting =
-  { readonly op: SubgroupOp; readonly type: Type; readonly args: number[] } | 'barrier';
 
 /** Told of each statement that an invocation has run to its end. */
 export type Observer = (statement: Statement, wordsOf: (operand: Operand) => Words) => void;
@@ -37,36 +32,28 @@ export interface Surroundings {
 }
 
 /** A number is the label of the block that is being left. */
-type Outcome = 'break' | 'continue' | number | { readonly returned: Words | undefined } | undefined;
-type Running<T> = Generator<Meeting, T, number>;
+type Jump = 'break' | 'continue' | 'return' | number | undefined;
 
 /** The statements of a kernel or routine, as one invocation runs them. */
 export class Invocation {
-  readonly #surroundings: Surroundings;
+  /** How it left its last phase, until it rejoins its workgroup. */
+  jump: Jump;
+  readonly surroundings: Surroundings;
   readonly #values: Words[] = [];
+  #returned: Words | undefined;
 
   constructor(surroundings: Surroundings) {
-    this.#surroundings = surroundings;
+    this.surroundings = surroundings;
   }
 
-  *run(block: Block): Running<Outcome> {
+  /** Runs a block in which invocations do not meet. */
+  run(block: Block): Jump {
     for (const statement of block) {
-      let outcome: Outcome;
+      let jump: Jump;
       switch (statement.kind) {
-        case 'let': {
-          const { result, expression } = statement;
-          this.#values[result.id] =
-            expression.kind === 'subgroup'
-              ? [
-                  yield {
-                    op: expression.op,
-                    type: result.type,
-                    args: expression.args.map((arg) => this.#word(arg)),
-                  },
-                ]
-              : this.#evaluate(expression, result.type);
+        case 'let':
+          this.#values[statement.result.id] = this.#evaluate(statement.expression, statement.result.type);
           break;
-        }
         case 'var':
         case 'set':
           this.#values[statement.variable.id] = this.#words(statement.value);
@@ -75,52 +62,63 @@ export class Invocation {
           this.#store(statement, this.#words(statement.value));
           break;
         case 'emit':
-          this.#surroundings.emit(
-            statement.memory,
-            this.#word(statement.index),
-            this.#words(statement.value),
-          );
+          this.surroundings.emit(statement.memory, this.word(statement.index), this.#words(statement.value));
           break;
         case 'if':
-          outcome = yield* this.run(
-            this.#word(statement.condition) ? statement.accept : statement.reject,
-          );
+          jump = this.run(this.word(statement.condition) ? statement.accept : statement.reject);
           break;
         case 'loop':
         case 'for':
-          outcome = yield* this.#repeat(statement);
-          break;
-        case 'barrier':
-          yield 'barrier';
+          jump = this.#repeat(statement);
           break;
         case 'block':
-          outcome = yield* this.run(statement.body);
-          if (outcome === statement.label) outcome = undefined;
+          jump = this.run(statement.body);
+          if (jump === statement.label) jump = undefined;
           break;
         case 'leave':
           return statement.label;
         case 'clear':
-          this.#surroundings.clear(statement.memory);
+          this.surroundings.clear(statement.memory);
           break;
         case 'return':
-          return { returned: statement.value && this.#words(statement.value) };
+          this.#returned = statement.value && this.#words(statement.value);
+          return 'return';
         default:
-          return statement.kind;
+          return statement.kind as Jump;
       }
-      if (outcome !== undefined) return outcome;
-      this.#surroundings.observe?.(statement, (operand) => this.#words(operand));
+      if (jump !== undefined) return jump;
+      this.#observe(statement);
     }
     return undefined;
   }
 
-  *#repeat(loop: StatementOf<'loop' | 'for'>): Running<Outcome> {
-    const [from, to, step] =
-      loop.kind === 'for' ? [this.#word(loop.from), this.#word(loop.to), loop.step] : [0, 1, 0];
-    for (let counter = from; counter < to; counter = (counter + step) >>> 0) {
-      if (loop.kind === 'for') this.#values[loop.counter.id] = [counter];
-      const outcome = yield* this.run(loop.body);
-      if (outcome === 'break') break;
-      if (outcome !== undefined && outcome !== 'continue') return outcome;
+  /** Goes on from a meeting, with what it gave. */
+  pass(statement: Statement, result?: number): void {
+    if (statement.kind === 'let') this.#values[statement.result.id] = [result!];
+    this.#observe(statement);
+  }
+
+  /** Whether a loop has this round, counting from zero. If so, its counter is set. */
+  startRound(loop: StatementOf<'loop' | 'for'>, round: number): boolean {
+    if (loop.kind === 'loop') return true;
+    const counter = round === 0 ? this.word(loop.from) : (this.word(loop.counter) + loop.step) >>> 0;
+    this.#values[loop.counter.id] = [counter];
+    return counter < this.word(loop.to);
+  }
+
+  word(operand: Operand): number {
+    return this.#words(operand)[0];
+  }
+
+  #observe(statement: Statement): void {
+    this.surroundings.observe?.(statement, (operand) => this.#words(operand));
+  }
+
+  #repeat(loop: StatementOf<'loop' | 'for'>): Jump {
+    for (let round = 0; this.startRound(loop, round); round++) {
+      const jump = this.run(loop.body);
+      if (jump === 'break') break;
+      if (jump !== undefined && jump !== 'continue') return jump;
     }
     return undefined;
   }
@@ -129,19 +127,15 @@ export class Invocation {
     return isConstant(operand) ? operand.bits : this.#values[operand.id];
   }
 
-  #word(operand: Operand): number {
-    return this.#words(operand)[0];
-  }
-
   #load({ memory, index, offset }: Access, type: Type): Words {
-    return this.#surroundings.load(memory, this.#word(index), offset, lanesOf(type));
+    return this.surroundings.load(memory, this.word(index), offset, lanesOf(type));
   }
 
   #store({ memory, index, offset }: Access, value: Words): void {
-    this.#surroundings.store(memory, this.#word(index), offset, value);
+    this.surroundings.store(memory, this.word(index), offset, value);
   }
 
-  #evaluate(expression: Exclude<Expression, { kind: 'subgroup' }>, type: Type): Words {
+  #evaluate(expression: Expression, type: Type): Words {
     const args = 'args' in expression ? expression.args.map((arg) => this.#words(arg)) : [];
     switch (expression.kind) {
       case 'op':
@@ -153,24 +147,27 @@ export class Invocation {
       case 'call':
         return this.#call(expression.routine, args);
       case 'builtin':
-        return [this.#surroundings.builtin(expression.builtin)];
+        return [this.surroundings.builtin(expression.builtin)];
       case 'uniform':
-        return this.#surroundings.uniform(expression.uniform);
+        return this.surroundings.uniform(expression.uniform);
       case 'length':
-        return [this.#surroundings.length(expression.memory)];
+        return [this.surroundings.length(expression.memory)];
       case 'get':
         return this.#values[expression.variable.id];
       case 'load':
         return this.#load(expression, type);
       case 'atomic':
         return this.#atomic(expression, args, type);
+      default:
+        throw new Error(`one invocation cannot answer a ${expression.kind} by itself`);
     }
   }
 
   #call(routine: Routine, args: Words[]): Words {
-    const callee = new Invocation(this.#surroundings);
+    const callee = new Invocation(this.surroundings);
     routine.parameters.forEach(({ id }, position) => (callee.#values[id] = args[position]));
-    return (callee.run(routine.body).next().value as { returned: Words }).returned;
+    callee.run(routine.body);
+    return callee.#returned!;
   }
 
   #atomic(atomic: ExpressionOf<'atomic'>, args: Words[], type: Type): Words {

@@ -31,6 +31,7 @@ function shareWithin(kernel: Kernel, body: Block): Block {
     switch (expression.kind) {
       case 'atomic':
       case 'subgroup':
+      case 'vote':
         return undefined;
       case 'get':
         return `${expression.variable.id}@${epoch}`;

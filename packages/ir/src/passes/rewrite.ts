@@ -1,4 +1,4 @@
-import { Trace } from '../builder/trace.ts';
+import { currentTrace, Trace } from '../builder/trace.ts';
 import { Value } from '../builder/value.ts';
 import {
   isConstant,
@@ -49,6 +49,20 @@ export function traceBeside(
     ...statementsIn(body).map((s) => definedId(s) ?? 0),
   ];
   return new Trace(name, ids.reduce((highest, id) => Math.max(highest, id), 0) + 1);
+}
+
+/** Adds a loop that counts up by `step`, without the stack trace that the builder's would take. */
+export function countedLoop(
+  from: Value<'u32'>,
+  to: Value<'u32'>,
+  body: (counter: Value<'u32'>) => void,
+  { step = 1, name }: { step?: number; name?: string } = {},
+): void {
+  const trace = currentTrace();
+  const counter = trace.reference('u32');
+  const bounds = { from: from.operand(), to: to.operand(), step };
+  const inner = trace.block(() => body(new Value(counter)));
+  trace.add({ kind: 'for', counter, ...bounds, name, body: inner });
 }
 
 /** Adds the statements of `block`, rewritten by `rule`, to the trace's current block. */

@@ -170,6 +170,7 @@ export function subgroupText(
   size: () => Text,
 ): Text {
   const texts = args.map((arg) => print(arg));
+  if (op === 'ballot') throw new Error('a ballot has 32 lanes, so it must be lowered first');
   if (op !== 'shuffle') return call(SUBGROUP_FUNCTIONS[op], ...texts);
   const name = `shuffle_${type}`;
   // A workgroup's last subgroup may be short, and its missing lanes read as zero.

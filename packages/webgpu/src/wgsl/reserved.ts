@@ -19,7 +19,8 @@ writeonly yield`;
 const USED = `bool f16 f32 i32 u32 array atomic ptr bitcast select abs min max sqrt floor ceil trunc
 round countOneBits countLeadingZeros countTrailingZeros inverseSqrt exp log pow sin cos atan2 tanh
 workgroupBarrier storageBarrier function private workgroup uniform storage read write read_write
-main params Params launch Launch guard from_bits`;
+main params Params launch Launch guard from_bits any_in_workgroup votes_cast votes_counted
+workgroupUniformLoad`;
 
 const USED_FAMILIES =
   /^(vec[234][fiuh]?|(guard|shuffle)_(vec\d[fiu]|[iu]32)|(atomic|subgroup)[A-Z][A-Za-z]*)$/;

@@ -107,6 +107,9 @@ export function buildShader(
           return shuffleText(expression, type, print);
         case 'subgroup':
           return subgroupText(expression, type, print, helpers, () => builtin('subgroupSize'));
+        case 'vote':
+          helpers.set(VOTE, VOTE_TEXT);
+          return call(VOTE, print(expression.args[0]), builtin('localIndex'));
         case 'call':
           return call(routines.get(expression.routine)!, ...expression.args.map(print));
         case 'builtin':
@@ -153,6 +156,18 @@ export function buildShader(
   ];
   return { code: `${sections.filter(Boolean).join('\n\n')}\n`, params };
 }
+
+const VOTE = 'any_in_workgroup';
+/** Only `workgroupUniformLoad` gives a value that WGSL takes for uniform. */
+const VOTE_TEXT = `var<workgroup> votes_cast: atomic<u32>;
+var<workgroup> votes_counted: u32;
+
+fn ${VOTE}(vote: bool, local: u32) -> bool {
+  if (vote) { atomicStore(&votes_cast, 1u); }
+  workgroupBarrier();
+  if (local == 0u) { votes_counted = atomicExchange(&votes_cast, 0u); }
+  return workgroupUniformLoad(&votes_counted) != 0u;
+}`;
 
 const BUILTIN_NAMES = {
   index: 'index',

@@ -1,6 +1,7 @@
 /** Turns a buffer's stores and atomics into emits, which every back end can run. */
 import {
   construct,
+  countedLoop,
   currentTrace,
   define,
   lanesOf,
@@ -20,7 +21,6 @@ import {
 import { canSee, type Part } from '../analysis/plan.ts';
 import { canMeet, wordKeys, type Site, type Span } from '../analysis/sites.ts';
 import type { Word } from '../builtins/table.ts';
-import { countedLoop } from '../translate/memory.ts';
 import type { Rewriter } from './rewriter.ts';
 
 const NOWHERE = 0xffffffff;

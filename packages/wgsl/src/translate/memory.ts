@@ -1,6 +1,7 @@
 /** Variables that live in words: buffers, workgroup memory and indexed arrays. */
 import {
   construct,
+  countedLoop,
   currentTrace,
   define,
   scalarOf,
@@ -70,20 +71,6 @@ export function strideIn({ root, type, facts }: Home): number {
   const array = openArrayOf(type) ?? mainArrayOf(type);
   const step = array?.kind === 'array' ? strideOf(array) : 0;
   return facts.stride(root, greatestDivisor(sizeOf(type), step));
-}
-
-/** Adds a loop that counts up by `step`, without the stack trace that the builder's would take. */
-export function countedLoop(
-  from: Word,
-  to: Word,
-  body: (counter: Word) => void,
-  { step = 1, name }: { step?: number; name?: string } = {},
-): void {
-  const trace = currentTrace();
-  const counter = trace.reference('u32');
-  const inner = trace.block(() => body(new Value(counter)));
-  const bounds = { from: from.operand(), to: to.operand(), step };
-  trace.add({ kind: 'for', counter, ...bounds, name, body: inner });
 }
 
 export class MemoryPlace implements Place {

@@ -24,7 +24,6 @@ import { Assignments } from './assignments.ts';
 import { countedForm } from './counted-loops.ts';
 import { Expressions, type Context } from './expressions.ts';
 import type { Facts } from './facts.ts';
-import { countedLoop } from './memory.ts';
 import { anyOf, catching, either, JUMPED, ONWARD, raise, type Outcome } from './outcomes.ts';
 import { declareVariable, fixedPlace, heldPlace, type Place } from './places.ts';
 import { Scope } from './scope.ts';

@@ -9,6 +9,7 @@ import { uniformityOf } from '../../analysis/uniformity.ts';
 import { FloatBounds } from '../../analysis/float-bounds.ts';
 import { arithmeticIn, bulkOf, loopsIn } from '../../analysis/size.ts';
 import { currentTrace } from '../../builder/trace.ts';
+import { holdsMeeting } from '../../analysis/phases.ts';
 import type { Target } from '../../device.ts';
 import type { Block, Kernel, Statement } from '../../nodes.ts';
 import { lanesOf } from '../../types.ts';
@@ -27,13 +28,9 @@ const MOST_REPEATED_BULK = 3000;
 /** Mesa counts all of a shader's loops against one cap, and LLVM's time on that doubles with each. */
 const MOST_CAPPED_LOOPS = 10;
 
-const isMeeting = (statement: Statement): boolean =>
-  statement.kind === 'barrier' ||
-  (statement.kind === 'let' && statement.expression.kind === 'subgroup');
-
 /** Whether it changes nothing but variables, and control always reaches its end. */
 function isRepeatable(statement: Statement, inLoop = false): boolean {
-  if (isMeeting(statement) || statement.kind === 'store' || statement.kind === 'emit') return false;
+  if (holdsMeeting(statement) || statement.kind === 'store' || statement.kind === 'emit') return false;
   if (isJump(statement)) return inLoop && statement.kind !== 'return';
   if (statement.kind === 'let') return statement.expression.kind !== 'atomic';
   return blocksOf(statement).every((block) =>

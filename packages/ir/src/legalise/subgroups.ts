@@ -1,0 +1,71 @@
+/** Subgroups of 32, through workgroup memory. A device's own have another size, or no fixed lanes. */
+import { i32, u32 } from '../builder/constructors.ts';
+import { variable } from '../builder/control.ts';
+import { workgroupArray, type Writable } from '../builder/memory.ts';
+import { currentTrace } from '../builder/trace.ts';
+import { define, select, Value } from '../builder/value.ts';
+import { SUBGROUP_SIZE, type ExpressionOf, type Kernel, type Statement } from '../nodes.ts';
+import { countedLoop, rewriteInto, traceBeside } from '../passes/rewrite.ts';
+
+type Word = Value<'u32'>;
+
+export function usesSubgroups(statement: Statement): boolean {
+  if (statement.kind !== 'let') return false;
+  const { expression } = statement;
+  if (expression.kind === 'builtin') return expression.builtin.startsWith('subgroup');
+  return expression.kind === 'subgroup';
+}
+
+export function emulateSubgroups(kernel: Kernel): Kernel {
+  const trace = traceBeside(kernel.name, kernel.body);
+  trace.uniforms.push(...kernel.uniforms);
+  trace.memories.push(...kernel.memories);
+  const body = trace.block(() => {
+    const shared = workgroupArray(u32, kernel.workgroupSize!, 'lanes');
+    const local = define('u32', { kind: 'builtin', builtin: 'localIndex' });
+    rewriteInto(trace, kernel.body, (statement) => {
+      if (statement.kind !== 'let' || !usesSubgroups(statement)) return undefined;
+      const { expression } = statement;
+      if (expression.kind === 'subgroup') return exchange(expression, shared, local);
+      const { builtin } = expression as ExpressionOf<'builtin'>;
+      return builtin === 'subgroupSize' ? u32(SUBGROUP_SIZE) : local.and(SUBGROUP_SIZE - 1);
+    });
+  });
+  return { ...kernel, memories: trace.memories, body };
+}
+
+/**
+ * Between operations every word of `shared` is zero. Each value is stored in a form for which zero
+ * changes nothing, so lanes that are switched off need no mask.
+ */
+function exchange({ op, args }: ExpressionOf<'subgroup'>, shared: Writable<'u32'>, local: Word): Value {
+  const trace = currentTrace();
+  const isSigned = args[0].type === 'i32';
+  const isExtreme = op === 'min' || op === 'max';
+  const flip = isExtreme ? ((isSigned ? 0x80000000 : 0) ^ (op === 'min' ? ~0 : 0)) >>> 0 : 0;
+  const lane = local.and(SUBGROUP_SIZE - 1);
+  const first = local.and(~(SUBGROUP_SIZE - 1) >>> 0);
+  const own = new Value<'u32'>(args[0]).to('u32');
+
+  shared.put(local, op === 'ballot' ? own.shl(lane) : own.xor(flip));
+  trace.add({ kind: 'barrier' });
+  let result: Word;
+  if (op === 'shuffle') {
+    result = shared.at(first.add(new Value<'u32'>(args[1]).and(SUBGROUP_SIZE - 1)));
+  } else {
+    const join = (a: Word, b: Word): Word => (isExtreme ? a.max(b) : a.add(b));
+    const total = variable(u32(0), 'total');
+    const joinFour = (k: Word): void => {
+      const words = shared.vectorAt(first.add(k), 4).lanes();
+      const counted = words.map((word, step) =>
+        op === 'exclusiveAdd' ? select(k.add(step).lt(lane), word, 0) : word,
+      );
+      total.set(counted.reduce(join, total));
+    };
+    countedLoop(u32(0), u32(SUBGROUP_SIZE), joinFour, { step: 4 });
+    result = total.xor(flip);
+  }
+  trace.add({ kind: 'barrier' });
+  shared.put(local, 0);
+  return isSigned ? i32(result) : result;
+}
