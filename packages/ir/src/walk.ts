@@ -1,4 +1,12 @@
-import type { Block, Expression, Operand, Reference, Routine, Statement, StatementOf } from './nodes.ts';
+import type {
+  Block,
+  Expression,
+  Operand,
+  Reference,
+  Routine,
+  Statement,
+  StatementOf,
+} from './nodes.ts';
 
 const OPERAND_FIELDS = ['index', 'value', 'condition', 'from', 'to'] as const;
 

@@ -171,6 +171,7 @@ export class Flattener {
       case 'call':
         if (!inlined.has(expression.routine)) return define(expression);
         return this.routine(expression.routine, expression.args, steps);
+      case 'vote':
       case 'subgroup':
         return this.#refuse('a subgroup operation', statement);
       default:

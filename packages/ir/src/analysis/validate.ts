@@ -16,6 +16,7 @@ import { OPS, resultType } from '../ops.ts';
 import { isType, lanesOf, scalarOf, vectorOf, type Type } from '../types.ts';
 import { hasEffect, operandsOf, routinesIn } from '../walk.ts';
 import { declarationProblem, isCount } from './declarations.ts';
+import { missedBarrier } from './missed-barriers.ts';
 
 type Reject = (problem: string, at?: string) => never;
 
@@ -36,6 +37,9 @@ export function validate(kernel: Kernel, locate?: () => string | undefined): voi
     if (routine.body.at(-1)?.kind !== 'return') rejectIn('it must end by returning a value');
     new BodyChecker(kernel, routine, rejectIn).block(routine.body, false);
   }
+  const missed = missedBarrier(kernel.body);
+  if (missed)
+    reject('only some invocations may reach this barrier; it needs the whole workgroup', missed.at);
 }
 
 class BodyChecker {

@@ -46,7 +46,7 @@ export function workgroupIndex(): Value<'u32'> {
   return builtin('workgroupIndex', userLocation());
 }
 
-/** Waits for the invocations of the workgroup that take the same path, and shows their writes. */
+/** Waits for the whole workgroup, all of which must reach it. */
 export function barrier(): void {
   currentTrace().addLocated({ kind: 'barrier' });
 }

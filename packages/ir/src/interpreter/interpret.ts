@@ -120,7 +120,12 @@ function resultsOf({ statement, active }: Meeting): number[] {
   const entries = active.map((invocation) => {
     const local = invocation.surroundings.builtin('localIndex');
     const [value, source] = expression.args.map((arg) => invocation.word(arg));
-    return { subgroup: Math.floor(local / SUBGROUP_SIZE), lane: local % SUBGROUP_SIZE, value, source };
+    return {
+      subgroup: Math.floor(local / SUBGROUP_SIZE),
+      lane: local % SUBGROUP_SIZE,
+      value,
+      source,
+    };
   });
   if (expression.kind !== 'subgroup')
     return entries.map(() => Number(entries.some(({ value }) => value)));

@@ -52,7 +52,10 @@ export class Invocation {
       let jump: Jump;
       switch (statement.kind) {
         case 'let':
-          this.#values[statement.result.id] = this.#evaluate(statement.expression, statement.result.type);
+          this.#values[statement.result.id] = this.#evaluate(
+            statement.expression,
+            statement.result.type,
+          );
           break;
         case 'var':
         case 'set':
@@ -62,7 +65,11 @@ export class Invocation {
           this.#store(statement, this.#words(statement.value));
           break;
         case 'emit':
-          this.surroundings.emit(statement.memory, this.word(statement.index), this.#words(statement.value));
+          this.surroundings.emit(
+            statement.memory,
+            this.word(statement.index),
+            this.#words(statement.value),
+          );
           break;
         case 'if':
           jump = this.run(this.word(statement.condition) ? statement.accept : statement.reject);
@@ -101,7 +108,8 @@ export class Invocation {
   /** Whether a loop has this round, counting from zero. If so, its counter is set. */
   startRound(loop: StatementOf<'loop' | 'for'>, round: number): boolean {
     if (loop.kind === 'loop') return true;
-    const counter = round === 0 ? this.word(loop.from) : (this.word(loop.counter) + loop.step) >>> 0;
+    const counter =
+      round === 0 ? this.word(loop.from) : (this.word(loop.counter) + loop.step) >>> 0;
     this.#values[loop.counter.id] = [counter];
     return counter < this.word(loop.to);
   }

@@ -38,7 +38,11 @@ export function emulateSubgroups(kernel: Kernel): Kernel {
  * Between operations every word of `shared` is zero. Each value is stored in a form for which zero
  * changes nothing, so lanes that are switched off need no mask.
  */
-function exchange({ op, args }: ExpressionOf<'subgroup'>, shared: Writable<'u32'>, local: Word): Value {
+function exchange(
+  { op, args }: ExpressionOf<'subgroup'>,
+  shared: Writable<'u32'>,
+  local: Word,
+): Value {
   const trace = currentTrace();
   const isSigned = args[0].type === 'i32';
   const isExtreme = op === 'min' || op === 'max';

@@ -49,11 +49,7 @@ export interface Driving {
 }
 
 /** Gives the driver as the kernel's body, and adds the arrays of spilled values to its memories. */
-export function splitAtBarriers(
-  source: Kernel,
-  varies: Source,
-  driving: Driving,
-): Kernel {
+export function splitAtBarriers(source: Kernel, varies: Source, driving: Driving): Kernel {
   const kernel = converge(source, varies);
   const trace = traceBeside(kernel.name, kernel.body);
   trace.memories.push(...kernel.memories);
@@ -79,7 +75,9 @@ function save(place: Access, value: Value): void {
 }
 
 const touchedBy = (statement: Statement): Reference[] =>
-  statement.kind === 'set' ? [statement.variable, ...referencesOf(statement)] : referencesOf(statement);
+  statement.kind === 'set'
+    ? [statement.variable, ...referencesOf(statement)]
+    : referencesOf(statement);
 
 /** What a phase reads or sets of that which is defined before it. */
 function freeIn(phase: Block): Reference[] {
@@ -199,7 +197,11 @@ class Fission {
     const value = loaded.to(scalarOf(type)).operand();
     if (this.#variables.has(id)) return trace.add({ kind: 'var', variable: reference, value });
     const lanes = Array.from({ length: lanesOf(type) }, (_, lane) => lane);
-    trace.add({ kind: 'let', result: reference, expression: { kind: 'shuffle', args: [value], lanes } });
+    trace.add({
+      kind: 'let',
+      result: reference,
+      expression: { kind: 'shuffle', args: [value], lanes },
+    });
   }
 
   /** Adds a phase's own statements. With no `free` it is the last, and saves nothing. */

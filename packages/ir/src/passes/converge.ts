@@ -64,7 +64,9 @@ export function converge(kernel: Kernel, varies: Source): Kernel {
 function isHarmless(expression: Expression): boolean {
   if (expression.kind !== 'call') return expression.kind !== 'atomic';
   const { routine } = expression;
-  return [routine, ...routinesIn(routine.body)].every(({ body }) => !statementsIn(body).some(isLoop));
+  return [routine, ...routinesIn(routine.body)].every(
+    ({ body }) => !statementsIn(body).some(isLoop),
+  );
 }
 
 /** The values and variables that an idle invocation does not keep up with. */
@@ -72,7 +74,9 @@ function missedWhenIdle(block: Block, uniformity: Uniformity): number[] {
   const { divergent } = uniformity;
   return block.flatMap((statement) => {
     if (statement.kind === 'let')
-      return divergent.has(statement) && !isHarmless(statement.expression) ? statement.result.id : [];
+      return divergent.has(statement) && !isHarmless(statement.expression)
+        ? statement.result.id
+        : [];
     if (!isLoop(statement) || holdsMeeting(statement))
       return blocksOf(statement).flatMap((inner) => missedWhenIdle(inner, uniformity));
     if (!divergent.has(statement) && !returnsApart(statement, uniformity)) return [];
@@ -150,7 +154,9 @@ class Predication {
   #addFlagged(block: Block, loop: Rejoining): void {
     addWithoutExits(block, {
       raise: ({ kind }) =>
-        this.#waits.set(kind === 'return' || loop === 'together' ? RETURNED : loop[kind as 'break']),
+        this.#waits.set(
+          kind === 'return' || loop === 'together' ? RETURNED : loop[kind as 'break'],
+        ),
       isDown: () => this.isActive(),
     });
   }
@@ -163,7 +169,11 @@ class Predication {
     const zero = { type: result.type, bits: Array<number>(lanesOf(result.type)).fill(0) };
     trace.add({ kind: 'var', variable: holder, value: zero });
     when(this.isActive(), () =>
-      trace.add({ kind: 'set', variable: holder, value: trace.define(result.type, expression, at) }),
+      trace.add({
+        kind: 'set',
+        variable: holder,
+        value: trace.define(result.type, expression, at),
+      }),
     );
     trace.add({ ...statement, expression: { kind: 'get', variable: holder } });
   }
@@ -209,8 +219,10 @@ class Predication {
   #addLoop(loop: StatementOf<'for' | 'loop'>): void {
     const trace = currentTrace();
     const isCounted = loop.kind === 'for';
-    const hasUniformBounds = !isCounted || [loop.from, loop.to].every((end) => this.#isUniform(end));
-    const isShort = isCounted && isConstant(loop.to) && loop.to.bits[0] <= MOST_IDLE_ROUNDS * loop.step;
+    const hasUniformBounds =
+      !isCounted || [loop.from, loop.to].every((end) => this.#isUniform(end));
+    const isShort =
+      isCounted && isConstant(loop.to) && loop.to.bits[0] <= MOST_IDLE_ROUNDS * loop.step;
     const rejoining: Rejoining =
       hasUniformBounds && this.#jumpsTogether(loop.body)
         ? 'together'
@@ -230,14 +242,22 @@ class Predication {
       const next = trace.reference('u32');
       trace.add({ kind: 'var', variable: next, value: loop.from });
       const body = trace.block(() => {
-        trace.add({ kind: 'let', result: loop.counter, expression: { kind: 'get', variable: next } });
+        trace.add({
+          kind: 'let',
+          result: loop.counter,
+          expression: { kind: 'get', variable: next },
+        });
         const counter = new Value<'u32'>(loop.counter);
         trace.add({ kind: 'set', variable: next, value: counter.add(loop.step).operand() });
         this.#leaveUnless(counter.lt(new Value<'u32'>(loop.to)), rejoining.break);
         round();
       });
       trace.add({ kind: 'loop', body });
-    } else if (mayEmpty || !this.#uniformity.divergent.has(loop) || (isCounted && isConstant(loop.to))) {
+    } else if (
+      mayEmpty ||
+      !this.#uniformity.divergent.has(loop) ||
+      (isCounted && isConstant(loop.to))
+    ) {
       addUniform();
     } else {
       // If no invocation is active, the loop's bounds may be nonsense.

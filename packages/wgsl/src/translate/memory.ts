@@ -7,12 +7,12 @@ import {
   scalarOf,
   select,
   u32,
-  Value,
   when,
   withScalar,
   type Access,
   type AtomicOp,
   type Type,
+  type Value,
 } from '@isobit/ir';
 import type { Word } from '../builtins/table.ts';
 import {

@@ -3,7 +3,7 @@
  * a `switch` becomes branches and each call is expanded where it stands. A `break` from the one or
  * a `return` from the other raises a flag.
  */
-import { bool, when, type Reference, type Trace } from '@isobit/ir';
+import { countedLoop, bool, when, type Reference, type Trace } from '@isobit/ir';
 import type { Word } from '../builtins/table.ts';
 import { blaming, complain } from '../errors.ts';
 import { atRunTime, datumOf, expect, zeroOf, type Datum } from '../language/datum.ts';

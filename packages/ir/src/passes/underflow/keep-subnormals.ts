@@ -30,7 +30,8 @@ const MOST_CAPPED_LOOPS = 10;
 
 /** Whether it changes nothing but variables, and control always reaches its end. */
 function isRepeatable(statement: Statement, inLoop = false): boolean {
-  if (holdsMeeting(statement) || statement.kind === 'store' || statement.kind === 'emit') return false;
+  if (holdsMeeting(statement) || statement.kind === 'store' || statement.kind === 'emit')
+    return false;
   if (isJump(statement)) return inLoop && statement.kind !== 'return';
   if (statement.kind === 'let') return statement.expression.kind !== 'atomic';
   return blocksOf(statement).every((block) =>
@@ -119,7 +120,7 @@ export function keepSubnormals(kernel: Kernel, { loopCap }: Target): Kernel {
   const capsLoops = loopCap !== undefined;
   const isLong = arithmeticIn(kernel) > MOST_WRITTEN_OUT;
   // What decides whether a barrier is reached must stay visibly the same across the workgroup.
-  const varying = statementsIn(kernel.body).some(isMeeting) && uniformityOf(kernel).varying;
+  const varying = statementsIn(kernel.body).some(holdsMeeting) && uniformityOf(kernel).varying;
   return mapBodies(kernel, (body, routine) => {
     if ((routine ?? kernel).normalFloats) return body;
     const protector = new Protector(body, {
