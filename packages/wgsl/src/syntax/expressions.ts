@@ -4,14 +4,15 @@ import { LITERAL, NAME, TEMPLATE_END, TEMPLATE_START } from './tokens.ts';
 import type { Attribute, Expression, Name } from './tree.ts';
 
 const PREFIXES = ['-', '!', '~', '*', '&'];
-const MULTIPLICATIVE = ['*', '/', '%'];
-/** `a--b` subtracts `-b`. */
-const ADDITIVE = ['+', '-', '--'];
-const SHIFTS = ['<<', '>>'];
-const COMPARISONS = ['<', '>', '<=', '>=', '==', '!='];
-const BITWISE = ['&', '|', '^'];
-const LOGICAL = ['&&', '||'];
-const BINARY = [...MULTIPLICATIVE, ...ADDITIVE, ...SHIFTS, ...COMPARISONS, ...BITWISE, ...LOGICAL];
+/**
+ * The loosest first. The specification wants parentheses in mixtures such as `a * b >> c`, but
+ * shaders written for wgpu leave them out, and mean this order. `a--b` subtracts `-b`.
+ */
+// prettier-ignore
+const PRECEDENCE = [
+  ['||'], ['&&'], ['|'], ['^'], ['&'], ['==', '!='], ['<', '>', '<=', '>='], ['<<', '>>'],
+  ['+', '-', '--'], ['*', '/', '%'],
+];
 
 /** Each attribute, with the fewest and the most arguments that it takes. */
 // prettier-ignore
@@ -22,49 +23,21 @@ const ATTRIBUTES: Record<string, readonly [number, number]> = {
   vertex: [0, 0], workgroup_size: [1, 3],
 };
 
-/** Unlike C, WGSL gives many pairs of operators no precedence: they need parentheses. */
-export function expression(cursor: Cursor): Expression {
+const precedenceAt = (cursor: Cursor): number =>
+  PRECEDENCE.findIndex((kinds) => cursor.sees(...kinds));
+
+/** Reads as far as the first operator that binds less tightly than `loosest`. */
+export function expression(cursor: Cursor, loosest = 0): Expression {
   const first = unary(cursor);
-  const left = cursor.sees(...BITWISE)
-    ? chain(cursor, first, [cursor.peek().kind], unary)
-    : logical(cursor, comparison(cursor, first));
-  if (!cursor.sees(...BINARY)) return left;
-  const earlier = left.kind === 'binary' ? left.operator : '';
-  return cursor.refuse(`'${cursor.peek().text}' after '${earlier}' needs parentheses`);
-}
-
-function logical(cursor: Cursor, first: Expression): Expression {
-  if (!cursor.sees(...LOGICAL)) return first;
-  return chain(cursor, first, [cursor.peek().kind], () => comparison(cursor, unary(cursor)));
-}
-
-function comparison(cursor: Cursor, first: Expression): Expression {
-  const left = shift(cursor, first);
-  if (!cursor.sees(...COMPARISONS)) return left;
-  return binary(cursor, left, () => shift(cursor, unary(cursor)));
-}
-
-function shift(cursor: Cursor, first: Expression): Expression {
-  if (cursor.sees(...SHIFTS)) return binary(cursor, first, unary);
-  const product = (left: Expression): Expression => chain(cursor, left, MULTIPLICATIVE, unary);
-  return chain(cursor, product(first), ADDITIVE, () => product(unary(cursor)));
-}
-
-type Rule = (cursor: Cursor) => Expression;
-
-function chain(cursor: Cursor, first: Expression, kinds: string[], operand: Rule): Expression {
-  if (!cursor.sees(...kinds)) return first;
   return cursor.nested(() => {
     let left = first;
-    for (; cursor.sees(...kinds); cursor.deepen()) left = binary(cursor, left, operand);
+    for (let level; (level = precedenceAt(cursor)) >= loosest; cursor.deepen()) {
+      const { at } = cursor;
+      const operator = cursor.sees('--') ? cursor.takeHalf() : cursor.next().text;
+      left = { kind: 'binary', at, operator, left, right: expression(cursor, level + 1) };
+    }
     return left;
   });
-}
-
-function binary(cursor: Cursor, left: Expression, operand: Rule): Expression {
-  const { at } = cursor;
-  const operator = cursor.sees('--') ? cursor.takeHalf() : cursor.next().text;
-  return { kind: 'binary', at, operator, left, right: operand(cursor) };
 }
 
 /** Also the target of an assignment, which the translator requires to be a reference. */
