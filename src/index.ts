@@ -48,7 +48,7 @@ export {
   type Value,
   type Variable,
 } from '@isobit/ir';
-export { matrix, struct, type Matrix } from '@isobit/ir';
+export { array, grid, matrix, struct, type Matrix } from '@isobit/ir';
 export { uniform, input, output, inout, collective, storage, atomic } from '@isobit/ir';
 export {
   bool,
@@ -290,7 +290,20 @@ export type {
   Writable,
 } from '@isobit/ir';
 export type {
+  ArrayType,
+  Assignable,
   Column,
+  CompoundWritable,
+  Constructible,
+  Coordinates,
+  Counter,
+  Edge,
+  FixedArray,
+  GridOptions,
+  GridView,
+  GridPosition,
+  RangeOptions,
+  VariableOf,
   Compound,
   CompoundHandle,
   CompoundInout,

@@ -9,7 +9,11 @@ export * from './analysis/work.ts';
 export * from './best-fit.ts';
 export * from './bits.ts';
 export type * from './bridge.ts';
+export * from './builder/arrays.ts';
 export {
+  array,
+  type ArrayType,
+  type Constructible,
   compoundOf,
   isCompound,
   matrix,
@@ -24,7 +28,9 @@ export {
 export type * from './builder/compound-memory.ts';
 export * from './builder/constructors.ts';
 export * from './builder/control.ts';
+export { FixedArray, mapValues } from './builder/fixed-array.ts';
 export * from './builder/function.ts';
+export * from './builder/grid.ts';
 export * from './builder/invocation.ts';
 export * from './builder/kernel.ts';
 export * from './builder/matrix.ts';

@@ -7,6 +7,8 @@ export interface ArrayShape {
   /** Zero if the buffer's size decides it. */
   readonly length: number;
   readonly stride: number;
+  /** The builder gives it to a kernel as an array, and not as a matrix. */
+  readonly isList?: true;
 }
 
 export interface StructShape {

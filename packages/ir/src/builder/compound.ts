@@ -1,11 +1,13 @@
-/** Structs and matrices, which exist only while a kernel is built. They have WGSL's layout. */
+/** Structs, arrays and matrices, which exist only while a kernel is built. They have WGSL's layout. */
 import { fitsScalar, fromBits, toBits } from '../bits.ts';
 import { InputError } from '../errors.ts';
-import { roundUp, wordsIn, type Shape } from '../shapes.ts';
+import { roundUp, wordsIn, type ArrayShape, type Shape } from '../shapes.ts';
 import { lanesOf, scalarOf, vectorOf, type LanesOf, type NumericType } from '../types.ts';
+import { FixedArray, isRecord, itemsOf } from './fixed-array.ts';
 import { Matrix, type Side } from './matrix.ts';
 import { fail } from './trace.ts';
 import { coerce, typeOf, type Like, type TypeLike, type Value } from './value.ts';
+import { Variable } from './variable.ts';
 
 /** `V` is a value of it in a kernel, `S` what can be stored there, and `H` a value on the host. */
 export interface Compound<V = unknown, S = unknown, H = unknown> {
@@ -26,7 +28,16 @@ export type ViewsOf<M> =
       ? [Value<T>, Like<T>, LanesOf<T> extends 1 ? number : readonly number[]]
       : never;
 
-export type Struct<M> = Compound<
+/** Calling it in a kernel makes a value. What is left out is zero. */
+export type Constructible<V, S, H> = Compound<V, S, H> & ((parts?: S) => V);
+
+export type ArrayType<M> = Constructible<
+  FixedArray<ViewsOf<M>[0]>,
+  FixedArray<ViewsOf<M>[1]> | readonly ViewsOf<M>[1][],
+  readonly ViewsOf<M>[2][]
+>;
+
+export type Struct<M> = Constructible<
   { readonly [K in keyof M]: ViewsOf<M[K]>[0] },
   { readonly [K in keyof M]?: ViewsOf<M[K]>[1] },
   { readonly [K in keyof M]: ViewsOf<M[K]>[2] }
@@ -39,7 +50,7 @@ export type MatrixType<C extends Side, R extends Side> = ((
 
 export const isCompound = (type: unknown): type is Compound => 'shape' in Object(type);
 
-/** A record of numbers, vectors, matrices and other structs. */
+/** A record of numbers, vectors, matrices, arrays and other structs. */
 export function struct<M extends Record<string, Member>>(given: M): Struct<M> {
   let end = 0;
   const members = Object.entries(given).map(([name, type]) => {
@@ -49,8 +60,35 @@ export function struct<M extends Record<string, Member>>(given: M): Struct<M> {
     return { name, shape, offset };
   });
   if (members.length === 0) throw new InputError('a struct needs at least one member');
-  return compoundOf({ members, words: roundUp(end, alignmentOf({ members, words: end })) });
+  return constructible({ members, words: roundUp(end, alignmentOf({ members, words: end })) });
 }
+
+/** The type of arrays with `length` items, for a member of a struct or for a uniform. */
+export function array<M extends Member>(type: M, length: number): ArrayType<M> {
+  if (!Number.isInteger(length) || length < 1)
+    throw new InputError(`an array's length must be a positive integer, not ${length}`);
+  const element = isCompound(type) ? type.shape : typeOf(type as TypeLike<NumericType>);
+  const stride = roundUp(wordsIn(element), alignmentOf(element));
+  return constructible({ element, length, stride, isList: true });
+}
+
+function constructible<V, S, H>(shape: Shape): Constructible<V, S, H> {
+  const whole = { path: 'value', offset: 0 };
+  const make = (parts?: S): V => {
+    const given = new Map<number, unknown>();
+    if (parts !== undefined)
+      takeApart(shape, whole, parts, (_, { offset }, leaf) => given.set(offset, leaf), fail);
+    const leaf = (type: NumericType, { offset }: Place): Value => {
+      const value = coerce(type, (given.has(offset) ? given.get(offset) : 0) as Value);
+      return value instanceof Variable ? value.get() : value;
+    };
+    return assemble(shape, whole, leaf, valueOfItems) as V;
+  };
+  return compoundOf<V, S, H, typeof make>(shape, make);
+}
+
+export const valueOfItems = (items: Value[], { isList }: ArrayShape): unknown =>
+  isList ? new FixedArray(items) : new Matrix(items as Value<'f32x2'>[]);
 
 /** The type of matrices with this many columns and rows. Calling it makes one from its columns. */
 export function matrix<C extends Side, R extends Side = C>(
@@ -65,7 +103,7 @@ export function matrix<C extends Side, R extends Side = C>(
     return new Matrix(given.map((column) => coerce(element, column)));
   };
   const shape = { element, length: columns, stride: alignmentOf(element) };
-  return Object.assign(make, compoundOf<never, never, never>(shape));
+  return compoundOf<never, never, never, typeof make>(shape, make);
 }
 
 function alignmentOf(shape: Shape): number {
@@ -95,18 +133,23 @@ function partsOf(shape: Exclude<Shape, string>, { path, offset }: Place): [strin
   ]);
 }
 
-/** Builds a whole from its scalars and vectors. `join` gets a matrix's columns. */
+/** Builds a whole from its scalars and vectors. `join` gets an array's items or a matrix's columns. */
 export function assemble<L>(
   shape: Shape,
   place: Place,
   leaf: (type: NumericType, place: Place) => L,
-  join: (columns: L[]) => unknown,
+  join: (items: L[], shape: ArrayShape) => unknown,
 ): unknown {
   if (typeof shape === 'string') return leaf(shape, place);
   const parts = partsOf(shape, place).map(
     ([name, part, within]) => [name, assemble(part, within, leaf, join) as L] as const,
   );
-  return 'members' in shape ? Object.fromEntries(parts) : join(parts.map(([, part]) => part));
+  return 'members' in shape
+    ? Object.fromEntries(parts)
+    : join(
+        parts.map(([, part]) => part),
+        shape,
+      );
 }
 
 /** Visits the scalars and vectors that `whole` has. A struct may leave members out. */
@@ -118,12 +161,17 @@ export function takeApart(
   refuse: (problem: string) => never,
 ): void {
   if (typeof shape === 'string') return visit(shape, place, whole);
-  const given = whole instanceof Matrix ? whole.columns : whole;
-  const isRecord = Object.getPrototypeOf(given ?? 0) === Object.prototype;
-  if ('members' in shape ? !isRecord : !Array.isArray(given))
-    refuse(`"${place.path}" must be a ${'members' in shape ? 'struct' : 'matrix'}`);
+  const given = itemsOf(whole) ?? whole;
+  const [kind, items] =
+    'members' in shape
+      ? ['a struct']
+      : shape.isList
+        ? ['an array', 'items']
+        : ['a matrix', 'columns'];
+  if ('members' in shape ? !isRecord(given) : !Array.isArray(given))
+    refuse(`"${place.path}" must be ${kind}`);
   if ('element' in shape && (given as unknown[]).length !== shape.length)
-    refuse(`"${place.path}" must have ${shape.length} columns`);
+    refuse(`"${place.path}" must have ${shape.length} ${items}`);
   const parts = partsOf(shape, place);
   for (const [key, value] of Object.entries(given as object)) {
     const [, part, within] =
@@ -137,7 +185,11 @@ const packed = new WeakMap<object, Compound>();
 /** The type whose `pack` made an array. */
 export const packedTypeOf = (array: object): Compound | undefined => packed.get(array);
 
-export function compoundOf<V, S, H>(shape: Shape): Compound<V, S, H> {
+/** The type of this shape, added to the function `base` if one is given. */
+export function compoundOf<V, S, H, Base extends object = object>(
+  shape: Shape,
+  base = {} as Base,
+): Base & Compound<V, S, H> {
   const size = wordsIn(shape);
   const placeOf = (item: number): Place => ({ path: `item ${item}`, offset: item * size });
   const refuse = (problem: string): never => {
@@ -156,7 +208,7 @@ export function compoundOf<V, S, H>(shape: Shape): Compound<V, S, H> {
         lanes.forEach((lane, k) => (words[offset + k] = toBits(scalarOf(type), lane as number)));
       };
       items.forEach((item, at) => takeApart(shape, placeOf(at), item, put, refuse));
-      packed.set(words, compound);
+      packed.set(words, base as Compound);
       return words;
     },
     unpack(words) {
@@ -177,5 +229,5 @@ export function compoundOf<V, S, H>(shape: Shape): Compound<V, S, H> {
       );
     },
   };
-  return compound;
+  return Object.assign(base, compound);
 }

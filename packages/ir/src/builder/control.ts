@@ -1,35 +1,12 @@
+import { fromBits } from '../bits.ts';
 import { checkOptionNames } from '../check-options.ts';
-import type { Operand, Reference } from '../nodes.ts';
-import type { Type } from '../types.ts';
+import { isConstant, type Reference } from '../nodes.ts';
 import { branchOf, called, roundOf } from './callbacks.ts';
-import { currentTrace, fail } from './trace.ts';
-import { coerce, define, Value, type Like } from './value.ts';
+import { isSigned, type Index } from './memory.ts';
+import { currentTrace } from './trace.ts';
+import { coerce, Value } from './value.ts';
 
-/** A value that can change. Each use reads what it holds at that point. */
-export class Variable<T extends Type> extends Value<T> {
-  /** @internal */
-  override operand(): Operand {
-    return this.get().operand();
-  }
-
-  /** What it holds now, unaffected by later changes. */
-  get(): Value<T> {
-    return define(this.type, { kind: 'get', variable: super.operand() as Reference });
-  }
-
-  set(value: Like<T>): void {
-    const variable = super.operand() as Reference;
-    currentTrace().add({ kind: 'set', variable, value: coerce(this.type, value).operand() });
-  }
-}
-
-export function variable<T extends Type>(initial: Value<T>, name?: string): Variable<T> {
-  if (!(initial instanceof Value)) fail('a variable needs a typed first value, such as u32(0)');
-  const trace = currentTrace();
-  const reference = trace.reference(initial.type);
-  trace.add({ kind: 'var', variable: reference, value: initial.operand(), name });
-  return new Variable(reference, trace.scope);
-}
+export * from './variable.ts';
 
 export function when(condition: Value<'bool'>, accept: () => void, reject?: () => void): void {
   currentTrace().add({
@@ -54,26 +31,75 @@ export function loopWhile(condition: () => Value<'bool'>, body: () => void): voi
   });
 }
 
-/** Counts from `from` up to but not including `to`. Both are evaluated once. */
-export function range(
-  from: Like<'u32'>,
-  to: Like<'u32'>,
-  body: (counter: Value<'u32'>) => void,
-  options: { step?: number; name?: string } = {},
+export interface RangeOptions {
+  /** A whole number. A negative one counts down. */
+  readonly step?: number;
+  readonly name?: string;
+}
+
+/** The counter is an `i32` if either bound is one, or is a negative number. */
+export type Counter<Bound> = Value<
+  [Extract<Bound, Value<'i32'>> | Extract<`${Extract<Bound, number>}`, `-${string}`>] extends [
+    never,
+  ]
+    ? 'u32'
+    : 'i32'
+>;
+
+/** Counts from `from` towards `to`, which it leaves out. Both are evaluated once. */
+export function range<const From extends Index, const To extends Index>(
+  from: From,
+  to: To,
+  body: (counter: Counter<From | To>) => void,
+  options: RangeOptions = {},
 ): void {
   checkOptionNames('range', options, ['step', 'name']);
   const { step = 1, name } = options;
+  const isPlain = step >= 0 && ![from, to].some(isSigned);
+  const { start, end, valueAt } = isPlain
+    ? { start: from, end: to, valueAt: (counter: Value<'u32'>) => counter }
+    : countedFromZero(from, to, step > 0);
   const trace = currentTrace();
   const counter = trace.reference('u32');
   trace.addLocated({
     kind: 'for',
     counter,
-    from: coerce('u32', from).operand(),
-    to: coerce('u32', to).operand(),
-    step,
+    from: coerce('u32', start).operand(),
+    to: coerce('u32', end).operand(),
+    step: step < 0 ? -step : step,
     name,
-    body: trace.block(() => roundOf('range', body, new Value(counter, trace.scope))),
+    body: trace.block(() =>
+      roundOf('range', body, valueAt(new Value(counter, trace.scope)) as never),
+    ),
   });
+}
+
+/** The IR counts unsigned and upwards. Literal bounds stay literal, so that the rounds are known. */
+function countedFromZero(
+  from: Index,
+  to: Index,
+  isRising: boolean,
+): { start: Index; end: Index; valueAt(counter: Value<'u32'>): Value } {
+  const type = [from, to].some(isSigned) ? 'i32' : 'u32';
+  const [first, last] = [from, to].map((bound) => {
+    const isWidened = type === 'i32' && bound instanceof Value && bound.type === 'u32';
+    const typed = isWidened
+      ? (bound as Value<'u32'>).min(0x7fffffff).to(type)
+      : coerce(type, bound);
+    return new Value<'i32'>(typed.operand());
+  });
+  const [low, high] = isRising ? [first, last] : [last, first];
+  const [a, b] = [low.operand(), high.operand()];
+  const end =
+    isConstant(a) && isConstant(b)
+      ? Math.max(fromBits(type, b.bits[0]) - fromBits(type, a.bits[0]), 0)
+      : high.max(low).sub(low).to('u32');
+  const valueAt = (counter: Value<'u32'>): Value => {
+    const value = first[isRising ? 'add' : 'sub'](counter.to(first.type));
+    currentTrace().incidental.add((value.operand() as Reference).id);
+    return value;
+  };
+  return { start: 0, end, valueAt };
 }
 
 export function breakLoop(): void {

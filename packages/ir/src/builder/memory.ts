@@ -1,24 +1,38 @@
-import type { Access, ArrayMemory, AtomicOp, Memory } from '../nodes.ts';
+import { isConstant, type Access, type AtomicOp, type Memory } from '../nodes.ts';
 import {
   lanesOf,
   scalarOf,
   vectorOf,
   type NumericType,
+  type Scalar,
   type ScalarOf,
   type Type,
   type VectorOf,
   type WithScalar,
 } from '../types.ts';
+import { construct } from './constructors.ts';
 import { isInvocationIndex } from './invocation.ts';
 import { userLocation } from './location.ts';
 import { currentTrace, fail } from './trace.ts';
-import { coerce, define, typeOf, Value, type Like, type TypeLike } from './value.ts';
+import { coerce, define, Value, type Like } from './value.ts';
 
-export type Index = Like<'u32'>;
+/** A negative index is out of range. */
+export type Index = Like<'u32'> | Value<'i32'>;
 export type Run<T extends Type, L extends 2 | 3 | 4> = Value<VectorOf<ScalarOf<T>, L>>;
 /** An element, or for a buffer of scalars a vector of consecutive ones. */
 export type Stored<T extends Type> =
   Like<T> | (T extends ScalarOf<T> ? Value<WithScalar<Type, ScalarOf<T>>> : never);
+
+export const isSigned = (index: Index): boolean =>
+  index instanceof Value ? index.type === 'i32' : index < 0;
+
+/** No memory has 2^31 elements, so a negative index lands past the end. */
+export function indexWord(index: Index): Value<'u32'> {
+  if (!isSigned(index)) return coerce('u32', index);
+  const signed = coerce('i32', index);
+  const operand = signed.operand();
+  return isConstant(operand) ? coerce('u32', operand.bits[0]) : new Value<'i32'>(operand).to('u32');
+}
 
 export class Handle<T extends NumericType> {
   readonly type: T;
@@ -55,27 +69,44 @@ export class Handle<T extends NumericType> {
         `"${memory}" is already this invocation's own, so leave out the index: get() and set(value) count from there`,
       );
     }
-    return { memory, index: coerce('u32', index).operand(), offset: 0 };
+    return { memory, index: indexWord(index).operand(), offset: 0 };
   }
 
   protected load<R extends Type>(index: Index, lanes: number = lanesOf(this.type)): Value<R> {
-    return define(vectorOf(scalarOf(this.type), lanes) as Type as R, {
-      kind: 'load',
-      ...this.access(index),
-    });
+    const scalar = scalarOf(this.type) as Scalar;
+    const type = vectorOf(scalar, lanes) as R;
+    const words = this.#wordsOfRun(index, lanes)?.map((word) =>
+      define(scalar, { kind: 'load', ...word }),
+    );
+    return words ? construct(type, words) : define(type, { kind: 'load', ...this.access(index) });
   }
 
   protected store(index: Index, value: Stored<T>): void {
     const isRun = value instanceof Value && (scalarOf(value.type) as Type) === this.type;
     const stored = isRun ? value : coerce(this.type, value);
-    currentTrace().add({ kind: 'store', ...this.access(index), value: stored.operand() });
+    const words = this.#wordsOfRun(index, lanesOf(stored.type));
+    (words ?? [this.access(index)]).forEach((access, lane) => {
+      const part = words ? stored.lane(lane) : stored;
+      currentTrace().add({ kind: 'store', ...access, value: part.operand() });
+    });
+  }
+
+  /** A run that starts below zero may end in range, so it goes word by word. */
+  #wordsOfRun(index: Index, lanes: number): Access[] | undefined {
+    const { stride } = this.#memory;
+    if (lanes <= stride || !isSigned(index)) return undefined;
+    return Array.from({ length: lanes }, (_, lane) => ({
+      ...this.access(coerce('i32', index).add(Math.floor(lane / stride))),
+      offset: lane % stride,
+    }));
   }
 }
 
 /** Memory that can be read anywhere. Past its end it reads as zero. */
 export class Readable<T extends NumericType> extends Handle<T> {
   at(index: Index): Value<T> {
-    if (arguments.length > 1) fail('at() takes one index, such as y.mul(width).add(x)');
+    if (arguments.length > 1)
+      fail('at() takes one index, such as y.mul(width).add(x). For two or three, use grid()');
     return this.load(index);
   }
 
@@ -116,7 +147,7 @@ export class Collective<T extends NumericType> extends Handle<T> {
     currentTrace().addLocated({
       kind: 'emit',
       memory: this.ownName(),
-      index: coerce('u32', index).operand(),
+      index: indexWord(index).operand(),
       value: coerce(this.type, value).operand(),
     });
   }
@@ -144,43 +175,4 @@ export class Atomic<T extends 'i32' | 'u32'> extends Handle<T> {
     const args = values.map((value) => coerce(this.type, value).operand());
     return define(this.type, { kind: 'atomic', op, args, ...this.access(index) }, userLocation());
   }
-}
-
-function declareArray(
-  space: ArrayMemory['space'],
-  type: NumericType,
-  length: number,
-  name: string,
-  atomic?: true,
-): Memory {
-  const trace = currentTrace();
-  const memory = { space, name: trace.freeName(name), type, stride: lanesOf(type), length, atomic };
-  trace.memories.push(memory);
-  return memory;
-}
-
-/** An array for each invocation. It is zeroed when the invocation starts, wherever it is declared. */
-export function localArray<T extends NumericType>(
-  type: TypeLike<T>,
-  length: number,
-  name = 'local',
-): Writable<T> {
-  return new Writable(declareArray('local', typeOf(type), length, name));
-}
-
-/** A zeroed array for each workgroup. With a workgroup size of 1 it is a task's scratch memory. */
-export function workgroupArray<T extends NumericType>(
-  type: TypeLike<T>,
-  length: number,
-  name = 'tile',
-): Writable<T> {
-  return new Writable(declareArray('workgroup', typeOf(type), length, name));
-}
-
-export function workgroupAtomics<T extends 'i32' | 'u32'>(
-  type: TypeLike<T>,
-  length: number,
-  name = 'counters',
-): Atomic<T> {
-  return new Atomic(declareArray('workgroup', typeOf(type), length, name, true));
 }

@@ -1,12 +1,14 @@
 import { checkOptionNames } from '../check-options.ts';
 import type { CollectiveOp, Memory } from '../nodes.ts';
-import { scalarsIn, wordsIn, type Shape } from '../shapes.ts';
+import type { Shape } from '../shapes.ts';
 import { lanesOf, type NumericType } from '../types.ts';
 import {
   CompoundInout,
   CompoundOutput,
   CompoundReadable,
+  CompoundWritable,
   declareCompoundUniform,
+  layoutOf,
 } from './compound-memory.ts';
 import { isCompound, type Compound } from './compound.ts';
 import { Atomic, Collective, InoutSlot, OutputSlot, Readable, Writable } from './memory.ts';
@@ -69,17 +71,21 @@ function buffer<R extends Role, T extends NumericType, H>(
 }
 
 function compoundBuffer(
-  role: 'input' | 'output' | 'inout',
+  role: 'input' | 'output' | 'inout' | 'storage',
   compound: Compound,
   details: Slot = {},
 ): CompoundParameter<Role, unknown, unknown, unknown> {
   const { shape } = compound;
-  const [scalar, other] = scalarsIn(shape);
-  const type = other ? 'u32' : scalar;
-  const handles = { input: CompoundReadable, output: CompoundOutput, inout: CompoundInout };
+  const { type, stride } = layoutOf(shape);
+  const handles = {
+    input: CompoundReadable,
+    output: CompoundOutput,
+    inout: CompoundInout,
+    storage: CompoundWritable,
+  };
   const Handle: new (memory: Memory, shape: Shape) => unknown = handles[role];
   const declare = (name: string): unknown => {
-    const layout = { type, stride: wordsIn(shape), mixed: true, shape };
+    const layout = { type, stride, mixed: true, shape };
     const memory = { space: 'buffer', access: role, name, ...layout, ...details } as Memory;
     currentTrace().memories.push(memory);
     return new Handle(memory, shape);
@@ -164,8 +170,14 @@ export function collective<T extends NumericType>(
 /** A buffer that is read and written anywhere. WebGL2 cannot run it. */
 export function storage<T extends NumericType>(
   type: TypeLike<T>,
-): Parameter<'storage', T, Writable<T>> {
-  return buffer('storage', typeOf(type), Writable<T>);
+): Parameter<'storage', T, Writable<T>>;
+export function storage<V, S, H>(
+  type: Compound<V, S, H>,
+): CompoundParameter<'storage', S, H, CompoundWritable<V, S>>;
+export function storage(type: TypeLike<NumericType> | Compound): Parameter {
+  return isCompound(type)
+    ? compoundBuffer('storage', type)
+    : buffer('storage', typeOf(type), Writable);
 }
 
 /** A buffer of atomic integers. WebGL2 cannot run it. */
