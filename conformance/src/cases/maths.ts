@@ -1,5 +1,17 @@
 /** The functions that are built from the IR's operations. */
 import {
+  acos,
+  acosh,
+  asin,
+  asinh,
+  atan,
+  atanh,
+  cbrt,
+  cosh,
+  expm1,
+  log10,
+  log1p,
+  sinh,
   add64,
   atan2,
   cos,
@@ -116,6 +128,37 @@ function functions(): Approximate[] {
       ],
       ulps: 4,
     }),
+  ];
+}
+
+function derivedFunctions(): Approximate[] {
+  const belowOne = { exponents: [[-12, -1]] as [number, number][], ulps: 3 };
+  const moderate = { exponents: [[-12, 7]] as [number, number][], ulps: 3 };
+  return [
+    approximate('asin', asin, Math.asin, belowOne),
+    approximate('acos', acos, Math.acos, belowOne),
+    approximate('atan', atan, Math.atan),
+    approximate('sinh', sinh, Math.sinh, moderate),
+    approximate('cosh', cosh, Math.cosh, moderate),
+    approximate('asinh', asinh, Math.asinh, moderate),
+    approximate('acosh', acosh, Math.acosh, moderate),
+    approximate('atanh', atanh, Math.atanh, belowOne),
+    approximate('expm1', expm1, Math.expm1, moderate),
+    approximate('log1p', log1p, Math.log1p, moderate),
+    approximate('log10', log10, Math.log10),
+    approximate('cbrt', cbrt, Math.cbrt),
+    approximate(
+      'rem',
+      (x, y) => x.rem(y),
+      (x, y) => x % y,
+      {
+        exponents: [
+          [-10, 40],
+          [-10, 10],
+        ],
+        ulps: 0,
+      },
+    ),
   ];
 }
 
@@ -348,6 +391,7 @@ export const maths: Area = {
     approximateCase('functions of f32x2', () =>
       functions().map((subject) => ({ ...subject, lanes: 2 })),
     ),
+    approximateCase('inverse and hyperbolic functions, and the remainder', derivedFunctions),
     approximateCase('functions of literals', onLiterals),
     exactCase('wide integers, half floats and dot products', onWords),
     philoxCase(),

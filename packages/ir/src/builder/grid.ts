@@ -94,7 +94,10 @@ export class GridView<out Memory> {
     this: GridView<{ emit(index: Index, value: S): void }>,
     ...args: [...GridPosition, NoInfer<S>]
   ): void {
-    this.#having('emit').emit(this.indexOf(...(args.slice(0, -1) as GridPosition)), args.at(-1) as S);
+    this.#having('emit').emit(
+      this.indexOf(...(args.slice(0, -1) as GridPosition)),
+      args.at(-1) as S,
+    );
   }
 
   #having(method: string): Memory {

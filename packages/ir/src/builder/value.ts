@@ -34,14 +34,13 @@ export type AnyLike = Value | number | boolean;
 /** Methods that are themselves written with the builder, and so are supplied by `kernel.ts`. */
 export const methods = {} as { floatRemainder(x: Value<FloatType>, y: Value<FloatType>): Value };
 
-/** Every way to write `N` more of these letters after `Start`. */
-export type SwizzleNames<
-  Letters extends string,
-  N extends Lanes,
-  Start extends string = '',
-> = N extends 1
-  ? `${Start}${Letters}`
-  : SwizzleNames<Letters, [1, 1, 1, 2, 3][N], `${Start}${Letters}`>;
+/** Every way to write `N` of these letters. */
+export type SwizzleNames<L extends string, N extends Lanes> = {
+  1: L;
+  2: `${L}${L}`;
+  3: `${L}${L}${L}`;
+  4: `${L}${L}${L}${L}`;
+}[N];
 
 export type Swizzles<T extends Type, N extends Lanes> = {
   readonly [
