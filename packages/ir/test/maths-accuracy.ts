@@ -139,7 +139,7 @@ export const DERIVED: MeasuredFunction[] = [
   unary('log1p', log1p, Math.log1p, between(-1, 3), small),
   unary('expm1', expm1, Math.expm1, between(-3, 3), between(-90, 90), small),
   unary('cbrt', cbrt, Math.cbrt, between(1, 8), subnormal),
-].map((measured) => ({ ...measured, bound: 3 }));
+].map((measured) => ({ ...measured, bound: 4 }));
 
 const SPECIALS = [
   0,

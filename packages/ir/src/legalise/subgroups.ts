@@ -1,7 +1,8 @@
 /** Subgroups of 32, through workgroup memory. A device's own have another size, or no fixed lanes. */
 import { i32, u32 } from '../builder/constructors.ts';
 import { variable } from '../builder/control.ts';
-import { workgroupArray, type Writable } from '../builder/memory.ts';
+import { workgroupArray } from '../builder/arrays.ts';
+import type { Writable } from '../builder/memory.ts';
 import { currentTrace } from '../builder/trace.ts';
 import { define, select, Value } from '../builder/value.ts';
 import { SUBGROUP_SIZE, type ExpressionOf, type Kernel, type Statement } from '../nodes.ts';
