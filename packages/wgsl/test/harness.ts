@@ -19,12 +19,12 @@ export async function runOn(engine, kernel, count, data) {
 }
 
 /** Its `device` is Dawn's while the file's tests run. */
-function heldDevice() {
+function heldDevice(requiredFeatures = []) {
   const held = {};
   beforeAll(async () => {
     // Dawn crashes if this is collected while its device is in use.
     held.gpu = create([]);
-    held.device = await (await held.gpu.requestAdapter()).requestDevice();
+    held.device = await (await held.gpu.requestAdapter()).requestDevice({ requiredFeatures });
   });
   afterAll(() => {
     held.device?.destroy();
@@ -44,8 +44,8 @@ export function dawnAccepts() {
 }
 
 /** Gives a function that runs a shader on Dawn as it was written, with no part of isobit. */
-export function dawn() {
-  const held = heldDevice();
+export function dawn(features = []) {
+  const held = heldDevice(features);
   return async (code, groups, data, constants) => {
     const { device } = held;
     device.pushErrorScope('validation');

@@ -1,8 +1,8 @@
-import type { Builtin, SubgroupOp } from '../nodes.ts';
+import type { Builtin } from '../nodes.ts';
 import { u32x3 } from './constructors.ts';
 import { userLocation } from './location.ts';
 import { currentTrace } from './trace.ts';
-import { coerce, define, type Like, type Value } from './value.ts';
+import { define, type Value } from './value.ts';
 
 /** The uniform through which the engine passes a count that was given as `[x, y, z]`. */
 export const EXTENT_UNIFORM = 'invocationExtent';
@@ -57,21 +57,4 @@ export function subgroupLane(): Value<'u32'> {
 
 export function subgroupSize(): Value<'u32'> {
   return builtin('subgroupSize', userLocation());
-}
-
-/** Combines an integer across the lanes of the subgroup that take the same path. */
-export function subgroup<T extends 'i32' | 'u32'>(
-  op: Exclude<SubgroupOp, 'shuffle' | 'ballot'>,
-  value: Value<T>,
-): Value<T> {
-  return define(value.type, { kind: 'subgroup', op, args: [value.operand()] }, userLocation());
-}
-
-/** The `value` that another lane of the subgroup holds. `lane` is taken modulo the subgroup's size. */
-export function subgroupShuffle<T extends 'i32' | 'u32'>(
-  value: Value<T>,
-  lane: Like<'u32'>,
-): Value<T> {
-  const args = [value.operand(), coerce('u32', lane).operand()];
-  return define(value.type, { kind: 'subgroup', op: 'shuffle', args }, userLocation());
 }

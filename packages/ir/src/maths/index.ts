@@ -16,6 +16,7 @@ export * from './packing.ts';
 export * from './random.ts';
 export { reciprocal, rsqrt, rsqrt as inverseSqrt } from './reciprocals.ts';
 export { floatRemainder } from './remainder.ts';
+export * from './subgroups.ts';
 export type { LaneFunction } from './arguments.ts';
 export type { BinaryFloatFunction, FloatFunction } from './lane-wise.ts';
 export { atan2, cos, sin, tan } from './trigonometry.ts';

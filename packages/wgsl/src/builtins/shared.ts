@@ -1,16 +1,6 @@
-/** The built-in functions through which invocations meet: atomics, barriers and subgroups. */
-import {
-  construct,
-  currentTrace,
-  define,
-  scalarOf,
-  u32,
-  type AtomicOp,
-  type SubgroupOp,
-  type Value,
-} from '@isobit/ir';
-import { complain } from '../errors.ts';
-import { concrete, datumOf, expect, isInteger, type Datum } from '../language/datum.ts';
+/** The built-in functions on shared memory: atomics and barriers. */
+import { currentTrace, type AtomicOp } from '@isobit/ir';
+import { datumOf, expect, type Datum } from '../language/datum.ts';
 import { refuseOperands } from '../language/operators.ts';
 import { lanesType } from '../language/types.ts';
 import { MemoryPlace } from '../translate/memory.ts';
@@ -49,36 +39,6 @@ const barrier: SharedBuiltin = (name, args) => {
   return undefined;
 };
 
-function acrossSubgroup(arity: number, build: (value: Word, lane: Word) => Word): SharedBuiltin {
-  return (name, args) => {
-    const fits = args.length === arity && args[0].type.kind === 'lanes';
-    if (!fits || (arity > 1 && !isInteger(args[1].type))) refuseOperands(name, args);
-    const [whole, lane] = args.map((arg) => concrete(arg).value as Word);
-    const scalar = scalarOf(whole.type) as string;
-    const onlyMoves = /Shuffle|Broadcast/.test(name);
-    if (scalar === 'bool' || (scalar === 'f32' && !onlyMoves)) {
-      complain(`${name} is supported on integers only, since drivers order float sums differently`);
-    }
-    const results = whole
-      .lanes()
-      .map((value) =>
-        scalar === 'f32'
-          ? build(value.bitcast('u32'), lane?.to('u32')).bitcast('f32')
-          : build(value, lane?.to('u32')),
-      );
-    return datumOf(construct(whole.type, results));
-  };
-}
-
-function subgroup(op: SubgroupOp, ...args: Value[]): Word {
-  const operands = args.map((arg) => arg.operand());
-  return define(args[0].type as 'u32', { kind: 'subgroup', op, args: operands });
-}
-
-const ownLane = (): Word => define('u32', { kind: 'builtin', builtin: 'subgroupLane' });
-const shuffled = (source: (operand: Word) => Word): SharedBuiltin =>
-  acrossSubgroup(2, (value, operand) => subgroup('shuffle', value, source(operand)));
-
 export function sharedBuiltins(): Record<string, SharedBuiltin> {
   return {
     atomicLoad: atomic(1, (place) => place.load()),
@@ -112,17 +72,5 @@ export function sharedBuiltins(): Record<string, SharedBuiltin> {
       barrier(name, []);
       return value;
     },
-
-    subgroupAdd: acrossSubgroup(1, (value) => subgroup('add', value)),
-    subgroupMin: acrossSubgroup(1, (value) => subgroup('min', value)),
-    subgroupMax: acrossSubgroup(1, (value) => subgroup('max', value)),
-    subgroupExclusiveAdd: acrossSubgroup(1, (value) => subgroup('exclusiveAdd', value)),
-    subgroupInclusiveAdd: acrossSubgroup(1, (value) => subgroup('exclusiveAdd', value).add(value)),
-    subgroupBroadcastFirst: acrossSubgroup(1, (value) => subgroup('shuffle', value, u32(0))),
-    subgroupBroadcast: shuffled((lane) => lane),
-    subgroupShuffle: shuffled((lane) => lane),
-    subgroupShuffleXor: shuffled((mask) => ownLane().xor(mask)),
-    subgroupShuffleUp: shuffled((distance) => ownLane().sub(distance)),
-    subgroupShuffleDown: shuffled((distance) => ownLane().add(distance)),
   };
 }

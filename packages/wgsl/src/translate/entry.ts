@@ -7,6 +7,7 @@ import {
   invocationIndex,
   simplify,
   statementsIn,
+  SUBGROUP_SIZE,
   traceBeside,
   u32,
   u32x3,
@@ -142,6 +143,13 @@ function workgroupOf(entry: FunctionDeclaration, module: Module): Grid['workgrou
   const attribute = attributeOf(entry, 'workgroup_size');
   if (!attribute) throw new WgslError(entry.at, `'${entry.name}' needs a @workgroup_size`);
   if (entry.result) throw new WgslError(entry.result.at, 'a compute shader returns nothing');
+  const lanes = module.attribute(entry, 'subgroup_size') ?? SUBGROUP_SIZE;
+  if (lanes !== SUBGROUP_SIZE) {
+    throw new WgslError(
+      entry.at,
+      `a subgroup has ${SUBGROUP_SIZE} lanes on every back end, not ${lanes}`,
+    );
+  }
   const sides = attribute.args.map((arg) => module.integer(arg, 'a workgroup size'));
   const [x, y = 1, z = 1] = sides;
   if (sides.length <= 3 && Math.min(x, y, z) >= 1 && x * y * z <= MOST_WORKGROUP_SIZE)
@@ -167,12 +175,8 @@ function builtinValues(
   facts: Facts,
   mostAxes: number,
 ): Record<string, () => Value> {
-  const own = (
-    builtin: 'localIndex' | 'workgroupIndex' | 'subgroupLane' | 'subgroupSize',
-  ): Word => {
-    facts.usesWorkgroups = true;
-    return define('u32', { kind: 'builtin', builtin });
-  };
+  const own = (builtin: 'localIndex' | 'workgroupIndex'): Word =>
+    define('u32', { kind: 'builtin', builtin });
   const sides = workgroup.map((side) => u32(side));
   const extent =
     axes === 1
@@ -199,14 +203,27 @@ function builtinValues(
         k < axes || k >= mostAxes ? id : define('u32', { kind: 'uniform', uniform: probeFor(k) }),
       ),
     );
+  const flattened =
+    (ids: readonly Word[], [width, height]: readonly Word[]) =>
+    (): Value => {
+      const [x, y, z] = probed(ids)().lanes() as Word[];
+      return z.mul(height).add(y).mul(width).add(x);
+    };
   return {
     global_invocation_id: probed(global),
+    global_invocation_index: flattened(
+      global,
+      groups.map((count, k) => count.mul(sides[k])),
+    ),
+    workgroup_index: flattened(group, groups),
     workgroup_id: probed(group),
     num_workgroups: probed(groups),
     local_invocation_id: () => u32x3(...local),
     local_invocation_index: () => localIndex,
-    subgroup_invocation_id: () => own('subgroupLane'),
-    subgroup_size: () => own('subgroupSize'),
+    subgroup_invocation_id: () => localIndex.rem(SUBGROUP_SIZE),
+    subgroup_size: () => u32(SUBGROUP_SIZE),
+    subgroup_id: () => localIndex.div(SUBGROUP_SIZE),
+    num_subgroups: () => u32(Math.ceil(workgroup.reduce((a, b) => a * b) / SUBGROUP_SIZE)),
   };
 }
 

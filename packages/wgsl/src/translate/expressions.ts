@@ -2,6 +2,7 @@ import { bool, hasEffect, type Statement, type Trace, type Value } from '@isobit
 import { bitBuiltins } from '../builtins/bits.ts';
 import { numericBuiltins } from '../builtins/numeric.ts';
 import { sharedBuiltins, type SharedBuiltin } from '../builtins/shared.ts';
+import { subgroupBuiltins } from '../builtins/subgroups.ts';
 import type { Word } from '../builtins/table.ts';
 import { blaming, complain } from '../errors.ts';
 import {
@@ -195,10 +196,15 @@ export class Expressions implements Evaluator {
     if (declaration?.kind === 'function') return this.#inline(declaration, args);
     if (!declaration && template.length === 0) {
       builtins ??= new Map(
-        Object.entries({ ...numericBuiltins(), ...bitBuiltins(), ...sharedBuiltins() }),
+        Object.entries({
+          ...numericBuiltins(),
+          ...bitBuiltins(),
+          ...sharedBuiltins(),
+          ...subgroupBuiltins(),
+        }),
       );
       if (builtins.has(name)) {
-        if (name.startsWith('subgroup')) this.#facts.usesWorkgroups = true;
+        if (/^(subgroup|quad)/.test(name)) this.#facts.usesWorkgroups = true;
         return builtins.get(name)!(name, args);
       }
       const inferred = constructInferred(name, args);
