@@ -1,6 +1,7 @@
 export * from './analysis/uniformity.ts';
 export * from './analysis/emits.ts';
 export { inputsReadInPlace } from './analysis/maps.ts';
+export * from './analysis/lanes.ts';
 export * from './analysis/needs.ts';
 export * from './analysis/phases.ts';
 export * from './analysis/positions.ts';
@@ -51,9 +52,18 @@ export { raised, RAISED_BINADES, RAISED_INFINITY, unraised } from './maths/subno
 export * from './nodes.ts';
 export * from './ops.ts';
 export * from './passes/barrier-fission.ts';
+export * from './passes/bounds/comparisons.ts';
+export * from './passes/bounds/eliminate-checks.ts';
+export { reachOf } from './passes/bounds/limits.ts';
+export * from './passes/code-motion.ts';
 export * from './passes/converge.ts';
 export * from './passes/dead-code.ts';
 export * from './passes/exits.ts';
+export * from './passes/inline.ts';
+export { labelJumps } from './passes/label-jumps.ts';
+export * from './passes/scalar-replacement.ts';
+export * from './passes/unroll.ts';
+export * from './passes/vectorise.ts';
 export { splatBits } from './passes/fold.ts';
 export * from './passes/fuse.ts';
 export * from './passes/lower.ts';

@@ -195,9 +195,9 @@ export interface Access {
 }
 
 /**
- * What a pass knows of a loop's rounds. A back end may ignore all but `vector`.
- * - `parallel`: they are invocations, so they may run side by side.
- * - `vector`: each stands for `step` of those, from the counter up.
+ * What a pass knows of a loop's rounds. It changes no meaning, so a back end may ignore it.
+ * - `parallel`: they are invocations, each with local arrays of its own, so they may run side by side.
+ * - `vector`: the same, and their number is a multiple of the width that the back end asked for.
  * - `remainder`: they are the few that a `vector` loop left over, and are not worth more code.
  */
 export type Schedule = 'parallel' | 'vector' | 'remainder';

@@ -1,4 +1,5 @@
 import type {
+  Access,
   Block,
   Expression,
   Operand,
@@ -7,42 +8,61 @@ import type {
   Statement,
   StatementOf,
 } from './nodes.ts';
+import type { Type } from './types.ts';
+
+interface OperandHolder {
+  index?: Operand;
+  value?: Operand;
+  condition?: Operand;
+  from?: Operand;
+  to?: Operand;
+  args?: readonly Operand[];
+}
 
 const OPERAND_FIELDS = ['index', 'value', 'condition', 'from', 'to'] as const;
 
-type OperandHolder = Partial<Record<(typeof OPERAND_FIELDS)[number], Operand>> & {
-  args?: readonly Operand[];
-};
+const holderOf = (statement: Statement): Statement | Expression =>
+  statement.kind === 'let' ? statement.expression : statement;
 
 /** The operands that a statement reads itself, leaving out those in its nested blocks. */
-export function operandsOf(statement: Statement): Operand[] {
-  const holder = (statement.kind === 'let' ? statement.expression : statement) as OperandHolder;
-  const operands: Operand[] = [];
-  for (let k = 0; k < OPERAND_FIELDS.length; k++) {
-    const operand = holder[OPERAND_FIELDS[k]];
-    if (operand) operands.push(operand);
-  }
-  return holder.args ? operands.concat(holder.args) : operands;
+export function operandsOf(statement: Statement): readonly Operand[] {
+  const { index, value, condition, from, to, args } = holderOf(statement) as OperandHolder;
+  if (index) return value ? [index, value] : args ? [index, ...args] : [index];
+  if (args) return args;
+  if (from) return [from, to!];
+  const only = value ?? condition;
+  return only ? [only] : [];
 }
 
-/** The values that a statement reads itself, and the variable that it gets. */
+/** The values that a statement itself reads, and the variable that it reads or sets. */
 export function referencesOf(statement: Statement): Reference[] {
+  const references = operandsOf(statement).filter((operand) => 'id' in operand);
+  if (statement.kind === 'set') references.push(statement.variable);
   if (statement.kind === 'let' && statement.expression.kind === 'get')
-    return [statement.expression.variable];
-  return operandsOf(statement).filter((operand) => 'id' in operand);
+    references.push(statement.expression.variable);
+  return references;
 }
 
 /** Gives the statement itself if no operand changes, which spares most of a pass's copying. */
 export function mapOperands(statement: Statement, map: (operand: Operand) => Operand): Statement {
-  const original = (statement.kind === 'let' ? statement.expression : statement) as OperandHolder;
+  const original = holderOf(statement) as OperandHolder;
+  const { args } = original;
   let holder = original;
-  for (let k = 0; k < OPERAND_FIELDS.length; k++) {
-    const operand = original[OPERAND_FIELDS[k]];
-    const mapped = operand && map(operand);
-    if (mapped !== operand) holder = { ...holder, [OPERAND_FIELDS[k]]: mapped };
+  if (original.index || !args) {
+    for (let k = 0; k < OPERAND_FIELDS.length; k++) {
+      const operand = original[OPERAND_FIELDS[k]];
+      const mapped = operand && map(operand);
+      if (mapped !== operand) holder = { ...holder, [OPERAND_FIELDS[k]]: mapped };
+    }
   }
-  const args = original.args?.map(map);
-  if (args?.some((arg, k) => arg !== original.args![k])) holder = { ...holder, args };
+  if (args) {
+    let mapped: Operand[] | undefined;
+    for (let k = 0; k < args.length; k++) {
+      const arg = map(args[k]);
+      if (arg !== args[k]) (mapped ??= args.slice())[k] = arg;
+    }
+    if (mapped) holder = { ...holder, args: mapped };
+  }
   if (holder === original) return statement;
   return statement.kind === 'let'
     ? { ...statement, expression: holder as Expression }
@@ -63,11 +83,80 @@ export function mapBlocks(statement: Statement, map: (block: Block) => Block): S
 
 /** Every statement in source order, each before those nested in it. Calls are not entered. */
 export function statementsIn(block: Block, found: Statement[] = []): Statement[] {
-  for (const statement of block) {
+  for (let k = 0; k < block.length; k++) {
+    const statement = block[k];
     found.push(statement);
-    for (const nested of blocksOf(statement)) statementsIn(nested, found);
+    if (statement.kind === 'let') continue;
+    if (statement.kind === 'if')
+      statementsIn(statement.reject, statementsIn(statement.accept, found));
+    else if ('body' in statement) statementsIn(statement.body, found);
   }
   return found;
+}
+
+/** Whether any statement passes a test, however deep it is. It stops at the first. */
+export function someStatement(block: Block, test: (statement: Statement) => boolean): boolean {
+  return block.some(
+    (statement) =>
+      test(statement) ||
+      (statement.kind !== 'let' &&
+        blocksOf(statement).some((nested) => someStatement(nested, test))),
+  );
+}
+
+export function isLoop(statement: Statement): statement is StatementOf<'for' | 'loop'> {
+  return statement.kind === 'for' || statement.kind === 'loop';
+}
+
+/** Where a jump goes: the label of a block, or else its own kind. */
+export type Exit = number | 'break' | 'continue' | 'return';
+
+const exits = new WeakMap<Block, readonly Exit[]>();
+
+/** The jumps that may take control out of a statement. Nested blocks are read only once. */
+export function exitsOf(statement: Statement): readonly Exit[] {
+  switch (statement.kind) {
+    case 'leave':
+      return [statement.label];
+    case 'break':
+    case 'continue':
+    case 'return':
+      return [statement.kind];
+    case 'if':
+      return exitsIn(statement.accept).concat(exitsIn(statement.reject));
+    case 'block':
+      return exitsIn(statement.body).filter((exit) => exit !== statement.label);
+    case 'for':
+    case 'loop':
+      return exitsIn(statement.body).filter((exit) => exit !== 'break' && exit !== 'continue');
+    default:
+      return [];
+  }
+}
+
+export function exitsIn(block: Block): readonly Exit[] {
+  if (!exits.has(block)) exits.set(block, [...new Set(block.flatMap(exitsOf))]);
+  return exits.get(block)!;
+}
+
+/** The load, store or atomic that a statement is. */
+export function accessOf(statement: Statement): Access | undefined {
+  const holder = holderOf(statement);
+  const { kind } = holder;
+  return kind === 'load' || kind === 'store' || kind === 'atomic' ? holder : undefined;
+}
+
+/** The type that a load, store or atomic moves. */
+export function accessedType(statement: Statement): Type {
+  return (statement.kind === 'let' ? statement.result : (statement as StatementOf<'store'>).value)
+    .type;
+}
+
+/** A load, store or atomic with some fields of its access changed. */
+export function withAccess(statement: Statement, change: Partial<Access>): Statement {
+  return statement.kind === 'let'
+    ? { ...statement, expression: { ...statement.expression, ...change } }
+    : { ...statement, ...change };
 }
 
 /** The routines that a block reaches, each before its callers. */
@@ -91,6 +180,16 @@ export function definedReference(statement: Statement): Reference | undefined {
 
 export function definedId(statement: Statement): number | undefined {
   return definedReference(statement)?.id;
+}
+
+/** The statement that introduces each value and variable, by its id. */
+export function definitionsIn(block: Block): Map<number, Statement> {
+  const definitions = new Map<number, Statement>();
+  for (const statement of statementsIn(block)) {
+    const id = definedId(statement);
+    if (id !== undefined) definitions.set(id, statement);
+  }
+  return definitions;
 }
 
 /** A copy of a block with other ids for some values and variables, wherever they appear. */
@@ -124,4 +223,15 @@ export function isJump({ kind }: Statement): boolean {
 export function hasEffect(expression: Expression): boolean {
   const { kind } = expression;
   return kind === 'subgroup' || kind === 'vote' || (kind === 'atomic' && expression.op !== 'load');
+}
+
+/** Whether an expression gives the same value wherever its operands are in scope, and cannot hang. */
+export function isPure({ kind }: Expression): boolean {
+  return (
+    kind === 'op' ||
+    kind === 'shuffle' ||
+    kind === 'uniform' ||
+    kind === 'length' ||
+    kind === 'builtin'
+  );
 }

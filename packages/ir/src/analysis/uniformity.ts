@@ -19,7 +19,7 @@ export interface Uniformity {
   readonly varying: ReadonlySet<number>;
   /** The statements that some invocations may reach without the others. */
   readonly divergent: ReadonlySet<Statement>;
-  /** The assignments that only some of the invocations that declared the variable may make. */
+  /** The assignments that some invocations may make without others for which the variable exists. */
   readonly masked: ReadonlySet<Statement>;
   /** The labels of the blocks that some invocations may leave before the others. */
   readonly uneven: ReadonlySet<number>;
@@ -59,14 +59,21 @@ const joined = (a: Waiting, b: Waiting): Waiting =>
 const outside = (waiting: Waiting, depth: number): Waiting =>
   waiting.at(-1) === depth ? waiting.slice(0, -1) : waiting;
 
-/**
- * The values and statements that depend on some definitions, or on the values `given` from outside
- * the body, through data or through control.
- */
+export interface DependenceOptions {
+  /** The ids of values from outside the body that vary. */
+  readonly given?: readonly number[];
+  /**
+   * Counts a variable as uniform if all who declared it assign it together, although others may be
+   * waiting elsewhere. That holds under a mask of lanes, but not once the code is predicated.
+   */
+  readonly byScope?: boolean;
+}
+
+/** The values and statements that depend on some definitions, through data or through control. */
 export function dependenceOf(
   body: Block,
   isSource: Source,
-  given: readonly number[] = [],
+  { given = [], byScope = false }: DependenceOptions = {},
 ): Uniformity {
   const varying = new Set(given);
   const [divergent, masked] = [new Set<Statement>(), new Set<Statement>()];
@@ -103,7 +110,7 @@ export function dependenceOf(
           if (varies || isSource(statement)) varying.add(statement.result.id);
           break;
         case 'var':
-          depths.set(statement.variable.id, depth);
+          if (byScope) depths.set(statement.variable.id, depth);
           assign(statement, waiting, varies);
           break;
         case 'set':
@@ -118,8 +125,10 @@ export function dependenceOf(
         }
         case 'for':
         case 'loop': {
-          if (statement.kind === 'for' && 'id' in statement.from && isVarying(statement.from))
-            varying.add(statement.counter.id);
+          if (statement.kind === 'for' && varies) {
+            const startsAlike = !('id' in statement.from && isVarying(statement.from));
+            if (!(byScope && startsAlike)) varying.add(statement.counter.id);
+          }
           const start = joined(
             varies ? [...waiting, inner] : waiting,
             carried.get(statement) ?? [],

@@ -1,5 +1,6 @@
-import { isConstant, type Block, type Kernel, type Statement } from '../nodes.ts';
-import { blocksOf, hasEffect, isJump, mapBlocks, operandsOf, statementsIn } from '../walk.ts';
+import { zeroConstant } from '../ids.ts';
+import type { Block, Kernel, Statement } from '../nodes.ts';
+import { exitsIn, hasEffect, isJump, isLoop, mapBlocks, referencesOf } from '../walk.ts';
 import { mapBodies } from './rewrite.ts';
 
 /** Drops what cannot run or cannot affect a buffer. Buffers and uniforms stay declared. */
@@ -7,73 +8,91 @@ export function removeDeadCode(kernel: Kernel): Kernel {
   const arrays = new Set(
     kernel.memories.filter(({ space }) => space !== 'buffer').map(({ name }) => name),
   );
-  const pruned = mapBodies(kernel, (body) => prune(reachable(body), arrays));
-  const used = new Set(statementsIn(pruned.body).map(memoryOf));
+  const needed = new Set<Need>();
+  const pruned = mapBodies(kernel, (body, routine) => {
+    if (!routine) return prune(reachable(body), arrays, needed);
+    const kept = prune(reachable(body), arrays, new Set());
+    // A routine ends in a `return`, even if no path comes to it.
+    return kept.at(-1)?.kind === 'return'
+      ? kept
+      : [...kept, { kind: 'return', value: zeroConstant(routine.result) }];
+  });
   return {
     ...pruned,
-    memories: kernel.memories.filter(({ name }) => !arrays.has(name) || used.has(name)),
+    memories: kernel.memories.filter(({ name }) => !arrays.has(name) || needed.has(name)),
   };
 }
 
-function memoryOf(statement: Statement): string | undefined {
-  const holder = statement.kind === 'let' ? statement.expression : statement;
-  return 'memory' in holder ? holder.memory : undefined;
+/** Of a statement whose nested blocks hold nothing unreachable. */
+function neverEnds(statement: Statement | undefined): boolean {
+  if (!statement) return false;
+  if (statement.kind === 'if')
+    return neverEnds(statement.accept.at(-1)) && neverEnds(statement.reject.at(-1));
+  return statement.kind === 'loop' ? !exitsIn(statement.body).includes('break') : isJump(statement);
 }
 
-function reachable(block: Block): Block {
-  const jump = block.findIndex(isJump);
-  return (jump < 0 ? block : block.slice(0, jump + 1)).map((statement) =>
-    mapBlocks(statement, reachable),
-  );
+/** Without what follows a statement that every path jumps out of. */
+export function reachable(block: Block): Block {
+  const kept: Statement[] = [];
+  for (const statement of block) {
+    kept.push(statement.kind === 'let' ? statement : mapBlocks(statement, reachable));
+    if (statement.kind !== 'let' && neverEnds(kept.at(-1))) break;
+  }
+  return kept;
 }
 
-function prune(body: Block, arrays: ReadonlySet<string>): Block {
-  const live = new Set<Statement>();
-  /** Ids and array names that a live statement reads. */
-  const read = new Set<number | string | undefined>();
+/** An id, a label, an array's name or a loop, which live code reads or lies in. */
+type Need = number | string | Statement;
 
-  function isNeeded(statement: Statement, loop: Statement | undefined): boolean {
+function prune(body: Block, arrays: ReadonlySet<string>, needed: Set<Need>): Block {
+  /** What a statement was dropped for, although an earlier one may yet need it. */
+  const assumedDead = new Set<Need>();
+  const isNeeded = (need: Need): boolean => needed.has(need) || !assumedDead.add(need);
+
+  function isLive(statement: Statement, loop: Statement | undefined): boolean {
     switch (statement.kind) {
       case 'let':
-        return read.has(statement.result.id) || hasEffect(statement.expression);
+        return needed.has(statement.result.id) || hasEffect(statement.expression);
       case 'var':
       case 'set':
-        return read.has(statement.variable.id);
+        return isNeeded(statement.variable.id);
       case 'store':
-        return !arrays.has(statement.memory) || read.has(statement.memory);
+      case 'clear':
+        return !arrays.has(statement.memory) || isNeeded(statement.memory);
       case 'break':
       case 'continue':
-        return live.has(loop!);
+        return isNeeded(loop!);
+      case 'leave':
+        return isNeeded(statement.label);
       case 'if':
-      case 'for':
-      case 'loop':
-        return blocksOf(statement).some((block) => block.some((inner) => live.has(inner)));
+        return statement.accept.length + statement.reject.length > 0;
       default:
-        return true;
+        return !('body' in statement) || statement.body.length > 0;
     }
   }
 
-  function mark(block: Block, loop: Statement | undefined): void {
-    for (const statement of block.toReversed()) {
-      for (const nested of blocksOf(statement))
-        mark(nested, statement.kind === 'if' ? loop : statement);
-      if (live.has(statement) || !isNeeded(statement, loop)) continue;
-      live.add(statement);
-      for (const operand of operandsOf(statement)) if (!isConstant(operand)) read.add(operand.id);
-      if (statement.kind !== 'let') continue;
-      read.add(
-        statement.expression.kind === 'get'
-          ? statement.expression.variable.id
-          : memoryOf(statement),
-      );
+  function sweep(block: Block, loop: Statement | undefined): Block {
+    const kept: Statement[] = [];
+    for (let position = block.length - 1; position >= 0; position--) {
+      const original = block[position];
+      const statement =
+        original.kind === 'let'
+          ? original
+          : mapBlocks(original, (nested) => sweep(nested, isLoop(original) ? original : loop));
+      if (!isLive(statement, loop)) continue;
+      kept.push(statement);
+      for (const { id } of referencesOf(statement)) needed.add(id);
+      if (statement.kind === 'block') needed.add(statement.label);
+      else if (isLoop(original)) needed.add(original);
+      else if (statement.kind === 'let' && 'memory' in statement.expression)
+        needed.add(statement.expression.memory);
     }
+    return kept.reverse();
   }
 
-  for (let known = -1; known !== live.size;) {
-    known = live.size;
-    mark(body, undefined);
+  for (;;) {
+    assumedDead.clear();
+    const kept = sweep(body, undefined);
+    if (![...assumedDead].some((need) => needed.has(need))) return kept;
   }
-  const keep = (block: Block): Block =>
-    block.filter((s) => live.has(s)).map((s) => mapBlocks(s, keep));
-  return keep(body);
 }

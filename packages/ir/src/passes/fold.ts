@@ -3,6 +3,7 @@ import { apply, coerce, define, Value } from '../builder/value.ts';
 import { FRACTION, MAGNITUDE, power } from '../maths/float-bits.ts';
 import {
   isConstant,
+  type Constant,
   type Expression,
   type ExpressionOf,
   type Kernel,
@@ -62,23 +63,22 @@ export function splatBits(operand: Operand): number | undefined {
     : undefined;
 }
 
+/** An operation's value, if its operands are constants and it may be evaluated ahead. */
+export function constantResult({ op, args }: ExpressionOf<'op'>, type: Type): Constant | undefined {
+  if (!args.every(isConstant) || op === 'opaque' || OPS[op].native) return undefined;
+  const words = args.map(({ bits }) => bits);
+  return { type, bits: evaluateOp(op, words, args.at(-1)!.type, type) };
+}
+
 function foldOp(
-  { op, args }: ExpressionOf<'op'>,
+  expression: ExpressionOf<'op'>,
   type: Type,
   definitions: Definitions,
 ): Value | undefined {
+  const { op, args } = expression;
   if (op === 'opaque' || OPS[op].native) return undefined;
-  if (args.every(isConstant)) {
-    return new Value({
-      type,
-      bits: evaluateOp(
-        op,
-        args.map(({ bits }) => bits),
-        args.at(-1)!.type,
-        type,
-      ),
-    });
-  }
+  const known = constantResult(expression, type);
+  if (known) return new Value(known);
   if (op === 'select') {
     const condition = splatBits(args[0]);
     return condition === undefined ? undefined : new Value(args[condition ? 1 : 2]);

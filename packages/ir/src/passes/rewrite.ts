@@ -1,5 +1,6 @@
 import { currentTrace, Trace } from '../builder/trace.ts';
 import { Value } from '../builder/value.ts';
+import { Ids } from '../ids.ts';
 import {
   isConstant,
   type Block,
@@ -11,7 +12,7 @@ import {
 } from '../nodes.ts';
 import type { Op } from '../ops.ts';
 import type { Type } from '../types.ts';
-import { definedId, mapBlocks, mapOperands, statementsIn } from '../walk.ts';
+import { mapBlocks, mapOperands } from '../walk.ts';
 
 /**
  * Sees one statement, whose operands and nested blocks are already rewritten, and may add
@@ -44,11 +45,7 @@ export function traceBeside(
   body: Block,
   parameters: readonly Reference[] = [],
 ): Trace {
-  const ids = [
-    ...parameters.map(({ id }) => id),
-    ...statementsIn(body).map((s) => definedId(s) ?? 0),
-  ];
-  return new Trace(name, ids.reduce((highest, id) => Math.max(highest, id), 0) + 1);
+  return new Trace(name, Ids.beside(body, parameters).next());
 }
 
 /** Adds a loop that counts up by `step`, without the stack trace that the builder's would take. */

@@ -10,7 +10,6 @@ import {
   type Kernel,
   type Memory,
   type Position,
-  type Statement,
   type Type,
 } from '@isobit/ir';
 
@@ -18,11 +17,6 @@ export interface Use extends Position {
   readonly access: Access;
   readonly op: 'get' | 'put' | AtomicOp;
   readonly type: Type;
-}
-
-export function accessOf(statement: Statement): Access | undefined {
-  const holder = statement.kind === 'let' ? statement.expression : statement;
-  return 'offset' in holder ? holder : undefined;
 }
 
 export function usesOf(kernel: Kernel): Map<string, Use[]> {

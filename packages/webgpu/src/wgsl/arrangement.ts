@@ -1,6 +1,5 @@
 /** Decides which storage bindings hold a dispatch's buffers. */
-import { buffersOf, LimitError, statementsIn, type Kernel } from '@isobit/ir';
-import { accessOf } from './accesses.ts';
+import { accessOf, buffersOf, LimitError, statementsIn, type Kernel } from '@isobit/ir';
 
 /**
  * A run of words that takes one binding per page. It is one of the kernel's buffers, or, when

@@ -1,7 +1,9 @@
 import {
+  accessOf,
   buffersOf,
   Names,
   printBlock,
+  reachable,
   routinesIn,
   statementsIn,
   wordLiteral,
@@ -14,14 +16,13 @@ import {
   type Statement,
   type Target,
 } from '@isobit/ir';
-import { accessOf, usesOf } from './accesses.ts';
+import { usesOf } from './accesses.ts';
 import { ACCESSOR_LOCALS, Accessors } from './accessors.ts';
 import { plainRegions, type Arrangement } from './arrangement.ts';
 import { declareArrays } from './arrays.ts';
 import { formOf } from './form.ts';
 import { constantText, operationText, shuffleText, subgroupText } from './operations.ts';
 import { paramsOf, paramsText, type Params } from './params.ts';
-import { reachable } from './reachable.ts';
 import { isReserved } from './reserved.ts';
 import { call, typeName } from './spelling.ts';
 
@@ -217,6 +218,7 @@ function routineText(routine: Routine, name: string, dialect: Dialect, outer: Na
   const parameters = routine.parameters.map(
     ({ id, type }) => `${spelled.get(id)}: ${typeName(type)}`,
   );
+  // Compilers warn of a last `return` that no path comes to.
   return [
     `fn ${name}(${parameters.join(', ')}) -> ${typeName(routine.result)} {`,
     ...printBlock(reachable(routine.body), dialect, names, spelled),

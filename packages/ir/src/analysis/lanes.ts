@@ -1,0 +1,72 @@
+import {
+  isConstant,
+  type ExpressionOf,
+  type Operand,
+  type Statement,
+  type StatementOf,
+} from '../nodes.ts';
+import { exitsOf, statementsIn } from '../walk.ts';
+import { dependenceOf, type Uniformity } from './uniformity.ts';
+
+const LARGEST_STRIDE = 0x10000;
+
+/** The uniformity of a loop's body across neighbouring rounds, which run side by side in lanes. */
+export class LaneUniformity {
+  readonly #uniformity: Uniformity;
+  readonly #strides = new Map<number, number>();
+
+  constructor({ counter, body }: StatementOf<'for'>, localArrays: ReadonlySet<string>) {
+    this.#uniformity = dependenceOf(
+      body,
+      ({ expression }) => expression.kind === 'load' && localArrays.has(expression.memory),
+      { given: [counter.id], byScope: true },
+    );
+    this.#strides.set(counter.id, 1);
+    for (const statement of statementsIn(body)) {
+      if (statement.kind !== 'let' || statement.expression.kind !== 'op') continue;
+      const { result, expression } = statement;
+      if (this.isUniform(result) || (result.type !== 'u32' && result.type !== 'i32')) continue;
+      const stride = this.#strideOfOp(expression) ?? 0;
+      if (stride > 0 && stride <= LARGEST_STRIDE) this.#strides.set(result.id, stride);
+    }
+  }
+
+  isUniform(operand: Operand): boolean {
+    return isConstant(operand) || !this.#uniformity.varying.has(operand.id);
+  }
+
+  /** How much greater a value is in each lane than in the one before, if that is a constant. */
+  strideOf(operand: Operand): number | undefined {
+    return isConstant(operand) || this.isUniform(operand) ? 0 : this.#strides.get(operand.id);
+  }
+
+  /** Whether an assignment must spare the lanes that are switched off. */
+  isMasked(assignment: Statement): boolean {
+    return this.#uniformity.masked.has(assignment);
+  }
+
+  /** Whether lanes may go different ways at this statement. */
+  diverges(statement: Statement): boolean {
+    if (statement.kind === 'if') return !statement.isGuard && !this.isUniform(statement.condition);
+    if (statement.kind === 'for')
+      return !this.isUniform(statement.from) || !this.isUniform(statement.to);
+    return statement.kind === 'block' && this.#uniformity.uneven.has(statement.label);
+  }
+
+  /** Whether some lanes may have been switched off by the end of a statement. */
+  losesLanes(statement: Statement): boolean {
+    return exitsOf(statement).some((exit) => this.#uniformity.uneven.has(exit as number));
+  }
+
+  #strideOfOp({ op, args }: ExpressionOf<'op'>): number | undefined {
+    const [a, b] = args.map((arg) => this.strideOf(arg));
+    if (op === 'bitcast' || op === 'convert') return a;
+    if (a === undefined || b === undefined) return undefined;
+    if (op === 'add') return a + b;
+    if (op === 'sub') return a - b;
+    const factor = args.find(isConstant)?.bits[0];
+    if (factor === undefined) return undefined;
+    if (op === 'mul') return (a + b) * factor;
+    return op === 'shl' && b === 0 ? a * ((1 << factor) >>> 0) : undefined;
+  }
+}
