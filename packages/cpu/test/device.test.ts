@@ -9,8 +9,8 @@ const unshared = { ...eager, canShareMemory: () => false };
 const setups = [
   { name: 'as in Node', host: platform, threads: 2, effort: undefined },
   { name: 'optimised, on one worker', host: eager, threads: 1, effort: 'full' },
-  { name: 'across lanes, on three workers', host: eager, threads: 3, effort: 'wide' },
-  { name: 'across lanes, with no shared memory', host: unshared, threads: 2, effort: 'wide' },
+  { name: 'across lanes, on three workers', host: eager, threads: 3, effort: 'vector' },
+  { name: 'across lanes, with no shared memory', host: unshared, threads: 2, effort: 'vector' },
 ] as const;
 
 describe.for(setups.map((setup, seed) => ({ ...setup, seed })))('$name', async (setup) => {

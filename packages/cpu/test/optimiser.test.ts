@@ -1,5 +1,6 @@
 import { deviceRunner, runInterpreted, type Program } from '@isobit/conformance/random';
 import {
+  accessOf,
   atomic,
   barrier,
   breakLoop,
@@ -18,6 +19,7 @@ import {
   output,
   range,
   select,
+  statementsIn,
   storage,
   u32,
   u32x2,
@@ -31,15 +33,13 @@ import {
 } from '@isobit/ir';
 import { afterAll, expect, test } from 'vitest';
 import { compileToWasm } from '../src/index.ts';
+import { optimise, taskOf } from '../src/optimise/optimise.ts';
 import { platform } from '../src/platform/node.ts';
-import { optimise } from '../src/program/optimise.ts';
-import { programOf } from '../src/program/program.ts';
-import { placeOf, stepsIn } from '../src/program/steps.ts';
 import { createDeviceOn } from '../src/runtime/device.ts';
 
 const TARGET = { ieee: true, lacks: [] };
 const devices = await Promise.all(
-  (['quick', 'full', 'wide'] as const).map((effort) =>
+  (['quick', 'full', 'vector'] as const).map((effort) =>
     createDeviceOn(platform, { threads: 1 }, effort),
   ),
 );
@@ -191,13 +191,13 @@ async function run(device: Device, { kernel: lowered, count, buffers, uniforms }
 }
 
 function optimised(source: Kernel) {
-  const steps = stepsIn(optimise(programOf(lower(source, TARGET)), 'full').body);
-  const guard = steps.find((step) => step.kind === 'if' && step.isGuard);
-  const guarded = guard?.kind === 'if' ? stepsIn(guard.accept) : [];
+  const statements = statementsIn(optimise(taskOf(lower(source, TARGET)), 'full').body);
+  const guard = statements.find((each) => each.kind === 'if' && each.isGuard);
+  const guarded = guard?.kind === 'if' ? statementsIn(guard.accept) : [];
   return {
-    isWide: steps.some((step) => step.kind === 'for' && step.isWide),
-    checked: guarded.flatMap((step) =>
-      placeOf(step) && !placeOf(step)!.isSafe ? placeOf(step)!.memory : [],
+    isVectorised: statements.some((each) => each.kind === 'for' && each.schedule === 'vector'),
+    checked: guarded.flatMap((each) =>
+      accessOf(each) && !accessOf(each)!.inBounds ? accessOf(each)!.memory : [],
     ),
     guards: guard ? 1 : 0,
   };
@@ -209,7 +209,7 @@ test('a map runs across lanes with no check in its loop', () => {
     { a: uniform(f32), x: input(f32), y: inout(f32) },
     ({ a, x, y }, index) => ({ y: a.mul(x.at(index)).add(y.get()) }),
   );
-  expect(optimised(saxpy)).toEqual({ isWide: true, guards: 1, checked: [] });
+  expect(optimised(saxpy)).toEqual({ isVectorised: true, guards: 1, checked: [] });
 });
 
 test('a sparse product of 4-vectors stays scalar, and checks only its gather', () => {
@@ -222,11 +222,11 @@ test('a sparse product of 4-vectors stays scalar, and checks only its gather', (
       return { y: sum };
     },
   );
-  expect(optimised(product)).toEqual({ isWide: false, guards: 1, checked: ['x'] });
+  expect(optimised(product)).toEqual({ isVectorised: false, guards: 1, checked: ['x'] });
 });
 
 test('a compaction needs no check in its loop', () => {
-  expect(optimised(compact)).toEqual({ isWide: false, guards: 1, checked: [] });
+  expect(optimised(compact)).toEqual({ isVectorised: false, guards: 1, checked: [] });
 });
 
 test('routines that are too many to inline are called', async () => {
@@ -243,8 +243,10 @@ test('routines that are too many to inline are called', async () => {
     { cells: atomic(u32) },
     ({ cells }, index) => void cells.update('xor', index, mix(index)),
   );
-  const steps = stepsIn(programOf(lower(deep, TARGET)).body);
-  expect(steps.some((step) => step.kind === 'let' && step.expression.kind === 'call')).toBe(true);
+  const statements = statementsIn(taskOf(lower(deep, TARGET)).body);
+  expect(statements.some((each) => each.kind === 'let' && each.expression.kind === 'call')).toBe(
+    true,
+  );
   expect(WebAssembly.validate(compileToWasm(lower(deep, TARGET)))).toBe(true);
   const program = {
     kernel: deep,

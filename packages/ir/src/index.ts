@@ -60,6 +60,7 @@ export * from './passes/converge.ts';
 export * from './passes/dead-code.ts';
 export * from './passes/exits.ts';
 export * from './passes/inline.ts';
+export * from './passes/invocation-loops.ts';
 export { labelJumps } from './passes/label-jumps.ts';
 export * from './passes/scalar-replacement.ts';
 export * from './passes/unroll.ts';

@@ -104,10 +104,6 @@ export function someStatement(block: Block, test: (statement: Statement) => bool
   );
 }
 
-export function isLoop(statement: Statement): statement is StatementOf<'for' | 'loop'> {
-  return statement.kind === 'for' || statement.kind === 'loop';
-}
-
 /** Where a jump goes: the label of a block, or else its own kind. */
 export type Exit = number | 'break' | 'continue' | 'return';
 

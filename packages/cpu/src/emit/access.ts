@@ -1,5 +1,5 @@
 /** Loads, stores and atomics of one invocation, with the IR's rule for words out of range. */
-import { lanesOf, scalarOf, type AtomicOp, type Scalar, type Type } from '@isobit/ir';
+import { lanesOf, reachOf, scalarOf, type AtomicOp, type Scalar, type Type } from '@isobit/ir';
 import {
   block,
   branchIf,
@@ -15,7 +15,6 @@ import {
   when,
   type Code,
 } from '../wasm/code.ts';
-import { reachOf } from '../program/steps.ts';
 import { discardAddress, type Extent } from './frame.ts';
 import { valueTypeOf, type Locals } from './locals.ts';
 import { scalarOp } from './operations.ts';
@@ -28,7 +27,7 @@ export interface Site {
   readonly address: Code;
   readonly bytes: number;
   /** Known to lie wholly in range. */
-  readonly isSafe: boolean;
+  readonly inBounds: boolean;
   /** Its index was selected, perhaps to be out of range as often as not. */
   readonly isErratic: boolean;
 }
@@ -68,7 +67,7 @@ export function load(site: Site, type: Type, locals: Locals): Code {
 
 function loadWords(site: Site, type: Type): Code {
   const { extent, index, offset, address, bytes } = site;
-  if (site.isSafe) return read(type, address, bytes);
+  if (site.inBounds) return read(type, address, bytes);
   const reach = reachOf(extent.stride, offset, lanesOf(type));
   const guarded = read(type, addressOr(site, i32(ZEROS)), 0);
   if (reach === 0) return guarded;
@@ -97,7 +96,7 @@ export function store(site: Site, type: Type, value: Code): Code {
       ? storeWords(to, past, lanes, value)
       : memoryOp(`${valueTypeOf(type)}.store`, past, to, value);
   const whole = write(address, bytes);
-  if (site.isSafe) return whole;
+  if (site.inBounds) return whole;
   const reach = reachOf(extent.stride, offset, lanes);
   if (reach === 0)
     return site.isErratic
@@ -138,7 +137,7 @@ export function atomic(
 ): Code {
   const update = site.extent.isContended ? contendedUpdate : soleUpdate;
   const code = update(site, name, scalarOf(type), args, result, locals);
-  return site.isSafe ? code : when(exists(site, 0), code, set(result, i32(0)));
+  return site.inBounds ? code : when(exists(site, 0), code, set(result, i32(0)));
 }
 
 function soleUpdate(

@@ -1,14 +1,14 @@
 /** Where a kernel's memories are. A thread's frame holds the argument words, then the arrays. */
-import { buffersOf } from '@isobit/ir';
-import { addressWord, lengthWord, uniformWord } from '../program/arguments.ts';
-import type { Program } from '../program/program.ts';
-import { WIDTH } from '../program/spread.ts';
-import { get, i32, memoryOp, op, set, type Code } from '../wasm/code.ts';
+import { buffersOf, type Kernel } from '@isobit/ir';
+import { get, i32, memoryOp, op, set, WIDTH, type Code } from '../wasm/code.ts';
 import { FRAME_MARGIN } from '../worker/protocol.ts';
+import { addressWord, lengthWord, uniformWord } from './arguments.ts';
 import type { Locals } from './locals.ts';
 
 /** The parameter that holds the frame's address. */
 export const FRAME = 0;
+/** The parameters that hold a task's last two uniforms: its first unit, and the end of its units. */
+export const [FIRST, END] = [FRAME + 1, FRAME + 2];
 const CACHE_LINE = 64;
 
 /** Where stores that must not happen go: the line before the frame, which is the thread's too. */
@@ -25,7 +25,7 @@ export interface Extent {
   readonly length: Code;
   /** An array's length. */
   readonly fixedLength?: number;
-  /** An array's size with all its copies, in whole vectors. */
+  /** An array's size, in whole vectors. */
   readonly bytes?: number;
   /** Whether another thread may use it at the same time. */
   readonly isContended: boolean;
@@ -39,11 +39,7 @@ export interface Frame {
 
 const roundUp = (bytes: number, unit: number): number => Math.ceil(bytes / unit) * unit;
 
-export function layOutFrame(
-  { kernel, arrays }: Program,
-  locals: Locals,
-  isThreaded: boolean,
-): Frame {
+export function layOutFrame(kernel: Kernel, locals: Locals, isThreaded: boolean): Frame {
   const extents = new Map<string, Extent>();
   const prologue: Code[] = [];
   const fetch = (word: number): Code => {
@@ -56,13 +52,14 @@ export function layOutFrame(
     extents.set(name, { base, offset: 0, stride, length, isContended: isThreaded });
   }
   let offset = roundUp(4 * uniformWord(kernel), CACHE_LINE);
-  for (const { space, name, stride, length, copies } of arrays) {
-    const bytes = roundUp(4 * stride * length * (copies ?? 1), 16);
+  for (const array of kernel.memories) {
+    if (array.space === 'buffer') continue;
+    const { space, name, stride, length } = array;
+    const bytes = roundUp(4 * stride * length, 16);
     const size = { length: i32(length), fixedLength: length, bytes };
     extents.set(name, { base: get(FRAME), offset, stride, ...size, isContended: false });
     // The spare line keeps arrays of a power-of-two size out of each other's cache sets.
-    offset +=
-      roundUp(space === 'local' && !copies ? WIDTH * bytes : bytes, CACHE_LINE) + CACHE_LINE;
+    offset += roundUp(space === 'local' ? WIDTH * bytes : bytes, CACHE_LINE) + CACHE_LINE;
   }
   return { bytes: offset, extents, prologue };
 }

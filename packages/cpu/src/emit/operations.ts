@@ -66,7 +66,7 @@ function convertScalar(value: Code, from: Scalar, to: Scalar): Code {
 export function scalarOp(name: Op, args: readonly Code[], from: Scalar, to: Scalar): Code {
   const [a, b, c] = args;
   if (name === 'convert') return convertScalar(a, from, to);
-  if (name === 'bitcast') {
+  if (name === 'bitcast' || name === 'opaque') {
     if ((from === 'f32') === (to === 'f32')) return a;
     return op(from === 'f32' ? 'i32.reinterpret_f32' : 'f32.reinterpret_i32', a);
   }
@@ -153,7 +153,7 @@ export function vectorOp(
 ): Code {
   const [a, b, c] = args;
   if (name === 'convert') return convertVector(a, from, to);
-  if (name === 'bitcast') return a;
+  if (name === 'bitcast' || name === 'opaque') return a;
   if (name === 'select') return op('v128.bitselect', b, c, a);
   if (from === 'f32') {
     return op(

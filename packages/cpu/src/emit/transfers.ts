@@ -12,8 +12,8 @@ import {
   type Code,
 } from '../wasm/code.ts';
 import { encodeModule } from '../wasm/module.ts';
-import { END, FIRST, RUN_PARAMETERS, type Compiled } from './compile.ts';
-import { FRAME } from './frame.ts';
+import { RUN_PARAMETERS, type Compiled } from './compile.ts';
+import { END, FIRST, FRAME } from './frame.ts';
 
 const [TARGET, SOURCE, BYTES, FILLED] = [3, 4, 5, 6];
 

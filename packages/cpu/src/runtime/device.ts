@@ -13,9 +13,9 @@ import {
 } from '@isobit/ir';
 import { compileTransfer } from '../emit/transfers.ts';
 import type { Platform } from '../platform/platform.ts';
-import type { Effort } from '../program/optimise.ts';
+import type { Effort } from '../optimise/optimise.ts';
 import { Heap, largestBlock, type Block } from './heap.ts';
-import { Library } from './library.ts';
+import { ModuleCache } from './module-cache.ts';
 import { asDeviceError, Machine } from './machine.ts';
 import { Placement } from './placement.ts';
 import { blocksWrittenBy, jobOf, planOf, wordOf, type Job, type Plan } from './plan.ts';
@@ -97,7 +97,7 @@ class CpuDevice implements Device {
   readonly info: DeviceInfo;
   readonly #machine: Machine;
   readonly #heap: Heap;
-  readonly #library: Library;
+  readonly #cache: ModuleCache;
   readonly #placement: Placement;
   #frames: Block | undefined;
 
@@ -112,7 +112,7 @@ class CpuDevice implements Device {
     const machine = new Machine(host, info.threads, memory);
     this.#machine = machine;
     this.#heap = new Heap(pages, machine);
-    this.#library = new Library(machine.isShared, (request) => machine.announce(request), effort);
+    this.#cache = new ModuleCache(machine.isShared, (request) => machine.announce(request), effort);
     this.#placement = new Placement(machine, host.runAtMost !== undefined);
   }
 
@@ -164,12 +164,12 @@ class CpuDevice implements Device {
   }
 
   #run(commands: readonly Command[], onTimed?: (milliseconds: number[]) => void): void {
-    const jobsNow = (): Job[] => commands.map((command) => jobOf(command, this.#library));
+    const jobsNow = (): Job[] => commands.map((command) => jobOf(command, this.#cache));
     let jobs = jobsNow();
     const planFor = (parts: number): Plan => {
       const { compactions } = this.#heap;
       const frames = (bytes: number): number => this.#reserveFrames(parts * bytes);
-      const plan = planOf(jobs, parts, onTimed !== undefined, this.#library, frames);
+      const plan = planOf(jobs, parts, onTimed !== undefined, this.#cache, frames);
       if (compactions === this.#heap.compactions) return plan;
       // Making room for the frames has moved the buffers.
       jobs = jobsNow();

@@ -1,6 +1,6 @@
 import { DeviceError } from '@isobit/ir';
 import type { Platform } from '../platform/platform.ts';
-import type { Lesson, Request } from '../worker/protocol.ts';
+import type { CompiledModule, Request } from '../worker/protocol.ts';
 import { Runner } from '../worker/runner.ts';
 import type { Block } from './heap.ts';
 import { durationsOf, type Plan } from './plan.ts';
@@ -23,7 +23,7 @@ interface Turn {
 export class Machine {
   readonly #platform: Platform;
   readonly #threads: number;
-  readonly #modules = new Map<number, Lesson>();
+  readonly #modules = new Map<number, CompiledModule>();
   readonly #rejections = new Set<(error: DeviceError) => void>();
   #shared: { readonly memory: WebAssembly.Memory; readonly runner: Runner } | undefined;
   #turns: Turn[] = [];
@@ -65,17 +65,17 @@ export class Machine {
       (error) => void this.fail(error),
     );
     pool.tell({ kind: 'grow', pages: this.#pages });
-    for (const lesson of this.#modules.values()) pool.tell(lesson);
+    for (const module of this.#modules.values()) pool.tell(module);
     return (this.#pool = pool);
   }
 
   announce(request: Extract<Request, { kind: 'learn' | 'forget' }>): void {
     if (request.kind === 'learn') {
       this.#modules.set(request.id, request);
-      this.#shared?.runner.learn(request);
+      this.#shared?.runner.load(request);
     } else {
       this.#modules.delete(request.id);
-      this.#shared?.runner.forget(request.id);
+      this.#shared?.runner.unload(request.id);
     }
     this.#pool?.tell(request);
   }

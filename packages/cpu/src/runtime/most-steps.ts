@@ -1,7 +1,7 @@
 /** An upper bound on a dispatch's work, whatever its buffers hold. `costOf` only guesses. */
 import {
+  definitionsIn,
   isConstant,
-  statementsIn,
   type Block,
   type Builtin,
   type Expression,
@@ -11,7 +11,7 @@ import {
   type Statement,
   type StatementOf,
 } from '@isobit/ir';
-import { COUNT_WORD, lengthWord, uniformWord } from '../program/arguments.ts';
+import { COUNT_WORD, lengthWord, uniformWord } from '../emit/arguments.ts';
 
 type Interval = readonly [low: number, high: number];
 
@@ -63,20 +63,16 @@ const outlineOf = once((block): Outline => {
   };
 });
 
-const definitionsIn = once((body) => {
-  const definitions = new Map<number, Expression | StatementOf<'for'>>();
-  for (const each of statementsIn(body)) {
-    if (each.kind === 'let') definitions.set(each.result.id, each.expression);
-    if (each.kind === 'for') definitions.set(each.counter.id, each);
-  }
-  return definitions;
-});
+const definitionsOnce = once(definitionsIn);
 
 /** `given` bounds the expressions that come from outside the body. */
 function mostStepsIn(body: Block, given: (expression: Expression) => Interval): number {
   const intervals = new Map<number, Interval>();
-  const definitionOf = (operand: Operand): Expression | StatementOf<'for'> | undefined =>
-    isConstant(operand) ? undefined : definitionsIn(body).get(operand.id);
+  function definitionOf(operand: Operand): Expression | StatementOf<'for'> | undefined {
+    const definition = isConstant(operand) ? undefined : definitionsOnce(body).get(operand.id);
+    if (definition?.kind === 'let') return definition.expression;
+    return definition?.kind === 'for' ? definition : undefined;
+  }
 
   function intervalOf(operand: Operand, depth = 0): Interval {
     if (operand.type !== 'u32' || depth > DEEPEST) return ANY;

@@ -9,7 +9,7 @@ import {
 } from '@isobit/ir';
 import { FRAME_MARGIN, HEADER, RECORD, type Batch } from '../worker/protocol.ts';
 import type { Block } from './heap.ts';
-import type { Executable, Library } from './library.ts';
+import type { Executable, ModuleCache } from './module-cache.ts';
 
 /** A command with its arguments as they were when it was submitted. */
 export interface Job {
@@ -39,8 +39,8 @@ export function wordOf(allocation: Allocation, offset: number): number {
   return (allocation as Block).address / 4 + offset;
 }
 
-export function jobOf(command: Command, library: Library): Job {
-  if (command.kind === 'dispatch') return dispatchJob(command, library);
+export function jobOf(command: Command, cache: ModuleCache): Job {
+  if (command.kind === 'dispatch') return dispatchJob(command, cache);
   if (command.kind === 'scatter' || command.kind === 'exchange')
     throw new DeviceError(`the CPU has no ${command.kind} command`);
   const { kind, target, offset, words } = command;
@@ -49,7 +49,10 @@ export function jobOf(command: Command, library: Library): Job {
   return { code: kind, args, countAt: 0, unitSize: 1, units: words, steps: words, isOpen: false };
 }
 
-function dispatchJob({ kernel, count, buffers, uniforms }: DispatchCommand, library: Library): Job {
+function dispatchJob(
+  { kernel, count, buffers, uniforms }: DispatchCommand,
+  cache: ModuleCache,
+): Job {
   const args = new Uint32Array(1 + 2 * buffers.length + uniforms.length);
   args[0] = typeof count === 'number' ? count : count.max;
   buffers.forEach(({ allocation, length }, slot) => {
@@ -60,7 +63,7 @@ function dispatchJob({ kernel, count, buffers, uniforms }: DispatchCommand, libr
   const countAt = typeof count === 'number' ? 0 : wordOf(count.allocation, count.index);
   const unitSize = kernel.workgroupSize ?? 1;
   const units = Math.ceil(args[0] / unitSize);
-  const { steps, isOpen } = library.costOf(kernel);
+  const { steps, isOpen } = cache.costOf(kernel);
   return { code: kernel, args, countAt, unitSize, units, steps: units * steps(args), isOpen };
 }
 
@@ -97,7 +100,7 @@ export function planOf(
   jobs: readonly Job[],
   parts: number,
   isTimed: boolean,
-  library: Library,
+  cache: ModuleCache,
   frames: (bytes: number) => number,
 ): Plan {
   const Storage = parts > 1 ? SharedArrayBuffer : ArrayBuffer;
@@ -110,8 +113,8 @@ export function planOf(
     const { chunks, grain } = cut(job, parts);
     const executable =
       typeof code === 'string'
-        ? library.transfer(code)
-        : library.kernel(code, job.steps, parts > 1 && chunks > 1);
+        ? cache.transfer(code)
+        : cache.kernel(code, job.steps, parts > 1 && chunks > 1);
     const record = HEADER.words + position * RECORD.words;
     words[record + RECORD.module] = executable.id;
     words[record + RECORD.arguments] = free;

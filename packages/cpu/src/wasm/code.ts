@@ -4,8 +4,11 @@ import { opcodeOf, signed, unsigned } from './opcodes.ts';
 export type ValueType = 'i32' | 'i64' | 'f32' | 'v128';
 export const TYPE_BYTES = { i32: 0x7f, i64: 0x7e, f32: 0x7d, v128: 0x7b } as const;
 
-/** Anything with an identity. */
-export type Label = object;
+/** The words in a `v128`, and so the invocations that run side by side. */
+export const WIDTH = 4;
+
+/** A label of the IR, or anything with an identity. */
+export type Label = number | object;
 
 interface Structure {
   readonly opcode: number;

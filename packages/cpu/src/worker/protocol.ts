@@ -48,7 +48,7 @@ export interface Batch {
   readonly times?: Float64Array;
 }
 
-export interface Lesson {
+export interface CompiledModule {
   readonly kind: 'learn';
   readonly id: number;
   readonly module: WebAssembly.Module;
@@ -59,7 +59,7 @@ export interface Lesson {
 export type Request =
   /** Without a `memory` to share, the worker makes its own. */
   | { readonly kind: 'start'; readonly thread: number; readonly memory?: WebAssembly.Memory }
-  | Lesson
+  | CompiledModule
   | { readonly kind: 'forget'; readonly id: number }
   | { readonly kind: 'grow'; readonly pages: number }
   | { readonly kind: 'run'; readonly ticket: number; readonly batch: Batch }

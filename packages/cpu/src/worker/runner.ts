@@ -1,4 +1,4 @@
-import { HEADER, PAGE_BYTES, RECORD, type Batch, type Lesson } from './protocol.ts';
+import { HEADER, PAGE_BYTES, RECORD, type Batch, type CompiledModule } from './protocol.ts';
 
 type Run = (frame: number, first: number, end: number) => void;
 
@@ -31,7 +31,7 @@ export class Runner {
     return this.#heap;
   }
 
-  learn({ id, module }: Lesson): void {
+  load({ id, module }: CompiledModule): void {
     this.#modules.set(id, module);
   }
 
@@ -39,14 +39,14 @@ export class Runner {
    * A call that starts in the baseline tier stays there however long it runs. Empty calls bring
    * the optimiser forward, so that it is done or under way by the time the work arrives.
    */
-  warm({ id, hotBytes }: Lesson): void {
+  warm({ id, hotBytes }: CompiledModule): void {
     if (!hotBytes) return;
     const run = this.#instance(id);
     for (let calls = TIERING_BYTES / hotBytes; calls > 0; calls--) run(0, 0, 0);
     this.#optimisedAt.set(id, performance.now() + hotBytes / OPTIMISED_BYTES_PER_MS);
   }
 
-  forget(id: number): void {
+  unload(id: number): void {
     this.#modules.delete(id);
     this.#optimisedAt.delete(id);
   }

@@ -16,10 +16,10 @@ export function serve(
         );
         return reply({ kind: 'ready' }, []);
       case 'learn':
-        runner.learn(request);
+        runner.load(request);
         return runner.warm(request);
       case 'forget':
-        return runner.forget(request.id);
+        return runner.unload(request.id);
       case 'grow':
         return runner.growTo(request.pages);
       case 'write':

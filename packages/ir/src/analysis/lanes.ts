@@ -12,10 +12,13 @@ const LARGEST_STRIDE = 0x10000;
 
 /** The uniformity of a loop's body across neighbouring rounds, which run side by side in lanes. */
 export class LaneUniformity {
+  /** Each lane has its own copy of these. */
+  readonly localArrays: ReadonlySet<string>;
   readonly #uniformity: Uniformity;
   readonly #strides = new Map<number, number>();
 
   constructor({ counter, body }: StatementOf<'for'>, localArrays: ReadonlySet<string>) {
+    this.localArrays = localArrays;
     this.#uniformity = dependenceOf(
       body,
       ({ expression }) => expression.kind === 'load' && localArrays.has(expression.memory),

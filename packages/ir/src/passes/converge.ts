@@ -43,7 +43,7 @@ export function converge(kernel: Kernel, varies: Source): Kernel {
     const { varying } = uniformity;
     const lost = missedWhenIdle(head, uniformity).filter((id) => !varying.has(id));
     if (lost.length === 0) break;
-    uniformity = dependenceOf(head, varies, [...varying, ...lost]);
+    uniformity = dependenceOf(head, varies, { given: [...varying, ...lost] });
   }
 
   const trace = traceBeside(kernel.name, kernel.body);

@@ -20,6 +20,27 @@ export type SlotMemory = Extract<BufferMemory, { slot: number }>;
 
 const NOWHERE = 0xffffffff;
 
+/** Moves each load and store for which `locate` gives one new place, or one for each lane. */
+export function relocating(locate: (access: Access, lanes: number) => Access[] | undefined): Rule {
+  return (statement) => {
+    if (statement.kind === 'store') {
+      const value = new Value(statement.value);
+      const places = locate(statement, lanesOf(value.type));
+      places?.forEach((place, lane) => {
+        const part = places.length === 1 ? value : value.lane(lane);
+        currentTrace().add({ kind: 'store', ...place, value: part.operand() });
+      });
+      return places && 'replaced';
+    }
+    if (statement.kind !== 'let' || statement.expression.kind !== 'load') return undefined;
+    const { type } = statement.result;
+    const places = locate(statement.expression, lanesOf(type));
+    if (places?.length === 1) return define(type, { kind: 'load', ...places[0] });
+    const lanes = places?.map((place) => define(scalarOf(type), { kind: 'load', ...place }));
+    return lanes && construct(type, lanes);
+  };
+}
+
 /** For back ends with free stores: turns each `output` and `inout` into `storage`, indexed from its start. */
 export function expandOwnSlots(kernel: Kernel): Kernel {
   const slotted = new Map(
@@ -27,28 +48,10 @@ export function expandOwnSlots(kernel: Kernel): Kernel {
   );
   if (slotted.size === 0) return kernel;
 
-  const rule: Rule = (statement) => {
-    if (statement.kind === 'store' && slotted.has(statement.memory)) {
-      const value = new Value(statement.value);
-      const places = placesOf(slotted.get(statement.memory)!, statement, lanesOf(value.type));
-      places.forEach((place, lane) => {
-        const part = places.length === 1 ? value : value.lane(lane);
-        currentTrace().add({ kind: 'store', ...place, value: part.operand() });
-      });
-      return 'replaced';
-    }
-    if (statement.kind !== 'let' || statement.expression.kind !== 'load') return undefined;
-    const memory = slotted.get(statement.expression.memory);
-    if (!memory) return undefined;
-    const { type } = statement.result;
-    const places = placesOf(memory, statement.expression, lanesOf(type));
-    return construct(
-      type,
-      places.map((place) =>
-        define(places.length === 1 ? type : scalarOf(type), { kind: 'load', ...place }),
-      ),
-    );
-  };
+  const rule = relocating((access, lanes) => {
+    const memory = slotted.get(access.memory);
+    return memory && placesOf(memory, access, lanes);
+  });
 
   const trace = traceBeside(kernel.name, kernel.body);
   const body = trace.block(() => {

@@ -1,22 +1,20 @@
 import {
+  accessOf,
   isConstant,
   lanesOf,
+  LaneUniformity,
+  referencesOf,
   scalarOf,
+  statementsIn,
+  type Access,
+  type Block,
   type ExpressionOf,
   type Operand,
   type Reference,
+  type Statement,
+  type StatementOf,
   type Type,
 } from '@isobit/ir';
-import { Spread, WIDTH } from '../program/spread.ts';
-import {
-  placeOf,
-  stepsIn,
-  usesOf,
-  type Place,
-  type Step,
-  type StepOf,
-  type Steps,
-} from '../program/steps.ts';
 import {
   block,
   branch,
@@ -28,15 +26,16 @@ import {
   shuffle,
   v128,
   when,
+  WIDTH,
   type Code,
   type Label,
 } from '../wasm/code.ts';
 import { clear } from './access.ts';
-import type { Emitter } from './emitter.ts';
 import type { Locals } from './locals.ts';
 import { selectVectors, shiftVector, splat, vectorConstant, vectorOp } from './operations.ts';
+import type { ScalarEmitter } from './scalar-emitter.ts';
 import { picksOf } from './shuffles.ts';
-import { loadWide, storeWide, type WideSite } from './wide-access.ts';
+import { loadVectors, storeVectors, type VectorSite } from './vector-access.ts';
 
 interface Flow {
   /** Whether some lanes may be switched off. If not, the mask's local is out of date. */
@@ -49,33 +48,43 @@ interface Flow {
  * Translates a loop's body for four invocations at a time. What they share, or what rises evenly
  * across them, stays with the scalar emitter. Where they part ways, a mask says which are running.
  */
-export class WideEmitter {
-  readonly #scalar: Emitter;
+export class VectorEmitter {
+  readonly #scalar: ScalarEmitter;
   readonly #locals: Locals;
-  readonly #localArrays: ReadonlySet<string>;
-  readonly #spread: Spread;
+  readonly #lanes: LaneUniformity;
+  /** Uniform values that are held in every lane all the same. */
+  readonly #broadcast: ReadonlySet<number>;
   readonly #homes: number[][] = [];
-  /** For each uneven region, the local that holds the lanes waiting at its end. */
-  readonly #waiting = new Map<object, number>();
+  /** For each uneven block, the local that holds the lanes waiting at its end. */
+  readonly #waiting = new Map<number, number>();
   readonly #active: number;
 
-  constructor(scalar: Emitter, invocations: StepOf<'for'>, localArrays: ReadonlySet<string>) {
+  constructor(
+    scalar: ScalarEmitter,
+    invocations: StatementOf<'for'>,
+    localArrays: ReadonlySet<string>,
+  ) {
     this.#scalar = scalar;
     this.#locals = scalar.locals;
-    this.#localArrays = localArrays;
-    this.#spread = new Spread(invocations, localArrays);
+    this.#lanes = new LaneUniformity(invocations, localArrays);
     this.#active = scalar.locals.take('v128');
-    broadcastLoads(invocations.body, this.#spread);
+    this.#broadcast = loadsToBroadcast(invocations.body, this.#lanes);
   }
 
-  steps(steps: Steps, flow: Flow = { isMasked: false }): Code {
+  block(statements: Block, flow: Flow = { isMasked: false }): Code {
     return this.#locals.scope(() =>
-      steps.map((step) => {
-        const code = this.#step(step, flow);
-        const mayStopAll = this.#spread.parts(step) && this.#spread.losesLanes([step]);
+      statements.map((statement) => {
+        const code = this.#statement(statement, flow);
+        const mayStopAll = this.#lanes.diverges(statement) && this.#lanes.losesLanes(statement);
         return mayStopAll ? [code, branchIf(flow.join!, this.#isNoneActive())] : code;
       }),
     );
+  }
+
+  #strideOf(operand: Operand): number | undefined {
+    return !isConstant(operand) && this.#broadcast.has(operand.id)
+      ? undefined
+      : this.#lanes.strideOf(operand);
   }
 
   #isNoneActive(): Code {
@@ -86,67 +95,71 @@ export class WideEmitter {
     return isMasked ? get(this.#active) : v128([-1]);
   }
 
-  #step(step: Step, flow: Flow): Code {
-    const spread = this.#spread;
-    switch (step.kind) {
+  #statement(statement: Statement, flow: Flow): Code {
+    const lanes = this.#lanes;
+    switch (statement.kind) {
       case 'let':
-        return spread.strideOf(step.result) === undefined
-          ? this.#let(step)
-          : this.#scalar.step(step);
+        return this.#strideOf(statement.result) === undefined
+          ? this.#let(statement)
+          : this.#scalar.statement(statement);
       case 'var':
       case 'set':
-        return spread.isUniform(step.variable) ? this.#scalar.step(step) : this.#assign(step);
+        return lanes.isUniform(statement.variable)
+          ? this.#scalar.statement(statement)
+          : this.#assign(statement);
       case 'store': {
         const mask = flow.isMasked ? get(this.#active) : undefined;
         return this.#locals.scope(() =>
-          storeWide(this.#site(step), this.#vectors(step.value), mask, this.#locals),
+          storeVectors(this.#site(statement), this.#vectors(statement.value), mask, this.#locals),
         );
       }
       case 'clear': {
-        const extent = this.#scalar.extentOf(step.memory);
+        const extent = this.#scalar.extentOf(statement.memory);
         return clear({ ...extent, bytes: WIDTH * extent.bytes! });
       }
       case 'if': {
-        if (spread.parts(step)) return this.#locals.scope(() => this.#bothWays(step, flow));
-        const { condition, accept, reject } = step;
-        const test = spread.isUniform(condition)
+        if (lanes.diverges(statement))
+          return this.#locals.scope(() => this.#bothWays(statement, flow));
+        const { condition, accept, reject } = statement;
+        const test = lanes.isUniform(condition)
           ? this.#scalar.operand(condition)
           : op('i32x4.all_true', this.#vectors(condition));
-        return when(test, this.steps(accept, flow), this.steps(reject, flow));
+        return when(test, this.block(accept, flow), this.block(reject, flow));
       }
       case 'loop':
-        return loop(step, [this.steps(step.body, flow), branch(step)]);
+        return loop(statement, [this.block(statement.body, flow), branch(statement)]);
       case 'for':
-        return this.#scalar.counted(step, () => this.steps(step.body, flow));
-      case 'region':
-        if (spread.parts(step)) return this.#locals.scope(() => this.#unevenRegion(step, flow));
-        return block(step.label, this.steps(step.body, flow));
+        return this.#scalar.counted(statement, () => this.block(statement.body, flow));
+      case 'block':
+        if (lanes.diverges(statement))
+          return this.#locals.scope(() => this.#unevenBlock(statement, flow));
+        return block(statement.label, this.block(statement.body, flow));
       case 'leave': {
-        const waiting = this.#waiting.get(step.label);
-        if (waiting === undefined) return branch(step.label);
+        const waiting = this.#waiting.get(statement.label);
+        if (waiting === undefined) return branch(statement.label);
         return [
           set(waiting, op('v128.or', get(waiting), get(this.#active))),
           set(this.#active, v128([0])),
           branch(flow.join!),
         ];
       }
-      case 'barrier':
-        return [];
+      default:
+        return this.#scalar.statement(statement);
     }
   }
 
-  #unevenRegion({ label, body }: StepOf<'region'>, flow: Flow): Code {
+  #unevenBlock({ label, body }: StatementOf<'block'>, flow: Flow): Code {
     const [active, waiting] = [this.#active, this.#locals.take('v128')];
     const start = set(active, this.#mask(flow));
-    if (!this.#spread.losesLanes([{ kind: 'region', label, body }])) {
+    if (!this.#lanes.losesLanes({ kind: 'block', label, body })) {
       // Every lane comes out here, so nobody need count those that leave.
       const entered = this.#locals.take('v128');
       this.#waiting.set(label, waiting);
-      const inner = block(label, this.steps(body, { isMasked: true, join: label }));
+      const inner = block(label, this.block(body, { isMasked: true, join: label }));
       return [start, set(entered, get(active)), inner, set(active, get(entered))];
     }
     this.#waiting.set(label, waiting);
-    const inner = block(label, this.steps(body, { isMasked: true, join: label }));
+    const inner = block(label, this.block(body, { isMasked: true, join: label }));
     return [
       start,
       set(waiting, v128([0])),
@@ -155,10 +168,10 @@ export class WideEmitter {
     ];
   }
 
-  #bothWays(step: StepOf<'if'>, flow: Flow): Code {
-    const { accept, reject } = step;
+  #bothWays(statement: StatementOf<'if'>, flow: Flow): Code {
+    const { accept, reject } = statement;
     const active = this.#active;
-    const [condition] = this.#vectors(step.condition);
+    const [condition] = this.#vectors(statement.condition);
     const [only] = accept;
     if (accept.length === 1 && only.kind === 'leave' && reject.length === 0) {
       const waiting = this.#waiting.get(only.label)!;
@@ -168,15 +181,15 @@ export class WideEmitter {
         set(active, op('v128.andnot', get(active), condition)),
       ];
     }
-    const side = (steps: Steps, instruction: string): Code => {
+    const side = (statements: Block, instruction: string): Code => {
       const join = {};
       const enter = set(active, op(instruction, get(entered), condition));
-      if (steps.length === 0) return enter;
-      const skip = isWorthSkipping(steps) ? branchIf(join, this.#isNoneActive()) : [];
-      return [enter, block(join, [skip, this.steps(steps, { isMasked: true, join })])];
+      if (statements.length === 0) return enter;
+      const skip = isWorthSkipping(statements) ? branchIf(join, this.#isNoneActive()) : [];
+      return [enter, block(join, [skip, this.block(statements, { isMasked: true, join })])];
     };
     const [entered, stayed] = [this.#locals.take('v128'), this.#locals.take('v128')];
-    const after = this.#spread.losesLanes([step])
+    const after = this.#lanes.losesLanes(statement)
       ? op('v128.or', get(active), get(stayed))
       : get(entered);
     return [
@@ -200,7 +213,7 @@ export class WideEmitter {
     const each = (make: (lane: number) => Code): Code[] =>
       Array.from({ length: lanesOf(operand.type) }, (_, lane) => make(lane));
     if (isConstant(operand)) return each((lane) => vectorConstant(scalar, [operand.bits[lane]]));
-    const stride = this.#spread.strideOf(operand);
+    const stride = this.#strideOf(operand);
     if (stride === undefined) return this.#homes[operand.id].map(get);
     const value = this.#scalar.operand(operand);
     if (lanesOf(operand.type) > 1)
@@ -211,10 +224,13 @@ export class WideEmitter {
     ];
   }
 
-  #assign(step: StepOf<'var' | 'set'>): Code {
-    const values = this.#vectors(step.value);
-    const homes = step.kind === 'var' ? this.#bind(step.variable) : this.#homes[step.variable.id];
-    const isMasked = this.#spread.masked.has(step);
+  #assign(statement: StatementOf<'var' | 'set'>): Code {
+    const values = this.#vectors(statement.value);
+    const homes =
+      statement.kind === 'var'
+        ? this.#bind(statement.variable)
+        : this.#homes[statement.variable.id];
+    const isMasked = this.#lanes.isMasked(statement);
     return homes.map((home, lane) =>
       set(
         home,
@@ -223,8 +239,8 @@ export class WideEmitter {
     );
   }
 
-  #site({ memory, index, offset, isSafe = false }: Place): WideSite {
-    const stride = this.#spread.strideOf(index);
+  #site({ memory, index, offset, inBounds = false }: Access): VectorSite {
+    const stride = this.#strideOf(index);
     const extent = this.#scalar.extentOf(memory);
     const isLinear = stride !== undefined && stride * extent.stride <= LARGEST_LINEAR_GAP;
     return {
@@ -232,17 +248,17 @@ export class WideEmitter {
       indices: this.#vectors(index)[0],
       linear: isLinear ? { first: this.#scalar.operand(index), stride } : undefined,
       offset,
-      isSafe,
-      isInterleaved: this.#localArrays.has(memory),
+      inBounds,
+      isInterleaved: this.#lanes.localArrays.has(memory),
     };
   }
 
-  #let({ result, expression }: StepOf<'let'>): Code {
+  #let({ result, expression }: StatementOf<'let'>): Code {
     const homes = this.#bind(result);
     let values: Code[];
     switch (expression.kind) {
       case 'load':
-        return this.#locals.scope(() => loadWide(this.#site(expression), homes, this.#locals));
+        return this.#locals.scope(() => loadVectors(this.#site(expression), homes, this.#locals));
       case 'op':
         values = this.#operation(expression, result.type);
         break;
@@ -262,7 +278,7 @@ export class WideEmitter {
     const [from, to] = [scalarOf(args.at(-1)!.type), scalarOf(type)];
     const vectors = args.map((arg) => this.#vectors(arg));
     return vectors[0].map((first, lane) => {
-      if ((name === 'shl' || name === 'shr') && this.#spread.isUniform(args[1])) {
+      if ((name === 'shl' || name === 'shr') && this.#lanes.isUniform(args[1])) {
         return shiftVector(name, from, first, this.#scalar.lane(args[1], lane));
       }
       const codes = vectors.map((vector) => vector[lane]);
@@ -278,32 +294,27 @@ const LARGEST_LINEAR_GAP = 0x100000;
 const LONGEST_UNSKIPPED = 8;
 
 /** A few operations cost less than a branch that may be mispredicted. */
-function isWorthSkipping(steps: Steps): boolean {
-  const isPlain = (step: Step): boolean =>
-    (step.kind === 'let' || step.kind === 'set') && !placeOf(step);
-  return steps.length > LONGEST_UNSKIPPED || !steps.every(isPlain);
+function isWorthSkipping(statements: Block): boolean {
+  const isPlain = (statement: Statement): boolean =>
+    (statement.kind === 'let' || statement.kind === 'set') && !accessOf(statement);
+  return statements.length > LONGEST_UNSKIPPED || !statements.every(isPlain);
 }
 
-/** Loads a shared value straight into all lanes, where it is only wanted there. */
-function broadcastLoads(body: Steps, spread: Spread): void {
-  const wantedAsScalar = new Set<number>();
-  for (const step of stepsIn(body).toReversed()) {
-    if (
-      step.kind === 'let' &&
-      spread.isUniform(step.result) &&
-      !wantedAsScalar.has(step.result.id)
-    ) {
-      const { expression } = step;
-      if (expression.kind === 'shuffle' || (expression.kind === 'load' && expression.isSafe))
-        spread.broadcast(step.result.id);
+/** A uniform value is best loaded straight into all lanes, where it is only wanted there. */
+function loadsToBroadcast(body: Block, lanes: LaneUniformity): Set<number> {
+  const [broadcast, wantedAsScalar] = [new Set<number>(), new Set<number>()];
+  for (const statement of statementsIn(body).reverse()) {
+    if (statement.kind === 'let') {
+      const { expression, result } = statement;
+      const { kind } = expression;
+      const mayBroadcast = kind === 'shuffle' || (kind === 'load' && expression.inBounds);
+      if (mayBroadcast && lanes.isUniform(result) && !wantedAsScalar.has(result.id))
+        broadcast.add(result.id);
+      const isInLanes = broadcast.has(result.id) || lanes.strideOf(result) === undefined;
+      const isShift = kind === 'op' && expression.op.startsWith('sh');
+      if (isInLanes && kind !== 'load' && !isShift) continue;
     }
-    const isShift =
-      step.kind === 'let' && step.expression.kind === 'op' && step.expression.op.startsWith('sh');
-    const isLanewise =
-      step.kind === 'let' &&
-      spread.strideOf(step.result) === undefined &&
-      !placeOf(step) &&
-      !isShift;
-    if (!isLanewise) for (const { id } of usesOf(step)) wantedAsScalar.add(id);
+    for (const { id } of referencesOf(statement)) wantedAsScalar.add(id);
   }
+  return broadcast;
 }

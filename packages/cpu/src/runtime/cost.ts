@@ -1,23 +1,23 @@
 /** Guesses how much work a dispatch is, to decide which threads run it. No result depends on it. */
 import {
+  accessOf,
   buffersOf,
+  definitionsIn,
   evaluateOp,
   isConstant,
-  statementsIn,
+  isLoop,
+  memoryNamed,
+  referencesOf,
   routinesIn,
+  statementsIn,
+  type ArrayMemory,
+  type Block,
+  type Kernel,
   type Operand,
+  type Statement,
+  type StatementOf,
 } from '@isobit/ir';
-import { COUNT_WORD, lengthWord } from './arguments.ts';
-import type { Program } from './program.ts';
-import {
-  definitionsIn,
-  placeOf,
-  stepsIn,
-  usesOf,
-  type Step,
-  type StepOf,
-  type Steps,
-} from './steps.ts';
+import { argumentWord, COUNT_WORD, lengthWord } from '../emit/arguments.ts';
 
 /** Evaluated on a dispatch's argument words. */
 type Estimate = (words: Uint32Array) => number;
@@ -32,20 +32,23 @@ export interface Cost {
 const ACCESS_STEPS = 3;
 const OPEN_ROUNDS = 8;
 
-export function costOf({ kernel, body, arrays, first }: Program): Cost {
-  const definitions = definitionsIn(body);
+/** Takes what `taskOf` gives. */
+export function costOf(kernel: Kernel): Cost {
+  const units = kernel.body.findLast((statement) => statement.kind === 'for')!;
+  const definitions = definitionsIn(units.body);
   const lengthWords = buffersOf(kernel).map(({ name }) => lengthWord(kernel, name));
   let isOpen = false;
 
   /** What an operand is in the first round of every loop, if the arguments alone decide it. */
   function known(operand: Operand, depth = 0): Estimate | undefined {
     if (isConstant(operand)) return () => operand.bits[0];
-    if (operand.id === first.id) return () => 0;
-    const step = depth < 10 ? definitions.get(operand.id) : undefined;
-    if (step?.kind === 'for') return known(step.from, depth + 1);
-    if (step?.kind !== 'let') return undefined;
-    const { expression } = step;
-    if (expression.kind === 'argument') return (words) => words[expression.word];
+    if (operand.id === units.counter.id) return () => 0;
+    const statement = depth < 10 ? definitions.get(operand.id) : undefined;
+    if (statement?.kind === 'for') return known(statement.from, depth + 1);
+    if (statement?.kind !== 'let') return undefined;
+    const { expression } = statement;
+    const word = argumentWord(kernel, expression);
+    if (word !== undefined) return (words) => words[word];
     if (expression.kind !== 'op') return undefined;
     const args = expression.args.map((arg) => known(arg, depth + 1));
     if (!args.every((arg) => arg !== undefined)) return undefined;
@@ -60,16 +63,16 @@ export function costOf({ kernel, body, arrays, first }: Program): Cost {
   }
 
   /** An open loop is taken to cover its share of the longest buffer, or to run up to a uniform. */
-  function openRounds(loop: Step, isNested: boolean): Estimate {
+  function openRounds(loop: Statement, isNested: boolean): Estimate {
     isOpen = true;
-    const limits = stepsIn([loop])
-      .flatMap((step) => {
-        const isTest = step.kind === 'let' && step.result.type === 'bool';
-        return (isTest ? usesOf(step) : []).flatMap(({ id, type }) => {
+    const limits = statementsIn([loop])
+      .flatMap((statement) => {
+        const isTest = statement.kind === 'let' && statement.result.type === 'bool';
+        return (isTest ? referencesOf(statement) : []).flatMap(({ id, type }) => {
           const source = type === 'u32' ? definitions.get(id) : undefined;
-          return source?.kind === 'let' && source.expression.kind === 'argument'
-            ? source.expression.word
-            : [];
+          return (
+            (source?.kind === 'let' ? argumentWord(kernel, source.expression) : undefined) ?? []
+          );
         });
       })
       .filter((limit) => limit !== COUNT_WORD && !lengthWords.includes(limit));
@@ -80,41 +83,40 @@ export function costOf({ kernel, body, arrays, first }: Program): Cost {
     };
   }
 
-  function ofLoop(loop: StepOf<'for' | 'loop'>, inOpenLoop: boolean): Estimate {
+  function ofLoop(loop: StatementOf<'for' | 'loop'>, inOpenLoop: boolean): Estimate {
     const [from, to] = loop.kind === 'for' ? [known(loop.from), known(loop.to)] : [];
     const stride = loop.kind === 'for' ? loop.step : 1;
     const rounds: Estimate =
       from && to
         ? (words) => Math.max((to(words) - from(words)) / stride, 1)
         : openRounds(loop, inOpenLoop);
-    const round = ofSteps(loop.body, inOpenLoop || !from || !to);
+    const round = ofBlock(loop.body, inOpenLoop || !from || !to);
     return (words) => rounds(words) * round(words);
   }
 
-  function ofSteps(steps: Steps, inOpenLoop: boolean): Estimate {
+  function ofBlock(block: Block, inOpenLoop: boolean): Estimate {
     let fixed = 1;
     const loops: Estimate[] = [];
-    const add = (step: Step): void => {
-      fixed += placeOf(step) ? ACCESS_STEPS : 1;
-      if (step.kind === 'for' || step.kind === 'loop') loops.push(ofLoop(step, inOpenLoop));
-      else if (step.kind === 'if') [...step.accept, ...step.reject].forEach(add);
-      else if (step.kind === 'region') step.body.forEach(add);
-      else if (step.kind === 'clear')
-        fixed += arrays.find(({ name }) => name === step.memory)!.length / 4;
-      else if (step.kind === 'let' && step.expression.kind === 'call') {
-        const { routine } = step.expression;
+    const add = (statement: Statement): void => {
+      fixed += accessOf(statement) ? ACCESS_STEPS : 1;
+      if (isLoop(statement)) loops.push(ofLoop(statement, inOpenLoop));
+      else if (statement.kind === 'if') [...statement.accept, ...statement.reject].forEach(add);
+      else if (statement.kind === 'block') statement.body.forEach(add);
+      else if (statement.kind === 'clear')
+        fixed += (memoryNamed(kernel, statement.memory) as ArrayMemory).length / 4;
+      else if (statement.kind === 'let' && statement.expression.kind === 'call') {
+        const { routine } = statement.expression;
         const called = [routine, ...routinesIn(routine.body)].flatMap((each) =>
           statementsIn(each.body),
         );
         fixed += called.length;
-        isOpen ||= called.some((statement) => 'body' in statement);
+        isOpen ||= called.some(isLoop);
       }
     };
-    steps.forEach(add);
+    block.forEach(add);
     return (words) => loops.reduce((total, loop) => total + loop(words), fixed);
   }
 
-  const units = body.findLast((step) => step.kind === 'for')!;
-  const steps = ofSteps(units.body, false);
+  const steps = ofBlock(units.body, false);
   return { steps, isOpen };
 }

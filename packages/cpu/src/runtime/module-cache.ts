@@ -1,10 +1,9 @@
 import { buffersOf, statementsIn, type Kernel } from '@isobit/ir';
 import { compile, type Compiled } from '../emit/compile.ts';
 import { compileTransfer } from '../emit/transfers.ts';
-import { costOf, type Cost } from '../program/cost.ts';
-import { optimise, type Effort } from '../program/optimise.ts';
-import { programOf, type Program } from '../program/program.ts';
+import { optimise, taskOf, type Effort } from '../optimise/optimise.ts';
 import type { Request } from '../worker/protocol.ts';
+import { costOf, type Cost } from './cost.ts';
 
 export interface Executable {
   readonly id: number;
@@ -12,7 +11,7 @@ export interface Executable {
 }
 
 interface Entry {
-  readonly program: Program;
+  readonly task: Kernel;
   readonly cost: Cost;
   readonly hasAtomics: boolean;
   readonly variants: Map<string, Executable>;
@@ -28,7 +27,7 @@ const [LEAST_HOT_STEPS, MOST_HOT_STEPS] = [3_000_000, 20_000_000];
 const LEAST_STEPS = 30_000;
 
 /** A device's compiled modules. One is dropped when its kernel is garbage. */
-export class Library {
+export class ModuleCache {
   readonly #isShared: boolean;
   readonly #announce: (request: Extract<Request, { kind: 'learn' | 'forget' }>) => void;
   readonly #effort: Effort | undefined;
@@ -53,15 +52,15 @@ export class Library {
     return this.#entry(kernel).cost;
   }
 
-  /** Code for a dispatch of about `steps`, which several threads share if `isSpread`. */
-  kernel(kernel: Kernel, steps: number, isSpread: boolean): Executable {
+  /** Code for a dispatch of about `steps`, which several threads share if `isSplit`. */
+  kernel(kernel: Kernel, steps: number, isSplit: boolean): Executable {
     const entry = this.#entry(kernel);
     entry.stepsUntilHot -= Math.max(steps, LEAST_STEPS);
     const effort = this.#effort ?? (entry.stepsUntilHot > 0 ? 'quick' : 'full');
-    const isThreaded = isSpread && entry.hasAtomics;
+    const isThreaded = isSplit && entry.hasAtomics;
     const key = `${effort} ${isThreaded}`;
     if (!entry.variants.has(key)) {
-      const compiled = compile(optimise(entry.program, effort), {
+      const compiled = compile(optimise(entry.task, effort), {
         isShared: this.#isShared,
         isThreaded,
       });
@@ -77,11 +76,11 @@ export class Library {
   #entry(kernel: Kernel): Entry {
     let entry = this.#entries.get(kernel);
     if (!entry) {
-      const program = programOf(kernel);
+      const task = taskOf(kernel);
       const hasAtomics = buffersOf(kernel).some(({ atomic }) => atomic);
       const optimising = STEPS_PER_STATEMENT * statementsIn(kernel.body).length;
       const stepsUntilHot = Math.min(Math.max(optimising, LEAST_HOT_STEPS), MOST_HOT_STEPS);
-      entry = { program, cost: costOf(program), hasAtomics, variants: new Map(), stepsUntilHot };
+      entry = { task, cost: costOf(task), hasAtomics, variants: new Map(), stepsUntilHot };
       this.#entries.set(kernel, entry);
     }
     return entry;

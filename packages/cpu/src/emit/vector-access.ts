@@ -1,18 +1,18 @@
 /** Loads and stores for four invocations at once. A value is one vector for each of its words. */
-import { reachOf } from '../program/steps.ts';
+import { reachOf } from '@isobit/ir';
 import { get, i32, memoryOp, op, set, shuffle, v128, when, type Code } from '../wasm/code.ts';
 import { exists, limitOf, storeWords } from './access.ts';
 import { discardAddress, type Extent } from './frame.ts';
 import type { Locals } from './locals.ts';
 import { extractLane } from './operations.ts';
 
-export interface WideSite {
+export interface VectorSite {
   readonly extent: Extent;
   readonly indices: Code;
   /** Set where the indices rise evenly from `first`. */
   readonly linear?: { readonly first: Code; readonly stride: number };
   readonly offset: number;
-  readonly isSafe: boolean;
+  readonly inBounds: boolean;
   /** A local array keeps the four invocations' copies of each word next to each other. */
   readonly isInterleaved: boolean;
 }
@@ -21,14 +21,14 @@ type Address = readonly [bytes: number, base: Code];
 
 const LANES = [0, 1, 2, 3];
 
-const wordBytes = ({ isInterleaved }: WideSite): number => (isInterleaved ? 16 : 4);
-const elementBytes = (site: WideSite): number => wordBytes(site) * site.extent.stride;
-const startOf = (site: WideSite, word: number): number =>
+const wordBytes = ({ isInterleaved }: VectorSite): number => (isInterleaved ? 16 : 4);
+const elementBytes = (site: VectorSite): number => wordBytes(site) * site.extent.stride;
+const startOf = (site: VectorSite, word: number): number =>
   site.extent.offset + wordBytes(site) * (site.offset + word);
-const laneGap = (site: WideSite): number =>
+const laneGap = (site: VectorSite): number =>
   site.linear!.stride * elementBytes(site) + (site.isInterleaved ? 4 : 0);
 
-function linearAddresses(site: WideSite, word: number): Address[] {
+function linearAddresses(site: VectorSite, word: number): Address[] {
   const base = op(
     'i32.add',
     site.extent.base,
@@ -37,7 +37,7 @@ function linearAddresses(site: WideSite, word: number): Address[] {
   return LANES.map((lane) => [startOf(site, word) + lane * laneGap(site), base]);
 }
 
-function allExist({ extent, linear, offset }: WideSite, words: number): Code {
+function allExist({ extent, linear, offset }: VectorSite, words: number): Code {
   return exists(
     { extent, index: linear!.first },
     3 * linear!.stride + reachOf(extent.stride, offset, words),
@@ -45,8 +45,8 @@ function allExist({ extent, linear, offset }: WideSite, words: number): Code {
 }
 
 /** Each lane's address of `word`, or `otherwise` where that is out of range or `mask` is clear. */
-function addressVector(site: WideSite, word: number, otherwise: Code, mask?: Code): Code {
-  const { extent, indices, offset, isSafe, isInterleaved } = site;
+function addressVector(site: VectorSite, word: number, otherwise: Code, mask?: Code): Code {
+  const { extent, indices, offset, inBounds, isInterleaved } = site;
   const size = elementBytes(site);
   const isPowerOfTwo = (size & (size - 1)) === 0;
   const scaled = isPowerOfTwo
@@ -56,7 +56,7 @@ function addressVector(site: WideSite, word: number, otherwise: Code, mask?: Cod
   if (isInterleaved) start = op('i32x4.add', start, v128([0, 4, 8, 12]));
   const addresses = op('i32x4.add', start, scaled);
   let allowed = mask;
-  if (!isSafe) {
+  if (!inBounds) {
     const limit = op('i32x4.splat', limitOf(extent, reachOf(extent.stride, offset, word + 1)));
     const isPast = op('i32x4.ge_u', indices, limit);
     if (!mask) return op('v128.bitselect', otherwise, addresses, isPast);
@@ -122,7 +122,7 @@ function scatterRows(addresses: readonly Address[], values: readonly Code[], loc
 }
 
 /** Whether each lane's words are neighbours, and are in range or out of it together. */
-function movesInRows(site: WideSite, words: number, isInRange: boolean): boolean {
+function movesInRows(site: VectorSite, words: number, isInRange: boolean): boolean {
   return (
     words > 1 &&
     !site.isInterleaved &&
@@ -130,7 +130,7 @@ function movesInRows(site: WideSite, words: number, isInRange: boolean): boolean
   );
 }
 
-function loadLinear(site: WideSite, targets: readonly number[], locals: Locals): Code {
+function loadLinear(site: VectorSite, targets: readonly number[], locals: Locals): Code {
   const gap = laneGap(site);
   if (gap > 4 && movesInRows(site, targets.length, true))
     return gatherRows(linearAddresses(site, 0), targets, locals);
@@ -141,10 +141,10 @@ function loadLinear(site: WideSite, targets: readonly number[], locals: Locals):
   });
 }
 
-function gather(site: WideSite, targets: readonly number[], locals: Locals): Code {
+function gather(site: VectorSite, targets: readonly number[], locals: Locals): Code {
   const places = locals.take('v128');
   const locate = (word: number): Code => set(places, addressVector(site, word, v128([0])));
-  if (movesInRows(site, targets.length, site.isSafe))
+  if (movesInRows(site, targets.length, site.inBounds))
     return [locate(0), gatherRows(addressesIn(places), targets, locals)];
   return targets.map((target, word) => [
     locate(word),
@@ -153,15 +153,15 @@ function gather(site: WideSite, targets: readonly number[], locals: Locals): Cod
 }
 
 /** Lanes that are switched off load too, which is harmless. */
-export function loadWide(site: WideSite, targets: readonly number[], locals: Locals): Code {
+export function loadVectors(site: VectorSite, targets: readonly number[], locals: Locals): Code {
   if (!site.linear) return gather(site, targets, locals);
   const direct = loadLinear(site, targets, locals);
-  return site.isSafe
+  return site.inBounds
     ? direct
     : when(allExist(site, targets.length), direct, gather(site, targets, locals));
 }
 
-function storeLinear(site: WideSite, values: readonly Code[], locals: Locals): Code {
+function storeLinear(site: VectorSite, values: readonly Code[], locals: Locals): Code {
   if (movesInRows(site, values.length, true))
     return scatterRows(linearAddresses(site, 0), values, locals);
   return values.map((value, word) => {
@@ -173,7 +173,7 @@ function storeLinear(site: WideSite, values: readonly Code[], locals: Locals): C
 }
 
 function scatter(
-  site: WideSite,
+  site: VectorSite,
   values: readonly Code[],
   mask: Code | undefined,
   locals: Locals,
@@ -181,13 +181,13 @@ function scatter(
   const places = locals.take('v128');
   const locate = (word: number): Code =>
     set(places, addressVector(site, word, op('i32x4.splat', discardAddress()), mask));
-  if (movesInRows(site, values.length, site.isSafe))
+  if (movesInRows(site, values.length, site.inBounds))
     return [locate(0), scatterRows(addressesIn(places), values, locals)];
   return values.map((value, word) => [locate(word), scatterWord(addressesIn(places), value)]);
 }
 
-export function storeWide(
-  site: WideSite,
+export function storeVectors(
+  site: VectorSite,
   values: readonly Code[],
   mask: Code | undefined,
   locals: Locals,
@@ -195,7 +195,7 @@ export function storeWide(
   if (!site.linear) return scatter(site, values, mask, locals);
   const direct = storeLinear(site, values, locals);
   const tests = [
-    ...(site.isSafe ? [] : [allExist(site, values.length)]),
+    ...(site.inBounds ? [] : [allExist(site, values.length)]),
     ...(mask ? [op('i32x4.all_true', mask)] : []),
   ];
   if (tests.length === 0) return direct;

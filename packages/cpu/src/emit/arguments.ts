@@ -2,7 +2,7 @@
  * The words that the host passes, at the start of a thread's frame: the count, then each buffer's
  * address and length, then the uniforms.
  */
-import { buffersOf, lanesOf, type Kernel } from '@isobit/ir';
+import { buffersOf, lanesOf, type Expression, type Kernel } from '@isobit/ir';
 
 export const COUNT_WORD = 0;
 
@@ -22,4 +22,11 @@ export function uniformWord(kernel: Kernel, uniform?: string): number {
     position += lanesOf(type);
   }
   return position;
+}
+
+/** The word that an expression reads, if it is the count, a length or a uniform. */
+export function argumentWord(kernel: Kernel, expression: Expression): number | undefined {
+  if (expression.kind === 'length') return lengthWord(kernel, expression.memory);
+  if (expression.kind === 'uniform') return uniformWord(kernel, expression.uniform);
+  return expression.kind === 'builtin' && expression.builtin === 'count' ? COUNT_WORD : undefined;
 }
