@@ -16,6 +16,8 @@ export interface Session<A = unknown> {
   sort?(x: A): A;
   /** From a place and a mass for each body, its acceleration in three or four floats. */
   nBody?(bodies: A): A | Promise<A>;
+  /** Of two square matrices, stored row by row. */
+  matmul?(a: A, b: A): A;
   /** Waits for an array by reading back its start. */
   settle(array: A): Promise<unknown>;
   read(array: A): Promise<ArrayLike<number>>;

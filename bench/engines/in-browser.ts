@@ -51,6 +51,11 @@ function compare(
     timings
       .filter(({ name }) => namesOf(kind).includes(name))
       .toSorted((a, b) => a.medianMs - b.medianMs);
+  if (api === 'cpu' && job === 'matmul') {
+    const peer = timings.find(({ name }) => name === 'TensorFlow.js')!;
+    const what = `${jobOn(api, job).title}: exact mode beside TensorFlow.js`;
+    report.speedUp(what, timed('exact')[0], peer, { atLeast: 1 });
+  }
   for (const { ours, theirs, label, goal, on } of COMPARISONS) {
     const [[own], peers] = [timed(ours), timed(theirs)];
     if (peers.length === 0) continue;

@@ -6,7 +6,7 @@ type Floats = Float32Array<ArrayBuffer>;
 
 export interface Job {
   readonly title: string;
-  readonly operation: 'map' | 'reduce' | 'scan' | 'sort' | 'nBody';
+  readonly operation: 'map' | 'reduce' | 'scan' | 'sort' | 'nBody' | 'matmul';
   /** Of each input. */
   readonly lengths: readonly number[];
   /** How many times the result goes back in as the first input. */
@@ -39,6 +39,26 @@ function accelerations(bodies: Floats): Float64Array {
   }
   return pulls;
 }
+
+function matrixProduct(a: Floats, b: Floats): Float64Array {
+  const [side, product] = [Math.sqrt(a.length), new Float64Array(a.length)];
+  for (let row = 0; row < side; row++) {
+    for (let k = 0; k < side; k++) {
+      const left = a[row * side + k];
+      for (let column = 0; column < side; column++)
+        product[row * side + column] += left * b[k * side + column];
+    }
+  }
+  return product;
+}
+
+const matmulOf = (side: number): Job => ({
+  title: `product of two ${side} × ${side} matrices`,
+  operation: 'matmul',
+  lengths: [side * side, side * side],
+  expected: matrixProduct,
+  tolerance: 1e-5,
+});
 
 const JOBS = {
   map: {
@@ -76,6 +96,7 @@ const JOBS = {
     expected: accelerations,
     tolerance: 1e-3,
   },
+  matmul: matmulOf(256),
   dispatch: {
     title: `${LINKS} maps of 256 floats in a chain`,
     operation: 'map',
@@ -98,8 +119,9 @@ export type JobName = keyof typeof JOBS;
 
 export const JOB_NAMES = Object.keys(JOBS) as JobName[];
 
-/** The libraries scan and sort slowly on an emulated GPU, and too quickly to time on WebAssembly. */
+/** The libraries scan, sort and multiply slowly on an emulated GPU, and too quickly to time on WebAssembly. */
 export function jobOn(api: BackendName, name: JobName): Job {
+  if (api === 'cpu' && name === 'matmul') return matmulOf(1024);
   const isScaled = api === 'cpu' && (name === 'scan' || name === 'sort');
   return isScaled
     ? { ...JOBS[name], title: `${name} of 1M floats`, lengths: [1 << 20] }

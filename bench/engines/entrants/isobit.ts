@@ -1,6 +1,6 @@
 import { createEngine, type DeviceBuffer } from '@isobit/engine';
 import { f32, f32x4, input, kernel, output, range, rsqrt, variable, variants } from '@isobit/ir';
-import { reduce, scan, sort } from '@isobit/primitives';
+import { matmul, reduce, scan, sort } from '@isobit/primitives';
 import { SOFTENING, THREADS, type Entrant, type Session } from '../entrant.ts';
 
 const squaredDifference = variants(() =>
@@ -40,6 +40,10 @@ export const isobit = (kind: 'exact' | 'fast'): Entrant => ({
       scan: (x) => scan(engine, x),
       sort: (x) => sort(engine, x).keys,
       nBody: (x) => engine.run(allPairs(), x.length / 4, { bodies: x.as(f32x4) }).pulls.as(f32),
+      matmul(a, b) {
+        const side = Math.sqrt(a.length);
+        return matmul(engine, a, b, { rows: side, inner: side, columns: side });
+      },
       settle: (array) => array.read(0, 1),
       read: (array) => array.read(),
       release: (array) => array.dispose(),

@@ -33,6 +33,10 @@ function sessionOf({ jit, numpy: np }: Untyped, hasSort: boolean): Session<Untyp
       weight.dispose();
       return np.stack(pulls, 1).reshape([-1]);
     }),
+    matmul: compiled((a, b) => {
+      const square = (x: Untyped): Untyped => x.reshape([Math.sqrt(x.size), -1]);
+      return np.matmul(square(a), square(b)).reshape([-1]);
+    }),
     settle: (array) => array.ref.slice([0, 1]).data(),
     read: (array) => array.ref.data(),
     release: (array) => array.dispose(),

@@ -37,6 +37,10 @@ function sessionOf(tf: Untyped): Session<Untyped> {
         const pulls = apart.map((each) => tf.sum(tf.mul(each, weight), 1));
         return tf.reshape(tf.stack(pulls, 1), [-1]);
       }),
+    matmul(a, b) {
+      const square = (x: Untyped): Untyped => tf.reshape(x, [Math.sqrt(x.size), -1]);
+      return tf.tidy(() => tf.reshape(tf.matMul(square(a), square(b)), [-1]));
+    },
     async settle(array) {
       const first = tf.slice(array, 0, 1);
       await first.data();

@@ -151,3 +151,34 @@ export function scattered<A extends Numbers>(
   };
   return like(target, arrivals.map(combined));
 }
+
+/** For each element of the transpose, where it was. */
+export function transposedOrder(rows: number, columns: number): Uint32Array {
+  const order = new Uint32Array(rows * columns);
+  for (let row = 0; row < rows; row++)
+    for (let column = 0; column < columns; column++)
+      order[column * rows + row] = row * columns + column;
+  return order;
+}
+
+/** A matrix product in the documented order: runs of 256 products, and then the runs. */
+export function productOf<A extends Numbers>(
+  a: A,
+  b: A,
+  { rows, inner, columns }: Record<'rows' | 'inner' | 'columns', number>,
+): A {
+  const isFloat = a instanceof Float32Array;
+  const round = isFloat ? Math.fround : (x: number): number => x | 0;
+  const multiply = isFloat ? (x: number, y: number): number => round(x * y) : Math.imul;
+  const product = new (a.constructor as new (length: number) => A)(rows * columns);
+  for (let at = 0; at < product.length; at++) {
+    const [row, column] = [Math.floor(at / columns), at % columns];
+    for (let start = 0; start < inner; start += 256) {
+      let sum = 0;
+      for (let k = start; k < Math.min(start + 256, inner); k++)
+        sum = round(sum + multiply(a[row * inner + k], b[k * columns + column]));
+      product[at] += sum;
+    }
+  }
+  return product;
+}

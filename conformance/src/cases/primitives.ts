@@ -1,13 +1,16 @@
 import type { DeviceBuffer } from '@isobit/engine';
 import {
   compact,
+  dot,
   gather,
   histogram,
+  matmul,
   reduce,
   scan,
   scatter,
   segmentedReduce,
   sort,
+  transpose,
 } from '@isobit/primitives';
 import golden from '../../golden/primitives.json' with { type: 'json' };
 import { Dice } from '../dice.ts';
@@ -139,6 +142,27 @@ function scattering(op: 'add' | 'min'): Case {
   });
 }
 
+function matrices(): Case {
+  const shape = { rows: 35, inner: 270, columns: 37 };
+  const [a, b] = [floats(13, shape.rows * shape.inner), floats(14, shape.inner * shape.columns)];
+  return defineCase({
+    name: 'dot, transpose and matmul',
+    run(engine) {
+      const [left, right] = [engine.buffer(a), engine.buffer(b)];
+      return readAll({
+        dot: dot(engine, left, right.first(a.length)),
+        transposed: transpose(engine, left.first(35 * 37), { rows: 35, columns: 37 }),
+        product: matmul(engine, left, right, shape),
+      });
+    },
+    expected: () => ({
+      dot: Float32Array.of(oracle.sumOf(a.map((x, k) => x * b[k]))),
+      transposed: oracle.picked(a, oracle.transposedOrder(35, 37)),
+      product: oracle.productOf(a, b, shape),
+    }),
+  });
+}
+
 export const primitives: Area = {
   name: 'primitives',
   golden,
@@ -151,5 +175,6 @@ export const primitives: Area = {
     moving(),
     scattering('add'),
     scattering('min'),
+    matrices(),
   ],
 };

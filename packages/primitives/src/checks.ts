@@ -31,3 +31,24 @@ export function checkOptions(what: string, options: unknown, known: readonly str
   if (unknown !== undefined)
     throw new InputError(`${what}: unknown option "${unknown}": ${expected}`);
 }
+
+export function checkSides<K extends string>(
+  what: string,
+  shape: Record<K, number>,
+  sides: readonly K[],
+): void {
+  checkOptions(what, shape, sides);
+  for (const side of sides) checkWhole(`${what}: ${side}`, shape[side], 0, 0x7fffffff);
+}
+
+export function checkMatrix(
+  what: string,
+  { length }: DeviceBuffer,
+  rows: number,
+  columns: number,
+): void {
+  if (length !== rows * columns)
+    throw new InputError(
+      `${what} must have ${rows} × ${columns} = ${rows * columns} elements, not ${length}`,
+    );
+}

@@ -1,4 +1,5 @@
 export { compact, type Compacted } from './compact.ts';
+export { dot } from './dot.ts';
 export {
   fastFftLength,
   planFft,
@@ -10,6 +11,8 @@ export type { IndexOperator } from './fold/fold-with.ts';
 export type { CustomOperator, Operator } from './fold/monoid.ts';
 export { gather } from './gather.ts';
 export { histogram, type HistogramOptions } from './histogram.ts';
+export { matmul } from './matmul.ts';
+export type { MatmulShape } from './matrix/product.ts';
 export { primitiveOperations } from './operations.ts';
 export type { Scalar32 } from './ordering.ts';
 export { reduce, type ReduceOptions } from './reduce.ts';
@@ -17,3 +20,4 @@ export { scan, type ScanOptions } from './scan.ts';
 export { scatter, type ScatterOptions } from './scatter.ts';
 export { segmentedReduce } from './segmented-reduce.ts';
 export { sort, type SortOptions } from './sort.ts';
+export { transpose, type MatrixShape } from './transpose.ts';

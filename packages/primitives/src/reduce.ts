@@ -3,7 +3,7 @@ import type { NumericType, WithScalar } from '@isobit/ir';
 import { checkBuffer, checkOptions } from './checks.ts';
 import { foldWith, type IndexOperator } from './fold/fold-with.ts';
 import type { Operator } from './fold/monoid.ts';
-import { rootOf } from './fold/passes.ts';
+import { totalOf } from './fold/passes.ts';
 import { reduceOperation } from './fold/strategies.ts';
 
 export interface ReduceOptions<T extends NumericType> {
@@ -32,10 +32,6 @@ export function reduce(
   checkOptions('reduce', options, ['op']);
   const tiles = engine.choose(reduceOperation);
   return foldWith(engine, 'reduce', options.op ?? 'sum', values.type, (monoid) =>
-    rootOf(
-      engine,
-      monoid,
-      (tiles.summary ?? tiles.totals)(engine, monoid, values.as(monoid.element).streamed()),
-    ),
+    totalOf(engine, tiles, monoid, values),
   );
 }

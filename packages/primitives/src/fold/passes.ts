@@ -120,6 +120,17 @@ export function rootOf(engine: Engine, monoid: Monoid, nodes: DeviceBuffer): Dev
   return engine.run(totalNodes(monoid, true), 1, { nodes }).totals;
 }
 
+/** The result for all of `values`, as a buffer of one element. */
+export function totalOf(
+  engine: Engine,
+  tiles: Tiles,
+  monoid: Monoid,
+  values: DeviceBuffer,
+): DeviceBuffer {
+  const elements = values.as(monoid.element).streamed();
+  return rootOf(engine, monoid, (tiles.summary ?? tiles.totals)(engine, monoid, elements));
+}
+
 export function carriesOf(engine: Engine, monoid: Monoid, nodes: DeviceBuffer): DeviceBuffer {
   const above =
     nodes.length > FAN

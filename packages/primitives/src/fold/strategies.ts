@@ -20,3 +20,4 @@ const strategies: Operation<Tiles>['strategies'] = [
 
 export const reduceOperation: Operation<Tiles> = { name: 'reduce', strategies };
 export const scanOperation: Operation<Tiles> = { name: 'scan', strategies };
+export const dotOperation: Operation<Tiles> = { name: 'dot', strategies };
