@@ -2,6 +2,8 @@ import type { DeviceBuffer, Engine, Operation } from '@isobit/engine';
 import {
   input,
   kernel,
+  lanesOf,
+  when,
   output,
   range,
   storage,
@@ -11,8 +13,10 @@ import {
   type NumericType,
 } from '@isobit/ir';
 import { checkBuffer, checkMatrix, checkSides } from './checks.ts';
+import { transposed as transposedQuads } from './fold/steps.ts';
 import { asWords } from './gather.ts';
-import { kernelName } from './names.ts';
+import { kernelName, times } from './names.ts';
+import type { Word } from './ordering.ts';
 
 export interface MatrixShape {
   readonly rows: number;
@@ -34,10 +38,27 @@ const transposeTiles = variants((type: NumericType) =>
     ({ rows, columns, values, transposed }, tile) => {
       const down = rows.add(TILE - 1).div(TILE);
       const [top, left] = [tile.rem(down).mul(TILE), tile.div(down).mul(TILE)];
-      range(left, left.add(TILE).min(columns), (column) =>
-        range(top, top.add(TILE).min(rows), (row) =>
-          transposed.put(column.mul(rows).add(row), values.at(row.mul(columns).add(column))),
-        ),
+      const oneByOne = (): void =>
+        range(left, left.add(TILE).min(columns), (column) =>
+          range(top, top.add(TILE).min(rows), (row) =>
+            transposed.put(column.mul(rows).add(row), values.at(row.mul(columns).add(column))),
+          ),
+        );
+      if (lanesOf(type) > 1) return oneByOne();
+
+      const fourByFour = (row: Word, column: Word): void => {
+        const quads = times(4, (k) => values.vectorAt(row.add(k).mul(columns).add(column), 4));
+        transposedQuads(quads).forEach((quad, k) =>
+          transposed.put(column.add(k).mul(rows).add(row), quad),
+        );
+      };
+      const inQuads = (first: Word, body: (at: Word) => void): void =>
+        range(first, first.add(TILE), body, { step: 4 });
+      const isWhole = top.add(TILE).le(rows).and(left.add(TILE).le(columns));
+      when(
+        isWhole,
+        () => inQuads(left, (column) => inQuads(top, (row) => fourByFour(row, column))),
+        oneByOne,
       );
     },
     { workgroupSize: 1 },
