@@ -26,7 +26,9 @@ const holderOf = (statement: Statement): Statement | Expression =>
 
 /** The operands that a statement reads itself, leaving out those in its nested blocks. */
 export function operandsOf(statement: Statement): readonly Operand[] {
-  const { index, value, condition, from, to, args } = holderOf(statement) as OperandHolder;
+  const holder = holderOf(statement);
+  if (holder.kind === 'op') return holder.args;
+  const { index, value, condition, from, to, args } = holder as OperandHolder;
   if (index) return value ? [index, value] : args ? [index, ...args] : [index];
   if (args) return args;
   if (from) return [from, to!];
@@ -36,37 +38,62 @@ export function operandsOf(statement: Statement): readonly Operand[] {
 
 /** The values that a statement itself reads, and the variable that it reads or sets. */
 export function referencesOf(statement: Statement): Reference[] {
-  const references = operandsOf(statement).filter((operand) => 'id' in operand);
+  const operands = operandsOf(statement);
+  const references: Reference[] = [];
+  for (let k = 0; k < operands.length; k++) {
+    const operand = operands[k];
+    if ('id' in operand) references.push(operand);
+  }
   if (statement.kind === 'set') references.push(statement.variable);
   if (statement.kind === 'let' && statement.expression.kind === 'get')
     references.push(statement.expression.variable);
   return references;
 }
 
-/** Gives the statement itself if no operand changes, which spares most of a pass's copying. */
-export function mapOperands(statement: Statement, map: (operand: Operand) => Operand): Statement {
-  const original = holderOf(statement) as OperandHolder;
-  const { args } = original;
+/** The list itself if no item changes, which spares most of a pass's copying. */
+export function mapChanged<T>(items: readonly T[], map: (item: T) => T): readonly T[] {
+  let mapped: T[] | undefined;
+  for (let k = 0; k < items.length; k++) {
+    const item = map(items[k]);
+    if (item !== items[k]) (mapped ??= items.slice())[k] = item;
+  }
+  return mapped ?? items;
+}
+
+/** A `let` with the name and place of another. A literal is several times faster than a spread. */
+export function redefined(
+  { name, at }: StatementOf<'let'>,
+  result: Reference,
+  expression: Expression,
+): StatementOf<'let'> {
+  return name === undefined && at === undefined
+    ? { kind: 'let', result, expression }
+    : { kind: 'let', result, expression, name, at };
+}
+
+function mapFields<T>(node: T, map: (operand: Operand) => Operand): T {
+  const original = node as OperandHolder;
   let holder = original;
-  if (original.index || !args) {
-    for (let k = 0; k < OPERAND_FIELDS.length; k++) {
-      const operand = original[OPERAND_FIELDS[k]];
-      const mapped = operand && map(operand);
-      if (mapped !== operand) holder = { ...holder, [OPERAND_FIELDS[k]]: mapped };
-    }
+  for (let k = 0; k < OPERAND_FIELDS.length; k++) {
+    const operand = original[OPERAND_FIELDS[k]];
+    const mapped = operand && map(operand);
+    if (mapped !== operand) holder = { ...holder, [OPERAND_FIELDS[k]]: mapped };
   }
-  if (args) {
-    let mapped: Operand[] | undefined;
-    for (let k = 0; k < args.length; k++) {
-      const arg = map(args[k]);
-      if (arg !== args[k]) (mapped ??= args.slice())[k] = arg;
-    }
-    if (mapped) holder = { ...holder, args: mapped };
+  const args = original.args && mapChanged(original.args, map);
+  return (args === original.args ? holder : { ...holder, args }) as T;
+}
+
+/** Gives the statement itself if no operand changes. */
+export function mapOperands(statement: Statement, map: (operand: Operand) => Operand): Statement {
+  if (statement.kind !== 'let') return mapFields(statement, map);
+  const { result, expression } = statement;
+  if (expression.kind === 'op') {
+    const args = mapChanged(expression.args, map);
+    if (args === expression.args) return statement;
+    return redefined(statement, result, { kind: 'op', op: expression.op, args });
   }
-  if (holder === original) return statement;
-  return statement.kind === 'let'
-    ? { ...statement, expression: holder as Expression }
-    : (holder as Statement);
+  const mapped = mapFields(expression, map);
+  return mapped === expression ? statement : redefined(statement, result, mapped);
 }
 
 export function blocksOf(statement: Statement): Block[] {
@@ -74,11 +101,18 @@ export function blocksOf(statement: Statement): Block[] {
   return 'body' in statement ? [statement.body] : [];
 }
 
+/** Gives the statement itself if no block changes. */
 export function mapBlocks(statement: Statement, map: (block: Block) => Block): Statement {
-  if (statement.kind === 'if') {
-    return { ...statement, accept: map(statement.accept), reject: map(statement.reject) };
+  const { kind } = statement;
+  if (kind === 'if') {
+    const accept = map(statement.accept);
+    const reject = map(statement.reject);
+    const isSame = accept === statement.accept && reject === statement.reject;
+    return isSame ? statement : { ...statement, accept, reject };
   }
-  return 'body' in statement ? { ...statement, body: map(statement.body) } : statement;
+  if (kind !== 'for' && kind !== 'loop' && kind !== 'block') return statement;
+  const body = map(statement.body);
+  return body === statement.body ? statement : { ...statement, body };
 }
 
 /** Every statement in source order, each before those nested in it. Calls are not entered. */

@@ -1,5 +1,5 @@
 import { assemble, TYPE_BYTES, type Code, type ValueType } from './code.ts';
-import { unsigned } from './opcodes.ts';
+import { bytes, unsigned, type Bytes } from './opcodes.ts';
 
 export interface WasmFunction {
   /** What profilers call it. */
@@ -11,20 +11,27 @@ export interface WasmFunction {
   readonly body: Code;
 }
 
-const HEADER = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
+const HEADER = bytes(0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0);
 const SECTION = { custom: 0, type: 1, import: 2, function: 3, export: 7, code: 10 };
 const [FUNCTION_TYPE, FUNCTION_KIND, MEMORY_KIND, FUNCTION_NAMES] = [0x60, 0, 2, 1];
 const MOST_PAGES = 0x10000;
 
-const sized = (bytes: number[]): number[] => unsigned(bytes.length).concat(bytes);
-const list = (items: number[][]): number[] => unsigned(items.length).concat(...items);
-const text = (name: string): number[] => sized([...new TextEncoder().encode(name)]);
-const types = (all: readonly ValueType[]): number[] => sized(all.map((type) => TYPE_BYTES[type]));
-const section = (id: number, bytes: number[]): number[] => [id].concat(sized(bytes));
+const sized = (content: Bytes): Bytes => unsigned(content.length) + content;
+const list = (items: readonly Bytes[]): Bytes => unsigned(items.length) + items.join('');
+const text = (name: string): Bytes =>
+  list(Array.from(new TextEncoder().encode(name), (byte) => bytes(byte)));
+const types = (all: readonly ValueType[]): Bytes =>
+  list(all.map((type) => bytes(TYPE_BYTES[type])));
+const section = (id: number, content: Bytes): Bytes => bytes(id) + sized(content);
 
-function bodyOf({ locals, body }: WasmFunction): number[] {
-  const declared = locals.flatMap((type) => [1, TYPE_BYTES[type]]);
-  return sized(unsigned(locals.length).concat(declared, assemble(body)));
+function bodyOf({ locals, body }: WasmFunction): Bytes {
+  return sized(list(locals.map((type) => bytes(1, TYPE_BYTES[type]))) + assemble(body));
+}
+
+function arrayOf(content: Bytes): Uint8Array<ArrayBuffer> {
+  const array = new Uint8Array(content.length);
+  for (let k = 0; k < array.length; k++) array[k] = content.charCodeAt(k);
+  return array;
 }
 
 /** A module that imports `env.memory` and exports its first function as `run`. */
@@ -32,19 +39,18 @@ export function encodeModule(
   functions: readonly WasmFunction[],
   shared: boolean,
 ): Uint8Array<ArrayBuffer> {
-  const signatures = functions.map(({ parameters, results }) =>
-    [FUNCTION_TYPE].concat(types(parameters), types(results)),
+  const signatures = functions.map(
+    ({ parameters, results }) => bytes(FUNCTION_TYPE) + types(parameters) + types(results),
   );
-  const limits = shared ? [3, 0, ...unsigned(MOST_PAGES)] : [0, 0];
-  const names = list(functions.map(({ name }, index) => unsigned(index).concat(text(name))));
-  return new Uint8Array(
-    HEADER.concat(
-      section(SECTION.type, list(signatures)),
-      section(SECTION.import, list([text('env').concat(text('memory'), MEMORY_KIND, limits)])),
-      section(SECTION.function, list(functions.map((_, index) => unsigned(index)))),
-      section(SECTION.export, list([text('run').concat(FUNCTION_KIND, 0)])),
-      section(SECTION.code, list(functions.map(bodyOf))),
-      section(SECTION.custom, text('name').concat(section(FUNCTION_NAMES, names))),
-    ),
-  );
+  const limits = shared ? bytes(3, 0) + unsigned(MOST_PAGES) : bytes(0, 0);
+  const names = list(functions.map(({ name }, index) => unsigned(index) + text(name)));
+  const sections = [
+    section(SECTION.type, list(signatures)),
+    section(SECTION.import, list([text('env') + text('memory') + bytes(MEMORY_KIND) + limits])),
+    section(SECTION.function, list(functions.map((_, index) => unsigned(index)))),
+    section(SECTION.export, list([text('run') + bytes(FUNCTION_KIND, 0)])),
+    section(SECTION.code, list(functions.map(bodyOf))),
+    section(SECTION.custom, text('name') + section(FUNCTION_NAMES, names)),
+  ];
+  return arrayOf([HEADER, ...sections].join(''));
 }

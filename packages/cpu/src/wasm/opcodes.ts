@@ -9,7 +9,6 @@ const PLAIN: Runs = [
   [0x00, '', 'unreachable'],
   [0x0f, '', 'return call'],
   [0x1a, '', 'drop select'],
-  [0x20, 'local.', 'get set tee'],
   [0x28, '', 'i32.load - f32.load'],
   [0x36, '', 'i32.store - f32.store'],
   [0x41, '', 'i32.const i64.const f32.const'],
@@ -57,34 +56,40 @@ const ATOMIC: Runs = [
   [0x1e, 'i32.atomic.rmw.', 'add sub and or xor xchg cmpxchg'.replaceAll(' ', ' - - - - - - ')],
 ];
 
-export function unsigned(value: number): number[] {
-  return value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...unsigned(value >>> 7)];
+/** One character for each byte. Strings are joined without copying, where arrays are not. */
+export type Bytes = string;
+
+export const bytes: (...values: number[]) => Bytes = String.fromCharCode;
+
+export function unsigned(value: number): Bytes {
+  return value < 0x80 ? bytes(value) : bytes((value & 0x7f) | 0x80) + unsigned(value >>> 7);
 }
 
 /** The signed LEB128 of a whole number of up to 53 bits. */
-export function signed(value: number): number[] {
-  const [low, rest] = [value & 0x7f, Math.floor(value / 0x80)];
-  return rest === (low & 0x40 ? -1 : 0) ? [low] : [low | 0x80, ...signed(rest)];
+export function signed(value: number): Bytes {
+  const low = value & 0x7f;
+  const rest = Math.floor(value / 0x80);
+  return rest === (low & 0x40 ? -1 : 0) ? bytes(low) : bytes(low | 0x80) + signed(rest);
 }
 
-function tabulate(): Map<string, number[]> {
-  const table = new Map<string, number[]>();
-  const add = (runs: Runs, encode: (opcode: number) => number[]): void => {
+function tabulate(): Map<string, Bytes> {
+  const table = new Map<string, Bytes>();
+  const add = (runs: Runs, encode: (opcode: number) => Bytes): void => {
     for (const [first, family, names] of runs) {
       names.split(' ').forEach((name, step) => table.set(family + name, encode(first + step)));
     }
   };
-  add(PLAIN, (opcode) => [opcode]);
-  add(EXTENDED, (opcode) => [0xfc, opcode]);
-  add(SIMD, (opcode) => [0xfd, ...unsigned(opcode)]);
-  add(ATOMIC, (opcode) => [0xfe, opcode]);
+  add(PLAIN, (opcode) => bytes(opcode));
+  add(EXTENDED, (opcode) => bytes(0xfc, opcode));
+  add(SIMD, (opcode) => bytes(0xfd) + unsigned(opcode));
+  add(ATOMIC, (opcode) => bytes(0xfe, opcode));
   return table;
 }
 
-let opcodes: Map<string, number[]> | undefined;
+let opcodes: Map<string, Bytes> | undefined;
 
 /** The bytes of the instruction that the text format calls `name`. */
-export function opcodeOf(name: string): readonly number[] {
+export function opcodeOf(name: string): Bytes {
   const opcode = (opcodes ??= tabulate()).get(name);
   if (!opcode) throw new Error(`WebAssembly has no instruction ${name}`);
   return opcode;

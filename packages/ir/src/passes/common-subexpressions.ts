@@ -10,11 +10,20 @@ import {
   type Statement,
 } from '../nodes.ts';
 import { mapBlocks, mapOperands } from '../walk.ts';
-import { mapBodies } from './rewrite.ts';
+import { mapBodies, type RoutineCache } from './rewrite.ts';
+
+const shared: RoutineCache = new WeakMap();
 
 /** Computes each value once, where an identical expression is already in scope. */
 export function shareCommonSubexpressions(kernel: Kernel): Kernel {
-  return mapBodies(kernel, (body) => shareWithin(kernel, body));
+  return mapBodies(kernel, (body) => shareWithin(kernel, body), shared);
+}
+
+function keyOfOperands(operands: readonly Operand[]): string {
+  let key = '';
+  for (const each of operands)
+    key += isConstant(each) ? ` ${each.type}:${each.bits}` : ` ${each.id}`;
+  return key;
 }
 
 function shareWithin(kernel: Kernel, body: Block): Block {
@@ -33,11 +42,15 @@ function shareWithin(kernel: Kernel, body: Block): Block {
       case 'subgroup':
       case 'vote':
         return undefined;
+      case 'op':
+        return expression.op + keyOfOperands(expression.args);
+      case 'shuffle':
+        return `shuffle ${expression.lanes}${keyOfOperands(expression.args)}`;
       case 'get':
         return `${expression.variable.id}@${epoch}`;
       case 'call':
         if (!routines.has(expression.routine)) routines.set(expression.routine, routines.size);
-        return JSON.stringify([routines.get(expression.routine), expression.args]);
+        return `call ${routines.get(expression.routine)}${keyOfOperands(expression.args)}`;
       case 'load': {
         const memory = memoryNamed(kernel, expression.memory);
         return memory.space === 'buffer' && memory.access === 'input'
@@ -54,7 +67,10 @@ function shareWithin(kernel: Kernel, body: Block): Block {
     const added: string[] = [];
     for (const original of block) {
       if (original.kind === 'set' || 'body' in original) epoch++;
-      const statement = mapBlocks(mapOperands(original, replace), share);
+      const statement = mapBlocks(
+        replacements.size > 0 ? mapOperands(original, replace) : original,
+        share,
+      );
       const expressionKey = statement.kind === 'let' ? keyOf(statement.expression) : undefined;
       if (statement.kind === 'let' && expressionKey) {
         const key = statement.result.type + expressionKey;

@@ -1,6 +1,6 @@
 import type { Ids } from '../ids.ts';
 import { isConstant, type Block, type Operand, type Reference, type Statement } from '../nodes.ts';
-import { mapOperands } from '../walk.ts';
+import { mapOperands, redefined } from '../walk.ts';
 import { constantResult } from './fold.ts';
 
 /**
@@ -52,7 +52,7 @@ export class Copier {
         if (constant) return this.replace(statement.result, constant);
         if (expression.kind === 'get')
           expression = { kind: 'get', variable: this.renamed(expression.variable) as Reference };
-        into.push({ ...statement, result: this.#declare(statement.result), expression });
+        into.push(redefined(statement, this.#declare(statement.result), expression));
         break;
       }
       case 'var':

@@ -1,7 +1,9 @@
 import { zeroConstant } from '../ids.ts';
 import type { Block, Kernel, Statement } from '../nodes.ts';
 import { exitsIn, hasEffect, isJump, isLoop, mapBlocks, referencesOf } from '../walk.ts';
-import { mapBodies } from './rewrite.ts';
+import { mapBodies, type RoutineCache } from './rewrite.ts';
+
+const prunedRoutines: RoutineCache = new WeakMap();
 
 /** Drops what cannot run or cannot affect a buffer. Buffers and uniforms stay declared. */
 export function removeDeadCode(kernel: Kernel): Kernel {
@@ -9,14 +11,18 @@ export function removeDeadCode(kernel: Kernel): Kernel {
     kernel.memories.filter(({ space }) => space !== 'buffer').map(({ name }) => name),
   );
   const needed = new Set<Need>();
-  const pruned = mapBodies(kernel, (body, routine) => {
-    if (!routine) return prune(reachable(body), arrays, needed);
-    const kept = prune(reachable(body), arrays, new Set());
-    // A routine ends in a `return`, even if no path comes to it.
-    return kept.at(-1)?.kind === 'return'
-      ? kept
-      : [...kept, { kind: 'return', value: zeroConstant(routine.result) }];
-  });
+  const pruned = mapBodies(
+    kernel,
+    (body, routine) => {
+      if (!routine) return prune(reachable(body), arrays, needed);
+      const kept = prune(reachable(body), arrays, new Set());
+      // A routine ends in a `return`, even if no path comes to it.
+      return kept.at(-1)?.kind === 'return'
+        ? kept
+        : [...kept, { kind: 'return', value: zeroConstant(routine.result) }];
+    },
+    prunedRoutines,
+  );
   return {
     ...pruned,
     memories: kernel.memories.filter(({ name }) => !arrays.has(name) || needed.has(name)),

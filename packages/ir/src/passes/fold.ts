@@ -11,22 +11,28 @@ import {
 } from '../nodes.ts';
 import { evaluateOp, OPS, type Op } from '../ops.ts';
 import { lanesOf, scalarOf, type Type } from '../types.ts';
-import { mapBodies, rewriteInto, traceBeside, type Rule } from './rewrite.ts';
+import { mapBodies, rewriteInto, traceBeside, type Rule, type RoutineCache } from './rewrite.ts';
 
 type Definitions = Map<number, Expression>;
 
 const COMMUTATIVE: readonly Op[] = ['add', 'mul', 'and', 'or', 'xor'];
 const IGNORE_ZERO: readonly Op[] = ['add', 'sub', 'or', 'xor', 'shl', 'shr'];
 
+const folded: RoutineCache = new WeakMap();
+
 /**
  * Evaluates what is known at compile time, with the interpreter's rounding. Algebra is applied to
  * integers alone: even `x + 0` changes a float, when `x` is negative zero.
  */
 export function fold(kernel: Kernel): Kernel {
-  return mapBodies(kernel, (body, routine) => {
-    const trace = traceBeside(kernel.name, body, routine?.parameters);
-    return trace.block(() => rewriteInto(trace, body, foldingRule(new Map())));
-  });
+  return mapBodies(
+    kernel,
+    (body, routine) => {
+      const trace = traceBeside(kernel.name, body, routine?.parameters);
+      return trace.block(() => rewriteInto(trace, body, foldingRule(new Map())));
+    },
+    folded,
+  );
 }
 
 function foldingRule(definitions: Definitions): Rule {
@@ -51,9 +57,9 @@ function foldingRule(definitions: Definitions): Rule {
 function keepingPlace(at: string | undefined, fold: () => Value | undefined): Value | undefined {
   const { statements } = currentTrace().scope;
   const position = statements.length;
-  const folded = fold();
+  const value = fold();
   if (at && statements[position]) statements[position] = { ...statements[position], at };
-  return folded;
+  return value;
 }
 
 /** The word in every lane of a constant, if they all agree. */

@@ -17,7 +17,7 @@ import {
 } from '../nodes.ts';
 import { scalarOf } from '../types.ts';
 import { mapOperands, operandsOf, statementsIn } from '../walk.ts';
-import { mapBodies, rewriteInto, traceBeside, type Rule } from './rewrite.ts';
+import { mapBodies, rewriteInto, traceBeside, type Rule, type RoutineCache } from './rewrite.ts';
 
 /** Where a value's NaN can come from, as a set of these. With neither, it is the one NaN. */
 const COPIED = 1;
@@ -120,11 +120,17 @@ function canonicalisingRule(originOf: (operand: Operand) => number): Rule {
   };
 }
 
+const canonicalised: RoutineCache = new WeakMap();
+
 export function canonicaliseNans(kernel: Kernel): Kernel {
-  return mapBodies(kernel, (body, routine) => {
-    if ((routine ?? kernel).normalFloats) return body;
-    const originOf = originsIn(body, routine?.parameters ?? []);
-    const trace = traceBeside(kernel.name, body, routine?.parameters);
-    return trace.block(() => rewriteInto(trace, body, canonicalisingRule(originOf)));
-  });
+  return mapBodies(
+    kernel,
+    (body, routine) => {
+      if ((routine ?? kernel).normalFloats) return body;
+      const originOf = originsIn(body, routine?.parameters ?? []);
+      const trace = traceBeside(kernel.name, body, routine?.parameters);
+      return trace.block(() => rewriteInto(trace, body, canonicalisingRule(originOf)));
+    },
+    canonicalised,
+  );
 }

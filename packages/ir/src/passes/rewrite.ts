@@ -12,7 +12,7 @@ import {
 } from '../nodes.ts';
 import type { Op } from '../ops.ts';
 import type { Type } from '../types.ts';
-import { mapBlocks, mapOperands } from '../walk.ts';
+import { mapBlocks, mapChanged, mapOperands } from '../walk.ts';
 
 /**
  * Sees one statement, whose operands and nested blocks are already rewritten, and may add
@@ -21,21 +21,25 @@ import { mapBlocks, mapOperands } from '../walk.ts';
  */
 export type Rule = (statement: Statement) => Value | 'replaced' | undefined;
 
+/** What a pass has made of routines, which it may keep if that depends on nothing else. */
+export type RoutineCache = WeakMap<Routine, Routine>;
+
 /** Maps the body of a kernel and of each routine that it reaches. Shared routines stay shared. */
-export function mapBodies(kernel: Kernel, map: (body: Block, routine?: Routine) => Block): Kernel {
-  const mapped = new Map<Routine, Routine>();
-  const relink = (block: Block): Block =>
-    block.map((statement) => {
-      if (statement.kind !== 'let' || statement.expression.kind !== 'call')
-        return mapBlocks(statement, relink);
-      const { routine } = statement.expression;
-      if (!mapped.has(routine))
-        mapped.set(routine, { ...routine, body: map(relink(routine.body), routine) });
-      return {
-        ...statement,
-        expression: { ...statement.expression, routine: mapped.get(routine)! },
-      };
-    });
+export function mapBodies(
+  kernel: Kernel,
+  map: (body: Block, routine?: Routine) => Block,
+  mapped: RoutineCache = new WeakMap(),
+): Kernel {
+  const relink = (block: Block): Block => mapChanged(block, relinkStatement);
+  function relinkStatement(statement: Statement): Statement {
+    if (statement.kind !== 'let') return mapBlocks(statement, relink);
+    const { expression } = statement;
+    if (expression.kind !== 'call') return statement;
+    const { routine } = expression;
+    if (!mapped.has(routine))
+      mapped.set(routine, { ...routine, body: map(relink(routine.body), routine) });
+    return { ...statement, expression: { ...expression, routine: mapped.get(routine)! } };
+  }
   return { ...kernel, body: map(relink(kernel.body)) };
 }
 
@@ -71,9 +75,12 @@ export function rewriteInto(
 ): void {
   const replace = (operand: Operand): Operand =>
     isConstant(operand) ? operand : (replacements.get(operand.id) ?? operand);
+  const rewriteBlock = (nested: Block): Block =>
+    trace.block(() => rewriteInto(trace, nested, rule, replacements));
   for (const original of block) {
-    const statement = mapBlocks(mapOperands(original, replace), (nested) =>
-      trace.block(() => rewriteInto(trace, nested, rule, replacements)),
+    const statement = mapBlocks(
+      replacements.size > 0 ? mapOperands(original, replace) : original,
+      rewriteBlock,
     );
     const answer = rule(statement);
     if (answer === undefined) trace.add(statement);
@@ -90,27 +97,37 @@ export function rewriteInto(
 export function rewrite(
   kernel: Kernel,
   rule: (statement: Statement, owner: Kernel | Routine) => ReturnType<Rule>,
+  cache?: RoutineCache,
 ): Kernel {
-  return mapBodies(kernel, (body, routine) => {
-    const trace = traceBeside(kernel.name, body, routine?.parameters);
-    const owner = routine ?? kernel;
-    return trace.block(() => rewriteInto(trace, body, (statement) => rule(statement, owner)));
-  });
+  return mapBodies(
+    kernel,
+    (body, routine) => {
+      const trace = traceBeside(kernel.name, body, routine?.parameters);
+      const owner = routine ?? kernel;
+      return trace.block(() => rewriteInto(trace, body, (statement) => rule(statement, owner)));
+    },
+    cache,
+  );
 }
 
 /** `rewrite`, for rules that replace operations. */
 export function rewriteOps(
   kernel: Kernel,
   rule: (op: Op, args: Value[], result: Type, owner: Kernel | Routine) => Value | undefined,
+  cache?: RoutineCache,
 ): Kernel {
-  return rewrite(kernel, (statement, owner) => {
-    if (statement.kind !== 'let' || statement.expression.kind !== 'op') return undefined;
-    const { op, args } = statement.expression;
-    return rule(
-      op,
-      args.map((arg) => new Value(arg)),
-      statement.result.type,
-      owner,
-    );
-  });
+  return rewrite(
+    kernel,
+    (statement, owner) => {
+      if (statement.kind !== 'let' || statement.expression.kind !== 'op') return undefined;
+      const { op, args } = statement.expression;
+      return rule(
+        op,
+        args.map((arg) => new Value(arg)),
+        statement.result.type,
+        owner,
+      );
+    },
+    cache,
+  );
 }
