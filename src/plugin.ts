@@ -1,0 +1,1 @@
+export { plugin as default, type KernelPlugin } from '@isobit/transform/plugin';

@@ -1,0 +1,3 @@
+import { register } from '@isobit/transform/register';
+
+register();
