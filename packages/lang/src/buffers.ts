@@ -1,0 +1,143 @@
+/** `x[i]` on a kernel's buffers and arrays, to read and to assign. */
+import {
+  Atomic,
+  Collective,
+  currentTrace,
+  fail,
+  isInvocationIndex,
+  scalarOf,
+  type Handle,
+  type Memory,
+  type NumericType,
+  type Value,
+} from '@isobit/ir';
+import { factsOf, isValue, isVector, withFacts, withMoreFacts, type Num, type Word } from './facts.ts';
+import { wordOf } from './integers.ts';
+import { hasMembers } from './layout.ts';
+import { numberOf, toWhole } from './numbers.ts';
+import { arithmetic } from './operators.ts';
+
+/** The methods that one kind of handle or another has. */
+export type AnyHandle = Handle<NumericType> & {
+  at?(index: Word): unknown;
+  put?(index: Word, value: unknown): void;
+  get?(position: Word): unknown;
+  set?(value: unknown, position: Word): void;
+};
+
+function memoryOf(handle: AnyHandle): Memory {
+  const name = (handle as unknown as { ownName(): string }).ownName();
+  return currentTrace().memories.find((memory) => memory.name === name)!;
+}
+
+export function indexOf(key: unknown): Word {
+  if (isVector(key)) fail('an index is one number. For two or three, use grid()');
+  if (isValue(key) && key.type === 'bool') fail('a condition is not an index. Write +condition');
+  return wordOf(toWhole(numberOf(key), 'an index'));
+}
+
+export function lengthOf(handle: AnyHandle): Num {
+  const memory = memoryOf(handle);
+  return memory.space === 'buffer' ? withFacts(handle.length, { form: 'small' }) : memory.length;
+}
+
+/** The place within the invocation's own `slot` elements that `i * slot + place` names. */
+function placeInSlot(index: unknown, slot: number): Num | undefined {
+  const [operator, ...operands] = factsOf(index).recipe ?? [];
+  const isStart = slot === 1 ? isInvocationIndex(index) : operator === '*' && operands.includes(slot as never) && operands.some(isInvocationIndex);
+  if (isStart) return 0;
+  if (operator !== '+') return undefined;
+  const limit = (part: Num): number => (typeof part === 'number' ? (part < 0 ? Infinity : part + 1) : (factsOf(part).below ?? Infinity));
+  for (const [base, offset] of [operands, operands.toReversed()] as Num[][]) {
+    const start = placeInSlot(base, slot);
+    if (typeof start === 'number' && start + limit(offset) <= slot) return arithmetic('+', start, offset) as Num;
+  }
+  return undefined;
+}
+
+function ownPosition(handle: AnyHandle, index: unknown): Word {
+  const { name, slot } = memoryOf(handle) as Memory & { slot: number };
+  const own = slot === 1 ? `${name}[i]` : `${name}[i * ${slot} + k], with k below ${slot}, or ${name}.set(value, k)`;
+  return wordOf(
+    placeInSlot(index, slot) ??
+      fail(
+        `an invocation has only its own part of "${name}", which is ${own}. To reach any element, declare it with storage() or collective()`,
+      ),
+  );
+}
+
+/** Where the members of a struct that was read from memory are written back to. */
+export const writers = new WeakMap<object, (key: string, value: unknown) => void>();
+
+function connect(element: unknown, write: (part: unknown) => void): void {
+  if (!hasMembers(element)) return;
+  const isRecord = Object.getPrototypeOf(element) === Object.prototype;
+  const items = (element.items ?? element.columns) as unknown[];
+  const writer = (key: string, value: unknown): void =>
+    write(isRecord ? { [key]: value } : items.with(Number(key), value));
+  writers.set(isRecord ? element : items, writer);
+  for (const [key, member] of Object.entries(isRecord ? element : items))
+    connect(member, (part) => writer(key, isRecord ? part : { ...(member as object), ...(part as object) }));
+}
+
+export function readElement(handle: AnyHandle, index: unknown): unknown {
+  if (!handle.at && !handle.get) {
+    fail(
+      `"${memoryOf(handle).name}" can be written but not read. Keep the value in a let, or declare it with inout()`,
+    );
+  }
+  const word = handle.at ? indexOf(index) : ownPosition(handle, index);
+  const element = handle.at ? handle.at(word) : handle.get!(word);
+  connect(element, (part) => writeElement(handle, index, part));
+  if (!isValue(element) || !handle.at) return element;
+  return withMoreFacts(element, { inRange: () => word.lt(handle.length) });
+}
+
+let storing = false;
+
+/** Whether a float may be cut to an integer here, as it is on its way into a typed array. */
+export const isStoring = (): boolean => storing;
+
+export function store(write: () => void): void {
+  const was = storing;
+  storing = true;
+  try {
+    write();
+  } finally {
+    storing = was;
+  }
+}
+
+export function writeElement(handle: AnyHandle, index: unknown, value: unknown): void {
+  const memory = memoryOf(handle);
+  store(() => {
+    if (handle.set) handle.set(value, ownPosition(handle, index));
+    else if (handle.put) handle.put(indexOf(index), value);
+    else if (handle instanceof Atomic) handle.update('exchange', indexOf(index), value as Word);
+    else if (!('op' in memory))
+      fail(`"${memory.name}" is an input. Declare it with inout() or storage(), or change a copy, as in { ...item }`);
+    else if (memory.op === 'store') (handle as Collective<'u32'>).emit(indexOf(index), value as Word);
+    else fail(`"${memory.name}" combines its values by ${memory.op}, so write ${memory.name}.emit(index, value)`);
+  });
+}
+
+const SHARED_OPS = { '+': 'add', '-': 'add', '&': 'and', '|': 'or', '^': 'xor' } as Record<string, 'add'>;
+
+export const isShared = (given: unknown): boolean => given instanceof Atomic || given instanceof Collective;
+
+/** `counts[k] += n`, as one step. Gives the earlier value, where there is one. */
+export function updateShared(handle: AnyHandle, index: unknown, operator: string, given: unknown): Value | undefined {
+  const [memory, op] = [memoryOf(handle), SHARED_OPS[operator]];
+  if (!op || ('op' in memory && memory.op !== op)) {
+    const cure = handle instanceof Atomic ? 'update() or compareExchange()' : 'emit(index, value)';
+    fail(`other invocations change "${memory.name}" too, and ${operator}= is not how it combines. Use its ${cure}`);
+  }
+  const amount = scalarOf(handle.type) === 'f32' || isVector(given) ? numberOf(given) : toWhole(numberOf(given), 'this amount');
+  const value = (operator === '-' ? arithmetic('*', amount, -1) : amount) as Word;
+  let earlier: Value | undefined;
+  store(() => {
+    if (handle instanceof Atomic) earlier = handle.update(op, indexOf(index), value);
+    else (handle as Collective<'u32'>).emit(indexOf(index), value);
+  });
+  return earlier;
+}

@@ -1,0 +1,96 @@
+/** What the builder asks of marked code: conversions, a body's result, and whether to build again. */
+import {
+  fail,
+  currentTrace,
+  isTracing,
+  lanesOf,
+  scalarOf,
+  type AnyLike,
+  type Language,
+  type Type,
+  type Value,
+} from '@isobit/ir';
+import { branch, present } from './branches.ts';
+import { isStoring, store } from './buffers.ts';
+import { keepsTypes } from './calls.ts';
+import { factsOf, formOf, isIntegerForm, isValue } from './facts.ts';
+import { wordOf } from './integers.ts';
+import { hasMembers } from './layout.ts';
+import { convert, numberOf, toFloat, toInteger, toWhole } from './numbers.ts';
+import { plainSession, Session } from './session.ts';
+
+class TracedSession extends Session implements Language {
+  #isDelivering = false;
+
+  get #isActive(): boolean {
+    return this.frames.length > 0 || this.#isDelivering;
+  }
+
+  get location(): string | undefined {
+    return this.#isActive ? `${this.file}:${this.place}` : undefined;
+  }
+
+  adapt(type: Type, given: AnyLike): AnyLike {
+    const scalar = scalarOf(type);
+    const isNumeric = isValue(given) || typeof given === 'number' || typeof given === 'boolean';
+    if (!this.#isActive || !isNumeric || scalar === 'bool') return given;
+    if (isValue(given) && (scalarOf(given.type) === scalar || ![1, lanesOf(type)].includes(lanesOf(given.type))))
+      return given;
+    const number = numberOf(given);
+    if (scalar === 'f32') return toFloat(number);
+    if (typeof number === 'number' && !isStoring()) return number;
+    const isVector = isValue(number) && lanesOf(number.type) > 1;
+    if (isVector && !isIntegerForm(formOf(number))) return given;
+    const whole = isStoring() ? toInteger(number) : toWhole(number, 'this value');
+    if (keepsTypes() && formOf(whole) !== 'small') return given;
+    return typeof whole === 'number' ? convert(scalar, whole) : wordOf(whole).to(scalar);
+  }
+
+  #deliver<R>(write: () => R): R {
+    const trace = this.trace!;
+    const firstId = trace.nextId;
+    if (this.region.scope !== trace.scope) this.begin(trace);
+    this.#isDelivering = true;
+    try {
+      return write();
+    } finally {
+      this.#isDelivering = false;
+      for (let id = firstId; id < trace.nextId; id++) trace.incidental.add(id);
+    }
+  }
+
+  /** Some paths may have left an output out, or a member of one, and then it stays as it is. */
+  #setParts(value: unknown, write: (part: unknown) => void): void {
+    const { optional } = factsOf(value);
+    if (optional) branch(this, optional.exists, () => void this.#setParts(present(value), write));
+    else if (hasMembers(value) && Object.getPrototypeOf(value) === Object.prototype) {
+      for (const [key, member] of Object.entries(value))
+        this.#setParts(member, (part) => write({ [key]: part }));
+    } else write(value);
+  }
+
+  setOutputs(returned: unknown, write: (outputs: unknown) => void): void {
+    this.#deliver(() => store(() => this.#setParts(returned, write)));
+  }
+
+  resultOf(returned: unknown): Value {
+    return this.#deliver(() => {
+      if (isValue(returned)) return returned;
+      if (typeof returned === 'boolean') return convert('bool', returned);
+      if (typeof returned === 'number') return convert('f32', returned);
+      return fail('a fn() returns one number or vector. For more, use a plain marked function');
+    });
+  }
+}
+
+/** The session of the kernel that is being built, now at `place`. */
+export function at(place: string): Session {
+  let session = plainSession;
+  if (isTracing()) {
+    const trace = currentTrace();
+    session = (trace.language ??= new TracedSession()) as TracedSession;
+    if (session.trace !== trace) session.begin(trace);
+  }
+  session.place = place;
+  return session;
+}

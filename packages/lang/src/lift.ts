@@ -1,0 +1,68 @@
+/** Makes the builder's functions take any number, in a kernel or in plain JavaScript. */
+import { construct, isConstant, lanesOf, scalarOf, Value, type Type } from '@isobit/ir';
+import { evaluate } from './evaluate.ts';
+import { isValue, isVector, withFacts } from './facts.ts';
+import { wordOf } from './integers.ts';
+import { convert, numberOf, toFloat, toWhole } from './numbers.ts';
+
+const lifted = new WeakSet<object>();
+
+export const isLifted = (callee: object): boolean => lifted.has(callee);
+
+/** Brings an argument to the kind of number that the builder expects there. */
+export type Intake = (arg: unknown) => unknown;
+
+const isNumeric = (arg: unknown): boolean => isValue(arg) || typeof arg === 'number';
+
+export const floats: Intake = (arg) => (isNumeric(arg) ? toFloat(numberOf(arg)) : arg);
+export const asGiven: Intake = (arg) => arg;
+
+export const wholeNumbers: Intake = (arg) => {
+  if (Array.isArray(arg)) return arg.map(wholeNumbers);
+  return isValue(arg) ? toWhole(numberOf(arg), 'this argument') : arg;
+};
+
+export const words: Intake = (arg) =>
+  isNumeric(arg) ? wordOf(toWhole(numberOf(arg), 'this argument')) : arg;
+
+/** An integer of either sign, where the result has the same type. */
+export const integers: Intake = (arg) =>
+  typeof arg === 'number' ? convert(arg < 0 ? 'i32' : 'u32', arg) : wholeNumbers(arg);
+
+/** The last of `intakes` serves for all further arguments. */
+export function lift<F>(compute: (...args: never[]) => unknown, ...intakes: Intake[]): F {
+  const wrapper = (...given: unknown[]): unknown =>
+    evaluate(() => {
+      // `map` passes an index and the array as well.
+      const isMapped = given.length === 3 && Array.isArray(given[2]) && typeof given[1] === 'number';
+      const args = isMapped ? given.slice(0, 1) : given;
+      return compute(...(args.map((arg, k) => (intakes[k] ?? intakes.at(-1))(arg)) as never[]));
+    });
+  lifted.add(wrapper);
+  return wrapper as F;
+}
+
+/** A count or an index of the builder's, which is below 2^31. */
+export function counting<F>(read: () => Value): F {
+  return lift(() => {
+    const value = withFacts(read(), { form: 'small' });
+    if (!isVector(value)) return value;
+    // Destructuring reads these without the transform's help.
+    const lanes = value.lanes().map((lane) => withFacts(lane, { form: 'small' }));
+    lanes.forEach((lane, k) => Object.defineProperty(value, 'xyz'[k], { value: lane }));
+    return Object.defineProperty(value, Symbol.iterator, { value: () => lanes.values() });
+  });
+}
+
+/** A type's constructor, which converts each of its parts. */
+export function liftType<F>(type: Type): F {
+  const make = (...parts: unknown[]): Value => {
+    const converted = (parts.length > 0 ? parts.flat() : [0]).map((part) => convert(scalarOf(type), part));
+    if (converted.length === 1 && converted[0].type === type) return converted[0];
+    const constants = converted.map((part) => part.operand()).filter(isConstant);
+    const bits = constants.flatMap((constant) => constant.bits);
+    const isLiteral = constants.length === converted.length && bits.length === lanesOf(type);
+    return isLiteral ? new Value({ type, bits }) : construct(type, converted);
+  };
+  return Object.assign(lift<object>(make, asGiven), { type }) as F;
+}

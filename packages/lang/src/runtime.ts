@@ -1,0 +1,122 @@
+/** What transformed code calls. The first argument of each is the user's `line:column`. */
+import { fail, Handle, KernelError } from '@isobit/ir';
+import { branch, cases, choose, logical, present, type Case } from './branches.ts';
+import { call, construct } from './calls.ts';
+import { isValue } from './facts.ts';
+import { returns, run } from './functions.ts';
+import { jump, within, type Body } from './jumps.ts';
+import { at } from './language.ts';
+import { cell, own, ownerToChange } from './locals.ts';
+import { count, iterate, loop, type CountedLoop, type Loop } from './loops.ts';
+import { getMember, itemsOf, Member, update, type Gives } from './members.ts';
+import { truthOf } from './numbers.ts';
+import { binary, exists, unary } from './operators.ts';
+import { changeHost, ONCE, RESTART, type Session } from './session.ts';
+import { assignOutside, type Place } from './slot.ts';
+
+type Lazy = () => unknown;
+type Labels = readonly string[];
+
+function each(session: Session, labels: Labels, given: unknown, body: (item: unknown) => boolean): boolean {
+  const items = itemsOf(given);
+  if (!Array.isArray(items) && !ArrayBuffer.isView(items) && !(items instanceof Handle))
+    return iterate(session, labels, items as Iterable<unknown>, body);
+  return count(session, labels, {
+    cells: [cell(session, 0)],
+    comparison: '<',
+    bound: () => getMember(items, 'length'),
+    direction: '+',
+    step: () => 1,
+    body: (index) => body(present(getMember(items, index.value))),
+  });
+}
+
+function method(place: string, object: unknown, key: unknown, args: unknown[], isDropped?: boolean): unknown {
+  const session = at(place);
+  const callee = getMember(object, key);
+  if (callee === undefined && object instanceof Handle)
+    fail(`a buffer has no ${String(key)}(). Write a loop over its length`);
+  return call(session, object, callee, args, isDropped);
+}
+
+export const runtime = {
+  run: (place: string, file: string, body: Body) => run(at(place), file, body),
+  returns: (place: string, value: unknown) => returns(at(place), value),
+  here: (place: string, value: unknown) => (at(place), value),
+
+  binary: (place: string, operator: string, a: unknown, b: unknown) => (at(place), binary(operator, a, b)),
+  unary: (place: string, operator: string, a: unknown) => (at(place), unary(operator, a)),
+  truth: (place: string, value: unknown) => (at(place), truthOf(value)),
+  choose: (place: string, test: unknown, accept: Lazy, reject: Lazy) => choose(at(place), test, accept, reject),
+  logical: (place: string, operator: string, left: unknown, right: Lazy) => logical(at(place), operator, left, right),
+  logicalEffect: (place: string, operator: string, left: unknown, right: Lazy) =>
+    logical(at(place), operator, left, right, true),
+  optional: (place: string, object: unknown, rest: (object: unknown) => unknown) =>
+    choose(at(place), exists(object), () => rest(present(object)), () => undefined),
+
+  cell: (place: string, value?: unknown) => cell(at(place), value),
+  own: (place: string, made: object) => own(at(place), made),
+  get: (place: string, object: unknown, key: unknown) => (at(place), getMember(object, key)),
+  member: (place: string, object: unknown, key: unknown) => new Member(at(place), object, key),
+  outer: (place: string, name: string, get: Lazy, set: (value: unknown) => void): Place => ({
+    get value() {
+      return get();
+    },
+    set value(value) {
+      const earlier = get();
+      assignOutside(at(place), `"${name}"`, value, () => set(earlier));
+      set(value);
+    },
+  }),
+  assign: (place: string, target: Place, value: unknown) => (at(place), (target.value = value)),
+  update: (place: string, target: Place, operator: string, operand: Lazy, gives: Gives, isStep?: boolean) =>
+    update(at(place), target, operator, operand, gives, isStep),
+  remove(place: string, object: Record<string, unknown>, key: string): boolean {
+    const session = at(place);
+    const [owner, earlier] = [session.trace && ownerToChange(session, object), object[key]];
+    if (!owner) changeHost(session, 'this object', () => (object[key] = earlier));
+    else if (owner.isChangedConditionally())
+      fail(`a member cannot be deleted under a kernel condition or loop. ${ONCE}. Set it to undefined`);
+    return delete object[key];
+  },
+
+  call: (place: string, callee: unknown, args: unknown[], isDropped?: boolean) =>
+    call(at(place), undefined, callee, args, isDropped),
+  method,
+  optionalMethod: (place: string, object: unknown, key: unknown, args: unknown[], isDropped?: boolean) =>
+    (getMember(object, key) ?? undefined) && method(place, object, key, args, isDropped),
+  construct: (place: string, Class: unknown, args: unknown[]) => construct(at(place), Class, args),
+
+  branch: (place: string, test: unknown, accept: Body, reject?: Body) => branch(at(place), test, accept, reject),
+  cases: (place: string, subject: unknown, all: readonly Case[]) => cases(at(place), subject, all),
+  loop: (place: string, labels: Labels, parts: Loop) => loop(at(place), labels, parts),
+  count: (place: string, labels: Labels, parts: CountedLoop) => count(at(place), labels, parts),
+  each: (place: string, labels: Labels, items: unknown, body: (item: unknown) => boolean) =>
+    each(at(place), labels, items, body),
+  keys(place: string, object: object): string[] {
+    at(place);
+    if (object instanceof Handle || isValue(object)) fail('for…in gives strings. Use for…of, or a counter');
+    const keys: string[] = [];
+    for (const key in object) keys.push(key);
+    return keys;
+  },
+  labelled: (place: string, labels: Labels, body: Body) =>
+    within(at(place), { kind: 'break', labels, needsLabel: true }, body),
+  jumps(place: string, kind: 'break' | 'continue', label: string | undefined): true {
+    const session = at(place);
+    const target = session.targets.findLast(
+      ({ labels, needsLabel, kind: taken }) => taken === kind && (label ? labels.includes(label) : !needsLabel),
+    );
+    return jump(session, target!);
+  },
+
+  throws(place: string, error: unknown): unknown {
+    if (!at(place).isConditional) return error;
+    return fail(`a kernel cannot throw, and this is thrown under a kernel condition or loop: ${error}. Use assert()`);
+  },
+  /** What stops a kernel from being built is not the user's to catch. */
+  caught(place: string, error: unknown): void {
+    const { trace, isBroken } = at(place);
+    if (trace && (error === RESTART || error instanceof KernelError || isBroken)) throw error;
+  },
+};

@@ -1,0 +1,33 @@
+/** A typed array that a kernel makes and changes is a plain array that converts what it is given. */
+import { fail } from '@isobit/ir';
+import { isValue, withFacts } from './facts.ts';
+import { convert, numberOf, toFloat, toInteger } from './numbers.ts';
+import { arithmetic } from './operators.ts';
+
+export type TypedArrayClass = (new (source: unknown) => ArrayLike<number>) & {
+  readonly BYTES_PER_ELEMENT: number;
+};
+
+export const converters = new WeakMap<object, (value: unknown) => unknown>();
+
+export const isTypedArrayClass = (given: unknown): given is TypedArrayClass =>
+  Object.getPrototypeOf(given ?? 0) === Object.getPrototypeOf(Uint8Array);
+
+export function standIn(Class: TypedArrayClass, source: unknown): unknown[] {
+  const [, kind] =
+    /^(Float(?=32|64)|Int|Uint)\d+Array$/.exec(Class.name) ??
+    fail(`a kernel cannot change a ${Class.name}. Use a plain array`);
+  const spare = 32 - 8 * Class.BYTES_PER_ELEMENT;
+  const convertItem = (value: unknown): unknown => {
+    if (kind === 'Float') return withFacts(toFloat(numberOf(value)), {});
+    const whole = toInteger(isValue(value) ? numberOf(value) : Number(value));
+    const raised = arithmetic('<<', whole, spare) as number;
+    return convert(kind === 'Int' ? 'i32' : 'u32', arithmetic(kind === 'Int' ? '>>' : '>>>', raised, spare));
+  };
+  const items =
+    typeof source === 'number'
+      ? new Array(source).fill(convertItem(0))
+      : Array.from(source as Iterable<unknown>, convertItem);
+  converters.set(items, convertItem);
+  return items;
+}
