@@ -6,6 +6,9 @@ const subpaths = Object.fromEntries(
   readdirSync('src').map((file) => [file.replace('.ts', ''), `src/${file}`]),
 );
 
+/** The transform runs where code is built, and never in a page. */
+const { plugin: _plugin, register: _register, ...browserSubpaths } = subpaths;
+
 /** With all that they import. */
 const EVERY_PAGE = /engine.src.create-engine|ir.src.(builder.kernel|device)/;
 
@@ -42,7 +45,7 @@ export default defineConfig([
   },
   {
     ...shared,
-    entry: subpaths,
+    entry: browserSubpaths,
     outDir: 'dist/browser',
     platform: 'browser',
     dts: false,

@@ -1,5 +1,5 @@
 /** Calls from marked code: to marked code, to the builder, and to JavaScript that knows no kernels. */
-import { fail, GridView, hasEffect, isConstant, isUntransformed, UNTRANSFORMED, type Block } from '@isobit/ir';
+import { fail, GridView, hasEffect, isCompound, isConstant, isUntransformed, UNTRANSFORMED, type Block } from '@isobit/ir';
 import { callOnCollection, isCollection, type Callable } from './collections.ts';
 import { evaluate } from './evaluate.ts';
 import { isObject, isValue, isVector } from './facts.ts';
@@ -56,7 +56,7 @@ export function call(
       return callOnCollection(session, receiver, callee, passed);
     if (MAKERS.has(callee)) return own(session, callee.apply(receiver, passed));
     if (given === Object.assign) return assignAll(session, args);
-    if (isLifted(callee) || given === Array.isArray) return ownDeeply(session, callee(...args));
+    if (isLifted(callee) || isCompound(callee) || given === Array.isArray) return ownDeeply(session, callee(...args));
     return callUnknown(session, receiver, callee, receiver instanceof GridView ? gridArguments(callee, args) : args, isDropped);
   } finally {
     [session.site, isInMethod] = [site, wasInMethod];

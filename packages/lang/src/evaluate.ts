@@ -1,5 +1,6 @@
 /** Lets plain JavaScript use what is written for kernels, with the bits that a kernel would get. */
 import {
+  currentTrace,
   fromBits,
   Invocation,
   isConstant,
@@ -35,11 +36,13 @@ function mapResult(result: unknown, map: (value: Value) => unknown): unknown {
 }
 
 /** In a kernel this is just `compute()`. Outside one, scalars come back as numbers. */
-export function evaluate<R>(compute: () => R): R {
-  if (isTracing()) return compute();
+export const evaluate = <R>(compute: () => R): R => isTracing() ? compute() : evaluateNow(compute);
+
+export function evaluateNow<R>(compute: () => R): R {
   const operands = new Map<Value, Operand>();
   let result!: R;
-  const body = new Trace('(none)').block(() => {
+  const trace = new Trace(isTracing() ? currentTrace().name : '(none)');
+  const body = trace.block(() => {
     mapResult((result = compute()), (value) => (operands.set(value, value.operand()), value));
   });
   let wordsOf: (operand: Operand) => readonly number[];

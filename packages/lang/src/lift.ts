@@ -1,6 +1,6 @@
 /** Makes the builder's functions take any number, in a kernel or in plain JavaScript. */
 import { construct, isConstant, lanesOf, scalarOf, Value, type Type } from '@isobit/ir';
-import { evaluate } from './evaluate.ts';
+import { evaluate, evaluateNow } from './evaluate.ts';
 import { isValue, isVector, withFacts } from './facts.ts';
 import { wordOf } from './integers.ts';
 import { convert, numberOf, toFloat, toWhole } from './numbers.ts';
@@ -15,6 +15,7 @@ export type Intake = (arg: unknown) => unknown;
 const isNumeric = (arg: unknown): boolean => isValue(arg) || typeof arg === 'number';
 
 export const floats: Intake = (arg) => (isNumeric(arg) ? toFloat(numberOf(arg)) : arg);
+export const numbers: Intake = numberOf;
 export const asGiven: Intake = (arg) => arg;
 
 export const wholeNumbers: Intake = (arg) => {
@@ -38,6 +39,15 @@ export function lift<F>(compute: (...args: never[]) => unknown, ...intakes: Inta
       const args = isMapped ? given.slice(0, 1) : given;
       return compute(...(args.map((arg, k) => (intakes[k] ?? intakes.at(-1))(arg)) as never[]));
     });
+  lifted.add(wrapper);
+  return wrapper as F;
+}
+
+/** A function of floats. Of plain numbers it gives a plain number, even in a kernel. */
+export function liftFloats<F>(compute: (...args: never[]) => unknown): F {
+  const inKernel = lift<(...args: unknown[]) => unknown>(compute, floats);
+  const wrapper = (...args: unknown[]): unknown =>
+    args.some(isValue) ? inKernel(...args) : evaluateNow(() => inKernel(...args));
   lifted.add(wrapper);
   return wrapper as F;
 }

@@ -165,8 +165,8 @@ export function arithmetic(operator: string, left: Num, right: Num): Value | Fla
 }
 
 /** Vectors of one type. Integers give way to floats, and a signed scalar makes a vector signed. */
-export function alike(operands: readonly Num[], needsFloats = false): Value[] {
-  const lanes = Math.max(...operands.map((each) => (isValue(each) ? lanesOf(each.type) : 1)));
+export function alike(operands: readonly Num[], needsFloats = false, least = 1): Value[] {
+  const lanes = Math.max(least, ...operands.map((each) => (isValue(each) ? lanesOf(each.type) : 1)));
   const numbers = reconciled(operands);
   if (needsFloats || numbers.some((each) => !isIntegerForm(formOf(each))))
     return numbers.map((each) => spread(toFloat(each), lanes));

@@ -39,7 +39,7 @@ function method(place: string, object: unknown, key: unknown, args: unknown[], i
   return call(session, object, callee, args, isDropped);
 }
 
-export const runtime = {
+const runtime = {
   run: (place: string, file: string, body: Body) => run(at(place), file, body),
   returns: (place: string, value: unknown) => returns(at(place), value),
   here: (place: string, value: unknown) => (at(place), value),
@@ -120,3 +120,6 @@ export const runtime = {
     if (trace && (error === RESTART || error instanceof KernelError || isBroken)) throw error;
   },
 };
+
+/** For transformed code only. It may change with any release. */
+export const $runtime: object = runtime;

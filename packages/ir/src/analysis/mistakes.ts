@@ -15,6 +15,7 @@ import {
 } from '../nodes.ts';
 import { blocksOf, operandsOf, statementsIn } from '../walk.ts';
 import { mentionsIn, type Mention } from './body-text.ts';
+import { MARK_IT } from './marking.ts';
 
 export interface Mistake {
   readonly problem: string;
@@ -28,12 +29,11 @@ export interface Traced {
   readonly parameters: readonly Reference[];
   /** Values that the builder made unasked, and so may go unused. */
   readonly incidental: ReadonlySet<number>;
-  /** The JavaScript that was traced, without the functions that it calls. */
+  /** The JavaScript that was traced, without the functions that it calls. Empty if any is marked. */
   readonly text: string;
 }
 
-const BRANCHING =
-  "JavaScript's if, while, ?:, && and ! run once, while the kernel is built, and take every kernel value for true. Use when(), loopWhile(), select(), .and() or .not(), or leave out what is not needed";
+const BRANCHING = `JavaScript's if, while, ?:, && and ! run once, while the kernel is built, and take every kernel value for true. ${MARK_IT}. Use when(), loopWhile(), select(), .and() or .not() otherwise, or leave out what is not needed`;
 
 const UNSTORED =
   'A method gives a new value and changes nothing, so store it in a variable(), as in sum.set(sum.add(x))';

@@ -28,9 +28,9 @@ export function branchOf(write: () => unknown): Block {
         'a value returned from when() goes nowhere. Use select(), set() on a variable() or an output, or exit(value) in a fn()',
       );
     }
-    if (isIdle && actsOnHost(write)) {
+    if (isIdle && !trace.language && actsOnHost(write)) {
       fail(
-        "this when() changes nothing. JavaScript's = and return act once, while the kernel is built. Use set() on a variable(), select(), or exit()",
+        "this when() changes nothing. JavaScript's = and return act once, while the kernel is built. Use set() on a variable(), select(), or exit(), or a plain if under 'use kernel'",
       );
     }
   });

@@ -67,6 +67,7 @@ function traceRoutine(
   const traced = traceChecked(name, body, (trace) => {
     const references = types.map((type) => trace.reference(typeOf(type)));
     result = body(...references.map((reference) => new Value(reference, trace.scope)));
+    if (trace.language) result = trace.language.resultOf(result) as Value;
     if (!(result instanceof Value)) fail('a function must return a typed value');
     if (trace.memories.length > 0)
       fail('a function cannot declare arrays; use a plain JavaScript function');

@@ -61,13 +61,16 @@ export function kernel<P extends Signature>(
   options: KernelOptions = {},
 ): TypedKernel<P> {
   checkOptionNames('kernel', options, ['workgroupSize', 'normalFloats', 'anyOrder']);
-  const { trace, body: statements } = traceChecked(name, body, () => {
+  const { trace, body: statements } = traceChecked(name, body, (trace) => {
     const entries = Object.entries(parameters).map(([key, parameter]) => {
       if (!parameter?.declare) fail(`"${key}" needs a role, such as input(f32) or uniform(f32)`);
       return [key, parameter.declare(key)];
     });
     const handles = Object.fromEntries(entries) as Handles<P>;
-    setReturnedSlots(handles, body(handles, invocationIndex()));
+    const returned = body(handles, invocationIndex());
+    const set = (outputs: unknown): void => setReturnedSlots(handles, outputs as object);
+    if (trace.language) trace.language.setOutputs(returned, set);
+    else set(returned);
     return [];
   });
   const memories = trace.memories.map((memory) => withEmitsCounted(name, memory, statements));

@@ -1,3 +1,6 @@
+/** Marked code knows its own place, even in a bundle that has no source map. */
+export const running: { trace?: { readonly language?: { readonly location?: string } } } = {};
+
 const FRAME = /(?:\(|@|at (?:async )?)((?:[a-z]+:|\/)[^()@]*?|[a-z]+:[^()]*?):(\d+):(\d+)\)?$/i;
 
 /** The default of ten frames can end inside the builder. */
@@ -18,6 +21,8 @@ function frames(): { file: string; position: string }[] {
 
 /** The `file:line:column` of the nearest caller outside the folder that holds the builder. */
 export function userLocation(): string | undefined {
+  const marked = running.trace?.language?.location;
+  if (marked) return marked;
   const stack = frames();
   if (stack.length === 0) return undefined;
   const ownFolder = stack[0].file.replace(/[^/\\]*$/, '');

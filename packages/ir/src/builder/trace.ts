@@ -2,13 +2,29 @@ import { KernelError } from '../errors.ts';
 import type { Block, Expression, Memory, Reference, Statement, Uniform } from '../nodes.ts';
 import type { Shape } from '../shapes.ts';
 import type { Type } from '../types.ts';
-import { userLocation } from './location.ts';
+import { running, userLocation } from './location.ts';
 
 /** A block that is being written. Its values can be used until it closes. */
 export interface Scope {
   readonly trace: Trace;
   readonly statements: Statement[];
   open: boolean;
+}
+
+/** The run-time support of `'use kernel'` functions. It joins a trace when the first one runs. */
+export interface Language {
+  /** The user's `file:line:column`, while marked code runs. */
+  readonly location?: string;
+  /** Whether it has found that an earlier line needs building in another way. */
+  readonly isStale: boolean;
+  /** Prepares to run the same body again, with what it has found. */
+  restart(): void;
+  /** Converts a number that is not a `type`, where that is what JavaScript would mean. */
+  adapt(type: Type, value: unknown): unknown;
+  /** Gives `write` the parts of what a kernel's body returned, each where it was returned. */
+  setOutputs(returned: unknown, write: (outputs: unknown) => void): void;
+  /** What a function's body returned, as a kernel value. */
+  resultOf(returned: unknown): unknown;
 }
 
 let active: Trace | undefined;
@@ -24,32 +40,36 @@ export class Trace {
   /** The ids of values that the builder made unasked, which may go unused. */
   readonly incidental = new Set<number>();
   scope: Scope = { trace: this, statements: [], open: false };
-  #nextId: number;
+  language?: Language;
+  nextId: number;
+  /** How many statements it has been given. */
+  size = 0;
 
   constructor(name: string, firstId = 0) {
     this.name = name;
-    this.#nextId = firstId;
+    this.nextId = firstId;
   }
 
   /** Runs `write` with this as the trace that builder calls add to, and gives what it added. */
   block(write: () => void): Block {
     const [outerTrace, outerScope] = [active, this.scope];
     const scope: Scope = { trace: this, statements: [], open: true };
-    [active, this.scope] = [this, scope];
+    [active, running.trace, this.scope] = [this, this, scope];
     try {
       write();
     } finally {
       scope.open = false;
-      [active, this.scope] = [outerTrace, outerScope];
+      [active, running.trace, this.scope] = [outerTrace, outerTrace, outerScope];
     }
     return scope.statements;
   }
 
   reference(type: Type): Reference {
-    return { id: this.#nextId++, type };
+    return { id: this.nextId++, type };
   }
 
   add(statement: Statement): void {
+    this.size++;
     this.scope.statements.push(statement);
   }
 

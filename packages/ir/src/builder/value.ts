@@ -1,4 +1,5 @@
 import { fitsScalar, toBits } from '../bits.ts';
+import { MARK_IT } from '../analysis/marking.ts';
 import { isConstant, type Expression, type Operand, type Reference } from '../nodes.ts';
 import { resultType, type Op } from '../ops.ts';
 import {
@@ -92,13 +93,13 @@ export class Value<out T extends Type = Type> {
 
   /** Catches `a + b` and `a < b`, which JavaScript would otherwise compute on the objects. */
   valueOf(): never {
-    return fail('JavaScript operators do not work on kernel values; use .add(), .lt() and so on');
+    return fail(`JavaScript operators do not work on kernel values. ${MARK_IT}, or use .add(), .lt() and so on`);
   }
 
   /** Catches `array[i]`, which would otherwise look for a key that is not there. */
   toString(): string {
     if (!isTracing()) return `a kernel value of type ${this.type}`;
-    return fail('a kernel value cannot be a JavaScript index or text; use .at(), .put() or .set()');
+    return fail(`a kernel value cannot be a JavaScript index or text. For an index: ${MARK_IT}, or use .at(), .put() or .set()`);
   }
 
   add<U extends NumericType>(this: Value<U>, b: Same<U>): Value<U> {
@@ -225,6 +226,10 @@ export class Value<out T extends Type = Type> {
     return shuffle([this], [lane]) as Value as Value<ScalarOf<T>>;
   }
 
+  [Symbol.iterator](): Iterator<Value<ScalarOf<T>>> {
+    return this.lanes().values();
+  }
+
   /** Every lane, as scalars. */
   lanes(): Value<ScalarOf<T>>[] {
     const lanes = Array.from({ length: lanesOf(this.type) }, (_, lane) => this.lane(lane));
@@ -262,13 +267,20 @@ export function coerce<T extends Type>(type: T, value: AnyLike): Value<T> {
   const [scalar, lanes] = [scalarOf(type), lanesOf(type)];
   if (value instanceof Value) {
     if (value.type === type) return value as Value<T>;
-    if (value.type !== scalar) fail(`expected ${type} but got ${value.type}`);
+    if (value.type !== scalar) return adapted(type, value, value.type);
     return shuffle([value], Array<number>(lanes).fill(0)) as Value as Value<T>;
   }
   const isLiteral = typeof value === (scalar === 'bool' ? 'boolean' : 'number');
   if (!isLiteral || !fitsScalar(scalar, Number(value)))
-    fail(`expected ${type} but got ${Array.isArray(value) ? 'an array' : String(value)}`);
+    return adapted(type, value, Array.isArray(value) ? 'an array' : String(value));
   return new Value({ type, bits: Array<number>(lanes).fill(toBits(scalar, Number(value))) });
+}
+
+/** Marked code has one kind of number, and converts where the builder would refuse. */
+function adapted<T extends Type>(type: T, value: AnyLike, found: string): Value<T> {
+  const other = (isTracing() && currentTrace().language?.adapt(type, value)) || value;
+  if (Object.is(other, value)) fail(`expected ${type} but got ${found}`);
+  return coerce(type, other as AnyLike);
 }
 
 /** Any operation whose operands all share the first one's type. */

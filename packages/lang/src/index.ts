@@ -1,0 +1,4 @@
+export * from './declarations.ts';
+export * from './library.ts';
+export { $runtime } from './runtime.ts';
+export type * from './types.ts';

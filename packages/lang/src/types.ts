@@ -1,0 +1,188 @@
+/** The builder's types as marked code sees them: every scalar is a `number` or a `boolean`. */
+import type {
+  Atomic,
+  AtomicOp,
+  Collective,
+  Compound,
+  CompoundOutput,
+  FixedArray,
+  Handle,
+  Lanes,
+  LanesOf,
+  Matrix,
+  NumericType,
+  OutputSlot,
+  ScalarOf,
+  Side,
+  Signature,
+  SwizzleNames,
+  Type,
+  TypeLike,
+  Value,
+} from '@isobit/ir';
+
+/**
+ * TypeScript allows operators only on numbers, and calls every result a number. So a vector is a
+ * number with optional members, which lets `force += d * 2` pass. An optional member can be used in
+ * arithmetic only if it is `any`.
+ */
+// oxlint-disable-next-line typescript/no-explicit-any
+export type WithMembers<Names extends PropertyKey> = number & { readonly [K in Names]?: any };
+
+export type LaneNames<N extends Side> =
+  | SwizzleNames<{ 2: 'x' | 'y'; 3: 'x' | 'y' | 'z'; 4: 'x' | 'y' | 'z' | 'w' }[N], Lanes>
+  | SwizzleNames<{ 2: 'r' | 'g'; 3: 'r' | 'g' | 'b'; 4: 'r' | 'g' | 'b' | 'a' }[N], Lanes>
+  | { 2: 0 | 1; 3: 0 | 1 | 2; 4: 0 | 1 | 2 | 3 }[N];
+
+export type VectorMethods = 'add' | 'sub' | 'mul' | 'div' | 'min' | 'max' | 'to' | 'lanes';
+
+export type Vector<N extends Side> = WithMembers<LaneNames<N> | VectorMethods> & {
+  /** Exists for the type checker alone. */
+  readonly size?: N;
+};
+export type Vector2 = Vector<2>;
+export type Vector3 = Vector<3>;
+export type Vector4 = Vector<4>;
+
+export type PlainMatrix = WithMembers<
+  'columns' | 'transpose' | 'determinant' | 'add' | 'sub' | 'mul' | 0 | 1 | 2 | 3
+>;
+
+/** The vector among `T`, or else `Otherwise`. */
+export type Widest<T, Otherwise = number> = [VectorsIn<T>] extends [never] ? Otherwise : VectorsIn<T>;
+export type VectorsIn<T> = T extends unknown ? ('x' extends keyof T ? T : never) : never;
+
+/** What a value of this type is in marked code. */
+export type PlainOf<T extends Type> =
+  ScalarOf<T> extends 'bool' ? boolean : LanesOf<T> extends infer N extends Side ? Vector<N> : number;
+
+/** The same for one of the builder's values, structs, arrays or matrices. */
+export type Plain<V> =
+  V extends Value<infer T>
+    ? PlainOf<T>
+    : V extends Matrix<infer _C extends Side, infer _R extends Side>
+      ? PlainMatrix
+      : V extends FixedArray<infer Item>
+        ? Plain<Item>[]
+        : { -readonly [K in keyof V]: Plain<V[K]> };
+
+/** A struct that is stored may leave members out. */
+export type Parts<V> = V extends number | boolean
+  ? V
+  : V extends readonly (infer Item)[]
+    ? readonly Parts<Item>[]
+    : { readonly [K in keyof V]?: Parts<V[K]> };
+
+export interface Input<V = number> extends Iterable<V> {
+  readonly [index: number]: V;
+  readonly length: number;
+  at(index: number): V;
+  vectorAt<N extends Side>(index: number, lanes: N): Vector<N>;
+}
+
+/** A `storage` buffer, or a local or workgroup array. */
+export interface Memory<V = number> extends Input<V> {
+  [index: number]: V;
+  put(index: number, value: Parts<V>): void;
+}
+
+/** Only the invocation's own elements can be indexed. */
+export interface Output<V = number> {
+  [index: number]: V;
+  readonly length: number;
+  set(value: Parts<V>, position?: number): void;
+}
+
+export interface Inout<V = number> extends Output<V> {
+  get(position?: number): V;
+  getVector<N extends Side>(lanes: N, position?: number): Vector<N>;
+}
+
+/** `totals[k] += v` is an emit too, if it combines by adding. */
+export interface Contributions<V = number> {
+  [index: number]: V;
+  readonly length: number;
+  emit(index: number, value: V): void;
+}
+
+/** `counts[k] += n` and `counts[k]++` are one step each. */
+export interface Counters {
+  [index: number]: number;
+  readonly length: number;
+  at(index: number): number;
+  update(op: Exclude<AtomicOp, 'load' | 'compareExchange'>, index: number, value: number): number;
+  compareExchange(index: number, expected: number, value: number): number;
+}
+
+export type PlainHandle<H> = H extends Atomic<'i32' | 'u32'>
+  ? Counters
+  : H extends Collective<infer T>
+    ? Contributions<PlainOf<T>>
+    : H extends { at(index: never): infer V }
+      ? H extends { put: unknown }
+        ? Memory<Plain<V>>
+        : Input<Plain<V>>
+      : H extends { get(position?: never): infer V }
+        ? Inout<Plain<V>>
+        : H extends CompoundOutput<infer V, infer _S>
+          ? Output<Plain<V>>
+          : H extends OutputSlot<infer T>
+            ? Output<PlainOf<T>>
+            : never;
+
+/** What a kernel's body gets for its parameters. */
+export type PlainHandles<P extends Signature> = {
+  readonly [K in keyof P]: ReturnType<P[K]['declare']> extends infer H
+    ? H extends Handle<NumericType>
+      ? PlainHandle<H>
+      : Plain<H>
+    : never;
+};
+
+/** What it may return. */
+export type PlainOutputs<P extends Signature> = {
+  readonly [K in keyof P as P[K]['role'] extends 'output' | 'inout' ? K : never]?: P[K] extends {
+    compound: Compound<infer V>;
+  }
+    ? Parts<Plain<V>>
+    : PlainOf<P[K]['type']>;
+};
+
+/** The value that a type stands for: `ValueOf<typeof Particle>`. */
+export type ValueOf<M> =
+  M extends Compound<infer V> ? Plain<V> : M extends TypeLike<infer T> ? PlainOf<T> : never;
+
+/** Names a type in declarations. Called, it converts a value, or joins numbers and shorter vectors. */
+export interface PlainType<T extends Type> {
+  readonly type: T;
+  (...parts: (number | boolean)[]): PlainOf<T>;
+}
+
+/** A struct or array type. Called, it makes a value, in which what is left out is zero. */
+export type PlainCompound<C> =
+  C extends Compound<infer V, infer S, infer H>
+    ? Compound<V, S, H> & ((parts?: Parts<Plain<V>>) => Plain<V>)
+    : never;
+
+export type Position = number[] | [readonly number[]];
+
+export interface PlainGrid<V> {
+  indexOf(...position: Position): number;
+  at(...position: Position): V;
+  put(...args: [...Position, Parts<V>]): void;
+  emit(...args: [...Position, V]): void;
+}
+
+/** Works lane by lane, and a number can stand for a vector. */
+export type LaneWise<N extends 1 | 2 | 3, Otherwise = number> = {
+  1: <A extends number>(x: A) => Widest<A, Otherwise>;
+  2: <A extends number, B extends number>(a: A, b: B) => Widest<A | B, Otherwise>;
+  3: <A extends number, B extends number, C extends number>(
+    a: A,
+    b: B,
+    c: C,
+  ) => Widest<A | B | C, Otherwise>;
+}[N];
+
+/** A vector whose size an operator has hidden from TypeScript. */
+export type AnyVector = WithMembers<LaneNames<4> | VectorMethods>;
