@@ -1,9 +1,13 @@
+import { resolve } from 'node:path';
 import { defineConfig } from 'vitest/config';
+import { plugin } from './packages/transform/src/plugin.ts';
 import { driverEnvironment } from './scripts/drivers.ts';
 
 export default defineConfig(({ mode }) => {
   const isDeep = mode === 'deep';
   return {
+    plugins: [plugin.vite()],
+    resolve: { alias: { 'isobit/lang': resolve('src/lang.ts') } },
     test: {
       include: [`{packages/*/test,conformance/test,test}/**/*.${isDeep ? 'deep' : 'test'}.ts`],
       env: driverEnvironment(),

@@ -25,7 +25,12 @@ export function branch(session: Session, test: unknown, accept: Body, reject?: B
   const blocks = arms.map(({ region }) => region.scope.statements);
   const escapes = new Set(arms.flatMap((arm) => [...arm.escapes]));
   const going = arms.findIndex(({ result }) => !result);
-  if (escapes.size === 1 && going >= 0 && arms[1 - going].result && arms[going].escapes.size === 0) {
+  if (
+    escapes.size === 1 &&
+    going >= 0 &&
+    arms[1 - going].result &&
+    arms[going].escapes.size === 0
+  ) {
     // What follows is the rest of the arm that goes on.
     guard(session, [...escapes][0], (rest) => {
       blocks[going] = blocks[going].concat(rest);
@@ -53,7 +58,8 @@ function isHarmless(statement: Statement): boolean {
   return !['div', 'rem', 'sqrt'].includes(expression.op);
 }
 
-const isCheap = (block: Block): boolean => block.length <= MOST_SPECULATED && block.every(isHarmless);
+const isCheap = (block: Block): boolean =>
+  block.length <= MOST_SPECULATED && block.every(isHarmless);
 
 function chosen(condition: Value<'bool'>, accept: Value, reject: Value): Value {
   const [a, b] = [accept.operand(), reject.operand()];
@@ -63,7 +69,12 @@ function chosen(condition: Value<'bool'>, accept: Value, reject: Value): Value {
 }
 
 /** `test ? accept() : reject()`. Only the side that is taken has its effects. */
-export function choose(session: Session, test: unknown, accept: () => unknown, reject: () => unknown): unknown {
+export function choose(
+  session: Session,
+  test: unknown,
+  accept: () => unknown,
+  reject: () => unknown,
+): unknown {
   const condition = truthOf(test);
   if (typeof condition === 'boolean') return condition ? accept() : reject();
   const { place, serial } = session;
@@ -85,7 +96,9 @@ export function choose(session: Session, test: unknown, accept: () => unknown, r
     for (const statement of blocks.flat()) session.trace!.add(statement);
     leaves = accepted.map((leaf, k) => chosen(condition, leaf, rejected[k]));
   } else {
-    const variables = accepted.map(({ type }) => variable(coerce(type, type.startsWith('bool') ? false : 0)));
+    const variables = accepted.map(({ type }) =>
+      variable(coerce(type, type.startsWith('bool') ? false : 0)),
+    );
     [accepted, rejected].forEach((side, arm) =>
       session.inside(arms[arm].region, () => side.forEach((leaf, k) => variables[k].set(leaf))),
     );
@@ -131,7 +144,12 @@ export function cases(session: Session, subject: unknown, all: readonly Case[]):
   let isFound: Flag = false;
   const matches = all.map(({ test }): Flag => {
     if (!test) return false;
-    const isMatch = choose(session, isFound, () => false, () => binary('===', subject, test())) as Flag;
+    const isMatch = choose(
+      session,
+      isFound,
+      () => false,
+      () => binary('===', subject, test()),
+    ) as Flag;
     isFound = or(isFound, isMatch);
     return isMatch;
   });

@@ -11,7 +11,15 @@ import {
   type NumericType,
   type Value,
 } from '@isobit/ir';
-import { factsOf, isValue, isVector, withFacts, withMoreFacts, type Num, type Word } from './facts.ts';
+import {
+  factsOf,
+  isValue,
+  isVector,
+  withFacts,
+  withMoreFacts,
+  type Num,
+  type Word,
+} from './facts.ts';
 import { wordOf } from './integers.ts';
 import { hasMembers } from './layout.ts';
 import { numberOf, toWhole } from './numbers.ts';
@@ -44,20 +52,28 @@ export function lengthOf(handle: AnyHandle): Num {
 /** The place within the invocation's own `slot` elements that `i * slot + place` names. */
 function placeInSlot(index: unknown, slot: number): Num | undefined {
   const [operator, ...operands] = factsOf(index).recipe ?? [];
-  const isStart = slot === 1 ? isInvocationIndex(index) : operator === '*' && operands.includes(slot as never) && operands.some(isInvocationIndex);
+  const isStart =
+    slot === 1
+      ? isInvocationIndex(index)
+      : operator === '*' && operands.includes(slot as never) && operands.some(isInvocationIndex);
   if (isStart) return 0;
   if (operator !== '+') return undefined;
-  const limit = (part: Num): number => (typeof part === 'number' ? (part < 0 ? Infinity : part + 1) : (factsOf(part).below ?? Infinity));
+  const limit = (part: Num): number =>
+    typeof part === 'number' ? (part < 0 ? Infinity : part + 1) : (factsOf(part).below ?? Infinity);
   for (const [base, offset] of [operands, operands.toReversed()] as Num[][]) {
     const start = placeInSlot(base, slot);
-    if (typeof start === 'number' && start + limit(offset) <= slot) return arithmetic('+', start, offset) as Num;
+    if (typeof start === 'number' && start + limit(offset) <= slot)
+      return arithmetic('+', start, offset) as Num;
   }
   return undefined;
 }
 
 function ownPosition(handle: AnyHandle, index: unknown): Word {
   const { name, slot } = memoryOf(handle) as Memory & { slot: number };
-  const own = slot === 1 ? `${name}[i]` : `${name}[i * ${slot} + k], with k below ${slot}, or ${name}.set(value, k)`;
+  const own =
+    slot === 1
+      ? `${name}[i]`
+      : `${name}[i * ${slot} + k], with k below ${slot}, or ${name}.set(value, k)`;
   return wordOf(
     placeInSlot(index, slot) ??
       fail(
@@ -77,7 +93,9 @@ function connect(element: unknown, write: (part: unknown) => void): void {
     write(isRecord ? { [key]: value } : items.with(Number(key), value));
   writers.set(isRecord ? element : items, writer);
   for (const [key, member] of Object.entries(isRecord ? element : items))
-    connect(member, (part) => writer(key, isRecord ? part : { ...(member as object), ...(part as object) }));
+    connect(member, (part) =>
+      writer(key, isRecord ? part : { ...(member as object), ...(part as object) }),
+    );
 }
 
 export function readElement(handle: AnyHandle, index: unknown): unknown {
@@ -115,24 +133,47 @@ export function writeElement(handle: AnyHandle, index: unknown, value: unknown):
     else if (handle.put) handle.put(indexOf(index), value);
     else if (handle instanceof Atomic) handle.update('exchange', indexOf(index), value as Word);
     else if (!('op' in memory))
-      fail(`"${memory.name}" is an input. Declare it with inout() or storage(), or change a copy, as in { ...item }`);
-    else if (memory.op === 'store') (handle as Collective<'u32'>).emit(indexOf(index), value as Word);
-    else fail(`"${memory.name}" combines its values by ${memory.op}, so write ${memory.name}.emit(index, value)`);
+      fail(
+        `"${memory.name}" is an input. Declare it with inout() or storage(), or change a copy, as in { ...item }`,
+      );
+    else if (memory.op === 'store')
+      (handle as Collective<'u32'>).emit(indexOf(index), value as Word);
+    else
+      fail(
+        `"${memory.name}" combines its values by ${memory.op}, so write ${memory.name}.emit(index, value)`,
+      );
   });
 }
 
-const SHARED_OPS = { '+': 'add', '-': 'add', '&': 'and', '|': 'or', '^': 'xor' } as Record<string, 'add'>;
+const SHARED_OPS = {
+  '+': 'add',
+  '-': 'add',
+  '&': 'and',
+  '|': 'or',
+  '^': 'xor',
+} as object as Record<string, 'add'>;
 
-export const isShared = (given: unknown): boolean => given instanceof Atomic || given instanceof Collective;
+export const isShared = (given: unknown): boolean =>
+  given instanceof Atomic || given instanceof Collective;
 
 /** `counts[k] += n`, as one step. Gives the earlier value, where there is one. */
-export function updateShared(handle: AnyHandle, index: unknown, operator: string, given: unknown): Value | undefined {
+export function updateShared(
+  handle: AnyHandle,
+  index: unknown,
+  operator: string,
+  given: unknown,
+): Value | undefined {
   const [memory, op] = [memoryOf(handle), SHARED_OPS[operator]];
   if (!op || ('op' in memory && memory.op !== op)) {
     const cure = handle instanceof Atomic ? 'update() or compareExchange()' : 'emit(index, value)';
-    fail(`other invocations change "${memory.name}" too, and ${operator}= is not how it combines. Use its ${cure}`);
+    fail(
+      `other invocations change "${memory.name}" too, and ${operator}= is not how it combines. Use its ${cure}`,
+    );
   }
-  const amount = scalarOf(handle.type) === 'f32' || isVector(given) ? numberOf(given) : toWhole(numberOf(given), 'this amount');
+  const amount =
+    scalarOf(handle.type) === 'f32' || isVector(given)
+      ? numberOf(given)
+      : toWhole(numberOf(given), 'this amount');
   const value = (operator === '-' ? arithmetic('*', amount, -1) : amount) as Word;
   let earlier: Value | undefined;
   store(() => {

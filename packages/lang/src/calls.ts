@@ -1,5 +1,14 @@
 /** Calls from marked code: to marked code, to the builder, and to JavaScript that knows no kernels. */
-import { fail, GridView, hasEffect, isCompound, isConstant, isUntransformed, UNTRANSFORMED, type Block } from '@isobit/ir';
+import {
+  fail,
+  GridView,
+  hasEffect,
+  isCompound,
+  isConstant,
+  isUntransformed,
+  UNTRANSFORMED,
+  type Block,
+} from '@isobit/ir';
 import { callOnCollection, isCollection, type Callable } from './collections.ts';
 import { evaluate } from './evaluate.ts';
 import { isObject, isValue, isVector } from './facts.ts';
@@ -38,12 +47,16 @@ export function call(
 ): unknown {
   if (typeof given !== 'function') fail(`${describe(given)} is not a function`);
   const callee = given as Callable;
-  if (given === Function.prototype.call) return call(session, args[0], receiver, args.slice(1), isDropped);
+  if (given === Function.prototype.call)
+    return call(session, args[0], receiver, args.slice(1), isDropped);
   if (given === Function.prototype.apply)
     return call(session, args[0], receiver, Array.from((args[1] ?? []) as unknown[]), isDropped);
   const lowering = loweringOf(callee);
   if (lowering) return args.some(isValue) ? evaluate(() => lowering(...args)) : callee(...args);
-  if (!session.trace) return isValue(receiver) ? evaluate(() => callee.apply(receiver, args)) : callee.apply(receiver, args);
+  if (!session.trace)
+    return isValue(receiver)
+      ? evaluate(() => callee.apply(receiver, args))
+      : callee.apply(receiver, args);
 
   refuseHostOnly(receiver, callee, args);
   const [{ site, place }, wasInMethod] = [session, isInMethod];
@@ -52,12 +65,23 @@ export function call(
   try {
     // `map(Math.abs)` and `map(f32)` are calls too.
     const passed = args.map((arg) => (typeof arg === 'function' ? (loweringOf(arg) ?? arg) : arg));
-    if (isCollection(receiver) && !Object.hasOwn(receiver, callee.name) && callee === Reflect.get(receiver, callee.name))
+    if (
+      isCollection(receiver) &&
+      !Object.hasOwn(receiver, callee.name) &&
+      callee === Reflect.get(receiver, callee.name)
+    )
       return callOnCollection(session, receiver, callee, passed);
     if (MAKERS.has(callee)) return own(session, callee.apply(receiver, passed));
     if (given === Object.assign) return assignAll(session, args);
-    if (isLifted(callee) || isCompound(callee) || given === Array.isArray) return ownDeeply(session, callee(...args));
-    return callUnknown(session, receiver, callee, receiver instanceof GridView ? gridArguments(callee, args) : args, isDropped);
+    if (isLifted(callee) || isCompound(callee) || given === Array.isArray)
+      return ownDeeply(session, callee(...args));
+    return callUnknown(
+      session,
+      receiver,
+      callee,
+      receiver instanceof GridView ? gridArguments(callee, args) : args,
+      isDropped,
+    );
   } finally {
     [session.site, isInMethod] = [site, wasInMethod];
   }
@@ -70,7 +94,9 @@ function gridArguments({ name }: Callable, args: unknown[]): unknown[] {
 
 function refuseHostOnly(receiver: unknown, callee: Callable, args: unknown[]): void {
   if (callee === Math.random)
-    fail('Math.random() would run once, while the kernel is built. Use unitFloat(philox(counter, key))');
+    fail(
+      'Math.random() would run once, while the kernel is built. Use unitFloat(philox(counter, key))',
+    );
   if (receiver === console && args.some(isValue))
     fail('the console has no kernel values to show while the kernel is built. Use print()');
   if (checked.has(callee)) return;
@@ -84,10 +110,17 @@ function assignAll(session: Session, [target, ...sources]: unknown[]): unknown {
   return target;
 }
 
-const acts = (statement: Block[number]): boolean => statement.kind !== 'let' || hasEffect(statement.expression);
+const acts = (statement: Block[number]): boolean =>
+  statement.kind !== 'let' || hasEffect(statement.expression);
 
 /** What kind of function it is shows only in what it does. */
-function callUnknown(session: Session, receiver: unknown, callee: Callable, args: unknown[], isDropped: boolean): unknown {
+function callUnknown(
+  session: Session,
+  receiver: unknown,
+  callee: Callable,
+  args: unknown[],
+  isDropped: boolean,
+): unknown {
   const trace = session.trace!;
   const { place, entries } = session;
   const { statements } = trace.scope;
@@ -96,7 +129,9 @@ function callUnknown(session: Session, receiver: unknown, callee: Callable, args
   const inputs = [receiver, callee, ...args];
   const recorded = (visit: number): { result: unknown } | undefined => {
     const record = site.calls?.[visit];
-    const isSame = record?.inputs.length === inputs.length && record.inputs.every((each, k) => Object.is(each, inputs[k]));
+    const isSame =
+      record?.inputs.length === inputs.length &&
+      record.inputs.every((each, k) => Object.is(each, inputs[k]));
     return isSame ? record : undefined;
   };
   const { result } = recorded(number) ?? { result: callee.apply(receiver, args) };
@@ -110,9 +145,13 @@ function callUnknown(session: Session, receiver: unknown, callee: Callable, args
   const isNaming = typeof result === 'function' && result === args[0];
   if (isDropped && !isNaming && !statements.slice(start).some(acts)) {
     if (isValue(result) && isValue(receiver))
-      fail(`nothing uses the result of ${name}, which changes nothing. Assign it, as in v = v.add(w)`);
+      fail(
+        `nothing uses the result of ${name}, which changes nothing. Assign it, as in v = v.add(w)`,
+      );
     if (session.isConditional)
-      fail(`${name} is not marked, and is called for its effect under a kernel condition or loop. ${ONCE}. Mark it with 'use kernel', or move it out`);
+      fail(
+        `${name} is not marked, and is called for its effect under a kernel condition or loop. ${ONCE}. Mark it with 'use kernel', or move it out`,
+      );
   }
   if (!isHost) {
     for (const value of values.filter(isValue)) {
@@ -121,17 +160,28 @@ function callUnknown(session: Session, receiver: unknown, callee: Callable, args
     }
     return ownDeeply(session, result);
   }
-  if (values.length > 0 && (isValue(result) ? args.length > 1 : !isObject(result) && result !== undefined && typeof result !== 'function'))
+  if (
+    values.length > 0 &&
+    (isValue(result)
+      ? args.length > 1
+      : !isObject(result) && result !== undefined && typeof result !== 'function')
+  )
     fail(`${name} is given a kernel value that it cannot have read. Mark it with 'use kernel'`);
   if (inputs.some(isValue)) return result;
 
   const calls = (site.calls ??= []);
   calls[number] = { inputs, result };
-  if (!isObject(result) && typeof result !== 'function' && session.regionsWithin().some(({ loop }) => loop)) {
+  if (
+    !isObject(result) &&
+    typeof result !== 'function' &&
+    session.regionsWithin().some(({ loop }) => loop)
+  ) {
     const next = recorded(number + 1) ?? { inputs, result: callee.apply(receiver, args) };
     calls[number + 1] ??= next as never;
     if (!Object.is(next.result, result))
-      fail(`${name} gives something new each time, but a kernel's loop would call it only once. Pass its values in a buffer`);
+      fail(
+        `${name} gives something new each time, but a kernel's loop would call it only once. Pass its values in a buffer`,
+      );
   }
   return result;
 }
@@ -144,6 +194,7 @@ export function construct(session: Session, given: unknown, args: unknown[]): un
   const made = own(session, new Class(...args));
   const owner = owners.get(made)!;
   if (!owner.isReplaced) return made;
-  if (source instanceof ArrayBuffer) fail('a kernel cannot see through an ArrayBuffer. To keep the bits, use bitcast()');
+  if (source instanceof ArrayBuffer)
+    fail('a kernel cannot see through an ArrayBuffer. To keep the bits, use bitcast()');
   return own(session, standIn(given, typeof source === 'number' ? source : made), owner);
 }

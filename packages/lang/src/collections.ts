@@ -16,7 +16,8 @@ type Collection = unknown[] | Map<unknown, unknown> | Set<unknown>;
 
 const RESIZES = /^(?:push|pop|shift|unshift|splice)$/;
 const CHANGES = /^(?:fill|reverse|sort|copyWithin|set|add|delete|clear)$/;
-const MAKES = /^(?:map|filter|slice|splice|concat|flat|flatMap|with|to(?:Sorted|Reversed|Spliced))$/;
+const MAKES =
+  /^(?:map|filter|slice|splice|concat|flat|flatMap|with|to(?:Sorted|Reversed|Spliced))$/;
 
 export const isCollection = (given: unknown): given is Collection =>
   Array.isArray(given) || ArrayBuffer.isView(given) || given instanceof Map || given instanceof Set;
@@ -33,16 +34,28 @@ function search(
   const from = (start: number): unknown => {
     for (let next = start; next < order.length; next++) {
       const isMatch = truthOf(matches(order[next]));
-      if (isMatch !== false) return choose(session, isMatch, () => found(order[next]), () => from(next + 1));
+      if (isMatch !== false)
+        return choose(
+          session,
+          isMatch,
+          () => found(order[next]),
+          () => from(next + 1),
+        );
     }
     return otherwise;
   };
   return from(0);
 }
 
-function searching(session: Session, items: unknown[], name: string, args: unknown[]): (() => unknown) | undefined {
+function searching(
+  session: Session,
+  items: unknown[],
+  name: string,
+  args: unknown[],
+): (() => unknown) | undefined {
   const [given, second] = args;
-  const keys = (): number[] => (/Last|last/.test(name) ? [...items.keys()].reverse() : [...items.keys()]);
+  const keys = (): number[] =>
+    /Last|last/.test(name) ? [...items.keys()].reverse() : [...items.keys()];
   const holds = (k: number): unknown => (given as Callable).call(second, items[k], k, items);
   const equals = (k: number): unknown => binary('===', items[k], given);
   const run = (matches: typeof holds, found: typeof holds, otherwise: unknown) => () =>
@@ -52,7 +65,11 @@ function searching(session: Session, items: unknown[], name: string, args: unkno
     case 'some':
       return run(holds, () => true, false);
     case 'every':
-      return run((k) => binary('===', truthOf(holds(k)), false), () => false, true);
+      return run(
+        (k) => binary('===', truthOf(holds(k)), false),
+        () => false,
+        true,
+      );
     case 'find':
     case 'findLast':
       return run(holds, (k) => items[k], undefined);
@@ -90,7 +107,12 @@ function save(session: Session, collection: Collection): () => void {
 }
 
 /** Says whether it has made the change itself. */
-function change(session: Session, collection: Collection, method: Callable, args: unknown[]): boolean {
+function change(
+  session: Session,
+  collection: Collection,
+  method: Callable,
+  args: unknown[],
+): boolean {
   const { name } = method;
   const owner = ownerToChange(session, collection);
   if (!owner) {
@@ -101,21 +123,28 @@ function change(session: Session, collection: Collection, method: Callable, args
   const isConditional = owner.isChangedConditionally();
   if (isConditional && RESIZES.test(name)) refuseResizing();
   if (collection instanceof Map || collection instanceof Set) {
-    if (isConditional) fail(`a Map or Set cannot change under a kernel condition or loop. ${ONCE}. Use an array`);
+    if (isConditional)
+      fail(`a Map or Set cannot change under a kernel condition or loop. ${ONCE}. Use an array`);
     return false;
   }
   if (RESIZES.test(name)) return false;
   if (!isConditional && name !== 'fill' && name !== 'set') return false;
   // Item by item, so that each is converted and goes to its variable.
   const items = Array.from(collection);
-  if (name === 'set') Array.from(args[0] as unknown[]).forEach((item, k) => (items[k + Number(args[1] ?? 0)] = item));
+  if (name === 'set')
+    Array.from(args[0] as unknown[]).forEach((item, k) => (items[k + Number(args[1] ?? 0)] = item));
   else (items[name as 'fill'] as Callable)(...args);
   items.forEach((item, k) => assignMember(session, collection, k, item));
   return true;
 }
 
 /** Calls one of a collection's own methods while a kernel is being built. */
-export function callOnCollection(session: Session, collection: Collection, method: Callable, args: unknown[]): unknown {
+export function callOnCollection(
+  session: Session,
+  collection: Collection,
+  method: Callable,
+  args: unknown[],
+): unknown {
   const { name } = method;
   if (collection instanceof Map || collection instanceof Set) {
     if (isValue(args[0])) fail('a kernel value cannot be the key of a Map or Set. Index an array');
@@ -123,17 +152,22 @@ export function callOnCollection(session: Session, collection: Collection, metho
     const searched = searching(session, collection, name, args);
     if (searched) return searched();
   }
-  if ((RESIZES.test(name) || CHANGES.test(name)) && change(session, collection, method, args)) return collection;
+  if ((RESIZES.test(name) || CHANGES.test(name)) && change(session, collection, method, args))
+    return collection;
   if (/^(?:filter|sort|toSorted)$/.test(name) && args[0]) {
     const [decide] = args as Callable[];
     args[0] = (...items: unknown[]): unknown => {
       const decision = decide(...items);
       if (!isValue(decision)) return decision;
-      return fail(`${name}() runs in JavaScript, so a kernel value cannot decide it. Write a loop with an if`);
+      return fail(
+        `${name}() runs in JavaScript, so a kernel value cannot decide it. Write a loop with an if`,
+      );
     };
   }
   const isTypedMap = name === 'map' && ArrayBuffer.isView(collection);
-  const result = isTypedMap ? mapTyped(collection, args[0] as Callable) : method.apply(collection, args);
+  const result = isTypedMap
+    ? mapTyped(collection as unknown[], args[0] as Callable)
+    : method.apply(collection, args);
   return MAKES.test(name) ? own(session, result) : result;
 }
 

@@ -1,13 +1,49 @@
 /** The builder's ways to declare a kernel and what is in it, typed for marked code. */
 import * as ir from '@isobit/ir';
-import type { Compound, FunctionOptions, GridOptions, KernelOptions, Member, NumericType, Side, Signature, SubgroupOp, TypedKernel, TypeLike, Types, Value } from '@isobit/ir';
+import type {
+  Compound,
+  FunctionOptions,
+  GridOptions,
+  KernelOptions,
+  Member,
+  NumericType,
+  Side,
+  Signature,
+  SubgroupOp,
+  TypedKernel,
+  TypeLike,
+  Types,
+  Value,
+} from '@isobit/ir';
 import { choose } from './branches.ts';
 import { isVector, type Num } from './facts.ts';
-import { asGiven, counting, integers, lift, liftType, numbers, wholeNumbers, words } from './lift.ts';
+import {
+  asGiven,
+  counting,
+  integers,
+  lift,
+  liftType,
+  numbers,
+  wholeNumbers,
+  words,
+} from './lift.ts';
 import { convert } from './numbers.ts';
 import { alike } from './operators.ts';
 import { currentSession } from './session.ts';
-import type { Counters, Memory, PlainCompound, PlainGrid, PlainHandles, PlainMatrix, PlainOutputs, PlainType, ValueOf, Vector, Vector3, Widest } from './types.ts';
+import type {
+  Counters,
+  Memory,
+  PlainCompound,
+  PlainGrid,
+  PlainHandles,
+  PlainMatrix,
+  PlainOutputs,
+  PlainType,
+  ValueOf,
+  Vector,
+  Vector3,
+  Widest,
+} from './types.ts';
 
 /** Builds a kernel from a body that starts with `'use kernel'`, and may return its outputs by name. */
 export const kernel = ir.kernel as unknown as <P extends Signature>(
@@ -23,7 +59,9 @@ export function fn<const P extends Types, R extends number | boolean>(
   parameterTypes: P,
   body: (...parameters: { -readonly [K in keyof P]: ValueOf<P[K]> }) => R,
   options?: Pick<FunctionOptions, 'names' | 'normalFloats'>,
-): (...args: { -readonly [K in keyof P]: ValueOf<P[K]> }) => R extends boolean ? boolean : Widest<R> {
+): (
+  ...args: { -readonly [K in keyof P]: ValueOf<P[K]> }
+) => R extends boolean ? boolean : Widest<R> {
   return lift(ir.fn(name, parameterTypes, body as never, options), asGiven);
 }
 
@@ -41,20 +79,33 @@ export const u32x2: PlainType<'u32x2'> = /* @__PURE__ */ liftType('u32x2');
 export const u32x3: PlainType<'u32x3'> = /* @__PURE__ */ liftType('u32x3');
 export const u32x4: PlainType<'u32x4'> = /* @__PURE__ */ liftType('u32x4');
 
-export const struct = ir.struct as <M extends Record<string, Member>>(members: M) => PlainCompound<ir.Struct<M>>;
-export const array = ir.array as <M extends Member>(type: M, length: number) => PlainCompound<ir.ArrayType<M>>;
+export const struct = ir.struct as <M extends Record<string, Member>>(
+  members: M,
+) => PlainCompound<ir.Struct<M>>;
+export const array = ir.array as unknown as <M extends Member>(
+  type: M,
+  length: number,
+) => PlainCompound<ir.ArrayType<M>>;
 export const matrix = ir.matrix as unknown as <C extends Side, R extends Side = C>(
   columns: C,
   rows?: R,
 ) => ((...columns: Vector<R>[]) => PlainMatrix) &
   Compound<ir.Matrix<C, R>, ir.Matrix<C, R>, readonly (readonly number[])[]>;
 
-export type DeclareArray = <M extends TypeLike<NumericType> | Compound>(type: M, length: number, name?: string) => Memory<ValueOf<M>>;
+export type DeclareArray = <M extends TypeLike<NumericType> | Compound>(
+  type: M,
+  length: number,
+  name?: string,
+) => Memory<ValueOf<M>>;
 
 /** An array for each invocation. It is zeroed when the invocation starts, wherever it is declared. */
 export const localArray = ir.localArray as unknown as DeclareArray;
 export const workgroupArray = ir.workgroupArray as unknown as DeclareArray;
-export const workgroupAtomics = ir.workgroupAtomics as unknown as (type: TypeLike<'i32' | 'u32'>, length: number, name?: string) => Counters;
+export const workgroupAtomics = ir.workgroupAtomics as unknown as (
+  type: TypeLike<'i32' | 'u32'>,
+  length: number,
+  name?: string,
+) => Counters;
 
 /** Views a buffer or an array as `[width, height]` or `[width, height, depth]`. */
 export const grid: <V>(
@@ -69,28 +120,59 @@ export const workgroupIndex: () => number = /* @__PURE__ */ counting(ir.workgrou
 export const subgroupLane: () => number = /* @__PURE__ */ counting(ir.subgroupLane);
 export const subgroupSize: () => number = /* @__PURE__ */ counting(ir.subgroupSize);
 export const invocationId: () => Vector3 = /* @__PURE__ */ counting(ir.invocationId);
-export const subgroup: (op: Exclude<SubgroupOp, 'shuffle' | 'ballot'>, value: number) => number = /* @__PURE__ */ lift(ir.subgroup, asGiven, integers);
-export const subgroupShuffle: (value: number, lane: number) => number = /* @__PURE__ */ lift(ir.subgroupShuffle, integers, words);
+export const subgroup: (op: Exclude<SubgroupOp, 'shuffle' | 'ballot'>, value: number) => number =
+  /* @__PURE__ */ lift(ir.subgroup, asGiven, integers);
+export const subgroupShuffle: (value: number, lane: number) => number = /* @__PURE__ */ lift(
+  ir.subgroupShuffle,
+  integers,
+  words,
+);
 
 /** `condition ? accept : reject` with both sides evaluated, and lane by lane for a vector's comparison. */
-export const select: <A extends number | boolean, B extends number | boolean>(condition: boolean, accept: A, reject: B) => A extends boolean ? boolean : Widest<A | B> = /* @__PURE__ */ lift(
-  (condition: Value<'bool'>, accept: Num, reject: Num) =>
+export const select: <A extends number | boolean, B extends number | boolean>(
+  condition: boolean,
+  accept: A,
+  reject: B,
+) => A extends boolean ? boolean : Widest<A | B> = /* @__PURE__ */ lift(
+  (condition: Value, accept: Num, reject: Num) =>
     isVector(condition)
-      ? ir.select(condition, ...(alike([accept, reject], false, ir.lanesOf(condition.type)) as [Value<'f32'>, Value<'f32'>]))
-      : choose(currentSession(), condition, () => accept, () => reject),
+      ? ir.select(
+          condition as Value as Value<'bool'>,
+          ...(alike([accept, reject], false, ir.lanesOf(condition.type)) as [
+            Value<'f32'>,
+            Value<'f32'>,
+          ]),
+        )
+      : choose(
+          currentSession(),
+          condition,
+          () => accept,
+          () => reject,
+        ),
   asGiven,
 );
 
 /** Picks lanes from `values` laid end to end. */
-export const shuffle: <const L extends readonly number[]>(values: readonly number[], lanes: L) => L['length'] extends Side ? Vector<L['length']> : number = /* @__PURE__ */ lift(ir.shuffle, asGiven);
-
-/** The same bits, read as another type. A plain number is taken for an `f32`, or a `u32` if `type` is `f32`. */
-export const bitcast: <A extends number>(value: A, type: TypeLike<NumericType>) => Widest<A> = /* @__PURE__ */ lift(
-  (value: Num, type: TypeLike<'f32'>) => {
-    const isToFloat = ir.scalarOf(ir.typeOf(type)) === 'f32';
-    const typed = isToFloat ? integers(value) : typeof value === 'number' ? convert('f32', value) : value;
-    return (typed as Value<'u32'>).bitcast(type);
-  },
-  numbers,
+export const shuffle: <const L extends readonly number[]>(
+  values: readonly number[],
+  lanes: L,
+) => L['length'] extends Side ? Vector<L['length']> : number = /* @__PURE__ */ lift(
+  ir.shuffle,
   asGiven,
 );
+
+/** The same bits, read as another type. A plain number is taken for an `f32`, or a `u32` if `type` is `f32`. */
+export const bitcast: <A extends number>(value: A, type: TypeLike<NumericType>) => Widest<A> =
+  /* @__PURE__ */ lift(
+    (value: Num, type: TypeLike<'f32'>) => {
+      const isToFloat = ir.scalarOf(ir.typeOf(type)) === 'f32';
+      const typed = isToFloat
+        ? integers(value)
+        : typeof value === 'number'
+          ? convert('f32', value)
+          : value;
+      return (typed as Value<'u32'>).bitcast(type);
+    },
+    numbers,
+    asGiven,
+  );

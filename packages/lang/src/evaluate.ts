@@ -36,7 +36,8 @@ function mapResult(result: unknown, map: (value: Value) => unknown): unknown {
 }
 
 /** In a kernel this is just `compute()`. Outside one, scalars come back as numbers. */
-export const evaluate = <R>(compute: () => R): R => isTracing() ? compute() : evaluateNow(compute);
+export const evaluate = <R>(compute: () => R): R =>
+  isTracing() ? compute() : evaluateNow(compute);
 
 export function evaluateNow<R>(compute: () => R): R {
   const operands = new Map<Value, Operand>();
@@ -49,7 +50,7 @@ export function evaluateNow<R>(compute: () => R): R {
   const observe: Surroundings['observe'] = (statement, lookUp) => {
     if (statement === body.at(-1)) wordsOf = lookUp;
   };
-  new Invocation({ observe } as Surroundings).run(body).next();
+  new Invocation({ observe } as Surroundings).run(body);
   return mapResult(result, (value) => {
     const operand = operands.get(value)!;
     return hostValue(value.type, isConstant(operand) ? operand.bits : wordsOf(operand));

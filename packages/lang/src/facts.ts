@@ -9,6 +9,7 @@ import {
   lanesOf,
   scalarOf,
   Value,
+  type Scalar,
   type Type,
 } from '@isobit/ir';
 
@@ -54,7 +55,7 @@ const NONE: Facts = {};
 export const isValue = (given: unknown): given is Value => given instanceof Value;
 export const isObject = (given: unknown): given is Record<PropertyKey, unknown> =>
   typeof given === 'object' && given !== null;
-export const isVector = (given: unknown): given is Value =>
+export const isVector = (given: unknown): given is Value<`${Scalar}x${2 | 3 | 4}`> =>
   isValue(given) && lanesOf(given.type) > 1;
 
 export const factsOf = (given: unknown): Facts => known.get(given as object) ?? NONE;
@@ -96,6 +97,7 @@ export const isWeak = (given: Num | boolean): boolean =>
 export function joinForms(a: Form, b: Form): Form {
   if (a === b) return a;
   for (const form of ['float', 'whole'] as const) if (a === form || b === form) return form;
-  for (const form of ['bool', 'small'] as const) if (a === form || b === form) return a === form ? b : a;
+  for (const form of ['bool', 'small'] as const)
+    if (a === form || b === form) return a === form ? b : a;
   return 'wide';
 }

@@ -15,7 +15,7 @@ const DEEPEST_RECURSION = 64;
 /** The builder's `when` or `range` has called it, and is taken for a loop to be safe. */
 function enterBuilderBlock(session: Session): void {
   const { scope } = session.trace!;
-  if (!session.region.scope.open) return session.begin(session.trace);
+  if (!session.region.scope.open) return session.begin(session.trace!);
   const plan = session.visit('block').plan<LoopPlan>(() => ({ carried: new Set() }));
   for (const carried of plan.carried) carried.prepare();
   const loop = { plan, leaving: new Set<Target>() };
@@ -26,7 +26,9 @@ function refuseRecursion({ frames, region }: Session, id: string): void {
   if (frames.length < DEEPEST_RECURSION || !region.parent) return;
   const regions = new Set(frames.filter((frame) => frame.id === id).map((frame) => frame.region));
   if (regions.size >= DEEPEST_RECURSION)
-    fail('this function calls itself until a kernel value stops it, and a GPU has no stack. Write a loop, or end the recursion by a depth that JavaScript knows');
+    fail(
+      'this function calls itself until a kernel value stops it, and a GPU has no stack. Write a loop, or end the recursion by a depth that JavaScript knows',
+    );
 }
 
 function resultOf(session: Session, body: Body): unknown {
@@ -38,7 +40,11 @@ function resultOf(session: Session, body: Body): unknown {
     given.push(value);
     if (!isCertain) (slot ??= new Slot(owner, '', UNSET)).store(value, false);
   };
-  within(session, { kind: 'return', labels: [], receive }, () => body() || returns(session, undefined));
+  within(
+    session,
+    { kind: 'return', labels: [], receive },
+    () => body() || returns(session, undefined),
+  );
   return slot ? claimResult(session, slot.value, given, serial) : given[0];
 }
 

@@ -34,7 +34,10 @@ class TracedSession extends Session implements Language {
     const scalar = scalarOf(type);
     const isNumeric = isValue(given) || typeof given === 'number' || typeof given === 'boolean';
     if (!this.#isActive || !isNumeric || scalar === 'bool') return given;
-    if (isValue(given) && (scalarOf(given.type) === scalar || ![1, lanesOf(type)].includes(lanesOf(given.type))))
+    if (
+      isValue(given) &&
+      (scalarOf(given.type) === scalar || ![1, lanesOf(type)].includes(lanesOf(given.type)))
+    )
       return given;
     const number = numberOf(given);
     if (scalar === 'f32') return toFloat(number);

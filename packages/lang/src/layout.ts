@@ -2,7 +2,16 @@
  * How to hold any of several values in the same few kernel values, so that a condition, a loop or an
  * index can choose among them. Objects and arrays are held member by member.
  */
-import { coerce, fail, Handle, lanesOf, vectorOf, type Scalar, type Type, type Value } from '@isobit/ir';
+import {
+  coerce,
+  fail,
+  Handle,
+  lanesOf,
+  vectorOf,
+  type Scalar,
+  type Type,
+  type Value,
+} from '@isobit/ir';
 import {
   factsOf,
   formOf,
@@ -79,7 +88,11 @@ export class Layout implements Undecided {
     const { optional } = factsOf(value);
     if (value === null || value === undefined) return this.#allowMissing(value);
     const isChanged = optional ? this.#allowMissing(optional.missing) : false;
-    const kind = isNumeric(value) ? 'number' : hasMembers(value) && depth < DEEPEST ? 'record' : 'host';
+    const kind = isNumeric(value)
+      ? 'number'
+      : hasMembers(value) && depth < DEEPEST
+        ? 'record'
+        : 'host';
     const isFirst = this.#kind === 'unset';
     const { attempt } = currentSession();
     if (isFirst) this.#kind = kind;
@@ -91,7 +104,8 @@ export class Layout implements Undecided {
   }
 
   #allowMissing(value: null | undefined): boolean {
-    if (this.#missing) return this.#missing.value !== value && this.#conflict(value, this.#missing.value);
+    if (this.#missing)
+      return this.#missing.value !== value && this.#conflict(value, this.#missing.value);
     this.#missing = { value };
     return true;
   }
@@ -166,11 +180,14 @@ export class Layout implements Undecided {
     }
     if (this.#kind !== 'number') return leaves;
     const type = this.#type;
-    if (type.startsWith('bool')) return leaves.push(coerce(type, !isAbsent && (value as Flag))), leaves;
+    if (type.startsWith('bool'))
+      return (leaves.push(coerce(type, !isAbsent && (value as Flag))), leaves);
     const isFloat = type.startsWith('f32');
     const number = isAbsent ? (isFloat && value === undefined ? NaN : 0) : numberOf(value);
     const whole = isFloat ? number : preferInteger(number);
-    const scalar = isFloat ? toFloat(number) : wordOf(whole).to(this.#form === 'i32' ? 'i32' : 'u32');
+    const scalar = isFloat
+      ? toFloat(number)
+      : wordOf(whole).to(this.#form === 'i32' ? 'i32' : 'u32');
     leaves.push(spread(scalar, this.#lanes));
     if (this.#isWide) leaves.push(flagValue(negativeOf(whole)));
     return leaves;
@@ -186,9 +203,13 @@ export class Layout implements Undecided {
     if (this.#kind === 'number') return withMoreFacts(this.#joinNumber(leaves), { optional });
     if (this.#kind === 'host') {
       if (!optional) return this.#sample;
-      fail(`a kernel value decides whether this is ${describe(this.#sample)} or ${optional.missing}`);
+      fail(
+        `a kernel value decides whether this is ${describe(this.#sample)} or ${optional.missing}`,
+      );
     }
-    const record = Array.isArray(this.#sample) ? [] : Object.create(Object.getPrototypeOf(this.#sample));
+    const record = Array.isArray(this.#sample)
+      ? []
+      : Object.create(Object.getPrototypeOf(this.#sample));
     for (const [key, member] of this.#members) {
       // A member that cannot be chosen matters only if it is read.
       if (member.#kind === 'conflict')

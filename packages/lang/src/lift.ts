@@ -35,7 +35,8 @@ export function lift<F>(compute: (...args: never[]) => unknown, ...intakes: Inta
   const wrapper = (...given: unknown[]): unknown =>
     evaluate(() => {
       // `map` passes an index and the array as well.
-      const isMapped = given.length === 3 && Array.isArray(given[2]) && typeof given[1] === 'number';
+      const isMapped =
+        given.length === 3 && Array.isArray(given[2]) && typeof given[1] === 'number';
       const args = isMapped ? given.slice(0, 1) : given;
       return compute(...(args.map((arg, k) => (intakes[k] ?? intakes.at(-1))(arg)) as never[]));
     });
@@ -67,7 +68,9 @@ export function counting<F>(read: () => Value): F {
 /** A type's constructor, which converts each of its parts. */
 export function liftType<F>(type: Type): F {
   const make = (...parts: unknown[]): Value => {
-    const converted = (parts.length > 0 ? parts.flat() : [0]).map((part) => convert(scalarOf(type), part));
+    const converted = (parts.length > 0 ? parts.flat() : [0]).map((part) =>
+      convert(scalarOf(type), part),
+    );
     if (converted.length === 1 && converted[0].type === type) return converted[0];
     const constants = converted.map((part) => part.operand()).filter(isConstant);
     const bits = constants.flatMap((constant) => constant.bits);

@@ -40,9 +40,15 @@ export function ownDeeply<T>(session: Session, made: T, depth = 0): T {
 }
 
 /** A choice among objects that were made for it, after `serial`, is as good as any of them. */
-export function claimResult(session: Session, chosen: unknown, among: readonly unknown[], serial: number): unknown {
+export function claimResult(
+  session: Session,
+  chosen: unknown,
+  among: readonly unknown[],
+  serial: number,
+): unknown {
   const isFresh = (each: unknown): boolean =>
-    !hasMembers(each) || (owners.has(each) && [...ownersIn(each)].every((owner) => owner.serial >= serial));
+    !hasMembers(each) ||
+    (owners.has(each) && [...ownersIn(each)].every((owner) => owner.serial >= serial));
   if (among.every(isFresh)) return ownDeeply(session, chosen);
   among.forEach(share);
   return chosen;
@@ -53,7 +59,12 @@ function localOf(object: object): Local {
   return locals.get(object)!;
 }
 
-function route(object: object, key: PropertyKey, get: () => unknown, set: (value: unknown) => void): void {
+function route(
+  object: object,
+  key: PropertyKey,
+  get: () => unknown,
+  set: (value: unknown) => void,
+): void {
   Object.defineProperty(object, key, { get, set, enumerable: true, configurable: true });
 }
 
@@ -63,7 +74,12 @@ function slotOf(object: Record<string, unknown>, owner: Owner, key: string): Slo
   if (!slots.has(key)) {
     const slot = new Slot(owner, key, object[key]);
     slots.set(key, slot);
-    route(object, key, () => slot.value, (value) => (slot.value = value));
+    route(
+      object,
+      key,
+      () => slot.value,
+      (value) => (slot.value = value),
+    );
   }
   return slots.get(key)!;
 }
@@ -87,7 +103,8 @@ class ArrayInMemory {
     this.#arrays = this.#types.map((type) =>
       localArray((type.startsWith('bool') ? withScalar(type, 'u32') : type) as 'u32', items.length),
     );
-    if (initial.some((item) => item !== initial[0])) initial.forEach((item, k) => this.#put(k, item));
+    if (initial.some((item) => item !== initial[0]))
+      initial.forEach((item, k) => this.#put(k, item));
     else range(0, items.length, (k) => this.#put(k, initial[0]));
   }
 
@@ -116,11 +133,18 @@ function memoryOf(array: object, owner: Owner): ArrayInMemory {
   if (local.memory) return local.memory;
   const items = array as unknown[];
   const memory = owner.session.inside(owner.region, () => new ArrayInMemory(items, owner));
-  for (const k of items.keys()) route(items, k, () => memory.at(k), (value) => memory.put(k, value));
+  for (const k of items.keys())
+    route(
+      items,
+      k,
+      () => memory.at(k),
+      (value) => memory.put(k, value),
+    );
   return (local.memory = memory);
 }
 
-export const memoryHolding = (array: object): ArrayInMemory | undefined => locals.get(array)?.memory;
+export const memoryHolding = (array: object): ArrayInMemory | undefined =>
+  locals.get(array)?.memory;
 
 /** Up to this length, choosing among variables is quicker than memory. */
 const LONGEST_IN_VARIABLES = 8;
@@ -142,16 +166,24 @@ export function ownerToChange(session: Session, object: object): Owner | undefin
 /** A typed array cannot hold kernel values, so the next attempt makes a plain array in its place. */
 export function replaceTypedArray(session: Session, owner: Owner): never {
   if (owner.plan.isReplaced)
-    fail('a kernel can change a typed array only if it made it with new. Copy it, as in new Float32Array(array)');
+    fail(
+      'a kernel can change a typed array only if it made it with new. Copy it, as in new Float32Array(array)',
+    );
   owner.plan.isReplaced = true;
   return restart(session);
 }
 
-export function setMember(session: Session, object: Record<string, unknown>, key: string, value: unknown): void {
+export function setMember(
+  session: Session,
+  object: Record<string, unknown>,
+  key: string,
+  value: unknown,
+): void {
   const owner = session.trace && ownerToChange(session, object);
   if (!owner) {
     const [earlier, wasThere] = [object[key], key in Object(object)];
-    const undo = (): unknown => (wasThere ? (object[key] = earlier) : Reflect.deleteProperty(object, key));
+    const undo = (): unknown =>
+      wasThere ? (object[key] = earlier) : Reflect.deleteProperty(object, key);
     const length = Array.isArray(object) ? object.length : undefined;
     assignOutside(session, 'this object', value, () => {
       undo();
@@ -186,10 +218,13 @@ export function setItem(
 ): void {
   const owner = ownerToChange(session, array);
   if (!owner)
-    fail('this array is from outside the kernel, which cannot write to it. Copy it, as in [...array], or use an output');
+    fail(
+      'this array is from outside the kernel, which cannot write to it. Copy it, as in [...array], or use an output',
+    );
   if (ArrayBuffer.isView(array)) replaceTypedArray(session, owner);
   if (array.length === 0) refuseResizing();
-  if (!isLong(array)) return [...array.keys()].forEach((k) => setIf(index.eq(k), k));
+  if (array.length <= LONGEST_IN_VARIABLES)
+    return [...array.keys()].forEach((k) => setIf(index.eq(k), k));
   if (!owner.isIndexed) {
     owner.plan.isIndexed = true;
     if (locals.get(array)?.slots.size) restart(session);

@@ -3,14 +3,7 @@
  * has made the kernel long. It is then rolled: built again as a loop of the IR. If its body turns out
  * to need JavaScript's own counter, it is unrolled after all.
  */
-import {
-  breakLoop,
-  fail,
-  hasEffect,
-  statementsIn,
-  Value,
-  type Block,
-} from '@isobit/ir';
+import { breakLoop, fail, hasEffect, statementsIn, Value, type Block } from '@isobit/ir';
 import { branch } from './branches.ts';
 import {
   factsOf,
@@ -115,7 +108,10 @@ class Running {
       const goesOn = !test || (isFirst && testsLast) || truthOf(test(...cells));
       if (goesOn === false) return false;
       const added = size - start;
-      if (!site.mode && (goesOn !== true || rounds >= MOST_ROUNDS || (rounds > 1 && added > MOST_STATEMENTS)))
+      if (
+        !site.mode &&
+        (goesOn !== true || rounds >= MOST_ROUNDS || (rounds > 1 && added > MOST_STATEMENTS))
+      )
         this.#rebuild('rolled');
       const isEndless = (goesOn !== true || !test) && ++undecided > MOST_UNDECIDED_ROUNDS;
       if (site.mode && (isEndless || added > MOST_FORCED_STATEMENTS)) throw site.failure;
@@ -132,7 +128,8 @@ class Running {
     const { statements } = nested(session, write, loop).region.scope;
     session.place = this.#place;
     add(statements);
-    for (const target of loop.leaving) branch(session, target.flag!.get(), () => jump(session, target));
+    for (const target of loop.leaving)
+      branch(session, target.flag!.get(), () => jump(session, target));
   }
 
   #rolled({ cells = [], test, testsLast, update, body }: Loop): void {
@@ -145,7 +142,9 @@ class Running {
       update?.(...cells);
       if (testsLast) leaves();
     };
-    this.#enclose(write, (statements) => session.trace!.addLocated({ kind: 'loop', body: statements }));
+    this.#enclose(write, (statements) =>
+      session.trace!.addLocated({ kind: 'loop', body: statements }),
+    );
   }
 
   /** Builds the IR's counted loop, which back ends know more about, if this is one. */
@@ -171,10 +170,17 @@ class Running {
     const end = comparison.length > 1 ? plus(limit, 1, isRising ? '+' : '-') : limit;
     const isDirect = isRising && isUnsigned(first);
     const span = isDirect ? end : isRising ? plus(end, first, '-') : plus(first, end, '-');
-    const to = typeof span === 'number' ? Math.max(span, 0) : isUnsigned(span) ? span : extreme('max', span, 0);
+    const to =
+      typeof span === 'number'
+        ? Math.max(span, 0)
+        : isUnsigned(span)
+          ? span
+          : extreme('max', span, 0);
     const reference = trace.reference('u32');
     const write = (): void => {
-      const count = withFacts(new Value(reference), { form: formOf(to) === 'small' ? 'small' : 'u32' });
+      const count = withFacts(new Value(reference), {
+        form: formOf(to) === 'small' ? 'small' : 'u32',
+      });
       let counter = isDirect ? count : (plus(first, count, isRising ? '+' : '-') as Value);
       const [low, high] = isRising ? [first, limit] : [limit, first];
       // It lies between its bounds, whatever the arithmetic that made it could have given.
@@ -188,7 +194,14 @@ class Running {
     const [from, until] = [isDirect ? first : 0, to].map((each) => wordOf(each).operand());
     this.#enclose(write, (rounds) => {
       if (!isInvariant(head, rounds, session)) session.isStale = this.#planOf().isUncounted = true;
-      trace.addLocated({ kind: 'for', counter: reference, from, to: until, step: size, body: rounds });
+      trace.addLocated({
+        kind: 'for',
+        counter: reference,
+        from,
+        to: until,
+        step: size,
+        body: rounds,
+      });
     });
     return true;
   }
@@ -204,22 +217,34 @@ function isInvariant(head: Block, rounds: Block, { trace }: Session): boolean {
     if (statement.kind !== 'let' || !isPure(statement)) return false;
     const { expression } = statement;
     if (expression.kind === 'get')
-      return !inner.some((each) => each.kind === 'set' && each.variable.id === expression.variable.id);
+      return !inner.some(
+        (each) => each.kind === 'set' && each.variable.id === expression.variable.id,
+      );
     if (expression.kind !== 'load') return expression.kind !== 'atomic';
     const memory = trace!.memories.find(({ name }) => name === expression.memory)!;
     if (memory.space === 'buffer' && memory.access === 'input') return true;
-    return !inner.some((each) => each.kind === 'barrier' || (each.kind === 'store' && each.memory === memory.name));
+    return !inner.some(
+      (each) => each.kind === 'barrier' || (each.kind === 'store' && each.memory === memory.name),
+    );
   });
 }
 
-export function loop(session: Session, labels: readonly string[], parts: Loop, counted?: CountedLoop): boolean {
-  return within(session, { kind: 'break', labels }, (exit) => new Running(session, exit).run(parts, counted));
+export function loop(
+  session: Session,
+  labels: readonly string[],
+  parts: Loop,
+  counted?: CountedLoop,
+): boolean {
+  return within(session, { kind: 'break', labels }, (exit) =>
+    new Running(session, exit).run(parts, counted),
+  );
 }
 
 export function count(session: Session, labels: readonly string[], parts: CountedLoop): boolean {
   const { cells, comparison, bound, direction, step, body } = parts;
   const test = (counter: Place): unknown => binary(comparison, counter.value, bound());
-  const update = (counter: Place): unknown => (counter.value = binary(direction, counter.value, step()));
+  const update = (counter: Place): unknown =>
+    (counter.value = binary(direction, counter.value, step()));
   return loop(session, labels, { cells, test, update, body }, parts);
 }
 

@@ -19,7 +19,11 @@ import { alike, arithmetic, reconciled, wholeFacts } from './operators.ts';
 
 const isInteger = (a: Num): boolean => isIntegerForm(formOf(a));
 
-export function rounded(a: Num, round: (x: Float) => Float, exact?: 'floor' | 'ceil' | 'trunc'): Num {
+export function rounded(
+  a: Num,
+  round: (x: Float) => Float,
+  exact?: 'floor' | 'ceil' | 'trunc',
+): Num {
   if (formOf(a) !== 'float') return a;
   return (exact && exactQuotient(a, exact)) ?? withFacts(round(toFloat(a)), { form: 'whole' });
 }
@@ -56,7 +60,9 @@ export function extreme(which: 'min' | 'max', left: Num, right: Num, ofFloats = 
 
 export function absolute(a: Num): Num {
   if (!isInteger(a)) return withFacts(toFloat(a).abs(), wholeFacts([a]));
-  return isVector(a) ? ir.abs(a as Float) : withMoreFacts(integers.magnitude(a), { isWeak: isWeak(a) });
+  return isVector(a)
+    ? ir.abs(a as Value<'i32x2'>)
+    : withMoreFacts(integers.magnitude(a), { isWeak: isWeak(a) });
 }
 
 function sign(a: Num): Num {
@@ -68,11 +74,18 @@ function sign(a: Num): Num {
 function hypot(...all: Num[]): Num {
   const sides = all.map((each) => toFloat(each));
   const joined = (some: Float[]): Float =>
-    some.length === 1 ? some[0].abs() : ir.length(ir.construct(ir.vectorOf('f32', some.length), some));
+    some.length === 1
+      ? some[0].abs()
+      : ir.length(ir.construct(ir.vectorOf('f32', some.length), some));
   let size = joined(sides.slice(0, 4));
-  for (let next = 4; next < sides.length; next += 3) size = joined([size, ...sides.slice(next, next + 3)]);
+  for (let next = 4; next < sides.length; next += 3)
+    size = joined([size, ...sides.slice(next, next + 3)]);
   // An infinite side wins even over a NaN.
-  return select(sides.map((side) => ir.isInf(side)).reduce((a, b) => a.or(b)), Infinity, size);
+  return select(
+    sides.map((side) => ir.isInf(side)).reduce((a, b) => a.or(b)),
+    Infinity,
+    size,
+  );
 }
 
 const wordOf = (a: Num): Value<'u32'> => integers.wordOf(toInteger(a));
@@ -83,7 +96,29 @@ type Lowering = (...args: Num[]) => unknown;
 function lowerings(): Map<unknown, Lowering> {
   const { acos, acosh, asin, asinh, atan, atan2, atanh, cbrt, cos, cosh, exp, expm1 } = ir;
   const { log, log10, log1p, log2, sin, sinh, sqrt, tan, tanh } = ir;
-  const onFloats = { acos, acosh, asin, asinh, atan, atan2, atanh, cbrt, cos, cosh, exp, expm1, log, log10, log1p, log2, sin, sinh, sqrt, tan, tanh };
+  const onFloats = {
+    acos,
+    acosh,
+    asin,
+    asinh,
+    atan,
+    atan2,
+    atanh,
+    cbrt,
+    cos,
+    cosh,
+    exp,
+    expm1,
+    log,
+    log10,
+    log1p,
+    log2,
+    sin,
+    sinh,
+    sqrt,
+    tan,
+    tanh,
+  };
   const table = new Map<unknown, Lowering>([
     [Math.abs, absolute],
     [Math.floor, (a) => rounded(a, (x) => x.floor(), 'floor')],
@@ -103,10 +138,13 @@ function lowerings(): Map<unknown, Lowering> {
     [Number.isInteger, (a) => isInteger(a) || isWhole(toFloat(a))],
     [parseInt, () => fail('parseInt() reads text, which a kernel has none of. Use Math.trunc()')],
   ]);
-  for (const test of [isNaN, Number.isNaN]) table.set(test, (a) => !isInteger(a) && ir.isNaN(toFloat(a)));
-  for (const test of [isFinite, Number.isFinite]) table.set(test, (a) => isInteger(a) || ir.isFinite(toFloat(a)));
+  for (const test of [isNaN, Number.isNaN])
+    table.set(test, (a) => !isInteger(a) && ir.isNaN(toFloat(a)));
+  for (const test of [isFinite, Number.isFinite])
+    table.set(test, (a) => isInteger(a) || ir.isFinite(toFloat(a)));
   for (const [name, compute] of Object.entries(onFloats)) {
-    const lowering: Lowering = (...all) => (compute as (...args: Value[]) => Value)(...alike(all, true));
+    const lowering: Lowering = (...all) =>
+      (compute as (...args: Value[]) => Value)(...alike(all, true));
     table.set(Math[name as 'sin'], lowering);
   }
   return table;

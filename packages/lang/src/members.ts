@@ -31,7 +31,9 @@ export function itemsOf(object: unknown): unknown {
 }
 
 function laneOf(vector: Value, key: string): unknown {
-  const lanes = Object.hasOwn(vector, key) ? Reflect.get(vector, key) : evaluate(() => Reflect.get(vector, key));
+  const lanes = Object.hasOwn(vector, key)
+    ? Reflect.get(vector, key)
+    : evaluate(() => Reflect.get(vector, key));
   const { form } = factsOf(vector);
   return form && isValue(lanes) ? withFacts(lanes, { form }) : lanes;
 }
@@ -62,11 +64,26 @@ export function assignMember(session: Session, given: unknown, key: unknown, raw
       fail(`a kernel value can index a buffer or an array, but not ${describe(object)}`);
     if (!write) {
       return setItem(session, object as never, indexOf(key), value, (isChosen, k) =>
-        setMember(session, object, String(k), choose(session, isChosen, () => value, () => object[k])),
+        setMember(
+          session,
+          object,
+          String(k),
+          choose(
+            session,
+            isChosen,
+            () => value,
+            () => object[k],
+          ),
+        ),
       );
     }
     for (const k of (object as unknown as unknown[]).keys())
-      choose(session, binary('===', key, k), () => assignMember(session, object, k, value), () => {});
+      choose(
+        session,
+        binary('===', key, k),
+        () => assignMember(session, object, k, value),
+        () => {},
+      );
     return;
   }
   write?.(key as string, value);
@@ -114,7 +131,10 @@ export function update(
     const amount = right();
     const old = updateShared(place.object as AnyHandle, place.key, operator, amount);
     if (gives === 'nothing') return undefined;
-    if (!old) fail('a collective has no value until every invocation has run. To use one, declare it with atomic()');
+    if (!old)
+      fail(
+        'a collective has no value until every invocation has run. To use one, declare it with atomic()',
+      );
     return gives === 'old' ? old : binary(operator, old, amount);
   }
   if (operator === '&&' || operator === '||' || operator === '??') {

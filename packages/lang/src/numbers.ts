@@ -26,7 +26,17 @@ import {
   type Num,
 } from './facts.ts';
 import { either } from './flags.ts';
-import { add, extreme, inForm, isUnsigned, magnitude, multiply, negativeOf, quotient, subtract } from './integers.ts';
+import {
+  add,
+  extreme,
+  inForm,
+  isUnsigned,
+  magnitude,
+  multiply,
+  negativeOf,
+  quotient,
+  subtract,
+} from './integers.ts';
 
 export function describe(given: unknown): string {
   if (isValue(given)) return `a kernel ${given.type}`;
@@ -173,7 +183,9 @@ export function truthOf(given: unknown): Flag {
   const { optional } = factsOf(given);
   if (!isValue(given)) return optional ? optional.exists : Boolean(given);
   if (isVector(given))
-    fail(`a ${given.type} is not a condition. Test one lane, or use all() or any() on a comparison`);
+    fail(
+      `a ${given.type} is not a condition. Test one lane, or use all() or any() on a comparison`,
+    );
   if (given.type === 'bool') return (given instanceof Variable ? given.get() : given) as Flag;
   // NaN is false too.
   return given.type === 'f32' ? (given as Float).abs().gt(0) : (given as Float).ne(0);

@@ -1,5 +1,15 @@
 /** JavaScript's operators, on kernel values. */
-import { coerce, fail, Handle, lanesOf, Matrix, pow, scalarOf, select, type Value } from '@isobit/ir';
+import {
+  coerce,
+  fail,
+  Handle,
+  lanesOf,
+  Matrix,
+  pow,
+  scalarOf,
+  select,
+  type Value,
+} from '@isobit/ir';
 import { evaluate } from './evaluate.ts';
 import {
   factsOf,
@@ -64,7 +74,7 @@ const METHODS = {
   '>': 'gt',
   '>=': 'ge',
   '==': 'eq',
-} as Record<string, 'add'>;
+} as object as Record<string, 'add'>;
 
 const ON_INTEGERS: Record<string, (a: Num, b: Num) => Value | Flag> = {
   '+': integers.add,
@@ -83,7 +93,10 @@ const isComparison = (operator: string): boolean => /^(?:[<>]=?|==)$/.test(opera
 
 const isKernel = (given: unknown): boolean =>
   isObject(given) &&
-  (isValue(given) || given instanceof Matrix || given instanceof Handle || !!factsOf(given).optional);
+  (isValue(given) ||
+    given instanceof Matrix ||
+    given instanceof Handle ||
+    !!factsOf(given).optional);
 
 export function binary(operator: string, a: unknown, b: unknown): unknown {
   const isEquality = operator[1] === '=' && operator[0] !== '<' && operator[0] !== '>';
@@ -166,7 +179,10 @@ export function arithmetic(operator: string, left: Num, right: Num): Value | Fla
 
 /** Vectors of one type. Integers give way to floats, and a signed scalar makes a vector signed. */
 export function alike(operands: readonly Num[], needsFloats = false, least = 1): Value[] {
-  const lanes = Math.max(least, ...operands.map((each) => (isValue(each) ? lanesOf(each.type) : 1)));
+  const lanes = Math.max(
+    least,
+    ...operands.map((each) => (isValue(each) ? lanesOf(each.type) : 1)),
+  );
   const numbers = reconciled(operands);
   if (needsFloats || numbers.some((each) => !isIntegerForm(formOf(each))))
     return numbers.map((each) => spread(toFloat(each), lanes));
@@ -187,7 +203,8 @@ function onMatrices(operator: string, a: unknown, b: unknown): unknown {
   const float = (given: unknown): Float => toFloat(numberOf(given));
   if (a instanceof Matrix && b instanceof Matrix && '+-*'.includes(operator))
     return a[METHODS[operator]](b);
-  if (operator !== '*') fail('matrices have +, - and *, and a matrix has * with a vector or number');
+  if (operator !== '*')
+    fail('matrices have +, - and *, and a matrix has * with a vector or number');
   if (a instanceof Matrix) return a.mul(float(b));
   return (isVector(a) ? (b as Matrix).transpose() : (b as Matrix)).mul(float(a));
 }
@@ -217,14 +234,22 @@ export function unary(operator: string, a: unknown): unknown {
   if (operator === 'typeof') return typeOf(a);
   if (!isKernel(a)) {
     const number = a as number;
-    return operator === '!' ? !a : operator === '-' ? -number : operator === '+' ? +number : ~number;
+    return operator === '!'
+      ? !a
+      : operator === '-'
+        ? -number
+        : operator === '+'
+          ? +number
+          : ~number;
   }
   return evaluate(() => {
-    if (operator === '!') return isVector(a) && formOf(a) === 'bool' ? (a as Word).not() : not(truthOf(a));
+    if (operator === '!')
+      return isVector(a) && formOf(a) === 'bool' ? (a as Value<'boolx2'>).not() : not(truthOf(a));
     if (a instanceof Matrix) return onMatrices('*', a, operator === '-' ? -1 : 1);
     const number = numberOf(a) as Value;
     if (operator === '+') return number;
-    if (operator === '~') return isVector(number) ? (number as Word).not() : arithmetic('^', number, -1);
+    if (operator === '~')
+      return isVector(number) ? (number as Value<'u32x2'>).not() : arithmetic('^', number, -1);
     if (isIntegerForm(formOf(number))) return arithmetic('-', 0, number);
     return withFacts((number as Float).neg(), wholeFacts([number]));
   });

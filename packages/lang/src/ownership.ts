@@ -41,7 +41,11 @@ export class Owner {
   }
 
   get plan(): OwnerPlan {
-    return this.#visit!.plan<OwnerPlan>(() => ({ owner: this, layouts: new Map(), carried: new Map() }));
+    return this.#visit!.plan<OwnerPlan>(() => ({
+      owner: this,
+      layouts: new Map(),
+      carried: new Map(),
+    }));
   }
 
   get isIndexed(): boolean {
@@ -95,7 +99,8 @@ export function ownersIn(given: unknown, found = new Set<Owner>()): Set<Owner> {
   const owner = hasMembers(given) && owners.get(given);
   if (!owner || found.has(owner)) return found;
   found.add(owner);
-  for (const { value } of Object.values(Object.getOwnPropertyDescriptors(given))) ownersIn(value, found);
+  for (const { value } of Object.values(Object.getOwnPropertyDescriptors(given)))
+    ownersIn(value, found);
   return found;
 }
 

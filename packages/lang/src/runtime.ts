@@ -17,7 +17,12 @@ import { assignOutside, type Place } from './slot.ts';
 type Lazy = () => unknown;
 type Labels = readonly string[];
 
-function each(session: Session, labels: Labels, given: unknown, body: (item: unknown) => boolean): boolean {
+function each(
+  session: Session,
+  labels: Labels,
+  given: unknown,
+  body: (item: unknown) => boolean,
+): boolean {
   const items = itemsOf(given);
   if (!Array.isArray(items) && !ArrayBuffer.isView(items) && !(items instanceof Handle))
     return iterate(session, labels, items as Iterable<unknown>, body);
@@ -31,7 +36,13 @@ function each(session: Session, labels: Labels, given: unknown, body: (item: unk
   });
 }
 
-function method(place: string, object: unknown, key: unknown, args: unknown[], isDropped?: boolean): unknown {
+function method(
+  place: string,
+  object: unknown,
+  key: unknown,
+  args: unknown[],
+  isDropped?: boolean,
+): unknown {
   const session = at(place);
   const callee = getMember(object, key);
   if (callee === undefined && object instanceof Handle)
@@ -44,15 +55,25 @@ const runtime = {
   returns: (place: string, value: unknown) => returns(at(place), value),
   here: (place: string, value: unknown) => (at(place), value),
 
-  binary: (place: string, operator: string, a: unknown, b: unknown) => (at(place), binary(operator, a, b)),
+  binary: (place: string, operator: string, a: unknown, b: unknown) => (
+    at(place),
+    binary(operator, a, b)
+  ),
   unary: (place: string, operator: string, a: unknown) => (at(place), unary(operator, a)),
   truth: (place: string, value: unknown) => (at(place), truthOf(value)),
-  choose: (place: string, test: unknown, accept: Lazy, reject: Lazy) => choose(at(place), test, accept, reject),
-  logical: (place: string, operator: string, left: unknown, right: Lazy) => logical(at(place), operator, left, right),
+  choose: (place: string, test: unknown, accept: Lazy, reject: Lazy) =>
+    choose(at(place), test, accept, reject),
+  logical: (place: string, operator: string, left: unknown, right: Lazy) =>
+    logical(at(place), operator, left, right),
   logicalEffect: (place: string, operator: string, left: unknown, right: Lazy) =>
     logical(at(place), operator, left, right, true),
   optional: (place: string, object: unknown, rest: (object: unknown) => unknown) =>
-    choose(at(place), exists(object), () => rest(present(object)), () => undefined),
+    choose(
+      at(place),
+      exists(object),
+      () => rest(present(object)),
+      () => undefined,
+    ),
 
   cell: (place: string, value?: unknown) => cell(at(place), value),
   own: (place: string, made: object) => own(at(place), made),
@@ -69,25 +90,39 @@ const runtime = {
     },
   }),
   assign: (place: string, target: Place, value: unknown) => (at(place), (target.value = value)),
-  update: (place: string, target: Place, operator: string, operand: Lazy, gives: Gives, isStep?: boolean) =>
-    update(at(place), target, operator, operand, gives, isStep),
+  update: (
+    place: string,
+    target: Place,
+    operator: string,
+    operand: Lazy,
+    gives: Gives,
+    isStep?: boolean,
+  ) => update(at(place), target, operator, operand, gives, isStep),
   remove(place: string, object: Record<string, unknown>, key: string): boolean {
     const session = at(place);
     const [owner, earlier] = [session.trace && ownerToChange(session, object), object[key]];
     if (!owner) changeHost(session, 'this object', () => (object[key] = earlier));
     else if (owner.isChangedConditionally())
-      fail(`a member cannot be deleted under a kernel condition or loop. ${ONCE}. Set it to undefined`);
+      fail(
+        `a member cannot be deleted under a kernel condition or loop. ${ONCE}. Set it to undefined`,
+      );
     return delete object[key];
   },
 
   call: (place: string, callee: unknown, args: unknown[], isDropped?: boolean) =>
     call(at(place), undefined, callee, args, isDropped),
   method,
-  optionalMethod: (place: string, object: unknown, key: unknown, args: unknown[], isDropped?: boolean) =>
-    (getMember(object, key) ?? undefined) && method(place, object, key, args, isDropped),
+  optionalMethod: (
+    place: string,
+    object: unknown,
+    key: unknown,
+    args: unknown[],
+    isDropped?: boolean,
+  ) => (getMember(object, key) ?? undefined) && method(place, object, key, args, isDropped),
   construct: (place: string, Class: unknown, args: unknown[]) => construct(at(place), Class, args),
 
-  branch: (place: string, test: unknown, accept: Body, reject?: Body) => branch(at(place), test, accept, reject),
+  branch: (place: string, test: unknown, accept: Body, reject?: Body) =>
+    branch(at(place), test, accept, reject),
   cases: (place: string, subject: unknown, all: readonly Case[]) => cases(at(place), subject, all),
   loop: (place: string, labels: Labels, parts: Loop) => loop(at(place), labels, parts),
   count: (place: string, labels: Labels, parts: CountedLoop) => count(at(place), labels, parts),
@@ -95,7 +130,8 @@ const runtime = {
     each(at(place), labels, items, body),
   keys(place: string, object: object): string[] {
     at(place);
-    if (object instanceof Handle || isValue(object)) fail('for…in gives strings. Use for…of, or a counter');
+    if (object instanceof Handle || isValue(object))
+      fail('for…in gives strings. Use for…of, or a counter');
     const keys: string[] = [];
     for (const key in object) keys.push(key);
     return keys;
@@ -105,14 +141,17 @@ const runtime = {
   jumps(place: string, kind: 'break' | 'continue', label: string | undefined): true {
     const session = at(place);
     const target = session.targets.findLast(
-      ({ labels, needsLabel, kind: taken }) => taken === kind && (label ? labels.includes(label) : !needsLabel),
+      ({ labels, needsLabel, kind: taken }) =>
+        taken === kind && (label ? labels.includes(label) : !needsLabel),
     );
     return jump(session, target!);
   },
 
   throws(place: string, error: unknown): unknown {
     if (!at(place).isConditional) return error;
-    return fail(`a kernel cannot throw, and this is thrown under a kernel condition or loop: ${error}. Use assert()`);
+    return fail(
+      `a kernel cannot throw, and this is thrown under a kernel condition or loop: ${error}. Use assert()`,
+    );
   },
   /** What stops a kernel from being built is not the user's to catch. */
   caught(place: string, error: unknown): void {

@@ -39,7 +39,11 @@ export interface Region {
   /** It is the rest of this target's code, for the invocations that have not jumped there. */
   readonly guard?: { readonly target: Target; close(body: Statement[]): void };
   /** It is a loop's body. `leaving` collects the jumps that go further than its own `exit`. */
-  readonly loop?: { readonly plan: LoopPlan; readonly exit?: Target; readonly leaving: Set<Target> };
+  readonly loop?: {
+    readonly plan: LoopPlan;
+    readonly exit?: Target;
+    readonly leaving: Set<Target>;
+  };
 }
 
 /** Ends an attempt that is known to be wrong. */

@@ -9,7 +9,12 @@ export interface Place {
   value: unknown;
 }
 
-export function assignOutside(session: Session, what: string, value: unknown, undo: () => void): void {
+export function assignOutside(
+  session: Session,
+  what: string,
+  value: unknown,
+  undo: () => void,
+): void {
   if (session.trace && isValue(value) && 'id' in value.operand()) {
     fail(
       `${what} is from outside the kernel, so it cannot hold a kernel value. Declare or copy it in the kernel, or write to an output`,
@@ -47,16 +52,24 @@ export class Slot implements Place {
   }
 
   get value(): unknown {
-    const isKnown = !this.#variables || (this.#region && this.#owner.session.isWithin(this.#region));
+    const isKnown =
+      !this.#variables || (this.#region && this.#owner.session.isWithin(this.#region));
     return isKnown ? this.#latest : this.#layout.join(this.#variables!.map((each) => each.get()));
   }
 
   set value(value: unknown) {
     const [session, owner, earlier] = [currentSession(), this.#owner, this.#latest];
     if (!owner.isOwnedBy(session))
-      assignOutside(session, 'this variable', value, () => (this.#latest = this.#initial = earlier));
-    else if (session.trace && owner.isChangedConditionally()) return this.store(value);
-    else if (session.trace) keepIn(owner, value);
+      assignOutside(
+        session,
+        'this variable',
+        value,
+        () => (this.#latest = this.#initial = earlier),
+      );
+    else if (session.trace && owner.isChangedConditionally()) {
+      this.store(value);
+      return;
+    } else if (session.trace) keepIn(owner, value);
     if (this.#variables) this.#epoch++;
     this.#variables = undefined;
     this.#latest = this.#initial = value;

@@ -63,7 +63,8 @@ function chosenItem(array: ArrayLike<unknown>, index: Word): unknown {
   const bounded = index.min(items.length);
   const leaves = rows[0].map((_, leaf) => {
     const column = rows.map((row) => row[leaf]);
-    const isTable = items.length > MOST_SELECTS && column.every((each) => isConstant(each.operand()));
+    const isTable =
+      items.length > MOST_SELECTS && column.every((each) => isConstant(each.operand()));
     return isTable ? tableFunction(array, column)(index) : selected(column, bounded);
   });
   items.forEach(share);

@@ -22,7 +22,10 @@ export function standIn(Class: TypedArrayClass, source: unknown): unknown[] {
     if (kind === 'Float') return withFacts(toFloat(numberOf(value)), {});
     const whole = toInteger(isValue(value) ? numberOf(value) : Number(value));
     const raised = arithmetic('<<', whole, spare) as number;
-    return convert(kind === 'Int' ? 'i32' : 'u32', arithmetic(kind === 'Int' ? '>>' : '>>>', raised, spare));
+    return convert(
+      kind === 'Int' ? 'i32' : 'u32',
+      arithmetic(kind === 'Int' ? '>>' : '>>>', raised, spare),
+    );
   };
   const items =
     typeof source === 'number'

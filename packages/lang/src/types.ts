@@ -49,12 +49,18 @@ export type PlainMatrix = WithMembers<
 >;
 
 /** The vector among `T`, or else `Otherwise`. */
-export type Widest<T, Otherwise = number> = [VectorsIn<T>] extends [never] ? Otherwise : VectorsIn<T>;
+export type Widest<T, Otherwise = number> = [VectorsIn<T>] extends [never]
+  ? Otherwise
+  : VectorsIn<T>;
 export type VectorsIn<T> = T extends unknown ? ('x' extends keyof T ? T : never) : never;
 
 /** What a value of this type is in marked code. */
 export type PlainOf<T extends Type> =
-  ScalarOf<T> extends 'bool' ? boolean : LanesOf<T> extends infer N extends Side ? Vector<N> : number;
+  ScalarOf<T> extends 'bool'
+    ? boolean
+    : LanesOf<T> extends infer N extends Side
+      ? Vector<N>
+      : number;
 
 /** The same for one of the builder's values, structs, arrays or matrices. */
 export type Plain<V> =
@@ -114,21 +120,22 @@ export interface Counters {
   compareExchange(index: number, expected: number, value: number): number;
 }
 
-export type PlainHandle<H> = H extends Atomic<'i32' | 'u32'>
-  ? Counters
-  : H extends Collective<infer T>
-    ? Contributions<PlainOf<T>>
-    : H extends { at(index: never): infer V }
-      ? H extends { put: unknown }
-        ? Memory<Plain<V>>
-        : Input<Plain<V>>
-      : H extends { get(position?: never): infer V }
-        ? Inout<Plain<V>>
-        : H extends CompoundOutput<infer V, infer _S>
-          ? Output<Plain<V>>
-          : H extends OutputSlot<infer T>
-            ? Output<PlainOf<T>>
-            : never;
+export type PlainHandle<H> =
+  H extends Atomic<'i32' | 'u32'>
+    ? Counters
+    : H extends Collective<infer T>
+      ? Contributions<PlainOf<T>>
+      : H extends { at(index: never): infer V }
+        ? H extends { put: unknown }
+          ? Memory<Plain<V>>
+          : Input<Plain<V>>
+        : H extends { get(position?: never): infer V }
+          ? Inout<Plain<V>>
+          : H extends CompoundOutput<infer V, infer _S>
+            ? Output<Plain<V>>
+            : H extends OutputSlot<infer T>
+              ? Output<PlainOf<T>>
+              : never;
 
 /** What a kernel's body gets for its parameters. */
 export type PlainHandles<P extends Signature> = {

@@ -69,7 +69,12 @@ export function rewriteExpression(writer: Writer, given: Node, use: Use): Code {
     case 'ObjectProperty':
       return property(writer, node, value);
     case 'TaggedTemplateExpression':
-      return writer.call('call', node, value(node.tag), code`((...all) => all)${value(node.quasi)}`);
+      return writer.call(
+        'call',
+        node,
+        value(node.tag),
+        code`((...all) => all)${value(node.quasi)}`,
+      );
     case 'ClassExpression':
     case 'ClassDeclaration':
       return writer.refuse(node, 'declare this class outside the function, and mark its methods');
@@ -150,7 +155,13 @@ function placeOf(writer: Writer, given: Node): Code {
   if (cell) return cell;
   const [text, next] = [isMember(node) ? writer.copy(node) : verbatim(node), `${writer.runtime}0`];
   const name = JSON.stringify(writer.source.text.slice(node.start!, node.end!));
-  return writer.call('outer', node, name, code`() => ${text}`, code`(${next}) => ${text} = ${next}`);
+  return writer.call(
+    'outer',
+    node,
+    name,
+    code`() => ${text}`,
+    code`(${next}) => ${text} = ${next}`,
+  );
 }
 
 export function assign(writer: Writer, target: Node, value: Code): Code {
@@ -177,7 +188,9 @@ function chain(writer: Writer, node: Member | Call, use: Use, rest: (whole: Code
   const held = `${writer.runtime}${node.end}`;
   const from = (base: Node, isOptional: unknown, next: (base: Code) => Code): Code => {
     const link = (start: Code): Code =>
-      isOptional ? writer.call('optional', node, start, code`(${held}) => ${next(held)}`) : next(start);
+      isOptional
+        ? writer.call('optional', node, start, code`(${held}) => ${next(held)}`)
+        : next(start);
     return node.type.startsWith('Optional') && base.type.startsWith('Optional')
       ? chain(writer, base as Member | Call, 'value', link)
       : link(writer.expression(base));

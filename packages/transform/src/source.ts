@@ -57,7 +57,9 @@ export class Source {
 
   #original({ line, column }: Position): (Position & { source: string }) | undefined {
     const found = originalPositionFor(this.#earlier!, { line: line + 1, column });
-    return found.source === null ? undefined : { ...found, line: found.line - 1 };
+    return found.source === null
+      ? undefined
+      : { source: found.source, line: found.line - 1, column: found.column };
   }
 
   /** The user's own `line:column`. */

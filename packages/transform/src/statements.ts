@@ -32,7 +32,8 @@ const NOTHING = 'void 0';
 
 /** The names that `...rest` binds in a pattern. */
 function restsIn(node: Node): Node[] {
-  if (node.type === 'RestElement') return node.argument.type === 'Identifier' ? [node.argument] : [];
+  if (node.type === 'RestElement')
+    return node.argument.type === 'Identifier' ? [node.argument] : [];
   if (node.type === 'AssignmentPattern') return restsIn(node.left);
   return isFunction(node) ? [] : childrenOf(node).flatMap(restsIn);
 }
@@ -88,7 +89,9 @@ export class FunctionWriter extends Writer {
   /** What follows patterns that were `#bound`. */
   #boxed(patterns: readonly Node[]): Code {
     const nameOf = (node: Node): string => (node as { name: string }).name;
-    const owned = patterns.flatMap(restsIn).map((rest) => [this.call('own', rest, nameOf(rest)), ';']);
+    const owned = patterns
+      .flatMap(restsIn)
+      .map((rest) => [this.call('own', rest, nameOf(rest)), ';']);
     const cells = this.#cellsIn(patterns).map(
       ([name, binding]) =>
         code`const ${this.cellName(binding)} = ${this.call('cell', name, binding.name)};`,
@@ -134,7 +137,9 @@ export class FunctionWriter extends Writer {
       case 'BlockStatement':
         return code`{${this.#list(node.body)}}`;
       case 'IfStatement': {
-        const arms = [node.consequent, node.alternate ?? []].flat().map((arm) => this.#closure(arm));
+        const arms = [node.consequent, node.alternate ?? []]
+          .flat()
+          .map((arm) => this.#closure(arm));
         return this.#construct('branch', node, this.expression(node.test, 'test'), ...arms);
       }
       case 'ReturnStatement': {
@@ -197,7 +202,12 @@ export class FunctionWriter extends Writer {
       if (update) parts.push(code`update: (${cells}) => (${this.expression(update, 'effect')})`);
     }
     parts.push(code`body: ${this.#closure(node.body, cells)}`);
-    const loop = this.#construct(counted ? 'count' : 'loop', node, labels, code`{ ${listOf(parts)} }`);
+    const loop = this.#construct(
+      counted ? 'count' : 'loop',
+      node,
+      labels,
+      code`{ ${listOf(parts)} }`,
+    );
     return code`{${start}${loop}}`;
   }
 
@@ -216,22 +226,32 @@ export class FunctionWriter extends Writer {
     const caseOf = ({ start }: Node): number => node.cases.findIndex(({ end }) => start! < end!);
     for (const { owner, name, uses } of this.bindings.all) {
       const stray = owner === node && uses.find((use) => caseOf(use) !== caseOf(uses[0]));
-      if (stray) this.refuse(stray, `"${name}" is used in two cases, so declare it before the switch`);
+      if (stray)
+        this.refuse(stray, `"${name}" is used in two cases, so declare it before the switch`);
     }
     const cases = node.cases.map(({ test, consequent }) => {
       const [only] = consequent;
-      const body = consequent.length === 1 && only.type === 'BlockStatement' ? only.body : consequent;
+      const body =
+        consequent.length === 1 && only.type === 'BlockStatement' ? only.body : consequent;
       const last = body.at(-1);
       const breaks = last?.type === 'BreakStatement' && !last.label;
       const statements = this.#list(breaks ? body.slice(0, -1) : body);
       return code`{ test: ${test ? lazy(this, test) : NOTHING}, breaks: ${String(breaks)}, body: () => {${statements}} }`;
     });
-    return this.#construct('cases', node, this.expression(node.discriminant), code`[${listOf(cases)}]`);
+    return this.#construct(
+      'cases',
+      node,
+      this.expression(node.discriminant),
+      code`[${listOf(cases)}]`,
+    );
   }
 
   #try({ block, handler, finalizer }: TryStatement): Code {
     if (finalizer || !handler)
-      return this.refuse(finalizer!, 'a kernel has no "finally"; write its statements after the try');
+      return this.refuse(
+        finalizer!,
+        'a kernel has no "finally"; write its statements after the try',
+      );
     const error = `${this.runtime}0`;
     const bound = handler.param ? code`let ${this.#bound([], handler.param)} = ${error};` : '';
     const caught = this.call('caught', handler, error);

@@ -53,7 +53,9 @@ export function contains(node: Node, matches: (node: Node) => boolean): boolean 
 }
 
 export function isFunction(node: Node): node is FunctionNode {
-  return /Function(?:Declaration|Expression)$|^(?:Object|Class|ClassPrivate)Method$/.test(node.type);
+  return /Function(?:Declaration|Expression)$|^(?:Object|Class|ClassPrivate)Method$/.test(
+    node.type,
+  );
 }
 
 /** Istanbul's `cov_x().s[3]++`, by its shape, since a minifier may have renamed it. */

@@ -3,7 +3,14 @@ import type { Function as FunctionNode, Node, Program } from '@babel/types';
 import { bindingsIn } from './bindings.ts';
 import { Source, type Code, type SourceMap } from './source.ts';
 import { FunctionWriter, MISPLACED } from './statements.ts';
-import { childrenOf, DIRECTIVE, isMarked, isStrayDirective, MAY_BE_MARKED, parse } from './syntax.ts';
+import {
+  childrenOf,
+  DIRECTIVE,
+  isMarked,
+  isStrayDirective,
+  MAY_BE_MARKED,
+  parse,
+} from './syntax.ts';
 import { copyAround, TransformError } from './writer.ts';
 
 export type { SourceMap };

@@ -93,13 +93,17 @@ export class Value<out T extends Type = Type> {
 
   /** Catches `a + b` and `a < b`, which JavaScript would otherwise compute on the objects. */
   valueOf(): never {
-    return fail(`JavaScript operators do not work on kernel values. ${MARK_IT}, or use .add(), .lt() and so on`);
+    return fail(
+      `JavaScript operators do not work on kernel values. ${MARK_IT}, or use .add(), .lt() and so on`,
+    );
   }
 
   /** Catches `array[i]`, which would otherwise look for a key that is not there. */
   toString(): string {
     if (!isTracing()) return `a kernel value of type ${this.type}`;
-    return fail(`a kernel value cannot be a JavaScript index or text. For an index: ${MARK_IT}, or use .at(), .put() or .set()`);
+    return fail(
+      `a kernel value cannot be a JavaScript index or text. For an index: ${MARK_IT}, or use .at(), .put() or .set()`,
+    );
   }
 
   add<U extends NumericType>(this: Value<U>, b: Same<U>): Value<U> {
