@@ -53,6 +53,10 @@ export const LANGUAGE = {
       continuing { n = max(next, 2); break if n > 5; }
     }
     put(vec4(sum, n, 0, 0));`,
+  'swizzles that are assigned to': `
+    var v = u;
+    v.wx = u.xy; v.zy += v.xw; v.yz.y = 3; v.wzx.yx = v.xy; v.zx[u.x & 1] = 5;
+    put(v);`,
   'the order of evaluation': `
     var<private> n = 1u;
     fn next() -> u32 { n *= 2; return n; }

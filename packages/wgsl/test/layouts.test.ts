@@ -59,7 +59,7 @@ test('random structs have the layouts that wgsl_reflect finds', () => {
       () => ['', typeAmong(structs)],
       () => ['', typeAmong(structs)],
       () => [`@align(${4 << below(4)})`, 'u32'],
-      () => [`@size(${16 + 4 * below(5)})`, 'vec3f'],
+      () => [`@size(${12 + below(20)})`, 'vec3f'],
     ])();
   for (let round = 0; round < 50; round++) {
     const structs = [0, 1, 2].map((k) => {

@@ -63,6 +63,7 @@ export function sharedBuiltins(): Record<string, SharedBuiltin> {
 
     workgroupBarrier: barrier,
     storageBarrier: barrier,
+    textureBarrier: barrier,
     workgroupUniformLoad(name, args) {
       const place = memoryIn(name, args, 1);
       if (place.space !== 'workgroup') refuseOperands(name, args);

@@ -2,16 +2,17 @@
 import type { Cursor } from './cursor.ts';
 import { attributes, expression, templateList, type, unary } from './expressions.ts';
 import { END, NAME } from './tokens.ts';
-import type {
-  Assertion,
-  Attribute,
-  Block,
-  Definition,
-  Expression,
-  If,
-  Loop,
-  Statement,
-  Switch,
+import {
+  spaceNamed,
+  type Assertion,
+  type Attribute,
+  type Block,
+  type Definition,
+  type Expression,
+  type If,
+  type Loop,
+  type Statement,
+  type Switch,
 } from './tree.ts';
 
 const ASSIGNMENTS = ['=', '+=', '-=', '*=', '/=', '%=', '&=', '|=', '^=', '<<=', '>>='];
@@ -76,7 +77,7 @@ function definitionOrUpdate(cursor: Cursor): Statement {
 export function definition(cursor: Cursor, at: string, given: readonly Attribute[]): Definition {
   const kind = cursor.next().kind as Definition['kind'];
   const [space, access] = templateList(cursor).map((mode, position) => {
-    if (mode.kind === 'name' && position < 2) return mode.name;
+    if (mode.kind === 'name' && position < 2) return spaceNamed(mode.name);
     return cursor.refuse('expected an address space and an access mode', mode.at);
   });
   const name = cursor.name();

@@ -138,6 +138,10 @@ export type Declaration =
   | StructDeclaration
   | (Located & { readonly kind: 'alias'; readonly name: string; readonly type: Name });
 
+/** Immediate data, which wgpu called push constants, is a uniform with no binding. */
+export const spaceNamed = (name: string): string =>
+  name === 'immediate' || name === 'push_constant' ? 'uniform' : name;
+
 export function attributeOf(
   { attributes }: { readonly attributes: readonly Attribute[] },
   name: string,

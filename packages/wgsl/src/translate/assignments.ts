@@ -1,11 +1,10 @@
 import { complain } from '../errors.ts';
-import { swizzleOf } from '../language/construct.ts';
-import { atRunTime, datumOf, expect, type Datum } from '../language/datum.ts';
+import { atRunTime, expect, type Datum } from '../language/datum.ts';
 import { binary } from '../language/operators.ts';
 import type { Assignment, Definition, Expression } from '../syntax/tree.ts';
 import type { Context, Expressions } from './expressions.ts';
-import { fixedPlace, spaceOf, type Place } from './places.ts';
-import { isPlace, Scope } from './scope.ts';
+import { spaceOf } from './places.ts';
+import { isPlace, type Scope } from './scope.ts';
 
 /** The statements that give a name or a variable its value. */
 export class Assignments {
@@ -43,8 +42,7 @@ export class Assignments {
 
   assign(node: Assignment, scope: Scope): void {
     const { target, operator } = node;
-    const isSwizzle = target.kind === 'member' && /^([xyzw]{2,4}|[rgba]{2,4})$/.test(target.member);
-    const place = isSwizzle ? this.#swizzled(target, scope) : this.#expressions.term(target, scope);
+    const place = this.#expressions.term(target, scope);
     if (!isPlace(place)) complain('only a var, or a part of one, can be assigned to');
     const { root, type } = place;
     if (
@@ -57,23 +55,6 @@ export class Assignments {
     const old = operator && place.load();
     const given = this.#expressions.value(node.value, scope);
     place.store(expect(old ? binary(operator, old, given) : given, type));
-  }
-
-  /** The target `v.xy`, unless `xy` turns out to be a member of a struct. */
-  #swizzled(target: Assignment['target'] & { kind: 'member' }, scope: Scope): Place | Datum {
-    const inner = new Scope();
-    inner.declare('', this.#expressions.term(target.base, scope));
-    const whole = inner.find('')!;
-    const base = { kind: 'name', at: target.at, name: '', template: [] } as const;
-    const term = this.#expressions.term({ ...target, base }, inner);
-    if (isPlace(term) || !isPlace(whole)) return term;
-    const lanes = swizzleOf(whole.type, target.member);
-    if (new Set(lanes).size < lanes.length) complain('a lane is assigned to twice');
-    return {
-      ...fixedPlace(whole.root, term, this.#context.variables.pick),
-      store: ({ value }) =>
-        lanes.forEach((lane, k) => whole.part(lane).store(datumOf(value!.lane(k)))),
-    };
   }
 
   /** `_ = value;`. On a binding, even a texture, it only keeps that in a pipeline's layout. */

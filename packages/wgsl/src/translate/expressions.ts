@@ -19,7 +19,16 @@ import { lanesType, nameOf, type WgslType } from '../language/types.ts';
 import type { Call, Declaration, Definition, Expression } from '../syntax/tree.ts';
 import type { Facts } from './facts.ts';
 import { Module, type Evaluator } from './module.ts';
-import { declareVariable, partOfValue, placeBehind, pointerTo, read, write } from './places.ts';
+import {
+  declareVariable,
+  partOfValue,
+  placeBehind,
+  pointerTo,
+  read,
+  swizzledPlace,
+  write,
+  type Picker,
+} from './places.ts';
 import { isPlace, type Scope, type Term } from './scope.ts';
 import type { Variables } from './variables.ts';
 
@@ -125,7 +134,7 @@ export class Expressions implements Evaluator {
         if (node.operator === '&&' || node.operator === '||') return this.#logical(node, scope);
         return binary(node.operator, this.value(node.left, scope), this.value(node.right, scope));
       case 'member':
-        return memberOf(this.#container(node.base, scope), node.member);
+        return memberOf(this.#container(node.base, scope), node.member, this.#variables.pick);
       case 'index':
         return this.#index(this.#container(node.base, scope), this.value(node.index, scope));
       case 'call':
@@ -189,7 +198,7 @@ export class Expressions implements Evaluator {
     const { name, template } = callee;
     if (scope.find(name)) complain(`'${name}' is a value here, and cannot be called`);
     const declaration = this.module.declarations.get(name);
-    if (!declaration && name.startsWith('texture')) {
+    if (!declaration && name.startsWith('texture') && name !== 'textureBarrier') {
       complain(`${name} is not supported: pass the texels in a storage buffer`);
     }
     const args = nodes.map((node) => this.value(node, scope));
@@ -227,7 +236,7 @@ function partOf(whole: Term, position: number): Term {
   return isPlace(whole) ? whole.part(position) : partOfValue(whole, position);
 }
 
-function memberOf(whole: Term, name: string): Term {
+function memberOf(whole: Term, name: string, pick: Picker): Term {
   const { type } = whole;
   if (type.kind === 'struct') {
     const position = type.members.findIndex((member) => member.name === name);
@@ -236,5 +245,6 @@ function memberOf(whole: Term, name: string): Term {
       : partOf(whole, position);
   }
   const lanes = swizzleOf(type, name);
-  return lanes.length === 1 ? partOf(whole, lanes[0]) : pickLanes([valueOf(whole)], lanes);
+  if (lanes.length === 1) return partOf(whole, lanes[0]);
+  return isPlace(whole) ? swizzledPlace(whole, lanes, pick) : pickLanes([whole], lanes);
 }

@@ -14,6 +14,7 @@ import {
 } from '../language/types.ts';
 import {
   attributeOf,
+  spaceNamed,
   type Assertion,
   type Declaration,
   type Definition,
@@ -203,7 +204,7 @@ export class Module {
     if (name === 'array') return (takes(1, 2), this.#array(template, scope));
     if (name !== 'ptr') return undefined;
     takes(2, 3);
-    const space = template[0].kind === 'name' ? template[0].name : '';
+    const space = template[0].kind === 'name' ? spaceNamed(template[0].name) : '';
     if (!SPACES.includes(space)) complain(`expected one of ${SPACES.join(', ')}`);
     return { kind: 'pointer', space, target: this.type(template[1], scope) };
   }
@@ -230,16 +231,14 @@ export class Module {
         if (type.kind === 'pointer' || (openArrayOf(type) && !isLastArray)) {
           complain(`this member cannot be ${nameOf(type)}`);
         }
-        const [alignment, size] = ['align', 'size'].map((attribute) => {
-          const bytes = this.attribute(member, attribute);
-          if (bytes === undefined) return undefined;
-          if (bytes < 4 || bytes % 4 !== 0) complain(`@${attribute} must be a multiple of 4`);
-          return bytes / 4;
-        });
-        if (alignment && alignment & (alignment - 1)) complain('@align must be a power of two');
-        if (size && (size < sizeOf(type) || openArrayOf(type))) {
+        const [align, bytes] = ['align', 'size'].map((each) => this.attribute(member, each));
+        if (align !== undefined && (align < 4 || align & (align - 1))) {
+          complain('@align must be a power of two, and at least 4');
+        }
+        if (bytes !== undefined && (bytes < 4 * sizeOf(type) || openArrayOf(type))) {
           complain(`@size is too small for ${nameOf(type)}`);
         }
+        const [alignment, size] = [align, bytes].map((each) => each && Math.ceil(each / 4));
         return { name: member.name, type, alignment, size };
       }),
     );

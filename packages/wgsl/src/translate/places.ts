@@ -1,6 +1,7 @@
 /** What WGSL calls references: somewhere that can be read, written and taken apart. */
 import { construct, currentTrace, define, select, type Reference, type Value } from '@isobit/ir';
 import type { Word } from '../builtins/table.ts';
+import { complain } from '../errors.ts';
 import { pickLanes } from '../language/construct.ts';
 import { composite, datumOf, type Datum } from '../language/datum.ts';
 import { lanesType, type LanesType, type WgslType } from '../language/types.ts';
@@ -95,6 +96,22 @@ export function heldPlace(root: Definition, first: Datum, pick: Picker, name = r
     // The facts now say that it belongs in memory.
     element: (index) => fixedPlace(root, pick(load(), index, root), pick),
   };
+}
+
+/** Some lanes of a vector, as in `v.zx`. A store leaves the others untouched. */
+export function swizzledPlace(vector: Place, lanes: readonly number[], pick: Picker): Place {
+  const place: Place = {
+    type: lanesType((vector.type as LanesType).scalar, lanes.length),
+    root: vector.root,
+    load: () => pickLanes([vector.load()], lanes),
+    store(value) {
+      if (new Set(lanes).size < lanes.length) complain('a lane is assigned to twice');
+      lanes.forEach((lane, k) => vector.part(lane).store(partOfValue(value, k)));
+    },
+    part: (position) => vector.part(lanes[position]),
+    element: (index) => lanePlace(place, index, pick),
+  };
+  return place;
 }
 
 function lanePlace(vector: Place, lane: number | Word, pick: Picker): Place {
