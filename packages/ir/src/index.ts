@@ -57,6 +57,7 @@ export * from './passes/barrier-fission.ts';
 export * from './passes/bounds/comparisons.ts';
 export * from './passes/bounds/eliminate-checks.ts';
 export { reachOf } from './passes/bounds/limits.ts';
+export * from './passes/coarsen.ts';
 export * from './passes/code-motion.ts';
 export * from './passes/converge.ts';
 export * from './passes/dead-code.ts';

@@ -18,6 +18,8 @@ import { simplify } from './simplify.ts';
 
 export type SlotMemory = Extract<BufferMemory, { slot: number }>;
 
+export const slotWordsOf = ({ slot, stride }: SlotMemory): number => slot * stride;
+
 const NOWHERE = 0xffffffff;
 
 /** Moves each load and store for which `locate` gives one new place, or one for each lane. */

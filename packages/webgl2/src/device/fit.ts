@@ -3,10 +3,10 @@ import {
   fitTest,
   LEAST_TO_SPECIALISE,
   positionsOf,
+  slotWordsOf,
   type DispatchCommand,
   type Kernel,
 } from '@isobit/ir';
-import { slotWordsOf } from '../glsl/pass-memory.ts';
 import { ANY_FIT, type Fit } from '../glsl/pass.ts';
 
 /** Gives, for each dispatch of a kernel, the checks that its sizes make needless. */

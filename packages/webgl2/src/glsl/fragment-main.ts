@@ -1,14 +1,11 @@
-import { routinesIn, statementsIn, type Kernel, type SlotMemory } from '@isobit/ir';
-import { slotWordsOf, type PassMemory } from './pass-memory.ts';
+import { routinesIn, slotWordsOf, statementsIn, type Kernel, type SlotMemory } from '@isobit/ir';
+import type { PassMemory } from './pass-memory.ts';
 
 /** An output, and the variable that its texel leaves the shader in. */
 export interface RenderTarget {
   readonly memory: SlotMemory;
   readonly name: string;
 }
-
-/** A kernel with more statements is not worth compiling once for each invocation of a texel. */
-const MOST_UNROLLED = 32;
 
 export const indented = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
 
@@ -46,7 +43,7 @@ function invocationLines(
     `${loops ? `if (${index} < count) ` : ''}invoke(${index});`;
 
   if (words === 4) {
-    return [invoke('texel'), ...each((s) => `uvec4(${s}[0], ${s}[1], ${s}[2], ${s}[3])`)];
+    return ['invoke(texel);', ...each((s) => `uvec4(${s}[0], ${s}[1], ${s}[2], ${s}[3])`)];
   }
   if (words % 4 === 0) {
     return [
@@ -57,31 +54,8 @@ function invocationLines(
     ];
   }
   // Shifting words in avoids indexing a vector.
-  const cleared = each(() => 'uvec4(0u)');
-  if (words <= 2) {
-    const sampled = [...memory.sampled.values()];
-    const perTexel = 4 / words;
-    const shiftIn = (slot: string, name: string): string =>
-      words === 1 ? `uvec4(${name}.yzw, ${slot}[0])` : `uvec4(${name}.zw, ${slot}[0], ${slot}[1])`;
-    const step = [
-      invoke('index'),
-      ...each(shiftIn),
-      ...sampled.flatMap((one) => one.advanceLines()),
-    ];
-    const isTiny =
-      !loops && statements.length <= MOST_UNROLLED && !sampled.some((one) => one.hasLoaders);
-    const steps = isTiny
-      ? Array.from({ length: perTexel }, (_, k) => (k === 0 ? step : ['index++;', ...step])).flat()
-      : [`for (uint lane = 0u; lane < ${perTexel}u; lane++, index++) {`, ...indented(step), '}'];
-    return [
-      ...cleared,
-      ...sampled.flatMap((one) => one.prefetchLines()),
-      `uint index = texel * ${perTexel}u;`,
-      ...steps,
-    ];
-  }
   return [
-    ...cleared,
+    ...each(() => 'uvec4(0u)'),
     `uint index = texel * 4u / ${words}u;`,
     `uint word = texel * 4u - index * ${words}u;`,
     'for (uint lane = 0u; lane < 4u; index++) {',

@@ -1,9 +1,9 @@
 import {
   buffersOf,
-  isConstant,
   positionsOf,
   type Names,
   type Position,
+  slotWordsOf,
   statementsIn,
   vectorOf,
   type Access,
@@ -30,8 +30,6 @@ export interface PassBuffer {
 
 const MOST_UNROLLED_FILL = 64;
 
-export const slotWordsOf = ({ slot, stride }: SlotMemory): number => slot * stride;
-
 /** All the memory that one pass touches, and the GLSL that reaches it. */
 export class PassMemory {
   readonly buffers = new Map<string, PassBuffer>();
@@ -40,8 +38,6 @@ export class PassMemory {
   readonly declarations: string[] = [];
   /** What an invocation does before the kernel's body. */
   readonly setUpLines: string[] = [];
-  readonly #slotWords: number;
-  readonly #ownIndices = new Set<number>();
   readonly #positions = new Map<Access, Position>();
   readonly #names: Names;
   readonly #helpers: Helpers;
@@ -53,7 +49,6 @@ export class PassMemory {
     names: Names,
     helpers: Helpers,
   ) {
-    this.#slotWords = slotWordsOf(outputs[0]);
     this.#names = names;
     this.#helpers = helpers;
     for (const [access, position] of positionsOf(kernel)) {
@@ -66,12 +61,9 @@ export class PassMemory {
     for (const statement of statements) {
       if (statement.kind === 'store') accessed.add(statement.memory);
       if (statement.kind !== 'let') continue;
-      const { expression, result } = statement;
+      const { expression } = statement;
       if (expression.kind === 'load') accessed.add(expression.memory);
       if (expression.kind === 'length') measured.add(expression.memory);
-      if (expression.kind === 'builtin' && expression.builtin === 'index') {
-        this.#ownIndices.add(result.id);
-      }
     }
 
     const buffers = buffersOf(kernel);
@@ -111,33 +103,14 @@ export class PassMemory {
   loader(access: Access, type: Type): (index: string) => string {
     const array = this.arrays.get(access.memory);
     if (array) return array.loader(access, type);
-    const isOwn = !isConstant(access.index) && this.#ownIndices.has(access.index.id);
-    return this.#sampler(
-      this.sampled.get(access.memory)!,
-      type,
-      access.offset,
-      isOwn,
-      this.#positions.get(access),
-    );
+    const name = this.sampled
+      .get(access.memory)!
+      .loader(type, access.offset, this.#positions.get(access));
+    return (index) => `${name}(${index})`;
   }
 
   storer(access: Access, type: Type): (index: string, value: string) => string {
     return this.arrays.get(access.memory)!.storer(access, type);
-  }
-
-  #sampler(
-    buffer: SampledBuffer,
-    type: Type,
-    offset: number,
-    isOwn: boolean,
-    position?: Position,
-  ): (index: string) => string {
-    if (isOwn && buffer.linesUpWith(this.#slotWords, offset, type)) {
-      const own = buffer.loadOwn(type, offset, position);
-      return () => own;
-    }
-    const name = buffer.loader(type, offset, position);
-    return (index) => `${name}(${index})`;
   }
 
   #addBuffer(memory: BufferMemory): void {
@@ -174,7 +147,7 @@ export class PassMemory {
     }
     for (let word = 0; word < slot.words; word += 4) {
       const type = vectorOf('u32', Math.min(slot.words - word, 4));
-      lines.push(slot.assign(word, type, this.#sampler(buffer, type, word, true)('index')));
+      lines.push(slot.assign(word, type, `${buffer.loader(type, word)}(index)`));
     }
     return lines;
   }

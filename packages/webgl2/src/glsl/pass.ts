@@ -1,7 +1,11 @@
 import {
+  coarsen,
+  coarseningOf,
+  memoryNamed,
   Names,
   printBlock,
   routinesIn,
+  slotWordsOf,
   withScalar,
   type Dialect,
   type Kernel,
@@ -12,7 +16,7 @@ import type { Layout } from '../layout.ts';
 import { indented, mainFunction } from './fragment-main.ts';
 import { fetchFunction, HEADER, KEEP_FROM, placeDeclarations } from './library.ts';
 import { callText, operationText, shuffleText } from './operations.ts';
-import { PassMemory, slotWordsOf, type PassBuffer } from './pass-memory.ts';
+import { PassMemory, type PassBuffer } from './pass-memory.ts';
 import { isReserved } from './reserved.ts';
 import { bitcast, constantText, typeName, ZERO_UNIFORM, type Helpers } from './values.ts';
 
@@ -45,14 +49,29 @@ interface Scope {
   readonly helpers: Helpers;
 }
 
-/** The pass that writes `outputs`, whose slots are all the same size. */
+/** A kernel with more statements is not worth compiling once for each invocation of a texel. */
+const MOST_UNROLLED = 32;
+
+/** Where several invocations share a texel, one that does the work of them all if that is possible. */
+function coarsenedToTexel(kernel: Kernel, slotWords: number): Kernel {
+  const coarsening = coarseningOf(kernel, slotWords);
+  if (!coarsening) return kernel;
+  const { statements, hasLoops, hasGathers } = coarsening;
+  const isTiny = statements <= MOST_UNROLLED && !hasLoops && !hasGathers;
+  return coarsen(kernel, coarsening, isTiny ? 'unrolled' : 'loop');
+}
+
+/** The pass that writes `written`, whose slots are all the same size. */
 export function printPass(
-  kernel: Kernel,
-  outputs: readonly SlotMemory[],
+  source: Kernel,
+  written: readonly SlotMemory[],
   layout: Layout,
   samplers: number,
   { fitting, isWhole }: Fit,
 ): GlslPass {
+  const slotWords = slotWordsOf(written[0]);
+  const kernel = coarsenedToTexel(source, slotWords);
+  const outputs = written.map(({ name }) => memoryNamed(kernel, name) as SlotMemory);
   const names = new Names(isReserved);
   const helpers: Helpers = new Set([
     ZERO_UNIFORM,
@@ -92,7 +111,7 @@ export function printPass(
   return {
     fragment: `${sections.join('\n\n')}\n`,
     outputs: outputs.map(({ name }) => memory.buffers.get(name)!.binding),
-    slotWords: slotWordsOf(outputs[0]),
+    slotWords,
     buffers: [...memory.buffers.values()],
     uniforms: [...uniforms.values()],
   };

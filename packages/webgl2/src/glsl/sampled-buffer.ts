@@ -34,8 +34,6 @@ export class SampledBuffer {
   readonly #names: Names;
   readonly #helpers: Helpers;
   readonly #loaders = new Map<string, string>();
-  #ownTexel: string | undefined;
-  #isOwnInside = true;
 
   constructor(stem: string, glsl: SampledNames, stride: number, names: Names, helpers: Helpers) {
     this.#stem = stem;
@@ -43,11 +41,6 @@ export class SampledBuffer {
     this.#stride = stride;
     this.#names = names;
     this.#helpers = helpers;
-  }
-
-  /** Whether invocations fetch from it themselves. */
-  get hasLoaders(): boolean {
-    return this.#loaders.size > 0;
   }
 
   /** A whole texel, whether it is bound or not. */
@@ -106,36 +99,5 @@ export class SampledBuffer {
     const { source, isPacked } = this.#glsl;
     const place = isPacked ? `packed_inputs, ${source} * 4u + word` : `${source}, word`;
     return [`${value} fetch_run(${place}, ${lanes}u)${swizzle(0, lanes)};`];
-  }
-
-  /** Whether an access at an invocation's own index lies in the texel with the fragment's number. */
-  linesUpWith(slotWords: number, offset: number, type: Type): boolean {
-    return this.#stride === slotWords && slotWords <= 2 && offset + lanesOf(type) <= slotWords;
-  }
-
-  /** Such an access. One fetch serves all the invocations of a fragment. */
-  loadOwn(type: Type, offset: number, position?: Position): string {
-    this.#isOwnInside &&= position?.isInside ?? false;
-    if (!this.#ownTexel) {
-      this.#ownTexel = this.#names.claim(`${this.#stem}_own`);
-      this.#helpers.add(KEEP_FROM).add(`uvec4 ${this.#ownTexel};`);
-    }
-    const words = `${this.#ownTexel}${swizzle(offset, lanesOf(type))}`;
-    return bitcast(words, withScalar(type, 'u32'), type);
-  }
-
-  /** What a fragment does before its first invocation. */
-  prefetchLines(): string[] {
-    const texel = this.fetch('texel');
-    const bound = this.#isOwnInside
-      ? texel
-      : `keep_from(${this.#glsl.words}, texel * 4u, ${texel}, uvec4(0u))`;
-    return this.#ownTexel ? [`${this.#ownTexel} = ${bound};`] : [];
-  }
-
-  /** What it does after each. */
-  advanceLines(): string[] {
-    const rotation = this.#stride === 1 ? 'yzwx' : 'zwxy';
-    return this.#ownTexel ? [`${this.#ownTexel} = ${this.#ownTexel}.${rotation};`] : [];
   }
 }

@@ -3,6 +3,7 @@ import {
   KernelError,
   needsOf,
   simplify,
+  slotWordsOf,
   type Kernel,
   type Limits,
   type Memory,
@@ -10,7 +11,6 @@ import {
 } from '@isobit/ir';
 import { layoutFor } from '../layout.ts';
 import { coverShader } from './library.ts';
-import { slotWordsOf } from './pass-memory.ts';
 import { ANY_FIT, printPass, type GlslPass } from './pass.ts';
 
 export interface Glsl {

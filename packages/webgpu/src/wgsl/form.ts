@@ -1,12 +1,15 @@
 import {
   buffersOf,
+  coarsen,
+  coarseningOf,
   expandOwnSlots,
   fitTest,
   LEAST_TO_SPECIALISE,
   positionsOf,
+  slotWordsOf,
+  type Coarsening,
   type Kernel,
 } from '@isobit/ir';
-import { inQuads, QUAD, suitsQuads } from './quads.ts';
 
 /** A kernel as its shader runs it, with free stores in place of slots. */
 export interface Form {
@@ -19,12 +22,31 @@ export interface Form {
   fitting(count: number, words: readonly number[]): string[];
 }
 
+/**
+ * A longer kernel gains little from wider loads, and would be compiled four times over. A few
+ * sums and products in their gradual form must still fit.
+ */
+const MOST_COARSENED = 160;
+
+/** For a short, straight map that writes one word of each output. */
+function worthwhileCoarsening(kernel: Kernel): Coarsening | undefined {
+  const isMap =
+    kernel.body.every(({ kind }) => kind === 'let' || kind === 'store') &&
+    buffersOf(kernel).every(
+      (each) => each.access === 'input' || ('slot' in each && slotWordsOf(each) === 1),
+    );
+  const coarsening = isMap ? coarseningOf(kernel, 1) : undefined;
+  const isShort = coarsening && !coarsening.hasLoops && coarsening.statements <= MOST_COARSENED;
+  return isShort ? coarsening : undefined;
+}
+
 const forms = new WeakMap<Kernel, Form>();
 
 export function formOf(source: Kernel): Form {
   if (forms.has(source)) return forms.get(source)!;
-  const span = suitsQuads(source) ? QUAD : 1;
-  const kernel = span > 1 ? inQuads(source) : expandOwnSlots(source);
+  const coarsening = worthwhileCoarsening(source);
+  const span = coarsening?.factor ?? 1;
+  const kernel = expandOwnSlots(coarsening ? coarsen(source, coarsening, 'unrolled') : source);
   const buffers = buffersOf(source);
   const endAtCount = buffers.flatMap((each) => (span > 1 && 'slot' in each ? each.name : []));
   const positions = positionsOf(kernel);
