@@ -5,6 +5,8 @@ import { browserFlags } from './test/browser/flags.ts';
 export default defineConfig({
   testDir: 'test/browser',
   testMatch: '*.spec.ts',
+  // It empties this folder as it starts, and other tests keep files beside it.
+  outputDir: 'test-results/browser',
   timeout: 180_000,
   workers: 2,
   reporter: 'list',

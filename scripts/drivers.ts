@@ -27,3 +27,14 @@ export function driverEnvironment(): Record<string, string> {
     ...(manifest ? { VK_ICD_FILENAMES: manifest } : {}),
   };
 }
+
+export const QUIET_DAWN = fileURLToPath(new URL('quiet-dawn.cjs', import.meta.url));
+
+/** Lets software drivers do the same work in less processor time. It is no setting for benchmarks. */
+export function thriftyEnvironment(): Record<string, string> {
+  return {
+    // Mesa compiles each memory access once for each lane, and compiling is most of its time.
+    LP_NATIVE_VECTOR_WIDTH: process.env.LP_NATIVE_VECTOR_WIDTH ?? '128',
+    NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(QUIET_DAWN)}`,
+  };
+}

@@ -2,10 +2,14 @@
 import { SOFTWARE } from './configurations.ts';
 import { runMatrix } from './run-matrix.ts';
 
+/** Where drivers differ. The other areas are built from what these check. */
+const ARITHMETIC = ['operations', 'maths', 'kernels', 'known-faults'];
+
+// Each back end runs every area on one driver. The other tests run WebGL2 on SwiftShader.
 await runMatrix(SOFTWARE, {
-  'webgpu-lavapipe': false,
-  'webgl2-llvmpipe': false,
-  'webgpu-compat-llvmpipe': false,
-  'webgl2-swiftshader': false,
-  cpu: true,
+  'webgpu-lavapipe': {},
+  'webgl2-llvmpipe': {},
+  'webgpu-compat-llvmpipe': { areas: [...ARITHMETIC, 'sparse'] },
+  'webgl2-swiftshader': { areas: ARITHMETIC },
+  cpu: { variants: true },
 });

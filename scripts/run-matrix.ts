@@ -11,6 +11,7 @@ import {
 } from '@isobit/conformance';
 import { Command } from 'commander';
 import { configurationsNamed, type Configuration } from './configurations.ts';
+import { thriftyEnvironment } from './drivers.ts';
 import { inChild, mapSome, serveParent } from './in-child.ts';
 
 interface Job {
@@ -19,8 +20,8 @@ interface Job {
   readonly variants: boolean;
 }
 
-/** The configurations that `--ci` runs, and whether each runs its variants too. */
-export type Subset = Readonly<Record<string, boolean>>;
+/** The configurations that `--ci` runs. Each runs all areas and no variants, unless it says so. */
+export type Subset = Readonly<Record<string, Partial<Omit<Job, 'name'>>>>;
 
 const MOST_SHOWN = 40;
 
@@ -74,13 +75,19 @@ export async function runMatrix(known: readonly Configuration[], ci?: Subset): P
     command.error((error as Error).message, { exitCode: 2 });
   }
 
+  if (isSubset) Object.assign(process.env, thriftyEnvironment());
   const failures: string[] = [];
   const reports = await mapSome(
     configurationsNamed(names, known),
     Math.max(Number(jobs) || 1, 1),
     async (configuration) => {
       const { name } = configuration;
-      const job: Job = { name, areas: area, variants: variants && (!isSubset || ci![name]) };
+      const part = isSubset ? ci![name] : { variants: true };
+      const job: Job = {
+        name,
+        areas: area.length > 0 ? area : (part?.areas ?? []),
+        variants: variants && Boolean(part?.variants),
+      };
       try {
         const report = await inChild<Report>(configuration, job);
         const [{ adapter, software }] = report.runs;

@@ -1,6 +1,7 @@
 import { BACKENDS, createEngine, engineOn, seededRandom } from '@isobit/engine';
 import { referenceDevice } from '@isobit/ir';
 import { afterAll, beforeAll, describe } from 'vitest';
+import { borrowDevice } from './lent-devices.ts';
 
 /**
  * The back ends under test. One that cannot start fails its tests. `ISOBIT_TEST_BACKENDS` narrows
@@ -8,8 +9,20 @@ import { afterAll, beforeAll, describe } from 'vitest';
  */
 export const backends = process.env.ISOBIT_TEST_BACKENDS?.split(',') ?? BACKENDS;
 
-export function openEngine(backend, options = {}) {
+/** Whether this is `npm run test:deep`, in which tests also repeat what CI proves elsewhere. */
+export const isDeep = Boolean(process.env.ISOBIT_DEEP);
+
+/** For large inputs, whose code the determinism suite and smaller tests run on every back end. */
+export const takesLargeInputs = (backend) => isDeep || backend === 'cpu';
+
+/** These leave the device as it would be without them. */
+const ENGINE_ONLY = ['profile', 'flush', 'softFloat', 'strategies', 'selfTest', 'threads'];
+
+export async function openEngine(backend, options = {}) {
   if (backend === 'reference') return engineOn(referenceDevice(options), options);
+  const canBorrow =
+    backend !== 'cpu' && Object.keys(options).every((name) => ENGINE_ONLY.includes(name));
+  if (canBorrow) return engineOn(await borrowDevice(backend), options);
   return createEngine({ backend, threads: 2, ...options });
 }
 

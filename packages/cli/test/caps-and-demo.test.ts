@@ -1,6 +1,7 @@
 import { decode } from 'fast-png';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { isDeep } from '../../../test/engines.ts';
 import { commandLine } from './cli.ts';
 
 const { run, json, path } = commandLine();
@@ -32,5 +33,6 @@ test('the demo draws each job, with digests that do not depend on the threads', 
   for (const { picture } of jobs) {
     expect(new Set(decode(readFileSync(path(picture))).data).size, picture).toBeGreaterThan(20);
   }
-  expect(json(['demo', '--threads', '1', '--out', 'again']).digest).toBe(digest);
+  // The determinism suite also runs each job on other numbers of threads.
+  if (isDeep) expect(json(['demo', '--threads', '1', '--out', 'again']).digest).toBe(digest);
 });

@@ -2,7 +2,7 @@ import { openScene } from '@isobit/splats';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { backends, openEngine } from '../../../test/engines.ts';
+import { backends, isDeep, openEngine } from '../../../test/engines.ts';
 import { sharedData } from '../../../test/shared-data.ts';
 import { checkLcc, convert, splatsOf } from './helpers.ts';
 
@@ -36,10 +36,13 @@ describe.skipIf(!folder)('real files', async () => {
     });
   });
 
-  test.each(backends.filter((name) => name !== 'cpu'))('one digest on %s', async (backend) => {
-    const engine = await openEngine(backend);
-    const scene = await openScene(join(folder, 'yashica-brush.ply'));
-    const found = await convert(engine, scene, { cellSize: 4 }).finally(() => engine.dispose());
-    expect(found.digest).toBe((await convert(cpu, scene, { cellSize: 4 })).digest);
-  });
+  test.runIf(isDeep).each(backends.filter((name) => name !== 'cpu'))(
+    'one digest on %s',
+    async (backend) => {
+      const engine = await openEngine(backend);
+      const scene = await openScene(join(folder, 'yashica-brush.ply'));
+      const found = await convert(engine, scene, { cellSize: 4 }).finally(() => engine.dispose());
+      expect(found.digest).toBe((await convert(cpu, scene, { cellSize: 4 })).digest);
+    },
+  );
 });
