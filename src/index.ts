@@ -268,10 +268,11 @@ export type {
   Literal,
   Mask,
   Op,
+  Reduction,
   Run,
   Same,
   Stored,
-  SubgroupOp,
+  SubgroupCombination,
 } from '@isobit/ir';
 export type {
   Atomic,

@@ -26,9 +26,9 @@ onEachBackend('the engine', (setup) => {
   test('a read may reuse an array of the right length', async () => {
     const { out } = setup.engine.run(count, 3, {});
     const [fitting, long] = [new Uint32Array(3), new Uint32Array(4)];
-    const results = [await out.readReusing(fitting), await out.readReusing(long)];
+    const results = [await out.read({ reuse: fitting }), await out.read({ reuse: long })];
     expect(results).toEqual([Uint32Array.of(1, 2, 3), Uint32Array.of(1, 2, 3)]);
-    expect(results[0] === fitting).toBe(setup.backend === 'cpu');
+    expect(results[0].buffer === fitting.buffer).toBe(setup.backend === 'cpu');
   });
 
   test('one kernel fills two sets of buffers', async () => {

@@ -15,7 +15,7 @@ import { bitsOf, floatOf, INFINITY, MAGNITUDE, NAN, SIGN } from './float-bits.ts
 import type { Flag, Float, Int, Word } from './lane-wise.ts';
 
 /** `and`, `or` and `xor` take integers. */
-type Reduction = 'add' | 'mul' | 'min' | 'max' | 'and' | 'or' | 'xor';
+export type Reduction = 'add' | 'mul' | 'min' | 'max' | 'and' | 'or' | 'xor';
 export type SubgroupCombination = Reduction | `${'exclusive' | 'inclusive'}${'Add' | 'Mul'}`;
 
 /** The lanes in a subtree, at each level below the root. */
