@@ -4,8 +4,8 @@
  * the determinism suite run.
  */
 import { AREAS, type Area } from '@isobit/conformance';
-import { compilerFor, createEngine, type EngineOptions } from '@isobit/engine';
-import type { DeviceInfo, Feature, Kernel } from '@isobit/ir';
+import { createEngine, plannerFor, type EngineOptions } from '@isobit/engine';
+import { isShared, type DeviceInfo, type Feature, type Kernel } from '@isobit/ir';
 import { GLSL_TARGET, toGlsl } from '@isobit/webgl2';
 import { toWgsl, WGSL_TARGET } from '@isobit/webgpu';
 import { createHash } from 'node:crypto';
@@ -45,13 +45,15 @@ async function kernelsOf(
   const used = new Set<Kernel>();
   const run = engine.run.bind(engine);
   engine.run = (kernel, count, args) => {
+    if (!kernel.anyOrder && kernel.memories.some(isShared))
+      throw new Error(`"${kernel.name}" must declare anyOrder, or each first call analyses it`);
     if (count !== 0) used.add(kernel);
     return run(kernel, count, args);
   };
   for (const each of area.cases()) if (!each.options) await each.run(engine);
   await engine.dispose();
-  const compile = compilerFor({ ...engine.info, ...gpu }, gpu.target, {});
-  return [...used].map((kernel) => compile(kernel).kernel);
+  const planOf = plannerFor({ ...engine.info, ...gpu }, gpu.target, {});
+  return [...used].flatMap((kernel) => planOf(kernel).kernels());
 }
 
 async function generate(area: Area): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Arguments, DeviceBuffer, Engine, HostArray, Results } from '@isobit/engine';
-import { buffersOf, type Kernel, type Signature } from '@isobit/ir';
+import { buffersOf, hostBufferOf, type Kernel, type Signature } from '@isobit/ir';
 
 export type OnHost<R> = { [K in keyof R]: OnHostValue<R[K]> };
 export type OnHostValue<V> = V extends DeviceBuffer<infer T> ? HostArray<T> : V;
@@ -19,7 +19,8 @@ export async function runOnArrays(
 ): Promise<Record<string, HostArray>> {
   const uploads = buffersOf(kernel)
     .filter(({ name }) => args[name] !== undefined)
-    .map(({ name, type, mixed, declared }) => {
+    .map(({ name, type }) => {
+      const { mixed, declared } = hostBufferOf(kernel, name);
       const array = args[name] as HostArray;
       return [name, mixed || declared ? engine.buffer(array) : engine.buffer(array, type)];
     });

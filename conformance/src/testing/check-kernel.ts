@@ -1,7 +1,7 @@
 import { checkNames, elementsIn, extentOf, packUniforms, type HostArray } from '@isobit/engine';
 import {
   buffersOf,
-  formsOf,
+  hostBufferOf,
   InputError,
   interpretChecked,
   type Finding,
@@ -15,25 +15,25 @@ import type { ArrayArguments, HostCount } from './arrays.ts';
  * or races. That is slow: keep the count to some thousands.
  */
 export function checkKernel<P extends Signature>(
-  source: TypedKernel<P>,
+  kernel: TypedKernel<P>,
   count: HostCount,
   args: NoInfer<ArrayArguments<P>>,
 ): Finding[] {
-  const [kernel] = formsOf(source);
   const given: Readonly<Record<string, unknown>> = args;
   checkNames(kernel, given);
   const extent = extentOf(kernel, count);
   const invocations = extent[0] * extent[1] * extent[2];
   const buffers = buffersOf(kernel).map((memory) => {
+    const { mixed, declared } = hostBufferOf(kernel, memory.name);
     const array = given[memory.name] as HostArray | undefined;
     if (array === undefined) {
       if (memory.access === 'output')
         return new Uint32Array(invocations * memory.slot * memory.stride);
-      const { head = 0, element = 0, optional } = memory.declared ?? {};
+      const { head = 0, element = 0, optional } = declared ?? {};
       if (optional) return new Uint32Array(head + element * invocations);
       throw new InputError(`kernel "${kernel.name}": "${memory.name}" is missing`);
     }
-    if (!memory.mixed) elementsIn(array, memory.type);
+    if (!mixed) elementsIn(array, memory.type);
     const words = array.length - (array.length % memory.stride);
     return new Uint32Array(array.buffer, array.byteOffset, words).slice();
   });

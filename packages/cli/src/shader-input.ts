@@ -29,22 +29,22 @@ export function addShaderFlags(command: Command): Command {
     .option('--override <name=value>', 'set a WGSL override; repeat it for more', withOverride)
     .option(
       '--max-rounds <count>',
-      'promise a bound for loops that write, so that WebGL2 can run them',
+      'has no effect, as writes in a loop are counted',
       wholeNumber(1),
     );
 }
 
-/** Reads the file, and says on stderr where its result may depend on scheduling. */
+/** Reads the file, and says on stderr where it has a data race. */
 export async function readShader(
   file: string,
-  { entry, override: overrides, maxRounds }: ShaderFlags,
+  { entry, override: overrides }: ShaderFlags,
   dimensions?: WgslOptions['dimensions'],
 ): Promise<WgslKernel> {
   const bytes = await readFile(file).catch((cause: Error) => {
     throw new InputError(`cannot read ${file}: ${cause.message}`, { cause });
   });
   const source = new TextDecoder().decode(bytes);
-  const kernel = fromWgsl(source, { file, entry, overrides, maxRounds, dimensions });
+  const kernel = fromWgsl(source, { file, entry, overrides, dimensions });
   for (const hazard of kernel.hazards) note(`${hazard.at}: ${hazard.problem}`);
   return kernel;
 }

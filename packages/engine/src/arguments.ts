@@ -1,6 +1,7 @@
 import {
   EXTENT_UNIFORM,
   fitsScalar,
+  hostBufferOf,
   InputError,
   lanesOf,
   roundUp,
@@ -10,8 +11,10 @@ import {
   type BufferMemory,
   type Compound,
   type Grid,
+  type HostBuffer,
   type Kernel,
   type LanesOf,
+  type NumericType,
   type Parameter,
   type Shape,
   type Signature,
@@ -102,8 +105,8 @@ function onGrid(kernel: Kernel, { axes, workgroup }: Grid, sides: readonly numbe
 export function checkNames(kernel: Kernel, args: UntypedArguments): void {
   for (const key in args) {
     const isKey = ({ name }: { name: string }): boolean => name === key;
-    const lists = [kernel.uniforms, kernel.memories, kernel.composites ?? []];
-    if (!lists.some((list) => list.some(isKey)) && !kernel.unused?.includes(key))
+    const lists = [kernel.uniforms, kernel.memories, kernel.host?.composites ?? []];
+    if (!lists.some((list) => list.some(isKey)) && !kernel.host?.unused?.includes(key))
       refuse(kernel, `it has no parameter "${key}"`);
   }
 }
@@ -113,7 +116,7 @@ export function packUniforms(
   args: UntypedArguments,
   extent: readonly number[],
 ): number[] {
-  const leaves = kernel.composites && compositeLeaves(kernel, args);
+  const leaves = kernel.host?.composites && compositeLeaves(kernel, args);
   return kernel.uniforms.flatMap(({ name, type }) => {
     const given = name === EXTENT_UNIFORM ? extent : (leaves?.get(name) ?? args[name]);
     const value: unknown = typeof given === 'function' ? given() : given;
@@ -141,7 +144,8 @@ export function checkBuffer(
   given: unknown,
   invocations: number,
 ): DeviceBuffer {
-  const { name, type, shape, declared } = memory;
+  const { name, type } = memory;
+  const { shape, declared, mixed } = hostBufferOf(kernel, name);
   if (!(given instanceof DeviceBuffer)) {
     const hint =
       given === undefined
@@ -154,7 +158,7 @@ export function checkBuffer(
   const isAlike =
     shape && given.struct
       ? isSameLayout(shape, given.struct.shape)
-      : memory.mixed || (declared ? holdsOnly(given, scalarOf(type)) : given.type === type);
+      : mixed || (declared ? holdsOnly(given, scalarOf(type)) : given.type === type);
   if (!isAlike) {
     const expected = nameOf((given.struct && shape) ?? type);
     refuse(
@@ -202,7 +206,11 @@ function looksFlat(
 }
 
 /** The part of a buffer that holds what a shader declares, as the kernel's own type. */
-export function viewFor({ declared, type }: BufferMemory, buffer: DeviceBuffer): DeviceBuffer {
+export function viewFor(
+  { declared }: HostBuffer,
+  type: NumericType,
+  buffer: DeviceBuffer,
+): DeviceBuffer {
   if (!declared) return buffer;
   const { head, element } = declared;
   const words = buffer.byteLength / 4;

@@ -148,7 +148,7 @@ export function compositeLeaves(
     items.forEach((item, k) => take(shape.element, `${path}.${k}`, item));
   }
 
-  for (const { name, shape } of kernel.composites!) take(shape, name, args[name]);
+  for (const { name, shape } of kernel.host!.composites!) take(shape, name, args[name]);
   return leaves;
 }
 

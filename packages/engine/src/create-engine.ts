@@ -1,17 +1,15 @@
 import { openWebGl2, WEBGL2_IS_AT_HAND } from '#platform';
 import {
   InputError,
-  KernelError,
-  restrict,
   UnavailableError,
   type BackendName,
   type Device,
   type Limits,
 } from '@isobit/ir';
-import { formFor } from './compiler.ts';
 import { Engine, type Fallback } from './engine.ts';
 import { abortable, checkSignal, type WaitOptions } from './job-controls.ts';
 import { BACKENDS, checkOptions, type EngineOptions, type InternalOptions } from './options.ts';
+import { plannerFor } from './plans/planner.ts';
 import type { FeatureVerdict } from './probe/features/index.ts';
 import { findLoopCap } from './probe/loop-cap.ts';
 import { selfTest, type Verdict } from './probe/self-test.ts';
@@ -85,7 +83,6 @@ async function testedEngineOn(
   { fallbacks = [], reopen }: Provenance,
 ): Promise<Engine> {
   const { backend } = device.info;
-  for (const kernel of options.kernels ?? []) formFor(kernel, device.info);
   const isTrusted = options.trustsCpu && backend === 'cpu';
   if (options.selfTest === false || isTrusted)
     return new Engine(device, options, undefined, fallbacks);
@@ -107,13 +104,6 @@ async function testedEngineOn(
     return engineOn(await reopen!(features.limits), cured, {
       fallbacks: withFindings(features.findings),
     });
-  }
-  for (const kernel of options.kernels ?? []) {
-    try {
-      formFor(kernel, restrict(device.info, cured));
-    } catch (cause) {
-      throw new UnavailableError(`it failed the self-test: ${findings.join('; ')}`, { cause });
-    }
   }
   return new Engine(
     await watched(device, verdict.target.loopCap),
@@ -163,6 +153,13 @@ export function openUnlessAborted(
   });
 }
 
+/** Why a device would hand one of the caller's kernels to the CPU, if it would. */
+function detourOn({ info }: Device, options: InternalOptions): string | undefined {
+  const planOf = plannerFor(info, info.target, options);
+  const kernel = options.kernels?.find((each) => planOf(each).onCpu);
+  return kernel && `kernel "${kernel.name}" would run on the CPU: ${planOf(kernel).onCpu}`;
+}
+
 /** `earlier` says why the candidates no longer include others. */
 export async function firstEngineOf(
   candidates: readonly Candidate[],
@@ -172,7 +169,7 @@ export async function firstEngineOf(
   checkSignal(options.signal);
   const failures = new Map<BackendName, Error>();
   const passedOver = new Map<BackendName, string>();
-  for (const { backend, acceptsSoftware } of candidates) {
+  for (const [position, { backend, acceptsSoftware }] of candidates.entries()) {
     if (failures.has(backend)) continue;
     passedOver.delete(backend);
     const fallbacks = [
@@ -183,12 +180,13 @@ export async function firstEngineOf(
       openUnlessAborted(backend, { ...options, limits: { ...options.limits, ...limits } });
     try {
       const device = await reopen();
-      if (acceptsSoftware || !device.info.software)
-        return await engineOn(device, options, { fallbacks, reopen });
-      passedOver.set(
-        backend,
-        `${device.info.adapter} is emulated in software, which is slower than the CPU back end`,
-      );
+      const hasCpuAfter = candidates.slice(position + 1).some((later) => later.backend === 'cpu');
+      const drawback =
+        device.info.software && !acceptsSoftware
+          ? `${device.info.adapter} is emulated in software, which is slower than the CPU back end`
+          : hasCpuAfter && detourOn(device, options);
+      if (!drawback) return await engineOn(device, options, { fallbacks, reopen });
+      passedOver.set(backend, drawback);
       await device.dispose();
     } catch (error) {
       if (options.signal?.aborted) throw options.signal.reason;
@@ -197,7 +195,6 @@ export async function firstEngineOf(
     }
   }
   const errors = [...failures.values()];
-  if (errors.length > 0 && errors.every((error) => error instanceof KernelError)) throw errors[0];
   const reasons = [...failures].map(
     ([backend, { message }]) => `${backend} is not available: ${message}`,
   );

@@ -1,6 +1,7 @@
 import {
   checkOptionNames,
   fitsScalar,
+  hazardsOf,
   InputError,
   isCompound,
   packedTypeOf,
@@ -14,6 +15,7 @@ import {
   type Device,
   type DeviceInfo,
   type FloatType,
+  type Hazard,
   type Kernel,
   type NumericType,
   type Signature,
@@ -35,15 +37,16 @@ import {
   type HostArray,
   type ScalarIn,
 } from './buffer.ts';
-import { compilerFor, type Compiled } from './compiler.ts';
 import { dispatch } from './dispatch.ts';
 import { Fuser } from './fusion.ts';
 import { abortable, type WaitOptions } from './job-controls.ts';
 import { nameOf, SAMPLE_WORDS } from './layouts.ts';
 import type { InternalOptions } from './options.ts';
+import { plannerFor } from './plans/planner.ts';
 import type { Profile } from './profiler.ts';
 import { Program } from './program.ts';
 import { Queue } from './queue.ts';
+import type { Plan, Runner } from './runner.ts';
 import { chooseStrategy, type Operation } from './strategy.ts';
 import type { ChromeTrace } from './timeline.ts';
 
@@ -53,7 +56,7 @@ export interface Fallback {
   readonly reason: string;
 }
 
-export interface EngineInfo extends Omit<DeviceInfo, 'target'> {
+export interface EngineInfo extends Omit<DeviceInfo, 'target' | 'readsOldContents'> {
   /** Whether results carry the promise of identical bits: false in fast mode. */
   readonly exact: boolean;
   /** Whether floats are computed with integer operations. */
@@ -62,13 +65,27 @@ export interface EngineInfo extends Omit<DeviceInfo, 'target'> {
   readonly fallbacks: readonly Fallback[];
 }
 
+/** How an engine runs a kernel. */
+export interface KernelReport {
+  /** What it takes for this device to run it, such as `barrier fission`. Empty if nothing. */
+  readonly lowerings: readonly string[];
+  /** Why each dispatch of it runs on the CPU instead, if it does. */
+  readonly onCpu: string | undefined;
+  readonly hazards: readonly Hazard[];
+}
+
 /** Runs kernels on one device. Calls queue work in order, and only reads wait for it. */
 export class Engine {
   readonly info: EngineInfo;
   /** @internal */
   readonly queue: Queue;
-  readonly #compile: (kernel: Kernel) => Compiled;
-  readonly #forced: InternalOptions['strategies'];
+  /** @internal */
+  readonly planOf: (kernel: Kernel) => Plan;
+  readonly #options: InternalOptions;
+  readonly #helperOn: Record<'device' | 'cpu', () => Promise<Engine>>;
+  readonly #helpers: Partial<Record<'device' | 'cpu', Promise<Engine>>> = {};
+  readonly #dispatched = new WeakSet<Kernel>();
+  readonly #warnedOf = new WeakSet<object>();
   /** The buffers made in each open scope, the innermost last. */
   #scopes: DeviceBuffer[][] = [];
 
@@ -80,12 +97,25 @@ export class Engine {
     fallbacks: readonly Fallback[] = [],
   ) {
     const usable = restrict(device.info, { without: options.without });
-    const { target: _target, ...info } = usable;
+    const { target: _target, readsOldContents: _reads, ...info } = usable;
     this.info = { ...info, exact: !options.fast, softFloat: options.softFloat ?? false, fallbacks };
-    this.#compile = compilerFor(usable, target, options);
-    const fuser = new Fuser((kernel) => this.#compile(kernel).kernel, info.limits);
+    this.planOf = plannerFor(usable, target, options);
+    const fuser = new Fuser((kernel) => {
+      const plan = this.planOf(kernel);
+      return plan.isDirect ? plan.kernels()[0] : undefined;
+    }, info.limits);
     this.queue = new Queue(device, options.profile ?? false, fuser);
-    this.#forced = options.strategies;
+    this.#options = options;
+    this.#helperOn = {
+      device: async () => new Engine(lent(device), options, target),
+      async cpu() {
+        const { createCpuDevice } = await import('@isobit/cpu');
+        return new Engine(await createCpuDevice({ threads: 1 }), {
+          fast: options.fast,
+          flush: options.flush,
+        });
+      },
+    };
   }
 
   /**
@@ -133,15 +163,18 @@ export class Engine {
     count: Count,
     args: NoInfer<Arguments<P>>,
   ): Results<P> {
-    if (!Array.isArray(kernel?.body))
-      throw new InputError('run() takes a kernel, as kernel() makes it');
-    return dispatch(
-      this,
-      kernel,
-      this.#compile(kernel),
-      count,
-      (args ?? {}) as UntypedArguments,
-    ) as Results<P>;
+    checkKernel('run', kernel);
+    const isFirst = !this.#dispatched.has(kernel);
+    const results = dispatch(this, kernel, count, (args ?? {}) as UntypedArguments, isFirst);
+    if (isFirst && count !== 0) this.#dispatched.add(kernel);
+    return results as Results<P>;
+  }
+
+  /** Says how this engine runs a kernel, without running it. */
+  report(kernel: Kernel): KernelReport {
+    checkKernel('report', kernel);
+    const { lowerings, onCpu } = this.planOf(kernel);
+    return { lowerings, onCpu, hazards: hazardsOf(kernel) };
   }
 
   /** Sets every lane of `length` elements, from `start`. */
@@ -276,7 +309,11 @@ export class Engine {
 
   /** The `run` of the first strategy that fits this device, or of the one that the options force. */
   choose<R>(operation: Operation<R>): R {
-    const { strategy } = chooseStrategy(operation, this.info, this.#forced?.[operation.name]);
+    const { strategy } = chooseStrategy(
+      operation,
+      this.info,
+      this.#options.strategies?.[operation.name],
+    );
     this.queue.profiler.strategies[operation.name] = strategy.name;
     return strategy.run;
   }
@@ -302,8 +339,25 @@ export class Engine {
   }
 
   /** Releases the device and every buffer and program. Reads that are still waiting reject. */
-  dispose(): Promise<void> {
-    return this.queue.dispose();
+  async dispose(): Promise<void> {
+    const helpers = Object.values(this.#helpers).map((helper) =>
+      helper.then((each) => each.dispose()),
+    );
+    await Promise.all([this.queue.dispose(), Promise.allSettled(helpers)]);
+  }
+
+  /** @internal */
+  async helper(on: 'device' | 'cpu'): Promise<Runner> {
+    const helper = await (this.#helpers[on] ??= this.#helperOn[on]());
+    if (on === 'device') helper.queue.profiler = this.queue.profiler;
+    return helper;
+  }
+
+  /** @internal */
+  warnOnce(about: object, message: string): void {
+    if (this.#warnedOf.has(about)) return;
+    this.#warnedOf.add(about);
+    (this.#options.onWarning ?? console.warn)(`isobit: ${message}`);
   }
 
   #scratch(type: ElementType, length: number): DeviceBuffer {
@@ -332,6 +386,25 @@ export class Engine {
 }
 
 const typeName = ({ struct, type }: DeviceBuffer): string => nameOf(struct ?? type);
+
+/** The same device, for an engine that must leave it open. */
+function lent(device: Device): Device {
+  return {
+    info: device.info,
+    allocate: (words) => device.allocate(words),
+    free: (allocation) => device.free(allocation),
+    write: (...args) => device.write(...args),
+    read: (...args) => device.read(...args),
+    submit: (...args) => device.submit(...args),
+    finish: () => device.finish(),
+    dispose: async () => {},
+  };
+}
+
+function checkKernel(method: string, kernel: Kernel): void {
+  if (!Array.isArray(kernel?.body))
+    throw new InputError(`${method}() takes a kernel, as kernel() makes it`);
+}
 
 function checkBuffers(method: string, ...given: unknown[]): void {
   if (given.every((each) => each instanceof DeviceBuffer)) return;

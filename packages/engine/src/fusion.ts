@@ -4,13 +4,13 @@ import {
   fuse,
   inputsReadInPlace,
   type Allocation,
-  type Command,
   type DispatchCommand,
   type Fused,
   type Kernel,
   type Limits,
   type Binding,
 } from '@isobit/ir';
+import type { QueuedCommand } from './backlog.ts';
 
 /** What a dispatch was made from. */
 export interface Origin {
@@ -24,11 +24,12 @@ export interface Origin {
 const WINDOW = 32;
 
 export class Fuser {
-  readonly #origins = new WeakMap<Command, Origin>();
-  readonly #lower: (kernel: Kernel) => Kernel;
+  readonly #origins = new WeakMap<QueuedCommand, Origin>();
+  readonly #lower: (kernel: Kernel) => Kernel | undefined;
   readonly #limits: Limits;
 
-  constructor(lower: (kernel: Kernel) => Kernel, limits: Limits) {
+  /** `lower` gives nothing for a kernel that takes more than one dispatch. */
+  constructor(lower: (kernel: Kernel) => Kernel | undefined, limits: Limits) {
     this.#lower = lower;
     this.#limits = limits;
   }
@@ -42,7 +43,7 @@ export class Fuser {
    * Edits `commands`, given that nothing after them reads what `dead` holds. If it fused two, it
    * gives the function that takes over their uniforms again.
    */
-  fuseAcross(commands: Command[], dead: Allocation): (() => void) | undefined {
+  fuseAcross(commands: QueuedCommand[], dead: Allocation): (() => void) | undefined {
     const [readerAt, mapAt] = lastTwoUses(commands, dead);
     if (mapAt === undefined) return undefined;
     const [map, reader] = [commands[mapAt], commands[readerAt]] as DispatchCommand[];
@@ -92,11 +93,11 @@ export class Fuser {
     const most = typeof reader.count === 'number' ? reader.count : reader.count.max;
     const staysInRange = isInPlace && to.source.workgroupSize === undefined && most <= length;
     const fused = fusedOnce(from.source, to.source, name, staysInRange);
-    if (!fused) return undefined;
+    const kernel = fused && this.#lower(fused.kernel);
+    if (!fused || !kernel) return undefined;
 
     const uniforms = new Uint32Array(reader.uniforms.length + map.uniforms.length + 2);
     uniforms.set([map.count, length], uniforms.length - 2);
-    const kernel = this.#lower(fused.kernel);
     const joined = { ...reader, kernel, buffers: [...kept, ...mapInputs], uniforms };
     const inherited = [...readInPlace(from.source)].map((input) => fused.names.get(input)!);
     this.note(joined, { source: fused.kernel, streamed: [...to.streamed, ...inherited] });
@@ -104,12 +105,12 @@ export class Fuser {
   }
 }
 
-/** Latest first. An exchange ends the search, as it does not say what it touches. */
-function lastTwoUses(commands: readonly Command[], allocation: Allocation): number[] {
+/** Latest first. An exchange or deferred work ends the search, as it does not say what it writes. */
+function lastTwoUses(commands: readonly QueuedCommand[], allocation: Allocation): number[] {
   const uses: number[] = [];
   const first = Math.max(commands.length - WINDOW, 0);
   for (let at = commands.length - 1; at >= first && uses.length < 2; at--) {
-    if (commands[at].kind === 'exchange') break;
+    if (commands[at].kind === 'exchange' || commands[at].kind === 'deferred') break;
     if (touches(commands[at], allocation)) uses.push(at);
   }
   return uses;
@@ -118,7 +119,7 @@ function lastTwoUses(commands: readonly Command[], allocation: Allocation): numb
 const countsOn = ({ count }: DispatchCommand, allocation: Allocation): boolean =>
   typeof count !== 'number' && count.allocation === allocation;
 
-function touches(command: Command, allocation: Allocation): boolean {
+function touches(command: QueuedCommand, allocation: Allocation): boolean {
   if (command.kind === 'dispatch')
     return (
       countsOn(command, allocation) || command.buffers.some((b) => b.allocation === allocation)
@@ -126,7 +127,7 @@ function touches(command: Command, allocation: Allocation): boolean {
   return writes(command, allocation) || Object.values(command).includes(allocation);
 }
 
-function writes(command: Command, allocation: Allocation): boolean {
+function writes(command: QueuedCommand, allocation: Allocation): boolean {
   switch (command.kind) {
     case 'dispatch':
       return buffersOf(command.kernel).some(
@@ -135,6 +136,7 @@ function writes(command: Command, allocation: Allocation): boolean {
     case 'scatter':
       return command.target.allocation === allocation;
     case 'exchange':
+    case 'deferred':
       return true;
     default:
       return command.target === allocation;

@@ -24,10 +24,10 @@ export {
 export { probeBackends, type BackendReport, type Capabilities } from './capabilities.ts';
 export { collectiveOperations } from './collectives/combine-records.ts';
 export { mergeSort, type KeyedWords } from './collectives/merge-sort.ts';
-export { partitionPoint } from './collectives/search.ts';
+export { partitionPoint } from '@isobit/ir';
 export { createEngine, engineOn, openDevice } from './create-engine.ts';
 export { digest, type Digestible } from './digest.ts';
-export { Engine, type EngineInfo, type Fallback } from './engine.ts';
+export { Engine, type EngineInfo, type Fallback, type KernelReport } from './engine.ts';
 export * from './interop/index.ts';
 export {
   abortable,
@@ -37,12 +37,12 @@ export {
   type WaitOptions,
 } from './job-controls.ts';
 export { BACKENDS, type EngineOptions, type InternalOptions } from './options.ts';
-export type { KernelProfile, Profile } from './profiler.ts';
+export type { CpuDetour, KernelProfile, Profile } from './profiler.ts';
 export type { Program } from './program.ts';
 export { withRecovery, type Attempt, type Recovery, type RecoveryOptions } from './recovery.ts';
 export { chooseStrategy, type Operation, type Strategy } from './strategy.ts';
 export { seededRandom } from './host-random.ts';
 export type { ChromeTrace, TraceEvent } from './timeline.ts';
 export { translators, type Translations } from './translate.ts';
-export { compilerFor } from './compiler.ts';
+export { plannerFor } from './plans/planner.ts';
 export { collectGarbage } from '#platform';

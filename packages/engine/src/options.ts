@@ -18,7 +18,7 @@ export interface EngineOptions extends DeviceOptions {
   readonly device?: GPUDevice;
   /** Runs on this context, and leaves it alive on disposal. */
   readonly context?: WebGL2RenderingContext;
-  /** Passes over any back end that cannot run all of these. */
+  /** Passes over a back end that would hand any of these to the CPU, if there is another to try. */
   readonly kernels?: readonly Kernel[];
   /** Flushes tiny floats to zero alike on every back end. */
   readonly flush?: boolean;
@@ -28,6 +28,8 @@ export interface EngineOptions extends DeviceOptions {
   readonly profile?: boolean;
   /** Forces a strategy, by operation. No choice changes a result. */
   readonly strategies?: Readonly<Record<string, string>>;
+  /** Told once of each kernel that has a data race, or runs on the CPU. The default is `console.warn`. */
+  readonly onWarning?: (message: string) => void;
   /** `false` trusts the device without running the self-test. */
   readonly selfTest?: boolean;
 }

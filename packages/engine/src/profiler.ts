@@ -13,6 +13,13 @@ export interface KernelProfile {
   readonly shareOfCopy?: number;
 }
 
+/** A kernel that the device could not keep in order, so that the CPU ran it. */
+export interface CpuDetour {
+  readonly kernel: string;
+  readonly reason: string;
+  readonly calls: number;
+}
+
 /** What an engine has done since it was made, or since its profile was last reset. */
 export interface Profile {
   /** Dispatches, fills, copies and scatters. */
@@ -32,6 +39,7 @@ export interface Profile {
   readonly copyBytesPerSecond?: number;
   /** The strategy that each operation used. */
   readonly strategies: Readonly<Record<string, string>>;
+  readonly onCpu: readonly CpuDetour[];
   /** The slowest first. */
   readonly kernels: readonly KernelProfile[];
 }
@@ -52,6 +60,7 @@ export class Profiler {
   readonly strategies: Record<string, string> = {};
   readonly timeline: Timeline | undefined;
   readonly #tallies = new Map<string, Tally>();
+  readonly #detours = new Map<string, CpuDetour>();
   readonly #counts = { dispatches: 0, submissions: 0, readBacks: 0 };
 
   constructor(keepsTimeline: boolean) {
@@ -80,6 +89,11 @@ export class Profiler {
     };
   }
 
+  countOnCpu(kernel: string, reason: string): void {
+    const key = JSON.stringify([kernel, reason]);
+    this.#detours.set(key, { kernel, reason, calls: (this.#detours.get(key)?.calls ?? 0) + 1 });
+  }
+
   countReadBack<T>(words: number, reading: Promise<T>): Promise<T> {
     this.#counts.readBacks++;
     return this.timeline?.span('read back', { bytes: 4 * words }, reading) ?? reading;
@@ -94,7 +108,8 @@ export class Profiler {
       })
       .toSorted((a, b) => (b.milliseconds ?? 0) - (a.milliseconds ?? 0) || b.calls - a.calls);
     const passes = kernels.reduce((total, { calls }) => total + calls, 0);
-    return { passes, ...this.#counts, ...measured, strategies: { ...this.strategies }, kernels };
+    const [strategies, onCpu] = [{ ...this.strategies }, [...this.#detours.values()]];
+    return { passes, ...this.#counts, ...measured, strategies, onCpu, kernels };
   }
 }
 

@@ -1,4 +1,5 @@
-import { InputError, type Allocation, type Command } from '@isobit/ir';
+import { InputError, type Allocation } from '@isobit/ir';
+import type { QueuedCommand } from './backlog.ts';
 import { backingOf, type Backing, type Lease } from './buffer.ts';
 import { Spares } from './pool.ts';
 import { rebound } from './rebind.ts';
@@ -8,7 +9,7 @@ const MOST_VARIANTS = 12;
 
 /** What `Engine.record` collects. */
 export class Recording {
-  readonly commands: Command[] = [];
+  readonly commands: QueuedCommand[] = [];
   /** Each rewrites one command's uniforms from the functions that the caller gave. */
   readonly refreshers: (() => void)[] = [];
   /** Every buffer that a command touches, and the memory that it had at first. */
@@ -27,7 +28,7 @@ export class Recording {
   /** For each buffer that a run swaps, the one whose memory it ends with. */
   readonly #swapped = new Map<Lease, Lease>();
   /** The commands for other arrangements of the memory, kept because devices cache under them. */
-  readonly #variants: { moves: Map<Allocation, Allocation>; commands: Command[] }[] = [];
+  readonly #variants: { moves: Map<Allocation, Allocation>; commands: QueuedCommand[] }[] = [];
 
   use(lease: Lease): void {
     if (!this.used.has(lease)) this.used.set(lease, backingOf(lease));
@@ -44,7 +45,7 @@ export class Recording {
   }
 
   /** Gives one run's commands, on the memory that the buffers have now, and makes its swaps. */
-  advance(): readonly Command[] {
+  advance(): readonly QueuedCommand[] {
     const moves = new Map<Allocation, Allocation>();
     for (const [{ allocation }, first] of this.used)
       if (allocation !== first.allocation) moves.set(first.allocation, allocation);

@@ -1,4 +1,5 @@
 import { InputError, LimitError, type Allocation, type Command, type Device } from '@isobit/ir';
+import { Backlog, type QueuedCommand } from './backlog.ts';
 import { checkLive, type BufferOwner, type Lease } from './buffer.ts';
 import { BoundFlags } from './collectives/emit-bounds.ts';
 import type { Fuser } from './fusion.ts';
@@ -20,7 +21,8 @@ export class Queue implements BufferOwner, ProgramOwner {
   readonly #device: Device;
   readonly #pool: Pool;
   readonly #timed: boolean;
-  #batch: Command[] = [];
+  readonly #backlog = new Backlog((error) => (this.#failure ??= error));
+  #batch: QueuedCommand[] = [];
   #recording: Recording | undefined;
   #copyBandwidth: Promise<number | undefined> | undefined;
   /** Why nothing more can run. */
@@ -31,7 +33,8 @@ export class Queue implements BufferOwner, ProgramOwner {
   constructor(device: Device, profile: boolean, fuser: Fuser) {
     this.profiler = new Profiler(profile);
     this.fuser = fuser;
-    this.boundFlags = new BoundFlags(device, (words) => {
+    const inTurn = { read: this.#read.bind(this), write: this.#write.bind(this) };
+    this.boundFlags = new BoundFlags(inTurn, (words) => {
       this.#flush();
       this.#checkUsable();
       const allocation = this.#pool.acquire(words);
@@ -44,7 +47,7 @@ export class Queue implements BufferOwner, ProgramOwner {
       allocate: (words) => device.allocate(words),
       free: (allocation) => {
         this.#flush();
-        device.free(allocation);
+        this.#backlog.inTurn(() => device.free(allocation));
       },
     });
   }
@@ -99,11 +102,19 @@ export class Queue implements BufferOwner, ProgramOwner {
     return lease.allocation;
   }
 
-  push(command: Command, refresh?: () => void): void {
+  get isRecording(): boolean {
+    return this.#recording !== undefined;
+  }
+
+  /** Has the program that is being recorded, if one is, call this before each run. */
+  onReplay(refresh: () => void): void {
+    this.#recording?.refreshers.push(refresh);
+  }
+
+  push(command: QueuedCommand): void {
     this.#checkUsable();
     if (this.#recording) {
       this.#recording.commands.push(command);
-      if (refresh) this.#recording.refreshers.push(refresh);
       if (command.kind !== 'scatter') return;
       // Its memory may have come straight from the buffers, without `use`.
       for (const allocation of [command.indices, command.values, command.target.allocation])
@@ -117,6 +128,9 @@ export class Queue implements BufferOwner, ProgramOwner {
 
   /** Sends a command off at once, so that it comes before the caller's next use of the device. */
   pushNow(command: Command): void {
+    this.#flush();
+    const commands = this.#recording?.commands ?? [];
+    this.#checkInTime([...commands.filter(({ kind }) => kind === 'deferred'), command]);
     this.push(command);
     this.#flush();
   }
@@ -131,7 +145,7 @@ export class Queue implements BufferOwner, ProgramOwner {
   upload(allocation: Allocation, offset: number, words: Uint32Array): void {
     this.#flush();
     this.#checkUsable();
-    if (words.length > 0) this.#device.write(allocation, offset, words);
+    if (words.length > 0) this.#write(allocation, offset, words);
   }
 
   write(allocation: Allocation, offset: number, words: Uint32Array): void {
@@ -148,14 +162,14 @@ export class Queue implements BufferOwner, ProgramOwner {
     if (words === 0) return this.finish().then(() => new Uint32Array(0));
     this.#readyToWait();
     const reading = this.#wait(
-      this.boundFlags.checked(this.#device.read(allocation, offset, words, spare)),
+      this.boundFlags.checked(this.#read(allocation, offset, words, spare)),
     );
     return this.profiler.countReadBack(words, reading);
   }
 
   async finish(): Promise<void> {
     this.#readyToWait();
-    await this.#wait(this.boundFlags.checked(this.#device.finish()));
+    await this.#wait(this.boundFlags.checked(this.#ask(() => this.#device.finish())));
   }
 
   record<R>(describe: () => R): [Recording, R] {
@@ -186,6 +200,7 @@ export class Queue implements BufferOwner, ProgramOwner {
     }
     this.#flush();
     this.#checkUsable();
+    if (this.#backlog.isWaiting) this.#checkInTime(recording.commands);
     for (const refresh of recording.refreshers) refresh();
     this.#submit(recording.advance());
   }
@@ -241,6 +256,35 @@ export class Queue implements BufferOwner, ProgramOwner {
     });
   }
 
+  /** Work that was held back may have failed since the call was made. */
+  #ask<T>(call: () => Promise<T>): Promise<T> {
+    return this.#backlog.askInTurn(() => (this.#failure ? Promise.reject(this.#failure) : call()));
+  }
+
+  #read(
+    source: Allocation,
+    offset: number,
+    words: number,
+    spare?: Uint32Array,
+  ): Promise<Uint32Array> {
+    return this.#ask(() => this.#device.read(source, offset, words, spare));
+  }
+
+  #write(target: Allocation, offset: number, given: Uint32Array): void {
+    const words = this.#backlog.isWaiting ? given.slice() : given;
+    this.#backlog.inTurn(() => this.#device.write(target, offset, words));
+  }
+
+  /** An exchange that was held back would come after the caller's own use of the device. */
+  #checkInTime(commands: readonly QueuedCommand[]): void {
+    const last = commands.findLastIndex(({ kind }) => kind === 'exchange');
+    const isBehind = commands.slice(0, last).some(({ kind }) => kind === 'deferred');
+    if (last < 0 || !(isBehind || (this.#backlog.isWaiting && !this.#recording))) return;
+    throw new InputError(
+      'an earlier kernel is still waiting for results that it must read back, so await engine.finish() before an import or export, and keep the two in separate programs',
+    );
+  }
+
   #giveBack(lease: Lease): void {
     this.#pool.release(lease.allocation);
     lease.anchor = undefined;
@@ -266,14 +310,37 @@ export class Queue implements BufferOwner, ProgramOwner {
     this.#submit(commands);
   }
 
-  #submit(commands: readonly Command[]): void {
-    if (commands.length === 0 || this.#failure) return;
-    const onTimed = this.profiler.count(commands);
-    try {
-      this.#device.submit(commands, this.#timed ? onTimed : undefined);
-    } catch (error) {
-      // A batch may go out from a microtask, where nobody could catch this.
-      this.#failure = error;
-    }
+  #submit(commands: readonly QueuedCommand[]): void {
+    let first = 0;
+    commands.forEach((command, position) => {
+      if (command.kind !== 'deferred') return;
+      this.#send(commands.slice(first, position) as Command[]);
+      first = position + 1;
+      const uniforms = command.uniforms.slice();
+      this.#backlog.waitFor(async () =>
+        this.#failure ? undefined : command.run(command.allocations, uniforms),
+      );
+    });
+    this.#send((first === 0 ? commands : commands.slice(first)) as Command[]);
+  }
+
+  #send(given: readonly Command[]): void {
+    if (given.length === 0) return;
+    // A program may run again, with other uniforms, before these get their turn.
+    const commands = this.#backlog.isWaiting
+      ? given.map((each) =>
+          each.kind === 'dispatch' ? { ...each, uniforms: each.uniforms.slice() } : each,
+        )
+      : given;
+    this.#backlog.inTurn(() => {
+      if (this.#failure) return;
+      const onTimed = this.profiler.count(commands);
+      try {
+        this.#device.submit(commands, this.#timed ? onTimed : undefined);
+      } catch (error) {
+        // A batch may go out from a microtask, where nobody could catch this.
+        this.#failure = error;
+      }
+    });
   }
 }

@@ -1,4 +1,5 @@
 import type { Allocation, Binding, Command, ExchangeCommand } from '@isobit/ir';
+import type { QueuedCommand } from './backlog.ts';
 
 type Move = (allocation: Allocation) => Allocation;
 
@@ -15,7 +16,7 @@ export function movableExchange(
 }
 
 /** The same command on other memory. It shares its uniforms with the original. */
-export function rebound(command: Command, moved: Move): Command {
+export function rebound(command: QueuedCommand, moved: Move): QueuedCommand {
   const bound = <B extends Pick<Binding, 'allocation'>>(binding: B): B => ({
     ...binding,
     allocation: moved(binding.allocation),
@@ -37,6 +38,8 @@ export function rebound(command: Command, moved: Move): Command {
       const { indices, values, target } = command;
       return { ...command, indices: moved(indices), values: moved(values), target: bound(target) };
     }
+    case 'deferred':
+      return { ...command, allocations: command.allocations.map(moved) };
     case 'exchange':
       return remakers.get(command)?.(moved) ?? command;
   }

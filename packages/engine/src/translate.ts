@@ -1,20 +1,28 @@
-import { referenceDevice, type DeviceInfo, type Kernel, type LowerOptions } from '@isobit/ir';
-import { compilerFor } from './compiler.ts';
+import {
+  KernelError,
+  referenceDevice,
+  type DeviceInfo,
+  type Kernel,
+  type LowerOptions,
+} from '@isobit/ir';
+import { plannerFor } from './plans/planner.ts';
 
-/** The code that back ends make of a kernel, found with no device. Only the CPU's is binary. */
+/** The code that back ends make of a kernel, found with no device: a piece for each of its passes. */
 export interface Translations {
-  readonly wgsl: string;
-  /** The fragment shader of each pass. */
+  readonly wgsl: readonly string[];
   readonly glsl: readonly string[];
   readonly wasm: Uint8Array;
 }
 
-type Traits = Pick<DeviceInfo, 'backend' | 'features' | 'target'>;
+type Traits = Pick<DeviceInfo, 'backend' | 'features' | 'target' | 'readsOldContents'>;
 
-function lowerFor(traits: Traits, kernel: Kernel, options: LowerOptions): Kernel {
-  // The interpreter's limits are roomy, so only what no device of the kind can run is refused.
+function lowerFor(traits: Traits, kernel: Kernel, options: LowerOptions): Kernel[] {
+  // The interpreter's limits are roomy, so only what no device of the kind has is lowered.
   const info = { ...referenceDevice().info, ...traits };
-  return compilerFor(info, traits.target, options)(kernel).kernel;
+  const plan = plannerFor(info, traits.target, options)(kernel);
+  if (plan.onCpu)
+    throw new KernelError(kernel.name, `from ${traits.backend} it goes to the CPU: ${plan.onCpu}`);
+  return plan.kernels();
 }
 
 export const translators: {
@@ -26,17 +34,26 @@ export const translators: {
   async wgsl(kernel, options) {
     const { toWgsl, WGSL_TARGET: target } = await import('@isobit/webgpu');
     const features = ['stores', 'atomics', 'workgroups', 'subgroups'] as const;
-    return toWgsl(lowerFor({ backend: 'webgpu', features, target }, kernel, options));
+    return lowerFor({ backend: 'webgpu', features, target }, kernel, options).map((each) =>
+      toWgsl(each),
+    );
   },
   async glsl(kernel, options) {
     const { toGlsl, GLSL_TARGET: target } = await import('@isobit/webgl2');
-    const lowered = lowerFor({ backend: 'webgl2', features: ['scatter'], target }, kernel, options);
-    return toGlsl(lowered).passes.map(({ fragment }) => fragment);
+    const traits = {
+      backend: 'webgl2',
+      features: ['scatter'],
+      target,
+      readsOldContents: true,
+    } as const;
+    const passes = lowerFor(traits, kernel, options).flatMap((each) => toGlsl(each).passes);
+    return passes.map(({ fragment }) => fragment);
   },
   async wasm(kernel, options) {
     const { compileToWasm, createCpuDevice } = await import('@isobit/cpu');
     const device = await createCpuDevice({ threads: 1 });
     await device.dispose();
-    return compileToWasm(lowerFor(device.info, kernel, options));
+    // On one thread, a plan is a single dispatch but for the records of its collectives.
+    return compileToWasm(lowerFor(device.info, kernel, options)[0]);
   },
 };

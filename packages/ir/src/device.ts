@@ -19,6 +19,7 @@ export type BackendName = 'webgpu' | 'webgl2' | 'cpu';
  * - `workgroups`: a workgroup size, with its built-ins, memory and barriers.
  * - `subgroups`: subgroup expressions and built-ins.
  * - `tasks`: few, long invocations run well, as workgroups of one with their memory as scratch.
+ *   Such a device also keeps to a kernel's `sequence`.
  * - `scatter`: the scatter command.
  * - `blending`: that command can also add floats, in no fixed order. Only fast mode has it.
  * - `timestamps`: commands can be timed on the device.
@@ -76,6 +77,8 @@ export interface DeviceInfo {
   readonly limits: Limits;
   /** @internal */
   readonly target: Target;
+  /** A dispatch may bind an `inout`'s memory as an input too, and then reads its old contents there. */
+  readonly readsOldContents?: boolean;
   /** How many tasks run at once: 1 with no `tasks`. */
   readonly threads: number;
 }

@@ -18,8 +18,8 @@
  * `block`, `leave` and `clear`, and the marks `inBounds`, `isGuard` and `schedule`, come only from the
  * optimising passes that a back end asks for. The validator refuses them in a kernel as it is written.
  */
+import type { HostInterface } from './host-interface.ts';
 import type { Op } from './ops.ts';
-import type { Shape } from './shapes.ts';
 import type { NumericType, Type } from './types.ts';
 
 export interface Kernel {
@@ -46,23 +46,18 @@ export interface Kernel {
    */
   readonly anyOrder?: boolean;
   /**
-   * Uniforms that the caller gives whole. `uniforms` names those of their leaves that are read.
+   * Set by the engine, for a device with `tasks`: the invocations of each workgroup, or of the whole
+   * dispatch, run one after another in the defined order.
    * @internal
    */
-  readonly composites?: readonly { readonly name: string; readonly shape: Shape }[];
-  /**
-   * Names that the caller may give although nothing reads them.
-   * @internal
-   */
-  readonly unused?: readonly string[];
+  readonly sequence?: 'workgroups' | 'whole';
   /** @internal */
   readonly grid?: Grid;
   /**
-   * The same computation with free stores and atomics. It gives the same bits in fewer passes, so
-   * a device that has them runs it instead.
+   * No pass or back end looks at this.
    * @internal
    */
-  readonly scheduled?: Pick<Kernel, 'memories' | 'body'>;
+  readonly host?: HostInterface;
 }
 
 /** How a shader's invocations are arranged. With a `workgroupSize`, each axis is rounded up. */
@@ -100,28 +95,8 @@ interface MemoryShape {
   readonly type: NumericType;
   /** Words per element. */
   readonly stride: number;
-  /** Whether it is accessed through `atomic` expressions, and then through nothing else. */
+  /** It is accessed through `atomic` expressions of its own type alone, as a back end requires. */
   readonly atomic?: boolean;
-}
-
-/** What the engine needs to bind a buffer of structs. Back ends ignore it. */
-interface BufferBinding {
-  /** Its words are of several types, so a buffer of any type will do. */
-  readonly mixed?: boolean;
-  /** One element as the host has it, where that is a struct or a matrix, or is padded. */
-  readonly shape?: Shape;
-  /** It is the buffer of this name again, for other words that combine in another way. */
-  readonly partOf?: string;
-  /** What makes it `storage`, for a device that has none to say. */
-  readonly why?: string;
-  /** Set where a shader declares it. Then lanes need not match, nor slots all exist. */
-  readonly declared?: {
-    /** Its words before the array that fills the rest, and in one element of that (or zero). */
-    readonly head: number;
-    readonly element: number;
-    /** It is never read, so if it is left out it starts as one zeroed element per invocation. */
-    readonly optional: boolean;
-  };
 }
 
 /**
@@ -131,10 +106,11 @@ interface BufferBinding {
  * - `inout`: the same, but the slot starts with its old contents and can be read.
  * - `collective`: receives `emit`s, which are combined with its old contents once all invocations
  *   have run. Under `store`, those old contents can be read.
- * - `storage`: read and written anywhere. Racing invocations give no promised result.
+ * - `storage`: read and written anywhere. Of plain stores to a word that nothing reads, the last
+ *   invocation's wins. Any other plain access to a word that another invocation writes in the same
+ *   phase, or from another workgroup, is a data race, and has no promised result.
  */
-export type BufferMemory = MemoryShape &
-  BufferBinding & { readonly space: 'buffer' } & (
+export type BufferMemory = MemoryShape & { readonly space: 'buffer' } & (
     | { readonly access: 'input' | 'storage' }
     | { readonly access: 'output' | 'inout'; readonly slot: number }
     | {
@@ -190,6 +166,8 @@ export interface Access {
   readonly index: Operand;
   /** In words. */
   readonly offset: number;
+  /** Accesses to different members of a struct never meet, whatever their indices are. */
+  readonly member?: string;
   /** A pass has proven every word in range. The offset may then reach past the element. */
   readonly inBounds?: boolean;
 }
@@ -292,12 +270,6 @@ export function isConstant(operand: Operand): operand is Constant {
 /** The buffers that a dispatch binds, in binding order. */
 export function buffersOf(kernel: Kernel): BufferMemory[] {
   return kernel.memories.filter((memory) => memory.space === 'buffer');
-}
-
-/** The forms of a kernel that a device may run, the fastest first. */
-export function formsOf(kernel: Kernel): Kernel[] {
-  const { scheduled, ...portable } = kernel;
-  return scheduled ? [{ ...portable, ...scheduled }, portable] : [kernel];
 }
 
 export function memoryNamed(kernel: Kernel, name: string): Memory {

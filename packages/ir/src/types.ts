@@ -28,6 +28,11 @@ export function lanesOf(type: Type): Lanes {
   return (type.at(-2) === 'x' ? Number(type.at(-1)) : 1) as Lanes;
 }
 
+/** The 32-bit words that a value takes in memory. */
+export function wordsOf(type: Type): number {
+  return lanesOf(type);
+}
+
 export function scalarOf<T extends Type>(type: T): ScalarOf<T> {
   return (type.at(-2) === 'x' ? type.slice(0, -2) : type) as ScalarOf<T>;
 }

@@ -72,6 +72,7 @@ const storeKept = variants((type: NumericType, numbered: boolean) =>
       );
       when(source.ge(ranks.at(ranks.length.sub(1))), () => kept.put(source, 0));
     },
+    { anyOrder: true },
   ),
 );
 
@@ -103,7 +104,7 @@ const packTiles = variants((type: NumericType, numbered: boolean) =>
       const count = ends.at(ends.length.sub(1)).named('count');
       range(first.max(count), first.add(TASK_TILE).min(kept.length), (at) => kept.put(at, 0));
     },
-    { workgroupSize: 1 },
+    { workgroupSize: 1, anyOrder: true },
   ),
 );
 

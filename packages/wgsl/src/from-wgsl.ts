@@ -1,20 +1,18 @@
 import {
-  backendsFor,
   checkOptionNames,
+  hazardsOf,
   InputError,
   KernelError,
   needsOf,
   validate,
   type BackendName,
-  type Kernel,
+  type Hazard,
   type Need,
   type Shape,
   type TypedKernel,
 } from '@isobit/ir';
-import type { Hazard } from './analysis/hazards.ts';
 import { WgslError } from './errors.ts';
 import { nameOf, shapeOf } from './language/types.ts';
-import { finalForms } from './lowering/forms.ts';
 import { parse } from './syntax/parse.ts';
 import {
   attributeOf,
@@ -33,10 +31,7 @@ export interface WgslOptions {
   readonly file?: string;
   /** Says that no count will have more axes than this, which can make the kernel faster. */
   readonly dimensions?: 1 | 2 | 3;
-  /**
-   * Promises that a loop of unknown length that writes to a buffer runs no more rounds than this,
-   * which lets WebGL2 run it. A run that has no room there for its writes fails.
-   */
+  /** Has no effect, as writes in a loop are counted. */
   readonly maxRounds?: number;
 }
 
@@ -55,24 +50,22 @@ export interface WgslBinding {
 
 export interface WgslKernel extends TypedKernel {
   readonly bindings: readonly WgslBinding[];
-  /** What it takes beyond what every back end has, and so the back ends that can run it. */
+  /** The features that it uses, which are lowered where a device lacks them. */
   readonly needs: readonly Need[];
   readonly backends: readonly BackendName[];
-  /** Where its result may depend on scheduling. With any, identical bits are not promised. */
+  /** Its data races. With any, identical bits are not promised. */
   readonly hazards: readonly Hazard[];
 }
 
+const BACKENDS: readonly BackendName[] = ['webgpu', 'webgl2', 'cpu'];
 const MOST_CHARACTERS = 4_000_000;
 
 /** Reads a WGSL compute shader as a kernel. Throws a `WgslError` that says where, if it cannot. */
 export function fromWgsl(source: string, options: WgslOptions = {}): WgslKernel {
   checkOptionNames('fromWgsl', options, ['entry', 'overrides', 'file', 'dimensions', 'maxRounds']);
-  const { file = 'wgsl', overrides = {}, dimensions = 3, maxRounds = Infinity } = options;
+  const { file = 'wgsl', overrides = {}, dimensions = 3 } = options;
   if (typeof source !== 'string') throw new InputError('fromWgsl() takes the text of a shader');
   if (![1, 2, 3].includes(dimensions)) throw new InputError('dimensions must be 1, 2 or 3');
-  if (!(maxRounds >= 1 && Math.floor(maxRounds) === maxRounds)) {
-    throw new InputError(`maxRounds must be a positive integer, not ${maxRounds}`);
-  }
   let at = `${file}:1:1`;
   if (source.length > MOST_CHARACTERS) {
     throw new WgslError(at, `a shader can have ${MOST_CHARACTERS} characters at most`);
@@ -82,11 +75,12 @@ export function fromWgsl(source: string, options: WgslOptions = {}): WgslKernel 
     const entry = entryIn(nodes, options.entry, at);
     at = entry.at;
     const translation = translate(nodes, entry, overrides, dimensions);
-    const { kernel, hazards } = finalForms(translation, maxRounds);
+    const { kernel } = translation;
     validate(kernel);
     const needs = needsOf(kernel).map((need) => ({ ...need, at: need.at ?? at }));
-    const backends = backendsFor(needs);
-    return { ...kernel, ...parametersOf(kernel, translation, nodes), needs, backends, hazards };
+    const whole = { ...kernel, ...parametersOf(translation, nodes), needs, backends: BACKENDS };
+    // The engine looks its analyses up under this very object.
+    return Object.assign(whole, { hazards: hazardsOf(whole) });
   } catch (error) {
     throw located(error, at, file);
   }
@@ -125,10 +119,9 @@ function entryIn(
 }
 
 function parametersOf(
-  { memories }: Kernel,
-  { resources }: Translation,
+  { kernel: { memories }, resources, buffers }: Translation,
   nodes: readonly (Declaration | Assertion)[],
-): Pick<WgslKernel, 'bindings' | 'composites' | 'unused'> {
+): Pick<WgslKernel, 'bindings' | 'host'> {
   const bindings = resources.map(({ root: { name }, type, group, binding }): WgslBinding => {
     const memory = memories.find((each) => each.name === name);
     const role =
@@ -142,5 +135,5 @@ function parametersOf(
     const isResource = node.kind === 'var' && attributeOf(node, 'binding');
     return isResource && !resources.some(({ root }) => root === node) ? node.name : [];
   });
-  return { bindings, composites, unused };
+  return { bindings, host: { composites, unused, buffers } };
 }

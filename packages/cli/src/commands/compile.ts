@@ -67,16 +67,17 @@ async function kernelsIn(file: string, flags: ShaderFlags): Promise<Kernel[]> {
 async function piecesOf(kernel: Kernel, target: Language, options: LowerOptions): Promise<Piece[]> {
   const title = `kernel ${JSON.stringify(kernel.name)}`;
   switch (target) {
-    case 'wgsl':
-      return [{ title, code: await translators.wgsl(kernel, options) }];
     case 'wasm':
       return [{ title, code: await wasmText(await translators.wasm(kernel, options)) }];
-    case 'glsl': {
-      const passes = await translators.glsl(kernel, options);
+    default: {
+      const passes = await translators[target](kernel, options);
       if (passes.length === 0)
         return [{ title, code: '// It writes nothing, so it has no pass.\n' }];
       return passes.map((code, pass) => ({
-        title: `${title}, pass ${pass + 1} of ${passes.length}`,
+        title:
+          target === 'wgsl' && passes.length === 1
+            ? title
+            : `${title}, pass ${pass + 1} of ${passes.length}`,
         code,
       }));
     }

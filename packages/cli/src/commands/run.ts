@@ -104,7 +104,7 @@ async function run(file: string, flags: RunFlags): Promise<void> {
 
   await runJob(
     flags,
-    invocations <= SMALL_COUNT && kernel.backends.includes('cpu'),
+    invocations <= SMALL_COUNT,
     async (engine) => {
       const [results, computeMs] = await timed(() => {
         const uploads = [...buffers].map(([name, { words }]) => [name, engine.buffer(words)]);

@@ -29,7 +29,9 @@ export function taskOf(kernel: Kernel): Kernel {
 export function optimise(task: Kernel, effort: Effort): Kernel {
   if (effort === 'quick') return task;
   const scalar = foldComparisons(replaceArraysWithScalars(unrollLoops(task)));
-  const pays = effort === 'vector' ? (): boolean => true : vectorisingPays;
+  // Lanes take each statement together, which is not the order of invocations.
+  const pays =
+    task.sequence || effort === 'vector' ? (): boolean => !task.sequence : vectorisingPays;
   const vector = vectoriseLoops(hoistInvariants(removeDeadCode(scalar)), { width: WIDTH, pays });
   return hoistInvariants(removeDeadCode(eliminateBoundsChecks(vector)));
 }

@@ -89,7 +89,8 @@ function cut(
     MOST_CHUNKS_PER_THREAD,
     Math.ceil(units / parts),
   );
-  const chunks = units > 1 && perPart > 0 ? perPart * parts : 1;
+  const isSequential = typeof code !== 'string' && code.sequence === 'whole';
+  const chunks = units > 1 && perPart > 0 && !isSequential ? perPart * parts : 1;
   const isGrouped = typeof code !== 'string' && code.workgroupSize !== undefined;
   const grain = isGrouped ? 1 : ([ALIGNED_GRAIN, 4].find((size) => units >= size * chunks) ?? 1);
   return { chunks, grain };

@@ -7,6 +7,7 @@ import {
   kernel,
   lanesOf,
   output,
+  partitionPoint,
   range,
   storage,
   u32,
@@ -14,14 +15,14 @@ import {
   variable,
   variants,
   when,
+  type CollectiveMemory,
   type CollectiveOp,
   type NumericType,
 } from '@isobit/ir';
 import type { DeviceBuffer } from '../buffer.ts';
-import type { Engine } from '../engine.ts';
+import type { Runner } from '../runner.ts';
 import type { Operation } from '../strategy.ts';
 import { mergeSort } from './merge-sort.ts';
-import { partitionPoint } from './search.ts';
 
 /** Record `r` contributes `values[r]` to `target[indices[r]]`. */
 export interface Records {
@@ -31,7 +32,7 @@ export interface Records {
   readonly target: DeviceBuffer;
 }
 
-type Combine = (engine: Engine, records: Records) => void;
+type Combine = (engine: Runner, records: Records) => void;
 type Integer = 'i32' | 'u32';
 
 const claim = variants(() =>
@@ -41,6 +42,7 @@ const claim = variants(() =>
     ({ indices, winners }, record) => {
       winners.update('max', indices.at(record), record.add(1));
     },
+    { anyOrder: true },
   ),
 );
 
@@ -52,6 +54,7 @@ const storeWinners = variants((type: NumericType) =>
       const index = indices.at(record);
       when(winners.at(index).eq(record.add(1)), () => target.put(index, values.at(record)));
     },
+    { anyOrder: true },
   ),
 );
 
@@ -76,7 +79,7 @@ const byPoints: Combine = (engine, { op, indices, values, target }) =>
 /** How many partial results each pass joins. */
 const FAN_IN = 16;
 
-/** After the pass with `reach`, each record holds the next `reach * FAN_IN` of its index, combined. */
+/** After the pass with `reach`, each record holds the last `reach * FAN_IN` of its index, combined. */
 const joinEqualKeys = variants((op: Exclude<CollectiveOp, 'store'>, type: Integer) =>
   kernel(
     'joinEqualKeys',
@@ -85,8 +88,8 @@ const joinEqualKeys = variants((op: Exclude<CollectiveOp, 'store'>, type: Intege
       const key = keys.at(record).named('key');
       const total = variable(partial.at(record), 'total');
       range(1, FAN_IN, (k) => {
-        const other = record.add(k.mul(reach)).named('other');
-        when(other.ge(keys.length).or(keys.at(other).ne(key)), breakLoop);
+        const other = record.sub(k.mul(reach)).named('other');
+        when(other.gt(record).or(keys.at(other).ne(key)), breakLoop);
         total.set(apply(op, total, partial.at(other)));
       });
       return { joined: total };
@@ -94,14 +97,34 @@ const joinEqualKeys = variants((op: Exclude<CollectiveOp, 'store'>, type: Intege
   ),
 );
 
+/** Combines each value with those before it that have its key. It uses up `values`. */
+export function scanEqualKeys<T extends Integer>(
+  engine: Runner,
+  op: Exclude<CollectiveOp, 'store'>,
+  keys: DeviceBuffer<'u32'>,
+  values: DeviceBuffer<T>,
+): DeviceBuffer<T> {
+  let partial: DeviceBuffer<Integer> = values;
+  for (let reach = 1; reach < keys.length; reach *= FAN_IN) {
+    const { joined } = engine.run(joinEqualKeys(op, values.type), keys.length, {
+      reach,
+      keys,
+      partial,
+    });
+    partial.dispose();
+    partial = joined;
+  }
+  return partial as DeviceBuffer<T>;
+}
+
 const takeTotals = variants((op: Exclude<CollectiveOp, 'store'>, type: Integer) =>
   kernel(
     'takeTotals',
     { keys: input(u32), totals: input(type), target: inout(type) },
     ({ keys, totals, target }, index) => {
-      const first = partitionPoint(u32(0), keys.length, (k) => keys.at(k).lt(index));
-      when(first.lt(keys.length).and(keys.at(first).eq(index)), () =>
-        target.set(apply<Integer>(op, target.get(), totals.at(first))),
+      const end = partitionPoint(u32(0), keys.length, (k) => keys.at(k).le(index));
+      when(end.gt(0).and(keys.at(end.sub(1)).eq(index)), () =>
+        target.set(apply<Integer>(op, target.get(), totals.at(end.sub(1)))),
       );
     },
   ),
@@ -128,33 +151,25 @@ const bySorting: Combine = (engine, { op, indices, values, target }) => {
   }
   const type = target.type as Integer;
   const { keys, values: sorted } = mergeSort(engine, indices, values.as(u32));
-  let totals = sorted.as(type);
-  for (let reach = 1; reach < keys.length; reach *= FAN_IN) {
-    const { joined } = engine.run(joinEqualKeys(op, type), keys.length, {
-      reach,
-      keys,
-      partial: totals,
-    });
-    totals.dispose();
-    totals = joined;
-  }
+  const totals = scanEqualKeys(engine, op, keys, sorted.as(type));
   engine.run(takeTotals(op, type), target.length, { keys, totals, target: target.as(type) });
 };
 
 const POINTS = { name: 'points', needs: ['scatter'], run: byPoints } as const;
 const SORTED = { name: 'sorted', needs: [], run: bySorting } as const;
-/** These go into the kernel itself, which leaves no records to combine. */
-const ATOMICS = { name: 'atomics', needs: ['atomics', 'stores'], run: undefined } as const;
+/** The emits become atomics in the kernel itself, which leaves no records to combine. */
+export const IN_KERNEL = 'in kernel';
+const ATOMICS = { name: 'atomics', needs: ['atomics', 'stores'], run: IN_KERNEL } as const;
 
-const scatterStore: Operation<Combine | undefined> = {
+const scatterStore: Operation<Combine | typeof IN_KERNEL> = {
   name: 'scatter store',
   strategies: [{ name: 'claims', needs: ['atomics', 'stores'], run: byClaims }, POINTS, SORTED],
 };
-const scatterExtreme: Operation<Combine | undefined> = {
+const scatterExtreme: Operation<Combine | typeof IN_KERNEL> = {
   name: 'scatter min, max',
   strategies: [ATOMICS, POINTS, SORTED],
 };
-const scatterSum: Operation<Combine | undefined> = {
+const scatterSum: Operation<Combine | typeof IN_KERNEL> = {
   name: 'scatter add, bitwise',
   strategies: [ATOMICS, SORTED],
 };
@@ -165,8 +180,22 @@ export const collectiveOperations: readonly Operation[] = [
   scatterSum,
 ];
 
-/** How a collective's records are combined. A strategy with nothing to run needs no records. */
-export function operationFor(op: CollectiveOp): Operation<Combine | undefined> {
+/** How a collective's records are combined. */
+export function operationFor(op: CollectiveOp): Operation<Combine | typeof IN_KERNEL> {
   if (op === 'store') return scatterStore;
   return op === 'min' || op === 'max' ? scatterExtreme : scatterSum;
+}
+
+/** Combines a collective's records into the whole elements of its buffer. */
+export function combine(
+  engine: Runner,
+  { op, type, stride }: CollectiveMemory,
+  records: Pick<Records, 'indices' | 'values'>,
+  buffer: DeviceBuffer,
+): void {
+  const words = buffer.as(u32);
+  const target = words.first(words.length - (words.length % stride)).as(type);
+  const chosen = engine.choose(operationFor(op));
+  if (target.length > 0 && records.indices.length > 0)
+    (chosen === IN_KERNEL ? bySorting : chosen)(engine, { op, ...records, target });
 }

@@ -69,7 +69,7 @@ export function withBoundsWatched(kernel: Kernel): Kernel {
 
 /** The flags of one engine's kernels. */
 export class BoundFlags {
-  readonly #device: Device;
+  readonly #device: Pick<Device, 'read' | 'write'>;
   readonly #lease: (words: number) => Lease;
   readonly #flags = new WeakMap<Kernel, Lease>();
   /** The kernels that have run since their flags were read, and each one's watched buffers. */
@@ -77,7 +77,7 @@ export class BoundFlags {
   #reading: Promise<unknown> | undefined;
 
   /** `lease` gives memory that no scope or program owns, and that no queued work touches. */
-  constructor(device: Device, lease: (words: number) => Lease) {
+  constructor(device: Pick<Device, 'read' | 'write'>, lease: (words: number) => Lease) {
     this.#device = device;
     this.#lease = lease;
   }

@@ -14,7 +14,6 @@ import {
   type Memory,
   type StatementOf,
 } from '@isobit/ir';
-import { withBoundsWatched } from './emit-bounds.ts';
 
 /** A collective whose emits a kernel writes to two outputs of its own, under these names. */
 export interface RecordedCollective {
@@ -31,12 +30,10 @@ export const NO_INDEX = 0xffffffff;
  * invocation writes them to its own slot as records, and its collective stays only for its length.
  */
 export function lowerCollectives(
-  source: Kernel,
+  kernel: Kernel,
   byAtomics: (op: CollectiveOp) => boolean,
 ): { kernel: Kernel; recorded: RecordedCollective[] } {
-  const kernel = withBoundsWatched(source);
   const collectives = buffersOf(kernel).filter((memory) => memory.access === 'collective');
-  if (collectives.length === 0) return { kernel, recorded: [] };
 
   const trace = traceBeside(kernel.name, kernel.body);
   trace.uniforms.push(...kernel.uniforms);

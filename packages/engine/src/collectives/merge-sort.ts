@@ -2,6 +2,7 @@ import {
   input,
   kernel,
   output,
+  partitionPoint,
   select,
   u32,
   u32x4,
@@ -11,8 +12,7 @@ import {
   type Value,
 } from '@isobit/ir';
 import { disposeBuffers, type DeviceBuffer } from '../buffer.ts';
-import type { Engine } from '../engine.ts';
-import { partitionPoint } from './search.ts';
+import type { Runner } from '../runner.ts';
 
 export interface KeyedWords {
   readonly keys: DeviceBuffer<'u32'>;
@@ -97,7 +97,7 @@ const mergeRuns = variants(() =>
  * value is its first position.
  */
 export function mergeSort(
-  engine: Engine,
+  engine: Runner,
   keys: DeviceBuffer<'u32'>,
   values?: DeviceBuffer<'u32'>,
 ): KeyedWords {

@@ -32,11 +32,16 @@ function append(
 }
 
 const listEdges = variants((layout: WeightLayout, band: Band) =>
-  kernel('forestListEdges', { ...bandParameters, ...listParameters }, (given, edge) => {
-    when(isLiveIn(layout, band, given, edge), () =>
-      append(given, keyOf(layout, given, edge), ...endsIn(band, given, edge)),
-    );
-  }),
+  kernel(
+    'forestListEdges',
+    { ...bandParameters, ...listParameters },
+    (given, edge) => {
+      when(isLiveIn(layout, band, given, edge), () =>
+        append(given, keyOf(layout, given, edge), ...endsIn(band, given, edge)),
+      );
+    },
+    { anyOrder: true },
+  ),
 );
 
 const dropInternalEdges = variants(() =>
@@ -53,6 +58,7 @@ const dropInternalEdges = variants(() =>
         when(a.ne(b), () => append(list, [first.x, first.y, first.z], a, b));
       });
     },
+    { anyOrder: true },
   ),
 );
 

@@ -58,6 +58,7 @@ const lookAcross = variants((hasStores: boolean) =>
       else chosen.emit(edge, 1);
       return { choices: select(edge.eq(NONE), 0, a.xor(b)).xor(component) };
     },
+    { anyOrder: true },
   ),
 );
 

@@ -47,7 +47,7 @@ type Word = Value<'u32'>;
 const BLOCK = 512;
 /** Past this many, merging the tables costs more than further threads gain. */
 const MOST_TASKS = 8;
-const TASK = { workgroupSize: 1 };
+const TASK = { workgroupSize: 1, anyOrder: true };
 
 /**
  * A record is an edge's two components, the leading word of its key, and its index. Once the edge

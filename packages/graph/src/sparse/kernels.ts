@@ -133,7 +133,7 @@ export const reduceInWorkgroups = variants((type: FloatType) =>
         reduced.put(first, pairUp(Array.from({ length: 8 }, (_, k) => spans.at(8 * k)))),
       );
     },
-    { workgroupSize: HUB_WORKGROUP },
+    { workgroupSize: HUB_WORKGROUP, anyOrder: true },
   ),
 );
 
@@ -192,6 +192,6 @@ export const sumRowBlocks = variants((...kind: TermKind) =>
       };
       range(blockStarts.at(block), blockStarts.at(block.add(1)), sumRow, { name: 'row' });
     },
-    { workgroupSize: 1 },
+    { workgroupSize: 1, anyOrder: true },
   ),
 );

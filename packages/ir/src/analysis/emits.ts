@@ -48,10 +48,8 @@ function emitsOnPaths(block: Block, memory: string): { passing?: number; returni
 
 /** What a run fails with when an invocation passes a collective's bound. */
 export function tooManyEmits(kernel: Kernel, memory: CollectiveMemory): KernelError {
-  const { name, partOf = name, emits, declared } = memory;
-  const problem = declared
-    ? `a loop wrote to "${partOf}" in more rounds than maxRounds allows, so raise maxRounds`
-    : `an invocation emitted to "${name}" more than ${emits} times, so raise its collective()'s { emits }`;
+  const { name, emits } = memory;
+  const problem = `an invocation emitted to "${name}" more than ${emits} times, so raise its collective()'s { emits }`;
   const emit = statementsIn(kernel.body).find((s) => s.kind === 'emit' && s.memory === name);
   return new KernelError(kernel.name, problem, emit?.at);
 }

@@ -1,6 +1,6 @@
-import type { BackendName, Feature } from '../device.ts';
+import type { Feature } from '../device.ts';
 import type { Kernel } from '../nodes.ts';
-import { statementsIn } from '../walk.ts';
+import { someStatement, statementsIn } from '../walk.ts';
 
 export interface Need {
   readonly feature: Feature;
@@ -9,7 +9,7 @@ export interface Need {
   readonly at?: string;
 }
 
-/** The features that a kernel cannot run without. A portable kernel has none. */
+/** The features that a kernel uses, which are lowered where a device lacks them. */
 export function needsOf(kernel: Kernel): Need[] {
   const needs = new Map<Feature, Need>();
   const need = (feature: Feature, construct: string, at?: string): void => {
@@ -30,7 +30,7 @@ export function needsOf(kernel: Kernel): Need[] {
   }
   for (const memory of kernel.memories) {
     if (memory.space === 'buffer' && memory.access === 'storage') {
-      const construct = `${memory.why ? `${memory.why} in ` : ''}the storage buffer "${memory.name}"`;
+      const construct = `the storage buffer "${memory.name}"`;
       need('stores', construct, firstUse(memory.name));
     }
   }
@@ -42,17 +42,14 @@ export function needsOf(kernel: Kernel): Need[] {
   return [...needs.values()];
 }
 
-/** The back ends that have what a kernel needs, given a capable enough device. */
-export function backendsFor(needs: readonly Need[]): BackendName[] {
-  if (needs.some(({ feature }) => feature === 'subgroups')) return ['webgpu'];
-  return needs.length > 0 ? ['webgpu', 'cpu'] : ['webgpu', 'webgl2', 'cpu'];
-}
+const VOTE_BYTES = 32;
 
 /** Bytes of workgroup memory that a kernel declares. WebGPU rounds each array up to 16. */
 export function workgroupBytesOf(kernel: Kernel): number {
   const arrays = kernel.memories.flatMap((memory) => (memory.space === 'workgroup' ? memory : []));
+  const votes = someStatement(kernel.body, (s) => s.kind === 'let' && s.expression.kind === 'vote');
   return arrays.reduce(
     (total, { length, stride }) => total + 16 * Math.ceil((length * stride) / 4),
-    0,
+    votes ? VOTE_BYTES : 0,
   );
 }

@@ -1,6 +1,5 @@
 import { KernelError } from '../errors.ts';
 import {
-  formsOf,
   isConstant,
   type Access,
   type Block,
@@ -25,7 +24,6 @@ type Reject = (problem: string, at?: string) => never;
  * the statement at fault records none.
  */
 export function validate(kernel: Kernel, locate?: () => string | undefined): void {
-  if (kernel.scheduled) return formsOf(kernel).forEach((form) => validate(form, locate));
   const reject: Reject = (problem, at) => {
     throw new KernelError(kernel.name, problem, at ?? locate?.());
   };
@@ -127,10 +125,9 @@ class BodyChecker {
     const refused =
       access === 'collective' ? !isOpen : access === (use === 'read' ? 'output' : 'input');
     this.#require(!refused, `the ${access} "${name}" cannot be ${use}`);
-    this.#require(
-      !memory.atomic === (use !== 'atomic'),
-      `"${name}" is ${memory.atomic ? '' : 'not '}atomic`,
-    );
+    if (use === 'atomic')
+      this.#require(access === 'storage' && memory.space !== 'local', `"${name}" is not atomic`);
+    else this.#require(!memory.atomic, `"${name}" is atomic`);
     this.#require(scalarOf(type) !== 'bool', `"${name}" cannot hold ${type}`);
     this.#require(
       offset === 0 || (isCount(offset) && offset < memory.stride),
@@ -261,7 +258,8 @@ class BodyChecker {
         this.#access(expression, declared, 'read');
         return declared;
       case 'atomic': {
-        const { type } = this.#memory(expression.memory);
+        const memory = this.#memory(expression.memory);
+        const type = memory.atomic ? memory.type : declared === 'i32' ? declared : 'u32';
         const arity = expression.op === 'load' ? 0 : expression.op === 'compareExchange' ? 2 : 1;
         this.#access(expression, type, 'atomic');
         takes(`atomic ${expression.op}`, Array<Type>(arity).fill(type));

@@ -14,8 +14,8 @@ export function layoutOf(shape: Shape): { type: NumericType; stride: number } {
 }
 
 export function declareCompoundUniform(name: string, shape: Shape): unknown {
-  const { uniforms, composites } = currentTrace();
-  composites.push({ name, shape });
+  const { uniforms, host } = currentTrace();
+  host.composites.push({ name, shape });
   const declare = (type: NumericType, { path }: { path: string }): Value => {
     uniforms.push({ name: path, type });
     return define(type, { kind: 'uniform', uniform: path });

@@ -74,13 +74,13 @@ export function kernel<P extends Signature>(
     return [];
   });
   const memories = trace.memories.map((memory) => withEmitsCounted(name, memory, statements));
-  const { uniforms, composites } = trace;
+  const { uniforms, host } = trace;
   const built = {
     name,
     uniforms,
     memories,
     body: statements,
-    ...(composites.length > 0 && { composites }),
+    ...(host.composites.length + host.buffers.length > 0 && { host }),
     ...options,
   };
   validate(built, userLocation);

@@ -85,8 +85,8 @@ function compoundBuffer(
   };
   const Handle: new (memory: Memory, shape: Shape) => unknown = handles[role];
   const declare = (name: string): unknown => {
-    const layout = { type, stride, mixed: true, shape };
-    const memory = { space: 'buffer', access: role, name, ...layout, ...details } as Memory;
+    const memory = { space: 'buffer', access: role, name, type, stride, ...details } as Memory;
+    currentTrace().host.buffers.push({ name, mixed: true, shape });
     currentTrace().memories.push(memory);
     return new Handle(memory, shape);
   };
@@ -167,7 +167,7 @@ export function collective<T extends NumericType>(
   return buffer('collective', typeOf(type), Collective<T>, { op, emits });
 }
 
-/** A buffer that is read and written anywhere. WebGL2 cannot run it. */
+/** A buffer that is read and written anywhere. */
 export function storage<T extends NumericType>(
   type: TypeLike<T>,
 ): Parameter<'storage', T, Writable<T>>;
@@ -180,7 +180,7 @@ export function storage(type: TypeLike<NumericType> | Compound): Parameter {
     : buffer('storage', typeOf(type), Writable);
 }
 
-/** A buffer of atomic integers. WebGL2 cannot run it. */
+/** A buffer of atomic integers. */
 export function atomic<T extends 'i32' | 'u32'>(
   type: TypeLike<T>,
 ): Parameter<'storage', T, Atomic<T>> {

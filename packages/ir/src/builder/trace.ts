@@ -1,4 +1,5 @@
 import { KernelError } from '../errors.ts';
+import type { HostBuffer } from '../host-interface.ts';
 import type { Block, Expression, Memory, Reference, Statement, Uniform } from '../nodes.ts';
 import type { Shape } from '../shapes.ts';
 import type { Type } from '../types.ts';
@@ -34,7 +35,10 @@ export class Trace {
   readonly name: string;
   readonly uniforms: Uniform[] = [];
   readonly memories: Memory[] = [];
-  readonly composites: { name: string; shape: Shape }[] = [];
+  readonly host = {
+    composites: [] as { name: string; shape: Shape }[],
+    buffers: [] as HostBuffer[],
+  };
   /** Whether a person writes the statements, so that what looks like a mistake is refused. */
   isChecked = false;
   /** The ids of values that the builder made unasked, which may go unused. */

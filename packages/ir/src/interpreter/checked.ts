@@ -1,3 +1,4 @@
+import { contentionOf, isShared } from '../analysis/contention.ts';
 import { fromBits } from '../bits.ts';
 import {
   buffersOf,
@@ -35,6 +36,7 @@ export interface Finding {
 }
 
 type Problem = readonly [kind: Finding['kind'], detail: string];
+type Moment = Pick<Touch, 'invocation' | 'group' | 'phase'>;
 type WordsOf = (operand: Operand) => Words;
 
 /** These only pass on a float that was made elsewhere. */
@@ -92,14 +94,20 @@ function operationOf(statement: Statement): string {
 class MemoryChecker {
   readonly #kernel: Kernel;
   readonly #buffers: readonly Uint32Array[];
+  /** Stores of which the last invocation's wins, so that to collide is no race. */
+  readonly #scattering: ReadonlySet<Statement>;
   readonly #detectors = new Map<Memory, { group: number; detector: RaceDetector }>();
 
   constructor(kernel: Kernel, buffers: readonly Uint32Array[]) {
     this.#kernel = kernel;
     this.#buffers = buffers;
+    const { scatters } = contentionOf(kernel);
+    this.#scattering = new Set(
+      scatters.flatMap(({ sites }) => sites.map(({ statement }) => statement)),
+    );
   }
 
-  problems(statement: StatementOf<'let' | 'store'>, wordsOf: WordsOf, now: Touch): Problem[] {
+  problems(statement: StatementOf<'let' | 'store'>, wordsOf: WordsOf, now: Moment): Problem[] {
     const writes = statement.kind === 'store';
     const access = (writes ? statement : statement.expression) as Partial<Access>;
     if (!access.index) return [];
@@ -117,10 +125,17 @@ class MemoryChecker {
         `${place} runs past the ${'slot' in memory ? 'slot' : 'length'} of ${length}`,
       ]);
     }
-    const detector = this.#detectorFor(memory, now.group);
+    const isPlain = writes || statement.expression.kind === 'load';
+    const detector =
+      isPlain && !this.#scattering.has(statement)
+        ? this.#detectorFor(memory, now.group)
+        : undefined;
     for (let word = first; detector && word < Math.min(end, length * memory.stride); word++) {
-      const rival = detector.touch(word, now, writes);
-      if (rival) problems.push(['race', `${place} races with invocation ${rival.invocation}`]);
+      const value = writes ? wordsOf(statement.value)[word - first] : undefined;
+      const rival = detector.touch(word, { ...now, statement, writes, value });
+      const other = rival?.statement.at ? ` at ${rival.statement.at}` : '';
+      if (rival)
+        problems.push(['race', `${place} races with invocation ${rival.invocation}${other}`]);
     }
     return problems;
   }
@@ -134,9 +149,7 @@ class MemoryChecker {
   }
 
   #detectorFor(memory: Memory, group: number): RaceDetector | undefined {
-    const isShared =
-      memory.space === 'buffer' ? memory.access === 'storage' : memory.space === 'workgroup';
-    if (!isShared || memory.atomic) return undefined;
+    if (!isShared(memory)) return undefined;
     const known = this.#detectors.get(memory);
     if (known && (memory.space === 'buffer' || known.group === group)) return known.detector;
     const detector = new RaceDetector();
@@ -174,7 +187,7 @@ export function interpretChecked(kernel: Kernel, dispatch: InterpretedDispatch):
   }
 
   function observerOf(invocation: number): Observer {
-    let now: Touch = {
+    let now: Moment = {
       invocation,
       group: Math.floor(invocation / (kernel.workgroupSize ?? 1)),
       phase: 0,

@@ -48,7 +48,7 @@ export function interpret(
     });
     for (const meeting of runTogether(kernel.body, invocations)) {
       const results = resultsOf(meeting);
-      meeting.active.forEach((invocation, k) => invocation.pass(meeting.statement, results[k]));
+      meeting.active.forEach((invocation, k) => invocation.pass(meeting.statement, [results[k]]));
     }
     for (const emit of emits.flat()) landings.push(emit);
   }

@@ -59,16 +59,16 @@ export class Invocation {
           break;
         case 'var':
         case 'set':
-          this.#values[statement.variable.id] = this.#words(statement.value);
+          this.#values[statement.variable.id] = this.words(statement.value);
           break;
         case 'store':
-          this.#store(statement, this.#words(statement.value));
+          this.#store(statement, this.words(statement.value));
           break;
         case 'emit':
           this.surroundings.emit(
             statement.memory,
             this.word(statement.index),
-            this.#words(statement.value),
+            this.words(statement.value),
           );
           break;
         case 'if':
@@ -88,7 +88,7 @@ export class Invocation {
           this.surroundings.clear(statement.memory);
           break;
         case 'return':
-          this.#returned = statement.value && this.#words(statement.value);
+          this.#returned = statement.value && this.words(statement.value);
           return 'return';
         default:
           return statement.kind as Jump;
@@ -100,8 +100,8 @@ export class Invocation {
   }
 
   /** Goes on from a meeting, with what it gave. */
-  pass(statement: Statement, result?: number): void {
-    if (statement.kind === 'let') this.#values[statement.result.id] = [result!];
+  pass(statement: Statement, result: Words): void {
+    if (statement.kind === 'let') this.#values[statement.result.id] = result;
     this.#observe(statement);
   }
 
@@ -115,11 +115,11 @@ export class Invocation {
   }
 
   word(operand: Operand): number {
-    return this.#words(operand)[0];
+    return this.words(operand)[0];
   }
 
   #observe(statement: Statement): void {
-    this.surroundings.observe?.(statement, (operand) => this.#words(operand));
+    this.surroundings.observe?.(statement, (operand) => this.words(operand));
   }
 
   #repeat(loop: StatementOf<'loop' | 'for'>): Jump {
@@ -131,7 +131,7 @@ export class Invocation {
     return undefined;
   }
 
-  #words(operand: Operand): Words {
+  words(operand: Operand): Words {
     return isConstant(operand) ? operand.bits : this.#values[operand.id];
   }
 
@@ -144,7 +144,7 @@ export class Invocation {
   }
 
   #evaluate(expression: Expression, type: Type): Words {
-    const args = 'args' in expression ? expression.args.map((arg) => this.#words(arg)) : [];
+    const args = 'args' in expression ? expression.args.map((arg) => this.words(arg)) : [];
     switch (expression.kind) {
       case 'op':
         return evaluateOp(expression.op, args, expression.args.at(-1)!.type, type);

@@ -1,12 +1,20 @@
 /** Subgroups of 32, through workgroup memory. A device's own have another size, or no fixed lanes. */
+import { uniformityOf } from '../analysis/uniformity.ts';
 import { i32, u32 } from '../builder/constructors.ts';
 import { variable } from '../builder/control.ts';
 import { workgroupArray } from '../builder/arrays.ts';
 import type { Writable } from '../builder/memory.ts';
 import { currentTrace } from '../builder/trace.ts';
 import { define, select, Value } from '../builder/value.ts';
-import { SUBGROUP_SIZE, type ExpressionOf, type Kernel, type Statement } from '../nodes.ts';
+import {
+  SUBGROUP_SIZE,
+  type ExpressionOf,
+  type Kernel,
+  type Statement,
+  type StatementOf,
+} from '../nodes.ts';
 import { countedLoop, rewriteInto, traceBeside } from '../passes/rewrite.ts';
+import { statementsIn } from '../walk.ts';
 
 type Word = Value<'u32'>;
 
@@ -73,4 +81,16 @@ function exchange(
   trace.add({ kind: 'barrier' });
   shared.put(local, 0);
   return isSigned ? i32(result) : result;
+}
+
+/** Whether a device's own subgroups can run it, if their size makes no odds. */
+export function suitsNativeSubgroups(kernel: Kernel): boolean {
+  const operations = statementsIn(kernel.body).filter(usesSubgroups) as StatementOf<'let'>[];
+  if (operations.length === 0) return true;
+  const { divergent } = uniformityOf(kernel);
+  return operations.every(
+    (statement) =>
+      statement.expression.kind !== 'subgroup' ||
+      (statement.expression.op !== 'ballot' && !divergent.has(statement)),
+  );
 }

@@ -74,16 +74,11 @@ function save(place: Access, value: Value): void {
   currentTrace().add({ kind: 'store', ...place, value: stored });
 }
 
-const touchedBy = (statement: Statement): Reference[] =>
-  statement.kind === 'set'
-    ? [statement.variable, ...referencesOf(statement)]
-    : referencesOf(statement);
-
 /** What a phase reads or sets of that which is defined before it. */
 function freeIn(phase: Block): Reference[] {
   const statements = statementsIn(phase);
   const own = new Set(statements.map((statement) => definedReference(statement)?.id));
-  const free = statements.flatMap(touchedBy).filter(({ id }) => !own.has(id));
+  const free = statements.flatMap(referencesOf).filter(({ id }) => !own.has(id));
   return [...new Map(free.map((reference) => [reference.id, reference])).values()];
 }
 
@@ -233,7 +228,7 @@ class Fission {
     const { varying, divergent } = this.#uniformity;
     return block.flatMap((statement) => {
       const defined = definedReference(statement);
-      const touched = defined ? [defined, ...touchedBy(statement)] : touchedBy(statement);
+      const touched = defined ? [defined, ...referencesOf(statement)] : referencesOf(statement);
       const isEffect = statement.kind === 'store' || statement.kind === 'emit';
       if (isEffect || divergent.has(statement) || touched.some(({ id }) => varying.has(id)))
         return [];

@@ -9,6 +9,7 @@ import { u32 } from '../builder/constructors.ts';
 import { variable, when, type Variable } from '../builder/control.ts';
 import { currentTrace } from '../builder/trace.ts';
 import { define, select, Value } from '../builder/value.ts';
+import { zeroConstant } from '../ids.ts';
 import {
   isConstant,
   type Block,
@@ -18,7 +19,6 @@ import {
   type Statement,
   type StatementOf,
 } from '../nodes.ts';
-import { lanesOf } from '../types.ts';
 import { blocksOf, isLoop, mapBlocks, routinesIn, statementsIn } from '../walk.ts';
 import { addWithoutExits, hasExit } from './exits.ts';
 import { traceBeside } from './rewrite.ts';
@@ -166,8 +166,7 @@ class Predication {
     const { result, expression, at } = statement;
     if (isHarmless(expression)) return trace.add(statement);
     const holder = trace.reference(result.type);
-    const zero = { type: result.type, bits: Array<number>(lanesOf(result.type)).fill(0) };
-    trace.add({ kind: 'var', variable: holder, value: zero });
+    trace.add({ kind: 'var', variable: holder, value: zeroConstant(result.type) });
     when(this.isActive(), () =>
       trace.add({
         kind: 'set',

@@ -3,13 +3,11 @@ import { when } from '../builder/control.ts';
 import { currentTrace } from '../builder/trace.ts';
 import type { Value } from '../builder/value.ts';
 import type { Block, Statement } from '../nodes.ts';
-import { blocksOf, isJump, isLoop, mapBlocks } from '../walk.ts';
+import { exitsOf, isJump, isLoop, mapBlocks } from '../walk.ts';
 
 /** Whether a jump leaves this statement. `inLoop` says that a loop around it takes `break`s. */
 export function hasExit(statement: Statement, inLoop = false): boolean {
-  if (isJump(statement)) return statement.kind === 'return' || !inLoop;
-  const isLooped = inLoop || isLoop(statement);
-  return blocksOf(statement).some((block) => block.some((inner) => hasExit(inner, isLooped)));
+  return exitsOf(statement).some((exit) => exit === 'return' || !inLoop);
 }
 
 /** The block with each jump that leaves it replaced by what `write` adds. */

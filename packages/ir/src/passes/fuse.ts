@@ -15,9 +15,8 @@ import {
 } from '../nodes.ts';
 import { lanesOf, scalarOf, vectorOf, type Type } from '../types.ts';
 import { mapOperands, statementsIn } from '../walk.ts';
-import { shareCommonSubexpressions } from './common-subexpressions.ts';
-import { removeDeadCode } from './dead-code.ts';
 import { rewriteInto, traceBeside, type Rule } from './rewrite.ts';
+import { tidy } from './simplify.ts';
 
 /** Past this many copied statements, compiling costs more than the memory traffic that is saved. */
 const MOST_STATEMENTS = 1500;
@@ -46,8 +45,7 @@ export function fuse(
 ): Fused | undefined {
   if (!isMap(map)) return undefined;
   const { stride } = memoryNamed(reader, input);
-  // Folding must wait until lowering has applied the float mode.
-  const simpleReader = removeDeadCode(shareCommonSubexpressions(reader));
+  const simpleReader = tidy(reader);
   if (!canReplaceLoads(map, simpleReader, input)) return undefined;
 
   const trace = traceBeside(`${map.name}+${reader.name}`, simpleReader.body);
@@ -83,9 +81,10 @@ export function fuse(
   };
   const body = trace.block(() => rewriteInto(trace, simpleReader.body, rule));
   const { name, uniforms, memories } = trace;
-  const { workgroupSize } = reader;
+  const { workgroupSize, anyOrder, grid } = reader;
   const normalFloats = map.normalFloats && reader.normalFloats;
-  return { kernel: { name, uniforms, memories, body, workgroupSize, normalFloats }, names };
+  const fused = { name, uniforms, memories, body, workgroupSize, normalFloats, anyOrder, grid };
+  return { kernel: fused, names };
 }
 
 function canReplaceLoads(map: Kernel, reader: Kernel, input: string): boolean {

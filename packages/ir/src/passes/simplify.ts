@@ -7,3 +7,8 @@ import { fold } from './fold.ts';
 export function simplify(kernel: Kernel): Kernel {
   return removeDeadCode(shareCommonSubexpressions(fold(kernel)));
 }
+
+/** The same without folding, which must wait until lowering has applied the float mode. */
+export function tidy(kernel: Kernel): Kernel {
+  return removeDeadCode(shareCommonSubexpressions(kernel));
+}

@@ -109,7 +109,7 @@ const interpolateTiles = variants((dimensions: number, width: number) =>
         );
       });
     },
-    { workgroupSize: 1 },
+    { workgroupSize: 1, anyOrder: true },
   ),
 );
 
@@ -175,6 +175,7 @@ const interpolatePoints = variants((dimensions: number, hasStores: boolean) =>
       if ('put' in given.values) given.values.put(given.order.at(point), value);
       else given.values.set(value);
     },
+    { anyOrder: true },
   ),
 );
 

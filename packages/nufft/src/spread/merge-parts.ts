@@ -123,12 +123,16 @@ function withAddend(
 }
 
 const raisePeaks = variants(() =>
-  kernel('raisePeaksOfParts', { ...addendParameters, peaks: atomic(u32) }, (given, index) =>
-    withAddend(given, index, (addend, place) =>
-      exponentsOf(addend)
-        .lanes()
-        .forEach((exponent, lane) => given.peaks.update('max', place.mul(4).add(lane), exponent)),
-    ),
+  kernel(
+    'raisePeaksOfParts',
+    { ...addendParameters, peaks: atomic(u32) },
+    (given, index) =>
+      withAddend(given, index, (addend, place) =>
+        exponentsOf(addend)
+          .lanes()
+          .forEach((exponent, lane) => given.peaks.update('max', place.mul(4).add(lane), exponent)),
+      ),
+    { anyOrder: true },
   ),
 );
 
@@ -142,6 +146,7 @@ const addAtomically = variants(() =>
           .flatMap((word) => word.lanes())
           .forEach((word, lane) => given.sums.update('add', place.mul(8).add(lane), word)),
       ),
+    { anyOrder: true },
   ),
 );
 

@@ -40,7 +40,7 @@ const [USUAL_BUCKETS, MOST_BUCKETS] = [512, 8192];
 const MOST_CELL_BITS = 14;
 const LEAST_BLOCK = 1 << 15;
 const BLOCKS_PER_THREAD = 8;
-const TASK = { workgroupSize: 1 };
+const TASK = { workgroupSize: 1, anyOrder: true };
 
 /** A block is a run of the input. `starts` lies bucket by bucket, with the blocks in order within each. */
 const blockParameters = {

@@ -61,7 +61,7 @@ const spreadParts = variants((dimensions: number, width: number) =>
       const place = part.mul(shape.cells).add(first);
       moveCells('copy', [tile, first], [given.tiles, place], end.sub(first));
     },
-    { workgroupSize: 1 },
+    { workgroupSize: 1, anyOrder: true },
   ),
 );
 
@@ -94,7 +94,7 @@ const spreadColour = variants((dimensions: number, width: number) =>
         moveCells('add', [tile, inTile], [given.grid, inGrid], cells),
       );
     },
-    { workgroupSize: 1 },
+    { workgroupSize: 1, anyOrder: true },
   ),
 );
 
@@ -144,7 +144,7 @@ const spreadSynchronised = variants((dimensions: number, width: number) =>
         );
       });
     },
-    { workgroupSize: 1 },
+    { workgroupSize: 1, anyOrder: true },
   ),
 );
 

@@ -50,7 +50,7 @@ export async function loadKernel(
   const launch = launchIn(source);
   return proxy<LoadedKernel>({
     translate: async () => ({
-      WGSL: await translators.wgsl(launch.kernel, { fast }).catch(refusal),
+      WGSL: await translators.wgsl(launch.kernel, { fast }).then(joined, refusal),
       GLSL: await translators.glsl(launch.kernel, { fast }).then(joined, refusal),
     }),
     run: (backend) => runOn(backend, launch, fast),

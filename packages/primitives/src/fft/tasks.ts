@@ -182,7 +182,7 @@ const sweepLines = variants(
           );
         });
       },
-      { workgroupSize: 1, normalFloats },
+      { workgroupSize: 1, normalFloats, anyOrder: true },
     ),
 );
 

@@ -38,7 +38,7 @@ const totalTiles = perMonoid((monoid) =>
       const total = subgroup(monoid.integerOp!, own).named('subgroupTotal');
       when(rankInSubgroup().eq(0), () => totals.update(monoid.integerOp!, workgroupIndex(), total));
     },
-    { workgroupSize: MEMBERS },
+    { workgroupSize: MEMBERS, anyOrder: true },
   ),
 );
 
@@ -78,7 +78,7 @@ const scanTiles = perMonoid((monoid, exclusive: boolean) =>
       range(0, group, (earlier) => carry.set(carry.add(groupTotals.at(earlier))));
       scanShare(monoid, share, { scanned, position, carry: carry.get() }, exclusive);
     },
-    { workgroupSize: MEMBERS },
+    { workgroupSize: MEMBERS, anyOrder: true },
   ),
 );
 

@@ -128,7 +128,7 @@ const totalTiles = perMonoid((monoid) =>
       const inOrder = isFloatSum ? totalInScratch : totalInVariables;
       totals.put(tile, (isOrderFree(monoid) ? totalInAnyOrder : inOrder)(monoid, values, tile));
     },
-    { workgroupSize: 1 },
+    { workgroupSize: 1, anyOrder: true },
   ),
 );
 
@@ -146,7 +146,7 @@ const scanTiles = perMonoid((monoid, exclusive: boolean) =>
         exclusive,
         store: (index, stored) => scanned.put(index, stored),
       }),
-    { workgroupSize: 1 },
+    { workgroupSize: 1, anyOrder: true },
   ),
 );
 

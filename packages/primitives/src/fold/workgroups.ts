@@ -89,7 +89,7 @@ const totalTiles = perMonoid((monoid, ofNodes: boolean) =>
         totals.put(workgroupIndex(), foldPairwise(monoid, shared.ofTeams())),
       );
     },
-    { workgroupSize: MEMBERS },
+    { workgroupSize: MEMBERS, anyOrder: true },
   ),
 );
 
@@ -109,7 +109,7 @@ const scanTiles = perMonoid((monoid, exclusive: boolean) =>
       const carry = carryAt(monoid, shared.ofMembers(team), localIndex(), teamCarry).named('carry');
       scanShare(monoid, share, { scanned, position, carry }, exclusive);
     },
-    { workgroupSize: MEMBERS },
+    { workgroupSize: MEMBERS, anyOrder: true },
   ),
 );
 

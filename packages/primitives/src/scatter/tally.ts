@@ -66,6 +66,7 @@ const addWithCarry = perMonoid((monoid) =>
         table.update('add', index.mul(2).add(1), high.add(u32(wrapped)));
       });
     },
+    { anyOrder: true },
   ),
 );
 
@@ -120,7 +121,7 @@ const tallyInGroups = perMonoid((monoid) =>
       };
       range(localIndex(), table.length, publish, { step: MEMBERS, name: 'entry' });
     },
-    { workgroupSize: MEMBERS },
+    { workgroupSize: MEMBERS, anyOrder: true },
   ),
 );
 
@@ -154,7 +155,7 @@ const tallyInTasks = perMonoid((monoid) =>
         );
       });
     },
-    { workgroupSize: 1 },
+    { workgroupSize: 1, anyOrder: true },
   ),
 );
 

@@ -43,7 +43,7 @@ const count = variants((order: KeyOrder) =>
         given.counts.put(digit.mul(given.blocks).add(block), seen.at(digit)),
       );
     },
-    { workgroupSize: 1 },
+    { workgroupSize: 1, anyOrder: true },
   ),
 );
 
@@ -63,7 +63,7 @@ const move = variants((order: KeyOrder, payload: Payload) =>
         moveKey(given, payload, { key, source, place });
       });
     },
-    { workgroupSize: 1 },
+    { workgroupSize: 1, anyOrder: true },
   ),
 );
 

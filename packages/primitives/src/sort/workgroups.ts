@@ -49,7 +49,7 @@ const count = variants((order: KeyOrder) =>
       const digit = localIndex().named('ownDigit');
       given.counts.put(digit.mul(given.blocks).add(workgroupIndex()), seen.at(digit));
     },
-    { workgroupSize: MEMBERS },
+    { workgroupSize: MEMBERS, anyOrder: true },
   ),
 );
 
@@ -94,7 +94,7 @@ const move = variants((order: KeyOrder, payload: Payload) =>
         moveKey(given, payload, { key, source, place: place.named('place') });
       });
     },
-    { workgroupSize: MEMBERS },
+    { workgroupSize: MEMBERS, anyOrder: true },
   ),
 );
 

@@ -59,7 +59,16 @@ export function describeContext(gl: Gl, options: DeviceOptions): DeviceInfo {
   };
   const software = SOFTWARE.test(adapter);
   const info = restrict(
-    { backend: 'webgl2', adapter, software, features, limits, target: GLSL_TARGET, threads: 1 },
+    {
+      backend: 'webgl2',
+      adapter,
+      software,
+      features,
+      limits,
+      target: GLSL_TARGET,
+      threads: 1,
+      readsOldContents: true,
+    },
     options,
   );
   const { width, height } = layoutFor(info.limits);

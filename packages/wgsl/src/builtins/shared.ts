@@ -41,8 +41,8 @@ const barrier: SharedBuiltin = (name, args) => {
 
 export function sharedBuiltins(): Record<string, SharedBuiltin> {
   return {
-    atomicLoad: atomic(1, (place) => place.load()),
-    atomicStore: atomic(2, (place, value) => void place.store(datumOf(value))),
+    atomicLoad: atomic(1, (place) => datumOf(place.update('load'))),
+    atomicStore: atomic(2, (place, value) => void place.update('exchange', value)),
     atomicAdd: update('add'),
     atomicSub: atomic(2, (place, value) => datumOf(place.update('add', value.neg()))),
     atomicMin: update('min'),
@@ -69,7 +69,10 @@ export function sharedBuiltins(): Record<string, SharedBuiltin> {
       if (place.space !== 'workgroup') refuseOperands(name, args);
       const { type } = place;
       barrier(name, []);
-      const value = place.retyped(type.kind === 'atomic' ? lanesType(type.scalar) : type).load();
+      const value =
+        type.kind === 'atomic'
+          ? datumOf(place.retyped(lanesType(type.scalar)).update('load'))
+          : place.load();
       barrier(name, []);
       return value;
     },

@@ -1,5 +1,6 @@
-/** Translates an entry point into IR whose buffers are all still plain storage. */
+/** Translates an entry point into IR. */
 import {
+  accessOf,
   define,
   elementShapeOf,
   EXTENT_UNIFORM,
@@ -11,7 +12,10 @@ import {
   traceBeside,
   u32,
   u32x3,
+  withUnwrittenAsInputs,
+  type Access,
   type BufferMemory,
+  type HostBuffer,
   type Grid,
   type Kernel,
   type Value,
@@ -44,8 +48,7 @@ import { hostTypeOf, Variables, type Resource } from './variables.ts';
 export interface Translation {
   readonly kernel: Kernel & { readonly grid: Grid };
   readonly resources: readonly (Resource & { group?: number; binding?: number })[];
-  /** The memories that the shader declares with atomics in them. */
-  readonly atomics: ReadonlySet<string>;
+  readonly buffers: readonly HostBuffer[];
 }
 
 type Triple = [Word, Word, Word];
@@ -107,12 +110,28 @@ export function translate(
     if (facts.state !== state) continue;
 
     const uniforms = kernel.uniforms.filter(({ name }) => read.has(name));
+    const { loaded, written } = usesOf(kernel);
+    const final = withUnwrittenAsInputs({ ...kernel, uniforms, grid });
     return {
-      kernel: { ...kernel, uniforms, grid },
+      kernel: final as Translation['kernel'],
       resources: inOrder,
-      atomics: variables.atomics,
+      buffers: inOrder.flatMap(({ home }) =>
+        home ? hostBufferFor(home, written.has(home.memory) && !loaded.has(home.memory)) : [],
+      ),
     };
   }
+}
+
+function usesOf({ body }: Kernel): Record<'loaded' | 'written', Set<string>> {
+  const uses = { loaded: new Set<string>(), written: new Set<string>() };
+  for (const statement of statementsIn(body)) {
+    const access = accessOf(statement) as (Access & { kind: string; op?: string }) | undefined;
+    if (access)
+      uses[access.kind === 'load' || access.op === 'load' ? 'loaded' : 'written'].add(
+        access.memory,
+      );
+  }
+  return uses;
 }
 
 function uniformsRead({ body }: Kernel): Set<string> {
@@ -125,17 +144,23 @@ function uniformsRead({ body }: Kernel): Set<string> {
 
 function bufferFor(home: Home): BufferMemory {
   const stride = strideIn(home);
-  const array = openArrayOf(home.type);
-  const scalars = new Set(leafTypes(home.type).map((leaf) => (leaf as LanesType).scalar));
   return {
     space: 'buffer',
     access: home.root.access === 'read_write' ? 'storage' : 'input',
     name: home.memory,
     type: hostTypeOf(home.type, stride),
     stride,
+  };
+}
+
+function hostBufferFor(home: Home, optional: boolean): HostBuffer {
+  const array = openArrayOf(home.type);
+  const scalars = new Set(leafTypes(home.type).map((leaf) => (leaf as LanesType).scalar));
+  return {
+    name: home.memory,
     mixed: scalars.size > 1,
     shape: elementShapeOf(shapeOf(home.type)),
-    declared: { head: sizeOf(home.type), element: array ? strideOf(array) : 0, optional: false },
+    declared: { head: sizeOf(home.type), element: array ? strideOf(array) : 0, optional },
   };
 }
 

@@ -1,3 +1,4 @@
+import { greatestDivisor } from '@isobit/ir';
 import type { Assignment, Definition } from '../syntax/tree.ts';
 
 /**
@@ -46,8 +47,4 @@ export class Facts {
     this.#strides.set(variable, stride);
     return stride;
   }
-}
-
-export function greatestDivisor(a: number, b: number): number {
-  return b === 0 ? Math.abs(a) : greatestDivisor(b, a % b);
 }

@@ -4,6 +4,7 @@ import {
   countedLoop,
   currentTrace,
   define,
+  greatestDivisor,
   scalarOf,
   select,
   u32,
@@ -34,13 +35,8 @@ import {
   type WgslType,
 } from '../language/types.ts';
 import type { Definition } from '../syntax/tree.ts';
-import { greatestDivisor, type Facts } from './facts.ts';
+import type { Facts } from './facts.ts';
 import { declareVariable, read, spaceOf, write, type Place } from './places.ts';
-
-/** Accesses to different struct members never meet, whatever their indices are. */
-export interface MemberAccess extends Access {
-  readonly member: string;
-}
 
 /** A variable, and the IR memory that holds it. */
 export interface Home {
@@ -159,7 +155,7 @@ export class MemoryPlace implements Place {
   }
 
   update(op: AtomicOp, ...values: Word[]): Word {
-    const [access, { type }] = [this.#access(), values[0]];
+    const [access, type] = [this.#access(), irType(this.type as LanesType) as 'u32'];
     const args = values.map((value) => value.operand());
     const apply = (): Word => define(type, { kind: 'atomic', op, args, ...access });
     if (!this.#address.isInside) return apply();
@@ -180,7 +176,7 @@ export class MemoryPlace implements Place {
     else act();
   }
 
-  #access(): MemberAccess {
+  #access(): Access {
     const { word, steps, member } = this.#address;
     const stride = strideIn(this.#home);
     const index = steps

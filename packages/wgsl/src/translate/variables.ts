@@ -56,8 +56,6 @@ export interface Resource {
 export class Variables {
   /** The buffers and uniforms that have been used. */
   readonly resources: Resource[] = [];
-  /** The names of the memories that hold atomics. */
-  readonly atomics = new Set<string>();
   readonly #trace: Trace;
   readonly #facts: Facts;
   /** What runs before the entry point's own first line. */
@@ -100,10 +98,8 @@ export class Variables {
     if (root.value) complain(`a ${root.space} variable cannot have a first value`);
     const leaves = leafTypes(type);
     const isShared = root.space === 'workgroup' || root.access === 'read_write';
-    if (leaves.some(({ kind }) => kind === 'atomic')) {
-      if (!isShared) complain('atomics need var<storage, read_write> or var<workgroup>');
-      this.atomics.add(root.name);
-    }
+    if (!isShared && leaves.some(({ kind }) => kind === 'atomic'))
+      complain('atomics need var<storage, read_write> or var<workgroup>');
     if (root.space !== 'storage' && openArrayOf(type)) {
       complain('only a storage buffer can hold an array with no length');
     }

@@ -144,7 +144,7 @@ const repelLeaves = variants((dimensions: Dimensions, sized: boolean) =>
       const [first, end] = [task, task.add(1)].map((k) => leavesBefore(tree, k.mul(TASK_BODIES)));
       range(first, end, repelLeaf, { name: 'leaf' });
     },
-    { workgroupSize: 1 },
+    { workgroupSize: 1, anyOrder: true },
   ),
 );
 

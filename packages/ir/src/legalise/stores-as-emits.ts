@@ -1,29 +1,25 @@
 /** Turns a buffer's stores and atomics into emits, which every back end can run. */
-import {
-  construct,
-  countedLoop,
-  currentTrace,
-  define,
-  lanesOf,
-  localArray,
-  scalarOf,
-  select,
-  u32,
-  Value,
-  variable,
-  vectorOf,
-  when,
-  type BufferMemory,
-  type NumericType,
-  type Operand,
-  type Variable,
-} from '@isobit/ir';
-import { canSee, type Part } from '../analysis/plan.ts';
-import { canMeet, wordKeys, type Site, type Span } from '../analysis/sites.ts';
-import type { Word } from '../builtins/table.ts';
-import type { Rewriter } from './rewriter.ts';
+import { canMeet, canSee, wordKeys, type Site, type Span } from '../analysis/sites.ts';
+import { construct, u32 } from '../builder/constructors.ts';
+import { variable, when, type Variable } from '../builder/control.ts';
+import { localArray } from '../builder/arrays.ts';
+import { currentTrace } from '../builder/trace.ts';
+import { define, select, Value } from '../builder/value.ts';
+import type { BufferMemory, Operand } from '../nodes.ts';
+import { countedLoop } from '../passes/rewrite.ts';
+import { scalarOf, vectorOf, wordsOf, type NumericType } from '../types.ts';
+import { NOWHERE, wordOf, type Word } from './derive.ts';
+import { MOST_REMEMBERED, type Part } from './store-plan.ts';
 
-const NOWHERE = 0xffffffff;
+/** Replaces the accesses to one buffer. */
+export interface Rewriter {
+  load(site: Site): Value;
+  /** A store, or an atomic whose result is unused. */
+  write(site: Site): void;
+  length?(): Value;
+  /** Runs wherever the invocation ends. */
+  finish?(): void;
+}
 
 /** What an invocation has stored, as whole elements of a collective. */
 interface Recall {
@@ -33,18 +29,20 @@ interface Recall {
   finish?(): void;
 }
 
-export function byCollectives(memory: BufferMemory, parts: readonly Part[]): Rewriter {
+/** `declare` adds a form of the buffer to the kernel, the first of them under the buffer's name. */
+export function byCollectives(
+  memory: BufferMemory,
+  parts: readonly Part[],
+  declare: (form: Partial<BufferMemory>, part?: Part) => BufferMemory,
+): Rewriter {
   const trace = currentTrace();
-  const { name, stride, mixed, shape, declared } = memory;
-  const declare = (type: NumericType, details: object, isFirst: boolean): BufferMemory => {
-    const names = isFirst ? { name } : { name: trace.freeName(name), partOf: name };
-    const part = { space: 'buffer', type, stride: lanesOf(type), mixed, shape, declared, ...names };
-    trace.memories.push({ ...part, ...details } as BufferMemory);
-    return trace.memories.at(-1) as BufferMemory;
-  };
-  const targets = parts.map(({ op, sites, width, emits }, k) => {
-    const type = op === 'store' ? vectorOf(scalarOf(memory.type), width) : sites[0].type;
-    return declare(type as NumericType, { access: 'collective', op, emits }, k === 0);
+  const { name, stride } = memory;
+  const targets = parts.map((part) => {
+    const { op, sites, width, emits } = part;
+    const type = (
+      op === 'store' ? vectorOf(scalarOf(memory.type), width) : sites[0].type
+    ) as NumericType;
+    return declare({ access: 'collective', type, stride: width, op, emits }, part);
   });
   const stores = parts.findIndex(({ op }) => op === 'store');
   let source = stores < 0 ? undefined : targets[stores];
@@ -52,7 +50,7 @@ export function byCollectives(memory: BufferMemory, parts: readonly Part[]): Rew
   const emit = (target: BufferMemory, index: Word, value: Value): void =>
     trace.add({
       kind: 'emit',
-      at: parts[targets.indexOf(target)].sites.find(({ loops }) => loops.length > 0)?.statement.at,
+      at: parts[targets.indexOf(target)].sites[0].statement.at,
       memory: target.name,
       index: index.operand(),
       value: value.operand(),
@@ -76,11 +74,15 @@ export function byCollectives(memory: BufferMemory, parts: readonly Part[]): Rew
   return {
     length,
     finish: () => recall?.finish?.(),
-    load(site, index) {
-      const from = (source ??= declare(scalarOf(memory.type), { access: 'input' }, false));
-      const { offset } = site.access;
+    load(site) {
+      const from = (source ??= declare({
+        access: 'input',
+        type: scalarOf(memory.type),
+        stride: 1,
+      }));
+      const { index, offset } = site.access;
       const isRecalled = recall && parts[stores].sites.some((store) => canSee(site, store));
-      const words = Array.from({ length: lanesOf(site.type) }, (_, lane) => offset + lane);
+      const words = Array.from({ length: wordsOf(site.type) }, (_, lane) => offset + lane);
       const elements = new Map<number, Value>();
       const lanes = words.map((word) => {
         const first = word - (word % from.stride);
@@ -96,17 +98,16 @@ export function byCollectives(memory: BufferMemory, parts: readonly Part[]): Rew
       });
       return construct(site.type, lanes);
     },
-    write(site, index, [value]) {
+    write(site) {
       const position = parts.findIndex(({ sites }) => sites.includes(site));
       const target = targets[position];
-      const lanes = (value as Word).bitcast(scalarOf(target.type)).lanes();
+      const lanes = wordOf(site.args[0]).bitcast(scalarOf(target.type)).lanes();
       for (let first = 0; first < lanes.length; first += target.stride) {
-        const element = elementFor(target, index, site.access.offset + first);
+        const element = elementFor(target, site.access.index, site.access.offset + first);
         const part = construct(target.type, lanes.slice(first, first + target.stride));
         if (position === stores) recall!.store(site, first, element, part);
         else emit(target, element, part);
       }
-      return undefined;
     },
   };
 }
@@ -135,7 +136,7 @@ function inVariables({ sites, width }: Part, type: NumericType, emit: Emit): Rec
   });
   const held = new Map<string, Held>();
   for (const site of sites) {
-    for (let first = 0; first < lanesOf(site.type); first += width) {
+    for (let first = 0; first < wordsOf(site.type); first += width) {
       const span = spanOf(site, first);
       const [key] = wordKeys(span);
       if (held.has(key)) continue;
@@ -169,7 +170,8 @@ function inVariables({ sites, width }: Part, type: NumericType, emit: Emit): Rec
   };
 }
 
-function inLog({ emits }: Part, type: NumericType, emit: Emit): Recall {
+function inLog(part: Part, type: NumericType, emit: Emit): Recall {
+  const emits = Math.min(part.emits, MOST_REMEMBERED);
   const [indices, values] = [localArray(u32, emits, 'targets'), localArray(type, emits, 'written')];
   const count = variable(u32(0), 'writes');
   return {

@@ -8,6 +8,8 @@ export interface Atom {
   readonly isSteady: boolean;
   /** Comes from data, or from an operation that gives many invocations one result. */
   readonly isScrambled: boolean;
+  /** A loop's round, or what an atomic add gave. */
+  readonly role?: 'round' | 'ticket';
   /** As a `u32`. */
   readonly largest: number;
 }
@@ -56,7 +58,9 @@ export class Polynomial {
   }
 
   factorOf(atoms: readonly Atom[]): number {
-    return this.terms.find((term) => keyOf(term.atoms) === keyOf(atoms))?.factor ?? 0;
+    const isSame = (own: readonly Atom[]): boolean =>
+      own.length === atoms.length && own.every((atom, k) => atom === atoms[k]);
+    return this.terms.find((term) => isSame(term.atoms))?.factor ?? 0;
   }
 
   plus(other: Polynomial): Polynomial {
@@ -89,6 +93,10 @@ export class Polynomial {
     }
     return total <= 0x7fffffff ? total : Infinity;
   }
+}
+
+export function greatestDivisor(a: number, b: number): number {
+  return b === 0 ? Math.abs(a) : greatestDivisor(b, a % b);
 }
 
 const keyOf = (atoms: readonly Atom[]): string => atoms.map(({ id }) => id).join('*');

@@ -1,20 +1,18 @@
 /** What is known of each value in a kernel, found by reading its statements once, in order. */
+import { EXTENT_UNIFORM } from '../builder/invocation.ts';
 import {
-  uniformityOf,
-  EXTENT_UNIFORM,
   isConstant,
-  lanesOf,
-  operandsOf,
-  scalarOf,
   type Expression,
   type ExpressionOf,
-  type Grid,
   type Kernel,
-  type Op,
   type Operand,
   type StatementOf,
-} from '@isobit/ir';
+} from '../nodes.ts';
+import type { Op } from '../ops.ts';
+import { lanesOf, scalarOf } from '../types.ts';
+import { operandsOf } from '../walk.ts';
 import { Polynomial, type Atom } from './polynomial.ts';
+import { uniformityOf } from './uniformity.ts';
 
 /** `low < high`. */
 export interface Inequality {
@@ -39,8 +37,10 @@ export class Values {
   readonly index: Polynomial;
   readonly workgroupSize: number;
   readonly localIndex: Polynomial;
-  /** The invocation's place along each axis, where workgroups play no part. */
-  readonly axes: readonly Polynomial[];
+  /** The workgroup's index, in a kernel that has workgroups of several invocations. */
+  readonly group: Atom | undefined;
+  /** The invocation's place along two axes and along three, where workgroups play no part. */
+  readonly grids: readonly (readonly Polynomial[])[];
   /** What bounds those places, whatever the shader checks. */
   readonly givens: readonly Inequality[];
   /** Zero unless a divisor is, which makes a remainder stray from `a - b * (a / b)`. */
@@ -49,14 +49,19 @@ export class Values {
   readonly #varying: ReadonlySet<number>;
   readonly #atoms = new Map<string, Atom>();
   readonly #known = new Map<number, readonly Known[]>();
+  readonly #routines = new Map<object, number>();
+  readonly #isShader: boolean;
   readonly #minima = new Map<Atom, readonly Polynomial[]>();
   readonly #scrambledVariables = new Set<number>();
   /** Ids, whose remainders are written in terms of their quotients. */
   readonly #ids = new Set<string>();
+  /** Those that are quotients of the local index. */
+  readonly #localParts = new Set<string>();
 
   /** `written` names the memories that the kernel changes. */
-  constructor(kernel: Kernel & { grid: Grid }, written: ReadonlySet<string>) {
+  constructor(kernel: Kernel, written: ReadonlySet<string>) {
     this.#written = written;
+    this.#isShader = kernel.grid !== undefined;
     this.#varying = uniformityOf(kernel).varying;
     this.index = this.#atom('index', [], { isUniform: false });
     [this.stray] = this.#atom('stray', [], { isUniform: false }).atoms;
@@ -64,19 +69,54 @@ export class Values {
 
     this.workgroupSize = kernel.workgroupSize ?? 1;
     this.localIndex = this.#divide('rem', this.index, number(this.workgroupSize));
+    this.#ids.add(this.localIndex.key);
+    if (this.workgroupSize > 1)
+      [this.group] = this.#divide('div', this.index, number(this.workgroupSize)).atoms;
 
-    const { axes, workgroup } = kernel.grid;
+    const workgroup = kernel.grid?.workgroup ?? [1, 1, 1];
     const extent = [0, 1, 2].map((axis) => this.#atom(`uniform ${EXTENT_UNIFORM} ${axis}`, []));
     const row = this.#divide('div', this.index, extent[0]);
     const x = this.#divide('rem', this.index, extent[0]);
     const [y, z] = (['rem', 'div'] as const).map((op) => this.#divide(op, row, extent[1]));
-    this.axes = [[this.index], [x, row], [x, y, z]][axes - 1];
-    this.givens = this.axes.map((low, axis) => {
-      this.#ids.add(low.key);
+    const hasExtent = kernel.uniforms.some(({ name }) => name === EXTENT_UNIFORM);
+    this.grids = hasExtent
+      ? [
+          [x, row],
+          [x, y, z],
+        ]
+      : [];
+    for (const id of this.grids.flat()) this.#ids.add(id.key);
+    const axes = kernel.grid?.axes === 2 ? this.grids[0] : this.grids[1];
+    this.givens = (axes ?? []).map((low, axis) => {
       const size = number(workgroup[axis]);
       const groups = this.#divide('div', extent[axis].plus(size).minus(number(1)), size);
       return { low, high: groups.times(size), isSigned: false };
     });
+  }
+
+  /** The key of the one value, the same for all invocations, that some facts leave for an id. */
+  fixedBy(facts: readonly Inequality[], id: Polynomial): string | undefined {
+    const above = facts.filter(({ low }) => low.key === id.key).map(({ high }) => high);
+    const next = id.plus(number(1)).key;
+    const below = facts.filter(({ high }) => high.key === next).map(({ low }) => low);
+    const isTight = (low: Polynomial): boolean =>
+      low.atoms.every((atom) => atom.isUniform) &&
+      above.some((high) => high.minus(low).constant === 1);
+    return [...below, number(0)].find(isTight)?.key;
+  }
+
+  /** Whether some facts single out an invocation of a workgroup, along any of its axes. */
+  isAloneInWorkgroup(facts: readonly Inequality[]): boolean {
+    const isId = ({ atoms }: Polynomial): boolean =>
+      atoms.some((atom) => !atom.isUniform) && !atoms.some((atom) => atom.isScrambled);
+    return facts.some(({ low }) => isId(low) && this.fixedBy(facts, low) !== undefined);
+  }
+
+  /** The same value, with the index spelled as its workgroup's start plus a bounded local part. */
+  byWorkgroup(value: Polynomial): Polynomial {
+    const traits = { isUniform: false, largest: this.workgroupSize - 1 };
+    const factor = number(value.factorOf(this.index.atoms));
+    return value.plus(factor.times(this.#atom('local', [], traits).minus(this.localIndex)));
   }
 
   of(operand: Operand, lane = 0): Known {
@@ -111,8 +151,19 @@ export class Values {
       const rest = a.minus(b.times(this.#divide('div', a, b, isWritten)));
       return isWritten && !isPositive ? rest.plus(Polynomial.of(this.stray)) : rest;
     }
-    const largest = op === 'rem' && isPositive ? Math.min(constant - 1, a.largest()) : a.largest();
-    return this.#atom(op, [a, b], { isScrambled: isWritten, largest });
+    const isLocal = a.key === this.localIndex?.key || this.#localParts.has(a.key);
+    const most = a.key === this.localIndex?.key ? this.workgroupSize - 1 : a.largest();
+    const largest = !isPositive
+      ? most
+      : op === 'rem'
+        ? Math.min(constant - 1, most)
+        : Math.floor(most / constant);
+    const result = this.#atom(op, [a, b], { isScrambled: isWritten, largest });
+    if (isLocal && isPositive && op === 'div') {
+      this.#localParts.add(result.key);
+      this.#ids.add(result.key);
+    }
+    return result;
   }
 
   /** The largest value of a difference that is known not to be negative. */
@@ -130,7 +181,8 @@ export class Values {
   enter({ counter, from, to, step }: StatementOf<'for'>): number {
     const [first, end] = [this.of(from).value, this.of(to).value];
     const rounds = Math.ceil(Math.min(this.#largestGap(end.minus(first)), end.largest()) / step);
-    const traits = { isUniform: false, isSteady: false, largest: Math.max(rounds - 1, 0) };
+    const largest = Math.max(rounds - 1, 0);
+    const traits = { isUniform: false, isSteady: false, largest, role: 'round' } as const;
     const round = this.#atom(`round ${counter.id}`, [], traits);
     this.#known.set(counter.id, [{ value: first.plus(round.times(number(step))) }]);
     return rounds;
@@ -149,8 +201,8 @@ export class Values {
     const { result, expression, at } = statement;
     const lane = (_: unknown, k: number): Known => {
       if (expression.kind === 'op') {
-        // What has no place in the shader is the front end's own arithmetic on the ids.
-        const isWritten = at !== undefined && this.#varying.has(result.id);
+        // What has no place in a shader is the front end's own arithmetic on the ids.
+        const isWritten = (at !== undefined || !this.#isShader) && this.#varying.has(result.id);
         return this.#operate(expression, scalarOf(result.type), k, isWritten);
       }
       const all = operandsOf(statement).flatMap((operand) => this.lanesOf(operand));
@@ -158,7 +210,8 @@ export class Values {
       const sources = all.map(({ value }) => value);
       const isScrambled =
         expression.kind !== 'get' || this.#scrambledVariables.has(expression.variable.id);
-      const traits = { isUniform: false, isSteady: !isInLoop, isScrambled };
+      const role = expression.kind === 'atomic' && expression.op === 'add' ? 'ticket' : undefined;
+      const traits = { isUniform: false, isSteady: !isInLoop, isScrambled, role } as const;
       const pure = this.#pure(expression, sources, k);
       return { value: pure ?? this.#atom(`value ${result.id} ${k}`, [], traits) };
     };
@@ -171,10 +224,12 @@ export class Values {
         return this.#atom(`uniform ${expression.uniform} ${lane}`, []);
       case 'length':
         return this.#atom(`length ${expression.memory}`, []);
-      case 'call':
-        return this.#atom(`call ${expression.routine.name} ${lane}`, sources, {
-          isScrambled: true,
-        });
+      case 'call': {
+        const { routine } = expression;
+        if (!this.#routines.has(routine)) this.#routines.set(routine, this.#routines.size);
+        const key = `call ${this.#routines.get(routine)} ${lane}`;
+        return this.#atom(key, sources, { isScrambled: true });
+      }
       case 'load': {
         if (this.#written.has(expression.memory)) return undefined;
         const key = `load ${expression.memory} ${expression.offset + lane}`;
@@ -263,7 +318,14 @@ function implications(op: Op, [a, b]: readonly Known[]): Omit<Known, 'value'> {
 }
 
 function comparison(op: Op, a: Polynomial, b: Polynomial, isSigned: boolean): Omit<Known, 'value'> {
-  if (op === 'eq' || op === 'ne') return {};
+  if (op === 'eq' || op === 'ne') {
+    const same = [a, b].map((low) => ({
+      low,
+      high: (low === a ? b : a).plus(number(1)),
+      isSigned,
+    }));
+    return op === 'eq' ? { ifTrue: same } : { ifFalse: same };
+  }
   const [low, high] = op === 'lt' || op === 'ge' ? [a, b] : [b, a];
   const below = [{ low, high, isSigned }];
   const notBelow = [{ low: high, high: low.plus(number(1)), isSigned }];

@@ -1,4 +1,5 @@
-import { loopWhile, select, variable, type Value } from '@isobit/ir';
+import { loopWhile, variable } from '../builder/control.ts';
+import { select, type Value } from '../builder/value.ts';
 
 /** The first index from `low` up to `high` at which `isBefore` fails. It must hold for a prefix. */
 export function partitionPoint(
