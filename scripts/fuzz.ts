@@ -16,7 +16,7 @@ interface Job {
 const BATCH = 500;
 
 await serveParent(async ({ name, ...options }: Job) => {
-  const engine = await engineOn(await configurationsNamed([name])[0].open({}));
+  const engine = await engineOn(await configurationsNamed([name])[0].open({}), { onWarning() {} });
   await checkEngine(engine, options).finally(() => engine.dispose());
 });
 

@@ -60,7 +60,11 @@ export function countedLoop(scope: Scope, step: Step, write: WriteBlock): void {
   const { dice } = scope;
   const bound = (mask: number): Value<'u32'> =>
     dice.oneIn(2) ? u32(dice.word() & mask) : scope.pick('u32').and(mask);
-  const body = countedBody(scope.nested({ inLoop: true, together: false }), step, write);
+  const body = countedBody(
+    scope.nested({ inLoop: true, together: false, repeatsPhases: true }),
+    step,
+    write,
+  );
   range(dice.oneIn(2) ? 0 : bound(3), bound(7), body, { step: dice.pick([1, 1, 2, 3]) });
 }
 
@@ -68,7 +72,7 @@ export function countedLoop(scope: Scope, step: Step, write: WriteBlock): void {
 export function sharedLoop(scope: Scope, step: Step, write: WriteBlock): void {
   const isShared = scope.setting.together && scope.dice.oneIn(2);
   const rounds = isShared ? invocationCount().and(1).add(1) : 2;
-  range(0, rounds, countedBody(scope.nested({ inLoop: false }), step, write));
+  range(0, rounds, countedBody(scope.nested({ inLoop: false, repeatsPhases: true }), step, write));
 }
 
 export function openLoop(scope: Scope, { blocks }: Step, write: WriteBlock): void {
@@ -76,7 +80,7 @@ export function openLoop(scope: Scope, { blocks }: Step, write: WriteBlock): voi
   loop(() => {
     when(fuel.eq(0), breakLoop);
     fuel.set(fuel.sub(1));
-    write(scope.nested({ inLoop: true, together: false }), blocks[0]);
+    write(scope.nested({ inLoop: true, together: false, repeatsPhases: true }), blocks[0]);
   });
 }
 

@@ -89,8 +89,14 @@ export function checkDevice(
   });
 }
 
-/** Uses as much of the IR as the engine's features allow. */
+/** Uses all of the IR, as an engine lowers what its device lacks. */
 export function checkEngine(engine: Engine, options: RandomOptions = {}): Promise<void> {
-  const allowed = { ...allowedBy(engine.info.features), collectives: true, wholeSlots: true };
+  const allowed = {
+    scheduled: true,
+    subgroups: true,
+    ordered: true,
+    collectives: true,
+    wholeSlots: true,
+  };
   return checkRandomPrograms(engineRunner(engine), { ...allowed, ...options });
 }

@@ -31,7 +31,11 @@ export const TRAIL: BufferMemory = {
   slot: 1,
 };
 
-export function drawLayout(dice: Dice, { scheduled }: Recipe, collectives: boolean): Layout {
+export function drawLayout(
+  dice: Dice,
+  { scheduled, ordered }: Recipe,
+  collectives: boolean,
+): Layout {
   const lanes = dice.pick([[1], [1, 4], [1, 2], [1, 3], [1, 1, 2, 3, 4, 4]]);
   const drawType = (scalars: readonly Scalar[] = NUMERIC): NumericType =>
     vectorOf(dice.pick(scalars), dice.pick(lanes)) as NumericType;
@@ -67,7 +71,7 @@ export function drawLayout(dice: Dice, { scheduled }: Recipe, collectives: boole
   }));
   if (!scheduled) return { lanes, uniforms, memories };
 
-  const workgroupSize = dice.pick([1, 3, 4, 8, 16, 32, 64]);
+  const workgroupSize = dice.pick([1, 3, 4, 8, 16, 32, 40, 64]);
   const atomics = (name: string): ReturnType<typeof packed> & { atomic: true } => ({
     ...packed(name, dice.pick(INTEGER)),
     atomic: true,
@@ -82,5 +86,14 @@ export function drawLayout(dice: Dice, { scheduled }: Recipe, collectives: boole
     },
     { space: 'workgroup', ...atomics('counters'), length: 3 },
   );
+  if (ordered)
+    memories.push(
+      { space, access: 'storage', ...atomics('tickets') },
+      { space, access: 'storage', ...atomics('ranks') },
+      { space, access: 'storage', ...packed('sums', 'u32'), atomic: true },
+      { space, access: 'storage', ...padded('scattered', drawType()) },
+      { space, access: 'storage', ...packed('runs', 'u32') },
+      { space: 'workgroup', ...atomics('seats'), length: 7 },
+    );
   return { lanes, uniforms, memories, workgroupSize };
 }

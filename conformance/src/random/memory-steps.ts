@@ -26,7 +26,7 @@ function pickMemory(scope: Scope, ...roles: string[]): Memory | undefined {
   return scope.dice.pick(scope.setting.memories.filter((memory) => roles.includes(roleOf(memory))));
 }
 
-function named(scope: Scope, name: string): Memory | undefined {
+export function named(scope: Scope, name: string): Memory | undefined {
   return scope.setting.memories.find((memory) => memory.name === name);
 }
 
@@ -52,17 +52,22 @@ function accessTo(scope: Scope, memory: Memory, index: Value<'u32'>): Access {
   return { memory: memory.name, index: index.operand(), offset };
 }
 
-const startOf = ({ name }: Memory, index: Value<'u32'>): Access => ({
+export const startOf = ({ name }: Memory, index: Value<'u32'>): Access => ({
   memory: name,
   index: index.operand(),
   offset: 0,
 });
 
-function put(access: Access, value: Value): void {
+export function put(access: Access, value: Value): void {
   currentTrace().add({ kind: 'store', ...access, value: value.operand() });
 }
 
-function update(memory: Memory, op: AtomicOp, index: Value<'u32'>, ...values: Value[]): Value {
+export function update(
+  memory: Memory,
+  op: AtomicOp,
+  index: Value<'u32'>,
+  ...values: Value[]
+): Value {
   const args = values.map((value) => value.operand());
   return define(memory.type, { kind: 'atomic', op, args, ...startOf(memory, index) });
 }

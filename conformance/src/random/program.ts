@@ -21,6 +21,7 @@ import * as control from './control-steps.ts';
 import { drawNumber, drawWord } from './data.ts';
 import { drawLayout, TRAIL, type Layout } from './layout.ts';
 import * as memory from './memory-steps.ts';
+import * as ordered from './ordered-steps.ts';
 import type { Recipe, Step, StepKind } from './recipe.ts';
 import { Scope } from './scope.ts';
 import { anyOp, anyShuffle, floatOps } from './value-steps.ts';
@@ -56,6 +57,14 @@ const WRITERS: Record<StepKind, (scope: Scope, step: Step, write: control.WriteB
   exchange: memory.exchange,
   tally: memory.tally,
   subgroup: memory.subgroupTally,
+  ticket: ordered.ticket,
+  rank: ordered.rank,
+  localRank: ordered.localRank,
+  fold: ordered.fold,
+  scatter: ordered.scatter,
+  storeRun: ordered.storeRun,
+  acrossLanes: ordered.acrossLanes,
+  byWorkgroup: ordered.byWorkgroup,
 };
 
 function writeBlock(scope: Scope, steps: readonly Step[]): void {
@@ -85,15 +94,18 @@ function writeKernel(recipe: Recipe, layout: Layout, index: Value<'u32'>): void 
     storeTrail();
     exit();
   };
+  const hasBarriers = recipe.scheduled && recipe.seed % 4 !== 0;
   const scope = new Scope(
     {
       memories: memories.filter((each) => each !== TRAIL),
       lanes,
       trail,
       emitted: memories.some((each) => 'emits' in each) ? variable(u32(0), 'emitted') : undefined,
-      leave: recipe.scheduled ? undefined : leave,
+      leave: hasBarriers ? undefined : leave,
       inLoop: false,
-      together: true,
+      together: hasBarriers || !recipe.scheduled,
+      seed: recipe.seed >>> 8,
+      made: { scatters: 0 },
     },
     recipe.seed,
   );
@@ -118,14 +130,22 @@ function writeKernel(recipe: Recipe, layout: Layout, index: Value<'u32'>): void 
   storeTrail();
 }
 
+const LENGTHS: Record<string, (count: number) => number> = {
+  bins: () => 9,
+  tickets: (count) => 4 + count,
+  ranks: () => 8,
+  sums: () => 4,
+  scattered: () => 16,
+  runs: (count) => ordered.RUN_LENGTH * count,
+};
+
 function drawContents(
   dice: Dice,
   buffer: BufferMemory,
   count: number,
   { wholeSlots }: Recipe,
 ): Uint32Array {
-  const needed =
-    'slot' in buffer ? count * buffer.slot : buffer.access === 'collective' ? 9 : count;
+  const needed = 'slot' in buffer ? count * buffer.slot : (LENGTHS[buffer.name]?.(count) ?? count);
   const length = Math.max(
     wholeSlots && 'slot' in buffer ? needed : 0,
     needed + dice.pick([0, 0, 0, 1, 5, -1, -3]),

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { Dice } from '../dice.ts';
 
-const NESTING = ['branch', 'count', 'repeat', 'call', 'rounds'] as const;
+const NESTING = ['branch', 'count', 'repeat', 'call', 'rounds', 'byWorkgroup'] as const;
 const PORTABLE = [
   'op',
   'op',
@@ -24,8 +24,19 @@ const PORTABLE = [
   'call',
 ] as const;
 const SCHEDULED = ['exchange', 'tally', 'atomic', 'storage', 'rounds'] as const;
+const ORDERED = [
+  'ticket',
+  'rank',
+  'localRank',
+  'fold',
+  'scatter',
+  'storeRun',
+  'acrossLanes',
+  'byWorkgroup',
+] as const;
 
-export type StepKind = (typeof PORTABLE | typeof SCHEDULED)[number] | 'emit' | 'subgroup';
+export type StepKind =
+  (typeof PORTABLE | typeof SCHEDULED | typeof ORDERED)[number] | 'emit' | 'subgroup';
 
 /** A few statements, whose every detail follows from `seed`. Any list of steps is a valid kernel. */
 export interface Step {
@@ -38,6 +49,7 @@ export interface Recipe {
   /** Decides the buffers, their contents and the count. */
   readonly seed: number;
   readonly scheduled: boolean;
+  readonly ordered?: boolean;
   readonly wholeSlots?: boolean;
   readonly steps: readonly Step[];
 }
@@ -49,6 +61,8 @@ export interface RecipeOptions {
   readonly scheduled?: boolean;
   /** Lets scheduled programs use subgroups, in ways that do not show their size. */
   readonly subgroups?: boolean;
+  /** Lets them show the order of invocations and the size of subgroups, which only an engine keeps. */
+  readonly ordered?: boolean;
   /** Gives each invocation all of its slots, where otherwise an output may be too short. */
   readonly wholeSlots?: boolean;
   /** The most steps at the top level. */
@@ -56,11 +70,12 @@ export interface RecipeOptions {
 }
 
 function drawRecipe(dice: Dice, options: RecipeOptions): Recipe {
-  const scheduled = dice.oneIn(3) && options.scheduled === true;
+  const scheduled = dice.oneIn(options.ordered ? 2 : 3) && options.scheduled === true;
   const allowed: StepKind[] = [...PORTABLE];
   if (options.collectives) allowed.push('emit', 'emit');
   if (scheduled) allowed.push(...SCHEDULED, ...SCHEDULED);
   if (scheduled && options.subgroups) allowed.push('subgroup');
+  if (scheduled && options.ordered) allowed.push(...ORDERED, ...ORDERED);
   // Leaving kinds out lets the rest pile up, and reaches the paths for simple kernels.
   const kinds = ['op' as const, ...allowed.filter(() => !dice.oneIn(3))];
 
@@ -78,6 +93,7 @@ function drawRecipe(dice: Dice, options: RecipeOptions): Recipe {
   return {
     seed: dice.word(),
     scheduled,
+    ordered: options.ordered,
     wholeSlots: options.wholeSlots,
     steps: drawSteps(options.size ?? 20, 0),
   };

@@ -35,6 +35,11 @@ export interface Setting {
   readonly inLoop: boolean;
   /** Whether the whole workgroup gets here. */
   readonly together: boolean;
+  /** Whether it is in a loop that may hold a meeting. */
+  readonly repeatsPhases?: boolean;
+  /** The program's, for choices that all its steps make alike. */
+  readonly seed: number;
+  readonly made: { scatters: number };
 }
 
 const SCALARS: readonly Scalar[] = ['f32', 'f32', 'i32', 'u32', 'u32', 'bool'];

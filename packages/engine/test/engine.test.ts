@@ -190,15 +190,6 @@ describe('bookkeeping', async () => {
       () => engine.record(() => x.write(Float32Array.of(1))),
     ],
     ['cannot be async', () => engine.scope(async () => {})],
-    [
-      'the storage buffer "free" needs stores',
-      () =>
-        engine.run(
-          kernel('free', { free: storage(f32) }, () => {}),
-          1,
-          { free: x },
-        ),
-    ],
   ])('%s', (message, act) => {
     expect(act).toThrow(message);
   });

@@ -98,24 +98,6 @@ onEachBackend('swapping', (setup) => {
   });
 });
 
-onEachBackend('maxRounds', (setup) => {
-  test('a loop that passes it gives the right result or an error', async () => {
-    const source = `@group(0) @binding(0) var<storage, read_write> marks: array<u32>;
-      @group(0) @binding(1) var<uniform> rounds: u32;
-      @compute @workgroup_size(1) fn main() {
-        for (var k = 0u; k < rounds; k++) { marks[k] = k + 1; }
-      }`;
-    const mark = fromWgsl(source, { maxRounds: 3, file: 'mark.wgsl' });
-    const marksOf = (rounds) =>
-      listOf(setup.engine.run(mark, 1, { rounds, marks: setup.engine.allocate(u32, 4) }).marks);
-    expect(await marksOf(3)).toEqual([1, 2, 3, 0]);
-    const hasStores = setup.engine.info.features.includes('stores');
-    expect(await marksOf(4).catch(({ message }) => message)).toEqual(
-      hasStores ? [1, 2, 3, 4] : expect.stringMatching(/mark.wgsl:4:.*"marks".*raise maxRounds/),
-    );
-  });
-});
-
 const engine = await openEngine('cpu');
 
 describe('buffers of structs', () => {

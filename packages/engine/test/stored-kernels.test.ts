@@ -55,14 +55,12 @@ onEachBackend('kernels stored by 0.1.0', (setup) => {
     const { engine } = setup;
     const data = engine.buffer(Uint32Array.of(1, 2, 3, 4, 5, 6, 7, 8));
     const run = () => engine.run(stored('wgsl-reverse'), 8, { data }).data;
-    if (!engine.info.features.includes('workgroups'))
-      return expect(run).toThrow('needs workgroups');
     expect(await listOf(run())).toEqual([4, 3, 2, 1, 8, 7, 6, 5]);
   });
 });
 
-test.each(['builder-digits', 'wgsl-bins'])('%s is written again in version 2, whole', (name) => {
+test.each(['builder-digits', 'wgsl-bins'])('%s is written again in version 3, whole', (name) => {
   const again = serialiseKernel(stored(name));
-  expect([textOf(name), again].map((text) => JSON.parse(text).version)).toEqual([1, 2]);
+  expect([textOf(name), again].map((text) => JSON.parse(text).version)).toEqual([1, 3]);
   expect(deserialiseKernel(again)).toEqual(stored(name));
 });

@@ -72,21 +72,24 @@ export function hazardsOf(source: Kernel): Hazard[] {
     lengthOf: () => ASSUMED_SIZE,
     isAssumed: true,
   });
-  return contentionOf(kernel).exposed.flatMap((cluster) =>
-    races.has(cluster)
-      ? provenHazard(races.get(cluster)!)
-      : suspicionOf(cluster, sitesOf(kernel).values),
-  );
+  const hazards = [...races.values()].map(provenHazard);
+  const named = new Set([...races.keys()].map(({ memory }) => memory));
+  for (const cluster of contentionOf(kernel).exposed) {
+    const suspicion = !named.has(cluster.memory) && suspicionOf(cluster, sitesOf(kernel).values);
+    if (suspicion) named.add(cluster.memory);
+    if (suspicion) hazards.push(suspicion);
+  }
+  return hazards;
 }
 
 /** Sites are compared in pairs, which past this many would be felt. */
 const MOST_COMPARISONS = 250_000;
 
 /** Arithmetic on ids is trusted to keep invocations apart, and so is a place that an atomic gave out. */
-function suspicionOf({ memory, sites }: Cluster, values: Values): Hazard | [] {
+function suspicionOf({ memory, sites }: Cluster, values: Values): Hazard | undefined {
   const isBuffer = memory.space === 'buffer';
   const stores = sites.filter(isWrite);
-  if (sites.length * stores.length > MOST_COMPARISONS) return [];
+  if (sites.length * stores.length > MOST_COMPARISONS) return undefined;
   const mayCollide = (store: Site): boolean => {
     const { atoms } = store.index;
     if (storeAlike([store], values) || isPrivate([store], values, !isBuffer)) return false;
@@ -109,5 +112,5 @@ function suspicionOf({ memory, sites }: Cluster, values: Values): Hazard | [] {
   }
   return colliding.length > 0
     ? hazardOf(memory.name, colliding[0], colliding.at(-1)!, false, false)
-    : [];
+    : undefined;
 }

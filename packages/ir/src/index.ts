@@ -1,3 +1,4 @@
+export type { Site } from './analysis/sites.ts';
 export * from './analysis/uniformity.ts';
 export * from './analysis/contention.ts';
 export * from './analysis/emits.ts';

@@ -31,6 +31,8 @@ export interface WgslOptions {
   readonly file?: string;
   /** Says that no count will have more axes than this, which can make the kernel faster. */
   readonly dimensions?: 1 | 2 | 3;
+  /** Declares that any order of its invocations will do, so that it keeps a device's own atomics. */
+  readonly anyOrder?: boolean;
   /** Has no effect, as writes in a loop are counted. */
   readonly maxRounds?: number;
 }
@@ -62,7 +64,14 @@ const MOST_CHARACTERS = 4_000_000;
 
 /** Reads a WGSL compute shader as a kernel. Throws a `WgslError` that says where, if it cannot. */
 export function fromWgsl(source: string, options: WgslOptions = {}): WgslKernel {
-  checkOptionNames('fromWgsl', options, ['entry', 'overrides', 'file', 'dimensions', 'maxRounds']);
+  checkOptionNames('fromWgsl', options, [
+    'entry',
+    'overrides',
+    'file',
+    'dimensions',
+    'anyOrder',
+    'maxRounds',
+  ]);
   const { file = 'wgsl', overrides = {}, dimensions = 3 } = options;
   if (typeof source !== 'string') throw new InputError('fromWgsl() takes the text of a shader');
   if (![1, 2, 3].includes(dimensions)) throw new InputError('dimensions must be 1, 2 or 3');
@@ -75,7 +84,7 @@ export function fromWgsl(source: string, options: WgslOptions = {}): WgslKernel 
     const entry = entryIn(nodes, options.entry, at);
     at = entry.at;
     const translation = translate(nodes, entry, overrides, dimensions);
-    const { kernel } = translation;
+    const kernel = { ...translation.kernel, ...(options.anyOrder && { anyOrder: true }) };
     validate(kernel);
     const needs = needsOf(kernel).map((need) => ({ ...need, at: need.at ?? at }));
     const whole = { ...kernel, ...parametersOf(translation, nodes), needs, backends: BACKENDS };

@@ -19,7 +19,7 @@ test.each([
   ['a scan from the right', doubling('if l + s < 64u { w[l] += w[l + s]; }'), /may read/],
   ['a shift', inWorkgroup('w[l] = w[l + 1u];'), /may read/],
   ['halves that overlap', inWorkgroup('if l < 32u { w[l] += w[l + 16u]; }'), /may read/],
-  ['a sum by several', inWorkgroup('if l < 8u { w[0] += l; }'), /different values/],
+  ['a sum by several', inWorkgroup('if l < 8u { w[0] += l; }'), /may read/],
   ['stores that overlap', inWorkgroup('w[l] = 1u; w[l + 1u] = 9u;'), /different values/],
   ['a total without atomics', 'o[0] += i;', /may read/],
   ['a histogram without atomics', 'o[i % 2u] += 1u;', /may read/],

@@ -27,20 +27,15 @@ test('every shader in kernels/ is run', () => {
 });
 
 test.each(Object.keys(WILD))('%s agrees with Dawn, and has one digest', async (name) => {
-  const { groups, count, data, overrides, backends: able = BACKENDS, hazards = 0 } = WILD[name];
+  const { groups, count, data, overrides, hazards = 0 } = WILD[name];
   const source = sourceOf(name);
   const kernel = deserialiseKernel(serialiseKernel(fromWgsl(source, { overrides, file: name })));
-  expect(kernel.backends).toEqual(able);
+  expect(kernel.backends).toEqual(BACKENDS);
   expect(kernel.hazards).toHaveLength(hazards);
 
   const expected = await runDirectly(source, groups, data, overrides);
   const digests = new Set();
   for (const [backend, engine] of Object.entries(engines)) {
-    if (!able.includes('webgl2') && !engine.info.features.includes('stores')) {
-      const refusal = new RegExp(`at ${name}:\\d+:\\d+: .*needs.*; it can run on webgpu`);
-      await expect(runOn(engine, kernel, count, data)).rejects.toThrow(refusal);
-      continue;
-    }
     const results = await runOn(engine, kernel, count, data);
     for (const [buffer, array] of Object.entries(expected)) {
       const wrong = differences(results[buffer] ?? data[buffer], array, WILD[name]);

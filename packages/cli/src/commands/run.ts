@@ -52,14 +52,14 @@ export default function runCommand(command: Command): void {
   addJobFlags(addShaderFlags(command)).action(run);
 }
 
-function checkNames({ bindings, unused = [] }: WgslKernel, flags: RunFlags): void {
+function checkNames({ bindings, host }: WgslKernel, flags: RunFlags): void {
   const check = (flag: 'in' | 'out', allowed: string[]): void => {
     const stray = [...(flags[flag] ?? NONE).keys()].find((name) => !allowed.includes(name));
     if (stray === undefined) return;
     const kind = flag === 'in' ? 'a binding' : 'a buffer that the shader writes';
     throw new InputError(`--${flag} ${stray}: expected ${kind} (${allowed.join(', ') || 'none'})`);
   };
-  check('in', [...bindings.map(({ name }) => name), ...unused]);
+  check('in', [...bindings.map(({ name }) => name), ...(host?.unused ?? [])]);
   check(
     'out',
     bindings.flatMap(({ name, role }) => (role === 'written' ? name : [])),

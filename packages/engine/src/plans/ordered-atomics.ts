@@ -5,6 +5,7 @@ import {
   eventAt,
   Events,
   input,
+  isConstant,
   kernel,
   loadWord,
   NeedsSequence,
@@ -14,10 +15,11 @@ import {
   uniform,
   Value,
   variants,
-  withoutIdleMemories,
+  withUnwrittenAsInputs,
   type Cluster,
   type SharedCounter,
   type Kernel,
+  type Site,
   type Transaction,
 } from '@isobit/ir';
 import type { DeviceBuffer } from '../buffer.ts';
@@ -30,16 +32,18 @@ import { identityOf, scanRecords, type ScannedOp } from './scan-records.ts';
 
 type Words = DeviceBuffer<'u32'>;
 
-/** `mayFold` says that no plain access can be relying on these atomics as a lock. */
+/** `isExposed` says that invocations may also meet on plain memory, which a lock could be guarding. */
 export function planOrderedAtomics(
   source: Kernel,
   cluster: Cluster,
-  mayFold: boolean,
+  isExposed: boolean,
   planner: Planner,
 ): Plan {
   const { sites, memory } = cluster;
-  const isUsed = sites.some((site) => site.isUsed);
-  const transactions = mayFold ? transactionsOf(source, cluster) : undefined;
+  const isLockFree = ({ op, args }: Site): boolean =>
+    op === 'load' || (op === 'compareExchange' && !isConstant(args[1]));
+  const transactions =
+    !isExposed || sites.every(isLockFree) ? transactionsOf(source, cluster) : undefined;
   const counter = !transactions && counterFor(source, cluster);
   if (counter) return planCounter(source, cluster, counter, planner);
   const writes = sites.filter(({ op }) => op !== 'load');
@@ -51,7 +55,7 @@ export function planOrderedAtomics(
   if (transactions) return planFold(source, cluster, transactions, planner);
   if (isOneKind && op !== 'compareExchange' && sites.every(({ isAtomic }) => isAtomic))
     return planScan(source, cluster, op as ScannedOp, planner);
-  const { at } = (sites.find((site) => site.isUsed === isUsed) ?? sites[0]).statement;
+  const { at } = (sites.find(({ isUsed }) => isUsed) ?? sites[0]).statement;
   throw new NeedsSequence(
     `invocations talk to one another through the atomics on "${memory.name}"`,
     at,
@@ -175,7 +179,7 @@ function planScan(source: Kernel, cluster: Cluster, op: ScannedOp, planner: Plan
     () => declareBuffer(results, { access: 'input' }),
     (_, number) => loadWord(results, number),
   );
-  const [record, replay] = [recording.kernel, withoutIdleMemories(replaying)].map(planner);
+  const [record, replay] = [recording.kernel, withUnwrittenAsInputs(replaying)].map(planner);
   const records = planRecords(
     source,
     events,
@@ -205,7 +209,7 @@ function planFold(
   }));
   const words = Math.max(1, ...transactions.map((each) => each.words + Number(isOfSeveral)));
   const events = new Events(source, cluster, kinds);
-  const record = planner(withoutIdleMemories(events.recording(words)));
+  const record = planner(withUnwrittenAsInputs(events.recording(words)));
   const fold = planner(foldKernelFor(source, transactions, words));
   const records = planRecords(source, events, words, planner, (runner, launch, keys, operands) => {
     record.run(runner, launch);

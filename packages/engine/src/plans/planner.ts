@@ -161,11 +161,11 @@ class Stages {
     const splitsAnyway = isLocal || (hasPhases(kernel) && !this.#has('workgroups'));
     if (splitsAnyway && spanning.length === 0) return this.#passes(kernel, storesFreely, next);
 
-    const mayFold = !exposed.some(({ memory }) => memory.space === 'buffer');
+    const isExposed = exposed.some(({ memory }) => memory.space === 'buffer');
     let refusal: unknown;
     for (const cluster of splitsAnyway ? spanning : inBuffers) {
       try {
-        return planOrderedAtomics(kernel, cluster, mayFold, next);
+        return planOrderedAtomics(kernel, cluster, isExposed, next);
       } catch (error) {
         if (!(error instanceof NeedsSequence)) throw error;
         refusal ??= error;

@@ -1,7 +1,7 @@
 /** Finds the words on which invocations meet in a way that their order can show. */
 import { memoryNamed, type Kernel, type Memory } from '../nodes.ts';
 import { isPrivate, staysInWorkgroup } from './ownership.ts';
-import { canMeet, clustersOf, isWrite, sitesOf, timesOf, type Site } from './sites.ts';
+import { canMeet, clustersOf, isWrite, sitesOf, type Site } from './sites.ts';
 import type { Values } from './values.ts';
 
 /** Sites of one memory that may touch the same words, from different invocations. */
@@ -54,21 +54,11 @@ export function storeAlike(stores: readonly Site[], values: Values): boolean {
   return isFixed && (stores.length === 1 || words.every(({ key }) => key === words[0].key));
 }
 
-/**
- * Arithmetic on ids is trusted to keep invocations apart in a loop or a workgroup, where making sure
- * would slow the many kernels that it does keep apart. So is a place that an atomic add gave out.
- */
+/** The places that an atomic add gives out are taken to differ. If they do not, that is a race. */
 function mayCollide(stores: readonly Site[], values: Values): boolean {
-  if (storeAlike(stores, values)) return false;
-  return stores.some((store) => {
-    const { atoms } = store.index;
-    if (atoms.some((atom) => atom.role === 'ticket')) return false;
-    if (atoms.some((atom) => atom.isScrambled)) return true;
-    if (atoms.every((atom) => atom.isUniform || atom.role === 'round')) return true;
-    const isPerWorkgroup = atoms.every(({ isUniform, id }) => isUniform || id === values.group?.id);
-    if (isPerWorkgroup && !values.isAloneInWorkgroup(store.facts)) return true;
-    return !values.group && timesOf(store) < Infinity;
-  });
+  const isGivenOut = ({ index }: Site): boolean =>
+    index.atoms.some((atom) => atom.role === 'ticket');
+  return !storeAlike(stores, values) && !stores.every(isGivenOut);
 }
 
 function showsOrder({ memory, sites }: Cluster, values: Values): boolean {

@@ -63,6 +63,19 @@ function sharedClaim(sites: readonly Site[], rank: Polynomial, values: Values): 
   return whole;
 }
 
+/** Whether the sites keep to the owner's row of a matrix, whose width need not be a constant. */
+function shareRow(sites: readonly Site[], rank: Polynomial): boolean {
+  const isUniform = ({ atoms }: Polynomial): boolean => atoms.every((atom) => atom.isUniform);
+  const [first, ...others] = sites.map(({ facts, index, access, type, stride }) =>
+    facts.flatMap(({ low, high, isSigned }) => {
+      if (isSigned || !isUniform(high) || access.offset + wordsOf(type) > stride) return [];
+      const base = index.minus(low).minus(high.times(rank));
+      return isUniform(base) ? `${high.key};${base.key}` : [];
+    }),
+  );
+  return first.some((row) => others.every((rows) => rows.includes(row)));
+}
+
 /** Whether no word that one invocation touches is touched by another, or another of its workgroup. */
 export function isPrivate(sites: readonly Site[], values: Values, inWorkgroup = false): boolean {
   const ranks = sites.map((site) => ranksAt(site, values));
@@ -75,9 +88,9 @@ export function isPrivate(sites: readonly Site[], values: Values, inWorkgroup = 
     return first !== undefined && others.every((fixed) => fixed === first);
   };
   return (
-    common.some((rank) => sharedClaim(sites, rank, values)) ||
+    common.some((rank) => sharedClaim(sites, rank, values) || shareRow(sites, rank)) ||
     isOneOwner(values.index) ||
-    (inWorkgroup && isOneOwner(values.localIndex))
+    (isOneOwner(values.localIndex) && (inWorkgroup || staysInWorkgroup(sites, values)))
   );
 }
 

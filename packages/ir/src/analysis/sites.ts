@@ -104,7 +104,10 @@ export function sitesOf(kernel: Kernel): Sites {
     if (statement.kind === 'let' || statement.kind === 'store') addSite(statement, around, phase!);
     if (isLoop(statement)) {
       const rounds = statement.kind === 'for' ? values.enter(statement) : Infinity;
-      visit(statement.body, { ...around, loops: [...around.loops, { rounds }] }, phase);
+      const bounds = statement.kind === 'for' ? [statement.counter, statement.to] : [];
+      const [low, high] = bounds.map((operand) => values.of(operand).value);
+      const facts = low ? [...around.facts, { low, high, isSigned: false }] : around.facts;
+      visit(statement.body, { ...around, facts, loops: [...around.loops, { rounds }] }, phase);
     }
     if (statement.kind !== 'if') return around;
     const { value, ifTrue = [], ifFalse = [] } = values.of(statement.condition);

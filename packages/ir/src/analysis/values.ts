@@ -12,7 +12,6 @@ import type { Op } from '../ops.ts';
 import { lanesOf, scalarOf } from '../types.ts';
 import { operandsOf } from '../walk.ts';
 import { Polynomial, type Atom } from './polynomial.ts';
-import { uniformityOf } from './uniformity.ts';
 
 /** `low < high`. */
 export interface Inequality {
@@ -39,14 +38,13 @@ export class Values {
   readonly localIndex: Polynomial;
   /** The workgroup's index, in a kernel that has workgroups of several invocations. */
   readonly group: Atom | undefined;
-  /** The invocation's place along two axes and along three, where workgroups play no part. */
+  /** The invocation's place along two axes and along three. */
   readonly grids: readonly (readonly Polynomial[])[];
   /** What bounds those places, whatever the shader checks. */
   readonly givens: readonly Inequality[];
   /** Zero unless a divisor is, which makes a remainder stray from `a - b * (a / b)`. */
   readonly stray: Atom;
   readonly #written: ReadonlySet<string>;
-  readonly #varying: ReadonlySet<number>;
   readonly #atoms = new Map<string, Atom>();
   readonly #known = new Map<number, readonly Known[]>();
   readonly #routines = new Map<object, number>();
@@ -62,7 +60,6 @@ export class Values {
   constructor(kernel: Kernel, written: ReadonlySet<string>) {
     this.#written = written;
     this.#isShader = kernel.grid !== undefined;
-    this.#varying = uniformityOf(kernel).varying;
     this.index = this.#atom('index', [], { isUniform: false });
     [this.stray] = this.#atom('stray', [], { isUniform: false }).atoms;
     this.#ids.add(this.index.key);
@@ -75,23 +72,38 @@ export class Values {
 
     const workgroup = kernel.grid?.workgroup ?? [1, 1, 1];
     const extent = [0, 1, 2].map((axis) => this.#atom(`uniform ${EXTENT_UNIFORM} ${axis}`, []));
-    const row = this.#divide('div', this.index, extent[0]);
-    const x = this.#divide('rem', this.index, extent[0]);
-    const [y, z] = (['rem', 'div'] as const).map((op) => this.#divide(op, row, extent[1]));
-    const hasExtent = kernel.uniforms.some(({ name }) => name === EXTENT_UNIFORM);
-    this.grids = hasExtent
-      ? [
-          [x, row],
-          [x, y, z],
-        ]
-      : [];
-    for (const id of this.grids.flat()) this.#ids.add(id.key);
-    const axes = kernel.grid?.axes === 2 ? this.grids[0] : this.grids[1];
-    this.givens = (axes ?? []).map((low, axis) => {
-      const size = number(workgroup[axis]);
-      const groups = this.#divide('div', extent[axis].plus(size).minus(number(1)), size);
-      return { low, high: groups.times(size), isSigned: false };
+    const groups = extent.map((size, axis) => {
+      const side = number(workgroup[axis]);
+      return this.#divide('div', size.plus(side).minus(number(1)), side);
     });
+    const placeIn = (
+      flat: Polynomial,
+      [width, height]: Polynomial[],
+      axes: number,
+    ): Polynomial[] => {
+      this.#ids.add(flat.key);
+      const [x, row] = (['rem', 'div'] as const).map((op) => this.#divide(op, flat, width));
+      this.#ids.add(row.key);
+      return axes === 2
+        ? [x, row]
+        : [x, this.#divide('rem', row, height), this.#divide('div', row, height)];
+    };
+    const hasExtent = kernel.uniforms.some(({ name }) => name === EXTENT_UNIFORM);
+    this.grids = (hasExtent ? [2, 3] : []).map((axes) => {
+      if (!this.group || !kernel.grid) return placeIn(this.index, extent, axes);
+      const local = placeIn(this.localIndex, workgroup.map(number), workgroup[2] > 1 ? 3 : 2);
+      const starts = placeIn(Polynomial.of(this.group), groups, axes);
+      return starts.map((start, axis) =>
+        start.times(number(workgroup[axis])).plus(local[axis] ?? number(0)),
+      );
+    });
+    if (kernel.grid?.axes === 3) this.grids = this.grids.slice(1);
+    for (const id of this.grids.flat()) this.#ids.add(id.key);
+    this.givens = (this.grids[kernel.grid ? 0 : 1] ?? []).map((low, axis) => ({
+      low,
+      high: groups[axis].times(number(workgroup[axis])),
+      isSigned: false,
+    }));
   }
 
   /** The key of the one value, the same for all invocations, that some facts leave for an id. */
@@ -103,13 +115,6 @@ export class Values {
       low.atoms.every((atom) => atom.isUniform) &&
       above.some((high) => high.minus(low).constant === 1);
     return [...below, number(0)].find(isTight)?.key;
-  }
-
-  /** Whether some facts single out an invocation of a workgroup, along any of its axes. */
-  isAloneInWorkgroup(facts: readonly Inequality[]): boolean {
-    const isId = ({ atoms }: Polynomial): boolean =>
-      atoms.some((atom) => !atom.isUniform) && !atoms.some((atom) => atom.isScrambled);
-    return facts.some(({ low }) => isId(low) && this.fixedBy(facts, low) !== undefined);
   }
 
   /** The same value, with the index spelled as its workgroup's start plus a bounded local part. */
@@ -146,6 +151,8 @@ export class Values {
   #divide(op: 'div' | 'rem', a: Polynomial, b: Polynomial, isWritten = false): Polynomial {
     const { constant } = b;
     if (constant === 1) return op === 'div' ? a : number(0);
+    if (a.key === this.localIndex?.key && constant !== undefined && constant >= this.workgroupSize)
+      return op === 'div' ? number(0) : a;
     const isPositive = constant !== undefined && constant > 0;
     if (op === 'rem' && this.#ids.has(a.key)) {
       const rest = a.minus(b.times(this.#divide('div', a, b, isWritten)));
@@ -202,7 +209,7 @@ export class Values {
     const lane = (_: unknown, k: number): Known => {
       if (expression.kind === 'op') {
         // What has no place in a shader is the front end's own arithmetic on the ids.
-        const isWritten = (at !== undefined || !this.#isShader) && this.#varying.has(result.id);
+        const isWritten = at !== undefined || !this.#isShader;
         return this.#operate(expression, scalarOf(result.type), k, isWritten);
       }
       const all = operandsOf(statement).flatMap((operand) => this.lanesOf(operand));

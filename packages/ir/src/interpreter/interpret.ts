@@ -11,6 +11,8 @@ export interface InterpretedDispatch {
   readonly buffers: readonly Uint32Array[];
   /** Each uniform's lanes, in order. */
   readonly uniforms?: ArrayLike<number>;
+  /** Takes the opposite of the defined order, as far as the kernel's `sequence` lets a device. */
+  readonly isReversed?: boolean;
 }
 
 /** Runs a kernel in the plainest way, which defines what it means. */
@@ -29,7 +31,11 @@ export function interpret(
   );
 
   const landings: (() => void)[] = [];
-  for (let group = 0; group * size < dispatch.count; group++) {
+  const groups = Math.ceil(dispatch.count / size);
+  const reverses = (level: Kernel['sequence']): boolean =>
+    !!dispatch.isReversed && kernel.sequence !== 'whole' && kernel.sequence !== level;
+  for (let turn = 0; turn < groups; turn++) {
+    const group = reverses('whole') ? groups - 1 - turn : turn;
     const shared = new Map([...buffers, ...zeroedArrays(kernel, 'workgroup')]);
     // Emits land in the order of their invocations, however barriers interleave those.
     const emits = Array.from({ length: size }, (): (() => void)[] => []);
@@ -46,6 +52,7 @@ export function interpret(
       const observe = observerOf?.(builtins.index);
       return new Invocation({ ...surroundings, observe });
     });
+    if (reverses('workgroups')) invocations.reverse();
     for (const meeting of runTogether(kernel.body, invocations)) {
       const results = resultsOf(meeting);
       meeting.active.forEach((invocation, k) => invocation.pass(meeting.statement, [results[k]]));

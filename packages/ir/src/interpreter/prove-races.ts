@@ -97,11 +97,7 @@ function skeletonOf(kernel: Kernel, sites: readonly Site[], isAssumed: boolean):
 /** At most one race for each cluster. `kernel` must be prepared. */
 export function proveRaces(kernel: Kernel, setting: RaceSetting): Map<Cluster, Race> {
   const races = new Map<Cluster, Race>();
-  const { exposed } = contentionOf(kernel);
-  // Colliding stores to a buffer that is never read are a scatter.
-  const clusters = exposed.filter(
-    ({ memory, sites }) => memory.space !== 'buffer' || !sites.every(isWrite),
-  );
+  const clusters = contentionOf(kernel).exposed;
   if (clusters.length === 0) return races;
   const sites = clusters.flatMap((cluster) => cluster.sites);
   const clusterOf = clusters.flatMap((cluster) => cluster.sites.map(() => cluster));

@@ -38,7 +38,10 @@ const INFO: DeviceInfo = {
 
 const dataOf = (allocation: Allocation): Uint32Array => (allocation as HostAllocation).data;
 
-/** The interpreter behind the device contract: what back ends are tested against. Never chosen for users. */
+/**
+ * The interpreter behind the device contract: what back ends are tested against. Never chosen for users.
+ * It runs invocations in reverse, as a device may, so that whatever relies on their order is found out.
+ */
 export function referenceDevice(options: DeviceOptions = {}): Device {
   return {
     info: restrict({ ...INFO, threads: options.threads ?? 1 }, options),
@@ -76,7 +79,7 @@ function execute(command: Command): void {
         typeof count === 'number'
           ? count
           : Math.min(dataOf(count.allocation)[count.index], count.max);
-      return interpret(kernel, { count: actual, buffers, uniforms });
+      return interpret(kernel, { count: actual, buffers, uniforms, isReversed: true });
     }
   }
 }

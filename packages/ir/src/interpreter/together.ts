@@ -5,11 +5,11 @@ import type { Invocation } from './invocation.ts';
 /** A barrier, or a subgroup operation or vote whose result the caller must give each invocation. */
 export interface Meeting {
   readonly statement: StatementOf<'barrier' | 'let'>;
-  /** Those that reach it, in ascending order. */
+  /** Those that reach it. */
   readonly active: readonly Invocation[];
 }
 
-/** Runs the invocations of a workgroup through a block, each phase in ascending order. */
+/** Runs the invocations of a workgroup through a block, each phase in the order given. */
 export function* runTogether(block: Block, entering: readonly Invocation[]): Generator<Meeting> {
   for (const piece of piecesOf(block)) {
     const active = entering.filter(({ jump }) => !jump);

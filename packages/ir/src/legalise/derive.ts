@@ -13,7 +13,7 @@ import type {
 import { traceBeside } from '../passes/rewrite.ts';
 import { tidy } from '../passes/simplify.ts';
 import { lanesOf, type NumericType } from '../types.ts';
-import { mapBlocks, statementsIn } from '../walk.ts';
+import { mapBlocks } from '../walk.ts';
 
 export type Word = Value<'u32'>;
 
@@ -109,12 +109,6 @@ export function writtenBy(statement: Statement): string | undefined {
   if (statement.kind === 'store' || statement.kind === 'emit') return statement.memory;
   const expression = statement.kind === 'let' ? statement.expression : undefined;
   return expression?.kind === 'atomic' && expression.op !== 'load' ? expression.memory : undefined;
-}
-
-/** Without the memories that its body does not mention, each of which would take a binding. */
-export function withoutIdleMemories(kernel: Kernel): Kernel {
-  const mentioned = new Set(statementsIn(kernel.body).map(memoryOf));
-  return { ...kernel, memories: kernel.memories.filter(({ name }) => mentioned.has(name)) };
 }
 
 export const wordOf = (operand: Operand): Word => new Value(operand);

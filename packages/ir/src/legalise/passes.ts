@@ -34,11 +34,10 @@ import {
   loadWord,
   memoryOf,
   storeValue,
-  withoutIdleMemories,
   laneWords,
   writtenBy,
 } from './derive.ts';
-import { portionsOf, withUnwrittenAsInputs, zeroSlot } from './slots.ts';
+import { portionsOf, withOwnMemories, zeroSlot } from './slots.ts';
 
 /** A buffer that lasts for one dispatch. */
 export interface Scratch {
@@ -128,7 +127,7 @@ export function passesOf(source: Kernel, { hasFreeStores }: PassOptions): Passes
       given.forEach(declareGiven);
       addReplaced(body, (statement) => homes.replace(statement));
     });
-    return withUnwrittenAsInputs(withoutIdleMemories(phase));
+    return withOwnMemories(phase);
   });
   return { phases, scratch: homes.scratch, driver: removeDeadCode(split), requests };
 }

@@ -3,8 +3,8 @@ import { canFollow, canMeet, isWrite, sitesOf } from '../analysis/sites.ts';
 import { buffersOf, memoryNamed, type Block, type Kernel, type Statement } from '../nodes.ts';
 import { removeDeadCode } from '../passes/dead-code.ts';
 import { accessOf, mapBlocks, statementsIn } from '../walk.ts';
-import { withoutIdleMemories, writtenBy } from './derive.ts';
-import { withUnwrittenAsInputs } from './slots.ts';
+import { writtenBy } from './derive.ts';
+import { withOwnMemories } from './slots.ts';
 
 export interface Slice {
   readonly kernel: Kernel;
@@ -34,7 +34,7 @@ export function sliceFor(kernel: Kernel, roots: readonly string[]): Slice {
       statement.kind === 'let' ? (readBack.get(statement.result.id) ?? []) : [],
     );
     if (wanted.every(isKept)) {
-      const final = withUnwrittenAsInputs(withoutIdleMemories(slice));
+      const final = withOwnMemories(slice, roots);
       const written = buffersOf(final).filter(({ access }) => access !== 'input');
       const copied = written.map(({ name }) => name).filter((name) => !roots.includes(name));
       return { kernel: final, copied };

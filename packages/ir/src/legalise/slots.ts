@@ -13,6 +13,7 @@ import {
   builtinWord,
   derive,
   loadWord,
+  memoryOf,
   NOWHERE,
   storeValue,
   wordOf,
@@ -45,11 +46,34 @@ export function portionsOf(access: Access, type: Type, stride: number, length: n
   });
 }
 
-/** Buffers that a kernel may write and does not become inputs, so that no pass is drawn for them. */
+/**
+ * For a part of a kernel: leaves out the memories that it does not mention, each of which would take
+ * a binding. Of the outputs that it does not write, it zeroes only those that are `kept`.
+ */
+export function withOwnMemories(kernel: Kernel, kept: readonly string[] = []): Kernel {
+  const statements = statementsIn(kernel.body);
+  const [mentioned, written] = [memoryOf, writtenBy].map(
+    (of) => new Set([...statements.map(of), ...kept]),
+  );
+  const memories = kernel.memories
+    .filter(({ name }) => mentioned.has(name))
+    .map((memory) =>
+      'slot' in memory && memory.access === 'output' && !written.has(memory.name)
+        ? asInput(memory)
+        : memory,
+    );
+  return withUnwrittenAsInputs({ ...kernel, memories });
+}
+
+/** Buffers that a kernel may change and does not become inputs, so that no pass is drawn for them. */
 export function withUnwrittenAsInputs(kernel: Kernel): Kernel {
   const written = new Set(statementsIn(kernel.body).map(writtenBy));
   const idle = kernel.memories.filter(
-    (memory) => memory.space === 'buffer' && memory.access !== 'input' && !written.has(memory.name),
+    (memory) =>
+      memory.space === 'buffer' &&
+      memory.access !== 'input' &&
+      memory.access !== 'output' &&
+      !written.has(memory.name),
   );
   if (idle.length === 0) return kernel;
   const memories = kernel.memories.map((memory) =>
