@@ -16,7 +16,15 @@ export const isDeep = Boolean(process.env.ISOBIT_DEEP);
 export const takesLargeInputs = (backend) => isDeep || backend === 'cpu';
 
 /** These leave the device as it would be without them. */
-const ENGINE_ONLY = ['profile', 'flush', 'softFloat', 'strategies', 'selfTest', 'threads'];
+const ENGINE_ONLY = [
+  'profile',
+  'flush',
+  'softFloat',
+  'strategies',
+  'selfTest',
+  'threads',
+  'onWarning',
+];
 
 export async function openEngine(backend, options = {}) {
   if (backend === 'reference') return engineOn(referenceDevice(options), options);

@@ -1,6 +1,6 @@
 import { apply, OPS, rewriteOps, routinesIn, statementsIn } from '@isobit/ir';
 import { expect, test } from 'vitest';
-import { onEachBackend } from '../../test/engines.ts';
+import { onEachBackend, openEngine } from '../../test/engines.ts';
 import {
   checkEngine,
   checkRandomPrograms,
@@ -11,6 +11,14 @@ import {
 onEachBackend('random programs', (setup) => {
   test('agree with the interpreter', () =>
     checkEngine(setup.engine, { runs: 12, seed: 2, size: 10 }));
+});
+
+test.each([
+  [['tasks', 'scatter', 'subgroups']],
+  [['tasks', 'stores', 'atomics', 'workgroups', 'subgroups']],
+])('they agree on a device that runs in reverse, without %s', async (without) => {
+  const engine = await openEngine('reference', { without, selfTest: false, onWarning() {} });
+  await checkEngine(engine, { runs: 50, seed: 3, size: 6 });
 });
 
 test('they use every exact operation, and every kind of statement and expression', () => {

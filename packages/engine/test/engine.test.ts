@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { onEachBackend, openEngine } from '../../../test/engines.ts';
 import { chooseStrategy, createEngine } from '../src/index.ts';
 
-const { kernel, uniform, input, output, inout, storage, f32, u32, InputError } = ir;
+const { kernel, uniform, input, output, inout, f32, u32, InputError } = ir;
 
 const saxpy = kernel(
   'saxpy',

@@ -12,6 +12,7 @@ import type { Op } from '../ops.ts';
 import { lanesOf, scalarOf } from '../types.ts';
 import { operandsOf } from '../walk.ts';
 import { Polynomial, type Atom } from './polynomial.ts';
+import { uniformityOf } from './uniformity.ts';
 
 /** `low < high`. */
 export interface Inequality {
@@ -45,6 +46,7 @@ export class Values {
   /** Zero unless a divisor is, which makes a remainder stray from `a - b * (a / b)`. */
   readonly stray: Atom;
   readonly #written: ReadonlySet<string>;
+  readonly #varying: ReadonlySet<number>;
   readonly #atoms = new Map<string, Atom>();
   readonly #known = new Map<number, readonly Known[]>();
   readonly #routines = new Map<object, number>();
@@ -59,6 +61,7 @@ export class Values {
   /** `written` names the memories that the kernel changes. */
   constructor(kernel: Kernel, written: ReadonlySet<string>) {
     this.#written = written;
+    this.#varying = uniformityOf(kernel).varying;
     this.#isShader = kernel.grid !== undefined;
     this.index = this.#atom('index', [], { isUniform: false });
     [this.stray] = this.#atom('stray', [], { isUniform: false }).atoms;
@@ -209,7 +212,7 @@ export class Values {
     const lane = (_: unknown, k: number): Known => {
       if (expression.kind === 'op') {
         // What has no place in a shader is the front end's own arithmetic on the ids.
-        const isWritten = at !== undefined || !this.#isShader;
+        const isWritten = (at !== undefined || !this.#isShader) && this.#varying.has(result.id);
         return this.#operate(expression, scalarOf(result.type), k, isWritten);
       }
       const all = operandsOf(statement).flatMap((operand) => this.lanesOf(operand));
