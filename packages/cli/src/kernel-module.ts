@@ -8,6 +8,8 @@ function isKernel(value: unknown): value is Kernel {
 }
 
 async function exportsOf(file: string): Promise<Record<string, unknown>> {
+  const { register } = await import('@isobit/transform/register');
+  register();
   try {
     const module = await import(pathToFileURL(file).href);
     // CommonJS gives all its exports as the default one.

@@ -94,7 +94,10 @@ function connect(element: unknown, write: (part: unknown) => void): void {
   writers.set(isRecord ? element : items, writer);
   for (const [key, member] of Object.entries(isRecord ? element : items))
     connect(member, (part) =>
-      writer(key, isRecord ? part : { ...(member as object), ...(part as object) }),
+      writer(
+        key,
+        isRecord || Array.isArray(part) ? part : { ...(member as object), ...(part as object) },
+      ),
     );
 }
 

@@ -142,9 +142,11 @@ class Running {
       update?.(...cells);
       if (testsLast) leaves();
     };
-    this.#enclose(write, (statements) =>
-      session.trace!.addLocated({ kind: 'loop', body: statements }),
-    );
+    this.#enclose(write, (rounds) => {
+      if (!statementsIn(rounds).some(({ kind }) => kind === 'break' || kind === 'return'))
+        fail('this loop has no break or return, so it never ends');
+      session.trace!.addLocated({ kind: 'loop', body: rounds });
+    });
   }
 
   /** Builds the IR's counted loop, which back ends know more about, if this is one. */

@@ -1,5 +1,15 @@
 /** Reading and assigning `object[key]`, where either may be a kernel value. */
-import { fail, FixedArray, Handle, lanesOf, Matrix, type Value } from '@isobit/ir';
+import {
+  construct,
+  fail,
+  FixedArray,
+  Handle,
+  lanesOf,
+  Matrix,
+  scalarOf,
+  select,
+  type Value,
+} from '@isobit/ir';
 import { choose, logical } from './branches.ts';
 import {
   indexOf,
@@ -12,11 +22,11 @@ import {
   type AnyHandle,
 } from './buffers.ts';
 import { evaluate } from './evaluate.ts';
-import { factsOf, isObject, isValue, withFacts } from './facts.ts';
-import { setItem, setMember } from './locals.ts';
-import { describe } from './numbers.ts';
+import { factsOf, isObject, isValue, isVector, withFacts } from './facts.ts';
+import { ownDeeply, setItem, setMember } from './locals.ts';
+import { convert, describe, numberOf, spread, toInteger } from './numbers.ts';
 import { binary, unary } from './operators.ts';
-import type { Session } from './session.ts';
+import { currentSession, type Session } from './session.ts';
 import type { Place } from './slot.ts';
 import { lookUp } from './tables.ts';
 import { converters } from './typed-arrays.ts';
@@ -40,7 +50,7 @@ function laneOf(vector: Value, key: string): unknown {
 
 export function getMember(given: unknown, key: unknown): unknown {
   if (given instanceof Handle) {
-    if (isIndex(key)) return readElement(given, key);
+    if (isIndex(key)) return ownDeeply(currentSession(), readElement(given, key));
     if (key === 'length') return lengthOf(given);
   }
   if (isValue(given) && typeof key === 'string') return laneOf(given, key);
@@ -55,7 +65,7 @@ export function getMember(given: unknown, key: unknown): unknown {
 export function assignMember(session: Session, given: unknown, key: unknown, raw: unknown): void {
   if (given instanceof Handle && isIndex(key)) return writeElement(given, key, raw);
   if (isValue(given))
-    fail('a vector cannot be changed in place. Make a new one, as in v = f32x3(x, v.y, v.z)');
+    fail('a vector is a value, so its lanes can be assigned only through a let or a member');
   const object = (isIndex(key) ? itemsOf(given) : given) as Record<string, unknown>;
   const value = isObject(object) && isIndex(key) ? (converters.get(object)?.(raw) ?? raw) : raw;
   const write = writers.get(object);
@@ -90,12 +100,37 @@ export function assignMember(session: Session, given: unknown, key: unknown, raw
   setMember(session, object, key as string, value);
 }
 
+function withLanes(vector: Value, key: unknown, given: unknown): Value {
+  const [old, scalar] = [vector.lanes() as Value[], scalarOf(vector.type)];
+  const value =
+    scalar === 'f32' || scalar === 'bool' || isVector(given) ? given : toInteger(numberOf(given));
+  const next = convert(scalar, value);
+  if (isValue(key)) {
+    const index = indexOf(key);
+    return construct(
+      vector.type,
+      old.map((lane, k) => select(index.eq(k), next, lane as never)),
+    );
+  }
+  const letters = typeof key === 'number' ? ['xyzw'[key]] : [...String(key)];
+  const parts = spread(next, letters.length).lanes();
+  letters.forEach((letter, k) => {
+    const lane = 'xyzwrgba'.indexOf(letter) % 4;
+    if (!old[lane]) fail(`a ${vector.type} has no lane ${String(key)}`);
+    old[lane] = parts[k];
+  });
+  return construct(vector.type, old);
+}
+
 export class Member implements Place {
   readonly session: Session;
   readonly object: unknown;
   readonly key: unknown;
+  /** Where `object` came from, which gets a new vector when a lane is assigned. */
+  readonly #holder: Place | undefined;
 
-  constructor(session: Session, object: unknown, key: unknown) {
+  constructor(session: Session, object: unknown, key: unknown, holder?: Place) {
+    this.#holder = holder;
     this.session = session;
     this.object = object;
     this.key = key;
@@ -106,7 +141,9 @@ export class Member implements Place {
   }
 
   set value(value: unknown) {
-    assignMember(this.session, this.object, this.key, value);
+    const holder = isVector(this.object) && this.#holder;
+    if (holder) holder.value = evaluate(() => withLanes(holder.value as Value, this.key, value));
+    else assignMember(this.session, this.object, this.key, value);
   }
 }
 

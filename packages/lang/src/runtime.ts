@@ -79,6 +79,8 @@ const runtime = {
   own: (place: string, made: object) => own(at(place), made),
   get: (place: string, object: unknown, key: unknown) => (at(place), getMember(object, key)),
   member: (place: string, object: unknown, key: unknown) => new Member(at(place), object, key),
+  memberOf: (place: string, holder: Place, key: Lazy) =>
+    new Member(at(place), holder.value, key(), holder),
   outer: (place: string, name: string, get: Lazy, set: (value: unknown) => void): Place => ({
     get value() {
       return get();

@@ -27,7 +27,7 @@ import type {
  * arithmetic only if it is `any`.
  */
 // oxlint-disable-next-line typescript/no-explicit-any
-export type WithMembers<Names extends PropertyKey> = number & { readonly [K in Names]?: any };
+export type WithMembers<Names extends PropertyKey> = number & { [K in Names]?: any };
 
 export type LaneNames<N extends Side> =
   | SwizzleNames<{ 2: 'x' | 'y'; 3: 'x' | 'y' | 'z'; 4: 'x' | 'y' | 'z' | 'w' }[N], Lanes>

@@ -1,6 +1,6 @@
 /** Resolves the names within a marked function. Those from outside it have no binding. */
 import type { Function as FunctionNode, Identifier, Node } from '@babel/types';
-import { childrenOf, isFunction, targetsIn } from './syntax.ts';
+import { childrenOf, isFunction, targetsIn, vectorIn } from './syntax.ts';
 
 export interface Binding {
   readonly name: string;
@@ -43,6 +43,7 @@ export function bindingsIn(root: FunctionNode): Bindings {
   const all: Binding[] = [];
   const mentions: [Identifier, Scope][] = [];
   const written = new Set<Node>();
+  const vectors = new Set<Node | undefined>();
 
   function declare(pattern: Node | null | undefined, kind: Binding['kind'], scope: Scope): void {
     for (const { name } of targetsIn(pattern ?? null) as Identifier[]) {
@@ -73,7 +74,10 @@ export function bindingsIn(root: FunctionNode): Bindings {
       while (kind === 'var' && !isFunction(home.owner)) home = home.parent!;
       for (const { id } of node.declarations) declare(id, kind, home);
     }
-    for (const target of targetsIn(writtenBy(node))) written.add(target);
+    for (const target of targetsIn(writtenBy(node))) {
+      written.add(target);
+      vectors.add(vectorIn(target));
+    }
     for (const child of childrenOf(node)) {
       const isOutside = node.type === 'SwitchStatement' && child === node.discriminant;
       if (!isName(child, node)) visit(child, isOutside ? outer : scope);
@@ -91,7 +95,8 @@ export function bindingsIn(root: FunctionNode): Bindings {
     const binding = scope.names.get(identifier.name)!;
     of.set(identifier, binding);
     binding.uses.push(identifier);
-    if (written.has(identifier)) binding.writes++;
+    if (written.has(identifier) || (vectors.has(identifier) && binding.kind === 'let'))
+      binding.writes++;
   }
   return { of, all };
 }

@@ -11,7 +11,7 @@ import type {
   UnaryExpression,
 } from '@babel/types';
 import { code, listOf, type Code } from './source.ts';
-import { isCoverageCounter, isFunction, withoutTypes } from './syntax.ts';
+import { isCoverageCounter, isFunction, vectorIn, withoutTypes } from './syntax.ts';
 import { verbatim, type Use, type Writer } from './writer.ts';
 
 type Member = MemberExpression | OptionalMemberExpression;
@@ -149,6 +149,20 @@ function keyOf(writer: Writer, { property: key, computed }: Member): Code {
 /** Something with a `value` that can be read and assigned. */
 function placeOf(writer: Writer, given: Node): Code {
   const node = withoutTypes(given);
+  const holder = vectorIn(node);
+  // A parameter is left out, since its caller might expect to see the change.
+  const isHeld =
+    holder &&
+    (holder.type === 'MemberExpression'
+      ? !isSealed(holder)
+      : writer.cellOf(holder) && writer.bindings.of.get(holder)!.kind !== 'parameter');
+  if (isHeld)
+    return writer.call(
+      'memberOf',
+      node,
+      placeOf(writer, holder),
+      code`() => (${keyOf(writer, node as Member)})`,
+    );
   if (isMember(node) && !isSealed(node))
     return writer.call('member', node, writer.expression(node.object), keyOf(writer, node));
   const cell = writer.cellOf(node);

@@ -93,6 +93,15 @@ export function isMarked(node: Node): node is FunctionNode {
   return directives.some(({ value }) => value.value === DIRECTIVE) || !!displacedDirective(body);
 }
 
+/** For `a.x` or `a[k]`, which may be a vector's lane: the `a` that assigning to it then changes. */
+export function vectorIn(target: Node): Node | undefined {
+  if (target.type !== 'MemberExpression') return undefined;
+  const { object, property, computed } = target;
+  const isLane =
+    computed || (property.type === 'Identifier' && /^[xyzwrgba]{1,4}$/.test(property.name));
+  return isLane ? withoutTypes(object) : undefined;
+}
+
 /** The names and members that a pattern gives values to. */
 export function targetsIn(pattern: Node | null): Node[] {
   if (!pattern) return [];
