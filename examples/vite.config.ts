@@ -1,0 +1,4 @@
+import isobit from 'isobit/plugin';
+import { defineConfig } from 'vite';
+
+export default defineConfig({ plugins: [isobit.vite()] });
