@@ -47,7 +47,7 @@ function run(...args) {
 
 test.each(examples.map((example, index) => ({ ...example, file: files[index] })))(
   'example $number of $path runs',
-  ({ file }) => run('--import', 'tsx', file),
+  ({ file }) => run('--import', 'tsx', '--import', 'isobit/register', file),
 );
 
 test('the examples type-check against the built declarations', () => {

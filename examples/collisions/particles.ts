@@ -22,11 +22,15 @@ function cellOf(place: Vector2): number[] {
   return [place.x, place.y].map((along) => clamp(Math.floor(along), 0, SIDE - 1));
 }
 
-const findCells = kernel('findCells', { places: input(f32x2), cells: output(u32) }, ({ places }, i) => {
-  'use kernel';
-  const [column, row] = cellOf(places[i]);
-  return { cells: row * SIDE + column };
-});
+const findCells = kernel(
+  'findCells',
+  { places: input(f32x2), cells: output(u32) },
+  ({ places }, i) => {
+    'use kernel';
+    const [column, row] = cellOf(places[i]);
+    return { cells: row * SIDE + column };
+  },
+);
 
 /** `order` lists the discs by cell, and those of a cell begin at its entry in `starts`. */
 const collide = kernel(
@@ -50,13 +54,17 @@ const collide = kernel(
   },
 );
 
-const move = kernel('move', { places: inout(f32x2), speeds: inout(f32x2) }, ({ places, speeds }, i) => {
-  'use kernel';
-  const place = f32x2(places[i] + speeds[i] * STEP);
-  if (place.x < RADIUS || place.x > SIDE - RADIUS) speeds[i].x *= -0.5;
-  if (place.y < RADIUS || place.y > SIDE - RADIUS) speeds[i].y *= -0.5;
-  places[i] = clamp(place, RADIUS, SIDE - RADIUS);
-});
+const move = kernel(
+  'move',
+  { places: inout(f32x2), speeds: inout(f32x2) },
+  ({ places, speeds }, i) => {
+    'use kernel';
+    const place = f32x2(places[i] + speeds[i] * STEP);
+    if (place.x < RADIUS || place.x > SIDE - RADIUS) speeds[i].x *= -0.5;
+    if (place.y < RADIUS || place.y > SIDE - RADIUS) speeds[i].y *= -0.5;
+    places[i] = clamp(place, RADIUS, SIDE - RADIUS);
+  },
+);
 
 /** A slanted block of discs, with x and y for each. */
 export function firstPlaces(count: number): Float32Array {
@@ -67,7 +75,10 @@ export function firstPlaces(count: number): Float32Array {
 }
 
 /** Gives a function that takes some steps, and reads where the discs then are. */
-export function simulation(engine: Engine, first: Float32Array): (steps: number) => Promise<Float32Array> {
+export function simulation(
+  engine: Engine,
+  first: Float32Array,
+): (steps: number) => Promise<Float32Array> {
   const places = engine.buffer(first, f32x2);
   const speeds = engine.allocate(f32x2, places.length);
   const step = engine.record(() => {

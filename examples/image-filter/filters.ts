@@ -43,7 +43,8 @@ const LUMA = f32x4(0.2126, 0.7152, 0.0722, 0);
 /** Sobel's operator. */
 export const edges = kernel('edges', PARAMETERS, ({ size, pixels }) => {
   'use kernel';
-  const light = (right: number, down: number): number => dot(colourNear(pixels, size, right, down), LUMA);
+  const light = (right: number, down: number): number =>
+    dot(colourNear(pixels, size, right, down), LUMA);
   let [across, along] = [0, 0];
   [1, 2, 1].forEach((weight, k) => {
     across += weight * (light(1, k - 1) - light(-1, k - 1));

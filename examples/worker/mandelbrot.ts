@@ -1,6 +1,6 @@
 import { f32, f32x2, invocationId, kernel, output, u32, uniform } from 'isobit/lang';
 
-export const MOST_ROUNDS = 200;
+const MOST_ROUNDS = 200;
 
 /** The rounds that each point takes to escape, as an RGBA pixel. */
 export const mandelbrot = kernel(

@@ -3,9 +3,9 @@ import { expect, test } from '@playwright/test';
 import { decode } from 'fast-png';
 import { createEngine, digest } from 'isobit';
 import { createLayout } from 'isobit/graph';
+import isobit from 'isobit/plugin';
 import { fileURLToPath } from 'node:url';
 import { communityGraph, EXTENT } from '../../examples/three-layout/graph.ts';
-import { MOST_ROUNDS } from '../../examples/worker/mandelbrot.ts';
 import { browserFlags } from './flags.ts';
 import { serveSite } from './site.ts';
 
@@ -18,7 +18,9 @@ test.use({ launchOptions: { executablePath: findBrowser(), args } });
 function exampleAt(name) {
   let site;
   test.beforeAll(async () => {
-    site = await serveSite(fileURLToPath(new URL(`../../examples/${name}`, import.meta.url)));
+    site = await serveSite(fileURLToPath(new URL(`../../examples/${name}`, import.meta.url)), [
+      isobit.vite(),
+    ]);
   });
   test.afterAll(() => site.close());
   /** Opens it, and gives its last words and what the browser complained of. */
@@ -127,6 +129,7 @@ test.describe('the lockstep simulation', () => {
 
 test.describe('the worker', () => {
   const open = exampleAt('worker');
+  const MOST_ROUNDS = 200;
 
   function escapePixel(column, row) {
     const [cx, cy] = [-2.25 + (3 * column) / 512, -1.125 + (3 * row) / 512];
@@ -152,3 +155,25 @@ test.describe('the worker', () => {
     });
   }
 });
+
+for (const [name, query] of [
+  ['image-filter', ''],
+  ['collisions', '&steps=4'],
+]) {
+  test.describe(`the ${name} page`, () => {
+    const open = exampleAt(name);
+
+    test('draws, with the same bits on a GPU as on the CPU', async ({ page }) => {
+      const onCpu = await open(page, `?backend=cpu${query}`);
+      expect(onCpu).toEqual({ status: expect.stringMatching(/^cpu.*digest/), complaints: [] });
+      const { width, at } = await screenshotOf(page, 'canvas >> nth=-1');
+      expect(
+        new Set(Array.from({ length: width }, (_, x) => String(at(x, 100)))).size,
+      ).toBeGreaterThan(5);
+      expect(await open(page, `?backend=webgpu${query}`)).toEqual({
+        ...onCpu,
+        status: onCpu.status.replace('cpu', 'webgpu'),
+      });
+    });
+  });
+}

@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { build, preview, type InlineConfig, type PreviewServer } from 'vite';
+import { build, preview, type InlineConfig, type PluginOption, type PreviewServer } from 'vite';
 
 const STRICT_POLICY = {
   'Content-Security-Policy': "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'",
@@ -11,11 +11,12 @@ const ISOLATION = {
   'Cross-Origin-Embedder-Policy': 'require-corp',
 };
 
-/** Builds a page as a user would, with no bundler settings, and serves it under a strict content policy. */
-export async function serveSite(root: string) {
+/** Builds a page as a user would, with no bundler settings but `plugins`, and serves it under a strict content policy. */
+export async function serveSite(root: string, plugins: PluginOption[] = []) {
   const outDir = await mkdtemp(join(tmpdir(), 'isobit-site-'));
   const config: InlineConfig = {
     root,
+    plugins,
     configFile: false,
     logLevel: 'error',
     build: { outDir, emptyOutDir: true },

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { WgslReflect } from 'wgsl_reflect/wgsl_reflect.module.js';
 import { expect, test } from 'vitest';
 import { commandLine } from './cli.ts';
@@ -31,6 +31,12 @@ const { run, path } = commandLine({
       bins.emit(i.rem(4), 1);
       return { pair: u32x2(i, 7) };
     });`,
+  'marked.mjs': `
+    import { kernel, output, u32 } from 'isobit/lang';
+    export default kernel('scale', { out: output(u32) }, (_, i) => {
+      'use kernel';
+      return { out: i * 12345 };
+    });`,
   'empty.mjs': 'export const size = 3;',
   'throws.mjs': 'throw new Error("not today");',
 });
@@ -61,6 +67,12 @@ test('a kernel becomes WebAssembly, as text or as a module', () => {
   expect(compiled('two.wgsl --entry mirror --target wasm --out mirror.wasm')).toBe('');
   const module = new WebAssembly.Module(readFileSync(path('mirror.wasm')));
   expect(WebAssembly.Module.exports(module)).toEqual([{ name: 'run', kind: 'function' }]);
+});
+
+test('a module with marked functions is transformed', () => {
+  mkdirSync(path('node_modules'));
+  symlinkSync(process.cwd(), path('node_modules/isobit'));
+  expect(compiled('marked.mjs --target wgsl')).toContain('* 12345u');
 });
 
 test("all of a module's kernels and passes are shown, each under a title", () => {
