@@ -13,8 +13,10 @@ import {
 } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
+import { rollup } from 'rollup';
 import * as vite from 'vite';
 import { afterAll, describe, expect, test } from 'vitest';
+import webpack from 'webpack';
 
 const fixture = (name) => resolve('test/transform/fixtures', name);
 
@@ -38,6 +40,13 @@ async function node(...args) {
 const external = ['isobit', 'isobit/lang', 'isobit/primitives'];
 const REGISTER = ['--import', 'isobit/register'];
 
+async function bundled(entry, plugins = []) {
+  const outfile = join(folder, 'esbuild.mjs');
+  const options = { bundle: true, minify: true, sourcemap: true, platform: 'node', format: 'esm' };
+  await esbuild.build({ ...options, entryPoints: [entry], outfile, external, plugins });
+  return outfile;
+}
+
 /** Each runs a TypeScript module, and gives what it printed. */
 const TOOLS = {
   async Vite(entry) {
@@ -47,43 +56,47 @@ const TOOLS = {
       outDir,
       minify: true,
       sourcemap: true,
-      rolldownOptions: { external },
+      rolldownOptions: { external, treeshake: false },
     };
     await vite.build({ configFile: false, logLevel: 'error', plugins: [isobit.vite()], build });
     return node('--enable-source-maps', join(outDir, basename(entry).replace('.ts', '.js')));
   },
-  async esbuild(entry) {
-    const outfile = join(folder, 'esbuild.mjs');
-    const options = {
-      bundle: true,
-      minify: true,
-      sourcemap: true,
-      platform: 'node',
-      format: 'esm',
-    };
-    await esbuild.build({
-      ...options,
-      entryPoints: [entry],
-      outfile,
-      external,
-      plugins: [isobit.esbuild()],
-    });
-    return node('--enable-source-maps', outfile);
-  },
-  async 'Node, on a minified bundle'(entry) {
-    const outfile = join(folder, 'plain.mjs');
-    const options = {
-      bundle: true,
-      minify: true,
-      sourcemap: true,
-      platform: 'node',
-      format: 'esm',
-    };
-    await esbuild.build({ ...options, entryPoints: [entry], outfile, external });
-    return node(...REGISTER, outfile);
-  },
+  esbuild: async (entry) => node('--enable-source-maps', await bundled(entry, [isobit.esbuild()])),
+  'Node, on a minified bundle': async (entry) => node(...REGISTER, await bundled(entry)),
   tsx: (entry) => node('--import', 'tsx', ...REGISTER, entry),
 };
+
+/** Each bundles a JavaScript module into `file`. */
+const OTHER_BUNDLERS = {
+  async Rollup(input, file) {
+    await (await rollup({ input, external, plugins: [isobit.rollup()] })).write({ file });
+  },
+  async webpack(entry, file) {
+    const output = { path: folder, filename: basename(file), module: true };
+    const settings = {
+      mode: 'none',
+      target: 'node20',
+      experiments: { outputModule: true },
+      externals: external,
+    };
+    const stats = await promisify(webpack)({
+      ...settings,
+      entry,
+      output,
+      plugins: [isobit.webpack()],
+    });
+    expect(stats.toJson().errors).toEqual([]);
+  },
+};
+
+test.each(Object.entries(OTHER_BUNDLERS))(
+  '%s transforms what a compiler has written',
+  async (_, bundle) => {
+    const file = join(folder, 'other.mjs');
+    await bundle(await bundled(fixture('report.ts')), file);
+    expect(await node(file)).toMatch(/^mistake.ts:11\n/);
+  },
+);
 
 const blocks = (page) =>
   [...readFileSync(page, 'utf8').matchAll(/^```ts\n(.*?)^```/gms)].map(([, code]) => code);
@@ -98,7 +111,7 @@ describe.each(Object.entries(TOOLS))('%s', (_, run) => {
       ),
     );
     const imports = [...files, fixture('examples.ts')].map(
-      (file) => `import ${JSON.stringify(file)};`,
+      (file) => `await import(${JSON.stringify(file)});`,
     );
     const printed = await run(written('all.ts', imports.join('\n')));
     expect(printed).toContain('[ 12, 24 ]');
@@ -122,13 +135,11 @@ test('isobit/register also works before tsx, and in CommonJS', async () => {
 
 test('isobit/register works as a set-up file of Vitest', async () => {
   cpSync(fixture('mistake.ts'), join(folder, 'mistake.ts'));
-  const settings = {
-    setupFiles: ['isobit/register'],
-    server: { deps: { external: ['/dist/node/'] } },
-  };
+  // Vitest leaves an installed package to Node, and this one is not in node_modules.
+  const server = '{ deps: { external: [/dist.node/] } }';
   written(
     'vitest.config.js',
-    `export default { test: ${JSON.stringify(settings).replace('"/dist/node/"', '/dist.node/')} };`,
+    `export default { test: { setupFiles: ['isobit/register'], server: ${server} } };`,
   );
   written(
     'user.test.ts',
