@@ -194,6 +194,7 @@ export {
   unpack4xU8,
   unpackHalves,
 } from '@isobit/ir';
+export { assert, print } from '@isobit/ir';
 export { normalVariate, philox, unitFloat } from '@isobit/ir';
 
 // For library authors: see docs/libraries.md.
@@ -215,6 +216,7 @@ export {
   coerce,
   construct,
   fitsScalar,
+  fixedPoint,
   fromBits,
   lanesOf,
   scalarOf,

@@ -1,25 +1,78 @@
-import { checkNames, elementsIn, extentOf, packUniforms, type HostArray } from '@isobit/engine';
+import {
+  checkNames,
+  elementsIn,
+  extentOf,
+  packUniforms,
+  Program,
+  rehearse,
+  type HostArray,
+} from '@isobit/engine';
 import {
   buffersOf,
   hostBufferOf,
   InputError,
   interpretChecked,
+  located,
+  referenceDevice,
   type Finding,
+  type Kernel,
+  type Located,
   type Signature,
   type TypedKernel,
 } from '@isobit/ir';
 import type { ArrayArguments, HostCount } from './arrays.ts';
 
 /**
- * Runs a kernel in the interpreter, and tells where it leaves the exact domain, goes out of range
- * or races. That is slow: keep the count to some thousands.
+ * Runs a kernel in the interpreter, and tells where it leaves the exact domain, goes out of range,
+ * races or fails an assertion. That is slow: keep the count to some thousands.
  */
 export function checkKernel<P extends Signature>(
   kernel: TypedKernel<P>,
   count: HostCount,
   args: NoInfer<ArrayArguments<P>>,
+): Finding[];
+/** The same for one run of a recorded program, on copies of what its buffers now hold. */
+export function checkKernel(program: Program<unknown>): Promise<Finding[]>;
+export function checkKernel(
+  subject: Kernel | Program<unknown>,
+  count?: HostCount,
+  args: object = {},
+): Finding[] | Promise<Finding[]> {
+  if (subject instanceof Program) return checkProgram(subject);
+  if (!Array.isArray(subject?.body))
+    throw new InputError('checkKernel() takes a kernel, or a program from engine.record()');
+  return checkDispatch(located(subject).kernel, count!, args as Record<string, unknown>);
+}
+
+async function checkProgram(program: Program<unknown>): Promise<Finding[]> {
+  // Located before the first wait, while the caller's line is still on the stack.
+  const sources = program.recording
+    .writtenNow()
+    .flatMap((each) => (each.kind === 'dispatch' ? each.kernel : []));
+  const kernels = new Map<Kernel, Located & { seen: Set<string> }>();
+  for (const source of new Set(sources))
+    kernels.set(source, { ...located(source), seen: new Set() });
+
+  const findings: Finding[] = [];
+  const device = referenceDevice({}, (source, dispatch) => {
+    const { kernel, isShipped, seen } = kernels.get(source)!;
+    const found = interpretChecked(kernel, dispatch);
+    const keyOf = ({ kind, operation, at }: Finding): string => [kind, operation, at].join();
+    // The primitives read past their buffers' ends on purpose.
+    findings.push(
+      ...found.filter((each) => !seen.has(keyOf(each)) && !(isShipped && each.kind === 'range')),
+    );
+    for (const each of found) seen.add(keyOf(each));
+  });
+  await rehearse(program, device);
+  return findings;
+}
+
+function checkDispatch(
+  kernel: Kernel,
+  count: HostCount,
+  given: Readonly<Record<string, unknown>>,
 ): Finding[] {
-  const given: Readonly<Record<string, unknown>> = args;
   checkNames(kernel, given);
   const extent = extentOf(kernel, count);
   const invocations = extent[0] * extent[1] * extent[2];

@@ -70,14 +70,14 @@ export function dispatch(
   if (changes) runner.queue.onReplay(() => uniforms.set(packUniforms(kernel, args, extent)));
   const launch = { count: isOnDevice(count) ? count : most, buffers: bound, uniforms, changes };
   if (isFirst) reportRaces(runner, kernel, launch, most);
-  if (!plan.isDirect) {
-    runner.scope(() => plan.run(runner, launch));
-    return results;
-  }
-  const command = commandFor(runner, plan.kernels()[0], launch);
-  const streamed = [...bound.keys()].filter((name) => bound.get(name)!.isStreamed);
-  runner.queue.fuser.note(command, { source: kernel, streamed });
-  runner.queue.push(command);
+  const queuePlan = (): void => {
+    if (!plan.isDirect) return runner.scope(() => plan.run(runner, launch));
+    const command = commandFor(runner, plan.kernels()[0], launch);
+    const streamed = [...bound.keys()].filter((name) => bound.get(name)!.isStreamed);
+    runner.queue.fuser.note(command, { source: kernel, streamed });
+    runner.queue.push(command);
+  };
+  runner.queue.lowering(() => [commandFor(runner, kernel, launch)], queuePlan);
   return results;
 }
 

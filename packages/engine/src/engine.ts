@@ -42,6 +42,7 @@ import { Fuser } from './fusion.ts';
 import { abortable, type WaitOptions } from './job-controls.ts';
 import { nameOf, SAMPLE_WORDS } from './layouts.ts';
 import type { InternalOptions } from './options.ts';
+import { planLogged } from './plans/messages.ts';
 import { plannerFor } from './plans/planner.ts';
 import type { Profile } from './profiler.ts';
 import { Program } from './program.ts';
@@ -99,12 +100,13 @@ export class Engine {
     const usable = restrict(device.info, { without: options.without });
     const { target: _target, readsOldContents: _reads, ...info } = usable;
     this.info = { ...info, exact: !options.fast, softFloat: options.softFloat ?? false, fallbacks };
-    this.planOf = plannerFor(usable, target, options);
+    const planner = plannerFor(usable, target, options);
+    this.planOf = (kernel) => planLogged(kernel, planner);
     const fuser = new Fuser((kernel) => {
       const plan = this.planOf(kernel);
       return plan.isDirect ? plan.kernels()[0] : undefined;
     }, info.limits);
-    this.queue = new Queue(device, options.profile ?? false, fuser);
+    this.queue = new Queue(device, fuser, options);
     this.#options = options;
     this.#helperOn = {
       device: async () => new Engine(lent(device), options, target),

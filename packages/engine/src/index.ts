@@ -38,7 +38,8 @@ export {
 } from './job-controls.ts';
 export { BACKENDS, type EngineOptions, type InternalOptions } from './options.ts';
 export type { CpuDetour, KernelProfile, Profile } from './profiler.ts';
-export type { Program } from './program.ts';
+export { Program } from './program.ts';
+export { rehearse } from './rehearse.ts';
 export { withRecovery, type Attempt, type Recovery, type RecoveryOptions } from './recovery.ts';
 export { chooseStrategy, type Operation, type Strategy } from './strategy.ts';
 export { seededRandom } from './host-random.ts';

@@ -30,6 +30,10 @@ export interface EngineOptions extends DeviceOptions {
   readonly strategies?: Readonly<Record<string, string>>;
   /** Told once of each kernel that has a data race, or runs on the CPU. The default is `console.warn`. */
   readonly onWarning?: (message: string) => void;
+  /** Given each line that kernels `print`. The default is `console.log`. */
+  readonly onPrint?: (line: string) => void;
+  /** The most prints that are kept from one wait to the next. The default is 100. */
+  readonly maxPrints?: number;
   /** `false` trusts the device without running the self-test. */
   readonly selfTest?: boolean;
 }
@@ -44,13 +48,14 @@ export function checkOptions({
   backend = 'auto',
   threads,
   workgroupSize,
+  maxPrints,
   limits,
 }: EngineOptions): void {
   const names = backend === 'auto' ? BACKENDS : [backend].flat();
   if (names.length === 0 || names.some((name) => !BACKENDS.includes(name))) {
     throw new InputError(`unknown back end "${backend}": expected auto, ${BACKENDS.join(', ')}`);
   }
-  for (const [name, value] of Object.entries({ threads, workgroupSize, ...limits })) {
+  for (const [name, value] of Object.entries({ threads, workgroupSize, maxPrints, ...limits })) {
     if (value !== undefined && !(Number.isInteger(value) && value >= 1)) {
       throw new InputError(`${name} must be a positive integer, not ${value}`);
     }

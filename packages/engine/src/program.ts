@@ -10,6 +10,9 @@ const MOST_VARIANTS = 12;
 /** What `Engine.record` collects. */
 export class Recording {
   readonly commands: QueuedCommand[] = [];
+  /** The same work as it was asked for, with each kernel as it was written. */
+  readonly #written: QueuedCommand[] = [];
+  #isLowering = false;
   /** Each rewrites one command's uniforms from the functions that the caller gave. */
   readonly refreshers: (() => void)[] = [];
   /** Every buffer that a command touches, and the memory that it had at first. */
@@ -30,6 +33,35 @@ export class Recording {
   /** The commands for other arrangements of the memory, kept because devices cache under them. */
   readonly #variants: { moves: Map<Allocation, Allocation>; commands: QueuedCommand[] }[] = [];
 
+  add(command: QueuedCommand): void {
+    this.commands.push(command);
+    if (!this.#isLowering) this.#written.push(command);
+  }
+
+  lowering(written: () => readonly QueuedCommand[], work: () => void): void {
+    if (this.#isLowering) return work();
+    for (const command of written()) this.#written.push(command);
+    this.#isLowering = true;
+    try {
+      work();
+    } finally {
+      this.#isLowering = false;
+    }
+  }
+
+  /** The work as it was asked for, on the memory that the buffers have now. */
+  writtenNow(): QueuedCommand[] {
+    const moves = this.#moves();
+    return this.#written.map((command) => rebound(command, (each) => moves.get(each) ?? each));
+  }
+
+  #moves(): Map<Allocation, Allocation> {
+    const moves = new Map<Allocation, Allocation>();
+    for (const [{ allocation }, first] of this.used)
+      if (allocation !== first.allocation) moves.set(first.allocation, allocation);
+    return moves;
+  }
+
   use(lease: Lease): void {
     if (!this.used.has(lease)) this.used.set(lease, backingOf(lease));
   }
@@ -46,9 +78,7 @@ export class Recording {
 
   /** Gives one run's commands, on the memory that the buffers have now, and makes its swaps. */
   advance(): readonly QueuedCommand[] {
-    const moves = new Map<Allocation, Allocation>();
-    for (const [{ allocation }, first] of this.used)
-      if (allocation !== first.allocation) moves.set(first.allocation, allocation);
+    const moves = this.#moves();
     const moved = (allocation: Allocation): Allocation => moves.get(allocation) ?? allocation;
     const swaps = [...this.#swapped].map(([lease, from]) => [lease, backingOf(from)] as const);
     for (const [lease, backing] of swaps) Object.assign(lease, backing);
@@ -68,6 +98,8 @@ export class Recording {
 }
 
 export interface ProgramOwner {
+  checkRunnable(recording: Recording): void;
+  read(allocation: Allocation, offset: number, words: number): Promise<Uint32Array>;
   replay(recording: Recording): void;
   discard(recording: Recording): void;
 }
@@ -76,13 +108,15 @@ export interface ProgramOwner {
 export class Program<R = void> {
   /** What the recorded function returned. Buffers that it made belong to the program. */
   readonly result: R;
-  readonly #owner: ProgramOwner;
-  readonly #recording: Recording;
+  /** @internal */
+  readonly owner: ProgramOwner;
+  /** @internal */
+  readonly recording: Recording;
 
   /** @internal */
   constructor(owner: ProgramOwner, recording: Recording, result: R) {
-    this.#owner = owner;
-    this.#recording = recording;
+    this.owner = owner;
+    this.recording = recording;
     this.result = result;
   }
 
@@ -95,11 +129,11 @@ export class Program<R = void> {
       throw new InputError(
         'a program takes no arguments; record a uniform as a function: dt: () => dt',
       );
-    this.#owner.replay(this.#recording);
+    this.owner.replay(this.recording);
     return this.result;
   }
 
   dispose(): void {
-    this.#owner.discard(this.#recording);
+    this.owner.discard(this.recording);
   }
 }

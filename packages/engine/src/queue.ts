@@ -3,6 +3,7 @@ import { Backlog, type QueuedCommand } from './backlog.ts';
 import { checkLive, type BufferOwner, type Lease } from './buffer.ts';
 import { BoundFlags } from './collectives/emit-bounds.ts';
 import type { Fuser } from './fusion.ts';
+import { MessageLogs, type LogOptions } from './message-logs.ts';
 import { Pool } from './pool.ts';
 import { copyBandwidth } from './probe/copy-bandwidth.ts';
 import { Profiler, type Profile } from './profiler.ts';
@@ -18,6 +19,7 @@ export class Queue implements BufferOwner, ProgramOwner {
   profiler: Profiler;
   readonly fuser: Fuser;
   readonly boundFlags: BoundFlags;
+  readonly logs: MessageLogs;
   readonly #device: Device;
   readonly #pool: Pool;
   readonly #timed: boolean;
@@ -25,22 +27,26 @@ export class Queue implements BufferOwner, ProgramOwner {
   #batch: QueuedCommand[] = [];
   #recording: Recording | undefined;
   #copyBandwidth: Promise<number | undefined> | undefined;
+  #checking: Promise<unknown> | undefined;
   /** Why nothing more can run. */
   #failure: unknown;
   /** One for each wait that has not settled. */
   readonly #rejections = new Set<(error: unknown) => void>();
 
-  constructor(device: Device, profile: boolean, fuser: Fuser) {
+  constructor(device: Device, fuser: Fuser, options: LogOptions & { profile?: boolean }) {
+    const { profile = false } = options;
     this.profiler = new Profiler(profile);
     this.fuser = fuser;
     const inTurn = { read: this.#read.bind(this), write: this.#write.bind(this) };
-    this.boundFlags = new BoundFlags(inTurn, (words) => {
+    const leaseForGood = (words: number): Lease => {
       this.#flush();
       this.#checkUsable();
       const allocation = this.#pool.acquire(words);
       const anchor = this.#pool.anchorOf(allocation);
       return { owner: this, allocation, anchor, words, disposed: false };
-    });
+    };
+    this.boundFlags = new BoundFlags(inTurn, leaseForGood);
+    this.logs = new MessageLogs(inTurn, leaseForGood, options);
     this.#device = device;
     this.#timed = profile && device.info.features.includes('timestamps');
     this.#pool = new Pool({
@@ -111,10 +117,16 @@ export class Queue implements BufferOwner, ProgramOwner {
     this.#recording?.refreshers.push(refresh);
   }
 
+  /** Runs `work`, whose commands a program that is being recorded keeps as what `written` was made into. */
+  lowering(written: () => readonly QueuedCommand[], work: () => void): void {
+    if (this.#recording) this.#recording.lowering(written, work);
+    else work();
+  }
+
   push(command: QueuedCommand): void {
     this.#checkUsable();
     if (this.#recording) {
-      this.#recording.commands.push(command);
+      this.#recording.add(command);
       if (command.kind !== 'scatter') return;
       // Its memory may have come straight from the buffers, without `use`.
       for (const allocation of [command.indices, command.values, command.target.allocation])
@@ -161,15 +173,13 @@ export class Queue implements BufferOwner, ProgramOwner {
   ): Promise<Uint32Array> {
     if (words === 0) return this.finish().then(() => new Uint32Array(0));
     this.#readyToWait();
-    const reading = this.#wait(
-      this.boundFlags.checked(this.#read(allocation, offset, words, spare)),
-    );
+    const reading = this.#wait(this.#checked(this.#read(allocation, offset, words, spare)));
     return this.profiler.countReadBack(words, reading);
   }
 
   async finish(): Promise<void> {
     this.#readyToWait();
-    await this.#wait(this.boundFlags.checked(this.#ask(() => this.#device.finish())));
+    await this.#wait(this.#checked(this.#ask(() => this.#device.finish())));
   }
 
   record<R>(describe: () => R): [Recording, R] {
@@ -187,16 +197,22 @@ export class Queue implements BufferOwner, ProgramOwner {
     }
   }
 
-  replay(recording: Recording): void {
-    const programs = [recording, ...recording.included];
-    if (programs.some(({ discarded }) => discarded))
+  checkRunnable(recording: Recording): void {
+    if ([recording, ...recording.included].some(({ discarded }) => discarded))
       throw new InputError('this program has been disposed of');
     for (const lease of recording.used.keys()) this.use(lease, 'a buffer that this program uses');
+  }
+
+  replay(recording: Recording): void {
+    this.checkRunnable(recording);
     if (this.#recording) {
-      for (const program of programs) this.#recording.included.add(program);
+      for (const program of [recording, ...recording.included])
+        this.#recording.included.add(program);
       this.#recording.refreshers.push(...recording.refreshers);
-      for (const command of recording.advance()) this.push(command);
-      return;
+      return this.lowering(
+        () => recording.writtenNow(),
+        () => recording.advance().forEach((command) => this.push(command)),
+      );
     }
     this.#flush();
     this.#checkUsable();
@@ -254,6 +270,19 @@ export class Queue implements BufferOwner, ProgramOwner {
         .then(resolve, (error) => reject(this.#failure ?? error))
         .then(() => this.#rejections.delete(reject));
     });
+  }
+
+  /** Gives what `waiting` does, unless the work submitted so far passed a bound or failed an assertion. */
+  #checked<T>(waiting: Promise<T>): Promise<T> {
+    const reads = [...this.logs.reads(), ...this.boundFlags.reads()];
+    if (reads.length > 0) {
+      const checking = (this.#checking = Promise.all([this.#checking, ...reads]).finally(() => {
+        if (this.#checking === checking) this.#checking = undefined;
+      }));
+    }
+    return this.#checking
+      ? Promise.all([waiting, this.#checking]).then(([value]) => value)
+      : waiting;
   }
 
   /** Work that was held back may have failed since the call was made. */

@@ -174,7 +174,7 @@ onEachBackend('indexing', (setup) => {
     expect([...(await out.read())]).toEqual([1, 2, 1, 0, 2, 1, 2, 5, 1, 2, 3, 6]);
   });
 
-  test.runIf(setup.backend !== 'webgl2')('a workgroup shares an array of structs', async () => {
+  test('a workgroup shares an array of structs', async () => {
     const Pair = struct({ weight: f32, id: u32 });
     const reversed = kernel(
       'reversed',

@@ -80,6 +80,15 @@ export interface Routine {
   readonly normalFloats?: boolean;
   /** Lowering wrote it, and hid from the driver's compiler whatever needs hiding. */
   readonly guarded?: boolean;
+  /** A call stands for a `print`, or an `assert` that has failed. It changes no result. */
+  readonly message?: Message;
+}
+
+export interface Message {
+  readonly kind: 'print' | 'assert';
+  /** What comes before, between and after the routine's arguments. */
+  readonly texts: readonly string[];
+  readonly at?: string;
 }
 
 export interface Uniform {
@@ -127,7 +136,10 @@ export interface ArrayMemory extends MemoryShape {
   readonly length: number;
 }
 
-/** Under `store` the highest invocation wins, and its last emit. The others take integers. */
+/**
+ * Under `store` the highest invocation wins, and its last emit. Floats also take `add`,
+ * `min` and `max`, whose meaning is in `interpreter/float-emits.ts`. The others take integers.
+ */
 export type CollectiveOp = 'add' | 'min' | 'max' | 'and' | 'or' | 'xor' | 'store';
 
 /** Each yields the word's earlier value. `compareExchange` never fails spuriously. */

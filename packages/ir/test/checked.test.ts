@@ -20,7 +20,8 @@ import {
   workgroupIndex,
 } from '../src/index.ts';
 
-const messages = (findings) => findings.map(({ message }) => message);
+const messages = (findings) =>
+  findings.map(({ message }) => message.replace(/(,| at) \S*checked\.test\.ts:\d+:\d+/g, ''));
 
 describe('the exact domain', () => {
   const scale = kernel(
@@ -92,7 +93,7 @@ describe('races', () => {
         s.put(i, tile.at(localIndex().xor(1)));
       };
     expect(inGroups(swap(barrier))).toEqual([]);
-    expect(inGroups(swap(() => {}))[0].message).toBe(
+    expect(messages(inGroups(swap(() => {})))[0]).toBe(
       'kernel "k", invocation 1: store to tile[1] races with invocation 0',
     );
   });

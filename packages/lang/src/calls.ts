@@ -3,6 +3,7 @@ import {
   fail,
   GridView,
   hasEffect,
+  hasMessages,
   isCompound,
   isConstant,
   isUntransformed,
@@ -111,7 +112,7 @@ function assignAll(session: Session, [target, ...sources]: unknown[]): unknown {
 }
 
 const acts = (statement: Block[number]): boolean =>
-  statement.kind !== 'let' || hasEffect(statement.expression);
+  statement.kind !== 'let' || hasEffect(statement.expression) || hasMessages(statement.expression);
 
 /** What kind of function it is shows only in what it does. */
 function callUnknown(

@@ -1,3 +1,4 @@
+export * from './debug.ts';
 export * from './declarations.ts';
 export * from './library.ts';
 export { $runtime } from './runtime.ts';

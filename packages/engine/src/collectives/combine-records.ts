@@ -1,18 +1,14 @@
 import {
   apply,
   atomic,
-  breakLoop,
   inout,
   input,
   kernel,
   lanesOf,
-  output,
   partitionPoint,
-  range,
+  scalarOf,
   storage,
   u32,
-  uniform,
-  variable,
   variants,
   when,
   type CollectiveMemory,
@@ -22,7 +18,9 @@ import {
 import type { DeviceBuffer } from '../buffer.ts';
 import type { Runner } from '../runner.ts';
 import type { Operation } from '../strategy.ts';
+import { combineFloats, floatSumOperation } from './combine-floats.ts';
 import { mergeSort } from './merge-sort.ts';
+import { scanEqualKeys } from './scan-equal-keys.ts';
 
 /** Record `r` contributes `values[r]` to `target[indices[r]]`. */
 export interface Records {
@@ -75,47 +73,6 @@ const byPoints: Combine = (engine, { op, indices, values, target }) =>
     values: values.lease.allocation,
     target: { allocation: target.lease.allocation, length: target.length },
   });
-
-/** How many partial results each pass joins. */
-const FAN_IN = 16;
-
-/** After the pass with `reach`, each record holds the last `reach * FAN_IN` of its index, combined. */
-const joinEqualKeys = variants((op: Exclude<CollectiveOp, 'store'>, type: Integer) =>
-  kernel(
-    'joinEqualKeys',
-    { reach: uniform(u32), keys: input(u32), partial: input(type), joined: output(type) },
-    ({ reach, keys, partial }, record) => {
-      const key = keys.at(record).named('key');
-      const total = variable(partial.at(record), 'total');
-      range(1, FAN_IN, (k) => {
-        const other = record.sub(k.mul(reach)).named('other');
-        when(other.gt(record).or(keys.at(other).ne(key)), breakLoop);
-        total.set(apply(op, total, partial.at(other)));
-      });
-      return { joined: total };
-    },
-  ),
-);
-
-/** Combines each value with those before it that have its key. It uses up `values`. */
-export function scanEqualKeys<T extends Integer>(
-  engine: Runner,
-  op: Exclude<CollectiveOp, 'store'>,
-  keys: DeviceBuffer<'u32'>,
-  values: DeviceBuffer<T>,
-): DeviceBuffer<T> {
-  let partial: DeviceBuffer<Integer> = values;
-  for (let reach = 1; reach < keys.length; reach *= FAN_IN) {
-    const { joined } = engine.run(joinEqualKeys(op, values.type), keys.length, {
-      reach,
-      keys,
-      partial,
-    });
-    partial.dispose();
-    partial = joined;
-  }
-  return partial as DeviceBuffer<T>;
-}
 
 const takeTotals = variants((op: Exclude<CollectiveOp, 'store'>, type: Integer) =>
   kernel(
@@ -178,24 +135,36 @@ export const collectiveOperations: readonly Operation[] = [
   scatterStore,
   scatterExtreme,
   scatterSum,
+  floatSumOperation,
 ];
 
+/** Its passes have collectives and strategies of their own. */
+const scatterFloats: Operation<Combine> = {
+  name: 'scatter of floats',
+  strategies: [{ name: 'integers', needs: [], run: combineFloats }],
+};
+
 /** How a collective's records are combined. */
-export function operationFor(op: CollectiveOp): Operation<Combine | typeof IN_KERNEL> {
+export function operationFor({
+  op,
+  type,
+}: CollectiveMemory): Operation<Combine | typeof IN_KERNEL> {
   if (op === 'store') return scatterStore;
+  if (scalarOf(type) === 'f32') return scatterFloats;
   return op === 'min' || op === 'max' ? scatterExtreme : scatterSum;
 }
 
 /** Combines a collective's records into the whole elements of its buffer. */
 export function combine(
   engine: Runner,
-  { op, type, stride }: CollectiveMemory,
+  memory: CollectiveMemory,
   records: Pick<Records, 'indices' | 'values'>,
   buffer: DeviceBuffer,
 ): void {
+  const { op, type, stride } = memory;
   const words = buffer.as(u32);
   const target = words.first(words.length - (words.length % stride)).as(type);
-  const chosen = engine.choose(operationFor(op));
+  const chosen = engine.choose(operationFor(memory));
   if (target.length > 0 && records.indices.length > 0)
     (chosen === IN_KERNEL ? bySorting : chosen)(engine, { op, ...records, target });
 }

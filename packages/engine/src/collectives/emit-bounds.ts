@@ -73,8 +73,7 @@ export class BoundFlags {
   readonly #lease: (words: number) => Lease;
   readonly #flags = new WeakMap<Kernel, Lease>();
   /** The kernels that have run since their flags were read, and each one's watched buffers. */
-  #unread = new Map<Kernel, Set<Lease>[]>();
-  #reading: Promise<unknown> | undefined;
+  readonly #unread = new Map<Kernel, Set<Lease>[]>();
 
   /** `lease` gives memory that no scope or program owns, and that no queued work touches. */
   constructor(device: Pick<Device, 'read' | 'write'>, lease: (words: number) => Lease) {
@@ -98,16 +97,11 @@ export class BoundFlags {
     this.#unread.set(kernel, noted);
   }
 
-  /** Gives what `waiting` does, unless the work submitted so far raised a flag. */
-  checked<T>(waiting: Promise<T>): Promise<T> {
-    if (this.#unread.size > 0) {
-      const reads = [...this.#unread].map(([kernel, targets]) => this.#read(kernel, targets));
-      this.#unread = new Map();
-      const reading = (this.#reading = Promise.all([this.#reading, ...reads]).finally(() => {
-        if (this.#reading === reading) this.#reading = undefined;
-      }));
-    }
-    return this.#reading ? Promise.all([waiting, this.#reading]).then(([value]) => value) : waiting;
+  /** Starts to read the flags of the work submitted so far. A raised one rejects. */
+  reads(): Promise<void>[] {
+    const reads = [...this.#unread].map(([kernel, targets]) => this.#read(kernel, targets));
+    this.#unread.clear();
+    return reads;
   }
 
   async #read(kernel: Kernel, targets: readonly Set<Lease>[]): Promise<void> {

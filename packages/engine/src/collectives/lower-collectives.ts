@@ -9,7 +9,6 @@ import {
   Value,
   variable,
   type CollectiveMemory,
-  type CollectiveOp,
   type Kernel,
   type Memory,
   type StatementOf,
@@ -31,7 +30,7 @@ export const NO_INDEX = 0xffffffff;
  */
 export function lowerCollectives(
   kernel: Kernel,
-  byAtomics: (op: CollectiveOp) => boolean,
+  byAtomics: (memory: CollectiveMemory) => boolean,
 ): { kernel: Kernel; recorded: RecordedCollective[] } {
   const collectives = buffersOf(kernel).filter((memory) => memory.access === 'collective');
 
@@ -42,7 +41,7 @@ export function lowerCollectives(
   const emitters = new Map<string, Emitter>();
   const body = trace.block(() => {
     for (const memory of collectives) {
-      const isAtomic = byAtomics(memory.op);
+      const isAtomic = byAtomics(memory);
       if (!isAtomic) recorded.push(declareRecords(memory));
       emitters.set(memory.name, isAtomic ? atomicEmitter(memory) : recordEmitter(recorded.at(-1)!));
     }

@@ -1,4 +1,4 @@
-import { buffersOf, u32, type CollectiveOp, type Kernel } from '@isobit/ir';
+import { buffersOf, u32, type CollectiveMemory, type Kernel } from '@isobit/ir';
 import { DeviceBuffer } from '../buffer.ts';
 import { combine, operationFor } from '../collectives/combine-records.ts';
 import { FLAGS, watchedCollectives, withBoundsWatched } from '../collectives/emit-bounds.ts';
@@ -9,7 +9,7 @@ import { invocationsOf, planOver, withBuffers, type Planner } from './launch.ts'
 /** Runs the kernel with its emits as atomics or as records, and then combines the records. */
 export function planCollectives(
   source: Kernel,
-  byAtomics: (op: CollectiveOp) => boolean,
+  byAtomics: (memory: CollectiveMemory) => boolean,
   planner: Planner,
 ): Plan {
   const collectives = buffersOf(source).filter((memory) => memory.access === 'collective');
@@ -18,7 +18,7 @@ export function planCollectives(
   const plan = planner(kernel);
   return planOver(undefined, [plan], (runner, launch) => {
     // Choosing puts the strategy in the profile, even where it leaves nothing to run.
-    for (const { op } of collectives) runner.choose(operationFor(op));
+    for (const memory of collectives) runner.choose(operationFor(memory));
     const records = recorded.map(({ memory }) => {
       const indices = runner.scratch(u32, invocationsOf(launch, source) * memory.emits);
       if (typeof launch.count !== 'number') runner.fill(indices, NO_INDEX);

@@ -22,7 +22,7 @@ import {
   variesInWorkgroup,
   withAtomicMemories,
   workgroupBytesOf,
-  type CollectiveOp,
+  type CollectiveMemory,
   type DeviceInfo,
   type Feature,
   type Kernel,
@@ -98,8 +98,8 @@ class Stages {
   }
 
   #emitting(kernel: Kernel, next: Planner): Plan {
-    const byAtomics = (op: CollectiveOp): boolean => {
-      const operation = operationFor(op);
+    const byAtomics = (memory: CollectiveMemory): boolean => {
+      const operation = operationFor(memory);
       return (
         chooseStrategy(operation, this.#info, this.#forced?.[operation.name]).strategy.run ===
         IN_KERNEL

@@ -12,7 +12,7 @@ import {
   type CollectiveOp,
 } from '@isobit/ir';
 import type { DeviceBuffer } from '../buffer.ts';
-import { scanEqualKeys } from '../collectives/combine-records.ts';
+import { scanEqualKeys } from '../collectives/scan-equal-keys.ts';
 import type { KeyedWords } from '../collectives/merge-sort.ts';
 import type { Runner } from '../runner.ts';
 

@@ -61,7 +61,7 @@ function memoryProblem(memory: Memory, kernel: Kernel): string | undefined {
     return `needs a positive integer bound on its emits, not ${memory.emits}`;
   if (memory.stride !== lanesOf(memory.type))
     return 'is a collective, so its elements cannot be padded';
-  return memory.op === 'store' || isInteger
-    ? undefined
-    : `cannot ${memory.op} ${memory.type}: only i32 and u32 combine in any order`;
+  const takesFloats = scalarOf(memory.type) === 'f32' && ['add', 'min', 'max'].includes(memory.op);
+  if (memory.op === 'store' || isInteger || takesFloats) return undefined;
+  return `cannot ${memory.op} ${memory.type}: i32 and u32 take every operation, and floats add, min and max`;
 }

@@ -1,4 +1,5 @@
 /** Runs the functions that stand for branches and loops, and refuses what they cannot mean. */
+import { hasMessages } from '../messages.ts';
 import { isConstant, type Block, type Statement } from '../nodes.ts';
 import { hasEffect } from '../walk.ts';
 import { currentTrace, fail } from './trace.ts';
@@ -56,7 +57,9 @@ export function roundOf<A extends unknown[]>(
 }
 
 const acts = (statement: Statement): boolean =>
-  statement.kind === 'let' ? hasEffect(statement.expression) : statement.kind !== 'var';
+  statement.kind === 'let'
+    ? hasEffect(statement.expression) || hasMessages(statement.expression)
+    : statement.kind !== 'var';
 
 /** An arrow function that only updates an atomic returns its result, and means nothing by that. */
 function holdsLostValue(returned: unknown, branch: Block): boolean {

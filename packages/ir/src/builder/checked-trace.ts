@@ -1,7 +1,7 @@
 import { isUntransformed, UNTRANSFORMED } from '../analysis/marking.ts';
 import { firstMistake, type Mistake } from '../analysis/mistakes.ts';
 import { KernelError } from '../errors.ts';
-import type { Block, Reference } from '../nodes.ts';
+import type { Block, Reference, Statement } from '../nodes.ts';
 import type { Type } from '../types.ts';
 import { userLocation } from './location.ts';
 import { currentTrace, fail, isTracing, Trace, type Language } from './trace.ts';
@@ -15,6 +15,12 @@ class AuthorTrace extends Trace {
   override isChecked = !isTracing() || currentTrace().isChecked;
   /** The mistake at which this trace is to stop. */
   sought: Mistake | undefined;
+  /** Whether every statement gets the user's line. */
+  locates = false;
+
+  override add(statement: Statement): void {
+    super.add(this.locates ? { ...statement, at: userLocation() } : statement);
+  }
 
   override reference(type: Type): Reference {
     const reference = super.reference(type);
@@ -37,10 +43,15 @@ interface Traced {
 type Write = (trace: Trace) => readonly Reference[];
 
 /** Marked code may need several attempts, and an error in one that is stale means nothing. */
-function traceSettled(name: string, write: Write, language?: Language, sought?: Mistake): Traced {
+function traceSettled(
+  name: string,
+  write: Write,
+  language?: Language,
+  aim?: Partial<Pick<AuthorTrace, 'sought' | 'locates'>>,
+): Traced {
   for (;;) {
     language?.restart();
-    const trace = Object.assign(new AuthorTrace(name), { language, sought });
+    const trace = Object.assign(new AuthorTrace(name), { language }, aim);
     try {
       let parameters!: readonly Reference[];
       const body = trace.block(() => void (parameters = write(trace)));
@@ -49,6 +60,19 @@ function traceSettled(name: string, write: Write, language?: Language, sought?: 
       if (!trace.language?.isStale) throw error;
     }
     language = trace.language;
+  }
+}
+
+const writers = new WeakMap<Block, [name: string, write: Write]>();
+
+/** A body as it would be traced now, with the user's line on every statement. */
+export function traceAgain(body: Block): Block | undefined {
+  const writer = writers.get(body);
+  try {
+    return writer && traceSettled(...writer, undefined, { locates: true }).body;
+  } catch {
+    // A body that keeps state may not run a second time.
+    return undefined;
   }
 }
 
@@ -69,10 +93,11 @@ export function traceChecked(
   const { memories, incidental, language, isChecked } = traced.trace;
   const mistake =
     isChecked && firstMistake({ ...traced, memories, incidental, text: language ? '' : text });
+  writers.set(traced.body, [name, write]);
   if (!mistake) return traced;
 
   try {
-    if (mistake.id !== undefined) traceSettled(name, write, language, mistake);
+    if (mistake.id !== undefined) traceSettled(name, write, language, { sought: mistake });
   } catch (error) {
     // A body that keeps state may fail in another way the second time.
     if (error instanceof KernelError && error.message.endsWith(mistake.problem)) throw error;

@@ -1,7 +1,7 @@
 import { checkOptionNames } from '../check-options.ts';
 import type { CollectiveOp, Memory } from '../nodes.ts';
 import type { Shape } from '../shapes.ts';
-import { lanesOf, type NumericType } from '../types.ts';
+import { lanesOf, type FloatType, type NumericType } from '../types.ts';
 import {
   CompoundInout,
   CompoundOutput,
@@ -159,7 +159,11 @@ export const UNCOUNTED_EMITS = 0;
  */
 export function collective<T extends NumericType>(
   type: TypeLike<T>,
-  op: T extends 'i32' | 'u32' ? CollectiveOp : 'store',
+  op: T extends 'i32' | 'u32'
+    ? CollectiveOp
+    : T extends FloatType
+      ? 'store' | 'add' | 'min' | 'max'
+      : 'store',
   options: { emits?: number } = {},
 ): Parameter<'collective', T, Collective<T>> {
   checkOptionNames('collective', options, ['emits']);

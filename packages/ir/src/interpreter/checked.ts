@@ -1,5 +1,6 @@
 import { contentionOf, isShared } from '../analysis/contention.ts';
 import { fromBits } from '../bits.ts';
+import { messageText } from '../messages.ts';
 import {
   buffersOf,
   isConstant,
@@ -8,6 +9,7 @@ import {
   type Kernel,
   type Memory,
   type Operand,
+  type Routine,
   type Statement,
   type StatementOf,
 } from '../nodes.ts';
@@ -24,13 +26,16 @@ export interface Finding {
    * - `domain`: a float became subnormal, infinite or NaN, or came from a native operation.
    * - `range`: an access lay past the end. That has one result everywhere, but is often a slip.
    * - `race`: two invocations met on a word, one writing, with no barrier between them.
+   * - `assert`: one of the kernel's own assertions failed.
    */
-  readonly kind: 'domain' | 'range' | 'race';
+  readonly kind: 'domain' | 'range' | 'race' | 'assert';
   readonly kernel: string;
   /** Such as `mul`, `load` or `store`. */
   readonly operation: string;
   /** The first invocation that it was seen in. */
   readonly index: number;
+  /** The `file:line:column` that it was built at, or else that of the call which led there. */
+  readonly at: string | undefined;
   /** All of the above, with the values involved. */
   readonly message: string;
 }
@@ -84,10 +89,19 @@ function domainProblem(statement: Statement, wordsOf: WordsOf): Problem | undefi
   return ['domain', `${source} gives ${show(result, wordsOf)}, which is ${how}`];
 }
 
+function failedAssertion(statement: Statement, wordsOf: WordsOf): Problem | undefined {
+  if (statement.kind !== 'let' || statement.expression.kind !== 'call') return undefined;
+  const { routine, args } = statement.expression;
+  if (routine.message?.kind !== 'assert') return undefined;
+  const text = messageText(routine, args.flatMap(wordsOf));
+  return ['assert', text ? `failed: ${text}` : 'failed'];
+}
+
 function operationOf(statement: Statement): string {
   if (statement.kind !== 'let') return statement.kind;
   const { expression } = statement;
   if (expression.kind === 'op') return expression.op;
+  if (expression.kind === 'call') return expression.routine.message?.kind ?? 'call';
   return 'op' in expression ? `${expression.kind} ${expression.op}` : expression.kind;
 }
 
@@ -158,32 +172,64 @@ class MemoryChecker {
   }
 }
 
+interface Sighting {
+  readonly statement: Statement;
+  readonly index: number;
+  readonly problem: Problem;
+  readonly routine: Routine | undefined;
+  at: string | undefined;
+}
+
+function findingOf(kernel: Kernel, { statement, index, problem, routine, at }: Sighting): Finding {
+  const [[kind, detail], operation] = [problem, operationOf(statement)];
+  const where = [
+    `kernel "${kernel.name}"`,
+    routine && `function "${routine.name}"`,
+    'name' in statement && statement.name && `value "${statement.name}"`,
+    at,
+    `invocation ${index}`,
+  ];
+  const message = `${where.filter(Boolean).join(', ')}: ${operation} ${detail}`;
+  return { kind, kernel: kernel.name, operation, index, at, message };
+}
+
 /** Runs a kernel as `interpret` does, and gives the first finding of each kind at each statement. */
 export function interpretChecked(kernel: Kernel, dispatch: InterpretedDispatch): Finding[] {
-  const findings: Finding[] = [];
+  const sightings: Sighting[] = [];
   const reported = {
     domain: new Set<Statement>(),
     range: new Set<Statement>(),
     race: new Set<Statement>(),
+    assert: new Set<Statement>(),
   };
   const memories = new MemoryChecker(kernel, dispatch.buffers);
 
-  function report(statement: Statement, index: number, [kind, detail]: Problem): void {
-    if (reported[kind].has(statement)) return;
-    reported[kind].add(statement);
-    const routine = routinesIn(kernel.body).find(({ body }) =>
-      statementsIn(body).includes(statement),
-    );
-    const operation = operationOf(statement);
-    const where = [
-      `kernel "${kernel.name}"`,
-      routine && `function "${routine.name}"`,
-      'name' in statement && statement.name && `value "${statement.name}"`,
-      statement.at,
-      `invocation ${index}`,
-    ];
-    const message = `${where.filter(Boolean).join(', ')}: ${operation} ${detail}`;
-    findings.push({ kind, kernel: kernel.name, operation, index, message });
+  /** Sightings in functions that have no lines, each with the function whose call is yet to end. */
+  const unplaced = new Map<Sighting, Routine | undefined>();
+
+  const routineOf = (statement: Statement): Routine | undefined =>
+    routinesIn(kernel.body).find(({ body }) => statementsIn(body).includes(statement));
+
+  function report(statement: Statement, index: number, problem: Problem): void {
+    if (reported[problem[0]].has(statement)) return;
+    reported[problem[0]].add(statement);
+    const called =
+      statement.kind === 'let' &&
+      statement.expression.kind === 'call' &&
+      statement.expression.routine;
+    const at = statement.at ?? (called ? called.message?.at : undefined);
+    const sighting = { statement, index, problem, routine: routineOf(statement), at };
+    sightings.push(sighting);
+    if (!at && sighting.routine) unplaced.set(sighting, sighting.routine);
+  }
+
+  function noteCall(call: Statement, ended: Routine): void {
+    for (const [sighting, awaited] of unplaced) {
+      if (awaited !== ended) continue;
+      sighting.at = call.at;
+      if (call.at) unplaced.delete(sighting);
+      else unplaced.set(sighting, routineOf(call));
+    }
   }
 
   function observerOf(invocation: number): Observer {
@@ -196,12 +242,18 @@ export function interpretChecked(kernel: Kernel, dispatch: InterpretedDispatch):
       if (statement.kind === 'barrier') now = { ...now, phase: now.phase + 1 };
       const touches = statement.kind === 'let' || statement.kind === 'store';
       const problems = touches ? memories.problems(statement, wordsOf, now) : [];
-      for (const problem of [domainProblem(statement, wordsOf), ...problems]) {
+      if (statement.kind === 'let' && statement.expression.kind === 'call')
+        noteCall(statement, statement.expression.routine);
+      for (const problem of [
+        domainProblem(statement, wordsOf),
+        failedAssertion(statement, wordsOf),
+        ...problems,
+      ]) {
         if (problem) report(statement, invocation, problem);
       }
     };
   }
 
   interpret(kernel, dispatch, observerOf);
-  return findings;
+  return sightings.map((sighting) => findingOf(kernel, sighting));
 }

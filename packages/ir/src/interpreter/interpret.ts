@@ -1,7 +1,8 @@
-import { tooManyEmits } from '../analysis/emits.ts';
+import { tooManyEmits, type CollectiveMemory } from '../analysis/emits.ts';
 import { buffersOf, memoryNamed, SUBGROUP_SIZE, type Builtin, type Kernel } from '../nodes.ts';
 import { evaluateOp } from '../ops.ts';
-import { lanesOf } from '../types.ts';
+import { lanesOf, scalarOf } from '../types.ts';
+import { combineFloatWords } from './float-emits.ts';
 import { Invocation, type Observer, type Surroundings, type Words } from './invocation.ts';
 import { runTogether, type Meeting } from './together.ts';
 
@@ -30,7 +31,7 @@ export function interpret(
     kernel.uniforms.map(({ name, type }) => [name, packed.splice(0, lanesOf(type))]),
   );
 
-  const landings: (() => void)[] = [];
+  const landings: Emit[] = [];
   const groups = Math.ceil(dispatch.count / size);
   const reverses = (level: Kernel['sequence']): boolean =>
     !!dispatch.isReversed && kernel.sequence !== 'whole' && kernel.sequence !== level;
@@ -38,7 +39,7 @@ export function interpret(
     const group = reverses('whole') ? groups - 1 - turn : turn;
     const shared = new Map([...buffers, ...zeroedArrays(kernel, 'workgroup')]);
     // Emits land in the order of their invocations, however barriers interleave those.
-    const emits = Array.from({ length: size }, (): (() => void)[] => []);
+    const emits = Array.from({ length: size }, (): Emit[] => []);
     const invocations = Array.from({ length: size }, (_, local) => {
       const builtins: Record<Builtin, number> = {
         index: group * size + local,
@@ -59,7 +60,44 @@ export function interpret(
     }
     for (const emit of emits.flat()) landings.push(emit);
   }
-  for (const land of landings) land();
+  for (const memory of buffersOf(kernel)) {
+    if (memory.access !== 'collective') continue;
+    land(
+      memory,
+      buffers.get(memory.name)!,
+      landings.filter(({ name }) => name === memory.name),
+    );
+  }
+}
+
+interface Emit {
+  readonly name: string;
+  readonly index: number;
+  readonly value: Words;
+}
+
+function land(
+  { op, type, stride }: CollectiveMemory,
+  target: Uint32Array,
+  emits: readonly Emit[],
+): void {
+  const byWord = new Map<number, number[]>();
+  for (const { index, value } of emits) {
+    value.forEach((bits, lane) => {
+      const word = index * stride + lane;
+      if (word < target.length && !byWord.has(word)) byWord.set(word, []);
+      byWord.get(word)?.push(bits);
+    });
+  }
+  for (const [word, emitted] of byWord) {
+    if (op === 'store') target[word] = emitted.at(-1)!;
+    else if (scalarOf(type) === 'f32') target[word] = combineFloatWords(op, target[word], emitted);
+    else
+      target[word] = emitted.reduce(
+        (a, b) => evaluateOp(op, [[a], [b]], type, type)[0],
+        target[word],
+      );
+  }
 }
 
 function zeroedArrays(kernel: Kernel, space: 'local' | 'workgroup'): [string, Uint32Array][] {
@@ -73,7 +111,7 @@ function surroundingsOf(
   shared: ReadonlyMap<string, Uint32Array>,
   uniforms: ReadonlyMap<string, Words>,
   builtins: Record<Builtin, number>,
-  emits: (() => void)[],
+  emits: Emit[],
 ): Surroundings {
   // Indexing a typed array past its end reads nothing and writes nothing, as the IR's rule asks.
   const views = new Map([...shared, ...zeroedArrays(kernel, 'local')]);
@@ -87,7 +125,7 @@ function surroundingsOf(
     views.set(memory.name, memory.access === 'output' ? slot.fill(0) : slot);
   }
 
-  const surroundings: Surroundings = {
+  return {
     builtin: (name) => builtins[name],
     uniform: (name) => uniforms.get(name)!,
     length: (name) => shared.get(name)!.length / memoryNamed(kernel, name).stride,
@@ -105,19 +143,9 @@ function surroundingsOf(
       emitted.set(name, (emitted.get(name) ?? 0) + 1);
       if (!('emits' in memory)) return;
       if (emitted.get(name)! > memory.emits) throw tooManyEmits(kernel, memory);
-      const { op, type } = memory;
-      emits.push(() => {
-        const earlier = surroundings.load(name, index, 0, value.length);
-        surroundings.store(
-          name,
-          index,
-          0,
-          op === 'store' ? value : evaluateOp(op, [earlier, value], type, type),
-        );
-      });
+      emits.push({ name, index, value });
     },
   };
-  return surroundings;
 }
 
 /** What each invocation gets from a meeting. */

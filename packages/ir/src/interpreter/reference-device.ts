@@ -7,9 +7,9 @@ import {
   type DeviceOptions,
   type ScatterCommand,
 } from '../device.ts';
-import { buffersOf } from '../nodes.ts';
+import { buffersOf, type Kernel } from '../nodes.ts';
 import { evaluateOp } from '../ops.ts';
-import { interpret } from './interpret.ts';
+import { interpret, type InterpretedDispatch } from './interpret.ts';
 
 interface HostAllocation extends Allocation {
   readonly data: Uint32Array;
@@ -36,26 +36,31 @@ const INFO: DeviceInfo = {
   threads: 1,
 };
 
+type Interpret = (kernel: Kernel, dispatch: InterpretedDispatch) => void;
+
+const inReverse: Interpret = (kernel, dispatch) =>
+  interpret(kernel, { ...dispatch, isReversed: true });
+
 const dataOf = (allocation: Allocation): Uint32Array => (allocation as HostAllocation).data;
 
 /**
  * The interpreter behind the device contract: what back ends are tested against. Never chosen for users.
  * It runs invocations in reverse, as a device may, so that whatever relies on their order is found out.
  */
-export function referenceDevice(options: DeviceOptions = {}): Device {
+export function referenceDevice(options: DeviceOptions = {}, run: Interpret = inReverse): Device {
   return {
     info: restrict({ ...INFO, threads: options.threads ?? 1 }, options),
     allocate: (words): HostAllocation => ({ words, data: new Uint32Array(words).fill(GARBAGE) }),
     free: (allocation) => void dataOf(allocation).fill(GARBAGE),
     write: (target, offset, data) => dataOf(target).set(data, offset),
     read: async (source, offset, words) => dataOf(source).slice(offset, offset + words),
-    submit: (commands) => commands.forEach(execute),
+    submit: (commands) => commands.forEach((command) => execute(command, run)),
     finish: async () => {},
     dispose: async () => {},
   };
 }
 
-function execute(command: Command): void {
+function execute(command: Command, run: Interpret): void {
   switch (command.kind) {
     case 'fill':
       dataOf(command.target).fill(command.value, command.offset, command.offset + command.words);
@@ -79,7 +84,7 @@ function execute(command: Command): void {
         typeof count === 'number'
           ? count
           : Math.min(dataOf(count.allocation)[count.index], count.max);
-      return interpret(kernel, { count: actual, buffers, uniforms, isReversed: true });
+      return run(kernel, { count: actual, buffers, uniforms });
     }
   }
 }

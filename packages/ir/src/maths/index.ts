@@ -4,6 +4,7 @@ export * from './common.ts';
 export * from './derived.ts';
 export { exp, exp2, tanh } from './exponential.ts';
 export * from './exponents.ts';
+export * from './fixed-point.ts';
 export * from './geometry.ts';
 export {
   packHalves,
