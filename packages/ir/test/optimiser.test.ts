@@ -1,4 +1,5 @@
 import { checkRandomPrograms, runInterpreted } from '@isobit/conformance/random';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import {
   accessedType,
@@ -26,9 +27,11 @@ import {
   loopOverInvocations,
   memoryNamed,
   output,
+  positionsOf,
   range,
   removeDeadCode,
   replaceArraysWithScalars,
+  simplify,
   statementsIn,
   u32,
   u32x2,
@@ -89,6 +92,65 @@ test('the optimiser keeps the results of random programs, and proves no false bo
   };
   await checkRandomPrograms(run, { runs: 40, seed: 3, scheduled: true });
   expect(proofs).toBeGreaterThan(100);
+});
+
+test('what the index analysis says of a random index holds, however it wraps', () => {
+  const word = fc.constantFrom(0, 1, 2, 3, 4, 7, 8, 0x40000000, 0x80000000, 0xfffffffe, 0xffffffff);
+  const op = fc.constantFrom(
+    'add',
+    'add',
+    'sub',
+    'mul',
+    'mul',
+    'shl',
+    'shr',
+    'and',
+    'or',
+    'min',
+    'max',
+    'rem',
+  );
+  const leaf = fc.oneof(fc.constantFrom('i', 'k', 'k', 'a', 'b'), word);
+  const node = (part) => fc.oneof(leaf, fc.tuple(op, part, part), fc.tuple(op, part, part));
+  const indices = node(node(node(leaf)));
+  const found = { proofs: 0, bounds: 0, alignments: 0 };
+
+  const holds = (tree, a, b, step) => {
+    const parameters = { a: uniform(u32), b: uniform(u32), x: input(u32), out: output(u32) };
+    const source = kernel('index', parameters, ({ x, ...uniforms }, i) => {
+      const total = variable(u32(0));
+      const addRound = (k) => {
+        const build = (part) =>
+          Array.isArray(part)
+            ? build(part[1])[part[0]](build(part[2]))
+            : ({ ...uniforms, i, k }[part] ?? u32(part));
+        total.set(total.mul(3).add(x.at(build(tree))));
+      };
+      range(0, uniforms.a.and(3).add(2), addRound, { step });
+      return { out: total };
+    });
+    const buffers = [Uint32Array.from({ length: 40 }, (_, k) => k + 1), new Uint32Array(5)];
+    const program = { kernel: simplify(source), count: 5, buffers, uniforms: [a, b] };
+    const { buffers: actual, proven } = runOptimised(program);
+    found.proofs += proven;
+
+    const positions = positionsOf(program.kernel);
+    interpret(program.kernel, program, (index) => (statement, wordsOf) => {
+      const access = accessOf(statement);
+      if (access?.memory !== 'x') return;
+      const [{ alignment, bound }, [position]] = [positions.get(access), wordsOf(access.index)];
+      expect(position % alignment).toBe(0);
+      if (bound) expect(position).toBeLessThanOrEqual(bound.slope * index + bound.base);
+      found.bounds += Number(bound?.slope > 0);
+      found.alignments += Number(alignment > 1);
+    });
+    expect(actual).toEqual(buffers);
+  };
+  fc.assert(fc.property(indices, word, word, fc.constantFrom(1, 2), holds), {
+    numRuns: 150,
+    seed: 1,
+  });
+  expect(Math.min(...Object.values(found))).toBeGreaterThan(100);
 });
 
 test('each invocation keeps its own local array across a barrier, with nothing past its end', () => {

@@ -1,11 +1,6 @@
-import {
-  isConstant,
-  type ExpressionOf,
-  type Operand,
-  type Statement,
-  type StatementOf,
-} from '../nodes.ts';
+import { isConstant, type Operand, type Statement, type StatementOf } from '../nodes.ts';
 import { exitsOf, statementsIn } from '../walk.ts';
+import { IndexAnalysis } from './indices.ts';
 import { dependenceOf, type Uniformity } from './uniformity.ts';
 
 const LARGEST_STRIDE = 0x10000;
@@ -25,11 +20,16 @@ export class LaneUniformity {
       { given: [counter.id], byScope: true },
     );
     this.#strides.set(counter.id, 1);
+    // Only values with a stride are taken apart, so each can be computed from its first lane alone.
+    const strided = new Map<number, Statement>();
+    const indices = new IndexAnalysis(strided);
     for (const statement of statementsIn(body)) {
       if (statement.kind !== 'let' || statement.expression.kind !== 'op') continue;
       const { result, expression } = statement;
-      if (this.isUniform(result) || (result.type !== 'u32' && result.type !== 'i32')) continue;
-      const stride = this.#strideOfOp(expression) ?? 0;
+      if (this.isUniform(result) || expression.args.some((arg) => this.strideOf(arg) === undefined))
+        continue;
+      strided.set(result.id, statement);
+      const stride = indices.strideOf(result, counter, (atom) => this.isUniform(atom)) ?? 0;
       if (stride > 0 && stride <= LARGEST_STRIDE) this.#strides.set(result.id, stride);
     }
   }
@@ -59,17 +59,5 @@ export class LaneUniformity {
   /** Whether some lanes may have been switched off by the end of a statement. */
   losesLanes(statement: Statement): boolean {
     return exitsOf(statement).some((exit) => this.#uniformity.uneven.has(exit as number));
-  }
-
-  #strideOfOp({ op, args }: ExpressionOf<'op'>): number | undefined {
-    const [a, b] = args.map((arg) => this.strideOf(arg));
-    if (op === 'bitcast' || op === 'convert') return a;
-    if (a === undefined || b === undefined) return undefined;
-    if (op === 'add') return a + b;
-    if (op === 'sub') return a - b;
-    const factor = args.find(isConstant)?.bits[0];
-    if (factor === undefined) return undefined;
-    if (op === 'mul') return (a + b) * factor;
-    return op === 'shl' && b === 0 ? a * ((1 << factor) >>> 0) : undefined;
   }
 }

@@ -1,7 +1,12 @@
 /** Integer values as polynomials in the values that arithmetic cannot take apart. */
+import type { Op } from '../ops.ts';
 
-export interface Atom {
+interface Identified {
   readonly id: number;
+}
+
+/** An atom with what the search for races needs to know of it. */
+export interface Atom extends Identified {
   /** The same for all invocations. */
   readonly isUniform: boolean;
   /** The same wherever one invocation computes it. */
@@ -14,37 +19,54 @@ export interface Atom {
   readonly largest: number;
 }
 
-interface Term {
-  readonly atoms: readonly Atom[];
+interface Term<A> {
+  readonly atoms: readonly A[];
   readonly factor: number;
 }
 
+function compareAtoms({ atoms: a }: Term<Identified>, { atoms: b }: Term<Identified>): number {
+  for (let k = 0; k < a.length && k < b.length; k++)
+    if (a[k].id !== b[k].id) return a[k].id - b[k].id;
+  return a.length - b.length;
+}
+
 /** Factors wrap as `i32`. */
-export class Polynomial {
-  readonly terms: readonly Term[];
-  /** Equal polynomials have equal keys. */
-  readonly key: string;
+export class Polynomial<A extends Identified = Atom> {
+  readonly terms: readonly Term<A>[];
+  #key: string | undefined;
 
-  private constructor(terms: readonly Term[]) {
-    const sums = new Map<string, Term>();
-    for (const { atoms, factor } of terms) {
-      const key = keyOf(atoms);
-      sums.set(key, { atoms, factor: (factor + (sums.get(key)?.factor ?? 0)) | 0 });
+  /** The terms are in order, and none is zero. */
+  private constructor(terms: readonly Term<A>[]) {
+    this.terms = terms;
+  }
+
+  static of(value: number | Atom): Polynomial;
+  static of<A extends Identified>(value: number | A): Polynomial<A>;
+  static of<A extends Identified>(value: number | A): Polynomial<A> {
+    if (typeof value !== 'number') return new Polynomial([{ atoms: [value], factor: 1 }]);
+    return new Polynomial<A>((value | 0) === 0 ? [] : [{ atoms: [], factor: value | 0 }]);
+  }
+
+  static #sumOf<A extends Identified>(terms: Term<A>[]): Polynomial<A> {
+    const sums: Term<A>[] = [];
+    for (const term of terms.sort(compareAtoms)) {
+      const isLike = sums.length > 0 && compareAtoms(sums.at(-1)!, term) === 0;
+      const sum = isLike
+        ? { atoms: term.atoms, factor: (sums.pop()!.factor + term.factor) | 0 }
+        : term;
+      if (sum.factor !== 0) sums.push(sum);
     }
-    const kept = [...sums].filter(([, { factor }]) => factor !== 0);
-    kept.sort(([a], [b]) => (a < b ? -1 : 1));
-    this.terms = kept.map(([, term]) => term);
-    this.key = kept.map(([key, { factor }]) => `${factor}:${key}`).join();
+    return new Polynomial(sums);
   }
 
-  static of(value: number | Atom): Polynomial {
-    const isNumber = typeof value === 'number';
-    return new Polynomial([
-      isNumber ? { atoms: [], factor: value } : { atoms: [value], factor: 1 },
-    ]);
+  /** Equal polynomials have equal keys. */
+  get key(): string {
+    return (this.#key ??= this.terms
+      .map(({ atoms, factor }) => `${factor}:${keyOf(atoms)}`)
+      .join());
   }
 
-  get atoms(): Atom[] {
+  get atoms(): A[] {
     return this.terms.flatMap(({ atoms }) => atoms);
   }
 
@@ -57,35 +79,35 @@ export class Polynomial {
     return this.atoms.length === 0 ? this.offset : undefined;
   }
 
-  factorOf(atoms: readonly Atom[]): number {
-    const isSame = (own: readonly Atom[]): boolean =>
+  factorOf(atoms: readonly A[]): number {
+    const isSame = (own: readonly A[]): boolean =>
       own.length === atoms.length && own.every((atom, k) => atom === atoms[k]);
     return this.terms.find((term) => isSame(term.atoms))?.factor ?? 0;
   }
 
-  plus(other: Polynomial): Polynomial {
-    return new Polynomial([...this.terms, ...other.terms]);
+  plus(other: Polynomial<A>): Polynomial<A> {
+    return Polynomial.#sumOf(this.terms.concat(other.terms));
   }
 
-  minus(other: Polynomial): Polynomial {
-    return this.plus(other.times(Polynomial.of(-1)));
+  minus(other: Polynomial<A>): Polynomial<A> {
+    return this.plus(other.times(Polynomial.of<A>(-1)));
   }
 
-  times(other: Polynomial): Polynomial {
-    const product = (a: Term, b: Term): Term => ({
+  times(other: Polynomial<A>): Polynomial<A> {
+    const product = (a: Term<A>, b: Term<A>): Term<A> => ({
       atoms: [...a.atoms, ...b.atoms].sort((x, y) => x.id - y.id),
       factor: Math.imul(a.factor, b.factor),
     });
-    return new Polynomial(this.terms.flatMap((a) => other.terms.map((b) => product(a, b))));
+    return Polynomial.#sumOf(this.terms.flatMap((a) => other.terms.map((b) => product(a, b))));
   }
 
   /** The terms whose atoms pass a test. */
-  where(test: (atoms: readonly Atom[]) => boolean): Polynomial {
+  where(test: (atoms: readonly A[]) => boolean): Polynomial<A> {
     return new Polynomial(this.terms.filter(({ atoms }) => test(atoms)));
   }
 
   /** No value of it is larger, or this is `Infinity`. */
-  largest(boundOf: (atom: Atom) => number = (atom) => atom.largest): number {
+  largest(this: Polynomial, boundOf: (atom: Atom) => number = (atom) => atom.largest): number {
     let total = 0;
     for (const { atoms, factor } of this.terms) {
       if (factor < 0) return Infinity;
@@ -99,4 +121,41 @@ export function greatestDivisor(a: number, b: number): number {
   return b === 0 ? Math.abs(a) : greatestDivisor(b, a % b);
 }
 
-const keyOf = (atoms: readonly Atom[]): string => atoms.map(({ id }) => id).join('*');
+const keyOf = (atoms: readonly Identified[]): string => atoms.map(({ id }) => id).join('*');
+
+const MOST_ATOMS = 24;
+
+function exactResult<A extends Identified>(
+  op: Op,
+  operand: (position: number) => Polynomial<A>,
+): Polynomial<A> | undefined {
+  switch (op) {
+    case 'convert':
+    case 'bitcast':
+      return operand(0);
+    case 'neg':
+      return Polynomial.of<A>(0).minus(operand(0));
+    case 'add':
+      return operand(0).plus(operand(1));
+    case 'sub':
+      return operand(0).minus(operand(1));
+    case 'mul':
+      return operand(0).times(operand(1));
+    case 'shl': {
+      const { constant } = operand(1);
+      return constant === undefined ? undefined : operand(0).times(Polynomial.of<A>(1 << constant));
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** The result of an operation on integers, if it is a polynomial in its operands and stays short. */
+export function polynomialOfOp<A extends Identified>(
+  op: Op,
+  operand: (position: number) => Polynomial<A>,
+): Polynomial<A> | undefined {
+  const result = exactResult(op, operand);
+  const size = result?.terms.reduce((total, { atoms }) => total + atoms.length, 0) ?? 0;
+  return size <= MOST_ATOMS ? result : undefined;
+}

@@ -1,5 +1,5 @@
 /**
- * Bounds on unsigned values, written as statements that run before a loop. A bound holds if its
+ * The index analysis's intervals, written as statements that run before a loop. A bound holds if its
  * conditions do, which say that nothing wrapped on the way. Constants fold as the statements are made.
  */
 import { wordConstant as word, type Ids } from '../ids.ts';
@@ -7,11 +7,13 @@ import {
   isConstant,
   type ExpressionOf,
   type Operand,
+  type Reference,
   type Statement,
   type StatementOf,
 } from '../nodes.ts';
 import { evaluateOp, type Op } from '../ops.ts';
 import type { Cursor } from './cursors.ts';
+import { isWord, type IndexAnalysis, type IndexPolynomial } from './indices.ts';
 
 export interface Range {
   readonly low: Operand;
@@ -22,10 +24,8 @@ export interface Range {
 }
 
 const MOST = 0xffffffff;
-const SIGN = 0x80000000;
 /** A table that is indexed through a mask this small is likely to be complete. */
 const LARGEST_TIGHT_MASK = 255;
-const DEEPEST = 24;
 const ANYTHING: Range = {
   low: { type: 'u32', bits: [0] },
   high: { type: 'u32', bits: [MOST] },
@@ -43,15 +43,15 @@ export class Ranges {
   /** What computes the bounds. */
   readonly statements: Statement[] = [];
   readonly #ids: Ids;
-  readonly #definitions: ReadonlyMap<number, Statement>;
+  readonly #indices: IndexAnalysis;
   readonly #knowsOthers: boolean;
   readonly #ranges = new Map<number, Range>();
   readonly #computed = new Map<string, Operand>();
 
-  /** A value with no definition here is known exactly if `knowsOthers`, and otherwise not at all. */
-  constructor(ids: Ids, definitions: ReadonlyMap<number, Statement>, knowsOthers: boolean) {
+  /** A value that `indices` has no definition of is known exactly if `knowsOthers`, and otherwise not at all. */
+  constructor(ids: Ids, indices: IndexAnalysis, knowsOthers: boolean) {
     this.#ids = ids;
-    this.#definitions = definitions;
+    this.#indices = indices;
     this.#knowsOthers = knowsOthers;
   }
 
@@ -61,6 +61,7 @@ export class Ranges {
       return { type, bits: evaluateOp(op, [a.bits, b.bits], a.type, type) };
     if ((op === 'add' || op === 'sub') && constantOf(b) === 0) return a;
     if (op === 'add' && constantOf(a) === 0) return b;
+    if (op === 'mul' && constantOf(b) === 1) return a;
     if (op === 'le' && constantOf(a) === 0) return TRUE;
     if (op === 'mul' && (constantOf(a) === 0 || constantOf(b) === 0)) return word(0);
     const key = [
@@ -76,25 +77,19 @@ export class Ranges {
     return this.#computed.get(key)!;
   }
 
-  of(operand: Operand, depth = 0): Range {
+  of(operand: Operand): Range {
     if (isConstant(operand)) return exactly(word(operand.bits[0]));
-    let range = this.#ranges.get(operand.id);
-    if (range) return range;
-    const definition = this.#definitions.get(operand.id);
-    if (!definition)
-      range = this.#knowsOthers ? exactly({ id: operand.id, type: 'u32' }) : ANYTHING;
-    else if (depth > DEEPEST) range = ANYTHING;
-    else if (definition.kind === 'for') range = this.#ofCounter(definition, depth + 1);
-    else if (definition.kind === 'let' && definition.expression.kind === 'op')
-      range = this.#ofOp(definition.expression, depth + 1);
-    range = range ? withoutConstantConditions(range) : ANYTHING;
-    this.#ranges.set(operand.id, range);
-    return range;
+    return this.#indices.once(this.#ranges, operand, ANYTHING, () => {
+      const polynomial = this.#indices.polynomialOf(operand);
+      const isAtom = polynomial.terms[0]?.atoms[0]?.id === operand.id;
+      const range = isAtom ? this.#ofAtom(operand) : this.#ofPolynomial(polynomial);
+      return range ? withoutConstantConditions(range) : ANYTHING;
+    });
   }
 
   /** Says where a cursor of `loop` is when the value `id` reads it. */
   follow(id: number, { variable, perRound, sofar }: Cursor, loop: StatementOf<'for'>): void {
-    const start = exactly(this.#ids.define(this.statements, 'u32', { kind: 'get', variable }));
+    const start = this.#ids.define(this.statements, 'u32', { kind: 'get', variable });
     const span = this.compute('sub', this.compute('sub', loop.to, loop.from), word(1));
     const rounds = {
       low: word(0),
@@ -102,16 +97,47 @@ export class Ranges {
       conditions: [this.compute('le', loop.to, word(MOST - loop.step))],
     };
     const gain = this.#sum(this.#product(rounds, exactly(word(perRound))), exactly(word(sofar)));
-    this.#ranges.set(id, withoutConstantConditions(this.#sum(start, { ...gain, low: word(0) })));
+    this.#ranges.set(
+      id,
+      withoutConstantConditions(this.#shifted({ ...gain, low: word(0) }, start)),
+    );
+  }
+
+  /** The terms that are known exactly may wrap as they like. The others must not. */
+  #ofPolynomial({ terms }: IndexPolynomial): Range {
+    let shift: Operand = word(0);
+    let added: Range | undefined;
+    let taken: Range | undefined;
+    for (const { atoms, factor } of terms) {
+      const ranges = atoms.map((atom) => this.of(atom));
+      if (ranges.every((range) => isExact(range) && range.conditions.length === 0)) {
+        const term = ranges.reduce<Operand>(
+          (all, { low }) => this.compute('mul', low, all),
+          word(factor >>> 0),
+        );
+        shift = this.compute('add', shift, term);
+        continue;
+      }
+      const product = ranges.reduce((all, range) => this.#product(all, range));
+      const term =
+        Math.abs(factor) === 1 ? product : this.#product(product, exactly(word(Math.abs(factor))));
+      if (factor > 0) added = added ? this.#sum(added, term) : term;
+      else taken = taken ? this.#sum(taken, term) : term;
+    }
+    const shifted = added ? this.#shifted(added, shift) : exactly(shift);
+    return taken ? this.#difference(shifted, taken) : shifted;
+  }
+
+  /** A shift may be negative: it may wrap, if both ends do. */
+  #shifted(range: Range, shift: Operand): Range {
+    if (constantOf(shift) === 0) return range;
+    const [low, high] = [range.low, range.high].map((end) => this.compute('add', end, shift));
+    return joined(range, range, low, high, this.compute('le', low, high));
   }
 
   #sum(a: Range, b: Range): Range {
     const [low, high] = [this.compute('add', a.low, b.low), this.compute('add', a.high, b.high)];
-    // A shift that is only known at run time may be negative: it may wrap, if both ends do.
-    const isShift =
-      !(isExact(b) && isConstant(b.low)) &&
-      [a, b].some((range) => isExact(range) && !isConstant(range.low));
-    return joined(a, b, low, high, this.compute('le', isShift ? low : b.high, high));
+    return joined(a, b, low, high, this.compute('le', b.high, high));
   }
 
   #difference(a: Range, b: Range): Range {
@@ -120,6 +146,7 @@ export class Ranges {
   }
 
   #product(a: Range, b: Range): Range {
+    if (isConstant(a.high) && !isConstant(b.high)) return this.#product(b, a);
     const factor = constantOf(b.high);
     const fits = factor
       ? this.compute('le', a.high, word(Math.floor(MOST / factor)))
@@ -133,8 +160,16 @@ export class Ranges {
     );
   }
 
-  #ofCounter({ from, to, step }: StatementOf<'for'>, depth: number): Range {
-    const [start, end] = [this.of(from, depth), this.of(to, depth)];
+  #ofAtom(atom: Reference): Range | undefined {
+    const definition = this.#indices.definitionOf(atom);
+    if (!definition) return this.#knowsOthers ? exactly({ id: atom.id, type: 'u32' }) : undefined;
+    if (definition.kind === 'for') return this.#ofCounter(definition);
+    const expression = this.#indices.expressionOf(atom);
+    return expression?.kind === 'op' && isWord(atom) ? this.#ofOp(expression, atom) : undefined;
+  }
+
+  #ofCounter({ from, to, step }: StatementOf<'for'>): Range {
+    const [start, end] = [this.of(from), this.of(to)];
     const last = this.compute('sub', end.high, word(1));
     if (step === 1) return { ...joined(start, end, start.low, last), isLoose: end.isLoose };
     if (!isExact(start) || end.isLoose) return { ...end, low: word(0), high: last };
@@ -143,27 +178,10 @@ export class Ranges {
     return joined(start, end, start.low, this.compute('sub', last, spare), staysUnwrapped);
   }
 
-  #ofOp({ op, args }: ExpressionOf<'op'>, depth: number): Range | undefined {
-    const { type } = args.at(-1)!;
-    if (type !== 'u32' && type !== 'i32') return undefined;
-    const [a, b] = args.slice(-2).map((arg) => this.of(arg, depth));
-    const amount = b && isExact(b) ? constantOf(b.low) : undefined;
+  #ofOp({ op, args }: ExpressionOf<'op'>, { type }: Reference): Range | undefined {
+    if (args.length < 2) return undefined;
+    const [a, b] = args.slice(-2).map((arg) => this.of(arg));
     switch (op) {
-      case 'convert':
-      case 'bitcast':
-        return a;
-      case 'add':
-        return amount && amount >= SIGN
-          ? this.#difference(a, exactly(word(-amount >>> 0)))
-          : this.#sum(a, b);
-      case 'sub':
-        return this.#difference(a, b);
-      case 'mul':
-        return isConstant(a.high) ? this.#product(b, a) : this.#product(a, b);
-      case 'shl':
-        return amount === undefined
-          ? undefined
-          : this.#product(a, exactly(word((1 << amount) >>> 0)));
       case 'and':
         return belowEither(a, b);
       case 'or':

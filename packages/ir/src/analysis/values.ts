@@ -11,7 +11,7 @@ import {
 import type { Op } from '../ops.ts';
 import { lanesOf, scalarOf } from '../types.ts';
 import { operandsOf } from '../walk.ts';
-import { Polynomial, type Atom } from './polynomial.ts';
+import { Polynomial, polynomialOfOp, type Atom } from './polynomial.ts';
 import { uniformityOf } from './uniformity.ts';
 
 /** `low < high`. */
@@ -28,7 +28,6 @@ export interface Known {
   readonly ifFalse?: readonly Inequality[];
 }
 
-const MOST_ATOMS = 24;
 const MOST_INEQUALITIES = 16;
 const SCRAMBLING: readonly Op[] = ['div', 'rem', 'shr', 'and', 'min', 'max', 'abs', 'convert'];
 const number = (value: number): Polynomial => Polynomial.of(value);
@@ -279,28 +278,24 @@ export class Values {
       const largest = isGap ? this.#largestGap(accept) : accept.largest();
       return { value: opaque(Math.max(largest, reject.largest())) };
     }
-    const exact = this.#arithmetic(op, a, b, isSigned, isWritten);
-    if (exact && exact.atoms.length <= MOST_ATOMS) return { value: exact };
+    const exact =
+      polynomialOfOp(op, (k) => sources[k]) ?? (b && this.#division(op, a, b, isSigned, isWritten));
+    if (exact) return { value: exact };
     const isCapped = op === 'and' || (op === 'min' && !isSigned);
     const value = opaque(isCapped ? Math.min(a.largest(), b.largest()) : Infinity);
     if (op === 'min') this.#minima.set(value.atoms[0], sources);
     return { value };
   }
 
-  #arithmetic(
+  /** A quotient or a remainder, however it is written. */
+  #division(
     op: Op,
     a: Polynomial,
-    b: Polynomial | undefined,
+    b: Polynomial,
     isSigned: boolean,
     isWritten: boolean,
   ): Polynomial | undefined {
-    if (op === 'convert' || op === 'bitcast') return a;
-    if (!b) return op === 'neg' ? number(0).minus(a) : undefined;
-    if (op === 'add' || op === 'sub' || op === 'mul') {
-      return op === 'add' ? a.plus(b) : op === 'sub' ? a.minus(b) : a.times(b);
-    }
     const { constant } = b;
-    if (op === 'shl' && constant !== undefined) return a.times(number(1 << constant));
     const isId = this.#ids.has(a.key);
     if (op === 'div' || op === 'rem') {
       if (!isSigned || (a.largest() < Infinity && b.largest() < Infinity)) {

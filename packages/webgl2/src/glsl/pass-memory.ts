@@ -52,7 +52,7 @@ export class PassMemory {
     this.#names = names;
     this.#helpers = helpers;
     for (const [access, position] of positionsOf(kernel)) {
-      const fits = position.ceiling !== undefined && fitting.includes(access.memory);
+      const fits = position.bound !== undefined && fitting.includes(access.memory);
       this.#positions.set(access, { ...position, isInside: position.isInside || fits });
     }
     const statements = statementsIn(kernel.body);

@@ -34,7 +34,7 @@ export interface GlslPass {
 
 /** What a shader may take for granted about the sizes of its dispatch. */
 export interface Fit {
-  /** The inputs, by name, that are long enough for every load whose ceiling is known. */
+  /** The inputs, by name, that are long enough for every load that has an affine bound. */
   readonly fitting: readonly string[];
   /** What is written of each output ends with a whole texel. */
   readonly isWhole: boolean;

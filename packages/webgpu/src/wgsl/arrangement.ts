@@ -23,7 +23,7 @@ export interface Arrangement {
    * to spare, or in a grid that is a `slice` of them all.
    */
   readonly launch: 'grid' | 'row' | 'full' | 'slice';
-  /** The buffers, by name, that are long enough for every access whose ceiling is known. */
+  /** The buffers, by name, that are long enough for every access that has an affine bound. */
   readonly fitting: readonly string[];
   readonly pageWords: number;
   readonly regions: readonly Region[];

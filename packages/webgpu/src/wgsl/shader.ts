@@ -74,7 +74,7 @@ export function buildShader(
     const length = endAtCount.includes(name) ? `min(${home.length}, ${count})` : home.length;
     const own = new Accessors({ ...home, length }, names);
     for (const use of uses.get(name)!) {
-      const fits = use.ceiling !== undefined && arrangement.fitting.includes(name);
+      const fits = use.bound !== undefined && arrangement.fitting.includes(name);
       accessorNames.set(use.access, own.nameFor({ ...use, isInside: use.isInside || fits }));
     }
     return own.functions;

@@ -1,3 +1,4 @@
+import { IndexAnalysis } from '../../analysis/indices.ts';
 import { constantOf, Ranges } from '../../analysis/ranges.ts';
 import { Ids } from '../../ids.ts';
 import { isConstant, type Kernel, type Operand, type Statement } from '../../nodes.ts';
@@ -6,7 +7,7 @@ import { definitionsIn, mapBlocks, mapOperands } from '../../walk.ts';
 /** Folds the comparisons that constant bounds decide, such as those that keep an index in its slot. */
 export function foldComparisons(kernel: Kernel): Kernel {
   // Only constant bounds are read, so no statement that the analysis writes is kept.
-  const ranges = new Ranges(new Ids(), definitionsIn(kernel.body), false);
+  const ranges = new Ranges(new Ids(), new IndexAnalysis(definitionsIn(kernel.body)), false);
   const decided = new Map<number, Operand>();
   const replace = (operand: Operand): Operand =>
     isConstant(operand) ? operand : (decided.get(operand.id) ?? operand);

@@ -1,5 +1,6 @@
 /** Removes bounds checks: for good where constants prove it, or behind one test before a loop. */
 import { cursorsIn } from '../../analysis/cursors.ts';
+import { IndexAnalysis } from '../../analysis/indices.ts';
 import { constantOf, Ranges, type Range } from '../../analysis/ranges.ts';
 import { Ids } from '../../ids.ts';
 import {
@@ -29,6 +30,7 @@ import { checkRecordsOnce } from './records.ts';
 
 /** An inner loop this short is covered by the test before the loop round it. */
 const MOST_COVERED_ROUNDS = 32;
+const MOST_COVERED_LANES = 128;
 const LONGEST_DOUBLED_LOOP = 1500;
 
 class Prover {
@@ -37,16 +39,16 @@ class Prover {
   readonly conditions = new Set<Operand>();
   readonly #kernel: Kernel;
   readonly #ids: Ids;
-  readonly #definitions: ReadonlyMap<number, Statement>;
+  readonly #indices: IndexAnalysis;
   readonly #mayTest: boolean;
   readonly #limits = new Map<string, Operand>();
 
   constructor(kernel: Kernel, ids: Ids, scope: Block, mayTest: boolean) {
     this.#kernel = kernel;
     this.#ids = ids;
-    this.#definitions = definitionsIn(scope);
+    this.#indices = new IndexAnalysis(definitionsIn(scope));
     this.#mayTest = mayTest;
-    this.ranges = new Ranges(ids, this.#definitions, mayTest);
+    this.ranges = new Ranges(ids, this.#indices, mayTest);
   }
 
   mark(block: Block): Block {
@@ -62,15 +64,15 @@ class Prover {
     const memory = memoryNamed(this.#kernel, name);
     const isArray = memory.space !== 'buffer';
     if (!isArray && !this.#mayTest) return undefined;
-    const range = this.ranges.of(index);
+    // Accesses that differ by a constant share one range, and an instruction adds the constant.
+    const { root, ahead } = splitIndex(index, this.#indices);
+    const range = this.ranges.of(root);
     if (range.isLoose && !(isArray && isCertain(range))) return undefined;
-    const limit = this.#limitOf(memory, reachOf(memory.stride, offset, words));
+    const limit = this.#limitOf(memory, ahead + reachOf(memory.stride, offset, words));
     const fits = this.ranges.compute('lt', range.high, limit);
     if (constantOf(fits) === 0) return undefined;
     for (const condition of [...range.conditions, fits])
       if (!isConstant(condition)) this.conditions.add(condition);
-    // The range shows that the constants were added without wrapping.
-    const { root, ahead } = splitIndex(index, this.#definitions);
     return { index: root, offset: offset + ahead * memory.stride, inBounds: true };
   }
 
@@ -87,9 +89,9 @@ function isCertain({ high, conditions }: Range): boolean {
 }
 
 function isLongLoop(statement: Statement): boolean {
-  return statement.kind === 'for'
-    ? (roundsOf(statement) ?? Infinity) > MOST_COVERED_ROUNDS
-    : statement.kind === 'loop';
+  if (statement.kind !== 'for') return statement.kind === 'loop';
+  const most = statement.schedule === 'vector' ? MOST_COVERED_LANES : MOST_COVERED_ROUNDS;
+  return (roundsOf(statement) ?? Infinity) > most;
 }
 
 /**

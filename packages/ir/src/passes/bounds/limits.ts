@@ -1,3 +1,4 @@
+import type { IndexAnalysis } from '../../analysis/indices.ts';
 import { wordConstant, type Ids } from '../../ids.ts';
 import { isConstant, type Memory, type Operand, type Statement } from '../../nodes.ts';
 
@@ -20,13 +21,13 @@ export function limitOf(memory: Memory, reach: number, ids: Ids, into: Statement
 /** An index as a value plus small constants, which an instruction can add by itself. */
 export function splitIndex(
   index: Operand,
-  definitions: ReadonlyMap<number, Statement>,
+  indices: IndexAnalysis,
 ): { root: Operand; ahead: number } {
-  const sum = isConstant(index) ? undefined : definitions.get(index.id);
-  if (sum?.kind === 'let' && sum.expression.kind === 'op' && sum.expression.op === 'add') {
-    const [value, addend] = sum.expression.args;
+  const sum = indices.expressionOf(index);
+  if (sum?.kind === 'op' && sum.op === 'add') {
+    const [value, addend] = sum.args;
     if (isConstant(addend) && addend.bits[0] <= LARGEST_FOLDED_INDEX) {
-      const { root, ahead } = splitIndex(value, definitions);
+      const { root, ahead } = splitIndex(value, indices);
       return { root, ahead: ahead + addend.bits[0] };
     }
   }

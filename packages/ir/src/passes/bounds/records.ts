@@ -1,4 +1,5 @@
 /** Checks the fields of a record once, where data decides which record it is. */
+import { IndexAnalysis } from '../../analysis/indices.ts';
 import type { Ids } from '../../ids.ts';
 import {
   isConstant,
@@ -24,14 +25,14 @@ import { limitOf, reachOf, splitIndex } from './limits.ts';
 const MOST_COPIED = 500;
 
 export function checkRecordsOnce(kernel: Kernel, body: Block, ids: Ids): Block {
-  const definitions = definitionsIn(body);
+  const indices = new IndexAnalysis(definitionsIn(body));
   let budget = MOST_COPIED;
 
   /** How far past `record` a checked access to `memory` starts, if it is counted from there. */
   function fieldOf(statement: Statement, memory: string, record: Operand): number | undefined {
     const access = accessOf(statement);
     if (access?.memory !== memory || access.inBounds) return undefined;
-    const { root, ahead } = splitIndex(access.index, definitions);
+    const { root, ahead } = splitIndex(access.index, indices);
     return !isConstant(root) && !isConstant(record) && root.id === record.id ? ahead : undefined;
   }
 
@@ -39,7 +40,7 @@ export function checkRecordsOnce(kernel: Kernel, body: Block, ids: Ids): Block {
     const first = accessOf(rest[0])!;
     const memory = memoryNamed(kernel, first.memory);
     const { name, stride } = memory;
-    const { root } = splitIndex(first.index, definitions);
+    const { root } = splitIndex(first.index, indices);
     const all = statementsIn(rest);
     if (all.length > budget) return undefined;
     const reaches: number[] = [];
