@@ -6,6 +6,7 @@ import {
   collective,
   continueLoop,
   exit,
+  f32,
   i32,
   inout,
   input,
@@ -191,6 +192,36 @@ function workgroupsCase(): Case {
   });
 }
 
+function floatEmitsCase(): Case {
+  const [dice, size] = [new Dice(4), 37];
+  // Within these exponents a double holds each sum exactly.
+  const values = new Float32Array(listOf(900, () => dice.floatBits(-8, 8)).buffer);
+  const deposit = kernel(
+    'deposit',
+    {
+      x: input(f32),
+      add: collective(f32, 'add'),
+      min: collective(f32, 'min'),
+      max: collective(f32, 'max'),
+    },
+    ({ x, ...targets }, i) =>
+      Object.values(targets).forEach((target) => target.emit(i.rem(size + 1), x.at(i))),
+  );
+  const expectedOf = (op: CollectiveOp): Float32Array =>
+    Float32Array.from({ length: size }, (_, cell) =>
+      values.filter((_value, i) => i % (size + 1) === cell).reduce((a, b) => COMBINE[op](a, b), 1),
+    );
+  return defineCase({
+    name: 'emits of floats',
+    async run(engine) {
+      const [add, min, max] = [0, 1, 2].map(() => engine.allocate(f32, size, 1));
+      engine.run(deposit, values.length, { x: engine.buffer(values), add, min, max });
+      return { add: await add.read(), min: await min.read(), max: await max.read() };
+    },
+    expected: () => ({ add: expectedOf('add'), min: expectedOf('min'), max: expectedOf('max') }),
+  });
+}
+
 function subgroupsCase(): Case {
   const data = new Dice(3).words(2 * GROUP);
   const total = kernel(
@@ -221,6 +252,7 @@ export const kernels: Area = {
     memoryAccess(),
     controlFlow(),
     ...(Object.keys(COMBINE) as CollectiveOp[]).map(collectiveCase),
+    floatEmitsCase(),
     workgroupsCase(),
     subgroupsCase(),
   ],

@@ -11,7 +11,7 @@ test('marked code prints, asserts and emits floats, under its own conditions and
   const tally = kernel('tally', { x: input(f32), sum: collective(f32, 'add') }, ({ x, sum }, i) => {
     'use kernel';
     for (let k = 0; k < 2; k++) if (x[i] > k) print('above', k, i - 1);
-    sum.emit(0, checked(x[i]) / 2);
+    sum[0] += checked(x[i]) / 2;
   });
   const lines: string[] = [];
   const engine = await createEngine({ backend: 'cpu', onPrint: (line) => lines.push(line) });
