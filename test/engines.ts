@@ -12,8 +12,8 @@ export const backends = process.env.ISOBIT_TEST_BACKENDS?.split(',') ?? BACKENDS
 /** Whether this is `npm run test:deep`, in which tests also repeat what CI proves elsewhere. */
 export const isDeep = Boolean(process.env.ISOBIT_DEEP);
 
-/** For large inputs, whose code the determinism suite and smaller tests run on every back end. */
-export const takesLargeInputs = (backend) => isDeep || backend === 'cpu';
+/** For a case that the determinism suite, or a case beside it, already proves on the GPU back ends. */
+export const takesRepeats = (backend) => isDeep || backend === 'cpu' || backend === 'reference';
 
 /** These leave the device as it would be without them. */
 const ENGINE_ONLY = [
@@ -35,8 +35,14 @@ export async function openEngine(backend, options = {}) {
 }
 
 /** Declares `tests` once for each back end. `setup.engine` is ready when they run. */
-export function onEachBackend(title, tests, options = {}) {
-  describe.each(backends)(`${title} on %s`, (backend) => {
+export const onEachBackend = (...given) => onBackends(backends, ...given);
+
+/** The same for tests that repeat the determinism suite, which only the deep run takes to a GPU. */
+export const onEachBackendIfDeep = (...given) =>
+  onBackends(backends.filter(takesRepeats), ...given);
+
+function onBackends(names, title, tests, options = {}) {
+  describe.each(names)(`${title} on %s`, (backend) => {
     const setup = { backend, engine: undefined };
     beforeAll(async () => {
       setup.engine = await openEngine(backend, options);

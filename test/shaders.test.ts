@@ -21,8 +21,8 @@ test('every committed GLSL shader compiles', () => {
 });
 
 test('every committed WGSL shader compiles', async () => {
-  // Dawn crashes if this is collected while its device is in use.
-  globalThis.dawn = create([]);
+  // Dawn crashes if this is collected before its device, and other tests follow in this process.
+  globalThis.dawn ??= create([]);
   const adapter = await globalThis.dawn.requestAdapter();
   const device = await adapter.requestDevice({ requiredFeatures: ['subgroups'] });
   const files = filesIn('wgsl');
@@ -34,7 +34,6 @@ test('every committed WGSL shader compiles', async () => {
     if (error) errors.push(`${file}: ${error.message}`);
   }
   device.destroy();
-  delete globalThis.dawn;
   expect(files.toSorted()).toEqual(chosenIn('wgsl'));
   expect(errors).toEqual([]);
 });

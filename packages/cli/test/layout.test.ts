@@ -3,6 +3,7 @@ import { decode } from 'fast-png';
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { isDeep } from '../../../test/engines.ts';
 import { commandLine } from './cli.ts';
 
 const IDS = ['Ann', '=SUM(A1)', '<b>&"', '9007199254740993', ...'abcdefghijklmnop'];
@@ -15,10 +16,12 @@ const { run, json, path } = commandLine({
 });
 const text = (name) => readFileSync(path(name), 'utf8');
 
-test('one digest on the CPU and a GPU, and another for another seed', () => {
+test('one digest however it is run, and another for another seed', () => {
   const layout = (...flags) => json(['layout', 'ring.csv', '--iterations', '5', ...flags]);
   const { digest } = layout('--threads', '1');
-  expect(layout('--backend', 'webgpu')).toMatchObject({ backend: 'webgpu', digest, iterations: 5 });
+  // The tests of mst and run take this flag to a GPU too.
+  const backend = isDeep ? 'webgpu' : 'cpu';
+  expect(layout('--backend', backend)).toMatchObject({ backend, digest, iterations: 5 });
   expect(layout('--seed', '2').digest).not.toBe(digest);
 });
 

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { isDeep } from '../../../test/engines.ts';
 import { sharedData } from '../../../test/shared-data.ts';
 import { commandLine } from './cli.ts';
 
@@ -16,7 +17,7 @@ const digest = createHash('sha256')
   .update(Uint32Array.of(1, 2, 3, 0, 0, 0, 3, 3))
   .digest('hex');
 
-test.each(['cpu', 'webgpu', 'webgl2'])(
+test.each(['cpu', 'webgpu', ...(isDeep ? ['webgl2'] : [])])(
   'the JSON on %s has the answer, its digest and the back end',
   (backend) => {
     expect(json(['mst', 'roads.csv', '--backend', backend])).toEqual({

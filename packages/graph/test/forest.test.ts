@@ -1,7 +1,7 @@
 import { InputError } from '@isobit/ir';
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { onEachBackend, openEngine, randomWords, takesLargeInputs } from '../../../test/engines.ts';
+import { onEachBackend, openEngine, randomWords, takesRepeats } from '../../../test/engines.ts';
 import { sharedData } from '../../../test/shared-data.ts';
 import { connectedComponents, readGraph, singleLinkage, spanningForest } from '../src/index.ts';
 import { kruskal } from '../../../conformance/src/oracles/kruskal.ts';
@@ -94,7 +94,7 @@ onEachBackend('spanning forests', (setup) => {
     for (const maximum of [false, true]) await expectKruskal(setup.engine, GRAPHS[name], maximum);
   });
 
-  const files = takesLargeInputs(setup.backend) ? Object.keys(expected) : [];
+  const files = takesRepeats(setup.backend) ? Object.keys(expected) : [];
   test.each(files)('have the published totals for %s', async (file) => {
     const graph = await readGraph(`${folder}/${file}`);
     for (const [maximum, key] of [

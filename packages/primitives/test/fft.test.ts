@@ -1,7 +1,7 @@
 import { seededRandom } from '@isobit/engine';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { directTransform, relativeError } from '../../../conformance/src/oracles/dft.ts';
-import { onEachBackend, openEngine } from '../../../test/engines.ts';
+import { onEachBackend, openEngine, takesRepeats } from '../../../test/engines.ts';
 import { fastFftLength, planFft } from '../src/index.ts';
 
 const sizeOf = (shape) => shape.reduce((a, b) => a * b);
@@ -83,7 +83,7 @@ test.each([1e-36, 1e-30, 1e-20, 1e30])('values near %d keep their accuracy', asy
 });
 
 onEachBackend('the FFT', (setup) => {
-  test.each([[[37, 24]], [[4608]]])(
+  test.each(takesRepeats(setup.backend) ? [[[37, 24]], [[4608]]] : [[[37, 24]]])(
     'gives the bits of the tasks strategy for %j',
     async (shape) => {
       const values = noise(sizeOf(shape));

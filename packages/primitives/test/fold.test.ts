@@ -12,6 +12,7 @@ import {
   NONE,
   onEachBackend,
   oracle,
+  takesRepeats,
   words,
 } from './helpers.ts';
 
@@ -88,31 +89,35 @@ onEachBackend('reduce and scan', (setup) => {
     expect([...words.subarray(1)]).toEqual([0x7f800000, 0x7fc00000, 0x7fc00000]);
   });
 
-  test.each(['min', 'max'])('%s and its first index', async (op) => {
-    const { engine } = setup;
-    const samples = [
-      floats(20001).map((x) => Math.abs(x) * (op === 'min' ? 1 : -1)),
-      integers(4099).map((x) => x % 50),
-      new Uint32Array(70).fill(op === 'min' ? NONE : 0),
-      EDGE_FLOATS,
-      Float32Array.of(0, -0, 0, -0),
-      Float32Array.of(0, 1e-45, -1e-45),
-      Float32Array.of(Infinity, NaN, -Infinity, NaN),
-    ];
-    for (const host of samples) {
-      const [values, at] = [engine.buffer(host), oracle.indexOfExtreme(host, op)];
-      await expectHolds(reduce(engine, values, { op }), [host[at]]);
-      await expectHolds(reduce(engine, values, { op: `arg${op}` }), [at]);
-    }
-    const [empty, identity] = [engine.allocate(f32, 0), Math[op]()];
-    await expectHolds(reduce(engine, empty, { op }), [identity]);
-    await expectHolds(reduce(engine, empty, { op: `arg${op}` }), [NONE]);
+  // The two differ in one comparison, and vectors and segments below take maxima too.
+  test.each(takesRepeats(setup.backend) ? ['min', 'max'] : ['min'])(
+    '%s and its first index',
+    async (op) => {
+      const { engine } = setup;
+      const samples = [
+        floats(20001).map((x) => Math.abs(x) * (op === 'min' ? 1 : -1)),
+        integers(4099).map((x) => x % 50),
+        new Uint32Array(70).fill(op === 'min' ? NONE : 0),
+        EDGE_FLOATS,
+        Float32Array.of(0, -0, 0, -0),
+        Float32Array.of(0, 1e-45, -1e-45),
+        Float32Array.of(Infinity, NaN, -Infinity, NaN),
+      ];
+      for (const host of samples) {
+        const [values, at] = [engine.buffer(host), oracle.indexOfExtreme(host, op)];
+        await expectHolds(reduce(engine, values, { op }), [host[at]]);
+        await expectHolds(reduce(engine, values, { op: `arg${op}` }), [at]);
+      }
+      const [empty, identity] = [engine.allocate(f32, 0), Math[op]()];
+      await expectHolds(reduce(engine, empty, { op }), [identity]);
+      await expectHolds(reduce(engine, empty, { op: `arg${op}` }), [NONE]);
 
-    let best = identity;
-    const host = floats(20001).map((x, k) => x * k);
-    const before = host.map((x) => [best, (best = Math[op](best, x))][0]);
-    await expectHolds(scan(engine, engine.buffer(host), { op, exclusive: true }), before);
-  });
+      let best = identity;
+      const host = floats(20001).map((x, k) => x * k);
+      const before = host.map((x) => [best, (best = Math[op](best, x))][0]);
+      await expectHolds(scan(engine, engine.buffer(host), { op, exclusive: true }), before);
+    },
+  );
 
   test('vectors go lane by lane', async () => {
     const { engine } = setup;

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { onEachBackend, openEngine } from '../../../test/engines.ts';
+import { onEachBackendIfDeep, openEngine } from '../../../test/engines.ts';
 import { sharedData } from '../../../test/shared-data.ts';
 import { readShifts, stitchImages, stitchShifts } from '../src/index.ts';
 import { correctedPositions, mistPositions, positionsOf, tilesIn } from './real-grid.ts';
@@ -9,7 +9,7 @@ import { correctedPositions, mistPositions, positionsOf, tilesIn } from './real-
 const folder = sharedData('stitching/mist-5x5');
 
 describe.skipIf(!folder)("NIST's grid", () => {
-  onEachBackend('its shifts', (setup) => {
+  onEachBackendIfDeep('its shifts', (setup) => {
     test("give MIST's positions", async () => {
       const shifts = readShifts(readFileSync(join(folder, 'relative-positions-1.txt')));
       expect(positionsOf(await stitchShifts(setup.engine, shifts))).toEqual(mistPositions(folder));

@@ -1,7 +1,7 @@
 import { seededRandom } from '@isobit/engine';
 import { describe, expect, test } from 'vitest';
 import { fuzz } from '../../../test/damage.ts';
-import { onEachBackend } from '../../../test/engines.ts';
+import { onEachBackendIfDeep } from '../../../test/engines.ts';
 import { formatPositions, readPositions, readShifts, stitchShifts } from '../src/index.ts';
 
 const CLEAN = 'from,to,dx,dy,quality\na,b,100.5,-2,0.9\nb,c,3,80,0.75\na,c,1,1,0.1\n';
@@ -54,7 +54,7 @@ describe('reading', () => {
   });
 });
 
-onEachBackend('placing', (setup) => {
+onEachBackendIfDeep('placing', (setup) => {
   test('follows the best shifts, and keeps each with its quality', async () => {
     const { tiles, shifts } = await stitchShifts(setup.engine, SHIFTS);
     expect(tiles.map(({ x, y }) => [x, y])).toEqual([

@@ -22,13 +22,12 @@ export async function runOn(engine, kernel, count, data) {
 function heldDevice(requiredFeatures = []) {
   const held = {};
   beforeAll(async () => {
-    // Dawn crashes if this is collected while its device is in use.
-    held.gpu = create([]);
+    // Dawn crashes if this is collected before its device, and other tests follow in this process.
+    held.gpu = globalThis.dawn ??= create([]);
     held.device = await (await held.gpu.requestAdapter()).requestDevice({ requiredFeatures });
   });
   afterAll(() => {
     held.device?.destroy();
-    delete held.gpu;
   });
   return held;
 }

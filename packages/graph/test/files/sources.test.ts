@@ -80,7 +80,6 @@ test.each([' ', '\n', '1 2\n'])(
     await expect.poll(() => closed).toBe(true);
     expect(members).toBeLessThan(200);
   },
-  30_000,
 );
 
 test('a line with no end is refused', async () => {

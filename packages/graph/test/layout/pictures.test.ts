@@ -1,5 +1,6 @@
 import { createLayout, readGraph } from '@isobit/graph';
 import { describe, expect, test } from 'vitest';
+import { isDeep } from '../../../../test/engines.ts';
 import { sharedData } from '../../../../test/shared-data.ts';
 import { AWKWARD, overreach } from './awkward.ts';
 import { cpuEngine } from './cpu-engine.ts';
@@ -81,14 +82,16 @@ describe('a grid', () => {
 });
 
 // graphology-layout-forceatlas2 0.10.1 after 500 steps, as bench/cases/layout-quality.ts runs it.
-test.skipIf(!folder).each([
-  ['miserables.json', 0.5328, 0.1342],
-  ['us-airports.gexf', 0.1926, 0.1488],
-  ['celegansneural.gml', 0.2518, 0.1673],
-  ['netscience.mtx', 0.8969, 0.2115],
-  ['rome99.gr', 0.2935, 0.2586],
-  ['4elt.graph', 0.122, 0.2989],
-])("%s is drawn at least as well as graphology's", async (file, preservation, stress) => {
+test
+  .skipIf(!folder)
+  .each([
+    ['miserables.json', 0.5328, 0.1342],
+    ['us-airports.gexf', 0.1926, 0.1488],
+    ['celegansneural.gml', 0.2518, 0.1673],
+    ['netscience.mtx', 0.8969, 0.2115],
+    ['rome99.gr', 0.2935, 0.2586],
+    ...(isDeep ? [['4elt.graph', 0.122, 0.2989]] : []),
+  ])("%s is drawn at least as well as graphology's", async (file, preservation, stress) => {
   const graph = await readGraph(`${folder}/${file}`);
   const layout = await createLayout(setup.engine, graph);
   await layout.run();

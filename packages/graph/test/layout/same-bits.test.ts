@@ -1,6 +1,6 @@
 import { createLayout, readGraph, resumeLayout } from '@isobit/graph';
 import { expect, test } from 'vitest';
-import { onEachBackend, openEngine } from '../../../../test/engines.ts';
+import { onEachBackendIfDeep, openEngine } from '../../../../test/engines.ts';
 import { sharedData } from '../../../../test/shared-data.ts';
 import { AWKWARD } from './awkward.ts';
 import { cpuEngine } from './cpu-engine.ts';
@@ -10,7 +10,7 @@ const reference = cpuEngine();
 const folder = sharedData('graphs');
 const graph = network(600, 4000);
 
-onEachBackend(
+onEachBackendIfDeep(
   'layout',
   (setup) => {
     const expectSame = async (input, steps, options, own = {}) => {

@@ -3,7 +3,7 @@ import { readGraph, sparseMatrix } from '@isobit/graph';
 import { InputError } from '@isobit/ir';
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { onEachBackend, openEngine } from '../../../../test/engines.ts';
+import { onEachBackend, openEngine, takesRepeats } from '../../../../test/engines.ts';
 import { sharedData } from '../../../../test/shared-data.ts';
 import { matrixWithRows, orderedSums, randomVector } from './oracle.ts';
 
@@ -128,34 +128,37 @@ onEachBackend('sparse matrices', (setup) => {
     ]).toEqual([0, 0]);
   });
 
-  test.skipIf(!folder)('real graphs match an f64 sum, with one digest everywhere', async () => {
-    for (const file of readdirSync(folder).filter((name) => !/README|expected/.test(name))) {
-      const graph = await readGraph(`${folder}/${file}`);
-      const x = randomVector(graph.nodeCount);
-      const [exact, sizes] = [0, 1].map(() => new Float64Array(graph.nodeCount));
-      graph.sources.forEach((source, edge) => {
-        const target = graph.targets[edge];
-        const mirrored = graph.symmetry === 'one-triangle' && source !== target;
-        for (const [row, column] of mirrored
-          ? [
-              [source, target],
-              [target, source],
-            ]
-          : [[source, target]]) {
-          exact[row] += (graph.weights?.[edge] ?? 1) * x[column];
-          sizes[row] += Math.abs((graph.weights?.[edge] ?? 1) * x[column]);
-        }
-      });
-      const sums = await apply(setup.engine, graph, x, 1, 'multiply');
-      expect(
-        sums.findIndex((sum, row) => !(Math.abs(sum - exact[row]) <= 1e-6 * sizes[row])),
-        file,
-      ).toBe(-1);
-      const found = await digest(sums);
-      expect(found, file).toBe(digests.get(file) ?? found);
-      digests.set(file, found);
-    }
-  });
+  test.runIf(folder && takesRepeats(setup.backend))(
+    'real graphs match an f64 sum, with one digest everywhere',
+    async () => {
+      for (const file of readdirSync(folder).filter((name) => !/README|expected/.test(name))) {
+        const graph = await readGraph(`${folder}/${file}`);
+        const x = randomVector(graph.nodeCount);
+        const [exact, sizes] = [0, 1].map(() => new Float64Array(graph.nodeCount));
+        graph.sources.forEach((source, edge) => {
+          const target = graph.targets[edge];
+          const mirrored = graph.symmetry === 'one-triangle' && source !== target;
+          for (const [row, column] of mirrored
+            ? [
+                [source, target],
+                [target, source],
+              ]
+            : [[source, target]]) {
+            exact[row] += (graph.weights?.[edge] ?? 1) * x[column];
+            sizes[row] += Math.abs((graph.weights?.[edge] ?? 1) * x[column]);
+          }
+        });
+        const sums = await apply(setup.engine, graph, x, 1, 'multiply');
+        expect(
+          sums.findIndex((sum, row) => !(Math.abs(sum - exact[row]) <= 1e-6 * sizes[row])),
+          file,
+        ).toBe(-1);
+        const found = await digest(sums);
+        expect(found, file).toBe(digests.get(file) ?? found);
+        digests.set(file, found);
+      }
+    },
+  );
 });
 
 describe('sparse matrices', () => {
