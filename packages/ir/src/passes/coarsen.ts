@@ -81,6 +81,8 @@ function ownWordFinder(
   };
 }
 
+const isOutput = (memory: Memory): boolean =>
+  memory.space === 'buffer' && memory.access === 'output';
 const isInput = (memory: Memory): boolean => memory.space === 'buffer' && memory.access === 'input';
 
 /** It is possible if the kernel writes nothing but fixed words of slots that have this many `words`. */
@@ -124,9 +126,7 @@ export function coarsen(kernel: Kernel, coarsening: Coarsening, form: 'loop' | '
     const memories = kernel.memories.filter(({ name }) => held.has(name));
     const before = memories.map((memory): [string, Value<'u32x4'>] => [
       memory.name,
-      'access' in memory && memory.access === 'output'
-        ? u32x4(0)
-        : define('u32x4', { kind: 'load', ...placeOf(memory) }),
+      isOutput(memory) ? u32x4(0) : define('u32x4', { kind: 'load', ...placeOf(memory) }),
     ]);
     const addRounds = form === 'loop' ? addLoop : addUnrolled;
     const after = addRounds(new Map(before), factor, (lane, own) =>
@@ -179,8 +179,11 @@ function addLoop(vectors: Vectors, factor: number, round: AddRound): Vectors {
       lane,
       mapValues(lanes, (all) => all.slice(0, words)),
     );
-    for (const [name, queue] of queues)
-      queue.set(construct('u32x4', [...lanes.get(name)!.slice(words), ...result.get(name)!]));
+    for (const [name, queue] of queues) {
+      const args = [queue.get(), ...result.get(name)!].map((value) => value.operand());
+      const shifted = [0, 1, 2, 3].map((word) => word + words);
+      queue.set(define('u32x4', { kind: 'shuffle', args, lanes: shifted }));
+    }
   };
   countedLoop(u32(0), u32(factor), addBody, { name: 'lane' });
   return mapValues(queues, (queue) => queue.get());
@@ -201,7 +204,12 @@ function addRound(
   const slots = new Map(
     [...own]
       .filter(([name]) => !isInput(memoryNamed(kernel, name)))
-      .map(([name, words]) => [name, words.map((word) => variable(word, `${name}_word`))]),
+      .map(([name, words]) => [
+        name,
+        words.map((word) =>
+          variable(isOutput(memoryNamed(kernel, name)) ? u32(0) : word, `${name}_word`),
+        ),
+      ]),
   );
   const ownWordOf = ownWordFinder(kernel, [index.operand() as Reference], VECTOR_WORDS / factor);
   const written = new Set<string>();

@@ -57,6 +57,7 @@ function coarsenedToTexel(kernel: Kernel, slotWords: number): Kernel {
   const coarsening = coarseningOf(kernel, slotWords);
   if (!coarsening) return kernel;
   const { statements, hasLoops, hasGathers } = coarsening;
+  // Unrolled, a gather could also gain an affine bound that the dispatch's fit has not tested.
   const isTiny = statements <= MOST_UNROLLED && !hasLoops && !hasGathers;
   return coarsen(kernel, coarsening, isTiny ? 'unrolled' : 'loop');
 }
