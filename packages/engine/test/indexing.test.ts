@@ -17,6 +17,7 @@ import {
   matrix,
   output,
   range,
+  storage,
   struct,
   u32,
   u32x3,
@@ -172,6 +173,18 @@ onEachBackend('indexing', (setup) => {
     );
     const { out } = setup.engine.run(steps, 3, { weights: [5, 6, 7] });
     expect([...(await out.read())]).toEqual([1, 2, 1, 0, 2, 1, 2, 5, 1, 2, 3, 6]);
+  });
+
+  test('structs in storage take the members that are put', async () => {
+    const relabel = kernel('relabel', { hits: storage(Hit) }, ({ hits }, i) =>
+      hits.put(i32(1).sub(i32(i)), { id: i }),
+    );
+    const given = [8, 9].map((id) => ({ place: [1, 2, 3], id, seen: [4, 5, 6] }));
+    const { hits } = setup.engine.run(relabel, 3, { hits: setup.engine.buffer(Hit.pack(given)) });
+    expect(Hit.unpack(await hits.read())).toEqual([
+      { ...given[0], id: 1 },
+      { ...given[1], id: 0 },
+    ]);
   });
 
   test('a workgroup shares an array of structs', async () => {

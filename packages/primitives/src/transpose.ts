@@ -61,7 +61,7 @@ const transposeTiles = variants((type: NumericType) =>
         oneByOne,
       );
     },
-    { workgroupSize: 1 },
+    { workgroupSize: 1, anyOrder: true },
   ),
 );
 

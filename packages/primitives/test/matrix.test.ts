@@ -23,7 +23,7 @@ const SHAPES = [
   [5, 257, 12],
   [33, 9, 31],
   [259, 6, 261],
-  [2, 8300, 3],
+  [2, 4200, 3],
 ];
 
 const SETUPS = [
@@ -51,7 +51,12 @@ describe.each(SETUPS)('matmul on %s without %j', (backend, without, strategy) =>
     const [a, b] = [floats(15, 5, -75, -65), floats(35, 6, -75, -65)];
     [a[5], b[7], b[34]] = [Infinity, NaN, -Infinity];
     await check(a, b, { rows: 3, inner: 5, columns: 7 });
-    expect((await engine.profile()).strategies.matmul).toBe(strategy);
+    const { strategies, kernels } = await engine.profile();
+    expect(strategies.matmul).toBe(strategy);
+    // No pass was added to put its stores in order.
+    expect(kernels.filter(({ name }) => !/^(multiply[A-Za-z0-9]+|\(fill\))$/.test(name))).toEqual(
+      [],
+    );
     await engine.dispose();
   });
 });

@@ -52,7 +52,7 @@ export function zeroedQuads(type: Entry, count: number, name: string): Variable<
 }
 
 /** Some drivers stop a shader's loops at 65,535 rounds in all, so a pass takes only this much of `inner`. */
-const SPAN = 32 * RUN;
+const SPAN = 16 * RUN;
 
 /** Gives a product of zeros, after `pass` has added each span of `inner` to it. */
 export function inSpans(

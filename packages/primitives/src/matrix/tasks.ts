@@ -163,7 +163,7 @@ const multiplyTiles = variants((type: Entry) =>
         range(inQuads, width, (k) => product.put(to.add(k), totals.at(from.add(k))));
       });
     },
-    { workgroupSize: 1 },
+    { workgroupSize: 1, anyOrder: true },
   ),
 );
 

@@ -96,7 +96,7 @@ const multiplyTiles = variants((type: Entry) =>
         { step: RUN },
       );
     },
-    { workgroupSize: SIDE * SIDE },
+    { workgroupSize: SIDE * SIDE, anyOrder: true },
   ),
 );
 
