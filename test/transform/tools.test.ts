@@ -40,6 +40,9 @@ async function node(...args) {
 const external = ['isobit', 'isobit/lang', 'isobit/primitives'];
 const REGISTER = ['--import', 'isobit/register'];
 
+/** The checkout's package.json says that its modules have no side effects. */
+const keepEffects = { name: 'effects', transform: () => ({ moduleSideEffects: true }) };
+
 async function bundled(entry, plugins = []) {
   const outfile = join(folder, 'esbuild.mjs');
   const options = { bundle: true, minify: true, sourcemap: true, platform: 'node', format: 'esm' };
@@ -56,9 +59,14 @@ const TOOLS = {
       outDir,
       minify: true,
       sourcemap: true,
-      rolldownOptions: { external, treeshake: false },
+      rolldownOptions: { external },
     };
-    await vite.build({ configFile: false, logLevel: 'error', plugins: [isobit.vite()], build });
+    await vite.build({
+      configFile: false,
+      logLevel: 'error',
+      plugins: [isobit.vite(), keepEffects],
+      build,
+    });
     return node('--enable-source-maps', join(outDir, basename(entry).replace('.ts', '.js')));
   },
   esbuild: async (entry) => node('--enable-source-maps', await bundled(entry, [isobit.esbuild()])),

@@ -128,8 +128,9 @@ export function logical(
   if (operator === '??') return choose(session, exists(left), kept(present(left)), right);
   if (operator === '||') return choose(session, left, kept(present(left)), right);
   // All that a false object can be is missing.
-  const { optional } = factsOf(left);
-  return choose(session, left, right, kept(optional && !isValue(left) ? optional.missing : left));
+  const { optional, inRange } = factsOf(left);
+  const isMissing = (optional ?? inRange) && !isValue(left);
+  return choose(session, left, right, kept(isMissing ? optional?.missing : left));
 }
 
 export interface Case {

@@ -6,6 +6,7 @@ import {
   hasMessages,
   isCompound,
   isConstant,
+  isType,
   isUntransformed,
   UNTRANSFORMED,
   type Block,
@@ -13,7 +14,7 @@ import {
 import { callOnCollection, isCollection, type Callable } from './collections.ts';
 import { evaluate } from './evaluate.ts';
 import { isObject, isValue, isVector } from './facts.ts';
-import { isLifted, wholeNumbers } from './lift.ts';
+import { isLifted, liftType, wholeNumbers } from './lift.ts';
 import { own, ownDeeply } from './locals.ts';
 import { loweringOf } from './math.ts';
 import { assignMember } from './members.ts';
@@ -74,6 +75,8 @@ export function call(
       return callOnCollection(session, receiver, callee, passed);
     if (MAKERS.has(callee)) return own(session, callee.apply(receiver, passed));
     if (given === Object.assign) return assignAll(session, args);
+    // The builder's own `f32` would not know a `wide` from an `i32`.
+    if ('type' in callee && isType(callee.type)) return liftType<Callable>(callee.type)(...args);
     if (isLifted(callee) || isCompound(callee) || given === Array.isArray)
       return ownDeeply(session, callee(...args));
     return callUnknown(
@@ -154,13 +157,11 @@ function callUnknown(
         `${name} is not marked, and is called for its effect under a kernel condition or loop. ${ONCE}. Mark it with 'use kernel', or move it out`,
       );
   }
-  if (!isHost) {
-    for (const value of values.filter(isValue)) {
-      const operand = value.type === 'bool' && value.operand();
-      if (operand && !isConstant(operand)) session.lent.add(operand.id);
-    }
-    return ownDeeply(session, result);
+  for (const value of values.filter(isValue)) {
+    const operand = value.type === 'bool' && value.operand();
+    if (operand && !isConstant(operand)) session.lent.add(operand.id);
   }
+  if (!isHost) return ownDeeply(session, result);
   if (
     values.length > 0 &&
     (isValue(result)
@@ -172,16 +173,12 @@ function callUnknown(
 
   const calls = (site.calls ??= []);
   calls[number] = { inputs, result };
-  if (
-    !isObject(result) &&
-    typeof result !== 'function' &&
-    session.regionsWithin().some(({ loop }) => loop)
-  ) {
+  if (!isObject(result) && typeof result !== 'function' && session.isConditional) {
     const next = recorded(number + 1) ?? { inputs, result: callee.apply(receiver, args) };
     calls[number + 1] ??= next as never;
     if (!Object.is(next.result, result))
       fail(
-        `${name} gives something new each time, but a kernel's loop would call it only once. Pass its values in a buffer`,
+        `${name} gives something new each time, and is called under a kernel condition or loop. ${ONCE}. Move the call out, or pass its values in a buffer`,
       );
   }
   return result;

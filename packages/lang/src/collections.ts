@@ -2,7 +2,7 @@
 import { fail } from '@isobit/ir';
 import { choose } from './branches.ts';
 import { isValue } from './facts.ts';
-import { own, ownerToChange, refuseResizing } from './locals.ts';
+import { own, ownerToChange, refuseResizing, resize } from './locals.ts';
 import { assignMember, getMember } from './members.ts';
 import { truthOf } from './numbers.ts';
 import { binary } from './operators.ts';
@@ -127,7 +127,7 @@ function change(
       fail(`a Map or Set cannot change under a kernel condition or loop. ${ONCE}. Use an array`);
     return false;
   }
-  if (RESIZES.test(name)) return false;
+  if (RESIZES.test(name)) return (resize(session, collection), false);
   if (!isConditional && name !== 'fill' && name !== 'set') return false;
   // Item by item, so that each is converted and goes to its variable.
   const items = Array.from(collection);

@@ -9,7 +9,7 @@ import type {
   NumericType,
   Side,
   Signature,
-  SubgroupOp,
+  SubgroupCombination,
   TypedKernel,
   TypeLike,
   Types,
@@ -24,6 +24,7 @@ import {
   lift,
   liftType,
   numbers,
+  typed,
   wholeNumbers,
   words,
 } from './lift.ts';
@@ -120,11 +121,11 @@ export const workgroupIndex: () => number = /* @__PURE__ */ counting(ir.workgrou
 export const subgroupLane: () => number = /* @__PURE__ */ counting(ir.subgroupLane);
 export const subgroupSize: () => number = /* @__PURE__ */ counting(ir.subgroupSize);
 export const invocationId: () => Vector3 = /* @__PURE__ */ counting(ir.invocationId);
-export const subgroup: (op: Exclude<SubgroupOp, 'shuffle' | 'ballot'>, value: number) => number =
-  /* @__PURE__ */ lift(ir.subgroup, asGiven, integers);
+export const subgroup: <A extends number>(op: SubgroupCombination, value: A) => Widest<A> =
+  /* @__PURE__ */ lift(ir.subgroup, asGiven, typed);
 export const subgroupShuffle: (value: number, lane: number) => number = /* @__PURE__ */ lift(
   ir.subgroupShuffle,
-  integers,
+  typed,
   words,
 );
 

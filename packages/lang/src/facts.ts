@@ -41,7 +41,10 @@ export interface Facts {
   readonly origins?: readonly Undecided[];
   /** How it was computed, for a use that would rather have that done in another type. */
   readonly recipe?: readonly [operator: string, a: Num, b: Num];
-  /** For a counter: what it stays below. */
+  /** For an `i32` that was made from a word: that word. */
+  readonly word?: Word;
+  /** For a counter: where it starts, and what it stays below. */
+  readonly from?: number;
   readonly below?: number;
   /** It is `missing` in the invocations where `exists` is false. */
   readonly optional?: { readonly exists: Value<'bool'>; readonly missing: null | undefined };
@@ -74,6 +77,16 @@ export function withFacts<T extends Type>(value: Value<T>, facts: Facts): Value<
 
 export const withMoreFacts = (value: Num, facts: Facts): Num =>
   isValue(value) ? withFacts(value, { ...factsOf(value), form: formOf(value), ...facts }) : value;
+
+/** The same vector, for destructuring, which reads lanes without the transform's help. */
+export function withKnownLanes(given: unknown): unknown {
+  const { form } = factsOf(given);
+  if (!isVector(given) || (form !== 'small' && form !== 'whole')) return given;
+  const vector = withFacts(given, { form });
+  const lanes = vector.lanes().map((lane) => withFacts(lane, { form }));
+  lanes.forEach((value, k) => Object.defineProperty(vector, 'xyzw'[k], { value }));
+  return Object.defineProperty(vector, Symbol.iterator, { value: () => lanes.values() });
+}
 
 export function formOf(given: Num | boolean): Form {
   if (typeof given === 'boolean') return 'bool';

@@ -17,7 +17,7 @@ import { and, either, not, or, xor } from './flags.ts';
 
 /** The low 32 bits. */
 export const wordOf = (a: Num): Word =>
-  typeof a === 'number' ? coerce('u32', a >>> 0) : (a as Word).to('u32');
+  typeof a === 'number' ? coerce('u32', a >>> 0) : (factsOf(a).word ?? (a as Word).to('u32'));
 
 const signedOf = (a: Num): Value<'i32'> =>
   typeof a === 'number' ? coerce('i32', a | 0) : (a as Word).to('i32');
@@ -31,10 +31,14 @@ export const isUnsigned = (a: Num): boolean => formOf(a) === 'small' || formOf(a
 
 /** Code that knows nothing of `wide` sees an `i32`, which is right for all but huge differences. */
 export function inForm(form: Form, bits: Value, negative: Flag = false): Value {
-  if (form === 'wide' && typeof negative !== 'boolean')
-    return withFacts(signedOf(bits), { form, negative });
-  if (form === 'wide') return inForm(negative ? 'i32' : 'u32', bits);
-  return withFacts<'i32' | 'u32'>(form === 'i32' ? signedOf(bits) : wordOf(bits), { form });
+  if (form === 'wide' && typeof negative === 'boolean')
+    return inForm(negative ? 'i32' : 'u32', bits);
+  if (form !== 'wide' && form !== 'i32') return withFacts(wordOf(bits), { form });
+  const word = bits.type === 'u32' ? (bits as Word) : factsOf(bits).word;
+  return withFacts(
+    signedOf(bits),
+    form === 'wide' ? { form, word, negative: negative as Value<'bool'> } : { form, word },
+  );
 }
 
 const joined = (a: Num, b: Num): Form => joinForms(formOf(a), formOf(b));
@@ -60,6 +64,7 @@ export function equal(a: Num, b: Num): Flag {
 
 /** Sums are made on words, so that an index is the same chain of operations as the builder's. */
 export function add(a: Num, b: Num): Value {
+  if (typeof a === 'number' && typeof b !== 'number') return add(b, a);
   const [form, x] = [joined(a, b), wordOf(a)];
   const sum = x.add(wordOf(b));
   if (form !== 'wide') return inForm(form === 'small' ? 'u32' : form, sum);
@@ -74,6 +79,7 @@ export function subtract(a: Num, b: Num): Value {
 }
 
 export function multiply(a: Num, b: Num): Value {
+  if (typeof a === 'number' && typeof b !== 'number') return multiply(b, a);
   const [form, product] = [joined(a, b), wordOf(a).mul(wordOf(b))];
   if (form !== 'wide') return inForm(form === 'small' ? 'u32' : form, product);
   return inForm(form, product, and(xor(negativeOf(a), negativeOf(b)), product.ne(0)));
@@ -119,8 +125,12 @@ export function extreme(which: 'min' | 'max', a: Num, b: Num): Value {
     const isSmall = hasSmall && form === (which === 'min' ? 'u32' : 'i32');
     return inForm(isSmall ? 'small' : form, x[which](y));
   }
-  const bits = which === 'min' ? either(less(b, a), y, x) : either(less(a, b), y, x);
-  return inForm(form, bits, (which === 'min' ? or : and)(negativeOf(a), negativeOf(b)));
+  const [first, second] = [negativeOf(a), negativeOf(b)];
+  // Words of one sign are in order.
+  const isSecondLower = first === false ? true : second !== false && second;
+  const ofUnlike = which === 'min' ? either(isSecondLower, y, x) : either(isSecondLower, x, y);
+  const bits = either(xor(first, second), ofUnlike, x[which](y));
+  return inForm(form, bits, (which === 'min' ? or : and)(first, second));
 }
 
 /** As in JavaScript, only `>>>` gives an unsigned result. */

@@ -1,6 +1,8 @@
 /** What the builder asks of marked code: conversions, a body's result, and whether to build again. */
 import {
   fail,
+  coerce,
+  construct,
   currentTrace,
   isTracing,
   lanesOf,
@@ -32,6 +34,11 @@ class TracedSession extends Session implements Language {
 
   adapt(type: Type, given: AnyLike): AnyLike {
     const scalar = scalarOf(type);
+    if (this.#isActive && Array.isArray(given) && lanesOf(type) > 1)
+      return construct(
+        type,
+        given.map((lane) => coerce(scalar, lane)),
+      );
     const isNumeric = isValue(given) || typeof given === 'number' || typeof given === 'boolean';
     if (!this.#isActive || !isNumeric || scalar === 'bool') return given;
     if (

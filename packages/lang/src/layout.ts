@@ -39,10 +39,13 @@ export const UNSET = Symbol('unset');
 /** Deeper than any record of numbers, and an end to one that refers to itself. */
 const DEEPEST = 8;
 
+/** Marks the objects that `views.ts` makes. */
+export const VIEW = Symbol('view');
+
 const copies = new WeakSet<object>();
 
 /** Whether a kernel value chose this object, which is then no longer any of the candidates. */
-export const isCopy = (given: object): boolean => copies.has(given);
+export const isCopy = (given: object): boolean => copies.has(given) || VIEW in given;
 export const adoptCopy = (given: object): boolean => copies.delete(given);
 
 const isNumeric = (given: unknown): given is Num | boolean =>
@@ -54,7 +57,7 @@ export const hasMembers = (given: unknown): given is Record<string, unknown> =>
   !(given instanceof Handle) &&
   (Array.isArray(given) || Object.prototype.toString.call(given) === '[object Object]');
 
-const keysOf = (record: object): string[] =>
+export const keysOf = (record: object): string[] =>
   Array.isArray(record) ? Array.from(record.keys(), String) : Object.keys(record);
 
 export class Layout implements Undecided {

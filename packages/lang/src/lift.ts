@@ -1,7 +1,7 @@
 /** Makes the builder's functions take any number, in a kernel or in plain JavaScript. */
 import { construct, isConstant, lanesOf, scalarOf, Value, type Type } from '@isobit/ir';
 import { evaluate, evaluateNow } from './evaluate.ts';
-import { isValue, isVector, withFacts } from './facts.ts';
+import { isValue, withFacts } from './facts.ts';
 import { wordOf } from './integers.ts';
 import { convert, numberOf, toFloat, toWhole } from './numbers.ts';
 
@@ -30,14 +30,18 @@ export const words: Intake = (arg) =>
 export const integers: Intake = (arg) =>
   typeof arg === 'number' ? convert(arg < 0 ? 'i32' : 'u32', arg) : wholeNumbers(arg);
 
+/** Any number, where the result has the same type. */
+export const typed: Intake = (arg) =>
+  typeof arg === 'number' ? (Number.isInteger(arg) ? integers : floats)(arg) : numberOf(arg);
+
 /** The last of `intakes` serves for all further arguments. */
 export function lift<F>(compute: (...args: never[]) => unknown, ...intakes: Intake[]): F {
   const wrapper = (...given: unknown[]): unknown =>
     evaluate(() => {
-      // `map` passes an index and the array as well.
-      const isMapped =
-        given.length === 3 && Array.isArray(given[2]) && typeof given[1] === 'number';
-      const args = isMapped ? given.slice(0, 1) : given;
+      // `map` and `reduce` pass an index and the array as well.
+      const isCallback =
+        given.length > 2 && Array.isArray(given.at(-1)) && typeof given.at(-2) === 'number';
+      const args = isCallback ? given.slice(0, -2) : given;
       return compute(...(args.map((arg, k) => (intakes[k] ?? intakes.at(-1))(arg)) as never[]));
     });
   lifted.add(wrapper);
@@ -55,14 +59,7 @@ export function liftFloats<F>(compute: (...args: never[]) => unknown): F {
 
 /** A count or an index of the builder's, which is below 2^31. */
 export function counting<F>(read: () => Value): F {
-  return lift(() => {
-    const value = withFacts(read(), { form: 'small' });
-    if (!isVector(value)) return value;
-    // Destructuring reads these without the transform's help.
-    const lanes = value.lanes().map((lane) => withFacts(lane, { form: 'small' }));
-    lanes.forEach((lane, k) => Object.defineProperty(value, 'xyz'[k], { value: lane }));
-    return Object.defineProperty(value, Symbol.iterator, { value: () => lanes.values() });
-  });
+  return lift(() => withFacts(read(), { form: 'small' }));
 }
 
 /** A type's constructor, which converts each of its parts. */

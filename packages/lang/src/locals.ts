@@ -1,14 +1,14 @@
 /** Making and changing variables, objects and arrays. */
 import { fail, localArray, range, withScalar, type Value, type Writable } from '@isobit/ir';
-import { isObject, isValue, type Word } from './facts.ts';
-import { adoptCopy, hasMembers, isCopy, Layout } from './layout.ts';
+import { factsOf, isObject, isValue, type Word } from './facts.ts';
+import { adoptCopy, hasMembers, isCopy, Layout, UNSET, VIEW } from './layout.ts';
 import { EVERY_ITEM, keepIn, Owner, owners, ownersIn, share } from './ownership.ts';
 import { ONCE, restart, type Session } from './session.ts';
 import { assignOutside, Slot } from './slot.ts';
 
-export function cell(session: Session, value: unknown): Slot {
+export function cell(session: Session, value: unknown, name = ''): Slot {
   const owner = new Owner(session);
-  const slot = new Slot(owner, '', value);
+  const slot = new Slot(owner, name, value);
   owner.prepare = () => slot.prepare();
   return slot;
 }
@@ -26,13 +26,15 @@ export function own<T>(session: Session, made: T, earlier?: Owner): T {
   if (!session.trace || !isObject(made) || isValue(made) || owners.has(made)) return made;
   const owner = earlier ?? new Owner(session);
   owner.prepare = (key) =>
-    key === EVERY_ITEM ? void memoryOf(made, owner) : slotOf(made, owner, key).prepare();
+    key === EVERY_ITEM || (isLong(made) && owner.isIndexed)
+      ? void memoryOf(made, owner)
+      : slotOf(made, owner, key).prepare();
   owners.set(made, owner);
   return made;
 }
 
 export function ownDeeply<T>(session: Session, made: T, depth = 0): T {
-  if (!hasMembers(made) || owners.has(made) || depth > 8) return made;
+  if (!hasMembers(made) || owners.has(made) || VIEW in made || depth > 8) return made;
   adoptCopy(own(session, made));
   for (const { value } of Object.values(Object.getOwnPropertyDescriptors(made)))
     ownDeeply(session, value, depth + 1);
@@ -71,7 +73,8 @@ function route(
 /** Native code such as `map` and spreading sees the slot too. */
 function slotOf(object: Record<string, unknown>, owner: Owner, key: string): Slot {
   const { slots } = localOf(object);
-  if (!slots.has(key)) {
+  // An array may have lost the item, and been given another in its place.
+  if (!slots.has(key) || !Object.getOwnPropertyDescriptor(object, key)?.get) {
     const slot = new Slot(owner, key, object[key]);
     slots.set(key, slot);
     route(
@@ -95,7 +98,7 @@ class ArrayInMemory {
     const { layouts } = owner.plan;
     if (!layouts.has(EVERY_ITEM)) layouts.set(EVERY_ITEM, new Layout(true));
     const layout = layouts.get(EVERY_ITEM)!;
-    const initial = Array.from(items, (item) => item ?? 0);
+    const initial = Array.from(items, (item) => item ?? UNSET);
     for (const item of initial) layout.absorb(item);
     this.#owner = owner;
     this.#layout = layout;
@@ -116,6 +119,7 @@ class ArrayInMemory {
   put(index: Word | number, value: unknown): void {
     const { session } = this.#owner;
     if (this.#layout.absorb(value)) restart(session);
+    share(value);
     this.#owner.carry(EVERY_ITEM);
     this.#put(index, value);
   }
@@ -155,7 +159,7 @@ const isLong = (array: unknown): array is unknown[] =>
 /** The owner of an object that is about to change, unless it is from outside the kernel. */
 export function ownerToChange(session: Session, object: object): Owner | undefined {
   const owner = owners.get(object);
-  if (isCopy(object) || owner?.isShared) {
+  if ((isObject(object) && isCopy(object)) || owner?.isShared) {
     fail(
       'a kernel value chose between this object and another, so a change would reach only one of them. Make a new one, as in p = { ...p, x }',
     );
@@ -197,9 +201,19 @@ export function setMember(
     else if (!isAccessor) slotOf(object, owner, String(key));
   } else {
     if (ArrayBuffer.isView(object) && isValue(value)) replaceTypedArray(session, owner);
+    if (Array.isArray(object) && !(Number(key) < object.length)) resize(session, object);
     keepIn(owner, value);
   }
   object[key] = value;
+}
+
+/** Allows an array's length to change, where no kernel value decides on that. */
+export function resize(session: Session, array: object): void {
+  if (memoryHolding(array))
+    fail(
+      'an array that is written at a kernel index cannot grow or shrink afterwards. Give it its full length first',
+    );
+  session.resizes++;
 }
 
 export function refuseResizing(): never {
@@ -222,7 +236,7 @@ export function setItem(
       'this array is from outside the kernel, which cannot write to it. Copy it, as in [...array], or use an output',
     );
   if (ArrayBuffer.isView(array)) replaceTypedArray(session, owner);
-  if (array.length === 0) refuseResizing();
+  if (array.length <= (factsOf(index).from ?? 0)) refuseResizing();
   if (array.length <= LONGEST_IN_VARIABLES)
     return [...array.keys()].forEach((k) => setIf(index.eq(k), k));
   if (!owner.isIndexed) {

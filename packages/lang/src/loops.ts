@@ -28,7 +28,8 @@ import type { Place } from './slot.ts';
 
 /** A loop is rolled once this many of its rounds have added statements, or they have added this many. */
 const MOST_ROUNDS = 32;
-const MOST_STATEMENTS = 4000;
+const MOST_TABLE_ROUNDS = 128;
+const MOST_STATEMENTS = 8000;
 /** The same limits for a loop that could not be rolled. */
 const MOST_UNDECIDED_ROUNDS = 256;
 const MOST_FORCED_STATEMENTS = 200_000;
@@ -99,7 +100,7 @@ class Running {
 
   #unrolled({ cells: first = [], test, testsLast, update, body }: Loop): boolean {
     const [session, site, { trace }] = [this.#session, this.#site, this.#session];
-    const start = trace?.size ?? 0;
+    const [start, { resizes, tableReads }] = [trace?.size ?? 0, session];
     let [cells, size, rounds, undecided] = [first, start, 0, 0];
     for (let isFirst = true; ; isFirst = false) {
       session.place = this.#place;
@@ -108,11 +109,12 @@ class Running {
       const goesOn = !test || (isFirst && testsLast) || truthOf(test(...cells));
       if (goesOn === false) return false;
       const added = size - start;
-      if (
-        !site.mode &&
-        (goesOn !== true || rounds >= MOST_ROUNDS || (rounds > 1 && added > MOST_STATEMENTS))
-      )
-        this.#rebuild('rolled');
+      // Unrolled, a table's items are constants, and an array can grow.
+      const most = session.tableReads > tableReads ? MOST_TABLE_ROUNDS : MOST_ROUNDS;
+      const isLong = rounds >= most || (rounds > 1 && added > MOST_STATEMENTS);
+      const mustUnroll =
+        rounds > 1 && session.resizes - resizes >= rounds && added < MOST_FORCED_STATEMENTS;
+      if (!site.mode && (goesOn !== true || (isLong && !mustUnroll))) this.#rebuild('rolled');
       const isEndless = (goesOn !== true || !test) && ++undecided > MOST_UNDECIDED_ROUNDS;
       if (site.mode && (isEndless || added > MOST_FORCED_STATEMENTS)) throw site.failure;
       if (goesOn !== true) branch(session, not(goesOn), () => jump(session, this.#exit));
@@ -190,7 +192,12 @@ class Running {
       if (isUnsigned(low)) counter = inForm(isSmall ? 'small' : 'u32', counter);
       else if (isSmall && formOf(low) === 'i32') counter = inForm('i32', counter);
       const below = isDirect && typeof to === 'number' ? to : undefined;
-      const value = withMoreFacts(counter, { isWeak: isWeak(first), below, recipe: undefined });
+      const value = withMoreFacts(counter, {
+        isWeak: isWeak(first),
+        from: isDirect && typeof first === 'number' ? first : undefined,
+        below,
+        recipe: undefined,
+      });
       this.#round(() => body({ value }), true);
     };
     const [from, until] = [isDirect ? first : 0, to].map((each) => wordOf(each).operand());

@@ -23,13 +23,15 @@ import {
 } from './buffers.ts';
 import { evaluate } from './evaluate.ts';
 import { factsOf, isObject, isValue, isVector, withFacts } from './facts.ts';
+import { VIEW } from './layout.ts';
 import { ownDeeply, setItem, setMember } from './locals.ts';
 import { convert, describe, numberOf, spread, toInteger } from './numbers.ts';
 import { binary, unary } from './operators.ts';
+import { owners } from './ownership.ts';
 import { currentSession, type Session } from './session.ts';
 import type { Place } from './slot.ts';
-import { lookUp } from './tables.ts';
 import { converters } from './typed-arrays.ts';
+import { itemAt } from './views.ts';
 
 const isIndex = (key: unknown): boolean => typeof key === 'number' || isValue(key);
 
@@ -56,10 +58,14 @@ export function getMember(given: unknown, key: unknown): unknown {
   if (isValue(given) && typeof key === 'string') return laneOf(given, key);
   const object = isIndex(key) ? itemsOf(given) : given;
   if (isValue(object)) fail(`${describe(object)} has no elements`);
+  if (typeof key === 'number' && isObject(object) && !owners.has(object))
+    currentSession().tableReads++;
   if (!isValue(key)) return (object as Record<string, unknown>)[key as string];
   if (!Array.isArray(object) && !ArrayBuffer.isView(object))
     fail(`a kernel value can index a buffer, an array or a vector, but not ${describe(object)}`);
-  return lookUp(object as unknown[], indexOf(key));
+  return itemAt(object as unknown[], indexOf(key), (item, name, value) =>
+    assignMember(currentSession(), item, Array.isArray(item) ? Number(name) : name, value),
+  );
 }
 
 export function assignMember(session: Session, given: unknown, key: unknown, raw: unknown): void {
@@ -68,11 +74,11 @@ export function assignMember(session: Session, given: unknown, key: unknown, raw
     fail('a vector is a value, so its lanes can be assigned only through a let or a member');
   const object = (isIndex(key) ? itemsOf(given) : given) as Record<string, unknown>;
   const value = isObject(object) && isIndex(key) ? (converters.get(object)?.(raw) ?? raw) : raw;
-  const write = writers.get(object);
+  const [write, isView] = [writers.get(object), isObject(object) && VIEW in object];
   if (isValue(key)) {
     if (!Array.isArray(object) && !ArrayBuffer.isView(object))
       fail(`a kernel value can index a buffer or an array, but not ${describe(object)}`);
-    if (!write) {
+    if (!write && !isView) {
       return setItem(session, object as never, indexOf(key), value, (isChosen, k) =>
         setMember(
           session,
@@ -97,7 +103,8 @@ export function assignMember(session: Session, given: unknown, key: unknown, raw
     return;
   }
   write?.(key as string, value);
-  setMember(session, object, key as string, value);
+  if (isView && Object.hasOwn(object, key as string)) object[key as string] = value;
+  else setMember(session, object, key as string, value);
 }
 
 function withLanes(vector: Value, key: unknown, given: unknown): Value {

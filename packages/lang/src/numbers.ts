@@ -180,8 +180,8 @@ export function spread(a: Value, lanes: number): Value {
 }
 
 export function truthOf(given: unknown): Flag {
-  const { optional } = factsOf(given);
-  if (!isValue(given)) return optional ? optional.exists : Boolean(given);
+  const { optional, inRange } = factsOf(given);
+  if (!isValue(given)) return optional?.exists ?? inRange?.() ?? Boolean(given);
   if (isVector(given))
     fail(
       `a ${given.type} is not a condition. Test one lane, or use all() or any() on a comparison`,

@@ -88,6 +88,8 @@ const ON_INTEGERS: Record<string, (a: Num, b: Num) => Value | Flag> = {
   '==': integers.equal,
 };
 
+export const NO_STRINGS = "a kernel has no strings. To see a value, write print('v is', v)";
+
 const isBitwise = (operator: string): boolean => /^(?:[&|^]|<<|>>>?)$/.test(operator);
 const isComparison = (operator: string): boolean => /^(?:[<>]=?|==)$/.test(operator);
 
@@ -96,7 +98,7 @@ const isKernel = (given: unknown): boolean =>
   (isValue(given) ||
     given instanceof Matrix ||
     given instanceof Handle ||
-    !!factsOf(given).optional);
+    !!(factsOf(given).optional ?? factsOf(given).inRange));
 
 export function binary(operator: string, a: unknown, b: unknown): unknown {
   const isEquality = operator[1] === '=' && operator[0] !== '<' && operator[0] !== '>';
@@ -109,8 +111,7 @@ export function binary(operator: string, a: unknown, b: unknown): unknown {
       return operator[0] === '!' ? not(same) : same;
     }
     if (a instanceof Matrix || b instanceof Matrix) return onMatrices(operator, a, b);
-    if (typeof a === 'string' || typeof b === 'string')
-      fail('a kernel has no strings. To see a value, use print()');
+    if (typeof a === 'string' || typeof b === 'string') fail(NO_STRINGS);
     const isMask = (given: unknown): boolean => isVector(given) && formOf(given) === 'bool';
     if (isMask(a) && isMask(b) && isBitwise(operator))
       return (a as Word)[METHODS[operator]](b as Word);
@@ -166,6 +167,7 @@ export function arithmetic(operator: string, left: Num, right: Num): Value | Fla
   if (isBitwise(operator)) return integers.bitwise(operator, toInteger(left), toInteger(right));
   let [a, b] = operator === '/' ? [left, right] : reconciled([left, right]);
   if (operator === '%' && isWeak(a) && isWeak(b)) [a, b] = [a, b].map(preferInteger);
+  if (operator === '%' && b === 2 ** 32 && integers.isUnsigned(a)) return a;
   const recipe = [operator, a, b] as const;
   if (operator !== '/' && isIntegerForm(formOf(a)) && isIntegerForm(formOf(b))) {
     const result = ON_INTEGERS[operator](a, b);
@@ -193,7 +195,10 @@ export function alike(operands: readonly Num[], needsFloats = false, least = 1):
 
 /** JavaScript gives these no meaning, so each lane has that of the vector's type. */
 function onVectors(operator: string, a: Num, b: Num): Value {
-  const [x, y] = alike([a, b], operator === '/') as Word[];
+  let [x, y] = alike([a, b], operator === '/') as Word[];
+  // As for scalars, `invocationId() - 1` may be negative.
+  if (operator === '-' && formOf(a) === 'small' && formOf(b) === 'small')
+    [x, y] = [x, y].map((each) => each.to('i32') as Value as Word);
   if (isBitwise(operator) && scalarOf(x.type as 'f32' | 'u32') === 'f32')
     fail(`${operator} takes integers, so convert this vector first`);
   return operator === '>>>' ? x.to('u32').shr(y.to('u32')) : x[METHODS[operator]](y);

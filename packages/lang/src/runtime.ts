@@ -1,8 +1,8 @@
 /** What transformed code calls. The first argument of each is the user's `line:column`. */
-import { fail, Handle, KernelError } from '@isobit/ir';
+import { fail, FixedArray, Handle, isTracing, KernelError } from '@isobit/ir';
 import { branch, cases, choose, logical, present, type Case } from './branches.ts';
 import { call, construct } from './calls.ts';
-import { isValue } from './facts.ts';
+import { isValue, withKnownLanes } from './facts.ts';
 import { returns, run } from './functions.ts';
 import { jump, within, type Body } from './jumps.ts';
 import { at } from './language.ts';
@@ -10,7 +10,7 @@ import { cell, own, ownerToChange } from './locals.ts';
 import { count, iterate, loop, type CountedLoop, type Loop } from './loops.ts';
 import { getMember, itemsOf, Member, update, type Gives } from './members.ts';
 import { truthOf } from './numbers.ts';
-import { binary, exists, unary } from './operators.ts';
+import { binary, exists, NO_STRINGS, unary } from './operators.ts';
 import { changeHost, ONCE, RESTART, type Session } from './session.ts';
 import { assignOutside, type Place } from './slot.ts';
 
@@ -44,6 +44,8 @@ function method(
   isDropped?: boolean,
 ): unknown {
   const session = at(place);
+  if (object instanceof FixedArray && !((key as string) in object))
+    return method(place, object.items, key, args, isDropped);
   const callee = getMember(object, key);
   if (callee === undefined && object instanceof Handle)
     fail(`a buffer has no ${String(key)}(). Write a loop over its length`);
@@ -52,7 +54,11 @@ function method(
 
 const runtime = {
   run: (place: string, file: string, body: Body) => run(at(place), file, body),
-  returns: (place: string, value: unknown) => returns(at(place), value),
+  returns: (place: string, value: unknown) => returns(at(place), withKnownLanes(value)),
+  text(place: string, value: unknown): unknown {
+    at(place);
+    return isValue(value) && isTracing() ? fail(NO_STRINGS) : value;
+  },
   here: (place: string, value: unknown) => (at(place), value),
 
   binary: (place: string, operator: string, a: unknown, b: unknown) => (
@@ -75,7 +81,7 @@ const runtime = {
       () => undefined,
     ),
 
-  cell: (place: string, value?: unknown) => cell(at(place), value),
+  cell: (place: string, name: string, value?: unknown) => cell(at(place), value, name),
   own: (place: string, made: object) => own(at(place), made),
   get: (place: string, object: unknown, key: unknown) => (at(place), getMember(object, key)),
   member: (place: string, object: unknown, key: unknown) => new Member(at(place), object, key),

@@ -67,6 +67,9 @@ export class Session {
   frames: { readonly id: string; readonly region: Region }[] = [];
   /** How many marked functions have started. */
   entries = 0;
+  /** How often an array has changed its length, and a table of the host's has been read. */
+  resizes = 0;
+  tableReads = 0;
   /** Orders targets and the things that are made within them. */
   serial = 0;
   /** An exception has left a branch or loop, so no `catch` can go on from there. */

@@ -101,7 +101,9 @@ export class Slot implements Place {
     const [{ session, region }, layout] = [this.#owner, this.#layout];
     this.#variables = session.inside(region, () => {
       layout.absorb(this.#initial);
-      return layout.split(this.#initial).map((leaf: Value) => variable(leaf));
+      return layout
+        .split(this.#initial)
+        .map((leaf: Value) => variable(leaf, /^\D/.test(this.#key) ? this.#key : undefined));
     });
     share(this.#initial);
   }

@@ -13,6 +13,11 @@ export const converters = new WeakMap<object, (value: unknown) => unknown>();
 export const isTypedArrayClass = (given: unknown): given is TypedArrayClass =>
   Object.getPrototypeOf(given ?? 0) === Object.getPrototypeOf(Uint8Array);
 
+/** Its `set` is never reached, since `collections.ts` carries it out item by item. */
+class StandIn extends Array {
+  set(): void {}
+}
+
 export function standIn(Class: TypedArrayClass, source: unknown): unknown[] {
   const [, kind] =
     /^(Float(?=32|64)|Int|Uint)\d+Array$/.exec(Class.name) ??
@@ -29,8 +34,8 @@ export function standIn(Class: TypedArrayClass, source: unknown): unknown[] {
   };
   const items =
     typeof source === 'number'
-      ? new Array(source).fill(convertItem(0))
-      : Array.from(source as Iterable<unknown>, convertItem);
+      ? new StandIn(source).fill(convertItem(0))
+      : StandIn.from(source as Iterable<unknown>, convertItem);
   converters.set(items, convertItem);
   return items;
 }

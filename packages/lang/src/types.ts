@@ -152,7 +152,7 @@ export type PlainOutputs<P extends Signature> = {
     compound: Compound<infer V>;
   }
     ? Parts<Plain<V>>
-    : PlainOf<P[K]['type']>;
+    : PlainOf<P[K]['type']> | (LanesOf<P[K]['type']> extends 1 ? never : readonly number[]);
 };
 
 /** The value that a type stands for: `ValueOf<typeof Particle>`. */

@@ -246,7 +246,9 @@ test('a marked kernel is made of the same operations as one from the builder', (
 test("isobit/lang has the builder's names, and takes plain numbers in every function of the library", async () => {
   expect(Object.keys(builder).filter((name) => !(name in lang))).toEqual([]);
   const maths = Object.keys(await import('../../ir/src/maths/index.ts'));
-  expect(maths.filter((name) => name in builder && lang[name] === builder[name])).toEqual([]);
+  expect(
+    maths.filter((name) => name in builder && lang[name] === Reflect.get(builder, name)),
+  ).toEqual([]);
 });
 
 test.each(

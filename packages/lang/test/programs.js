@@ -525,4 +525,49 @@ export const PROGRAMS = {
     }
     return f(v) + f(v, 1, 2) + (typeof missing === 'undefined') + `${1}`.length;
   },
+  'a table of rows that is changed': ({ x, i }) => {
+    const best = Array.from({ length: 3 }, () => [0, 0, 0, 0]);
+    for (let r = 1; r <= i % 3; r++)
+      for (let c = 1; c <= i % 4; c++)
+        best[r][c] = Math.max(best[r - 1][c], best[r][c - 1]) + x[r * c];
+    return best[i % 3][i % 4];
+  },
+  'an object at a kernel index is no copy': ({ v, n, i }) => {
+    const all = [{ t: 1 }, { t: 2 }];
+    const one = all[i & 1];
+    all[0].t = v;
+    one.t += 10;
+    return all[0].t + one.t * 100 + (all[n] ? 0.25 : 0) + (all[n]?.t ?? 7);
+  },
+  'an array that grows by index': ({ v }) => {
+    const all = [v, 1];
+    for (let k = 2; k < 50; k++) all[k] = all[k - 2] + 1;
+    return all[48] + all.length;
+  },
+  'a stack of objects': ({ x, i }) => {
+    const stack = new Array(12);
+    let top = 0,
+      s = 0;
+    for (let k = 0; k < i; k++) if (x[k] > 0) stack[top++] = { k, t: x[k] };
+    while (top > 0) {
+      const { k, t } = stack[--top];
+      s = s * 2 + k * t;
+    }
+    return s;
+  },
+  'an item that is replaced': ({ v }) => {
+    const a = [1];
+    if (v > 0) a[0] = 2;
+    const last = a.pop();
+    a.push(5);
+    if (v > 2) a[0] = 6;
+    return last * 10 + a[0];
+  },
+  'a generator of random numbers': ({ i }) => {
+    let seed = i;
+    for (let k = 0; k < i; k++) seed = (seed * 1664525 + 1013904223) % 2 ** 32;
+    const bytes = new Uint8Array(4);
+    bytes.set([seed, seed >>> 8], 1);
+    return bytes[1] + bytes[2];
+  },
 };

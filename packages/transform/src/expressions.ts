@@ -68,12 +68,16 @@ export function rewriteExpression(writer: Writer, given: Node, use: Use): Code {
       return writer.call('own', node, writer.copy(node));
     case 'ObjectProperty':
       return property(writer, node, value);
+    case 'TemplateLiteral':
+      return writer.copy(node, (part) =>
+        part.type === 'TemplateElement' ? verbatim(part) : writer.call('text', part, value(part)),
+      );
     case 'TaggedTemplateExpression':
       return writer.call(
         'call',
         node,
         value(node.tag),
-        code`((...all) => all)${value(node.quasi)}`,
+        code`((...all) => all)${writer.copy(node.quasi)}`,
       );
     case 'ClassExpression':
     case 'ClassDeclaration':

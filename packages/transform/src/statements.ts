@@ -52,7 +52,10 @@ export class FunctionWriter extends Writer {
     const parameters = new Map(params.map((each) => [each as Node, this.#bound(params, each)]));
     const variables = this.bindings.all
       .filter(({ owner, kind }) => owner === node && kind === 'var')
-      .map((binding) => code`const ${this.cellName(binding)} = ${this.call('cell', node)};`);
+      .map(
+        (binding) =>
+          code`const ${this.cellName(binding)} = ${this.call('cell', node, `"${binding.name}"`)};`,
+      );
     const prologue = [this.#boxed(params), variables];
     const run = (statements: Code): Code => {
       const file = JSON.stringify(this.source.fileOf(node.start!));
@@ -94,7 +97,7 @@ export class FunctionWriter extends Writer {
       .map((rest) => [this.call('own', rest, nameOf(rest)), ';']);
     const cells = this.#cellsIn(patterns).map(
       ([name, binding]) =>
-        code`const ${this.cellName(binding)} = ${this.call('cell', name, binding.name)};`,
+        code`const ${this.cellName(binding)} = ${this.call('cell', name, `"${binding.name}"`, binding.name)};`,
     );
     return [owned, cells];
   }
@@ -102,9 +105,11 @@ export class FunctionWriter extends Writer {
   #declare(kind: VariableDeclaration['kind'], id: Node, value: Code | undefined): Code {
     if (kind === 'var') return value ? [assign(this, id, value), ';'] : '';
     if (kind !== 'let' && kind !== 'const') this.refuse(id, `a kernel has no "${kind}"; use const`);
-    const cell = this.cellOf(id);
-    if (cell) return code`const ${cell} = ${this.call('cell', id, value ?? NOTHING)};`;
-    if (id.type === 'Identifier') return code`${kind} ${id.name} = ${value ?? NOTHING};`;
+    if (id.type === 'Identifier') {
+      const [cell, first] = [this.cellOf(id), value ?? NOTHING];
+      if (!cell) return code`${kind} ${id.name} = ${first};`;
+      return code`const ${cell} = ${this.call('cell', id, `"${id.name}"`, first)};`;
+    }
     const source = this.call('here', id, value!);
     return code`${kind} ${this.#bound([id], id)} = ${source};${this.#boxed([id])}`;
   }

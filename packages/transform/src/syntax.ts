@@ -15,14 +15,18 @@ export function parse(code: string, file: string): Program {
   const plugins: Parser.ParserPlugin[] = ['decorators', 'decoratorAutoAccessors'];
   if (isTypeScript) plugins.push('typescript');
   if (!isTypeScript || file.endsWith('x')) plugins.push('jsx');
-  return parser.parse(code, {
-    sourceType: 'unambiguous',
-    allowReturnOutsideFunction: true,
-    allowAwaitOutsideFunction: true,
-    attachComment: false,
-    errorRecovery: true,
-    plugins,
-  }).program;
+  try {
+    return parser.parse(code, {
+      sourceType: 'unambiguous',
+      allowReturnOutsideFunction: true,
+      allowAwaitOutsideFunction: true,
+      attachComment: false,
+      errorRecovery: true,
+      plugins,
+    }).program;
+  } catch (cause) {
+    throw new SyntaxError(`${file}: ${(cause as Error).message}`, { cause });
+  }
 }
 
 const TYPE_WRAPPERS = new Set([
