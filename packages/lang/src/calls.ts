@@ -47,7 +47,7 @@ export function call(
   args: unknown[],
   isDropped = false,
 ): unknown {
-  if (typeof given !== 'function') fail(`${describe(given)} is not a function`);
+  if (typeof given !== 'function') throw new TypeError(`${describe(given)} is not a function`);
   const callee = given as Callable;
   if (given === Function.prototype.call)
     return call(session, args[0], receiver, args.slice(1), isDropped);
@@ -101,6 +101,8 @@ function refuseHostOnly(receiver: unknown, callee: Callable, args: unknown[]): v
     fail(
       'Math.random() would run once, while the kernel is built. Use unitFloat(philox(counter, key))',
     );
+  if (callee === Object.is && args.some(isValue))
+    fail('Object.is() cannot read a kernel value. Use ===');
   if (receiver === console && args.some(isValue))
     fail('the console has no kernel values to show while the kernel is built. Use print()');
   if (checked.has(callee)) return;

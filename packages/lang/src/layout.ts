@@ -117,7 +117,7 @@ export class Layout implements Undecided {
     const { place, file } = currentSession();
     const [a, b] = [other.length > 0 ? other[0] : this.#sample, value].map(describe);
     this.#kind = 'conflict';
-    this.#problem = `at ${file}:${place}, a kernel value chooses between ${a} and ${a === b ? 'another' : b}. It can choose among numbers, vectors, and objects or arrays of those with one shape. Move the choice to where these are used`;
+    this.#problem = `a kernel value chooses between ${a} and ${a === b ? 'another' : b}${this.#isLasting ? ` at ${file}:${place}` : ''}. It can choose among numbers, vectors, and objects or arrays of those with one shape. Move the choice to where these are used`;
     return true;
   }
 

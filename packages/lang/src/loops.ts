@@ -26,9 +26,10 @@ import type { LoopPlan, Site } from './plans.ts';
 import { restart, RESTART, type Session, type Target } from './session.ts';
 import type { Place } from './slot.ts';
 
-/** A loop is rolled once this many of its rounds have added statements, or they have added this many. */
+/** A loop is rolled when it passes one of these. Only rounds that add statements count. */
 const MOST_ROUNDS = 32;
 const MOST_TABLE_ROUNDS = 128;
+const MOST_NESTED_ROUNDS = 256;
 const MOST_STATEMENTS = 8000;
 /** The same limits for a loop that could not be rolled. */
 const MOST_UNDECIDED_ROUNDS = 256;
@@ -100,7 +101,7 @@ class Running {
 
   #unrolled({ cells: first = [], test, testsLast, update, body }: Loop): boolean {
     const [session, site, { trace }] = [this.#session, this.#site, this.#session];
-    const [start, { resizes, tableReads }] = [trace?.size ?? 0, session];
+    const [start, { resizes, tableReads, rounds: earlier }] = [trace?.size ?? 0, session];
     let [cells, size, rounds, undecided] = [first, start, 0, 0];
     for (let isFirst = true; ; isFirst = false) {
       session.place = this.#place;
@@ -111,7 +112,8 @@ class Running {
       const added = size - start;
       // Unrolled, a table's items are constants, and an array can grow.
       const most = session.tableReads > tableReads ? MOST_TABLE_ROUNDS : MOST_ROUNDS;
-      const isLong = rounds >= most || (rounds > 1 && added > MOST_STATEMENTS);
+      const isLarge = added > MOST_STATEMENTS || session.rounds - earlier > MOST_NESTED_ROUNDS;
+      const isLong = rounds >= most || (rounds > 1 && isLarge);
       const mustUnroll =
         rounds > 1 && session.resizes - resizes >= rounds && added < MOST_FORCED_STATEMENTS;
       if (!site.mode && (goesOn !== true || (isLong && !mustUnroll))) this.#rebuild('rolled');
@@ -119,7 +121,9 @@ class Running {
       if (site.mode && (isEndless || added > MOST_FORCED_STATEMENTS)) throw site.failure;
       if (goesOn !== true) branch(session, not(goesOn), () => jump(session, this.#exit));
       if (this.#round(() => body(...cells))) return true;
-      if (trace && trace.size > size) [size, rounds] = [trace.size, rounds + 1];
+      if (!trace || trace.size === size) continue;
+      [size, rounds] = [trace.size, rounds + 1];
+      session.rounds++;
     }
   }
 

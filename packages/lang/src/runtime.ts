@@ -49,6 +49,10 @@ function method(
   const callee = getMember(object, key);
   if (callee === undefined && object instanceof Handle)
     fail(`a buffer has no ${String(key)}(). Write a loop over its length`);
+  if (callee === undefined && isValue(object))
+    fail(
+      `a kernel ${object.type} has no ${String(key)}(). Use operators, Math or the functions of isobit/lang`,
+    );
   return call(session, object, callee, args, isDropped);
 }
 

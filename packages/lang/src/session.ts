@@ -70,6 +70,8 @@ export class Session {
   /** How often an array has changed its length, and a table of the host's has been read. */
   resizes = 0;
   tableReads = 0;
+  /** How many rounds of loops have been unrolled. */
+  rounds = 0;
   /** Orders targets and the things that are made within them. */
   serial = 0;
   /** An exception has left a branch or loop, so no `catch` can go on from there. */

@@ -247,7 +247,9 @@ test("isobit/lang has the builder's names, and takes plain numbers in every func
   expect(Object.keys(builder).filter((name) => !(name in lang))).toEqual([]);
   const maths = Object.keys(await import('../../ir/src/maths/index.ts'));
   expect(
-    maths.filter((name) => name in builder && lang[name] === Reflect.get(builder, name)),
+    maths.filter(
+      (name) => typeof lang[name] === 'function' && lang[name] === Reflect.get(builder, name),
+    ),
   ).toEqual([]);
 });
 
