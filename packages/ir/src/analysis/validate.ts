@@ -268,7 +268,7 @@ class BodyChecker {
       case 'subgroup':
         this.#requireWorkgroup('a subgroup operation');
         this.#require(
-          declared === 'i32' || declared === 'u32',
+          ['i32', 'u32'].includes(scalarOf(declared)),
           'subgroup operations take i32 or u32',
         );
         if (expression.op === 'ballot') {

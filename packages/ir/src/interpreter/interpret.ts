@@ -55,8 +55,15 @@ export function interpret(
     });
     if (reverses('workgroups')) invocations.reverse();
     for (const meeting of runTogether(kernel.body, invocations)) {
-      const results = resultsOf(meeting);
-      meeting.active.forEach((invocation, k) => invocation.pass(meeting.statement, [results[k]]));
+      const { statement } = meeting;
+      const width = statement.kind === 'let' ? wordsOf(statement.result.type) : 1;
+      const results = Array.from({ length: width }, (_, word) => resultsOf(meeting, word));
+      meeting.active.forEach((invocation, k) =>
+        invocation.pass(
+          statement,
+          results.map((words) => words[k]),
+        ),
+      );
     }
     for (const emit of emits.flat()) landings.push(emit);
   }
@@ -148,13 +155,15 @@ function surroundingsOf(
   };
 }
 
-/** What each invocation gets from a meeting. */
-function resultsOf({ statement, active }: Meeting): number[] {
+/** One word of what each invocation gets from a meeting. */
+function resultsOf({ statement, active }: Meeting, word: number): number[] {
   if (statement.kind !== 'let' || !('args' in statement.expression)) return [];
   const { expression, result } = statement;
   const entries = active.map((invocation) => {
     const local = invocation.surroundings.builtin('localIndex');
-    const [value, source] = expression.args.map((arg) => invocation.word(arg));
+    const [value, source] = expression.args.map(
+      (arg, k) => invocation.words(arg)[k === 0 ? word : 0],
+    );
     return {
       subgroup: Math.floor(local / SUBGROUP_SIZE),
       lane: local % SUBGROUP_SIZE,
@@ -164,7 +173,7 @@ function resultsOf({ statement, active }: Meeting): number[] {
   });
   if (expression.kind !== 'subgroup')
     return entries.map(() => Number(entries.some(({ value }) => value)));
-  const { op } = expression;
+  const [{ op }, scalar] = [expression, scalarOf(result.type)];
   const sum = (words: number[]): number => words.reduce((a, b) => (a + b) >>> 0, 0);
   return entries.map((own) => {
     const lanes = entries.filter(({ subgroup }) => subgroup === own.subgroup);
@@ -175,6 +184,6 @@ function resultsOf({ statement, active }: Meeting): number[] {
       return sum(lanes.map(({ lane, value }) => (lane < own.lane ? value : 0)));
     return lanes
       .map(({ value }) => value)
-      .reduce((a, b) => evaluateOp(op, [[a], [b]], result.type, result.type)[0]);
+      .reduce((a, b) => evaluateOp(op, [[a], [b]], scalar, scalar)[0]);
   });
 }

@@ -1,6 +1,6 @@
 /** Subgroups of 32, through workgroup memory. A device's own have another size, or no fixed lanes. */
 import { uniformityOf } from '../analysis/uniformity.ts';
-import { i32, u32 } from '../builder/constructors.ts';
+import { construct, u32 } from '../builder/constructors.ts';
 import { variable } from '../builder/control.ts';
 import { workgroupArray } from '../builder/arrays.ts';
 import type { Writable } from '../builder/memory.ts';
@@ -14,9 +14,11 @@ import {
   type StatementOf,
 } from '../nodes.ts';
 import { countedLoop, rewriteInto, traceBeside } from '../passes/rewrite.ts';
+import { lanesOf, scalarOf, withScalar } from '../types.ts';
 import { statementsIn } from '../walk.ts';
 
 type Word = Value<'u32'>;
+type Shared = Writable<'u32'>;
 
 export function usesSubgroups(statement: Statement): boolean {
   if (statement.kind !== 'let') return false;
@@ -30,12 +32,14 @@ export function emulateSubgroups(kernel: Kernel): Kernel {
   trace.uniforms.push(...kernel.uniforms);
   trace.memories.push(...kernel.memories);
   const body = trace.block(() => {
-    const shared = workgroupArray(u32, kernel.workgroupSize!, 'lanes');
+    const arrays: Shared[] = [];
+    const arrayFor = (word: number): Shared =>
+      (arrays[word] ??= workgroupArray(u32, kernel.workgroupSize!, 'lanes'));
     const local = define('u32', { kind: 'builtin', builtin: 'localIndex' });
     rewriteInto(trace, kernel.body, (statement) => {
       if (statement.kind !== 'let' || !usesSubgroups(statement)) return undefined;
       const { expression } = statement;
-      if (expression.kind === 'subgroup') return exchange(expression, shared, local);
+      if (expression.kind === 'subgroup') return exchange(expression, arrayFor, local);
       const { builtin } = expression as ExpressionOf<'builtin'>;
       return builtin === 'subgroupSize' ? u32(SUBGROUP_SIZE) : local.and(SUBGROUP_SIZE - 1);
     });
@@ -44,28 +48,27 @@ export function emulateSubgroups(kernel: Kernel): Kernel {
 }
 
 /**
- * Between operations every word of `shared` is zero. Each value is stored in a form for which zero
- * changes nothing, so lanes that are switched off need no mask.
+ * Each word of a vector has an array, all of which is zero between operations. A value is stored in a
+ * form for which zero changes nothing, so lanes that are switched off need no mask.
  */
 function exchange(
   { op, args }: ExpressionOf<'subgroup'>,
-  shared: Writable<'u32'>,
+  arrayFor: (word: number) => Shared,
   local: Word,
 ): Value {
   const trace = currentTrace();
-  const isSigned = args[0].type === 'i32';
+  const { type } = args[0];
+  const isSigned = scalarOf(type) === 'i32';
   const isExtreme = op === 'min' || op === 'max';
   const flip = isExtreme ? ((isSigned ? 0x80000000 : 0) ^ (op === 'min' ? ~0 : 0)) >>> 0 : 0;
   const lane = local.and(SUBGROUP_SIZE - 1);
   const first = local.and(~(SUBGROUP_SIZE - 1) >>> 0);
   const own = new Value<'u32'>(args[0]).to('u32');
+  const arrays = Array.from({ length: lanesOf(type) }, (_, word) => arrayFor(word));
 
-  shared.put(local, op === 'ballot' ? own.shl(lane) : own.xor(flip));
-  trace.add({ kind: 'barrier' });
-  let result: Word;
-  if (op === 'shuffle') {
-    result = shared.at(first.add(new Value<'u32'>(args[1]).and(SUBGROUP_SIZE - 1)));
-  } else {
+  function gather(shared: Shared): Word {
+    if (op === 'shuffle')
+      return shared.at(first.add(new Value<'u32'>(args[1]).and(SUBGROUP_SIZE - 1)));
     const join = (a: Word, b: Word): Word => (isExtreme ? a.max(b) : a.add(b));
     const total = variable(u32(0), 'total');
     const joinFour = (k: Word): void => {
@@ -76,11 +79,16 @@ function exchange(
       total.set(counted.reduce(join, total));
     };
     countedLoop(u32(0), u32(SUBGROUP_SIZE), joinFour, { step: 4 });
-    result = total.xor(flip);
+    return total.xor(flip);
   }
+
+  const stored = op === 'ballot' ? own.shl(lane) : own.xor(flip);
+  arrays.forEach((shared, word) => shared.put(local, stored.lane(word)));
   trace.add({ kind: 'barrier' });
-  shared.put(local, 0);
-  return isSigned ? i32(result) : result;
+  const words = arrays.map(gather);
+  trace.add({ kind: 'barrier' });
+  for (const shared of arrays) shared.put(local, 0);
+  return construct(withScalar(type, 'u32'), words).to(isSigned ? 'i32' : 'u32');
 }
 
 /** Whether a device's own subgroups can run it, if their size makes no odds. */

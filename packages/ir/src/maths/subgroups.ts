@@ -5,12 +5,14 @@
  * Floats combine in one order: as a balanced binary tree over the 32 lanes, with the inactive ones
  * left out. A prefix starts from the identity and takes in that tree's subtrees, the nearest first.
  */
-import { bool, construct, u32 } from '../builder/constructors.ts';
+import { bool, u32 } from '../builder/constructors.ts';
+import { variable } from '../builder/control.ts';
 import { userLocation } from '../builder/location.ts';
 import { currentTrace, fail } from '../builder/trace.ts';
 import { apply, coerce, define, select, type Like, type Value } from '../builder/value.ts';
 import type { SubgroupOp } from '../nodes.ts';
-import { lanesOf, scalarOf, type NumericType, type Scalar } from '../types.ts';
+import { countedLoop } from '../passes/rewrite.ts';
+import { scalarOf, type NumericType } from '../types.ts';
 import { bitsOf, floatOf, INFINITY, MAGNITUDE, NAN, SIGN } from './float-bits.ts';
 import type { Flag, Float, Int, Word } from './lane-wise.ts';
 
@@ -18,27 +20,21 @@ import type { Flag, Float, Int, Word } from './lane-wise.ts';
 export type Reduction = 'add' | 'mul' | 'min' | 'max' | 'and' | 'or' | 'xor';
 export type SubgroupCombination = Reduction | `${'exclusive' | 'inclusive'}${'Add' | 'Mul'}`;
 
-/** The lanes in a subtree, at each level below the root. */
-const WIDTHS = [1, 2, 4, 8, 16];
+/** Of the tree, below its root. */
+const LEVELS = 5;
 
-function primitive<S extends Scalar>(type: S, op: SubgroupOp, ...args: Value[]): Value<S> {
+function primitive<W extends Value>(op: SubgroupOp, value: W, ...rest: Word[]): W {
   const at = currentTrace().isChecked ? userLocation() : undefined;
-  return define(type, { kind: 'subgroup', op, args: args.map((arg) => arg.operand()) }, at);
+  const args = [value, ...rest].map((arg) => arg.operand());
+  return define(op === 'ballot' ? 'u32' : value.type, { kind: 'subgroup', op, args }, at) as W;
 }
 
 const ownLane = (): Word => define('u32', { kind: 'builtin', builtin: 'subgroupLane' });
 const isFloat = ({ type }: Value): boolean => scalarOf(type) === 'f32';
 
-/** A vector's subgroup expressions stay next to each other, so that a device can do them at once. */
-function onScalars<W extends Word | Int>(value: W, op: SubgroupOp, ...rest: Word[]): W {
-  const combine = (scalar: Value): Value => primitive(scalar.type as 'u32', op, scalar, ...rest);
-  if (lanesOf(value.type) === 1) return combine(value) as W;
-  return construct(value.type, value.lanes().map(combine)) as W;
-}
-
 /** A mask of the lanes that pass true, with lane 0 in its lowest bit. */
 export function subgroupBallot(condition: Like<'bool'>): Word {
-  return primitive('u32', 'ballot', coerce('bool', condition));
+  return primitive<Value>('ballot', coerce('bool', condition)) as Word;
 }
 
 const activeLanes = (): Word => subgroupBallot(bool(true));
@@ -54,7 +50,7 @@ export function subgroupShuffle<T extends NumericType>(
   value: Value<T>,
   lane: Like<'u32'>,
 ): Value<T> {
-  const words = onScalars(value.bitcast('u32') as Word, 'shuffle', coerce('u32', lane));
+  const words = primitive('shuffle', value.bitcast('u32') as Word, coerce('u32', lane));
   return words.bitcast(scalarOf(value.type) as 'u32') as Value as Value<T>;
 }
 
@@ -77,17 +73,17 @@ export function subgroup<T extends NumericType>(
 function combined(op: SubgroupCombination, value: Word): Value {
   switch (op) {
     case 'add':
-      return isFloat(value) ? climbTree(op, value) : onScalars(value, op);
+      return isFloat(value) ? climbTree(op, value) : primitive(op, value);
     case 'min':
     case 'max':
-      return isFloat(value) ? floatExtreme(op, value as Value as Float) : onScalars(value, op);
+      return isFloat(value) ? floatExtreme(op, value as Value as Float) : primitive(op, value);
     case 'mul':
     case 'and':
     case 'or':
     case 'xor':
       return climbTree(op, value);
     case 'exclusiveAdd':
-      return isFloat(value) ? prefixOf('add', value) : onScalars(value, op);
+      return isFloat(value) ? prefixOf('add', value) : primitive(op, value);
     case 'exclusiveMul':
       return prefixOf('mul', value);
     case 'inclusiveAdd':
@@ -100,11 +96,11 @@ function combined(op: SubgroupCombination, value: Word): Value {
 }
 
 function prefixOf(op: 'add' | 'mul', value: Word): Word {
-  let prefix = coerce(value.type, op === 'mul' ? 1 : 0);
-  climbTree(op, value, (sibling, isBelow) => {
-    prefix = select(isBelow, sibling[op](prefix), prefix);
-  });
-  return prefix;
+  const prefix = variable(coerce(value.type, op === 'mul' ? 1 : 0), 'prefix');
+  climbTree(op, value, (sibling, isBelow) =>
+    prefix.set(select(isBelow, sibling[op](prefix), prefix)),
+  );
+  return prefix.get();
 }
 
 /**
@@ -117,13 +113,18 @@ function climbTree(
   visit?: (sibling: Word, isBelow: Flag) => void,
 ): Word {
   const [lane, active] = [ownLane(), activeLanes()];
-  return WIDTHS.reduce((total, width) => {
-    const start = lane.xor(width).and(32 - width);
-    const present = active.and(u32((1 << width) - 1).shl(start));
-    const sibling = subgroupShuffle(total, present.trailingZeros());
+  const total = variable(value, 'total');
+  // Drivers are slow to compile many barriers, which an unrolled loop would become.
+  countedLoop(u32(0), u32(LEVELS), (level) => {
+    const width = u32(1).shl(level);
+    const start = lane.xor(width).and(width.neg());
+    const present = active.and(u32(1).shl(width).sub(1).shl(start));
+    const own = total.get();
+    const sibling = subgroupShuffle(own, present.trailingZeros());
     visit?.(sibling, present.ne(0).and(start.lt(lane)));
-    return select(present.ne(0), apply<'u32'>(op, total, sibling), total);
-  }, value);
+    total.set(select(present.ne(0), apply<'u32'>(op, own, sibling), own));
+  });
+  return total.get();
 }
 
 function floatExtreme(op: 'min' | 'max', value: Float): Float {
@@ -131,6 +132,6 @@ function floatExtreme(op: 'min' | 'max', value: Float): Float {
   const mirrored = (bits: Int): Int => bits.xor(bits.shr(31).and(MAGNITUDE));
   const loser = op === 'min' ? MAGNITUDE : -SIGN;
   const isNaN = bitsOf(value).and(MAGNITUDE).gt(INFINITY);
-  const best = onScalars(select(isNaN, loser, mirrored(value.bitcast('i32'))), op);
+  const best = primitive(op, select(isNaN, loser, mirrored(value.bitcast('i32'))));
   return floatOf(select(best.eq(loser), NAN, mirrored(best).bitcast('u32')));
 }

@@ -172,11 +172,11 @@ export function subgroupText(
   const texts = args.map((arg) => print(arg));
   if (op === 'ballot') throw new Error('a ballot has 32 lanes, so it must be lowered first');
   if (op !== 'shuffle') return call(SUBGROUP_FUNCTIONS[op], ...texts);
-  const name = `shuffle_${type}`;
+  const [name, spelt] = [`shuffle_${type}`, typeName(type)];
   // A workgroup's last subgroup may be short, and its missing lanes read as zero.
-  const text = functionText(`${name}(value: ${type}, lane: u32, size: u32) -> ${type}`, [
+  const text = functionText(`${name}(value: ${spelt}, lane: u32, size: u32) -> ${spelt}`, [
     'let source = lane & (size - 1u);',
-    `return select(${type}(), subgroupShuffle(value, source), source < subgroupAdd(1u));`,
+    `return select(${spelt}(), subgroupShuffle(value, source), source < subgroupAdd(1u));`,
   ]);
   helpers.set(name, text);
   return call(name, ...texts, size());
