@@ -5,6 +5,7 @@ import {
   packUniforms,
   Program,
   rehearse,
+  repeatsOf,
   type HostArray,
 } from '@isobit/engine';
 import {
@@ -77,7 +78,8 @@ function checkDispatch(
   const extent = extentOf(kernel, count);
   const invocations = extent[0] * extent[1] * extent[2];
   const buffers = buffersOf(kernel).map((memory) => {
-    const { mixed, declared } = hostBufferOf(kernel, memory.name);
+    const { mixed, declared, contents } = hostBufferOf(kernel, memory.name);
+    if (contents) return Uint32Array.from(contents);
     const array = given[memory.name] as HostArray | undefined;
     if (array === undefined) {
       if (memory.access === 'output')
@@ -90,9 +92,10 @@ function checkDispatch(
     const words = array.length - (array.length % memory.stride);
     return new Uint32Array(array.buffer, array.byteOffset, words).slice();
   });
-  return interpretChecked(kernel, {
-    count: invocations,
-    buffers,
-    uniforms: packUniforms(kernel, given, extent),
-  });
+  const uniforms = packUniforms(kernel, given, extent);
+  return interpretChecked(
+    kernel,
+    { count: invocations, buffers, uniforms },
+    repeatsOf(kernel, count),
+  );
 }

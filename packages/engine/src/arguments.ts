@@ -75,7 +75,7 @@ export function isOnDevice(count: Count): count is CountOnDevice {
   return typeof count === 'object' && count !== null && 'buffer' in count;
 }
 
-/** The count, or its upper bound, along each of three axes. */
+/** The count, or its upper bound, along each of the three axes that the kernel tells apart. */
 export function extentOf(kernel: Kernel, count: Count): [number, number, number] {
   const sides = isOnDevice(count) ? [count.max] : [count].flat();
   const isWhole = sides.length > 0 && sides.every((side) => Number.isInteger(side) && side >= 0);
@@ -86,18 +86,32 @@ export function extentOf(kernel: Kernel, count: Count): [number, number, number]
       `the count must be a whole number from 0 to ${MOST_INVOCATIONS}, not ${sides.join(' × ')}`,
     );
   }
-  return [x, y, z];
+  const { axes = 3 } = kernel.grid ?? {};
+  return [x, axes > 1 ? y : 1, axes > 2 ? z : 1];
 }
 
-function onGrid(kernel: Kernel, { axes, workgroup }: Grid, sides: readonly number[]): number[] {
+/**
+ * How often the extent runs. Workgroups that differ only along an axis that a shader never reads do
+ * the same, and they are the last in the defined order, so they are whole dispatches in turn.
+ */
+export function repeatsOf({ grid }: Kernel, count: Count): number {
+  if (!grid || isOnDevice(count)) return 1;
+  return [count]
+    .flat()
+    .slice(grid.axes)
+    .reduce((product, side) => product * side, 1);
+}
+
+function onGrid(kernel: Kernel, grid: Grid, sides: readonly number[]): number[] {
+  const { axes, workgroup, dimensions = axes } = grid;
   const spanned = workgroup.findLastIndex((side) => side > 1) + 1;
   if (sides.length < spanned) {
     const size = workgroup.slice(0, spanned).join(' × ');
     refuse(kernel, `its workgroups are ${size}, so the count needs ${spanned} numbers too`);
   }
-  if (sides.slice(axes).some((side) => side !== 1)) {
-    const used = axes === 1 ? 'x' : 'x and y';
-    refuse(kernel, `it uses only ${used}, so the count cannot be ${sides.join(' × ')}`);
+  if (sides.slice(dimensions).some((side) => side !== 1)) {
+    const used = dimensions === 1 ? 'x' : 'x and y';
+    refuse(kernel, `it was made for ${used} alone, so the count cannot be ${sides.join(' × ')}`);
   }
   return sides.map((side, axis) => (kernel.workgroupSize ? roundUp(side, workgroup[axis]) : side));
 }

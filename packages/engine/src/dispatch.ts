@@ -17,6 +17,7 @@ import {
   lengthAs,
   packUniforms,
   refuse,
+  repeatsOf,
   viewFor,
   type Count,
   type CountOnDevice,
@@ -40,6 +41,7 @@ export function dispatch(
   const plan = runner.planOf(kernel);
   checkNames(kernel, args);
   const extent = extentOf(kernel, count);
+  const repeats = repeatsOf(kernel, count);
   const most = extent[0] * extent[1] * extent[2];
   const uniforms = Uint32Array.from(packUniforms(kernel, args, extent));
   const bound = checkedBuffers(runner, kernel, args, most, isOnDevice(count) ? count : undefined);
@@ -48,6 +50,7 @@ export function dispatch(
   for (const memory of buffersOf(kernel)) {
     const { name, type } = memory;
     const host = hostBufferOf(kernel, name);
+    if (host.contents) continue;
     if (host.declared && !bound.has(name)) {
       const { head, element } = host.declared;
       const asked = isOnDevice(count) ? most : [count].flat().reduce((a, b) => a * b);
@@ -64,11 +67,17 @@ export function dispatch(
     if (memory.access !== 'input') results[name] = bound.get(name)!;
     bound.set(name, viewFor(host, type, bound.get(name)!));
   }
-  if (most === 0) return results;
+  if (most * repeats === 0) return results;
 
   const changes = Object.values(args).some(holdsFunction);
   if (changes) runner.queue.onReplay(() => uniforms.set(packUniforms(kernel, args, extent)));
   const launch = { count: isOnDevice(count) ? count : most, buffers: bound, uniforms, changes };
+  const tables = (kernel.host?.buffers ?? []).flatMap(({ name, contents }) => {
+    if (!contents) return [];
+    const table = runner.buffer(Uint32Array.from(contents)).as(memoryNamed(kernel, name).type);
+    bound.set(name, table);
+    return table;
+  });
   if (isFirst) reportRaces(runner, kernel, launch, most);
   const queuePlan = (): void => {
     if (!plan.isDirect) return runner.scope(() => plan.run(runner, launch));
@@ -77,7 +86,9 @@ export function dispatch(
     runner.queue.fuser.note(command, { source: kernel, streamed });
     runner.queue.push(command);
   };
-  runner.queue.lowering(() => [commandFor(runner, kernel, launch)], queuePlan);
+  for (let round = 0; round < repeats; round++)
+    runner.queue.lowering(() => [commandFor(runner, kernel, launch)], queuePlan);
+  for (const table of tables) table.dispose();
   return results;
 }
 
@@ -134,8 +145,8 @@ function checkedBuffers(
   }
   for (const memory of buffersOf(kernel)) {
     const given = Object.hasOwn(args, memory.name) ? args[memory.name] : undefined;
-    const isOptional =
-      memory.access === 'output' || hostBufferOf(kernel, memory.name).declared?.optional;
+    const { declared, contents } = hostBufferOf(kernel, memory.name);
+    const isOptional = memory.access === 'output' || declared?.optional || contents;
     if (given === undefined && isOptional) continue;
     bound.set(memory.name, checkBuffer(kernel, memory, given, most));
     use(`"${memory.name}"`, bound.get(memory.name)!, memory.access !== 'input');

@@ -1,6 +1,7 @@
 export {
   checkNames,
   extentOf,
+  repeatsOf,
   packUniforms,
   type Arguments,
   type BuffersWith,

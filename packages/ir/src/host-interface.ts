@@ -15,6 +15,8 @@ export interface HostBuffer {
   readonly mixed?: boolean;
   /** One element as the host has it, where that is a struct or a matrix, or is padded. */
   readonly shape?: Shape;
+  /** The words of a table of constants, which the engine binds and the caller does not. */
+  readonly contents?: readonly number[];
   /** Set where a shader declares it. Then lanes need not match, nor slots all exist. */
   readonly declared?: {
     /** Its words before the array that fills the rest, and in one element of that (or zero). */

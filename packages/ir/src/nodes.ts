@@ -62,8 +62,10 @@ export interface Kernel {
 
 /** How a shader's invocations are arranged. With a `workgroupSize`, each axis is rounded up. */
 export interface Grid {
-  /** How many axes of a count the kernel can tell apart. The others must be 1. */
+  /** How many axes of a count the kernel can tell apart. Along the others, the dispatch repeats. */
   readonly axes: number;
+  /** How many axes a count may have, if more than `axes`. */
+  readonly dimensions?: number;
   readonly workgroup: readonly [number, number, number];
 }
 
@@ -149,7 +151,7 @@ export type AtomicOp = Exclude<CollectiveOp, 'store'> | 'load' | 'exchange' | 'c
 export const SUBGROUP_SIZE = 32;
 
 /**
- * On integers, over the lanes that reach it. `ballot` takes a `bool`, and gives a bit for each lane.
+ * On integers or their vectors, over the lanes that reach it. `ballot` takes a `bool`, and gives a bit for each lane.
  * `shuffle` reads the lane that `args[1]` names, modulo the size, or zero if that lane is not there.
  */
 export type SubgroupOp = 'add' | 'min' | 'max' | 'exclusiveAdd' | 'ballot' | 'shuffle';

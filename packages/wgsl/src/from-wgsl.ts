@@ -52,6 +52,8 @@ export interface WgslBinding {
 
 export interface WgslKernel extends TypedKernel {
   readonly bindings: readonly WgslBinding[];
+  /** Its `@workgroup_size`. Multiply a number of workgroups by it to get a count. */
+  readonly workgroup: readonly [number, number, number];
   /** The features that it uses, which are lowered where a device lacks them. */
   readonly needs: readonly Need[];
   readonly backends: readonly BackendName[];
@@ -87,7 +89,13 @@ export function fromWgsl(source: string, options: WgslOptions = {}): WgslKernel 
     const kernel = { ...translation.kernel, ...(options.anyOrder && { anyOrder: true }) };
     validate(kernel);
     const needs = needsOf(kernel).map((need) => ({ ...need, at: need.at ?? at }));
-    const whole = { ...kernel, ...parametersOf(translation, nodes), needs, backends: BACKENDS };
+    const whole = {
+      ...kernel,
+      ...parametersOf(translation, nodes),
+      workgroup: kernel.grid.workgroup,
+      needs,
+      backends: BACKENDS,
+    };
     // The engine looks its analyses up under this very object.
     return Object.assign(whole, { hazards: hazardsOf(whole) });
   } catch (error) {

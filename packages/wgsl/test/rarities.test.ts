@@ -1,3 +1,4 @@
+import { checkKernel } from '@isobit/conformance/testing';
 import { expect, test } from 'vitest';
 import { onEachBackend } from '../../../test/engines.ts';
 import { fromWgsl } from '../src/index.ts';
@@ -11,6 +12,8 @@ const shader = (declarations, body) => `
     let i = id.x;
     ${body}
   }`;
+
+const list = (length, item) => Array.from({ length }, (_, k) => item(k)).join(', ');
 
 const CASES = {
   'immediate data': [
@@ -43,6 +46,15 @@ const CASES = {
     ),
     (i) => Number([0, 64, 66, 68].includes(i)),
   ],
+  'tables of constants that no invocation could hold': [
+    shader(
+      `const ROWS = array(${list(256, (row) => `array(${list(16, (k) => row * k - 9)})`)});
+      var<private> points = array(${list(100, (k) => `vec3(${k}.5, 0, ${-k})`)});
+      fn entry(k: u32) -> i32 { return ROWS[2 * k + 2][k % 16]; }`,
+      'out[i] = u32(entry(i) + entry(1) + i32(2 * points[i].x + points[i].z) + 100);',
+    ),
+    (i) => (i < 127 ? (2 * i + 2) * (i % 16) - 9 : 0) - 5 + (i < 100 ? i + 1 : 0) + 100,
+  ],
   'a counter that is reused before a barrier': [
     shader(
       '',
@@ -61,4 +73,53 @@ onEachBackend('valid but uncommon WGSL', (setup) => {
     const { out } = await runOn(setup.engine, fromWgsl(source), 128, data);
     expect([...out]).toEqual(Array.from(out, (_, i) => expected(i)));
   });
+
+  test('a table is there at each run of a program', async () => {
+    const { engine } = setup;
+    const kernel = fromWgsl(
+      shader(`const T = array(${list(300, (k) => `${k * k}u`)});`, 'out[i] += T[i];'),
+    );
+    const out = engine.allocate('u32', 64);
+    const program = engine.record(() => engine.run(kernel, 64, { out }));
+    for (let round = 0; round < 3; round++) {
+      engine.buffer(new Uint32Array(300)).dispose();
+      program.run();
+    }
+    expect([...(await out.read())]).toEqual(Array.from({ length: 64 }, (_, k) => 3 * k * k));
+  });
+
+  test.each([
+    ['id.x', [128, 3], 3],
+    ['id.x', [128, 2, 2], 4],
+    ['id.x', [128, 0], 0],
+    ['id.x + 64 * id.y', [64, 2, 5], 5],
+  ])(
+    'the invocations along an axis that %s ignores all run, in %j',
+    async (index, count, times) => {
+      const kernel = fromWgsl(`
+      @group(0) @binding(0) var<storage, read_write> visits: array<atomic<u32>>;
+      @group(0) @binding(1) var<storage, read_write> tickets: atomic<u32>;
+      @group(0) @binding(2) var<storage, read_write> log: array<u32>;
+      @compute @workgroup_size(64) fn main(@builtin(global_invocation_id) id: vec3u) {
+        atomicAdd(&visits[${index}], 1);
+        log[atomicAdd(&tickets, 1)] = ${index};
+      }`);
+      const data = {
+        visits: new Uint32Array(128),
+        tickets: new Uint32Array(1),
+        log: new Uint32Array(640),
+      };
+      const { visits, log } = await runOn(setup.engine, kernel, count, data);
+      expect([...visits]).toEqual(Array(128).fill(times));
+      expect([...log]).toEqual(Array.from(log, (_, k) => (k < 128 * times ? k % 128 : 0)));
+    },
+  );
+});
+
+test('along an unused axis, plain updates race, and a promise of one dimension is kept', () => {
+  const source = shader('', 'out[i] += 1;');
+  const args = { out: new Uint32Array(64) };
+  expect(checkKernel(fromWgsl(source), [64, 1], args)).toEqual([]);
+  expect(checkKernel(fromWgsl(source), [64, 2], args)[0].kind).toBe('race');
+  expect(() => checkKernel(fromWgsl(source, { dimensions: 1 }), [64, 2], args)).toThrow('x alone');
 });

@@ -194,7 +194,11 @@ function findingOf(kernel: Kernel, { statement, index, problem, routine, at }: S
 }
 
 /** Runs a kernel as `interpret` does, and gives the first finding of each kind at each statement. */
-export function interpretChecked(kernel: Kernel, dispatch: InterpretedDispatch): Finding[] {
+export function interpretChecked(
+  kernel: Kernel,
+  dispatch: InterpretedDispatch,
+  repeats = 1,
+): Finding[] {
   const sightings: Sighting[] = [];
   const reported = {
     domain: new Set<Statement>(),
@@ -254,6 +258,7 @@ export function interpretChecked(kernel: Kernel, dispatch: InterpretedDispatch):
     };
   }
 
-  interpret(kernel, dispatch, observerOf);
+  for (let round = 0; round < repeats; round++)
+    interpret(kernel, dispatch, (index) => observerOf(round * dispatch.count + index));
   return sightings.map((sighting) => findingOf(kernel, sighting));
 }

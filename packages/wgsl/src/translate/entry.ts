@@ -78,7 +78,7 @@ export function translate(
       for (const node of nodes) if (node.kind === 'assert') module.assert(node, new Scope());
       const workgroup = workgroupOf(entry, module);
       facts.axes = Math.max(facts.axes, workgroup.findLastIndex((side) => side > 1) + 1);
-      grid = { axes: facts.axes, workgroup };
+      grid = { axes: facts.axes, dimensions: Math.max(mostAxes, facts.axes), workgroup };
       const builtins = builtinValues(grid, facts, mostAxes);
       const scope = new Scope();
       for (const parameter of entry.parameters) {
@@ -97,7 +97,9 @@ export function translate(
 
     const arrays = variables.finish(body);
     const inOrder = resources.toSorted((a, b) => nodes.indexOf(a.root) - nodes.indexOf(b.root));
-    const buffers = inOrder.flatMap(({ home }) => (home ? bufferFor(home) : []));
+    const buffers = [...inOrder, ...variables.tables.values()].flatMap(({ home }) =>
+      home ? bufferFor(home) : [],
+    );
     const kernel = simplify({
       name: entry.name,
       uniforms: [...trace.uniforms, { name: EXTENT_UNIFORM, type: 'u32x3' }],
@@ -115,9 +117,15 @@ export function translate(
     return {
       kernel: final as Translation['kernel'],
       resources: inOrder,
-      buffers: inOrder.flatMap(({ home }) =>
-        home ? hostBufferFor(home, written.has(home.memory) && !loaded.has(home.memory)) : [],
-      ),
+      buffers: [
+        ...inOrder.flatMap(({ home }) =>
+          home ? hostBufferFor(home, written.has(home.memory) && !loaded.has(home.memory)) : [],
+        ),
+        ...Array.from(variables.tables.values(), ({ home, contents }) => ({
+          name: home.memory,
+          contents,
+        })),
+      ],
     };
   }
 }

@@ -1,4 +1,4 @@
-import { bool, hasEffect, type Statement, type Trace, type Value } from '@isobit/ir';
+import { blocksOf, bool, hasEffect, type Statement, type Trace, type Value } from '@isobit/ir';
 import { bitBuiltins } from '../builtins/bits.ts';
 import { numericBuiltins } from '../builtins/numeric.ts';
 import { sharedBuiltins, type SharedBuiltin } from '../builtins/shared.ts';
@@ -90,7 +90,7 @@ export class Expressions implements Evaluator {
       if (statement.at) continue;
       this.#operations++;
       statements[k] = { ...statement, at };
-      if (statement.kind === 'if') this.#stamp(statement.accept as Statement[], 0, at);
+      for (const inner of blocksOf(statement)) this.#stamp(inner as Statement[], 0, at);
       if (statement.kind === 'barrier') this.#facts.usesWorkgroups = true;
     }
   }
@@ -185,7 +185,10 @@ export class Expressions implements Evaluator {
     if (!isInteger(index.type)) complain(`an index must be an integer, not ${nameOf(index.type)}`);
     if (!index.constant) {
       const word = (index.value as Word).to('u32');
-      return isPlace(whole) ? whole.element(word) : this.#variables.pick(whole, word);
+      if (isPlace(whole)) return whole.element(word);
+      return (
+        this.#variables.tableInBuffer(whole)?.element(word) ?? this.#variables.pick(whole, word)
+      );
     }
     const position = Number(lanesIn(index)[0]);
     if (position < 0 || position >= (length || 0x100000000)) {

@@ -8,6 +8,7 @@ import {
   type Block,
   type Kernel,
   type NumericType,
+  type Operand,
   type Statement,
   type Trace,
 } from '@isobit/ir';
@@ -44,6 +45,8 @@ const MOST_UNIFORM_WORDS = 256;
 /** Up to this many elements, comparing an index with each costs less than an array does. */
 const MOST_COMPARED = 16;
 const MOST_HELD_WORDS = 64;
+/** Each invocation would have to fill in a larger table of constants, so that gets a buffer. */
+const MOST_FILLED_WORDS = 256;
 const MOST_LOCAL_WORDS = 2048;
 
 export interface Resource {
@@ -56,6 +59,8 @@ export interface Resource {
 export class Variables {
   /** The buffers and uniforms that have been used. */
   readonly resources: Resource[] = [];
+  /** The large tables of constants, by their type and words. */
+  readonly tables = new Map<string, { home: Home; contents: number[] }>();
   readonly #trace: Trace;
   readonly #facts: Facts;
   /** What runs before the entry point's own first line. */
@@ -155,14 +160,47 @@ export class Variables {
           `the arrays that one invocation indexes take ${4 * this.#localWords} bytes, and the limit is ${4 * MOST_LOCAL_WORDS}; keep large ones in a storage buffer`,
         );
       }
-      let memory = root.name;
-      for (let suffix = 2; root.space !== 'workgroup' && this.#taken.has(memory); suffix++) {
-        memory = `${root.name}${suffix}`;
-      }
-      this.#taken.add(memory);
+      const memory = root.space === 'workgroup' ? root.name : this.#freeName(root.name);
       this.#arrays.set(key, { root, type, memory, facts: this.#facts });
     }
     return this.#arrays.get(key)!;
+  }
+
+  #freeName(wanted: string): string {
+    let name = wanted;
+    for (let suffix = 2; this.#taken.has(name); suffix++) name = `${wanted}${suffix}`;
+    this.#taken.add(name);
+    return name;
+  }
+
+  /** The buffer that holds `given`, if that is a large table of constants. */
+  tableInBuffer(given: Datum): MemoryPlace | undefined {
+    if (sizeOf(given.type) <= MOST_FILLED_WORDS) return undefined;
+    const whole = concrete(given);
+    const operands = operandsIn(whole);
+    if (!operands.every(isConstant)) return undefined;
+    const contents = Array<number>(sizeOf(whole.type)).fill(0);
+    leavesIn(shapeOf(whole.type), '').forEach(({ offset }, leaf) =>
+      operands[leaf].bits.forEach((word, lane) => (contents[offset + lane] = word)),
+    );
+    const key = `${nameOf(whole.type)} ${contents}`;
+    if (!this.tables.has(key)) {
+      const memory = this.#freeName('table');
+      const root: Definition = {
+        kind: 'var',
+        name: memory,
+        space: 'storage',
+        at: '',
+        attributes: [],
+      };
+      // Each translation makes a new root, so its stride cannot be learnt from its uses.
+      this.#facts.stride(root, 1);
+      this.tables.set(key, {
+        home: { root, type: whole.type, memory, facts: this.#facts },
+        contents,
+      });
+    }
+    return new MemoryPlace(this.tables.get(key)!.home);
   }
 
   /** The element of a value at an index that is not a constant. */
@@ -174,7 +212,8 @@ export class Variables {
     if (known !== undefined && known < length) return atRunTime(partOfValue(whole, known));
     const willBeInMemory = root && this.#facts.assignmentsTo(root).size > 0 && whole.parts;
     if (willBeInMemory) return atRunTime(whole.parts![0]);
-    if (length > MOST_COMPARED) return this.#table(whole).element(index).load();
+    const table = this.tableInBuffer(whole) ?? (length > MOST_COMPARED && this.#table(whole));
+    if (table) return table.element(index).load();
 
     const choices = Array.from({ length }, (_, k) => leavesOf(partOfValue(whole, k)));
     const isChosen = choices.map((_, k) => index.eq(k));
@@ -206,7 +245,7 @@ export class Variables {
   }
 }
 
-const operandsIn = (datum: Datum): unknown[] =>
+const operandsIn = (datum: Datum): Operand[] =>
   leavesOf(datum).map(({ value }) => value!.operand());
 
 /** What a variable's words are to the host: its one vector type, its one scalar type, or `u32`. */
