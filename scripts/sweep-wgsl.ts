@@ -40,7 +40,10 @@ class Runner {
     }));
     let timer: NodeJS.Timeout | undefined;
     const outcome = await new Promise<Outcome>((resolve) => {
-      timer = setTimeout(resolve, 1000 * seconds, { failure: `no result after ${seconds} s` });
+      timer = setTimeout(
+        () => resolve({ failure: `no result after ${seconds} s` }),
+        1000 * seconds,
+      );
       child.once('message', resolve);
       child.once('exit', (code, signal) =>
         resolve({ failure: `its process ended with ${signal ?? code}` }),

@@ -37,7 +37,7 @@ export interface Runner {
     count: Count,
     args: NoInfer<Arguments<P>>,
   ): Results<P>;
-  buffer(words: Uint32Array): DeviceBuffer<'u32'>;
+  buffer(words: Uint32Array): DeviceBuffer;
   scratch<T extends NumericType>(type: TypeLike<T>, length: number): DeviceBuffer<T>;
   allocate<T extends NumericType>(
     type: TypeLike<T>,

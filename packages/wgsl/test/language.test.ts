@@ -28,7 +28,7 @@ afterAll(() => Promise.all(engines.map((engine) => engine.dispose())));
 test.each(Object.keys(LANGUAGE))('%s: as on Dawn, with one digest', async (name) => {
   const source = shaderOf(LANGUAGE[name]);
   const expected = await runDirectly(source, [COUNT / 16], data);
-  const kernel = fromWgsl(source, { maxRounds: 2 });
+  const kernel = fromWgsl(source);
   const digests = new Set();
   for (const engine of engines) {
     const results = await runOn(engine, kernel, COUNT, data);
@@ -47,7 +47,6 @@ test('a variable with no first value is zero each time its declaration is reache
     shaderOf(
       'for (var k = 0; k < 2; k++) { var a: array<u32, 3>; a[u.x % 3] += 1; put(vec4(a[0] + a[1] + a[2])); }',
     ),
-    { maxRounds: 2 },
   );
   for (const engine of engines) {
     const results = await runOn(engine, kernel, COUNT, data);

@@ -1,7 +1,7 @@
 import { tooManyEmits, type CollectiveMemory } from '../analysis/emits.ts';
 import { buffersOf, memoryNamed, SUBGROUP_SIZE, type Builtin, type Kernel } from '../nodes.ts';
 import { evaluateOp } from '../ops.ts';
-import { lanesOf, scalarOf } from '../types.ts';
+import { lanesOf, scalarOf, wordsOf } from '../types.ts';
 import { combineFloatWords } from './float-emits.ts';
 import { Invocation, type Observer, type Surroundings, type Words } from './invocation.ts';
 import { runTogether, type Meeting } from './together.ts';

@@ -177,6 +177,7 @@ export class Module {
 
   #predeclared({ name, template }: Name, scope: Scope): WgslType | undefined {
     if (/^(f16|(vec\d|mat\dx\d)h)$/.test(name)) complain('f16 is not supported');
+    if (name === 'buffer') complain('buffer views are not supported: declare an array<u32>');
     if (/^(texture_|sampler)/.test(name)) {
       complain(`${name} is not supported: pass the texels in a storage buffer`);
     }
