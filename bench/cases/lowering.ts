@@ -23,7 +23,8 @@ function contender(engine: Engine, name: string, work: () => DeviceBuffer): Cont
   };
 }
 
-const startOf = (buffer: DeviceBuffer): Promise<Uint32Array> => buffer.as('u32').read(0, COMPARED_WORDS);
+const startOf = (buffer: DeviceBuffer): Promise<Uint32Array> =>
+  buffer.as('u32').read(0, COMPARED_WORDS);
 
 export default {
   title: 'Barriers and ordered atomics: time over the best kernels that need neither',
@@ -31,10 +32,16 @@ export default {
     const webgl2 = await createEngine({ backend: 'webgl2' });
     for (const { name, make, size } of JOBS) {
       const [small, large] = [size, 10 * size].map((each) => make(webgl2, each));
-      const ways = [contender(webgl2, 'shader', large.shader), contender(webgl2, 'portable', large.portable)];
+      const ways = [
+        contender(webgl2, 'shader', large.shader),
+        contender(webgl2, 'portable', large.portable),
+      ];
       const firsts = await race(ways, { rounds: 1, warmUps: 0 });
       assert.deepEqual(await startOf(large.shader()), await startOf(large.portable()));
-      const [shader, portable, tenth] = await race([...ways, contender(webgl2, 'a tenth', small.shader)], { rounds: 5 });
+      const [shader, portable, tenth] = await race(
+        [...ways, contender(webgl2, 'a tenth', small.shader)],
+        { rounds: 5 },
+      );
       const what = `${name}, ${deviceName(webgl2)}`;
       report.speedUp(what, portable, shader, { atMost: 3 });
       report.speedUp(`${what}, first call`, firsts[1], firsts[0]);
@@ -44,8 +51,13 @@ export default {
 
     const webgpu = await createEngine({ backend: 'webgpu' });
     const { shader, unordered } = append(webgpu, 10 * WORDS);
-    const [ordered, native] = await race([contender(webgpu, 'ordered', shader), contender(webgpu, 'native', unordered)]);
-    report.speedUp(`ordered append over the native one, ${deviceName(webgpu)}`, native, ordered, { atMost: 3 });
+    const [ordered, native] = await race([
+      contender(webgpu, 'ordered', shader),
+      contender(webgpu, 'native', unordered),
+    ]);
+    report.speedUp(`ordered append over the native one, ${deviceName(webgpu)}`, native, ordered, {
+      atMost: 3,
+    });
     await webgpu.dispose();
   },
 } satisfies Benchmark;

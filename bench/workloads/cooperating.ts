@@ -70,18 +70,28 @@ export function tiledMatmul(engine: Engine, rows: number): Ways {
   const [a, b] = [rows * inner, inner * columns].map((length) =>
     engine.buffer(Float32Array.from({ length }, (_, k) => 1 + (k % 7))),
   );
-  const args = (): Record<string, unknown> => ({ a, b, size: [rows, inner, columns], c: engine.scratch(f32, rows * columns) });
+  const args = (): Record<string, unknown> => ({
+    a,
+    b,
+    size: [rows, inner, columns],
+    c: engine.scratch(f32, rows * columns),
+  });
   return {
     shader: () => engine.run(shaderOf(TILED_MATMUL, false), [columns, rows], args()).c,
     portable: () => matmul(engine, a, b, { rows, inner, columns }),
   };
 }
 
-const sumOf = (quad: ReturnType<typeof u32x4>): ReturnType<typeof u32> => quad.lanes().reduce((x, y) => x.add(y));
+const sumOf = (quad: ReturnType<typeof u32x4>): ReturnType<typeof u32> =>
+  quad.lanes().reduce((x, y) => x.add(y));
 
-const totalSixteens = kernel('totalSixteens', { values: input(u32x4), totals: output(u32) }, ({ values }, i) => ({
-  totals: sumOf([0, 1, 2, 3].map((k) => values.at(i.mul(4).add(k))).reduce((x, y) => x.add(y))),
-}));
+const totalSixteens = kernel(
+  'totalSixteens',
+  { values: input(u32x4), totals: output(u32) },
+  ({ values }, i) => ({
+    totals: sumOf([0, 1, 2, 3].map((k) => values.at(i.mul(4).add(k))).reduce((x, y) => x.add(y))),
+  }),
+);
 
 /** A texel at a time, from the totals of whole sixteens and then of whole texels before it. */
 const scanTexels = kernel(
@@ -89,7 +99,15 @@ const scanTexels = kernel(
   { values: input(u32x4), totals: input(u32x4), sums: output(u32x4) },
   ({ values, totals }, i) => {
     const sixteen = i.shr(2).and(15);
-    const far = [0, 1, 2, 3].map((k) => select(u32x4(0, 1, 2, 3).add(4 * k).lt(sixteen), totals.at(i.shr(6).mul(4).add(k)), 0));
+    const far = [0, 1, 2, 3].map((k) =>
+      select(
+        u32x4(0, 1, 2, 3)
+          .add(4 * k)
+          .lt(sixteen),
+        totals.at(i.shr(6).mul(4).add(k)),
+        0,
+      ),
+    );
     const near = [1, 2, 3].map((back) => select(i.and(3).ge(back), values.at(i.sub(back)), 0));
     const { x, y, z, w } = values.at(i);
     const own = u32x4(x, x.add(y), x.add(y).add(z), x.add(y).add(z).add(w));
@@ -100,20 +118,33 @@ const scanTexels = kernel(
 export function workgroupScan(engine: Engine, length: number): Ways {
   const values = wordsFor(engine, length);
   return {
-    shader: () => engine.run(shaderOf(WORKGROUP_SCAN, false), length, { values, sums: engine.scratch(u32, length) }).sums,
+    shader: () =>
+      engine.run(shaderOf(WORKGROUP_SCAN, false), length, {
+        values,
+        sums: engine.scratch(u32, length),
+      }).sums,
     portable() {
       const { totals } = engine.run(totalSixteens, length / 16, { values: values.as(u32x4) });
-      return engine.run(scanTexels, length / 4, { values: values.as(u32x4), totals: totals.as(u32x4) }).sums;
+      return engine.run(scanTexels, length / 4, {
+        values: values.as(u32x4),
+        totals: totals.as(u32x4),
+      }).sums;
     },
   };
 }
 
-const isOdd = kernel('isOdd', { values: input(u32), keep: output(u32) }, ({ values }, i) => ({ keep: values.at(i).and(1) }));
+const isOdd = kernel('isOdd', { values: input(u32), keep: output(u32) }, ({ values }, i) => ({
+  keep: values.at(i).and(1),
+}));
 
 export function append(engine: Engine, length: number): Ways & { unordered(): DeviceBuffer } {
   const values = wordsFor(engine, length);
   const run = (anyOrder: boolean) => (): DeviceBuffer =>
-    engine.run(shaderOf(APPEND, anyOrder), length, { values, kept: engine.scratch(u32, length), count: engine.allocate(u32, 1) }).kept;
+    engine.run(shaderOf(APPEND, anyOrder), length, {
+      values,
+      kept: engine.scratch(u32, length),
+      count: engine.allocate(u32, 1),
+    }).kept;
   return {
     shader: run(false),
     unordered: run(true),

@@ -139,18 +139,22 @@ export function atomicStep(scope: Scope): void {
   scope.add(update(memory, op, index, ...args));
 }
 
-/** Writes to workgroup memory between two barriers, then reads what others wrote. */
+/** After a barrier, writes to workgroup memory and reads what others wrote, with a barrier between. */
 export function exchange(scope: Scope): void {
   const memory = named(scope, 'tile');
   if (!memory || !scope.setting.together) return;
-  barrier();
-  const write = (): void => put(startOf(memory, localIndex()), scope.pick(memory.type));
-  if (scope.dice.oneIn(2)) write();
-  else when(scope.pick('bool'), write);
-  barrier();
-  const access = accessTo(scope, memory, drawIndex(scope, memory));
-  const type = drawAccessType(scope, memory, false);
-  scope.add(define(type, { kind: 'load', ...access }));
+  const { dice } = scope;
+  const store = (): void => put(startOf(memory, localIndex()), scope.pick(memory.type));
+  const write = (): void => (dice.oneIn(2) ? store() : when(scope.pick('bool'), store));
+  const read = (): void => {
+    const index = dice.oneIn(2) ? localIndex().sub(dice.below(6)) : drawIndex(scope, memory);
+    const type = drawAccessType(scope, memory, false);
+    scope.add(define(type, { kind: 'load', ...accessTo(scope, memory, index) }));
+  };
+  for (const act of dice.oneIn(2) ? [write, read] : [read, write]) {
+    barrier();
+    act();
+  }
 }
 
 function betweenBarriers(scope: Scope, contribute: (counters: Memory, value: Value) => void): void {

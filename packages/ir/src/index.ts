@@ -64,6 +64,7 @@ export * from './legalise/derive.ts';
 export * from './legalise/drive.ts';
 export * from './legalise/events.ts';
 export * from './legalise/invocation-ids.ts';
+export * from './legalise/jam.ts';
 export * from './legalise/passes.ts';
 export * from './legalise/prepare.ts';
 export * from './legalise/slice.ts';

@@ -116,6 +116,13 @@ function recordEmitter({ memory, indices, values }: RecordedCollective): Emitter
   if (memory.emits > 4) range(0, memory.emits, clear);
   else for (let position = 0; position < memory.emits; position++) clear(u32(position));
 
+  // A fixed position lets a back end keep the record in registers.
+  if (memory.emits === 1) {
+    return ({ index, value }) => {
+      store(indices, u32(0), new Value(index));
+      store(values, u32(0), new Value(value));
+    };
+  }
   const emitted = variable(u32(0), `${memory.name}Emitted`);
   return ({ index, value }) => {
     store(indices, emitted, new Value(index));

@@ -1,7 +1,6 @@
-import { buffersOf, withoutWorkgroups, type DispatchCommand, type Kernel } from '@isobit/ir';
+import { buffersOf, type DispatchCommand, type Kernel } from '@isobit/ir';
 import { lengthAs } from '../arguments.ts';
 import type { Launch, Plan, Runner } from '../runner.ts';
-import { planOver, withCountGiven, type Planner } from './launch.ts';
 
 export function commandFor(runner: Runner, kernel: Kernel, launch: Launch): DispatchCommand {
   const { count, uniforms } = launch;
@@ -35,12 +34,4 @@ export function planDirect(
       runner.queue.push(commandFor(runner, (lowered ??= lower(kernel)), launch));
     },
   };
-}
-
-export function planWithoutWorkgroups(source: Kernel, planner: Planner): Plan {
-  const kernel = withoutWorkgroups(source);
-  const plan = planner(kernel);
-  return planOver(undefined, [plan], (runner, launch) =>
-    plan.run(runner, withCountGiven(runner, launch, kernel, source.workgroupSize!)),
-  );
 }

@@ -57,37 +57,42 @@ const readCount = /* @__PURE__ */ variants(() =>
       index: uniform(u32),
       most: uniform(u32),
       size: uniform(u32),
+      share: uniform(u32),
       held: input(u32),
       counts: output(u32, { slot: 2 }),
     },
-    ({ index, most, size, held, counts }) => {
+    ({ index, most, size, share, held, counts }) => {
       const count = held.at(index).min(most);
       counts.set(count, 0);
-      counts.set(count.add(size).sub(1).div(size).mul(size), 1);
+      counts.set(count.add(size).sub(1).div(size).mul(share), 1);
     },
   ),
 );
 
-/** Rounds the count up to whole workgroups of `size`, and gives the kernel the count as it was. */
+/**
+ * Runs `share` invocations for each `size` of the count or part of that, and gives the kernel the
+ * count as it was.
+ */
 export function withCountGiven(
   runner: Runner,
   launch: Launch,
   target: Kernel,
   size: number,
+  share = size,
 ): Launch {
   const { count } = launch;
-  const max = roundUp(mostOf(launch), size);
+  const max = Math.ceil(mostOf(launch) / size) * share;
+  // Once it is given, the launch's own count is another lowering's.
+  const isAsked =
+    buffersOf(target).some(({ name }) => name === GIVEN_COUNT) && !launch.buffers.has(GIVEN_COUNT);
   if (typeof count === 'number') {
-    const isAsked = buffersOf(target).some(({ name }) => name === GIVEN_COUNT);
     const given = isAsked ? [[GIVEN_COUNT, runner.allocate(u32, 1, count)] as const] : [];
     return { ...withBuffers(launch, given), count: max };
   }
-  const args = { index: count.index ?? 0, most: count.max, size, held: count.buffer };
+  const args = { index: count.index ?? 0, most: count.max, size, share, held: count.buffer };
   const { counts } = runner.run(readCount(), 1, args);
-  return {
-    ...withBuffers(launch, [[GIVEN_COUNT, counts]]),
-    count: { buffer: counts, index: 1, max },
-  };
+  const given = isAsked ? [[GIVEN_COUNT, counts] as const] : [];
+  return { ...withBuffers(launch, given), count: { buffer: counts, index: 1, max } };
 }
 
 /**

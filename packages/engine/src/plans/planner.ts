@@ -11,6 +11,7 @@ import {
   suitsNativeSubgroups,
   hasOwnSlotsAlone,
   holdsMeeting,
+  isCounter,
   isLight,
   isShared,
   lower,
@@ -33,11 +34,12 @@ import type { InternalOptions } from '../options.ts';
 import type { Plan } from '../runner.ts';
 import { chooseStrategy } from '../strategy.ts';
 import { planCollectives, planWatched } from './collectives.ts';
-import { planDirect, planWithoutWorkgroups } from './direct.ts';
+import { planDirect } from './direct.ts';
 import type { Planner } from './launch.ts';
 import { planOnCpu } from './on-cpu.ts';
 import { planOrderedAtomics } from './ordered-atomics.ts';
 import { planPasses } from './passes.ts';
+import { planInRuns, planWithoutWorkgroups, suitsRuns } from './regrouped.ts';
 import { planClaims, planPortableStores } from './stores.ts';
 
 /** Shared by all engines, and keyed by everything that planning depends on. */
@@ -136,16 +138,25 @@ class Stages {
     if (sequence) return sequence;
     try {
       checkNoHandOver(kernel);
-      if (scatters.length === 0) return this.#ordering(kernel);
+      const next: Planner = (each) => this.#ordering(each);
+      if (scatters.length === 0)
+        return this.#countsCheaply(kernel) ? planInRuns(kernel, next) : next(kernel);
       // Without these, stores become records, whose order is the defined one.
       if (!this.#has('stores', 'atomics')) return this.#ordering(kernel, false);
-      return planClaims(kernel, scatters, (each) => this.#ordering(each));
+      return planClaims(kernel, scatters, next);
     } catch (error) {
       if (!(error instanceof NeedsSequence)) throw error;
       return (
         inSequence() ?? planOnCpu(kernel, `${error.message}${error.at ? `, at ${error.at}` : ''}`)
       );
     }
+  }
+
+  /** Whether it does little but take places from counters, so that ordering would be most of its time. */
+  #countsCheaply(kernel: Kernel): boolean {
+    const { ordered } = contentionOf(kernel);
+    const isCounting = ordered.length > 0 && ordered.every((cluster) => isCounter(kernel, cluster));
+    return isCounting && this.#has('stores', 'atomics') && suitsRuns(kernel) && isLight(kernel);
   }
 
   #ordering(kernel: Kernel, storesFreely = true): Plan {

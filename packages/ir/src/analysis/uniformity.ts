@@ -64,7 +64,7 @@ export interface DependenceOptions {
   readonly given?: readonly number[];
   /**
    * Counts a variable as uniform if all who declared it assign it together, although others may be
-   * waiting elsewhere. That holds under a mask of lanes, but not once the code is predicated.
+   * waiting elsewhere. That holds only if those who wait keep up with it, or never read it.
    */
   readonly byScope?: boolean;
 }

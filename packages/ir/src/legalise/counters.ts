@@ -26,11 +26,13 @@ const addendAt =
   (): Word =>
     args[0] ? wordOf(args[0]).bitcast('u32') : u32(0);
 
-export function counterFor(kernel: Kernel, cluster: Cluster): SharedCounter | undefined {
-  const { sites, memory } = cluster;
-  const [{ index, access }] = sites;
+/** Where a cluster's counter is, if it is nothing but one. */
+function placeOf(
+  kernel: Kernel,
+  { sites }: Cluster,
+): Pick<SharedCounter, 'word' | 'step'> | undefined {
+  const [{ index, access, stride }] = sites;
   const { group } = sitesOf(kernel).values;
-  const step = group ? index.factorOf([group]) : 0;
   const isFixed = index.terms.every(
     ({ atoms, factor }) => factor > 0 && atoms.length <= 1 && atoms.every((atom) => atom === group),
   );
@@ -39,10 +41,20 @@ export function counterFor(kernel: Kernel, cluster: Cluster): SharedCounter | un
     (site.op === 'add' || site.op === 'load') &&
     site.index.key === index.key &&
     site.access.offset === access.offset;
-  const word = index.offset * memory.stride + access.offset;
-  if (!isFixed || !sites.every(isCounting) || word + step * memory.stride > 0xffffff)
-    return undefined;
+  const [word, step] = [
+    index.offset * stride + access.offset,
+    (group ? index.factorOf([group]) : 0) * stride,
+  ];
+  return isFixed && sites.every(isCounting) && word + step <= 0xffffff ? { word, step } : undefined;
+}
 
+export const isCounter = (kernel: Kernel, cluster: Cluster): boolean =>
+  placeOf(kernel, cluster) !== undefined;
+
+export function counterFor(kernel: Kernel, cluster: Cluster): SharedCounter | undefined {
+  const { sites, memory } = cluster;
+  const place = placeOf(kernel, cluster);
+  if (!place) return undefined;
   const events = new Events(
     kernel,
     cluster,
@@ -55,7 +67,9 @@ export function counterFor(kernel: Kernel, cluster: Cluster): SharedCounter | un
     (event, running) => {
       const element = wordOf(event.access.index);
       const held = define('u32', { ...event.access, kind: 'load' });
-      const others = step ? loadWord(starts, builtinWord('workgroupIndex').mul(rowsInGroup)) : 0;
+      const others = place.step
+        ? loadWord(starts, builtinWord('workgroupIndex').mul(rowsInGroup))
+        : 0;
       const earlier = held
         .add(loadWord(starts, events.rowOf(event.phase)))
         .sub(others)
@@ -65,5 +79,5 @@ export function counterFor(kernel: Kernel, cluster: Cluster): SharedCounter | un
     },
   );
   const summing = events.summing((event) => event.operands()[0]);
-  return { events, word, step: step * memory.stride, summing, replaying };
+  return { events, ...place, summing, replaying };
 }

@@ -22,9 +22,10 @@ import {
 import { piecesOf, holdsMeeting } from '../analysis/phases.ts';
 import { splitAtBarriers } from '../passes/barrier-fission.ts';
 import { removeDeadCode } from '../passes/dead-code.ts';
+import { isOnFloats } from '../passes/fold.ts';
 import { hasExit } from '../passes/exits.ts';
 import { scalarOf, withScalar, wordsOf, type NumericType, type Type } from '../types.ts';
-import { accessOf, isLoop, operandsOf, statementsIn } from '../walk.ts';
+import { accessOf, isLoop, statementsIn } from '../walk.ts';
 import {
   addReplaced,
   alias,
@@ -37,6 +38,7 @@ import {
   laneWords,
   writtenBy,
 } from './derive.ts';
+import { withoutReadBarriers } from './merge-phases.ts';
 import { portionsOf, withOwnMemories, zeroSlot } from './slots.ts';
 
 /** A buffer that lasts for one dispatch. */
@@ -69,8 +71,7 @@ function variesForHost(kernel: Kernel, statement: StatementOf<'let'>): boolean {
       memory.space !== 'buffer' || memory.access !== 'input' || scalarOf(result.type) === 'f32'
     );
   }
-  if (expression.kind === 'op')
-    return [result, ...operandsOf(statement)].some(({ type }) => scalarOf(type) === 'f32');
+  if (expression.kind === 'op') return isOnFloats(statement);
   return !['shuffle', 'uniform', 'length', 'get'].includes(expression.kind);
 }
 
@@ -80,7 +81,7 @@ export interface PassOptions {
 }
 
 export function passesOf(source: Kernel, { hasFreeStores }: PassOptions): Passes {
-  const kernel = withSlotsThatLast(source);
+  const kernel = withSlotsThatLast(hasFreeStores ? source : withoutReadBarriers(source));
   const bodies: { body: Block; given: readonly Reference[]; request: Statement }[] = [];
   const requests: (number | string)[] = [];
   const ask = (request: number | string, given: readonly Reference[] = []): Value<'bool'> =>

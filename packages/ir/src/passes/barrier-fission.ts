@@ -153,9 +153,15 @@ class Fission {
     });
   }
 
-  #addPhase(phase: Block, isLast: boolean): void {
-    if (phase.length === 0) return;
+  #addPhase(whole: Block, isLast: boolean): void {
     const trace = currentTrace();
+    // A loop's test comes first, and where it fails there is no phase to run.
+    const isUniform = (statement: Statement): boolean =>
+      statementsIn(this.#uniformPartOf([statement])).length === statementsIn([statement]).length;
+    const opening = whole.findIndex((statement) => !isUniform(statement));
+    for (const statement of opening < 0 ? whole : whole.slice(0, opening)) trace.add(statement);
+    if (opening < 0) return;
+    const phase = whole.slice(opening);
     const free = freeIn(phase);
     const given = new Map<number, Reference>();
     const starts = new Map<number, Reference>();

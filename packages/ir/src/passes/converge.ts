@@ -35,7 +35,7 @@ export function converge(kernel: Kernel, varies: Source): Kernel {
   const end = kernel.body.findLastIndex(holdsMeeting) + 1;
   if (end === 0) return kernel;
   const [head, tail] = [kernel.body.slice(0, end), kernel.body.slice(end)];
-  let uniformity = dependenceOf(head, varies);
+  let uniformity = dependenceOf(head, varies, { byScope: true });
   const isApart = (statement: Statement): boolean =>
     uniformity.divergent.has(statement) && (statement.kind === 'return' || holdsMeeting(statement));
   if (!statementsIn(head).some(isApart)) return kernel;
@@ -43,7 +43,7 @@ export function converge(kernel: Kernel, varies: Source): Kernel {
     const { varying } = uniformity;
     const lost = missedWhenIdle(head, uniformity).filter((id) => !varying.has(id));
     if (lost.length === 0) break;
-    uniformity = dependenceOf(head, varies, { given: [...varying, ...lost] });
+    uniformity = dependenceOf(head, varies, { given: [...varying, ...lost], byScope: true });
   }
 
   const trace = traceBeside(kernel.name, kernel.body);

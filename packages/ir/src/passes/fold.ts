@@ -8,6 +8,7 @@ import {
   type ExpressionOf,
   type Kernel,
   type Operand,
+  type Statement,
 } from '../nodes.ts';
 import { evaluateOp, OPS, type Op } from '../ops.ts';
 import { lanesOf, scalarOf, type Type } from '../types.ts';
@@ -33,6 +34,22 @@ export function fold(kernel: Kernel): Kernel {
     },
     folded,
   );
+}
+
+export const isOnFloats = (statement: Statement): boolean =>
+  statement.kind === 'let' &&
+  statement.expression.kind === 'op' &&
+  [statement.result, ...statement.expression.args].some(({ type }) => scalarOf(type) === 'f32');
+
+/** The part of folding that is safe before lowering has applied the float mode. */
+export function foldIntegers(kernel: Kernel): Kernel {
+  const [trace, rule] = [traceBeside(kernel.name, kernel.body), foldingRule(new Map())];
+  const body = trace.block(() =>
+    rewriteInto(trace, kernel.body, (statement) =>
+      isOnFloats(statement) ? undefined : rule(statement),
+    ),
+  );
+  return { ...kernel, body };
 }
 
 function foldingRule(definitions: Definitions): Rule {
