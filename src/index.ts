@@ -10,6 +10,7 @@ export {
   type Capabilities,
   type ChromeTrace,
   type Count,
+  type CpuDetour,
   type Engine,
   type EngineInfo,
   type EngineOptions,
@@ -17,6 +18,7 @@ export {
   type HostArray,
   type JobControls,
   type KernelProfile,
+  type KernelReport,
   type Profile,
   type Program,
   type Progress,
@@ -35,13 +37,13 @@ export {
   UnavailableError,
   type BackendName,
   type Feature,
+  type Hazard,
   type Limits,
 } from '@isobit/ir';
 export {
   kernel,
   fn,
   serialiseKernel,
-  deserialiseKernel,
   type TypedKernel as Kernel,
   type Like,
   type Type,
@@ -49,7 +51,7 @@ export {
   type Variable,
 } from '@isobit/ir';
 export { array, grid, matrix, struct, type Matrix } from '@isobit/ir';
-export { uniform, input, output, inout, collective, storage, atomic } from '@isobit/ir';
+export { uniform, input, output, inout } from '@isobit/ir';
 export {
   bool,
   f32,
@@ -78,19 +80,7 @@ export {
   continueLoop,
   exit,
 } from '@isobit/ir';
-export {
-  invocationCount,
-  invocationId,
-  localIndex,
-  workgroupIndex,
-  workgroupArray,
-  workgroupAtomics,
-  barrier,
-  subgroup,
-  subgroupLane,
-  subgroupShuffle,
-  subgroupSize,
-} from '@isobit/ir';
+export { invocationCount, invocationId } from '@isobit/ir';
 export {
   abs,
   all,
@@ -194,7 +184,23 @@ export {
   unpack4xU8,
   unpackHalves,
 } from '@isobit/ir';
-export { assert, print } from '@isobit/ir';
+export {
+  assert,
+  atomic,
+  barrier,
+  collective,
+  deserialiseKernel,
+  localIndex,
+  print,
+  storage,
+  subgroup,
+  subgroupLane,
+  subgroupShuffle,
+  subgroupSize,
+  workgroupArray,
+  workgroupAtomics,
+  workgroupIndex,
+} from '@isobit/engine';
 export { normalVariate, philox, unitFloat } from '@isobit/ir';
 
 // For library authors: see docs/libraries.md.
@@ -233,6 +239,7 @@ export type {
   Digestible,
   NamesWith,
   ReadOptions,
+  Runner,
   ScalarIn,
   TraceEvent,
   UniformNumbers,
@@ -275,6 +282,7 @@ export type {
   Same,
   Stored,
   SubgroupCombination,
+  SubgroupOp,
 } from '@isobit/ir';
 export type {
   Atomic,

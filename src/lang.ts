@@ -1,3 +1,6 @@
+import { legalised } from '@isobit/engine';
+import * as lang from '@isobit/lang';
+
 // What `@isobit/lang` retypes for marked code takes the place of the builder's own.
 export * from './index.ts';
 export {
@@ -10,7 +13,6 @@ export {
   array,
   asin,
   asinh,
-  assert,
   atan,
   atan2,
   atanh,
@@ -63,7 +65,6 @@ export {
   ldexp,
   length,
   localArray,
-  localIndex,
   log,
   log10,
   log1p,
@@ -89,7 +90,6 @@ export {
   packHalves,
   philox,
   pow,
-  print,
   quantizeToF16,
   radians,
   reciprocal,
@@ -108,10 +108,6 @@ export {
   sqrt,
   step,
   struct,
-  subgroup,
-  subgroupLane,
-  subgroupShuffle,
-  subgroupSize,
   tan,
   tanh,
   transpose,
@@ -129,9 +125,6 @@ export {
   unpack4xI8,
   unpack4xU8,
   unpackHalves,
-  workgroupArray,
-  workgroupAtomics,
-  workgroupIndex,
 } from '@isobit/lang';
 export type {
   AnyVector,
@@ -166,3 +159,22 @@ export type {
   WithMembers,
 } from '@isobit/lang';
 export { $runtime } from '@isobit/lang';
+
+export const assert: typeof lang.assert = /* @__PURE__ */ legalised(lang.assert);
+export const print: typeof lang.print = /* @__PURE__ */ legalised(lang.print);
+export const subgroup: typeof lang.subgroup = /* @__PURE__ */ legalised(lang.subgroup);
+export const subgroupShuffle: typeof lang.subgroupShuffle = /* @__PURE__ */ legalised(
+  lang.subgroupShuffle,
+);
+export const workgroupArray: typeof lang.workgroupArray = /* @__PURE__ */ legalised(
+  lang.workgroupArray,
+);
+export const workgroupAtomics: typeof lang.workgroupAtomics = /* @__PURE__ */ legalised(
+  lang.workgroupAtomics,
+);
+export const localIndex: typeof lang.localIndex = /* @__PURE__ */ legalised(lang.localIndex);
+export const workgroupIndex: typeof lang.workgroupIndex = /* @__PURE__ */ legalised(
+  lang.workgroupIndex,
+);
+export const subgroupLane: typeof lang.subgroupLane = /* @__PURE__ */ legalised(lang.subgroupLane);
+export const subgroupSize: typeof lang.subgroupSize = /* @__PURE__ */ legalised(lang.subgroupSize);

@@ -1,5 +1,8 @@
+import { legalised } from '@isobit/engine';
+import * as wgsl from '@isobit/wgsl';
+
+export const fromWgsl: typeof wgsl.fromWgsl = /* @__PURE__ */ legalised(wgsl.fromWgsl);
 export {
-  fromWgsl,
   WgslError,
   type Hazard,
   type WgslBinding,

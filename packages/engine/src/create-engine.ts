@@ -9,7 +9,7 @@ import {
 import { Engine, type Fallback } from './engine.ts';
 import { abortable, checkSignal, type WaitOptions } from './job-controls.ts';
 import { BACKENDS, checkOptions, type EngineOptions, type InternalOptions } from './options.ts';
-import { plannerFor } from './plans/planner.ts';
+import { installAll, plannerFor } from './plans/planner.ts';
 import type { FeatureVerdict } from './probe/features/index.ts';
 import { findLoopCap } from './probe/loop-cap.ts';
 import { selfTest, type Verdict } from './probe/self-test.ts';
@@ -167,6 +167,7 @@ export async function firstEngineOf(
   earlier: readonly Fallback[] = [],
 ): Promise<Engine> {
   checkSignal(options.signal);
+  if (options.kernels) await installAll();
   const failures = new Map<BackendName, Error>();
   const passedOver = new Map<BackendName, string>();
   for (const [position, { backend, acceptsSoftware }] of candidates.entries()) {

@@ -5,7 +5,6 @@ import {
   hostBufferOf,
   lanesOf,
   memoryNamed,
-  racesAt,
   type HostBuffer,
   type Kernel,
 } from '@isobit/ir';
@@ -26,6 +25,7 @@ import {
 import { DeviceBuffer, wordRange } from './buffer.ts';
 import { holdsFunction } from './composites.ts';
 import { commandFor } from './plans/direct.ts';
+import { installedLegaliser } from './plans/planner.ts';
 import type { Launch, Runner } from './runner.ts';
 
 type Bound = Map<string, DeviceBuffer>;
@@ -100,7 +100,7 @@ function reportRaces(
 ): void {
   const lengthOf = (name: string): number =>
     lengthAs(memoryNamed(kernel, name), buffers.get(name)!);
-  const races = racesAt(kernel, { count, uniforms, lengthOf });
+  const races = installedLegaliser()?.racesAt(kernel, { count, uniforms, lengthOf }) ?? [];
   const lines = races.map(({ at, problem }) => `kernel "${kernel.name}" at ${at}: ${problem}`);
   if (races.length > 0) runner.warnOnce(kernel, lines.join('\n'));
 }

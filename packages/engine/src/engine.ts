@@ -1,7 +1,6 @@
 import {
   checkOptionNames,
   fitsScalar,
-  hazardsOf,
   InputError,
   isCompound,
   packedTypeOf,
@@ -42,8 +41,7 @@ import { Fuser } from './fusion.ts';
 import { abortable, type WaitOptions } from './job-controls.ts';
 import { nameOf, SAMPLE_WORDS } from './layouts.ts';
 import type { InternalOptions } from './options.ts';
-import { planLogged } from './plans/messages.ts';
-import { plannerFor } from './plans/planner.ts';
+import { installAll, installedLegaliser, plannerFor } from './plans/planner.ts';
 import type { Profile } from './profiler.ts';
 import { Program } from './program.ts';
 import { Queue } from './queue.ts';
@@ -100,8 +98,7 @@ export class Engine {
     const usable = restrict(device.info, { without: options.without });
     const { target: _target, readsOldContents: _reads, ...info } = usable;
     this.info = { ...info, exact: !options.fast, softFloat: options.softFloat ?? false, fallbacks };
-    const planner = plannerFor(usable, target, options);
-    this.planOf = (kernel) => planLogged(kernel, planner);
+    this.planOf = plannerFor(usable, target, options);
     const fuser = new Fuser((kernel) => {
       const plan = this.planOf(kernel);
       return plan.isDirect ? plan.kernels()[0] : undefined;
@@ -173,10 +170,11 @@ export class Engine {
   }
 
   /** Says how this engine runs a kernel, without running it. */
-  report(kernel: Kernel): KernelReport {
+  async report(kernel: Kernel): Promise<KernelReport> {
     checkKernel('report', kernel);
+    await installAll();
     const { lowerings, onCpu } = this.planOf(kernel);
-    return { lowerings, onCpu, hazards: hazardsOf(kernel) };
+    return { lowerings, onCpu, hazards: installedLegaliser()!.hazardsOf(kernel) };
   }
 
   /** Sets every lane of `length` elements, from `start`. */

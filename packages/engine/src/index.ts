@@ -41,10 +41,12 @@ export { BACKENDS, type EngineOptions, type InternalOptions } from './options.ts
 export type { CpuDetour, KernelProfile, Profile } from './profiler.ts';
 export { Program } from './program.ts';
 export { rehearse } from './rehearse.ts';
+export type { Runner } from './runner.ts';
 export { withRecovery, type Attempt, type Recovery, type RecoveryOptions } from './recovery.ts';
 export { chooseStrategy, type Operation, type Strategy } from './strategy.ts';
 export { seededRandom } from './host-random.ts';
 export type { ChromeTrace, TraceEvent } from './timeline.ts';
 export { translators, type Translations } from './translate.ts';
-export { plannerFor } from './plans/planner.ts';
+export * from './builder.ts';
+export { installAll, plannerFor } from './plans/planner.ts';
 export { collectGarbage } from '#platform';

@@ -13,7 +13,7 @@ import { DeviceBuffer, type Lease } from './buffer.ts';
 import type { EngineOptions } from './options.ts';
 
 type Kind = Message['kind'];
-export type LogOptions = Pick<EngineOptions, 'onPrint' | 'maxPrints'>;
+type LogOptions = Pick<EngineOptions, 'onPrint' | 'maxPrints'>;
 
 const DEFAULT_PRINTS = 100;
 const MOST_FAILURES = 10;
@@ -28,7 +28,6 @@ export class MessageLogs {
   readonly #firstNumbers = new WeakMap<Kernel, number>();
   readonly #unread = new Set<Kind>();
 
-  /** `lease` gives memory that no scope or program owns, and that no queued work touches. */
   constructor(
     device: Pick<Device, 'read' | 'write'>,
     lease: (words: number) => Lease,

@@ -1,9 +1,8 @@
 import { InputError, LimitError, type Allocation, type Command, type Device } from '@isobit/ir';
 import { Backlog, type QueuedCommand } from './backlog.ts';
 import { checkLive, type BufferOwner, type Lease } from './buffer.ts';
-import { BoundFlags } from './collectives/emit-bounds.ts';
 import type { Fuser } from './fusion.ts';
-import { MessageLogs, type LogOptions } from './message-logs.ts';
+import type { EngineOptions } from './options.ts';
 import { Pool } from './pool.ts';
 import { copyBandwidth } from './probe/copy-bandwidth.ts';
 import { Profiler, type Profile } from './profiler.ts';
@@ -14,12 +13,24 @@ const LONGEST_BATCH = 512;
 /** Outside a program, a smaller buffer does not repay the compiling of a fused kernel. */
 const LEAST_FUSED_WORDS = 1 << 16;
 
+/** Looks, at each wait, at what kernels have left for the host. A read that rejects fails the wait. */
+export interface Watcher {
+  reads(): Promise<void>[];
+}
+
+/** `lease` gives memory that no scope or program owns, and that no queued work touches. */
+type WatcherClass<W> = new (
+  device: Pick<Device, 'read' | 'write'>,
+  lease: (words: number) => Lease,
+  options: EngineOptions,
+) => W;
+
 /** Orders an engine's work and memory on its device: batching, recording, and leases from the pool. */
 export class Queue implements BufferOwner, ProgramOwner {
   profiler: Profiler;
   readonly fuser: Fuser;
-  readonly boundFlags: BoundFlags;
-  readonly logs: MessageLogs;
+  readonly #options: EngineOptions;
+  readonly #watchers = new Map<object, Watcher>();
   readonly #device: Device;
   readonly #pool: Pool;
   readonly #timed: boolean;
@@ -33,20 +44,11 @@ export class Queue implements BufferOwner, ProgramOwner {
   /** One for each wait that has not settled. */
   readonly #rejections = new Set<(error: unknown) => void>();
 
-  constructor(device: Device, fuser: Fuser, options: LogOptions & { profile?: boolean }) {
+  constructor(device: Device, fuser: Fuser, options: EngineOptions) {
     const { profile = false } = options;
     this.profiler = new Profiler(profile);
     this.fuser = fuser;
-    const inTurn = { read: this.#read.bind(this), write: this.#write.bind(this) };
-    const leaseForGood = (words: number): Lease => {
-      this.#flush();
-      this.#checkUsable();
-      const allocation = this.#pool.acquire(words);
-      const anchor = this.#pool.anchorOf(allocation);
-      return { owner: this, allocation, anchor, words, disposed: false };
-    };
-    this.boundFlags = new BoundFlags(inTurn, leaseForGood);
-    this.logs = new MessageLogs(inTurn, leaseForGood, options);
+    this.#options = options;
     this.#device = device;
     this.#timed = profile && device.info.features.includes('timestamps');
     this.#pool = new Pool({
@@ -56,6 +58,21 @@ export class Queue implements BufferOwner, ProgramOwner {
         this.#backlog.inTurn(() => device.free(allocation));
       },
     });
+  }
+
+  /** This queue's watcher of a kind, which is made on first use. */
+  watcher<W extends Watcher>(Kind: WatcherClass<W>): W {
+    const leaseForGood = (words: number): Lease => {
+      this.#flush();
+      this.#checkUsable();
+      const allocation = this.#pool.acquire(words);
+      const anchor = this.#pool.anchorOf(allocation);
+      return { owner: this, allocation, anchor, words, disposed: false };
+    };
+    const inTurn = { read: this.#read.bind(this), write: this.#write.bind(this) };
+    if (!this.#watchers.has(Kind))
+      this.#watchers.set(Kind, new Kind(inTurn, leaseForGood, this.#options));
+    return this.#watchers.get(Kind) as W;
   }
 
   /** Memory with unspecified contents. An `upload` is written now, so a program may not share it. */
@@ -274,7 +291,7 @@ export class Queue implements BufferOwner, ProgramOwner {
 
   /** Gives what `waiting` does, unless the work submitted so far passed a bound or failed an assertion. */
   #checked<T>(waiting: Promise<T>): Promise<T> {
-    const reads = [...this.logs.reads(), ...this.boundFlags.reads()];
+    const reads = [...this.#watchers.values()].flatMap((watcher) => watcher.reads());
     if (reads.length > 0) {
       const checking = (this.#checking = Promise.all([this.#checking, ...reads]).finally(() => {
         if (this.#checking === checking) this.#checking = undefined;

@@ -28,7 +28,7 @@ export interface Plan {
   run(runner: Runner, launch: Launch): void;
 }
 
-/** What plans and collectives use of an engine. */
+/** What plans, collectives and `mergeSort` use of an engine. */
 export interface Runner {
   /** @internal */
   readonly queue: Queue;

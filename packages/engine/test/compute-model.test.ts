@@ -31,7 +31,8 @@ const shader = (body, declarations = '') =>
     @group(0) @binding(2) var<storage, read_write> cells: array<atomic<u32>>;
     ${declarations}
     @compute @workgroup_size(20)
-    fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) l: u32) {
+    fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) l: u32,
+            @builtin(workgroup_id) group: vec3u) {
       let i = id.x; let key = keys[i];
       ${body}
     }`,
@@ -61,7 +62,8 @@ const locked = shader(`
 const hashOf = (words) => words.reduce((hash, word) => (Math.imul(hash, 31) + word) >>> 0, 0);
 
 function checkTheModel(setup) {
-  const staysOnDevice = (built) => expect(setup.engine.report(built).onCpu).toBeUndefined();
+  const staysOnDevice = async (built) =>
+    expect((await setup.engine.report(built)).onCpu).toBeUndefined();
 
   test('an append keeps the order of invocations, also with a count on the device', async () => {
     const { engine } = setup;
@@ -73,7 +75,7 @@ function checkTheModel(setup) {
       ...some,
       0,
     ]);
-    staysOnDevice(append);
+    await staysOnDevice(append);
   });
 
   test('a counting sort is stable', async () => {
@@ -81,7 +83,7 @@ function checkTheModel(setup) {
     const cells = upTo(11, (key) => KEYS.filter((other) => other < key).length);
     const { out } = await ran(setup.engine, built, { cells });
     expect(out).toEqual(upTo(KEYS.length).toSorted((a, b) => KEYS[a] - KEYS[b]));
-    staysOnDevice(built);
+    await staysOnDevice(built);
   });
 
   test('floats that are added by compare-exchange are added in order', async () => {
@@ -104,7 +106,7 @@ function checkTheModel(setup) {
     expect((await ran(setup.engine, built, { cells: [0, 0] })).cells).toEqual([
       ...new Uint32Array(sums.buffer),
     ]);
-    staysOnDevice(built);
+    await staysOnDevice(built);
   });
 
   test('atomics in two phases go workgroup by workgroup', async () => {
@@ -114,7 +116,7 @@ function checkTheModel(setup) {
       out[i] = first * 1000u + atomicAdd(&cells[0], 1u);`);
     const first = (i) => 40 * Math.floor(i / 20) + (i % 20);
     expect((await ran(setup.engine, built)).out).toEqual(upTo(300, (i) => first(i) * 1001 + 20));
-    staysOnDevice(built);
+    await staysOnDevice(built);
   });
 
   test('an append through a counter in workgroup memory', async () => {
@@ -128,7 +130,7 @@ function checkTheModel(setup) {
       'var<workgroup> taken: atomic<u32>; var<workgroup> base: u32;',
     );
     expect((await ran(setup.engine, built, { length: kept.length })).out).toEqual(kept);
-    staysOnDevice(built);
+    await staysOnDevice(built);
   });
 
   test('the last invocation wins a scatter, in a loop of unknown length too', async () => {
@@ -142,7 +144,7 @@ function checkTheModel(setup) {
   test('workgroups go round a loop with barriers as often as their data say', async () => {
     const built = shader(
       `tile[l] = key;
-      for (var round = 0u; round < keys[i - l]; round++) {
+      for (var round = 0u; round < keys[group.x * 20u]; round++) {
         workgroupBarrier();
         let neighbour = tile[(l + 1u) % 20u];
         workgroupBarrier();
@@ -198,7 +200,7 @@ function checkTheModel(setup) {
     const reason = engine.info.features.includes('tasks')
       ? undefined
       : expect.stringMatching(/"cells".*model.wgsl:\d+/);
-    expect(engine.report(locked).onCpu).toEqual(reason);
+    expect((await engine.report(locked)).onCpu).toEqual(reason);
     const detours = reason ? [{ kernel: 'main', reason, calls: 1 }] : [];
     expect((await engine.profile({ reset: true })).onCpu).toEqual(detours);
   });
@@ -234,13 +236,15 @@ function checkTheModel(setup) {
   });
 }
 
-onEachBackend('the compute model', checkTheModel);
+onEachBackend('the compute model', checkTheModel, { onWarning() {} });
 
 describe.each([
   [['tasks', 'scatter']],
   [['tasks', 'stores', 'atomics', 'workgroups', 'subgroups']],
 ])('the compute model in reverse order, without %s', async (without) => {
-  checkTheModel({ engine: await openEngine('reference', { without, selfTest: false }) });
+  checkTheModel({
+    engine: await openEngine('reference', { without, selfTest: false, onWarning() {} }),
+  });
 });
 
 describe('warnings', () => {
@@ -256,9 +260,9 @@ describe('warnings', () => {
   }
 
   test('a kernel that goes to the CPU is reported once', async () => {
-    expect(
-      await warningsOf((engine) => ran(engine, locked), { without: ['tasks'] }),
-    ).toContainEqual(expect.stringMatching(/"main" runs on the CPU: .*"cells"/));
+    expect(await warningsOf((engine) => ran(engine, locked), { without: ['tasks'] })).toEqual([
+      expect.stringMatching(/"main" runs on the CPU: .*"cells"/),
+    ]);
   });
 
   test('a race is reported once, with both places, where the uniforms let it happen', async () => {
@@ -287,8 +291,8 @@ describe('warnings', () => {
         ({ next }) => ({ out: next.update('add', 0, 1) }),
         options,
       );
-    expect(engine.report(take()).lowerings).toEqual(['ordered counter']);
-    expect(engine.report(take({ anyOrder: true })).lowerings).toEqual([]);
+    expect((await engine.report(take())).lowerings).toEqual(['ordered counter']);
+    expect((await engine.report(take({ anyOrder: true }))).lowerings).toEqual([]);
     await engine.dispose();
   });
 });

@@ -174,8 +174,8 @@ onEachBackend(
 
     test('a kernel without them is one dispatch as before', () => {
       const plain = kernel('plain', { x: inout(f32) }, ({ x }) => ({ x: x.get().mul(0.5) }));
-      expect(setup.engine.report(plain).lowerings).toEqual([]);
-      expect(setup.engine.report(halve).lowerings).toContain('logged messages');
+      expect((await setup.engine.report(plain)).lowerings).toEqual([]);
+      expect((await setup.engine.report(halve)).lowerings).toContain('logged messages');
     });
   },
   { onPrint: (line) => lines.push(line), maxPrints: 8 },

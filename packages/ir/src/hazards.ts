@@ -4,10 +4,13 @@ import { isPrivate } from './analysis/ownership.ts';
 import { canMeet, isWrite, sitesOf, wordKeys, type Site } from './analysis/sites.ts';
 import type { Values } from './analysis/values.ts';
 import { EXTENT_UNIFORM } from './builder/invocation.ts';
+import { located } from './builder/locate.ts';
 import { proveRaces, type Race, type RaceSetting } from './interpreter/prove-races.ts';
 import { prepared } from './legalise/prepare.ts';
 import type { Kernel } from './nodes.ts';
 import { wordsOf } from './types.ts';
+
+export type { RaceSetting };
 
 export interface Hazard {
   /** The `file:line:column` of one access, and of the one that it races with. */
@@ -50,17 +53,20 @@ function provenHazard({ memory, touches: [first, second] }: Race): Hazard {
 
 const mayRace = (kernel: Kernel): boolean => !kernel.anyOrder && kernel.memories.some(isShared);
 
+/** A builder's accesses have no places until they are asked for. */
+const withLines = (kernel: Kernel): Kernel => (kernel.grid ? kernel : located(kernel).kernel);
+
 /** The races that one dispatch is proven to have. */
 export function racesAt(kernel: Kernel, setting: RaceSetting): Hazard[] {
-  return mayRace(kernel)
-    ? [...proveRaces(prepared(kernel), setting).values()].map(provenHazard)
-    : [];
+  const racesOf = (each: Kernel): Race[] => [...proveRaces(prepared(each), setting).values()];
+  if (!mayRace(kernel) || racesOf(kernel).length === 0) return [];
+  return racesOf(withLines(kernel)).map(provenHazard);
 }
 
 /** The races proven for one workgroup, and those that some data would cause. */
 export function hazardsOf(source: Kernel): Hazard[] {
   if (!mayRace(source)) return [];
-  const kernel = prepared(source);
+  const kernel = prepared(withLines(source));
   const extent = kernel.grid?.workgroup ?? [kernel.workgroupSize ?? 64, 1, 1];
   const uniforms = kernel.uniforms.flatMap(({ name, type }) =>
     name === EXTENT_UNIFORM ? extent : Array<number>(wordsOf(type)).fill(ASSUMED_SIZE),

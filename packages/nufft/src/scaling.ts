@@ -3,9 +3,8 @@
  * loses digits. Entering moves the largest part to that level and leaving moves it back, both by a
  * power of two, which is exact.
  */
-import type { DeviceBuffer, Engine } from '@isobit/engine';
+import { collective, type DeviceBuffer, type Engine } from '@isobit/engine';
 import {
-  collective,
   f32,
   f32x2,
   i32,

@@ -1,6 +1,5 @@
-import type { DeviceBuffer, Engine } from '@isobit/engine';
+import { collective, type DeviceBuffer, type Engine } from '@isobit/engine';
 import {
-  collective,
   inout,
   input,
   InputError,

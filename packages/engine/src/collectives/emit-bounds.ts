@@ -75,7 +75,6 @@ export class BoundFlags {
   /** The kernels that have run since their flags were read, and each one's watched buffers. */
   readonly #unread = new Map<Kernel, Set<Lease>[]>();
 
-  /** `lease` gives memory that no scope or program owns, and that no queued work touches. */
   constructor(device: Pick<Device, 'read' | 'write'>, lease: (words: number) => Lease) {
     this.#device = device;
     this.#lease = lease;

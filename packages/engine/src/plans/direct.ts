@@ -1,6 +1,13 @@
-import { buffersOf, type DispatchCommand, type Kernel } from '@isobit/ir';
+import {
+  buffersOf,
+  needsOf,
+  workgroupBytesOf,
+  type DispatchCommand,
+  type Kernel,
+} from '@isobit/ir';
 import { lengthAs } from '../arguments.ts';
 import type { Launch, Plan, Runner } from '../runner.ts';
+import { has, type Setting } from './setting.ts';
 
 export function commandFor(runner: Runner, kernel: Kernel, launch: Launch): DispatchCommand {
   const { count, uniforms } = launch;
@@ -17,12 +24,18 @@ export function commandFor(runner: Runner, kernel: Kernel, launch: Launch): Disp
   return { kind: 'dispatch', kernel, count: { allocation, index, max }, buffers, uniforms };
 }
 
-/** For a kernel that the device can run as it stands. */
-export function planDirect(
+/** As one dispatch, if the device has all that the kernel uses. */
+export function planNative(
   kernel: Kernel,
-  lower: (kernel: Kernel) => Kernel,
-  ...lowerings: string[]
-): Plan {
+  setting: Setting,
+  lowerings: readonly string[] = [],
+): Plan | undefined {
+  const { info, lower } = setting;
+  const fits =
+    has(setting, ...needsOf(kernel).map(({ feature }) => feature)) &&
+    (kernel.workgroupSize ?? 0) <= info.limits.workgroupSize &&
+    workgroupBytesOf(kernel) <= info.limits.workgroupBytes;
+  if (!fits) return undefined;
   const isIdle = buffersOf(kernel).every(({ access }) => access === 'input');
   let lowered: Kernel | undefined;
   return {

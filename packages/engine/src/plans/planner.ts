@@ -1,46 +1,43 @@
 /**
- * Legalises a kernel for a device. Each stage makes kernels that need less and hands them to a later
- * one, or to itself: collectives, subgroups, colliding stores, the order of atomics, barriers, and last
- * free stores. What no stage can order goes to the CPU.
+ * Chooses how a device runs a kernel. Most kernels need no lowering, and a page that has only those
+ * should not fetch any. So the lowerings are installed by the builder functions that call for them,
+ * and a bundler leaves them out with those functions.
  */
+import { PRELOADED } from '#preloaded';
 import {
-  checkNoHandOver,
-  contentionOf,
-  converge,
-  emulateSubgroups,
-  suitsNativeSubgroups,
-  hasOwnSlotsAlone,
-  holdsMeeting,
-  isCounter,
-  isLight,
-  isShared,
+  buffersOf,
   lower,
-  NeedsSequence,
+  messagesIn,
   needsOf,
-  prepared,
-  someStatement,
-  usesSubgroups,
-  variesInWorkgroup,
-  withAtomicMemories,
-  workgroupBytesOf,
-  type CollectiveMemory,
   type DeviceInfo,
-  type Feature,
   type Kernel,
   type Target,
 } from '@isobit/ir';
-import { IN_KERNEL, operationFor } from '../collectives/combine-records.ts';
 import type { InternalOptions } from '../options.ts';
 import type { Plan } from '../runner.ts';
-import { chooseStrategy } from '../strategy.ts';
-import { planCollectives, planWatched } from './collectives.ts';
-import { planDirect } from './direct.ts';
-import type { Planner } from './launch.ts';
-import { planOnCpu } from './on-cpu.ts';
-import { planOrderedAtomics } from './ordered-atomics.ts';
-import { planPasses } from './passes.ts';
-import { planInRuns, planWithoutWorkgroups, suitsRuns } from './regrouped.ts';
-import { planClaims, planPortableStores } from './stores.ts';
+import { planNative } from './direct.ts';
+import { defer, type Planner } from './launch.ts';
+import type { Lowerings, Setting } from './setting.ts';
+
+const installed: Lowerings = { ...PRELOADED };
+
+export function install(lowerings: Lowerings): void {
+  Object.assign(installed, lowerings);
+}
+
+/** The same function, which also installs some lowerings. */
+export function installing<F>(lowerings: Lowerings, build: F): F {
+  return ((...args: unknown[]) => {
+    install(lowerings);
+    return (build as (...given: unknown[]) => unknown)(...args);
+  }) as F;
+}
+
+export const installedLegaliser = (): Lowerings['legaliser'] => installed.legaliser;
+
+export async function installAll(): Promise<void> {
+  if (!installed.legaliser) install((await import('./all-lowerings.ts')).ALL_LOWERINGS);
+}
 
 /** Shared by all engines, and keyed by everything that planning depends on. */
 const cache = new WeakMap<Kernel, Map<string, Plan>>();
@@ -49,163 +46,36 @@ export function plannerFor(info: DeviceInfo, target: Target, options: InternalOp
   const { fast, flush, softFloat, guard, strategies } = options;
   const { features, limits, threads, readsOldContents } = info;
   const floats = { fast, flush, softFloat, guard };
-  const key = JSON.stringify([
-    features,
-    limits,
-    threads > 1,
-    readsOldContents,
-    target,
-    floats,
-    strategies,
-  ]);
-  const stages = new Stages(info, (kernel) => lower(kernel, target, floats), strategies);
+  const traits = [features, limits, threads > 1, readsOldContents];
+  const key = JSON.stringify([traits, target, floats, strategies]);
+  const setting: Setting = { info, strategies, lower: (kernel) => lower(kernel, target, floats) };
   return (kernel) => {
     const known = cache.get(kernel) ?? new Map<string, Plan>();
-    if (!known.has(key)) cache.set(kernel, known.set(key, stages.whole(kernel)));
-    return known.get(key)!;
+    const plan = known.get(key) ?? planWithInstalled(kernel, setting);
+    if (plan) cache.set(kernel, known.set(key, plan));
+    return plan ?? planOnceInstalled(kernel);
   };
 }
 
-class Stages {
-  readonly #info: DeviceInfo;
-  readonly #lower: (kernel: Kernel) => Kernel;
-  readonly #forced: InternalOptions['strategies'];
-
-  constructor(
-    info: DeviceInfo,
-    lowered: (kernel: Kernel) => Kernel,
-    forced: InternalOptions['strategies'],
-  ) {
-    this.#info = info;
-    this.#lower = lowered;
-    this.#forced = forced;
-  }
-
-  whole(source: Kernel): Plan {
-    // Emits commute, so the atomics that they may become need no analysis.
-    const isSettled = source.anyOrder || source.sequence || !source.memories.some(isShared);
-    return planWatched(source, (watched) =>
-      this.#emitting(watched, (kernel) => {
-        const isNative = source.anyOrder && this.#has('subgroups') && suitsNativeSubgroups(kernel);
-        const emulates = !isNative && someStatement(kernel.body, usesSubgroups);
-        const plain = emulates ? emulateSubgroups(kernel) : kernel;
-        const plan = (isSettled && this.#native(plain)) || this.#orOnCpu(plain);
-        return emulates ? { ...plan, lowerings: ['emulated subgroups', ...plan.lowerings] } : plan;
-      }),
-    );
-  }
-
-  #has(...features: Feature[]): boolean {
-    return features.every((feature) => this.#info.features.includes(feature));
-  }
-
-  #emitting(kernel: Kernel, next: Planner): Plan {
-    const byAtomics = (memory: CollectiveMemory): boolean => {
-      const operation = operationFor(memory);
-      return (
-        chooseStrategy(operation, this.#info, this.#forced?.[operation.name]).strategy.run ===
-        IN_KERNEL
-      );
-    };
-    return planCollectives(kernel, byAtomics, next);
-  }
-
-  /** As one dispatch, if the device has all that the kernel uses. */
-  #native(source: Kernel, ...lowerings: string[]): Plan | undefined {
-    const { limits } = this.#info;
-    if (!this.#has(...needsOf(source).map(({ feature }) => feature))) return undefined;
-    const kernel = withAtomicMemories(converge(source, variesInWorkgroup(source)));
-    const fits =
-      (kernel.workgroupSize ?? 0) <= limits.workgroupSize &&
-      workgroupBytesOf(kernel) <= limits.workgroupBytes;
-    return fits ? planDirect(kernel, this.#lower, ...lowerings) : undefined;
-  }
-
-  #orOnCpu(source: Kernel): Plan {
-    let kernel = prepared(
-      someStatement(source.body, usesSubgroups) ? emulateSubgroups(source) : source,
-    );
-    if (
-      this.#has('tasks') &&
-      contentionOf(kernel).ordered.some(({ memory }) => memory.space !== 'buffer')
-    )
-      kernel = { ...kernel, sequence: 'workgroups' };
-    const inSequence = (): Plan | undefined =>
-      this.#has('tasks') ? this.#native({ ...kernel, sequence: 'whole' }, 'one thread') : undefined;
-    const { ordered, scatters } = contentionOf(kernel);
-    const isQuicker = this.#info.threads === 1 || isLight(kernel);
-    const sequence = ordered.length + scatters.length > 0 && isQuicker && inSequence();
-    if (sequence) return sequence;
-    try {
-      checkNoHandOver(kernel);
-      const next: Planner = (each) => this.#ordering(each);
-      if (scatters.length === 0)
-        return this.#countsCheaply(kernel) ? planInRuns(kernel, next) : next(kernel);
-      // Without these, stores become records, whose order is the defined one.
-      if (!this.#has('stores', 'atomics')) return this.#ordering(kernel, false);
-      return planClaims(kernel, scatters, next);
-    } catch (error) {
-      if (!(error instanceof NeedsSequence)) throw error;
-      return (
-        inSequence() ?? planOnCpu(kernel, `${error.message}${error.at ? `, at ${error.at}` : ''}`)
-      );
-    }
-  }
-
-  /** Whether it does little but take places from counters, so that ordering would be most of its time. */
-  #countsCheaply(kernel: Kernel): boolean {
-    const { ordered } = contentionOf(kernel);
-    const isCounting = ordered.length > 0 && ordered.every((cluster) => isCounter(kernel, cluster));
-    return isCounting && this.#has('stores', 'atomics') && suitsRuns(kernel) && isLight(kernel);
-  }
-
-  #ordering(kernel: Kernel, storesFreely = true): Plan {
-    const next: Planner = (each) => this.#ordering(each, storesFreely);
-    const { ordered, exposed } = contentionOf(kernel);
-    if (ordered.length === 0) return this.#settled(kernel, storesFreely);
-    const inBuffers = ordered.filter(({ memory }) => memory.space === 'buffer');
-    const isLocal = inBuffers.length < ordered.length;
-    // Within one workgroup it makes no odds which phase goes first, and within one phase none either.
-    const spanning = inBuffers.filter(({ sites }) =>
-      sites.some(({ phase }) => phase !== sites[0].phase || phase.repeats),
-    );
-    const splitsAnyway = isLocal || (hasPhases(kernel) && !this.#has('workgroups'));
-    if (splitsAnyway && spanning.length === 0) return this.#passes(kernel, storesFreely, next);
-
-    const isExposed = exposed.some(({ memory }) => memory.space === 'buffer');
-    let refusal: unknown;
-    for (const cluster of splitsAnyway ? spanning : inBuffers) {
-      try {
-        return planOrderedAtomics(kernel, cluster, isExposed, next);
-      } catch (error) {
-        if (!(error instanceof NeedsSequence)) throw error;
-        refusal ??= error;
-      }
-    }
-    throw refusal;
-  }
-
-  #passes(kernel: Kernel, storesFreely: boolean, next: Planner): Plan {
-    return planPasses(kernel, { hasFreeStores: storesFreely && this.#has('stores') }, next);
-  }
-
-  /** For a kernel whose result no longer depends on order. */
-  #settled(kernel: Kernel, storesFreely: boolean): Plan {
-    // A back end makes more of slots than of stores that it knows nothing about.
-    const native = storesFreely && !hasOwnSlotsAlone(kernel) && this.#native(kernel);
-    if (native) return native;
-    if (hasPhases(kernel))
-      return this.#passes(kernel, storesFreely, (each) => this.#ordering(each, storesFreely));
-    const ungrouped = storesFreely && kernel.workgroupSize && this.#has('stores', 'atomics');
-    if (ungrouped) return planWithoutWorkgroups(kernel, (each) => this.#native(each)!);
-    return planPortableStores(kernel, this.#info, (portable) =>
-      this.#emitting(
-        portable,
-        (each) => this.#native(each) ?? planWithoutWorkgroups(each, (last) => this.#native(last)!),
-      ),
-    );
-  }
+function planWithInstalled(kernel: Kernel, setting: Setting): Plan | undefined {
+  const { legaliser, collectives } = installed;
+  if (legaliser) return legaliser.plan(kernel, setting);
+  const isPlain = kernel.anyOrder || needsOf(kernel).length === 0;
+  const plan = isPlain && messagesIn(kernel.body).length === 0 && planNative(kernel, setting);
+  if (!plan) return undefined;
+  if (buffersOf(kernel).every(({ access }) => access !== 'collective')) return plan;
+  return collectives?.(kernel, setting, (each) => planNative(each, setting)!);
 }
 
-const hasPhases = ({ body, memories }: Kernel): boolean =>
-  body.some(holdsMeeting) || memories.some(({ space }) => space === 'workgroup');
+/** For a kernel that was built elsewhere, as in another worker. */
+function planOnceInstalled(kernel: Kernel): Plan {
+  return {
+    lowerings: [],
+    kernels: () => [],
+    run: (runner, given) =>
+      defer(runner, given, async (ahead, launch) => {
+        await installAll();
+        ahead.scope(() => ahead.planOf(kernel).run(ahead, launch));
+      }),
+  };
+}

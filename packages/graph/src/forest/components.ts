@@ -1,4 +1,5 @@
 import {
+  collective,
   disposeBuffers,
   type CountOnDevice,
   type DeviceBuffer,
@@ -7,7 +8,6 @@ import {
 } from '@isobit/engine';
 import {
   breakLoop,
-  collective,
   inout,
   input,
   kernel,

@@ -1,17 +1,12 @@
 /** Finds each component's least key among candidates, one word at a time: a minimum holds only 32 bits. */
-import type { Count, DeviceBuffer, Engine, Operation } from '@isobit/engine';
 import {
   collective,
-  input,
-  kernel,
-  output,
-  select,
-  storage,
-  u32,
-  u32x4,
-  variants,
-  when,
-} from '@isobit/ir';
+  type Count,
+  type DeviceBuffer,
+  type Engine,
+  type Operation,
+} from '@isobit/engine';
+import { input, kernel, output, select, storage, u32, u32x4, variants, when } from '@isobit/ir';
 import type { Choices, Components } from './components.ts';
 import { endParameters, endsOf } from './device-graph.ts';
 import { NONE, significantWords, type WeightLayout } from './edge-order.ts';

@@ -1,7 +1,6 @@
 /** Looks on the device for a stray node or a NaN. The host then needs to look only to name one. */
-import type { Engine, Operation } from '@isobit/engine';
+import { collective, type Engine, type Operation } from '@isobit/engine';
 import {
-  collective,
   input,
   kernel,
   range,

@@ -18,7 +18,7 @@ import {
 } from '../nodes.ts';
 import { removeDeadCode } from '../passes/dead-code.ts';
 import { wordsOf } from '../types.ts';
-import { accessOf, blocksOf, isLoop, mapBlocks, referencesOf } from '../walk.ts';
+import { accessOf, blocksOf, isLoop, mapBlocks, referencesOf, someStatement } from '../walk.ts';
 import { Invocation, type Surroundings, type Words } from './invocation.ts';
 import { RaceDetector, type Touch } from './races.ts';
 import { runTogether } from './together.ts';
@@ -40,6 +40,9 @@ export interface Race {
 const MOST_STEPS = 60_000;
 const MOST_LONE_INVOCATIONS = 256;
 const ASSUMED_ROUNDS = 2;
+
+const isAtomic = (statement: Statement): boolean =>
+  statement.kind === 'let' && statement.expression.kind === 'atomic';
 
 /** The control flow and indices that need no data, with each plain access as an emit to its number. */
 function skeletonOf(kernel: Kernel, sites: readonly Site[], isAssumed: boolean): Block {
@@ -81,6 +84,9 @@ function skeletonOf(kernel: Kernel, sites: readonly Site[], isAssumed: boolean):
         [...referencesOf(statement), ...(defined ? [defined] : [])].some(({ id }) =>
           unknown.has(id),
         );
+      // It may be taking a lock, which then guards what follows.
+      if (isLeftOut && isLoop(statement) && someStatement(statement.body, isAtomic))
+        return { kind: 'return' };
       if (isLeftOut)
         return statement.kind === 'barrier' || blocksOf(statement).flat().some(holdsMeeting)
           ? { kind: 'barrier' }

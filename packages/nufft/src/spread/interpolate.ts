@@ -3,9 +3,8 @@
  * the other axes, the inner one first. The columns are then weighed, those at even and at odd
  * steps are summed apart, and the two sums are added.
  */
-import type { Engine } from '@isobit/engine';
+import { collective, type Engine } from '@isobit/engine';
 import {
-  collective,
   f32,
   f32x2,
   f32x4,

@@ -1,9 +1,14 @@
 /** Combines records into a table, with a monoid in which no order can show. */
-import { partitionPoint, type DeviceBuffer, type Engine, type Operation } from '@isobit/engine';
+import {
+  collective,
+  partitionPoint,
+  type DeviceBuffer,
+  type Engine,
+  type Operation,
+} from '@isobit/engine';
 import {
   atomic,
   barrier,
-  collective,
   input,
   kernel,
   localIndex,

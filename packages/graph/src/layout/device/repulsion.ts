@@ -1,6 +1,11 @@
-import { partitionPoint, type DeviceBuffer, type Engine, type Operation } from '@isobit/engine';
 import {
   collective,
+  partitionPoint,
+  type DeviceBuffer,
+  type Engine,
+  type Operation,
+} from '@isobit/engine';
+import {
   construct,
   f32,
   f32x4,

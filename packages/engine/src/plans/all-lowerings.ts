@@ -1,0 +1,12 @@
+import { hazardsOf, racesAt } from '@isobit/ir';
+import { legalise } from './legaliser.ts';
+import { planLogged } from './messages.ts';
+import type { Lowerings } from './setting.ts';
+
+export const ALL_LOWERINGS: Lowerings = {
+  legaliser: {
+    plan: (kernel, setting) => planLogged(kernel, (logging) => legalise(logging, setting)),
+    racesAt,
+    hazardsOf,
+  },
+};

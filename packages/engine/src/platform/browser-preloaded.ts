@@ -1,0 +1,3 @@
+import type { Lowerings } from '../plans/setting.ts';
+
+export const PRELOADED: Lowerings = {};
