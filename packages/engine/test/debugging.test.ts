@@ -172,7 +172,7 @@ onEachBackend(
       expect(await out.read()).toEqual(values);
     });
 
-    test('a kernel without them is one dispatch as before', () => {
+    test('a kernel without them is one dispatch', async () => {
       const plain = kernel('plain', { x: inout(f32) }, ({ x }) => ({ x: x.get().mul(0.5) }));
       expect((await setup.engine.report(plain)).lowerings).toEqual([]);
       expect((await setup.engine.report(halve)).lowerings).toContain('logged messages');
