@@ -3,18 +3,15 @@ import { InputError } from '@isobit/ir';
 import { blaming, complain, WgslError } from '../errors.ts';
 import { concrete, constantOf, expect, integerIn, lanesIn, type Datum } from '../language/datum.ts';
 import {
-  elementOf,
   lanesType,
   nameOf,
   openArrayOf,
   sizeOf,
   structType,
-  type Element,
   type WgslType,
 } from '../language/types.ts';
 import {
   attributeOf,
-  spaceNamed,
   type Assertion,
   type Declaration,
   type Definition,
@@ -23,6 +20,7 @@ import {
   type Name,
   type StructDeclaration,
 } from '../syntax/tree.ts';
+import { predeclaredType, SPACES, withinLimit } from './predeclared-types.ts';
 import { Scope, type Term } from './scope.ts';
 import type { Variables } from './variables.ts';
 
@@ -35,9 +33,6 @@ export interface Evaluator {
   initial(definition: Definition, scope: Scope): [WgslType, Datum | undefined];
 }
 
-const SUFFIXES: Record<string, Element> = { f: 'f32', i: 'i32', u: 'u32' };
-const SPACES = ['function', 'private', 'workgroup', 'uniform', 'storage'];
-const MOST_TYPE_WORDS = 0x3fffffff;
 const MOST_DEPENDENCIES = 128;
 
 export function declarationsByName(
@@ -167,57 +162,17 @@ export class Module {
   findType(node: Name, scope: Scope): WgslType | undefined {
     if (scope.find(node.name)) return undefined;
     const declaration = this.declarations.get(node.name);
-    if (!declaration) return this.#predeclared(node, scope);
+    if (!declaration) {
+      return predeclaredType(node, {
+        type: (inner) => this.type(inner, scope),
+        integer: (inner, what) => this.integer(inner, what, scope),
+      });
+    }
     if (node.template.length > 0) complain(`'${node.name}' takes no template arguments`);
     if (declaration.kind === 'struct')
       return this.#once(declaration, () => this.#struct(declaration));
     if (declaration.kind !== 'alias') return undefined;
     return this.#once(declaration, () => this.type(declaration.type, new Scope()));
-  }
-
-  #predeclared({ name, template }: Name, scope: Scope): WgslType | undefined {
-    if (/^(f16|(vec\d|mat\dx\d)h)$/.test(name)) complain('f16 is not supported');
-    if (name === 'buffer') complain('buffer views are not supported: declare an array<u32>');
-    if (/^(texture_|sampler)/.test(name)) {
-      complain(`${name} is not supported: pass the texels in a storage buffer`);
-    }
-    const takes = (least: number, most = least): void => {
-      if (template.length >= least && template.length <= most) return;
-      complain(`${name} takes ${least} template argument${least === 1 ? '' : 's'}`);
-    };
-    const scalarIn = (allowed: readonly string[]): Element => {
-      takes(1);
-      const type = this.type(template[0], scope);
-      if (!allowed.includes(nameOf(type))) complain(`${name} cannot hold ${nameOf(type)}`);
-      return elementOf(type)!;
-    };
-
-    if (/^(bool|[fiu]32)$/.test(name)) return (takes(0), lanesType(name as Element));
-    const [, columns, lanes, suffix] = /^(?:vec|mat([234])x)([234])([fiu]?)$/.exec(name) ?? [];
-    if (lanes && !(columns && /[iu]/.test(suffix))) {
-      if (suffix) takes(0);
-      const scalar =
-        SUFFIXES[suffix] ?? scalarIn(columns ? ['f32'] : ['f32', 'i32', 'u32', 'bool']);
-      const element = lanesType(scalar, Number(lanes));
-      return columns ? { kind: 'matrix', element, length: Number(columns) } : element;
-    }
-    if (name === 'atomic') return { kind: 'atomic', scalar: scalarIn(['i32', 'u32']) as 'u32' };
-    if (name === 'array') return (takes(1, 2), this.#array(template, scope));
-    if (name !== 'ptr') return undefined;
-    takes(2, 3);
-    const space = template[0].kind === 'name' ? spaceNamed(template[0].name) : '';
-    if (!SPACES.includes(space)) complain(`expected one of ${SPACES.join(', ')}`);
-    return { kind: 'pointer', space, target: this.type(template[1], scope) };
-  }
-
-  #array([inner, count]: readonly Expression[], scope: Scope): WgslType {
-    const element = this.type(inner, scope);
-    if (element.kind === 'pointer' || openArrayOf(element)) {
-      complain(`an array cannot hold ${nameOf(element)}`);
-    }
-    const length = count ? this.integer(count, "an array's length", scope) : 0;
-    if (count && length < 1) complain(`an array's length must be positive, not ${length}`);
-    return withinLimit({ kind: 'array', element, length });
   }
 
   #struct({ name, members }: StructDeclaration): WgslType {
@@ -245,8 +200,4 @@ export class Module {
     );
     return withinLimit(structType(name, fields));
   }
-}
-
-function withinLimit(type: WgslType): WgslType {
-  return sizeOf(type) <= MOST_TYPE_WORDS ? type : complain(`${nameOf(type)} is larger than 4 GiB`);
 }
