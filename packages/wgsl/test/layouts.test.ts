@@ -26,8 +26,8 @@ function expectSameBindings(source, overrides) {
   // It cannot parse every valid function, and needs none.
   const declarations = source.replace(/^ *(@compute|fn )(.*}$|[^]*?^})/gm, '');
   const { uniforms, storage } = new WgslReflect(declarations);
-  const { bindings, unused } = fromWgsl(source, { overrides });
-  const resources = [...uniforms, ...storage].filter(({ name }) => !unused.includes(name));
+  const { bindings, host } = fromWgsl(source, { overrides });
+  const resources = [...uniforms, ...storage].filter(({ name }) => !host.unused.includes(name));
   const byName = (list, describe) =>
     Object.fromEntries(list.map((each) => [each.name, [each.group, each.binding, describe(each)]]));
   expect(bindings.length).toBeGreaterThan(0);
