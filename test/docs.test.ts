@@ -64,6 +64,7 @@ test('the examples type-check against the built declarations', () => {
 });
 
 test.each(pages)('the links in $path lead somewhere', ({ path, text }) => {
-  const links = [...text.matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) => target);
+  const prose = text.replace(/^```.*?^```|`[^`\n]*`/gms, '');
+  const links = [...prose.matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, target]) => target);
   expect(links.filter((target) => !existsSync(join(dirname(path), target)))).toEqual([]);
 });

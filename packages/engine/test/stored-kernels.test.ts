@@ -1,4 +1,4 @@
-/** The files in `stored/` are as release 0.1.0 serialised them, in format version 1. */
+/** The files in `stored/` are as release 0.1.0 serialised them, in format version 1, or as named. */
 import { deserialiseKernel, f32x2, f32x3, serialiseKernel, struct, u32 } from '@isobit/ir';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
@@ -56,6 +56,26 @@ onEachBackend('kernels stored by 0.1.0', (setup) => {
     const data = engine.buffer(Uint32Array.of(1, 2, 3, 4, 5, 6, 7, 8));
     const run = () => engine.run(stored('wgsl-reverse'), 8, { data }).data;
     expect(await listOf(run())).toEqual([4, 3, 2, 1, 8, 7, 6, 5]);
+  });
+});
+
+onEachBackend('kernels stored in version 2', (setup) => {
+  test('structs, as a uniform and in a buffer', async () => {
+    const Body = struct({ place: f32x3, id: u32 });
+    const bodies = setup.engine.buffer(Body.pack([{ place: [1, 2, 3], id: 7 }]));
+    const shift = stored('version-2-builder');
+    const by = { place: [10, 20, 30], id: 0 };
+    setup.engine.run(shift, 1, { by, bodies });
+    expect(Body.unpack(await bodies.read())).toEqual([{ place: [11, 22, 33], id: 7 }]);
+    const others = setup.engine.allocate(struct({ id: u32, spin: f32x2 }), 1);
+    expect(() => setup.engine.run(shift, 1, { by, bodies: others })).toThrow('must be a buffer of');
+  });
+
+  test('a shader with two bodies, and a binding that it does not use', async () => {
+    const { engine } = setup;
+    const values = engine.buffer(Int32Array.of(-5, 8, 3, 7));
+    const args = { values, tally: engine.allocate(u32, 3), spare: 1 };
+    expect(await listOf(engine.run(stored('version-2-wgsl'), 4, args).tally)).toEqual([8, 1, 3]);
   });
 });
 
