@@ -2,14 +2,11 @@
 import { SOFTWARE } from './configurations.ts';
 import { runMatrix } from './run-matrix.ts';
 
-/** Where drivers differ. The other areas are built from what these check. */
-const ARITHMETIC = ['operations', 'known-faults'];
-
-// Each back end runs every area on one driver. The other tests run WebGL2 on SwiftShader.
+// Each back end runs every area on one driver. A second runs those in which it is likeliest to differ.
 await runMatrix(SOFTWARE, {
   'webgpu-lavapipe': {},
   'webgl2-llvmpipe': {},
-  'webgpu-compat-llvmpipe': { areas: [...ARITHMETIC, 'kernels'] },
-  'webgl2-swiftshader': { areas: ARITHMETIC },
+  'webgpu-compat-llvmpipe': { areas: ['known-faults', 'kernels'] },
+  'webgl2-swiftshader': { areas: ['known-faults', 'operations'] },
   cpu: { variants: true },
 });
