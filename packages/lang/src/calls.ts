@@ -1,27 +1,17 @@
 /** Calls from marked code: to marked code, to the builder, and to JavaScript that knows no kernels. */
-import {
-  fail,
-  GridView,
-  hasEffect,
-  hasMessages,
-  isCompound,
-  isConstant,
-  isType,
-  isUntransformed,
-  UNTRANSFORMED,
-  type Block,
-} from '@isobit/ir';
+import { fail, GridView, isCompound, isType, isUntransformed, UNTRANSFORMED } from '@isobit/ir';
 import { callOnCollection, isCollection, type Callable } from './collections.ts';
 import { evaluate } from './evaluate.ts';
-import { isObject, isValue, isVector } from './facts.ts';
+import { isValue } from './facts.ts';
 import { isLifted, liftType, wholeNumbers } from './lift.ts';
 import { own, ownDeeply } from './locals.ts';
 import { loweringOf } from './math.ts';
 import { assignMember } from './members.ts';
 import { describe } from './numbers.ts';
 import { owners } from './ownership.ts';
-import { ONCE, type Session } from './session.ts';
+import type { Session } from './session.ts';
 import { isTypedArrayClass, standIn } from './typed-arrays.ts';
+import { callUnknown } from './unknown-calls.ts';
 
 const MAKERS = new Set<unknown>([
   Array,
@@ -61,7 +51,8 @@ export function call(
       : callee.apply(receiver, args);
 
   refuseHostOnly(receiver, callee, args);
-  const [{ site, place }, wasInMethod] = [session, isInMethod];
+  const [{ site, place, results }, wasInMethod] = [session, isInMethod];
+  session.results = undefined;
   session.site = site.child(place);
   isInMethod = isValue(receiver);
   try {
@@ -87,7 +78,7 @@ export function call(
       isDropped,
     );
   } finally {
-    [session.site, isInMethod] = [site, wasInMethod];
+    [session.site, session.results, isInMethod] = [site, results, wasInMethod];
   }
 }
 
@@ -114,76 +105,6 @@ function assignAll(session: Session, [target, ...sources]: unknown[]): unknown {
   for (const [key, value] of sources.flatMap((source) => Object.entries(source ?? {})))
     assignMember(session, target, key, value);
   return target;
-}
-
-const acts = (statement: Block[number]): boolean =>
-  statement.kind !== 'let' || hasEffect(statement.expression) || hasMessages(statement.expression);
-
-/** What kind of function it is shows only in what it does. */
-function callUnknown(
-  session: Session,
-  receiver: unknown,
-  callee: Callable,
-  args: unknown[],
-  isDropped: boolean,
-): unknown {
-  const trace = session.trace!;
-  const { place, entries } = session;
-  const { statements } = trace.scope;
-  const [size, memories, start] = [trace.size, trace.memories.length, statements.length];
-  const { site, number } = session.visit('call');
-  const inputs = [receiver, callee, ...args];
-  const recorded = (visit: number): { result: unknown } | undefined => {
-    const record = site.calls?.[visit];
-    const isSame =
-      record?.inputs.length === inputs.length &&
-      record.inputs.every((each, k) => Object.is(each, inputs[k]));
-    return isSame ? record : undefined;
-  };
-  const { result } = recorded(number) ?? { result: callee.apply(receiver, args) };
-  if (session.entries !== entries) return result;
-  session.place = place;
-
-  const name = callee.name ? `${callee.name}()` : 'this call';
-  const isHost = trace.size === size && trace.memories.length === memories;
-  const values = args.filter((arg) => isValue(arg) && !isVector(arg));
-  // A bundler's helper that names a function gives it back.
-  const isNaming = typeof result === 'function' && result === args[0];
-  if (isDropped && !isNaming && !statements.slice(start).some(acts)) {
-    if (isValue(result) && isValue(receiver))
-      fail(
-        `nothing uses the result of ${name}, which changes nothing. Assign it, as in v = v.add(w)`,
-      );
-    if (session.isConditional)
-      fail(
-        `${name} is not marked, and is called for its effect under a kernel condition or loop. ${ONCE}. Mark it with 'use kernel', or move it out`,
-      );
-  }
-  for (const value of values.filter(isValue)) {
-    const operand = value.type === 'bool' && value.operand();
-    if (operand && !isConstant(operand)) session.lent.add(operand.id);
-  }
-  if (!isHost) return ownDeeply(session, result);
-  if (
-    values.length > 0 &&
-    (isValue(result)
-      ? args.length > 1
-      : !isObject(result) && result !== undefined && typeof result !== 'function')
-  )
-    fail(`${name} is given a kernel value that it cannot have read. Mark it with 'use kernel'`);
-  if (inputs.some(isValue)) return result;
-
-  const calls = (site.calls ??= []);
-  calls[number] = { inputs, result };
-  if (!isObject(result) && typeof result !== 'function' && session.isConditional) {
-    const next = recorded(number + 1) ?? { inputs, result: callee.apply(receiver, args) };
-    calls[number + 1] ??= next as never;
-    if (!Object.is(next.result, result))
-      fail(
-        `${name} gives something new each time, and is called under a kernel condition or loop. ${ONCE}. Move the call out, or pass its values in a buffer`,
-      );
-  }
-  return result;
 }
 
 export function construct(session: Session, given: unknown, args: unknown[]): unknown {

@@ -1,6 +1,5 @@
 /** Running a marked function, which is expanded at each call. */
-import { fail, isConstant } from '@isobit/ir';
-import { isValue } from './facts.ts';
+import { fail } from '@isobit/ir';
 import { jump, within, type Body } from './jumps.ts';
 import { UNSET } from './layout.ts';
 import { claimResult } from './locals.ts';
@@ -8,6 +7,7 @@ import { Owner } from './ownership.ts';
 import type { LoopPlan } from './plans.ts';
 import type { Session, Target } from './session.ts';
 import { Slot } from './slot.ts';
+import { lend } from './unknown-calls.ts';
 
 /** How deep a function may call itself under kernel conditions, which JavaScript cannot end. */
 const DEEPEST_RECURSION = 64;
@@ -55,11 +55,11 @@ export function returns(session: Session, value: unknown): true {
 }
 
 export function run(session: Session, file: string, body: Body): unknown {
-  const { trace, frames, site, place, file: outerFile } = session;
+  const { trace, frames, site, place, results, file: outerFile } = session;
   const firstId = trace?.nextId ?? 0;
   const id = `${file}:${place}`;
   session.file = file;
-  session.entries++;
+  session.results = undefined;
   const outer = session.region;
   if (trace && trace.scope !== outer.scope) enterBuilderBlock(session);
   const { region } = session;
@@ -68,19 +68,20 @@ export function run(session: Session, file: string, body: Body): unknown {
   try {
     refuseRecursion(session, id);
     const result = resultOf(session, body);
+    results?.push(result);
     if (trace && frames.length === 1) excuseUnused(session, firstId, result);
     return result;
   } finally {
     frames.pop();
-    session.site = site;
+    [session.site, session.results] = [site, results];
     if (region.parent === outer) session.region = outer;
     if (frames.length > 0) session.file = outerFile;
   }
 }
 
 /** The builder takes an unused value for JavaScript's doing, which in marked code it is not. */
-function excuseUnused({ trace, lent }: Session, firstId: number, result: unknown): void {
-  const operand = isValue(result) && result.type === 'bool' && result.operand();
-  if (operand && !isConstant(operand)) lent.add(operand.id);
+function excuseUnused(session: Session, firstId: number, result: unknown): void {
+  const { trace, lent } = session;
+  lend(session, result);
   for (let id = firstId; id < trace!.nextId; id++) if (!lent.has(id)) trace!.incidental.add(id);
 }

@@ -65,8 +65,8 @@ export class Session {
   targets: Target[] = [];
   /** The marked functions that are running. */
   frames: { readonly id: string; readonly region: Region }[] = [];
-  /** How many marked functions have started. */
-  entries = 0;
+  /** Collects what marked functions give to a caller that may not be marked. */
+  results: unknown[] | undefined;
   /** How often an array has changed its length, and a table of the host's has been read. */
   resizes = 0;
   tableReads = 0;

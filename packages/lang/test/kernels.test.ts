@@ -1,4 +1,4 @@
-import { simplify, statementsIn } from '@isobit/ir';
+import { interpret, simplify, statementsIn } from '@isobit/ir';
 import * as lang from 'isobit/lang';
 import { expect, test } from 'vitest';
 import * as builder from '../../../src/index.ts';
@@ -172,6 +172,43 @@ test('fn, grid and the library take any kind of number', () => {
   expect(halve(6, 1)).toBe(3);
 });
 
+test('vectors, masks and arrays of structs work as values', () => {
+  const Pair = lang.struct({ key: u32, weights: lang.array(f32, 2) });
+  const built = kernelOf(({ v, i }) => {
+    'use kernel';
+    const pairs = lang.localArray(Pair, 2);
+    pairs[i & 1] = Pair({ key: i, weights: [v, 1] });
+    pairs[1].key += 100;
+    const [left] = lang.invocationId() - 1;
+    const sides = lang.select(f32x2(v, -v) > 0, i, 0.5);
+    const { x: whole } = lang.floor(f32x2(v, 0));
+    const sum = pairs[1].weights.reduce((a, b) => a + b);
+    return (
+      pairs[1].key +
+      sum +
+      sides.x * 2 +
+      sides.y +
+      (whole & 1) +
+      (lang.bitcast(v, u32) >>> 31) +
+      (left < 0)
+    );
+  });
+  const expected = INPUTS.x.map(
+    (v, i) =>
+      100 +
+      (i & 1) * (i + v + 1) +
+      (v > 0 ? i : 0.5) * 2 +
+      (v < 0 ? i : 0.5) +
+      (Math.floor(v) & 1) +
+      (1 / v < 0) +
+      (i === 0),
+  );
+  const out = new Float32Array(12);
+  const buffers = [...Object.values(INPUTS), out].map(({ buffer }) => new Uint32Array(buffer));
+  interpret(built, { count: 12, buffers, uniforms: [12, 1, 1] });
+  expect(out).toEqual(expected);
+});
+
 test("the builder's spelling and marked code call each other", () => {
   const { range, select, variable } = builder;
   const larger = (a, b) => select(a.gt(b), a, b);
@@ -204,6 +241,17 @@ test('the effects of host code happen once, however often the kernel is built', 
   });
   expect([built, log, state]).toEqual([1, ['start'], 41]);
   expect(interpreted(kernelBuilt)).toEqual(INPUTS.x.map((v, i) => v * i + 861));
+});
+
+test('a host function under a kernel condition sees each change to its argument', () => {
+  const first = (items) => items[0];
+  const built = kernelOf(({ v }) => {
+    'use kernel';
+    if (v <= 0) return 0;
+    const items = [0];
+    return [1, 2, 3].reduce((sum, k) => ((items[0] = k), sum + first(items)), 0);
+  });
+  expect(interpreted(built)).toEqual(INPUTS.x.map((v) => (v > 0 ? 6 : 0)));
 });
 
 test('a long loop is one counted loop, and a short one is unrolled', () => {
