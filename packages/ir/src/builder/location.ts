@@ -6,6 +6,10 @@ const FRAME = /(?:\(|@|at (?:async )?)((?:[a-z]+:|\/)[^()@]*?|[a-z]+:[^()]*?):(\
 /** The default of ten frames can end inside the builder. */
 const STACK_DEPTH = 24;
 
+/** Node names a module by its URL, or by its path if it has a source map. */
+const pathOf = (file: string): string =>
+  file.startsWith('file://') ? decodeURI(file.slice(7)) : file;
+
 function frames(): { file: string; position: string }[] {
   const errors = Error as { stackTraceLimit?: number };
   const usualDepth = errors.stackTraceLimit;
@@ -15,7 +19,7 @@ function frames(): { file: string; position: string }[] {
   Reflect.set(errors, 'stackTraceLimit', usualDepth);
   return stack.split('\n').flatMap((line) => {
     const match = FRAME.exec(line);
-    return match ? [{ file: match[1], position: `${match[2]}:${match[3]}` }] : [];
+    return match ? [{ file: pathOf(match[1]), position: `${match[2]}:${match[3]}` }] : [];
   });
 }
 
@@ -29,5 +33,5 @@ export function userLocation(): string | undefined {
   const outside = stack.find(
     ({ file }) => !file.startsWith(ownFolder) && !file.startsWith('node:'),
   );
-  return outside && `${outside.file.replace(/^file:\/\//, '')}:${outside.position}`;
+  return outside && `${outside.file}:${outside.position}`;
 }
