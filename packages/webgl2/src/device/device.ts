@@ -53,7 +53,7 @@ class WebGl2Device implements Device {
     this.info = info;
     // Beside its buffers, a pass samples its count and its outputs' last texels.
     this.#context = new ContextUse(gl, isBorrowed, Math.max(limits.bindings + 2, OWN_SAMPLERS));
-    this.#painter = new Painter(gl, layoutFor(limits), limits);
+    this.#painter = new Painter(gl, layoutFor(limits), info);
     this.#dispatcher = new Dispatcher(this.#painter, limits);
     this.#scatterer = new Scatterer(this.#painter, limits);
     if (isBorrowed) this.shared = { context: this.#context, painter: this.#painter };

@@ -1,4 +1,4 @@
-import { sliceLength, type DeviceCount, type Limits } from '@isobit/ir';
+import { sliceLength, type DeviceCount, type DeviceInfo } from '@isobit/ir';
 import * as twgl from 'twgl.js';
 import { coverShader, NO_WORD } from '../glsl/library.ts';
 import { patchesAround, texelsFor, type Layout } from '../layout.ts';
@@ -39,8 +39,13 @@ export class Painter {
   #work = 0;
   #attached = 0;
   #blank: Texture | undefined;
+  /** Set for a driver that needs `awaitDraws`. */
+  readonly #mustAwait: boolean;
+  #marker: Texture | undefined;
 
-  constructor(gl: Gl, layout: Layout, { bufferBytes, submitSteps }: Limits) {
+  constructor(gl: Gl, layout: Layout, { adapter, limits }: DeviceInfo) {
+    const { bufferBytes, submitSteps } = limits;
+    this.#mustAwait = /llvmpipe/i.test(adapter) && !/vulkan/i.test(adapter);
     this.#mostWork = submitSteps!;
     this.gl = gl;
     this.layout = layout;
@@ -110,6 +115,23 @@ export class Painter {
     }
   }
 
+  /**
+   * Comes before a vertex shader or the host reads a texture. llvmpipe 22.3 can let those run ahead of
+   * a draw on it that is still queued. It does wait for every draw when its current target is read.
+   */
+  awaitDraws(): void {
+    if (!this.#mustAwait) return;
+    const { gl } = this;
+    const [buffer, texel] = [gl.createBuffer(), new Uint32Array(4)];
+    this.attach([(this.#marker ??= this.textures.create(gl.RGBA32UI, 1, 1))], 0);
+    gl.clearBufferuiv(gl.COLOR, 0, [0, 0, 0, 0]);
+    gl.bindBuffer(gl.PIXEL_PACK_BUFFER, buffer);
+    gl.bufferData(gl.PIXEL_PACK_BUFFER, texel.byteLength, gl.STREAM_COPY);
+    gl.readPixels(0, 0, 1, 1, gl.RGBA_INTEGER, gl.UNSIGNED_INT, 0);
+    gl.getBufferSubData(gl.PIXEL_PACK_BUFFER, 0, texel);
+    gl.deleteBuffer(buffer);
+  }
+
   /** Comes before a draw. A watchdog times each batch, so one that would grow too long is sent. */
   makeRoom(work: number): void {
     if (this.#work > 0 && this.#work + work > this.#mostWork) {
@@ -132,6 +154,7 @@ export class Painter {
     // WebGL checks the texture of every sampler, even one that the shader will not read.
     this.#blank ??= this.textures.create(this.gl.RGBA32UI, 1, 1);
     const isKnown = typeof count === 'number';
+    if (!isKnown) this.awaitDraws();
     this.programs.use(program, uniforms);
     twgl.setUniforms(program.uniformSetters, {
       count_buffer: (isKnown ? this.#blank : textureOf(count.allocation)).handle,

@@ -68,6 +68,7 @@ export class Scatterer {
     const [painter, side] = [this.#painter, this.#side];
     const programs = this.prepare(command).map(({ program }) => program());
     const merge = programs.pop()!;
+    painter.awaitDraws();
     const drawn = painter.textures.takeSpare(textureOf(target.allocation));
 
     for (let first = 0; first < target.length; first += side * side) {

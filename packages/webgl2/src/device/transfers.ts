@@ -135,6 +135,7 @@ export function startDownload(
   const { gl, layout } = painter;
   const patches = patchesAround(layout, Math.floor(offset / 4), texelsFor(offset + words));
   const [start, last] = [patches[0].first, patches.at(-1)!];
+  painter.awaitDraws();
   const buffer = gl.createBuffer();
   gl.bindBuffer(gl.PIXEL_PACK_BUFFER, buffer);
   const texels = last.first + last.width * last.height - start;
