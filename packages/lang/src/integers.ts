@@ -118,6 +118,7 @@ export function quotient(a: Num, b: Num, rounding: 'floor' | 'ceil' | 'trunc'): 
 }
 
 export function extreme(which: 'min' | 'max', a: Num, b: Num): Value {
+  if (which === 'max' && b === 0 && typeof a !== 'number' && isUnsigned(a)) return a;
   const form = joined(a, b);
   const [x, y] = typed(form, a, b);
   const hasSmall = formOf(a) === 'small' || formOf(b) === 'small';

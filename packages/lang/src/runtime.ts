@@ -58,12 +58,12 @@ function method(
 
 const runtime = {
   run: (place: string, file: string, body: Body) => run(at(place), file, body),
-  returns: (place: string, value: unknown) => returns(at(place), withKnownLanes(value)),
+  returns: (place: string, value: unknown) => returns(at(place), value),
   text(place: string, value: unknown): unknown {
     at(place);
     return isValue(value) && isTracing() ? fail(NO_STRINGS) : value;
   },
-  here: (place: string, value: unknown) => (at(place), value),
+  destructured: (place: string, value: unknown) => (at(place), withKnownLanes(value)),
 
   binary: (place: string, operator: string, a: unknown, b: unknown) => (
     at(place),

@@ -188,7 +188,7 @@ test('vectors, masks and arrays of structs work as values', () => {
       sum +
       sides.x * 2 +
       sides.y +
-      (whole & 1) +
+      [0, 1][Math.abs(whole) % 2] +
       (lang.bitcast(v, u32) >>> 31) +
       (left < 0)
     );

@@ -187,7 +187,7 @@ export function assign(writer: Writer, target: Node, value: Code): Code {
   if (!node.type.endsWith('Pattern'))
     return writer.call('assign', node, placeOf(writer, node), value);
   const pattern = patternOf(writer, node, (leaf) => code`${placeOf(writer, leaf)}.value`);
-  return code`(${pattern} = ${writer.call('here', node, value)})`;
+  return code`(${pattern} = ${writer.call('destructured', node, value)})`;
 }
 
 function assignment(writer: Writer, node: AssignmentExpression, use: Use): Code {

@@ -110,7 +110,7 @@ export class FunctionWriter extends Writer {
       if (!cell) return code`${kind} ${id.name} = ${first};`;
       return code`const ${cell} = ${this.call('cell', id, `"${id.name}"`, first)};`;
     }
-    const source = this.call('here', id, value!);
+    const source = this.call('destructured', id, value!);
     return code`${kind} ${this.#bound([id], id)} = ${source};${this.#boxed([id])}`;
   }
 
