@@ -9,8 +9,31 @@ const subpaths = Object.fromEntries(
 /** The transform runs where code is built, and never in a page. */
 const { plugin: _plugin, register: _register, ...browserSubpaths } = subpaths;
 
-/** With all that they import. */
-const EVERY_PAGE = /engine.src.create-engine|ir.src.(builder.kernel|device)/;
+/**
+ * The compiler and the engine, cut by which pages need what. A file goes to the first chunk that
+ * names it, and a chunk imports only from later ones. A few large files compress better than many.
+ */
+const CHUNKS = {
+  lowerings: [
+    /ir.src.(legalise|interpreter|hazards|serialise|stored-versions|builder.locate)/,
+    /ir.src.analysis.(values|sites|phase-graph|ownership|contention)/,
+    /ir.src.maths.(fixed-point|search|subgroups|wide-integers)/,
+    /engine.src.(collectives|plans.(?!planner|direct|setting|defer)|builder|message-logs|translate|rehearse)/,
+  ],
+  optimiser: [
+    /ir.src.passes.(barrier-fission|bounds|code-motion|converge|copy|inline|invocation-loops|label-jumps|scalar-replacement|unroll|vectorise)/,
+    /ir.src.analysis.(cursors|lanes|ranges)/,
+  ],
+  gpu: [/ir.src.(text|passes.coarsen|analysis.(work|positions))/],
+  core: [
+    /(ir|engine).src.(?!index|interop|probe.(features|watch-loops|flag-truncation|copy-bandwidth))/,
+  ],
+};
+
+const groups = Object.entries(CHUNKS).map(([name, parts]) => ({
+  name,
+  test: (path: string) => parts.some((part) => part.test(path)),
+}));
 
 /** Names in our signatures that TypeScript 5, or a project without the DOM's types, does not know. */
 const HOST_TYPES = [
@@ -49,8 +72,7 @@ export default defineConfig([
     outDir: 'dist/browser',
     platform: 'browser',
     dts: false,
-    // Every page fetches these, and one file compresses better than many.
-    outputOptions: { codeSplitting: { groups: [{ name: 'core', test: EVERY_PAGE }] } },
+    outputOptions: { codeSplitting: { includeDependenciesRecursively: false, groups } },
   },
   {
     ...shared,

@@ -4,7 +4,6 @@ import { checkLive, type BufferOwner, type Lease } from './buffer.ts';
 import type { Fuser } from './fusion.ts';
 import type { EngineOptions } from './options.ts';
 import { Pool } from './pool.ts';
-import { copyBandwidth } from './probe/copy-bandwidth.ts';
 import { Profiler, type Profile } from './profiler.ts';
 import { Recording, type ProgramOwner } from './program.ts';
 
@@ -251,7 +250,8 @@ export class Queue implements BufferOwner, ProgramOwner {
 
   async profile(reset: boolean): Promise<Profile> {
     await this.finish();
-    if (this.#timed) this.#copyBandwidth ??= this.#wait(copyBandwidth(this.#device));
+    const probe = this.#timed && (await import('./probe/copy-bandwidth.ts'));
+    if (probe) this.#copyBandwidth ??= this.#wait(probe.copyBandwidth(this.#device));
     const copyBytesPerSecond = await this.#copyBandwidth;
     const pool = this.#pool;
     const { misses: allocations, liveBytes, peakBytes, reclaimedBytes } = pool;

@@ -24,7 +24,7 @@ import {
 import type { DeviceBuffer } from '../buffer.ts';
 import type { KeyedWords } from '../collectives/merge-sort.ts';
 import type { Launch, Plan, Runner } from '../runner.ts';
-import { defer } from './launch.ts';
+import { defer } from './defer.ts';
 import { readGreatest } from './prefix.ts';
 
 type Words = DeviceBuffer<'u32'>;

@@ -12,7 +12,7 @@ import {
   type Kernel,
   type Slice,
 } from '@isobit/ir';
-import { DeviceBuffer } from '../buffer.ts';
+import type { DeviceBuffer } from '../buffer.ts';
 import type { Launch, Plan, Runner } from '../runner.ts';
 
 export const mostOf = ({ count }: Launch): number =>
@@ -93,39 +93,6 @@ export function withCountGiven(
   const { counts } = runner.run(readCount(), 1, args);
   const given = isAsked ? [[GIVEN_COUNT, counts] as const] : [];
   return { ...withBuffers(launch, given), count: { buffer: counts, index: 1, max } };
-}
-
-/**
- * Queues work that reads results back before it goes on. It gets an engine of its own and the launch
- * as that sees it.
- */
-export function defer(
-  runner: Runner,
-  launch: Launch,
-  work: (ahead: Runner, launch: Launch) => Promise<void>,
-): void {
-  const { count } = launch;
-  const given = [...launch.buffers.values(), ...(typeof count === 'number' ? [] : [count.buffer])];
-  const names = [...launch.buffers.keys()];
-  const lengths = given.map(({ byteLength }) => byteLength / 4);
-  const onDevice = typeof count === 'number' ? undefined : { index: count.index, max: count.max };
-  const most = mostOf(launch);
-  runner.queue.push({
-    kind: 'deferred',
-    allocations: given.map(({ lease }) => runner.queue.use(lease, 'a buffer')),
-    uniforms: launch.uniforms,
-    async run(allocations, uniforms) {
-      const ahead = await runner.helper('device');
-      const views = allocations.map((allocation, k) => {
-        const lease = { owner: ahead.queue, allocation, words: lengths[k], disposed: false };
-        return new DeviceBuffer(lease, 'u32', lengths[k]);
-      });
-      const buffers = new Map(names.map((name, k) => [name, views[k]]));
-      const own = onDevice ? { ...onDevice, buffer: views.at(-1)! } : most;
-      await work(ahead, { count: own, buffers, uniforms, changes: false });
-      await ahead.finish();
-    },
-  });
 }
 
 /** A plan that runs some others. */

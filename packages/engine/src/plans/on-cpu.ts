@@ -2,7 +2,7 @@
 import { buffersOf, u32, type Kernel } from '@isobit/ir';
 import type { DeviceBuffer } from '../buffer.ts';
 import type { Launch, Plan, Runner } from '../runner.ts';
-import { defer } from './launch.ts';
+import { defer } from './defer.ts';
 
 const sequential = new WeakMap<Kernel, Kernel>();
 

@@ -26,7 +26,8 @@ import type { DeviceBuffer } from '../buffer.ts';
 import { mergeSort } from '../collectives/merge-sort.ts';
 import type { Launch, Plan, Runner } from '../runner.ts';
 import { foldKernelFor, runFold } from './fold-records.ts';
-import { defer, invocationsOf, planOver, runSlice, withBuffers, type Planner } from './launch.ts';
+import { defer } from './defer.ts';
+import { invocationsOf, planOver, runSlice, withBuffers, type Planner } from './launch.ts';
 import { startsOf } from './prefix.ts';
 import { identityOf, scanRecords, type ScannedOp } from './scan-records.ts';
 

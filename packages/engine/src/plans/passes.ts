@@ -12,14 +12,8 @@ import {
 import { lengthAs } from '../arguments.ts';
 import type { DeviceBuffer } from '../buffer.ts';
 import type { Launch, Plan, Runner } from '../runner.ts';
-import {
-  defer,
-  invocationsOf,
-  planOver,
-  withBuffers,
-  withMoreUniforms,
-  type Planner,
-} from './launch.ts';
+import { defer } from './defer.ts';
+import { invocationsOf, planOver, withBuffers, withMoreUniforms, type Planner } from './launch.ts';
 import { readGreatest } from './prefix.ts';
 
 /** A driver that asks for more is taken to be endless, as it would fill the host's memory. */

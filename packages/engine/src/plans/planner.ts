@@ -7,8 +7,8 @@ import { PRELOADED } from '#preloaded';
 import {
   buffersOf,
   lower,
-  messagesIn,
   needsOf,
+  routinesIn,
   type DeviceInfo,
   type Kernel,
   type Target,
@@ -16,7 +16,8 @@ import {
 import type { InternalOptions } from '../options.ts';
 import type { Plan } from '../runner.ts';
 import { planNative } from './direct.ts';
-import { defer, type Planner } from './launch.ts';
+import { defer } from './defer.ts';
+import type { Planner } from './launch.ts';
 import type { Lowerings, Setting } from './setting.ts';
 
 const installed: Lowerings = { ...PRELOADED };
@@ -61,7 +62,8 @@ function planWithInstalled(kernel: Kernel, setting: Setting): Plan | undefined {
   const { legaliser, collectives } = installed;
   if (legaliser) return legaliser.plan(kernel, setting);
   const isPlain = kernel.anyOrder || needsOf(kernel).length === 0;
-  const plan = isPlain && messagesIn(kernel.body).length === 0 && planNative(kernel, setting);
+  const hasMessages = routinesIn(kernel.body).some(({ message }) => message);
+  const plan = isPlain && !hasMessages && planNative(kernel, setting);
   if (!plan) return undefined;
   if (buffersOf(kernel).every(({ access }) => access !== 'collective')) return plan;
   return collectives?.(kernel, setting, (each) => planNative(each, setting)!);

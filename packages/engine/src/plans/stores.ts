@@ -14,9 +14,9 @@ import {
 import type { DeviceBuffer } from '../buffer.ts';
 import { combine } from '../collectives/combine-records.ts';
 import type { Launch, Plan } from '../runner.ts';
+import { defer } from './defer.ts';
 import {
   copyOf,
-  defer,
   invocationsOf,
   planOver,
   runSlice,

@@ -10,7 +10,8 @@ import {
 } from '../nodes.ts';
 import { wordsOf, type Type } from '../types.ts';
 import { accessOf, isJump, isLoop, referencesOf, statementsIn } from '../walk.ts';
-import { phasesOf, piecesOf, type Phase } from './phases.ts';
+import { phasesOf, type Phase } from './phase-graph.ts';
+import { piecesOf } from './phases.ts';
 import { greatestDivisor, Polynomial } from './polynomial.ts';
 import { Values, type Inequality } from './values.ts';
 

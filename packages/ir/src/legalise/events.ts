@@ -3,7 +3,7 @@
  * in one phase, and rows are numbered by workgroup, then phase, then invocation.
  */
 import type { Cluster } from '../analysis/contention.ts';
-import type { Phase } from '../analysis/phases.ts';
+import type { Phase } from '../analysis/phase-graph.ts';
 import { timesOf, type Site } from '../analysis/sites.ts';
 import { u32 } from '../builder/constructors.ts';
 import { variable, when, type Variable } from '../builder/control.ts';

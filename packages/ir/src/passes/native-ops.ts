@@ -1,14 +1,10 @@
 import { apply, define, Value } from '../builder/value.ts';
 import type { Target } from '../device.ts';
-import { atan2, cos, exp, log, pow, sin, tanh } from '../maths/index.ts';
 import { literalLike, type Float } from '../maths/lane-wise.ts';
 import type { Kernel, Routine } from '../nodes.ts';
 import { OPS, type Op } from '../ops.ts';
 import { opsUsedBy } from './ops-used.ts';
 import { rewrite, rewriteOps } from './rewrite.ts';
-
-/** What an IEEE target does in one or two instructions. */
-const CHEAP_EVERYWHERE: readonly Op[] = ['nativeDiv', 'nativeSqrt', 'nativeRsqrt'];
 
 const nativeOpsIn = (ops: Iterable<Op>): Op[] => [...ops].filter((op) => OPS[op].native);
 
@@ -16,9 +12,7 @@ const nativeOpsIn = (ops: Iterable<Op>): Op[] => [...ops].filter((op) => OPS[op]
 export function useFastForms(kernel: Kernel, { ieee }: Target): Kernel {
   const isWorthwhile = (fast: Op | Routine): boolean =>
     !ieee ||
-    nativeOpsIn(typeof fast === 'string' ? [fast] : opsUsedBy(fast)).every((op) =>
-      CHEAP_EVERYWHERE.includes(op),
-    );
+    nativeOpsIn(typeof fast === 'string' ? [fast] : opsUsedBy(fast)).every((op) => op in STAND_INS);
   return rewrite(kernel, (statement) => {
     if (statement.kind !== 'let' || statement.expression.kind !== 'call') return undefined;
     const { routine, args } = statement.expression;
@@ -30,17 +24,11 @@ export function useFastForms(kernel: Kernel, { ieee }: Target): Kernel {
   });
 }
 
+/** What an IEEE target does in one or two instructions. It is given no other native operation. */
 const STAND_INS: Partial<Record<Op, (a: Float, b: Float) => Float>> = {
   nativeDiv: (a, b) => a.div(b),
   nativeSqrt: (a) => a.sqrt(),
   nativeRsqrt: (a) => literalLike(a, 1).div(a.sqrt()),
-  nativeExp: exp,
-  nativeLog: log,
-  nativePow: pow,
-  nativeSin: sin,
-  nativeCos: cos,
-  nativeAtan2: atan2,
-  nativeTanh: tanh,
 };
 
 /** For targets with no approximations of their own. */

@@ -2,20 +2,20 @@
 import {
   atomic,
   barrier,
+  define,
   i32,
   input,
   kernel,
   localIndex,
   output,
-  subgroup,
   subgroupLane,
-  subgroupShuffle,
   subgroupSize,
   u32,
   workgroupArray,
   workgroupAtomics,
   type Atomic,
   type Feature,
+  type SubgroupOp,
   type Value,
 } from '@isobit/ir';
 import { difference, pattern, patternWord, type Check } from './check.ts';
@@ -148,6 +148,10 @@ const atomicsInWorkgroups: Part = {
   },
 };
 
+/** The device's own operation, with none of what the builder puts round it. */
+const subgroup = (op: SubgroupOp, ...args: Word[]): Word =>
+  define('u32', { kind: 'subgroup', op, args: args.map((arg) => arg.operand()) });
+
 /** A driver chooses who shares a subgroup and in which lane, so each invocation reports that too. */
 const subgroups: Part = {
   needs: ['subgroups', 'workgroups'],
@@ -160,7 +164,7 @@ const subgroups: Part = {
     subgroup('add', own),
     subgroup('max', own),
     subgroup('exclusiveAdd', own),
-    subgroupShuffle(own, subgroupLane().xor(1)),
+    subgroup('shuffle', own, subgroupLane().xor(1)),
   ],
   mark({ columns: [leaders, lanes, sizes, ...results], size }) {
     const teams = new Map<number, number[]>();
