@@ -35,16 +35,20 @@ uvec4 keep_from(uint end, uint word, uvec4 run, uvec4 earlier) {
     fresh.z ? run.z : earlier.z, fresh.w ? run.w : earlier.w);
 }
 
-uint flattened_slot[1];
+uint flattened_slot[4];
 
-uvec4 parents_own;
+uvec4 parents_at(uint element) {
+  uint word = min(element, 0x10000000u);
+  uvec4 value = fetch(parents, word >> 2);
+  return keep_from(parents_words, word, value, uvec4(0u));
+}
 
 uint pick(uvec4 texel, uint word) {
   uvec2 pair = (word & 2u) == 0u ? texel.xy : texel.zw;
   return (word & 1u) == 0u ? pair.x : pair.y;
 }
 
-uint parents_at(uint element) {
+uint parents_at_2(uint element) {
   uint word = element;
   uint value = pick(fetch(parents, word >> 2), word);
   return word < parents_words ? value : 0u;
@@ -52,29 +56,39 @@ uint parents_at(uint element) {
 
 void invoke(uint index) {
   flattened_slot[0] = 0u;
-  uint pointer = parents_own.x;
-  if (pointer < 0x80000000u) {
-    for (uint k = 1u; k < 64u; k += 1u) {
-      pointer = parents_at(pointer);
-      if (pointer >= 0x80000000u) {
-        break;
+  flattened_slot[1] = 0u;
+  flattened_slot[2] = 0u;
+  flattened_slot[3] = 0u;
+  uint first = index * 4u;
+  uvec4 parents_own = parents_at(first);
+  uvec4 flattened_own = uvec4(0u);
+  for (uint lane_2 = 0u; lane_2 < 4u; lane_2 += 1u) {
+    uint t0 = parents_own.x;
+    uint flattened_word = 0u;
+    if ((first + lane_2) < count) {
+      uint pointer = t0;
+      if (pointer < 0x80000000u) {
+        for (uint k = 1u; k < 64u; k += 1u) {
+          pointer = parents_at_2(pointer);
+          if (pointer >= 0x80000000u) {
+            break;
+          }
+        }
       }
+      flattened_word = pointer;
     }
+    uint t1 = flattened_word;
+    parents_own = uvec4(parents_own.yzw, t0);
+    flattened_own = uvec4(flattened_own.yzw, t1);
   }
-  flattened_slot[0] = pointer;
+  { uvec4 run = flattened_own; flattened_slot[0] = run.x; flattened_slot[1] = run.y; flattened_slot[2] = run.z; flattened_slot[3] = run.w; }
 }
 
 void main() {
   uint texel = this_texel();
   if (texel * 4u >= covered) discard;
-  flattened_texel = uvec4(0u);
-  parents_own = keep_from(parents_words, texel * 4u, fetch(parents, texel), uvec4(0u));
-  uint index = texel * 4u;
-  for (uint lane = 0u; lane < 4u; lane++, index++) {
-    if (index < count) invoke(index);
-    flattened_texel = uvec4(flattened_texel.yzw, flattened_slot[0]);
-    parents_own = parents_own.yzwx;
-  }
+  invoke(texel);
+  flattened_texel = uvec4(flattened_slot[0], flattened_slot[1], flattened_slot[2], flattened_slot[3]);
   if (texel == min(covered, flattened_words) >> 2) {
     flattened_texel = keep_from(min(covered, flattened_words), texel * 4u, flattened_texel, texelFetch(edges, ivec3(0, 0, 0), 0));
   }

@@ -40,18 +40,22 @@ uvec4 keep_from(uint end, uint word, uvec4 run, uvec4 earlier) {
     fresh.z ? run.z : earlier.z, fresh.w ? run.w : earlier.w);
 }
 
-uint parents_slot[1];
+uint parents_slot[4];
 
-uint isRoot_slot[1];
+uint isRoot_slot[4];
 
-uvec4 choices_own;
+uvec4 choices_at(uint element) {
+  uint word = min(element, 0x10000000u);
+  uvec4 value = fetch(choices, word >> 2);
+  return keep_from(choices_words, word, value, uvec4(0u));
+}
 
 uint pick(uvec4 texel, uint word) {
   uvec2 pair = (word & 2u) == 0u ? texel.xy : texel.zw;
   return (word & 1u) == 0u ? pair.x : pair.y;
 }
 
-uint choices_at(uint element) {
+uint choices_at_2(uint element) {
   uint word = element;
   uint value = pick(fetch(choices, word >> 2), word);
   return word < choices_words ? value : 0u;
@@ -69,28 +73,44 @@ uint choose(bool c, uint a, uint b) {
 
 void invoke(uint index) {
   parents_slot[0] = 0u;
+  parents_slot[1] = 0u;
+  parents_slot[2] = 0u;
+  parents_slot[3] = 0u;
   isRoot_slot[0] = 0u;
-  uint across = choices_own.x;
-  uint beyond = choices_at(across);
-  uint t0 = choose(beyond == index, min(index, across) | 0x80000000u, beyond);
-  uint t1 = choose((t0 == (index | 0x80000000u)) && (index < count_at(count_length - 1u)), 1u, 0u);
-  parents_slot[0] = t0;
-  isRoot_slot[0] = t1;
+  isRoot_slot[1] = 0u;
+  isRoot_slot[2] = 0u;
+  isRoot_slot[3] = 0u;
+  uint first = index * 4u;
+  uvec4 choices_own = choices_at(first);
+  uvec4 parents_own = uvec4(0u);
+  uvec4 isRoot_own = uvec4(0u);
+  for (uint lane_2 = 0u; lane_2 < 4u; lane_2 += 1u) {
+    uint t0 = choices_own.x;
+    uint t1 = first + lane_2;
+    uint parents_word = 0u;
+    uint isRoot_word = 0u;
+    uint beyond = choices_at_2(t0);
+    uint t2 = choose(beyond == t1, min(t1, t0) | 0x80000000u, beyond);
+    uint t3 = choose((t2 == (t1 | 0x80000000u)) && (t1 < count_at(count_length - 1u)), 1u, 0u);
+    parents_word = t2;
+    isRoot_word = t3;
+    uint t4 = parents_word;
+    uint t5 = isRoot_word;
+    choices_own = uvec4(choices_own.yzw, t0);
+    parents_own = uvec4(parents_own.yzw, t4);
+    isRoot_own = uvec4(isRoot_own.yzw, t5);
+  }
+  uvec4 t6 = isRoot_own;
+  { uvec4 run = parents_own; parents_slot[0] = run.x; parents_slot[1] = run.y; parents_slot[2] = run.z; parents_slot[3] = run.w; }
+  { uvec4 run = t6; isRoot_slot[0] = run.x; isRoot_slot[1] = run.y; isRoot_slot[2] = run.z; isRoot_slot[3] = run.w; }
 }
 
 void main() {
   uint texel = this_texel();
   if (texel * 4u >= covered) discard;
-  parents_texel = uvec4(0u);
-  isRoot_texel = uvec4(0u);
-  choices_own = keep_from(choices_words, texel * 4u, fetch(choices, texel), uvec4(0u));
-  uint index = texel * 4u;
-  for (uint lane = 0u; lane < 4u; lane++, index++) {
-    invoke(index);
-    parents_texel = uvec4(parents_texel.yzw, parents_slot[0]);
-    isRoot_texel = uvec4(isRoot_texel.yzw, isRoot_slot[0]);
-    choices_own = choices_own.yzwx;
-  }
+  invoke(texel);
+  parents_texel = uvec4(parents_slot[0], parents_slot[1], parents_slot[2], parents_slot[3]);
+  isRoot_texel = uvec4(isRoot_slot[0], isRoot_slot[1], isRoot_slot[2], isRoot_slot[3]);
   if (texel == min(covered, parents_words) >> 2) {
     parents_texel = keep_from(min(covered, parents_words), texel * 4u, parents_texel, texelFetch(edges, ivec3(0, 0, 0), 0));
   }

@@ -53,7 +53,7 @@ uvec4 keep_from(uint end, uint word, uvec4 run, uvec4 earlier) {
     fresh.z ? run.z : earlier.z, fresh.w ? run.w : earlier.w);
 }
 
-uint grid_slot[2];
+uint grid_slot[4];
 
 uint pick(uvec4 texel, uint word) {
   uvec2 pair = (word & 2u) == 0u ? texel.xy : texel.zw;
@@ -192,239 +192,251 @@ vec2 gradualAdd_x2(vec2 a, vec2 b) {
 void invoke(uint index) {
   grid_slot[0] = 0u;
   grid_slot[1] = 0u;
-  uint t0 = sides.x;
-  uint t1 = binCounts.x;
-  uint t2 = t1 + 1u;
-  uint t3 = sides.y;
-  uint t4 = binCounts.y;
-  uint t5 = index / max(max(t3, 1u), 1u);
-  uint t6 = index - (t5 * t3);
-  uint t7 = binsPerCell.x;
-  uint t8 = t5 & 65535u;
-  uint t9 = t5 >> 16u;
-  uint t10 = t7 & 65535u;
-  uint t11 = t7 >> 16u;
-  uint t12 = (t9 * t10) + ((t8 * t10) >> 16u);
-  uint t13 = ((t9 * t11) + (t12 >> 16u)) + (((t8 * t11) + (t12 & 65535u)) >> 16u);
-  uint t14 = edges_at(t13);
-  uint t15 = t5 - t14;
-  uint t16 = binsPerCell.y;
-  uint t17 = t6 & 65535u;
-  uint t18 = t6 >> 16u;
-  uint t19 = t16 & 65535u;
-  uint t20 = t16 >> 16u;
-  uint t21 = (t18 * t19) + ((t17 * t19) >> 16u);
-  uint t22 = ((t18 * t20) + (t21 >> 16u)) + (((t17 * t20) + (t21 & 65535u)) >> 16u);
-  uint t23 = edges_at(t2 + t22);
-  uint t24 = t6 - t23;
-  vec2 t25 = guard(vec2(0.0));
-  vec2 total = t25;
-  vec2 total_now = total;
-  bool nearZero = false;
-  uvec2 t26 = guard(uvec2(0x7fffffffu));
-  bvec2 t27 = lessThan(ivec2((floatBitsToUint(total_now) & t26) + uvec2(0x7fffffffu)), ivec2(-1946157057));
-  nearZero = nearZero || (t27.x || t27.y);
-  for (uint k = 0u; k < 4u; k += 1u) {
-    uint t28 = min(t13 - ((t13 ^ ((k >> 1u) & 1u)) & 1u), t1 - 1u);
-    uint t29 = t14 - edges_at(t28);
-    uint t30 = min(t29, t29 + t0);
-    uint t31 = min(t22 - ((t22 ^ (k & 1u)) & 1u), t4 - 1u);
-    uint t32 = t23 - edges_at(t2 + t31);
-    uint t33 = min(t32, t32 + t3);
-    bool t34 = ((t30 == 0u) || ((t15 + 1u) < width)) && ((t33 == 0u) || ((t24 + 1u) < width));
-    uvec4 t35 = choose(bvec4(t34), bins_at((t28 * t4) + t31), guard(uvec4(0u)));
-    uint t36 = t35.y;
-    uint t37 = t35.z;
-    if (t36 < t37) {
-      uint t38 = t30 + t15;
-      uint t39 = t33 + t24;
-      uint t40 = t35.w;
-      if (t40 == 0xffffffffu) {
-        uint t41 = t38 + 1u;
-        uint t42 = max(t41, width) - width;
-        uint t43 = t39 + 1u;
-        uint t44 = max(t43, width) - width;
-        uint t45 = max(min(t43, 32u), t44) - t44;
-        vec2 sum = t25;
-        vec2 beforePile = t25;
-        uint pileEnd = 0u;
-        uint row = 0u;
-        uint point = 0u;
-        uint stop = 0u;
-        vec4 t46 = guard(vec4(0.0));
-        vec4 t47 = t46;
-        vec4 t48 = t46;
-        uint t49 = t35.x;
-        uint t50 = min(t45, 1u) * (max(min(t41, 32u), t42) - t42);
-        while (true) {
-          uint point_now = point;
-          if (point_now < stop) {
-            uint key = keys_at(point_now);
-            if (((point_now - t36) & 63u) == 0u) {
-              uint t51 = point_now + 64u;
-              bool t52 = ((t51 <= t37) && (keys_at(point_now + 63u) == key)) || ((point_now > t36) && (keys_at(point_now - 16u) == key));
-              if (t52) {
-                pileEnd = min(min(t51, cellStarts_at(key + 1u)), t37);
-                beforePile = sum;
-                sum = t25;
+  grid_slot[2] = 0u;
+  grid_slot[3] = 0u;
+  uint first = index * 2u;
+  uvec4 grid_own = uvec4(0u);
+  for (uint lane_2 = 0u; lane_2 < 2u; lane_2 += 1u) {
+    uint t0 = first + lane_2;
+    uint grid_word = 0u;
+    uint grid_word_2 = 0u;
+    if (t0 < count) {
+      uint t1 = sides.x;
+      uint t2 = binCounts.x;
+      uint t3 = t2 + 1u;
+      uint t4 = sides.y;
+      uint t5 = binCounts.y;
+      uint t6 = t0 / max(max(t4, 1u), 1u);
+      uint t7 = t0 - (t6 * t4);
+      uint t8 = binsPerCell.x;
+      uint t9 = t6 & 65535u;
+      uint t10 = t6 >> 16u;
+      uint t11 = t8 & 65535u;
+      uint t12 = t8 >> 16u;
+      uint t13 = (t10 * t11) + ((t9 * t11) >> 16u);
+      uint t14 = ((t10 * t12) + (t13 >> 16u)) + (((t9 * t12) + (t13 & 65535u)) >> 16u);
+      uint t15 = edges_at(t14);
+      uint t16 = t6 - t15;
+      uint t17 = binsPerCell.y;
+      uint t18 = t7 & 65535u;
+      uint t19 = t7 >> 16u;
+      uint t20 = t17 & 65535u;
+      uint t21 = t17 >> 16u;
+      uint t22 = (t19 * t20) + ((t18 * t20) >> 16u);
+      uint t23 = ((t19 * t21) + (t22 >> 16u)) + (((t18 * t21) + (t22 & 65535u)) >> 16u);
+      uint t24 = edges_at(t3 + t23);
+      uint t25 = t7 - t24;
+      vec2 t26 = guard(vec2(0.0));
+      vec2 total = t26;
+      vec2 total_now = total;
+      bool nearZero = false;
+      uvec2 t27 = guard(uvec2(0x7fffffffu));
+      bvec2 t28 = lessThan(ivec2((floatBitsToUint(total_now) & t27) + uvec2(0x7fffffffu)), ivec2(-1946157057));
+      nearZero = nearZero || (t28.x || t28.y);
+      for (uint k = 0u; k < 4u; k += 1u) {
+        uint t29 = min(t14 - ((t14 ^ ((k >> 1u) & 1u)) & 1u), t2 - 1u);
+        uint t30 = t15 - edges_at(t29);
+        uint t31 = min(t30, t30 + t1);
+        uint t32 = min(t23 - ((t23 ^ (k & 1u)) & 1u), t5 - 1u);
+        uint t33 = t24 - edges_at(t3 + t32);
+        uint t34 = min(t33, t33 + t4);
+        bool t35 = ((t31 == 0u) || ((t16 + 1u) < width)) && ((t34 == 0u) || ((t25 + 1u) < width));
+        uvec4 t36 = choose(bvec4(t35), bins_at((t29 * t5) + t32), guard(uvec4(0u)));
+        uint t37 = t36.y;
+        uint t38 = t36.z;
+        if (t37 < t38) {
+          uint t39 = t31 + t16;
+          uint t40 = t34 + t25;
+          uint t41 = t36.w;
+          if (t41 == 0xffffffffu) {
+            uint t42 = t39 + 1u;
+            uint t43 = max(t42, width) - width;
+            uint t44 = t40 + 1u;
+            uint t45 = max(t44, width) - width;
+            uint t46 = max(min(t44, 32u), t45) - t45;
+            vec2 sum = t26;
+            vec2 beforePile = t26;
+            uint pileEnd = 0u;
+            uint row = 0u;
+            uint point = 0u;
+            uint stop = 0u;
+            vec4 t47 = guard(vec4(0.0));
+            vec4 t48 = t47;
+            vec4 t49 = t47;
+            uint t50 = t36.x;
+            uint t51 = min(t46, 1u) * (max(min(t42, 32u), t43) - t43);
+            while (true) {
+              uint point_now = point;
+              if (point_now < stop) {
+                uint key = keys_at(point_now);
+                if (((point_now - t37) & 63u) == 0u) {
+                  uint t52 = point_now + 64u;
+                  bool t53 = ((t52 <= t38) && (keys_at(point_now + 63u) == key)) || ((point_now > t37) && (keys_at(point_now - 16u) == key));
+                  if (t53) {
+                    pileEnd = min(min(t52, cellStarts_at(key + 1u)), t38);
+                    beforePile = sum;
+                    sum = t26;
+                  }
+                }
+                uint t54 = (t40 - (key & 31u)) * 2u;
+                uint point_now_2 = point;
+                vec2 t55 = guard(strengths_at(point_now_2));
+                bvec2 t56 = lessThan(ivec2((floatBitsToUint(t55) & t27) + uvec2(0x7fffffffu)), ivec2(-1509949441));
+                vec4 t57 = guard(polynomials_at(t54));
+                vec4 t58 = guard(polynomials_at(t54 + 1u));
+                nearZero = nearZero || (t56.x || t56.y);
+                uint t59 = point_now_2 * 2u;
+                float t60 = weightOf(t57, t58, guard(offsets_at(t59 + 1u)));
+                uint t61 = guard(0x7fffffffu);
+                bool t62 = nearZero || (int((floatBitsToUint(t60) & t61) + 0x7fffffffu) < (-1518338049));
+                nearZero = t62;
+                vec2 t63 = guard(t55 * vec2(t60));
+                bvec2 t64 = lessThan(ivec2((floatBitsToUint(t63) & t27) + uvec2(0x7fffffffu)), ivec2(-1509949441));
+                nearZero = nearZero || (t64.x || t64.y);
+                float t65 = weightOf(t48, t49, guard(offsets_at(t59)));
+                bool t66 = nearZero || (int((floatBitsToUint(t65) & t61) + 0x7fffffffu) < (-1518338049));
+                nearZero = t66;
+                vec2 sum_now = sum;
+                bvec2 t67 = lessThan(ivec2((floatBitsToUint(sum_now) & t27) + uvec2(0x7fffffffu)), ivec2(-1946157057));
+                vec2 t68 = guard(t63 * vec2(t65));
+                nearZero = nearZero || (t67.x || t67.y);
+                sum = guard(sum_now + t68);
+                point = point + 1u;
+                if (point == pileEnd) {
+                  vec2 beforePile_now = beforePile;
+                  bvec2 t69 = lessThan(ivec2((floatBitsToUint(beforePile_now) & t27) + uvec2(0x7fffffffu)), ivec2(-1946157057));
+                  nearZero = nearZero || (t69.x || t69.y);
+                  vec2 sum_now_2 = sum;
+                  bvec2 t70 = lessThan(ivec2((floatBitsToUint(sum_now_2) & t27) + uvec2(0x7fffffffu)), ivec2(-1946157057));
+                  nearZero = nearZero || (t70.x || t70.y);
+                  sum = guard(beforePile_now + sum_now_2);
+                }
+              } else {
+                uint row_now = row;
+                if (row_now >= t51) {
+                  break;
+                }
+                uint t71 = t43 + row_now;
+                uint key_2 = (((t50 << 5u) | t71) << 5u) | t45;
+                point = max(cellStarts_at(key_2), t37);
+                stop = min(cellStarts_at(key_2 + t46), t38);
+                uint t72 = (t39 - t71) * 2u;
+                vec4 t73 = guard(polynomials_at(t72 + 1u));
+                t48 = guard(polynomials_at(t72));
+                t49 = t73;
+                row = row + 1u;
               }
             }
-            uint t53 = (t39 - (key & 31u)) * 2u;
-            uint point_now_2 = point;
-            vec2 t54 = guard(strengths_at(point_now_2));
-            bvec2 t55 = lessThan(ivec2((floatBitsToUint(t54) & t26) + uvec2(0x7fffffffu)), ivec2(-1509949441));
-            vec4 t56 = guard(polynomials_at(t53));
-            vec4 t57 = guard(polynomials_at(t53 + 1u));
-            nearZero = nearZero || (t55.x || t55.y);
-            uint t58 = point_now_2 * 2u;
-            float t59 = weightOf(t56, t57, guard(offsets_at(t58 + 1u)));
-            uint t60 = guard(0x7fffffffu);
-            bool t61 = nearZero || (int((floatBitsToUint(t59) & t60) + 0x7fffffffu) < (-1518338049));
-            nearZero = t61;
-            vec2 t62 = guard(t54 * vec2(t59));
-            bvec2 t63 = lessThan(ivec2((floatBitsToUint(t62) & t26) + uvec2(0x7fffffffu)), ivec2(-1509949441));
-            nearZero = nearZero || (t63.x || t63.y);
-            float t64 = weightOf(t47, t48, guard(offsets_at(t58)));
-            bool t65 = nearZero || (int((floatBitsToUint(t64) & t60) + 0x7fffffffu) < (-1518338049));
-            nearZero = t65;
-            vec2 sum_now = sum;
-            bvec2 t66 = lessThan(ivec2((floatBitsToUint(sum_now) & t26) + uvec2(0x7fffffffu)), ivec2(-1946157057));
-            vec2 t67 = guard(t62 * vec2(t64));
-            nearZero = nearZero || (t66.x || t66.y);
-            sum = guard(sum_now + t67);
-            point = point + 1u;
-            if (point == pileEnd) {
-              vec2 beforePile_now = beforePile;
-              bvec2 t68 = lessThan(ivec2((floatBitsToUint(beforePile_now) & t26) + uvec2(0x7fffffffu)), ivec2(-1946157057));
-              nearZero = nearZero || (t68.x || t68.y);
-              vec2 sum_now_2 = sum;
-              bvec2 t69 = lessThan(ivec2((floatBitsToUint(sum_now_2) & t26) + uvec2(0x7fffffffu)), ivec2(-1946157057));
-              nearZero = nearZero || (t69.x || t69.y);
-              sum = guard(beforePile_now + sum_now_2);
-            }
+            vec2 sum_now_3 = sum;
+            bvec2 t74 = lessThan(ivec2((floatBitsToUint(sum_now_3) & t27) + uvec2(0x7fffffffu)), ivec2(-1946157057));
+            nearZero = nearZero || (t74.x || t74.y);
+            total = guard(total + sum_now_3);
           } else {
-            uint row_now = row;
-            if (row_now >= t50) {
-              break;
-            }
-            uint t70 = t42 + row_now;
-            uint key_2 = (((t49 << 5u) | t70) << 5u) | t44;
-            point = max(cellStarts_at(key_2), t36);
-            stop = min(cellStarts_at(key_2 + t45), t37);
-            uint t71 = (t38 - t70) * 2u;
-            vec4 t72 = guard(polynomials_at(t71 + 1u));
-            t47 = guard(polynomials_at(t71));
-            t48 = t72;
-            row = row + 1u;
+            vec2 t75 = guard(merged_at((((t41 * 39u) + t39) * 40u) + t40));
+            bvec2 t76 = lessThan(ivec2((floatBitsToUint(t75) & t27) + uvec2(0x7fffffffu)), ivec2(-1946157057));
+            nearZero = nearZero || (t76.x || t76.y);
+            total = guard(total + t75);
           }
         }
-        vec2 sum_now_3 = sum;
-        bvec2 t73 = lessThan(ivec2((floatBitsToUint(sum_now_3) & t26) + uvec2(0x7fffffffu)), ivec2(-1946157057));
-        nearZero = nearZero || (t73.x || t73.y);
-        total = guard(total + sum_now_3);
-      } else {
-        vec2 t74 = guard(merged_at((((t40 * 39u) + t38) * 40u) + t39));
-        bvec2 t75 = lessThan(ivec2((floatBitsToUint(t74) & t26) + uvec2(0x7fffffffu)), ivec2(-1946157057));
-        nearZero = nearZero || (t75.x || t75.y);
-        total = guard(total + t74);
       }
-    }
-  }
-  if (nearZero) {
-    vec2 t76 = total_now;
-    for (uint k_2 = 0u; k_2 < 4u; k_2 += 1u) {
-      uint t77 = min(t13 - ((t13 ^ ((k_2 >> 1u) & 1u)) & 1u), t1 - 1u);
-      uint t78 = t14 - edges_at(t77);
-      uint t79 = min(t78, t78 + t0);
-      uint t80 = min(t22 - ((t22 ^ (k_2 & 1u)) & 1u), t4 - 1u);
-      uint t81 = t23 - edges_at(t2 + t80);
-      uint t82 = min(t81, t81 + t3);
-      bool t83 = ((t79 == 0u) || ((t15 + 1u) < width)) && ((t82 == 0u) || ((t24 + 1u) < width));
-      uvec4 t84 = choose(bvec4(t83), bins_at((t77 * t4) + t80), guard(uvec4(0u)));
-      uint t85 = t84.y;
-      uint t86 = t84.z;
-      if (t85 < t86) {
-        uint t87 = t79 + t15;
-        uint t88 = t82 + t24;
-        uint t89 = t84.w;
-        if (t89 == 0xffffffffu) {
-          uint t90 = t87 + 1u;
-          uint t91 = max(t90, width) - width;
-          uint t92 = t88 + 1u;
-          uint t93 = max(t92, width) - width;
-          uint t94 = max(min(t92, 32u), t93) - t93;
-          vec2 sum_2 = t25;
-          vec2 beforePile_2 = t25;
-          uint pileEnd_2 = 0u;
-          uint row_2 = 0u;
-          uint point_2 = 0u;
-          uint stop_2 = 0u;
-          vec4 t95 = guard(vec4(0.0));
-          vec4 t96 = t95;
-          vec4 t97 = t95;
-          uint t98 = t84.x;
-          uint t99 = min(t94, 1u) * (max(min(t90, 32u), t91) - t91);
-          while (true) {
-            uint point_2_now = point_2;
-            if (point_2_now < stop_2) {
-              uint key_3 = keys_at(point_2_now);
-              if (((point_2_now - t85) & 63u) == 0u) {
-                uint t100 = point_2_now + 64u;
-                bool t101 = ((t100 <= t86) && (keys_at(point_2_now + 63u) == key_3)) || ((point_2_now > t85) && (keys_at(point_2_now - 16u) == key_3));
-                if (t101) {
-                  pileEnd_2 = min(min(t100, cellStarts_at(key_3 + 1u)), t86);
-                  beforePile_2 = sum_2;
-                  sum_2 = t25;
+      if (nearZero) {
+        vec2 t77 = total_now;
+        for (uint k_2 = 0u; k_2 < 4u; k_2 += 1u) {
+          uint t78 = min(t14 - ((t14 ^ ((k_2 >> 1u) & 1u)) & 1u), t2 - 1u);
+          uint t79 = t15 - edges_at(t78);
+          uint t80 = min(t79, t79 + t1);
+          uint t81 = min(t23 - ((t23 ^ (k_2 & 1u)) & 1u), t5 - 1u);
+          uint t82 = t24 - edges_at(t3 + t81);
+          uint t83 = min(t82, t82 + t4);
+          bool t84 = ((t80 == 0u) || ((t16 + 1u) < width)) && ((t83 == 0u) || ((t25 + 1u) < width));
+          uvec4 t85 = choose(bvec4(t84), bins_at((t78 * t5) + t81), guard(uvec4(0u)));
+          uint t86 = t85.y;
+          uint t87 = t85.z;
+          if (t86 < t87) {
+            uint t88 = t80 + t16;
+            uint t89 = t83 + t25;
+            uint t90 = t85.w;
+            if (t90 == 0xffffffffu) {
+              uint t91 = t88 + 1u;
+              uint t92 = max(t91, width) - width;
+              uint t93 = t89 + 1u;
+              uint t94 = max(t93, width) - width;
+              uint t95 = max(min(t93, 32u), t94) - t94;
+              vec2 sum_2 = t26;
+              vec2 beforePile_2 = t26;
+              uint pileEnd_2 = 0u;
+              uint row_2 = 0u;
+              uint point_2 = 0u;
+              uint stop_2 = 0u;
+              vec4 t96 = guard(vec4(0.0));
+              vec4 t97 = t96;
+              vec4 t98 = t96;
+              uint t99 = t85.x;
+              uint t100 = min(t95, 1u) * (max(min(t91, 32u), t92) - t92);
+              while (true) {
+                uint point_2_now = point_2;
+                if (point_2_now < stop_2) {
+                  uint key_3 = keys_at(point_2_now);
+                  if (((point_2_now - t86) & 63u) == 0u) {
+                    uint t101 = point_2_now + 64u;
+                    bool t102 = ((t101 <= t87) && (keys_at(point_2_now + 63u) == key_3)) || ((point_2_now > t86) && (keys_at(point_2_now - 16u) == key_3));
+                    if (t102) {
+                      pileEnd_2 = min(min(t101, cellStarts_at(key_3 + 1u)), t87);
+                      beforePile_2 = sum_2;
+                      sum_2 = t26;
+                    }
+                  }
+                  uint t103 = (t89 - (key_3 & 31u)) * 2u;
+                  uint point_2_now_2 = point_2;
+                  uint t104 = point_2_now_2 * 2u;
+                  float t105 = weightOf(guard(polynomials_at(t103)), guard(polynomials_at(t103 + 1u)), guard(offsets_at(t104 + 1u)));
+                  vec2 t106 = gradualMul_x2(gradualMul_x2(guard(strengths_at(point_2_now_2)), vec2(t105)), vec2(weightOf(t97, t98, guard(offsets_at(t104)))));
+                  sum_2 = gradualAdd_x2(sum_2, t106);
+                  point_2 = point_2 + 1u;
+                  if (point_2 == pileEnd_2) {
+                    sum_2 = gradualAdd_x2(beforePile_2, sum_2);
+                  }
+                } else {
+                  uint row_2_now = row_2;
+                  if (row_2_now >= t100) {
+                    break;
+                  }
+                  uint t107 = t92 + row_2_now;
+                  uint key_4 = (((t99 << 5u) | t107) << 5u) | t94;
+                  point_2 = max(cellStarts_at(key_4), t86);
+                  stop_2 = min(cellStarts_at(key_4 + t95), t87);
+                  uint t108 = (t88 - t107) * 2u;
+                  vec4 t109 = guard(polynomials_at(t108 + 1u));
+                  t97 = guard(polynomials_at(t108));
+                  t98 = t109;
+                  row_2 = row_2 + 1u;
                 }
               }
-              uint t102 = (t88 - (key_3 & 31u)) * 2u;
-              uint point_2_now_2 = point_2;
-              uint t103 = point_2_now_2 * 2u;
-              float t104 = weightOf(guard(polynomials_at(t102)), guard(polynomials_at(t102 + 1u)), guard(offsets_at(t103 + 1u)));
-              vec2 t105 = gradualMul_x2(gradualMul_x2(guard(strengths_at(point_2_now_2)), vec2(t104)), vec2(weightOf(t96, t97, guard(offsets_at(t103)))));
-              sum_2 = gradualAdd_x2(sum_2, t105);
-              point_2 = point_2 + 1u;
-              if (point_2 == pileEnd_2) {
-                sum_2 = gradualAdd_x2(beforePile_2, sum_2);
-              }
+              t77 = gradualAdd_x2(t77, sum_2);
             } else {
-              uint row_2_now = row_2;
-              if (row_2_now >= t99) {
-                break;
-              }
-              uint t106 = t91 + row_2_now;
-              uint key_4 = (((t98 << 5u) | t106) << 5u) | t93;
-              point_2 = max(cellStarts_at(key_4), t85);
-              stop_2 = min(cellStarts_at(key_4 + t94), t86);
-              uint t107 = (t87 - t106) * 2u;
-              vec4 t108 = guard(polynomials_at(t107 + 1u));
-              t96 = guard(polynomials_at(t107));
-              t97 = t108;
-              row_2 = row_2 + 1u;
+              t77 = gradualAdd_x2(t77, guard(merged_at((((t90 * 39u) + t88) * 40u) + t89)));
             }
           }
-          t76 = gradualAdd_x2(t76, sum_2);
-        } else {
-          t76 = gradualAdd_x2(t76, guard(merged_at((((t89 * 39u) + t87) * 40u) + t88)));
         }
+        total = t77;
       }
+      vec2 total_now_2 = total;
+      bvec2 t110 = greaterThan(ivec2(floatBitsToUint(total_now_2) & t27), ivec2(2139095040));
+      uvec2 t111 = floatBitsToUint(choose(t110, uintBitsToFloat(guard(uvec2(0x7fc00000u))), total_now_2));
+      uint t112 = t111.y;
+      grid_word = t111.x;
+      grid_word_2 = t112;
     }
-    total = t76;
+    grid_own = uvec4(grid_own.zw, grid_word, grid_word_2);
   }
-  vec2 total_now_2 = total;
-  bvec2 t109 = greaterThan(ivec2(floatBitsToUint(total_now_2) & t26), ivec2(2139095040));
-  { uvec2 run = floatBitsToUint(choose(t109, uintBitsToFloat(guard(uvec2(0x7fc00000u))), total_now_2)); grid_slot[0] = run.x; grid_slot[1] = run.y; }
+  { uvec4 run = grid_own; grid_slot[0] = run.x; grid_slot[1] = run.y; grid_slot[2] = run.z; grid_slot[3] = run.w; }
 }
 
 void main() {
   uint texel = this_texel();
   if (texel * 4u >= covered) discard;
-  grid_texel = uvec4(0u);
-  uint index = texel * 2u;
-  for (uint lane = 0u; lane < 2u; lane++, index++) {
-    if (index < count) invoke(index);
-    grid_texel = uvec4(grid_texel.zw, grid_slot[0], grid_slot[1]);
-  }
+  invoke(texel);
+  grid_texel = uvec4(grid_slot[0], grid_slot[1], grid_slot[2], grid_slot[3]);
   if (texel == min(covered, grid_words) >> 2) {
     grid_texel = keep_from(min(covered, grid_words), texel * 4u, grid_texel, texelFetch(edges, ivec3(0, 0, 0), 0));
   }

@@ -240,7 +240,7 @@ void invoke(uint index) {
 void main() {
   uint texel = this_texel();
   if (texel * 4u >= covered) discard;
-  if (texel < count) invoke(texel);
+  invoke(texel);
   merged_texel = uvec4(merged_slot[0], merged_slot[1], merged_slot[2], merged_slot[3]);
   if (texel == min(covered, merged_words) >> 2) {
     merged_texel = keep_from(min(covered, merged_words), texel * 4u, merged_texel, texelFetch(edges, ivec3(0, 0, 0), 0));

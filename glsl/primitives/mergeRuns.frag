@@ -149,7 +149,7 @@ void invoke(uint index) {
 void main() {
   uint texel = this_texel();
   if (texel * 4u >= covered) discard;
-  if (texel < count) invoke(texel);
+  invoke(texel);
   sortedKeys_texel = uvec4(sortedKeys_slot[0], sortedKeys_slot[1], sortedKeys_slot[2], sortedKeys_slot[3]);
   sortedValues_texel = uvec4(sortedValues_slot[0], sortedValues_slot[1], sortedValues_slot[2], sortedValues_slot[3]);
   if (texel == min(covered, sortedKeys_words) >> 2) {

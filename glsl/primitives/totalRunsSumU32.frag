@@ -35,7 +35,7 @@ uvec4 keep_from(uint end, uint word, uvec4 run, uvec4 earlier) {
     fresh.z ? run.z : earlier.z, fresh.w ? run.w : earlier.w);
 }
 
-uint totals_slot[1];
+uint totals_slot[4];
 
 uvec4 values_at(uint element) {
   uint word = min(element, 0x10000000u);
@@ -45,21 +45,27 @@ uvec4 values_at(uint element) {
 
 void invoke(uint index) {
   totals_slot[0] = 0u;
-  uint first = index * 8u;
-  uvec4 t0 = values_at(first);
-  uvec4 t1 = values_at(first + 4u);
-  totals_slot[0] = ((((((t0.x + t0.y) + t0.z) + t0.w) + t1.x) + t1.y) + t1.z) + t1.w;
+  totals_slot[1] = 0u;
+  totals_slot[2] = 0u;
+  totals_slot[3] = 0u;
+  uint first = index * 4u;
+  uvec4 totals_own = uvec4(0u);
+  for (uint lane_2 = 0u; lane_2 < 4u; lane_2 += 1u) {
+    uint totals_word = 0u;
+    uint first_2 = (first + lane_2) * 8u;
+    uvec4 t0 = values_at(first_2);
+    uvec4 t1 = values_at(first_2 + 4u);
+    totals_word = ((((((t0.x + t0.y) + t0.z) + t0.w) + t1.x) + t1.y) + t1.z) + t1.w;
+    totals_own = uvec4(totals_own.yzw, totals_word);
+  }
+  { uvec4 run = totals_own; totals_slot[0] = run.x; totals_slot[1] = run.y; totals_slot[2] = run.z; totals_slot[3] = run.w; }
 }
 
 void main() {
   uint texel = this_texel();
   if (texel * 4u >= covered) discard;
-  totals_texel = uvec4(0u);
-  uint index = texel * 4u;
-  for (uint lane = 0u; lane < 4u; lane++, index++) {
-    invoke(index);
-    totals_texel = uvec4(totals_texel.yzw, totals_slot[0]);
-  }
+  invoke(texel);
+  totals_texel = uvec4(totals_slot[0], totals_slot[1], totals_slot[2], totals_slot[3]);
   if (texel == min(covered, totals_words) >> 2) {
     totals_texel = keep_from(min(covered, totals_words), texel * 4u, totals_texel, texelFetch(edges, ivec3(0, 0, 0), 0));
   }

@@ -44,20 +44,24 @@ uvec4 keep_from(uint end, uint word, uvec4 run, uvec4 earlier) {
     fresh.z ? run.z : earlier.z, fresh.w ? run.w : earlier.w);
 }
 
-uint totals_slot[1];
+uint totals_slot[4];
+
+uvec4 offsets_at(uint element) {
+  uint word = min(element, 0x10000000u);
+  uvec4 value = fetch(offsets, word >> 2);
+  return keep_from(offsets_words, word, value, uvec4(0u));
+}
 
 uint pick(uvec4 texel, uint word) {
   uvec2 pair = (word & 2u) == 0u ? texel.xy : texel.zw;
   return (word & 1u) == 0u ? pair.x : pair.y;
 }
 
-uint offsets_at(uint element) {
+uint offsets_at_2(uint element) {
   uint word = element;
   uint value = pick(fetch(offsets, word >> 2), word);
   return word < offsets_words ? value : 0u;
 }
-
-uvec4 offsets_own;
 
 float values_at(uint element) {
   uint word = element;
@@ -132,439 +136,158 @@ float gradualAdd(float a, float b) {
 
 void invoke(uint index) {
   totals_slot[0] = 0u;
-  uint end = min(offsets_at(index + 1u), values_length);
-  uint start = min(offsets_own.x, end);
-  uint length_2 = end - start;
-  float t0 = guard(0.0);
-  float total = t0;
-  uint t1 = end - (length_2 & 7u);
-  bool nearZero = false;
-  float t2 = total;
-  for (uint k = t1; k < end; k += 1u) {
-    float total_now = total;
-    uint t3 = guard(0x7fffffffu);
-    bool t4 = nearZero || (int((floatBitsToUint(total_now) & t3) + 0x7fffffffu) < (-1946157057));
-    nearZero = t4;
-    float t5 = guard(values_at(k));
-    bool t6 = nearZero || (int((floatBitsToUint(t5) & t3) + 0x7fffffffu) < (-1946157057));
-    nearZero = t6;
-    total = guard(total_now + t5);
-  }
-  uint count_2 = (length_2 >> 3u) & 31u;
-  bool t7 = count_2 > 0u;
-  if (t7) {
-    uint first = t1 - (count_2 * 8u);
-    float total_now_2 = total;
-    uint t8 = guard(0x7fffffffu);
-    bool t9 = nearZero || (int((floatBitsToUint(total_now_2) & t8) + 0x7fffffffu) < (-1946157057));
-    nearZero = t9;
-    float subtree = t0;
-    float subtree_2 = t0;
-    float subtree_3 = t0;
-    float subtree_4 = t0;
-    float subtree_5 = t0;
-    for (uint position_2 = 0u; position_2 < count_2; position_2 += 1u) {
-      uint t10 = first + (position_2 * 8u);
-      vec4 t11 = guard(values_at_2(t10));
-      float t12 = t11.x;
-      bool t13 = nearZero || (int((floatBitsToUint(t12) & t8) + 0x7fffffffu) < (-1946157057));
-      nearZero = t13;
-      float t14 = t11.y;
-      bool t15 = nearZero || (int((floatBitsToUint(t14) & t8) + 0x7fffffffu) < (-1946157057));
-      nearZero = t15;
-      float t16 = t11.z;
-      bool t17 = nearZero || (int((floatBitsToUint(t16) & t8) + 0x7fffffffu) < (-1946157057));
-      nearZero = t17;
-      float t18 = t11.w;
-      bool t19 = nearZero || (int((floatBitsToUint(t18) & t8) + 0x7fffffffu) < (-1946157057));
-      nearZero = t19;
-      vec4 t20 = guard(values_at_2(t10 + 4u));
-      float t21 = t20.x;
-      bool t22 = nearZero || (int((floatBitsToUint(t21) & t8) + 0x7fffffffu) < (-1946157057));
-      nearZero = t22;
-      float t23 = t20.y;
-      bool t24 = nearZero || (int((floatBitsToUint(t23) & t8) + 0x7fffffffu) < (-1946157057));
-      nearZero = t24;
-      float t25 = t20.z;
-      bool t26 = nearZero || (int((floatBitsToUint(t25) & t8) + 0x7fffffffu) < (-1946157057));
-      nearZero = t26;
-      float t27 = t20.w;
-      bool t28 = nearZero || (int((floatBitsToUint(t27) & t8) + 0x7fffffffu) < (-1946157057));
-      nearZero = t28;
-      float t29 = guard(guard(guard(guard(guard(t12 + t14) + t16) + t18) + t21) + t23) + t25;
-      float t30 = guard(guard(t29) + t27);
-      if ((position_2 & 1u) == 0u) {
-        subtree = t30;
-      } else {
-        float t31 = guard(subtree + t30);
-        if ((position_2 & 2u) == 0u) {
-          subtree_2 = t31;
-        } else {
-          float t32 = guard(subtree_2 + t31);
-          if ((position_2 & 4u) == 0u) {
-            subtree_3 = t32;
-          } else {
-            float t33 = guard(subtree_3 + t32);
-            if ((position_2 & 8u) == 0u) {
-              subtree_4 = t33;
-            } else {
-              subtree_5 = guard(subtree_4 + t33);
-            }
-          }
-        }
+  totals_slot[1] = 0u;
+  totals_slot[2] = 0u;
+  totals_slot[3] = 0u;
+  uint first = index * 4u;
+  uvec4 offsets_own = offsets_at(first);
+  uvec4 totals_own = uvec4(0u);
+  for (uint lane_2 = 0u; lane_2 < 4u; lane_2 += 1u) {
+    uint t0 = offsets_own.x;
+    uint t1 = first + lane_2;
+    uint totals_word = 0u;
+    if (t1 < count) {
+      uint end = min(offsets_at_2(t1 + 1u), values_length);
+      uint start = min(t0, end);
+      uint length_2 = end - start;
+      float t2 = guard(0.0);
+      float total = t2;
+      uint t3 = end - (length_2 & 7u);
+      bool nearZero = false;
+      float t4 = total;
+      for (uint k = t3; k < end; k += 1u) {
+        float total_now = total;
+        uint t5 = guard(0x7fffffffu);
+        bool t6 = nearZero || (int((floatBitsToUint(total_now) & t5) + 0x7fffffffu) < (-1946157057));
+        nearZero = t6;
+        float t7 = guard(values_at(k));
+        bool t8 = nearZero || (int((floatBitsToUint(t7) & t5) + 0x7fffffffu) < (-1946157057));
+        nearZero = t8;
+        total = guard(total_now + t7);
       }
-    }
-    float t34 = choose((count_2 & 1u) != 0u, guard(subtree + total_now_2), total_now_2);
-    float t35 = choose((count_2 & 2u) != 0u, guard(subtree_2 + t34), t34);
-    float t36 = choose((count_2 & 4u) != 0u, guard(subtree_3 + t35), t35);
-    float t37 = choose((count_2 & 8u) != 0u, guard(subtree_4 + t36), t36);
-    total = choose((count_2 & 16u) != 0u, guard(subtree_5 + t37), t37);
-  }
-  bool t38 = length_2 >= 256u;
-  if (t38) {
-    uint count_3 = (length_2 >> 8u) & 255u;
-    if (count_3 > 0u) {
-      uint first_2 = (end - (length_2 & 255u)) - (count_3 * 256u);
-      float total_now_3 = total;
-      uint t39 = guard(0x7fffffffu);
-      bool t40 = nearZero || (int((floatBitsToUint(total_now_3) & t39) + 0x7fffffffu) < (-1946157057));
-      nearZero = t40;
-      float subtree_6 = t0;
-      float subtree_7 = t0;
-      float subtree_8 = t0;
-      float subtree_9 = t0;
-      float subtree_10 = t0;
-      float subtree_11 = t0;
-      float subtree_12 = t0;
-      float subtree_13 = t0;
-      for (uint position_3 = 0u; position_3 < count_3; position_3 += 1u) {
-        float t41 = guard(small_at((first_2 >> 8u) + position_3));
-        bool t42 = nearZero || (int((floatBitsToUint(t41) & t39) + 0x7fffffffu) < (-1946157057));
-        nearZero = t42;
-        if ((position_3 & 1u) == 0u) {
-          subtree_6 = t41;
-        } else {
-          float subtree_6_now = subtree_6;
-          bool t43 = int((floatBitsToUint(subtree_6_now) & t39) + 0x7fffffffu) < (-1946157057);
-          nearZero = nearZero || t43;
-          float t44 = guard(subtree_6_now + t41);
-          if ((position_3 & 2u) == 0u) {
-            subtree_7 = t44;
+      uint count_2 = (length_2 >> 3u) & 31u;
+      bool t9 = count_2 > 0u;
+      if (t9) {
+        uint first_2 = t3 - (count_2 * 8u);
+        float total_now_2 = total;
+        uint t10 = guard(0x7fffffffu);
+        bool t11 = nearZero || (int((floatBitsToUint(total_now_2) & t10) + 0x7fffffffu) < (-1946157057));
+        nearZero = t11;
+        float subtree = t2;
+        float subtree_2 = t2;
+        float subtree_3 = t2;
+        float subtree_4 = t2;
+        float subtree_5 = t2;
+        for (uint position_2 = 0u; position_2 < count_2; position_2 += 1u) {
+          uint t12 = first_2 + (position_2 * 8u);
+          vec4 t13 = guard(values_at_2(t12));
+          float t14 = t13.x;
+          bool t15 = nearZero || (int((floatBitsToUint(t14) & t10) + 0x7fffffffu) < (-1946157057));
+          nearZero = t15;
+          float t16 = t13.y;
+          bool t17 = nearZero || (int((floatBitsToUint(t16) & t10) + 0x7fffffffu) < (-1946157057));
+          nearZero = t17;
+          float t18 = t13.z;
+          bool t19 = nearZero || (int((floatBitsToUint(t18) & t10) + 0x7fffffffu) < (-1946157057));
+          nearZero = t19;
+          float t20 = t13.w;
+          bool t21 = nearZero || (int((floatBitsToUint(t20) & t10) + 0x7fffffffu) < (-1946157057));
+          nearZero = t21;
+          vec4 t22 = guard(values_at_2(t12 + 4u));
+          float t23 = t22.x;
+          bool t24 = nearZero || (int((floatBitsToUint(t23) & t10) + 0x7fffffffu) < (-1946157057));
+          nearZero = t24;
+          float t25 = t22.y;
+          bool t26 = nearZero || (int((floatBitsToUint(t25) & t10) + 0x7fffffffu) < (-1946157057));
+          nearZero = t26;
+          float t27 = t22.z;
+          bool t28 = nearZero || (int((floatBitsToUint(t27) & t10) + 0x7fffffffu) < (-1946157057));
+          nearZero = t28;
+          float t29 = t22.w;
+          bool t30 = nearZero || (int((floatBitsToUint(t29) & t10) + 0x7fffffffu) < (-1946157057));
+          nearZero = t30;
+          float t31 = guard(guard(guard(guard(guard(t14 + t16) + t18) + t20) + t23) + t25) + t27;
+          float t32 = guard(guard(t31) + t29);
+          if ((position_2 & 1u) == 0u) {
+            subtree = t32;
           } else {
-            float t45 = guard(subtree_7 + t44);
-            if ((position_3 & 4u) == 0u) {
-              subtree_8 = t45;
+            float t33 = guard(subtree + t32);
+            if ((position_2 & 2u) == 0u) {
+              subtree_2 = t33;
             } else {
-              float t46 = guard(subtree_8 + t45);
-              if ((position_3 & 8u) == 0u) {
-                subtree_9 = t46;
+              float t34 = guard(subtree_2 + t33);
+              if ((position_2 & 4u) == 0u) {
+                subtree_3 = t34;
               } else {
-                float t47 = guard(subtree_9 + t46);
-                if ((position_3 & 16u) == 0u) {
-                  subtree_10 = t47;
+                float t35 = guard(subtree_3 + t34);
+                if ((position_2 & 8u) == 0u) {
+                  subtree_4 = t35;
                 } else {
-                  float t48 = guard(subtree_10 + t47);
-                  if ((position_3 & 32u) == 0u) {
-                    subtree_11 = t48;
-                  } else {
-                    float t49 = guard(subtree_11 + t48);
-                    if ((position_3 & 64u) == 0u) {
-                      subtree_12 = t49;
-                    } else {
-                      subtree_13 = guard(subtree_12 + t49);
-                    }
-                  }
+                  subtree_5 = guard(subtree_4 + t35);
                 }
               }
             }
           }
         }
+        float t36 = choose((count_2 & 1u) != 0u, guard(subtree + total_now_2), total_now_2);
+        float t37 = choose((count_2 & 2u) != 0u, guard(subtree_2 + t36), t36);
+        float t38 = choose((count_2 & 4u) != 0u, guard(subtree_3 + t37), t37);
+        float t39 = choose((count_2 & 8u) != 0u, guard(subtree_4 + t38), t38);
+        total = choose((count_2 & 16u) != 0u, guard(subtree_5 + t39), t39);
       }
-      float subtree_6_now_2 = subtree_6;
-      bool t50 = int((floatBitsToUint(subtree_6_now_2) & t39) + 0x7fffffffu) < (-1946157057);
-      bool t51 = (count_3 & 1u) != 0u;
-      nearZero = nearZero || t50;
-      float t52 = choose(t51, guard(subtree_6_now_2 + total_now_3), total_now_3);
-      float t53 = choose((count_3 & 2u) != 0u, guard(subtree_7 + t52), t52);
-      float t54 = choose((count_3 & 4u) != 0u, guard(subtree_8 + t53), t53);
-      float t55 = choose((count_3 & 8u) != 0u, guard(subtree_9 + t54), t54);
-      float t56 = choose((count_3 & 16u) != 0u, guard(subtree_10 + t55), t55);
-      float t57 = choose((count_3 & 32u) != 0u, guard(subtree_11 + t56), t56);
-      float t58 = choose((count_3 & 64u) != 0u, guard(subtree_12 + t57), t57);
-      total = choose((count_3 & 128u) != 0u, guard(subtree_13 + t58), t58);
-    }
-    uint count_4 = (length_2 >> 16u) & 255u;
-    if (count_4 > 0u) {
-      uint first_3 = (end - (length_2 & 65535u)) - (count_4 * 0x10000u);
-      float total_now_4 = total;
-      uint t59 = guard(0x7fffffffu);
-      bool t60 = nearZero || (int((floatBitsToUint(total_now_4) & t59) + 0x7fffffffu) < (-1946157057));
-      nearZero = t60;
-      float subtree_14 = t0;
-      float subtree_15 = t0;
-      float subtree_16 = t0;
-      float subtree_17 = t0;
-      float subtree_18 = t0;
-      float subtree_19 = t0;
-      float subtree_20 = t0;
-      float subtree_21 = t0;
-      for (uint position_4 = 0u; position_4 < count_4; position_4 += 1u) {
-        float t61 = guard(medium_at((first_3 >> 16u) + position_4));
-        bool t62 = nearZero || (int((floatBitsToUint(t61) & t59) + 0x7fffffffu) < (-1946157057));
-        nearZero = t62;
-        if ((position_4 & 1u) == 0u) {
-          subtree_14 = t61;
-        } else {
-          float subtree_14_now = subtree_14;
-          bool t63 = int((floatBitsToUint(subtree_14_now) & t59) + 0x7fffffffu) < (-1946157057);
-          nearZero = nearZero || t63;
-          float t64 = guard(subtree_14_now + t61);
-          if ((position_4 & 2u) == 0u) {
-            subtree_15 = t64;
-          } else {
-            float t65 = guard(subtree_15 + t64);
-            if ((position_4 & 4u) == 0u) {
-              subtree_16 = t65;
+      bool t40 = length_2 >= 256u;
+      if (t40) {
+        uint count_3 = (length_2 >> 8u) & 255u;
+        if (count_3 > 0u) {
+          uint first_3 = (end - (length_2 & 255u)) - (count_3 * 256u);
+          float total_now_3 = total;
+          uint t41 = guard(0x7fffffffu);
+          bool t42 = nearZero || (int((floatBitsToUint(total_now_3) & t41) + 0x7fffffffu) < (-1946157057));
+          nearZero = t42;
+          float subtree_6 = t2;
+          float subtree_7 = t2;
+          float subtree_8 = t2;
+          float subtree_9 = t2;
+          float subtree_10 = t2;
+          float subtree_11 = t2;
+          float subtree_12 = t2;
+          float subtree_13 = t2;
+          for (uint position_3 = 0u; position_3 < count_3; position_3 += 1u) {
+            float t43 = guard(small_at((first_3 >> 8u) + position_3));
+            bool t44 = nearZero || (int((floatBitsToUint(t43) & t41) + 0x7fffffffu) < (-1946157057));
+            nearZero = t44;
+            if ((position_3 & 1u) == 0u) {
+              subtree_6 = t43;
             } else {
-              float t66 = guard(subtree_16 + t65);
-              if ((position_4 & 8u) == 0u) {
-                subtree_17 = t66;
+              float subtree_6_now = subtree_6;
+              bool t45 = int((floatBitsToUint(subtree_6_now) & t41) + 0x7fffffffu) < (-1946157057);
+              nearZero = nearZero || t45;
+              float t46 = guard(subtree_6_now + t43);
+              if ((position_3 & 2u) == 0u) {
+                subtree_7 = t46;
               } else {
-                float t67 = guard(subtree_17 + t66);
-                if ((position_4 & 16u) == 0u) {
-                  subtree_18 = t67;
+                float t47 = guard(subtree_7 + t46);
+                if ((position_3 & 4u) == 0u) {
+                  subtree_8 = t47;
                 } else {
-                  float t68 = guard(subtree_18 + t67);
-                  if ((position_4 & 32u) == 0u) {
-                    subtree_19 = t68;
+                  float t48 = guard(subtree_8 + t47);
+                  if ((position_3 & 8u) == 0u) {
+                    subtree_9 = t48;
                   } else {
-                    float t69 = guard(subtree_19 + t68);
-                    if ((position_4 & 64u) == 0u) {
-                      subtree_20 = t69;
+                    float t49 = guard(subtree_9 + t48);
+                    if ((position_3 & 16u) == 0u) {
+                      subtree_10 = t49;
                     } else {
-                      subtree_21 = guard(subtree_20 + t69);
-                    }
-                  }
-                }
-              }
-            }
-          }
-        }
-      }
-      float subtree_14_now_2 = subtree_14;
-      bool t70 = int((floatBitsToUint(subtree_14_now_2) & t59) + 0x7fffffffu) < (-1946157057);
-      bool t71 = (count_4 & 1u) != 0u;
-      nearZero = nearZero || t70;
-      float t72 = choose(t71, guard(subtree_14_now_2 + total_now_4), total_now_4);
-      float t73 = choose((count_4 & 2u) != 0u, guard(subtree_15 + t72), t72);
-      float t74 = choose((count_4 & 4u) != 0u, guard(subtree_16 + t73), t73);
-      float t75 = choose((count_4 & 8u) != 0u, guard(subtree_17 + t74), t74);
-      float t76 = choose((count_4 & 16u) != 0u, guard(subtree_18 + t75), t75);
-      float t77 = choose((count_4 & 32u) != 0u, guard(subtree_19 + t76), t76);
-      float t78 = choose((count_4 & 64u) != 0u, guard(subtree_20 + t77), t77);
-      total = choose((count_4 & 128u) != 0u, guard(subtree_21 + t78), t78);
-    }
-    uint count_5 = (length_2 >> 24u) & 255u;
-    if (count_5 > 0u) {
-      uint first_4 = (end - (length_2 & 0xffffffu)) - (count_5 * 0x1000000u);
-      float total_now_5 = total;
-      uint t79 = guard(0x7fffffffu);
-      bool t80 = nearZero || (int((floatBitsToUint(total_now_5) & t79) + 0x7fffffffu) < (-1946157057));
-      nearZero = t80;
-      float subtree_22 = t0;
-      float subtree_23 = t0;
-      float subtree_24 = t0;
-      float subtree_25 = t0;
-      float subtree_26 = t0;
-      float subtree_27 = t0;
-      float subtree_28 = t0;
-      float subtree_29 = t0;
-      for (uint position_5 = 0u; position_5 < count_5; position_5 += 1u) {
-        float t81 = guard(large_at((first_4 >> 24u) + position_5));
-        bool t82 = nearZero || (int((floatBitsToUint(t81) & t79) + 0x7fffffffu) < (-1946157057));
-        nearZero = t82;
-        if ((position_5 & 1u) == 0u) {
-          subtree_22 = t81;
-        } else {
-          float subtree_22_now = subtree_22;
-          bool t83 = int((floatBitsToUint(subtree_22_now) & t79) + 0x7fffffffu) < (-1946157057);
-          nearZero = nearZero || t83;
-          float t84 = guard(subtree_22_now + t81);
-          if ((position_5 & 2u) == 0u) {
-            subtree_23 = t84;
-          } else {
-            float t85 = guard(subtree_23 + t84);
-            if ((position_5 & 4u) == 0u) {
-              subtree_24 = t85;
-            } else {
-              float t86 = guard(subtree_24 + t85);
-              if ((position_5 & 8u) == 0u) {
-                subtree_25 = t86;
-              } else {
-                float t87 = guard(subtree_25 + t86);
-                if ((position_5 & 16u) == 0u) {
-                  subtree_26 = t87;
-                } else {
-                  float t88 = guard(subtree_26 + t87);
-                  if ((position_5 & 32u) == 0u) {
-                    subtree_27 = t88;
-                  } else {
-                    float t89 = guard(subtree_27 + t88);
-                    if ((position_5 & 64u) == 0u) {
-                      subtree_28 = t89;
-                    } else {
-                      subtree_29 = guard(subtree_28 + t89);
-                    }
-                  }
-                }
-              }
-            }
-          }
-        }
-      }
-      float subtree_22_now_2 = subtree_22;
-      bool t90 = int((floatBitsToUint(subtree_22_now_2) & t79) + 0x7fffffffu) < (-1946157057);
-      bool t91 = (count_5 & 1u) != 0u;
-      nearZero = nearZero || t90;
-      float t92 = choose(t91, guard(subtree_22_now_2 + total_now_5), total_now_5);
-      float t93 = choose((count_5 & 2u) != 0u, guard(subtree_23 + t92), t92);
-      float t94 = choose((count_5 & 4u) != 0u, guard(subtree_24 + t93), t93);
-      float t95 = choose((count_5 & 8u) != 0u, guard(subtree_25 + t94), t94);
-      float t96 = choose((count_5 & 16u) != 0u, guard(subtree_26 + t95), t95);
-      float t97 = choose((count_5 & 32u) != 0u, guard(subtree_27 + t96), t96);
-      float t98 = choose((count_5 & 64u) != 0u, guard(subtree_28 + t97), t97);
-      total = choose((count_5 & 128u) != 0u, guard(subtree_29 + t98), t98);
-    }
-  }
-  float total_now_6 = total;
-  uint t99 = guard(0x7fffffffu);
-  bool t100 = nearZero || (int((floatBitsToUint(total_now_6) & t99) + 0x7fffffffu) < (-1946157057));
-  nearZero = t100;
-  float t101 = guard(total_now_6 + t0);
-  if (nearZero) {
-    float t102 = t2;
-    for (uint k_2 = t1; k_2 < end; k_2 += 1u) {
-      t102 = gradualAdd(t102, guard(values_at(k_2)));
-    }
-    if (t7) {
-      uint first_5 = t1 - (count_2 * 8u);
-      float t102_now = t102;
-      float subtree_30 = t0;
-      float subtree_31 = t0;
-      float subtree_32 = t0;
-      float subtree_33 = t0;
-      float subtree_34 = t0;
-      for (uint position_6 = 0u; position_6 < count_2; position_6 += 1u) {
-        uint t103 = first_5 + (position_6 * 8u);
-        vec4 t104 = guard(values_at_2(t103));
-        vec4 t105 = guard(values_at_2(t103 + 4u));
-        float t106 = t0;
-        float t107 = t0;
-        float t108 = t0;
-        float t109 = t0;
-        float t110 = t0;
-        float t111 = t0;
-        float t112 = t0;
-        float t113 = t104.x;
-        float t114 = t104.y;
-        float t115 = t104.z;
-        float t116 = t104.w;
-        float t117 = t105.x;
-        float t118 = t105.y;
-        float t119 = t105.z;
-        float t120 = t105.w;
-        bool t121 = (position_6 & 1u) == 0u;
-        uint t122 = guard(7u);
-        for (uint k_3 = 0u; k_3 < t122; k_3 += 1u) {
-          bool t123 = k_3 == 1u;
-          bool t124 = k_3 == 2u;
-          bool t125 = k_3 == 3u;
-          bool t126 = k_3 == 4u;
-          bool t127 = k_3 == 5u;
-          bool t128 = k_3 == 6u;
-          float t106_now = t106;
-          float t129 = choose(t126, t109, choose(t125, t108, choose(t124, t107, choose(t123, t106_now, t113))));
-          float t130 = choose(t126, t118, choose(t125, t117, choose(t124, t116, choose(t123, t115, t114))));
-          float t131 = gradualAdd(choose(t128, t111, choose(t127, t110, t129)), choose(t128, t120, choose(t127, t119, t130)));
-          t106 = choose(k_3 == 0u, t131, t106_now);
-          t107 = choose(t123, t131, t107);
-          t108 = choose(t124, t131, t108);
-          t109 = choose(t125, t131, t109);
-          t110 = choose(t126, t131, t110);
-          t111 = choose(t127, t131, t111);
-          t112 = choose(t128, t131, t112);
-        }
-        float t112_now = t112;
-        if (t121) {
-          subtree_30 = t112_now;
-        } else {
-          float t132 = gradualAdd(subtree_30, t112_now);
-          if ((position_6 & 2u) == 0u) {
-            subtree_31 = t132;
-          } else {
-            float t133 = gradualAdd(subtree_31, t132);
-            if ((position_6 & 4u) == 0u) {
-              subtree_32 = t133;
-            } else {
-              float t134 = gradualAdd(subtree_32, t133);
-              if ((position_6 & 8u) == 0u) {
-                subtree_33 = t134;
-              } else {
-                subtree_34 = gradualAdd(subtree_33, t134);
-              }
-            }
-          }
-        }
-      }
-      float t135 = choose((count_2 & 1u) != 0u, gradualAdd(subtree_30, t102_now), t102_now);
-      float t136 = choose((count_2 & 2u) != 0u, gradualAdd(subtree_31, t135), t135);
-      float t137 = choose((count_2 & 4u) != 0u, gradualAdd(subtree_32, t136), t136);
-      float t138 = choose((count_2 & 8u) != 0u, gradualAdd(subtree_33, t137), t137);
-      t102 = choose((count_2 & 16u) != 0u, gradualAdd(subtree_34, t138), t138);
-    }
-    if (t38) {
-      uint count_6 = (length_2 >> 8u) & 255u;
-      if (count_6 > 0u) {
-        uint first_6 = (end - (length_2 & 255u)) - (count_6 * 256u);
-        float t102_now_2 = t102;
-        float subtree_35 = t0;
-        float subtree_36 = t0;
-        float subtree_37 = t0;
-        float subtree_38 = t0;
-        float subtree_39 = t0;
-        float subtree_40 = t0;
-        float subtree_41 = t0;
-        float subtree_42 = t0;
-        for (uint position_7 = 0u; position_7 < count_6; position_7 += 1u) {
-          float t139 = guard(small_at((first_6 >> 8u) + position_7));
-          if ((position_7 & 1u) == 0u) {
-            subtree_35 = t139;
-          } else {
-            float t140 = gradualAdd(subtree_35, t139);
-            if ((position_7 & 2u) == 0u) {
-              subtree_36 = t140;
-            } else {
-              float t141 = gradualAdd(subtree_36, t140);
-              if ((position_7 & 4u) == 0u) {
-                subtree_37 = t141;
-              } else {
-                float t142 = gradualAdd(subtree_37, t141);
-                if ((position_7 & 8u) == 0u) {
-                  subtree_38 = t142;
-                } else {
-                  float t143 = gradualAdd(subtree_38, t142);
-                  if ((position_7 & 16u) == 0u) {
-                    subtree_39 = t143;
-                  } else {
-                    float t144 = gradualAdd(subtree_39, t143);
-                    if ((position_7 & 32u) == 0u) {
-                      subtree_40 = t144;
-                    } else {
-                      float t145 = gradualAdd(subtree_40, t144);
-                      if ((position_7 & 64u) == 0u) {
-                        subtree_41 = t145;
+                      float t50 = guard(subtree_10 + t49);
+                      if ((position_3 & 32u) == 0u) {
+                        subtree_11 = t50;
                       } else {
-                        subtree_42 = gradualAdd(subtree_41, t145);
+                        float t51 = guard(subtree_11 + t50);
+                        if ((position_3 & 64u) == 0u) {
+                          subtree_12 = t51;
+                        } else {
+                          subtree_13 = guard(subtree_12 + t51);
+                        }
                       }
                     }
                   }
@@ -572,58 +295,70 @@ void invoke(uint index) {
               }
             }
           }
+          float subtree_6_now_2 = subtree_6;
+          bool t52 = int((floatBitsToUint(subtree_6_now_2) & t41) + 0x7fffffffu) < (-1946157057);
+          bool t53 = (count_3 & 1u) != 0u;
+          nearZero = nearZero || t52;
+          float t54 = choose(t53, guard(subtree_6_now_2 + total_now_3), total_now_3);
+          float t55 = choose((count_3 & 2u) != 0u, guard(subtree_7 + t54), t54);
+          float t56 = choose((count_3 & 4u) != 0u, guard(subtree_8 + t55), t55);
+          float t57 = choose((count_3 & 8u) != 0u, guard(subtree_9 + t56), t56);
+          float t58 = choose((count_3 & 16u) != 0u, guard(subtree_10 + t57), t57);
+          float t59 = choose((count_3 & 32u) != 0u, guard(subtree_11 + t58), t58);
+          float t60 = choose((count_3 & 64u) != 0u, guard(subtree_12 + t59), t59);
+          total = choose((count_3 & 128u) != 0u, guard(subtree_13 + t60), t60);
         }
-        float t146 = choose((count_6 & 1u) != 0u, gradualAdd(subtree_35, t102_now_2), t102_now_2);
-        float t147 = choose((count_6 & 2u) != 0u, gradualAdd(subtree_36, t146), t146);
-        float t148 = choose((count_6 & 4u) != 0u, gradualAdd(subtree_37, t147), t147);
-        float t149 = choose((count_6 & 8u) != 0u, gradualAdd(subtree_38, t148), t148);
-        float t150 = choose((count_6 & 16u) != 0u, gradualAdd(subtree_39, t149), t149);
-        float t151 = choose((count_6 & 32u) != 0u, gradualAdd(subtree_40, t150), t150);
-        float t152 = choose((count_6 & 64u) != 0u, gradualAdd(subtree_41, t151), t151);
-        t102 = choose((count_6 & 128u) != 0u, gradualAdd(subtree_42, t152), t152);
-      }
-      uint count_7 = (length_2 >> 16u) & 255u;
-      if (count_7 > 0u) {
-        uint first_7 = (end - (length_2 & 65535u)) - (count_7 * 0x10000u);
-        float t102_now_3 = t102;
-        float subtree_43 = t0;
-        float subtree_44 = t0;
-        float subtree_45 = t0;
-        float subtree_46 = t0;
-        float subtree_47 = t0;
-        float subtree_48 = t0;
-        float subtree_49 = t0;
-        float subtree_50 = t0;
-        for (uint position_8 = 0u; position_8 < count_7; position_8 += 1u) {
-          float t153 = guard(medium_at((first_7 >> 16u) + position_8));
-          if ((position_8 & 1u) == 0u) {
-            subtree_43 = t153;
-          } else {
-            float t154 = gradualAdd(subtree_43, t153);
-            if ((position_8 & 2u) == 0u) {
-              subtree_44 = t154;
+        uint count_4 = (length_2 >> 16u) & 255u;
+        if (count_4 > 0u) {
+          uint first_4 = (end - (length_2 & 65535u)) - (count_4 * 0x10000u);
+          float total_now_4 = total;
+          uint t61 = guard(0x7fffffffu);
+          bool t62 = nearZero || (int((floatBitsToUint(total_now_4) & t61) + 0x7fffffffu) < (-1946157057));
+          nearZero = t62;
+          float subtree_14 = t2;
+          float subtree_15 = t2;
+          float subtree_16 = t2;
+          float subtree_17 = t2;
+          float subtree_18 = t2;
+          float subtree_19 = t2;
+          float subtree_20 = t2;
+          float subtree_21 = t2;
+          for (uint position_4 = 0u; position_4 < count_4; position_4 += 1u) {
+            float t63 = guard(medium_at((first_4 >> 16u) + position_4));
+            bool t64 = nearZero || (int((floatBitsToUint(t63) & t61) + 0x7fffffffu) < (-1946157057));
+            nearZero = t64;
+            if ((position_4 & 1u) == 0u) {
+              subtree_14 = t63;
             } else {
-              float t155 = gradualAdd(subtree_44, t154);
-              if ((position_8 & 4u) == 0u) {
-                subtree_45 = t155;
+              float subtree_14_now = subtree_14;
+              bool t65 = int((floatBitsToUint(subtree_14_now) & t61) + 0x7fffffffu) < (-1946157057);
+              nearZero = nearZero || t65;
+              float t66 = guard(subtree_14_now + t63);
+              if ((position_4 & 2u) == 0u) {
+                subtree_15 = t66;
               } else {
-                float t156 = gradualAdd(subtree_45, t155);
-                if ((position_8 & 8u) == 0u) {
-                  subtree_46 = t156;
+                float t67 = guard(subtree_15 + t66);
+                if ((position_4 & 4u) == 0u) {
+                  subtree_16 = t67;
                 } else {
-                  float t157 = gradualAdd(subtree_46, t156);
-                  if ((position_8 & 16u) == 0u) {
-                    subtree_47 = t157;
+                  float t68 = guard(subtree_16 + t67);
+                  if ((position_4 & 8u) == 0u) {
+                    subtree_17 = t68;
                   } else {
-                    float t158 = gradualAdd(subtree_47, t157);
-                    if ((position_8 & 32u) == 0u) {
-                      subtree_48 = t158;
+                    float t69 = guard(subtree_17 + t68);
+                    if ((position_4 & 16u) == 0u) {
+                      subtree_18 = t69;
                     } else {
-                      float t159 = gradualAdd(subtree_48, t158);
-                      if ((position_8 & 64u) == 0u) {
-                        subtree_49 = t159;
+                      float t70 = guard(subtree_18 + t69);
+                      if ((position_4 & 32u) == 0u) {
+                        subtree_19 = t70;
                       } else {
-                        subtree_50 = gradualAdd(subtree_49, t159);
+                        float t71 = guard(subtree_19 + t70);
+                        if ((position_4 & 64u) == 0u) {
+                          subtree_20 = t71;
+                        } else {
+                          subtree_21 = guard(subtree_20 + t71);
+                        }
                       }
                     }
                   }
@@ -631,58 +366,70 @@ void invoke(uint index) {
               }
             }
           }
+          float subtree_14_now_2 = subtree_14;
+          bool t72 = int((floatBitsToUint(subtree_14_now_2) & t61) + 0x7fffffffu) < (-1946157057);
+          bool t73 = (count_4 & 1u) != 0u;
+          nearZero = nearZero || t72;
+          float t74 = choose(t73, guard(subtree_14_now_2 + total_now_4), total_now_4);
+          float t75 = choose((count_4 & 2u) != 0u, guard(subtree_15 + t74), t74);
+          float t76 = choose((count_4 & 4u) != 0u, guard(subtree_16 + t75), t75);
+          float t77 = choose((count_4 & 8u) != 0u, guard(subtree_17 + t76), t76);
+          float t78 = choose((count_4 & 16u) != 0u, guard(subtree_18 + t77), t77);
+          float t79 = choose((count_4 & 32u) != 0u, guard(subtree_19 + t78), t78);
+          float t80 = choose((count_4 & 64u) != 0u, guard(subtree_20 + t79), t79);
+          total = choose((count_4 & 128u) != 0u, guard(subtree_21 + t80), t80);
         }
-        float t160 = choose((count_7 & 1u) != 0u, gradualAdd(subtree_43, t102_now_3), t102_now_3);
-        float t161 = choose((count_7 & 2u) != 0u, gradualAdd(subtree_44, t160), t160);
-        float t162 = choose((count_7 & 4u) != 0u, gradualAdd(subtree_45, t161), t161);
-        float t163 = choose((count_7 & 8u) != 0u, gradualAdd(subtree_46, t162), t162);
-        float t164 = choose((count_7 & 16u) != 0u, gradualAdd(subtree_47, t163), t163);
-        float t165 = choose((count_7 & 32u) != 0u, gradualAdd(subtree_48, t164), t164);
-        float t166 = choose((count_7 & 64u) != 0u, gradualAdd(subtree_49, t165), t165);
-        t102 = choose((count_7 & 128u) != 0u, gradualAdd(subtree_50, t166), t166);
-      }
-      uint count_8 = (length_2 >> 24u) & 255u;
-      if (count_8 > 0u) {
-        uint first_8 = (end - (length_2 & 0xffffffu)) - (count_8 * 0x1000000u);
-        float t102_now_4 = t102;
-        float subtree_51 = t0;
-        float subtree_52 = t0;
-        float subtree_53 = t0;
-        float subtree_54 = t0;
-        float subtree_55 = t0;
-        float subtree_56 = t0;
-        float subtree_57 = t0;
-        float subtree_58 = t0;
-        for (uint position_9 = 0u; position_9 < count_8; position_9 += 1u) {
-          float t167 = guard(large_at((first_8 >> 24u) + position_9));
-          if ((position_9 & 1u) == 0u) {
-            subtree_51 = t167;
-          } else {
-            float t168 = gradualAdd(subtree_51, t167);
-            if ((position_9 & 2u) == 0u) {
-              subtree_52 = t168;
+        uint count_5 = (length_2 >> 24u) & 255u;
+        if (count_5 > 0u) {
+          uint first_5 = (end - (length_2 & 0xffffffu)) - (count_5 * 0x1000000u);
+          float total_now_5 = total;
+          uint t81 = guard(0x7fffffffu);
+          bool t82 = nearZero || (int((floatBitsToUint(total_now_5) & t81) + 0x7fffffffu) < (-1946157057));
+          nearZero = t82;
+          float subtree_22 = t2;
+          float subtree_23 = t2;
+          float subtree_24 = t2;
+          float subtree_25 = t2;
+          float subtree_26 = t2;
+          float subtree_27 = t2;
+          float subtree_28 = t2;
+          float subtree_29 = t2;
+          for (uint position_5 = 0u; position_5 < count_5; position_5 += 1u) {
+            float t83 = guard(large_at((first_5 >> 24u) + position_5));
+            bool t84 = nearZero || (int((floatBitsToUint(t83) & t81) + 0x7fffffffu) < (-1946157057));
+            nearZero = t84;
+            if ((position_5 & 1u) == 0u) {
+              subtree_22 = t83;
             } else {
-              float t169 = gradualAdd(subtree_52, t168);
-              if ((position_9 & 4u) == 0u) {
-                subtree_53 = t169;
+              float subtree_22_now = subtree_22;
+              bool t85 = int((floatBitsToUint(subtree_22_now) & t81) + 0x7fffffffu) < (-1946157057);
+              nearZero = nearZero || t85;
+              float t86 = guard(subtree_22_now + t83);
+              if ((position_5 & 2u) == 0u) {
+                subtree_23 = t86;
               } else {
-                float t170 = gradualAdd(subtree_53, t169);
-                if ((position_9 & 8u) == 0u) {
-                  subtree_54 = t170;
+                float t87 = guard(subtree_23 + t86);
+                if ((position_5 & 4u) == 0u) {
+                  subtree_24 = t87;
                 } else {
-                  float t171 = gradualAdd(subtree_54, t170);
-                  if ((position_9 & 16u) == 0u) {
-                    subtree_55 = t171;
+                  float t88 = guard(subtree_24 + t87);
+                  if ((position_5 & 8u) == 0u) {
+                    subtree_25 = t88;
                   } else {
-                    float t172 = gradualAdd(subtree_55, t171);
-                    if ((position_9 & 32u) == 0u) {
-                      subtree_56 = t172;
+                    float t89 = guard(subtree_25 + t88);
+                    if ((position_5 & 16u) == 0u) {
+                      subtree_26 = t89;
                     } else {
-                      float t173 = gradualAdd(subtree_56, t172);
-                      if ((position_9 & 64u) == 0u) {
-                        subtree_57 = t173;
+                      float t90 = guard(subtree_26 + t89);
+                      if ((position_5 & 32u) == 0u) {
+                        subtree_27 = t90;
                       } else {
-                        subtree_58 = gradualAdd(subtree_57, t173);
+                        float t91 = guard(subtree_27 + t90);
+                        if ((position_5 & 64u) == 0u) {
+                          subtree_28 = t91;
+                        } else {
+                          subtree_29 = guard(subtree_28 + t91);
+                        }
                       }
                     }
                   }
@@ -690,36 +437,304 @@ void invoke(uint index) {
               }
             }
           }
+          float subtree_22_now_2 = subtree_22;
+          bool t92 = int((floatBitsToUint(subtree_22_now_2) & t81) + 0x7fffffffu) < (-1946157057);
+          bool t93 = (count_5 & 1u) != 0u;
+          nearZero = nearZero || t92;
+          float t94 = choose(t93, guard(subtree_22_now_2 + total_now_5), total_now_5);
+          float t95 = choose((count_5 & 2u) != 0u, guard(subtree_23 + t94), t94);
+          float t96 = choose((count_5 & 4u) != 0u, guard(subtree_24 + t95), t95);
+          float t97 = choose((count_5 & 8u) != 0u, guard(subtree_25 + t96), t96);
+          float t98 = choose((count_5 & 16u) != 0u, guard(subtree_26 + t97), t97);
+          float t99 = choose((count_5 & 32u) != 0u, guard(subtree_27 + t98), t98);
+          float t100 = choose((count_5 & 64u) != 0u, guard(subtree_28 + t99), t99);
+          total = choose((count_5 & 128u) != 0u, guard(subtree_29 + t100), t100);
         }
-        float t174 = choose((count_8 & 1u) != 0u, gradualAdd(subtree_51, t102_now_4), t102_now_4);
-        float t175 = choose((count_8 & 2u) != 0u, gradualAdd(subtree_52, t174), t174);
-        float t176 = choose((count_8 & 4u) != 0u, gradualAdd(subtree_53, t175), t175);
-        float t177 = choose((count_8 & 8u) != 0u, gradualAdd(subtree_54, t176), t176);
-        float t178 = choose((count_8 & 16u) != 0u, gradualAdd(subtree_55, t177), t177);
-        float t179 = choose((count_8 & 32u) != 0u, gradualAdd(subtree_56, t178), t178);
-        float t180 = choose((count_8 & 64u) != 0u, gradualAdd(subtree_57, t179), t179);
-        t102 = choose((count_8 & 128u) != 0u, gradualAdd(subtree_58, t180), t180);
       }
+      float total_now_6 = total;
+      uint t101 = guard(0x7fffffffu);
+      bool t102 = nearZero || (int((floatBitsToUint(total_now_6) & t101) + 0x7fffffffu) < (-1946157057));
+      nearZero = t102;
+      float t103 = guard(total_now_6 + t2);
+      if (nearZero) {
+        float t104 = t4;
+        for (uint k_2 = t3; k_2 < end; k_2 += 1u) {
+          t104 = gradualAdd(t104, guard(values_at(k_2)));
+        }
+        if (t9) {
+          uint first_6 = t3 - (count_2 * 8u);
+          float t104_now = t104;
+          float subtree_30 = t2;
+          float subtree_31 = t2;
+          float subtree_32 = t2;
+          float subtree_33 = t2;
+          float subtree_34 = t2;
+          for (uint position_6 = 0u; position_6 < count_2; position_6 += 1u) {
+            uint t105 = first_6 + (position_6 * 8u);
+            vec4 t106 = guard(values_at_2(t105));
+            vec4 t107 = guard(values_at_2(t105 + 4u));
+            float t108 = t2;
+            float t109 = t2;
+            float t110 = t2;
+            float t111 = t2;
+            float t112 = t2;
+            float t113 = t2;
+            float t114 = t2;
+            float t115 = t106.x;
+            float t116 = t106.y;
+            float t117 = t106.z;
+            float t118 = t106.w;
+            float t119 = t107.x;
+            float t120 = t107.y;
+            float t121 = t107.z;
+            float t122 = t107.w;
+            bool t123 = (position_6 & 1u) == 0u;
+            uint t124 = guard(7u);
+            for (uint k_3 = 0u; k_3 < t124; k_3 += 1u) {
+              bool t125 = k_3 == 1u;
+              bool t126 = k_3 == 2u;
+              bool t127 = k_3 == 3u;
+              bool t128 = k_3 == 4u;
+              bool t129 = k_3 == 5u;
+              bool t130 = k_3 == 6u;
+              float t108_now = t108;
+              float t131 = choose(t128, t111, choose(t127, t110, choose(t126, t109, choose(t125, t108_now, t115))));
+              float t132 = choose(t128, t120, choose(t127, t119, choose(t126, t118, choose(t125, t117, t116))));
+              float t133 = gradualAdd(choose(t130, t113, choose(t129, t112, t131)), choose(t130, t122, choose(t129, t121, t132)));
+              t108 = choose(k_3 == 0u, t133, t108_now);
+              t109 = choose(t125, t133, t109);
+              t110 = choose(t126, t133, t110);
+              t111 = choose(t127, t133, t111);
+              t112 = choose(t128, t133, t112);
+              t113 = choose(t129, t133, t113);
+              t114 = choose(t130, t133, t114);
+            }
+            float t114_now = t114;
+            if (t123) {
+              subtree_30 = t114_now;
+            } else {
+              float t134 = gradualAdd(subtree_30, t114_now);
+              if ((position_6 & 2u) == 0u) {
+                subtree_31 = t134;
+              } else {
+                float t135 = gradualAdd(subtree_31, t134);
+                if ((position_6 & 4u) == 0u) {
+                  subtree_32 = t135;
+                } else {
+                  float t136 = gradualAdd(subtree_32, t135);
+                  if ((position_6 & 8u) == 0u) {
+                    subtree_33 = t136;
+                  } else {
+                    subtree_34 = gradualAdd(subtree_33, t136);
+                  }
+                }
+              }
+            }
+          }
+          float t137 = choose((count_2 & 1u) != 0u, gradualAdd(subtree_30, t104_now), t104_now);
+          float t138 = choose((count_2 & 2u) != 0u, gradualAdd(subtree_31, t137), t137);
+          float t139 = choose((count_2 & 4u) != 0u, gradualAdd(subtree_32, t138), t138);
+          float t140 = choose((count_2 & 8u) != 0u, gradualAdd(subtree_33, t139), t139);
+          t104 = choose((count_2 & 16u) != 0u, gradualAdd(subtree_34, t140), t140);
+        }
+        if (t40) {
+          uint count_6 = (length_2 >> 8u) & 255u;
+          if (count_6 > 0u) {
+            uint first_7 = (end - (length_2 & 255u)) - (count_6 * 256u);
+            float t104_now_2 = t104;
+            float subtree_35 = t2;
+            float subtree_36 = t2;
+            float subtree_37 = t2;
+            float subtree_38 = t2;
+            float subtree_39 = t2;
+            float subtree_40 = t2;
+            float subtree_41 = t2;
+            float subtree_42 = t2;
+            for (uint position_7 = 0u; position_7 < count_6; position_7 += 1u) {
+              float t141 = guard(small_at((first_7 >> 8u) + position_7));
+              if ((position_7 & 1u) == 0u) {
+                subtree_35 = t141;
+              } else {
+                float t142 = gradualAdd(subtree_35, t141);
+                if ((position_7 & 2u) == 0u) {
+                  subtree_36 = t142;
+                } else {
+                  float t143 = gradualAdd(subtree_36, t142);
+                  if ((position_7 & 4u) == 0u) {
+                    subtree_37 = t143;
+                  } else {
+                    float t144 = gradualAdd(subtree_37, t143);
+                    if ((position_7 & 8u) == 0u) {
+                      subtree_38 = t144;
+                    } else {
+                      float t145 = gradualAdd(subtree_38, t144);
+                      if ((position_7 & 16u) == 0u) {
+                        subtree_39 = t145;
+                      } else {
+                        float t146 = gradualAdd(subtree_39, t145);
+                        if ((position_7 & 32u) == 0u) {
+                          subtree_40 = t146;
+                        } else {
+                          float t147 = gradualAdd(subtree_40, t146);
+                          if ((position_7 & 64u) == 0u) {
+                            subtree_41 = t147;
+                          } else {
+                            subtree_42 = gradualAdd(subtree_41, t147);
+                          }
+                        }
+                      }
+                    }
+                  }
+                }
+              }
+            }
+            float t148 = choose((count_6 & 1u) != 0u, gradualAdd(subtree_35, t104_now_2), t104_now_2);
+            float t149 = choose((count_6 & 2u) != 0u, gradualAdd(subtree_36, t148), t148);
+            float t150 = choose((count_6 & 4u) != 0u, gradualAdd(subtree_37, t149), t149);
+            float t151 = choose((count_6 & 8u) != 0u, gradualAdd(subtree_38, t150), t150);
+            float t152 = choose((count_6 & 16u) != 0u, gradualAdd(subtree_39, t151), t151);
+            float t153 = choose((count_6 & 32u) != 0u, gradualAdd(subtree_40, t152), t152);
+            float t154 = choose((count_6 & 64u) != 0u, gradualAdd(subtree_41, t153), t153);
+            t104 = choose((count_6 & 128u) != 0u, gradualAdd(subtree_42, t154), t154);
+          }
+          uint count_7 = (length_2 >> 16u) & 255u;
+          if (count_7 > 0u) {
+            uint first_8 = (end - (length_2 & 65535u)) - (count_7 * 0x10000u);
+            float t104_now_3 = t104;
+            float subtree_43 = t2;
+            float subtree_44 = t2;
+            float subtree_45 = t2;
+            float subtree_46 = t2;
+            float subtree_47 = t2;
+            float subtree_48 = t2;
+            float subtree_49 = t2;
+            float subtree_50 = t2;
+            for (uint position_8 = 0u; position_8 < count_7; position_8 += 1u) {
+              float t155 = guard(medium_at((first_8 >> 16u) + position_8));
+              if ((position_8 & 1u) == 0u) {
+                subtree_43 = t155;
+              } else {
+                float t156 = gradualAdd(subtree_43, t155);
+                if ((position_8 & 2u) == 0u) {
+                  subtree_44 = t156;
+                } else {
+                  float t157 = gradualAdd(subtree_44, t156);
+                  if ((position_8 & 4u) == 0u) {
+                    subtree_45 = t157;
+                  } else {
+                    float t158 = gradualAdd(subtree_45, t157);
+                    if ((position_8 & 8u) == 0u) {
+                      subtree_46 = t158;
+                    } else {
+                      float t159 = gradualAdd(subtree_46, t158);
+                      if ((position_8 & 16u) == 0u) {
+                        subtree_47 = t159;
+                      } else {
+                        float t160 = gradualAdd(subtree_47, t159);
+                        if ((position_8 & 32u) == 0u) {
+                          subtree_48 = t160;
+                        } else {
+                          float t161 = gradualAdd(subtree_48, t160);
+                          if ((position_8 & 64u) == 0u) {
+                            subtree_49 = t161;
+                          } else {
+                            subtree_50 = gradualAdd(subtree_49, t161);
+                          }
+                        }
+                      }
+                    }
+                  }
+                }
+              }
+            }
+            float t162 = choose((count_7 & 1u) != 0u, gradualAdd(subtree_43, t104_now_3), t104_now_3);
+            float t163 = choose((count_7 & 2u) != 0u, gradualAdd(subtree_44, t162), t162);
+            float t164 = choose((count_7 & 4u) != 0u, gradualAdd(subtree_45, t163), t163);
+            float t165 = choose((count_7 & 8u) != 0u, gradualAdd(subtree_46, t164), t164);
+            float t166 = choose((count_7 & 16u) != 0u, gradualAdd(subtree_47, t165), t165);
+            float t167 = choose((count_7 & 32u) != 0u, gradualAdd(subtree_48, t166), t166);
+            float t168 = choose((count_7 & 64u) != 0u, gradualAdd(subtree_49, t167), t167);
+            t104 = choose((count_7 & 128u) != 0u, gradualAdd(subtree_50, t168), t168);
+          }
+          uint count_8 = (length_2 >> 24u) & 255u;
+          if (count_8 > 0u) {
+            uint first_9 = (end - (length_2 & 0xffffffu)) - (count_8 * 0x1000000u);
+            float t104_now_4 = t104;
+            float subtree_51 = t2;
+            float subtree_52 = t2;
+            float subtree_53 = t2;
+            float subtree_54 = t2;
+            float subtree_55 = t2;
+            float subtree_56 = t2;
+            float subtree_57 = t2;
+            float subtree_58 = t2;
+            for (uint position_9 = 0u; position_9 < count_8; position_9 += 1u) {
+              float t169 = guard(large_at((first_9 >> 24u) + position_9));
+              if ((position_9 & 1u) == 0u) {
+                subtree_51 = t169;
+              } else {
+                float t170 = gradualAdd(subtree_51, t169);
+                if ((position_9 & 2u) == 0u) {
+                  subtree_52 = t170;
+                } else {
+                  float t171 = gradualAdd(subtree_52, t170);
+                  if ((position_9 & 4u) == 0u) {
+                    subtree_53 = t171;
+                  } else {
+                    float t172 = gradualAdd(subtree_53, t171);
+                    if ((position_9 & 8u) == 0u) {
+                      subtree_54 = t172;
+                    } else {
+                      float t173 = gradualAdd(subtree_54, t172);
+                      if ((position_9 & 16u) == 0u) {
+                        subtree_55 = t173;
+                      } else {
+                        float t174 = gradualAdd(subtree_55, t173);
+                        if ((position_9 & 32u) == 0u) {
+                          subtree_56 = t174;
+                        } else {
+                          float t175 = gradualAdd(subtree_56, t174);
+                          if ((position_9 & 64u) == 0u) {
+                            subtree_57 = t175;
+                          } else {
+                            subtree_58 = gradualAdd(subtree_57, t175);
+                          }
+                        }
+                      }
+                    }
+                  }
+                }
+              }
+            }
+            float t176 = choose((count_8 & 1u) != 0u, gradualAdd(subtree_51, t104_now_4), t104_now_4);
+            float t177 = choose((count_8 & 2u) != 0u, gradualAdd(subtree_52, t176), t176);
+            float t178 = choose((count_8 & 4u) != 0u, gradualAdd(subtree_53, t177), t177);
+            float t179 = choose((count_8 & 8u) != 0u, gradualAdd(subtree_54, t178), t178);
+            float t180 = choose((count_8 & 16u) != 0u, gradualAdd(subtree_55, t179), t179);
+            float t181 = choose((count_8 & 32u) != 0u, gradualAdd(subtree_56, t180), t180);
+            float t182 = choose((count_8 & 64u) != 0u, gradualAdd(subtree_57, t181), t181);
+            t104 = choose((count_8 & 128u) != 0u, gradualAdd(subtree_58, t182), t182);
+          }
+        }
+        t103 = gradualAdd(t104, t2);
+        total = t104;
+      }
+      float t103_now = t103;
+      float t183 = choose(int(floatBitsToUint(t103_now) & t101) > 2139095040, uintBitsToFloat(guard(0x7fc00000u)), t103_now);
+      totals_word = floatBitsToUint(t183);
     }
-    t101 = gradualAdd(t102, t0);
-    total = t102;
+    uint t184 = totals_word;
+    offsets_own = uvec4(offsets_own.yzw, t0);
+    totals_own = uvec4(totals_own.yzw, t184);
   }
-  float t101_now = t101;
-  float t181 = choose(int(floatBitsToUint(t101_now) & t99) > 2139095040, uintBitsToFloat(guard(0x7fc00000u)), t101_now);
-  totals_slot[0] = floatBitsToUint(t181);
+  { uvec4 run = totals_own; totals_slot[0] = run.x; totals_slot[1] = run.y; totals_slot[2] = run.z; totals_slot[3] = run.w; }
 }
 
 void main() {
   uint texel = this_texel();
   if (texel * 4u >= covered) discard;
-  totals_texel = uvec4(0u);
-  offsets_own = keep_from(offsets_words, texel * 4u, fetch(offsets, texel), uvec4(0u));
-  uint index = texel * 4u;
-  for (uint lane = 0u; lane < 4u; lane++, index++) {
-    if (index < count) invoke(index);
-    totals_texel = uvec4(totals_texel.yzw, totals_slot[0]);
-    offsets_own = offsets_own.yzwx;
-  }
+  invoke(texel);
+  totals_texel = uvec4(totals_slot[0], totals_slot[1], totals_slot[2], totals_slot[3]);
   if (texel == min(covered, totals_words) >> 2) {
     totals_texel = keep_from(min(covered, totals_words), texel * 4u, totals_texel, texelFetch(edges, ivec3(0, 0, 0), 0));
   }

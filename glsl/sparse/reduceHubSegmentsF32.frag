@@ -41,7 +41,7 @@ uvec4 keep_from(uint end, uint word, uvec4 run, uvec4 earlier) {
     fresh.z ? run.z : earlier.z, fresh.w ? run.w : earlier.w);
 }
 
-uint reduced_slot[1];
+uint reduced_slot[4];
 
 // Starts with `lanes` words from `word` on. One fetch does if they share a texel.
 uvec4 fetch_run(usampler2DArray words, uint word, uint lanes) {
@@ -113,104 +113,111 @@ float gradualAdd(float a, float b) {
 
 void invoke(uint index) {
   reduced_slot[0] = 0u;
-  uvec3 record = shards_at(index);
-  uint t0 = record.x;
-  uint t1 = (onesIn((~shardSize) & (shardSize - 1u)) & 31u) & 31u;
-  uint place = record.z >> t1;
-  if ((place & ((reach_2 * 16u) - 1u)) == 0u) {
-    uint rowLength = rowStarts_at(t0 + 1u) - rowStarts_at(t0);
-    uint shardCount = ((rowLength + shardSize) - 1u) >> t1;
-    uint t2 = (index - place) + shardCount;
-    uint t3 = t2 - 1u;
-    float t4 = guard(0.0);
-    float t5 = choose(index < t2, guard(partials_at(min(index, t3))), t4);
-    uint t6 = index + reach_2;
-    float t7 = choose(t6 < t2, guard(partials_at(min(t6, t3))), t4);
-    uint t8 = index + (reach_2 * 2u);
-    float t9 = choose(t8 < t2, guard(partials_at(min(t8, t3))), t4);
-    uint t10 = index + (reach_2 * 3u);
-    float t11 = choose(t10 < t2, guard(partials_at(min(t10, t3))), t4);
-    uint t12 = index + (reach_2 * 4u);
-    float t13 = choose(t12 < t2, guard(partials_at(min(t12, t3))), t4);
-    uint t14 = index + (reach_2 * 5u);
-    float t15 = choose(t14 < t2, guard(partials_at(min(t14, t3))), t4);
-    uint t16 = index + (reach_2 * 6u);
-    float t17 = choose(t16 < t2, guard(partials_at(min(t16, t3))), t4);
-    uint t18 = index + (reach_2 * 7u);
-    float t19 = choose(t18 < t2, guard(partials_at(min(t18, t3))), t4);
-    uint t20 = index + (reach_2 * 8u);
-    float t21 = choose(t20 < t2, guard(partials_at(min(t20, t3))), t4);
-    uint t22 = index + (reach_2 * 9u);
-    float t23 = choose(t22 < t2, guard(partials_at(min(t22, t3))), t4);
-    uint t24 = index + (reach_2 * 10u);
-    float t25 = choose(t24 < t2, guard(partials_at(min(t24, t3))), t4);
-    uint t26 = index + (reach_2 * 11u);
-    float t27 = choose(t26 < t2, guard(partials_at(min(t26, t3))), t4);
-    uint t28 = index + (reach_2 * 12u);
-    float t29 = choose(t28 < t2, guard(partials_at(min(t28, t3))), t4);
-    uint t30 = index + (reach_2 * 13u);
-    float t31 = choose(t30 < t2, guard(partials_at(min(t30, t3))), t4);
-    uint t32 = index + (reach_2 * 14u);
-    float t33 = choose(t32 < t2, guard(partials_at(min(t32, t3))), t4);
-    uint t34 = index + (reach_2 * 15u);
-    float t35 = choose(t34 < t2, guard(partials_at(min(t34, t3))), t4);
-    bool nearZero = false;
-    uint t36 = guard(0x7fffffffu);
-    bool t37 = nearZero || (int((floatBitsToUint(t5) & t36) + 0x7fffffffu) < (-1946157057));
-    nearZero = t37;
-    bool t38 = nearZero || (int((floatBitsToUint(t7) & t36) + 0x7fffffffu) < (-1946157057));
-    nearZero = t38;
-    bool t39 = nearZero || (int((floatBitsToUint(t9) & t36) + 0x7fffffffu) < (-1946157057));
-    nearZero = t39;
-    bool t40 = nearZero || (int((floatBitsToUint(t11) & t36) + 0x7fffffffu) < (-1946157057));
-    nearZero = t40;
-    bool t41 = nearZero || (int((floatBitsToUint(t13) & t36) + 0x7fffffffu) < (-1946157057));
-    nearZero = t41;
-    bool t42 = nearZero || (int((floatBitsToUint(t15) & t36) + 0x7fffffffu) < (-1946157057));
-    nearZero = t42;
-    bool t43 = nearZero || (int((floatBitsToUint(t17) & t36) + 0x7fffffffu) < (-1946157057));
-    nearZero = t43;
-    bool t44 = nearZero || (int((floatBitsToUint(t19) & t36) + 0x7fffffffu) < (-1946157057));
-    nearZero = t44;
-    bool t45 = nearZero || (int((floatBitsToUint(t21) & t36) + 0x7fffffffu) < (-1946157057));
-    nearZero = t45;
-    bool t46 = nearZero || (int((floatBitsToUint(t23) & t36) + 0x7fffffffu) < (-1946157057));
-    nearZero = t46;
-    bool t47 = nearZero || (int((floatBitsToUint(t25) & t36) + 0x7fffffffu) < (-1946157057));
-    nearZero = t47;
-    bool t48 = nearZero || (int((floatBitsToUint(t27) & t36) + 0x7fffffffu) < (-1946157057));
-    nearZero = t48;
-    bool t49 = nearZero || (int((floatBitsToUint(t29) & t36) + 0x7fffffffu) < (-1946157057));
-    nearZero = t49;
-    bool t50 = nearZero || (int((floatBitsToUint(t31) & t36) + 0x7fffffffu) < (-1946157057));
-    nearZero = t50;
-    bool t51 = nearZero || (int((floatBitsToUint(t33) & t36) + 0x7fffffffu) < (-1946157057));
-    nearZero = t51;
-    bool t52 = nearZero || (int((floatBitsToUint(t35) & t36) + 0x7fffffffu) < (-1946157057));
-    nearZero = t52;
-    float t53 = guard(guard(t5 + t7) + guard(t9 + t11)) + guard(guard(t13 + t15) + guard(t17 + t19));
-    float t54 = guard(guard(t21 + t23) + guard(t25 + t27)) + guard(guard(t29 + t31) + guard(t33 + t35));
-    float t55 = guard(guard(t53) + guard(t54));
-    if (nearZero) {
-      float t56 = gradualAdd(gradualAdd(gradualAdd(t5, t7), gradualAdd(t9, t11)), gradualAdd(gradualAdd(t13, t15), gradualAdd(t17, t19)));
-      float t57 = gradualAdd(gradualAdd(gradualAdd(t21, t23), gradualAdd(t25, t27)), gradualAdd(gradualAdd(t29, t31), gradualAdd(t33, t35)));
-      t55 = gradualAdd(t56, t57);
+  reduced_slot[1] = 0u;
+  reduced_slot[2] = 0u;
+  reduced_slot[3] = 0u;
+  uint first = index * 4u;
+  uvec4 reduced_own = uvec4(0u);
+  for (uint lane_2 = 0u; lane_2 < 4u; lane_2 += 1u) {
+    uint t0 = first + lane_2;
+    uint reduced_word = 0u;
+    uvec3 record = shards_at(t0);
+    uint t1 = record.x;
+    uint t2 = (onesIn((~shardSize) & (shardSize - 1u)) & 31u) & 31u;
+    uint place = record.z >> t2;
+    if ((place & ((reach_2 * 16u) - 1u)) == 0u) {
+      uint rowLength = rowStarts_at(t1 + 1u) - rowStarts_at(t1);
+      uint shardCount = ((rowLength + shardSize) - 1u) >> t2;
+      uint t3 = (t0 - place) + shardCount;
+      uint t4 = t3 - 1u;
+      float t5 = guard(0.0);
+      float t6 = choose(t0 < t3, guard(partials_at(min(t0, t4))), t5);
+      uint t7 = t0 + reach_2;
+      float t8 = choose(t7 < t3, guard(partials_at(min(t7, t4))), t5);
+      uint t9 = t0 + (reach_2 * 2u);
+      float t10 = choose(t9 < t3, guard(partials_at(min(t9, t4))), t5);
+      uint t11 = t0 + (reach_2 * 3u);
+      float t12 = choose(t11 < t3, guard(partials_at(min(t11, t4))), t5);
+      uint t13 = t0 + (reach_2 * 4u);
+      float t14 = choose(t13 < t3, guard(partials_at(min(t13, t4))), t5);
+      uint t15 = t0 + (reach_2 * 5u);
+      float t16 = choose(t15 < t3, guard(partials_at(min(t15, t4))), t5);
+      uint t17 = t0 + (reach_2 * 6u);
+      float t18 = choose(t17 < t3, guard(partials_at(min(t17, t4))), t5);
+      uint t19 = t0 + (reach_2 * 7u);
+      float t20 = choose(t19 < t3, guard(partials_at(min(t19, t4))), t5);
+      uint t21 = t0 + (reach_2 * 8u);
+      float t22 = choose(t21 < t3, guard(partials_at(min(t21, t4))), t5);
+      uint t23 = t0 + (reach_2 * 9u);
+      float t24 = choose(t23 < t3, guard(partials_at(min(t23, t4))), t5);
+      uint t25 = t0 + (reach_2 * 10u);
+      float t26 = choose(t25 < t3, guard(partials_at(min(t25, t4))), t5);
+      uint t27 = t0 + (reach_2 * 11u);
+      float t28 = choose(t27 < t3, guard(partials_at(min(t27, t4))), t5);
+      uint t29 = t0 + (reach_2 * 12u);
+      float t30 = choose(t29 < t3, guard(partials_at(min(t29, t4))), t5);
+      uint t31 = t0 + (reach_2 * 13u);
+      float t32 = choose(t31 < t3, guard(partials_at(min(t31, t4))), t5);
+      uint t33 = t0 + (reach_2 * 14u);
+      float t34 = choose(t33 < t3, guard(partials_at(min(t33, t4))), t5);
+      uint t35 = t0 + (reach_2 * 15u);
+      float t36 = choose(t35 < t3, guard(partials_at(min(t35, t4))), t5);
+      bool nearZero = false;
+      uint t37 = guard(0x7fffffffu);
+      bool t38 = nearZero || (int((floatBitsToUint(t6) & t37) + 0x7fffffffu) < (-1946157057));
+      nearZero = t38;
+      bool t39 = nearZero || (int((floatBitsToUint(t8) & t37) + 0x7fffffffu) < (-1946157057));
+      nearZero = t39;
+      bool t40 = nearZero || (int((floatBitsToUint(t10) & t37) + 0x7fffffffu) < (-1946157057));
+      nearZero = t40;
+      bool t41 = nearZero || (int((floatBitsToUint(t12) & t37) + 0x7fffffffu) < (-1946157057));
+      nearZero = t41;
+      bool t42 = nearZero || (int((floatBitsToUint(t14) & t37) + 0x7fffffffu) < (-1946157057));
+      nearZero = t42;
+      bool t43 = nearZero || (int((floatBitsToUint(t16) & t37) + 0x7fffffffu) < (-1946157057));
+      nearZero = t43;
+      bool t44 = nearZero || (int((floatBitsToUint(t18) & t37) + 0x7fffffffu) < (-1946157057));
+      nearZero = t44;
+      bool t45 = nearZero || (int((floatBitsToUint(t20) & t37) + 0x7fffffffu) < (-1946157057));
+      nearZero = t45;
+      bool t46 = nearZero || (int((floatBitsToUint(t22) & t37) + 0x7fffffffu) < (-1946157057));
+      nearZero = t46;
+      bool t47 = nearZero || (int((floatBitsToUint(t24) & t37) + 0x7fffffffu) < (-1946157057));
+      nearZero = t47;
+      bool t48 = nearZero || (int((floatBitsToUint(t26) & t37) + 0x7fffffffu) < (-1946157057));
+      nearZero = t48;
+      bool t49 = nearZero || (int((floatBitsToUint(t28) & t37) + 0x7fffffffu) < (-1946157057));
+      nearZero = t49;
+      bool t50 = nearZero || (int((floatBitsToUint(t30) & t37) + 0x7fffffffu) < (-1946157057));
+      nearZero = t50;
+      bool t51 = nearZero || (int((floatBitsToUint(t32) & t37) + 0x7fffffffu) < (-1946157057));
+      nearZero = t51;
+      bool t52 = nearZero || (int((floatBitsToUint(t34) & t37) + 0x7fffffffu) < (-1946157057));
+      nearZero = t52;
+      bool t53 = nearZero || (int((floatBitsToUint(t36) & t37) + 0x7fffffffu) < (-1946157057));
+      nearZero = t53;
+      float t54 = guard(guard(t6 + t8) + guard(t10 + t12)) + guard(guard(t14 + t16) + guard(t18 + t20));
+      float t55 = guard(guard(t22 + t24) + guard(t26 + t28)) + guard(guard(t30 + t32) + guard(t34 + t36));
+      float t56 = guard(guard(t54) + guard(t55));
+      if (nearZero) {
+        float t57 = gradualAdd(gradualAdd(gradualAdd(t6, t8), gradualAdd(t10, t12)), gradualAdd(gradualAdd(t14, t16), gradualAdd(t18, t20)));
+        float t58 = gradualAdd(gradualAdd(gradualAdd(t22, t24), gradualAdd(t26, t28)), gradualAdd(gradualAdd(t30, t32), gradualAdd(t34, t36)));
+        t56 = gradualAdd(t57, t58);
+      }
+      float t56_now = t56;
+      float t59 = choose(int(floatBitsToUint(t56_now) & t37) > 2139095040, uintBitsToFloat(guard(0x7fc00000u)), t56_now);
+      reduced_word = floatBitsToUint(t59);
     }
-    float t55_now = t55;
-    float t58 = choose(int(floatBitsToUint(t55_now) & t36) > 2139095040, uintBitsToFloat(guard(0x7fc00000u)), t55_now);
-    reduced_slot[0] = floatBitsToUint(t58);
+    reduced_own = uvec4(reduced_own.yzw, reduced_word);
   }
+  { uvec4 run = reduced_own; reduced_slot[0] = run.x; reduced_slot[1] = run.y; reduced_slot[2] = run.z; reduced_slot[3] = run.w; }
 }
 
 void main() {
   uint texel = this_texel();
   if (texel * 4u >= covered) discard;
-  reduced_texel = uvec4(0u);
-  uint index = texel * 4u;
-  for (uint lane = 0u; lane < 4u; lane++, index++) {
-    invoke(index);
-    reduced_texel = uvec4(reduced_texel.yzw, reduced_slot[0]);
-  }
+  invoke(texel);
+  reduced_texel = uvec4(reduced_slot[0], reduced_slot[1], reduced_slot[2], reduced_slot[3]);
   if (texel == min(covered, reduced_words) >> 2) {
     reduced_texel = keep_from(min(covered, reduced_words), texel * 4u, reduced_texel, texelFetch(edges, ivec3(0, 0, 0), 0));
   }

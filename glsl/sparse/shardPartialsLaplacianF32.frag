@@ -226,10 +226,14 @@ void main() {
   uint texel = this_texel();
   if (texel * 4u >= covered) discard;
   partials_texel = uvec4(0u);
-  uint index = texel * 4u;
-  for (uint lane = 0u; lane < 4u; lane++, index++) {
+  uint index = texel * 4u / 1u;
+  uint word = texel * 4u - index * 1u;
+  for (uint lane = 0u; lane < 4u; index++) {
     if (index < count) invoke(index);
-    partials_texel = uvec4(partials_texel.yzw, partials_slot[0]);
+    for (; lane < 4u && word < 1u; lane++, word++) {
+      partials_texel = uvec4(partials_texel.yzw, partials_slot[word]);
+    }
+    word = 0u;
   }
   if (texel == min(covered, partials_words) >> 2) {
     partials_texel = keep_from(min(covered, partials_words), texel * 4u, partials_texel, texelFetch(edges, ivec3(0, 0, 0), 0));

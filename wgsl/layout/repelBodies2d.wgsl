@@ -111,9 +111,7 @@ fn main(
   let group = group_id.x + grid.x * (group_id.y + grid.y * group_id.z);
   let index = group * 64u + local_id.x;
   if (index >= params.count) { return; }
-  fieldValues_put(index, vec4f(0.0f));
   fieldIndices_put(index, 0xffffffffu);
-  var fieldEmitted = 0u;
   let t0 = leafCount_get(0u);
   var left = 0u;
   var right = t0;
@@ -193,10 +191,7 @@ fn main(
   }
   let sum_now = sum;
   let t22 = guard(0.0f);
-  let fieldEmitted_now = fieldEmitted;
-  let t23 = select(0xffffffffu, index + fieldEmitted_now, fieldEmitted_now < 1u);
-  let t24 = vec4f(sum_now.x, sum_now.y, t22, t22);
-  fieldIndices_put(t23, order_get(index));
-  fieldValues_put(t23, t24);
-  fieldEmitted = fieldEmitted_now + 1u;
+  let t23 = vec4f(sum_now.x, sum_now.y, t22, t22);
+  fieldIndices_put(index, order_get(index));
+  fieldValues_put(index, t23);
 }
