@@ -182,8 +182,8 @@ describe('errors name the kernel and the line', () => {
 
   test('a stored kernel that is damaged or too new', () => {
     const text = ir.serialiseKernel(kernel('copy', { out: output(u32) }, (_, i) => ({ out: i })));
-    expect(() => ir.deserialiseKernel(text.replace('"version":2', '"version":3'))).toThrow(
-      /version 3/,
+    expect(() => ir.deserialiseKernel(text.replace(/"version":\d+/, '"version":99'))).toThrow(
+      /version 99/,
     );
     expect(() => ir.deserialiseKernel(text.replace('"output"', '"input"'))).toThrow(
       /cannot be written/,
