@@ -14,8 +14,9 @@ const { plugin: _plugin, register: _register, ...browserSubpaths } = subpaths;
  * names it, and a chunk imports only from later ones. A few large files compress better than many.
  */
 const CHUNKS = {
+  wide: [/ir.src.wide.(?!evaluate)|engine.src.wide|cpu.src.emit.wide[/\\]/],
   lowerings: [
-    /ir.src.(legalise|interpreter|hazards|serialise|stored-versions|builder.locate)/,
+    /ir.src.(legalise|interpreter|wide|hazards|serialise|stored-versions|builder.locate)/,
     /ir.src.analysis.(values|sites|phase-graph|ownership|contention)/,
     /ir.src.maths.(fixed-point|search|subgroups|wide-integers)/,
     /engine.src.(collectives|plans.(?!planner|direct|setting|defer)|builder|message-logs|translate|rehearse)/,

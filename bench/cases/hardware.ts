@@ -89,7 +89,10 @@ async function besideCupy(bench: Bench): Promise<void> {
       await cupy.ask({ prepare: name });
       const x = engine.buffer(data);
       const theirs = Float64Array.from(new Float32Array(await cupy.load('result')));
-      ok(relativeError(await job(x).read(), theirs) < 1e-4, `${name} differs from CuPy's`);
+      ok(
+        relativeError((await job(x).read()) as Float32Array, theirs) < 1e-4,
+        `${name} differs from CuPy's`,
+      );
       const run = async (): Promise<number> =>
         (await cupy.ask<{ milliseconds: number }>({ repeats })).milliseconds;
       const [ours, peer] = await race([

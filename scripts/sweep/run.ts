@@ -42,7 +42,8 @@ function argumentsFor(
   const arrays = kernel.bindings.map((binding) => {
     const buffer = wordsFor(binding, sizes, settings).buffer as ArrayBuffer;
     const [scalar, ...others] = scalarsIn(binding.shape);
-    const Kind = binding.role === 'uniform' ? Uint8Array : ARRAYS[others.length ? 'u32' : scalar];
+    const Kind =
+      binding.role === 'uniform' ? Uint8Array : ARRAYS[others.length ? 'u32' : (scalar as 'u32')];
     return [binding.name, new Kind(buffer)];
   });
   return Object.fromEntries(arrays);

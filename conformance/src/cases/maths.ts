@@ -175,7 +175,7 @@ function approximateCase(name: string, list: () => Approximate[]): Case {
     check(outputs) {
       for (const subject of list()) {
         subject.rows.forEach((row, index) => {
-          const found = outputs[subject.name][index];
+          const found = Number(outputs[subject.name][index]);
           const ideal = subject.ideal(...row.map((word) => fromBits('f32', word)));
           if (isAcceptable(found, ideal, subject.ulps)) return;
           throw new Error(

@@ -1,7 +1,14 @@
 import type { Engine, EngineOptions } from '@isobit/engine';
 import type { Feature } from '@isobit/ir';
 
-export type OutputArray = Float32Array | Int32Array | Uint32Array | Float64Array | Uint8Array;
+export type OutputArray =
+  | Float32Array
+  | Int32Array
+  | Uint32Array
+  | Float64Array
+  | BigInt64Array
+  | BigUint64Array
+  | Uint8Array;
 
 /** A case's results, by name. Reports hold them whole, so keep them to some thousands of words. */
 export type Outputs = Readonly<Record<string, OutputArray>>;

@@ -89,7 +89,7 @@ function checkDispatch(
       throw new InputError(`kernel "${kernel.name}": "${memory.name}" is missing`);
     }
     if (!mixed) elementsIn(array, memory.type);
-    const words = array.length - (array.length % memory.stride);
+    const words = memory.stride * Math.floor(array.byteLength / 4 / memory.stride);
     return new Uint32Array(array.buffer, array.byteOffset, words).slice();
   });
   const uniforms = packUniforms(kernel, given, extent);

@@ -7,13 +7,14 @@ import {
   roundUp,
   scalarOf,
   scalarsIn,
-  toBits,
+  toWords,
   type BufferMemory,
   type Compound,
   type Grid,
   type HostBuffer,
   type Kernel,
   type LanesOf,
+  type Literal,
   type NumericType,
   type Parameter,
   type Shape,
@@ -39,8 +40,8 @@ export type UniformNumbers<P extends Parameter> = P extends {
 }
   ? H | ArrayLike<number>
   : LanesOf<P['type']> extends 1
-    ? number
-    : ArrayLike<number>;
+    ? Literal<P['type']>
+    : ArrayLike<Literal<P['type']>>;
 
 export type NamesWith<P extends Signature, R> = {
   [K in keyof P]: P[K]['role'] extends R ? K : never;
@@ -148,7 +149,7 @@ export function packUniforms(
         `"${name}" must be a ${type}, not ${value instanceof DeviceBuffer ? 'a buffer' : value}`,
       );
     }
-    return lanes.map((lane) => toBits(scalar, lane));
+    return lanes.flatMap((lane) => toWords(scalar, lane));
   });
 }
 

@@ -2,10 +2,12 @@ import {
   checkOptionNames,
   InputError,
   isCompound,
+  isWide,
   lanesOf,
   packedTypeOf,
   scalarOf,
   wordsIn,
+  wordsOf,
   type Allocation,
   type Compound,
   type NumericType,
@@ -14,16 +16,28 @@ import {
 import { abortable, type WaitOptions } from './job-controls.ts';
 import { checkPacked, isSameLayout, nameOf, SAMPLE_WORDS } from './layouts.ts';
 
-const ARRAYS = { f32: Float32Array, i32: Int32Array, u32: Uint32Array };
+export const ARRAYS = {
+  f32: Float32Array,
+  i32: Int32Array,
+  u32: Uint32Array,
+  f64: Float64Array,
+  i64: BigInt64Array,
+  u64: BigUint64Array,
+};
 
 /** The typed array that holds a `T` on the host, with vectors laid end to end. */
 export type HostArray<T extends NumericType = NumericType> = {
   f32: Float32Array;
   i32: Int32Array;
   u32: Uint32Array;
+  f64: Float64Array;
+  i64: BigInt64Array;
+  u64: BigUint64Array;
 }[ScalarOf<T>];
 
-export type ScalarIn<A> = A extends Float32Array ? 'f32' : A extends Int32Array ? 'i32' : 'u32';
+export type ScalarIn<A> = {
+  [S in ScalarOf<NumericType>]: A extends HostArray<S> ? S : never;
+}[ScalarOf<NumericType>];
 
 export interface ReadOptions<T extends NumericType = NumericType> extends WaitOptions {
   /**
@@ -119,11 +133,17 @@ export class DeviceBuffer<T extends NumericType = NumericType> {
     const { signal, reuse } = options;
     if (reuse !== undefined) scalarIn(reuse);
     const spare =
-      reuse?.length === size ? new Uint32Array(reuse.buffer, reuse.byteOffset, size) : undefined;
+      reuse?.byteLength === 4 * size
+        ? new Uint32Array(reuse.buffer, reuse.byteOffset, size)
+        : undefined;
     const { owner, allocation } = this.lease;
     const words = await abortable(signal, () => owner.read(allocation, offset, size, spare));
     const Typed = ARRAYS[scalarOf<NumericType>(this.type)];
-    return new Typed(words.buffer as ArrayBuffer, words.byteOffset, size) as HostArray<T>;
+    return new Typed(
+      words.buffer as ArrayBuffer,
+      words.byteOffset,
+      (4 * size) / Typed.BYTES_PER_ELEMENT,
+    ) as HostArray<T>;
   }
 
   /** Replaces elements from `start` on, after the work queued so far. */
@@ -147,7 +167,9 @@ export class DeviceBuffer<T extends NumericType = NumericType> {
       );
     }
     if (typeof element === 'string') return new DeviceBuffer(this.lease, element, length);
-    return new DeviceBuffer(this.lease, scalarOf<NumericType>(this.type), length, element);
+    const scalar =
+      wordsIn(element.shape) % 2 && isWide(this.type) ? 'u32' : scalarOf<NumericType>(this.type);
+    return new DeviceBuffer(this.lease, scalar, length, element);
   }
 
   /** The first `length` elements, in the same memory. Disposing of either disposes of both. */
@@ -180,7 +202,7 @@ export class DeviceBuffer<T extends NumericType = NumericType> {
 export type ElementType = NumericType | { readonly type: NumericType } | Compound;
 
 export const wordsPer = (element: NumericType | Compound): number =>
-  typeof element === 'string' ? lanesOf(element) : wordsIn(element.shape);
+  typeof element === 'string' ? wordsOf(element) : wordsIn(element.shape);
 
 /** Whether two buffers' elements are of one type. */
 export function holdAlike(a: DeviceBuffer, b: DeviceBuffer): boolean {
@@ -198,21 +220,23 @@ export function checkPlain(what: string, given: unknown): void {
 
 export function numericType<T extends NumericType>(type: T | { readonly type: T }): T {
   const name = typeof type === 'string' ? type : type?.type;
-  if (/^[fiu]32(x[234])?$/.test(name)) return name;
-  throw new InputError(`a buffer holds f32, i32, u32 or vectors of them, not ${name}`);
+  if (/^[fiu](32|64)(x[234])?$/.test(name)) return name;
+  throw new InputError(
+    `a buffer holds ${Object.keys(ARRAYS).join(', ')} or vectors of them, not ${name}`,
+  );
 }
 
 /** The name of a typed array's class, even when it comes from another realm. */
 const classOf = (data: unknown): string => Object.prototype.toString.call(data).slice(8, -1);
 
-export function scalarIn(data: unknown): 'f32' | 'i32' | 'u32' {
-  const scalar = (['f32', 'i32', 'u32'] as const).find(
+export function scalarIn(data: unknown): ScalarOf<NumericType> {
+  const scalar = (Object.keys(ARRAYS) as ScalarOf<NumericType>[]).find(
     (name) => ARRAYS[name].name === classOf(data),
   );
   if (scalar) return scalar;
   const hint = data instanceof Promise ? ', so await it' : '';
   throw new InputError(
-    `expected a Float32Array, Int32Array or Uint32Array but got ${classOf(data)}${hint}`,
+    `expected a Float32Array, Int32Array, Uint32Array or their 64-bit kin but got ${classOf(data)}${hint}`,
   );
 }
 
@@ -220,7 +244,7 @@ export function elementsIn(data: HostArray, type: NumericType | Compound): numbe
   const scalar = scalarIn(data);
   if (typeof type !== 'string') {
     checkPacked(data, packedTypeOf(data), type);
-    return data.length / wordsPer(type);
+    return data.byteLength / 4 / wordsPer(type);
   }
   if (scalar !== scalarOf(type)) {
     throw new InputError(

@@ -1,16 +1,19 @@
 /** Takes apart the uniforms that are structs, arrays and matrices. */
 import {
   InputError,
+  isWide,
   lanesOf,
   leavesIn,
   packedTypeOf,
   scalarOf,
   wordsIn,
+  wordsOf,
   type ArrayShape,
   type Kernel,
   type NumericType,
   type Shape,
 } from '@isobit/ir';
+import { ARRAYS } from './buffer.ts';
 
 /** A uniform's lanes, already as bits. */
 export class Words {
@@ -48,6 +51,7 @@ export function wordsGiven(
   const isView = ArrayBuffer.isView(given);
   if (!isView && !(given instanceof ArrayBuffer)) return undefined;
   const lanes = lanesOf(type);
+  if (isWide(type)) return wideWordsGiven(type, given as ArrayBufferView, refuse);
   const { length, BYTES_PER_ELEMENT: width } = given as Uint8Array;
   const isFloats = given instanceof Float32Array || given instanceof Float64Array;
   const isPaddedFloats =
@@ -67,6 +71,19 @@ export function wordsGiven(
   // In a vector one small lane is enough, as a large number beside it would pass for a float's bits.
   if (scalarOf(type) === 'f32') for (const word of words) checkAreBytes(given, [word], refuse);
   return words;
+}
+
+/** An array with an item for each lane lists numbers, and any other holds bytes. */
+function wideWordsGiven(
+  type: NumericType,
+  given: ArrayBufferView,
+  refuse: (problem: string) => never,
+): number[] | undefined {
+  if ('length' in given && given.length === lanesOf(type)) return undefined;
+  const { buffer = given, byteOffset = 0, byteLength } = given;
+  if (byteLength !== 4 * wordsOf(type))
+    refuse(`has ${byteLength} bytes, and a ${type} takes ${4 * wordsOf(type)}`);
+  return [...new Uint32Array((buffer as ArrayBuffer).slice(byteOffset, byteOffset + byteLength))];
 }
 
 const isObject = (value: unknown): value is Record<string, unknown> =>
@@ -94,12 +111,12 @@ export function compositeLeaves(
       : new DataView(given);
     const floats: number[] = [];
     for (const leaf of leavesIn(shape, path)) {
-      if (4 * (leaf.offset + lanesOf(leaf.type)) > view.byteLength) {
+      if (4 * (leaf.offset + wordsOf(leaf.type)) > view.byteLength) {
         refuse(path, `has ${view.byteLength} bytes, and its type takes ${4 * wordsIn(shape)}`);
       }
       const word = (_: unknown, lane: number): number =>
         view.getUint32(4 * (leaf.offset + lane), true);
-      const words = Array.from({ length: lanesOf(leaf.type) }, word);
+      const words = Array.from({ length: wordsOf(leaf.type) }, word);
       if (scalarOf(leaf.type) === 'f32') floats.push(...words);
       leaves.set(leaf.path, new Words(words));
     }
@@ -109,14 +126,15 @@ export function compositeLeaves(
   /** A flat list of numbers, with the padding of three-lane vectors or without it. */
   function fromNumbers(shape: ArrayShape, path: string, numbers: number[]): void {
     const all = leavesIn(shape, path);
-    const isPadded = numbers.length === wordsIn(shape);
+    const size = wordsOf(scalarOf(all[0].type));
+    const isPadded = numbers.length === wordsIn(shape) / size;
     const dense = all.reduce((total, { type }) => total + lanesOf(type), 0);
     if (!isPadded && numbers.length !== dense) {
       refuse(path, `takes ${dense} numbers, not ${numbers.length}`);
     }
     let next = 0;
     for (const { path, type, offset } of all) {
-      const first = isPadded ? offset : next;
+      const first = isPadded ? offset / size : next;
       leaves.set(path, numbers.slice(first, (next = first + lanesOf(type))));
     }
   }
@@ -141,7 +159,8 @@ export function compositeLeaves(
     }
     if (!isBytes && !Array.isArray(given)) refuse(path, 'must be an array');
     const items = Array.from(given as ArrayLike<unknown>);
-    if (typeof items[0] === 'number') return fromNumbers(shape, path, items as number[]);
+    if (typeof items[0] === 'number' || typeof items[0] === 'bigint')
+      return fromNumbers(shape, path, items as number[]);
     if (items.length !== shape.length) {
       refuse(path, `takes ${shape.length} elements, not ${items.length}`);
     }
@@ -155,6 +174,6 @@ export function compositeLeaves(
 /** Whether a typed array lists the numbers of an array or matrix, rather than its bytes. */
 function holdsNumbersOf(shape: Shape, given: object): boolean {
   if (typeof shape !== 'string') return 'element' in shape && holdsNumbersOf(shape.element, given);
-  const holder = { f32: Float32Array, i32: Int32Array, u32: Uint32Array }[scalarOf(shape)];
+  const holder = ARRAYS[scalarOf(shape)];
   return given instanceof holder || given instanceof Float64Array;
 }

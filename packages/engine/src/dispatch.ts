@@ -3,8 +3,8 @@ import {
   checkOptionNames,
   compoundOf,
   hostBufferOf,
-  lanesOf,
   memoryNamed,
+  wordsOf,
   type HostBuffer,
   type Kernel,
 } from '@isobit/ir';
@@ -54,10 +54,10 @@ export function dispatch(
     if (host.declared && !bound.has(name)) {
       const { head, element } = host.declared;
       const asked = isOnDevice(count) ? most : [count].flat().reduce((a, b) => a * b);
-      bound.set(name, typed(runner.allocate(type, (head + element * asked) / lanesOf(type)), host));
+      bound.set(name, typed(runner.allocate(type, (head + element * asked) / wordsOf(type)), host));
     }
     if ('slot' in memory && !bound.has(name)) {
-      const length = (most * memory.slot * memory.stride) / lanesOf(type);
+      const length = (most * memory.slot * memory.stride) / wordsOf(type);
       // A count on the device may leave slots unwritten.
       bound.set(
         name,

@@ -7,7 +7,7 @@ import {
   restrict,
   scalarOf,
   scalarsIn,
-  toBits,
+  toWords,
   UnavailableError,
   type BackendName,
   type Compound,
@@ -37,6 +37,7 @@ import {
   type ScalarIn,
 } from './buffer.ts';
 import { dispatch } from './dispatch.ts';
+import { fillPairs } from './fill-pairs.ts';
 import { Fuser } from './fusion.ts';
 import { abortable, type WaitOptions } from './job-controls.ts';
 import { nameOf, SAMPLE_WORDS } from './layouts.ts';
@@ -130,7 +131,7 @@ export class Engine {
       typeof element === 'string'
         ? this.#lease(element, length, 'upload')
         : this.#lease(scalarIn(data), length, 'upload', element);
-    const words = new Uint32Array(data.buffer, data.byteOffset, data.length);
+    const words = new Uint32Array(data.buffer, data.byteOffset, data.byteLength / 4);
     this.queue.upload(buffer.lease.allocation, 0, words);
     buffer.lease.padding = words.slice(0, SAMPLE_WORDS);
     return buffer;
@@ -140,10 +141,10 @@ export class Engine {
   allocate<T extends NumericType>(
     type: TypeLike<T>,
     length: number,
-    value?: number,
+    value?: number | bigint,
   ): DeviceBuffer<T>;
   allocate(type: Compound, length: number, value?: number): DeviceBuffer;
-  allocate(type: ElementType, length: number, value = 0): DeviceBuffer {
+  allocate(type: ElementType, length: number, value: number | bigint = 0): DeviceBuffer {
     const buffer = this.#scratch(type, length);
     this.fill(buffer, value);
     return buffer;
@@ -178,7 +179,12 @@ export class Engine {
   }
 
   /** Sets every lane of `length` elements, from `start`. */
-  fill(buffer: DeviceBuffer, value: number, start = 0, length = buffer?.length - start): void {
+  fill(
+    buffer: DeviceBuffer,
+    value: number | bigint,
+    start = 0,
+    length = buffer?.length - start,
+  ): void {
     checkBuffers('fill', buffer);
     const [scalar, other] = scalarsIn(buffer.struct?.shape ?? buffer.type);
     if (other && value !== 0)
@@ -186,8 +192,11 @@ export class Engine {
     if (!fitsScalar(scalar, value)) throw new InputError(`${value} is not a ${scalar}`);
     const [offset, words] = wordRange(buffer, start, length);
     const target = this.queue.use(buffer.lease, 'the buffer to fill');
-    if (words > 0)
-      this.queue.push({ kind: 'fill', target, offset, words, value: toBits(scalar, value) });
+    const [low, high = low] = toWords(scalar, value);
+    if (words === 0) return;
+    if (low === high) return this.queue.push({ kind: 'fill', target, offset, words, value: low });
+    const args = { first: offset / 2, pair: [low, high], target: buffer.as('u32x2') };
+    this.run(fillPairs(), (offset + words) / 2, args);
   }
 
   /** Copies `length` elements, at `from` in one buffer, to `to` in another. */

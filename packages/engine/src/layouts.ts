@@ -1,10 +1,10 @@
 /** Tells arrays and buffers that have a struct's layout from those that only have its numbers. */
 import {
   InputError,
-  lanesOf,
   leavesIn,
   scalarOf,
   wordsIn,
+  wordsOf,
   type Compound,
   type NumericType,
   type Shape,
@@ -37,7 +37,7 @@ export function layoutOf(shape: Shape): WordMap {
     const leaves = leavesIn(shape, '');
     const words = Array<NumericType | undefined>(wordsIn(shape)).fill(undefined);
     for (const { type, offset } of leaves)
-      words.fill(scalarOf(type), offset, offset + lanesOf(type));
+      words.fill(scalarOf(type), offset, offset + wordsOf(type));
     const offsets = new Map(leaves.map(({ path, offset }) => [path, offset]));
     layouts.set(key, { words, numbers: words.filter(Boolean).length, offsets });
   }
@@ -68,7 +68,7 @@ export function paddingProblem(numbers: number, shape: Shape): string {
 
 /** Checks an array that is to hold elements of `type`. */
 export function checkPacked(
-  data: Float32Array | Int32Array | Uint32Array,
+  data: ArrayBufferView,
   packedAs: Compound | undefined,
   { shape }: Compound,
 ): void {
@@ -77,12 +77,13 @@ export function checkPacked(
     throw new InputError(`expected an array of ${nameOf(shape)}, not of ${nameOf(packedAs)}`);
   }
   const { words, numbers } = layoutOf(shape);
-  const isWhole = data.length % words.length === 0;
-  const sample = new Uint32Array(data.buffer, data.byteOffset, Math.min(data.length, SAMPLE_WORDS));
-  if (data.length % numbers === 0 && !(isWhole && hasEvenPadding(sample, shape)))
-    throw new InputError(paddingProblem(data.length, shape));
+  const length = data.byteLength / 4;
+  const isWhole = length % words.length === 0;
+  const sample = new Uint32Array(data.buffer, data.byteOffset, Math.min(length, SAMPLE_WORDS));
+  if (length % numbers === 0 && !(isWhole && hasEvenPadding(sample, shape)))
+    throw new InputError(paddingProblem(length, shape));
   if (!isWhole)
     throw new InputError(
-      `${data.length} numbers do not make whole elements of ${nameOf(shape)}, which take ${words.length}`,
+      `${length} numbers do not make whole elements of ${nameOf(shape)}, which take ${words.length}`,
     );
 }

@@ -5,8 +5,8 @@ import {
   type Kernel,
   type LowerOptions,
 } from '@isobit/ir';
-import { ALL_LOWERINGS } from './plans/all-lowerings.ts';
 import { install, plannerFor } from './plans/planner.ts';
+import { WIDE_LOWERINGS } from './wide/plan.ts';
 
 /** The code that back ends make of a kernel, found with no device: a piece for each of its passes. */
 export interface Translations {
@@ -20,7 +20,7 @@ type Traits = Pick<DeviceInfo, 'backend' | 'features' | 'target' | 'readsOldCont
 function lowerFor(traits: Traits, kernel: Kernel, options: LowerOptions): Kernel[] {
   // The interpreter's limits are roomy, so only what no device of the kind has is lowered.
   const info = { ...referenceDevice().info, ...traits };
-  install(ALL_LOWERINGS);
+  install(WIDE_LOWERINGS);
   const plan = plannerFor(info, traits.target, options)(kernel);
   if (plan.onCpu)
     throw new KernelError(kernel.name, `from ${traits.backend} it goes to the CPU: ${plan.onCpu}`);

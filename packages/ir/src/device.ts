@@ -63,6 +63,8 @@ export interface Target {
   readonly keepsSubnormals?: boolean;
   /** The loop iterations after which its driver silently stops a shader. Lowering then adds few. */
   readonly loopCap?: number;
+  /** It has 64-bit scalars, and vectors of two. Otherwise they become pairs of words. */
+  readonly hasWideTypes?: boolean;
   /** Operations to be built from others. */
   readonly lacks: readonly Op[];
 }

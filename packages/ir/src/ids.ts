@@ -1,6 +1,6 @@
 import type { Block, Constant, Expression, Operand, Reference, Statement } from './nodes.ts';
 import type { Op } from './ops.ts';
-import { lanesOf, type Type } from './types.ts';
+import { wordsOf, type Type } from './types.ts';
 import { definedId, statementsIn } from './walk.ts';
 
 /** Hands out the ids and labels of one body, to a pass that writes statements without the builder. */
@@ -52,5 +52,5 @@ export function wordConstant(value: number): Constant {
 }
 
 export function zeroConstant(type: Type): Constant {
-  return { type, bits: Array<number>(lanesOf(type)).fill(0) };
+  return { type, bits: Array<number>(wordsOf(type)).fill(0) };
 }

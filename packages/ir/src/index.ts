@@ -26,6 +26,7 @@ export {
   packedTypeOf,
   struct,
   type Compound,
+  type HostNumber,
   type MatrixType,
   type Member,
   type Struct,
@@ -107,3 +108,6 @@ export * from './text/names.ts';
 export * from './text/print-block.ts';
 export * from './types.ts';
 export * from './walk.ts';
+export * from './wide/constructors.ts';
+export * from './wide/evaluate.ts';
+export * from './wide/split-vectors.ts';

@@ -1,10 +1,10 @@
 /** What `print` and `assert` say. */
-import { fromBits } from './bits.ts';
+import { fromWords } from './bits.ts';
 import type { Block, Expression, Routine } from './nodes.ts';
-import { lanesOf, scalarOf, type Type } from './types.ts';
+import { scalarOf, wordsOf, type Type } from './types.ts';
 import { routinesIn } from './walk.ts';
 
-/** The most numbers in one message. */
+/** The most numbers in one message, where one of 64 bits counts as two. */
 export const MESSAGE_WORDS = 62;
 
 /** The routines that carry a message, however deep the calls that reach them. */
@@ -21,14 +21,15 @@ function floatText(x: number): string {
     const short = Number(x.toPrecision(digits));
     if (Math.fround(short) === x) return String(short);
   }
-  return Object.is(x, -0) ? '-0' : String(Number(x.toPrecision(9)));
+  return String(Number(x.toPrecision(9)));
 }
 
 function valueText(type: Type, words: readonly number[]): string {
   const scalar = scalarOf(type);
-  const lanes = words.map((word) => {
-    const number = fromBits(scalar, word);
-    return scalar === 'f32' ? floatText(number) : String(scalar === 'bool' ? word !== 0 : number);
+  const lanes = fromWords(scalar, words).map((number) => {
+    if (Object.is(number, -0)) return '-0';
+    if (scalar === 'f32') return floatText(number as number);
+    return String(scalar === 'bool' ? number !== 0 : number);
   });
   return lanes.length > 1 ? `(${lanes.join(', ')})` : lanes[0];
 }
@@ -36,6 +37,6 @@ function valueText(type: Type, words: readonly number[]): string {
 /** A routine's message, given the words of its arguments. */
 export function messageText({ message, parameters }: Routine, words: Iterable<number>): string {
   const left = [...words];
-  const values = parameters.map(({ type }) => valueText(type, left.splice(0, lanesOf(type))));
+  const values = parameters.map(({ type }) => valueText(type, left.splice(0, wordsOf(type))));
   return message!.texts.map((text, k) => text + (values[k] ?? '')).join('');
 }

@@ -6,7 +6,7 @@
  * nested expressions, so no evaluation order is left open.
  *
  * All memory is 32-bit words, grouped into elements of `stride` words. An access starts `offset`
- * words into element `index` and covers one word per lane, so it can pick a field from a struct or
+ * words into element `index` and covers the words of its type, so it can pick a field from a struct or
  * run on into the next elements as an unaligned vector. A word past the last element reads as zero
  * and ignores writes. No access wraps round to the start.
  *
@@ -168,7 +168,7 @@ export interface Reference {
 
 export interface Constant {
   readonly type: Type;
-  /** One unsigned word per lane. A `bool` is 0 or 1. */
+  /** Each lane's unsigned words. A `bool` is 0 or 1. */
   readonly bits: readonly number[];
 }
 

@@ -1,5 +1,13 @@
 import { fromBits, toBits } from './bits.ts';
-import { lanesOf, scalarOf, withScalar, type Scalar, type Type } from './types.ts';
+import {
+  lanesOf,
+  scalarOf,
+  vectorOf,
+  withScalar,
+  wordsOf,
+  type Scalar,
+  type Type,
+} from './types.ts';
 
 /** One lane's meaning, on words. `scalar` is the last operand's and `result` is the result's. */
 type Evaluate = (args: readonly number[], scalar: Scalar, result: Scalar) => number;
@@ -14,11 +22,11 @@ interface OpDefinition {
   readonly native?: true;
 }
 
-const FLOAT: readonly Scalar[] = ['f32'];
-const INTEGER: readonly Scalar[] = ['i32', 'u32'];
-const NUMERIC: readonly Scalar[] = ['f32', 'i32', 'u32'];
-const BITWISE: readonly Scalar[] = ['i32', 'u32', 'bool'];
-const ANY: readonly Scalar[] = ['f32', 'i32', 'u32', 'bool'];
+const FLOAT: readonly Scalar[] = ['f32', 'f64'];
+const INTEGER: readonly Scalar[] = ['i32', 'u32', 'i64', 'u64'];
+const NUMERIC: readonly Scalar[] = [...FLOAT, ...INTEGER];
+const BITWISE: readonly Scalar[] = [...INTEGER, 'bool'];
+const ANY: readonly Scalar[] = [...NUMERIC, 'bool'];
 const SIGN = 0x80000000;
 
 type OnNumbers = (a: number, b: number, scalar: Scalar) => number;
@@ -44,10 +52,10 @@ function comparison(
 }
 
 function native(arity: 1 | 2, ideal: OnNumbers): OpDefinition {
-  return { ...onNumbers(arity, FLOAT, ideal), native: true };
+  return { ...onNumbers(arity, ['f32'], ideal), native: true };
 }
 
-function roundToEven(x: number): number {
+export function roundToEven(x: number): number {
   const nearest = Math.round(x);
   return nearest - x === 0.5 && nearest % 2 !== 0 ? nearest - 1 : nearest;
 }
@@ -63,6 +71,7 @@ function convert([bits]: readonly number[], from: Scalar, to: Scalar): number {
 /**
  * Every operation and its meaning. Integers wrap, and floats are IEEE 754's, rounded to nearest even.
  * `select`, `bitcast` and `opaque` keep a NaN's bits. Any other NaN result is `0x7fc00000`.
+ * `wide/evaluate.ts` has the same meanings on 64 bits.
  */
 const DEFINITIONS = {
   add: onNumbers(2, NUMERIC, (a, b) => a + b),
@@ -70,12 +79,12 @@ const DEFINITIONS = {
   mul: onNumbers(2, NUMERIC, (a, b, scalar) => (scalar === 'f32' ? a * b : Math.imul(a, b))),
   /** Integers truncate, and an integer divided by zero is itself. */
   div: onNumbers(2, NUMERIC, (a, b, scalar) => (scalar !== 'f32' && b === 0 ? a : a / b)),
-  /** Takes the dividend's sign, and is zero for a zero divisor. */
-  rem: onNumbers(2, INTEGER, (a, b) => (b === 0 ? 0 : a % b)),
-  /** The upper word of the 64-bit product. */
-  mulHigh: onWords(2, ['u32'], ([a, b]) => Number((BigInt(a) * BigInt(b)) >> 32n)),
+  /** Takes the dividend's sign, and on integers is zero for a zero divisor. */
+  rem: onNumbers(2, [...INTEGER, 'f64'], (a, b) => (b === 0 ? 0 : a % b)),
+  /** The upper half of the whole product. */
+  mulHigh: onWords(2, ['u32', 'u64'], ([a, b]) => Number((BigInt(a) * BigInt(b)) >> 32n)),
   neg: onNumbers(1, NUMERIC, (a) => -a),
-  abs: onNumbers(1, ['f32', 'i32'], Math.abs),
+  abs: onNumbers(1, [...FLOAT, 'i32', 'i64'], Math.abs),
   /** Of two zeros, or if either is NaN, it gives the first. So does `max`. */
   min: onNumbers(2, NUMERIC, (a, b) => (b < a ? b : a)),
   max: onNumbers(2, NUMERIC, (a, b) => (a < b ? b : a)),
@@ -91,7 +100,7 @@ const DEFINITIONS = {
   or: onWords(2, BITWISE, ([a, b]) => (a | b) >>> 0),
   xor: onWords(2, BITWISE, ([a, b]) => (a ^ b) >>> 0),
   not: onWords(1, BITWISE, ([a], scalar) => (scalar === 'bool' ? a ^ 1 : ~a >>> 0)),
-  /** The count has the value's type and is taken modulo 32. */
+  /** The count has the value's type and is taken modulo its width. */
   shl: onWords(2, INTEGER, ([a, b]) => (a << b) >>> 0),
   /** Arithmetic on `i32`, logical on `u32`. */
   shr: onWords(2, INTEGER, ([a, b], scalar) => (scalar === 'i32' ? a >> b : a >>> b) >>> 0),
@@ -112,6 +121,7 @@ const DEFINITIONS = {
 
   /** A float truncates to an integer and saturates, with NaN giving 0. Integers keep their bits. */
   convert: { ...onWords(1, ANY, convert), yields: 'given' },
+  /** It keeps the words, so between sizes it changes the number of lanes. */
   bitcast: { ...onWords(1, NUMERIC, ([a]) => a), yields: 'given' },
   /** The identity, written so that no compiler can see through it. */
   opaque: onWords(1, NUMERIC, ([a]) => a),
@@ -141,10 +151,12 @@ export function resultType(op: Op, args: readonly Type[], given?: Scalar): Type 
   if (!scalars.includes(scalarOf(type)) || args.some((arg, k) => arg !== wanted(k)))
     return undefined;
   if (yields !== 'given') return yields ? withScalar(type, yields) : type;
-  return given && scalars.includes(given) ? withScalar(type, given) : undefined;
+  if (!given || !scalars.includes(given)) return undefined;
+  const lanes = op === 'bitcast' ? wordsOf(type) / wordsOf(given) : lanesOf(type);
+  return lanes % 1 === 0 && lanes <= 4 ? vectorOf(given, lanes) : undefined;
 }
 
-/** Applies `op` to each lane. `operandType` is the last operand's. */
+/** Applies `op` to each lane, where no type is wide. `operandType` is the last operand's. */
 export function evaluateOp(
   op: Op,
   args: readonly (readonly number[])[],

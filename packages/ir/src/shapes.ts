@@ -1,5 +1,5 @@
 /** Structs, arrays and matrices as the host sees them. Offsets and sizes are in words. */
-import { lanesOf, scalarOf, type NumericType, type ScalarOf } from './types.ts';
+import { scalarOf, wordsOf, type NumericType, type ScalarOf } from './types.ts';
 
 /** A matrix is an array of its columns. */
 export interface ArrayShape {
@@ -35,7 +35,7 @@ export function roundUp(size: number, multiple: number): number {
 }
 
 export function wordsIn(shape: Shape): number {
-  if (typeof shape === 'string') return lanesOf(shape);
+  if (typeof shape === 'string') return wordsOf(shape);
   return 'members' in shape ? shape.words : shape.length * shape.stride;
 }
 
@@ -69,5 +69,5 @@ export function elementShapeOf(shape: Shape): Shape | undefined {
   const { element, length, stride } = shape;
   if (length > 0) return undefined;
   if (typeof element !== 'string') return element;
-  return stride > lanesOf(element) ? { element, length: 1, stride } : undefined;
+  return stride > wordsOf(element) ? { element, length: 1, stride } : undefined;
 }

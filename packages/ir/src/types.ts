@@ -1,4 +1,6 @@
-export type Scalar = 'f32' | 'i32' | 'u32' | 'bool';
+/** These take two words, the low one first. */
+export type WideScalar = 'f64' | 'i64' | 'u64';
+export type Scalar = 'f32' | 'i32' | 'u32' | 'bool' | WideScalar;
 export type Lanes = 1 | 2 | 3 | 4;
 
 export type WithVectors<S extends Scalar> = S | `${S}x${2 | 3 | 4}`;
@@ -8,8 +10,10 @@ export type Type = WithVectors<Scalar>;
 export type FloatType = WithVectors<'f32'>;
 export type IntegerType = WithVectors<'i32' | 'u32'>;
 export type BoolType = WithVectors<'bool'>;
-/** What a buffer or a uniform can hold. Each lane takes one 32-bit word, with no padding. */
-export type NumericType = FloatType | IntegerType;
+export type DoubleType = WithVectors<'f64'>;
+export type LongType = WithVectors<'i64' | 'u64'>;
+/** What a buffer or a uniform can hold. Its lanes lie side by side, with no padding. */
+export type NumericType = FloatType | IntegerType | DoubleType | LongType;
 
 // Without `NoInfer`, a vector variable's `x` would make TypeScript take it for a scalar as well.
 export type ScalarOf<T extends Type> = T extends `${infer S extends Scalar}x${number}`
@@ -19,18 +23,29 @@ export type LanesOf<T extends Type> = T extends `${string}x${infer L extends Lan
 export type VectorOf<S extends Scalar, L extends Lanes> = L extends 2 | 3 | 4 ? `${S}x${L}` : S;
 /** `T` with its lanes kept and its scalar replaced. */
 export type WithScalar<T extends Type, S extends Scalar> = VectorOf<S, LanesOf<T>>;
+/** The type that has the words of `T` as `S`. */
+export type Reinterpreted<T extends Type, S extends Scalar> =
+  T extends WithVectors<WideScalar>
+    ? S extends WideScalar
+      ? WithScalar<T, S>
+      : VectorOf<S, T extends WideScalar ? 2 : 4>
+    : S extends WideScalar
+      ? VectorOf<S, LanesOf<T> extends 4 ? 2 : 1>
+      : WithScalar<T, S>;
 
 export function isType(text: unknown): text is Type {
-  return typeof text === 'string' && /^(f32|i32|u32|bool)(x[234])?$/.test(text);
+  return typeof text === 'string' && /^([fiu](32|64)|bool)(x[234])?$/.test(text);
 }
 
 export function lanesOf(type: Type): Lanes {
   return (type.at(-2) === 'x' ? Number(type.at(-1)) : 1) as Lanes;
 }
 
+export const isWide = (type: Type): boolean => type[1] === '6';
+
 /** The 32-bit words that a value takes in memory. */
 export function wordsOf(type: Type): number {
-  return lanesOf(type);
+  return lanesOf(type) * (isWide(type) ? 2 : 1);
 }
 
 export function scalarOf<T extends Type>(type: T): ScalarOf<T> {

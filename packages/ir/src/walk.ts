@@ -8,7 +8,7 @@ import type {
   Statement,
   StatementOf,
 } from './nodes.ts';
-import type { Type } from './types.ts';
+import { isWide, type Type } from './types.ts';
 
 interface OperandHolder {
   index?: Operand;
@@ -239,6 +239,11 @@ export function renameIn(block: Block, names: ReadonlyMap<number, Reference>): B
     return { ...statement, result: rename(statement.result), expression };
   });
 }
+
+/** Whether a statement itself reads or makes a 64-bit value. */
+export const isOnWide = (statement: Statement): boolean =>
+  (statement.kind === 'let' && isWide(statement.result.type)) ||
+  operandsOf(statement).some(({ type }) => isWide(type));
 
 export function isLoop(statement: Statement): statement is StatementOf<'loop' | 'for'> {
   return statement.kind === 'loop' || statement.kind === 'for';

@@ -97,7 +97,7 @@ export function formOf(given: Num | boolean): Form {
   }
   if (isInvocationIndex(given)) return 'small';
   const scalar = scalarOf(given.type);
-  return factsOf(given).form ?? (scalar === 'f32' ? 'float' : scalar);
+  return factsOf(given).form ?? (scalar === 'f32' ? 'float' : (scalar as Form));
 }
 
 export const isIntegerForm = (form: Form): boolean =>

@@ -64,7 +64,7 @@ const RANGES = { i32: [-0x80000000, 0x7fffffff], u32: [0, 0xffffffff] };
 function converted(value: number, from: Scalar, to: Scalar): number {
   if (to === 'bool') return value === 0 ? 0 : 1;
   if (to === 'f32' || from !== 'f32') return toBits(to, value);
-  const [lowest, highest] = RANGES[to];
+  const [lowest, highest] = RANGES[to as 'i32' | 'u32'];
   return Number.isNaN(value)
     ? 0
     : (value < lowest ? lowest : value > highest ? highest : Math.trunc(value)) >>> 0;

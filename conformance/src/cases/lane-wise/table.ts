@@ -37,7 +37,7 @@ const ARRAYS = { f32: Float32Array, i32: Int32Array, u32: Uint32Array, bool: Uin
 const MOST_OPERANDS = 4;
 
 export function arrayOf(scalar: Scalar, words: ArrayLike<number>): OutputArray {
-  return new ARRAYS[scalar](Uint32Array.from(words).buffer);
+  return new ARRAYS[scalar as keyof typeof ARRAYS](Uint32Array.from(words).buffer);
 }
 
 function evaluate(

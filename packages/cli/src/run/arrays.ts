@@ -1,5 +1,4 @@
 /** Between NumPy's arrays and the words of a shader's buffers. */
-import type { HostArray } from '@isobit/engine';
 import {
   fitsScalar,
   InputError,
@@ -20,11 +19,12 @@ const HOLDERS = {
 } as const;
 
 type Scalar = keyof typeof HOLDERS;
+type HostArray = Float32Array | Int32Array | Uint32Array;
 
 /** What a buffer starts as, and the way back to an array of the same form. */
 export interface Contents {
   readonly words: HostArray;
-  toArray(words: HostArray): NpyArray;
+  toArray(words: ArrayBufferView): NpyArray;
 }
 
 /** Where the numbers of an element lie, if padding comes between them. */
@@ -63,8 +63,8 @@ function paddingFor(shape: Shape, axes: readonly number[]): Padding | undefined 
 
 function contentsOf(numbers: HostArray, form: Omit<NpyArray, 'data'>, padding?: Padding): Contents {
   const { Holder } = Object.values(HOLDERS).find(({ dtype }) => dtype === form.dtype)!;
-  const viewOf = ({ buffer, byteOffset, length }: HostArray): HostArray =>
-    new Holder(buffer as ArrayBuffer, byteOffset, length);
+  const viewOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView): HostArray =>
+    new Holder(buffer as ArrayBuffer, byteOffset, byteLength / 4);
   if (!padding) return { words: numbers, toArray: (words) => ({ ...form, data: viewOf(words) }) };
 
   const { offsets, stride } = padding;
@@ -74,7 +74,10 @@ function contentsOf(numbers: HostArray, form: Omit<NpyArray, 'data'>, padding?: 
   numbers.forEach((value, at) => (padded[placeOf(at)] = value));
   return {
     words: padded,
-    toArray: (words) => ({ ...form, data: numbers.map((_, at) => words[placeOf(at)]) }),
+    toArray: (words) => ({
+      ...form,
+      data: numbers.map((_, at) => (words as HostArray)[placeOf(at)]),
+    }),
   };
 }
 
@@ -104,7 +107,7 @@ function checkRows(array: NamedArray, axes: readonly number[], binding: WgslBind
 /** Numbers are converted to the binding's type. A struct of several types takes the bits as they are. */
 export function contentsFrom(array: NamedArray, binding: WgslBinding): Contents {
   const { name, dtype, data } = array;
-  const [scalar, other] = scalarsIn(binding.shape);
+  const [scalar, other] = scalarsIn(binding.shape) as Scalar[];
   const isRaw = Object.values(HOLDERS).some((holder) => holder.dtype === dtype);
   if (other && !isRaw) {
     throw new InputError(
@@ -134,7 +137,7 @@ export function contentsFrom(array: NamedArray, binding: WgslBinding): Contents 
 
 /** One zeroed element for each invocation, unless the type has a size of its own. */
 export function zeroedContents({ shape }: WgslBinding, count: readonly number[]): Contents {
-  const [scalar, other] = scalarsIn(shape);
+  const [scalar, other] = scalarsIn(shape) as Scalar[];
   const { dtype, Holder } = HOLDERS[other ? 'u32' : scalar];
   const { head, stride } = extentOf(shape);
   const array = elementsOf(shape);

@@ -1,5 +1,13 @@
 /** Loads, stores and atomics of one invocation, with the IR's rule for words out of range. */
-import { lanesOf, reachOf, scalarOf, type AtomicOp, type Scalar, type Type } from '@isobit/ir';
+import {
+  lanesOf,
+  reachOf,
+  scalarOf,
+  wordsOf,
+  type AtomicOp,
+  type Scalar,
+  type Type,
+} from '@isobit/ir';
 import {
   block,
   branchIf,
@@ -48,13 +56,21 @@ export function exists({ extent, index }: Pick<Site, 'extent' | 'index'>, ahead:
 }
 
 function read(type: Type, address: Code, bytes: number): Code {
-  const lanes = lanesOf(type);
-  return memoryOp(lanes === 2 ? 'v128.load64_zero' : `${valueTypeOf(type)}.load`, bytes, address);
+  const isHalfFull = lanesOf(type) === 2 && wordsOf(type) === 2;
+  return memoryOp(isHalfFull ? 'v128.load64_zero' : `${valueTypeOf(type)}.load`, bytes, address);
 }
+
+/** How many elements past its index a site starts, as the later pieces of a long vector do. */
+const startOf = ({ extent, offset }: Site): number => reachOf(extent.stride, offset, 1);
 
 /** The address of a site, if its first element exists. */
 function addressOr(site: Site, otherwise: Code): Code {
-  return op('select', op('i32.add', site.address, i32(site.bytes)), otherwise, exists(site, 0));
+  return op(
+    'select',
+    op('i32.add', site.address, i32(site.bytes)),
+    otherwise,
+    exists(site, startOf(site)),
+  );
 }
 
 export function load(site: Site, type: Type, locals: Locals): Code {
@@ -68,9 +84,9 @@ export function load(site: Site, type: Type, locals: Locals): Code {
 function loadWords(site: Site, type: Type): Code {
   const { extent, index, offset, address, bytes } = site;
   if (site.inBounds) return read(type, address, bytes);
-  const reach = reachOf(extent.stride, offset, lanesOf(type));
+  const reach = reachOf(extent.stride, offset, wordsOf(type));
   const guarded = read(type, addressOr(site, i32(ZEROS)), 0);
-  if (reach === 0) return guarded;
+  if (reach === startOf(site)) return guarded;
   const left = op('i32x4.splat', op('i32.sub', extent.length, index));
   const aheads = v128([1, 2, 3, 4].map((words) => reachOf(extent.stride, offset, words)));
   const partial = op('v128.and', guarded, op('i32x4.gt_s', left, aheads));
@@ -90,18 +106,18 @@ export function storeWords(address: Code, bytes: number, words: number, vector: 
 
 export function store(site: Site, type: Type, value: Code): Code {
   const { extent, offset, address, bytes } = site;
-  const lanes = lanesOf(type);
+  const lanes = wordsOf(type);
   const write = (to: Code, past: number): Code =>
-    lanes > 1
+    lanesOf(type) > 1
       ? storeWords(to, past, lanes, value)
       : memoryOp(`${valueTypeOf(type)}.store`, past, to, value);
   const whole = write(address, bytes);
   if (site.inBounds) return whole;
   const reach = reachOf(extent.stride, offset, lanes);
-  if (reach === 0)
+  if (reach === startOf(site))
     return site.isErratic
       ? write(addressOr(site, discardAddress()), 0)
-      : when(exists(site, 0), whole);
+      : when(exists(site, reach), whole);
   const partial = Array.from({ length: lanes - 1 }, (_, lane) =>
     when(
       exists(site, reachOf(extent.stride, offset, lane + 1)),

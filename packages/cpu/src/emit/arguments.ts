@@ -2,7 +2,7 @@
  * The words that the host passes, at the start of a thread's frame: the count, then each buffer's
  * address and length, then the uniforms.
  */
-import { buffersOf, lanesOf, type Expression, type Kernel } from '@isobit/ir';
+import { buffersOf, wordsOf, type Expression, type Kernel } from '@isobit/ir';
 
 export const COUNT_WORD = 0;
 
@@ -19,7 +19,7 @@ export function uniformWord(kernel: Kernel, uniform?: string): number {
   let position = 1 + 2 * buffersOf(kernel).length;
   for (const { name, type } of kernel.uniforms) {
     if (name === uniform) break;
-    position += lanesOf(type);
+    position += wordsOf(type);
   }
   return position;
 }

@@ -4,13 +4,13 @@ import type { ValueType } from '../wasm/code.ts';
 /** A scalar `bool` is 0 or 1. In a vector it is a lane of zeros or of ones. */
 export function valueTypeOf(type: Type): ValueType {
   if (lanesOf(type) > 1) return 'v128';
-  return type === 'f32' ? 'f32' : 'i32';
+  return type === 'bool' ? 'i32' : (type.replace('u', 'i') as ValueType);
 }
 
 /** A function's locals. They are reused, since the baseline compiler's time grows with their number. */
 export class Locals {
   readonly types: ValueType[];
-  readonly #spare: Record<ValueType, number[]> = { i32: [], i64: [], f32: [], v128: [] };
+  readonly #spare: Record<ValueType, number[]> = { i32: [], i64: [], f32: [], f64: [], v128: [] };
   readonly #taken: number[] = [];
 
   constructor(parameters: readonly ValueType[]) {

@@ -1,5 +1,7 @@
 import {
   isConstant,
+  isOnWide,
+  isWide,
   KernelError,
   lanesOf,
   scalarOf,
@@ -44,6 +46,7 @@ import {
   vectorOp,
 } from './operations.ts';
 import { pickLanes, picksOf } from './shuffles.ts';
+import { wide } from './wide-hook.ts';
 
 /** What the functions of one module share. */
 export interface Surroundings {
@@ -73,7 +76,8 @@ export class ScalarEmitter {
   }
 
   operand(operand: Operand): Code {
-    return isConstant(operand) ? constant(operand) : get(this.#homes[operand.id]);
+    if (!isConstant(operand)) return get(this.#homes[operand.id]);
+    return isWide(operand.type) ? wide.constant(operand) : constant(operand);
   }
 
   lane(operand: Operand, lane: number): Code {
@@ -97,10 +101,16 @@ export class ScalarEmitter {
       case 'let': {
         const { result, expression } = statement;
         const local = this.bind(result);
-        if (lanesOf(result.type) > 1 && this.#givesSplat(expression)) this.#splats.add(result.id);
+        const isOnWords = !isOnWide(statement);
+        if (lanesOf(result.type) > 1 && isOnWords && this.#givesSplat(expression))
+          this.#splats.add(result.id);
         else this.#splats.delete(result.id);
         if (expression.kind === 'op' && expression.op === 'select') this.#selected.add(result.id);
         return this.locals.scope(() => {
+          if (!isOnWords && (expression.kind === 'op' || expression.kind === 'shuffle')) {
+            const codes = expression.args.map((arg) => this.operand(arg));
+            return set(local, wide.evaluate(expression, result.type, codes));
+          }
           if (expression.kind !== 'atomic')
             return set(local, this.#expression(expression, result.type));
           const args = expression.args.map((arg) => this.operand(arg));

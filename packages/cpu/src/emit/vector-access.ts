@@ -17,7 +17,7 @@ export interface VectorSite {
   readonly isInterleaved: boolean;
 }
 
-type Address = readonly [bytes: number, base: Code];
+export type Address = readonly [bytes: number, base: Code];
 
 const LANES = [0, 1, 2, 3];
 
@@ -25,10 +25,10 @@ const wordBytes = ({ isInterleaved }: VectorSite): number => (isInterleaved ? 16
 const elementBytes = (site: VectorSite): number => wordBytes(site) * site.extent.stride;
 const startOf = (site: VectorSite, word: number): number =>
   site.extent.offset + wordBytes(site) * (site.offset + word);
-const laneGap = (site: VectorSite): number =>
+export const laneGap = (site: VectorSite): number =>
   site.linear!.stride * elementBytes(site) + (site.isInterleaved ? 4 : 0);
 
-function linearAddresses(site: VectorSite, word: number): Address[] {
+export function linearAddresses(site: VectorSite, word: number): Address[] {
   const base = op(
     'i32.add',
     site.extent.base,
@@ -37,7 +37,7 @@ function linearAddresses(site: VectorSite, word: number): Address[] {
   return LANES.map((lane) => [startOf(site, word) + lane * laneGap(site), base]);
 }
 
-function allExist({ extent, linear, offset }: VectorSite, words: number): Code {
+export function allExist({ extent, linear, offset }: VectorSite, words: number): Code {
   return exists(
     { extent, index: linear!.first },
     3 * linear!.stride + reachOf(extent.stride, offset, words),
@@ -45,7 +45,7 @@ function allExist({ extent, linear, offset }: VectorSite, words: number): Code {
 }
 
 /** Each lane's address of `word`, or `otherwise` where that is out of range or `mask` is clear. */
-function addressVector(site: VectorSite, word: number, otherwise: Code, mask?: Code): Code {
+export function addressVector(site: VectorSite, word: number, otherwise: Code, mask?: Code): Code {
   const { extent, indices, offset, inBounds, isInterleaved } = site;
   const size = elementBytes(site);
   const isPowerOfTwo = (size & (size - 1)) === 0;
@@ -65,7 +65,7 @@ function addressVector(site: VectorSite, word: number, otherwise: Code, mask?: C
   return allowed ? op('v128.bitselect', addresses, otherwise, allowed) : addresses;
 }
 
-const addressesIn = (local: number): Address[] =>
+export const addressesIn = (local: number): Address[] =>
   LANES.map((lane) => [0, extractLane('u32', get(local), lane)]);
 
 /** Swaps rows and columns, giving as many as there are `targets`. */

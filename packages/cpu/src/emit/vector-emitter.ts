@@ -1,11 +1,14 @@
 import {
   accessOf,
   isConstant,
+  isOnWide,
+  isWide,
   lanesOf,
   LaneUniformity,
   referencesOf,
   scalarOf,
   statementsIn,
+  wordsOf,
   type Access,
   type Block,
   type ExpressionOf,
@@ -36,6 +39,7 @@ import { selectVectors, shiftVector, splat, vectorConstant, vectorOp } from './o
 import type { ScalarEmitter } from './scalar-emitter.ts';
 import { picksOf } from './shuffles.ts';
 import { loadVectors, storeVectors, type VectorSite } from './vector-access.ts';
+import { wide } from './wide-hook.ts';
 
 interface Flow {
   /** Whether some lanes may be switched off. If not, the mask's local is out of date. */
@@ -109,8 +113,9 @@ export class VectorEmitter {
           : this.#assign(statement);
       case 'store': {
         const mask = flow.isMasked ? get(this.#active) : undefined;
+        const store = isOnWide(statement) ? wide.store : storeVectors;
         return this.#locals.scope(() =>
-          storeVectors(this.#site(statement), this.#vectors(statement.value), mask, this.#locals),
+          store(this.#site(statement), this.#vectors(statement.value), mask, this.#locals),
         );
       }
       case 'clear': {
@@ -202,20 +207,21 @@ export class VectorEmitter {
   }
 
   #bind({ id, type }: Reference): number[] {
-    return (this.#homes[id] = Array.from({ length: lanesOf(type) }, () =>
+    return (this.#homes[id] = Array.from({ length: wordsOf(type) }, () =>
       this.#locals.take('v128'),
     ));
   }
 
-  /** One vector for each lane of the operand's own type. */
+  /** One vector for each word of the operand's own type. */
   #vectors(operand: Operand): Code[] {
     const scalar = scalarOf(operand.type);
     const each = (make: (lane: number) => Code): Code[] =>
       Array.from({ length: lanesOf(operand.type) }, (_, lane) => make(lane));
-    if (isConstant(operand)) return each((lane) => vectorConstant(scalar, [operand.bits[lane]]));
     const stride = this.#strideOf(operand);
-    if (stride === undefined) return this.#homes[operand.id].map(get);
+    if (stride === undefined) return this.#homes[(operand as Reference).id].map(get);
     const value = this.#scalar.operand(operand);
+    if (isWide(operand.type)) return wide.spread(operand, value);
+    if (isConstant(operand)) return each((lane) => vectorConstant(scalar, [operand.bits[lane]]));
     if (lanesOf(operand.type) > 1)
       return each((lane) => shuffle(value, value, [lane, lane, lane, lane]));
     const first = splat(scalar, value);
@@ -231,10 +237,13 @@ export class VectorEmitter {
         ? this.#bind(statement.variable)
         : this.#homes[statement.variable.id];
     const isMasked = this.#lanes.isMasked(statement);
+    const active = get(this.#active);
+    const maskAt = (lane: number): Code =>
+      isOnWide(statement) ? wide.maskAt(active, lane) : active;
     return homes.map((home, lane) =>
       set(
         home,
-        isMasked ? op('v128.bitselect', values[lane], get(home), get(this.#active)) : values[lane],
+        isMasked ? op('v128.bitselect', values[lane], get(home), maskAt(lane)) : values[lane],
       ),
     );
   }
@@ -255,15 +264,20 @@ export class VectorEmitter {
 
   #let({ result, expression }: StatementOf<'let'>): Code {
     const homes = this.#bind(result);
+    const size = homes.length / lanesOf(result.type);
     let values: Code[];
     switch (expression.kind) {
-      case 'load':
-        return this.#locals.scope(() => loadVectors(this.#site(expression), homes, this.#locals));
+      case 'load': {
+        const load = isWide(result.type) ? wide.load : loadVectors;
+        return this.#locals.scope(() => load(this.#site(expression), homes, this.#locals));
+      }
       case 'op':
         values = this.#operation(expression, result.type);
         break;
       case 'shuffle':
-        values = picksOf(expression).map(({ source, lane }) => this.#vectors(source)[lane]);
+        values = picksOf(expression).flatMap(({ source, lane }) =>
+          this.#vectors(source).slice(size * lane, size * (lane + 1)),
+        );
         break;
       case 'get':
         values = this.#vectors(expression.variable);
@@ -274,9 +288,11 @@ export class VectorEmitter {
     return homes.map((home, lane) => set(home, values[lane]));
   }
 
-  #operation({ op: name, args }: ExpressionOf<'op'>, type: Type): Code[] {
+  #operation(expression: ExpressionOf<'op'>, type: Type): Code[] {
+    const { op: name, args } = expression;
     const [from, to] = [scalarOf(args.at(-1)!.type), scalarOf(type)];
     const vectors = args.map((arg) => this.#vectors(arg));
+    if (isWide(from) || isWide(to)) return wide.operateAcross(expression, type, vectors);
     return vectors[0].map((first, lane) => {
       if ((name === 'shl' || name === 'shr') && this.#lanes.isUniform(args[1])) {
         return shiftVector(name, from, first, this.#scalar.lane(args[1], lane));

@@ -5,6 +5,7 @@ import {
   isLoop,
   lanesOf,
   roundsOf,
+  wordsOf,
   type Block,
   type LaneUniformity,
   type Op,
@@ -35,12 +36,12 @@ interface Costs {
 
 function costOfAccess(statement: Statement, lanes: LaneUniformity): Costs {
   const { index, memory } = accessOf(statement)!;
-  const words = lanesOf(accessedType(statement));
+  const words = wordsOf(accessedType(statement));
   const stride = lanes.strideOf(index);
   if (stride === undefined) return { alone: 3, vector: words === 1 ? 17 : 25 };
   const isOneLoad = lanes.localArrays.has(memory)
     ? stride === 0
-    : stride === 0 || (stride === 1 && words === 1);
+    : stride === 0 || (stride === 1 && lanesOf(accessedType(statement)) === 1);
   return { alone: 2, vector: isOneLoad ? 1 + words : 7 + 2 * words };
 }
 
@@ -55,9 +56,9 @@ function costOfLet({ result, expression }: StatementOf<'let'>, lanes: LaneUnifor
   if (lanes.strideOf(result) !== undefined) return { alone: 1, vector: 1 };
   if (expression.kind !== 'op') return { alone: 1, vector: 0 };
   const { op, args } = expression;
-  const words = lanesOf(result.type);
+  const words = wordsOf(result.type);
   const isSlow = op === 'div' || op === 'rem' || op === 'sqrt';
-  if (isSlow) return { alone: 8, vector: words * (result.type.startsWith('f32') ? 8 : 24) };
+  if (isSlow) return { alone: 8, vector: words * (result.type[0] === 'f' ? 8 : 24) };
   const isEvenShift = (op === 'shl' || op === 'shr') && lanes.isUniform(args[1]);
   return { alone: 1, vector: words * (isEvenShift ? 1 : (VECTOR_COSTS[op] ?? 1)) };
 }
@@ -88,7 +89,7 @@ function costOfBlock(block: Block, lanes: LaneUniformity): Costs {
       add(of(statement.body), rounds, isUneven ? rounds * UNEVEN_LOOP_WASTE : rounds);
       add({ alone: 2, vector: isUneven ? 8 : 2 }, rounds);
     } else if (statement.kind === 'set' && lanes.isMasked(statement))
-      add({ alone: 0, vector: 3 }, lanesOf(statement.value.type));
+      add({ alone: 0, vector: 3 }, wordsOf(statement.value.type));
   }
   return total;
 }

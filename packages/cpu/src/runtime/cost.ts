@@ -6,6 +6,7 @@ import {
   evaluateOp,
   isConstant,
   isLoop,
+  isWide,
   memoryNamed,
   referencesOf,
   routinesIn,
@@ -41,6 +42,7 @@ export function costOf(kernel: Kernel): Cost {
 
   /** What an operand is in the first round of every loop, if the arguments alone decide it. */
   function known(operand: Operand, depth = 0): Estimate | undefined {
+    if (isWide(operand.type)) return undefined;
     if (isConstant(operand)) return () => operand.bits[0];
     if (operand.id === units.counter.id) return () => 0;
     const statement = depth < 10 ? definitions.get(operand.id) : undefined;

@@ -88,7 +88,7 @@ function describe(threads: number, pages: number): DeviceInfo {
       workgroupSize: 1024,
       workgroupBytes: 0x1000000,
     },
-    target: { ieee: true, lacks: [] },
+    target: { ieee: true, hasWideTypes: true, lacks: [] },
     threads,
   };
 }

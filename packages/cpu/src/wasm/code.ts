@@ -1,8 +1,8 @@
 /** WebAssembly instructions as trees of bytes, with branches that name their targets. */
 import { bytes, opcodeOf, signed, unsigned, type Bytes } from './opcodes.ts';
 
-export type ValueType = 'i32' | 'i64' | 'f32' | 'v128';
-export const TYPE_BYTES = { i32: 0x7f, i64: 0x7e, f32: 0x7d, v128: 0x7b } as const;
+export type ValueType = 'i32' | 'i64' | 'f32' | 'f64' | 'v128';
+export const TYPE_BYTES = { i32: 0x7f, i64: 0x7e, f32: 0x7d, f64: 0x7c, v128: 0x7b } as const;
 
 /** The words in a `v128`, and so the invocations that run side by side. */
 export const WIDTH = 4;

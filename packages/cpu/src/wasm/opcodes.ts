@@ -1,5 +1,5 @@
 /** Each entry is a run of consecutive opcodes: the first one, then their names. `-` skips one. */
-type Runs = readonly (readonly [first: number, family: string, names: string])[];
+export type Runs = readonly (readonly [first: number, family: string, names: string])[];
 
 const INTEGER_TESTS = 'eq ne lt_s lt_u gt_s gt_u le_s le_u ge_s ge_u';
 const INTEGER_MATHS =
@@ -72,25 +72,28 @@ export function signed(value: number): Bytes {
   return rest === (low & 0x40 ? -1 : 0) ? bytes(low) : bytes(low | 0x80) + signed(rest);
 }
 
-function tabulate(): Map<string, Bytes> {
-  const table = new Map<string, Bytes>();
+const table = new Map<string, Bytes>();
+
+/** Adds instructions, by their prefix. */
+export function defineOpcodes(plain: Runs, extended: Runs, simd: Runs, atomic: Runs = []): void {
   const add = (runs: Runs, encode: (opcode: number) => Bytes): void => {
     for (const [first, family, names] of runs) {
       names.split(' ').forEach((name, step) => table.set(family + name, encode(first + step)));
     }
   };
-  add(PLAIN, (opcode) => bytes(opcode));
-  add(EXTENDED, (opcode) => bytes(0xfc, opcode));
-  add(SIMD, (opcode) => bytes(0xfd) + unsigned(opcode));
-  add(ATOMIC, (opcode) => bytes(0xfe, opcode));
-  return table;
+  add(plain, (opcode) => bytes(opcode));
+  add(extended, (opcode) => bytes(0xfc, opcode));
+  add(simd, (opcode) => bytes(0xfd) + unsigned(opcode));
+  add(atomic, (opcode) => bytes(0xfe, opcode));
 }
 
-let opcodes: Map<string, Bytes> | undefined;
+let isTabulated = false;
 
 /** The bytes of the instruction that the text format calls `name`. */
 export function opcodeOf(name: string): Bytes {
-  const opcode = (opcodes ??= tabulate()).get(name);
+  if (!isTabulated) defineOpcodes(PLAIN, EXTENDED, SIMD, ATOMIC);
+  isTabulated = true;
+  const opcode = table.get(name);
   if (!opcode) throw new Error(`WebAssembly has no instruction ${name}`);
   return opcode;
 }

@@ -1,7 +1,7 @@
 /** What the import and export of buffers and of textures have in common. */
 import {
   InputError,
-  lanesOf,
+  wordsOf,
   type Bridge,
   type Elements,
   type ExchangeCommand,
@@ -61,7 +61,7 @@ export function checkOwn(engine: Engine, buffer: DeviceBuffer, what: string): vo
 export function exchange(engine: Engine, ours: DeviceBuffer, length: number, copier: Copier): void {
   if (length === 0) return;
   const allocation = engine.queue.use(ours.lease, 'the buffer');
-  const elements = { length, lanes: lanesOf(ours.type) };
+  const elements = { length, lanes: wordsOf(ours.type) };
   engine.queue.pushNow(
     movableExchange(allocation, (at) => copier({ ...elements, allocation: at })),
   );

@@ -9,6 +9,7 @@ import {
   lower,
   needsOf,
   routinesIn,
+  usesWide,
   type DeviceInfo,
   type Kernel,
   type Target,
@@ -37,7 +38,7 @@ export function installing<F>(lowerings: Lowerings, build: F): F {
 export const installedLegaliser = (): Lowerings['legaliser'] => installed.legaliser;
 
 export async function installAll(): Promise<void> {
-  if (!installed.legaliser) install((await import('./all-lowerings.ts')).ALL_LOWERINGS);
+  if (!installed.wide) install((await import('../wide/plan.ts')).WIDE_LOWERINGS);
 }
 
 /** Shared by all engines, and keyed by everything that planning depends on. */
@@ -49,7 +50,12 @@ export function plannerFor(info: DeviceInfo, target: Target, options: InternalOp
   const floats = { fast, flush, softFloat, guard };
   const traits = [features, limits, threads > 1, readsOldContents];
   const key = JSON.stringify([traits, target, floats, strategies]);
-  const setting: Setting = { info, strategies, lower: (kernel) => lower(kernel, target, floats) };
+  const setting: Setting = {
+    info,
+    strategies,
+    hasWideTypes: target.hasWideTypes,
+    lower: (kernel) => lower(kernel, target, floats),
+  };
   return (kernel) => {
     const known = cache.get(kernel) ?? new Map<string, Plan>();
     const plan = known.get(key) ?? planWithInstalled(kernel, setting);
@@ -59,7 +65,8 @@ export function plannerFor(info: DeviceInfo, target: Target, options: InternalOp
 }
 
 function planWithInstalled(kernel: Kernel, setting: Setting): Plan | undefined {
-  const { legaliser, collectives } = installed;
+  const { legaliser, collectives, wide } = installed;
+  if (usesWide(kernel)) return wide?.(kernel, setting);
   if (legaliser) return legaliser.plan(kernel, setting);
   const isPlain = kernel.anyOrder || needsOf(kernel).length === 0;
   const hasMessages = routinesIn(kernel.body).some(({ message }) => message);

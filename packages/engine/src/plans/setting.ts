@@ -7,6 +7,8 @@ import type { Planner } from './launch.ts';
 export interface Setting {
   readonly info: DeviceInfo;
   readonly strategies: InternalOptions['strategies'];
+  /** Whether 64-bit types may stay as they are. */
+  readonly hasWideTypes?: boolean;
   /** Settles floats, and the operations that the back end lacks. */
   lower(kernel: Kernel): Kernel;
 }
@@ -17,6 +19,8 @@ export const has = ({ info }: Setting, ...features: Feature[]): boolean =>
 export interface Lowerings {
   /** Takes the emits out of a kernel, and leaves the rest to `next`. */
   collectives?(kernel: Kernel, setting: Setting, next: Planner): Plan;
+  /** Takes any kernel that has 64-bit types. */
+  wide?(kernel: Kernel, setting: Setting): Plan;
   legaliser?: {
     /** Takes any kernel. */
     plan(kernel: Kernel, setting: Setting): Plan;

@@ -1,2 +1,2 @@
 /** A program that is not fetched has no reason to leave any out. */
-export { ALL_LOWERINGS as PRELOADED } from '../plans/all-lowerings.ts';
+export { WIDE_LOWERINGS as PRELOADED } from '../wide/plan.ts';

@@ -22,7 +22,7 @@ const COMMENT_OR_STRING = /\/\/.*|\/\*[^]*?\*\/|(['"`])(?:\\.|(?!\1)[^\\])*\1/g;
 const IMPORTED = /\(0, ?[\w$]+\.(\w+)\)(?=\()/g;
 const BINDING =
   /\([^()]*\)\s*(?:=>|\{)|[\w$]+\s*=>|(?<![.\w$])[\w$]+\s*(?:=(?![=>])|\b(?:of|in)\b)|[[{][^;=()]*[\]}]\s*(?:=(?![=>])|of\b)/g;
-const MAKERS = new Set(['variable', 'f32', 'i32', 'u32']);
+const MAKERS = new Set(['variable', 'f32', 'i32', 'u32', 'f64', 'i64', 'u64']);
 /** These give JavaScript's own values. */
 const HOST_MEMBERS = new Set(['type', 'lanes', 'columns', 'hasOwnProperty']);
 const PURE_METHOD =

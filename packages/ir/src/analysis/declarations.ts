@@ -1,5 +1,5 @@
 import type { Kernel, Memory } from '../nodes.ts';
-import { isType, lanesOf, scalarOf } from '../types.ts';
+import { isType, scalarOf, wordsOf } from '../types.ts';
 
 /** What every WebGPU implementation allows a function's variables. */
 const MOST_LOCAL_BYTES = 8192;
@@ -21,7 +21,7 @@ export function declarationProblem(kernel: Kernel): string | undefined {
   for (const { name, type } of [...kernel.uniforms, ...kernel.memories]) {
     if (names.has(name)) return `"${name}" is declared twice`;
     if (!isType(type) || (scalarOf(type) as string) === 'bool')
-      return `"${name}" must hold f32, i32 or u32, not ${type}`;
+      return `"${name}" must hold numbers, not ${type}`;
     names.add(name);
   }
   let localBytes = 0;
@@ -35,14 +35,14 @@ export function declarationProblem(kernel: Kernel): string | undefined {
 }
 
 function memoryProblem(memory: Memory, kernel: Kernel): string | undefined {
-  const isInteger = memory.type === 'i32' || memory.type === 'u32';
-  if (!isCount(memory.stride) || memory.stride < lanesOf(memory.type))
+  const isInteger = /^[iu](32|64)$/.test(memory.type);
+  if (!isCount(memory.stride) || memory.stride < wordsOf(memory.type))
     return `has a stride too small for ${memory.type}`;
   if (memory.atomic) {
     const isShared =
       memory.space === 'buffer' ? memory.access === 'storage' : memory.space === 'workgroup';
     if (!isInteger || !isShared)
-      return 'cannot be atomic: only i32 and u32 in storage or workgroup memory can';
+      return 'cannot be atomic: only integers in storage or workgroup memory can';
   }
   if (memory.space !== 'buffer') {
     if (!isCount(memory.length)) return `needs a positive integer length, not ${memory.length}`;
@@ -59,9 +59,9 @@ function memoryProblem(memory: Memory, kernel: Kernel): string | undefined {
   if (!COLLECTIVE_OPS.includes(memory.op)) return `has an unknown operation, ${memory.op}`;
   if (!isCount(memory.emits))
     return `needs a positive integer bound on its emits, not ${memory.emits}`;
-  if (memory.stride !== lanesOf(memory.type))
+  if (memory.stride !== wordsOf(memory.type))
     return 'is a collective, so its elements cannot be padded';
-  const takesFloats = scalarOf(memory.type) === 'f32' && ['add', 'min', 'max'].includes(memory.op);
+  const takesFloats = memory.type[0] === 'f' && ['add', 'min', 'max'].includes(memory.op);
   if (memory.op === 'store' || isInteger || takesFloats) return undefined;
-  return `cannot ${memory.op} ${memory.type}: i32 and u32 take every operation, and floats add, min and max`;
+  return `cannot ${memory.op} ${memory.type}: single integers take every operation, and floats add, min and max`;
 }

@@ -7,7 +7,7 @@ import {
   type Routine,
   type Statement,
 } from '../nodes.ts';
-import { lanesOf } from '../types.ts';
+import { lanesOf, wordsOf } from '../types.ts';
 import { operandsOf, routinesIn, statementsIn } from '../walk.ts';
 
 /**
@@ -25,7 +25,7 @@ export function isMap({ body, memories, workgroupSize }: Kernel): boolean {
     output.slot === 1 &&
     store.index.bits[0] === 0 &&
     store.offset === 0 &&
-    lanesOf(store.value.type) === output.stride &&
+    wordsOf(store.value.type) === output.stride &&
     isStraight(body) &&
     !body.some((statement) => asksLengthOf(output.name, statement)) &&
     inRoutines.every((statement) => !('body' in statement))
@@ -79,7 +79,7 @@ export function inputsReadInPlace({ body, memories }: Kernel): Set<string> {
   for (const statement of statements) {
     if (statement.kind !== 'let' || statement.expression.kind !== 'load') continue;
     const { memory, index, offset } = statement.expression;
-    const staysInside = offset + lanesOf(statement.result.type) <= (inputs.get(memory) ?? 0);
+    const staysInside = offset + wordsOf(statement.result.type) <= (inputs.get(memory) ?? 0);
     if (!isOwnIndex(index) || !staysInside || looped.has(statement)) inputs.delete(memory);
   }
   return new Set(inputs.keys());

@@ -1,6 +1,7 @@
 import type { Feature } from '../device.ts';
 import type { Kernel } from '../nodes.ts';
-import { someStatement, statementsIn } from '../walk.ts';
+import { isWide } from '../types.ts';
+import { isOnWide, routinesIn, someStatement, statementsIn } from '../walk.ts';
 
 export interface Need {
   readonly feature: Feature;
@@ -41,6 +42,11 @@ export function needsOf(kernel: Kernel): Need[] {
   if (kernel.workgroupSize !== undefined) need('workgroups', 'a workgroup size');
   return [...needs.values()];
 }
+
+/** Whether a kernel has a 64-bit type anywhere. */
+export const usesWide = (kernel: Kernel): boolean =>
+  [...kernel.uniforms, ...kernel.memories].some(({ type }) => isWide(type)) ||
+  [kernel, ...routinesIn(kernel.body)].some(({ body }) => someStatement(body, isOnWide));
 
 const VOTE_BYTES = 32;
 

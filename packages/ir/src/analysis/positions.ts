@@ -1,6 +1,6 @@
 /** What can be known of the positions that a kernel reads and writes, before it runs. */
 import type { Access, Kernel } from '../nodes.ts';
-import { lanesOf } from '../types.ts';
+import { wordsOf } from '../types.ts';
 import { accessedType, accessOf, definitionsIn, statementsIn } from '../walk.ts';
 import { alignmentOf, IndexAnalysis, type AffineBound } from './indices.ts';
 
@@ -26,7 +26,7 @@ export function positionsOf(kernel: Kernel): Map<Access, Position> {
     if (!access) continue;
     const { memory, index, offset } = access;
     const stride = strides.get(memory)!;
-    const last = offset + lanesOf(accessedType(statement)) - 1;
+    const last = offset + wordsOf(accessedType(statement)) - 1;
     const bound = indices.affineBoundOf(index);
     const loop = indices.definitionOf(index);
     const end = loop?.kind === 'for' ? indices.expressionOf(loop.to) : undefined;

@@ -12,7 +12,7 @@ import {
   type Statement,
 } from '../nodes.ts';
 import { OPS, resultType } from '../ops.ts';
-import { isType, lanesOf, scalarOf, vectorOf, type Type } from '../types.ts';
+import { isType, lanesOf, scalarOf, vectorOf, wordsOf, type Type } from '../types.ts';
 import { hasEffect, operandsOf, routinesIn } from '../walk.ts';
 import { declarationProblem, isCount } from './declarations.ts';
 import { missedBarrier } from './missed-barriers.ts';
@@ -96,7 +96,7 @@ class BodyChecker {
       const highest = isType(type) && scalarOf(type) === 'bool' ? 1 : 0xffffffff;
       const fits = bits.every((word) => word === word >>> 0 && word <= highest);
       this.#require(
-        isType(type) && bits.length === lanesOf(type) && fits,
+        isType(type) && bits.length === wordsOf(type) && fits,
         `a ${type} constant is malformed`,
       );
       return;
@@ -259,7 +259,7 @@ class BodyChecker {
         return declared;
       case 'atomic': {
         const memory = this.#memory(expression.memory);
-        const type = memory.atomic ? memory.type : declared === 'i32' ? declared : 'u32';
+        const type = memory.atomic ? memory.type : /^[iu]..$/.test(declared) ? declared : 'u32';
         const arity = expression.op === 'load' ? 0 : expression.op === 'compareExchange' ? 2 : 1;
         this.#access(expression, type, 'atomic');
         takes(`atomic ${expression.op}`, Array<Type>(arity).fill(type));

@@ -9,8 +9,8 @@ import {
   type StatementOf,
 } from '../nodes.ts';
 import type { Op } from '../ops.ts';
-import { lanesOf, scalarOf } from '../types.ts';
-import { operandsOf } from '../walk.ts';
+import { isWide, lanesOf, scalarOf } from '../types.ts';
+import { isOnWide, operandsOf } from '../walk.ts';
 import { Polynomial, polynomialOfOp, type Atom } from './polynomial.ts';
 import { uniformityOf } from './uniformity.ts';
 
@@ -127,9 +127,10 @@ export class Values {
   }
 
   of(operand: Operand, lane = 0): Known {
-    return isConstant(operand)
-      ? { value: number(operand.bits[lane]) }
-      : this.#known.get(operand.id)![lane];
+    if (!isConstant(operand)) return this.#known.get(operand.id)![lane];
+    const { type, bits } = operand;
+    if (!isWide(type)) return { value: number(bits[lane]) };
+    return { value: this.#atom(`wide ${bits.slice(2 * lane, 2 * lane + 2)}`, []) };
   }
 
   #atom(key: string, sources: readonly Polynomial[], traits: Partial<Atom> = {}): Polynomial {
@@ -209,6 +210,12 @@ export class Values {
   define(statement: StatementOf<'let'>, isInLoop: boolean): void {
     const { result, expression, at } = statement;
     const lane = (_: unknown, k: number): Known => {
+      if (expression.kind === 'op' && isOnWide(statement)) {
+        // Polynomials are modulo 2^32, so they say nothing of these. A bitcast may mix lanes.
+        const sources = expression.args.flatMap((arg) => this.lanesOf(arg)).map((of) => of.value);
+        const key = `${expression.op} ${expression.args[0].type} ${result.type} ${k}`;
+        return { value: this.#atom(key, sources, { isScrambled: true }) };
+      }
       if (expression.kind === 'op') {
         // What has no place in a shader is the front end's own arithmetic on the ids.
         const isWritten = (at !== undefined || !this.#isShader) && this.#varying.has(result.id);
@@ -221,13 +228,18 @@ export class Values {
         expression.kind !== 'get' || this.#scrambledVariables.has(expression.variable.id);
       const role = expression.kind === 'atomic' && expression.op === 'add' ? 'ticket' : undefined;
       const traits = { isUniform: false, isSteady: !isInLoop, isScrambled, role } as const;
-      const pure = this.#pure(expression, sources, k);
+      const pure = this.#pure(expression, sources, k, isWide(result.type));
       return { value: pure ?? this.#atom(`value ${result.id} ${k}`, [], traits) };
     };
     this.#known.set(result.id, Array.from({ length: lanesOf(result.type) }, lane));
   }
 
-  #pure(expression: Expression, sources: Polynomial[], lane: number): Polynomial | undefined {
+  #pure(
+    expression: Expression,
+    sources: Polynomial[],
+    lane: number,
+    isPair: boolean,
+  ): Polynomial | undefined {
     switch (expression.kind) {
       case 'uniform':
         return this.#atom(`uniform ${expression.uniform} ${lane}`, []);
@@ -241,7 +253,8 @@ export class Values {
       }
       case 'load': {
         if (this.#written.has(expression.memory)) return undefined;
-        const key = `load ${expression.memory} ${expression.offset + lane}`;
+        const word = isPair ? `pair ${expression.offset + 2 * lane}` : expression.offset + lane;
+        const key = `load ${expression.memory} ${word}`;
         return this.#atom(key, sources, { isScrambled: true });
       }
       case 'builtin': {

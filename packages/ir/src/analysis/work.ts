@@ -8,7 +8,7 @@ import {
   type Kernel,
   type Operand,
 } from '../nodes.ts';
-import { lanesOf } from '../types.ts';
+import { wordsOf } from '../types.ts';
 import type { Op } from '../ops.ts';
 
 type Sizes = Omit<DispatchCommand, 'kind'>;
@@ -49,7 +49,7 @@ function estimateOf(kernel: Kernel, body: Block): Estimate {
         const position = kernel.uniforms.findIndex(({ name }) => name === expression.uniform);
         const word = kernel.uniforms
           .slice(0, position)
-          .reduce((sum, { type }) => sum + lanesOf(type), 0);
+          .reduce((sum, { type }) => sum + wordsOf(type), 0);
         return ({ uniforms }) => uniforms[word];
       }
       case 'builtin':

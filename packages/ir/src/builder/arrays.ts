@@ -1,9 +1,9 @@
 /** Arrays that a kernel declares for itself. */
 import type { ArrayMemory } from '../nodes.ts';
-import { lanesOf, type NumericType } from '../types.ts';
+import { wordsOf, type NumericType } from '../types.ts';
 import { CompoundWritable, layoutOf } from './compound-memory.ts';
 import { isCompound, type Compound } from './compound.ts';
-import { Atomic, Writable } from './memory.ts';
+import { Atomic, Writable, type AtomicType } from './memory.ts';
 import { currentTrace } from './trace.ts';
 import { typeOf, type TypeLike } from './value.ts';
 
@@ -19,7 +19,7 @@ function declare(
   const trace = currentTrace();
   const layout = isCompound(element)
     ? layoutOf(element.shape)
-    : { type: typeOf(element), stride: lanesOf(typeOf(element)) };
+    : { type: typeOf(element), stride: wordsOf(typeOf(element)) };
   const memory = { space, name: trace.freeName(name), ...layout, length, atomic };
   trace.memories.push(memory);
   return memory;
@@ -65,7 +65,7 @@ export function workgroupArray(type: Element, length: number, name = 'tile'): un
   return writable('workgroup', type, length, name);
 }
 
-export function workgroupAtomics<T extends 'i32' | 'u32'>(
+export function workgroupAtomics<T extends AtomicType>(
   type: TypeLike<T>,
   length: number,
   name = 'counters',

@@ -1,8 +1,16 @@
 /** Structs, arrays and matrices, which exist only while a kernel is built. They have WGSL's layout. */
-import { fitsScalar, fromBits, toBits } from '../bits.ts';
+import { fitsScalar, fromWords, toWords } from '../bits.ts';
 import { InputError } from '../errors.ts';
 import { roundUp, wordsIn, type ArrayShape, type Shape } from '../shapes.ts';
-import { lanesOf, scalarOf, vectorOf, type LanesOf, type NumericType } from '../types.ts';
+import {
+  lanesOf,
+  scalarOf,
+  vectorOf,
+  wordsOf,
+  type LanesOf,
+  type LongType,
+  type NumericType,
+} from '../types.ts';
 import { FixedArray, isRecord, itemsOf } from './fixed-array.ts';
 import { Matrix, type Side } from './matrix.ts';
 import { fail } from './trace.ts';
@@ -19,13 +27,15 @@ export interface Compound<V = unknown, S = unknown, H = unknown> {
   readonly views?: { value: V; stored: S };
 }
 
+export type HostNumber<T extends NumericType> = T extends LongType ? bigint : number;
+
 export type Member = TypeLike<NumericType> | Compound;
 
 export type ViewsOf<M> =
   M extends Compound<infer V, infer S, infer H>
     ? [V, S, H]
     : M extends TypeLike<infer T extends NumericType>
-      ? [Value<T>, Like<T>, LanesOf<T> extends 1 ? number : readonly number[]]
+      ? [Value<T>, Like<T>, LanesOf<T> extends 1 ? HostNumber<T> : readonly HostNumber<T>[]]
       : never;
 
 /** Calling it in a kernel makes a value. What is left out is zero. */
@@ -107,7 +117,7 @@ export function matrix<C extends Side, R extends Side = C>(
 }
 
 function alignmentOf(shape: Shape): number {
-  if (typeof shape === 'string') return lanesOf(shape) === 3 ? 4 : lanesOf(shape);
+  if (typeof shape === 'string') return (wordsOf(shape) * 4) / (lanesOf(shape) === 3 ? 3 : 4);
   if ('element' in shape) return alignmentOf(shape.element);
   return Math.max(...shape.members.map((member) => alignmentOf(member.shape)));
 }
@@ -205,7 +215,10 @@ export function compoundOf<V, S, H, Base extends object = object>(
         const fits = (lane: unknown): boolean => fitsScalar(scalarOf(type), lane as number);
         if (lanes.length !== lanesOf(type) || !lanes.every(fits))
           refuse(`"${path}" must be a ${type}, not ${leaf}`);
-        lanes.forEach((lane, k) => (words[offset + k] = toBits(scalarOf(type), lane as number)));
+        words.set(
+          lanes.flatMap((lane) => toWords(scalarOf(type), lane as number)),
+          offset,
+        );
       };
       items.forEach((item, at) => takeApart(shape, placeOf(at), item, put, refuse));
       packed.set(words, base as Compound);
@@ -217,10 +230,9 @@ export function compoundOf<V, S, H, Base extends object = object>(
       if (byteLength % (4 * size) !== 0)
         refuse(`expected a multiple of ${4 * size} bytes, found ${byteLength}`);
       const view = new DataView(buffer, byteOffset, byteLength);
-      const get = (type: NumericType, { offset }: Place): number | number[] => {
-        const lanes = Array.from({ length: lanesOf(type) }, (_, k) =>
-          fromBits(scalarOf(type), view.getUint32(4 * (offset + k), true)),
-        );
+      const get = (type: NumericType, { offset }: Place): unknown => {
+        const wordAt = (_: unknown, k: number): number => view.getUint32(4 * (offset + k), true);
+        const lanes = fromWords(scalarOf(type), Array.from({ length: wordsOf(type) }, wordAt));
         return lanes.length === 1 ? lanes[0] : lanes;
       };
       return Array.from(

@@ -2,7 +2,6 @@ import { isConstant } from '../nodes.ts';
 import {
   lanesOf,
   scalarOf,
-  type BoolType,
   type LanesOf,
   type Scalar,
   type ScalarOf,
@@ -11,9 +10,7 @@ import {
   type WithScalar,
 } from '../types.ts';
 import { fail } from './trace.ts';
-import { coerce, shuffle, Value } from './value.ts';
-
-export type Literal<T extends Type> = T extends BoolType ? boolean : number;
+import { coerce, shuffle, Value, type AnyLike, type Literal } from './value.ts';
 
 /** Names a type in declarations, and makes values of it when called. */
 export interface TypeConstructor<T extends Type> {
@@ -25,10 +22,7 @@ export interface TypeConstructor<T extends Type> {
 }
 
 /** A `type` made of `parts`, as the constructor of that type would make it. */
-export function construct<T extends Type>(
-  type: T,
-  parts: readonly (Value | number | boolean)[],
-): Value<T> {
+export function construct<T extends Type>(type: T, parts: readonly AnyLike[]): Value<T> {
   const scalar: Scalar = scalarOf(type);
   if (parts.length === 1)
     return coerce(type, parts[0] instanceof Value ? parts[0].to(scalar) : parts[0]);
@@ -45,8 +39,8 @@ export function construct<T extends Type>(
   return shuffle(values, [...Array(lanes).keys()]) as Value as Value<T>;
 }
 
-function constructorOf<T extends Type>(type: T): TypeConstructor<T> {
-  return Object.assign((...parts: (Value | number | boolean)[]) => construct(type, parts), {
+export function constructorOf<T extends Type>(type: T): TypeConstructor<T> {
+  return Object.assign((...parts: AnyLike[]) => construct(type, parts), {
     type,
   });
 }

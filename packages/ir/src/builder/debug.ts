@@ -4,7 +4,7 @@
  */
 import { MESSAGE_WORDS } from '../messages.ts';
 import type { Message, Routine } from '../nodes.ts';
-import { lanesOf } from '../types.ts';
+import { wordsOf } from '../types.ts';
 import { when } from './control.ts';
 import { isRecord, itemsOf } from './fixed-array.ts';
 import { userLocation } from './location.ts';
@@ -31,7 +31,7 @@ function addMessage(kind: Message['kind'], parts: readonly unknown[]): void {
     if (typeof piece === 'string') texts[values.length] += piece;
     else texts[values.push(piece)] = '';
   }
-  const words = values.reduce((total, { type }) => total + lanesOf(type), 0);
+  const words = values.reduce((total, { type }) => total + wordsOf(type), 0);
   if (words > MESSAGE_WORDS) fail(`${kind}() shows at most ${MESSAGE_WORDS} numbers, not ${words}`);
   const routine: Routine = {
     name: kind,

@@ -3,6 +3,7 @@ import {
   lanesOf,
   scalarOf,
   vectorOf,
+  wordsOf,
   type NumericType,
   type Scalar,
   type ScalarOf,
@@ -91,13 +92,14 @@ export class Handle<T extends NumericType> {
     });
   }
 
-  /** A run that starts below zero may end in range, so it goes word by word. */
+  /** A run that starts below zero may end in range, so it goes lane by lane. */
   #wordsOfRun(index: Index, lanes: number): Access[] | undefined {
     const { stride } = this.#memory;
-    if (lanes <= stride || !isSigned(index)) return undefined;
+    const size = wordsOf(scalarOf(this.type));
+    if (lanes * size <= stride || !isSigned(index)) return undefined;
     return Array.from({ length: lanes }, (_, lane) => ({
-      ...this.access(coerce('i32', index).add(Math.floor(lane / stride))),
-      offset: lane % stride,
+      ...this.access(coerce('i32', index).add(Math.floor((lane * size) / stride))),
+      offset: (lane * size) % stride,
     }));
   }
 }
@@ -110,7 +112,7 @@ export class Readable<T extends NumericType> extends Handle<T> {
     return this.load(index);
   }
 
-  /** `lanes` consecutive words from the start of element `index`, with no alignment needed. */
+  /** `lanes` consecutive numbers from the start of element `index`, with no alignment needed. */
   vectorAt<L extends 2 | 3 | 4>(index: Index, lanes: L): Run<T, L> {
     return this.load(index, lanes);
   }
@@ -153,8 +155,10 @@ export class Collective<T extends NumericType> extends Handle<T> {
   }
 }
 
+export type AtomicType = 'i32' | 'u32' | 'i64' | 'u64';
+
 /** Integers that invocations share. Each method gives the element's earlier value. */
-export class Atomic<T extends 'i32' | 'u32'> extends Handle<T> {
+export class Atomic<T extends AtomicType> extends Handle<T> {
   at(index: Index): Value<T> {
     return this.#apply('load', index, []);
   }

@@ -1,7 +1,7 @@
 import { checkOptionNames } from '../check-options.ts';
 import type { CollectiveOp, Memory } from '../nodes.ts';
 import type { Shape } from '../shapes.ts';
-import { lanesOf, type FloatType, type NumericType } from '../types.ts';
+import { wordsOf, type DoubleType, type FloatType, type NumericType } from '../types.ts';
 import {
   CompoundInout,
   CompoundOutput,
@@ -11,7 +11,15 @@ import {
   layoutOf,
 } from './compound-memory.ts';
 import { isCompound, type Compound } from './compound.ts';
-import { Atomic, Collective, InoutSlot, OutputSlot, Readable, Writable } from './memory.ts';
+import {
+  Atomic,
+  Collective,
+  InoutSlot,
+  OutputSlot,
+  Readable,
+  Writable,
+  type AtomicType,
+} from './memory.ts';
 import { currentTrace } from './trace.ts';
 import { define, typeOf, type TypeLike, type Value } from './value.ts';
 
@@ -61,7 +69,7 @@ function buffer<R extends Role, T extends NumericType, H>(
       access: role,
       name,
       type,
-      stride: lanesOf(type),
+      stride: wordsOf(type),
       ...details,
     } as Memory;
     currentTrace().memories.push(memory);
@@ -159,9 +167,9 @@ export const UNCOUNTED_EMITS = 0;
  */
 export function collective<T extends NumericType>(
   type: TypeLike<T>,
-  op: T extends 'i32' | 'u32'
+  op: T extends AtomicType
     ? CollectiveOp
-    : T extends FloatType
+    : T extends FloatType | DoubleType
       ? 'store' | 'add' | 'min' | 'max'
       : 'store',
   options: { emits?: number } = {},
@@ -185,7 +193,7 @@ export function storage(type: TypeLike<NumericType> | Compound): Parameter {
 }
 
 /** A buffer of atomic integers. */
-export function atomic<T extends 'i32' | 'u32'>(
+export function atomic<T extends AtomicType>(
   type: TypeLike<T>,
 ): Parameter<'storage', T, Atomic<T>> {
   return buffer('storage', typeOf(type), Atomic<T>, { atomic: true });

@@ -1,4 +1,4 @@
-import { fitsScalar, toBits } from '../bits.ts';
+import { fitsScalar, toWords } from '../bits.ts';
 import { MARK_IT } from '../analysis/marking.ts';
 import { isConstant, type Expression, type Operand, type Reference } from '../nodes.ts';
 import { resultType, type Op } from '../ops.ts';
@@ -8,10 +8,13 @@ import {
   vectorOf,
   withScalar,
   type BoolType,
+  type DoubleType,
   type FloatType,
   type IntegerType,
   type Lanes,
+  type LongType,
   type NumericType,
+  type Reinterpreted,
   type Scalar,
   type ScalarOf,
   type Type,
@@ -24,13 +27,18 @@ import { currentTrace, fail, isTracing, type Scope } from './trace.ts';
 export type TypeLike<T extends Type> = T | { readonly type: T };
 
 /** What can stand for a `T`: a value of it, or a scalar or literal to go in every lane. */
-export type Like<T extends Type> =
-  Value<T> | Value<ScalarOf<T>> | (T extends BoolType ? boolean : number);
+export type Like<T extends Type> = Value<T> | Value<ScalarOf<T>> | Literal<T>;
+
+export type Literal<T extends Type> = T extends BoolType
+  ? boolean
+  : T extends LongType
+    ? number | bigint
+    : number;
 
 export type Same<T extends Type> = NoInfer<Like<T>>;
 export type Mask<T extends Type> = Value<WithScalar<T, 'bool'>>;
-export type Bitwise = IntegerType | BoolType;
-export type AnyLike = Value | number | boolean;
+export type Bitwise = IntegerType | LongType | BoolType;
+export type AnyLike = Value | number | bigint | boolean;
 
 /** Methods that are themselves written with the builder, and so are supplied by `kernel.ts`. */
 export const methods = {} as { floatRemainder(x: Value<FloatType>, y: Value<FloatType>): Value };
@@ -124,8 +132,8 @@ export class Value<out T extends Type = Type> {
     if (scalarOf(this.type) !== 'f32') return apply('rem', this, b);
     return methods.floatRemainder(this as never, coerce(this.type, b) as never) as Value<U>;
   }
-  /** The upper word of the 64-bit product. */
-  mulHigh<U extends WithScalar<Type, 'u32'>>(this: Value<U>, b: Same<U>): Value<U> {
+  /** The upper half of the whole product. */
+  mulHigh<U extends WithScalar<Type, 'u32' | 'u64'>>(this: Value<U>, b: Same<U>): Value<U> {
     return apply('mulHigh', this, b);
   }
   min<U extends NumericType>(this: Value<U>, b: Same<U>): Value<U> {
@@ -140,24 +148,24 @@ export class Value<out T extends Type = Type> {
   neg<U extends NumericType>(this: Value<U>): Value<U> {
     return apply('neg', this);
   }
-  abs<U extends WithScalar<Type, 'f32' | 'i32'>>(this: Value<U>): Value<U> {
+  abs<U extends WithScalar<Type, 'f32' | 'i32' | 'f64' | 'i64'>>(this: Value<U>): Value<U> {
     return apply('abs', this);
   }
 
-  sqrt<U extends FloatType>(this: Value<U>): Value<U> {
+  sqrt<U extends FloatType | DoubleType>(this: Value<U>): Value<U> {
     return apply('sqrt', this);
   }
-  floor<U extends FloatType>(this: Value<U>): Value<U> {
+  floor<U extends FloatType | DoubleType>(this: Value<U>): Value<U> {
     return apply('floor', this);
   }
-  ceil<U extends FloatType>(this: Value<U>): Value<U> {
+  ceil<U extends FloatType | DoubleType>(this: Value<U>): Value<U> {
     return apply('ceil', this);
   }
-  trunc<U extends FloatType>(this: Value<U>): Value<U> {
+  trunc<U extends FloatType | DoubleType>(this: Value<U>): Value<U> {
     return apply('trunc', this);
   }
   /** Halves go to the even neighbour. */
-  round<U extends FloatType>(this: Value<U>): Value<U> {
+  round<U extends FloatType | DoubleType>(this: Value<U>): Value<U> {
     return apply('round', this);
   }
 
@@ -173,21 +181,21 @@ export class Value<out T extends Type = Type> {
   not<U extends Bitwise>(this: Value<U>): Value<U> {
     return apply('not', this);
   }
-  /** The count is taken modulo 32. */
-  shl<U extends IntegerType>(this: Value<U>, count: Same<U>): Value<U> {
+  /** The count is taken modulo the width. */
+  shl<U extends IntegerType | LongType>(this: Value<U>, count: Same<U>): Value<U> {
     return apply('shl', this, count);
   }
-  /** Arithmetic on `i32`, logical on `u32`. */
-  shr<U extends IntegerType>(this: Value<U>, count: Same<U>): Value<U> {
+  /** Arithmetic on signed integers, logical on unsigned ones. */
+  shr<U extends IntegerType | LongType>(this: Value<U>, count: Same<U>): Value<U> {
     return apply('shr', this, count);
   }
-  countOnes<U extends IntegerType>(this: Value<U>): Value<U> {
+  countOnes<U extends IntegerType | LongType>(this: Value<U>): Value<U> {
     return apply('countOnes', this);
   }
-  leadingZeros<U extends IntegerType>(this: Value<U>): Value<U> {
+  leadingZeros<U extends IntegerType | LongType>(this: Value<U>): Value<U> {
     return apply('leadingZeros', this);
   }
-  trailingZeros<U extends IntegerType>(this: Value<U>): Value<U> {
+  trailingZeros<U extends IntegerType | LongType>(this: Value<U>): Value<U> {
     return apply('trailingZeros', this);
   }
 
@@ -218,11 +226,11 @@ export class Value<out T extends Type = Type> {
     return retype('convert', this, typeOf(type));
   }
 
-  /** The same bits, read as another scalar type. */
-  bitcast<
-    U extends NumericType,
-    S extends ScalarOf<NumericType> | WithScalar<U, ScalarOf<NumericType>>,
-  >(this: Value<U>, type: TypeLike<S>): Value<WithScalar<U, ScalarOf<S>>> {
+  /** The same bits, read as another scalar type. An `f64` is a `u32x2`, with the low word first. */
+  bitcast<U extends NumericType, S extends NumericType>(
+    this: Value<U>,
+    type: TypeLike<S>,
+  ): Value<Reinterpreted<U, ScalarOf<S>>> {
     return retype('bitcast', this, typeOf(type));
   }
 
@@ -274,10 +282,11 @@ export function coerce<T extends Type>(type: T, value: AnyLike): Value<T> {
     if (value.type !== scalar) return adapted(type, value, value.type);
     return shuffle([value], Array<number>(lanes).fill(0)) as Value as Value<T>;
   }
-  const isLiteral = typeof value === (scalar === 'bool' ? 'boolean' : 'number');
-  if (!isLiteral || !fitsScalar(scalar, Number(value)))
+  const literal = typeof value === 'boolean' ? Number(value) : value;
+  const kinds = scalar === 'bool' ? ['boolean'] : ['number', 'bigint'];
+  if (!kinds.includes(typeof value) || !fitsScalar(scalar, literal))
     return adapted(type, value, Array.isArray(value) ? 'an array' : String(value));
-  return new Value({ type, bits: Array<number>(lanes).fill(toBits(scalar, Number(value))) });
+  return new Value({ type, bits: Array<number[]>(lanes).fill(toWords(scalar, literal)).flat() });
 }
 
 /** Marked code has one kind of number, and converts where the builder would refuse. */

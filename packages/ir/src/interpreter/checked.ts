@@ -1,5 +1,5 @@
 import { contentionOf, isShared } from '../analysis/contention.ts';
-import { fromBits } from '../bits.ts';
+import { fromWords } from '../bits.ts';
 import { messageText } from '../messages.ts';
 import {
   buffersOf,
@@ -14,7 +14,7 @@ import {
   type StatementOf,
 } from '../nodes.ts';
 import { OPS } from '../ops.ts';
-import { lanesOf, scalarOf } from '../types.ts';
+import { scalarOf, wordsOf as sizeOf } from '../types.ts';
 import { operandsOf, routinesIn, statementsIn } from '../walk.ts';
 import { interpret, type InterpretedDispatch } from './interpret.ts';
 import type { Observer, Words } from './invocation.ts';
@@ -60,7 +60,7 @@ function departureOf(operand: Operand, wordsOf: WordsOf): string | undefined {
 }
 
 function show(operand: Operand, wordsOf: WordsOf): string {
-  const lanes = wordsOf(operand).map((bits) => fromBits(scalarOf(operand.type), bits));
+  const lanes = fromWords(scalarOf(operand.type), wordsOf(operand));
   return lanes.length > 1 ? `(${lanes.join(', ')})` : String(lanes[0]);
 }
 
@@ -128,7 +128,7 @@ class MemoryChecker {
     const memory = memoryNamed(this.#kernel, access.memory!);
     const [element] = wordsOf(access.index);
     const first = element * memory.stride + access.offset!;
-    const end = first + lanesOf((writes ? statement.value : statement.result).type);
+    const end = first + sizeOf((writes ? statement.value : statement.result).type);
     const length = this.#lengthOf(memory, now.invocation);
     const place = `${writes ? 'to' : 'of'} ${memory.name}[${element}]`;
 

@@ -1,5 +1,5 @@
 /** What the floats that are emitted to one word make of it. */
-import { fromBits, toBits } from '../bits.ts';
+import { fromBits, fromWords, toBits, toWords } from '../bits.ts';
 
 const NAN = 0x7fc00000;
 
@@ -31,4 +31,40 @@ export function combineFloatWords(op: string, old: number, emitted: readonly num
       ? sumOf(words, numbers)
       : numbers.reduce((a, b) => Math[op as 'min' | 'max'](a, b));
   return Number.isNaN(result) ? NAN : toBits('f32', result);
+}
+
+/** How far below the last bit of the largest addend a sum of doubles still counts. */
+export const DOUBLE_SUM_GUARD_BITS = 42;
+
+/** Each addend is cut towards zero to that unit. Their exact sum is rounded once. */
+function sumOfDoubles(words: readonly number[], numbers: readonly number[]): number {
+  const wild = numbers.filter((x) => !Number.isFinite(x));
+  if (wild.length > 0) return wild.reduce((a, b) => a + b);
+  const parts = (fromWords('u64', words) as bigint[]).map((bits) => {
+    const field = Number((bits >> 52n) & 0x7ffn);
+    const significand = BigInt.asUintN(52, bits) | (field > 0 ? 1n << 52n : 0n);
+    return { sign: bits >> 63n ? -1n : 1n, exponent: Math.max(field, 1), significand };
+  });
+  const peak = parts.reduce((most, { exponent }) => Math.max(most, exponent), 1);
+  const unit = Math.max(peak - DOUBLE_SUM_GUARD_BITS, 1);
+  const sum = parts.reduce(
+    (total, { sign, exponent, significand }) =>
+      total + sign * (significand << BigInt(exponent - unit)),
+    0n,
+  );
+  // The unit is at least the least subnormal, so only the conversion rounds.
+  return Number(sum) * scaleOf(unit);
+}
+
+const scaleOf = (field: number): number =>
+  field > 52 ? powerOfTwo(field - 1075) : powerOfTwo(field - 1) * Number.MIN_VALUE;
+
+/** The first two words are the old value. */
+export function combineDoubles(op: string, words: readonly number[]): number[] {
+  const numbers = fromWords('f64', words) as number[];
+  const result =
+    op === 'add'
+      ? sumOfDoubles(words, numbers)
+      : numbers.reduce((a, b) => Math[op as 'min' | 'max'](a, b));
+  return toWords('f64', result);
 }

@@ -1,8 +1,9 @@
 import { tooManyEmits, type CollectiveMemory } from '../analysis/emits.ts';
 import { buffersOf, memoryNamed, SUBGROUP_SIZE, type Builtin, type Kernel } from '../nodes.ts';
 import { evaluateOp } from '../ops.ts';
-import { lanesOf, scalarOf, wordsOf } from '../types.ts';
-import { combineFloatWords } from './float-emits.ts';
+import { scalarOf, wordsOf } from '../types.ts';
+import { evaluateAnyOp } from '../wide/evaluate.ts';
+import { combineDoubles, combineFloatWords } from './float-emits.ts';
 import { Invocation, type Observer, type Surroundings, type Words } from './invocation.ts';
 import { runTogether, type Meeting } from './together.ts';
 
@@ -28,7 +29,7 @@ export function interpret(
   );
   const packed = Array.from(dispatch.uniforms ?? []);
   const uniforms = new Map(
-    kernel.uniforms.map(({ name, type }) => [name, packed.splice(0, lanesOf(type))]),
+    kernel.uniforms.map(({ name, type }) => [name, packed.splice(0, wordsOf(type))]),
   );
 
   const landings: Emit[] = [];
@@ -88,21 +89,25 @@ function land(
   target: Uint32Array,
   emits: readonly Emit[],
 ): void {
-  const byWord = new Map<number, number[]>();
+  const scalar = scalarOf(type);
+  const size = wordsOf(scalar);
+  const byLane = new Map<number, Words[]>();
   for (const { index, value } of emits) {
-    value.forEach((bits, lane) => {
-      const word = index * stride + lane;
-      if (word < target.length && !byWord.has(word)) byWord.set(word, []);
-      byWord.get(word)?.push(bits);
-    });
+    for (let part = 0; part < value.length; part += size) {
+      const word = index * stride + part;
+      if (word < target.length && !byLane.has(word)) byLane.set(word, []);
+      byLane.get(word)?.push(value.slice(part, part + size));
+    }
   }
-  for (const [word, emitted] of byWord) {
-    if (op === 'store') target[word] = emitted.at(-1)!;
-    else if (scalarOf(type) === 'f32') target[word] = combineFloatWords(op, target[word], emitted);
+  for (const [word, emitted] of byLane) {
+    const all = [[...target.subarray(word, word + size)], ...emitted];
+    if (op === 'store') target.set(emitted.at(-1)!, word);
+    else if (scalar === 'f32') target[word] = combineFloatWords(op, target[word], emitted.flat());
+    else if (scalar === 'f64') target.set(combineDoubles(op, all.flat()), word);
     else
-      target[word] = emitted.reduce(
-        (a, b) => evaluateOp(op, [[a], [b]], type, type)[0],
-        target[word],
+      target.set(
+        all.reduce((a, b) => evaluateAnyOp(op, [a, b], type, type)),
+        word,
       );
   }
 }

@@ -10,10 +10,10 @@ import {
   type Statement,
   type StatementOf,
 } from '../nodes.ts';
-import { evaluateOp } from '../ops.ts';
-import { lanesOf, type Type } from '../types.ts';
+import { isWide, wordsOf, type Type } from '../types.ts';
+import { evaluateAnyOp } from '../wide/evaluate.ts';
 
-/** One word per lane. */
+/** Each lane's words. */
 export type Words = readonly number[];
 
 /** Told of each statement that an invocation has run to its end. */
@@ -25,7 +25,7 @@ export interface Surroundings {
   builtin(name: Builtin): number;
   uniform(name: string): Words;
   length(memory: string): number;
-  load(memory: string, index: number, offset: number, lanes: number): Words;
+  load(memory: string, index: number, offset: number, words: number): Words;
   store(memory: string, index: number, offset: number, value: Words): void;
   clear(memory: string): void;
   emit(memory: string, index: number, value: Words): void;
@@ -136,7 +136,7 @@ export class Invocation {
   }
 
   #load({ memory, index, offset }: Access, type: Type): Words {
-    return this.surroundings.load(memory, this.word(index), offset, lanesOf(type));
+    return this.surroundings.load(memory, this.word(index), offset, wordsOf(type));
   }
 
   #store({ memory, index, offset }: Access, value: Words): void {
@@ -147,10 +147,11 @@ export class Invocation {
     const args = 'args' in expression ? expression.args.map((arg) => this.words(arg)) : [];
     switch (expression.kind) {
       case 'op':
-        return evaluateOp(expression.op, args, expression.args.at(-1)!.type, type);
+        return evaluateAnyOp(expression.op, args, expression.args.at(-1)!.type, type);
       case 'shuffle': {
         const available = args.flat();
-        return expression.lanes.map((lane) => available[lane]);
+        if (!isWide(type)) return expression.lanes.map((lane) => available[lane]);
+        return expression.lanes.flatMap((lane) => available.slice(2 * lane, 2 * lane + 2));
       }
       case 'call':
         return this.#call(expression.routine, args);
@@ -182,9 +183,9 @@ export class Invocation {
     const earlier = this.#load(atomic, type);
     if (atomic.op === 'exchange') this.#store(atomic, args[0]);
     else if (atomic.op === 'compareExchange')
-      this.#store(atomic, earlier[0] === args[0][0] ? args[1] : earlier);
+      this.#store(atomic, earlier.every((word, k) => word === args[0][k]) ? args[1] : earlier);
     else if (atomic.op !== 'load')
-      this.#store(atomic, evaluateOp(atomic.op, [earlier, args[0]], type, type));
+      this.#store(atomic, evaluateAnyOp(atomic.op, [earlier, args[0]], type, type));
     return earlier;
   }
 }

@@ -32,7 +32,7 @@ const INFO: DeviceInfo = {
     workgroupSize: 1024,
     workgroupBytes: 0x1000000,
   },
-  target: { ieee: true, lacks: [] },
+  target: { ieee: true, hasWideTypes: true, lacks: [] },
   threads: 1,
 };
 

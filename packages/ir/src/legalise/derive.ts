@@ -12,7 +12,7 @@ import type {
 } from '../nodes.ts';
 import { traceBeside } from '../passes/rewrite.ts';
 import { tidy } from '../passes/simplify.ts';
-import { lanesOf, type NumericType } from '../types.ts';
+import { lanesOf, wordsOf, type NumericType } from '../types.ts';
 import { mapBlocks } from '../walk.ts';
 
 export type Word = Value<'u32'>;
@@ -71,7 +71,7 @@ export function declareBuffer(
   name: string,
   role: { access: 'input' | 'storage' } | { access: 'output' | 'inout'; slot: number },
   type: NumericType = 'u32',
-  stride: number = lanesOf(type),
+  stride: number = wordsOf(type),
 ): void {
   currentTrace().memories.push({ space: 'buffer', name, type, stride, ...role });
 }
@@ -93,9 +93,10 @@ export function storeValue(memory: string, index: Word, value: Value, offset = 0
   currentTrace().add({ kind: 'store', memory, offset, ...operands });
 }
 
-/** A value's lanes as unsigned words. */
+/** A value's words, unsigned. */
 export function laneWords(value: Value): Word[] {
   const word = value as Word;
+  if (wordsOf(value.type) > 4) return value.lanes().flatMap(laneWords);
   return (value.type.startsWith('bool') ? word.to('u32') : word.bitcast('u32')).lanes();
 }
 

@@ -37,7 +37,7 @@ export function withLogs(source: Kernel, messages: readonly Routine[]): Kernel {
     if (statement.kind !== 'let' || statement.expression.kind !== 'call') return undefined;
     const call = statement.expression;
     if (call.routine.message) return append(call, messages.indexOf(call.routine));
-    return hasMessages(call) ? expand(call, replace) : undefined;
+    return hasMessages(call) ? expandCall(call, replace) : undefined;
   };
   // An expanded function has not promised what the kernel has, and the logs need their order.
   return derive({ ...source, normalFloats: false, anyOrder: false }, () => {
@@ -79,7 +79,7 @@ function append({ routine, args }: ExpressionOf<'call'>, number: number): Value 
 }
 
 /** A function cannot reach memory, so one that has messages is written out at each call. */
-function expand({ routine, args }: ExpressionOf<'call'>, replace: Replacer): Value {
+export function expandCall({ routine, args }: ExpressionOf<'call'>, replace: Replacer): Value {
   const trace = currentTrace();
   const own = [
     ...routine.parameters,

@@ -1,10 +1,10 @@
 /** How the library's functions take their arguments: literals and scalars stand for vectors. */
 import { fail } from '../builder/trace.ts';
-import { coerce, Value, type Like } from '../builder/value.ts';
+import { coerce, Value, type AnyLike, type Like } from '../builder/value.ts';
 import { lanesOf, scalarOf, type Scalar, type Type } from '../types.ts';
 import type { Float } from './lane-wise.ts';
 
-type Argument = Value | number | boolean;
+type Argument = AnyLike;
 
 /** A function whose arguments and result share one type. Literals alone make it the default. */
 export type LaneFunction<Allowed extends Type, Arity extends 1 | 2 | 3> = Arity extends 1
@@ -20,7 +20,8 @@ export type LaneFunction<Allowed extends Type, Arity extends 1 | 2 | 3> = Arity 
         <T extends Allowed>(a: NoInfer<Like<T>>, b: NoInfer<Like<T>>, c: Value<T>): Value<T>;
       };
 
-export const NUMBERS: readonly Scalar[] = ['f32', 'i32', 'u32'];
+export const NUMBERS: readonly Scalar[] = ['f32', 'i32', 'u32', 'f64', 'i64', 'u64'];
+export const FLOATS: readonly Scalar[] = ['f32', 'f64'];
 export const INTEGERS: readonly Scalar[] = ['u32', 'i32'];
 
 /** `args` in the type of the widest, which must be made of one of `scalars`. */

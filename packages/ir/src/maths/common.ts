@@ -1,21 +1,23 @@
 /** Signs, rounding and interpolation. Each step rounds as the operation that it is written with. */
-import { select, type Value } from '../builder/value.ts';
+import { apply, select, type Value } from '../builder/value.ts';
 import {
-  scalarOf,
+  isWide,
   type BoolType,
+  type DoubleType,
   type FloatType,
   type NumericType,
   type WithScalar,
 } from '../types.ts';
-import { inline, NUMBERS, type LaneFunction } from './arguments.ts';
+import { FLOATS, inline, NUMBERS, type LaneFunction } from './arguments.ts';
 import { bitsOf, INFINITY, MAGNITUDE } from './float-bits.ts';
-import { literalLike, type Flag } from './lane-wise.ts';
+import { literalLike, type Flag, type Float } from './lane-wise.ts';
 
-export type FloatTest = <T extends FloatType>(x: Value<T>) => Value<WithScalar<T, 'bool'>>;
+export type AnyFloat = FloatType | DoubleType;
+export type FloatTest = <T extends AnyFloat>(x: Value<T>) => Value<WithScalar<T, 'bool'>>;
 
 export const abs: LaneFunction<NumericType, 1> = /* @__PURE__ */ inline(
   'abs',
-  (x) => ((scalarOf(x.type) as string) === 'u32' ? x : x.abs()),
+  (x) => (x.type[0] === 'u' ? x : x.abs()),
   NUMBERS,
 );
 export const min: LaneFunction<NumericType, 2> = /* @__PURE__ */ inline(
@@ -34,54 +36,60 @@ export const clamp: LaneFunction<NumericType, 3> = /* @__PURE__ */ inline(
   NUMBERS,
 );
 /** -1, 1, or else 0, which -0 and NaN give too. */
-export const sign: LaneFunction<WithScalar<NumericType, 'f32' | 'i32'>, 1> = /* @__PURE__ */ inline(
+export const sign: LaneFunction<
+  WithScalar<NumericType, 'f32' | 'i32' | 'f64' | 'i64'>,
+  1
+> = /* @__PURE__ */ inline(
   'sign',
   (x) => select(x.gt(0), 1, select(x.lt(0), literalLike(x, -1), 0)),
-  ['f32', 'i32'],
+  [...FLOATS, 'i32', 'i64'],
 );
 
-export const floor: LaneFunction<FloatType, 1> = /* @__PURE__ */ inline('floor', (x) => x.floor());
-export const ceil: LaneFunction<FloatType, 1> = /* @__PURE__ */ inline('ceil', (x) => x.ceil());
-export const trunc: LaneFunction<FloatType, 1> = /* @__PURE__ */ inline('trunc', (x) => x.trunc());
+const onFloats = (name: string, body: (...args: Float[]) => unknown): never =>
+  inline(name, body, FLOATS);
+
+export const floor: LaneFunction<AnyFloat, 1> = /* @__PURE__ */ onFloats('floor', (x) => x.floor());
+export const ceil: LaneFunction<AnyFloat, 1> = /* @__PURE__ */ onFloats('ceil', (x) => x.ceil());
+export const trunc: LaneFunction<AnyFloat, 1> = /* @__PURE__ */ onFloats('trunc', (x) => x.trunc());
 /** Halves go to the even neighbour. */
-export const round: LaneFunction<FloatType, 1> = /* @__PURE__ */ inline('round', (x) => x.round());
-export const sqrt: LaneFunction<FloatType, 1> = /* @__PURE__ */ inline('sqrt', (x) => x.sqrt());
+export const round: LaneFunction<AnyFloat, 1> = /* @__PURE__ */ onFloats('round', (x) => x.round());
+export const sqrt: LaneFunction<AnyFloat, 1> = /* @__PURE__ */ onFloats('sqrt', (x) => x.sqrt());
 /** `x - floor(x)`. */
-export const fract: LaneFunction<FloatType, 1> = /* @__PURE__ */ inline('fract', (x) =>
+export const fract: LaneFunction<AnyFloat, 1> = /* @__PURE__ */ onFloats('fract', (x) =>
   x.sub(x.floor()),
 );
 /** `x` held between 0 and 1. */
-export const saturate: LaneFunction<FloatType, 1> = /* @__PURE__ */ inline('saturate', (x) =>
+export const saturate: LaneFunction<AnyFloat, 1> = /* @__PURE__ */ onFloats('saturate', (x) =>
   x.clamp(0, 1),
 );
-export const radians: LaneFunction<FloatType, 1> = /* @__PURE__ */ inline('radians', (x) =>
+export const radians: LaneFunction<AnyFloat, 1> = /* @__PURE__ */ onFloats('radians', (x) =>
   x.mul(Math.PI / 180),
 );
-export const degrees: LaneFunction<FloatType, 1> = /* @__PURE__ */ inline('degrees', (x) =>
+export const degrees: LaneFunction<AnyFloat, 1> = /* @__PURE__ */ onFloats('degrees', (x) =>
   x.mul(180 / Math.PI),
 );
 
 /** `trunc(x)`, and what is left of `x`. */
-export const modf: <T extends FloatType>(x: Value<T>) => { fract: Value<T>; whole: Value<T> } =
-  /* @__PURE__ */ inline('modf', (x) => {
+export const modf: <T extends AnyFloat>(x: Value<T>) => { fract: Value<T>; whole: Value<T> } =
+  /* @__PURE__ */ onFloats('modf', (x) => {
     const whole = x.trunc();
     return { fract: x.sub(whole), whole };
   });
 
 /** `a * b + c`. It rounds twice, since no GPU language promises to fuse them. */
-export const fma: LaneFunction<FloatType, 3> = /* @__PURE__ */ inline('fma', (a, b, c) =>
+export const fma: LaneFunction<AnyFloat, 3> = /* @__PURE__ */ onFloats('fma', (a, b, c) =>
   a.mul(b).add(c),
 );
 /** `a * (1 - t) + b * t`, which is `a` at 0 and `b` at 1. */
-export const mix: LaneFunction<FloatType, 3> = /* @__PURE__ */ inline('mix', (a, b, t) =>
+export const mix: LaneFunction<AnyFloat, 3> = /* @__PURE__ */ onFloats('mix', (a, b, t) =>
   a.mul(literalLike(t, 1).sub(t)).add(b.mul(t)),
 );
 /** `step(edge, x)` is 1 from the edge on, and 0 below it. */
-export const step: LaneFunction<FloatType, 2> = /* @__PURE__ */ inline('step', (edge, x) =>
+export const step: LaneFunction<AnyFloat, 2> = /* @__PURE__ */ onFloats('step', (edge, x) =>
   select(edge.le(x), literalLike(x, 1), 0),
 );
 /** `smoothstep(low, high, x)` goes from 0 at `low` to 1 at `high`, and is level at both. */
-export const smoothstep: LaneFunction<FloatType, 3> = /* @__PURE__ */ inline(
+export const smoothstep: LaneFunction<AnyFloat, 3> = /* @__PURE__ */ onFloats(
   'smoothstep',
   (low, high, x) => {
     const t = x.sub(low).div(high.sub(low)).clamp(0, 1);
@@ -89,16 +97,15 @@ export const smoothstep: LaneFunction<FloatType, 3> = /* @__PURE__ */ inline(
   },
 );
 
-// These test the bits, which no driver can assume away.
-export const isNaN: FloatTest = /* @__PURE__ */ inline('isNaN', (x) =>
-  bitsOf(x).and(MAGNITUDE).gt(INFINITY),
-);
-export const isInf: FloatTest = /* @__PURE__ */ inline('isInf', (x) =>
-  bitsOf(x).and(MAGNITUDE).eq(INFINITY),
-);
-export const isFinite: FloatTest = /* @__PURE__ */ inline('isFinite', (x) =>
-  bitsOf(x).and(MAGNITUDE).lt(INFINITY),
-);
+/** Compares a magnitude with infinity by its bits, which no driver can assume away. */
+function sizeIs(relation: 'gt' | 'eq' | 'lt', x: Float): Flag {
+  if (!isWide(x.type)) return apply(relation, bitsOf(x).and(MAGNITUDE), INFINITY);
+  return apply(relation, (x as Value as Value<'f64'>).bitcast('u64').shl(1), 0x7ffn << 53n);
+}
+
+export const isNaN: FloatTest = /* @__PURE__ */ onFloats('isNaN', (x) => sizeIs('gt', x));
+export const isInf: FloatTest = /* @__PURE__ */ onFloats('isInf', (x) => sizeIs('eq', x));
+export const isFinite: FloatTest = /* @__PURE__ */ onFloats('isFinite', (x) => sizeIs('lt', x));
 
 export const all: (flags: Value<BoolType>) => Value<'bool'> = /* @__PURE__ */ inline<Flag>(
   'all',

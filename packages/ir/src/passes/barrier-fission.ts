@@ -21,7 +21,7 @@ import {
   type Statement,
   type StatementOf,
 } from '../nodes.ts';
-import { lanesOf, scalarOf, withScalar, type NumericType, type Type } from '../types.ts';
+import { lanesOf, scalarOf, withScalar, wordsOf, type NumericType, type Type } from '../types.ts';
 import {
   blocksOf,
   definedReference,
@@ -64,7 +64,7 @@ const storedType = (type: Type): NumericType =>
 function declareSpill(type: Type): Access {
   const trace = currentTrace();
   const name = trace.freeName(`spill${trace.memories.length}`);
-  const shape = { type: storedType(type), stride: lanesOf(type), length: 1 };
+  const shape = { type: storedType(type), stride: wordsOf(type), length: 1 };
   trace.memories.push({ space: 'local', name, ...shape } satisfies ArrayMemory);
   return { memory: name, index: { type: 'u32', bits: [0] }, offset: 0 };
 }

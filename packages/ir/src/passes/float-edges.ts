@@ -25,7 +25,7 @@ export function settleFloatEdges(kernel: Kernel): Kernel {
     if (to === 'bool') return bits.and(MAGNITUDE).ne(0);
     const truncate = (inRange: Flag): Word =>
       floatOf(select(inRange, bits, 0))
-        .to(to)
+        .to(to as 'i32')
         .bitcast('u32');
     return saturate(bits, to === 'i32', truncate).bitcast(to);
   });

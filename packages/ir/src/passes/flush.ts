@@ -29,6 +29,7 @@ export function flushTinyFloats(kernel: Kernel): Kernel {
 
 function mayBeTiny(expression: Expression): boolean {
   if (expression.kind !== 'op') return expression.kind === 'load' || expression.kind === 'uniform';
+  if (scalarOf(expression.args[0].type) === 'f64') return true;
   return MAY_UNDERFLOW.includes(expression.op) || OPS[expression.op].native === true;
 }
 

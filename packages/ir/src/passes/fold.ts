@@ -11,7 +11,8 @@ import {
   type Statement,
 } from '../nodes.ts';
 import { evaluateOp, OPS, type Op } from '../ops.ts';
-import { lanesOf, scalarOf, type Type } from '../types.ts';
+import { isWide, lanesOf, scalarOf, type Type } from '../types.ts';
+import { isOnWide } from '../walk.ts';
 import { mapBodies, rewriteInto, traceBeside, type Rule, type RoutineCache } from './rewrite.ts';
 
 type Definitions = Map<number, Expression>;
@@ -59,7 +60,8 @@ function foldingRule(definitions: Definitions): Rule {
       for (const inner of taken) currentTrace().add(inner);
       return 'replaced';
     }
-    if (statement.kind !== 'let') return undefined;
+    // These have been folded already, in `wide/`, which most pages leave out.
+    if (statement.kind !== 'let' || isOnWide(statement)) return undefined;
     const { result, expression } = statement;
     definitions.set(result.id, expression);
     if (expression.kind === 'op')
@@ -89,6 +91,7 @@ export function splatBits(operand: Operand): number | undefined {
 /** An operation's value, if its operands are constants and it may be evaluated ahead. */
 export function constantResult({ op, args }: ExpressionOf<'op'>, type: Type): Constant | undefined {
   if (!args.every(isConstant) || op === 'opaque' || OPS[op].native) return undefined;
+  if (isWide(type) || isWide(args[0].type)) return undefined;
   const words = args.map(({ bits }) => bits);
   return { type, bits: evaluateOp(op, words, args.at(-1)!.type, type) };
 }

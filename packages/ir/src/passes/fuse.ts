@@ -13,7 +13,7 @@ import {
   type Routine,
   type StatementOf,
 } from '../nodes.ts';
-import { lanesOf, scalarOf, vectorOf, type Type } from '../types.ts';
+import { isWide, lanesOf, scalarOf, vectorOf, type Type } from '../types.ts';
 import { mapOperands, statementsIn } from '../walk.ts';
 import { rewriteInto, traceBeside, type Rule } from './rewrite.ts';
 import { tidy } from './simplify.ts';
@@ -93,6 +93,9 @@ function canReplaceLoads(map: Kernel, reader: Kernel, input: string): boolean {
     if (statement.kind !== 'let' || statement.expression.kind !== 'load') return [];
     const { memory, offset } = statement.expression;
     if (memory !== input) return [];
+    const stored = (map.body.at(-1) as StatementOf<'store'>).value.type;
+    if (isWide(stored) || isWide(statement.result.type))
+      return offset === 0 && stored === statement.result.type;
     const isInOneElement = offset + lanesOf(statement.result.type) <= stride;
     return isInOneElement || (stride === 1 && offset === 0 && isWidenable(map.body));
   });

@@ -1,18 +1,19 @@
 import { apply, select, type Value } from '../builder/value.ts';
 import type { Kernel } from '../nodes.ts';
-import { scalarOf } from '../types.ts';
+import { isWide, scalarOf } from '../types.ts';
 import { rewriteOps, type RoutineCache } from './rewrite.ts';
 
 const settled: RoutineCache = new WeakMap();
 
 /**
- * Removes the integer cases on which the three languages disagree. Afterwards a shift count is
+ * Removes the 32-bit integer cases on which the three languages disagree. Afterwards a shift count is
  * below 32, and `div` and `rem` on integers are unsigned with a divisor that is not zero.
  */
 export function settleIntegerEdges(kernel: Kernel): Kernel {
   return rewriteOps(
     kernel,
     (op, [a, b], type) => {
+      if (isWide(type)) return undefined;
       if (op === 'shl' || op === 'shr') return apply(op, a, apply('and', b, 31));
       if ((op !== 'div' && op !== 'rem') || scalarOf(type) === 'f32') return undefined;
       // Written for scalars; the builder applies the same operations lane by lane.

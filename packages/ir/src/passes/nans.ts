@@ -3,12 +3,13 @@
  * bits, so where copies and results merge, a shadow value says which NaN is meant. That keeps the
  * test out of a loop that updates a loaded value.
  */
+import { fromWords, toWords } from '../bits.ts';
 import { currentTrace } from '../builder/trace.ts';
 import { coerce, define, select, Value } from '../builder/value.ts';
-import { INFINITY, MAGNITUDE, NAN } from '../maths/float-bits.ts';
 import {
   isConstant,
   type Block,
+  type Constant,
   type Expression,
   type Kernel,
   type Operand,
@@ -24,8 +25,13 @@ const COPIED = 1;
 const COMPUTED = 2;
 const MERGED = COPIED | COMPUTED;
 
-const isFloat = ({ type }: Operand): boolean => scalarOf(type) === 'f32';
-const isOtherNan = (bits: number): boolean => (bits & MAGNITUDE) > INFINITY && bits !== NAN;
+const isFloat = ({ type }: Operand): boolean => type[0] === 'f';
+
+function holdsOtherNan({ type, bits }: Constant): boolean {
+  const scalar = scalarOf(type);
+  const canonical = fromWords(scalar, bits).flatMap((lane) => toWords(scalar, lane));
+  return canonical.some((word, k) => word !== bits[k]);
+}
 
 const isMove = (expression: Expression): boolean =>
   expression.kind === 'shuffle' ||
@@ -41,9 +47,7 @@ function isBlind(expression: Expression): boolean {
 function originsIn(body: Block, parameters: readonly Reference[]): (operand: Operand) => number {
   const origins = new Map(parameters.map(({ id }) => [id, COPIED]));
   const originOf = (operand: Operand): number =>
-    isConstant(operand)
-      ? Number(operand.bits.some(isOtherNan)) * COPIED
-      : (origins.get(operand.id) ?? 0);
+    isConstant(operand) ? Number(holdsOtherNan(operand)) * COPIED : (origins.get(operand.id) ?? 0);
 
   function originAt(statement: Statement): number {
     const sources = operandsOf(statement).filter(isFloat);

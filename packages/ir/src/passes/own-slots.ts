@@ -11,7 +11,7 @@ import {
   type BufferMemory,
   type Kernel,
 } from '../nodes.ts';
-import { lanesOf, scalarOf } from '../types.ts';
+import { isWide, scalarOf, vectorOf, wordsOf } from '../types.ts';
 import { statementsIn } from '../walk.ts';
 import { rewriteInto, traceBeside, type Rule } from './rewrite.ts';
 import { simplify } from './simplify.ts';
@@ -22,24 +22,30 @@ export const slotWordsOf = ({ slot, stride }: SlotMemory): number => slot * stri
 
 const NOWHERE = 0xffffffff;
 
-/** Moves each load and store for which `locate` gives one new place, or one for each lane. */
-export function relocating(locate: (access: Access, lanes: number) => Access[] | undefined): Rule {
+const inWords = (value: Value): Value =>
+  isWide(value.type) ? (value as Value<'u64'>).bitcast('u32') : value;
+
+/** Moves each load and store for which `locate` gives one new place, or one for each word. */
+export function relocating(locate: (access: Access, words: number) => Access[] | undefined): Rule {
   return (statement) => {
     if (statement.kind === 'store') {
       const value = new Value(statement.value);
-      const places = locate(statement, lanesOf(value.type));
+      const places = locate(statement, wordsOf(value.type));
       places?.forEach((place, lane) => {
-        const part = places.length === 1 ? value : value.lane(lane);
+        const part = places.length === 1 ? value : inWords(value).lane(lane);
         currentTrace().add({ kind: 'store', ...place, value: part.operand() });
       });
       return places && 'replaced';
     }
     if (statement.kind !== 'let' || statement.expression.kind !== 'load') return undefined;
     const { type } = statement.result;
-    const places = locate(statement.expression, lanesOf(type));
+    const places = locate(statement.expression, wordsOf(type));
     if (places?.length === 1) return define(type, { kind: 'load', ...places[0] });
-    const lanes = places?.map((place) => define(scalarOf(type), { kind: 'load', ...place }));
-    return lanes && construct(type, lanes);
+    const scalar = isWide(type) ? 'u32' : (scalarOf(type) as 'u32');
+    const words = places?.map((place) => define(scalar, { kind: 'load', ...place }));
+    return (
+      words && construct(vectorOf(scalar, words.length), words).bitcast(scalarOf(type) as 'u32')
+    );
   };
 }
 
@@ -103,7 +109,7 @@ function isAlwaysFilled(memory: SlotMemory, body: Block): boolean {
     )
       continue;
     const first = statement.index.bits[0] * memory.stride + statement.offset;
-    for (let lane = 0; lane < lanesOf(statement.value.type); lane++) written.add(first + lane);
+    for (let lane = 0; lane < wordsOf(statement.value.type); lane++) written.add(first + lane);
   }
   return Array.from({ length: memory.slot * memory.stride }).every((_, word) => written.has(word));
 }
@@ -111,8 +117,8 @@ function isAlwaysFilled(memory: SlotMemory, body: Block): boolean {
 function zeroSlot({ name, type, slot, stride }: SlotMemory): void {
   const zeroElement = (position: Value<'u32'>): void => {
     const index = invocationIndex().mul(slot).add(position).operand();
-    const zero = coerce(stride === lanesOf(type) ? type : 'u32', 0).operand();
-    for (let offset = 0; offset < stride; offset += lanesOf(zero.type)) {
+    const zero = coerce(stride === wordsOf(type) && stride <= 4 ? type : 'u32', 0).operand();
+    for (let offset = 0; offset < stride; offset += wordsOf(zero.type)) {
       currentTrace().add({ kind: 'store', memory: name, index, offset, value: zero });
     }
   };

@@ -8,7 +8,7 @@ import { variable, when, type Variable } from '../builder/control.ts';
 import { currentTrace } from '../builder/trace.ts';
 import { Value } from '../builder/value.ts';
 import type { Block, Kernel, Reference, Statement } from '../nodes.ts';
-import { lanesOf } from '../types.ts';
+import { wordsOf } from '../types.ts';
 import {
   blocksOf,
   definedReference,
@@ -58,7 +58,7 @@ function runsOf(block: Block, flag?: Variable<'bool'>, runs: Run[] = []): Run[] 
 }
 
 function declareZero(variable: Reference): void {
-  const value = { type: variable.type, bits: Array<number>(lanesOf(variable.type)).fill(0) };
+  const value = { type: variable.type, bits: Array<number>(wordsOf(variable.type)).fill(0) };
   currentTrace().add({ kind: 'var', variable, value });
 }
 

@@ -29,7 +29,7 @@ function differingWords(a: KernelRun, b: KernelRun): number {
 function preview([name, values]: [string, HostArray]): HTMLElement {
   // Nine digits tell any two floats apart.
   const shown = [...values.subarray(0, VALUES_SHOWN)].map((value) =>
-    values instanceof Float32Array ? Number(value.toPrecision(9)) : value,
+    values instanceof Float32Array ? Number(Number(value).toPrecision(9)) : value,
   );
   return element(
     'div',

@@ -81,9 +81,9 @@ const extreme = variants((op: 'min' | 'max', type: NumericType): Monoid => {
     identity: [op === 'min' ? HIGHEST : 0],
     laneWise: true,
     integerOp: op,
-    enter: (element) => rankOf(element as Word, scalar, nans),
+    enter: (element) => rankOf(element as Word, scalar as 'f32', nans),
     combine: (earlier, later) => (earlier as Word)[op](later as Word),
-    leave: (rank) => bitsOfRank(rank as Word, scalar, nans),
+    leave: (rank) => bitsOfRank(rank as Word, scalar as 'f32', nans),
   };
 });
 

@@ -17,8 +17,8 @@ export const LANES = 'xyzw';
 export const ZERO_UNIFORM = `// Always zero, which the compiler cannot know.
 uniform uint zero;`;
 
-const SCALARS = { f32: 'float', i32: 'int', u32: 'uint', bool: 'bool' };
-const VECTORS = { f32: 'vec', i32: 'ivec', u32: 'uvec', bool: 'bvec' };
+const SCALARS: Record<string, string> = { f32: 'float', i32: 'int', u32: 'uint', bool: 'bool' };
+const VECTORS: Record<string, string> = { f32: 'vec', i32: 'ivec', u32: 'uvec', bool: 'bvec' };
 
 export function typeName(type: Type): string {
   const lanes = lanesOf(type);

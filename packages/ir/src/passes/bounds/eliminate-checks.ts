@@ -13,7 +13,7 @@ import {
   type Operand,
   type Statement,
 } from '../../nodes.ts';
-import { lanesOf } from '../../types.ts';
+import { wordsOf } from '../../types.ts';
 import {
   accessedType,
   accessOf,
@@ -55,7 +55,7 @@ class Prover {
     return block.map((statement) => {
       const access = accessOf(statement);
       if (!access) return mapBlocks(statement, (nested) => this.mark(nested));
-      const proven = !access.inBounds && this.#prove(access, lanesOf(accessedType(statement)));
+      const proven = !access.inBounds && this.#prove(access, wordsOf(accessedType(statement)));
       return proven ? withAccess(statement, proven) : statement;
     });
   }

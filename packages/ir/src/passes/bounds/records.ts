@@ -9,7 +9,7 @@ import {
   type Operand,
   type Statement,
 } from '../../nodes.ts';
-import { lanesOf } from '../../types.ts';
+import { wordsOf } from '../../types.ts';
 import {
   accessedType,
   accessOf,
@@ -47,7 +47,7 @@ export function checkRecordsOnce(kernel: Kernel, body: Block, ids: Ids): Block {
     for (const each of all) {
       const field = fieldOf(each, name, root);
       if (field === undefined) continue;
-      reaches.push(field + reachOf(stride, accessOf(each)!.offset, lanesOf(accessedType(each))));
+      reaches.push(field + reachOf(stride, accessOf(each)!.offset, wordsOf(accessedType(each))));
     }
     if (reaches.length < 2) return undefined;
     budget -= all.length;
