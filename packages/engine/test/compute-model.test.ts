@@ -2,6 +2,11 @@
 import {
   atomic,
   barrier,
+  collective,
+  deserialiseKernel,
+  f32,
+  inout,
+  serialiseKernel,
   input,
   kernel,
   localIndex,
@@ -139,6 +144,51 @@ function checkTheModel(setup) {
     KEYS.forEach((key, i) => upTo(key, (k) => (expected[k * key] = i)));
     expect((await ran(setup.engine, built, { length: 100 })).out).toEqual(expected);
     expect((await setup.engine.profile({ reset: true })).onCpu).toEqual([]);
+  });
+
+  test('emits in a loop of unknown length need no bound, and survive storing', async () => {
+    const spread = kernel(
+      'spread',
+      {
+        keys: input(u32),
+        hits: collective(u32, 'add'),
+        last: collective(u32, 'store'),
+        mass: collective(f32, 'add'),
+        rounds: inout(u32),
+      },
+      ({ keys, hits, last, mass, rounds }, i) => {
+        range(0, keys.at(i).add(rounds.get()), (k) => {
+          hits.emit(k, 1);
+          last.emit(k.mul(3).rem(7), i.mul(100).add(k));
+          mass.emit(k, i.to(f32).div(4));
+        });
+        rounds.set(rounds.get().add(1));
+      },
+    );
+    const { engine } = setup;
+    const args = {
+      keys: engine.buffer(KEYS),
+      hits: engine.allocate(u32, 9),
+      last: engine.allocate(u32, 7),
+      mass: engine.allocate(f32, 12),
+      rounds: engine.allocate(u32, 300),
+    };
+    const [hits, last, mass] = [9, 7, 12].map((length) => new Float64Array(length));
+    for (const [round, built] of [spread, deserialiseKernel(serialiseKernel(spread))].entries()) {
+      engine.run(built, 300, args);
+      KEYS.forEach((key, i) =>
+        upTo(key + round, (k) => {
+          hits[k]++;
+          last[(3 * k) % 7] = 100 * i + k;
+          mass[k] += i / 4;
+        }),
+      );
+    }
+    expect(await Promise.all([args.hits, args.last, args.mass].map(listOf))).toEqual(
+      [hits, last, mass].map((each) => [...each]),
+    );
+    expect(await listOf(args.rounds)).toEqual(upTo(300, () => 2));
+    expect((await engine.profile({ reset: true })).onCpu).toEqual([]);
   });
 
   test('workgroups go round a loop with barriers as often as their data say', async () => {

@@ -66,6 +66,7 @@ export * from './legalise/drive.ts';
 export * from './legalise/events.ts';
 export * from './legalise/invocation-ids.ts';
 export * from './legalise/jam.ts';
+export * from './legalise/open-emits.ts';
 export * from './legalise/passes.ts';
 export * from './legalise/prepare.ts';
 export * from './legalise/slice.ts';

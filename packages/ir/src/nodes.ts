@@ -127,7 +127,7 @@ export type BufferMemory = MemoryShape & { readonly space: 'buffer' } & (
     | {
         readonly access: 'collective';
         readonly op: CollectiveOp;
-        /** The most emits per invocation. One more fails the dispatch. */
+        /** The most emits per invocation, or `Infinity`. One more fails the dispatch. */
         readonly emits: number;
       }
   );

@@ -19,7 +19,9 @@ export function serialiseKernel(kernel: Kernel): string {
 /** Reads what `serialiseKernel` wrote, without validating it. */
 export function parseKernel(text: string): Kernel {
   const calls: { routine: number | Routine }[] = [];
-  const stored = JSON.parse(text, (_, value) => {
+  const stored = JSON.parse(text, (key, value) => {
+    // JSON has no infinity.
+    if (key === 'emits' && value === null) return Infinity;
     if (value?.kind === 'call') calls.push(value);
     return value;
   });

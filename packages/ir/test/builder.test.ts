@@ -172,14 +172,6 @@ describe('errors name the kernel and the line', () => {
     ).toThrow(/builder.test.ts:\d+:\d+: only some invocations may reach this barrier/);
   });
 
-  test('an unbounded collective', () => {
-    const build = () =>
-      kernel('flood', { hits: collective(u32, 'add') }, ({ hits }, i) =>
-        range(0, i, (k) => hits.emit(k, 1)),
-      );
-    expect(build).toThrow(/"hits" is emitted to in a loop/);
-  });
-
   test('a stored kernel that is damaged or too new', () => {
     const text = ir.serialiseKernel(kernel('copy', { out: output(u32) }, (_, i) => ({ out: i })));
     expect(() => ir.deserialiseKernel(text.replace(/"version":\d+/, '"version":99'))).toThrow(

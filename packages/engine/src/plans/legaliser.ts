@@ -15,6 +15,7 @@ import {
   isLight,
   isShared,
   NeedsSequence,
+  openCollectiveOf,
   prepared,
   someStatement,
   usesSubgroups,
@@ -29,6 +30,7 @@ import { planCollectives, planEmits } from './collectives.ts';
 import { planNative } from './direct.ts';
 import type { Planner } from './launch.ts';
 import { planOnCpu } from './on-cpu.ts';
+import { planOpenEmits } from './open-emits.ts';
 import { planOrderedAtomics } from './ordered-atomics.ts';
 import { planPasses } from './passes.ts';
 import { planInRuns, planWithoutWorkgroups, suitsRuns } from './regrouped.ts';
@@ -49,6 +51,8 @@ class Stages {
   }
 
   whole(source: Kernel): Plan {
+    const open = openCollectiveOf(source);
+    if (open) return planOpenEmits(source, open, (kernel) => this.whole(kernel));
     // Emits commute, so the atomics that they may become need no analysis.
     const isSettled = source.anyOrder || source.sequence || !source.memories.some(isShared);
     return planEmits(source, this.#setting, (kernel) => {

@@ -72,11 +72,13 @@ function planWithInstalled(kernel: Kernel, setting: Setting): Plan | undefined {
   const hasMessages = routinesIn(kernel.body).some(({ message }) => message);
   const plan = isPlain && !hasMessages && planNative(kernel, setting);
   if (!plan) return undefined;
-  if (buffersOf(kernel).every(({ access }) => access !== 'collective')) return plan;
+  const bounds = buffersOf(kernel).flatMap((memory) => ('emits' in memory ? memory.emits : []));
+  if (bounds.length === 0) return plan;
+  if (bounds.includes(Infinity)) return undefined;
   return collectives?.(kernel, setting, (each) => planNative(each, setting)!);
 }
 
-/** For a kernel that was built elsewhere, as in another worker. */
+/** For a kernel that was built elsewhere, as in another worker, or that emits with no bound. */
 function planOnceInstalled(kernel: Kernel): Plan {
   return {
     lowerings: [],

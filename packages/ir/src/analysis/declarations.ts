@@ -57,7 +57,7 @@ function memoryProblem(memory: Memory, kernel: Kernel): string | undefined {
   }
   if (memory.access !== 'collective') return undefined;
   if (!COLLECTIVE_OPS.includes(memory.op)) return `has an unknown operation, ${memory.op}`;
-  if (!isCount(memory.emits))
+  if (!isCount(memory.emits) && memory.emits !== Infinity)
     return `needs a positive integer bound on its emits, not ${memory.emits}`;
   if (memory.stride !== wordsOf(memory.type))
     return 'is a collective, so its elements cannot be padded';

@@ -1,7 +1,6 @@
 import { mostEmits } from '../analysis/emits.ts';
 import { validate } from '../analysis/validate.ts';
 import { checkOptionNames } from '../check-options.ts';
-import { KernelError } from '../errors.ts';
 import { floatRemainder } from '../maths/remainder.ts';
 import type { Block, Kernel, Memory } from '../nodes.ts';
 import { traceChecked } from './checked-trace.ts';
@@ -73,7 +72,7 @@ export function kernel<P extends Signature>(
     else set(returned);
     return [];
   });
-  const memories = trace.memories.map((memory) => withEmitsCounted(name, memory, statements));
+  const memories = trace.memories.map((memory) => withEmitsCounted(memory, statements));
   const { uniforms, host } = trace;
   const built = {
     name,
@@ -98,12 +97,7 @@ function setReturnedSlots(handles: Record<string, unknown>, returned: object | v
   }
 }
 
-function withEmitsCounted(kernelName: string, memory: Memory, body: Block): Memory {
+function withEmitsCounted(memory: Memory, body: Block): Memory {
   if (!('emits' in memory) || memory.emits !== UNCOUNTED_EMITS) return memory;
-  const emits = mostEmits(body, memory.name);
-  if (emits === Infinity) {
-    const problem = `"${memory.name}" is emitted to in a loop, so give its collective() a bound: { emits: n }`;
-    throw new KernelError(kernelName, problem, userLocation());
-  }
-  return { ...memory, emits: Math.max(emits, 1) };
+  return { ...memory, emits: Math.max(mostEmits(body, memory.name), 1) };
 }

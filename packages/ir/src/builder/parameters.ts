@@ -163,7 +163,7 @@ export const UNCOUNTED_EMITS = 0;
 
 /**
  * A buffer that any invocation can contribute to, at any index. `emits` bounds the contributions
- * of one invocation, and is needed only when they happen in a loop. Passing it is an error.
+ * of one invocation, which saves counting them in a loop of unknown length. Passing it is an error.
  */
 export function collective<T extends NumericType>(
   type: TypeLike<T>,
