@@ -3,7 +3,9 @@ import {
   atomic,
   inout,
   input,
+  isWide,
   kernel,
+  output,
   partitionPoint,
   scalarOf,
   storage,
@@ -11,6 +13,7 @@ import {
   variants,
   when,
   wordsOf,
+  type AtomicType,
   type CollectiveMemory,
   type CollectiveOp,
   type NumericType,
@@ -19,6 +22,7 @@ import type { DeviceBuffer } from '../buffer.ts';
 import type { Runner } from '../runner.ts';
 import type { Operation } from '../strategy.ts';
 import { combineFloats, floatSumOperation } from './combine-floats.ts';
+import { combineWide } from './combine-wide.ts';
 import { mergeSort } from './merge-sort.ts';
 import { scanEqualKeys } from './scan-equal-keys.ts';
 
@@ -31,7 +35,7 @@ export interface Records {
 }
 
 type Combine = (engine: Runner, records: Records) => void;
-type Integer = 'i32' | 'u32';
+type Integer = AtomicType;
 
 const claim = variants(() =>
   kernel(
@@ -100,6 +104,14 @@ const takeLast = variants((type: NumericType) =>
   ),
 );
 
+const gatherPairs = variants(() =>
+  kernel(
+    'gatherPairs',
+    { order: input(u32), values: input('u32x2'), sorted: output('u32x2') },
+    ({ order, values }, i) => ({ sorted: values.at(order.at(i)) }),
+  ),
+);
+
 const bySorting: Combine = (engine, { op, indices, values, target }) => {
   if (op === 'store') {
     const { keys, values: order } = mergeSort(engine, indices);
@@ -107,7 +119,14 @@ const bySorting: Combine = (engine, { op, indices, values, target }) => {
     return;
   }
   const type = target.type as Integer;
-  const { keys, values: sorted } = mergeSort(engine, indices, values.as(u32));
+  const { keys, values: carried } = mergeSort(
+    engine,
+    indices,
+    isWide(type) ? undefined : values.as(u32),
+  );
+  const sorted = isWide(type)
+    ? engine.run(gatherPairs(), keys.length, { order: carried, values: values.as('u32x2') }).sorted
+    : carried;
   const totals = scanEqualKeys(engine, op, keys, sorted.as(type));
   engine.run(takeTotals(op, type), target.length, { keys, totals, target: target.as(type) });
 };
@@ -144,12 +163,24 @@ const scatterFloats: Operation<Combine> = {
   strategies: [{ name: 'integers', needs: [], run: combineFloats }],
 };
 
+const scatterWide: Operation<Combine> = {
+  name: 'scatter of 64-bit numbers',
+  strategies: [{ name: 'integers', needs: [], run: combineWide }],
+};
+
+/** A point carries four words at most. */
+const scatterLongStore: Operation<Combine | typeof IN_KERNEL> = {
+  name: 'scatter store of long vectors',
+  strategies: scatterStore.strategies.filter((strategy) => strategy !== POINTS),
+};
+
 /** How a collective's records are combined. */
 export function operationFor({
   op,
   type,
 }: CollectiveMemory): Operation<Combine | typeof IN_KERNEL> {
-  if (op === 'store') return scatterStore;
+  if (op === 'store') return wordsOf(type) > 4 ? scatterLongStore : scatterStore;
+  if (isWide(type) && (type[0] === 'f' || op === 'min' || op === 'max')) return scatterWide;
   if (scalarOf(type) === 'f32') return scatterFloats;
   return op === 'min' || op === 'max' ? scatterExtreme : scatterSum;
 }

@@ -18,7 +18,7 @@ import type { DeviceBuffer } from '../buffer.ts';
 import type { Runner } from '../runner.ts';
 
 /** A `u32x2` is a 64-bit integer, which can only be added. */
-type Scanned = 'i32' | 'u32' | 'u32x2';
+type Scanned = 'i32' | 'u32' | 'i64' | 'u64' | 'u32x2';
 
 /** How many partial results each pass joins. */
 const FAN_IN = 16;

@@ -50,10 +50,11 @@ export function plannerFor(info: DeviceInfo, target: Target, options: InternalOp
   const floats = { fast, flush, softFloat, guard };
   const traits = [features, limits, threads > 1, readsOldContents];
   const key = JSON.stringify([traits, target, floats, strategies]);
+  const hasWideTypes = target.hasWideTypes && !softFloat;
   const setting: Setting = {
     info,
     strategies,
-    hasWideTypes: target.hasWideTypes,
+    hasWideTypes,
     lower: (kernel) => lower(kernel, target, floats),
   };
   return (kernel) => {

@@ -4,11 +4,15 @@ import {
   contentionOf,
   emulateSubgroups,
   isShared,
-  KernelError,
+  lowerWideToNative,
+  lowerWideToWords,
+  mayTear,
   prepared,
   someStatement,
-  splitWideVectors,
   usesSubgroups,
+  wideAtomicsAsEmits,
+  wideAtomicsAsWords,
+  type Cluster,
   type Kernel,
 } from '@isobit/ir';
 import { ALL_LOWERINGS } from '../plans/all-lowerings.ts';
@@ -19,31 +23,50 @@ import { planLogged } from '../plans/messages.ts';
 import { has, type Lowerings, type Setting } from '../plans/setting.ts';
 import type { Plan } from '../runner.ts';
 
-/** The kernel marked so that it is one dispatch, if the device can run it so with its own 64-bit types. */
-function asOneDispatch(source: Kernel, setting: Setting): Kernel | undefined {
-  const kernel = someStatement(source.body, usesSubgroups) ? emulateSubgroups(source) : source;
-  if (!setting.hasWideTypes || !planNative(kernel, setting)) return undefined;
-  if (kernel.anyOrder || kernel.sequence || !kernel.memories.some(isShared)) return kernel;
+function contendedIn(kernel: Kernel): Cluster[] {
+  if (kernel.anyOrder || kernel.sequence || !kernel.memories.some(isShared)) return [];
   const { ordered, scatters } = contentionOf(prepared(kernel));
-  const contended = [...ordered, ...scatters];
-  if (contended.length === 0) return { ...kernel, anyOrder: true };
-  if (!has(setting, 'tasks')) return undefined;
-  const isLocal = contended.every(({ memory }) => memory.space !== 'buffer');
-  return { ...kernel, sequence: isLocal ? 'workgroups' : 'whole' };
+  return [...ordered, ...scatters];
 }
 
-function planWithoutEmits(source: Kernel, setting: Setting): Plan {
-  const native = asOneDispatch(source, setting);
-  if (!native) throw new KernelError(source.name, 'this device cannot run 64-bit types');
+/** An add's carry would look like a use of an atomic's result, so order is judged before it is written. */
+function withWordAtomics(source: Kernel): Kernel {
+  const kernel = wideAtomicsAsWords(source);
+  if (kernel === source) return kernel;
+  const isSettled = !mayTear(source) && contendedIn(source).length === 0;
+  return { ...kernel, anyOrder: isSettled };
+}
+
+/** With a device's own 64-bit types, a kernel is one dispatch, in sequence where order would show. */
+function planNatively(kernel: Kernel, setting: Setting): Plan | undefined {
+  if (!setting.hasWideTypes || !planNative(kernel, setting)) return undefined;
+  const contended = contendedIn(kernel);
+  if (contended.length > 0 && !has(setting, 'tasks')) return undefined;
+  const isSerial = contended.some(({ memory }) => memory.space === 'buffer');
+  const sequence = isSerial ? 'whole' : contended.length > 0 ? 'workgroups' : kernel.sequence;
   installWideEmitter();
-  const plan = legalise(splitWideVectors(native, 2), setting);
-  const isSerial = native.sequence === 'whole' && !source.sequence;
-  return isSerial ? { ...plan, lowerings: ['one thread', ...plan.lowerings] } : plan;
+  const plan = legalise(lowerWideToNative({ ...kernel, sequence, anyOrder: true }), setting);
+  return isSerial ? after('one thread', plan) : plan;
+}
+
+const after = (lowering: string, plan: Plan): Plan => ({
+  ...plan,
+  lowerings: [lowering, ...plan.lowerings],
+});
+
+function planWithoutEmits(source: Kernel, setting: Setting): Plan {
+  if (someStatement(source.body, usesSubgroups))
+    return after('emulated subgroups', planWithoutEmits(emulateSubgroups(source), setting));
+  const kernel = withWordAtomics(source);
+  return (
+    planNatively(kernel, setting) ??
+    after('64-bit types as words', legalise(lowerWideToWords(kernel), setting))
+  );
 }
 
 function planWide(source: Kernel, setting: Setting): Plan {
   return planLogged(source, (logging) =>
-    planEmits(logging, setting, (kernel) => planWithoutEmits(kernel, setting)),
+    planEmits(wideAtomicsAsEmits(logging), setting, (kernel) => planWithoutEmits(kernel, setting)),
   );
 }
 

@@ -8,15 +8,16 @@ import {
   softToInteger,
   softWhole,
 } from '../maths/soft-conversions.ts';
-import type { Block, Kernel, Operand, Routine, Statement } from '../nodes.ts';
+import type { Kernel } from '../nodes.ts';
 import type { Op } from '../ops.ts';
 import { scalarOf, withScalar, type Scalar, type Type } from '../types.ts';
-import { mapBlocks, mapOperands } from '../walk.ts';
+import { retype } from './retype.ts';
 import { rewriteOps } from './rewrite.ts';
 
 /** Leaves no float in a kernel: each becomes the `u32` of its bits, in memory and uniforms too. */
 export function softenFloats(kernel: Kernel): Kernel {
-  return retypeFloats(rewriteOps(kernel, softOperation));
+  // Even a `bitcast` may flush a subnormal, so floats that are merely moved become words as well.
+  return retype(rewriteOps(kernel, softOperation), wordType);
 }
 
 /** An operation on floats in terms of integers, or nothing if it only moves bits or has no float. */
@@ -70,50 +71,3 @@ function arithmetic(op: Op, a: Word, b: Word): Word | undefined {
 }
 
 const wordType = (type: Type): Type => (scalarOf(type) === 'f32' ? withScalar(type, 'u32') : type);
-const asWords = <T extends { type: Type }>(typed: T): T => ({
-  ...typed,
-  type: wordType(typed.type),
-});
-
-/** Even a `bitcast` may flush a subnormal, so floats that are merely moved become words as well. */
-function retypeFloats(kernel: Kernel): Kernel {
-  const routines = new Map<Routine, Routine>();
-
-  function retypeRoutine(routine: Routine): Routine {
-    const { name, parameters, result, body } = routine;
-    if (!routines.has(routine)) {
-      routines.set(routine, {
-        name,
-        parameters: parameters.map(asWords),
-        result: wordType(result),
-        body: retypeBlock(body),
-      });
-    }
-    return routines.get(routine)!;
-  }
-
-  function retypeStatement(statement: Statement): Statement {
-    if ('variable' in statement) return { ...statement, variable: asWords(statement.variable) };
-    if (statement.kind !== 'let') return mapBlocks(statement, retypeBlock);
-    let { expression } = statement;
-    if (expression.kind === 'get')
-      expression = { ...expression, variable: asWords(expression.variable) };
-    if (expression.kind === 'call')
-      expression = { ...expression, routine: retypeRoutine(expression.routine) };
-    return { ...statement, result: asWords(statement.result), expression };
-  }
-
-  function retypeBlock(block: Block): Block {
-    return block.map((statement) => retypeStatement(mapOperands(statement, asWords<Operand>)));
-  }
-
-  const retyped = {
-    ...kernel,
-    uniforms: kernel.uniforms.map(asWords),
-    memories: kernel.memories.map(asWords),
-    body: retypeBlock(kernel.body),
-  };
-  return rewriteOps(retyped, (op, [value], type) =>
-    op === 'bitcast' && value.type === type ? value : undefined,
-  );
-}

@@ -283,14 +283,13 @@ export function splitWideVectors(kernel: Kernel, most: PieceLanes): Kernel {
 
   function splitRoutine(routine: Routine): Routine {
     if (!routines.has(routine)) {
-      const { fast, parameters, body } = routine;
+      const { parameters, body } = routine;
       const isChanged = ({ body: own }: { body: Block }): boolean =>
         statementsIn(own).some(isOnWide);
       const isPlain =
         !parameters.some(({ type }) => isWide(type)) &&
         ![routine, ...routinesIn(body)].some(isChanged);
-      const cheaper = typeof fast === 'object' && !isPlain ? splitRoutine(fast) : fast;
-      routines.set(routine, isPlain ? routine : { ...routine, ...split(routine), fast: cheaper });
+      routines.set(routine, isPlain ? routine : { ...routine, ...split(routine), fast: undefined });
     }
     return routines.get(routine)!;
   }
