@@ -3,6 +3,7 @@ import {
   apply,
   define,
   fromBits,
+  isWide,
   OPS,
   resultType,
   scalarOf,
@@ -39,7 +40,8 @@ function operationsOn(scalar: Scalar): Exact[] {
     if (native || !scalars.includes(scalar)) return [];
     const operands: Scalar[] =
       op === 'select' ? ['bool', scalar, scalar] : Array(arity).fill(scalar);
-    const givens = yields === 'given' ? scalars.filter((each) => each !== scalar) : [undefined];
+    const givens =
+      yields === 'given' ? scalars.filter((each) => each !== scalar && !isWide(each)) : [undefined];
     return givens.map((given): Exact => {
       const result = scalarOf(resultType(op, operands, given)!);
       return {

@@ -1,4 +1,17 @@
-import { fromBits, lanesOf, scalarOf, toBits, Value, type Scalar, type Type } from '@isobit/ir';
+import {
+  fromWords,
+  isWide,
+  lanesOf,
+  scalarOf,
+  toBits,
+  toWords,
+  Value,
+  type Scalar,
+  type Type,
+  type WideScalar,
+} from '@isobit/ir';
+import { edgesOf, randomPair } from '../cases/wide/operands.ts';
+import { bitsOfDouble } from '../cases/wide/subjects.ts';
 import type { Dice } from '../dice.ts';
 
 const INTEGER_EDGES = [
@@ -28,18 +41,33 @@ function drawFloat(dice: Dice): number {
   return dice.floatBits(lowest, highest);
 }
 
-export function drawWord(dice: Dice, scalar: Scalar): number {
+function drawWord(dice: Dice, scalar: Scalar): number {
   if (scalar === 'bool') return dice.below(2);
   if (scalar === 'f32') return drawFloat(dice);
   if (dice.oneIn(3)) return dice.pick(INTEGER_EDGES);
   return dice.oneIn(2) ? dice.below(20) : dice.word();
 }
 
-/** A word that JavaScript can pass as a number, so with no NaN but the one. */
-export const drawNumber = (dice: Dice, scalar: Scalar): number =>
-  toBits(scalar, fromBits(scalar, drawWord(dice, scalar)));
+function drawWide(dice: Dice, scalar: WideScalar): bigint {
+  if (dice.oneIn(6)) return dice.pick(edgesOf(scalar, 1));
+  if (dice.oneIn(scalar === 'f64' ? 5 : 2)) return randomPair(scalar, dice)[0];
+  return scalar === 'f64' ? bitsOfDouble((dice.word() | 0) / 3e7) : BigInt(dice.below(70));
+}
+
+export const drawWords = (dice: Dice, scalar: Scalar): number[] =>
+  isWide(scalar) ? toWords('u64', drawWide(dice, scalar as WideScalar)) : [drawWord(dice, scalar)];
+
+/** What JavaScript can pass as a number, so with no NaN but the one. */
+export const drawNumber = (dice: Dice, scalar: Scalar): number[] =>
+  toWords(scalar, fromWords(scalar, drawWords(dice, scalar))[0]);
+
+/** The scalars to draw from: without the wide ones, or with the wide kin of each. */
+export function scalarsFor(scalars: readonly Scalar[], wide: boolean | undefined): Scalar[] {
+  if (!wide) return scalars.filter((scalar) => !isWide(scalar));
+  return scalars.flatMap((scalar) => [scalar, scalar.replace('32', '64') as Scalar]);
+}
 
 export function drawLiteral(dice: Dice, type: Type): Value {
-  const bits = Array.from({ length: lanesOf(type) }, () => drawWord(dice, scalarOf(type)));
-  return new Value({ type, bits: dice.oneIn(2) ? bits.fill(bits[0]) : bits });
+  const bits = Array.from({ length: lanesOf(type) }, () => drawWords(dice, scalarOf(type)));
+  return new Value({ type, bits: (dice.oneIn(2) ? bits.fill(bits[0]) : bits).flat() });
 }

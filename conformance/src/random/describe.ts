@@ -1,5 +1,5 @@
 import {
-  fromBits,
+  fromWords,
   lanesOf,
   mapBlocks,
   Names,
@@ -21,7 +21,7 @@ function place({ memory, index, offset }: Access, print: Print): string {
 
 const PLAIN: Dialect = {
   constant({ type, bits }) {
-    const values = bits.map((word) => fromBits(scalarOf(type), word));
+    const values = fromWords(scalarOf(type), bits);
     const text = values.map((value) => (Object.is(value, -0) ? '-0' : value)).join(', ');
     return { code: type === 'u32' ? text : `${type}(${text})` };
   },

@@ -8,11 +8,12 @@
  */
 import type { Engine } from '@isobit/engine';
 import {
-  type Feature,
   buffersOf,
+  isWide,
   removeDeadCode,
   scalarOf,
   type Device,
+  type Feature,
   type LowerOptions,
 } from '@isobit/ir';
 import fc from 'fast-check';
@@ -56,7 +57,11 @@ export async function checkRandomPrograms(
     const program = programOf(recipe);
     const [expected, actual] = [runInterpreted(program), await run(program)];
     for (const [slot, { name, type }] of buffersOf(program.kernel).entries()) {
-      const difference = describeDifference(scalarOf(type), expected[slot], actual[slot]);
+      const difference = describeDifference(
+        isWide(type) ? 'u32' : scalarOf(type),
+        expected[slot],
+        actual[slot],
+      );
       if (difference) throw new Error(`"${name}" differs at word ${difference}`);
     }
   }

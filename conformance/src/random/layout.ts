@@ -1,6 +1,6 @@
 import {
-  lanesOf,
   vectorOf,
+  wordsOf,
   type BufferMemory,
   type Memory,
   type NumericType,
@@ -8,6 +8,7 @@ import {
   type Uniform,
 } from '@isobit/ir';
 import type { Dice } from '../dice.ts';
+import { scalarsFor } from './data.ts';
 import type { Recipe } from './recipe.ts';
 
 /** What a random kernel declares. */
@@ -33,20 +34,21 @@ export const TRAIL: BufferMemory = {
 
 export function drawLayout(
   dice: Dice,
-  { scheduled, ordered }: Recipe,
+  { scheduled, ordered, wide }: Recipe,
   collectives: boolean,
 ): Layout {
   const lanes = dice.pick([[1], [1, 4], [1, 2], [1, 3], [1, 1, 2, 3, 4, 4]]);
   const drawType = (scalars: readonly Scalar[] = NUMERIC): NumericType =>
-    vectorOf(dice.pick(scalars), dice.pick(lanes)) as NumericType;
+    vectorOf(dice.pick(scalarsFor(scalars, wide)), dice.pick(lanes)) as NumericType;
+  const drawInteger = (): NumericType => dice.pick(scalarsFor(INTEGER, wide)) as NumericType;
   const packed = (name: string, type: NumericType): Pick<Memory, 'name' | 'type' | 'stride'> => ({
     name,
     type,
-    stride: lanesOf(type),
+    stride: wordsOf(type),
   });
   const padded: typeof packed = (name, type) => ({
     ...packed(name, type),
-    stride: lanesOf(type) + dice.pick([0, 0, 0, 1, 2]),
+    stride: wordsOf(type) + dice.pick([0, 0, 0, 1, 2]),
   });
   const space = 'buffer';
   const slot = (): number => dice.pick([1, 1, 1, 2, 3, 4, 5, 7]);
@@ -60,7 +62,11 @@ export function drawLayout(
   if (dice.oneIn(2))
     memories.push({ space, access: 'inout', ...padded('state', drawType()), slot: slot() });
   const op = dice.pick(['add', 'add', 'min', 'max', 'and', 'or', 'xor', 'store', 'store'] as const);
-  const bins = packed('bins', op === 'store' ? drawType() : dice.pick(INTEGER));
+  const takesFloats = wide && ['add', 'min', 'max'].includes(op) && dice.oneIn(2);
+  const bins = packed(
+    'bins',
+    op === 'store' ? drawType() : takesFloats ? drawType(['f64']) : drawInteger(),
+  );
   const emits = 1 + dice.below(4);
   if (collectives) memories.push({ space, access: 'collective', ...bins, op, emits });
   memories.push(TRAIL);
@@ -73,7 +79,7 @@ export function drawLayout(
 
   const workgroupSize = dice.pick([1, 3, 4, 8, 16, 32, 40, 64]);
   const atomics = (name: string): ReturnType<typeof packed> & { atomic: true } => ({
-    ...packed(name, dice.pick(INTEGER)),
+    ...packed(name, drawInteger()),
     atomic: true,
   });
   memories.push(

@@ -3,6 +3,7 @@ import {
   currentTrace,
   define,
   invocationIndex,
+  isWide,
   localIndex,
   scalarOf,
   subgroup,
@@ -75,7 +76,9 @@ export function update(
 /** Any words may be read as integers, but only floats may be read as floats or replace them. */
 function drawAccessType(scope: Scope, memory: Memory, asOwn: boolean): Type {
   if (scope.dice.oneIn(2) && scope.setting.lanes.length > 1) return memory.type;
-  return scope.drawType(asOwn || !scope.dice.oneIn(4) ? [scalarOf(memory.type)] : ['i32', 'u32']);
+  return scope.drawType(
+    asOwn || !scope.dice.oneIn(4) ? [scalarOf(memory.type)] : ['i32', 'u32', 'u64'],
+  );
 }
 
 export function load(scope: Scope): void {
@@ -176,6 +179,7 @@ export function tally(scope: Scope): void {
 export function subgroupTally(scope: Scope): void {
   betweenBarriers(scope, (counters, value) => {
     const op = scope.dice.pick(['add', 'min', 'max'] as const);
+    if (isWide(value.type)) return void update(counters, op, u32(0), value);
     const partial = subgroup(op, value as Value<'u32'>);
     when(subgroupLane().eq(0), () => update(counters, op, u32(0), partial));
   });

@@ -5,6 +5,7 @@ import {
   define,
   exit,
   invocationIndex,
+  isWide,
   loop,
   range,
   subgroup,
@@ -19,7 +20,7 @@ import {
 import type { WriteBlock } from './control-steps.ts';
 import { named, put, startOf, update } from './memory-steps.ts';
 import type { Step } from './recipe.ts';
-import type { Scope } from './scope.ts';
+import { wordsIn, type Scope } from './scope.ts';
 
 type Word = Value<'u32'>;
 
@@ -42,7 +43,7 @@ export const RUN_LENGTH = 4;
 function keep(scope: Scope, result: Value): void {
   const { trail } = scope.setting;
   if (scope.dice.oneIn(8)) scope.add(result);
-  else trail.set(trail.mul(33).add((result as Word).bitcast('u32')));
+  else for (const word of wordsIn(result)) trail.set(trail.mul(33).add(word));
 }
 
 function withMemory(
@@ -55,11 +56,11 @@ function withMemory(
   };
 }
 
+const oneAs = (type: 'u32'): Word => (isWide(type) ? u32(1).to(type) : u32(1).bitcast(type));
+
 export const ticket = withMemory('tickets', (scope, memory) => {
   const index = scope.dice.oneIn(3) ? workgroupIndex().mul(4).add(1) : u32(2 * scope.dice.below(2));
-  const addend = scope.dice.oneIn(2)
-    ? u32(1).bitcast(memory.type as 'u32')
-    : scope.pick(memory.type);
+  const addend = scope.dice.oneIn(2) ? oneAs(memory.type as 'u32') : scope.pick(memory.type);
   keep(
     scope,
     scope.dice.oneIn(8) ? update(memory, 'load', index) : update(memory, 'add', index, addend),

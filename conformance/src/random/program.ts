@@ -10,6 +10,7 @@ import {
   scalarOf,
   u32,
   variable,
+  wordsOf,
   workgroupIndex,
   type BufferMemory,
   type Kernel,
@@ -18,7 +19,7 @@ import {
 } from '@isobit/ir';
 import { Dice } from '../dice.ts';
 import * as control from './control-steps.ts';
-import { drawNumber, drawWord } from './data.ts';
+import { drawNumber, drawWords } from './data.ts';
 import { drawLayout, TRAIL, type Layout } from './layout.ts';
 import * as memory from './memory-steps.ts';
 import * as ordered from './ordered-steps.ts';
@@ -99,6 +100,7 @@ function writeKernel(recipe: Recipe, layout: Layout, index: Value<'u32'>): void 
     {
       memories: memories.filter((each) => each !== TRAIL),
       lanes,
+      wide: recipe.wide,
       trail,
       emitted: memories.some((each) => 'emits' in each) ? variable(u32(0), 'emitted') : undefined,
       leave: hasBarriers ? undefined : leave,
@@ -151,7 +153,12 @@ function drawContents(
     needed + dice.pick([0, 0, 0, 1, 5, -1, -3]),
   );
   const scalar = scalarOf(buffer.type);
-  return Uint32Array.from({ length: length * buffer.stride }, () => drawWord(dice, scalar));
+  const numbers = Math.ceil(buffer.stride / wordsOf(scalar));
+  const drawElement = (): number[] =>
+    Array.from({ length: numbers }, () => drawWords(dice, scalar))
+      .flat()
+      .slice(0, buffer.stride);
+  return Uint32Array.from(Array.from({ length }, drawElement).flat());
 }
 
 function emits(steps: readonly Step[]): boolean {
@@ -171,7 +178,7 @@ export function programOf(recipe: Recipe): Program {
   const deviceCount = dice.oneIn(5) ? { word: max === count ? count + 4 : count, max } : undefined;
   const uniforms = Uint32Array.from(
     built.uniforms.flatMap(({ type }) =>
-      Array.from({ length: lanesOf(type) }, () => drawNumber(dice, scalarOf(type))),
+      Array.from({ length: lanesOf(type) }, () => drawNumber(dice, scalarOf(type))).flat(),
     ),
   );
   const buffers = buffersOf(built).map((buffer) =>

@@ -51,6 +51,7 @@ export interface Recipe {
   readonly scheduled: boolean;
   readonly ordered?: boolean;
   readonly wholeSlots?: boolean;
+  readonly wide?: boolean;
   readonly steps: readonly Step[];
 }
 
@@ -65,6 +66,8 @@ export interface RecipeOptions {
   readonly ordered?: boolean;
   /** Gives each invocation all of its slots, where otherwise an output may be too short. */
   readonly wholeSlots?: boolean;
+  /** Mixes in `f64`, `i64` and `u64`, which only an engine or the interpreter can run. */
+  readonly wide?: boolean;
   /** The most steps at the top level. */
   readonly size?: number;
 }
@@ -95,6 +98,7 @@ function drawRecipe(dice: Dice, options: RecipeOptions): Recipe {
     scheduled,
     ordered: options.ordered,
     wholeSlots: options.wholeSlots,
+    wide: options.wide,
     steps: drawSteps(options.size ?? 20, 0),
   };
 }

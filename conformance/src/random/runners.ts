@@ -1,11 +1,11 @@
 import { disposeBuffers, type Engine } from '@isobit/engine';
 import {
   buffersOf,
-  fromBits,
-  lanesOf,
-  scalarOf,
+  fromWords,
   interpret,
   lower,
+  scalarOf,
+  wordsOf,
   type Allocation,
   type Device,
   type LowerOptions,
@@ -70,12 +70,14 @@ export function engineRunner(engine: Engine): Runner {
     const args: Record<string, unknown> = {};
     const packed = [...uniforms];
     for (const { name, type } of kernel.uniforms) {
-      args[name] = packed.splice(0, lanesOf(type)).map((word) => fromBits(scalarOf(type), word));
+      args[name] = fromWords(scalarOf(type), packed.splice(0, wordsOf(type)));
     }
     const uploads = buffersOf(kernel).map(({ name, type }, slot) => {
       // Padded elements need not make a whole number of the host's.
-      const spare = (lanesOf(type) - (buffers[slot].length % lanesOf(type))) % lanesOf(type);
-      const upload = engine.buffer(Uint32Array.from([...buffers[slot], ...FENCE.slice(0, spare)]));
+      const spare = (wordsOf(type) - (buffers[slot].length % wordsOf(type))) % wordsOf(type);
+      const upload = engine.buffer(
+        Uint32Array.from([...buffers[slot], ...Array<number>(spare).fill(FENCE[0])]),
+      );
       args[name] = upload.as(type);
       return upload;
     });

@@ -1,8 +1,10 @@
 import {
   construct,
+  isWide,
   lanesOf,
   scalarOf,
   vectorOf,
+  wordsOf,
   type Memory,
   type Scalar,
   type Type,
@@ -10,7 +12,7 @@ import {
   type Variable,
 } from '@isobit/ir';
 import { Dice, scramble } from '../dice.ts';
-import { drawLiteral } from './data.ts';
+import { drawLiteral, scalarsFor } from './data.ts';
 
 interface Entry {
   readonly value: Value;
@@ -26,6 +28,7 @@ export interface Setting {
   /** None inside a function. */
   readonly memories: readonly Memory[];
   readonly lanes: readonly number[];
+  readonly wide?: boolean;
   /** A hash of every value that nothing else used, so that none is dead code. */
   readonly trail: Variable<'u32'>;
   /** How many emits have been made, so that none passes the bound. */
@@ -43,6 +46,13 @@ export interface Setting {
 }
 
 const SCALARS: readonly Scalar[] = ['f32', 'f32', 'i32', 'u32', 'u32', 'bool'];
+
+export function wordsIn(value: Value): Value<'u32'>[] {
+  if (wordsOf(value.type) > 4) return value.lanes().flatMap(wordsIn);
+  const typed = value as Value<'u32'>;
+  const words = scalarOf(value.type) === 'bool' ? typed.to('u32') : typed.bitcast('u32');
+  return words.type === 'u32' ? [words] : words.lanes();
+}
 
 /** The values that the steps of one block can use. */
 export class Scope {
@@ -73,8 +83,13 @@ export class Scope {
     this.#entries.push({ value: variable, variable, tag, used: false });
   }
 
-  drawType(scalars: readonly Scalar[] = SCALARS): Type {
-    return vectorOf(this.dice.pick(scalars), this.dice.pick(this.setting.lanes));
+  /** Those of `scalars` that the program may use. */
+  allowed(scalars: readonly Scalar[]): Scalar[] {
+    return scalars.filter((scalar) => this.setting.wide || !isWide(scalar));
+  }
+
+  drawType(scalars: readonly Scalar[] = scalarsFor(SCALARS, this.setting.wide)): Type {
+    return vectorOf(this.dice.pick(this.allowed(scalars)), this.dice.pick(this.setting.lanes));
   }
 
   /** A value of this type: a literal, an earlier result, or one put together from others. */
@@ -112,10 +127,7 @@ export class Scope {
     const { trail } = this.setting;
     for (const { value, used } of this.#entries.slice(this.#inherited)) {
       if (used) continue;
-      const words =
-        scalarOf(value.type) === 'bool' ? value.to('u32') : (value as Value<'f32'>).bitcast('u32');
-      const lanes =
-        words.type === 'u32' ? [words as Value<'u32'>] : (words as Value<'u32'>).lanes();
+      const lanes = wordsIn(value);
       trail.set(lanes.reduce((hash, lane) => hash.mul(31).add(lane), trail.xor(trail.shr(15))));
     }
   }

@@ -7,6 +7,7 @@ import {
   shuffle,
   withScalar,
   type Op,
+  type Scalar,
   type Type,
   type Value,
 } from '@isobit/ir';
@@ -17,7 +18,10 @@ const ROUNDING: readonly Op[] = ['add', 'add', 'sub', 'sub', 'mul', 'mul', 'mul'
 
 function applyOp(scope: Scope, op: Op, type: Type): Value {
   const { arity, scalars } = OPS[op];
-  const given = scope.dice.pick(scalars.filter((each) => each !== scalarOf(type)));
+  const fits = (each: Scalar): boolean => op !== 'bitcast' || !!resultType(op, [type], each);
+  const given = scope.dice.pick(
+    scope.allowed(scalars).filter((each) => each !== scalarOf(type) && fits(each)),
+  );
   const types = Array<Type>(arity).fill(type);
   if (op === 'select') types[0] = withScalar(type, 'bool');
   const result = resultType(op, types, given)!;
@@ -33,7 +37,7 @@ export function anyOp(scope: Scope): void {
 
 /** A chain of the operations that drivers like to fuse and reorder. */
 export function floatOps(scope: Scope): void {
-  const type = scope.drawType(['f32']);
+  const type = scope.drawType(['f32', 'f64']);
   for (let left = 1 + scope.dice.below(3); left > 0; left--) {
     scope.add(applyOp(scope, scope.dice.pick(ROUNDING), type));
   }
@@ -54,5 +58,5 @@ export function anyShuffle(scope: Scope): void {
 export function condition(scope: Scope): Value<'bool'> {
   if (scope.dice.oneIn(3)) return scope.pick('bool');
   const op = scope.dice.pick(['lt', 'le', 'gt', 'ge'] as const);
-  return applyOp(scope, op, scope.dice.pick(['f32', 'i32', 'u32'] as const)) as Value<'bool'>;
+  return applyOp(scope, op, scope.dice.pick(scope.allowed(OPS[op].scalars))) as Value<'bool'>;
 }

@@ -2,6 +2,7 @@ import {
   apply,
   input,
   interpret,
+  isWide,
   kernel,
   lanesOf,
   OPS,
@@ -60,12 +61,14 @@ export interface Operation {
 export const OPERATIONS: Operation[] = (Object.keys(OPS) as Op[])
   .filter((op) => !OPS[op].native && op !== 'select')
   .flatMap((op) =>
-    OPS[op].scalars.flatMap((from) =>
-      (OPS[op].yields === 'given'
-        ? OPS[op].scalars.filter((to) => to !== from)
-        : [scalarOf(resultType(op, Array(OPS[op].arity).fill(from))!)]
-      ).map((to) => ({ op, from, to })),
-    ),
+    OPS[op].scalars
+      .filter((each) => !isWide(each))
+      .flatMap((from) =>
+        (OPS[op].yields === 'given'
+          ? OPS[op].scalars.filter((each) => !isWide(each)).filter((to) => to !== from)
+          : [scalarOf(resultType(op, Array(OPS[op].arity).fill(from))!)]
+        ).map((to) => ({ op, from, to })),
+      ),
   );
 
 /** A kernel that maps two buffers of words, read as `from`, to one of words. */

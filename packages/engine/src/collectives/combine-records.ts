@@ -24,15 +24,8 @@ import type { Operation } from '../strategy.ts';
 import { combineFloats, floatSumOperation } from './combine-floats.ts';
 import { combineWide } from './combine-wide.ts';
 import { mergeSort } from './merge-sort.ts';
+import type { Records } from './records.ts';
 import { scanEqualKeys } from './scan-equal-keys.ts';
-
-/** Record `r` contributes `values[r]` to `target[indices[r]]`. */
-export interface Records {
-  readonly op: CollectiveOp;
-  readonly indices: DeviceBuffer<'u32'>;
-  readonly values: DeviceBuffer;
-  readonly target: DeviceBuffer;
-}
 
 type Combine = (engine: Runner, records: Records) => void;
 type Integer = AtomicType;

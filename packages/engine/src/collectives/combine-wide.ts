@@ -18,8 +18,8 @@ import {
 } from '@isobit/ir';
 import type { DeviceBuffer } from '../buffer.ts';
 import type { Runner } from '../runner.ts';
-import type { Records } from './combine-records.ts';
 import { NO_INDEX } from './lower-collectives.ts';
+import type { Records } from './records.ts';
 
 type Long = Value<'u64'>;
 type Word = Value<'u32'>;
