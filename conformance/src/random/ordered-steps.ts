@@ -43,7 +43,7 @@ export const RUN_LENGTH = 4;
 function keep(scope: Scope, result: Value): void {
   const { trail } = scope.setting;
   if (scope.dice.oneIn(8)) scope.add(result);
-  else for (const word of wordsIn(result)) trail.set(trail.mul(33).add(word));
+  else trail.set(trail.mul(33).add(wordsIn(result).reduce((a, b) => a.mul(31).add(b))));
 }
 
 function withMemory(
