@@ -14,6 +14,7 @@ const { plugin: _plugin, register: _register, ...browserSubpaths } = subpaths;
  * names it, and a chunk imports only from later ones. A few large files compress better than many.
  */
 const CHUNKS = {
+  doubles: [/ir.src.maths.doubles|engine.src.wide.doubles/],
   wide: [/ir.src.wide.(?!evaluate)|engine.src.wide|cpu.src.emit.wide[/\\]/],
   lowerings: [
     /ir.src.(legalise|interpreter|wide|hazards|serialise|stored-versions|builder.locate)/,

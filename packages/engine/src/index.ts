@@ -48,6 +48,7 @@ export { seededRandom } from './host-random.ts';
 export type { ChromeTrace, TraceEvent } from './timeline.ts';
 export { translators, type Translations } from './translate.ts';
 export * from './builder.ts';
+export * from './wide/doubles.ts';
 export * from './wide/types.ts';
 export { installAll, plannerFor } from './plans/planner.ts';
 export { collectGarbage } from '#platform';

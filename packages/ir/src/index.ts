@@ -77,6 +77,7 @@ export * from './legalise/subgroups.ts';
 export * from './legalise/transactions.ts';
 export * from './maths/search.ts';
 export * from './maths/index.ts';
+export { supportDoubleMaths } from './maths/doubles/index.ts';
 export { raised, RAISED_BINADES, RAISED_INFINITY, unraised } from './maths/subnormals.ts';
 export * from './legalise/messages.ts';
 export * from './messages.ts';

@@ -1,17 +1,13 @@
-/** The 64-bit types. A page that names one gets their lowerings with it. */
+/** The 64-bit integers. A page that names one gets their lowerings with it. */
 import * as ir from '@isobit/ir';
 import { install } from '../plans/planner.ts';
 import { WIDE_LOWERINGS } from './plan.ts';
 
-function installed<C>(constructor: C): C {
+export function installed<C>(constructor: C): C {
   install(WIDE_LOWERINGS);
   return constructor;
 }
 
-export const f64: ir.TypeConstructor<'f64'> = /* @__PURE__ */ installed(ir.f64);
-export const f64x2: ir.TypeConstructor<'f64x2'> = /* @__PURE__ */ installed(ir.f64x2);
-export const f64x3: ir.TypeConstructor<'f64x3'> = /* @__PURE__ */ installed(ir.f64x3);
-export const f64x4: ir.TypeConstructor<'f64x4'> = /* @__PURE__ */ installed(ir.f64x4);
 export const i64: ir.TypeConstructor<'i64'> = /* @__PURE__ */ installed(ir.i64);
 export const i64x2: ir.TypeConstructor<'i64x2'> = /* @__PURE__ */ installed(ir.i64x2);
 export const i64x3: ir.TypeConstructor<'i64x3'> = /* @__PURE__ */ installed(ir.i64x3);

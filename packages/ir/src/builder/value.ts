@@ -129,7 +129,7 @@ export class Value<out T extends Type = Type> {
   }
   /** Exact, with the dividend's sign, like JavaScript's `%`. For integers, `x % 0` is 0. */
   rem<U extends NumericType>(this: Value<U>, b: Same<U>): Value<U> {
-    if (scalarOf(this.type) !== 'f32') return apply('rem', this, b);
+    if (this.type[0] !== 'f') return apply('rem', this, b);
     return methods.floatRemainder(this as never, coerce(this.type, b) as never) as Value<U>;
   }
   /** The upper half of the whole product. */

@@ -3,6 +3,7 @@ import { fail } from '../builder/trace.ts';
 import { coerce, Value, type AnyLike, type Like } from '../builder/value.ts';
 import { lanesOf, scalarOf, type Scalar, type Type } from '../types.ts';
 import type { Float } from './lane-wise.ts';
+import { onDoubles } from './overloads.ts';
 
 type Argument = AnyLike;
 
@@ -45,6 +46,6 @@ export function inline<V extends Value = Float>(
   return ((...args: Argument[]) => {
     if (args.length !== body.length)
       fail(`${name} takes ${body.length} arguments but got ${args.length}`);
-    return body(...alike<V>(name, args, scalars));
+    return (!scalars && onDoubles(name, args)) || body(...alike<V>(name, args, scalars));
   }) as never;
 }

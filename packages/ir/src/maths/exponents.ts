@@ -1,7 +1,14 @@
 /** Takes floats apart and puts them together, on their bits. */
 import { coerce, select, Value, type Like } from '../builder/value.ts';
-import { lanesOf, vectorOf, type FloatType, type WithScalar } from '../types.ts';
-import { alike, inline } from './arguments.ts';
+import {
+  lanesOf,
+  scalarOf,
+  vectorOf,
+  type DoubleType,
+  type FloatType,
+  type WithScalar,
+} from '../types.ts';
+import { alike, FLOATS, inline } from './arguments.ts';
 import {
   bitsOf,
   floatOf,
@@ -12,13 +19,14 @@ import {
   SIGN,
 } from './float-bits.ts';
 import type { Flag, Int, Word } from './lane-wise.ts';
+import { onDoubles } from './overloads.ts';
 import { raised, RAISED_BINADES, unraised } from './subnormals.ts';
 
 /** Scaling leaves a zero, an infinity or a NaN as it is. */
 const isScalable = (bits: Word): Flag => isPositiveFinite(bits.and(MAGNITUDE));
 
 /** A fraction of magnitude from 1/2 up to 1, and its power of two. */
-export const frexp: <T extends FloatType>(
+export const frexp: <T extends FloatType | DoubleType>(
   x: Value<T>,
 ) => { fract: Value<T>; exp: Value<WithScalar<T, 'i32'>> } = /* @__PURE__ */ inline(
   'frexp',
@@ -34,14 +42,21 @@ export const frexp: <T extends FloatType>(
 );
 
 /** `x * 2^exponent`, which rounds only once. */
-export function ldexp<T extends FloatType = 'f32'>(
+export function ldexp<T extends FloatType | DoubleType = 'f32'>(
   x: Value<T> | number,
   exponent: NoInfer<Like<WithScalar<T, 'i32'>>>,
 ): Value<T>;
 export function ldexp(given: Value | number, exponent: Value | number | boolean): Value {
   const lanes = exponent instanceof Value ? lanesOf(exponent.type) : 1;
-  const [x] = alike('ldexp', [given, ...(lanes > 1 ? [coerce(vectorOf('f32', lanes), 0)] : [])]);
+  const scalar = given instanceof Value ? scalarOf(given.type) : 'f32';
+  const [x] = alike(
+    'ldexp',
+    [given, ...(lanes > 1 ? [coerce(vectorOf(scalar, lanes), 0)] : [])],
+    FLOATS,
+  );
   const shift = coerce(vectorOf('i32', lanesOf(x.type)), exponent) as Int;
+  const double = onDoubles('ldexp', [x, shift]);
+  if (double) return double;
   const bits = bitsOf(x);
   const size = raised(bits.and(MAGNITUDE));
   const sum = size.shr(23).to('i32').add(shift.clamp(-300, 300));

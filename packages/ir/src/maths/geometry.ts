@@ -2,11 +2,22 @@ import { fn } from '../builder/function.ts';
 import { variants } from '../builder/variants.ts';
 import type { Matrix, Side } from '../builder/matrix.ts';
 import { coerce, select, type Like, type Value } from '../builder/value.ts';
-import { lanesOf, vectorOf, type FloatType, type NumericType, type ScalarOf } from '../types.ts';
-import { alike, inline, type LaneFunction } from './arguments.ts';
+import {
+  lanesOf,
+  scalarOf,
+  vectorOf,
+  type DoubleType,
+  type FloatType,
+  type NumericType,
+  type ScalarOf,
+} from '../types.ts';
+import { alike, FLOATS, inline, type LaneFunction } from './arguments.ts';
 import { bitsOf, floatOf, MAGNITUDE, NAN, ONE, SMALLEST_NORMAL } from './float-bits.ts';
 import { literalLike, type Float } from './lane-wise.ts';
+import { onDoubles } from './overloads.ts';
 import { raised, RAISED_EXPONENT, RAISED_INFINITY, unraised } from './subnormals.ts';
+
+type Real = FloatType | DoubleType;
 
 /** The products of the lanes, added from first to last. */
 export function dot<T extends NumericType>(a: Value<T>, b: NoInfer<Like<T>>): Value<ScalarOf<T>> {
@@ -36,38 +47,46 @@ const lengthOf = /* @__PURE__ */ variants((lanes: number) =>
 );
 
 /** `sqrt(dot(v, v))`, scaled so that the squares neither overflow nor underflow. */
-export function length(v: Value<FloatType>): Value<'f32'> {
-  const [floats] = alike('length', [v]);
-  return lanesOf(v.type) === 1 ? floats.abs() : lengthOf(lanesOf(v.type))(floats);
+export function length<T extends Real>(v: Value<T>): Value<ScalarOf<T>>;
+export function length(v: Value): Value {
+  const [floats] = alike('length', [v], FLOATS);
+  if (lanesOf(v.type) === 1) return floats.abs();
+  return onDoubles('length', [v]) ?? lengthOf(lanesOf(v.type))(floats);
 }
 
-export const distance: <T extends FloatType>(a: Value<T>, b: NoInfer<Like<T>>) => Value<'f32'> =
-  /* @__PURE__ */ inline('distance', (a, b) => length(a.sub(b)));
+export const distance: <T extends Real>(a: Value<T>, b: NoInfer<Like<T>>) => Value<ScalarOf<T>> =
+  /* @__PURE__ */ inline('distance', (a, b) => length(a.sub(b)), FLOATS);
 
 /** `v / length(v)`, so a vector of zeros gives NaN. */
-export const normalize: LaneFunction<FloatType, 1> = /* @__PURE__ */ inline('normalize', (v) =>
-  v.div(length(v)),
+export const normalize: LaneFunction<Real, 1> = /* @__PURE__ */ inline(
+  'normalize',
+  (v) => v.div(length(v)),
+  FLOATS,
 );
 
-export function cross(a: Value<'f32x3'>, b: Value<'f32x3'>): Value<'f32x3'> {
-  const [p, q] = [coerce('f32x3', a), coerce('f32x3', b)];
+export function cross<T extends 'f32x3' | 'f64x3'>(a: Value<T>, b: NoInfer<Value<T>>): Value<T>;
+export function cross(a: Value, b: Value): Value {
+  const [p, q] = [a, b].map((side) =>
+    coerce((/^f..x3/.test(a?.type) ? a.type : 'f32x3') as 'f32x3', side),
+  );
   return p.yzx.mul(q.zxy).sub(p.zxy.mul(q.yzx));
 }
 
 /** `reflect(incident, normal)`, for a normal of length 1. */
-export const reflect: LaneFunction<FloatType, 2> = /* @__PURE__ */ inline(
+export const reflect: LaneFunction<Real, 2> = /* @__PURE__ */ inline(
   'reflect',
   (incident, normal) => incident.sub(normal.mul(dot(normal, incident).mul(2))),
+  FLOATS,
 );
 
 /** For vectors of length 1, and the ratio of the refractive indices. Total reflection gives zeros. */
-export function refract<T extends FloatType>(
+export function refract<T extends Real>(
   incident: Value<T>,
   normal: NoInfer<Value<T>>,
-  ratio: Like<'f32'>,
+  ratio: NoInfer<Like<ScalarOf<T>>>,
 ): Value<T> {
-  const [ray, up] = alike('refract', [incident, normal]);
-  const [eta, cosine] = [coerce('f32', ratio), dot(up, ray)];
+  const [ray, up] = alike('refract', [incident, normal], FLOATS);
+  const [eta, cosine] = [coerce(scalarOf(ray.type), ratio), dot(up, ray)];
   const one = literalLike(eta, 1);
   const k = one.sub(eta.mul(eta).mul(one.sub(cosine.mul(cosine))));
   const bent = ray.mul(eta).sub(up.mul(eta.mul(cosine).add(k.max(0).sqrt())));
@@ -75,9 +94,10 @@ export function refract<T extends FloatType>(
 }
 
 /** `faceForward(v, a, b)` is `v` if `dot(a, b)` is negative, and otherwise `-v`. */
-export const faceForward: LaneFunction<FloatType, 3> = /* @__PURE__ */ inline(
+export const faceForward: LaneFunction<Real, 3> = /* @__PURE__ */ inline(
   'faceForward',
   (v, a, b) => select(dot(a, b).lt(0), v, v.neg()),
+  FLOATS,
 );
 
 export const transpose = <C extends Side, R extends Side>(m: Matrix<C, R>): Matrix<R, C> =>
