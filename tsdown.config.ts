@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { defineConfig, type UserConfig } from 'tsdown';
 
 /** Each file in `src/` is one subpath of the package. */
@@ -28,7 +28,7 @@ const CHUNKS = {
   ],
   gpu: [/ir.src.(text|passes.coarsen|analysis.(work|positions))/],
   core: [
-    /(ir|engine).src.(?!index|interop|probe.(features|watch-loops|flag-truncation|copy-bandwidth))/,
+    /(ir|engine).src.(?!index|interop|ranges|probe.(features|watch-loops|flag-truncation|copy-bandwidth))/,
   ],
 };
 
@@ -39,6 +39,8 @@ const groups = Object.entries(CHUNKS).map(([name, parts]) => ({
 
 /** Names in our signatures that TypeScript 5, or a project without the DOM's types, does not know. */
 const HOST_TYPES = [
+  'GPU',
+  'GPUComputePipeline',
   'GPUDevice',
   'GPUBuffer',
   'GPUTexture',
@@ -47,6 +49,20 @@ const HOST_TYPES = [
   'WebGLTexture',
   'FileSystemDirectoryHandle',
 ];
+
+const WORKER_URL = "new URL('../../dist/cpu-worker.js', import.meta.url)";
+
+/** A script tag may point to another origin, from which a page can start no worker. */
+const inlineWorker = {
+  name: 'inline-worker',
+  transform(code: string): string | undefined {
+    const worker = (): string =>
+      JSON.stringify(readFileSync('packages/cpu/dist/cpu-worker.js', 'utf8'));
+    const blob = (): string =>
+      `URL.createObjectURL(new Blob([${worker()}], { type: 'text/javascript' }))`;
+    return code.includes(WORKER_URL) ? code.replace(WORKER_URL, blob) : undefined;
+  },
+};
 
 const shared: UserConfig = {
   fixedExtension: false,
@@ -75,6 +91,18 @@ export default defineConfig([
     platform: 'browser',
     dts: false,
     outputOptions: { codeSplitting: { includeDependenciesRecursively: false, groups } },
+  },
+  {
+    ...shared,
+    entry: { webgpu: 'src/webgpu-auto.ts' },
+    outDir: 'dist/script',
+    format: 'iife',
+    platform: 'browser',
+    dts: false,
+    minify: true,
+    deps: { ...shared.deps, alwaysBundle: [/./] },
+    plugins: [inlineWorker],
+    outputOptions: { entryFileNames: '[name].js' },
   },
   {
     ...shared,

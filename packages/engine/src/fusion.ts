@@ -24,7 +24,7 @@ export interface Origin {
 const WINDOW = 32;
 
 export class Fuser {
-  readonly #origins = new WeakMap<QueuedCommand, Origin>();
+  #origins = new WeakMap<QueuedCommand, Origin>();
   readonly #lower: (kernel: Kernel) => Kernel | undefined;
   readonly #limits: Limits;
 
@@ -37,6 +37,11 @@ export class Fuser {
   /** Only dispatches that are noted can be fused. */
   note(command: DispatchCommand, origin: Origin): void {
     this.#origins.set(command, origin);
+  }
+
+  /** Keeps all that is queued so far from being fused. */
+  forget(): void {
+    this.#origins = new WeakMap();
   }
 
   /**

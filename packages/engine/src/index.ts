@@ -37,9 +37,10 @@ export {
   type Progress,
   type WaitOptions,
 } from './job-controls.ts';
-export { BACKENDS, type EngineOptions, type InternalOptions } from './options.ts';
+export { BACKENDS, checkOptions, type EngineOptions, type InternalOptions } from './options.ts';
 export type { CpuDetour, KernelProfile, Profile } from './profiler.ts';
 export { Program } from './program.ts';
+export { withRanges, type BufferRange } from './ranges.ts';
 export { rehearse } from './rehearse.ts';
 export type { Runner } from './runner.ts';
 export { withRecovery, type Attempt, type Recovery, type RecoveryOptions } from './recovery.ts';

@@ -28,9 +28,10 @@ type WatcherClass<W> = new (
 export class Queue implements BufferOwner, ProgramOwner {
   profiler: Profiler;
   readonly fuser: Fuser;
+  /** For what takes no turn. All work goes through the queue. */
+  readonly device: Device;
   readonly #options: EngineOptions;
   readonly #watchers = new Map<object, Watcher>();
-  readonly #device: Device;
   readonly #pool: Pool;
   readonly #timed: boolean;
   readonly #backlog = new Backlog((error) => (this.#failure ??= error));
@@ -48,7 +49,7 @@ export class Queue implements BufferOwner, ProgramOwner {
     this.profiler = new Profiler(profile);
     this.fuser = fuser;
     this.#options = options;
-    this.#device = device;
+    this.device = device;
     this.#timed = profile && device.info.features.includes('timestamps');
     this.#pool = new Pool({
       allocate: (words) => device.allocate(words),
@@ -77,7 +78,7 @@ export class Queue implements BufferOwner, ProgramOwner {
   /** Memory with unspecified contents. An `upload` is written now, so a program may not share it. */
   lease(words: number, purpose: 'upload' | 'scratch'): Lease {
     this.#checkUsable();
-    const { backend, limits } = this.#device.info;
+    const { backend, limits } = this.device.info;
     if (4 * words > limits.bufferBytes) {
       throw new LimitError(
         `a buffer of ${4 * words} bytes is over the ${backend} limit of ${limits.bufferBytes}`,
@@ -166,7 +167,7 @@ export class Queue implements BufferOwner, ProgramOwner {
   /** What the device has for sharing with the caller's own code. */
   shared(): object | undefined {
     this.#checkUsable();
-    return this.#device.shared;
+    return this.device.shared;
   }
 
   /** Gives a new buffer its contents, now, even while recording. */
@@ -195,7 +196,7 @@ export class Queue implements BufferOwner, ProgramOwner {
 
   async finish(): Promise<void> {
     this.#readyToWait();
-    await this.#wait(this.#checked(this.#ask(() => this.#device.finish())));
+    await this.#wait(this.#checked(this.#ask(() => this.device.finish())));
   }
 
   record<R>(describe: () => R): [Recording, R] {
@@ -251,7 +252,7 @@ export class Queue implements BufferOwner, ProgramOwner {
   async profile(reset: boolean): Promise<Profile> {
     await this.finish();
     const probe = this.#timed && (await import('./probe/copy-bandwidth.ts'));
-    if (probe) this.#copyBandwidth ??= this.#wait(probe.copyBandwidth(this.#device));
+    if (probe) this.#copyBandwidth ??= this.#wait(probe.copyBandwidth(this.device));
     const copyBytesPerSecond = await this.#copyBandwidth;
     const pool = this.#pool;
     const { misses: allocations, liveBytes, peakBytes, reclaimedBytes } = pool;
@@ -272,7 +273,7 @@ export class Queue implements BufferOwner, ProgramOwner {
     this.#batch = [];
     this.#failure = new InputError('this engine has been disposed of');
     for (const reject of this.#rejections) reject(this.#failure);
-    await this.#device.dispose();
+    await this.device.dispose();
   }
 
   /**
@@ -313,12 +314,12 @@ export class Queue implements BufferOwner, ProgramOwner {
     words: number,
     spare?: Uint32Array,
   ): Promise<Uint32Array> {
-    return this.#ask(() => this.#device.read(source, offset, words, spare));
+    return this.#ask(() => this.device.read(source, offset, words, spare));
   }
 
   #write(target: Allocation, offset: number, given: Uint32Array): void {
     const words = this.#backlog.isWaiting ? given.slice() : given;
-    this.#backlog.inTurn(() => this.#device.write(target, offset, words));
+    this.#backlog.inTurn(() => this.device.write(target, offset, words));
   }
 
   /** An exchange that was held back would come after the caller's own use of the device. */
@@ -382,7 +383,7 @@ export class Queue implements BufferOwner, ProgramOwner {
       if (this.#failure) return;
       const onTimed = this.profiler.count(commands);
       try {
-        this.#device.submit(commands, this.#timed ? onTimed : undefined);
+        this.device.submit(commands, this.#timed ? onTimed : undefined);
       } catch (error) {
         // A batch may go out from a microtask, where nobody could catch this.
         this.#failure = error;

@@ -184,6 +184,16 @@ export interface Device {
   allocate(words: number): Allocation;
   /** Commands that were already submitted still see the memory. */
   free(allocation: Allocation): void;
+  /**
+   * A part of an allocation as one of its own, in the same memory, if the device can bind that. It is
+   * never freed. `isContended` says that another part is bound beside it, and one of them is written.
+   */
+  range?(
+    whole: Allocation,
+    offset: number,
+    words: number,
+    isContended: boolean,
+  ): Allocation | undefined;
   /** The caller may change `data` as soon as this returns. */
   write(target: Allocation, offset: number, data: Uint32Array): void;
   /**

@@ -6,6 +6,11 @@ export class WgslError extends KernelError {
   /** Both count from 1. */
   readonly line: number;
   readonly column: number;
+  /**
+   * The shader may be valid, and is too large for us.
+   * @internal
+   */
+  isOverLimit = false;
 
   /** `at` is `file:line:column`. */
   constructor(at: string, problem: string) {
@@ -24,10 +29,18 @@ export function complain(problem: string): never {
   throw new Complaint(problem);
 }
 
+class Excess extends Complaint {}
+
+/** The same for a shader that passes a limit of our own. */
+export function exceed(problem: string): never {
+  throw new Excess(problem);
+}
+
 export function blaming<R>(at: string, work: () => R): R {
   try {
     return work();
   } catch (error) {
-    throw error instanceof Complaint ? new WgslError(at, error.message) : error;
+    if (!(error instanceof Complaint)) throw error;
+    throw Object.assign(new WgslError(at, error.message), { isOverLimit: error instanceof Excess });
   }
 }

@@ -74,6 +74,16 @@ export function fromWgsl(source: string, options: WgslOptions = {}): WgslKernel 
     'anyOrder',
     'maxRounds',
   ]);
+  const kernel = readWgsl(source, options);
+  // The engine looks its analyses up under this very object.
+  return Object.assign(kernel, { hazards: hazardsOf(kernel) });
+}
+
+/** The same with no search for races. With `bindsUniforms`, each uniform is given as a buffer. */
+export function readWgsl(
+  source: string,
+  options: WgslOptions & { readonly bindsUniforms?: boolean },
+): Omit<WgslKernel, 'hazards'> {
   const { file = 'wgsl', overrides = {}, dimensions = 3 } = options;
   if (typeof source !== 'string') throw new InputError('fromWgsl() takes the text of a shader');
   if (![1, 2, 3].includes(dimensions)) throw new InputError('dimensions must be 1, 2 or 3');
@@ -85,25 +95,23 @@ export function fromWgsl(source: string, options: WgslOptions = {}): WgslKernel 
     const nodes = parse(source, file);
     const entry = entryIn(nodes, options.entry, at);
     at = entry.at;
-    const translation = translate(nodes, entry, overrides, dimensions);
+    const translation = translate(nodes, entry, overrides, dimensions, !!options.bindsUniforms);
     const kernel = { ...translation.kernel, ...(options.anyOrder && { anyOrder: true }) };
     validate(kernel);
     const needs = needsOf(kernel).map((need) => ({ ...need, at: need.at ?? at }));
-    const whole = {
+    return {
       ...kernel,
       ...parametersOf(translation, nodes),
       workgroup: kernel.grid.workgroup,
       needs,
       backends: BACKENDS,
     };
-    // The engine looks its analyses up under this very object.
-    return Object.assign(whole, { hazards: hazardsOf(whole) });
   } catch (error) {
     throw located(error, at, file);
   }
 }
 
-function located(error: unknown, at: string, file: string): unknown {
+export function located(error: unknown, at: string, file: string): unknown {
   if (error instanceof KernelError && !(error instanceof WgslError)) {
     const { location, kernel, message } = error;
     const problem = message.slice(

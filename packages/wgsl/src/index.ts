@@ -1,3 +1,11 @@
 export type { Hazard } from '@isobit/ir';
 export { WgslError } from './errors.ts';
-export { fromWgsl, type WgslBinding, type WgslKernel, type WgslOptions } from './from-wgsl.ts';
+export type * from './reflect/interface.ts';
+export { WgslModule } from './reflect/wgsl-module.ts';
+export {
+  fromWgsl,
+  readWgsl,
+  type WgslBinding,
+  type WgslKernel,
+  type WgslOptions,
+} from './from-wgsl.ts';

@@ -131,6 +131,15 @@ class CpuDevice implements Device {
     this.#heap.free(allocation as Block);
   }
 
+  range(whole: Allocation, offset: number, words: number): Block {
+    return {
+      words,
+      get address() {
+        return 4 * wordOf(whole, offset);
+      },
+    };
+  }
+
   write(target: Allocation, offset: number, data: Uint32Array): void {
     this.#machine.write(wordOf(target, offset), data);
   }

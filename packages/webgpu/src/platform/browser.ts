@@ -1,11 +1,12 @@
 import { UnavailableError } from '@isobit/ir';
+import { nativeGpu } from './native.ts';
 
 /** What to suggest when there is a WebGPU implementation but no adapter. */
 export const ADAPTER_ADVICE = 'the browser has turned WebGPU off for this GPU or driver';
 
 /** The platform's WebGPU. Dawn's flags mean something in Node alone. */
 export async function findGpu(_dawn?: readonly string[]): Promise<GPU> {
-  const gpu = globalThis.navigator?.gpu;
+  const gpu = nativeGpu();
   if (gpu) return gpu;
   throw new UnavailableError(
     globalThis.isSecureContext === false

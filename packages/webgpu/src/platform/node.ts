@@ -1,4 +1,5 @@
 import { UnavailableError } from '@isobit/ir';
+import { nativeGpu } from './native.ts';
 
 export { destroyDevice } from './abandon.ts';
 
@@ -15,7 +16,8 @@ const instances = new Map<string, GPU>();
 
 /** The runtime's own WebGPU, as in Deno, or else Dawn from the optional `webgpu` package. */
 export async function findGpu(dawn?: readonly string[]): Promise<GPU> {
-  if (!dawn && globalThis.navigator?.gpu) return navigator.gpu;
+  const native = !dawn && nativeGpu();
+  if (native) return native;
   const { create } = await import('webgpu').catch((cause) => {
     const problem =
       cause.code === 'ERR_MODULE_NOT_FOUND'

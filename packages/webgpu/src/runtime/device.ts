@@ -19,6 +19,9 @@ import { Readback } from './readback.ts';
 import { Timer } from './timer.ts';
 import { asDeviceError, Watch } from './watch.ts';
 
+/** Every device can bind a buffer from a multiple of this. */
+const BINDING_STEP_WORDS = 64;
+
 export interface WebGpuOptions extends DeviceOptions {
   /** A device to compute on. It keeps its own limits and features, and outlives `dispose`. */
   readonly device?: GPUDevice;
@@ -87,6 +90,11 @@ class WebGpuDevice implements Device {
 
   free(allocation: Allocation): void {
     this.#destroy((allocation as Pages).pages);
+  }
+
+  range(whole: Allocation, base: number, words: number, isContended: boolean): Pages | undefined {
+    const isBindable = (whole as Pages).pages.length === 1 && base % BINDING_STEP_WORDS === 0;
+    return isBindable && !isContended ? { ...(whole as Pages), words, base } : undefined;
   }
 
   write(target: Allocation, offset: number, data: Uint32Array): void {

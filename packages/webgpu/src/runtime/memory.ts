@@ -5,6 +5,8 @@ import { COPY_DST, COPY_SRC, STORAGE } from './flags.ts';
 export interface Pages extends Allocation {
   readonly pages: readonly GPUBuffer[];
   readonly pageWords: number;
+  /** Where it starts in its one page, if it is a range of another allocation. */
+  readonly base?: number;
 }
 
 /** The part of a range that lies in one page. `done` words of the range come before it. */
@@ -16,11 +18,12 @@ export interface Piece {
 }
 
 export function* piecesOf(allocation: Allocation, offset: number, words: number): Generator<Piece> {
-  const { pages, pageWords } = allocation as Pages;
+  const { pages, pageWords, base = 0 } = allocation as Pages;
   for (let done = 0; done < words;) {
     const start = (offset + done) % pageWords;
     const size = Math.min(words - done, pageWords - start);
-    yield { buffer: pages[(offset + done - start) / pageWords], offset: start, words: size, done };
+    const buffer = pages[(offset + done - start) / pageWords];
+    yield { buffer, offset: base + start, words: size, done };
     done += size;
   }
 }

@@ -68,11 +68,11 @@ export class Pipelines {
     };
   }
 
-  bindGroup({ layout, groups }: Compiled, buffers: readonly GPUBuffer[]): GPUBindGroup {
-    const key = buffers.map((buffer) => this.#idOf(buffer)).join();
+  bindGroup({ layout, groups }: Compiled, buffers: readonly GPUBufferBinding[]): GPUBindGroup {
+    const key = buffers.map(({ buffer, offset }) => [this.#idOf(buffer), offset]).join();
     if (!groups.has(key)) {
       if (groups.size === MOST_BIND_GROUPS) groups.delete(groups.keys().next().value!);
-      const entries = buffers.map((buffer, binding) => ({ binding, resource: { buffer } }));
+      const entries = buffers.map((resource, binding) => ({ binding, resource }));
       groups.set(key, this.#device.createBindGroup({ layout, entries }));
     }
     return groups.get(key)!;

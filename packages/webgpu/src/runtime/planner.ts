@@ -215,13 +215,17 @@ export class Planner {
     };
     const bound = regions.flatMap((region) => {
       const held = region.slots.length > 1 ? pool(region) : buffers[region.slots[0]].allocation;
-      return (held as Pages).pages.slice(0, region.pages);
+      const { pages, base = 0 } = held as Pages;
+      return pages.slice(0, region.pages).map((buffer) => ({ buffer, offset: 4 * base }));
     });
 
     const shared = {
       kind: 'dispatch',
       compiled,
-      group: this.#pipelines.bindGroup(compiled, deviceCount ? [...bound, this.#launch] : bound),
+      group: this.#pipelines.bindGroup(
+        compiled,
+        deviceCount ? [...bound, { buffer: this.#launch, offset: 0 }] : bound,
+      ),
       uniforms,
       places: compiled.params.uniforms.flatMap(({ type, offset }) =>
         Array.from({ length: lanesOf(type) }, (_, lane) => offset + lane),

@@ -13,7 +13,7 @@ import {
   type Constant,
   type Scalar,
 } from '@isobit/ir';
-import { complain } from '../errors.ts';
+import { complain, exceed } from '../errors.ts';
 import {
   elementOf,
   irType,
@@ -71,7 +71,7 @@ export function assemble(type: WgslType, leaf: (type: LanesType) => Datum): Datu
 export function requireValueType(type: WgslType): void {
   if (!isConstructible(type)) complain(`there is no value of type ${nameOf(type)}`);
   if (sizeOf(type) > MOST_VALUE_WORDS) {
-    complain(`${nameOf(type)} is too large to use whole: the limit is ${MOST_VALUE_WORDS} words`);
+    exceed(`${nameOf(type)} is too large to use whole: the limit is ${MOST_VALUE_WORDS} words`);
   }
 }
 

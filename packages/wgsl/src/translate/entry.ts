@@ -50,9 +50,11 @@ export function translate(
   entry: FunctionDeclaration,
   overrides: Overrides,
   mostAxes: number,
+  bindsUniforms: boolean,
 ): Translation {
   const declarations = declarationsByName(nodes);
   const facts = new Facts();
+  facts.bindsUniforms = bindsUniforms;
   for (;;) {
     const { state } = facts;
     const trace = traceBeside(entry.name, []);

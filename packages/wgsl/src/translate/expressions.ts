@@ -4,7 +4,7 @@ import { numericBuiltins } from '../builtins/numeric.ts';
 import { sharedBuiltins, type SharedBuiltin } from '../builtins/shared.ts';
 import { subgroupBuiltins } from '../builtins/subgroups.ts';
 import type { Word } from '../builtins/table.ts';
-import { blaming, complain } from '../errors.ts';
+import { blaming, complain, exceed } from '../errors.ts';
 import {
   bitcast,
   construct,
@@ -78,7 +78,7 @@ export class Expressions implements Evaluator {
       const result = work();
       this.#stamp(statements, first, at);
       if (++this.#operations <= MOST_OPERATIONS) return result;
-      return complain(
+      return exceed(
         `with its functions expanded, the shader is over ${MOST_OPERATIONS} operations long`,
       );
     });

@@ -9,6 +9,8 @@ export class Facts {
   /** How many axes of the invocation ids are read. */
   axes = 1;
   usesWorkgroups = false;
+  /** Whether even small uniforms are buffers. The caller says so. */
+  bindsUniforms = false;
   #revision = 0;
   readonly #assignments = new Map<Definition, Set<Assignment>>();
   readonly #indexed = new Set<Definition>();

@@ -13,7 +13,7 @@ import {
   type Trace,
 } from '@isobit/ir';
 import type { Word } from '../builtins/table.ts';
-import { complain } from '../errors.ts';
+import { complain, exceed } from '../errors.ts';
 import {
   assemble,
   atRunTime,
@@ -35,7 +35,7 @@ import {
   type LanesType,
   type WgslType,
 } from '../language/types.ts';
-import type { Definition } from '../syntax/tree.ts';
+import { attributeOf, type Definition } from '../syntax/tree.ts';
 import type { Facts } from './facts.ts';
 import { MemoryPlace, strideIn, type Home } from './memory.ts';
 import { fixedPlace, heldPlace, partOfValue, type Picker, type Place } from './places.ts';
@@ -116,7 +116,8 @@ export class Variables {
       complain(`a buffer cannot hold ${nameOf(type)}, since bool has no layout`);
     }
     if (root.name === EXTENT_UNIFORM) complain(`the name '${root.name}' is reserved`);
-    if (root.space === 'storage' || sizeOf(type) > MOST_UNIFORM_WORDS) {
+    const isBound = this.#facts.bindsUniforms && attributeOf(root, 'binding');
+    if (root.space === 'storage' || isBound || sizeOf(type) > MOST_UNIFORM_WORDS) {
       const home = { root, type, memory: root.name, facts: this.#facts };
       this.resources.push({ root, type, home });
       return new MemoryPlace(home);
@@ -156,7 +157,7 @@ export class Variables {
     if (!this.#arrays.has(key)) {
       if (root.space !== 'workgroup') this.#localWords += sizeOf(type);
       if (this.#localWords > MOST_LOCAL_WORDS) {
-        complain(
+        exceed(
           `the arrays that one invocation indexes take ${4 * this.#localWords} bytes, and the limit is ${4 * MOST_LOCAL_WORDS}; keep large ones in a storage buffer`,
         );
       }

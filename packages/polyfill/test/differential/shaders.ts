@@ -1,0 +1,86 @@
+/** Shaders of integers with no race, on which any two implementations agree. */
+const buffer = (type, least) => ({ buffer: { type }, least });
+
+/** Every invocation of a grid has its own `i`. */
+export const MAIN = `
+  @compute @workgroup_size(side) fn main(
+    @builtin(workgroup_id) group: vec3u,
+    @builtin(num_workgroups) groups: vec3u,
+    @builtin(local_invocation_index) local: u32,
+  ) {
+    let i = ((group.z * groups.y + group.y) * groups.x + group.x) * side + local;`;
+
+/** `slots` are by group and then binding. `least` is the size of a buffer's type. */
+export const SHADERS = [
+  {
+    slots: [[buffer('uniform', 32), buffer('read-only-storage', 4), buffer('storage', 4)]],
+    code: `
+      override side = 8u;
+      @id(7) override gain: i32;
+      struct Params { a: u32, b: vec3u }
+      @group(0) @binding(0) var<uniform> params: Params;
+      @group(0) @binding(1) var<storage> x: array<u32>;
+      @group(0) @binding(2) var<storage, read_write> y: array<u32>;
+      @group(0) @binding(3) var<storage> unused: array<u32>;
+      ${MAIN}
+        if (i < arrayLength(&y)) {
+          y[i] = y[i] * u32(gain) + x[i % arrayLength(&x)] + params.a + params.b[i % 3] + groups.y;
+        }
+      }`,
+    constants: { 7: -3 },
+  },
+  {
+    slots: [[buffer('storage', 32)], [], [buffer('storage', 4), buffer('uniform', 4)]],
+    code: `
+      override side = 8u;
+      struct Headed { head: u32, rest: array<vec3u> }
+      @group(0) @binding(0) var<storage, read_write> a: Headed;
+      @group(2) @binding(0) var<storage, read_write> b: array<u32>;
+      @group(2) @binding(1) var<uniform> neverRead: u32;
+      var<workgroup> tile: array<u32, side>;
+      fn named() { let a = 1; if (false) { _ = neverRead; } }
+      ${MAIN}
+        named();
+        if (i < arrayLength(&b)) { tile[local] = b[i]; }
+        workgroupBarrier();
+        if (i < arrayLength(&b)) { b[i] = tile[side - 1 - local] + a.head; }
+        if (i < arrayLength(&a.rest)) { a.rest[i].y += arrayLength(&a.rest) + tile[0]; }
+      }`,
+  },
+  {
+    slots: [[buffer('storage', 16), buffer('read-only-storage', 64)]],
+    code: `
+      override side = 8u;
+      @group(0) @binding(0) var<storage, read_write> bins: array<atomic<u32>, 4>;
+      @group(0) @binding(1) var<storage> x: array<vec4u, 4>;
+      ${MAIN}
+        atomicAdd(&bins[x[i % 4].x % 4], x[i % 4].w + i);
+      }
+      @compute @workgroup_size(1) fn other() {}`,
+    entryPoint: 'main',
+  },
+  {
+    slots: [[{ ...buffer('storage', 32), pool: 'counts' }, buffer('uniform', 4)]],
+    code: `
+      override side = 8u;
+      @group(0) @binding(0) var<storage, read_write> counts: array<u32, 8>;
+      @group(0) @binding(1) var<uniform> seed: u32;
+      ${MAIN}
+        if (i < 8) { counts[i] = 1 + (seed >> i) % 3; }
+      }`,
+  },
+];
+
+/** Ways to spoil any of them. */
+export const MISTAKES = [
+  (code) => code.replace('let i =', 'let i: f32 ='),
+  (code) => code.replace('groups.x', 'nothing'),
+  (code) => code.replace('@binding(1)', '@binding(0)').replace('@group(2)', '@group(0)'),
+  (code) => code.replace('@group(0)', '@group(4)'),
+  (code) => code.replace('@group(0)', ''),
+  (code) => code.replace('@workgroup_size(side)', '@workgroup_size(side, 2048)'),
+  (code) => `${code} const_assert 1 > 2;`,
+  (code) => `${code} }`,
+  (code) => `enable f16; ${code}`,
+  (code) => `requires nothing; ${code}`,
+];

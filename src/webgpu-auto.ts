@@ -1,0 +1,3 @@
+import { installAtOnce } from '@isobit/polyfill';
+
+installAtOnce();

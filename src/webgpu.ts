@@ -1,0 +1,1 @@
+export { createGpu, install, profileOf, reportOf, type InstallOptions } from '@isobit/polyfill';
