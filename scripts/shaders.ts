@@ -18,7 +18,7 @@ import { driverEnvironment } from './drivers.ts';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 /** These areas run kernels of their own making, which are not shipped. */
-const TEST_KERNEL_AREAS = ['operations', 'maths', 'known-faults', 'kernels', 'wgsl'];
+const TEST_KERNEL_AREAS = ['operations', 'maths', 'known-faults', 'kernels', 'wgsl', 'order'];
 const FOLDERS = ['wgsl', 'glsl'];
 const SCHEDULED: readonly Feature[] = ['stores', 'atomics', 'workgroups', 'subgroups'];
 

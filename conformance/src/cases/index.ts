@@ -11,6 +11,7 @@ import { knownFaults } from './known-faults.ts';
 import { maths } from './maths.ts';
 import { nufft } from './nufft.ts';
 import { operations } from './operations.ts';
+import { order } from './order.ts';
 import { primitives } from './primitives.ts';
 import { splats } from './splats.ts';
 import { wgsl } from './wgsl.ts';
@@ -32,6 +33,7 @@ export const AREAS: readonly Area[] = [
   nufft,
   splats,
   wgsl,
+  order,
 ];
 
 /** The areas with these names, or all of them if there are no names. */

@@ -172,7 +172,6 @@ function workgroupsCase(): Case {
   );
   return defineCase({
     name: 'workgroup memory, barriers and atomics',
-    needs: ['stores', 'atomics', 'workgroups'],
     async run(engine) {
       const { out } = engine.run(share, data.length, {
         x: engine.buffer(data),
@@ -237,7 +236,6 @@ function subgroupsCase(): Case {
   );
   return defineCase({
     name: 'subgroup sums',
-    needs: ['atomics', 'workgroups', 'subgroups'],
     run: async (engine) => ({
       out: await engine.run(total, data.length, { x: engine.buffer(data) }).out.read(),
     }),

@@ -99,7 +99,6 @@ function workgroupScan(): Case {
       data[i] = sums[lane];`)}`;
   return defineCase({
     name: 'a scan in workgroup memory',
-    needs: ['workgroups', 'stores'],
     async run(engine) {
       const data = engine.buffer(new Dice(3).words(COUNT));
       engine.run(fromWgsl(source), COUNT, { data });

@@ -1,5 +1,4 @@
 import type { Engine, EngineOptions } from '@isobit/engine';
-import type { Feature } from '@isobit/ir';
 
 export type OutputArray =
   | Float32Array
@@ -17,8 +16,6 @@ interface Computation<O extends Outputs> {
   readonly name: string;
   /** Options that change what the right answer is. */
   readonly options?: Pick<EngineOptions, 'flush' | 'softFloat'>;
-  /** Features without which the case has no meaning. */
-  readonly needs?: readonly Feature[];
   /** Its buffers pass some 100 kB, so it cannot run under lowered limits. */
   readonly large?: boolean;
   /** Its input must be the same on every machine: use `Dice`, and no `Math.exp` or kin. */

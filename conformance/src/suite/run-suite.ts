@@ -85,22 +85,19 @@ class Session {
     return !without || this.#choosers.has(entry);
   }
 
-  /** Opens a device, and runs the cases that it has the features for. */
+  /** Opens a device, and runs the cases on it. */
   async run(name: string, options: DeviceOptions, entries: readonly Entry[]): Promise<DeviceInfo> {
     const started = performance.now();
     const open = async (): Promise<Bench> =>
       new Bench(await this.#candidate.open(options), this.#candidate.engineOptions);
     let bench = await open();
-    const { backend, adapter, software, features } = bench.device.info;
-    const fitting = entries.filter(({ definition }) =>
-      (definition.needs ?? []).every((need) => features.includes(need)),
-    );
+    const { backend, adapter, software } = bench.device.info;
     const digests: Record<string, string> = {};
     const faults: Mismatch[] = [];
     try {
       const { softFloat } = (await bench.engine()).info;
-      for (const [done, entry] of fitting.entries()) {
-        this.#onProgress?.(name, done, fitting.length);
+      for (const [done, entry] of entries.entries()) {
+        this.#onProgress?.(name, done, entries.length);
         try {
           const outputs = await this.#compute(entry, await bench.engine(entry.definition.options));
           const result = resultOf(outputs);

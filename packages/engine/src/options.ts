@@ -42,6 +42,8 @@ export interface EngineOptions extends DeviceOptions {
 export interface InternalOptions extends EngineOptions, LowerOptions {
   /** Leaves out the self-test on the CPU alone. */
   readonly trustsCpu?: boolean;
+  /** Plans kernels as if they had no `print` or `assert`. */
+  readonly dropsMessages?: boolean;
 }
 
 export function checkOptions({

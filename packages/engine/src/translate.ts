@@ -21,7 +21,7 @@ function lowerFor(traits: Traits, kernel: Kernel, options: LowerOptions): Kernel
   // The interpreter's limits are roomy, so only what no device of the kind has is lowered.
   const info = { ...referenceDevice().info, ...traits };
   install(WIDE_LOWERINGS);
-  const plan = plannerFor(info, traits.target, options)(kernel);
+  const plan = plannerFor(info, traits.target, { ...options, dropsMessages: true })(kernel);
   if (plan.onCpu)
     throw new KernelError(kernel.name, `from ${traits.backend} it goes to the CPU: ${plan.onCpu}`);
   return plan.kernels();

@@ -123,11 +123,11 @@ describe('the self-test of features', () => {
     await expectRightResults(engine);
   });
 
-  test('passes over a device whose fault one of the given kernels needs', async () => {
+  test('lowers a kernel that uses the faulty feature', async () => {
     const count = kernel('count', { n: atomic(u32) }, ({ n }) => void n.update('add', 0, 1));
-    await expect(
-      engineOn(driver(confusing('atomic', 'add', 'max')), { kernels: [count] }),
-    ).rejects.toThrow(/failed the self-test: counting by atomic add/);
+    const engine = await engineOn(driver(confusing('atomic', 'add', 'max')), { kernels: [count] });
+    const { n } = engine.run(count, 5, { n: engine.allocate(u32, 1) });
+    expect([...(await n.read())]).toEqual([5]);
   });
 
   test('opens a device again with one render target, or else refuses it', async () => {

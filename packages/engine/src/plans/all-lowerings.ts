@@ -5,7 +5,10 @@ import type { Lowerings } from './setting.ts';
 
 export const ALL_LOWERINGS: Lowerings = {
   legaliser: {
-    plan: (kernel, setting) => planLogged(kernel, (logging) => legalise(logging, setting)),
+    plan: (kernel, setting) =>
+      setting.dropsMessages
+        ? legalise(kernel, setting)
+        : planLogged(kernel, (logging) => legalise(logging, setting)),
     racesAt,
     hazardsOf,
   },

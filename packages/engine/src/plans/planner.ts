@@ -45,15 +45,16 @@ export async function installAll(): Promise<void> {
 const cache = new WeakMap<Kernel, Map<string, Plan>>();
 
 export function plannerFor(info: DeviceInfo, target: Target, options: InternalOptions): Planner {
-  const { fast, flush, softFloat, guard, strategies } = options;
+  const { fast, flush, softFloat, guard, strategies, dropsMessages } = options;
   const { features, limits, threads, readsOldContents } = info;
   const floats = { fast, flush, softFloat, guard };
   const traits = [features, limits, threads > 1, readsOldContents];
-  const key = JSON.stringify([traits, target, floats, strategies]);
+  const key = JSON.stringify([traits, target, floats, strategies, dropsMessages]);
   const hasWideTypes = target.hasWideTypes && !softFloat;
   const setting: Setting = {
     info,
     strategies,
+    dropsMessages,
     hasWideTypes,
     lower: (kernel) => lower(kernel, target, floats),
   };

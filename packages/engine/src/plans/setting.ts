@@ -7,6 +7,7 @@ import type { Planner } from './launch.ts';
 export interface Setting {
   readonly info: DeviceInfo;
   readonly strategies: InternalOptions['strategies'];
+  readonly dropsMessages?: boolean;
   /** Whether 64-bit types may stay as they are. */
   readonly hasWideTypes?: boolean;
   /** Settles floats, and the operations that the back end lacks. */

@@ -20,7 +20,6 @@ export interface SuiteInput {
 }
 
 export interface SuiteResult {
-  /** Those that ran. A back end leaves out any that need a feature which it lacks. */
   readonly cases: number;
   readonly runs: readonly (Run & { readonly mismatches: number })[];
   /** Mismatches, and back ends that failed as a whole. */
