@@ -57,3 +57,9 @@ export function randomWords(seed) {
   const random = seededRandom(seed);
   return () => random() * 2 ** 32;
 }
+
+/** Unlike `liveBytes`, this does not fall when the collector finds what an earlier test dropped. */
+export async function undisposedBytes(engine) {
+  const { liveBytes, reclaimedBytes } = await engine.profile();
+  return liveBytes + reclaimedBytes;
+}

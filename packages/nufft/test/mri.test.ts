@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { undisposedBytes } from '../../../test/engines.ts';
 import {
   densityCompensation,
   estimateSensitivities,
@@ -77,12 +78,12 @@ test.each([1, 1e17, 1e-20])('conjugate gradients recover an image of size %s', a
   const input = { points, modes, samples, sensitivities: joined(...maps) };
 
   for (const iterations of [1, 80]) {
-    const before = await engine.profile();
+    const before = await undisposedBytes(engine);
     const result = await reconstruct(engine, input, { iterations });
     expect(result.converged).toBe(iterations > 1);
     expect(relativeError(await result.read(), image) < 1e-5).toBe(iterations > 1);
     result.dispose();
-    expect((await engine.profile()).liveBytes).toBe(before.liveBytes);
+    expect(await undisposedBytes(engine)).toBe(before);
   }
 });
 

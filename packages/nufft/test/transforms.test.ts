@@ -1,5 +1,6 @@
 import { f32x2, InputError } from '@isobit/ir';
 import { describe, expect, test } from 'vitest';
+import { undisposedBytes } from '../../../test/engines.ts';
 import { nufft, planNufft } from '../src/index.ts';
 import {
   applied,
@@ -278,12 +279,12 @@ describe('a plan', () => {
 
   test.each(problems)('of type $type gives all its memory back', async (problem) => {
     const { engine } = cpu;
-    const before = (await engine.profile()).liveBytes;
+    const before = await undisposedBytes(engine);
     const plan = await planNufft(engine, problem);
     await applied(engine, plan.execute, draw(1, 4 * plan.inputLength));
-    expect((await engine.profile()).liveBytes).toBeGreaterThan(before);
+    expect(await undisposedBytes(engine)).toBeGreaterThan(before);
     plan.dispose();
-    expect((await engine.profile()).liveBytes).toBe(before);
+    expect(await undisposedBytes(engine)).toBe(before);
     await expect(applied(engine, plan.execute, draw(1, 2 * plan.inputLength))).rejects.toThrow(
       /disposed/,
     );
@@ -291,7 +292,7 @@ describe('a plan', () => {
 
   test.each(problems)('of type $type with new points is as a new plan', async (problem) => {
     const { engine } = cpu;
-    const before = (await engine.profile()).liveBytes;
+    const before = await undisposedBytes(engine);
     const plan = await planNufft(engine, problem);
     const { execute, adjoint } = plan;
     const moved = {
@@ -306,25 +307,25 @@ describe('a plan', () => {
     expect(await applied(engine, execute, x)).toEqual(await applied(engine, fresh.execute, x));
     expect(await applied(engine, adjoint, y)).toEqual(await applied(engine, fresh.adjoint, y));
     for (const each of [plan, fresh]) each.dispose();
-    expect((await engine.profile()).liveBytes).toBe(before);
+    expect(await undisposedBytes(engine)).toBe(before);
   });
 
   test('keeps its points when new ones are refused', async () => {
     const { engine } = cpu;
     const plan = await planNufft(engine, problems[0]);
     const wanted = await applied(engine, plan.execute, draw(1, 1000));
-    const before = (await engine.profile()).liveBytes;
+    const before = await undisposedBytes(engine);
     await expect(plan.setPoints(Float64Array.of(0, 1, -Infinity))).rejects.toThrow(
       'points[2] is not finite',
     );
     await expect(plan.setPoints(draw(1, 2), draw(2, 2))).rejects.toThrow('has no targets');
     expect(await applied(engine, plan.execute, draw(1, 1000))).toEqual(wanted);
-    expect((await engine.profile()).liveBytes).toBe(before);
+    expect(await undisposedBytes(engine)).toBe(before);
   });
 
   test('takes the points that it was given last, and none once disposed of', async () => {
     const { engine } = cpu;
-    const before = (await engine.profile()).liveBytes;
+    const before = await undisposedBytes(engine);
     const plan = await planNufft(engine, problems[0]);
     // Crowded points take a second read-back, and so finish later.
     await Promise.all([plan.setPoints(draw(1, 5000, 0.01)), plan.setPoints(draw(2, 7))]);
@@ -333,7 +334,7 @@ describe('a plan', () => {
     plan.dispose();
     await expect(late).rejects.toThrow(/disposed/);
     await expect(plan.setPoints(draw(3, 9))).rejects.toThrow(/disposed/);
-    expect((await engine.profile()).liveBytes).toBe(before);
+    expect(await undisposedBytes(engine)).toBe(before);
   });
 
   test('answers a vector that is not finite with NaN, and leaves its neighbours alone', async () => {
@@ -385,11 +386,11 @@ describe('bad input', () => {
       /past the range/,
     ],
   ])('%#: is named', async (input, options, message) => {
-    const before = (await cpu.engine.profile()).liveBytes;
+    const before = await undisposedBytes(cpu.engine);
     const error = await nufft(cpu.engine, input, options).catch((thrown) => thrown);
     expect(error).toBeInstanceOf(InputError);
     expect(error.message).toMatch(message);
-    expect((await cpu.engine.profile()).liveBytes).toBe(before);
+    expect(await undisposedBytes(cpu.engine)).toBe(before);
   });
 
   test('points on the device are checked too', async () => {

@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { adaptiveSteps } from '../../../../conformance/src/oracles/force-atlas.ts';
 import { cpuEngine } from './cpu-engine.ts';
+import { undisposedBytes } from '../../../../test/engines.ts';
 import { cloud, distanceIn, graphOf, grid, network, positionsAfter, star } from './graphs.ts';
 
 const setup = cpuEngine();
@@ -158,7 +159,7 @@ describe('running', () => {
   });
 
   test('disposal, and an abort of the start, leave no device memory', async () => {
-    const { liveBytes } = await setup.engine.profile();
+    const before = await undisposedBytes(setup.engine);
     const controller = new AbortController();
     const start = open(grid(20, 20), {
       signal: controller.signal,
@@ -170,7 +171,7 @@ describe('running', () => {
     await layout.update({ addNodes: 2 });
     layout.dispose();
     await expect(layout.step()).rejects.toThrow(/disposed/);
-    expect((await setup.engine.profile()).liveBytes).toBe(liveBytes);
+    expect(await undisposedBytes(setup.engine)).toBe(before);
   });
 
   test('a node can be pinned, dragged and freed', async () => {
