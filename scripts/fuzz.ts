@@ -10,6 +10,7 @@ interface Job {
   readonly runs: number;
   readonly seed: number;
   readonly size: number;
+  readonly wide?: boolean;
 }
 
 /** Programs for each process, which drivers never finish forgetting. */
@@ -34,8 +35,9 @@ const command = new Command()
     1,
   )
   .option('--size <steps>', 'the most steps at the top of a program', Number, 20)
+  .option('--wide', 'mix in f64, i64 and u64')
   .parse();
-const { runs, seed, size } = command.opts<Omit<Job, 'name'>>();
+const { runs, seed, size, wide } = command.opts<Omit<Job, 'name'>>();
 if (![runs, seed, size].every((value) => Number.isInteger(value) && value >= 1))
   command.error('--runs, --seed and --size take positive whole numbers');
 
@@ -44,7 +46,13 @@ for (const configuration of configurationsNamed(command.processedArgs[0])) {
   const started = performance.now();
   let agreed = 0;
   for (let done = 0; done < runs; done += BATCH) {
-    const job: Job = { name, runs: Math.min(BATCH, runs - done), seed: seed + done / BATCH, size };
+    const job: Job = {
+      name,
+      runs: Math.min(BATCH, runs - done),
+      seed: seed + done / BATCH,
+      size,
+      wide,
+    };
     try {
       await inChild(configuration, job);
       agreed += job.runs;

@@ -360,6 +360,7 @@ export type {
   Types,
 } from '@isobit/ir';
 export type {
+  BitCount,
   FloatTest,
   IntegerFunction,
   LaneFunction,

@@ -1,4 +1,4 @@
-import { legalised } from '@isobit/engine';
+import { legalised, withDoubleMaths, withWideLowerings } from '@isobit/engine';
 import * as lang from '@isobit/lang';
 
 // What `@isobit/lang` retypes for marked code takes the place of the builder's own.
@@ -128,6 +128,7 @@ export {
 } from '@isobit/lang';
 export type {
   AnyVector,
+  Bitcast,
   Contributions,
   Counters,
   DeclareArray,
@@ -135,7 +136,9 @@ export type {
   Input,
   LaneNames,
   LaneWise,
+  LongVector,
   Memory,
+  OnLongs,
   Output,
   Parts,
   Plain,
@@ -178,3 +181,16 @@ export const workgroupIndex: typeof lang.workgroupIndex = /* @__PURE__ */ legali
 );
 export const subgroupLane: typeof lang.subgroupLane = /* @__PURE__ */ legalised(lang.subgroupLane);
 export const subgroupSize: typeof lang.subgroupSize = /* @__PURE__ */ legalised(lang.subgroupSize);
+
+export const f64: lang.PlainType<'f64'> = /* @__PURE__ */ withDoubleMaths(lang.f64);
+export const f64x2: lang.PlainType<'f64x2'> = /* @__PURE__ */ withDoubleMaths(lang.f64x2);
+export const f64x3: lang.PlainType<'f64x3'> = /* @__PURE__ */ withDoubleMaths(lang.f64x3);
+export const f64x4: lang.PlainType<'f64x4'> = /* @__PURE__ */ withDoubleMaths(lang.f64x4);
+export const i64: lang.PlainType<'i64'> = /* @__PURE__ */ withWideLowerings(lang.i64);
+export const i64x2: lang.PlainType<'i64x2'> = /* @__PURE__ */ withWideLowerings(lang.i64x2);
+export const i64x3: lang.PlainType<'i64x3'> = /* @__PURE__ */ withWideLowerings(lang.i64x3);
+export const i64x4: lang.PlainType<'i64x4'> = /* @__PURE__ */ withWideLowerings(lang.i64x4);
+export const u64: lang.PlainType<'u64'> = /* @__PURE__ */ withWideLowerings(lang.u64);
+export const u64x2: lang.PlainType<'u64x2'> = /* @__PURE__ */ withWideLowerings(lang.u64x2);
+export const u64x3: lang.PlainType<'u64x3'> = /* @__PURE__ */ withWideLowerings(lang.u64x3);
+export const u64x4: lang.PlainType<'u64x4'> = /* @__PURE__ */ withWideLowerings(lang.u64x4);

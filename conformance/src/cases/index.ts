@@ -15,12 +15,14 @@ import { order } from './order.ts';
 import { primitives } from './primitives.ts';
 import { splats } from './splats.ts';
 import { wgsl } from './wgsl.ts';
+import { wide } from './wide.ts';
 
 /** The whole suite. */
 export const AREAS: readonly Area[] = [
   // One line for each area.
   operations,
   maths,
+  wide,
   kernels,
   knownFaults,
   primitives,

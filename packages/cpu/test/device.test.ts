@@ -1,6 +1,8 @@
 import { deviceCasesFor } from '@isobit/conformance/device-cases';
-import { checkDevice } from '@isobit/conformance/random';
+import { checkDevice, checkRandomPrograms, deviceRunner } from '@isobit/conformance/random';
+import { lowerWideToNative } from '@isobit/ir';
 import { afterAll, describe, test } from 'vitest';
+import { installWideEmitter } from '../src/emit/wide/index.ts';
 import { platform } from '../src/platform/node.ts';
 import { createDeviceOn } from '../src/runtime/device.ts';
 
@@ -21,4 +23,11 @@ describe.for(setups.map((setup, seed) => ({ ...setup, seed })))('$name', async (
 
   test('random programs agree with the interpreter', () =>
     checkDevice(device, { runs: 60, seed: setup.seed }));
+
+  test('so do those with 64-bit types', () => {
+    installWideEmitter();
+    const run = (program) =>
+      deviceRunner(device)({ ...program, kernel: lowerWideToNative(program.kernel) });
+    return checkRandomPrograms(run, { runs: 6, seed: setup.seed, wide: true });
+  });
 });

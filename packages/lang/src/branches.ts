@@ -2,7 +2,6 @@
 import {
   coerce,
   isConstant,
-  scalarOf,
   select,
   Value,
   variable,
@@ -54,7 +53,7 @@ function isHarmless(statement: Statement): boolean {
   if (statement.kind !== 'let') return false;
   const { expression } = statement;
   if (expression.kind !== 'op') return ['shuffle', 'get', 'length'].includes(expression.kind);
-  if (expression.op === 'convert') return scalarOf(expression.args[0].type) !== 'f32';
+  if (expression.op === 'convert') return expression.args[0].type[0] !== 'f';
   return !['div', 'rem', 'sqrt'].includes(expression.op);
 }
 

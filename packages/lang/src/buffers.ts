@@ -5,7 +5,7 @@ import {
   currentTrace,
   fail,
   isInvocationIndex,
-  scalarOf,
+  isWide,
   type Handle,
   type Memory,
   type NumericType,
@@ -13,6 +13,7 @@ import {
 } from '@isobit/ir';
 import {
   factsOf,
+  isLong,
   isValue,
   isVector,
   withFacts,
@@ -41,7 +42,9 @@ function memoryOf(handle: AnyHandle): Memory {
 export function indexOf(key: unknown): Word {
   if (isVector(key)) fail('an index is one number. For two or three, use grid()');
   if (isValue(key) && key.type === 'bool') fail('a condition is not an index. Write +condition');
-  return wordOf(toWhole(numberOf(key), 'an index'));
+  const index = numberOf(key);
+  if (isLong(index)) return index.to('u64').min(0xffffffff).to('u32');
+  return wordOf(toWhole(index, 'an index'));
 }
 
 export function lengthOf(handle: AnyHandle): Num {
@@ -174,7 +177,7 @@ export function updateShared(
     );
   }
   const amount =
-    scalarOf(handle.type) === 'f32' || isVector(given)
+    handle.type[0] === 'f' || isWide(handle.type) || isVector(given)
       ? numberOf(given)
       : toWhole(numberOf(given), 'this amount');
   const value = (operator === '-' ? arithmetic('*', amount, -1) : amount) as Word;

@@ -32,12 +32,14 @@ import { convert } from './numbers.ts';
 import { alike } from './operators.ts';
 import { currentSession } from './session.ts';
 import type {
+  Bitcast,
   Counters,
   Memory,
   PlainCompound,
   PlainGrid,
   PlainHandles,
   PlainMatrix,
+  PlainOf,
   PlainOutputs,
   PlainType,
   ValueOf,
@@ -55,14 +57,14 @@ export const kernel = ir.kernel as unknown as <P extends Signature>(
 ) => TypedKernel<P>;
 
 /** A pure function that stays a function in the generated code. Any other is expanded at each call. */
-export function fn<const P extends Types, R extends number | boolean>(
+export function fn<const P extends Types, R extends number | bigint | boolean>(
   name: string,
   parameterTypes: P,
   body: (...parameters: { -readonly [K in keyof P]: ValueOf<P[K]> }) => R,
   options?: Pick<FunctionOptions, 'names' | 'normalFloats'>,
 ): (
   ...args: { -readonly [K in keyof P]: ValueOf<P[K]> }
-) => R extends boolean ? boolean : Widest<R> {
+) => R extends boolean ? boolean : Widest<R, R extends bigint ? bigint : number> {
   return lift(ir.fn(name, parameterTypes, body as never, options), asGiven);
 }
 
@@ -79,6 +81,18 @@ export const u32: PlainType<'u32'> = /* @__PURE__ */ liftType('u32');
 export const u32x2: PlainType<'u32x2'> = /* @__PURE__ */ liftType('u32x2');
 export const u32x3: PlainType<'u32x3'> = /* @__PURE__ */ liftType('u32x3');
 export const u32x4: PlainType<'u32x4'> = /* @__PURE__ */ liftType('u32x4');
+export const f64: PlainType<'f64'> = /* @__PURE__ */ liftType('f64');
+export const f64x2: PlainType<'f64x2'> = /* @__PURE__ */ liftType('f64x2');
+export const f64x3: PlainType<'f64x3'> = /* @__PURE__ */ liftType('f64x3');
+export const f64x4: PlainType<'f64x4'> = /* @__PURE__ */ liftType('f64x4');
+export const i64: PlainType<'i64'> = /* @__PURE__ */ liftType('i64');
+export const i64x2: PlainType<'i64x2'> = /* @__PURE__ */ liftType('i64x2');
+export const i64x3: PlainType<'i64x3'> = /* @__PURE__ */ liftType('i64x3');
+export const i64x4: PlainType<'i64x4'> = /* @__PURE__ */ liftType('i64x4');
+export const u64: PlainType<'u64'> = /* @__PURE__ */ liftType('u64');
+export const u64x2: PlainType<'u64x2'> = /* @__PURE__ */ liftType('u64x2');
+export const u64x3: PlainType<'u64x3'> = /* @__PURE__ */ liftType('u64x3');
+export const u64x4: PlainType<'u64x4'> = /* @__PURE__ */ liftType('u64x4');
 
 export const struct = ir.struct as <M extends Record<string, Member>>(
   members: M,
@@ -102,11 +116,11 @@ export type DeclareArray = <M extends TypeLike<NumericType> | Compound>(
 /** An array for each invocation. It is zeroed when the invocation starts, wherever it is declared. */
 export const localArray = ir.localArray as unknown as DeclareArray;
 export const workgroupArray = ir.workgroupArray as unknown as DeclareArray;
-export const workgroupAtomics = ir.workgroupAtomics as unknown as (
-  type: TypeLike<'i32' | 'u32'>,
+export const workgroupAtomics = ir.workgroupAtomics as unknown as <T extends ir.AtomicType>(
+  type: TypeLike<T>,
   length: number,
   name?: string,
-) => Counters;
+) => Counters<PlainOf<T>>;
 
 /** Views a buffer or an array as `[width, height]` or `[width, height, depth]`. */
 export const grid: <V>(
@@ -130,28 +144,29 @@ export const subgroupShuffle: (value: number, lane: number) => number = /* @__PU
 );
 
 /** `condition ? accept : reject` with both sides evaluated, and lane by lane for a vector's comparison. */
-export const select: <A extends number | boolean, B extends number | boolean>(
+export const select: <A extends number | bigint | boolean, B extends number | bigint | boolean>(
   condition: boolean,
   accept: A,
   reject: B,
-) => A extends boolean ? boolean : Widest<A | B> = /* @__PURE__ */ lift(
-  (condition: Value, accept: Num, reject: Num) =>
-    isVector(condition)
-      ? ir.select(
-          condition as Value as Value<'bool'>,
-          ...(alike([accept, reject], false, ir.lanesOf(condition.type)) as [
-            Value<'f32'>,
-            Value<'f32'>,
-          ]),
-        )
-      : choose(
-          currentSession(),
-          condition,
-          () => accept,
-          () => reject,
-        ),
-  asGiven,
-);
+) => A extends boolean ? boolean : Widest<A | B, A extends bigint ? bigint : number> =
+  /* @__PURE__ */ lift(
+    (condition: Value, accept: Num, reject: Num) =>
+      isVector(condition)
+        ? ir.select(
+            condition as Value as Value<'bool'>,
+            ...(alike([accept, reject], false, ir.lanesOf(condition.type)) as [
+              Value<'f32'>,
+              Value<'f32'>,
+            ]),
+          )
+        : choose(
+            currentSession(),
+            condition,
+            () => accept,
+            () => reject,
+          ),
+    asGiven,
+  );
 
 /** Picks lanes from `values` laid end to end. */
 export const shuffle: <const L extends readonly number[]>(
@@ -162,18 +177,22 @@ export const shuffle: <const L extends readonly number[]>(
   asGiven,
 );
 
-/** The same bits, read as another type. A plain number is taken for an `f32`, or a `u32` if `type` is `f32`. */
-export const bitcast: <A extends number>(value: A, type: TypeLike<NumericType>) => Widest<A> =
-  /* @__PURE__ */ lift(
-    (value: Num, type: TypeLike<'f32'>) => {
-      const isToFloat = ir.scalarOf(ir.typeOf(type)) === 'f32';
-      const typed = isToFloat
-        ? integers(value)
+/** The same bits, read as another type. A plain number is taken for a float, or an integer if `type` is a float. */
+export const bitcast: Bitcast = /* @__PURE__ */ lift(
+  (value: Num, type: TypeLike<'f32'>) => {
+    const scalar: string = ir.scalarOf(ir.typeOf(type));
+    const size = scalar.endsWith('64') ? 64 : 32;
+    const isWide = typeof value !== 'number' && ir.isWide(value.type);
+    const typed =
+      scalar[0] === 'f' && !isWide
+        ? typeof value === 'number' && size === 64
+          ? convert('u64', value)
+          : integers(value)
         : typeof value === 'number'
-          ? convert('f32', value)
+          ? convert(`f${size}`, value)
           : value;
-      return (typed as Value<'u32'>).bitcast(type);
-    },
-    numbers,
-    asGiven,
-  );
+    return (typed as Value<'u32'>).bitcast(type);
+  },
+  numbers,
+  asGiven,
+);

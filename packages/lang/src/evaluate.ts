@@ -1,7 +1,7 @@
 /** Lets plain JavaScript use what is written for kernels, with the bits that a kernel would get. */
 import {
   currentTrace,
-  fromBits,
+  fromWords,
   Invocation,
   isConstant,
   isTracing,
@@ -16,7 +16,7 @@ import {
 
 function hostValue(type: Value['type'], bits: readonly number[]): unknown {
   const scalar = scalarOf(type);
-  const lanes = bits.map((word) => (scalar === 'bool' ? word === 1 : fromBits(scalar, word)));
+  const lanes = fromWords(scalar, bits).map((lane) => (scalar === 'bool' ? lane === 1 : lane));
   if (lanesOf(type) === 1) return lanes[0];
   const vector = new Value({ type, bits });
   lanes.forEach((value, k) => {

@@ -1,5 +1,5 @@
 /**
- * JavaScript has one kind of number, and a kernel has three. These facts about a kernel value let
+ * JavaScript has one kind of number, and a kernel has several. These facts about a kernel value let
  * its operators give JavaScript's answer, with the cheapest operations that do so.
  */
 import {
@@ -22,9 +22,10 @@ export type Num = Value | number;
 /**
  * - `small`: an integer from 0 to 2^31 - 1, which is both an `i32` and a `u32`.
  * - `wide`: a word and a sign, which holds any `i32` or `u32` and the difference of two.
- * - `whole`: a float with no fraction.
+ * - `whole`: a float of either size with no fraction.
+ * - `i64`, `u64`: what JavaScript has as a `bigint`.
  */
-export type Form = 'bool' | 'small' | 'u32' | 'i32' | 'wide' | 'whole' | 'float';
+export type Form = 'bool' | 'small' | 'u32' | 'i32' | 'wide' | 'whole' | 'float' | 'i64' | 'u64';
 
 /** A variable that has held only whole literals and counters. It is an f32 unless a use objects. */
 export interface Undecided {
@@ -43,6 +44,8 @@ export interface Facts {
   readonly recipe?: readonly [operator: string, a: Num, b: Num];
   /** For an `i32` that was made from a word: that word. */
   readonly word?: Word;
+  /** For a constant that was written as a `bigint`: that. */
+  readonly literal?: bigint;
   /** For a counter: where it starts, and what it stays below. */
   readonly from?: number;
   readonly below?: number;
@@ -97,11 +100,17 @@ export function formOf(given: Num | boolean): Form {
   }
   if (isInvocationIndex(given)) return 'small';
   const scalar = scalarOf(given.type);
-  return factsOf(given).form ?? (scalar === 'f32' ? 'float' : (scalar as Form));
+  return factsOf(given).form ?? (scalar[0] === 'f' ? 'float' : (scalar as Form));
 }
 
 export const isIntegerForm = (form: Form): boolean =>
   form === 'small' || form === 'u32' || form === 'i32' || form === 'wide';
+
+export const isLongForm = (form: Form): boolean => form === 'i64' || form === 'u64';
+
+/** Whether it is a kernel value of 64-bit integers. */
+export const isLong = (given: unknown): given is Value<'i64'> =>
+  isValue(given) && /^[iu]64/.test(given.type);
 
 export const isWeak = (given: Num | boolean): boolean =>
   isValue(given) ? factsOf(given).isWeak === true : formOf(given) !== 'float';
@@ -109,7 +118,8 @@ export const isWeak = (given: Num | boolean): boolean =>
 /** The least form that holds both. */
 export function joinForms(a: Form, b: Form): Form {
   if (a === b) return a;
-  for (const form of ['float', 'whole'] as const) if (a === form || b === form) return form;
+  for (const form of ['float', 'whole', 'u64', 'i64'] as const)
+    if (a === form || b === form) return form;
   for (const form of ['bool', 'small'] as const)
     if (a === form || b === form) return a === form ? b : a;
   return 'wide';

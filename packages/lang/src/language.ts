@@ -1,10 +1,11 @@
 /** What the builder asks of marked code: conversions, a body's result, and whether to build again. */
 import {
-  fail,
   coerce,
   construct,
   currentTrace,
+  fail,
   isTracing,
+  isWide,
   lanesOf,
   scalarOf,
   type AnyLike,
@@ -18,7 +19,16 @@ import { keepsTypes } from './calls.ts';
 import { factsOf, formOf, isIntegerForm, isValue } from './facts.ts';
 import { wordOf } from './integers.ts';
 import { hasMembers } from './layout.ts';
-import { convert, numberOf, toFloat, toInteger, toWhole } from './numbers.ts';
+import { checkInteger, toLong } from './longs.ts';
+import {
+  convert,
+  numberOf,
+  precisionOf,
+  preferInteger,
+  toFloat,
+  toInteger,
+  toWhole,
+} from './numbers.ts';
 import { plainSession, Session } from './session.ts';
 
 class TracedSession extends Session implements Language {
@@ -39,7 +49,7 @@ class TracedSession extends Session implements Language {
         type,
         given.map((lane) => coerce(scalar, lane)),
       );
-    const isNumeric = isValue(given) || typeof given === 'number' || typeof given === 'boolean';
+    const isNumeric = isValue(given) || ['number', 'bigint', 'boolean'].includes(typeof given);
     if (!this.#isActive || !isNumeric || scalar === 'bool') return given;
     if (
       isValue(given) &&
@@ -47,7 +57,16 @@ class TracedSession extends Session implements Language {
     )
       return given;
     const number = numberOf(given);
-    if (scalar === 'f32') return toFloat(number);
+    // Only a store rounds a double unasked, as a Float32Array does.
+    if (scalar === 'f32' && isValue(number) && isWide(number.type) && !isStoring()) return given;
+    if (scalar === 'f32' || scalar === 'f64') return toFloat(number, scalar);
+    if (scalar === 'i64' || scalar === 'u64') {
+      const whole = preferInteger(number);
+      return toLong(
+        isValue(whole) && formOf(whole) === 'whole' ? whole : checkInteger(whole),
+        scalar,
+      );
+    }
     if (typeof number === 'number' && !isStoring()) return number;
     const isVector = isValue(number) && lanesOf(number.type) > 1;
     if (isVector && !isIntegerForm(formOf(number))) return given;
@@ -87,7 +106,8 @@ class TracedSession extends Session implements Language {
     return this.#deliver(() => {
       if (isValue(returned)) return returned;
       if (typeof returned === 'boolean') return convert('bool', returned);
-      if (typeof returned === 'number') return convert('f32', returned);
+      if (typeof returned === 'number') return convert(precisionOf([]), returned);
+      if (typeof returned === 'bigint') return numberOf(returned) as Value;
       return fail('a fn() returns one number or vector. For more, use a plain marked function');
     });
   }

@@ -7,6 +7,7 @@ import {
   fail,
   Handle,
   lanesOf,
+  scalarOf,
   vectorOf,
   type Scalar,
   type Type,
@@ -16,6 +17,8 @@ import {
   factsOf,
   formOf,
   isIntegerForm,
+  isLong,
+  isLongForm,
   isObject,
   isValue,
   isWeak,
@@ -30,7 +33,16 @@ import {
 } from './facts.ts';
 import { flagValue } from './flags.ts';
 import { inForm, negativeOf, wordOf } from './integers.ts';
-import { describe, numberOf, preferInteger, spread, toFloat } from './numbers.ts';
+import { toLong, type LongScalar } from './longs.ts';
+import {
+  describe,
+  numberOf,
+  precisionOf,
+  preferInteger,
+  spread,
+  toFloat,
+  type Precision,
+} from './numbers.ts';
 import { currentSession } from './session.ts';
 
 /** Stands for no value at all, as before a function's first `return`. */
@@ -48,8 +60,8 @@ const copies = new WeakSet<object>();
 export const isCopy = (given: object): boolean => copies.has(given) || VIEW in given;
 export const adoptCopy = (given: object): boolean => copies.delete(given);
 
-const isNumeric = (given: unknown): given is Num | boolean =>
-  isValue(given) || typeof given === 'number' || typeof given === 'boolean';
+const isNumeric = (given: unknown): given is Num | bigint | boolean =>
+  isValue(given) || ['number', 'bigint', 'boolean'].includes(typeof given);
 
 export const hasMembers = (given: unknown): given is Record<string, unknown> =>
   isObject(given) &&
@@ -74,6 +86,9 @@ export class Layout implements Undecided {
   #lanes = 1;
   #isWeak = true;
   #isInteger = false;
+  /** The longest kernel float that it has held. */
+  #precision: Precision | undefined;
+  #hasNegativeLiteral = false;
   readonly #origins = new Set<Undecided>();
   readonly #members = new Map<string, Layout>();
 
@@ -121,18 +136,26 @@ export class Layout implements Undecided {
     return true;
   }
 
-  #absorbNumber(value: Num | boolean): boolean {
+  #absorbNumber(given: Num | bigint | boolean): boolean {
+    const value = typeof given === 'bigint' ? numberOf(given) : given;
     const { origins } = factsOf(value);
     const lanes = isValue(value) ? lanesOf(value.type) : 1;
     if (lanes > 1 && this.#lanes > 1 && lanes !== this.#lanes) return this.#conflict(value);
-    const before = [this.#form, this.#lanes, this.#isWeak].join();
+    const before = [this.#form, this.#lanes, this.#isWeak, this.#precision].join();
+    const wasLong = isLongForm(this.#form);
     // What an undecided number needs as an integer shows once it is one.
     this.#form = joinForms(this.#form, origins ? 'small' : formOf(value));
+    if (isValue(value) && value.type[0] === 'f' && !origins && this.#precision !== 'f64')
+      this.#precision = scalarOf(value.type) as Precision;
+    this.#hasNegativeLiteral ||= typeof given === 'bigint' && given < 0n;
+    const losesSign = this.#hasNegativeLiteral && this.#form === 'u64';
+    if (losesSign || ((wasLong || isLong(value)) && !isLongForm(this.#form)))
+      return this.#conflict(given);
     this.#lanes = Math.max(this.#lanes, lanes);
     if (this.#lanes > 1 && this.#form === 'wide') this.#form = 'i32';
     this.#isWeak &&= isWeak(value) || formOf(value) === 'bool';
     if (!this.#isLasting) for (const origin of origins ?? []) this.#origins.add(origin);
-    return before !== [this.#form, this.#lanes, this.#isWeak].join();
+    return before !== [this.#form, this.#lanes, this.#isWeak, this.#precision].join();
   }
 
   #absorbRecord(value: object, isFirst: boolean, depth: number): boolean {
@@ -161,7 +184,13 @@ export class Layout implements Undecided {
   get #type(): Type {
     const form = this.#isUndecided ? 'float' : this.#form;
     const integer = form === 'i32' ? 'i32' : 'u32';
-    const scalar: Scalar = form === 'bool' ? form : isIntegerForm(form) ? integer : 'f32';
+    const float = this.#precision ?? precisionOf([]);
+    const scalar =
+      form === 'bool' || isLongForm(form)
+        ? (form as Scalar)
+        : isIntegerForm(form)
+          ? integer
+          : float;
     return vectorOf(scalar, this.#lanes);
   }
 
@@ -185,12 +214,14 @@ export class Layout implements Undecided {
     const type = this.#type;
     if (type.startsWith('bool'))
       return (leaves.push(coerce(type, !isAbsent && (value as Flag))), leaves);
-    const isFloat = type.startsWith('f32');
+    const isFloat = type[0] === 'f';
     const number = isAbsent ? (isFloat && value === undefined ? NaN : 0) : numberOf(value);
     const whole = isFloat ? number : preferInteger(number);
     const scalar = isFloat
-      ? toFloat(number)
-      : wordOf(whole).to(this.#form === 'i32' ? 'i32' : 'u32');
+      ? toFloat(number, scalarOf(type) as Precision)
+      : isLongForm(this.#form)
+        ? toLong(whole, this.#form as LongScalar)
+        : wordOf(whole).to(this.#form === 'i32' ? 'i32' : 'u32');
     leaves.push(spread(scalar, this.#lanes));
     if (this.#isWide) leaves.push(flagValue(negativeOf(whole)));
     return leaves;

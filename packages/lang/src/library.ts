@@ -1,13 +1,14 @@
 /** The library's functions, for any kind of number. Each is the builder's own definition. */
 import * as ir from '@isobit/ir';
-import { formOf, isIntegerForm, isValue, type Float, type Num } from './facts.ts';
-import { asGiven, floats, integers, lift, liftFloats, numbers, words } from './lift.ts';
+import { formOf, isIntegerForm, isLong, isValue, type Float, type Num } from './facts.ts';
+import { asGiven, floats, integers, lift, liftFloats, numbers, singles, words } from './lift.ts';
 import { absolute, extreme, rounded } from './math.ts';
 import { toFloat } from './numbers.ts';
 import { alike } from './operators.ts';
 import type {
   AnyVector,
   LaneWise,
+  OnLongs,
   PlainMatrix,
   Vector2,
   Vector3,
@@ -34,7 +35,7 @@ export const log: LaneWise<1> = /* @__PURE__ */ liftFloats(ir.log);
 export const log10: LaneWise<1> = /* @__PURE__ */ liftFloats(ir.log10);
 export const log1p: LaneWise<1> = /* @__PURE__ */ liftFloats(ir.log1p);
 export const log2: LaneWise<1> = /* @__PURE__ */ liftFloats(ir.log2);
-export const quantizeToF16: LaneWise<1> = /* @__PURE__ */ liftFloats(ir.quantizeToF16);
+export const quantizeToF16: LaneWise<1> = /* @__PURE__ */ liftFloats(ir.quantizeToF16, singles);
 export const radians: LaneWise<1> = /* @__PURE__ */ liftFloats(ir.radians);
 export const reciprocal: LaneWise<1> = /* @__PURE__ */ liftFloats(ir.reciprocal);
 export const rsqrt: LaneWise<1> = /* @__PURE__ */ liftFloats(ir.rsqrt);
@@ -76,18 +77,18 @@ function rounding(name: 'floor' | 'ceil' | 'trunc' | 'round'): (a: Num) => Num {
   return (a) => (isValue(a) || !exact ? rounded(a, (x) => x[name](), exact) : Math[exact](a));
 }
 
-export const min: LaneWise<2> = /* @__PURE__ */ lift(least, numbers);
-export const max: LaneWise<2> = /* @__PURE__ */ lift(most, numbers);
-export const clamp: LaneWise<3> = /* @__PURE__ */ lift(
+export const min: LaneWise<2> & OnLongs<2> = /* @__PURE__ */ lift(least, numbers);
+export const max: LaneWise<2> & OnLongs<2> = /* @__PURE__ */ lift(most, numbers);
+export const clamp: LaneWise<3> & OnLongs<3> = /* @__PURE__ */ lift(
   (x: Num, low: Num, high: Num) => least(most(x, low), high),
   numbers,
 );
-export const abs: LaneWise<1> = /* @__PURE__ */ lift(
+export const abs: LaneWise<1> & OnLongs<1> = /* @__PURE__ */ lift(
   (a: Num) => (isValue(a) ? absolute(a) : Math.abs(a)),
   numbers,
 );
-export const sign: LaneWise<1> = /* @__PURE__ */ lift(
-  (a: Num) => (isIntegerForm(formOf(a)) ? most(least(a, 1), -1) : ir.sign(toFloat(a))),
+export const sign: LaneWise<1> & OnLongs<1> = /* @__PURE__ */ lift(
+  (a: Num) => (isIntegerForm(formOf(a)) || isLong(a) ? most(least(a, 1), -1) : ir.sign(toFloat(a))),
   numbers,
 );
 export const floor: LaneWise<1> = /* @__PURE__ */ lift(/* @__PURE__ */ rounding('floor'), numbers);
@@ -115,9 +116,15 @@ export const determinant: (m: PlainMatrix) => number = /* @__PURE__ */ lift(
   asGiven,
 );
 
-export const countLeadingZeros: LaneWise<1> = /* @__PURE__ */ lift(ir.countLeadingZeros, integers);
-export const countOneBits: LaneWise<1> = /* @__PURE__ */ lift(ir.countOneBits, integers);
-export const countTrailingZeros: LaneWise<1> = /* @__PURE__ */ lift(
+export const countLeadingZeros: LaneWise<1> & OnLongs<1> = /* @__PURE__ */ lift(
+  ir.countLeadingZeros,
+  integers,
+);
+export const countOneBits: LaneWise<1> & OnLongs<1> = /* @__PURE__ */ lift(
+  ir.countOneBits,
+  integers,
+);
+export const countTrailingZeros: LaneWise<1> & OnLongs<1> = /* @__PURE__ */ lift(
   ir.countTrailingZeros,
   integers,
 );
@@ -146,24 +153,24 @@ export const dot4U8Packed: (a: number, b: number) => number = /* @__PURE__ */ li
 
 export const pack2x16float: (lanes: Vector2) => number = /* @__PURE__ */ lift(
   ir.pack2x16float,
-  floats,
+  singles,
 );
 export const pack2x16snorm: (lanes: Vector2) => number = /* @__PURE__ */ lift(
   ir.pack2x16snorm,
-  floats,
+  singles,
 );
 export const pack2x16unorm: (lanes: Vector2) => number = /* @__PURE__ */ lift(
   ir.pack2x16unorm,
-  floats,
+  singles,
 );
-export const packHalves: (lanes: Vector2) => number = /* @__PURE__ */ lift(ir.packHalves, floats);
+export const packHalves: (lanes: Vector2) => number = /* @__PURE__ */ lift(ir.packHalves, singles);
 export const pack4x8snorm: (lanes: Vector4) => number = /* @__PURE__ */ lift(
   ir.pack4x8snorm,
-  floats,
+  singles,
 );
 export const pack4x8unorm: (lanes: Vector4) => number = /* @__PURE__ */ lift(
   ir.pack4x8unorm,
-  floats,
+  singles,
 );
 export const pack4xI8: (lanes: Vector4) => number = /* @__PURE__ */ lift(ir.pack4xI8, asGiven);
 export const pack4xI8Clamp: (lanes: Vector4) => number = /* @__PURE__ */ lift(

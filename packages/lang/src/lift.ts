@@ -1,25 +1,28 @@
 /** Makes the builder's functions take any number, in a kernel or in plain JavaScript. */
-import { construct, isConstant, lanesOf, scalarOf, Value, type Type } from '@isobit/ir';
+import { construct, isConstant, scalarOf, Value, wordsOf, type Type } from '@isobit/ir';
 import { evaluate, evaluateNow } from './evaluate.ts';
-import { isValue, withFacts } from './facts.ts';
+import { isLong, isValue, withFacts } from './facts.ts';
 import { wordOf } from './integers.ts';
-import { convert, numberOf, toFloat, toWhole } from './numbers.ts';
+import { convert, numberOf, precisionOf, toFloat, toWhole } from './numbers.ts';
 
 const lifted = new WeakSet<object>();
 
 export const isLifted = (callee: object): boolean => lifted.has(callee);
 
 /** Brings an argument to the kind of number that the builder expects there. */
-export type Intake = (arg: unknown) => unknown;
+export type Intake = (arg: unknown, all?: readonly unknown[]) => unknown;
 
 const isNumeric = (arg: unknown): boolean => isValue(arg) || typeof arg === 'number';
 
-export const floats: Intake = (arg) => (isNumeric(arg) ? toFloat(numberOf(arg)) : arg);
+export const floats: Intake = (arg, all = [arg]) =>
+  isNumeric(arg) ? toFloat(numberOf(arg), precisionOf(all)) : arg;
+/** For what holds fewer bits than an `f32` anyway. */
+export const singles: Intake = (arg) => (isNumeric(arg) ? toFloat(numberOf(arg), 'f32') : arg);
 export const numbers: Intake = numberOf;
 export const asGiven: Intake = (arg) => arg;
 
 export const wholeNumbers: Intake = (arg) => {
-  if (Array.isArray(arg)) return arg.map(wholeNumbers);
+  if (Array.isArray(arg)) return arg.map((each) => wholeNumbers(each));
   return isValue(arg) ? toWhole(numberOf(arg), 'this argument') : arg;
 };
 
@@ -28,7 +31,11 @@ export const words: Intake = (arg) =>
 
 /** An integer of either sign, where the result has the same type. */
 export const integers: Intake = (arg) =>
-  typeof arg === 'number' ? convert(arg < 0 ? 'i32' : 'u32', arg) : wholeNumbers(arg);
+  typeof arg === 'number'
+    ? convert(arg < 0 ? 'i32' : 'u32', arg)
+    : isLong(arg) || typeof arg === 'bigint'
+      ? numberOf(arg)
+      : wholeNumbers(arg);
 
 /** Any number, where the result has the same type. */
 export const typed: Intake = (arg) =>
@@ -42,17 +49,23 @@ export function lift<F>(compute: (...args: never[]) => unknown, ...intakes: Inta
       const isCallback =
         given.length > 2 && Array.isArray(given.at(-1)) && typeof given.at(-2) === 'number';
       const args = isCallback ? given.slice(0, -2) : given;
-      return compute(...(args.map((arg, k) => (intakes[k] ?? intakes.at(-1))(arg)) as never[]));
+      return compute(
+        ...(args.map((arg, k) => (intakes[k] ?? intakes.at(-1))(arg, args)) as never[]),
+      );
     });
   lifted.add(wrapper);
   return wrapper as F;
 }
 
 /** A function of floats. Of plain numbers it gives a plain number, even in a kernel. */
-export function liftFloats<F>(compute: (...args: never[]) => unknown): F {
-  const inKernel = lift<(...args: unknown[]) => unknown>(compute, floats);
-  const wrapper = (...args: unknown[]): unknown =>
-    args.some(isValue) ? inKernel(...args) : evaluateNow(() => inKernel(...args));
+export function liftFloats<F>(compute: (...args: never[]) => unknown, intake = floats): F {
+  const inKernel = lift<(...args: unknown[]) => unknown>(compute, intake);
+  const wrapper = (...args: unknown[]): unknown => {
+    if (args.some(isValue)) return inKernel(...args);
+    const typed = args.map((arg) => intake(arg));
+    const isCallback = Array.isArray(args.at(-1)) && args.length > 2;
+    return evaluateNow(() => inKernel(...(isCallback ? typed.slice(0, -2) : typed)));
+  };
   lifted.add(wrapper);
   return wrapper as F;
 }
@@ -71,7 +84,7 @@ export function liftType<F>(type: Type): F {
     if (converted.length === 1 && converted[0].type === type) return converted[0];
     const constants = converted.map((part) => part.operand()).filter(isConstant);
     const bits = constants.flatMap((constant) => constant.bits);
-    const isLiteral = constants.length === converted.length && bits.length === lanesOf(type);
+    const isLiteral = constants.length === converted.length && bits.length === wordsOf(type);
     return isLiteral ? new Value({ type, bits }) : construct(type, converted);
   };
   return Object.assign(lift<object>(make, asGiven), { type }) as F;

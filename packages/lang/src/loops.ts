@@ -256,8 +256,11 @@ export function loop(
 export function count(session: Session, labels: readonly string[], parts: CountedLoop): boolean {
   const { cells, comparison, bound, direction, step, body } = parts;
   const test = (counter: Place): unknown => binary(comparison, counter.value, bound());
-  const update = (counter: Place): unknown =>
-    (counter.value = binary(direction, counter.value, step()));
+  const update = (counter: Place): void => {
+    const [value, size] = [counter.value, step()];
+    // `k++` comes here as a step of 1, whatever `k` is.
+    counter.value = binary(direction, value, typeof value === 'bigint' && size === 1 ? 1n : size);
+  };
   return loop(session, labels, { cells, test, update, body }, parts);
 }
 

@@ -1,23 +1,34 @@
 /** JavaScript's own numeric functions, for kernel values. Each keeps its JavaScript meaning. */
 import * as ir from '@isobit/ir';
-import { fail, select, type Value } from '@isobit/ir';
+import { fail, isWide, scalarOf, select, type Value } from '@isobit/ir';
 import {
+  factsOf,
   formOf,
   isIntegerForm,
+  isLong,
   isValue,
   isVector,
   isWeak,
   withFacts,
   withMoreFacts,
-  factsOf,
   type Float,
   type Num,
 } from './facts.ts';
 import * as integers from './integers.ts';
-import { convert, exactQuotient, numberOf, toFloat, toInteger, truthOf } from './numbers.ts';
+import { longExtreme, toLong, truncated } from './longs.ts';
+import {
+  convert,
+  exactQuotient,
+  numberOf,
+  precisionOf,
+  preferInteger,
+  toFloat,
+  toInteger,
+  truthOf,
+} from './numbers.ts';
 import { alike, arithmetic, reconciled, wholeFacts } from './operators.ts';
 
-const isInteger = (a: Num): boolean => isIntegerForm(formOf(a));
+const isInteger = (a: Num): boolean => isIntegerForm(formOf(a)) || isLong(a);
 
 export function rounded(
   a: Num,
@@ -38,14 +49,18 @@ function roundHalfUp(x: Float): Float {
 function floatExtreme(which: 'min' | 'max', a: Num, b: Num): Float {
   if (typeof a === 'number') return floatExtreme(which, b, a);
   const [x, y] = alike([a, b], true) as Float[];
-  const constant = typeof b === 'number' ? Math.fround(b) : NaN;
+  const constant = typeof b !== 'number' ? NaN : isWide(x.type) ? b : Math.fround(b);
   if (constant) return x[which](y);
   if (constant === 0) {
     const yields = Object.is(constant, which === 'min' ? 0 : -0);
     return yields ? x[which](y) : select(which === 'min' ? x.ge(0) : x.le(0), y, x);
   }
-  const [first, second] = [x, y].map((each) => each.bitcast('u32'));
-  const ofZeros = (which === 'min' ? first.or(second) : first.and(second)).bitcast('f32');
+  const [first, second] = [x, y].map((each) =>
+    each.bitcast((isWide(x.type) ? 'u64' : 'u32') as 'u32'),
+  );
+  const ofZeros = (which === 'min' ? first.or(second) : first.and(second)).bitcast(
+    scalarOf(x.type),
+  );
   const keepsFirst = (which === 'min' ? x.lt(y) : x.gt(y)).or(x.ne(x));
   return select(x.eq(y), ofZeros, select(keepsFirst, x, y));
 }
@@ -53,6 +68,10 @@ function floatExtreme(which: 'min' | 'max', a: Num, b: Num): Float {
 export function extreme(which: 'min' | 'max', left: Num, right: Num, ofFloats = floatExtreme): Num {
   if (!isValue(left) && !isValue(right)) return Math[which](left, right);
   const [a, b] = reconciled([left, right]);
+  if (isLong(a) || isLong(b)) {
+    if (!isVector(a) && !isVector(b)) return longExtreme(which, preferInteger(a), preferInteger(b));
+    return (alike([a, b]) as Float[]).reduce((x, y) => x[which](y));
+  }
   if (!isInteger(a) || !isInteger(b)) return withFacts(ofFloats(which, a, b), wholeFacts([a, b]));
   if (isVector(a) || isVector(b)) return (alike([a, b]) as Float[]).reduce((x, y) => x[which](y));
   return withMoreFacts(integers.extreme(which, a, b), { isWeak: isWeak(a) && isWeak(b) });
@@ -60,7 +79,7 @@ export function extreme(which: 'min' | 'max', left: Num, right: Num, ofFloats = 
 
 export function absolute(a: Num): Num {
   if (!isInteger(a)) return withFacts(toFloat(a).abs(), wholeFacts([a]));
-  return isVector(a)
+  return isVector(a) || isLong(a)
     ? ir.abs(a as Value<'i32x2'>)
     : withMoreFacts(integers.magnitude(a), { isWeak: isWeak(a) });
 }
@@ -72,11 +91,12 @@ function sign(a: Num): Num {
 }
 
 function hypot(...all: Num[]): Num {
-  const sides = all.map((each) => toFloat(each));
+  const precision = precisionOf(all) as 'f32';
+  const sides = all.map((each) => toFloat(each, precision));
   const joined = (some: Float[]): Float =>
     some.length === 1
       ? some[0].abs()
-      : ir.length(ir.construct(ir.vectorOf('f32', some.length), some));
+      : ir.length(ir.construct(ir.vectorOf(precision, some.length), some));
   let size = joined(sides.slice(0, 4));
   for (let next = 4; next < sides.length; next += 3)
     size = joined([size, ...sides.slice(next, next + 3)]);
@@ -90,6 +110,19 @@ function hypot(...all: Num[]): Num {
 
 const wordOf = (a: Num): Value<'u32'> => integers.wordOf(toInteger(a));
 const isWhole = (x: Float): Value<'bool'> => x.floor().eq(x).and(ir.isFinite(x));
+
+/** A double stays one, as it does in JavaScript. */
+function single(a: Num): Num {
+  if (precisionOf([a]) === 'f64') return convert('f64', convert('f32', a));
+  return factsOf(a).origins ? a : convert('f32', a);
+}
+
+function bigintOf(given: Num): Num {
+  if (isLong(given)) return given;
+  const a = preferInteger(given);
+  if (formOf(a) === 'float') fail('BigInt() takes a whole number. Use Math.trunc() or i64()');
+  return withFacts(toLong(a, formOf(a) === 'u32' ? 'u64' : 'i64'), { isWeak: true });
+}
 
 type Lowering = (...args: Num[]) => unknown;
 
@@ -125,7 +158,7 @@ function lowerings(): Map<unknown, Lowering> {
     [Math.ceil, (a) => rounded(a, (x) => x.ceil(), 'ceil')],
     [Math.trunc, (a) => rounded(a, (x) => x.trunc(), 'trunc')],
     [Math.round, (a) => rounded(a, roundHalfUp)],
-    [Math.fround, (a) => (factsOf(a).origins ? a : convert('f32', a))],
+    [Math.fround, single],
     [Math.sign, sign],
     [Math.min, (...all) => all.reduce((a, b) => extreme('min', a, b))],
     [Math.max, (...all) => all.reduce((a, b) => extreme('max', a, b))],
@@ -133,7 +166,10 @@ function lowerings(): Map<unknown, Lowering> {
     [Math.pow, (a, b) => arithmetic('**', a, b)],
     [Math.imul, (a, b) => integers.inForm('i32', wordOf(a).mul(wordOf(b)))],
     [Math.clz32, (a) => integers.inForm('small', wordOf(a).leadingZeros())],
-    [Number, (a) => a],
+    [Number, (a) => (isLong(a) ? convert('f64', a) : a)],
+    [BigInt, bigintOf],
+    [BigInt.asIntN, (bits, a) => truncated('i64', bits, a)],
+    [BigInt.asUintN, (bits, a) => truncated('u64', bits, a)],
     [Boolean, truthOf],
     [Number.isInteger, (a) => isInteger(a) || isWhole(toFloat(a))],
     [parseInt, () => fail('parseInt() reads text, which a kernel has none of. Use Math.trunc()')],

@@ -33,7 +33,8 @@ import type { Place } from './slot.ts';
 import { converters } from './typed-arrays.ts';
 import { itemAt } from './views.ts';
 
-const isIndex = (key: unknown): boolean => typeof key === 'number' || isValue(key);
+const isIndex = (key: unknown): boolean =>
+  typeof key === 'number' || typeof key === 'bigint' || isValue(key);
 
 /** What `[k]` picks from, in a value that is not an array itself. */
 export function itemsOf(object: unknown): unknown {
@@ -110,7 +111,7 @@ export function assignMember(session: Session, given: unknown, key: unknown, raw
 function withLanes(vector: Value, key: unknown, given: unknown): Value {
   const [old, scalar] = [vector.lanes() as Value[], scalarOf(vector.type)];
   const value =
-    scalar === 'f32' || scalar === 'bool' || isVector(given) ? given : toInteger(numberOf(given));
+    (scalar === 'i32' || scalar === 'u32') && !isVector(given) ? toInteger(numberOf(given)) : given;
   const next = convert(scalar, value);
   if (isValue(key)) {
     const index = indexOf(key);
@@ -188,7 +189,9 @@ export function update(
     };
     return logical(session, operator, place.value, assigned, gives === 'nothing');
   }
-  const old = isStep ? unary('+', place.value) : place.value;
-  const next = (place.value = binary(operator, old, right()));
+  const held = place.value;
+  const isBigint = typeof held === 'bigint';
+  const old = isStep && !isBigint ? unary('+', held) : held;
+  const next = (place.value = binary(operator, old, isStep && isBigint ? 1n : right()));
   return gives === 'old' ? old : next;
 }

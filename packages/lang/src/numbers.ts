@@ -4,18 +4,22 @@ import {
   fail,
   fn,
   Handle,
+  isWide,
   lanesOf,
   scalarOf,
   select,
+  toWords,
   Variable,
   withScalar,
+  wordsOf,
   type Scalar,
-  type Value,
+  Value,
 } from '@isobit/ir';
 import {
   factsOf,
   formOf,
   isIntegerForm,
+  isLongForm,
   isValue,
   isVector,
   isWeak,
@@ -37,11 +41,14 @@ import {
   quotient,
   subtract,
 } from './integers.ts';
+import { longLiteral, toLong } from './longs.ts';
+import { currentSession, meetDouble } from './session.ts';
 
 export function describe(given: unknown): string {
   if (isValue(given)) return `a kernel ${given.type}`;
   if (given instanceof Handle) return 'a whole buffer';
   if (typeof given === 'string') return 'a string';
+  if (typeof given === 'bigint') return `${given}n`;
   if (typeof given === 'function') return 'a function';
   if (typeof given !== 'object' || given === null) return String(given);
   return Array.isArray(given) ? `an array of ${given.length}` : 'an object';
@@ -50,10 +57,12 @@ export function describe(given: unknown): string {
 /** An operand of arithmetic. A condition counts as 0 or 1. */
 export function numberOf(given: unknown): Num {
   if (typeof given === 'number') return given;
+  if (typeof given === 'bigint') return longLiteral(given);
   if (typeof given === 'boolean' || given === null) return Number(given);
   if (given instanceof Handle) fail('a buffer is not a number. Give it an index, as in x[i]');
   if (!isValue(given)) fail(`expected a number but got ${describe(given)}`);
   const value = given instanceof Variable ? given.get() : given;
+  if (scalarOf(value.type) === 'f64') meetDouble();
   if (scalarOf(value.type) !== 'bool') return value;
   return withFacts((value as Value<'bool'>).to('u32'), { form: 'small', isWeak: true });
 }
@@ -73,16 +82,28 @@ function hasProduct(a: Num, depth: number): boolean {
   return operator === '*' || (!!operator && [x!, y!].some((each) => hasProduct(each, depth + 1)));
 }
 
-export function toFloat(a: Num, depth = 0): Float {
-  if (typeof a === 'number') return coerce('f32', a);
-  if (scalarOf(a.type) === 'f32') return a as Float;
+export type Precision = 'f32' | 'f64';
+
+/** The float in which these meet: the longest among them, or else the one that the kernel prefers. */
+export function precisionOf(operands: readonly unknown[]): Precision {
+  const types = operands.flatMap((each) => (isValue(each) ? each.type : []));
+  if (types.some(isWide)) return 'f64';
+  return currentSession().usesDoubles && !types.some((type) => type[0] === 'f') ? 'f64' : 'f32';
+}
+
+export function toFloat(a: Num, precision: Precision = precisionOf([a]), depth = 0): Float {
+  const type = precision as 'f32';
+  if (precision === 'f64') meetDouble();
+  if (typeof a === 'number') return coerce(type, a);
+  if (scalarOf(a.type) === type) return a as Float;
+  if (!isIntegerForm(formOf(a))) return (a as Float).to(type);
   // Nobody declared that a product of counters should wrap.
   if (isWeak(a) && hasProduct(a, depth)) {
     const [operator, x, y] = recipeOf(a, depth)!;
-    return toFloat(x, depth + 1)[ON_FLOATS[operator]](toFloat(y, depth + 1));
+    return toFloat(x, type, depth + 1)[ON_FLOATS[operator]](toFloat(y, type, depth + 1));
   }
-  if (formOf(a) !== 'wide') return (a as Float).to('f32');
-  const size = toFloat(magnitude(a));
+  if (formOf(a) !== 'wide') return (a as Float).to(type);
+  const size = toFloat(magnitude(a), type);
   return either(negativeOf(a), size.neg(), size);
 }
 
@@ -103,6 +124,18 @@ const wrapped = /* @__PURE__ */ fn(
   },
   { names: ['bits'] },
 );
+
+const wrappedDouble = /* @__PURE__ */ fn('wrapDoubleToInteger', ['u64'], (bits) => {
+  const exponent = bits.shr(52).and(0x7ff);
+  const digits = bits.shl(11).or(1n << 63n);
+  const shifted = select(
+    exponent.gt(1086),
+    digits.shl(exponent.sub(1086)),
+    digits.shr(exponent.neg().add(1086)),
+  );
+  const size = select(exponent.sub(1023).lt(95), shifted.to('u32'), 0);
+  return select(bits.ge(1n << 63n), size.neg(), size);
+});
 
 /** Settles an undecided number as an integer. Anything else is left as it is. */
 export function preferInteger(a: Num): Num {
@@ -128,7 +161,12 @@ export function toInteger(given: Num): Num {
   const a = preferInteger(given);
   if (isIntegerForm(formOf(a))) return a;
   if (typeof a === 'number') return a | 0;
-  return exactQuotient(a, 'trunc') ?? inForm('i32', wrapped((a as Float).bitcast('u32')));
+  if (/^[iu]64/.test(a.type)) return inForm('i32', a);
+  const wrap = (x: Float): Value =>
+    isWide(x.type)
+      ? wrappedDouble((x as Value as Value<'f64'>).bitcast('u64'))
+      : wrapped(x.bitcast('u32'));
+  return exactQuotient(a, 'trunc') ?? inForm('i32', wrap(a as Float));
 }
 
 /** A number that must be whole already, such as an index. */
@@ -138,6 +176,7 @@ export function toWhole(given: Num, what: string, depth = 0): Num {
   if (isIntegerForm(form)) return a;
   if (typeof a === 'number' && Number.isInteger(a))
     return Math.min(Math.max(a, -0x80000000), 0xffffffff) + 0;
+  if (isLongForm(form)) fail(`${what} has 32 bits, and this has 64. Use u32() or i32()`);
   if (form !== 'whole') {
     const why = factsOf(a).recipe?.[0] === '/' ? ', as / gives in JavaScript' : '';
     fail(
@@ -150,15 +189,23 @@ export function toWhole(given: Num, what: string, depth = 0): Num {
   return ON_INTEGERS[operator](toWhole(x!, what, depth + 1), toWhole(y!, what, depth + 1));
 }
 
-/** What `f32()`, `i32()`, `u32()` and `bool()` make of a scalar or of each lane. */
+/** What `f32()`, `i32()`, `bool()` and the other types make of a scalar or of each lane. */
 export function convert(scalar: Scalar, given: unknown): Value {
   if (scalar === 'bool' && !isVector(given)) return coerce(scalar, truthOf(given));
+  if (typeof given === 'bigint')
+    return scalar[0] === 'f'
+      ? convert(scalar, Number(given))
+      : new Value({ type: scalar, bits: toWords('u64', given).slice(0, wordsOf(scalar)) });
   const a = numberOf(given);
-  if (scalar === 'f32') {
+  if (scalar === 'f32' || scalar === 'f64') {
     const form = formOf(a) === 'float' ? 'float' : 'whole';
-    return withFacts(toFloat(a), { form });
+    return withFacts(toFloat(a, scalar), { form });
   }
   if (scalar === 'bool') return (a as Float).to(scalar);
+  if (scalar === 'i64' || scalar === 'u64') {
+    const whole = exactQuotient(a, 'trunc') ?? preferInteger(a);
+    return withFacts(toLong(whole, scalar), {});
+  }
   if (typeof a !== 'number') {
     let exact = exactQuotient(a, 'trunc');
     // A quotient is a float, and so saturates.
@@ -188,5 +235,5 @@ export function truthOf(given: unknown): Flag {
     );
   if (given.type === 'bool') return (given instanceof Variable ? given.get() : given) as Flag;
   // NaN is false too.
-  return given.type === 'f32' ? (given as Float).abs().gt(0) : (given as Float).ne(0);
+  return given.type[0] === 'f' ? (given as Float).abs().gt(0) : (given as Float).ne(0);
 }

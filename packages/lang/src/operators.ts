@@ -1,20 +1,11 @@
 /** JavaScript's operators, on kernel values. */
-import {
-  coerce,
-  fail,
-  Handle,
-  lanesOf,
-  Matrix,
-  pow,
-  scalarOf,
-  select,
-  type Value,
-} from '@isobit/ir';
+import { coerce, fail, Handle, isWide, lanesOf, Matrix, pow, select, type Value } from '@isobit/ir';
 import { evaluate } from './evaluate.ts';
 import {
   factsOf,
   formOf,
   isIntegerForm,
+  isLong,
   isObject,
   isValue,
   isVector,
@@ -30,7 +21,16 @@ import {
 import { not } from './flags.ts';
 import * as integers from './integers.ts';
 import { isCopy } from './layout.ts';
-import { numberOf, preferInteger, spread, toFloat, toInteger, truthOf } from './numbers.ts';
+import { checkInteger, longScalarOf, onLongs, toLong } from './longs.ts';
+import {
+  numberOf,
+  precisionOf,
+  preferInteger,
+  spread,
+  toFloat,
+  toInteger,
+  truthOf,
+} from './numbers.ts';
 
 /* oxlint-disable eqeqeq */
 const ON_HOST: Record<string, (a: number, b: number) => unknown> = {
@@ -130,9 +130,13 @@ function equality(a: unknown, b: unknown, isStrict: boolean): Flag {
   if (b === null || b === undefined)
     return (!isStrict || factsOf(a).optional?.missing === b) && not(exists(a));
   const [first, second] = [a, b].map(typeOf);
-  const isNumeric = (type: string): boolean => type === 'number' || type === 'boolean';
+  const isNumeric = (type: string): boolean => ['number', 'bigint', 'boolean'].includes(type);
   if (a instanceof Handle !== b instanceof Handle) numberOf(a instanceof Handle ? a : b);
   if (!isVector(a) && !isVector(b)) {
+    if (isStrict && [first, second].toSorted().join() === 'bigint,number')
+      fail(
+        'a 64-bit integer is a bigint, which === never finds equal to a number. Write 0n, not 0',
+      );
     if (isStrict ? first !== second : first === 'object' && second === first) return false;
     if (isStrict && !isNumeric(first)) return a === b;
     if (first === 'boolean' && second === first) return coerce('bool', a as Flag).eq(b as Flag);
@@ -142,7 +146,7 @@ function equality(a: unknown, b: unknown, isStrict: boolean): Flag {
 
 function typeOf(given: unknown): string {
   if (!isValue(given) || isVector(given)) return typeof given;
-  return given.type === 'bool' ? 'boolean' : 'number';
+  return given.type === 'bool' ? 'boolean' : isLong(given) ? 'bigint' : 'number';
 }
 
 /** An undecided number that meets a declared integer is an integer too. */
@@ -164,6 +168,8 @@ export function arithmetic(operator: string, left: Num, right: Num): Value | Fla
   if (!isValue(left) && !isValue(right)) return ON_HOST[operator](left, right) as number;
   if (operator === '**') return power(left, right);
   if (isVector(left) || isVector(right)) return onVectors(operator, left, right);
+  if (isLong(left) || isLong(right))
+    return onLongs(operator, preferInteger(left), preferInteger(right));
   if (isBitwise(operator)) return integers.bitwise(operator, toInteger(left), toInteger(right));
   let [a, b] = operator === '/' ? [left, right] : reconciled([left, right]);
   if (operator === '%' && isWeak(a) && isWeak(b)) [a, b] = [a, b].map(preferInteger);
@@ -174,7 +180,8 @@ export function arithmetic(operator: string, left: Num, right: Num): Value | Fla
     if (isComparison(operator)) return result;
     return withMoreFacts(result as Value, { recipe, isWeak: isWeak(a) && isWeak(b) });
   }
-  const result = toFloat(a)[METHODS[operator]](toFloat(b));
+  const precision = precisionOf([a, b]);
+  const result = toFloat(a, precision)[METHODS[operator]](toFloat(b, precision));
   if (isComparison(operator)) return result;
   return withFacts(result, { ...(operator !== '/' && wholeFacts([a, b])), recipe });
 }
@@ -186,8 +193,12 @@ export function alike(operands: readonly Num[], needsFloats = false, least = 1):
     ...operands.map((each) => (isValue(each) ? lanesOf(each.type) : 1)),
   );
   const numbers = reconciled(operands);
+  if (!needsFloats && numbers.some(isLong)) {
+    const whole = numbers.map((each) => checkInteger(preferInteger(each)));
+    return whole.map((each) => spread(toLong(each, longScalarOf(whole)), lanes));
+  }
   if (needsFloats || numbers.some((each) => !isIntegerForm(formOf(each))))
-    return numbers.map((each) => spread(toFloat(each), lanes));
+    return numbers.map((each) => spread(toFloat(each, precisionOf(numbers)), lanes));
   const isSigned = !numbers.every(integers.isUnsigned);
   const form = isSigned ? 'i32' : 'u32';
   return numbers.map((each) => spread(integers.inForm(form, integers.wordOf(each)), lanes));
@@ -195,17 +206,19 @@ export function alike(operands: readonly Num[], needsFloats = false, least = 1):
 
 /** JavaScript gives these no meaning, so each lane has that of the vector's type. */
 function onVectors(operator: string, a: Num, b: Num): Value {
-  let [x, y] = alike([a, b], operator === '/') as Word[];
+  let [x, y] = alike([a, b], operator === '/' && !isLong(a) && !isLong(b)) as Word[];
   // As for scalars, `invocationId() - 1` may be negative.
   if (operator === '-' && formOf(a) === 'small' && formOf(b) === 'small')
     [x, y] = [x, y].map((each) => each.to('i32') as Value as Word);
-  if (isBitwise(operator) && scalarOf(x.type as 'f32' | 'u32') === 'f32')
+  if (isBitwise(operator) && x.type[0] === 'f')
     fail(`${operator} takes integers, so convert this vector first`);
-  return operator === '>>>' ? x.to('u32').shr(y.to('u32')) : x[METHODS[operator]](y);
+  const unsigned = (isLong(x) ? 'u64' : 'u32') as 'u32';
+  return operator === '>>>' ? x.to(unsigned).shr(y.to(unsigned)) : x[METHODS[operator]](y);
 }
 
 function onMatrices(operator: string, a: unknown, b: unknown): unknown {
-  const float = (given: unknown): Float => toFloat(numberOf(given));
+  const float = (given: unknown): Float =>
+    toFloat(numberOf(given), isValue(given) && isWide(given.type) ? 'f64' : 'f32');
   if (a instanceof Matrix && b instanceof Matrix && '+-*'.includes(operator))
     return a[METHODS[operator]](b);
   if (operator !== '*')
@@ -217,14 +230,19 @@ function onMatrices(operator: string, a: unknown, b: unknown): unknown {
 /** Beyond this, repeated products would round more than `pow` does. */
 const MOST_FACTORS = 4;
 
-function power(base: Num, exponent: Num): Num {
+function power(base: Num, given: Num): Num {
+  const { literal } = factsOf(given);
+  const exponent = literal === undefined ? given : Number(literal);
   const isCount = typeof exponent === 'number' && formOf(exponent) === 'small' && exponent > 0;
-  if (isCount && exponent <= (isIntegerForm(formOf(base)) ? 32 : MOST_FACTORS)) {
+  const isInteger = isIntegerForm(formOf(base));
+  if (isCount && (isLong(base) || exponent <= (isInteger ? 32 : MOST_FACTORS))) {
     if (exponent === 1) return base;
     const half = power(base, exponent >> 1);
     const even = arithmetic('*', half, half) as Num;
     return exponent % 2 ? (arithmetic('*', even, base) as Num) : even;
   }
+  if (isLong(base) || isLong(exponent))
+    fail('** on a 64-bit integer needs a positive exponent that is known when the kernel is built');
   const [x, y] = alike([base, exponent], true) as Float[];
   // IEEE 754 has 1 for these, and JavaScript has NaN.
   const mayDiffer = isValue(exponent) ? formOf(exponent) === 'float' : !Number.isFinite(exponent);
@@ -255,7 +273,7 @@ export function unary(operator: string, a: unknown): unknown {
     if (operator === '+') return number;
     if (operator === '~')
       return isVector(number) ? (number as Value<'u32x2'>).not() : arithmetic('^', number, -1);
-    if (isIntegerForm(formOf(number))) return arithmetic('-', 0, number);
+    if (isIntegerForm(formOf(number)) || isLong(number)) return arithmetic('-', 0, number);
     return withFacts((number as Float).neg(), wholeFacts([number]));
   });
 }

@@ -56,6 +56,8 @@ export class Session {
   /** Changes when the plans for single visits no longer line up with the visits. */
   generation = 0;
   isStale = false;
+  /** It has met an `f64`, so floats that come from literals and integers are `f64` too. */
+  usesDoubles = false;
 
   file = '';
   /** The `line:column` that is running. */
@@ -166,6 +168,15 @@ export function currentSession(): Session {
 export function restart(session: Session): never {
   session.isStale = true;
   throw RESTART;
+}
+
+/** Earlier lines may have rounded to `f32` what is about to meet a double, so they are built again. */
+export function meetDouble(): void {
+  const session = currentSession();
+  if (!session.trace || session.usesDoubles) return;
+  session.usesDoubles = true;
+  session.generation++;
+  restart(session);
 }
 
 export const ONCE = 'JavaScript would do that once, while the kernel is built';

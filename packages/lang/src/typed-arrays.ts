@@ -20,11 +20,12 @@ class StandIn extends Array {
 
 export function standIn(Class: TypedArrayClass, source: unknown): unknown[] {
   const [, kind] =
-    /^(Float(?=32|64)|Int|Uint)\d+Array$/.exec(Class.name) ??
+    /^(Float(?=32|64)|Int|Uint|BigInt|BigUint)\d+Array$/.exec(Class.name) ??
     fail(`a kernel cannot change a ${Class.name}. Use a plain array`);
   const spare = 32 - 8 * Class.BYTES_PER_ELEMENT;
   const convertItem = (value: unknown): unknown => {
-    if (kind === 'Float') return withFacts(toFloat(numberOf(value)), {});
+    if (kind === 'Float') return withFacts(toFloat(numberOf(value), spare ? 'f64' : 'f32'), {});
+    if (kind.startsWith('Big')) return convert(kind === 'BigInt' ? 'i64' : 'u64', value);
     const whole = toInteger(isValue(value) ? numberOf(value) : Number(value));
     const raised = arithmetic('<<', whole, spare) as number;
     return convert(

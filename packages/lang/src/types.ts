@@ -1,14 +1,17 @@
-/** The builder's types as marked code sees them: every scalar is a `number` or a `boolean`. */
+/** The builder's types as marked code sees them: every scalar is a `number`, a `bigint` or a `boolean`. */
 import type {
   Atomic,
   AtomicOp,
   Collective,
   Compound,
   CompoundOutput,
+  DoubleType,
   FixedArray,
   Handle,
+  HostNumber,
   Lanes,
   LanesOf,
+  LongType,
   Matrix,
   NumericType,
   OutputSlot,
@@ -40,6 +43,8 @@ export type Vector<N extends Side> = WithMembers<LaneNames<N> | VectorMethods> &
   /** Exists for the type checker alone. */
   readonly size?: N;
 };
+export type LongVector<N extends Side> = bigint &
+  Pick<Vector<N>, LaneNames<N> | VectorMethods | 'size'>;
 export type Vector2 = Vector<2>;
 export type Vector3 = Vector<3>;
 export type Vector4 = Vector<4>;
@@ -59,8 +64,12 @@ export type PlainOf<T extends Type> =
   ScalarOf<T> extends 'bool'
     ? boolean
     : LanesOf<T> extends infer N extends Side
-      ? Vector<N>
-      : number;
+      ? T extends LongType
+        ? LongVector<N>
+        : Vector<N>
+      : T extends LongType
+        ? bigint
+        : number;
 
 /** The same for one of the builder's values, structs, arrays or matrices. */
 export type Plain<V> =
@@ -73,7 +82,7 @@ export type Plain<V> =
         : { -readonly [K in keyof V]: Plain<V[K]> };
 
 /** A struct that is stored may leave members out. */
-export type Parts<V> = V extends number | boolean
+export type Parts<V> = V extends number | bigint | boolean
   ? V
   : V extends readonly (infer Item)[]
     ? readonly Parts<Item>[]
@@ -112,17 +121,17 @@ export interface Contributions<V = number> {
 }
 
 /** `counts[k] += n` and `counts[k]++` are one step each. */
-export interface Counters {
-  [index: number]: number;
+export interface Counters<V = number> {
+  [index: number]: V;
   readonly length: number;
-  at(index: number): number;
-  update(op: Exclude<AtomicOp, 'load' | 'compareExchange'>, index: number, value: number): number;
-  compareExchange(index: number, expected: number, value: number): number;
+  at(index: number): V;
+  update(op: Exclude<AtomicOp, 'load' | 'compareExchange'>, index: number, value: V): V;
+  compareExchange(index: number, expected: V, value: V): V;
 }
 
 export type PlainHandle<H> =
-  H extends Atomic<'i32' | 'u32'>
-    ? Counters
+  H extends Atomic<infer A>
+    ? Counters<PlainOf<A>>
     : H extends Collective<infer T>
       ? Contributions<PlainOf<T>>
       : H extends { at(index: never): infer V }
@@ -152,7 +161,8 @@ export type PlainOutputs<P extends Signature> = {
     compound: Compound<infer V>;
   }
     ? Parts<Plain<V>>
-    : PlainOf<P[K]['type']> | (LanesOf<P[K]['type']> extends 1 ? never : readonly number[]);
+    : | PlainOf<P[K]['type']>
+      | (LanesOf<P[K]['type']> extends 1 ? never : readonly HostNumber<P[K]['type']>[]);
 };
 
 /** The value that a type stands for: `ValueOf<typeof Particle>`. */
@@ -162,7 +172,7 @@ export type ValueOf<M> =
 /** Names a type in declarations. Called, it converts a value, or joins numbers and shorter vectors. */
 export interface PlainType<T extends Type> {
   readonly type: T;
-  (...parts: (number | boolean)[]): PlainOf<T>;
+  (...parts: (number | bigint | boolean)[]): PlainOf<T>;
 }
 
 /** A struct or array type. Called, it makes a value, in which what is left out is zero. */
@@ -190,6 +200,16 @@ export type LaneWise<N extends 1 | 2 | 3, Otherwise = number> = {
     c: C,
   ) => Widest<A | B | C, Otherwise>;
 }[N];
+
+export type OnLongs<N extends 1 | 2 | 3> = <A extends bigint>(
+  ...args: { 1: [A]; 2: [A, bigint]; 3: [A, bigint, bigint] }[N]
+) => Widest<A, bigint>;
+
+export interface Bitcast {
+  <T extends DoubleType | LongType>(value: number | bigint, type: TypeLike<T>): PlainOf<T>;
+  <T extends NumericType>(value: bigint, type: TypeLike<T>): PlainOf<T>;
+  <A extends number, T extends NumericType>(value: A, type: TypeLike<T>): Widest<A, PlainOf<T>>;
+}
 
 /** A vector whose size an operator has hidden from TypeScript. */
 export type AnyVector = WithMembers<LaneNames<4> | VectorMethods>;

@@ -1,13 +1,13 @@
 /** The names of doubles, which also bring the library's functions of them. */
 import * as ir from '@isobit/ir';
-import { installed } from './types.ts';
+import { withWideLowerings } from './types.ts';
 
-function withMaths<C>(constructor: C): C {
+export function withDoubleMaths<C>(constructor: C): C {
   ir.supportDoubleMaths();
-  return installed(constructor);
+  return withWideLowerings(constructor);
 }
 
-export const f64: ir.TypeConstructor<'f64'> = /* @__PURE__ */ withMaths(ir.f64);
-export const f64x2: ir.TypeConstructor<'f64x2'> = /* @__PURE__ */ withMaths(ir.f64x2);
-export const f64x3: ir.TypeConstructor<'f64x3'> = /* @__PURE__ */ withMaths(ir.f64x3);
-export const f64x4: ir.TypeConstructor<'f64x4'> = /* @__PURE__ */ withMaths(ir.f64x4);
+export const f64: ir.TypeConstructor<'f64'> = /* @__PURE__ */ withDoubleMaths(ir.f64);
+export const f64x2: ir.TypeConstructor<'f64x2'> = /* @__PURE__ */ withDoubleMaths(ir.f64x2);
+export const f64x3: ir.TypeConstructor<'f64x3'> = /* @__PURE__ */ withDoubleMaths(ir.f64x3);
+export const f64x4: ir.TypeConstructor<'f64x4'> = /* @__PURE__ */ withDoubleMaths(ir.f64x4);

@@ -3,16 +3,16 @@ import * as ir from '@isobit/ir';
 import { install } from '../plans/planner.ts';
 import { WIDE_LOWERINGS } from './plan.ts';
 
-export function installed<C>(constructor: C): C {
+export function withWideLowerings<C>(constructor: C): C {
   install(WIDE_LOWERINGS);
   return constructor;
 }
 
-export const i64: ir.TypeConstructor<'i64'> = /* @__PURE__ */ installed(ir.i64);
-export const i64x2: ir.TypeConstructor<'i64x2'> = /* @__PURE__ */ installed(ir.i64x2);
-export const i64x3: ir.TypeConstructor<'i64x3'> = /* @__PURE__ */ installed(ir.i64x3);
-export const i64x4: ir.TypeConstructor<'i64x4'> = /* @__PURE__ */ installed(ir.i64x4);
-export const u64: ir.TypeConstructor<'u64'> = /* @__PURE__ */ installed(ir.u64);
-export const u64x2: ir.TypeConstructor<'u64x2'> = /* @__PURE__ */ installed(ir.u64x2);
-export const u64x3: ir.TypeConstructor<'u64x3'> = /* @__PURE__ */ installed(ir.u64x3);
-export const u64x4: ir.TypeConstructor<'u64x4'> = /* @__PURE__ */ installed(ir.u64x4);
+export const i64: ir.TypeConstructor<'i64'> = /* @__PURE__ */ withWideLowerings(ir.i64);
+export const i64x2: ir.TypeConstructor<'i64x2'> = /* @__PURE__ */ withWideLowerings(ir.i64x2);
+export const i64x3: ir.TypeConstructor<'i64x3'> = /* @__PURE__ */ withWideLowerings(ir.i64x3);
+export const i64x4: ir.TypeConstructor<'i64x4'> = /* @__PURE__ */ withWideLowerings(ir.i64x4);
+export const u64: ir.TypeConstructor<'u64'> = /* @__PURE__ */ withWideLowerings(ir.u64);
+export const u64x2: ir.TypeConstructor<'u64x2'> = /* @__PURE__ */ withWideLowerings(ir.u64x2);
+export const u64x3: ir.TypeConstructor<'u64x3'> = /* @__PURE__ */ withWideLowerings(ir.u64x3);
+export const u64x4: ir.TypeConstructor<'u64x4'> = /* @__PURE__ */ withWideLowerings(ir.u64x4);

@@ -1,6 +1,6 @@
 /** The bits of `i32` and `u32`, lane by lane. */
 import { coerce, select, type Like, type Value } from '../builder/value.ts';
-import { scalarOf, type IntegerType } from '../types.ts';
+import { isWide, scalarOf, type IntegerType, type LongType } from '../types.ts';
 import { alike, inline, INTEGERS } from './arguments.ts';
 import { literalLike, type Word } from './lane-wise.ts';
 
@@ -15,15 +15,21 @@ function onBits(name: string, build: (x: Word) => Word): IntegerFunction {
   return inline<Word>(name, (x) => asTypeOf(x, build(x.to('u32'))), INTEGERS);
 }
 
-export const countOneBits: IntegerFunction = /* @__PURE__ */ onBits('countOneBits', (x) =>
+export type BitCount = <T extends IntegerType | LongType>(x: Value<T>) => Value<T>;
+
+function counting(name: string, count: (x: Word) => Word): BitCount {
+  const build = (x: Word): Word => (isWide(x.type) ? count(x) : asTypeOf(x, count(x.to('u32'))));
+  return inline<Word>(name, build, [...INTEGERS, 'u64', 'i64']);
+}
+
+export const countOneBits: BitCount = /* @__PURE__ */ counting('countOneBits', (x) =>
   x.countOnes(),
 );
-export const countLeadingZeros: IntegerFunction = /* @__PURE__ */ onBits('countLeadingZeros', (x) =>
+export const countLeadingZeros: BitCount = /* @__PURE__ */ counting('countLeadingZeros', (x) =>
   x.leadingZeros(),
 );
-export const countTrailingZeros: IntegerFunction = /* @__PURE__ */ onBits(
-  'countTrailingZeros',
-  (x) => x.trailingZeros(),
+export const countTrailingZeros: BitCount = /* @__PURE__ */ counting('countTrailingZeros', (x) =>
+  x.trailingZeros(),
 );
 
 /** The position of the lowest 1, or all ones if there is none. */

@@ -5,14 +5,14 @@
  * Floats combine in one order: as a balanced binary tree over the 32 lanes, with the inactive ones
  * left out. A prefix starts from the identity and takes in that tree's subtrees, the nearest first.
  */
-import { bool, u32 } from '../builder/constructors.ts';
+import { bool, construct, u32 } from '../builder/constructors.ts';
 import { variable } from '../builder/control.ts';
 import { userLocation } from '../builder/location.ts';
 import { currentTrace, fail } from '../builder/trace.ts';
 import { apply, coerce, define, select, type Like, type Value } from '../builder/value.ts';
 import type { SubgroupOp } from '../nodes.ts';
 import { countedLoop } from '../passes/rewrite.ts';
-import { scalarOf, type NumericType } from '../types.ts';
+import { isWide, scalarOf, wordsOf, type NumericType } from '../types.ts';
 import { bitsOf, floatOf, INFINITY, MAGNITUDE, NAN, SIGN } from './float-bits.ts';
 import type { Flag, Float, Int, Word } from './lane-wise.ts';
 
@@ -31,6 +31,8 @@ function primitive<W extends Value>(op: SubgroupOp, value: W, ...rest: Word[]): 
 
 const ownLane = (): Word => define('u32', { kind: 'builtin', builtin: 'subgroupLane' });
 const isFloat = ({ type }: Value): boolean => scalarOf(type) === 'f32';
+/** The IR's own operations take 32-bit integers. */
+const needsTree = (value: Value): boolean => isFloat(value) || isWide(value.type);
 
 /** A mask of the lanes that pass true, with lane 0 in its lowest bit. */
 export function subgroupBallot(condition: Like<'bool'>): Word {
@@ -50,6 +52,11 @@ export function subgroupShuffle<T extends NumericType>(
   value: Value<T>,
   lane: Like<'u32'>,
 ): Value<T> {
+  if (wordsOf(value.type) > 4)
+    return construct(
+      value.type,
+      value.lanes().map((part) => subgroupShuffle(part as Value<'u64'>, lane)),
+    );
   const words = primitive('shuffle', value.bitcast('u32') as Word, coerce('u32', lane));
   return words.bitcast(scalarOf(value.type) as 'u32') as Value as Value<T>;
 }
@@ -73,9 +80,10 @@ export function subgroup<T extends NumericType>(
 function combined(op: SubgroupCombination, value: Word): Value {
   switch (op) {
     case 'add':
-      return isFloat(value) ? climbTree(op, value) : primitive(op, value);
+      return needsTree(value) ? climbTree(op, value) : primitive(op, value);
     case 'min':
     case 'max':
+      if (isWide(value.type)) return wideExtreme(op, value);
       return isFloat(value) ? floatExtreme(op, value as Value as Float) : primitive(op, value);
     case 'mul':
     case 'and':
@@ -83,7 +91,7 @@ function combined(op: SubgroupCombination, value: Word): Value {
     case 'xor':
       return climbTree(op, value);
     case 'exclusiveAdd':
-      return isFloat(value) ? prefixOf('add', value) : primitive(op, value);
+      return needsTree(value) ? prefixOf('add', value) : primitive(op, value);
     case 'exclusiveMul':
       return prefixOf('mul', value);
     case 'inclusiveAdd':
@@ -134,4 +142,15 @@ function floatExtreme(op: 'min' | 'max', value: Float): Float {
   const isNaN = bitsOf(value).and(MAGNITUDE).gt(INFINITY);
   const best = primitive(op, select(isNaN, loser, mirrored(value.bitcast('i32'))));
   return floatOf(select(best.eq(loser), NAN, mirrored(best).bitcast('u32')));
+}
+
+function wideExtreme(op: 'min' | 'max', value: Value): Value {
+  if (value.type[0] !== 'f') return climbTree(op, value as Word);
+  type Long = Value<'i64'>;
+  const [double, highest] = [value as Value<'f64'>, (1n << 63n) - 1n];
+  const mirrored = (bits: Long): Long => bits.xor(bits.shr(63).and(highest));
+  const loser = op === 'min' ? highest : ~highest;
+  const rank = select(double.ne(double), loser, mirrored(double.bitcast('i64')));
+  const best = climbTree(op, rank as Value as Word) as Value as Long;
+  return select(best.eq(loser), NaN, mirrored(best).bitcast('f64'));
 }
