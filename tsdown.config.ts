@@ -14,13 +14,15 @@ const { plugin: _plugin, register: _register, ...browserSubpaths } = subpaths;
  * names it, and a chunk imports only from later ones. A few large files compress better than many.
  */
 const CHUNKS = {
+  translate: [/engine.src.translate/],
+  textures: [/(ir|engine).src.(textures|builder.textures)/],
   doubles: [/ir.src.maths.doubles|engine.src.wide.doubles/],
   wide: [/ir.src.wide.(?!evaluate)|engine.src.wide|cpu.src.emit.wide[/\\]/],
   lowerings: [
     /ir.src.(legalise|interpreter|wide|hazards|serialise|stored-versions|builder.locate)/,
     /ir.src.analysis.(values|sites|phase-graph|ownership|contention)/,
     /ir.src.maths.(fixed-point|search|subgroups|wide-integers)/,
-    /engine.src.(collectives|plans.(?!planner|direct|setting|defer)|builder|message-logs|translate|rehearse)/,
+    /engine.src.(collectives|plans.(?!planner|direct|setting|defer)|builder|message-logs|rehearse)/,
   ],
   optimiser: [
     /ir.src.passes.(barrier-fission|bounds|code-motion|converge|copy|inline|invocation-loops|label-jumps|scalar-replacement|unroll|vectorise)/,

@@ -22,7 +22,7 @@ interface Row {
 }
 
 const INTERPRETER: Configuration = { name: 'interpreter', open: async () => referenceDevice() };
-const UNSUPPORTED = /(texture|sampler|f16)\w* is not supported/;
+const UNSUPPORTED = /(multisampled|f16)\w* is not supported/;
 
 /** A shader may never end, or may take its device down, so each configuration has a process. */
 class Runner {
@@ -80,7 +80,7 @@ function verdictOn(
   reference: Outcome,
   others: Record<string, Outcome>,
 ): [verdict: string, isFault: boolean] {
-  if (UNSUPPORTED.test(reference.failure ?? '')) return ['textures or f16', false];
+  if (UNSUPPORTED.test(reference.failure ?? '')) return ['not supported', false];
   if (reference.failure) return ['refused or failed', true];
   const outcomes = Object.values(others);
   if (outcomes.some(({ failure }) => failure)) return ['failed on a back end', true];

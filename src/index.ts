@@ -345,6 +345,7 @@ export type {
   CompoundInout,
   CompoundOutput,
   CompoundParameter,
+  ResourceParameter,
   CompoundReadable,
   MatrixType,
   Member,

@@ -8,5 +8,7 @@ export {
   type WgslBinding,
   type WgslKernel,
   type WgslOptions,
+  type WgslSampler,
+  type WgslTexture,
 } from '@isobit/wgsl';
 export type { Need } from '@isobit/ir';

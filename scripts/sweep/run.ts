@@ -1,9 +1,17 @@
 import { checkKernel } from '@isobit/conformance/testing';
-import { digest, type Engine, type HostArray } from '@isobit/engine';
+import {
+  digest,
+  disposeBuffers,
+  type DeviceBuffer,
+  type Engine,
+  type HostArray,
+  type UntypedArguments,
+} from '@isobit/engine';
 import { scalarsIn } from '@isobit/ir';
 import { fromWgsl, type WgslKernel } from '@isobit/wgsl';
 import type { EntryPoint } from './entries.ts';
 import { wordsFor, type Sizes } from './inputs.ts';
+import { samplerFor, textureFor } from './textures.ts';
 
 /** The inputs and the dispatch that an entry point gets. */
 export interface Trial {
@@ -52,27 +60,56 @@ function argumentsFor(
 const countFor = (kernel: WgslKernel, { workgroups }: Trial): number[] =>
   kernel.workgroup.map((side, axis) => side * (workgroups[axis] ?? 1));
 
-async function run(
+async function withArguments<R>(
   engine: Engine,
   kernel: WgslKernel,
   entry: EntryPoint,
   trial: Trial,
-): Promise<Outcome> {
+  work: (args: UntypedArguments, memories: DeviceBuffer[]) => Promise<R>,
+): Promise<R> {
   const given = argumentsFor(kernel, entry, trial);
   const buffers = new Map(
     kernel.bindings
       .filter(({ role }) => role !== 'uniform')
       .map(({ name }) => [name, engine.buffer(given[name] as HostArray)]),
   );
+  const textures = new Map(kernel.textures.map((each) => [each.name, textureFor(engine, each)]));
+  const samplers = kernel.samplers.map((each) => [each.name, samplerFor(each)] as const);
+  const memories = [...buffers.values(), ...Array.from(textures.values(), ({ texels }) => texels)];
   try {
-    engine.run(kernel, countFor(kernel, trial), { ...given, ...Object.fromEntries(buffers) });
-    const after = await digest(...buffers.values());
-    const before = await digest(...Array.from(buffers.keys(), (name) => given[name]));
+    const args = { ...given, ...Object.fromEntries([...buffers, ...textures, ...samplers]) };
+    return await work(args, memories);
+  } finally {
+    disposeBuffers(memories);
+  }
+}
+
+function run(
+  engine: Engine,
+  kernel: WgslKernel,
+  entry: EntryPoint,
+  trial: Trial,
+): Promise<Outcome> {
+  return withArguments(engine, kernel, entry, trial, async (args, memories) => {
+    const before = await digest(...memories);
+    engine.run(kernel, countFor(kernel, trial), args);
+    const after = await digest(...memories);
     const { onCpu } = await engine.profile({ reset: true });
     return { digest: after, wrote: after !== before, onCpu: onCpu[0]?.reason };
-  } finally {
-    for (const buffer of buffers.values()) buffer.dispose();
-  }
+  });
+}
+
+function raceIn(
+  engine: Engine,
+  kernel: WgslKernel,
+  entry: EntryPoint,
+  trial: Trial,
+): Promise<string | undefined> {
+  return withArguments(engine, kernel, entry, trial, async (args) => {
+    const program = engine.record(() => void engine.run(kernel, countFor(kernel, trial), args));
+    const findings = await checkKernel(program).finally(() => program.dispose());
+    return findings.find(({ kind }) => kind === 'race')?.message;
+  });
 }
 
 export function runTrial(engine: Engine, entry: EntryPoint, trial: Trial): Promise<Outcome> {
@@ -90,16 +127,13 @@ export async function findTrial(interpreter: Engine, entry: EntryPoint): Promise
   const dispatches = workgroups ? [workgroups] : [[2, rows], [1, 2], [1]];
   let first: Outcome | undefined;
   for (const sizes of SIZES) {
-    const raceIn = (workgroups: readonly number[]): string | undefined => {
-      const trial = { sizes, workgroups };
-      const args = argumentsFor(kernel, entry, trial) as never;
-      const findings = checkKernel(kernel, countFor(kernel, trial), args);
-      return findings.find(({ kind }) => kind === 'race')?.message;
-    };
-    const calm = dispatches.find((each) => !raceIn(each));
-    const trial = { sizes, workgroups: calm ?? dispatches.at(-1)! };
-    const race = calm ? undefined : raceIn(trial.workgroups);
-    const outcome = { ...(await run(interpreter, kernel, entry, trial)), trial, race };
+    let [trial, race]: [Trial?, string?] = [];
+    for (const workgroups of dispatches) {
+      trial = { sizes, workgroups };
+      race = await raceIn(interpreter, kernel, entry, trial);
+      if (!race) break;
+    }
+    const outcome = { ...(await run(interpreter, kernel, entry, trial!)), trial, race };
     if (outcome.wrote) return outcome;
     first ??= outcome;
   }

@@ -113,6 +113,14 @@ for (const api of ['webgpu', 'webgl2']) {
       });
     }
 
+    test('colours and depths are sampled, and the result is drawn', async () => {
+      expect(await play('throughImages', api)).toEqual({
+        shaded: [1, 0, 0.5, 0.5, 1, 2],
+        readBacks: 0,
+        complaints: [],
+      });
+    });
+
     for (const isRecorded of [false, true]) {
       test(`frames keep their order, with nothing read back (recorded: ${isRecorded})`, async () => {
         expect(await play('inFrames', api, isRecorded)).toEqual({

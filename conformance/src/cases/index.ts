@@ -14,6 +14,7 @@ import { operations } from './operations.ts';
 import { order } from './order.ts';
 import { primitives } from './primitives.ts';
 import { splats } from './splats.ts';
+import { textures } from './textures.ts';
 import { wgsl } from './wgsl.ts';
 import { wide } from './wide.ts';
 
@@ -36,6 +37,7 @@ export const AREAS: readonly Area[] = [
   splats,
   wgsl,
   order,
+  textures,
 ];
 
 /** The areas with these names, or all of them if there are no names. */

@@ -42,6 +42,10 @@ export function checkKernel(
   if (subject instanceof Program) return checkProgram(subject);
   if (!Array.isArray(subject?.body))
     throw new InputError('checkKernel() takes a kernel, or a program from engine.record()');
+  if (subject.host?.textures)
+    throw new InputError(
+      `kernel "${subject.name}" has textures, so record a run of it with engine.record(), and check that`,
+    );
   return checkDispatch(located(subject).kernel, count!, args as Record<string, unknown>);
 }
 

@@ -55,6 +55,8 @@ export type Arguments<P extends Signature> = string extends keyof P
   ? UntypedArguments
   : {
       readonly [K in NamesWith<P, 'uniform'>]: UniformValue<P[K]> | (() => UniformValue<P[K]>);
+    } & {
+      readonly [K in NamesWith<P, 'resource'>]: P[K] extends { argument?: infer A } ? A : never;
     } & BuffersWith<P, 'input' | 'inout' | 'collective' | 'storage'> &
       Partial<BuffersWith<P, 'output'>>;
 

@@ -268,12 +268,14 @@ export function wordRange(buffer: DeviceBuffer, start: number, length: number): 
   return [start * words, length * words];
 }
 
-/** The buffers in a value, looking through arrays and plain objects. */
+/** The buffers in a value, looking through arrays, plain objects and textures. */
 export function buffersIn(value: unknown): DeviceBuffer[] {
   if (value instanceof DeviceBuffer) return [value];
   const isContainer =
     Array.isArray(value) || (value && Object.getPrototypeOf(value) === Object.prototype);
-  return isContainer ? Object.values(value).flatMap(buffersIn) : [];
+  if (isContainer) return Object.values(value).flatMap(buffersIn);
+  const texels = (value as { texels?: unknown } | undefined)?.texels;
+  return texels instanceof DeviceBuffer ? [texels] : [];
 }
 
 /** Disposes of each buffer in the given values, looking through arrays and plain objects. */

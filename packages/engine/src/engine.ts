@@ -48,6 +48,7 @@ import { Program } from './program.ts';
 import { Queue } from './queue.ts';
 import type { Plan, Runner } from './runner.ts';
 import { chooseStrategy, type Operation } from './strategy.ts';
+import { textureSupport } from './texture-support.ts';
 import type { ChromeTrace } from './timeline.ts';
 
 /** Why a back end was passed over or given up, or why the one in use works round its driver. */
@@ -164,6 +165,8 @@ export class Engine {
     args: NoInfer<Arguments<P>>,
   ): Results<P> {
     checkKernel('run', kernel);
+    if (kernel.host?.textures)
+      return textureSupport.dispatch(this, kernel, count, (args ?? {}) as never) as Results<P>;
     const isFirst = !this.#dispatched.has(kernel);
     const results = dispatch(this, kernel, count, (args ?? {}) as UntypedArguments, isFirst);
     if (isFirst && count !== 0) this.#dispatched.add(kernel);
@@ -174,7 +177,7 @@ export class Engine {
   async report(kernel: Kernel): Promise<KernelReport> {
     checkKernel('report', kernel);
     await installAll();
-    const { lowerings, onCpu } = this.planOf(kernel);
+    const { lowerings, onCpu } = this.planOf(textureSupport.typicalOf(kernel));
     return { lowerings, onCpu, hazards: installedLegaliser()!.hazardsOf(kernel) };
   }
 

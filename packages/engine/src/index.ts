@@ -30,6 +30,7 @@ export { createEngine, engineOn, openDevice } from './create-engine.ts';
 export { digest, type Digestible } from './digest.ts';
 export { Engine, type EngineInfo, type Fallback, type KernelReport } from './engine.ts';
 export * from './interop/index.ts';
+export * from './textures/index.ts';
 export {
   abortable,
   pause,

@@ -45,7 +45,11 @@ export interface Runner {
     value?: number,
   ): DeviceBuffer<T>;
   fill(buffer: DeviceBuffer, value: number): void;
-  copy<T extends NumericType>(source: DeviceBuffer<T>, target: DeviceBuffer<NoInfer<T>>): void;
+  copy<T extends NumericType>(
+    source: DeviceBuffer<T>,
+    target: DeviceBuffer<NoInfer<T>>,
+    options?: { from?: number; to?: number; length?: number },
+  ): void;
   scope<R>(work: () => R): R;
   choose<R>(operation: Operation<R>): R;
   finish(): Promise<void>;

@@ -6,6 +6,7 @@ import {
   type LowerOptions,
 } from '@isobit/ir';
 import { install, plannerFor } from './plans/planner.ts';
+import { typicalOf } from './textures/variants.ts';
 import { WIDE_LOWERINGS } from './wide/plan.ts';
 
 /** The code that back ends make of a kernel, found with no device: a piece for each of its passes. */
@@ -21,7 +22,9 @@ function lowerFor(traits: Traits, kernel: Kernel, options: LowerOptions): Kernel
   // The interpreter's limits are roomy, so only what no device of the kind has is lowered.
   const info = { ...referenceDevice().info, ...traits };
   install(WIDE_LOWERINGS);
-  const plan = plannerFor(info, traits.target, { ...options, dropsMessages: true })(kernel);
+  const plan = plannerFor(info, traits.target, { ...options, dropsMessages: true })(
+    typicalOf(kernel),
+  );
   if (plan.onCpu)
     throw new KernelError(kernel.name, `from ${traits.backend} it goes to the CPU: ${plan.onCpu}`);
   return plan.kernels();

@@ -1,5 +1,6 @@
 /** How a caller's arguments map onto a kernel's uniforms and buffers, where that is not one to one. */
 import type { Shape } from './shapes.ts';
+import type { Named, TextureDeclaration } from './textures/interface.ts';
 
 export interface HostInterface {
   /** Uniforms that the caller gives whole. The kernel's own are those of their leaves that it reads. */
@@ -7,6 +8,8 @@ export interface HostInterface {
   /** Names that the caller may give although nothing reads them. */
   readonly unused?: readonly string[];
   readonly buffers?: readonly HostBuffer[];
+  /** With any, the kernel is specialised for each dispatch's formats and samplers before it runs. */
+  readonly textures?: readonly Named<TextureDeclaration>[];
 }
 
 export interface HostBuffer {

@@ -20,6 +20,7 @@
  */
 import type { HostInterface } from './host-interface.ts';
 import type { Op } from './ops.ts';
+import type { TextureCall } from './textures/interface.ts';
 import type { NumericType, Type } from './types.ts';
 
 export interface Kernel {
@@ -84,6 +85,8 @@ export interface Routine {
   readonly guarded?: boolean;
   /** A call stands for a `print`, or an `assert` that has failed. It changes no result. */
   readonly message?: Message;
+  /** A call stands for a use of a sampled texture, and is replaced before the kernel runs. */
+  readonly texture?: TextureCall;
 }
 
 export interface Message {

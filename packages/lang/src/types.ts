@@ -15,10 +15,16 @@ import type {
   Matrix,
   NumericType,
   OutputSlot,
+  SampledTexture,
+  SamplerHandle,
   ScalarOf,
   Side,
   Signature,
+  StorageTexture,
   SwizzleNames,
+  TexelScalar,
+  TextureDimension,
+  TextureSize,
   Type,
   TypeLike,
   Value,
@@ -146,12 +152,66 @@ export type PlainHandle<H> =
               ? Output<PlainOf<T>>
               : never;
 
+/** A vector, or a list of its lanes. */
+export type Lanewise = number | readonly number[];
+
+export interface PlainLookup {
+  readonly layer?: number;
+  readonly offset?: readonly number[];
+}
+
+export interface PlainTexture<D extends TextureDimension = '2d'> {
+  readonly levels: number;
+  readonly layers: number;
+  size(level?: number): Plain<TextureSize<D>>;
+  load(position: Lanewise, options?: { layer?: number; level?: number }): Vector4;
+  sample(
+    sampler: SamplerHandle,
+    place: Lanewise,
+    options?: PlainLookup & { level?: number; gradients?: readonly [Lanewise, Lanewise] },
+  ): Vector4;
+  sampleClamped(sampler: SamplerHandle, place: Lanewise): Vector4;
+  sampleCompare(
+    sampler: SamplerHandle,
+    place: Lanewise,
+    reference: number,
+    options?: PlainLookup,
+  ): number;
+  gather(
+    sampler: SamplerHandle,
+    place: Lanewise,
+    options?: PlainLookup & { component?: number },
+  ): Vector4;
+  gatherCompare(
+    sampler: SamplerHandle,
+    place: Lanewise,
+    reference: number,
+    options?: PlainLookup,
+  ): Vector4;
+}
+
+export interface PlainStorageTexture<D extends TextureDimension = '2d'> {
+  readonly layers: number;
+  size(): Plain<TextureSize<D>>;
+  load(position: Lanewise, options?: { layer?: number }): Vector4;
+  store(position: Lanewise, texel: Lanewise, options?: { layer?: number }): void;
+}
+
+export type PlainResource<H> =
+  H extends SampledTexture<infer D, TexelScalar>
+    ? PlainTexture<D>
+    : H extends StorageTexture<infer D, TexelScalar>
+      ? PlainStorageTexture<D>
+      : H;
+
 /** What a kernel's body gets for its parameters. */
 export type PlainHandles<P extends Signature> = {
   readonly [K in keyof P]: ReturnType<P[K]['declare']> extends infer H
     ? H extends Handle<NumericType>
       ? PlainHandle<H>
-      : Plain<H>
+      : P[K]['role'] extends 'resource'
+        ? PlainResource<H>
+        : Plain<H>
     : never;
 };
 

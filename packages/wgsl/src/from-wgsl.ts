@@ -4,11 +4,15 @@ import {
   InputError,
   KernelError,
   needsOf,
+  routinesIn,
   validate,
   type BackendName,
   type Hazard,
   type Need,
+  type SampledDeclaration,
+  type SamplerDeclaration,
   type Shape,
+  type StorageDeclaration,
   type TypedKernel,
 } from '@isobit/ir';
 import { WgslError } from './errors.ts';
@@ -50,8 +54,18 @@ export interface WgslBinding {
   readonly role: 'uniform' | 'read' | 'written';
 }
 
+type Placed = Pick<WgslBinding, 'name' | 'group' | 'binding' | 'type'>;
+
+/** A texture that the entry point uses, and the names of the samplers that it is used with. */
+export type WgslTexture = Placed &
+  (SampledDeclaration | StorageDeclaration) & { readonly samplers: readonly string[] };
+
+export type WgslSampler = Placed & SamplerDeclaration;
+
 export interface WgslKernel extends TypedKernel {
   readonly bindings: readonly WgslBinding[];
+  readonly textures: readonly WgslTexture[];
+  readonly samplers: readonly WgslSampler[];
   /** Its `@workgroup_size`. Multiply a number of workgroups by it to get a count. */
   readonly workgroup: readonly [number, number, number];
   /** The features that it uses, which are lowered where a device lacks them. */
@@ -144,9 +158,9 @@ function entryIn(
 }
 
 function parametersOf(
-  { kernel: { memories }, resources, buffers }: Translation,
+  { kernel: { memories, body }, resources, handles, buffers }: Translation,
   nodes: readonly (Declaration | Assertion)[],
-): Pick<WgslKernel, 'bindings' | 'host'> {
+): Pick<WgslKernel, 'bindings' | 'textures' | 'samplers' | 'host'> {
   const bindings = resources.map(({ root: { name }, type, group, binding }): WgslBinding => {
     const memory = memories.find((each) => each.name === name);
     const role =
@@ -158,7 +172,28 @@ function parametersOf(
     .map(({ name, shape }) => ({ name, shape }));
   const unused = nodes.flatMap((node) => {
     const isResource = node.kind === 'var' && attributeOf(node, 'binding');
-    return isResource && !resources.some(({ root }) => root === node) ? node.name : [];
+    return isResource && ![...resources, ...handles].some(({ root }) => root === node)
+      ? node.name
+      : [];
   });
-  return { bindings, host: { composites, unused, buffers } };
+  const calls = routinesIn(body).flatMap(({ texture }) => texture ?? []);
+  const samplersOf = (name: string): string[] => [
+    ...new Set(calls.flatMap(({ texture, sampler }) => (texture === name && sampler) || [])),
+  ];
+  const placed = handles.map(({ root: { name }, type, group, binding }) => ({
+    name,
+    group,
+    binding,
+    type: type.name,
+    ...type.declaration,
+  }));
+  const declared = handles.map(({ root: { name }, type }) => ({ name, ...type.declaration }));
+  return {
+    bindings,
+    textures: placed.flatMap((each) =>
+      each.kind === 'sampler' ? [] : { ...each, samplers: samplersOf(each.name) },
+    ),
+    samplers: placed.filter((each) => each.kind === 'sampler'),
+    host: { composites, unused, buffers, ...(declared.length > 0 && { textures: declared }) },
+  };
 }

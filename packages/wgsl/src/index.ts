@@ -8,4 +8,6 @@ export {
   type WgslBinding,
   type WgslKernel,
   type WgslOptions,
+  type WgslSampler,
+  type WgslTexture,
 } from './from-wgsl.ts';

@@ -25,7 +25,7 @@ function failureOf(source) {
 test.each([
   [
     withBody(
-      'out[0] = ▶textureLoad(t, id.xy, 0).x;',
+      'let texel = ▶textureLoad(t, id.xy);',
       '@group(0) @binding(1) var t: texture_2d<f32>;',
     ),
     /texture/,

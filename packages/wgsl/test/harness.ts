@@ -19,7 +19,7 @@ export async function runOn(engine, kernel, count, data) {
 }
 
 /** Its `device` is Dawn's while the file's tests run. */
-function heldDevice(requiredFeatures = []) {
+export function heldDevice(requiredFeatures = []) {
   const held = {};
   beforeAll(async () => {
     // Dawn crashes if this is collected before its device, and other tests follow in this process.

@@ -1,6 +1,14 @@
 import { createEngine, f32, f32x3, f32x4, input, kernel, output, u32, uniform } from 'isobit';
 import { attractionPass, sparseMatrix } from 'isobit/graph';
-import { exportBuffer, exportTexture, importBuffer, importTexture } from 'isobit/interop';
+import {
+  exportBuffer,
+  exportImage,
+  exportTexture,
+  importBuffer,
+  importImage,
+  importTexture,
+} from 'isobit/interop';
+import { createTexture, sampler, storageTexture, texture } from 'isobit/textures';
 import { openOwner, sharing } from './owners.ts';
 
 const list = async (buffer) => [...(await buffer.read())];
@@ -54,6 +62,32 @@ export const throughTextures = (api, limits, cases) =>
       });
     }
     return { rounds };
+  });
+
+const shade = kernel(
+  'shade',
+  { colours: texture(), depths: texture(), soft: sampler(), shaded: storageTexture('rgba16float') },
+  ({ colours, depths, soft, shaded }, i) => {
+    const colour = colours.sample(soft, [i.to(f32).mul(0.5), 0]);
+    shaded.store([i, 0], colour.add(depths.load([i, 0]).x));
+  },
+);
+
+/** A recorded frame samples the owner's colours and depths, and draws into a third texture. */
+export const throughImages = (api) =>
+  sharing(api, {}, async (owner, engine) => {
+    const bytes = owner.texture('rgba8unorm', 2, 1, [255, 0, 0, 255, 0, 255, 0, 255]);
+    const shorts = owner.texture('depth16unorm', 3, 1, [0, 0, 65535]);
+    const out = owner.texture('rg32float', 3, 1, []);
+    const frame = engine.record(() => {
+      const [colours, depths] = [bytes, shorts].map((theirs) => importImage(engine, theirs));
+      const shaded = createTexture(engine, { format: 'rgba16float', size: [3] });
+      engine.run(shade, 3, { colours, depths, soft: { magFilter: 'linear' }, shaded });
+      exportImage(engine, shaded, { out });
+    });
+    owner.lend(() => frame.run());
+    const { readBacks } = await engine.profile();
+    return { shaded: await owner.readTexture(out, 'rg32float'), readBacks };
   });
 
 /** The owner's writes and reads come straight before and after ours, with no wait between. */
@@ -176,7 +210,11 @@ export const mistakes = (api) =>
         importTexture(engine, { texture: pairs.texture ?? pairs, width: 3, height: 1 }, f32),
       '2 by 2': () =>
         importTexture(engine, { texture: pairs.texture ?? pairs, width: 2, height: 2 }, f32),
-      'normalised bytes': () => importTexture(engine, depths, f32),
+      'normalised bytes': () => exportTexture(engine, floats, { out: depths }),
+      'out is 3 × 1 of f32, and your texture 2 × 1': () =>
+        engine.scope(() =>
+          importImage(engine, pairs, { out: createTexture(engine, { size: [3] }) }),
+        ),
       'must be a sparseMatrix()': () => attractionPass(engine, { nodeCount: 2 }, pairs),
       ...nativeMistakes(owner, engine, floats),
     };

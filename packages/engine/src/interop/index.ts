@@ -5,6 +5,7 @@ export {
   type ImportBufferOptions,
 } from './buffers.ts';
 export type { ImportOptions } from './exchange.ts';
+export { exportImage, importImage, type ImportImageOptions } from './images.ts';
 export {
   exportTexture,
   importTexture,

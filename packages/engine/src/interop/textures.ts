@@ -74,9 +74,17 @@ function created(bridge: Bridge, { type, length }: DeviceBuffer, givenWidth?: nu
   return [bridge.createTexture(shape), shape];
 }
 
+export function shapeFor(
+  engine: Engine,
+  source: TextureSource,
+  direction: Direction,
+): TextureShape {
+  return checked(bridgeOf(engine), source, direction)[1];
+}
+
 /** For a job that takes textures of several formats. */
 export function textureShape(engine: Engine, source: TextureSource): TextureShape {
-  return checked(bridgeOf(engine), source, 'import')[1];
+  return shapeFor(engine, source, 'import');
 }
 
 /** Copies the first channels of each of your texture's texels into a buffer, on the device. */

@@ -79,7 +79,7 @@ export function kernel<P extends Signature>(
     uniforms,
     memories,
     body: statements,
-    ...(host.composites.length + host.buffers.length > 0 && { host }),
+    ...((host.textures || host.composites.length + host.buffers.length > 0) && { host }),
     ...options,
   };
   validate(built, userLocation);

@@ -23,7 +23,7 @@ import {
 import { currentTrace } from './trace.ts';
 import { define, typeOf, type TypeLike, type Value } from './value.ts';
 
-export type Role = 'uniform' | 'input' | 'output' | 'inout' | 'collective' | 'storage';
+export type Role = 'uniform' | 'input' | 'output' | 'inout' | 'collective' | 'storage' | 'resource';
 
 /** One of a kernel's parameters. `H` is what the kernel's body gets for it. */
 export interface Parameter<
@@ -44,6 +44,12 @@ export interface CompoundParameter<R extends Role, S, Host, H> extends Parameter
   H
 > {
   readonly compound: Compound<unknown, S, Host>;
+}
+
+/** A texture or a sampler, for which the caller gives an `A`. */
+export interface ResourceParameter<H, A> extends Parameter<'resource', 'u32', H> {
+  /** Exists for the type checker alone. */
+  readonly argument?: A;
 }
 
 export interface Slot {

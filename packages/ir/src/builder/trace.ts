@@ -2,6 +2,7 @@ import { KernelError } from '../errors.ts';
 import type { HostBuffer } from '../host-interface.ts';
 import type { Block, Expression, Memory, Reference, Statement, Uniform } from '../nodes.ts';
 import type { Shape } from '../shapes.ts';
+import type { Named, TextureDeclaration } from '../textures/interface.ts';
 import type { Type } from '../types.ts';
 import { running, userLocation } from './location.ts';
 
@@ -38,6 +39,7 @@ export class Trace {
   readonly host = {
     composites: [] as { name: string; shape: Shape }[],
     buffers: [] as HostBuffer[],
+    textures: undefined as Named<TextureDeclaration>[] | undefined,
   };
   /** Whether a person writes the statements, so that what looks like a mistake is refused. */
   isChecked = false;

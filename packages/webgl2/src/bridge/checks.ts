@@ -42,7 +42,8 @@ export function checkTexture(
   gl.bindTexture(gl.TEXTURE_2D, texture);
   if (wasRefused(gl)) throw new InputError('the WebGLTexture must be a TEXTURE_2D');
   return whileAttached(painter, texture, () => {
-    const { scalar, channels, format, type } = attachedFormat(gl);
+    const { scalar, channels, format, type } =
+      (direction === 'import' && attachedDepth(gl)) || attachedFormat(gl);
     // WebGL cannot tell a texture's size, but it refuses to update nothing beyond the far corner.
     withStaging(gl, TEXEL_BYTES, () =>
       gl.texSubImage2D(gl.TEXTURE_2D, 0, width, height, 0, 0, format, type, 0),
@@ -70,13 +71,21 @@ function requireDrawable(gl: Gl, scalar: TextureShape['scalar']): void {
 }
 
 /** With the `format` and `type` that an upload to the attached texture would take. */
-function attachedFormat(
-  gl: Gl,
-): Pick<TextureShape, 'scalar' | 'channels'> & { format: GLenum; type: GLenum } {
-  const ask = (name: GLenum): number =>
-    gl.getFramebufferAttachmentParameter(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, name) as number;
-  const sizes = CHANNELS.map((name) => ask(gl[`FRAMEBUFFER_ATTACHMENT_${name}_SIZE`]));
-  const kind = ask(gl.FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE);
+type Attached = Pick<TextureShape, 'scalar' | 'channels'> & { format: GLenum; type: GLenum };
+
+const ask = (gl: Gl, name: GLenum): number =>
+  gl.getFramebufferAttachmentParameter(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, name) as number;
+
+function attachedDepth(gl: Gl): Attached | undefined {
+  const bits = ask(gl, gl.FRAMEBUFFER_ATTACHMENT_DEPTH_SIZE);
+  if (!bits || ask(gl, gl.FRAMEBUFFER_ATTACHMENT_STENCIL_SIZE)) return undefined;
+  const type = bits === 32 ? gl.FLOAT : gl.UNSIGNED_INT;
+  return { scalar: 'f32', channels: 1, format: gl.DEPTH_COMPONENT, type };
+}
+
+function attachedFormat(gl: Gl): Attached {
+  const sizes = CHANNELS.map((name) => ask(gl, gl[`FRAMEBUFFER_ATTACHMENT_${name}_SIZE`]));
+  const kind = ask(gl, gl.FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE);
   const [bits] = sizes;
   const channels = sizes.filter((size) => size > 0).length;
   const isPlain = !wasRefused(gl) && bits in INTEGERS && sizes[channels - 1] === bits;

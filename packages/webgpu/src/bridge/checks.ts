@@ -1,5 +1,11 @@
 /** WebGPU reports a misuse later and spoils the work around it, so these look first. */
-import { InputError, type Direction, type TextureShape } from '@isobit/ir';
+import {
+  InputError,
+  isTextureFormat,
+  TEXTURE_FORMATS,
+  type Direction,
+  type TextureShape,
+} from '@isobit/ir';
 import { COPY_DST, COPY_SRC, RENDER_ATTACHMENT, TEXTURE_BINDING } from '../runtime/flags.ts';
 
 const BUFFER_USAGE = { import: ['COPY_SRC', COPY_SRC], export: ['COPY_DST', COPY_DST] } as const;
@@ -9,7 +15,7 @@ const TEXTURE_USAGE = {
 } as const;
 
 export const FORMAT_ENDINGS = { f32: 'float', i32: 'sint', u32: 'uint' } as const;
-const FORMAT = /^(r|rg|rgba|bgra)(?:8unorm(?:-srgb)?|(?:8|16|32)(float|sint|uint))$/;
+const DRAWABLE = /^[rgba]+(8unorm(-srgb)?|(8|16|32)(float|sint|uint)|10a2u[a-z]+)$/;
 
 function requireUsage(
   { usage }: GPUBuffer | GPUTexture,
@@ -42,13 +48,13 @@ export function checkTexture(
       `the texture is ${texture.width} by ${texture.height}, not ${width} by ${height}`,
     );
   }
-  const [, channels, ending] = FORMAT.exec(texture.format) ?? [];
-  if (!channels) {
+  const { format } = texture;
+  if (!isTextureFormat(format) || (direction === 'export' && !DRAWABLE.test(format))) {
     throw new InputError(
       `the texture must hold floats, integers or normalised bytes, not ${texture.format}`,
     );
   }
   requireUsage(texture, 'GPUTexture', TEXTURE_USAGE[direction]);
-  const scalar = ending === 'sint' ? 'i32' : ending === 'uint' ? 'u32' : 'f32';
-  return { width, height, scalar, channels: channels.length };
+  const { scalar, bits } = TEXTURE_FORMATS[format];
+  return { width, height, scalar, channels: bits.length };
 }

@@ -1,5 +1,12 @@
 /** WGSL's types, and their layout in memory. All sizes are in 32-bit words. */
-import { roundUp, vectorOf, type Scalar, type Shape, type Type } from '@isobit/ir';
+import {
+  roundUp,
+  vectorOf,
+  type Scalar,
+  type Shape,
+  type TextureDeclaration,
+  type Type,
+} from '@isobit/ir';
 
 /** `int` and `float` are the abstract types, which exist only while a shader is compiled. */
 export type Element = Scalar | 'int' | 'float';
@@ -40,7 +47,15 @@ export interface StructType {
   readonly size: number;
 }
 
+/** A texture or a sampler. */
+export interface HandleType {
+  readonly kind: 'handle';
+  readonly name: string;
+  readonly declaration: TextureDeclaration;
+}
+
 export type WgslType =
+  | HandleType
   | LanesType
   | MatrixType
   | ArrayType
@@ -74,6 +89,7 @@ export function nameOf(type: WgslType): string {
     case 'array':
       return `array<${nameOf(type.element)}${type.length ? `, ${type.length}` : ''}>`;
     case 'struct':
+    case 'handle':
       return type.name;
     case 'atomic':
       return `atomic<${type.scalar}>`;

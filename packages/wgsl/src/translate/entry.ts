@@ -35,11 +35,14 @@ import { strideIn, type Home } from './memory.ts';
 import { declarationsByName, type Module, type Overrides } from './module.ts';
 import { Scope } from './scope.ts';
 import { Statements } from './statements.ts';
-import { hostTypeOf, Variables, type Resource } from './variables.ts';
+import { hostTypeOf, Variables, type Handle, type Resource } from './variables.ts';
+
+type Bound<R> = R & { group: number | undefined; binding: number | undefined };
 
 export interface Translation {
   readonly kernel: Kernel & { readonly grid: Grid };
-  readonly resources: readonly (Resource & { group?: number; binding?: number })[];
+  readonly resources: readonly Bound<Resource>[];
+  readonly handles: readonly Bound<Handle>[];
   readonly buffers: readonly HostBuffer[];
 }
 
@@ -63,6 +66,7 @@ export function translate(
     const { module } = statements.expressions;
     let grid!: Grid;
     let resources!: Translation['resources'];
+    let handles!: Translation['handles'];
     const body = trace.block(() => {
       module.override(overrides);
       for (const node of nodes) if (node.kind === 'assert') module.assert(node, new Scope());
@@ -77,11 +81,13 @@ export function translate(
         );
       }
       blaming(entry.at, () => statements.entry(entry, scope));
-      resources = variables.resources.map((resource) => ({
+      const bound = <R extends Resource>(resource: R): Bound<R> => ({
         ...resource,
         group: module.attribute(resource.root, 'group'),
         binding: module.attribute(resource.root, 'binding'),
-      }));
+      });
+      resources = variables.resources.map(bound);
+      handles = variables.handles.map(bound);
     });
     if (facts.state !== state) continue;
 
@@ -93,7 +99,7 @@ export function translate(
     const kernel = simplify({
       name: entry.name,
       uniforms: [...trace.uniforms, { name: EXTENT_UNIFORM, type: 'u32x3' }],
-      memories: [...buffers, ...arrays.memories],
+      memories: [...buffers, ...trace.memories, ...arrays.memories],
       body: arrays.body,
       workgroupSize: facts.usesWorkgroups ? grid.workgroup.reduce((a, b) => a * b) : undefined,
     });
@@ -107,6 +113,7 @@ export function translate(
     return {
       kernel: final as Translation['kernel'],
       resources: inOrder,
+      handles: handles.toSorted((a, b) => nodes.indexOf(a.root) - nodes.indexOf(b.root)),
       buffers: [
         ...inOrder.flatMap(({ home }) =>
           home ? hostBufferFor(home, written.has(home.memory) && !loaded.has(home.memory)) : [],

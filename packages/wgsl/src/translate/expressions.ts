@@ -4,6 +4,7 @@ import { numericBuiltins } from '../builtins/numeric.ts';
 import { sharedBuiltins, type SharedBuiltin } from '../builtins/shared.ts';
 import { subgroupBuiltins } from '../builtins/subgroups.ts';
 import type { Word } from '../builtins/table.ts';
+import { textureBuiltins } from '../builtins/textures.ts';
 import { blaming, complain, exceed } from '../errors.ts';
 import {
   bitcast,
@@ -201,9 +202,6 @@ export class Expressions implements Evaluator {
     const { name, template } = callee;
     if (scope.find(name)) complain(`'${name}' is a value here, and cannot be called`);
     const declaration = this.module.declarations.get(name);
-    if (!declaration && name.startsWith('texture') && name !== 'textureBarrier') {
-      complain(`${name} is not supported: pass the texels in a storage buffer`);
-    }
     const args = nodes.map((node) => this.value(node, scope));
     if (declaration?.kind === 'function') return this.#inline(declaration, args);
     if (!declaration && template.length === 0) {
@@ -213,6 +211,7 @@ export class Expressions implements Evaluator {
           ...bitBuiltins(),
           ...sharedBuiltins(),
           ...subgroupBuiltins(),
+          ...textureBuiltins(),
         }),
       );
       if (builtins.has(name)) {

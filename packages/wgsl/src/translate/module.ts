@@ -117,6 +117,7 @@ export class Module {
       if (first && !first.constant) complain(`the value of '${name}' must be a constant`);
       if (declaration.kind === 'const') return first!;
       const { space, access } = declaration;
+      if (type.kind === 'handle') return this.#variables.handle(declaration, type);
       if (!SPACES.slice(1).includes(space!)) {
         complain(`'${name}' needs var<storage>, var<uniform>, var<private> or var<workgroup>`);
       }
@@ -184,7 +185,11 @@ export class Module {
         }
         const type = this.type(member.type, new Scope());
         const isLastArray = member === members.at(-1) && type.kind === 'array';
-        if (type.kind === 'pointer' || (openArrayOf(type) && !isLastArray)) {
+        if (
+          type.kind === 'pointer' ||
+          type.kind === 'handle' ||
+          (openArrayOf(type) && !isLastArray)
+        ) {
           complain(`this member cannot be ${nameOf(type)}`);
         }
         const [align, bytes] = ['align', 'size'].map((each) => this.attribute(member, each));

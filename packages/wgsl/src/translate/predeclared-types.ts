@@ -1,4 +1,5 @@
 import { complain } from '../errors.ts';
+import { handleType } from '../language/handle-types.ts';
 import {
   elementOf,
   lanesType,
@@ -27,9 +28,6 @@ export function predeclaredType(
 ): WgslType | undefined {
   if (/^(f16|(vec\d|mat\dx\d)h)$/.test(name)) complain('f16 is not supported');
   if (name === 'buffer') complain('buffer views are not supported: declare an array<u32>');
-  if (/^(texture_|sampler)/.test(name)) {
-    complain(`${name} is not supported: pass the texels in a storage buffer`);
-  }
   const takes = (least: number, most = least): void => {
     if (template.length >= least && template.length <= most) return;
     complain(`${name} takes ${least} template argument${least === 1 ? '' : 's'}`);
@@ -49,6 +47,12 @@ export function predeclaredType(
     const element = lanesType(scalar, Number(lanes));
     return columns ? { kind: 'matrix', element, length: Number(columns) } : element;
   }
+  const handle = handleType(
+    { name, template },
+    takes,
+    () => scalarIn(['f32', 'i32', 'u32']) as 'f32',
+  );
+  if (handle) return handle;
   if (name === 'atomic') return { kind: 'atomic', scalar: scalarIn(['i32', 'u32']) as 'u32' };
   if (name === 'array') return (takes(1, 2), arrayType(template, resolver));
   if (name !== 'ptr') return undefined;
@@ -60,7 +64,7 @@ export function predeclaredType(
 
 function arrayType([inner, count]: readonly Expression[], resolver: Resolver): WgslType {
   const element = resolver.type(inner);
-  if (element.kind === 'pointer' || openArrayOf(element)) {
+  if (element.kind === 'pointer' || element.kind === 'handle' || openArrayOf(element)) {
     complain(`an array cannot hold ${nameOf(element)}`);
   }
   const length = count ? resolver.integer(count, "an array's length") : 0;

@@ -13,6 +13,7 @@ import {
   type Trace,
 } from '@isobit/ir';
 import type { Word } from '../builtins/table.ts';
+import { handleFor } from '../builtins/textures.ts';
 import { complain, exceed } from '../errors.ts';
 import {
   assemble,
@@ -32,6 +33,7 @@ import {
   openArrayOf,
   shapeOf,
   sizeOf,
+  type HandleType,
   type LanesType,
   type WgslType,
 } from '../language/types.ts';
@@ -56,9 +58,16 @@ export interface Resource {
   readonly home?: Home;
 }
 
+export interface Handle {
+  readonly root: Definition;
+  readonly type: HandleType;
+}
+
 export class Variables {
   /** The buffers and uniforms that have been used. */
   readonly resources: Resource[] = [];
+  /** The textures and samplers that have been used. */
+  readonly handles: Handle[] = [];
   /** The large tables of constants, by their type and words. */
   readonly tables = new Map<string, { home: Home; contents: number[] }>();
   readonly #trace: Trace;
@@ -125,6 +134,13 @@ export class Variables {
     this.resources.push({ root, type });
     const value = this.#inPrologue(() => this.#uniform(root, type));
     return fixedPlace(root, value, this.pick);
+  }
+
+  handle(root: Definition, type: HandleType): Datum {
+    if (root.space) complain(`${nameOf(type)} is declared with a bare var`);
+    if (root.name === EXTENT_UNIFORM) complain(`the name '${root.name}' is reserved`);
+    this.handles.push({ root, type });
+    return handleFor(root.name, type);
   }
 
   #uniform({ name }: Definition, type: WgslType): Datum {
