@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { createGpu } from '../src/index.ts';
+import { onEachDevice } from './each-device.ts';
 import {
   bufferOf,
   COPY_DST,
@@ -7,7 +8,6 @@ import {
   count,
   errorOf,
   MAP_READ,
-  onEachDevice,
   openDevice,
   pipelineOf,
   QUERY_RESOLVE,

@@ -1,11 +1,11 @@
 import { afterEach, expect, test } from 'vitest';
 import { profileOf, reportOf } from '../src/index.ts';
+import { onEachDevice } from './each-device.ts';
 import {
   bufferOf,
   count,
   dispatch,
   INDIRECT,
-  onEachDevice,
   pipelineOf,
   read,
   run,

@@ -1,5 +1,3 @@
-import { afterAll, beforeAll, describe } from 'vitest';
-import { backends } from '../../../test/engines.ts';
 import { BufferUsage, MapMode } from '../src/base/flags.ts';
 import { createGpu } from '../src/index.ts';
 
@@ -17,20 +15,6 @@ export const {
 export async function openDevice(options = {}, descriptor = {}) {
   const adapter = await createGpu({ backend: 'cpu', threads: 2, ...options }).requestAdapter();
   return adapter.requestDevice({ requiredFeatures: [...adapter.features], ...descriptor });
-}
-
-/** Declares `tests` for each back end. An uncaptured error lands in `setup.warnings`. */
-export function onEachDevice(title, tests, names = backends) {
-  describe.each(names)(`${title} on %s`, (backend) => {
-    const setup = { backend, device: undefined, warnings: [] };
-    beforeAll(async () => {
-      const onWarning = (message) => setup.warnings.push(message);
-      // The engine's own tests run the self-test, which takes seconds on a software driver.
-      setup.device = await openDevice({ backend, onWarning, selfTest: false });
-    });
-    afterAll(() => setup.device?.destroy());
-    tests(setup);
-  });
 }
 
 export function bufferOf(device, data, usage = STORAGE) {

@@ -116,6 +116,8 @@ export function clearBuffer(s, encoder) {
 /** Timestamps differ between any two runs, so they are cleared once resolved. */
 export function resolveQueries(s, encoder) {
   const [queries, buffer] = [s.choose('queries'), s.choose('buffer', having(QUERY_RESOLVE))];
+  // Dawn resolves with a shader of its own, which it cannot bind to a tiny buffer.
+  if (buffer.size < 8) return;
   const first = s.mostly(s.below(2), 4);
   const [count, offset] = [s.mostly(s.below(3), 5), s.mostly(0, 8, 256, 4096)];
   s.call(encoder, 'resolveQuerySet', queries.object, first, count, buffer.object, offset);

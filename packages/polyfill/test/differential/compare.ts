@@ -22,6 +22,7 @@ function encode(s) {
   const commands = s.create('commands', 'finish', {}, {}, encoder);
   if (s.mostly(false, true))
     s.pick([buffers.clearBuffer, () => s.call(encoder, 'finish')])(s, encoder);
+  if (s.endedPass && s.mostly(false, true)) s.call(s.endedPass, 'dispatchWorkgroups', 1);
   return commands.object;
 }
 

@@ -118,6 +118,10 @@ export function computePass(s, encoder) {
   for (let left = 1 + s.below(2); left > 0; left--) dispatch(s, pass);
   if (s.mostly(false, true)) s.call(encoder, 'insertDebugMarker', 'locked');
   if (s.mostly(isGrouped, !isGrouped)) s.call(pass, 'popDebugGroup');
-  for (let ends = s.mostly(1, 0, 2); ends > 0; ends--) s.call(pass, 'end');
-  if (s.mostly(false, true)) s.call(pass, 'dispatchWorkgroups', 1);
+  // Dawn waits for `finish` to report the end of a pass that never began, or a command after the
+  // end. The specification reports both at once, so neither is tried before then.
+  const ends = s.lockedEncoder === encoder ? 0 : s.mostly(1, 0, 2);
+  if (ends === 0) s.lockedEncoder = encoder;
+  else s.endedPass = pass;
+  for (let k = 0; k < ends; k++) s.call(pass, 'end');
 }
