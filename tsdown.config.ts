@@ -16,6 +16,7 @@ const { plugin: _plugin, register: _register, ...browserSubpaths } = subpaths;
 const CHUNKS = {
   translate: [/engine.src.translate/],
   textures: [/(ir|engine).src.(textures|builder.textures)/],
+  narrow: [/(ir|engine).src.narrow[/\\]/],
   doubles: [/ir.src.maths.doubles|engine.src.wide.doubles/],
   wide: [/ir.src.wide.(?!evaluate)|engine.src.wide|cpu.src.emit.wide[/\\]/],
   lowerings: [

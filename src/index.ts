@@ -370,3 +370,38 @@ export type {
   Swizzles,
   Unpacker,
 } from '@isobit/ir';
+export {
+  f16,
+  f16x2,
+  f16x3,
+  f16x4,
+  u8,
+  u8x2,
+  u8x3,
+  u8x4,
+  i8,
+  i8x2,
+  i8x3,
+  i8x4,
+  u16,
+  u16x2,
+  u16x3,
+  u16x4,
+  i16,
+  i16x2,
+  i16x3,
+  i16x4,
+} from '@isobit/engine';
+export type { HostData, NativeHalves, Pixels } from '@isobit/engine';
+export { bytesOf, clamped } from '@isobit/ir';
+export type {
+  ClampedParameter,
+  Clamping,
+  HalfType,
+  Loaded,
+  NarrowScalar,
+  NarrowType,
+  SmallScalar,
+  SmallType,
+  SmallTypeConstructor,
+} from '@isobit/ir';

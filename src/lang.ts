@@ -1,4 +1,4 @@
-import { legalised, withDoubleMaths, withWideLowerings } from '@isobit/engine';
+import { legalised, withDoubleMaths, withNarrowTypes, withWideLowerings } from '@isobit/engine';
 import * as lang from '@isobit/lang';
 
 // What `@isobit/lang` retypes for marked code takes the place of the builder's own.
@@ -194,3 +194,23 @@ export const u64: lang.PlainType<'u64'> = /* @__PURE__ */ withWideLowerings(lang
 export const u64x2: lang.PlainType<'u64x2'> = /* @__PURE__ */ withWideLowerings(lang.u64x2);
 export const u64x3: lang.PlainType<'u64x3'> = /* @__PURE__ */ withWideLowerings(lang.u64x3);
 export const u64x4: lang.PlainType<'u64x4'> = /* @__PURE__ */ withWideLowerings(lang.u64x4);
+export const f16: typeof lang.f16 = /* @__PURE__ */ withNarrowTypes(lang.f16);
+export const f16x2: typeof lang.f16x2 = /* @__PURE__ */ withNarrowTypes(lang.f16x2);
+export const f16x3: typeof lang.f16x3 = /* @__PURE__ */ withNarrowTypes(lang.f16x3);
+export const f16x4: typeof lang.f16x4 = /* @__PURE__ */ withNarrowTypes(lang.f16x4);
+export const u8: typeof lang.u8 = /* @__PURE__ */ withNarrowTypes(lang.u8);
+export const u8x2: typeof lang.u8x2 = /* @__PURE__ */ withNarrowTypes(lang.u8x2);
+export const u8x3: typeof lang.u8x3 = /* @__PURE__ */ withNarrowTypes(lang.u8x3);
+export const u8x4: typeof lang.u8x4 = /* @__PURE__ */ withNarrowTypes(lang.u8x4);
+export const i8: typeof lang.i8 = /* @__PURE__ */ withNarrowTypes(lang.i8);
+export const i8x2: typeof lang.i8x2 = /* @__PURE__ */ withNarrowTypes(lang.i8x2);
+export const i8x3: typeof lang.i8x3 = /* @__PURE__ */ withNarrowTypes(lang.i8x3);
+export const i8x4: typeof lang.i8x4 = /* @__PURE__ */ withNarrowTypes(lang.i8x4);
+export const u16: typeof lang.u16 = /* @__PURE__ */ withNarrowTypes(lang.u16);
+export const u16x2: typeof lang.u16x2 = /* @__PURE__ */ withNarrowTypes(lang.u16x2);
+export const u16x3: typeof lang.u16x3 = /* @__PURE__ */ withNarrowTypes(lang.u16x3);
+export const u16x4: typeof lang.u16x4 = /* @__PURE__ */ withNarrowTypes(lang.u16x4);
+export const i16: typeof lang.i16 = /* @__PURE__ */ withNarrowTypes(lang.i16);
+export const i16x2: typeof lang.i16x2 = /* @__PURE__ */ withNarrowTypes(lang.i16x2);
+export const i16x3: typeof lang.i16x3 = /* @__PURE__ */ withNarrowTypes(lang.i16x3);
+export const i16x4: typeof lang.i16x4 = /* @__PURE__ */ withNarrowTypes(lang.i16x4);

@@ -1,7 +1,9 @@
-import { legalised } from '@isobit/engine';
+import { legalised, withNarrowTypes } from '@isobit/engine';
 import * as wgsl from '@isobit/wgsl';
 
-export const fromWgsl: typeof wgsl.fromWgsl = /* @__PURE__ */ legalised(wgsl.fromWgsl);
+export const fromWgsl: typeof wgsl.fromWgsl = /* @__PURE__ */ legalised(
+  /* @__PURE__ */ withNarrowTypes(wgsl.fromWgsl),
+);
 export {
   WgslError,
   type Hazard,

@@ -1,29 +1,28 @@
 import {
+  clamped,
   dot,
   f32x4,
   input,
   invocationId,
   kernel,
   output,
-  pack4x8unorm,
-  u32,
   u32x2,
+  u8x4,
   uniform,
-  unpack4x8unorm,
   type Input,
   type Vector2,
   type Vector4,
 } from 'isobit/lang';
 
-const PARAMETERS = { size: uniform(u32x2), pixels: input(u32), out: output(u32) };
+const PARAMETERS = { size: uniform(u32x2), pixels: input(u8x4), out: clamped(output(u8x4)) };
 
 /** The colour some way from this invocation's pixel. Past an edge, the edge goes on. */
-function colourNear(pixels: Input, size: Vector2, right: number, down: number): Vector4 {
+function colourNear(pixels: Input<Vector4>, size: Vector2, right: number, down: number): Vector4 {
   'use kernel';
   const { x, y } = invocationId();
   const column = Math.min(Math.max(x + right, 0), size.x - 1);
   const row = Math.min(Math.max(y + down, 0), size.y - 1);
-  return unpack4x8unorm(pixels[row * size.x + column]);
+  return pixels[row * size.x + column];
 }
 
 const WEIGHTS = [1, 4, 6, 4, 1].map((weight) => weight / 16);
@@ -35,7 +34,7 @@ export const blur = kernel('blur', PARAMETERS, ({ size, pixels }) => {
     for (let right = -2; right <= 2; right++)
       sum += colourNear(pixels, size, right, down) * (WEIGHTS[down + 2] * WEIGHTS[right + 2]);
   }
-  return { out: pack4x8unorm(sum) };
+  return { out: sum };
 });
 
 const LUMA = f32x4(0.2126, 0.7152, 0.0722, 0);
@@ -51,5 +50,5 @@ export const edges = kernel('edges', PARAMETERS, ({ size, pixels }) => {
     along += weight * (light(k - 1, 1) - light(k - 1, -1));
   });
   const strength = Math.hypot(across, along);
-  return { out: pack4x8unorm(f32x4(strength, strength, strength, 1)) };
+  return { out: f32x4(strength, strength, strength, 255) };
 });

@@ -9,6 +9,7 @@ import { sparse } from './sparse.ts';
 import { kernels } from './kernels.ts';
 import { knownFaults } from './known-faults.ts';
 import { maths } from './maths.ts';
+import { narrow } from './narrow.ts';
 import { nufft } from './nufft.ts';
 import { operations } from './operations.ts';
 import { order } from './order.ts';
@@ -26,6 +27,7 @@ export const AREAS: readonly Area[] = [
   wide,
   kernels,
   knownFaults,
+  narrow,
   primitives,
   fft,
   forest,

@@ -1,13 +1,6 @@
-import type { Engine, EngineOptions } from '@isobit/engine';
+import type { Engine, EngineOptions, HostArray } from '@isobit/engine';
 
-export type OutputArray =
-  | Float32Array
-  | Int32Array
-  | Uint32Array
-  | Float64Array
-  | BigInt64Array
-  | BigUint64Array
-  | Uint8Array;
+export type OutputArray = HostArray;
 
 /** A case's results, by name. Reports hold them whole, so keep them to some thousands of words. */
 export type Outputs = Readonly<Record<string, OutputArray>>;

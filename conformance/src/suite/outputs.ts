@@ -26,8 +26,9 @@ const SCALARS: Record<string, Scalar> = { Float32Array: 'f32', Int32Array: 'i32'
 
 function wordsOf(array: OutputArray): Words {
   const bytes = new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
-  const words =
-    array.BYTES_PER_ELEMENT < 4 ? Uint32Array.from(bytes) : new Uint32Array(bytes.slice().buffer);
+  const { buffer } = bytes.slice();
+  const narrow = array.BYTES_PER_ELEMENT === 2 ? new Uint16Array(buffer) : bytes;
+  const words = array.BYTES_PER_ELEMENT < 4 ? Uint32Array.from(narrow) : new Uint32Array(buffer);
   return { scalar: SCALARS[array[Symbol.toStringTag]] ?? 'u32', words };
 }
 

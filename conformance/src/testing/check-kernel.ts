@@ -1,4 +1,5 @@
 import {
+  arrayIn,
   checkNames,
   elementsIn,
   extentOf,
@@ -6,22 +7,28 @@ import {
   Program,
   rehearse,
   repeatsOf,
+  scalarIn,
+  wordsFrom,
   type HostArray,
 } from '@isobit/engine';
 import {
   buffersOf,
+  bytesOf,
   hostBufferOf,
   InputError,
   interpretChecked,
   located,
   referenceDevice,
+  scalarOf,
+  wideBitsOf,
   type Finding,
   type Kernel,
   type Located,
+  type NarrowType,
   type Signature,
   type TypedKernel,
 } from '@isobit/ir';
-import type { ArrayArguments, HostCount } from './arrays.ts';
+import { listsHalves, type ArrayArguments, type HostCount } from './arrays.ts';
 
 /**
  * Runs a kernel in the interpreter, and tells where it leaves the exact domain, goes out of range,
@@ -82,7 +89,7 @@ function checkDispatch(
   const extent = extentOf(kernel, count);
   const invocations = extent[0] * extent[1] * extent[2];
   const buffers = buffersOf(kernel).map((memory) => {
-    const { mixed, declared, contents } = hostBufferOf(kernel, memory.name);
+    const { mixed, declared, contents, packed } = hostBufferOf(kernel, memory.name);
     if (contents) return Uint32Array.from(contents);
     const array = given[memory.name] as HostArray | undefined;
     if (array === undefined) {
@@ -92,6 +99,7 @@ function checkDispatch(
       if (optional) return new Uint32Array(head + element * invocations);
       throw new InputError(`kernel "${kernel.name}": "${memory.name}" is missing`);
     }
+    if (packed) return unpacked(array, packed, memory.stride, !!declared);
     if (!mixed) elementsIn(array, memory.type);
     const words = memory.stride * Math.floor(array.byteLength / 4 / memory.stride);
     return new Uint32Array(array.buffer, array.byteOffset, words).slice();
@@ -102,4 +110,21 @@ function checkDispatch(
     { count: invocations, buffers, uniforms },
     repeatsOf(kernel, count),
   );
+}
+
+/** A word for each lane, as the kernel sees a packed buffer. */
+function unpacked(
+  given: HostArray,
+  type: NarrowType,
+  stride: number,
+  isDeclared: boolean,
+): Uint32Array {
+  const array = arrayIn(given);
+  const isBytes = isDeclared && !listsHalves(array, type);
+  if (!isBytes) elementsIn(array, scalarOf(type));
+  const { buffer, byteOffset } = wordsFrom(array, isBytes ? scalarIn(array) : type);
+  const lanes = isBytes ? array.byteLength >> 1 : array.length;
+  const Bits = bytesOf(scalarOf(type)) === 1 ? Uint8Array : Uint16Array;
+  const bits = new Bits(buffer as ArrayBuffer, byteOffset, lanes - (lanes % stride));
+  return Uint32Array.from(bits, (each) => wideBitsOf(type, each));
 }

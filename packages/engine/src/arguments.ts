@@ -162,7 +162,7 @@ export function checkBuffer(
   invocations: number,
 ): DeviceBuffer {
   const { name, type } = memory;
-  const { shape, declared, mixed } = hostBufferOf(kernel, name);
+  const { shape, declared, mixed, packed } = hostBufferOf(kernel, name);
   if (!(given instanceof DeviceBuffer)) {
     const hint =
       given === undefined
@@ -170,7 +170,7 @@ export function checkBuffer(
         : typeof given === 'function'
           ? 'to take turns between two buffers in a program, use engine.swap(a, b)'
           : 'make one with engine.buffer()';
-    refuse(kernel, `"${name}" must be a buffer of ${nameOf(shape ?? type)}; ${hint}`);
+    refuse(kernel, `"${name}" must be a buffer of ${nameOf(shape ?? packed ?? type)}; ${hint}`);
   }
   const isAlike =
     shape && given.struct

@@ -1,13 +1,16 @@
 import {
+  bytesOf,
   checkOptionNames,
   InputError,
   isCompound,
+  isNarrow,
   isWide,
   lanesOf,
+  named,
+  narrow,
   packedTypeOf,
   scalarOf,
   wordsIn,
-  wordsOf,
   type Allocation,
   type Compound,
   type NumericType,
@@ -23,7 +26,17 @@ export const ARRAYS = {
   f64: Float64Array,
   i64: BigInt64Array,
   u64: BigUint64Array,
+  u8: Uint8Array,
+  i8: Int8Array,
+  u16: Uint16Array,
+  i16: Int16Array,
+  f16: (globalThis as { Float16Array?: Float32ArrayConstructor }).Float16Array ?? Float32Array,
 };
+
+/** `never` where TypeScript's library has no such class. */
+export type NativeHalves = typeof globalThis extends { Float16Array: { prototype: infer A } }
+  ? A
+  : never;
 
 /** The typed array that holds a `T` on the host, with vectors laid end to end. */
 export type HostArray<T extends NumericType = NumericType> = {
@@ -33,11 +46,36 @@ export type HostArray<T extends NumericType = NumericType> = {
   f64: Float64Array;
   i64: BigInt64Array;
   u64: BigUint64Array;
+  u8: Uint8Array;
+  i8: Int8Array;
+  u16: Uint16Array;
+  i16: Int16Array;
+  /** A runtime with no `Float16Array` gives the same numbers as floats. */
+  f16: NativeHalves | Float32Array;
 }[ScalarOf<T>];
 
-export type ScalarIn<A> = {
-  [S in ScalarOf<NumericType>]: A extends HostArray<S> ? S : never;
-}[ScalarOf<NumericType>];
+/** What an `ImageData` has. */
+export interface Pixels {
+  readonly data: Uint8ClampedArray | NativeHalves;
+  readonly width: number;
+  readonly height: number;
+}
+
+/** What a buffer of `T` can be given. For halves, floats are rounded and a `Uint16Array` holds bits. */
+export type HostData<T extends NumericType = NumericType> =
+  | HostArray<T>
+  | (Record<Exclude<ScalarOf<NumericType>, 'u8' | 'f16'>, never> & {
+      u8: Uint8ClampedArray | Pixels;
+      f16: Float64Array | Uint16Array | Pixels;
+    })[ScalarOf<T>];
+
+export type ScalarIn<A> = A extends Uint8ClampedArray | Pixels
+  ? 'u8'
+  : A extends Float32Array
+    ? 'f32'
+    : {
+        [S in ScalarOf<NumericType>]: A extends HostArray<S> ? S : never;
+      }[ScalarOf<NumericType>];
 
 export interface ReadOptions<T extends NumericType = NumericType> extends WaitOptions {
   /**
@@ -56,6 +94,8 @@ export interface BufferOwner {
     spare?: Uint32Array,
   ): Promise<Uint32Array>;
   write(allocation: Allocation, offset: number, words: Uint32Array): void;
+  /** The same for a range that starts or ends within a word. */
+  writeLanes(lease: Lease, offset: number, size: number, words: Uint32Array): void;
   release(lease: Lease): void;
 }
 
@@ -66,7 +106,10 @@ export interface Lease {
   allocation: Allocation;
   /** While this can be reached, the pool leaves the allocation alone. */
   anchor?: object;
+  /** Narrow lanes may end within a word, and then it has a fraction. So may any offset or size. */
   readonly words: number;
+  /** Whether it was made from a `Uint8ClampedArray`. */
+  isClamped?: boolean;
   disposed: boolean;
   /** Whether it was made while recording, so that other steps may have used its memory before. */
   readonly isRecorded?: boolean;
@@ -133,24 +176,32 @@ export class DeviceBuffer<T extends NumericType = NumericType> {
     const { signal, reuse } = options;
     if (reuse !== undefined) scalarIn(reuse);
     const spare =
-      reuse?.byteLength === 4 * size
+      reuse?.byteLength === 4 * size && !isNarrow(this.type)
         ? new Uint32Array(reuse.buffer, reuse.byteOffset, size)
         : undefined;
     const { owner, allocation } = this.lease;
-    const words = await abortable(signal, () => owner.read(allocation, offset, size, spare));
-    const Typed = ARRAYS[scalarOf<NumericType>(this.type)];
-    return new Typed(
-      words.buffer as ArrayBuffer,
-      words.byteOffset,
-      (4 * size) / Typed.BYTES_PER_ELEMENT,
-    ) as HostArray<T>;
+    const first = Math.floor(offset);
+    const span = size && Math.ceil(offset + size) - first;
+    const words = await abortable(signal, () => owner.read(allocation, first, span, spare));
+    const scalar = scalarOf<NumericType>(this.type);
+    const skipped = words.byteOffset + 4 * (offset - first);
+    const [bytes, from] =
+      span === size && offset === first
+        ? [words.buffer as ArrayBuffer, skipped]
+        : [words.buffer.slice(skipped, skipped + 4 * size) as ArrayBuffer, 0];
+    const Typed = ARRAYS[scalar];
+    if (Typed.BYTES_PER_ELEMENT > bytesOf(scalar))
+      return named(narrow.valuesOfHalves)(new Uint16Array(bytes)) as HostArray<T>;
+    return new Typed(bytes, from, (4 * size) / bytesOf(scalar)) as HostArray<T>;
   }
 
   /** Replaces elements from `start` on, after the work queued so far. */
-  write(data: HostArray<T>, start = 0): void {
-    const [offset, size] = wordRange(this, start, elementsIn(data, this.struct ?? this.type));
-    const words = new Uint32Array(data.buffer, data.byteOffset, size);
-    this.lease.owner.write(this.lease.allocation, offset, words);
+  write(data: HostData<T>, start = 0): void {
+    const { lease, type } = this;
+    const [offset, size] = wordRange(this, start, elementsIn(data, this.struct ?? type));
+    const words = wordsFrom(data, this.struct ?? type);
+    if (isOfWords(lease, offset, size)) lease.owner.write(lease.allocation, offset, words);
+    else lease.owner.writeLanes(lease, offset, size, words);
     if (offset === 0 && this.lease.padding !== true)
       this.lease.padding = words.slice(0, SAMPLE_WORDS);
   }
@@ -168,7 +219,9 @@ export class DeviceBuffer<T extends NumericType = NumericType> {
     }
     if (typeof element === 'string') return new DeviceBuffer(this.lease, element, length);
     const scalar =
-      wordsIn(element.shape) % 2 && isWide(this.type) ? 'u32' : scalarOf<NumericType>(this.type);
+      (wordsIn(element.shape) % 2 && isWide(this.type)) || isNarrow(this.type)
+        ? 'u32'
+        : scalarOf<NumericType>(this.type);
     return new DeviceBuffer(this.lease, scalar, length, element);
   }
 
@@ -202,7 +255,7 @@ export class DeviceBuffer<T extends NumericType = NumericType> {
 export type ElementType = NumericType | { readonly type: NumericType } | Compound;
 
 export const wordsPer = (element: NumericType | Compound): number =>
-  typeof element === 'string' ? wordsOf(element) : wordsIn(element.shape);
+  wordsIn(typeof element === 'string' ? element : element.shape);
 
 /** Whether two buffers' elements are of one type. */
 export function holdAlike(a: DeviceBuffer, b: DeviceBuffer): boolean {
@@ -220,7 +273,7 @@ export function checkPlain(what: string, given: unknown): void {
 
 export function numericType<T extends NumericType>(type: T | { readonly type: T }): T {
   const name = typeof type === 'string' ? type : type?.type;
-  if (/^[fiu](32|64)(x[234])?$/.test(name)) return name;
+  if (/^([fiu](16|32|64)|[iu]8)(x[234])?$/.test(name)) return name;
   throw new InputError(
     `a buffer holds ${Object.keys(ARRAYS).join(', ')} or vectors of them, not ${name}`,
   );
@@ -229,31 +282,53 @@ export function numericType<T extends NumericType>(type: T | { readonly type: T 
 /** The name of a typed array's class, even when it comes from another realm. */
 const classOf = (data: unknown): string => Object.prototype.toString.call(data).slice(8, -1);
 
+/** An `ImageData`'s array, or else what was given. */
+export const arrayIn = <A>(data: A | Pixels): A =>
+  ((data as Pixels)?.width && (data as Pixels).data ? (data as Pixels).data : data) as A;
+
+export const isClamped = (data: unknown): boolean => classOf(arrayIn(data)).includes('Clamped');
+
 export function scalarIn(data: unknown): ScalarOf<NumericType> {
-  const scalar = (Object.keys(ARRAYS) as ScalarOf<NumericType>[]).find(
-    (name) => ARRAYS[name].name === classOf(data),
-  );
+  const kind = classOf(arrayIn(data));
+  const scalar = isClamped(data)
+    ? 'u8'
+    : (Object.keys(ARRAYS) as ScalarOf<NumericType>[]).find((name) => ARRAYS[name].name === kind);
   if (scalar) return scalar;
   const hint = data instanceof Promise ? ', so await it' : '';
-  throw new InputError(
-    `expected a Float32Array, Int32Array, Uint32Array or their 64-bit kin but got ${classOf(data)}${hint}`,
-  );
+  throw new InputError(`expected a typed array, such as a Float32Array, but got ${kind}${hint}`);
 }
 
-export function elementsIn(data: HostArray, type: NumericType | Compound): number {
-  const scalar = scalarIn(data);
+export function elementsIn(data: HostData, type: NumericType | Compound): number {
+  const [scalar, array] = [scalarIn(data), arrayIn<HostArray>(data as HostArray)];
   if (typeof type !== 'string') {
-    checkPacked(data, packedTypeOf(data), type);
-    return data.byteLength / 4 / wordsPer(type);
+    checkPacked(wordsFrom(array, type), packedTypeOf(array), type);
+    return array.byteLength / 4 / wordsPer(type);
   }
-  if (scalar !== scalarOf(type)) {
+  const wanted = scalarOf(type);
+  if (scalar !== wanted && !(wanted === 'f16' && /f|u16/.test(scalar)))
     throw new InputError(
-      `a buffer of ${type} takes a ${ARRAYS[scalarOf(type)].name}, not ${classOf(data)}`,
+      `a buffer of ${type} takes a ${ARRAYS[wanted].name}, not ${classOf(array)}`,
     );
-  }
-  if (data.length % lanesOf(type) === 0) return data.length / lanesOf(type);
-  throw new InputError(`${data.length} numbers do not make whole elements of ${type}`);
+  if (array.length % lanesOf(type) === 0) return array.length / lanesOf(type);
+  throw new InputError(`${array.length} numbers do not make whole elements of ${type}`);
 }
+
+/** The words that hold some elements of `type`: the array's own memory, where that will do. */
+export function wordsFrom(data: HostData, type: NumericType | Compound): Uint32Array {
+  let array = arrayIn<HostArray>(data as HostArray);
+  if (typeof type === 'string' && array.BYTES_PER_ELEMENT > bytesOf(scalarOf(type)))
+    array = named(narrow.bitsOfHalves)(array as Float32Array);
+  const { buffer, byteOffset, byteLength } = array;
+  if ((byteOffset | byteLength) % 4 === 0)
+    return new Uint32Array(buffer, byteOffset, byteLength / 4);
+  const words = new Uint32Array(Math.ceil(byteLength / 4));
+  new Uint8Array(words.buffer).set(new Uint8Array(buffer, byteOffset, byteLength));
+  return words;
+}
+
+/** Whether a range can be changed as whole words. What follows a buffer's last lane is never seen. */
+export const isOfWords = ({ words }: Lease, offset: number, size: number): boolean =>
+  offset % 1 === 0 && (size % 1 === 0 || offset + size === words);
 
 /** Checks a range of elements, and gives its offset and size in words. */
 export function wordRange(buffer: DeviceBuffer, start: number, length: number): [number, number] {

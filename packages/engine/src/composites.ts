@@ -4,6 +4,7 @@ import {
   isWide,
   lanesOf,
   leavesIn,
+  narrow,
   packedTypeOf,
   scalarOf,
   wordsIn,
@@ -167,7 +168,8 @@ export function compositeLeaves(
     items.forEach((item, k) => take(shape.element, `${path}.${k}`, item));
   }
 
-  for (const { name, shape } of kernel.host!.composites!) take(shape, name, args[name]);
+  for (const { name, shape } of kernel.host!.composites!)
+    take(shape, name, narrow.uniform?.(shape, name, args[name], refuse) ?? args[name]);
   return leaves;
 }
 

@@ -1,7 +1,7 @@
 import { InputError } from '@isobit/ir';
-import { DeviceBuffer } from './buffer.ts';
+import { arrayIn, DeviceBuffer, type Pixels } from './buffer.ts';
 
-export type Digestible = ArrayBufferView | ArrayBuffer | DeviceBuffer;
+export type Digestible = ArrayBufferView | ArrayBuffer | DeviceBuffer | Pixels;
 
 /**
  * The SHA-256, in hexadecimal, of some arrays' bytes laid end to end. A device buffer is read, and
@@ -21,9 +21,9 @@ export async function digest(...given: (Digestible | PromiseLike<Digestible>)[])
 }
 
 async function copyOf(data: Digestible | PromiseLike<Digestible>): Promise<Uint8Array> {
-  if (data instanceof DeviceBuffer) return viewOf(await data.read());
+  if (data instanceof DeviceBuffer) return viewOf(await data.as('u8').read());
   if (typeof (data as PromiseLike<Digestible>)?.then === 'function') return copyOf(await data);
-  return viewOf(data).slice();
+  return viewOf(arrayIn(data)).slice();
 }
 
 function viewOf(data: unknown): Uint8Array {

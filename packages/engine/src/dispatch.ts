@@ -25,7 +25,7 @@ import {
 import { DeviceBuffer, wordRange } from './buffer.ts';
 import { holdsFunction } from './composites.ts';
 import { commandFor } from './plans/direct.ts';
-import { installedLegaliser } from './plans/planner.ts';
+import { installedLegaliser, packer } from './plans/planner.ts';
 import type { Launch, Runner } from './runner.ts';
 
 type Bound = Map<string, DeviceBuffer>;
@@ -48,8 +48,9 @@ export function dispatch(
 
   const results: Record<string, DeviceBuffer> = {};
   for (const memory of buffersOf(kernel)) {
-    const { name, type } = memory;
+    const { name } = memory;
     const host = hostBufferOf(kernel, name);
+    const type = host.packed ?? memory.type;
     if (host.contents) continue;
     if (host.declared && !bound.has(name)) {
       const { head, element } = host.declared;
@@ -65,7 +66,13 @@ export function dispatch(
       );
     }
     if (memory.access !== 'input') results[name] = bound.get(name)!;
-    bound.set(name, viewFor(host, type, bound.get(name)!));
+    const buffer = bound.get(name)!;
+    bound.set(
+      name,
+      host.packed
+        ? packer().view(runner, kernel, memory, host, buffer)
+        : viewFor(host, type, buffer),
+    );
   }
   if (most * repeats === 0) return results;
 
@@ -86,8 +93,10 @@ export function dispatch(
     runner.queue.fuser.note(command, { source: kernel, streamed });
     runner.queue.push(command);
   };
-  for (let round = 0; round < repeats; round++)
-    runner.queue.lowering(() => [commandFor(runner, kernel, launch)], queuePlan);
+  for (let round = 0; round < repeats; round++) {
+    if (plan.isPacked) queuePlan();
+    else runner.queue.lowering(() => [commandFor(runner, kernel, launch)], queuePlan);
+  }
   for (const table of tables) table.dispose();
   return results;
 }
@@ -145,10 +154,17 @@ function checkedBuffers(
   }
   for (const memory of buffersOf(kernel)) {
     const given = Object.hasOwn(args, memory.name) ? args[memory.name] : undefined;
-    const { declared, contents } = hostBufferOf(kernel, memory.name);
+    const host = hostBufferOf(kernel, memory.name);
+    const { declared, contents } = host;
     const isOptional = memory.access === 'output' || declared?.optional || contents;
     if (given === undefined && isOptional) continue;
-    bound.set(memory.name, checkBuffer(kernel, memory, given, most));
+    const isPacked = host.packed && given instanceof DeviceBuffer;
+    bound.set(
+      memory.name,
+      isPacked
+        ? packer().check(kernel, memory, host, given, most)
+        : checkBuffer(kernel, memory, given, most),
+    );
     use(`"${memory.name}"`, bound.get(memory.name)!, memory.access !== 'input');
   }
   return bound;

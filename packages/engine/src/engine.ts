@@ -3,6 +3,7 @@ import {
   fitsScalar,
   InputError,
   isCompound,
+  isNarrow,
   packedTypeOf,
   restrict,
   scalarOf,
@@ -28,12 +29,14 @@ import {
   DeviceBuffer,
   elementsIn,
   holdAlike,
+  isClamped,
   numericType,
   scalarIn,
   wordRange,
+  wordsFrom,
   wordsPer,
   type ElementType,
-  type HostArray,
+  type HostData,
   type ScalarIn,
 } from './buffer.ts';
 import { dispatch } from './dispatch.ts';
@@ -42,7 +45,7 @@ import { Fuser } from './fusion.ts';
 import { abortable, type WaitOptions } from './job-controls.ts';
 import { nameOf, SAMPLE_WORDS } from './layouts.ts';
 import type { InternalOptions } from './options.ts';
-import { installAll, installedLegaliser, plannerFor } from './plans/planner.ts';
+import { installAll, installedLegaliser, packer, plannerFor } from './plans/planner.ts';
 import type { Profile } from './profiler.ts';
 import { Program } from './program.ts';
 import { Queue } from './queue.ts';
@@ -106,6 +109,7 @@ export class Engine {
       return plan.isDirect ? plan.kernels()[0] : undefined;
     }, info.limits);
     this.queue = new Queue(device, fuser, options);
+    this.queue.writeLanes = (...args) => packer().writeLanes(this, ...args);
     this.#options = options;
     this.#helperOn = {
       device: async () => new Engine(lent(device), options, target),
@@ -123,16 +127,17 @@ export class Engine {
    * Copies an array to the device. Give a vector or struct `type` to group its numbers into elements.
    * An array from a struct's `pack` has that type already.
    */
-  buffer<A extends HostArray>(data: A, type?: Compound): DeviceBuffer<ScalarIn<A>>;
-  buffer<T extends NumericType>(data: NoInfer<HostArray<T>>, type: TypeLike<T>): DeviceBuffer<T>;
-  buffer(data: HostArray, type: ElementType = packedTypeOf(data) ?? scalarIn(data)): DeviceBuffer {
+  buffer<A extends HostData>(data: A, type?: Compound): DeviceBuffer<ScalarIn<A>>;
+  buffer<T extends NumericType>(data: NoInfer<HostData<T>>, type: TypeLike<T>): DeviceBuffer<T>;
+  buffer(data: HostData, type: ElementType = packedTypeOf(data) ?? scalarIn(data)): DeviceBuffer {
     const element = isCompound(type) ? type : numericType(type);
     const length = elementsIn(data, element);
     const buffer =
       typeof element === 'string'
         ? this.#lease(element, length, 'upload')
-        : this.#lease(scalarIn(data), length, 'upload', element);
-    const words = new Uint32Array(data.buffer, data.byteOffset, data.byteLength / 4);
+        : this.#lease(isNarrow(scalarIn(data)) ? 'u32' : scalarIn(data), length, 'upload', element);
+    const words = wordsFrom(data, element);
+    buffer.lease.isClamped = isClamped(data);
     this.queue.upload(buffer.lease.allocation, 0, words);
     buffer.lease.padding = words.slice(0, SAMPLE_WORDS);
     return buffer;
@@ -197,6 +202,7 @@ export class Engine {
     const target = this.queue.use(buffer.lease, 'the buffer to fill');
     const [low, high = low] = toWords(scalar, value);
     if (words === 0) return;
+    if (isNarrow(scalar)) return packer().fillLanes(this, buffer.lease, offset, words, scalar, low);
     if (low === high) return this.queue.push({ kind: 'fill', target, offset, words, value: low });
     const args = { first: offset / 2, pair: [low, high], target: buffer.as('u32x2') };
     this.run(fillPairs(), (offset + words) / 2, args);
@@ -222,7 +228,9 @@ export class Engine {
       source: this.queue.use(source.lease, 'the source'),
       target: this.queue.use(target.lease, 'the target'),
     };
-    if (words > 0) this.queue.push({ kind: 'copy', ...ends, sourceOffset, offset, words });
+    if ((sourceOffset % 1) + (offset % 1) + (words % 1) > 0)
+      packer().copyLanes(this, source.lease, sourceOffset, target.lease, offset, words);
+    else if (words > 0) this.queue.push({ kind: 'copy', ...ends, sourceOffset, offset, words });
   }
 
   /**

@@ -17,8 +17,14 @@ export {
   checkPlain,
   DeviceBuffer,
   disposeBuffers,
+  arrayIn,
   elementsIn,
+  scalarIn,
+  wordsFrom,
   type HostArray,
+  type HostData,
+  type NativeHalves,
+  type Pixels,
   type ReadOptions,
   type ScalarIn,
 } from './buffer.ts';
@@ -50,6 +56,8 @@ export { seededRandom } from './host-random.ts';
 export type { ChromeTrace, TraceEvent } from './timeline.ts';
 export { translators, type Translations } from './translate.ts';
 export * from './builder.ts';
+export { withNarrowTypes } from './narrow/packer.ts';
+export * from './narrow/types.ts';
 export * from './wide/doubles.ts';
 export * from './wide/types.ts';
 export { installAll, plannerFor } from './plans/planner.ts';

@@ -30,6 +30,8 @@ export class Queue implements BufferOwner, ProgramOwner {
   readonly fuser: Fuser;
   /** For what takes no turn. All work goes through the queue. */
   readonly device: Device;
+  /** It runs kernels, so the engine supplies it. */
+  writeLanes!: BufferOwner['writeLanes'];
   readonly #options: EngineOptions;
   readonly #watchers = new Map<object, Watcher>();
   readonly #pool: Pool;
@@ -86,9 +88,9 @@ export class Queue implements BufferOwner, ProgramOwner {
     }
     const recording = this.#recording;
     const reusable = purpose === 'scratch';
-    const spare = recording && reusable ? recording.spare.takeFor(words) : undefined;
+    const spare = recording && reusable ? recording.spare.takeFor(Math.ceil(words)) : undefined;
     if (spare) recording!.held.delete(spare);
-    const allocation = spare ?? this.#pool.acquire(words);
+    const allocation = spare ?? this.#pool.acquire(Math.ceil(words));
     const anchor = this.#pool.anchorOf(allocation);
     const isRecorded = recording !== undefined;
     const lease = { owner: this, allocation, anchor, words, disposed: false, isRecorded };

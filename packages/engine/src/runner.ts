@@ -22,6 +22,8 @@ export interface Plan {
   readonly onCpu?: string;
   /** Whether it is a single dispatch, with the kernel's own buffers and uniforms. */
   readonly isDirect?: boolean;
+  /** Whether it has packed buffers, so that only the kernels made from it mean anything on their words. */
+  readonly isPacked?: boolean;
   /** What the device compiles of the kernel's own code. */
   kernels(): Kernel[];
   /** Queues the work, inside a scope. */

@@ -175,10 +175,7 @@ describe('bookkeeping', async () => {
 
   test.each([
     ['the count must be a whole number', () => engine.run(count, 1.5, {})],
-    [
-      'expected a Float32Array, Int32Array or Uint32Array but got Float64Array',
-      () => engine.buffer(Float64Array.of(1)),
-    ],
+    ['expected a typed array, such as a Float32Array, but got Array', () => engine.buffer([1])],
     [
       '3 numbers do not make whole elements of f32x2',
       () => engine.buffer(new Float32Array(3), ir.f32x2),

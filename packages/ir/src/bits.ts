@@ -1,12 +1,14 @@
-import { isWide, type Scalar } from './types.ts';
+import { named, narrow } from './narrow-types.ts';
+import { isNarrow, isWide, type Scalar } from './types.ts';
 
 const floatCell = /* @__PURE__ */ new Float32Array(1);
 const wordCell = /* @__PURE__ */ new Uint32Array(floatCell.buffer);
 
 const wideCell = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
 
-/** The word that holds a 32-bit `value`: floats round to nearest and integers wrap. */
+/** The word that holds a `value` of up to 32 bits: floats round to nearest and integers wrap. */
 export function toBits(scalar: Scalar, value: number): number {
+  if (isNarrow(scalar)) return named(narrow.toBits)(scalar, value);
   if (scalar !== 'f32') return value >>> 0;
   if (Number.isNaN(value)) return 0x7fc00000;
   floatCell[0] = value;
@@ -15,6 +17,7 @@ export function toBits(scalar: Scalar, value: number): number {
 
 /** The number that a word stands for. A `bool` is 0 or 1. */
 export function fromBits(scalar: Scalar, bits: number): number {
+  if (isNarrow(scalar)) return named(narrow.fromBits)(scalar, bits);
   if (scalar !== 'f32') return scalar === 'i32' ? bits | 0 : bits;
   wordCell[0] = bits;
   return floatCell[0];

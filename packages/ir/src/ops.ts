@@ -22,7 +22,7 @@ interface OpDefinition {
   readonly native?: true;
 }
 
-const FLOAT: readonly Scalar[] = ['f32', 'f64'];
+const FLOAT: readonly Scalar[] = ['f32', 'f64', 'f16'];
 const INTEGER: readonly Scalar[] = ['i32', 'u32', 'i64', 'u64'];
 const NUMERIC: readonly Scalar[] = [...FLOAT, ...INTEGER];
 const BITWISE: readonly Scalar[] = [...INTEGER, 'bool'];

@@ -1,5 +1,5 @@
 /** Structs, arrays and matrices as the host sees them. Offsets and sizes are in words. */
-import { scalarOf, wordsOf, type NumericType, type ScalarOf } from './types.ts';
+import { bytesOf, scalarOf, wordsOf, type NumericType, type ScalarOf } from './types.ts';
 
 /** A matrix is an array of its columns. */
 export interface ArrayShape {
@@ -35,7 +35,7 @@ export function roundUp(size: number, multiple: number): number {
 }
 
 export function wordsIn(shape: Shape): number {
-  if (typeof shape === 'string') return wordsOf(shape);
+  if (typeof shape === 'string') return bytesOf(shape) / 4;
   return 'members' in shape ? shape.words : shape.length * shape.stride;
 }
 

@@ -1,6 +1,10 @@
 /** These take two words, the low one first. */
 export type WideScalar = 'f64' | 'i64' | 'u64';
-export type Scalar = 'f32' | 'i32' | 'u32' | 'bool' | WideScalar;
+/** Integers that only memory holds. */
+export type SmallScalar = 'u8' | 'i8' | 'u16' | 'i16';
+/** A finished kernel has none of these. See `narrow-types.ts`. */
+export type NarrowScalar = SmallScalar | 'f16';
+export type Scalar = 'f32' | 'i32' | 'u32' | 'bool' | WideScalar | NarrowScalar;
 export type Lanes = 1 | 2 | 3 | 4;
 
 export type WithVectors<S extends Scalar> = S | `${S}x${2 | 3 | 4}`;
@@ -12,8 +16,12 @@ export type IntegerType = WithVectors<'i32' | 'u32'>;
 export type BoolType = WithVectors<'bool'>;
 export type DoubleType = WithVectors<'f64'>;
 export type LongType = WithVectors<'i64' | 'u64'>;
+export type HalfType = WithVectors<'f16'>;
+export type AnyFloat = FloatType | DoubleType | HalfType;
+export type SmallType = WithVectors<SmallScalar>;
+export type NarrowType = HalfType | SmallType;
 /** What a buffer or a uniform can hold. Its lanes lie side by side, with no padding. */
-export type NumericType = FloatType | IntegerType | DoubleType | LongType;
+export type NumericType = FloatType | IntegerType | DoubleType | LongType | NarrowType;
 
 // Without `NoInfer`, a vector variable's `x` would make TypeScript take it for a scalar as well.
 export type ScalarOf<T extends Type> = T extends `${infer S extends Scalar}x${number}`
@@ -43,7 +51,12 @@ export function lanesOf(type: Type): Lanes {
 
 export const isWide = (type: Type): boolean => type[1] === '6';
 
-/** The 32-bit words that a value takes in memory. */
+export const isNarrow = (type: Type): type is NarrowType => type[1] === '8' || type[1] === '1';
+
+/** The bytes that a value takes in a buffer. */
+export const bytesOf = (type: Type): number => (lanesOf(type) * parseInt(type.slice(1))) / 8;
+
+/** The 32-bit words that a value takes in a kernel's memory, where no lane takes less than one. */
 export function wordsOf(type: Type): number {
   return lanesOf(type) * (isWide(type) ? 2 : 1);
 }

@@ -1,5 +1,6 @@
 export * from './debug.ts';
 export * from './declarations.ts';
 export * from './library.ts';
+export * from './narrow.ts';
 export { $runtime } from './runtime.ts';
 export type * from './types.ts';

@@ -4,6 +4,7 @@ import {
   construct,
   currentTrace,
   fail,
+  isNarrow,
   isTracing,
   isWide,
   lanesOf,
@@ -16,7 +17,7 @@ import {
 import { branch, present } from './branches.ts';
 import { isStoring, store } from './buffers.ts';
 import { keepsTypes } from './calls.ts';
-import { factsOf, formOf, isIntegerForm, isValue } from './facts.ts';
+import { factsOf, formOf, isIntegerForm, isValue, withFacts } from './facts.ts';
 import { wordOf } from './integers.ts';
 import { hasMembers } from './layout.ts';
 import { checkInteger, toLong } from './longs.ts';
@@ -60,6 +61,7 @@ class TracedSession extends Session implements Language {
     // Only a store rounds a double unasked, as a Float32Array does.
     if (scalar === 'f32' && isValue(number) && isWide(number.type) && !isStoring()) return given;
     if (scalar === 'f32' || scalar === 'f64') return toFloat(number, scalar);
+    if (scalar === 'f16') return toFloat(number).to(scalar);
     if (scalar === 'i64' || scalar === 'u64') {
       const whole = preferInteger(number);
       return toLong(
@@ -73,6 +75,12 @@ class TracedSession extends Session implements Language {
     const whole = isStoring() ? toInteger(number) : toWhole(number, 'this value');
     if (keepsTypes() && formOf(whole) !== 'small') return given;
     return typeof whole === 'number' ? convert(scalar, whole) : wordOf(whole).to(scalar);
+  }
+
+  /** Bytes and shorts are in the range of an `i32`, so even their vectors can go below zero. */
+  loaded<V>(type: Type, value: V): V {
+    if (!this.#isActive || !isNarrow(type) || type[0] !== 'u' || !isValue(value)) return value;
+    return (lanesOf(value.type) > 1 ? value.to('i32') : withFacts(value, { form: 'small' })) as V;
   }
 
   #deliver<R>(write: () => R): R {

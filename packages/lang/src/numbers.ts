@@ -63,6 +63,8 @@ export function numberOf(given: unknown): Num {
   if (!isValue(given)) fail(`expected a number but got ${describe(given)}`);
   const value = given instanceof Variable ? given.get() : given;
   if (scalarOf(value.type) === 'f64') meetDouble();
+  // As in JavaScript, a half is rounded only where it is stored.
+  if (scalarOf(value.type) === 'f16') return value.to('f32');
   if (scalarOf(value.type) !== 'bool') return value;
   return withFacts((value as Value<'bool'>).to('u32'), { form: 'small', isWeak: true });
 }

@@ -5,6 +5,7 @@ import {
   KernelError,
   needsOf,
   routinesIn,
+  supportNarrowTypes,
   validate,
   type BackendName,
   type Hazard,
@@ -48,7 +49,7 @@ export interface WgslBinding {
   readonly binding: number | undefined;
   /** As WGSL spells it. */
   readonly type: string;
-  /** Its layout, in 32-bit words. */
+  /** Its layout, in 32-bit words. An `f16` takes half of one. */
   readonly shape: Shape;
   /** A `uniform` is given as a value, and the others as buffers. */
   readonly role: 'uniform' | 'read' | 'written';
@@ -105,6 +106,7 @@ export function readWgsl(
   if (source.length > MOST_CHARACTERS) {
     throw new WgslError(at, `a shader can have ${MOST_CHARACTERS} characters at most`);
   }
+  supportNarrowTypes();
   try {
     const nodes = parse(source, file);
     const entry = entryIn(nodes, options.entry, at);

@@ -30,8 +30,6 @@ test.each([
     ),
     /texture/,
   ],
-  [withBody('let h = ▶1.5h;'), /f16/],
-  [withBody('var h: ▶vec2h;'), /f16/],
   [withBody('out[0] = ▶dpdx(1.0);'), /dpdx/],
   [withBody('out[0] = ▶missing;'), /missing/],
   [withBody('▶out[0] = id.x;'), /f32.*u32|u32.*f32/],

@@ -1,4 +1,4 @@
-import { hazardsOf, racesAt } from '@isobit/ir';
+import { hasDisjointStores, hazardsOf, racesAt, withStorageAsSlots } from '@isobit/ir';
 import { legalise } from './legaliser.ts';
 import { planLogged } from './messages.ts';
 import type { Lowerings } from './setting.ts';
@@ -11,5 +11,7 @@ export const ALL_LOWERINGS: Lowerings = {
         : planLogged(kernel, (logging) => legalise(logging, setting)),
     racesAt,
     hazardsOf,
+    hasDisjointStores,
+    withStorageAsSlots,
   },
 };

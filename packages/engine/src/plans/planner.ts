@@ -7,6 +7,7 @@ import { PRELOADED } from '#preloaded';
 import {
   buffersOf,
   lower,
+  named,
   needsOf,
   routinesIn,
   usesWide,
@@ -19,7 +20,7 @@ import type { Plan } from '../runner.ts';
 import { planNative } from './direct.ts';
 import { defer } from './defer.ts';
 import type { Planner } from './launch.ts';
-import type { Lowerings, Setting } from './setting.ts';
+import type { Lowerings, Packer, Setting } from './setting.ts';
 
 const installed: Lowerings = { ...PRELOADED };
 
@@ -36,6 +37,8 @@ export function installing<F>(lowerings: Lowerings, build: F): F {
 }
 
 export const installedLegaliser = (): Lowerings['legaliser'] => installed.legaliser;
+
+export const packer = (): Packer => named(installed.packer);
 
 export async function installAll(): Promise<void> {
   if (!installed.wide) install((await import('../wide/plan.ts')).WIDE_LOWERINGS);
@@ -58,9 +61,13 @@ export function plannerFor(info: DeviceInfo, target: Target, options: InternalOp
     hasWideTypes,
     lower: (kernel) => lower(kernel, target, floats),
   };
-  return (kernel) => {
+  return function planner(kernel): Plan {
     const known = cache.get(kernel) ?? new Map<string, Plan>();
-    const plan = known.get(key) ?? planWithInstalled(kernel, setting);
+    const plan =
+      known.get(key) ??
+      (kernel.host?.buffers?.some(({ packed }) => packed)
+        ? packer().plan(kernel, setting, planner)
+        : planWithInstalled(kernel, setting));
     if (plan) cache.set(kernel, known.set(key, plan));
     return plan ?? planOnceInstalled(kernel);
   };

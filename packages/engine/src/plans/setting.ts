@@ -1,6 +1,16 @@
-import type { DeviceInfo, Feature, Hazard, Kernel, RaceSetting } from '@isobit/ir';
+import type {
+  BufferMemory,
+  DeviceInfo,
+  Feature,
+  Hazard,
+  HostBuffer,
+  Kernel,
+  NarrowScalar,
+  RaceSetting,
+} from '@isobit/ir';
+import type { DeviceBuffer, Lease } from '../buffer.ts';
 import type { InternalOptions } from '../options.ts';
-import type { Plan } from '../runner.ts';
+import type { Plan, Runner } from '../runner.ts';
 import type { Planner } from './launch.ts';
 
 /** The device and the options that a plan is made for. */
@@ -17,7 +27,46 @@ export interface Setting {
 export const has = ({ info }: Setting, ...features: Feature[]): boolean =>
   features.every((feature) => info.features.includes(feature));
 
+/** The engine's part in the narrow types. Offsets and sizes are in words, and have fractions. */
+export interface Packer {
+  /** Unpacks a kernel's buffers, and leaves the rest to `planner`. */
+  plan(kernel: Kernel, setting: Setting, planner: Planner): Plan;
+  check(
+    kernel: Kernel,
+    memory: BufferMemory,
+    host: HostBuffer,
+    given: DeviceBuffer,
+    invocations: number,
+  ): DeviceBuffer;
+  /** The buffer as its plan takes it. */
+  view(
+    runner: Runner,
+    kernel: Kernel,
+    memory: BufferMemory,
+    host: HostBuffer,
+    buffer: DeviceBuffer,
+  ): DeviceBuffer;
+  copyLanes(
+    runner: Runner,
+    source: Lease,
+    from: number,
+    target: Lease,
+    to: number,
+    size: number,
+  ): void;
+  fillLanes(
+    runner: Runner,
+    target: Lease,
+    offset: number,
+    size: number,
+    scalar: NarrowScalar,
+    bits: number,
+  ): void;
+  writeLanes(runner: Runner, target: Lease, offset: number, size: number, words: Uint32Array): void;
+}
+
 export interface Lowerings {
+  packer?: Packer;
   /** Takes the emits out of a kernel, and leaves the rest to `next`. */
   collectives?(kernel: Kernel, setting: Setting, next: Planner): Plan;
   /** Takes any kernel that has 64-bit types. */
@@ -27,5 +76,7 @@ export interface Lowerings {
     plan(kernel: Kernel, setting: Setting): Plan;
     racesAt(kernel: Kernel, setting: RaceSetting): Hazard[];
     hazardsOf(kernel: Kernel): Hazard[];
+    hasDisjointStores(kernel: Kernel): boolean;
+    withStorageAsSlots(kernel: Kernel): Kernel;
   };
 }

@@ -1,6 +1,7 @@
 /** Arrays that a kernel declares for itself. */
+import type { Loaded } from '../narrow-types.ts';
 import type { ArrayMemory } from '../nodes.ts';
-import { wordsOf, type NumericType } from '../types.ts';
+import { wordsOf, type NumericType, type SmallType } from '../types.ts';
 import { CompoundWritable, layoutOf } from './compound-memory.ts';
 import { isCompound, type Compound } from './compound.ts';
 import { Atomic, Writable, type AtomicType } from './memory.ts';
@@ -37,6 +38,11 @@ function writable(
 
 /** An array for each invocation. It is zeroed when the invocation starts, wherever it is declared. */
 export function localArray<T extends NumericType>(
+  type: TypeLike<T & SmallType>,
+  length: number,
+  name?: string,
+): Writable<Loaded<T>>;
+export function localArray<T extends NumericType>(
   type: TypeLike<T>,
   length: number,
   name?: string,
@@ -51,6 +57,11 @@ export function localArray(type: Element, length: number, name = 'local'): unkno
 }
 
 /** A zeroed array for each workgroup. With a workgroup size of 1 it is a task's scratch memory. */
+export function workgroupArray<T extends NumericType>(
+  type: TypeLike<T & SmallType>,
+  length: number,
+  name?: string,
+): Writable<Loaded<T>>;
 export function workgroupArray<T extends NumericType>(
   type: TypeLike<T>,
   length: number,

@@ -3,6 +3,7 @@ import { fitsScalar, fromWords, toWords } from '../bits.ts';
 import { InputError } from '../errors.ts';
 import { roundUp, wordsIn, type ArrayShape, type Shape } from '../shapes.ts';
 import {
+  isNarrow,
   lanesOf,
   scalarOf,
   vectorOf,
@@ -117,6 +118,8 @@ export function matrix<C extends Side, R extends Side = C>(
 }
 
 function alignmentOf(shape: Shape): number {
+  if (typeof shape === 'string' && isNarrow(shape))
+    throw new InputError(`a struct or an array cannot hold ${shape}: give it a buffer of its own`);
   if (typeof shape === 'string') return (wordsOf(shape) * 4) / (lanesOf(shape) === 3 ? 3 : 4);
   if ('element' in shape) return alignmentOf(shape.element);
   return Math.max(...shape.members.map((member) => alignmentOf(member.shape)));

@@ -2,6 +2,7 @@ import { mostEmits } from '../analysis/emits.ts';
 import { validate } from '../analysis/validate.ts';
 import { checkOptionNames } from '../check-options.ts';
 import { floatRemainder } from '../maths/remainder.ts';
+import { narrow, type Loaded } from '../narrow-types.ts';
 import type { Block, Kernel, Memory } from '../nodes.ts';
 import { traceChecked } from './checked-trace.ts';
 import { CompoundOutput } from './compound-memory.ts';
@@ -25,7 +26,9 @@ export type SlotValues<P extends Signature> = {
     compound: Compound<unknown, infer S>;
   }
     ? S
-    : Like<P[K]['type']>;
+    : P[K] extends { clamps: true }
+      ? Value | number
+      : Like<P[K]['type']> | Like<Loaded<P[K]['type']>>;
 };
 
 /** A kernel whose parameters the type checker knows. */
@@ -74,7 +77,7 @@ export function kernel<P extends Signature>(
   });
   const memories = trace.memories.map((memory) => withEmitsCounted(memory, statements));
   const { uniforms, host } = trace;
-  const built = {
+  const written = {
     name,
     uniforms,
     memories,
@@ -82,6 +85,7 @@ export function kernel<P extends Signature>(
     ...((host.textures || host.composites.length + host.buffers.length > 0) && { host }),
     ...options,
   };
+  const built = narrow.widen?.(written) ?? written;
   validate(built, userLocation);
   return built;
 }

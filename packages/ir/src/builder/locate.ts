@@ -1,4 +1,5 @@
 /** Finds the user's line for every statement, which is too slow to do while a kernel is first built. */
+import { narrow } from '../narrow-types.ts';
 import type { Block, Kernel, Routine, Statement } from '../nodes.ts';
 import { mapBlocks, statementsIn } from '../walk.ts';
 import { traceAgain } from './checked-trace.ts';
@@ -15,6 +16,11 @@ const outline = (statement: Statement): string =>
 
 /** Builds the kernel and its functions once more. A body that then comes out otherwise keeps the lines that it has. */
 export function located(source: Kernel): Located {
+  const written = narrow.sourceOf?.(source);
+  if (written) {
+    const { kernel, isShipped } = located(written);
+    return { kernel: narrow.widen!(kernel), isShipped };
+  }
   // Where none of the user's code runs, the nearest line of theirs is the one that called this.
   const caller = userLocation();
   const routines = new Map<Routine, Routine>();

@@ -15,7 +15,7 @@ export class Matrix<C extends Side = Side, R extends Side = Side> {
     const type = columns[0]?.type;
     const isColumn = (column: Value): boolean => column instanceof Value && column.type === type;
     const isWhole = columns.length >= 2 && columns.length <= 4 && columns.every(isColumn);
-    if (!isWhole || scalarOf(type) !== 'f32' || lanesOf(type) < 2) {
+    if (!isWhole || !/^f(32|16)/.test(type) || lanesOf(type) < 2) {
       fail('a matrix takes two to four columns, all f32 vectors of one size');
     }
     this.columns = columns;
@@ -37,10 +37,10 @@ export class Matrix<C extends Side = Side, R extends Side = Side> {
     if (other instanceof Matrix) {
       return new Matrix(other.columns.map((column) => this.mul(column as Column<C>)));
     }
-    if (typeof other === 'number' || other.type === 'f32') {
+    if (typeof other === 'number' || lanesOf(other.type) === 1) {
       return new Matrix(columns.map((column) => column.mul(other as Float) as never));
     }
-    if (other.type !== vectorOf('f32', columns.length)) {
+    if (other.type !== vectorOf(scalarOf(columns[0].type), columns.length)) {
       fail(`a matrix of ${columns.length} columns cannot multiply a ${other.type}`);
     }
     const terms = columns.map((column, k) => column.mul(other.lane(k) as Float));
@@ -49,7 +49,7 @@ export class Matrix<C extends Side = Side, R extends Side = Side> {
 
   transpose(): Matrix<R, C> {
     const entries = this.#entries();
-    const type = vectorOf('f32', entries.length);
+    const type = vectorOf(scalarOf(entries[0][0].type), entries.length);
     const row = (k: number): Float[] => entries.map((column) => column[k]);
     return new Matrix(entries[0].map((_, k) => construct(type, row(k)) as Column<C>));
   }

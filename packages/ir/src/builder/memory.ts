@@ -1,3 +1,4 @@
+import { loadedType } from '../narrow-types.ts';
 import { isConstant, type Access, type AtomicOp, type Memory } from '../nodes.ts';
 import {
   lanesOf,
@@ -41,7 +42,7 @@ export class Handle<T extends NumericType> {
 
   /** @internal */
   constructor(memory: Memory) {
-    this.type = memory.type as T;
+    this.type = loadedType(memory.type) as T;
     this.#memory = memory;
   }
 
@@ -79,7 +80,10 @@ export class Handle<T extends NumericType> {
     const words = this.#wordsOfRun(index, lanes)?.map((word) =>
       define(scalar, { kind: 'load', ...word }),
     );
-    return words ? construct(type, words) : define(type, { kind: 'load', ...this.access(index) });
+    const value = words
+      ? construct(type, words)
+      : define(type, { kind: 'load', ...this.access(index) });
+    return currentTrace().language?.loaded(this.#memory.type, value) ?? value;
   }
 
   protected store(index: Index, value: Stored<T>): void {

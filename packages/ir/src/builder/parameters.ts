@@ -1,7 +1,16 @@
 import { checkOptionNames } from '../check-options.ts';
+import { loadedType, type Loaded } from '../narrow-types.ts';
 import type { CollectiveOp, Memory } from '../nodes.ts';
 import type { Shape } from '../shapes.ts';
-import { wordsOf, type DoubleType, type FloatType, type NumericType } from '../types.ts';
+import {
+  wordsOf,
+  type DoubleType,
+  type FloatType,
+  type HalfType,
+  type NumericType,
+  type SmallScalar,
+  type SmallType,
+} from '../types.ts';
 import {
   CompoundInout,
   CompoundOutput,
@@ -109,6 +118,9 @@ function compoundBuffer(
 
 /** A value that all invocations share. */
 export function uniform<T extends NumericType>(
+  type: TypeLike<T & SmallType>,
+): Parameter<'uniform', T, Value<Loaded<T>>>;
+export function uniform<T extends NumericType>(
   type: TypeLike<T>,
 ): Parameter<'uniform', T, Value<T>>;
 export function uniform<V, S, H>(type: Compound<V, S, H>): CompoundParameter<'uniform', S, H, V>;
@@ -120,12 +132,15 @@ export function uniform(given: TypeLike<NumericType> | Compound): Parameter {
   const type = typeOf(given);
   const declare = (name: string): Value => {
     currentTrace().uniforms.push({ name, type });
-    return define(type, { kind: 'uniform', uniform: name });
+    return define(loadedType(type), { kind: 'uniform', uniform: name });
   };
   return { role: 'uniform', type, declare };
 }
 
 /** A buffer that is read anywhere. */
+export function input<T extends NumericType>(
+  type: TypeLike<T & SmallType>,
+): Parameter<'input', T, Readable<Loaded<T>>>;
 export function input<T extends NumericType>(type: TypeLike<T>): Parameter<'input', T, Readable<T>>;
 export function input<V, S, H>(
   type: Compound<V, S, H>,
@@ -135,6 +150,10 @@ export function input(type: TypeLike<NumericType> | Compound): Parameter {
 }
 
 /** A buffer of which each invocation writes its own `slot` consecutive elements. */
+export function output<T extends NumericType>(
+  type: TypeLike<T & SmallType>,
+  options?: Slot,
+): Parameter<'output', T, OutputSlot<Loaded<T>>>;
 export function output<T extends NumericType>(
   type: TypeLike<T>,
   options?: Slot,
@@ -150,6 +169,10 @@ export function output(type: TypeLike<NumericType> | Compound, options: Slot = {
 }
 
 /** A buffer of which each invocation reads and writes its own `slot` consecutive elements. */
+export function inout<T extends NumericType>(
+  type: TypeLike<T & SmallType>,
+  options?: Slot,
+): Parameter<'inout', T, InoutSlot<Loaded<T>>>;
 export function inout<T extends NumericType>(
   type: TypeLike<T>,
   options?: Slot,
@@ -172,20 +195,33 @@ export const UNCOUNTED_EMITS = 0;
  * of one invocation, which saves counting them in a loop of unknown length. Passing it is an error.
  */
 export function collective<T extends NumericType>(
+  type: TypeLike<T & SmallType>,
+  op: T extends SmallScalar ? CollectiveOp : 'store',
+  options?: { emits?: number },
+): Parameter<'collective', T, Collective<Loaded<T>>>;
+export function collective<T extends NumericType>(
   type: TypeLike<T>,
   op: T extends AtomicType
     ? CollectiveOp
-    : T extends FloatType | DoubleType
+    : T extends FloatType | DoubleType | HalfType
       ? 'store' | 'add' | 'min' | 'max'
       : 'store',
+  options?: { emits?: number },
+): Parameter<'collective', T, Collective<T>>;
+export function collective(
+  type: TypeLike<NumericType>,
+  op: CollectiveOp,
   options: { emits?: number } = {},
-): Parameter<'collective', T, Collective<T>> {
+): Parameter {
   checkOptionNames('collective', options, ['emits']);
   const { emits = UNCOUNTED_EMITS } = options;
-  return buffer('collective', typeOf(type), Collective<T>, { op, emits });
+  return buffer('collective', typeOf(type), Collective, { op, emits });
 }
 
 /** A buffer that is read and written anywhere. */
+export function storage<T extends NumericType>(
+  type: TypeLike<T & SmallType>,
+): Parameter<'storage', T, Writable<Loaded<T>>>;
 export function storage<T extends NumericType>(
   type: TypeLike<T>,
 ): Parameter<'storage', T, Writable<T>>;

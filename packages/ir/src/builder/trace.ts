@@ -23,6 +23,8 @@ export interface Language {
   restart(): void;
   /** Converts a number that is not a `type`, where that is what JavaScript would mean. */
   adapt(type: Type, value: unknown): unknown;
+  /** What marked code makes of a value that was loaded from memory of this type. */
+  loaded<V>(type: Type, value: V): V;
   /** Gives `write` the parts of what a kernel's body returned, each where it was returned. */
   setOutputs(returned: unknown, write: (outputs: unknown) => void): void;
   /** What a function's body returned, as a kernel value. */

@@ -10,6 +10,7 @@ import {
   type BoolType,
   type DoubleType,
   type FloatType,
+  type HalfType,
   type IntegerType,
   type Lanes,
   type LongType,
@@ -148,24 +149,24 @@ export class Value<out T extends Type = Type> {
   neg<U extends NumericType>(this: Value<U>): Value<U> {
     return apply('neg', this);
   }
-  abs<U extends WithScalar<Type, 'f32' | 'i32' | 'f64' | 'i64'>>(this: Value<U>): Value<U> {
+  abs<U extends WithScalar<Type, 'f32' | 'i32' | 'f64' | 'i64' | 'f16'>>(this: Value<U>): Value<U> {
     return apply('abs', this);
   }
 
-  sqrt<U extends FloatType | DoubleType>(this: Value<U>): Value<U> {
+  sqrt<U extends FloatType | DoubleType | HalfType>(this: Value<U>): Value<U> {
     return apply('sqrt', this);
   }
-  floor<U extends FloatType | DoubleType>(this: Value<U>): Value<U> {
+  floor<U extends FloatType | DoubleType | HalfType>(this: Value<U>): Value<U> {
     return apply('floor', this);
   }
-  ceil<U extends FloatType | DoubleType>(this: Value<U>): Value<U> {
+  ceil<U extends FloatType | DoubleType | HalfType>(this: Value<U>): Value<U> {
     return apply('ceil', this);
   }
-  trunc<U extends FloatType | DoubleType>(this: Value<U>): Value<U> {
+  trunc<U extends FloatType | DoubleType | HalfType>(this: Value<U>): Value<U> {
     return apply('trunc', this);
   }
   /** Halves go to the even neighbour. */
-  round<U extends FloatType | DoubleType>(this: Value<U>): Value<U> {
+  round<U extends FloatType | DoubleType | HalfType>(this: Value<U>): Value<U> {
     return apply('round', this);
   }
 

@@ -1,6 +1,7 @@
 /** How the library's functions take their arguments: literals and scalars stand for vectors. */
 import { fail } from '../builder/trace.ts';
 import { coerce, Value, type AnyLike, type Like } from '../builder/value.ts';
+import { narrow } from '../narrow-types.ts';
 import { lanesOf, scalarOf, type Scalar, type Type } from '../types.ts';
 import type { Float } from './lane-wise.ts';
 import { onDoubles } from './overloads.ts';
@@ -21,8 +22,8 @@ export type LaneFunction<Allowed extends Type, Arity extends 1 | 2 | 3> = Arity 
         <T extends Allowed>(a: NoInfer<Like<T>>, b: NoInfer<Like<T>>, c: Value<T>): Value<T>;
       };
 
-export const NUMBERS: readonly Scalar[] = ['f32', 'i32', 'u32', 'f64', 'i64', 'u64'];
-export const FLOATS: readonly Scalar[] = ['f32', 'f64'];
+export const NUMBERS: readonly Scalar[] = ['f32', 'i32', 'u32', 'f64', 'i64', 'u64', 'f16'];
+export const FLOATS: readonly Scalar[] = ['f32', 'f64', 'f16'];
 export const INTEGERS: readonly Scalar[] = ['u32', 'i32'];
 
 /** `args` in the type of the widest, which must be made of one of `scalars`. */
@@ -43,9 +44,11 @@ export function inline<V extends Value = Float>(
   body: (...args: V[]) => unknown,
   scalars?: readonly Scalar[],
 ): never {
-  return ((...args: Argument[]) => {
+  const apply = (...args: Argument[]): unknown => {
     if (args.length !== body.length)
       fail(`${name} takes ${body.length} arguments but got ${args.length}`);
-    return (!scalars && onDoubles(name, args)) || body(...alike<V>(name, args, scalars));
-  }) as never;
+    const other = !scalars && (onDoubles(name, args) ?? narrow.onHalves?.(apply, args));
+    return other || body(...alike<V>(name, args, scalars));
+  };
+  return apply as never;
 }

@@ -2,17 +2,16 @@
 import { apply, select, type Value } from '../builder/value.ts';
 import {
   isWide,
+  type AnyFloat,
   type BoolType,
-  type DoubleType,
-  type FloatType,
   type NumericType,
   type WithScalar,
 } from '../types.ts';
 import { FLOATS, inline, NUMBERS, type LaneFunction } from './arguments.ts';
 import { bitsOf, INFINITY, MAGNITUDE } from './float-bits.ts';
 import { literalLike, type Flag, type Float } from './lane-wise.ts';
+import { narrow } from '../narrow-types.ts';
 
-export type AnyFloat = FloatType | DoubleType;
 export type FloatTest = <T extends AnyFloat>(x: Value<T>) => Value<WithScalar<T, 'bool'>>;
 
 export const abs: LaneFunction<NumericType, 1> = /* @__PURE__ */ inline(
@@ -37,7 +36,7 @@ export const clamp: LaneFunction<NumericType, 3> = /* @__PURE__ */ inline(
 );
 /** -1, 1, or else 0, which -0 and NaN give too. */
 export const sign: LaneFunction<
-  WithScalar<NumericType, 'f32' | 'i32' | 'f64' | 'i64'>,
+  WithScalar<NumericType, 'f32' | 'i32' | 'f64' | 'i64' | 'f16'>,
   1
 > = /* @__PURE__ */ inline(
   'sign',
@@ -76,9 +75,10 @@ export const modf: <T extends AnyFloat>(x: Value<T>) => { fract: Value<T>; whole
     return { fract: x.sub(whole), whole };
   });
 
-/** `a * b + c`. It rounds twice, since no GPU language promises to fuse them. */
-export const fma: LaneFunction<AnyFloat, 3> = /* @__PURE__ */ onFloats('fma', (a, b, c) =>
-  a.mul(b).add(c),
+/** `a * b + c`. Halves round once. Wider floats round twice, as no GPU language promises to fuse them. */
+export const fma: LaneFunction<AnyFloat, 3> = /* @__PURE__ */ onFloats(
+  'fma',
+  (a, b, c) => narrow.fma?.(a, b, c) ?? a.mul(b).add(c),
 );
 /** `a * (1 - t) + b * t`, which is `a` at 0 and `b` at 1. */
 export const mix: LaneFunction<AnyFloat, 3> = /* @__PURE__ */ onFloats('mix', (a, b, t) =>
@@ -99,7 +99,7 @@ export const smoothstep: LaneFunction<AnyFloat, 3> = /* @__PURE__ */ onFloats(
 
 /** Compares a magnitude with infinity by its bits, which no driver can assume away. */
 function sizeIs(relation: 'gt' | 'eq' | 'lt', x: Float): Flag {
-  if (!isWide(x.type)) return apply(relation, bitsOf(x).and(MAGNITUDE), INFINITY);
+  if (!isWide(x.type)) return apply(relation, bitsOf(x.to('f32')).and(MAGNITUDE), INFINITY);
   return apply(relation, (x as Value as Value<'f64'>).bitcast('u64').shl(1), 0x7ffn << 53n);
 }
 

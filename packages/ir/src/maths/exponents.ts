@@ -1,13 +1,6 @@
 /** Takes floats apart and puts them together, on their bits. */
 import { coerce, select, Value, type Like } from '../builder/value.ts';
-import {
-  lanesOf,
-  scalarOf,
-  vectorOf,
-  type DoubleType,
-  type FloatType,
-  type WithScalar,
-} from '../types.ts';
+import { lanesOf, scalarOf, vectorOf, type AnyFloat, type WithScalar } from '../types.ts';
 import { alike, FLOATS, inline } from './arguments.ts';
 import {
   bitsOf,
@@ -18,7 +11,8 @@ import {
   power,
   SIGN,
 } from './float-bits.ts';
-import type { Flag, Int, Word } from './lane-wise.ts';
+import { narrow } from '../narrow-types.ts';
+import type { Flag, Float, Int, Word } from './lane-wise.ts';
 import { onDoubles } from './overloads.ts';
 import { raised, RAISED_BINADES, unraised } from './subnormals.ts';
 
@@ -26,7 +20,7 @@ import { raised, RAISED_BINADES, unraised } from './subnormals.ts';
 const isScalable = (bits: Word): Flag => isPositiveFinite(bits.and(MAGNITUDE));
 
 /** A fraction of magnitude from 1/2 up to 1, and its power of two. */
-export const frexp: <T extends FloatType | DoubleType>(
+export const frexp: <T extends AnyFloat>(
   x: Value<T>,
 ) => { fract: Value<T>; exp: Value<WithScalar<T, 'i32'>> } = /* @__PURE__ */ inline(
   'frexp',
@@ -42,11 +36,13 @@ export const frexp: <T extends FloatType | DoubleType>(
 );
 
 /** `x * 2^exponent`, which rounds only once. */
-export function ldexp<T extends FloatType | DoubleType = 'f32'>(
+export function ldexp<T extends AnyFloat = 'f32'>(
   x: Value<T> | number,
   exponent: NoInfer<Like<WithScalar<T, 'i32'>>>,
 ): Value<T>;
 export function ldexp(given: Value | number, exponent: Value | number | boolean): Value {
+  const rounded = narrow.onHalves?.((x: Float) => ldexp(x, exponent as Int), [given]);
+  if (rounded) return rounded as Value;
   const lanes = exponent instanceof Value ? lanesOf(exponent.type) : 1;
   const scalar = given instanceof Value ? scalarOf(given.type) : 'f32';
   const [x] = alike(

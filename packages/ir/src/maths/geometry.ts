@@ -6,8 +6,7 @@ import {
   lanesOf,
   scalarOf,
   vectorOf,
-  type DoubleType,
-  type FloatType,
+  type AnyFloat,
   type NumericType,
   type ScalarOf,
 } from '../types.ts';
@@ -16,8 +15,7 @@ import { bitsOf, floatOf, MAGNITUDE, NAN, ONE, SMALLEST_NORMAL } from './float-b
 import { literalLike, type Float } from './lane-wise.ts';
 import { onDoubles } from './overloads.ts';
 import { raised, RAISED_EXPONENT, RAISED_INFINITY, unraised } from './subnormals.ts';
-
-type Real = FloatType | DoubleType;
+import { narrow } from '../narrow-types.ts';
 
 /** The products of the lanes, added from first to last. */
 export function dot<T extends NumericType>(a: Value<T>, b: NoInfer<Like<T>>): Value<ScalarOf<T>> {
@@ -47,24 +45,33 @@ const lengthOf = /* @__PURE__ */ variants((lanes: number) =>
 );
 
 /** `sqrt(dot(v, v))`, scaled so that the squares neither overflow nor underflow. */
-export function length<T extends Real>(v: Value<T>): Value<ScalarOf<T>>;
+export function length<T extends AnyFloat>(v: Value<T>): Value<ScalarOf<T>>;
 export function length(v: Value): Value {
   const [floats] = alike('length', [v], FLOATS);
   if (lanesOf(v.type) === 1) return floats.abs();
-  return onDoubles('length', [v]) ?? lengthOf(lanesOf(v.type))(floats);
+  return (
+    onDoubles('length', [v]) ??
+    (narrow.onHalves?.(length, [v]) as Value) ??
+    lengthOf(lanesOf(v.type))(floats)
+  );
 }
 
-export const distance: <T extends Real>(a: Value<T>, b: NoInfer<Like<T>>) => Value<ScalarOf<T>> =
-  /* @__PURE__ */ inline('distance', (a, b) => length(a.sub(b)), FLOATS);
+export const distance: <T extends AnyFloat>(
+  a: Value<T>,
+  b: NoInfer<Like<T>>,
+) => Value<ScalarOf<T>> = /* @__PURE__ */ inline('distance', (a, b) => length(a.sub(b)), FLOATS);
 
 /** `v / length(v)`, so a vector of zeros gives NaN. */
-export const normalize: LaneFunction<Real, 1> = /* @__PURE__ */ inline(
+export const normalize: LaneFunction<AnyFloat, 1> = /* @__PURE__ */ inline(
   'normalize',
   (v) => v.div(length(v)),
   FLOATS,
 );
 
-export function cross<T extends 'f32x3' | 'f64x3'>(a: Value<T>, b: NoInfer<Value<T>>): Value<T>;
+export function cross<T extends 'f32x3' | 'f64x3' | 'f16x3'>(
+  a: Value<T>,
+  b: NoInfer<Value<T>>,
+): Value<T>;
 export function cross(a: Value, b: Value): Value {
   const [p, q] = [a, b].map((side) =>
     coerce((/^f..x3/.test(a?.type) ? a.type : 'f32x3') as 'f32x3', side),
@@ -73,14 +80,14 @@ export function cross(a: Value, b: Value): Value {
 }
 
 /** `reflect(incident, normal)`, for a normal of length 1. */
-export const reflect: LaneFunction<Real, 2> = /* @__PURE__ */ inline(
+export const reflect: LaneFunction<AnyFloat, 2> = /* @__PURE__ */ inline(
   'reflect',
   (incident, normal) => incident.sub(normal.mul(dot(normal, incident).mul(2))),
   FLOATS,
 );
 
 /** For vectors of length 1, and the ratio of the refractive indices. Total reflection gives zeros. */
-export function refract<T extends Real>(
+export function refract<T extends AnyFloat>(
   incident: Value<T>,
   normal: NoInfer<Value<T>>,
   ratio: NoInfer<Like<ScalarOf<T>>>,
@@ -94,7 +101,7 @@ export function refract<T extends Real>(
 }
 
 /** `faceForward(v, a, b)` is `v` if `dot(a, b)` is negative, and otherwise `-v`. */
-export const faceForward: LaneFunction<Real, 3> = /* @__PURE__ */ inline(
+export const faceForward: LaneFunction<AnyFloat, 3> = /* @__PURE__ */ inline(
   'faceForward',
   (v, a, b) => select(dot(a, b).lt(0), v, v.neg()),
   FLOATS,

@@ -1,13 +1,7 @@
 import { fn, type FunctionOptions } from '../builder/function.ts';
 import { coerce, Value, type Like } from '../builder/value.ts';
-import {
-  lanesOf,
-  vectorOf,
-  withScalar,
-  type DoubleType,
-  type FloatType,
-  type Scalar,
-} from '../types.ts';
+import { narrow } from '../narrow-types.ts';
+import { lanesOf, vectorOf, withScalar, type AnyFloat, type Scalar } from '../types.ts';
 import { onDoubles } from './overloads.ts';
 
 // Lane-wise code is typed as if for scalars. The builder applies the same operations to vectors.
@@ -16,11 +10,11 @@ export type Int = Value<'i32'>;
 export type Word = Value<'u32'>;
 export type Flag = Value<'bool'>;
 
-export type FloatFunction = <T extends FloatType | DoubleType>(x: Value<T>) => Value<T>;
+export type FloatFunction = <T extends AnyFloat>(x: Value<T>) => Value<T>;
 
 export interface BinaryFloatFunction {
-  <T extends FloatType | DoubleType>(a: Value<T>, b: NoInfer<Like<T>>): Value<T>;
-  <T extends FloatType | DoubleType>(a: NoInfer<Like<T>>, b: Value<T>): Value<T>;
+  <T extends AnyFloat>(a: Value<T>, b: NoInfer<Like<T>>): Value<T>;
+  <T extends AnyFloat>(a: NoInfer<Like<T>>, b: Value<T>): Value<T>;
 }
 
 type Values<P extends readonly Scalar[]> = { [K in keyof P]: Value<P[K]> };
@@ -37,9 +31,9 @@ export function laneWise<const P extends readonly Scalar[], R extends Scalar>(
   options?: FunctionOptions,
 ): (...args: Arguments<P>) => Value<R> {
   const byLanes: ((...args: never[]) => Value<R>)[] = [];
-  return (...args) => {
-    const double = onDoubles<Value<R>>(name, args);
-    if (double) return double;
+  return function apply(...args): Value<R> {
+    const other = onDoubles(name, args) ?? narrow.onHalves?.(apply, args);
+    if (other) return other as Value<R>;
     const lanes = Math.max(...args.map((arg) => (arg instanceof Value ? lanesOf(arg.type) : 1)));
     byLanes[lanes] ??= fn(
       lanes === 1 ? name : `${name}_x${lanes}`,

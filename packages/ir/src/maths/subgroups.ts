@@ -12,7 +12,7 @@ import { currentTrace, fail } from '../builder/trace.ts';
 import { apply, coerce, define, select, type Like, type Value } from '../builder/value.ts';
 import type { SubgroupOp } from '../nodes.ts';
 import { countedLoop } from '../passes/rewrite.ts';
-import { isWide, scalarOf, wordsOf, type NumericType } from '../types.ts';
+import { isNarrow, isWide, scalarOf, wordsOf, type NumericType } from '../types.ts';
 import { bitsOf, floatOf, INFINITY, MAGNITUDE, NAN, SIGN } from './float-bits.ts';
 import type { Flag, Float, Int, Word } from './lane-wise.ts';
 
@@ -30,7 +30,7 @@ function primitive<W extends Value>(op: SubgroupOp, value: W, ...rest: Word[]): 
 }
 
 const ownLane = (): Word => define('u32', { kind: 'builtin', builtin: 'subgroupLane' });
-const isFloat = ({ type }: Value): boolean => scalarOf(type) === 'f32';
+const isFloat = ({ type }: Value): boolean => /^f(32|16)/.test(type);
 /** The IR's own operations take 32-bit integers. */
 const needsTree = (value: Value): boolean => isFloat(value) || isWide(value.type);
 
@@ -136,6 +136,7 @@ function climbTree(
 }
 
 function floatExtreme(op: 'min' | 'max', value: Float): Float {
+  if (isNarrow(value.type)) return floatExtreme(op, value.to('f32')).to(value.type);
   // This turns a float's bits into an integer of the same order, and back again.
   const mirrored = (bits: Int): Int => bits.xor(bits.shr(31).and(MAGNITUDE));
   const loser = op === 'min' ? MAGNITUDE : -SIGN;

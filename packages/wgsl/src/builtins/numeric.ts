@@ -13,7 +13,13 @@ import {
   type Datum,
 } from '../language/datum.ts';
 import { timesPowerOfTwo } from '../language/literals.ts';
-import { datumOfMatrix, matrixIn, NUMBERS, refuseOperands } from '../language/operators.ts';
+import {
+  datumOfMatrix,
+  floatTypeOf,
+  matrixIn,
+  NUMBERS,
+  refuseOperands,
+} from '../language/operators.ts';
 import { isAbstract, nameOf, structType, type LanesType } from '../language/types.ts';
 import { builtin, FLOATS, type Builtin, type Float } from './table.ts';
 
@@ -59,7 +65,8 @@ const choose: Builtin = (name, args) => {
 const scaleByPower: Builtin = (name, args) => {
   const [x, power] = args.map(({ type }) => type as LanesType);
   const isShaped = args.length === 2 && x.kind === 'lanes' && power.lanes === x.lanes;
-  if (!isShaped || !convertsTo(x.scalar, 'f32') || !convertsTo(power.scalar, 'i32')) {
+  const scalar = floatTypeOf(...args);
+  if (!isShaped || !convertsTo(x.scalar, scalar) || !convertsTo(power.scalar, 'i32')) {
     refuseOperands(name, args);
   }
   if (args[0].lanes && args[1].constant) {
@@ -67,7 +74,7 @@ const scaleByPower: Builtin = (name, args) => {
     const scaled = args[0].lanes.map((lane, k) => timesPowerOfTwo(Number(lane), powers[k]));
     return constantOf('float', scaled);
   }
-  const [value, exponent] = [withScalarType(args[0], 'f32'), withScalarType(args[1], 'i32')];
+  const [value, exponent] = [withScalarType(args[0], scalar), withScalarType(args[1], 'i32')];
   return computed(args, () =>
     datumOf(ir.ldexp(value.value as Float, exponent.value as Value<'i32'>)),
   );

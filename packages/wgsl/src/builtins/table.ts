@@ -21,7 +21,7 @@ export type Builtin = (name: string, args: readonly Datum[]) => Datum;
 export type Float = Value<'f32'>;
 export type Word = Value<'u32'>;
 
-export const FLOATS: readonly Element[] = ['float', 'f32'];
+export const FLOATS: readonly Element[] = ['float', 'f32', 'f16'];
 
 /**
  * A function whose arguments share one scalar type from `takes`. `pattern` has a letter for each:
@@ -69,4 +69,4 @@ export function builtin<V extends Value = Float>(
 }
 
 /** WGSL's order of preference for an abstract argument. */
-const RANKS: readonly Element[] = ['int', 'i32', 'u32', 'float', 'f32', 'bool'];
+const RANKS: readonly Element[] = ['int', 'i32', 'u32', 'float', 'f32', 'f16', 'bool'];

@@ -1,5 +1,12 @@
 /** Value constructors, conversions and swizzles. */
-import { scalarOf, shuffle, type Scalar, type Value } from '@isobit/ir';
+import {
+  construct as join,
+  scalarOf,
+  shuffle,
+  vectorOf,
+  type Scalar,
+  type Value,
+} from '@isobit/ir';
 import { complain } from '../errors.ts';
 import {
   commonElement,
@@ -21,9 +28,12 @@ import { refuseOperands } from './operators.ts';
 import {
   elementOf,
   isAbstract,
+  isFloat,
   lanesType,
   nameOf,
   partTypes,
+  sizeOf,
+  withElement,
   type Element,
   type LanesType,
   type MatrixType,
@@ -89,8 +99,15 @@ function constructLanes(type: LanesType, args: readonly Datum[]): Datum {
 }
 
 function constructMatrix(type: MatrixType, args: readonly Datum[]): Datum {
-  if (args.length === 1) return expect(args[0], type);
   const { length, element } = type;
+  if (args.length === 1) {
+    const [{ type: given, parts }] = args;
+    if (nameOf(withElement(given, element.scalar)) !== nameOf(type)) return expect(args[0], type);
+    return composite(
+      type,
+      parts!.map((column) => convert(column, element.scalar)),
+    );
+  }
   const byScalars = args.length === length * element.lanes;
   if (!byScalars && args.length !== length) refuseOperands(nameOf(type), args);
   const column = (k: number): Datum =>
@@ -128,14 +145,17 @@ export function constructInferred(name: string, args: readonly Datum[]): Datum |
   }
   if (!scalar) return refuseOperands(name, args);
   if (!sides[1]) return construct(lanesType(scalar, Number(sides[2])), args);
-  const element = lanesType(isAbstract(scalar) ? 'float' : 'f32', Number(sides[2]));
+  const element = lanesType(
+    isAbstract(scalar) ? 'float' : isFloat(scalar) ? scalar : 'f32',
+    Number(sides[2]),
+  );
   return construct({ kind: 'matrix', element, length: Number(sides[1]) }, args);
 }
 
 export function bitcast(type: WgslType, args: readonly Datum[]): Datum {
   const isWords = (each: WgslType): boolean => each.kind === 'lanes' && each.scalar !== 'bool';
   const fits = args.length === 1 && isWords(type) && isWords(args[0].type);
-  if (!fits || widthOf(args[0]) !== (type as LanesType).lanes) {
+  if (!fits || sizeOf(args[0].type) !== sizeOf(type)) {
     refuseOperands(`bitcast<${nameOf(type)}>`, args);
   }
   const [source] = args;
@@ -143,5 +163,24 @@ export function bitcast(type: WgslType, args: readonly Datum[]): Datum {
   const value = (isUnsigned ? withScalarType(source, 'u32') : concrete(source)).value!;
   const to = elementOf(type) as 'u32';
   if (scalarOf(value.type) === to) return datumOf(value, source.constant);
-  return computed(args, () => datumOf((value as Value<'f32'>).bitcast(to)));
+  return computed(args, () => datumOf(fromWords(wordsIn(value as Word), type as LanesType)));
+}
+
+type Word = Value<'u32'>;
+
+/** Two halves make a word, with the first in its low bits. */
+function wordsIn(value: Word): Word {
+  if (!value.type.startsWith('f16')) return value;
+  const halves = value.bitcast('u32').lanes();
+  const words = halves.flatMap((low, k) => (k % 2 ? [] : low.or(halves[k + 1].shl(16))));
+  return join(vectorOf('u32', words.length) as 'u32', words);
+}
+
+function fromWords(words: Word, { scalar, lanes }: LanesType): Value {
+  if (scalar !== 'f16') return words.bitcast(scalar as 'u32');
+  const halves = words
+    .bitcast('u32')
+    .lanes()
+    .flatMap((word) => [word, word.shr(16)]);
+  return join(vectorOf('u32', lanes) as 'u32', halves).bitcast(scalar);
 }

@@ -10,6 +10,7 @@ import {
   toBits,
   traceBeside,
   Value,
+  widen,
   type Constant,
   type Scalar,
 } from '@isobit/ir';
@@ -19,6 +20,7 @@ import {
   irType,
   isAbstract,
   isConstructible,
+  isFloat,
   lanesType,
   nameOf,
   partTypes,
@@ -94,7 +96,7 @@ export function constantOf(scalar: Element, numbers: readonly Lane[]): Datum {
 
 function fits(scalar: Element, lane: Lane): boolean {
   if (typeof lane === 'bigint') return BigInt.asIntN(64, lane) === lane;
-  if (scalar === 'f32') return Number.isFinite(Math.fround(lane));
+  if (isFloat(scalar)) return Number.isFinite(fromBits(scalar, toBits(scalar, lane)));
   return isAbstract(scalar) ? Number.isFinite(lane) : fitsScalar(scalar, lane);
 }
 
@@ -116,7 +118,7 @@ export function isInteger(type: WgslType): boolean {
 }
 
 export function convertsTo(from: Element, to: Element): boolean {
-  return from === to || (from === 'int' && to !== 'bool') || (from === 'float' && to === 'f32');
+  return from === to || (from === 'int' && to !== 'bool') || (from === 'float' && isFloat(to));
 }
 
 /** The type that all of these become with no conversion being written. */
@@ -173,7 +175,10 @@ export function computed(inputs: readonly Datum[], build: () => Datum): Datum {
     const result = build();
     type = result.type;
     for (const { value } of leavesOf(result)) {
-      const stored = scalarOf(value!.type) === 'bool' ? value!.to('u32') : value!;
+      const stored =
+        scalarOf(value!.type) === 'bool'
+          ? value!.to('u32')
+          : (value as Value<'u32'>).bitcast('u32');
       const index = coerce('u32', words).operand();
       trace.add({ kind: 'store', memory: 'out', index, offset: 0, value: stored.operand() });
       words += lanesOf(stored.type);
@@ -182,7 +187,8 @@ export function computed(inputs: readonly Datum[], build: () => Datum): Datum {
   const out = new Uint32Array(words);
   const memory = { space: 'buffer', access: 'storage', name: 'out', type: 'u32' } as const;
   const memories = [{ ...memory, stride: 1 }];
-  interpret({ name: 'constant', uniforms: [], memories, body }, { count: 1, buffers: [out] });
+  const kernel = widen({ name: 'constant', uniforms: [], memories, body });
+  interpret(kernel, { count: 1, buffers: [out] });
   const bits = [...out];
   return assemble(type!, (leaf) =>
     datumOf(new Value({ type: irType(leaf), bits: bits.splice(0, leaf.lanes) }), true),

@@ -15,8 +15,7 @@ export function literalOf(text: string): Datum {
     return constantOf(scalar, [BigInt(integer[1])]);
   }
   const [number, suffix] = floatIn(text);
-  if (suffix === 'h') complain('f16 is not supported');
-  return constantOf(suffix ? 'f32' : 'float', [number]);
+  return constantOf(suffix === 'h' ? 'f16' : suffix ? 'f32' : 'float', [number]);
 }
 
 function floatIn(text: string): [value: number, suffix: string | undefined] {

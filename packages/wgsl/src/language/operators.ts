@@ -22,7 +22,7 @@ import {
   type Datum,
   type Lane,
 } from './datum.ts';
-import { elementOf, isAbstract, nameOf, type Element, type LanesType } from './types.ts';
+import { elementOf, isAbstract, isFloat, nameOf, type Element, type LanesType } from './types.ts';
 
 interface Operator {
   readonly op: Op;
@@ -32,7 +32,7 @@ interface Operator {
 }
 
 export const INTEGERS: readonly Element[] = ['i32', 'u32', 'int'];
-export const NUMBERS: readonly Element[] = [...INTEGERS, 'f32', 'float'];
+export const NUMBERS: readonly Element[] = [...INTEGERS, 'f32', 'f16', 'float'];
 const BITS: readonly Element[] = [...INTEGERS, 'bool'];
 const ANYTHING: readonly Element[] = [...NUMBERS, 'bool'];
 const ARITHMETIC = ['+', '-', '*', '/', '%'];
@@ -84,7 +84,7 @@ export function binary(symbol: string, left: Datum, right: Datum): Datum {
   }
   return computed([a, b], () => {
     const [x, y] = [a, b].map(({ value }) => coerce(vectorOf(scalar, lanes) as 'f32', value!));
-    if (op === 'rem' && scalar === 'f32') return datumOf(floatRemainder(x, y));
+    if (op === 'rem' && isFloat(scalar)) return datumOf(floatRemainder(x, y));
     return datumOf(apply(op, x, y));
   });
 }
@@ -109,8 +109,12 @@ function shift(symbol: string, left: Datum, right: Datum): Datum | undefined {
   );
 }
 
-export function matrixIn(datum: Datum): Matrix {
-  return new Matrix(withScalarType(datum, 'f32').parts!.map(({ value }) => value as never));
+/** The float type in which these are computed. */
+export const floatTypeOf = (...operands: Datum[]): 'f32' | 'f16' =>
+  operands.some(({ type }) => elementOf(type) === 'f16') ? 'f16' : 'f32';
+
+export function matrixIn(datum: Datum, scalar = floatTypeOf(datum)): Matrix {
+  return new Matrix(withScalarType(datum, scalar).parts!.map(({ value }) => value as never));
 }
 
 export function datumOfMatrix({ columns }: Matrix): Datum {
@@ -126,14 +130,15 @@ function sidesOf({ type }: Datum, isLeft: boolean): [columns: number, rows: numb
 }
 
 function onMatrices(symbol: string, left: Datum, right: Datum): Datum | undefined {
-  if ([left, right].some(({ type }) => !convertsTo(elementOf(type)!, 'f32'))) return undefined;
+  const scalar = floatTypeOf(left, right);
+  if ([left, right].some(({ type }) => !convertsTo(elementOf(type)!, scalar))) return undefined;
   const [first, second] = [sidesOf(left, true), sidesOf(right, false)];
   const scales = [first, second].some(([columns, rows]) => columns * rows === 1);
   const isSum = (symbol === '+' || symbol === '-') && String(first) === String(second);
   if (!isSum && !(symbol === '*' && (scales || first[0] === second[1]))) return undefined;
   return computed([left, right], () => {
     const [a, b] = [left, right].map((side) =>
-      side.parts ? matrixIn(side) : (withScalarType(side, 'f32').value as Value<'f32'>),
+      side.parts ? matrixIn(side, scalar) : (withScalarType(side, scalar).value as Value<'f32'>),
     );
     if (isSum) return datumOfMatrix((a as Matrix)[symbol === '+' ? 'add' : 'sub'](b as Matrix));
     const product: Matrix | Value =
@@ -145,7 +150,9 @@ function onMatrices(symbol: string, left: Datum, right: Datum): Datum | undefine
 }
 
 export function unary(symbol: string, operand: Datum): Datum {
-  const takes = { '-': ['i32', 'f32', 'int', 'float'], '!': ['bool'], '~': INTEGERS }[symbol]!;
+  const takes = { '-': ['i32', 'f32', 'f16', 'int', 'float'], '!': ['bool'], '~': INTEGERS }[
+    symbol
+  ]!;
   const { type, lanes, value } = operand;
   if (type.kind !== 'lanes' || !takes.includes(type.scalar)) {
     refuseOperands(`'${symbol}'`, [operand]);

@@ -1,4 +1,4 @@
-/** WGSL's types, and their layout in memory. All sizes are in 32-bit words. */
+/** WGSL's types, and their layout in memory. All sizes are in 32-bit words, of which an `f16` is half. */
 import {
   roundUp,
   vectorOf,
@@ -72,6 +72,9 @@ export const lanesType = (scalar: Element, lanes = 1): LanesType => ({
 export const isAbstract = (scalar: Element | undefined): scalar is 'int' | 'float' =>
   scalar === 'int' || scalar === 'float';
 
+export const isFloat = (scalar: Element | undefined): scalar is 'f32' | 'f16' =>
+  scalar === 'f32' || scalar === 'f16';
+
 /** The IR's name for a concrete scalar or vector. */
 export const irType = ({ scalar, lanes }: LanesType): Type => vectorOf(scalar as Scalar, lanes);
 
@@ -109,14 +112,16 @@ export function withElement<T extends WgslType>(type: T, scalar: Element): T {
   return 'element' in type ? { ...type, element: withElement(type.element, scalar) } : type;
 }
 
+export const laneSizeOf = ({ scalar }: LanesType): number => (scalar === 'f16' ? 0.5 : 1);
+
 export function alignmentOf(type: WgslType): number {
-  if (type.kind === 'lanes') return type.lanes === 3 ? 4 : type.lanes;
+  if (type.kind === 'lanes') return (type.lanes === 3 ? 4 : type.lanes) * laneSizeOf(type);
   if (type.kind === 'struct') return type.alignment;
   return 'element' in type ? alignmentOf(type.element) : 1;
 }
 
 export function sizeOf(type: WgslType): number {
-  if (type.kind === 'lanes') return type.lanes;
+  if (type.kind === 'lanes') return type.lanes * laneSizeOf(type);
   if (type.kind === 'struct') return type.size;
   return 'element' in type ? type.length * strideOf(type) : 1;
 }
@@ -159,7 +164,7 @@ export function structType(
   name: string,
   fields: readonly { name: string; type: WgslType; alignment?: number; size?: number }[],
 ): StructType {
-  let [end, widest] = [0, 1];
+  let [end, widest] = [0, 0];
   const members = fields.map(({ name, type, alignment = alignmentOf(type), size }) => {
     const offset = roundUp(end, alignment);
     [end, widest] = [offset + (size ?? sizeOf(type)), Math.max(widest, alignment)];

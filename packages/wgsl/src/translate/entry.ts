@@ -7,35 +7,31 @@ import {
   statementsIn,
   SUBGROUP_SIZE,
   traceBeside,
+  widen,
   withUnwrittenAsInputs,
   type Access,
   type BufferMemory,
   type HostBuffer,
   type Grid,
   type Kernel,
+  type NarrowType,
 } from '@isobit/ir';
 import { blaming, WgslError } from '../errors.ts';
-import {
-  leafTypes,
-  openArrayOf,
-  shapeOf,
-  sizeOf,
-  strideOf,
-  type LanesType,
-} from '../language/types.ts';
+import { leafTypes, openArrayOf, shapeOf, strideOf, type LanesType } from '../language/types.ts';
 import {
   attributeOf,
   type Assertion,
   type Declaration,
   type FunctionDeclaration,
 } from '../syntax/tree.ts';
+import { cellsPerWord } from './cells.ts';
 import { Facts } from './facts.ts';
 import { builtinValues, inputFor, probeFor } from './inputs.ts';
 import { strideIn, type Home } from './memory.ts';
 import { declarationsByName, type Module, type Overrides } from './module.ts';
 import { Scope } from './scope.ts';
 import { Statements } from './statements.ts';
-import { hostTypeOf, Variables, type Handle, type Resource } from './variables.ts';
+import { cellsIn, hostTypeOf, Variables, type Handle, type Resource } from './variables.ts';
 
 type Bound<R> = R & { group: number | undefined; binding: number | undefined };
 
@@ -96,13 +92,14 @@ export function translate(
     const buffers = [...inOrder, ...variables.tables.values()].flatMap(({ home }) =>
       home ? bufferFor(home) : [],
     );
-    const kernel = simplify({
+    const { host: _host, ...widened } = widen<Kernel>({
       name: entry.name,
       uniforms: [...trace.uniforms, { name: EXTENT_UNIFORM, type: 'u32x3' }],
       memories: [...buffers, ...trace.memories, ...arrays.memories],
       body: arrays.body,
       workgroupSize: facts.usesWorkgroups ? grid.workgroup.reduce((a, b) => a * b) : undefined,
     });
+    const kernel = simplify(widened);
     const read = uniformsRead(kernel);
     for (const axis of [1, 2]) if (read.has(probeFor(axis))) facts.axes = axis + 1;
     if (facts.state !== state) continue;
@@ -161,11 +158,14 @@ function bufferFor(home: Home): BufferMemory {
 function hostBufferFor(home: Home, optional: boolean): HostBuffer {
   const array = openArrayOf(home.type);
   const scalars = new Set(leafTypes(home.type).map((leaf) => (leaf as LanesType).scalar));
+  const perWord = cellsPerWord(home.type);
+  const [head, element] = [cellsIn(home.type), array ? strideOf(array) * perWord : 0];
   return {
     name: home.memory,
     mixed: scalars.size > 1,
-    shape: elementShapeOf(shapeOf(home.type)),
-    declared: { head: sizeOf(home.type), element: array ? strideOf(array) : 0, optional },
+    shape: scalars.has('f16') ? undefined : elementShapeOf(shapeOf(home.type)),
+    declared: { head: Math.ceil(head), element: Math.ceil(element), optional },
+    ...(perWord > 1 && { packed: bufferFor(home).type as NarrowType }),
   };
 }
 

@@ -2,7 +2,6 @@
 import {
   construct,
   countedLoop,
-  currentTrace,
   define,
   greatestDivisor,
   scalarOf,
@@ -26,6 +25,7 @@ import {
 } from '../language/datum.ts';
 import {
   irType,
+  laneSizeOf,
   lanesType,
   openArrayOf,
   partTypes,
@@ -35,6 +35,7 @@ import {
   type WgslType,
 } from '../language/types.ts';
 import type { Definition } from '../syntax/tree.ts';
+import { cellsOf, cellsPerWord, loadCells, storeCells, type CellAddress } from './cells.ts';
 import type { Facts } from './facts.ts';
 import { declareVariable, read, spaceOf, write, type Place } from './places.ts';
 
@@ -62,11 +63,12 @@ function mainArrayOf(type: WgslType): WgslType | undefined {
   return others.length === 0 && sizeOf(only) === type.size ? mainArrayOf(only) : undefined;
 }
 
-/** The words in an element of the IR memory: as many as every computed index is a multiple of. */
+/** The cells in an element of the IR memory: as many as every computed index is a multiple of. */
 export function strideIn({ root, type, facts }: Home): number {
   const array = openArrayOf(type) ?? mainArrayOf(type);
   const step = array?.kind === 'array' ? strideOf(array) : 0;
-  return facts.stride(root, greatestDivisor(sizeOf(type), step));
+  if (cellsOf(type) === 'words with halves') return facts.stride(root, 1);
+  return facts.stride(root, greatestDivisor(sizeOf(type), step) * cellsPerWord(type));
 }
 
 export class MemoryPlace implements Place {
@@ -108,7 +110,10 @@ export class MemoryPlace implements Place {
     const [inner, step] = this.#elements();
     const { type, root, facts } = this.#home;
     strideIn(this.#home);
-    const isChecked = facts.stride(root, step) === step && this.type === mainArrayOf(type);
+    const isChecked =
+      cellsOf(type) !== 'words with halves' &&
+      facts.stride(root, step * cellsPerWord(type)) === step * cellsPerWord(type) &&
+      this.type === mainArrayOf(type);
     let { isInside } = this.#address;
     if (!isChecked) {
       const length = this.type.kind === 'lanes' ? this.type.lanes : sizeOf(this.type) / step;
@@ -122,8 +127,9 @@ export class MemoryPlace implements Place {
   /** The length of an array that fills the rest of its buffer. */
   openLength(): Word | undefined {
     if (this.type.kind !== 'array' || this.type.length > 0) return undefined;
-    const stride = strideIn(this.#home);
-    const whole = define('u32', { kind: 'length', memory: this.#home.memory });
+    let stride = strideIn(this.#home) / cellsPerWord(this.#home.type);
+    let whole = define('u32', { kind: 'length', memory: this.#home.memory });
+    if (cellsOf(this.#home.type) === 'words with halves') [whole, stride] = [whole.mul(2), 0.5];
     return whole.sub(this.#address.word / stride).div(strideOf(this.type) / stride);
   }
 
@@ -134,16 +140,15 @@ export class MemoryPlace implements Place {
       return composite(this.type, parts);
     }
     const type = irType(this.type);
-    const loaded = define(storedType(type) as 'u32', { kind: 'load', ...this.#access() });
+    const loaded = loadCells(this.#cells(), storedType(type)) as Word;
     const { isInside } = this.#address;
     return datumOf((isInside ? select(isInside, loaded, 0) : loaded).to(scalarOf(type)));
   }
 
   store({ parts, value }: Datum): void {
     if (parts) return parts.forEach((part, k) => this.part(k).store(part));
-    const stored = value!.to(scalarOf(storedType(value!.type))).operand();
-    const access = this.#access();
-    this.#ifInside(() => currentTrace().add({ kind: 'store', ...access, value: stored }));
+    const store = storeCells(this.#cells(), value!.to(scalarOf(storedType(value!.type))));
+    this.#ifInside(store);
   }
 
   /** Zeroes it, with a loop over any long array. */
@@ -155,7 +160,7 @@ export class MemoryPlace implements Place {
   }
 
   update(op: AtomicOp, ...values: Word[]): Word {
-    const [access, type] = [this.#access(), irType(this.type as LanesType) as 'u32'];
+    const [access, type] = [this.#cells().accessAt(0), irType(this.type as LanesType) as 'u32'];
     const args = values.map((value) => value.operand());
     const apply = (): Word => define(type, { kind: 'atomic', op, args, ...access });
     if (!this.#address.isInside) return apply();
@@ -167,7 +172,7 @@ export class MemoryPlace implements Place {
   #elements(): [type: WgslType, step: number] {
     const { type } = this;
     if ('element' in type) return [type.element, strideOf(type)];
-    return [lanesType((type as LanesType).scalar), 1];
+    return [lanesType((type as LanesType).scalar), laneSizeOf(type as LanesType)];
   }
 
   #ifInside(act: () => void): void {
@@ -176,13 +181,24 @@ export class MemoryPlace implements Place {
     else act();
   }
 
-  #access(): Access {
-    const { word, steps, member } = this.#address;
-    const stride = strideIn(this.#home);
-    const index = steps
-      .map(([each, words]) => (words === stride ? each : each.mul(words / stride)))
-      .reduce(sum, u32(Math.floor(word / stride)));
-    return { memory: this.#home.memory, index: index.operand(), offset: word % stride, member };
+  #cells(): CellAddress {
+    const { type, memory } = this.#home;
+    const { word: first, steps, member } = this.#address;
+    const [cells, perWord] = [cellsOf(type), cellsPerWord(type)];
+    /** In elements of this many words. */
+    const indexAt = (word: number, size: number): Word =>
+      steps
+        .map(([each, words]) => (words === size ? each : each.mul(words / size)))
+        .reduce(sum, u32(Math.floor(word / size)));
+    const halfAt = (ahead: number): Word => indexAt(first + ahead, 0.5);
+    const accessAt = (ahead: number): Access => {
+      const [word, size] = [first + ahead, strideIn(this.#home) / perWord];
+      if (cells === 'words with halves')
+        return { memory, index: halfAt(ahead).shr(1).operand(), offset: 0 };
+      const index = indexAt(word, size).operand();
+      return { memory, index, offset: (word % size) * perWord, member };
+    };
+    return { cells, accessAt, halfAt };
   }
 }
 

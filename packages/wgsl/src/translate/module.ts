@@ -3,6 +3,7 @@ import { InputError } from '@isobit/ir';
 import { blaming, complain, WgslError } from '../errors.ts';
 import { concrete, constantOf, expect, integerIn, lanesIn, type Datum } from '../language/datum.ts';
 import {
+  alignmentOf,
   lanesType,
   nameOf,
   openArrayOf,
@@ -193,13 +194,16 @@ export class Module {
           complain(`this member cannot be ${nameOf(type)}`);
         }
         const [align, bytes] = ['align', 'size'].map((each) => this.attribute(member, each));
-        if (align !== undefined && (align < 4 || align & (align - 1))) {
-          complain('@align must be a power of two, and at least 4');
+        const least = Math.min(4 * alignmentOf(type), 4);
+        if (align !== undefined && (align < least || align & (align - 1))) {
+          complain(`@align must be a power of two, and at least ${least}`);
         }
         if (bytes !== undefined && (bytes < 4 * sizeOf(type) || openArrayOf(type))) {
           complain(`@size is too small for ${nameOf(type)}`);
         }
-        const [alignment, size] = [align, bytes].map((each) => each && Math.ceil(each / 4));
+        const [alignment, size] = [align, bytes].map(
+          (each) => each && Math.ceil(each / least) * (least / 4),
+        );
         return { name: member.name, type, alignment, size };
       }),
     );

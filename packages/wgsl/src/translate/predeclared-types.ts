@@ -18,7 +18,7 @@ export interface Resolver {
 }
 
 export const SPACES: readonly string[] = ['function', 'private', 'workgroup', 'uniform', 'storage'];
-const SUFFIXES: Record<string, Element> = { f: 'f32', i: 'i32', u: 'u32' };
+const SUFFIXES: Record<string, Element> = { f: 'f32', h: 'f16', i: 'i32', u: 'u32' };
 const MOST_TYPE_WORDS = 0x3fffffff;
 
 /** Undefined if WGSL has no type of this name. */
@@ -26,7 +26,6 @@ export function predeclaredType(
   { name, template }: Name,
   resolver: Resolver,
 ): WgslType | undefined {
-  if (/^(f16|(vec\d|mat\dx\d)h)$/.test(name)) complain('f16 is not supported');
   if (name === 'buffer') complain('buffer views are not supported: declare an array<u32>');
   const takes = (least: number, most = least): void => {
     if (template.length >= least && template.length <= most) return;
@@ -39,11 +38,12 @@ export function predeclaredType(
     return elementOf(type)!;
   };
 
-  if (/^(bool|[fiu]32)$/.test(name)) return (takes(0), lanesType(name as Element));
-  const [, columns, lanes, suffix] = /^(?:vec|mat([234])x)([234])([fiu]?)$/.exec(name) ?? [];
+  if (/^(bool|f16|[fiu]32)$/.test(name)) return (takes(0), lanesType(name as Element));
+  const [, columns, lanes, suffix] = /^(?:vec|mat([234])x)([234])([fhiu]?)$/.exec(name) ?? [];
   if (lanes && !(columns && /[iu]/.test(suffix))) {
     if (suffix) takes(0);
-    const scalar = SUFFIXES[suffix] ?? scalarIn(columns ? ['f32'] : ['f32', 'i32', 'u32', 'bool']);
+    const scalar =
+      SUFFIXES[suffix] ?? scalarIn(columns ? ['f32', 'f16'] : ['f32', 'f16', 'i32', 'u32', 'bool']);
     const element = lanesType(scalar, Number(lanes));
     return columns ? { kind: 'matrix', element, length: Number(columns) } : element;
   }

@@ -5,6 +5,7 @@ import {
   leavesIn,
   select,
   Value,
+  wideBitsOf,
   type Block,
   type Kernel,
   type NumericType,
@@ -38,6 +39,7 @@ import {
   type WgslType,
 } from '../language/types.ts';
 import { attributeOf, type Definition } from '../syntax/tree.ts';
+import { cellsOf, cellsPerWord } from './cells.ts';
 import type { Facts } from './facts.ts';
 import { MemoryPlace, strideIn, type Home } from './memory.ts';
 import { fixedPlace, heldPlace, partOfValue, type Picker, type Place } from './places.ts';
@@ -91,7 +93,7 @@ export class Variables {
     const memories = [...this.#arrays.values()].map((home) => {
       const stride = strideIn(home);
       const space = home.root.space === 'workgroup' ? 'workgroup' : 'local';
-      const [name, length] = [home.memory, sizeOf(home.type) / stride];
+      const [name, length] = [home.memory, cellsIn(home.type) / stride];
       return { space, name, type: hostTypeOf(home.type, stride), stride, length } as const;
     });
     return { body: [...this.#prologue, ...body], memories };
@@ -126,7 +128,7 @@ export class Variables {
     }
     if (root.name === EXTENT_UNIFORM) complain(`the name '${root.name}' is reserved`);
     const isBound = this.#facts.bindsUniforms && attributeOf(root, 'binding');
-    if (root.space === 'storage' || isBound || sizeOf(type) > MOST_UNIFORM_WORDS) {
+    if (root.space === 'storage' || isBound || cellsIn(type) > MOST_UNIFORM_WORDS) {
       const home = { root, type, memory: root.name, facts: this.#facts };
       this.resources.push({ root, type, home });
       return new MemoryPlace(home);
@@ -171,7 +173,7 @@ export class Variables {
 
   #array(key: Definition | string, root: Definition, type: WgslType): Home {
     if (!this.#arrays.has(key)) {
-      if (root.space !== 'workgroup') this.#localWords += sizeOf(type);
+      if (root.space !== 'workgroup') this.#localWords += cellsIn(type);
       if (this.#localWords > MOST_LOCAL_WORDS) {
         exceed(
           `the arrays that one invocation indexes take ${4 * this.#localWords} bytes, and the limit is ${4 * MOST_LOCAL_WORDS}; keep large ones in a storage buffer`,
@@ -192,13 +194,17 @@ export class Variables {
 
   /** The buffer that holds `given`, if that is a large table of constants. */
   tableInBuffer(given: Datum): MemoryPlace | undefined {
-    if (sizeOf(given.type) <= MOST_FILLED_WORDS) return undefined;
+    const cells = cellsOf(given.type);
+    if (cellsIn(given.type) <= MOST_FILLED_WORDS || cells === 'shorts') return undefined;
     const whole = concrete(given);
     const operands = operandsIn(whole);
     if (!operands.every(isConstant)) return undefined;
-    const contents = Array<number>(sizeOf(whole.type)).fill(0);
+    const contents = Array<number>(cellsIn(whole.type)).fill(0);
     leavesIn(shapeOf(whole.type), '').forEach(({ offset }, leaf) =>
-      operands[leaf].bits.forEach((word, lane) => (contents[offset + lane] = word)),
+      operands[leaf].bits.forEach((bits, lane) => {
+        if (cells === 'halves') contents[2 * offset + lane] = wideBitsOf('f16', bits);
+        else contents[offset + lane] = bits;
+      }),
     );
     const key = `${nameOf(whole.type)} ${contents}`;
     if (!this.tables.has(key)) {
@@ -262,6 +268,8 @@ export class Variables {
   }
 }
 
+export const cellsIn = (type: WgslType): number => sizeOf(type) * cellsPerWord(type);
+
 const operandsIn = (datum: Datum): Operand[] =>
   leavesOf(datum).map(({ value }) => value!.operand());
 
@@ -269,6 +277,7 @@ const operandsIn = (datum: Datum): Operand[] =>
 export function hostTypeOf(type: WgslType, stride: number): NumericType {
   const leaves = leafTypes(type) as LanesType[];
   const [{ scalar, kind, lanes }] = leaves;
+  if (cellsOf(type) === 'shorts') return 'u16';
   if (scalar === 'bool' || leaves.some((leaf) => leaf.scalar !== scalar)) return 'u32';
   const isTiled = leaves.length === 1 && kind === 'lanes' && lanes !== 3 && stride % lanes === 0;
   return (isTiled ? irType(leaves[0]) : scalar) as NumericType;

@@ -1,0 +1,159 @@
+import {
+  clamped,
+  f16,
+  f16x2,
+  fn,
+  grid,
+  i16,
+  i8,
+  input,
+  kernel,
+  localArray,
+  output,
+  storage,
+  u16,
+  u8,
+  u8x4,
+  uniform,
+  f32,
+} from 'isobit/lang';
+import { expect, test } from 'vitest';
+import { nearestHalf } from '../../../conformance/src/oracles/halves.ts';
+import { onEachBackendIfDeep } from '../../../test/engines.ts';
+
+const a = Uint8Array.of(0, 1, 2, 5, 127, 128, 200, 254, 255, 3, 77, 9);
+const b = Int16Array.of(-32768, 32767, -1, 0, 300, -300, 255, 1, 2, 3, 7, -9);
+const h = Float32Array.of(0.1, -2.5, 2048, 65504, 2 ** -20, NaN, -0, 1, 3.5, 300.7, -1, 0.5).map(
+  nearestHalf,
+);
+
+const LINES = [
+  ({ a, b }, i) => {
+    'use kernel';
+    return a[i] + b[i];
+  },
+  ({ a }, i) => {
+    'use kernel';
+    return (a[i] + a[11 - i]) / 2;
+  },
+  ({ a }, i) => {
+    'use kernel';
+    return a[i] + a[i] - a[11 - i] * 3;
+  },
+  ({ a, b }, i) => {
+    'use kernel';
+    return a[i] < b[i] ? -a[i] : ~a[i] >> 1;
+  },
+  ({ a }, i) => {
+    'use kernel';
+    return a[i] * 1.5 - 20.5;
+  },
+  ({ h }, i) => {
+    'use kernel';
+    return h[i] + 1 + 1 - h[i];
+  },
+  ({ h, a }, i) => {
+    'use kernel';
+    return h[i] ? Math.floor(h[i] * a[i]) : 300;
+  },
+];
+
+onEachBackendIfDeep('narrow types in marked code', (setup) => {
+  test.each(LINES.map((line, k) => [k, line]))(
+    'line %i stores what JavaScript would',
+    async (_, line) => {
+      const { engine } = setup;
+      const outputs = {
+        u8: output(u8),
+        i8: output(i8),
+        u16: output(u16),
+        i16: output(i16),
+        held: clamped(output(u8)),
+        half: output(f16),
+      };
+      const built = kernel(
+        'line',
+        { a: input(u8), b: input(i16), h: input(f16), ...outputs },
+        (p, i) => {
+          'use kernel';
+          const value = line(p, i);
+          p.i8[i] = value;
+          return { u8: value, u16: value, i16: value, held: value, half: value };
+        },
+      );
+      const results = engine.run(built, a.length, {
+        a: engine.buffer(a),
+        b: engine.buffer(b),
+        h: engine.buffer(h, f16),
+      });
+      const values = Array.from(a, (_, i) => line({ a, b, h }, i));
+      const arrays = {
+        u8: Uint8Array,
+        i8: Int8Array,
+        u16: Uint16Array,
+        i16: Int16Array,
+        held: Uint8ClampedArray,
+      };
+      for (const [name, Typed] of Object.entries(arrays))
+        expect([...(await results[name].read())], name).toEqual([...Typed.from(values)]);
+      expect([...(await results.half.read())]).toEqual(values.map(nearestHalf));
+    },
+  );
+
+  test("a pixel's lanes go below zero as numbers do", async () => {
+    const { engine } = setup;
+    const sharpen = kernel(
+      'sharpen',
+      { x: input(u8x4), out: clamped(output(u8x4)) },
+      ({ x }, i) => {
+        'use kernel';
+        return { out: x[i] * 2 - grid(x, [3]).at(2 - i) };
+      },
+    );
+    const { out } = engine.run(sharpen, 3, { x: engine.buffer(a, u8x4) });
+    const expected = Uint8ClampedArray.from(a, (byte, k) => 2 * byte - a[8 - k + 2 * (k % 4)]);
+    expect([...(await out.read())]).toEqual([...expected]);
+  });
+
+  test('the types convert, and arrays, uniforms and functions hold them', async () => {
+    const { engine } = setup;
+    const double = fn('double', [f16], (x) => {
+      'use kernel';
+      return x + x + 1;
+    });
+    const parameters = { gain: uniform(f16), bytes: storage(u8), out: output(f32, { slot: 5 }) };
+    const built = kernel('convert', parameters, ({ gain, bytes, out }, i) => {
+      'use kernel';
+      const shorts = localArray(i16, 2);
+      shorts[i] = 40000.5;
+      bytes[i] += 200;
+      bytes[i]++;
+      let sum = gain;
+      for (let k = 0; k < bytes.length + 2; k++) sum += gain;
+      [shorts[i], u8(-bytes[i] - 0.5), f16(sum), double(2049 + i), f16x2(i + 0.1, 1).x].forEach(
+        (value, k) => out.set(value, k),
+      );
+    });
+    const { bytes, out } = engine.run(built, 1, {
+      gain: 0.1,
+      bytes: engine.buffer(Uint8Array.of(100)),
+    });
+    expect([...(await bytes.read()), ...(await out.read())]).toEqual([
+      45,
+      -25536,
+      211,
+      nearestHalf(4 * nearestHalf(0.1)),
+      4097,
+      nearestHalf(0.1),
+    ]);
+  });
+});
+
+test('in plain JavaScript, the types give the number that a buffer would hold', () => {
+  expect([f16(0.1), f16(1 + 2 ** -11 + 2 ** -40), u8(-1), i8(200.7)]).toEqual([
+    nearestHalf(0.1),
+    1 + 2 ** -10,
+    255,
+    -56,
+  ]);
+});
