@@ -1,6 +1,5 @@
 /** The builder functions whose kernels need a lowering, each of which brings that along. */
 import * as ir from '@isobit/ir';
-import { withNarrowTypes } from './narrow/packer.ts';
 import { ALL_LOWERINGS } from './plans/all-lowerings.ts';
 import { COLLECTIVES } from './plans/collectives.ts';
 import { installing } from './plans/planner.ts';
@@ -32,6 +31,3 @@ export const subgroupLane: typeof ir.subgroupLane = /* @__PURE__ */ legalised(ir
 export const subgroupSize: typeof ir.subgroupSize = /* @__PURE__ */ legalised(ir.subgroupSize);
 export const print: typeof ir.print = /* @__PURE__ */ legalised(ir.print);
 export const assert: typeof ir.assert = /* @__PURE__ */ legalised(ir.assert);
-export const deserialiseKernel: typeof ir.deserialiseKernel = /* @__PURE__ */ legalised(
-  /* @__PURE__ */ withNarrowTypes(ir.deserialiseKernel),
-);

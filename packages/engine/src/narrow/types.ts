@@ -1,4 +1,5 @@
 import * as ir from '@isobit/ir';
+import { legalised } from '../builder.ts';
 import { withNarrowTypes } from './packer.ts';
 
 export const f16: typeof ir.f16 = /* @__PURE__ */ withNarrowTypes(ir.f16);
@@ -21,3 +22,8 @@ export const i16: typeof ir.i16 = /* @__PURE__ */ withNarrowTypes(ir.i16);
 export const i16x2: typeof ir.i16x2 = /* @__PURE__ */ withNarrowTypes(ir.i16x2);
 export const i16x3: typeof ir.i16x3 = /* @__PURE__ */ withNarrowTypes(ir.i16x3);
 export const i16x4: typeof ir.i16x4 = /* @__PURE__ */ withNarrowTypes(ir.i16x4);
+
+/** A stored kernel may have packed buffers. */
+export const deserialiseKernel: typeof ir.deserialiseKernel = /* @__PURE__ */ legalised(
+  /* @__PURE__ */ withNarrowTypes(ir.deserialiseKernel),
+);
