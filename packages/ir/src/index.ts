@@ -20,6 +20,7 @@ export {
   array,
   type ArrayType,
   type Constructible,
+  assemble,
   compoundOf,
   isCompound,
   matrix,

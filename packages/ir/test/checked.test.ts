@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import {
   atomic,
   barrier,
+  print,
   f32,
   f32x2,
   fn,
@@ -104,7 +105,7 @@ describe('races', () => {
       ({ s }, i) => {
         s.put(i, 1);
         barrier();
-        s.at(i.xor(distance));
+        print(s.at(i.xor(distance)));
       };
     expect(inGroups(readAfter(1))).toEqual([]);
     expect(inGroups(readAfter(4))[0]).toMatchObject({ kind: 'race', operation: 'store', index: 4 });

@@ -21,10 +21,13 @@ import {
   type Num,
   type Word,
 } from './facts.ts';
+import { connect, replace } from './elements.ts';
 import { wordOf } from './integers.ts';
 import { hasMembers } from './layout.ts';
 import { numberOf, toWhole } from './numbers.ts';
 import { arithmetic } from './operators.ts';
+import { noteOutputRead } from './read-outputs.ts';
+import { store } from './storing.ts';
 
 /** The methods that one kind of handle or another has. */
 export type AnyHandle = Handle<NumericType> & {
@@ -85,54 +88,34 @@ function ownPosition(handle: AnyHandle, index: unknown): Word {
   );
 }
 
-/** Where the members of a struct that was read from memory are written back to. */
-export const writers = new WeakMap<object, (key: string, value: unknown) => void>();
-
-function connect(element: unknown, write: (part: unknown) => void): void {
-  if (!hasMembers(element)) return;
-  const isRecord = Object.getPrototypeOf(element) === Object.prototype;
-  const items = (element.items ?? element.columns) as unknown[];
-  const writer = (key: string, value: unknown): void =>
-    write(isRecord ? { [key]: value } : items.with(Number(key), value));
-  writers.set(isRecord ? element : items, writer);
-  for (const [key, member] of Object.entries(isRecord ? element : items))
-    connect(member, (part) =>
-      writer(
-        key,
-        isRecord || Array.isArray(part) ? part : { ...(member as object), ...(part as object) },
-      ),
-    );
+function ownElement(handle: AnyHandle, position: Word): unknown {
+  if (handle.get) return handle.get(position);
+  noteOutputRead(currentTrace(), memoryOf(handle));
+  const output = handle as unknown as Partial<Record<'load' | 'loadWhole', (at: Word) => unknown>>;
+  return (output.loadWhole ?? output.load)!.call(handle, position);
 }
 
 export function readElement(handle: AnyHandle, index: unknown): unknown {
-  if (!handle.at && !handle.get) {
+  if (!handle.at && !handle.set) {
     fail(
-      `"${memoryOf(handle).name}" can be written but not read. Keep the value in a let, or declare it with inout()`,
+      `"${memoryOf(handle).name}" has no value until every invocation has run. To read it, declare it with atomic()`,
     );
   }
   const word = handle.at ? indexOf(index) : ownPosition(handle, index);
-  const element = handle.at ? handle.at(word) : handle.get!(word);
-  connect(element, (part) => writeElement(handle, index, part));
+  const element = handle.at ? handle.at(word) : ownElement(handle, word);
+  connect(element, { memory: handle, index: word, write: (part) => write(handle, index, part) });
   if (!isValue(element) || !handle.at) return element;
   return withMoreFacts(element, { inRange: () => word.lt(handle.length) });
 }
 
-let storing = false;
-
-/** Whether a float may be cut to an integer here, as it is on its way into a typed array. */
-export const isStoring = (): boolean => storing;
-
-export function store(write: () => void): void {
-  const was = storing;
-  storing = true;
-  try {
-    write();
-  } finally {
-    storing = was;
-  }
+export function writeElement(handle: AnyHandle, index: unknown, value: unknown): void {
+  write(handle, index, value);
+  if (!hasMembers(value)) return;
+  const word = handle.set ? ownPosition(handle, index) : indexOf(index);
+  replace({ memory: handle, index: word }, value);
 }
 
-export function writeElement(handle: AnyHandle, index: unknown, value: unknown): void {
+function write(handle: AnyHandle, index: unknown, value: unknown): void {
   const memory = memoryOf(handle);
   store(() => {
     if (handle.set) handle.set(value, ownPosition(handle, index));

@@ -2,6 +2,7 @@
 import { fail } from '@isobit/ir';
 import { choose } from './branches.ts';
 import { isValue } from './facts.ts';
+import { hasMembers } from './layout.ts';
 import { own, ownerToChange, refuseResizing, resize } from './locals.ts';
 import { assignMember, getMember } from './members.ts';
 import { truthOf } from './numbers.ts';
@@ -91,6 +92,39 @@ function searching(
   }
 }
 
+const holdsValues = (given: unknown, depth = 0): boolean =>
+  isValue(given) ||
+  (hasMembers(given) && depth < 4 && Object.values(given).some((v) => holdsValues(v, depth + 1)));
+
+/** The swaps grow as the square of this. */
+const LONGEST_SORT = 32;
+
+/** A network that swaps only neighbours, and so is stable as JavaScript's sort is. */
+function sorted(session: Session, given: unknown[], compare: Callable | undefined): unknown[] {
+  if (!compare) fail('sort() needs a comparison for kernel values, such as (a, b) => a - b');
+  const items = Array.from(given);
+  let choices = 0;
+  for (let last = 1; last < items.length; last++) {
+    for (let k = last; k > 0; k--) {
+      const [a, b] = [items[k - 1], items[k]];
+      const swaps = binary('>', compare(a, b), 0);
+      if (isValue(swaps) && ++choices > (LONGEST_SORT * (LONGEST_SORT - 1)) / 2)
+        fail(
+          `sort() takes at most ${LONGEST_SORT} kernel values. Write a loop, or use sort from isobit/primitives`,
+        );
+      const either = (x: unknown, y: unknown): unknown =>
+        choose(
+          session,
+          swaps,
+          () => x,
+          () => y,
+        );
+      [items[k - 1], items[k]] = [either(b, a), either(a, b)];
+    }
+  }
+  return items;
+}
+
 function save(session: Session, collection: Collection): () => void {
   if (session.saved.has(collection)) return () => {};
   session.saved.add(collection);
@@ -151,6 +185,12 @@ export function callOnCollection(
   } else {
     const searched = searching(session, collection, name, args);
     if (searched) return searched();
+  }
+  if (/^(?:sort|toSorted)$/.test(name) && holdsValues(collection)) {
+    const items = sorted(session, collection as unknown[], args[0] as Callable | undefined);
+    if (name === 'toSorted') return own(session, items);
+    items.forEach((item, k) => assignMember(session, collection, k, item));
+    return collection;
   }
   if ((RESIZES.test(name) || CHANGES.test(name)) && change(session, collection, method, args))
     return collection;

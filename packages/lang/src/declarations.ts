@@ -30,6 +30,7 @@ import {
 } from './lift.ts';
 import { convert } from './numbers.ts';
 import { alike } from './operators.ts';
+import { keepingForm } from './routines.ts';
 import { currentSession } from './session.ts';
 import type {
   Bitcast,
@@ -65,7 +66,7 @@ export function fn<const P extends Types, R extends number | bigint | boolean>(
 ): (
   ...args: { -readonly [K in keyof P]: ValueOf<P[K]> }
 ) => R extends boolean ? boolean : Widest<R, R extends bigint ? bigint : number> {
-  return lift(ir.fn(name, parameterTypes, body as never, options), asGiven);
+  return lift(keepingForm(body as never, (traced) => ir.fn(name, parameterTypes, traced, options) as never), asGiven);
 }
 
 export const bool: PlainType<'bool'> = /* @__PURE__ */ liftType('bool');
@@ -113,8 +114,25 @@ export type DeclareArray = <M extends TypeLike<NumericType> | Compound>(
   name?: string,
 ) => Memory<ValueOf<M>>;
 
-/** An array for each invocation. It is zeroed when the invocation starts, wherever it is declared. */
-export const localArray = ir.localArray as unknown as DeclareArray;
+const zeroOf = ({ shape }: Compound): unknown =>
+  ir.assemble(
+    shape,
+    { path: '', offset: 0 },
+    () => 0,
+    (items) => items,
+  );
+
+/** A zeroed array for each invocation. In a loop, each round has a new one. */
+export const localArray = ((type: TypeLike<'u32'>, length: number, name?: string) => {
+  const made = ir.localArray(type, length, name);
+  if (
+    currentSession()
+      .regionsWithin()
+      .some(({ loop }) => loop)
+  )
+    ir.range(0, length, (k) => made.put(k, (ir.isCompound(type) ? zeroOf(type) : 0) as 0));
+  return made;
+}) as unknown as DeclareArray;
 export const workgroupArray = ir.workgroupArray as unknown as DeclareArray;
 export const workgroupAtomics = ir.workgroupAtomics as unknown as <T extends ir.AtomicType>(
   type: TypeLike<T>,

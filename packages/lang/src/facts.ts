@@ -94,6 +94,7 @@ export function withKnownLanes(given: unknown): unknown {
 export function formOf(given: Num | boolean): Form {
   if (typeof given === 'boolean') return 'bool';
   if (typeof given === 'number') {
+    if (Math.abs(given) === Infinity) return 'whole';
     if (!Number.isInteger(given) || Object.is(given, -0)) return 'float';
     if (given === (given | 0)) return given < 0 ? 'i32' : 'small';
     return given === given >>> 0 ? 'u32' : 'whole';

@@ -15,7 +15,6 @@ import {
   type Value,
 } from '@isobit/ir';
 import { branch, present } from './branches.ts';
-import { isStoring, store } from './buffers.ts';
 import { keepsTypes } from './calls.ts';
 import { factsOf, formOf, isIntegerForm, isValue, withFacts } from './facts.ts';
 import { wordOf } from './integers.ts';
@@ -30,7 +29,9 @@ import {
   toInteger,
   toWhole,
 } from './numbers.ts';
+import { mirrorOutputsRead } from './read-outputs.ts';
 import { plainSession, Session } from './session.ts';
+import { isStoring, store } from './storing.ts';
 
 class TracedSession extends Session implements Language {
   #isDelivering = false;
@@ -108,6 +109,7 @@ class TracedSession extends Session implements Language {
 
   setOutputs(returned: unknown, write: (outputs: unknown) => void): void {
     this.#deliver(() => store(() => this.#setParts(returned, write)));
+    mirrorOutputsRead(this.trace!);
   }
 
   resultOf(returned: unknown): Value {

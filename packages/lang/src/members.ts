@@ -18,9 +18,9 @@ import {
   readElement,
   updateShared,
   writeElement,
-  writers,
   type AnyHandle,
 } from './buffers.ts';
+import { isInMemory, setInMemory } from './elements.ts';
 import { evaluate } from './evaluate.ts';
 import { factsOf, isObject, isValue, isVector, withFacts } from './facts.ts';
 import { VIEW } from './layout.ts';
@@ -56,6 +56,7 @@ export function getMember(given: unknown, key: unknown): unknown {
     if (isIndex(key)) return ownDeeply(currentSession(), readElement(given, key));
     if (key === 'length') return lengthOf(given);
   }
+  if (isVector(given) && key === 'length') return lanesOf(given.type);
   if (isValue(given) && typeof key === 'string') return laneOf(given, key);
   const object = isIndex(key) ? itemsOf(given) : given;
   if (isValue(object)) fail(`${describe(object)} has no elements`);
@@ -72,14 +73,16 @@ export function getMember(given: unknown, key: unknown): unknown {
 export function assignMember(session: Session, given: unknown, key: unknown, raw: unknown): void {
   if (given instanceof Handle && isIndex(key)) return writeElement(given, key, raw);
   if (isValue(given))
-    fail('a vector is a value, so its lanes can be assigned only through a let or a member');
+    fail(
+      'a vector is a value, and this one is a copy. Its lanes can be assigned only through a let or a member',
+    );
   const object = (isIndex(key) ? itemsOf(given) : given) as Record<string, unknown>;
   const value = isObject(object) && isIndex(key) ? (converters.get(object)?.(raw) ?? raw) : raw;
-  const [write, isView] = [writers.get(object), isObject(object) && VIEW in object];
+  const [isStored, isView] = [isInMemory(object), isObject(object) && VIEW in object];
   if (isValue(key)) {
     if (!Array.isArray(object) && !ArrayBuffer.isView(object))
       fail(`a kernel value can index a buffer or an array, but not ${describe(object)}`);
-    if (!write && !isView) {
+    if (!isStored && !isView) {
       return setItem(session, object as never, indexOf(key), value, (isChosen, k) =>
         setMember(
           session,
@@ -103,8 +106,8 @@ export function assignMember(session: Session, given: unknown, key: unknown, raw
       );
     return;
   }
-  write?.(key as string, value);
-  if (isView && Object.hasOwn(object, key as string)) object[key as string] = value;
+  if (isStored) setInMemory(session, object, String(key), value);
+  else if (isView && Object.hasOwn(object, key as string)) object[key as string] = value;
   else setMember(session, object, key as string, value);
 }
 

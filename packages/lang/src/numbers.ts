@@ -176,7 +176,7 @@ export function toWhole(given: Num, what: string, depth = 0): Num {
   const a = preferInteger(given);
   const form = formOf(a);
   if (isIntegerForm(form)) return a;
-  if (typeof a === 'number' && Number.isInteger(a))
+  if (typeof a === 'number' && Math.trunc(a) === a)
     return Math.min(Math.max(a, -0x80000000), 0xffffffff) + 0;
   if (isLongForm(form)) fail(`${what} has 32 bits, and this has 64. Use u32() or i32()`);
   if (form !== 'whole') {

@@ -149,6 +149,15 @@ function typeOf(given: unknown): string {
   return given.type === 'bool' ? 'boolean' : isLong(given) ? 'bigint' : 'number';
 }
 
+/** `typeof given === type`. A buffer's element counts as there, unless that is the question. */
+export function isTypeOf(given: unknown, type: string): Flag {
+  if (type === 'undefined') return binary('===', given, undefined) as Flag;
+  const { optional } = factsOf(given);
+  const [ifThere, ifMissing] = [typeOf(given) === type, typeof optional?.missing === type];
+  if (!optional || ifThere === ifMissing) return ifThere;
+  return ifThere ? optional.exists : not(optional.exists);
+}
+
 /** An undecided number that meets a declared integer is an integer too. */
 export function reconciled(operands: readonly Num[]): Num[] {
   const isDeclared = (each: Num): boolean => isIntegerForm(formOf(each)) && !isWeak(each);
@@ -213,7 +222,9 @@ function onVectors(operator: string, a: Num, b: Num): Value {
   if (isBitwise(operator) && x.type[0] === 'f')
     fail(`${operator} takes integers, so convert this vector first`);
   const unsigned = (isLong(x) ? 'u64' : 'u32') as 'u32';
-  return operator === '>>>' ? x.to(unsigned).shr(y.to(unsigned)) : x[METHODS[operator]](y);
+  const result = operator === '>>>' ? x.to(unsigned).shr(y.to(unsigned)) : x[METHODS[operator]](y);
+  const isWhole = formOf(result) === 'float' && operator !== '/' && wholeFacts([a, b]).form;
+  return isWhole ? withFacts(result, { form: 'whole' }) : result;
 }
 
 function onMatrices(operator: string, a: unknown, b: unknown): unknown {

@@ -2,6 +2,7 @@
 import { fail, FixedArray, Handle, isTracing, KernelError } from '@isobit/ir';
 import { branch, cases, choose, logical, present, type Case } from './branches.ts';
 import { call, construct } from './calls.ts';
+import { hold } from './elements.ts';
 import { isValue, withKnownLanes } from './facts.ts';
 import { returns, run } from './functions.ts';
 import { jump, within, type Body } from './jumps.ts';
@@ -10,12 +11,15 @@ import { cell, own, ownerToChange } from './locals.ts';
 import { count, iterate, loop, type CountedLoop, type Loop } from './loops.ts';
 import { getMember, itemsOf, Member, update, type Gives } from './members.ts';
 import { truthOf } from './numbers.ts';
-import { binary, exists, NO_STRINGS, unary } from './operators.ts';
+import { binary, exists, isTypeOf, NO_STRINGS, unary } from './operators.ts';
 import { changeHost, ONCE, RESTART, type Session } from './session.ts';
 import { assignOutside, type Place } from './slot.ts';
 
 type Lazy = () => unknown;
 type Labels = readonly string[];
+
+/** Only `...rest` asks for more. */
+const MOST_DESTRUCTURED = 256;
 
 function each(
   session: Session,
@@ -32,7 +36,7 @@ function each(
     bound: () => getMember(items, 'length'),
     direction: '+',
     step: () => 1,
-    body: (index) => body(present(getMember(items, index.value))),
+    body: (index) => body(present(hold(getMember(items, index.value)))),
   });
 }
 
@@ -46,14 +50,33 @@ function method(
   const session = at(place);
   if (object instanceof FixedArray && !((key as string) in object))
     return method(place, object.items, key, args, isDropped);
+  if (object instanceof Handle && key === 'at' && key in object && args.length === 1) {
+    if (typeof args[0] === 'number' && args[0] < 0)
+      fail(
+        'at() does not count from the end of a buffer. Write x[x.length - 1], or x[k] to read zero',
+      );
+    return hold(getMember(object, args[0]));
+  }
   const callee = getMember(object, key);
   if (callee === undefined && object instanceof Handle)
     fail(`a buffer has no ${String(key)}(). Write a loop over its length`);
-  if (callee === undefined && isValue(object))
+  if (typeof callee !== 'function' && isValue(object))
     fail(
       `a kernel ${object.type} has no ${String(key)}(). Use operators, Math or the functions of isobit/lang`,
     );
   return call(session, object, callee, args, isDropped);
+}
+
+/** A pattern reads items and members without the transform's help. */
+function destructurable(given: unknown): unknown {
+  if (!(given instanceof Handle)) return withKnownLanes(given);
+  return {
+    length: getMember(given, 'length'),
+    *[Symbol.iterator]() {
+      for (let k = 0; k < MOST_DESTRUCTURED; k++) yield hold(getMember(given, k));
+      fail('a buffer cannot be copied into an array. Write a loop over its length');
+    },
+  };
 }
 
 const runtime = {
@@ -63,13 +86,14 @@ const runtime = {
     at(place);
     return isValue(value) && isTracing() ? fail(NO_STRINGS) : value;
   },
-  destructured: (place: string, value: unknown) => (at(place), withKnownLanes(value)),
+  destructured: (place: string, value: unknown) => (at(place), destructurable(value)),
 
   binary: (place: string, operator: string, a: unknown, b: unknown) => (
     at(place),
     binary(operator, a, b)
   ),
   unary: (place: string, operator: string, a: unknown) => (at(place), unary(operator, a)),
+  isTypeOf: (place: string, value: unknown, type: string) => (at(place), isTypeOf(value, type)),
   truth: (place: string, value: unknown) => (at(place), truthOf(value)),
   choose: (place: string, test: unknown, accept: Lazy, reject: Lazy) =>
     choose(at(place), test, accept, reject),
@@ -87,7 +111,9 @@ const runtime = {
 
   cell: (place: string, name: string, value?: unknown) => cell(at(place), value, name),
   own: (place: string, made: object) => own(at(place), made),
-  get: (place: string, object: unknown, key: unknown) => (at(place), getMember(object, key)),
+  get: (place: string, object: unknown, key: unknown) => (at(place), hold(getMember(object, key))),
+  /** The same, where only a member of the result is used. */
+  through: (place: string, object: unknown, key: unknown) => (at(place), getMember(object, key)),
   member: (place: string, object: unknown, key: unknown) => new Member(at(place), object, key),
   memberOf: (place: string, holder: Place, key: Lazy) =>
     new Member(at(place), holder.value, key(), holder),

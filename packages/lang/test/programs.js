@@ -19,6 +19,32 @@ export const PROGRAMS = {
   'an index out of range': ({ x, n }) => {
     return x[n] === undefined ? -1 : x[n];
   },
+  'typeof of what may be missing': ({ x, n, v }) => {
+    let found;
+    if (v > 0) found = v;
+    return (
+      (typeof x[n] === 'undefined') +
+      2 * (typeof found === 'number') +
+      4 * ('undefined' !== typeof found)
+    );
+  },
+  'a minimum that starts at Infinity is an index': ({ x, ns, i }) => {
+    let least = Infinity;
+    for (let k = 0; k <= i; k++) least = Math.min(least, Math.abs(ns[k]));
+    return x[least];
+  },
+  'a buffer in a pattern': ({ x, i }) => {
+    const [a, , b] = x;
+    const { length } = x;
+    return a + b + (i - length);
+  },
+  'a stable sort': ({ v, n, i }) => {
+    const keys = [v, n, 2, i, 0].sort((a, b) => b - a);
+    const pairs = [n & 1, i & 1, 1, 0]
+      .map((key, id) => ({ key, id }))
+      .toSorted((a, b) => a.key - b.key);
+    return keys[1] * 100 + pairs[1].id * 10 + pairs[2].id;
+  },
   'integer division': ({ n, i }) => {
     return (
       Math.floor(n / 4) * 1000 +

@@ -1,10 +1,11 @@
 /** Resolves the names within a marked function. Those from outside it have no binding. */
 import type { Function as FunctionNode, Identifier, Node } from '@babel/types';
-import { childrenOf, isFunction, targetsIn, vectorIn } from './syntax.ts';
+import { childrenOf, isFunction, targetsIn, vectorIn, withoutTypes } from './syntax.ts';
 
 export interface Binding {
   readonly name: string;
-  readonly kind: 'var' | 'let' | 'parameter' | 'fixed';
+  /** `new` is a `const` that is no second name for something, so a vector in it may change lanes. */
+  readonly kind: 'var' | 'let' | 'parameter' | 'fixed' | 'new';
   /** The function or block that it belongs to. */
   readonly owner: Node;
   readonly uses: Identifier[];
@@ -27,6 +28,8 @@ export interface Bindings {
 }
 
 const SCOPES = /^(?:(?:Block|For|ForIn|ForOf|Switch)Statement|CatchClause)$/;
+
+const MAKES = /^(?:Call|Binary|Unary)Expression$/;
 
 function isName(child: Node, parent: Node): boolean {
   const { key, property, label, meta, computed } = parent as unknown as Record<string, unknown>;
@@ -72,7 +75,14 @@ export function bindingsIn(root: FunctionNode): Bindings {
       const kind = node.kind === 'var' || node.kind === 'let' ? node.kind : 'fixed';
       let home = scope;
       while (kind === 'var' && !isFunction(home.owner)) home = home.parent!;
-      for (const { id } of node.declarations) declare(id, kind, home);
+      for (const { id, init } of node.declarations) {
+        const isNew =
+          kind === 'fixed' &&
+          id.type === 'Identifier' &&
+          init &&
+          MAKES.test(withoutTypes(init).type);
+        declare(id, isNew ? 'new' : kind, home);
+      }
     }
     for (const target of targetsIn(writtenBy(node))) {
       written.add(target);
@@ -95,7 +105,8 @@ export function bindingsIn(root: FunctionNode): Bindings {
     const binding = scope.names.get(identifier.name)!;
     of.set(identifier, binding);
     binding.uses.push(identifier);
-    if (written.has(identifier) || (vectors.has(identifier) && binding.kind === 'let'))
+    const { kind } = binding;
+    if (written.has(identifier) ? kind !== 'new' : vectors.has(identifier) && /let|new/.test(kind))
       binding.writes++;
   }
   return { of, all };

@@ -1,6 +1,7 @@
 /** Rewrites operators, members and calls as calls of the run-time support. */
 import type {
   AssignmentExpression,
+  BinaryExpression,
   CallExpression,
   LogicalExpression,
   MemberExpression,
@@ -35,7 +36,10 @@ export function rewriteExpression(writer: Writer, given: Node, use: Use): Code {
     }
     case 'BinaryExpression':
       if (node.operator === 'instanceof' || node.operator === 'in') return writer.copy(node);
-      return writer.call('binary', node, `"${node.operator}"`, value(node.left), value(node.right));
+      return (
+        typeTest(writer, node) ??
+        writer.call('binary', node, `"${node.operator}"`, value(node.left), value(node.right))
+      );
     case 'UnaryExpression':
       return unary(writer, node);
     case 'UpdateExpression': {
@@ -106,6 +110,28 @@ function logical(writer: Writer, node: LogicalExpression, use: Use): Code {
   return writer.call('choose', node, writer.expression(left, 'test'), ...arms);
 }
 
+/** `typeof a === 'undefined'` and its like, which a kernel value may decide. Minifiers write `> 'u'`. */
+function typeTest(writer: Writer, node: BinaryExpression): Code | undefined {
+  const { operator } = node;
+  const isEquality = /^[=!]=/.test(operator);
+  const [test, name] =
+    node.left.type === 'StringLiteral' && isEquality
+      ? [node.right, node.left]
+      : [node.left, node.right];
+  if (
+    test.type !== 'UnaryExpression' ||
+    test.operator !== 'typeof' ||
+    name.type !== 'StringLiteral'
+  )
+    return undefined;
+  const argument = withoutTypes(test.argument);
+  if (argument.type === 'Identifier' && !writer.bindings.of.has(argument)) return undefined;
+  if (!isEquality && !(name.value === 'u' && /^[<>]$/.test(operator))) return undefined;
+  const type = JSON.stringify(isEquality ? name.value : 'undefined');
+  const matches = writer.call('isTypeOf', node, writer.expression(argument), type);
+  return /^[=>]/.test(operator) ? matches : writer.call('unary', node, '"!"', matches);
+}
+
 function unary(writer: Writer, node: UnaryExpression): Code {
   const { operator } = node;
   const argument = withoutTypes(node.argument);
@@ -150,6 +176,14 @@ function keyOf(writer: Writer, { property: key, computed }: Member): Code {
   return computed ? writer.expression(key) : JSON.stringify((key as { name: string }).name);
 }
 
+/** The object of a member, which nothing else can get hold of. */
+function objectOf(writer: Writer, given: Node): Code {
+  const node = withoutTypes(given);
+  return node.type === 'MemberExpression' && !isSealed(node) && !isCoverageCounter(node)
+    ? writer.call('through', node, objectOf(writer, node.object), keyOf(writer, node))
+    : writer.expression(node);
+}
+
 /** Something with a `value` that can be read and assigned. */
 function placeOf(writer: Writer, given: Node): Code {
   const node = withoutTypes(given);
@@ -168,7 +202,7 @@ function placeOf(writer: Writer, given: Node): Code {
       code`() => (${keyOf(writer, node as Member)})`,
     );
   if (isMember(node) && !isSealed(node))
-    return writer.call('member', node, writer.expression(node.object), keyOf(writer, node));
+    return writer.call('member', node, objectOf(writer, node.object), keyOf(writer, node));
   const cell = writer.cellOf(node);
   if (cell) return cell;
   const [text, next] = [isMember(node) ? writer.copy(node) : verbatim(node), `${writer.runtime}0`];
@@ -211,7 +245,7 @@ function chain(writer: Writer, node: Member | Call, use: Use, rest: (whole: Code
         : next(start);
     return node.type.startsWith('Optional') && base.type.startsWith('Optional')
       ? chain(writer, base as Member | Call, 'value', link)
-      : link(writer.expression(base));
+      : link(isMember(node) ? objectOf(writer, base) : writer.expression(base));
   };
   if (isMember(node)) {
     if (isSealed(node)) return rest(writer.copy(node));

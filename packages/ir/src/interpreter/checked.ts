@@ -1,6 +1,6 @@
 import { contentionOf, isShared } from '../analysis/contention.ts';
 import { fromWords } from '../bits.ts';
-import { messageText } from '../messages.ts';
+import { hasMessages, messageText } from '../messages.ts';
 import {
   buffersOf,
   isConstant,
@@ -14,8 +14,9 @@ import {
   type StatementOf,
 } from '../nodes.ts';
 import { OPS } from '../ops.ts';
+import { prune } from '../passes/dead-code.ts';
 import { scalarOf, wordsOf as sizeOf } from '../types.ts';
-import { operandsOf, routinesIn, statementsIn } from '../walk.ts';
+import { hasEffect, operandsOf, routinesIn, statementsIn } from '../walk.ts';
 import { interpret, type InterpretedDispatch } from './interpret.ts';
 import type { Observer, Words } from './invocation.ts';
 import { RaceDetector, type Touch } from './races.ts';
@@ -195,10 +196,13 @@ function findingOf(kernel: Kernel, { statement, index, problem, routine, at }: S
 
 /** Runs a kernel as `interpret` does, and gives the first finding of each kind at each statement. */
 export function interpretChecked(
-  kernel: Kernel,
+  source: Kernel,
   dispatch: InterpretedDispatch,
   repeats = 1,
 ): Finding[] {
+  // Reading one member of a struct loads them all, and no device runs the unused loads.
+  const body = prune(source.body, new Set(), new Set(), (e) => hasEffect(e) || hasMessages(e));
+  const kernel = { ...source, body };
   const sightings: Sighting[] = [];
   const reported = {
     domain: new Set<Statement>(),

@@ -50,7 +50,13 @@ export function reachable(block: Block): Block {
 /** An id, a label, an array's name or a loop, which live code reads or lies in. */
 type Need = number | string | Statement;
 
-function prune(body: Block, arrays: ReadonlySet<string>, needed: Set<Need>): Block {
+/** `body` without what is neither `needed` nor leads to something that `acts`. */
+export function prune(
+  body: Block,
+  arrays: ReadonlySet<string>,
+  needed: Set<Need>,
+  acts = hasEffect,
+): Block {
   /** What a statement was dropped for, although an earlier one may yet need it. */
   const assumedDead = new Set<Need>();
   const isNeeded = (need: Need): boolean => needed.has(need) || !assumedDead.add(need);
@@ -58,7 +64,7 @@ function prune(body: Block, arrays: ReadonlySet<string>, needed: Set<Need>): Blo
   function isLive(statement: Statement, loop: Statement | undefined): boolean {
     switch (statement.kind) {
       case 'let':
-        return needed.has(statement.result.id) || hasEffect(statement.expression);
+        return needed.has(statement.result.id) || acts(statement.expression);
       case 'var':
       case 'set':
         return isNeeded(statement.variable.id);
