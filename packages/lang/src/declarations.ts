@@ -66,7 +66,13 @@ export function fn<const P extends Types, R extends number | bigint | boolean>(
 ): (
   ...args: { -readonly [K in keyof P]: ValueOf<P[K]> }
 ) => R extends boolean ? boolean : Widest<R, R extends bigint ? bigint : number> {
-  return lift(keepingForm(body as never, (traced) => ir.fn(name, parameterTypes, traced, options) as never), asGiven);
+  return lift(
+    keepingForm(
+      body as never,
+      (traced) => ir.fn(name, parameterTypes, traced as never, options) as never,
+    ),
+    asGiven,
+  );
 }
 
 export const bool: PlainType<'bool'> = /* @__PURE__ */ liftType('bool');

@@ -68,7 +68,10 @@ test.each([
 test("a fn's result is the number that its body gave", () => {
   const before = lang.fn('before', [u32], marked('(n) => { return n - 1; }'));
   const cell = lang.fn('cell', [f32], marked('(t) => { return Math.floor(Math.abs(t) / 2); }'));
-  const compute = marked('({ u, v, x }) => { return before(u) + x[cell(v)]; }', undefined, { before, cell });
+  const compute = marked('({ u, v, x }) => { return before(u) + x[cell(v)]; }', undefined, {
+    before,
+    cell,
+  });
   const { x, us } = INPUTS;
   const expected = x.map((v, i) => Math.fround(us[i] - 1) + x[Math.floor(Math.abs(v) / 2)]);
   expect(interpreted(kernelOf(compute))).toEqual(expected);
