@@ -1,8 +1,9 @@
 /** Calls from marked code: to marked code, to the builder, and to JavaScript that knows no kernels. */
 import { fail, GridView, isCompound, isType, isUntransformed, UNTRANSFORMED } from '@isobit/ir';
-import { callOnCollection, isCollection, type Callable } from './collections.ts';
+import { callOnCollection, holdsValues, isCollection, type Callable } from './collections.ts';
 import { evaluate } from './evaluate.ts';
 import { isValue } from './facts.ts';
+import { hasMembers } from './layout.ts';
 import { isLifted, liftType, wholeNumbers } from './lift.ts';
 import { own, ownDeeply } from './locals.ts';
 import { loweringOf } from './math.ts';
@@ -10,7 +11,7 @@ import { assignMember } from './members.ts';
 import { describe } from './numbers.ts';
 import { owners } from './ownership.ts';
 import type { Session } from './session.ts';
-import { isTypedArrayClass, standIn } from './typed-arrays.ts';
+import { isTypedArrayClass, madeLike, NO_ARRAY_BUFFERS, standIn } from './typed-arrays.ts';
 import { callUnknown } from './unknown-calls.ts';
 
 const MAKERS = new Set<unknown>([
@@ -51,6 +52,7 @@ export function call(
       : callee.apply(receiver, args);
 
   refuseHostOnly(receiver, callee, args);
+  refuseKernelLength(callee, args);
   const [{ site, place, results }, wasInMethod] = [session, isInMethod];
   session.results = undefined;
   session.site = site.child(place);
@@ -64,6 +66,12 @@ export function call(
       callee === Reflect.get(receiver, callee.name)
     )
       return callOnCollection(session, receiver, callee, passed);
+    if (isTypedArrayClass(receiver) && /^(?:from|of)$/.test(callee.name)) {
+      const items = (Array[callee.name as 'of'] as Callable)(...passed);
+      return construct(session, receiver, [items]);
+    }
+    if (callee.name === 'structuredClone' && holdsValues(args[0]))
+      return ownDeeply(session, cloned(args[0]));
     if (MAKERS.has(callee)) return own(session, callee.apply(receiver, passed));
     if (given === Object.assign) return assignAll(session, args);
     // The builder's own `f32` would not know a `wide` from an `i32`.
@@ -77,9 +85,32 @@ export function call(
       receiver instanceof GridView ? gridArguments(callee, args) : args,
       isDropped,
     );
+  } catch (error) {
+    // The builder's advice is to mark the function, which JavaScript's own cannot be.
+    const isNative = /\[native code\]/.test(String(callee)) && !callee.name.startsWith('bound ');
+    const hasCallback = args.some((arg) => typeof arg === 'function');
+    if (!isNative || hasCallback || !String(error).includes("with 'use kernel' (")) throw error;
+    session.place = place;
+    return fail(
+      `${callee.name}() runs in JavaScript, while the kernel is built, so it cannot read a kernel value. Write a loop, or index an array`,
+    );
   } finally {
     [session.site, session.results, isInMethod] = [site, results, wasInMethod];
   }
+}
+
+function cloned(given: unknown): unknown {
+  if (!hasMembers(given)) return given;
+  if (Array.isArray(given)) return madeLike(given, given.map(cloned));
+  return Object.fromEntries(Object.entries(given).map(([key, member]) => [key, cloned(member)]));
+}
+
+function refuseKernelLength(maker: unknown, [first, ...others]: unknown[]): void {
+  const takesLength = (maker === Array && others.length === 0) || isTypedArrayClass(maker);
+  if (isValue(maker === Array.from ? (first as unknown[])?.length : takesLength && first))
+    fail(
+      "an array's length must be known while the kernel is built. Give it the most that it needs, and keep a count",
+    );
 }
 
 function gridArguments({ name }: Callable, args: unknown[]): unknown[] {
@@ -109,13 +140,13 @@ function assignAll(session: Session, [target, ...sources]: unknown[]): unknown {
 
 export function construct(session: Session, given: unknown, args: unknown[]): unknown {
   const Class = given as new (...args: unknown[]) => object;
+  if (session.trace) refuseKernelLength(given, args);
   if (!session.trace || !isTypedArrayClass(given)) return own(session, new Class(...args));
   const [source] = args;
   if (Array.isArray(source) && source.some(isValue)) return own(session, standIn(given, source));
   const made = own(session, new Class(...args));
   const owner = owners.get(made)!;
   if (!owner.isReplaced) return made;
-  if (source instanceof ArrayBuffer)
-    fail('a kernel cannot see through an ArrayBuffer. To keep the bits, use bitcast()');
+  if (source instanceof ArrayBuffer) fail(NO_ARRAY_BUFFERS);
   return own(session, standIn(given, typeof source === 'number' ? source : made), owner);
 }

@@ -9,7 +9,7 @@ import { truthOf } from './numbers.ts';
 import { binary } from './operators.ts';
 import { keepIn } from './ownership.ts';
 import { assignOutside } from './slot.ts';
-import { standIn, type TypedArrayClass } from './typed-arrays.ts';
+import { madeLike, standIn, type TypedArrayClass } from './typed-arrays.ts';
 import { ONCE, type Session } from './session.ts';
 
 export type Callable = (...args: unknown[]) => unknown;
@@ -18,7 +18,7 @@ type Collection = unknown[] | Map<unknown, unknown> | Set<unknown>;
 const RESIZES = /^(?:push|pop|shift|unshift|splice)$/;
 const CHANGES = /^(?:fill|reverse|sort|copyWithin|set|add|delete|clear)$/;
 const MAKES =
-  /^(?:map|filter|slice|splice|concat|flat|flatMap|with|to(?:Sorted|Reversed|Spliced))$/;
+  /^(?:map|filter|slice|subarray|splice|concat|flat|flatMap|with|to(?:Sorted|Reversed|Spliced))$/;
 
 export const isCollection = (given: unknown): given is Collection =>
   Array.isArray(given) || ArrayBuffer.isView(given) || given instanceof Map || given instanceof Set;
@@ -55,13 +55,17 @@ function searching(
   args: unknown[],
 ): (() => unknown) | undefined {
   const [given, second] = args;
-  const keys = (): number[] =>
-    /Last|last/.test(name) ? [...items.keys()].reverse() : [...items.keys()];
+  const keys = (): number[] => {
+    const all = [...items.keys()];
+    const hasStart = args.length > 1 && /^includes$|ndexOf$/.test(name);
+    if (!/Last|last/.test(name)) return hasStart ? all.slice(Number(second)) : all;
+    return (hasStart ? all.slice(0, Number(second) + 1 || undefined) : all).reverse();
+  };
   const holds = (k: number): unknown => (given as Callable).call(second, items[k], k, items);
   const equals = (k: number): unknown => binary('===', items[k], given);
   const run = (matches: typeof holds, found: typeof holds, otherwise: unknown) => () =>
     search(session, keys(), matches, found, otherwise);
-  const hasValues = (): boolean => args.length === 1 && (isValue(given) || items.some(isValue));
+  const hasValues = (): boolean => isValue(given) || items.some(isValue);
   switch (name) {
     case 'some':
       return run(holds, () => true, false);
@@ -92,7 +96,7 @@ function searching(
   }
 }
 
-const holdsValues = (given: unknown, depth = 0): boolean =>
+export const holdsValues = (given: unknown, depth = 0): boolean =>
   isValue(given) ||
   (hasMembers(given) && depth < 4 && Object.values(given).some((v) => holdsValues(v, depth + 1)));
 
@@ -188,7 +192,7 @@ export function callOnCollection(
   }
   if (/^(?:sort|toSorted)$/.test(name) && holdsValues(collection)) {
     const items = sorted(session, collection as unknown[], args[0] as Callable | undefined);
-    if (name === 'toSorted') return own(session, items);
+    if (name === 'toSorted') return own(session, madeLike(collection, items));
     items.forEach((item, k) => assignMember(session, collection, k, item));
     return collection;
   }
@@ -208,7 +212,7 @@ export function callOnCollection(
   const result = isTypedMap
     ? mapTyped(collection as unknown[], args[0] as Callable)
     : method.apply(collection, args);
-  return MAKES.test(name) ? own(session, result) : result;
+  return MAKES.test(name) ? own(session, madeLike(collection, result as unknown[])) : result;
 }
 
 function mapTyped(items: unknown[], map: Callable): unknown {

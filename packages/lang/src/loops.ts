@@ -31,6 +31,8 @@ const MOST_ROUNDS = 32;
 const MOST_TABLE_ROUNDS = 128;
 const MOST_NESTED_ROUNDS = 256;
 const MOST_STATEMENTS = 8000;
+/** Each unrolled round has local arrays of its own, and an invocation has 2,048 words for all. */
+const MOST_LOCAL_WORDS = 256;
 /** The same limits for a loop that could not be rolled. */
 const MOST_UNDECIDED_ROUNDS = 256;
 const MOST_FORCED_STATEMENTS = 200_000;
@@ -102,6 +104,7 @@ class Running {
   #unrolled({ cells: first = [], test, testsLast, update, body }: Loop): boolean {
     const [session, site, { trace }] = [this.#session, this.#site, this.#session];
     const [start, { resizes, tableReads, rounds: earlier }] = [trace?.size ?? 0, session];
+    const localWords = localWordsOf(session);
     let [cells, size, rounds, undecided] = [first, start, 0, 0];
     for (let isFirst = true; ; isFirst = false) {
       session.place = this.#place;
@@ -113,7 +116,8 @@ class Running {
       // Unrolled, a table's items are constants, and an array can grow.
       const most = session.tableReads > tableReads ? MOST_TABLE_ROUNDS : MOST_ROUNDS;
       const isLarge = added > MOST_STATEMENTS || session.rounds - earlier > MOST_NESTED_ROUNDS;
-      const isLong = rounds >= most || (rounds > 1 && isLarge);
+      const isBulky = localWordsOf(session) - localWords > MOST_LOCAL_WORDS;
+      const isLong = rounds >= most || (rounds > 1 && isLarge) || isBulky;
       const mustUnroll =
         rounds > 1 && session.resizes - resizes >= rounds && added < MOST_FORCED_STATEMENTS;
       if (!site.mode && (goesOn !== true || (isLong && !mustUnroll))) this.#rebuild('rolled');
@@ -219,6 +223,12 @@ class Running {
     return true;
   }
 }
+
+const localWordsOf = ({ trace }: Session): number =>
+  trace?.memories.reduce(
+    (sum, each) => sum + (each.space === 'local' ? each.length * each.stride : 0),
+    0,
+  ) ?? 0;
 
 const isPure = (statement: Block[number]): boolean =>
   statement.kind === 'let' && !hasEffect(statement.expression);

@@ -18,7 +18,7 @@ import {
   type Num,
   type Word,
 } from './facts.ts';
-import { not } from './flags.ts';
+import { and, not, or } from './flags.ts';
 import * as integers from './integers.ts';
 import { isCopy } from './layout.ts';
 import { checkInteger, longScalarOf, onLongs, toLong } from './longs.ts';
@@ -100,6 +100,9 @@ const isKernel = (given: unknown): boolean =>
     given instanceof Handle ||
     !!(factsOf(given).optional ?? factsOf(given).inRange));
 
+export const mayBeUndefined = (given: unknown): boolean =>
+  given === undefined || (!!factsOf(given).optional && factsOf(given).optional!.missing !== null);
+
 export function binary(operator: string, a: unknown, b: unknown): unknown {
   const isEquality = operator[1] === '=' && operator[0] !== '<' && operator[0] !== '>';
   if (isEquality && isObject(a) && isObject(b) && (isCopy(a) || isCopy(b)))
@@ -109,6 +112,11 @@ export function binary(operator: string, a: unknown, b: unknown): unknown {
     if (isEquality) {
       const same = equality(a, b, operator.length === 3);
       return operator[0] === '!' ? not(same) : same;
+    }
+    if (isComparison(operator) && [a, b].some(mayBeUndefined) && ![a, b].some(isVector)) {
+      if (a === undefined || b === undefined) return false;
+      const defined = [a, b].filter(mayBeUndefined).map(exists).reduce(and);
+      return and(defined, arithmetic(operator, numberOf(a), numberOf(b)) as Flag);
     }
     if (a instanceof Matrix || b instanceof Matrix) return onMatrices(operator, a, b);
     if (typeof a === 'string' || typeof b === 'string') fail(NO_STRINGS);
@@ -129,6 +137,17 @@ function equality(a: unknown, b: unknown, isStrict: boolean): Flag {
   if (a === null || a === undefined) return equality(b, a, isStrict);
   if (b === null || b === undefined)
     return (!isStrict || factsOf(a).optional?.missing === b) && not(exists(a));
+  const [left, right] = [a, b].map((each) => factsOf(each).optional);
+  if ((!left && !right) || isVector(a) || isVector(b)) return equalityIfThere(a, b, isStrict);
+  const [hasLeft, hasRight] = [left?.exists ?? true, right?.exists ?? true];
+  const areAlikeIfMissing = !!left && !!right && (!isStrict || left.missing === right.missing);
+  return or(
+    and(and(hasLeft, hasRight), equalityIfThere(a, b, isStrict)),
+    areAlikeIfMissing && not(or(hasLeft, hasRight)),
+  );
+}
+
+function equalityIfThere(a: unknown, b: unknown, isStrict: boolean): Flag {
   const [first, second] = [a, b].map(typeOf);
   const isNumeric = (type: string): boolean => ['number', 'bigint', 'boolean'].includes(type);
   if (a instanceof Handle !== b instanceof Handle) numberOf(a instanceof Handle ? a : b);

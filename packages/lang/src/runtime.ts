@@ -11,7 +11,7 @@ import { cell, own, ownerToChange } from './locals.ts';
 import { count, iterate, loop, type CountedLoop, type Loop } from './loops.ts';
 import { getMember, itemsOf, Member, update, type Gives } from './members.ts';
 import { truthOf } from './numbers.ts';
-import { binary, exists, isTypeOf, NO_STRINGS, unary } from './operators.ts';
+import { binary, exists, isTypeOf, mayBeUndefined, NO_STRINGS, unary } from './operators.ts';
 import { changeHost, ONCE, RESTART, type Session } from './session.ts';
 import { assignOutside, type Place } from './slot.ts';
 
@@ -93,6 +93,12 @@ const runtime = {
     binary(operator, a, b)
   ),
   unary: (place: string, operator: string, a: unknown) => (at(place), unary(operator, a)),
+  /** JavaScript has applied the default already, unless a kernel value decides on that. */
+  defaulted(place: string, value: unknown, fallback: Lazy): unknown {
+    const session = at(place);
+    if (value === undefined || !mayBeUndefined(value)) return value;
+    return logical(session, '??', value, fallback);
+  },
   isTypeOf: (place: string, value: unknown, type: string) => (at(place), isTypeOf(value, type)),
   truth: (place: string, value: unknown) => (at(place), truthOf(value)),
   choose: (place: string, test: unknown, accept: Lazy, reject: Lazy) =>

@@ -13,9 +13,20 @@ export const converters = new WeakMap<object, (value: unknown) => unknown>();
 export const isTypedArrayClass = (given: unknown): given is TypedArrayClass =>
   Object.getPrototypeOf(given ?? 0) === Object.getPrototypeOf(Uint8Array);
 
+export const NO_ARRAY_BUFFERS =
+  'a kernel cannot see through an ArrayBuffer. To keep the bits, use bitcast()';
+
 /** Its `set` is never reached, since `collections.ts` carries it out item by item. */
 class StandIn extends Array {
   set(): void {}
+
+  subarray(): never {
+    return fail('a kernel has no views of an array. Use slice(), or add an offset to the index');
+  }
+
+  get buffer(): never {
+    return fail(NO_ARRAY_BUFFERS);
+  }
 }
 
 export function standIn(Class: TypedArrayClass, source: unknown): unknown[] {
@@ -37,6 +48,15 @@ export function standIn(Class: TypedArrayClass, source: unknown): unknown[] {
     typeof source === 'number'
       ? new StandIn(source).fill(convertItem(0))
       : StandIn.from(source as Iterable<unknown>, convertItem);
+  converters.set(items, convertItem);
+  return items;
+}
+
+/** An array that a method made from `source`, which is of the same kind if that is a stand-in. */
+export function madeLike(source: object, made: unknown[]): unknown[] {
+  const convertItem = converters.get(source);
+  if (!convertItem) return made;
+  const items = StandIn.from(made, convertItem);
   converters.set(items, convertItem);
   return items;
 }

@@ -45,6 +45,46 @@ export const PROGRAMS = {
       .toSorted((a, b) => a.key - b.key);
     return keys[1] * 100 + pairs[1].id * 10 + pairs[2].id;
   },
+  'what is missing is no number': ({ ns, i }) => {
+    let last = null,
+      before,
+      other,
+      count = 0;
+    for (let k = 0; k < i; k++) {
+      const bit = ns[k] > 3 ? 1 : 0;
+      if (k > 2) other = 0;
+      count +=
+        (bit !== last) + 10 * (ns[k] > before) + 100 * (before === other) + 1000 * (last == other);
+      [last, before] = [bit, ns[k]];
+    }
+    return count;
+  },
+  'a default that a kernel value calls for': ({ v, n }) => {
+    const scaled = (a = 7, b = a + 1) => a * b;
+    const { size = 3, rest: [first = size] = [] } = v > 0 ? { size: v } : {};
+    return scaled(n > 0 ? n : undefined, 2) + scaled() + size + first;
+  },
+  'copies of typed arrays and objects': ({ v, n }) => {
+    const bytes = Uint8Array.of(n, 1).slice();
+    bytes[1] = n * 100;
+    const first = { at: [v] },
+      second = structuredClone(first);
+    second.at[0]++;
+    return bytes.map((b) => b * 3)[1] + Int32Array.from([v])[0] + first.at[0] * second.at[0];
+  },
+  'a search from a position': ({ i }) => {
+    const all = [1, 2, 1, 2];
+    return all.indexOf(i % 3, 1) + 10 * all.lastIndexOf(i % 3, -2) + 100 * all.includes(i, -1);
+  },
+  'a large array in each round': ({ i }) => {
+    let sum = 0;
+    for (let round = 0; round < 8; round++) {
+      const all = new Array(260).fill(0);
+      all[round + i] = round;
+      sum += all[2 * i];
+    }
+    return sum;
+  },
   'integer division': ({ n, i }) => {
     return (
       Math.floor(n / 4) * 1000 +

@@ -10,11 +10,13 @@ export interface Binding {
   readonly owner: Node;
   readonly uses: Identifier[];
   writes: number;
+  /** What its pattern gives it in place of `undefined`. */
+  fallback?: Node;
 }
 
 /** What can change is kept in a cell, so that a kernel's branch or loop can change it. */
-export const isCell = ({ kind, writes }: Binding): boolean =>
-  kind === 'var' || (kind !== 'fixed' && writes > 0);
+export const isCell = ({ kind, writes, fallback }: Binding): boolean =>
+  kind === 'var' || fallback !== undefined || (kind !== 'fixed' && writes > 0);
 
 interface Scope {
   readonly owner: Node;
@@ -34,6 +36,13 @@ const MAKES = /^(?:Call|Binary|Unary)Expression$/;
 function isName(child: Node, parent: Node): boolean {
   const { key, property, label, meta, computed } = parent as unknown as Record<string, unknown>;
   return child === label || child === meta || (!computed && (child === key || child === property));
+}
+
+function defaultsIn(node: Node): [name: string, fallback: Node][] {
+  if (node.type === 'ObjectProperty') return defaultsIn(node.value);
+  if (node.type !== 'AssignmentPattern')
+    return /Pattern$|^RestElement$/.test(node.type) ? childrenOf(node).flatMap(defaultsIn) : [];
+  return node.left.type === 'Identifier' ? [[node.left.name, node.right]] : defaultsIn(node.left);
 }
 
 function writtenBy(node: Node): Node | null {
@@ -58,6 +67,9 @@ export function bindingsIn(root: FunctionNode): Bindings {
       all.push({ name, kind, owner: scope.owner, uses: [], writes: 0 });
       scope.names.set(name, all.at(-1)!);
     }
+    if (pattern && scope.owner.type !== 'CatchClause')
+      for (const [name, fallback] of defaultsIn(pattern))
+        scope.names.get(name)!.fallback = fallback;
   }
 
   function visit(node: Node, outer: Scope): void {

@@ -95,10 +95,11 @@ export class FunctionWriter extends Writer {
     const owned = patterns
       .flatMap(restsIn)
       .map((rest) => [this.call('own', rest, nameOf(rest)), ';']);
-    const cells = this.#cellsIn(patterns).map(
-      ([name, binding]) =>
-        code`const ${this.cellName(binding)} = ${this.call('cell', name, `"${binding.name}"`, binding.name)};`,
-    );
+    const cells = this.#cellsIn(patterns).map(([node, binding]) => {
+      const { name, fallback } = binding;
+      const first = fallback ? this.call('defaulted', node, name, lazy(this, fallback)) : name;
+      return code`const ${this.cellName(binding)} = ${this.call('cell', node, `"${name}"`, first)};`;
+    });
     return [owned, cells];
   }
 
