@@ -98,6 +98,43 @@ onEachDevice('compute', (setup) => {
     expect(await read(device, y)).toEqual(count(64, (k) => k * (k < 16 ? 4 : k < 32 ? 3 : 1)));
   });
 
+  test('halves and subgroups work in buffers and uniforms, wherever those were written', async () => {
+    const { device } = setup;
+    const pipeline = pipelineOf(
+      device,
+      `enable f16, subgroups;
+      struct Gain { unused: f16, by: f16 }
+      @group(0) @binding(0) var<uniform> gain: Gain;
+      @group(0) @binding(1) var<storage, read_write> x: array<f16>;
+      @compute @workgroup_size(3) fn main(@builtin(local_invocation_index) i: u32) {
+        x[i] = subgroupAdd(x[i]) * gain.by + f16(arrayLength(&x));
+      }`,
+    );
+    const [one, two, four, eight, twelve, twentyEight] = [
+      0x3c00, 0x4000, 0x4400, 0x4800, 0x4a00, 0x4f00,
+    ];
+    const x = bufferOf(device, Uint16Array.of(...count(128, () => 0), one, one, two, eight));
+    const gain = bufferOf(device, Uint16Array.of(0, two), UNIFORM);
+    const second = { buffer: x, offset: 256 };
+    run(device, pipeline, [gain, second]);
+    expect((await read(device, x, Uint16Array)).slice(128)).toEqual([
+      twelve,
+      twelve,
+      twelve,
+      eight,
+    ]);
+    // Now the gain is 8, which only the device knows.
+    submit(device, (encoder) => encoder.copyBufferToBuffer(x, 260, gain, 0, 4));
+    device.queue.writeBuffer(x, 256, Uint16Array.of(one, one, one, four));
+    run(device, pipeline, [gain, second]);
+    expect((await read(device, x, Uint16Array)).slice(128)).toEqual([
+      twentyEight,
+      twentyEight,
+      twentyEight,
+      four,
+    ]);
+  });
+
   test('invocations that take a lock run in order, and the report says where', async () => {
     const { device, backend, warnings } = setup;
     const pipeline = pipelineOf(

@@ -12,7 +12,10 @@ export type Limits = Required<GPUSupportedLimits>;
 type Numbers = Omit<Limits, '__brand'>;
 
 export const FEATURES: readonly GPUFeatureName[] = [
+  'bgra8unorm-storage',
   'core-features-and-limits',
+  'float32-filterable',
+  'shader-f16',
   'subgroups',
   'timestamp-query',
 ];

@@ -22,6 +22,7 @@ import { GpuQuerySet } from '../resources/query-set.ts';
 import { GpuComputePipeline } from '../shaders/pipeline.ts';
 import { GpuShaderModule } from '../shaders/shader-module.ts';
 import { GpuSampler } from '../textures/sampler.ts';
+import { GpuTexture } from '../textures/texture.ts';
 
 /** A mistake in a loop would otherwise flood the console. */
 const MOST_LOGGED_ERRORS = 100;
@@ -72,8 +73,8 @@ export class GpuDevice extends Events implements GPUDevice {
     return new GpuBuffer(this.#context, descriptor);
   }
 
-  createTexture(): GPUTexture {
-    throw new TypeError('textures are not supported');
+  createTexture(descriptor: GPUTextureDescriptor): GPUTexture {
+    return new GpuTexture(this.#context, descriptor);
   }
 
   createSampler(descriptor?: GPUSamplerDescriptor): GPUSampler {

@@ -14,6 +14,8 @@ import { GpuCompilationInfo, GpuCompilationMessage } from '../shaders/messages.t
 import { GpuComputePipeline } from '../shaders/pipeline.ts';
 import { GpuShaderModule } from '../shaders/shader-module.ts';
 import { GpuSampler } from '../textures/sampler.ts';
+import { GpuTexture } from '../textures/texture.ts';
+import { GpuTextureView } from '../textures/view.ts';
 import { GpuCanvasContext } from './canvas.ts';
 import * as capabilities from './capabilities.ts';
 import { GpuDevice } from './device.ts';
@@ -59,6 +61,8 @@ const INTERFACES = {
   GPUShaderModule: GpuShaderModule,
   GPUSupportedFeatures: capabilities.GpuSupportedFeatures,
   GPUSupportedLimits: capabilities.GpuSupportedLimits,
+  GPUTexture: GpuTexture,
+  GPUTextureView: GpuTextureView,
   GPUUncapturedErrorEvent: errors.GpuUncapturedErrorEvent,
   GPUValidationError: errors.GpuValidationError,
   WGSLLanguageFeatures: capabilities.WgslLanguageFeatures,

@@ -1,9 +1,14 @@
 import type { Context } from '../base/context.ts';
 import { checkAtMost, checkMultiple, refuse } from '../base/errors.ts';
+import { TextureUsage } from '../base/flags.ts';
 import { GpuObject } from '../base/object.ts';
 import { instance, listOf, optional, size32, size64 } from '../base/webidl.ts';
+import { GpuExternalTexture } from '../commands/rendering.ts';
 import { GpuBuffer } from '../resources/buffer.ts';
+import { sampleTypesOf } from '../textures/formats.ts';
 import { GpuSampler } from '../textures/sampler.ts';
+import { GpuTexture } from '../textures/texture.ts';
+import { GpuTextureView } from '../textures/view.ts';
 import { GpuBindGroupLayout, type GroupShape } from './layouts.ts';
 import type { Slot, SlotType } from './slots.ts';
 
@@ -13,12 +18,14 @@ export interface BufferBinding {
   readonly size: number;
 }
 
-export type BoundResource = BufferBinding | GpuSampler;
+export type BoundResource = BufferBinding | GpuSampler | GpuTextureView | GpuExternalTexture;
 
 export interface Bound {
   readonly slot: Slot;
   readonly resource: BoundResource;
 }
+
+const EXTERNAL_FORMATS = ['rgba8unorm', 'bgra8unorm', 'rgba16float'];
 
 export class GpuBindGroup extends GpuObject implements GPUBindGroup {
   #shape: GroupShape | undefined;
@@ -76,7 +83,9 @@ export class GpuBindGroup extends GpuObject implements GPUBindGroup {
 }
 
 function resourceIn(given: GPUBindingResource): BoundResource {
-  if (given instanceof GpuSampler) return given;
+  if (given instanceof GpuTexture) return given.createView();
+  if (given instanceof GpuSampler || given instanceof GpuTextureView) return given;
+  if (given instanceof GpuExternalTexture) return given;
   const binding = (given instanceof GpuBuffer ? { buffer: given } : given) as GPUBufferBinding;
   const buffer = instance('a resource', binding?.buffer, GpuBuffer);
   const offset = size64('offset', binding.offset ?? 0);
@@ -88,6 +97,9 @@ function checkResource(context: Context, { binding, type }: Slot, resource: Boun
   if (type.kind === 'buffer' && 'buffer' in resource) return checkBuffer(context, type, resource);
   if (type.kind === 'sampler' && resource instanceof GpuSampler)
     return checkSampler(context, type.type, resource);
+  if (resource instanceof GpuExternalTexture) resource.checkUsableOn(context);
+  if (type.kind !== 'buffer' && type.kind !== 'sampler' && resource instanceof GpuTextureView)
+    return checkView(context, type, resource);
   refuse(`binding ${binding} takes a ${type.kind}`);
 }
 
@@ -110,4 +122,29 @@ function checkSampler(context: Context, type: GPUSamplerBindingType, sampler: Gp
   const compares = sampler.state.compare !== undefined;
   if (compares !== (type === 'comparison') || (type === 'non-filtering' && sampler.isFiltering))
     refuse(`${sampler.title} is not a ${type} sampler`);
+}
+
+function checkView(
+  context: Context,
+  type: Exclude<SlotType, { kind: 'buffer' | 'sampler' }>,
+  view: GpuTextureView,
+): void {
+  view.checkUsableOn(context);
+  const { format, levels, title } = view;
+  const usage = type.kind === 'storageTexture' ? 'STORAGE_BINDING' : 'TEXTURE_BINDING';
+  if (!(view.usage & TextureUsage[usage])) refuse(`${title} lacks the usage ${usage}`);
+  const dimension = type.kind === 'externalTexture' ? '2d' : type.viewDimension;
+  if (view.dimension !== dimension) refuse(`${title} is ${view.dimension}, not ${dimension}`);
+  const isMultisampled = view.texture.traits.sampleCount > 1;
+  if (isMultisampled !== (type.kind === 'texture' && type.multisampled))
+    refuse(`${title} is ${isMultisampled ? '' : 'not '}multisampled, unlike its binding`);
+  if (type.kind === 'texture') {
+    if (sampleTypesOf(format, context.features).includes(type.sampleType)) return;
+    refuse(`${title} is of ${format.name}, which cannot be sampled as ${type.sampleType}`);
+  }
+  const formats: string[] = type.kind === 'storageTexture' ? [type.format] : EXTERNAL_FORMATS;
+  if (!formats.includes(format.name))
+    refuse(`${title} is of ${format.name}, not ${formats.join(' or ')}`);
+  if (levels.count > 1)
+    refuse(`${title} has ${levels.count} mip levels, and its binding takes one`);
 }

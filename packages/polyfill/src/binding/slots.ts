@@ -3,7 +3,7 @@ import type { Context } from '../base/context.ts';
 import { checkAtMost, refuse } from '../base/errors.ts';
 import { hasUnknownBits, ShaderStage } from '../base/flags.ts';
 import { oneOf, size32, size64 } from '../base/webidl.ts';
-import { canStore, rulesOf, VIEW_DIMENSIONS } from '../textures/formats.ts';
+import { canStore, planesOf, VIEW_DIMENSIONS } from '../textures/formats.ts';
 
 export type SlotType =
   | ({ readonly kind: 'buffer' } & Required<GPUBufferBindingLayout>)
@@ -30,7 +30,7 @@ export function slotsIn(entry: GPUBindGroupLayoutEntry): Slot[] {
     viewDimension = '2d',
   }: GPUTextureBindingLayout): GPUTextureViewDimension =>
     oneOf('viewDimension', viewDimension, VIEW_DIMENSIONS);
-  if (storageTexture) rulesOf(storageTexture.format);
+  if (storageTexture) planesOf(storageTexture.format);
   const types: (SlotType | undefined)[] = [
     buffer && {
       kind: 'buffer',

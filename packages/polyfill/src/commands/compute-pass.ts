@@ -73,8 +73,10 @@ export class GpuComputePassEncoder extends Pass implements GPUComputePassEncoder
       if (!group && offsets.length > 0) refuse('no bind group takes no dynamic offsets');
       const bound = group?.boundAt(this.context, offsets) ?? [];
       this.#groups[position] = group ? { shape: group.shape, bound } : undefined;
-      for (const { resource } of bound)
+      for (const { resource } of bound) {
         if ('buffer' in resource) this.commands.resources.add(resource.buffer);
+        if ('texture' in resource) this.commands.resources.add(resource.texture);
+      }
     });
   }
 

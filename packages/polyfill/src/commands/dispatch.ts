@@ -8,6 +8,8 @@ import type { BoundResource, BufferBinding } from '../binding/bind-group.ts';
 import type { Memory } from '../resources/memory.ts';
 import type { Stage } from '../shaders/pipeline.ts';
 import type { ShaderKernel } from '../shaders/shader.ts';
+import type { GpuSampler } from '../textures/sampler.ts';
+import type { GpuTextureView } from '../textures/view.ts';
 
 /** All of a dispatch but its size. */
 export interface Dispatch {
@@ -83,6 +85,10 @@ function run(
     const words = isWritten ? buffer.memory.forWriting(offset, size) : buffer.memory.forReading();
     return { buffer: words, start: offset / 4, length: size / 4, isWritten };
   });
+  for (const { name } of kernel.host!.textures ?? []) {
+    const handle = resources.get(name) as GpuSampler | GpuTextureView;
+    args[name] = 'state' in handle ? handle.state : handle.onDevice;
+  }
   withRanges(engine, ranges, (buffers) => {
     bound.forEach(({ name }, k) => (args[name] = buffers[k]));
     engine.run(kernel, count, args);

@@ -3,6 +3,8 @@ import { checkMultiple, refuse } from '../base/errors.ts';
 import { instance, optional, size32, size64 } from '../base/webidl.ts';
 import { GpuBuffer } from '../resources/buffer.ts';
 import { GpuQuerySet } from '../resources/query-set.ts';
+import { copyBetweenTextures, copyWithBuffer, type Recording } from '../textures/copies.ts';
+import type { Extent } from '../textures/extent.ts';
 import { GpuComputePassEncoder, timestampWritesIn } from './compute-pass.ts';
 import { Commands, GpuCommandBuffer, Recorder } from './recorder.ts';
 import { GpuRenderPassEncoder, ignoringCommands } from './rendering.ts';
@@ -59,16 +61,28 @@ export class GpuCommandEncoder extends Recorder implements GPUCommandEncoder {
     });
   }
 
-  copyBufferToTexture(): undefined {
-    this.record('copyBufferToTexture', () => refuse('textures are not supported'));
+  copyBufferToTexture(
+    source: GPUTexelCopyBufferInfo,
+    destination: GPUTexelCopyTextureInfo,
+    copySize: Extent,
+  ): undefined {
+    this.#copy('copyBufferToTexture', copyWithBuffer('toTexture', source, destination, copySize));
   }
 
-  copyTextureToBuffer(): undefined {
-    this.record('copyTextureToBuffer', () => refuse('textures are not supported'));
+  copyTextureToBuffer(
+    source: GPUTexelCopyTextureInfo,
+    destination: GPUTexelCopyBufferInfo,
+    copySize: Extent,
+  ): undefined {
+    this.#copy('copyTextureToBuffer', copyWithBuffer('toBuffer', destination, source, copySize));
   }
 
-  copyTextureToTexture(): undefined {
-    this.record('copyTextureToTexture', () => refuse('textures are not supported'));
+  copyTextureToTexture(
+    source: GPUTexelCopyTextureInfo,
+    destination: GPUTexelCopyTextureInfo,
+    copySize: Extent,
+  ): undefined {
+    this.#copy('copyTextureToTexture', copyBetweenTextures(source, destination, copySize));
   }
 
   resolveQuerySet(
@@ -101,6 +115,10 @@ export class GpuCommandEncoder extends Recorder implements GPUCommandEncoder {
       this.checkDebugGroups();
       return this.commands;
     });
+  }
+
+  #copy(call: string, recording: Recording): void {
+    this.record(call, () => recording(this.context, this.commands));
   }
 
   #begin(call: string): boolean {

@@ -2,6 +2,8 @@ import { checkMultiple, refuse } from '../base/errors.ts';
 import { GpuObject } from '../base/object.ts';
 import { instance, listOf, size64, wordsFrom } from '../base/webidl.ts';
 import { GpuBuffer } from '../resources/buffer.ts';
+import type { Extent } from '../textures/extent.ts';
+import { copyExternalImage, writeTexture } from '../textures/uploads.ts';
 import { GpuCommandBuffer } from './recorder.ts';
 
 export class GpuQueue extends GpuObject implements GPUQueue {
@@ -57,11 +59,20 @@ export class GpuQueue extends GpuObject implements GPUQueue {
     });
   }
 
-  writeTexture(): undefined {
-    this.context.validate('writeTexture', () => refuse('textures are not supported'));
+  writeTexture(
+    destination: GPUTexelCopyTextureInfo,
+    data: GPUAllowSharedBufferSource,
+    dataLayout: GPUTexelCopyBufferLayout,
+    size: Extent,
+  ): undefined {
+    writeTexture(this.context, destination, data, dataLayout, size);
   }
 
-  copyExternalImageToTexture(): undefined {
-    this.context.validate('copyExternalImageToTexture', () => refuse('textures are not supported'));
+  copyExternalImageToTexture(
+    source: GPUCopyExternalImageSourceInfo,
+    destination: GPUCopyExternalImageDestInfo,
+    copySize: Extent,
+  ): undefined {
+    copyExternalImage(this.context, source, destination, copySize);
   }
 }

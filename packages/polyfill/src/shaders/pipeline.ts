@@ -97,7 +97,8 @@ function stageOf(
   checkLayout(layout, needs);
   checkWorkgroup(context, needs);
   const kernel = shader.kernel(entry, overrides);
-  context.engine.planOf(kernel);
+  // One with textures is planned once their formats are known.
+  if (!kernel.host!.textures) context.engine.planOf(kernel);
   const kernelWithBoundUniforms = (): ShaderKernel => shader.kernel(entry, overrides, true);
   return { ...needs, layout, owner, kernel, kernelWithBoundUniforms };
 }

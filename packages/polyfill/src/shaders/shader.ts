@@ -1,4 +1,4 @@
-import { legalised } from '@isobit/engine';
+import { legalised, withNarrowTypes } from '@isobit/engine';
 import type { TypedKernel } from '@isobit/ir';
 import { readWgsl, WgslError, WgslModule, type WgslBinding } from '@isobit/wgsl';
 
@@ -9,7 +9,7 @@ export type ShaderKernel = TypedKernel & { readonly bindings: readonly WgslBindi
 /** The largest workgroup that any device of ours offers. */
 export const MOST_INVOCATIONS = 1024;
 
-const read = /* @__PURE__ */ legalised(readWgsl);
+const read = /* @__PURE__ */ legalised(/* @__PURE__ */ withNarrowTypes(readWgsl));
 
 /** The text of a shader, and the kernels that have been made of it. */
 export class Shader {

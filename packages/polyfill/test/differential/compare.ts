@@ -4,6 +4,7 @@ import { openDevice } from '../kit.ts';
 import * as buffers from './buffers.ts';
 import { computePass, createPipeline } from './pipelines.ts';
 import { describeCall, Session } from './session.ts';
+import * as textures from './textures.ts';
 
 const REQUIRED = { requiredFeatures: ['timestamp-query'] };
 const COMMANDS = [
@@ -14,6 +15,8 @@ const COMMANDS = [
   buffers.copyBuffer,
   buffers.clearBuffer,
   buffers.resolveQueries,
+  textures.copyWithBuffer,
+  textures.copyTexture,
 ];
 
 function encode(s) {
@@ -42,12 +45,15 @@ const ACTIONS = [
   buffers.map,
   buffers.unmap,
   buffers.destroyBuffer,
+  textures.writeTexture,
+  textures.destroyTexture,
   createPipeline,
 ];
 
 async function play(device, seed) {
   const s = new Session(device, seed);
   buffers.createBuffers(s);
+  textures.createTextures(s);
   s.create('queries', 'createQuerySet', {
     type: s.mostly('timestamp', 'occlusion'),
     count: s.mostly(4, 4097),
@@ -55,6 +61,7 @@ async function play(device, seed) {
   for (const action of [createPipeline, createPipeline, buffers.writeCounts, buffers.writeCounts])
     await action(s);
   for (let left = 20; left > 0; left--) await s.pick(ACTIONS)(s);
+  textures.copyAllOut(s);
   await buffers.readAll(s);
   const log = await Promise.all(s.log.map(async (call) => ({ ...call, ...(await call.outcome) })));
   for (const { object } of Object.values(s.pools).flat()) object.destroy?.();

@@ -1,9 +1,21 @@
 import { STORAGE, UNIFORM } from '../kit.ts';
 import { having, rangeIn } from './buffers.ts';
 import { MISTAKES, SHADERS } from './shaders.ts';
+import { handleFor } from './textures.ts';
 
-function layoutEntry(s, { least, buffer }, binding) {
+const OTHER_HANDLES = [
+  ...['non-filtering', 'comparison'].map((type) => ({ sampler: { type } })),
+  ...['uint', 'unfilterable-float', 'depth'].map((sampleType) => ({ texture: { sampleType } })),
+  ...['read-write', 'read-only'].map((access) => ({
+    storageTexture: { format: 'r32uint', access },
+  })),
+  { storageTexture: { format: 'rgba8uint', access: 'read-write' } },
+  { texture: { multisampled: true } },
+];
+
+function layoutEntry(s, { least, buffer, format: _format, ...handle }, binding) {
   const entry = { binding: s.mostly(binding, 0, 9, 1000), visibility: s.mostly(4, 6, 5, 2) };
+  if (!buffer) return { ...entry, ...s.mostly(handle, ...OTHER_HANDLES) };
   const type = s.mostly(buffer.type, 'uniform', 'storage', 'read-only-storage');
   const minBindingSize = s.mostly(s.pick([0, least]), 4, 4096);
   return {
@@ -47,6 +59,7 @@ function createGroup(s, pipeline, index, taken) {
   const explicit = pipeline.groups?.[index];
   const offsets = [];
   const entries = pipeline.shader.slots[index].map((slot, binding) => {
+    if (!slot.buffer) return { binding, resource: handleFor(s, slot, taken) };
     const { type } = slot.buffer;
     const isWritten = type === 'storage';
     // A second writable range is often in the same buffer, past the first.

@@ -69,6 +69,41 @@ export const SHADERS = [
         if (i < 8) { counts[i] = 1 + (seed >> i) % 3; }
       }`,
   },
+  {
+    slots: [
+      [
+        { texture: { sampleType: 'uint', viewDimension: '2d-array' }, format: 'r32uint' },
+        { storageTexture: { format: 'r32uint', access: 'read-write' } },
+        { storageTexture: { format: 'rgba8uint' } },
+      ],
+    ],
+    code: `
+      override side = 8u;
+      @group(0) @binding(0) var layers: texture_2d_array<u32>;
+      @group(0) @binding(1) var sums: texture_storage_2d<r32uint, read_write>;
+      @group(0) @binding(2) var bytes: texture_storage_2d<rgba8uint, write>;
+      ${MAIN}
+        let at = vec2u(i % 4, i / 4);
+        let word = textureLoad(layers, at % textureDimensions(layers), i % textureNumLayers(layers), 0).x;
+        if (all(at < textureDimensions(sums))) { textureStore(sums, at, textureLoad(sums, at) + word + 1); }
+        if (all(at < textureDimensions(bytes))) { textureStore(bytes, at, unpack4xU8(word + i)); }
+      }`,
+  },
+  {
+    slots: [[{ texture: {}, format: 'rgba8unorm' }, { sampler: {} }, buffer('storage', 4)]],
+    code: `
+      override side = 8u;
+      @group(0) @binding(0) var image: texture_2d<f32>;
+      @group(0) @binding(1) var wrapping: sampler;
+      @group(0) @binding(2) var<storage, read_write> out: array<u32>;
+      fn centre(t: texture_2d<f32>, s: sampler, at: vec2u) -> vec4f {
+        return textureSampleLevel(t, s, (vec2f(at) + 0.5) / vec2f(textureDimensions(t)), 0);
+      }
+      ${MAIN}
+        let texel = vec4u(255 * centre(image, wrapping, vec2u(i % 7, i / 7)) + 0.5);
+        if (i < arrayLength(&out)) { out[i] = dot(texel, vec4u(1, 0x100, 0x10000, 0x1000000)); }
+      }`,
+  },
 ];
 
 /** Ways to spoil any of them. */

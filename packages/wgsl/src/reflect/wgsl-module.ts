@@ -1,4 +1,12 @@
-import { lanesOf, leavesIn, roundUp, traceBeside } from '@isobit/ir';
+import {
+  lanesOf,
+  leavesIn,
+  roundUp,
+  scalarOf,
+  supportNarrowTypes,
+  traceBeside,
+  wordsOf,
+} from '@isobit/ir';
 import { blaming, complain, WgslError } from '../errors.ts';
 import { located } from '../from-wgsl.ts';
 import { nameOf, openArrayOf, shapeOf, sizeOf, strideOf } from '../language/types.ts';
@@ -38,6 +46,7 @@ export class WgslModule {
   readonly #uses = new Map<string, StaticUses>();
 
   constructor(source: string, file: string) {
+    supportNarrowTypes();
     const nodes = parse(source, file);
     this.#file = file;
     this.#declarations = declarationsByName(nodes);
@@ -90,7 +99,9 @@ export class WgslModule {
           continue;
         }
         const words = leavesIn(shapeOf(type), '').flatMap((leaf) =>
-          Array.from({ length: lanesOf(leaf.type) }, (_, lane) => leaf.offset + lane),
+          Array.from({ length: lanesOf(leaf.type) }, (_, lane) =>
+            Math.floor(leaf.offset + lane * wordsOf(scalarOf(leaf.type))),
+          ),
         );
         immediate = { name, bytes: roundUp(4 * sizeOf(type), 4), words };
       }
