@@ -38,7 +38,7 @@ export function treeTotal<V>(items: ArrayLike<V>, folding: Folding<V>): V {
   return levelsOf(items, folding).at(-1)![0] ?? folding.identity;
 }
 
-function treeScan<V>(items: ArrayLike<V>, folding: Folding<V>, exclusive: boolean): V[] {
+export function treeScan<V>(items: ArrayLike<V>, folding: Folding<V>, exclusive: boolean): V[] {
   const { identity, combine } = folding;
   const levels = levelsOf(items, folding);
   const results: V[] = [];

@@ -1,7 +1,5 @@
 import { checkPlain, DeviceBuffer } from '@isobit/engine';
-import { InputError, type NumericType } from '@isobit/ir';
-
-export const SCALARS: readonly NumericType[] = ['u32', 'i32', 'f32'];
+import { InputError, lanesOf, type NumericType } from '@isobit/ir';
 
 /** `what` names the argument, as in "sort: keys". */
 export function checkBuffer(what: string, given: unknown, types?: readonly NumericType[]): void {
@@ -10,6 +8,11 @@ export function checkBuffer(what: string, given: unknown, types?: readonly Numer
   checkPlain(what, given);
   if (types && !types.includes(given.type))
     throw new InputError(`${what} must hold ${types.join(' or ')}, not ${given.type}`);
+}
+
+export function checkScalars(what: string, given: DeviceBuffer): void {
+  checkBuffer(what, given);
+  if (lanesOf(given.type) > 1) throw new InputError(`${what} must hold scalars, not ${given.type}`);
 }
 
 export function checkSameLength(what: string, a: DeviceBuffer, b: DeviceBuffer): void {

@@ -16,9 +16,9 @@ import { checkBuffer, checkSameLength } from './checks.ts';
 import { nonZeroCount } from './fold/monoid.ts';
 import { TASK_TILE } from './fold/steps.ts';
 import { taskTiles } from './fold/tasks.ts';
-import { asWords } from './gather.ts';
 import { kernelName } from './names.ts';
 import { scan, scanWith } from './scan.ts';
+import { asWords, fromWords } from './widening.ts';
 
 export interface Compacted<T extends NumericType> {
   /** As long as the input: the kept elements in order, and then zeros. */
@@ -136,8 +136,8 @@ export function compact<T extends NumericType = 'u32'>(
   checkBuffer('compact: values', source);
   checkSameLength('compact: values and keep', source, keep);
   const run = engine.choose(compactOperation);
-  const { values: kept, count } = engine.scope(() =>
-    run(engine, { values: asWords(source), keep }, values === 'indices'),
-  );
-  return { values: kept.as(source.type as T), count };
+  return engine.scope(() => {
+    const kept = run(engine, { values: asWords(engine, source), keep }, values === 'indices');
+    return { ...kept, values: fromWords(engine, kept.values, source.type as T) };
+  });
 }

@@ -1,7 +1,8 @@
 import type { DeviceBuffer, Engine } from '@isobit/engine';
-import { input, kernel, output, u32, variants, withScalar, type NumericType } from '@isobit/ir';
+import { input, kernel, output, u32, variants, type NumericType } from '@isobit/ir';
 import { checkBuffer } from './checks.ts';
 import { kernelName } from './names.ts';
+import { asWords, fromWords } from './widening.ts';
 
 const gatherWords = variants((type: NumericType) =>
   kernel(
@@ -11,11 +12,6 @@ const gatherWords = variants((type: NumericType) =>
   ),
 );
 
-/** The same memory as unsigned words, which move through any driver unchanged. */
-export function asWords(buffer: DeviceBuffer): DeviceBuffer {
-  return buffer.as(withScalar(buffer.type, 'u32'));
-}
-
 /** `values[indices[i]]` for each `i`. An index out of range gives zero. */
 export function gather<T extends NumericType>(
   engine: Engine,
@@ -24,10 +20,13 @@ export function gather<T extends NumericType>(
 ): DeviceBuffer<T> {
   checkBuffer('gather: values', values);
   checkBuffer('gather: indices', indices, ['u32']);
-  const words = asWords(values);
-  const { gathered } = engine.run(gatherWords(words.type), indices.length, {
-    values: words,
-    indices,
+  return engine.scope(() => {
+    const words = asWords(engine, values);
+    const args = { values: words, indices };
+    return fromWords(
+      engine,
+      engine.run(gatherWords(words.type), indices.length, args).gathered,
+      values.type,
+    );
   });
-  return gathered.as(values.type);
 }

@@ -1,23 +1,27 @@
 import type { DeviceBuffer, Engine } from '@isobit/engine';
 import {
   fromBits,
+  fromWords,
   input,
   InputError,
+  isWide,
   kernel,
   output,
   range as countUp,
   select,
   toBits,
+  toWords,
   u32,
   uniform,
   variable,
   variants,
 } from '@isobit/ir';
-import { checkBuffer, checkOptions, checkWhole, SCALARS } from './checks.ts';
+import { checkOptions, checkScalars, checkWhole } from './checks.ts';
 import { monoidFor, type Monoid } from './fold/monoid.ts';
 import { kernelName, times } from './names.ts';
-import { rankOf, type Scalar32 } from './ordering.ts';
+import { rankOf, unsignedOf, type NumericScalar } from './ordering.ts';
 import { tally } from './scatter/tally.ts';
+import { widened } from './widening.ts';
 
 export interface HistogramOptions {
   readonly bins: number;
@@ -35,7 +39,12 @@ const BOUNDS = {
   u32: [0, 0xffffffff],
   i32: [-0x80000000, 0x7fffffff],
   f32: [-LARGEST_FLOAT, LARGEST_FLOAT],
+  u64: [0, 0xffffffffffffffffn],
+  i64: [-0x8000000000000000n, 0x7fffffffffffffffn],
+  f64: [-Number.MAX_VALUE, Number.MAX_VALUE],
 };
+
+type Binned = keyof typeof BOUNDS;
 
 const recordCount = variants((): Monoid => ({
   ...monoidFor('histogram', 'sum', 'u32'),
@@ -47,10 +56,15 @@ const recordCount = variants((): Monoid => ({
  * Searches the edges, where arithmetic would round some values into the wrong bin. Every value
  * takes the same number of rounds, so neighbours can share SIMD lanes.
  */
-const findBins = variants((scalar: Scalar32) =>
+const findBins = variants((scalar: Binned) =>
   kernel(
     kernelName('findBins', scalar),
-    { highest: uniform(u32), edges: input(u32), values: input(u32), bins: output(u32) },
+    {
+      highest: uniform(unsignedOf(scalar)),
+      edges: input(unsignedOf(scalar)),
+      values: input(unsignedOf(scalar)),
+      bins: output(u32),
+    },
     ({ highest, edges, values }, index) => {
       const rank = rankOf(values.at(index), scalar).named('rank');
       const passed = variable(u32(0), 'passed');
@@ -65,16 +79,16 @@ const findBins = variants((scalar: Scalar32) =>
 );
 
 /** The least value of the type that is not below `x`. Of the float zeros, that is -0. */
-function atLeast(scalar: Scalar32, x: number): number {
-  if (scalar !== 'f32') return Math.ceil(x);
-  const nearest = Math.fround(x);
+function atLeast(scalar: Binned, x: number): number {
+  if (scalar[0] !== 'f') return Math.ceil(x);
+  const nearest = scalar === 'f32' ? Math.fround(x) : x;
   if (nearest >= x) return nearest === 0 ? -0 : nearest;
   return fromBits('f32', toBits('f32', nearest) + (nearest < 0 ? -1 : 1));
 }
 
 function binsOf(
   engine: Engine,
-  values: DeviceBuffer<Scalar32>,
+  values: DeviceBuffer<Binned>,
   bins: number,
   range: readonly number[],
 ): DeviceBuffer<'u32'> {
@@ -84,30 +98,45 @@ function binsOf(
   const { type } = values;
   const [least, most] = BOUNDS[type];
   const width = (high - low) / bins;
-  const edges = times(high < least ? 0 : bins, (bin) => Math.max(low + bin * width, least))
+  const edges = times(high < least ? 0 : bins, (bin) => Math.max(low + bin * width, Number(least)))
     .filter((edge) => edge <= most)
-    .map((edge) => toBits(type, atLeast(type, edge)));
+    .flatMap((edge) => toWords(type, atLeast(type, edge)));
+  const highest = high >= most ? most : -atLeast(type, -Math.max(high, Number(least)));
+  const words = unsignedOf(type);
   return engine.run(findBins(type), values.length, {
-    highest: toBits(type, -atLeast(type, -Math.min(Math.max(high, least), most))),
-    edges: engine.buffer(Uint32Array.from(edges)),
-    values: values.as(u32),
+    highest: fromWords(words, toWords(type, highest))[0] as number,
+    edges: engine.buffer(Uint32Array.from(edges)).as(words),
+    values: values.as(words),
   }).bins;
+}
+
+/** What is past the last word is past the last bin. */
+const clampLongs = variants(() =>
+  kernel('clampLongs', { values: input('u64'), bins: output(u32) }, ({ values }, i) => ({
+    bins: values.at(i).min(0xffffffff).to(u32),
+  })),
+);
+
+function ownBins(engine: Engine, values: DeviceBuffer): DeviceBuffer<'u32'> {
+  if (!isWide(values.type)) return values.as(u32);
+  return engine.run(clampLongs(), values.length, { values: values.as('u64') }).bins;
 }
 
 /** How many values fall in each bin. Those that fall in none, NaN included, are not counted. */
 export function histogram(
   engine: Engine,
-  values: DeviceBuffer<Scalar32>,
+  values: DeviceBuffer<NumericScalar>,
   options: HistogramOptions,
 ): DeviceBuffer<'u32'> {
-  checkBuffer('histogram: values', values, SCALARS);
+  checkScalars('histogram: values', values);
   checkOptions('histogram', options, ['bins', 'range']);
   const { bins, range } = options;
   checkWhole('histogram: bins', bins, 0, range ? MOST_RANGE_BINS : MOST_BINS);
-  if (!range && values.type === 'f32')
+  if (!range && values.type[0] === 'f')
     throw new InputError('histogram: floats need a range, as in { bins: 10, range: [0, 1] }');
   return engine.scope(() => {
-    const indices = range ? binsOf(engine, values, bins, range) : values.as(u32);
+    const numbers = widened(engine, values) as DeviceBuffer<Binned>;
+    const indices = range ? binsOf(engine, numbers, bins, range) : ownBins(engine, numbers);
     return tally(engine, recordCount(), { indices, values: indices, size: bins }).as(u32);
   });
 }

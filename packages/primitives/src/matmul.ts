@@ -1,10 +1,11 @@
 import type { DeviceBuffer, Engine, Operation } from '@isobit/engine';
-import { checkBuffer, checkMatrix, checkSides, SCALARS } from './checks.ts';
+import { checkBuffer, checkMatrix, checkScalars, checkSides } from './checks.ts';
 import { multiplyByGathers } from './matrix/gathers.ts';
 import type { MatmulShape, Multiply } from './matrix/product.ts';
 import { multiplyInTasks, TASK_LIMITS } from './matrix/tasks.ts';
 import { multiplyInWorkgroups, WORKGROUP_LIMITS } from './matrix/workgroups.ts';
-import type { Scalar32 } from './ordering.ts';
+import { unsignedOf, type NumericScalar } from './ordering.ts';
+import { converted, summedType, type Summed } from './widening.ts';
 
 export const matmulOperation: Operation<Multiply> = {
   name: 'matmul',
@@ -26,22 +27,24 @@ export const matmulOperation: Operation<Multiply> = {
 };
 
 /** The product of `a`, which is `rows` by `inner`, and `b`, which is `inner` by `columns`. All are stored row by row. */
-export function matmul<T extends Scalar32>(
+export function matmul<T extends NumericScalar>(
   engine: Engine,
   a: DeviceBuffer<T>,
   b: NoInfer<DeviceBuffer<T>>,
   shape: MatmulShape,
-): DeviceBuffer<T> {
-  checkBuffer('matmul: a', a, SCALARS);
+): DeviceBuffer<Summed<T>> {
+  checkScalars('matmul: a', a);
   checkBuffer('matmul: b', b, [a.type]);
   checkSides('matmul', shape, ['rows', 'inner', 'columns']);
   const { rows, inner, columns } = shape;
   checkMatrix('matmul: a', a, rows, inner);
   checkMatrix('matmul: b', b, inner, columns);
   const multiply = engine.choose(matmulOperation);
-  if (rows * inner * columns === 0) return engine.allocate(a.type, rows * columns);
-  const entry = (a.type === 'f32' ? 'f32' : 'u32') as 'f32';
-  return engine.scope(() =>
-    multiply(engine, { a: a.as(entry), b: b.as(entry), rows, inner, columns }).as(a.type),
-  );
+  const type = summedType(a.type) as Summed<T>;
+  if (rows * inner * columns === 0) return engine.allocate(type, rows * columns);
+  const entry = (type[0] === 'f' ? type : unsignedOf(type)) as 'f32';
+  return engine.scope(() => {
+    const [left, right] = [a, b].map((factor) => converted(engine, factor, type).as(entry));
+    return multiply(engine, { a: left, b: right, rows, inner, columns }).as(type);
+  });
 }

@@ -1,22 +1,23 @@
 import type { DeviceBuffer, Engine } from '@isobit/engine';
 import type { NumericType, WithScalar } from '@isobit/ir';
 import { checkBuffer, checkOptions } from './checks.ts';
-import { foldWith, type IndexOperator } from './fold/fold-with.ts';
+import { foldWith, type Folded, type IndexOperator } from './fold/fold-with.ts';
 import type { Operator } from './fold/monoid.ts';
 import { totalOf } from './fold/passes.ts';
 import { reduceOperation } from './fold/strategies.ts';
+import type { Widened } from './widening.ts';
 
-export interface ReduceOptions<T extends NumericType> {
+export interface ReduceOptions<T extends NumericType, Op = Operator<Widened<T>>> {
   /** The default is `sum`. */
-  readonly op?: Operator<T>;
+  readonly op?: Op;
 }
 
 /** Combines all the elements, lane by lane, into a buffer of one. */
-export function reduce<T extends NumericType>(
+export function reduce<T extends NumericType, Op extends Operator<Widened<T>> = 'sum'>(
   engine: Engine,
   values: DeviceBuffer<T>,
-  options?: NoInfer<ReduceOptions<T>>,
-): DeviceBuffer<T>;
+  options?: ReduceOptions<NoInfer<T>, Op>,
+): DeviceBuffer<Folded<T, Op>>;
 /** The first index of each lane's extreme, or 0xffffffff if there are no elements. */
 export function reduce<T extends NumericType>(
   engine: Engine,
@@ -31,7 +32,7 @@ export function reduce(
   checkBuffer('reduce: values', values);
   checkOptions('reduce', options, ['op']);
   const tiles = engine.choose(reduceOperation);
-  return foldWith(engine, 'reduce', options.op ?? 'sum', values.type, (monoid) =>
-    totalOf(engine, tiles, monoid, values),
+  return foldWith(engine, 'reduce', options.op ?? 'sum', values, (monoid, elements) =>
+    totalOf(engine, tiles, monoid, elements),
   );
 }

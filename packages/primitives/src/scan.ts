@@ -1,28 +1,35 @@
 import type { DeviceBuffer, Engine } from '@isobit/engine';
 import type { NumericType } from '@isobit/ir';
 import { checkBuffer, checkOptions } from './checks.ts';
-import { monoidFor, type Monoid, type Operator } from './fold/monoid.ts';
+import { foldValues, type Folded } from './fold/fold-with.ts';
+import type { Monoid, Operator } from './fold/monoid.ts';
 import { carriesOf } from './fold/passes.ts';
 import { scanOperation } from './fold/strategies.ts';
+import type { Widened } from './widening.ts';
 
-export interface ScanOptions<T extends NumericType> {
+export interface ScanOptions<T extends NumericType, Op = Operator<Widened<T>>> {
   /** The default is `sum`. */
-  readonly op?: Operator<T>;
+  readonly op?: Op;
   /** Leaves each element out of its own result, so that the first is the identity. */
   readonly exclusive?: boolean;
 }
 
 /** The running total at each element. */
-export function scan<T extends NumericType>(
+export function scan<T extends NumericType, Op extends Operator<Widened<T>> = 'sum'>(
   engine: Engine,
   values: DeviceBuffer<T>,
-  options: NoInfer<ScanOptions<T>> = {},
-): DeviceBuffer<T> {
+  options?: ScanOptions<NoInfer<T>, Op>,
+): DeviceBuffer<Folded<T, Op>>;
+export function scan(
+  engine: Engine,
+  values: DeviceBuffer,
+  options: ScanOptions<NumericType, Operator<NumericType>> = {},
+): DeviceBuffer {
   checkBuffer('scan: values', values);
   checkOptions('scan', options, ['op', 'exclusive']);
-  const monoid = monoidFor('scan', options.op ?? 'sum', values.type);
-  const elements = values.as(monoid.element);
-  return scanWith(engine, monoid, elements, options.exclusive ?? false).as(values.type);
+  return foldValues(engine, 'scan', options.op ?? 'sum', values, (monoid, elements) =>
+    scanWith(engine, monoid, elements, options.exclusive ?? false),
+  );
 }
 
 export function scanWith(

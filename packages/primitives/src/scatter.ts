@@ -3,6 +3,8 @@ import {
   inout,
   input,
   InputError,
+  isNarrow,
+  isWide,
   kernel,
   lanesOf,
   output,
@@ -11,29 +13,38 @@ import {
   u32,
   uniform,
   variants,
+  type NarrowType,
   type NumericType,
 } from '@isobit/ir';
 import { checkBuffer, checkOptions, checkSameLength } from './checks.ts';
 import { monoidFor, perMonoid } from './fold/monoid.ts';
-import { asWords } from './gather.ts';
 import { kernelName } from './names.ts';
 import { addInFixedPoint } from './scatter/fixed-point.ts';
 import { tally } from './scatter/tally.ts';
+import { asWords, converted, fromWords, summedType, widened, widenedType } from './widening.ts';
 
 export interface ScatterOptions {
   /** The default is `store`, under which the last record for an element wins. */
   readonly op?: 'store' | 'add' | 'min' | 'max';
 }
 
-const storeRecords = variants((type: NumericType) =>
+const emitRecords = variants((type: NumericType, op: NonNullable<ScatterOptions['op']>) =>
   kernel(
-    kernelName('storeRecords', type),
-    { indices: input(u32), values: input(type), target: collective(type, 'store') },
+    kernelName(`${op}Records`, type),
+    { indices: input(u32), values: input(type as 'u32'), target: collective(type as 'u32', op) },
     ({ indices, values, target }, record) => target.emit(indices.at(record), values.at(record)),
   ),
 );
 
-/** Turns indices of vectors into indices of their words. */
+function emit(
+  engine: Engine,
+  op: NonNullable<ScatterOptions['op']>,
+  records: Record<'target' | 'indices' | 'values', DeviceBuffer>,
+): void {
+  engine.run(emitRecords(records.target.type, op), records.indices.length, records as never);
+}
+
+/** Turns indices of vectors into indices of their lanes. */
 const indexLanes = variants((lanes: number) =>
   kernel(
     `indexLanes${lanes}`,
@@ -58,31 +69,48 @@ const joinTable = perMonoid((monoid) =>
 /**
  * Combines each `values[r]` into `target[indices[r]]`, lane by lane, and gives the target back.
  * Indices out of range are skipped. Floats are added in fixed point, so their order cannot show.
+ * Narrow values may go into a target of the type that they widen to, or of their sum's.
  */
 export function scatter<T extends NumericType>(
   engine: Engine,
   target: DeviceBuffer<T>,
   indices: DeviceBuffer<'u32'>,
-  values: DeviceBuffer<NoInfer<T>>,
+  values: DeviceBuffer<NoInfer<T> | NarrowType>,
   options: ScatterOptions = {},
 ): DeviceBuffer<T> {
   checkBuffer('scatter: the target', target);
   checkBuffer('scatter: indices', indices, ['u32']);
-  checkBuffer('scatter: values', values, [target.type]);
+  checkBuffer('scatter: values', values);
+  if (![widenedType(values.type), summedType(values.type)].includes(target.type))
+    checkBuffer('scatter: values', values, [target.type]);
   checkSameLength('scatter: indices and values', indices, values);
   checkOptions('scatter', options, ['op']);
   const { op = 'store' } = options;
   if (!['store', 'add', 'min', 'max'].includes(op))
     throw new InputError(`scatter: unknown operator "${op}": expected store, add, min or max`);
 
-  if (op === 'store') {
-    const words = { indices, values: asWords(values), target: asWords(target) };
-    engine.run(storeRecords(words.target.type), indices.length, words);
-  } else engine.scope(() => combineWords(engine, op, target, indices, values));
+  if (op === 'add' && isNarrow(target.type) && target.type[0] !== 'f') {
+    throw new InputError(
+      `scatter: sums would wrap in a target of ${target.type}: add into one of ${widenedType(target.type)} or ${summedType(target.type)}`,
+    );
+  }
+
+  engine.scope(() => {
+    const alike = converted(engine, values, target.type);
+    if (op === 'store') {
+      const words = { indices, values: asWords(engine, alike), target: asWords(engine, target) };
+      emit(engine, op, words);
+      fromWords(engine, words.target, target.type, target);
+    } else {
+      const wider = widened(engine, target);
+      combineLanes(engine, op, wider, indices, widened(engine, alike));
+      converted(engine, wider, target.type, target);
+    }
+  });
   return target;
 }
 
-function combineWords(
+function combineLanes(
   engine: Engine,
   op: 'add' | 'min' | 'max',
   target: DeviceBuffer,
@@ -93,6 +121,9 @@ function combineWords(
   const spread = { size: target.length, indices: given };
   const indices =
     lanes > 1 ? engine.run(indexLanes(lanes), given.length * lanes, spread).words : given;
+  // A tally takes one word, and the engine has its own ways with two.
+  if (isWide(scalar))
+    return emit(engine, op, { target: target.as(scalar), indices, values: values.as(scalar) });
   const words = { target: target.as(u32), indices, values: values.as(u32) };
   if (op === 'add' && scalar === 'f32') return addInFixedPoint(engine, words, given.length);
 

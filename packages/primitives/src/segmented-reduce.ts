@@ -1,21 +1,22 @@
 import type { DeviceBuffer, Engine } from '@isobit/engine';
 import { InputError, type NumericType, type WithScalar } from '@isobit/ir';
 import { checkBuffer, checkOptions } from './checks.ts';
-import { foldWith, type IndexOperator } from './fold/fold-with.ts';
+import { foldWith, type Folded, type IndexOperator } from './fold/fold-with.ts';
 import type { Operator } from './fold/monoid.ts';
 import { foldSegments } from './fold/segments.ts';
 import type { ReduceOptions } from './reduce.ts';
+import type { Widened } from './widening.ts';
 
 /**
  * For each `s`, what `reduce` gives for the elements from `offsets[s]` up to `offsets[s + 1]`.
  * The offsets must not fall.
  */
-export function segmentedReduce<T extends NumericType>(
+export function segmentedReduce<T extends NumericType, Op extends Operator<Widened<T>> = 'sum'>(
   engine: Engine,
   values: DeviceBuffer<T>,
   offsets: DeviceBuffer<'u32'>,
-  options?: NoInfer<ReduceOptions<T>>,
-): DeviceBuffer<T>;
+  options?: ReduceOptions<NoInfer<T>, Op>,
+): DeviceBuffer<Folded<T, Op>>;
 /** The first index in `values` of each segment's extreme, or 0xffffffff for an empty segment. */
 export function segmentedReduce<T extends NumericType>(
   engine: Engine,
@@ -34,7 +35,7 @@ export function segmentedReduce(
   checkOptions('segmentedReduce', options, ['op']);
   if (offsets.length === 0)
     throw new InputError('segmentedReduce: there must be one more offset than segments, not none');
-  return foldWith(engine, 'segmentedReduce', options.op ?? 'sum', values.type, (monoid) =>
-    foldSegments(engine, monoid, values.as(monoid.element), offsets),
+  return foldWith(engine, 'segmentedReduce', options.op ?? 'sum', values, (monoid, elements) =>
+    foldSegments(engine, monoid, elements, offsets),
   );
 }

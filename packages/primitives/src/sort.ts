@@ -1,15 +1,16 @@
 import type { DeviceBuffer, Engine, Operation } from '@isobit/engine';
-import { InputError, lanesOf, u32, type NumericType } from '@isobit/ir';
-import { checkBuffer, checkOptions, checkSameLength, checkWhole, SCALARS } from './checks.ts';
+import { bytesOf, InputError, u32, type NumericType } from '@isobit/ir';
+import { checkBuffer, checkOptions, checkSameLength, checkScalars, checkWhole } from './checks.ts';
 import { gather } from './gather.ts';
-import type { Scalar32 } from './ordering.ts';
-import type { Payload, Sorter } from './sort/job.ts';
+import type { NumericScalar, Scalar32 } from './ordering.ts';
+import { orderByWords, rankBitsOf } from './sort/by-words.ts';
+import { maskOf, type Payload, type Sorter } from './sort/job.ts';
 import { byMerging } from './sort/merge.ts';
 import { byTaskRadix } from './sort/tasks.ts';
 import { byWorkgroupRadix, RADIX_LIMITS } from './sort/workgroups.ts';
 
 export interface SortOptions {
-  /** Compares only this many low bits of `u32` keys, which saves passes. */
+  /** Compares only this many low bits of unsigned keys, which saves passes. */
   readonly bits?: number;
   /** Equal keys still keep their order. */
   readonly descending?: boolean;
@@ -35,47 +36,59 @@ export const sortOperation: Operation<Sorter> = {
 };
 
 /** A stable sort that moves `values` with their keys. Both results are new buffers. */
-export function sort<K extends Scalar32, V extends NumericType>(
+export function sort<K extends NumericScalar, V extends NumericType>(
   engine: Engine,
   keys: DeviceBuffer<K>,
   options: SortOptions & { readonly values: DeviceBuffer<V> },
 ): { keys: DeviceBuffer<K>; values: DeviceBuffer<V> };
 /** A stable sort whose `values` say where each key came from. */
-export function sort<K extends Scalar32>(
+export function sort<K extends NumericScalar>(
   engine: Engine,
   keys: DeviceBuffer<K>,
   options: SortOptions & { readonly values: 'indices' },
 ): { keys: DeviceBuffer<K>; values: DeviceBuffer<'u32'> };
 /** Floats sort as in a `Float32Array`: -0 before +0, and NaN last. */
-export function sort<K extends Scalar32>(
+export function sort<K extends NumericScalar>(
   engine: Engine,
   keys: DeviceBuffer<K>,
   options?: SortOptions,
 ): { keys: DeviceBuffer<K> };
 export function sort(
   engine: Engine,
-  keys: DeviceBuffer<Scalar32>,
+  keys: DeviceBuffer<NumericScalar>,
   options: SortOptions & { readonly values?: DeviceBuffer | 'indices' } = {},
 ): { keys: DeviceBuffer; values?: DeviceBuffer } {
-  checkBuffer('sort: keys', keys, SCALARS);
+  checkScalars('sort: keys', keys);
   checkOptions('sort', options, ['values', 'bits', 'descending']);
-  const { values, bits = 32, descending = false } = options;
-  checkWhole('sort: bits', bits, 0, 32);
-  if (bits < 32 && keys.type !== 'u32')
-    throw new InputError(`sort: bits applies to keys of u32, not of ${keys.type}`);
+  const allBits = rankBitsOf(keys.type);
+  const { values, bits = allBits, descending = false } = options;
+  checkWhole('sort: bits', bits, 0, allBits);
+  if (bits < allBits && keys.type[0] !== 'u')
+    throw new InputError(
+      `sort: bits applies to keys of u32 or another unsigned type, not of ${keys.type}`,
+    );
   const given = values === 'indices' ? undefined : values;
   if (given !== undefined) {
     checkBuffer('sort: values', given);
     checkSameLength('sort: keys and values', keys, given);
   }
 
-  const words = given && lanesOf(given.type) === 1 ? given.as(u32) : undefined;
+  const sorter = engine.choose(sortOperation);
+  if (bytesOf(keys.type) !== 4) {
+    return engine.scope(() => {
+      const order = orderByWords(engine, sorter, keys, bits, descending);
+      const result = { keys: gather(engine, keys, order) };
+      return values ? { ...result, values: given ? gather(engine, given, order) : order } : result;
+    });
+  }
+
+  const words = given && bytesOf(given.type) === 4 ? given.as(u32) : undefined;
   const payload: Payload = words ? 'words' : values ? 'positions' : 'none';
   return engine.scope(() => {
-    const sorted = engine.choose(sortOperation)(engine, {
+    const sorted = sorter(engine, {
       keys: keys.as(u32),
-      order: `${keys.type}${descending ? 'Descending' : ''}`,
-      mask: bits === 0 ? 0 : 0xffffffff >>> (32 - bits),
+      order: `${keys.type as Scalar32}${descending ? 'Descending' : ''}`,
+      mask: maskOf(bits),
       payload,
       values: words ?? keys.as(u32),
     });

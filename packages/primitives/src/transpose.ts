@@ -14,9 +14,9 @@ import {
 } from '@isobit/ir';
 import { checkBuffer, checkMatrix, checkSides } from './checks.ts';
 import { transposed as transposedQuads } from './fold/steps.ts';
-import { asWords } from './gather.ts';
 import { kernelName, times } from './names.ts';
 import type { Word } from './ordering.ts';
+import { asWords, fromWords } from './widening.ts';
 
 export interface MatrixShape {
   readonly rows: number;
@@ -106,9 +106,9 @@ export function transpose<T extends NumericType>(
   const { rows, columns } = shape;
   checkMatrix('transpose: values', values, rows, columns);
   return engine.scope(() => {
-    const words = asWords(values);
+    const words = asWords(engine, values);
     const transposed = engine.scratch(words.type, words.length);
     engine.choose(transposeOperation)(engine, { rows, columns, values: words, transposed });
-    return transposed.as(values.type);
+    return fromWords(engine, transposed, values.type);
   });
 }

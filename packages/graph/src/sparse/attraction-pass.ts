@@ -118,7 +118,7 @@ function sumsOfCsr(engine: Engine, csr: CsrBuffers, x: Floats): Sums {
       : engine.run(roundIndices(), indices.length, { floats: indices.as(f32) }).indices,
   );
   const { weights } = csr;
-  const pass = entryPulls('laplacian', x.type, weights !== undefined);
+  const pass = entryPulls('laplacian', x.type, weights?.type ?? false);
   const args = { rowStarts, columns, x, ...(weights && { weights }) };
   const { pulls } = engine.run(pass, columns.length, args as never);
   return {

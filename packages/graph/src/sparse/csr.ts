@@ -1,4 +1,5 @@
 import { InputError } from '@isobit/ir';
+import type { Precision } from '@isobit/primitives';
 import type { EdgeList } from '../edge-list.ts';
 import { checkEdges } from '../forest/check-edges.ts';
 
@@ -16,13 +17,21 @@ export interface CsrArrays {
 export interface Csr {
   readonly rowStarts: Uint32Array;
   readonly columns: Uint32Array;
+  /** Typed as singles, like the kernels, though they may be doubles. */
   readonly weights?: Float32Array;
+  /** Whether the weights lost digits on their way to f32. */
+  readonly isRounded?: boolean;
   readonly columnCount: number;
 }
 
 const MOST_ITEMS = 0x10000000;
 
-export function checkedCsr(given: CsrArrays): Csr {
+const HOLDERS = {
+  single: Float32Array,
+  double: Float64Array as unknown as Float32ArrayConstructor,
+};
+
+export function checkedCsr(given: CsrArrays, precision: Precision = 'single'): Csr {
   const [rowStarts, columns] = (['rowStarts', 'columns'] as const).map((name) => {
     const array: unknown = given[name];
     if (!(array instanceof Uint32Array || array instanceof Int32Array))
@@ -54,17 +63,23 @@ export function checkedCsr(given: CsrArrays): Csr {
     throw new InputError('weights must be a Float32Array or a Float64Array');
   if (weights.length !== columns.length)
     throw new InputError(`there are ${columns.length} columns but ${weights.length} weights`);
-  return { rowStarts, columns, columnCount, weights: finiteWeights(weights, 'entry') };
+  return { rowStarts, columns, columnCount, ...finiteWeights(weights, 'entry', precision) };
 }
 
-export function checkedCsrOfEdges(edges: EdgeList, mirror: boolean): Csr {
+export function checkedCsrOfEdges(
+  edges: EdgeList,
+  mirror: boolean,
+  precision: Precision = 'single',
+): Csr {
   checkEdges(edges);
-  const weights = edges.weights && finiteWeights(edges.weights, 'edge');
-  return csrOfEdges({ ...edges, weights }, mirror);
+  const { weights, isRounded } = edges.weights
+    ? finiteWeights(edges.weights, 'edge', precision)
+    : {};
+  return { ...csrOfEdges({ ...edges, weights }, mirror, precision), isRounded };
 }
 
 /** Each row lists its edges in their order. With `mirror` an edge is in the rows of both its ends. */
-export function csrOfEdges(edges: EdgeList, mirror: boolean): Csr {
+export function csrOfEdges(edges: EdgeList, mirror: boolean, precision: Precision = 'single'): Csr {
   const { nodeCount, sources, targets } = edges;
   const rowStarts = new Uint32Array(nodeCount + 1);
   for (let edge = 0; edge < sources.length; edge++) {
@@ -76,7 +91,7 @@ export function csrOfEdges(edges: EdgeList, mirror: boolean): Csr {
 
   const next = rowStarts.slice();
   const columns = new Uint32Array(rowStarts[nodeCount]);
-  const weights = edges.weights && new Float32Array(columns.length);
+  const weights = edges.weights && new HOLDERS[precision](columns.length);
   const place = (row: number, column: number, edge: number): void => {
     const entry = next[row]++;
     columns[entry] = column;
@@ -96,12 +111,19 @@ function checkSize(side: number, entries: number): void {
   );
 }
 
-/** Rounded to f32. */
-function finiteWeights(weights: Float32Array | Float64Array, item: string): Float32Array {
-  const rounded = new Float32Array(weights);
-  for (let k = 0; k < rounded.length; k++) {
-    if (!Number.isFinite(rounded[k]))
-      throw new InputError(`the weight of ${item} ${k} is ${weights[k]}: expected a finite f32`);
+function finiteWeights(
+  given: Float32Array | Float64Array,
+  item: string,
+  precision: Precision,
+): Pick<Csr, 'weights' | 'isRounded'> {
+  const weights = new HOLDERS[precision](given);
+  let isRounded = false;
+  for (let k = 0; k < weights.length; k++) {
+    if (!Number.isFinite(weights[k]))
+      throw new InputError(
+        `the weight of ${item} ${k} is ${given[k]}: expected a finite f${8 * weights.BYTES_PER_ELEMENT}`,
+      );
+    isRounded ||= weights[k] !== given[k];
   }
-  return rounded;
+  return { weights, isRounded };
 }

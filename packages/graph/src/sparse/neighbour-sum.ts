@@ -1,5 +1,5 @@
 import type { DeviceBuffer, Engine, Operation, Strategy } from '@isobit/engine';
-import type { FloatType } from '@isobit/ir';
+import { isWide, type FloatType } from '@isobit/ir';
 import {
   HUB_WORKGROUP,
   reduceInWorkgroups,
@@ -20,6 +20,7 @@ export interface DeviceCsr extends Pick<ShardTables, 'hubShardCount' | 'mostShar
   readonly sliced: boolean;
   readonly rowStarts: Words;
   readonly columns: Words;
+  /** Typed as singles, like the kernels, though they may be doubles. */
   readonly weights?: DeviceBuffer<'f32'>;
   readonly shards: DeviceBuffer<'u32x3'>;
   /** Each shard's row, for a strategy that scatters. */
@@ -57,7 +58,7 @@ function termArguments(matrix: DeviceCsr, job: SumJob): [TermKind, never] {
     ...(weights && { weights }),
     ...(sample && { sample }),
   };
-  return [[form, x.type, weights !== undefined], args as never];
+  return [[form, x.type, weights?.type ?? false], args as never];
 }
 
 function partialsOf(
@@ -137,6 +138,7 @@ const byRowBlocks: Summer['sum'] = (engine, matrix, job) => {
 /** Each partial is drawn as a point on its row, where the device adds them in an order of its own. */
 const byBlending: Summer['sum'] = (engine, matrix, job) => {
   const { sums } = job;
+  if (isWide(sums.type)) return byShards(inPasses)(engine, matrix, job);
   engine.fill(sums, 0);
   const hubs = { firstShard: 0, shardCount: matrix.hubShardCount };
   for (const { firstShard, shardCount } of [hubs, ...matrix.tiles]) {
@@ -153,7 +155,7 @@ const SHARD_STRATEGIES: readonly Strategy<Summer>[] = [
   {
     name: 'workgroups',
     needs: ['workgroups', 'stores'],
-    limits: { workgroupSize: HUB_WORKGROUP, workgroupBytes: 16 * HUB_WORKGROUP },
+    limits: { workgroupSize: HUB_WORKGROUP, workgroupBytes: 32 * HUB_WORKGROUP },
     run: { shardSize: 64, inBlocks: false, sum: byShards(inWorkgroups) },
   },
   {

@@ -140,7 +140,8 @@ export function entriesBySlice(csr: Csr, shards: Uint32Array, shardSize: number)
     sliceStarts.push(sliceStarts.at(-1)! + SLICE * longest);
   }
   const [columns, rows] = [0, 1].map(() => new Uint32Array(sliceStarts.at(-1)!));
-  const weights = csr.weights && new Float32Array(columns.length);
+  const weights =
+    csr.weights && new (csr.weights.constructor as Float32ArrayConstructor)(columns.length);
   for (let shard = 0; shard < count; shard++) {
     const [from, length] = [shards[SHARD_WORDS * shard + 1], lengthOf(shard)];
     const to = sliceStarts[Math.floor(shard / SLICE)] + (shard % SLICE);

@@ -1,5 +1,6 @@
 import { checkPlain, DeviceBuffer, disposeBuffers, type Engine } from '@isobit/engine';
-import { InputError, u32x3, type FloatType } from '@isobit/ir';
+import { InputError, isWide, u32x3, type DoubleType, type FloatType } from '@isobit/ir';
+import type { Precision } from '@isobit/primitives';
 import type { EdgeList } from '../edge-list.ts';
 import type { NamedGraph } from '../files/index.ts';
 import { checkedCsr, checkedCsrOfEdges, type Csr, type CsrArrays } from './csr.ts';
@@ -31,6 +32,8 @@ export interface SparseMatrixOptions extends ShardingOptions {
    * stores one triangle of a symmetric matrix.
    */
   readonly mirror?: boolean;
+  /** Of the weights on the device. With `double` the matrix takes only vectors of `f64`. */
+  readonly precision?: Precision;
 }
 
 const TILE_SHARDS = 0x400000;
@@ -46,6 +49,7 @@ export class SparseMatrix {
   readonly #engine: Engine;
   readonly #summer: Summer;
   readonly #rowStarts: Uint32Array;
+  readonly #isRounded: boolean | undefined;
 
   /** @internal */
   constructor(engine: Engine, csr: Csr, options: ShardingOptions, withEntryRows = false) {
@@ -76,11 +80,12 @@ export class SparseMatrix {
     this.shardSize = shardSize;
     this.#engine = engine;
     this.#summer = summer;
+    this.#isRounded = csr.isRounded;
     this.#rowStarts = csr.rowStarts.slice();
   }
 
   /** For each row, the sum of `w * x[column]`. It goes in `out`, or else in a new buffer. */
-  multiply<T extends FloatType>(
+  multiply<T extends FloatType | DoubleType>(
     x: DeviceBuffer<T>,
     out?: DeviceBuffer<NoInfer<T>>,
   ): DeviceBuffer<T> {
@@ -88,7 +93,7 @@ export class SparseMatrix {
   }
 
   /** For each row, the sum of `w * (x[column] - x[row])`: the pull of springs, which is `-Lx`. */
-  laplacian<T extends FloatType>(
+  laplacian<T extends FloatType | DoubleType>(
     x: DeviceBuffer<T>,
     out?: DeviceBuffer<NoInfer<T>>,
   ): DeviceBuffer<T> {
@@ -112,13 +117,19 @@ export class SparseMatrix {
     this.#engine.scope(() => this.#summer.sum(this.#engine, this.stored, job));
   }
 
-  #checkedSum<T extends FloatType>(
+  #checkedSum<T extends FloatType | DoubleType>(
     form: Form,
     x: DeviceBuffer<T>,
     out?: DeviceBuffer<T>,
   ): DeviceBuffer<T> {
-    if (!(x instanceof DeviceBuffer && x.type.startsWith('f32')))
-      throw new InputError('x must be a device buffer of f32, or of vectors of f32');
+    if (!(x instanceof DeviceBuffer && /^f(32|64)/.test(x.type)))
+      throw new InputError('x must be a device buffer of f32 or f64, or of vectors of them');
+    if (isWide(x.type) && this.#isRounded)
+      throw new InputError(
+        `x holds ${x.type}, but the weights were rounded to f32: give sparseMatrix { precision: 'double' }`,
+      );
+    if (!isWide(x.type) && this.stored.weights && isWide(this.stored.weights.type))
+      throw new InputError(`x holds ${x.type}, but a matrix in double precision takes f64`);
     checkPlain('x', x);
     checkPlain('out', out);
     if (x.length !== this.columnCount)
@@ -134,7 +145,8 @@ export class SparseMatrix {
     }
     return this.#engine.scope(() => {
       const sums = out ?? this.#engine.scratch(x.type, this.rowCount);
-      this.sum({ form, x, sums });
+      // The kernels are typed as if for singles.
+      this.sum({ form, x: x as DeviceBuffer<FloatType>, sums: sums as DeviceBuffer<FloatType> });
       return sums;
     });
   }
@@ -152,12 +164,15 @@ export function sparseMatrix(
     !('rowStarts' in matrix || 'sources' in matrix)
   )
     throw new InputError('expected { rowStarts, columns } or { nodeCount, sources, targets }');
+  const { precision = 'single' } = options;
+  if (precision !== 'single' && precision !== 'double')
+    throw new InputError(`precision must be "single" or "double", not "${precision}"`);
   if ('rowStarts' in matrix) {
     if (options.mirror) throw new InputError('mirror applies to an edge list, not to CSR arrays');
-    return new SparseMatrix(engine, checkedCsr(matrix), options);
+    return new SparseMatrix(engine, checkedCsr(matrix, precision), options);
   }
   const { mirror = (matrix as NamedGraph).symmetry === 'one-triangle' } = options;
-  return new SparseMatrix(engine, checkedCsrOfEdges(matrix, mirror), options);
+  return new SparseMatrix(engine, checkedCsrOfEdges(matrix, mirror, precision), options);
 }
 
 export function checkSharding({

@@ -3,6 +3,7 @@ import {
   input,
   lanesOf,
   philox,
+  scalarOf,
   select,
   shuffle,
   u32,
@@ -10,7 +11,6 @@ import {
   u32x3,
   u32x4,
   uniform,
-  f32,
   type FloatType,
   type Handles,
   type Parameter,
@@ -23,7 +23,7 @@ import type { RowTerms, Sum } from './order.ts';
 export type Form = 'product' | 'laplacian' | 'sampled';
 
 /** What tells one kernel's terms from another's, as arguments for `variants`. */
-export type TermKind = [form: Form, type: FloatType, weighted: boolean];
+export type TermKind = [form: Form, type: FloatType, weights: false | 'f32' | 'f64'];
 
 type TermParameters = {
   columns: Parameter<'input', 'u32', Readable<'u32'>>;
@@ -35,7 +35,7 @@ type TermParameters = {
 
 export function termParameters(...[form, type, weighted]: TermKind): Required<TermParameters> {
   const parameters: TermParameters = { columns: input(u32), x: input(type) };
-  if (weighted) parameters.weights = input(f32);
+  if (weighted) parameters.weights = input(weighted as 'f32');
   if (form === 'sampled') parameters.sample = uniform(u32x3);
   return parameters as Required<TermParameters>;
 }
@@ -51,9 +51,11 @@ export function termsOf(
     return own ? other.sub(own).named('difference') : other;
   };
   const term = (entry: Value<'u32'>): Sum =>
-    weighted ? factorAt(entry).mul(weights.at(entry).named('weight')) : factorAt(entry);
+    weighted
+      ? factorAt(entry).mul(weights.at(entry).to(scalarOf(type)).named('weight'))
+      : factorAt(entry);
   const fourTerms: RowTerms['fourTerms'] = (first, isPresent) => {
-    const scales = weighted ? weights.vectorAt(first, 4) : undefined;
+    const scales = weighted ? weights.vectorAt(first, 4).to(scalarOf(type)) : undefined;
     return [0, 1, 2, 3].map((k) => {
       const lanes = Array<number>(lanesOf(type)).fill(k);
       const factor = factorAt(first.add(k));

@@ -1,6 +1,7 @@
-/** All of the transform's arithmetic. Strategies run it on one line at a time, or on four. */
+/** All of the transform's arithmetic. Strategies run it on one line at a time, or on a vector of them. */
 import type { Value } from '@isobit/ir';
 import { times } from '../names.ts';
+import { floatsOf, type Floats, type Precision } from '../precision.ts';
 import { rootsOfUnity } from './roots.ts';
 
 type Lanes = 'f32' | 'f32x4';
@@ -9,6 +10,12 @@ export type Complex<T extends Lanes> = readonly [real: Value<T>, imaginary: Valu
 /** What is done to each input and each product. */
 export type Rounding = <T extends Lanes>(x: Value<T>) => Value<T>;
 
+/** How a plan computes. Only singles are worth normalising. */
+export type Arithmetic = Precision | 'normalised';
+
+export const floatsIn = (arithmetic: Arithmetic): Floats =>
+  floatsOf(arithmetic === 'double' ? 'double' : 'single');
+
 /** 2^-72. */
 const COARSENER = 1 / (0x1000000 * 0x1000000 * 0x1000000);
 
@@ -16,7 +23,8 @@ const COARSENER = 1 / (0x1000000 * 0x1000000 * 0x1000000);
  * For normalised data it rounds to a multiple of 2^-96. Sums of such values, and their products
  * with a root of unity, are never subnormal.
  */
-export function roundingFor(isNormalised: boolean): Rounding {
+export function roundingFor(arithmetic: Arithmetic): Rounding {
+  const isNormalised = arithmetic === 'normalised';
   return (x) => (isNormalised ? x.add(COARSENER as never).sub(COARSENER as never) : x);
 }
 
@@ -91,7 +99,7 @@ function oddButterfly<T extends Lanes>(
   round: Rounding,
 ): Complex<T>[] {
   const radix = rest.length + 1;
-  const roots = rootsOfUnity(radix);
+  const roots = rootsOfUnity(radix, floatsOf('double'));
   const pairs = times(rest.length / 2, (r) => sumAndDifference(rest[r], rest.at(-1 - r)!));
   const total = (terms: Value<T>[]): Value<T> => terms.reduce((sum, term) => sum.add(term));
   const byPart = (part: (which: number) => Value<T>): Complex<T> => [part(0), part(1)];

@@ -2,9 +2,17 @@
  * One pass per stage. A butterfly's results go side by side in its own slot, and the next pass
  * works out where they are, so nothing is scattered or computed twice.
  */
-import { f32, f32x2, input, kernel, output, u32, uniform, variants, type Value } from '@isobit/ir';
+import { construct, input, kernel, output, u32, uniform, variants, type Value } from '@isobit/ir';
 import { kernelName, times } from '../names.ts';
-import { butterfly, enter, leave, product, roundingFor } from './butterflies.ts';
+import {
+  butterfly,
+  enter,
+  floatsIn,
+  leave,
+  product,
+  roundingFor,
+  type Arithmetic,
+} from './butterflies.ts';
 import { radicesOf } from './factors.ts';
 import { firstTwiddle, partsOf, type RunSweep } from './sweep.ts';
 
@@ -31,20 +39,21 @@ function placeOf(
 }
 
 const stage = variants(
-  (radix: number, kind: 'first' | 'twiddledFirst' | 'later', normalFloats: boolean) =>
-    kernel(
-      kernelName('fft', kind, `radix${radix}`),
+  (radix: number, kind: 'first' | 'twiddledFirst' | 'later', arithmetic: Arithmetic) => {
+    const { real, complex } = floatsIn(arithmetic);
+    return kernel(
+      kernelName('fft', kind, `radix${radix}`, arithmetic === 'double' && arithmetic),
       {
         ...layout,
         ...strides,
-        sign: uniform(f32),
-        source: input(f32x2),
-        factors: input(f32x2),
-        results: output(f32x2, { slot: radix }),
+        sign: uniform(real),
+        source: input(complex),
+        factors: input(complex),
+        results: output(complex, { slot: radix }),
       },
       (parameters, index) => {
         const { length, sourceStride, lastSpan, lastRadix, sign, source, factors } = parameters;
-        const round = roundingFor(normalFloats);
+        const round = roundingFor(arithmetic);
         const butterflies = length.div(radix).named('butterflies');
         const column = index.rem(sourceStride).named('column');
         const block = index.div(sourceStride).div(butterflies).named('block');
@@ -73,22 +82,24 @@ const stage = variants(
           );
         }
         butterfly(inputs, round).forEach((result, r) =>
-          parameters.results.set(f32x2(...result), r),
+          parameters.results.set(construct(complex, result), r),
         );
       },
-      { normalFloats },
-    ),
+      { normalFloats: arithmetic === 'normalised' },
+    );
+  },
 );
 
-const arrange = variants((normalFloats: boolean) =>
-  kernel(
-    'fftArrange',
+const arrange = variants((arithmetic: Arithmetic) => {
+  const { complex } = floatsIn(arithmetic);
+  return kernel(
+    kernelName('fftArrange', arithmetic === 'double' && arithmetic),
     {
       ...layout,
       targetStride: uniform(u32),
-      scale: uniform(f32x2),
-      source: input(f32x2),
-      target: output(f32x2),
+      scale: uniform(complex),
+      source: input(complex),
+      target: output(complex),
     },
     (parameters, index) => {
       const { length, sourceStride, targetStride, scale, source } = parameters;
@@ -96,11 +107,11 @@ const arrange = variants((normalFloats: boolean) =>
       const line = row.div(length).mul(targetStride).add(index.rem(targetStride)).named('line');
       const sourceRow = line.div(sourceStride).mul(length).add(row.rem(length));
       const result = source.at(placeOf(parameters, sourceRow, line.rem(sourceStride)));
-      return { target: f32x2(...leave(partsOf(result), partsOf(scale))) };
+      return { target: construct(complex, leave(partsOf(result), partsOf(scale))) };
     },
-    { normalFloats },
-  ),
-);
+    { normalFloats: arithmetic === 'normalised' },
+  );
+});
 
 export const sweepByPasses: RunSweep = (engine, sweep, source, target, { sign, scale }) => {
   const { length, lines, sourceStride, targetStride, axisStride, roots, twiddles } = sweep;
@@ -111,7 +122,7 @@ export const sweepByPasses: RunSweep = (engine, sweep, source, target, { sign, s
       const kind = position > 0 ? 'later' : twiddles ? 'twiddledFirst' : 'first';
       const factors = kind === 'twiddledFirst' ? twiddles! : roots;
       const args = { ...last, axisStride, sign, factors };
-      const { results } = engine.run(stage(radix, kind, sweep.isNormalised), size / radix, args);
+      const { results } = engine.run(stage(radix, kind, sweep.arithmetic), size / radix, args);
       if (position > 0) last.source.dispose();
       last = {
         ...last,
@@ -120,6 +131,6 @@ export const sweepByPasses: RunSweep = (engine, sweep, source, target, { sign, s
         lastRadix: radix,
       };
     });
-    engine.run(arrange(sweep.isNormalised), size, { ...last, scale, target });
+    engine.run(arrange(sweep.arithmetic), size, { ...last, scale, target });
   });
 };

@@ -1,4 +1,5 @@
 /** Tables of roots of unity, from arithmetic that every JavaScript engine rounds alike. */
+import type { Floats } from '../precision.ts';
 
 const TAYLOR_TERMS = 8;
 
@@ -21,8 +22,8 @@ function putRoot(table: Float32Array | Float64Array, at: number, k: number, n: n
 }
 
 /** exp(-2πi·k/n) for each `k` below `n`. */
-export function rootsOfUnity(n: number): Float32Array {
-  const table = new Float32Array(2 * n);
+export function rootsOfUnity(n: number, { Holder }: Floats): Float32Array {
+  const table = new Holder(2 * n);
   for (let k = 0; k < n; k++) putRoot(table, k, k, n);
   return table;
 }
@@ -34,14 +35,14 @@ const ROUNDING = 1e-12;
 const cleaned = (part: number): number => (Math.abs(part) < ROUNDING ? 0 : part);
 
 /** exp(-2πi·k·g / (span·length)), ordered as [k / 4][g][k % 4] so that four lines read it in one run. */
-export function sweepTwiddles(span: number, length: number): Float32Array {
+export function sweepTwiddles(span: number, length: number, { Holder }: Floats): Float32Array {
   const n = span * length;
   // A product from two small tables of doubles is several times quicker than a series.
   const fine = new Float64Array(2 * Math.min(n, 1 << FINE_BITS));
   const coarse = new Float64Array(2 * (((n - 1) >> FINE_BITS) + 1));
   for (let k = 0; 2 * k < fine.length; k++) putRoot(fine, k, k, n);
   for (let k = 0; 2 * k < coarse.length; k++) putRoot(coarse, k, k << FINE_BITS, n);
-  const table = new Float32Array(8 * Math.ceil(span / 4) * length);
+  const table = new Holder(8 * Math.ceil(span / 4) * length);
   for (let k = 0; k < span; k++) {
     const first = (k >> 2) * 4 * length + (k & 3);
     for (let g = 0; g < length; g++) {
@@ -56,8 +57,8 @@ export function sweepTwiddles(span: number, length: number): Float32Array {
 }
 
 /** exp(-πi·k²/n) for each `k` below `n`. */
-export function chirp(n: number): Float32Array {
-  const table = new Float32Array(2 * n);
+export function chirp(n: number, { Holder }: Floats): Float32Array {
+  const table = new Holder(2 * n);
   for (let k = 0, square = 0; k < n; square = (square + 2 * k++ + 1) % (2 * n))
     putRoot(table, k, square, 2 * n);
   return table;

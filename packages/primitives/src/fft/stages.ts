@@ -1,6 +1,6 @@
 /** Turns an axis into stages, and runs stages with as few buffers as they allow. */
 import type { Engine, Operation } from '@isobit/engine';
-import { f32x2 } from '@isobit/ir';
+import { floatsIn, type Arithmetic } from './butterflies.ts';
 import { radicesOf, sweepLengthsOf } from './factors.ts';
 import { sweepByPasses } from './passes.ts';
 import { rootsOfUnity, sweepTwiddles } from './roots.ts';
@@ -25,7 +25,7 @@ export interface Axis {
   readonly outer: number;
   readonly length: number;
   readonly stride: number;
-  readonly isNormalised: boolean;
+  readonly arithmetic: Arithmetic;
 }
 
 export interface Stage {
@@ -48,6 +48,7 @@ function reversedPlaces(length: number): Uint32Array {
 
 /** For an axis whose length has only small prime factors. */
 export function sweepStages(engine: Engine, axis: Axis): Stage[] {
+  const floats = floatsIn(axis.arithmetic);
   let span = 1;
   return sweepLengthsOf(axis.length).map((length) => {
     const sourceStride = (axis.length / length) * axis.stride;
@@ -57,10 +58,11 @@ export function sweepStages(engine: Engine, axis: Axis): Stage[] {
       sourceStride,
       targetStride: span * axis.stride,
       axisStride: axis.stride,
-      isNormalised: axis.isNormalised,
-      roots: engine.buffer(rootsOfUnity(length), f32x2),
+      arithmetic: axis.arithmetic,
+      roots: engine.buffer(rootsOfUnity(length, floats), floats.complex),
       places: engine.buffer(reversedPlaces(length)),
-      twiddles: span > 1 ? engine.buffer(sweepTwiddles(span, length), f32x2) : undefined,
+      twiddles:
+        span > 1 ? engine.buffer(sweepTwiddles(span, length, floats), floats.complex) : undefined,
     };
     span *= length;
     return {
@@ -93,7 +95,7 @@ export function runStages(
         ? target
         : staysPut
           ? current
-          : engine.scratch(f32x2, target.length);
+          : engine.scratch(target.type, target.length);
       stage.run(current, next, {
         sign: position === 0 ? sign : PLAIN.sign,
         scale: isLast ? scale : PLAIN.scale,

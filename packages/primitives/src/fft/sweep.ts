@@ -9,7 +9,7 @@
  */
 import type { DeviceBuffer, Engine } from '@isobit/engine';
 import type { Value } from '@isobit/ir';
-import type { Complex } from './butterflies.ts';
+import type { Arithmetic, Complex } from './butterflies.ts';
 
 export type ComplexBuffer = DeviceBuffer<'f32x2'>;
 
@@ -26,7 +26,7 @@ export interface Sweep {
   readonly places: DeviceBuffer<'u32'>;
   /** From `sweepTwiddles`, for all but the first sweep of an axis. */
   readonly twiddles?: ComplexBuffer;
-  readonly isNormalised: boolean;
+  readonly arithmetic: Arithmetic;
 }
 
 /** What a step does to values as they enter and leave, which is all that makes it an inverse. */

@@ -1,8 +1,5 @@
 /** A task copies a few lines into scratch memory, one to a lane, and does all their stages there. */
 import {
-  f32,
-  f32x2,
-  f32x4,
   input,
   kernel,
   range,
@@ -19,11 +16,12 @@ import { kernelName, times } from '../names.ts';
 import {
   butterfly,
   enter,
+  floatsIn,
   leave,
   product,
   roundingFor,
+  type Arithmetic,
   type Complex,
-  type Rounding,
 } from './butterflies.ts';
 import { radicesOf } from './factors.ts';
 import { arrangementOf, quadAt, type Arrangement, type Quad } from './quads.ts';
@@ -36,7 +34,7 @@ interface Scratch {
   put(place: Word, value: Complex<'f32x4'>): void;
 }
 
-/** Sixteen neighbouring lines use the whole of two cache lines. */
+/** This many vectors of neighbouring lines use the whole of two cache lines. */
 const QUADS_ACROSS = 4;
 /** Enough that clearing the scratch memory costs little. */
 const TASK_ELEMENTS = 0x20000;
@@ -44,9 +42,9 @@ const TASK_ELEMENTS = 0x20000;
 const PADDING = 4;
 export const MOST_SCRATCH_BYTES = 32 * QUADS_ACROSS * (4096 + PADDING);
 
-function scratchOf(size: number): Scratch {
-  const real = workgroupArray(f32x4, size, 'real');
-  const imaginary = workgroupArray(f32x4, size, 'imaginary');
+function scratchOf(vector: 'f32x4', size: number): Scratch {
+  const real = workgroupArray(vector, size, 'real');
+  const imaginary = workgroupArray(vector, size, 'imaginary');
   return {
     at: (place) => [real.at(place), imaginary.at(place)],
     put(place, [re, im]) {
@@ -61,15 +59,19 @@ function runStages(
   start: Word,
   length: number,
   roots: Readable<'f32x2'>,
-  round: Rounding,
+  arithmetic: Arithmetic,
 ): void {
+  const [round, { lanes }] = [roundingFor(arithmetic), floatsIn(arithmetic)];
   let span = 1;
   for (const radix of radicesOf(length)) {
     const groups = length / (span * radix);
     range(0, span, (k) => {
       const turns = times(span > 1 ? radix - 1 : 0, (r): Complex<'f32x4'> => {
         const root = roots.at(k.mul((r + 1) * groups));
-        return [shuffle([root], [0, 0, 0, 0]), shuffle([root], [1, 1, 1, 1])];
+        const [re, im] = times(2, (part) =>
+          shuffle([root], times(lanes, () => part) as [0, 0, 0, 0]),
+        );
+        return [re, im];
       });
       range(0, groups, (group) => {
         const first = start.add(k).add(group.mul(span * radix));
@@ -93,10 +95,11 @@ const sweepLines = variants(
     from: Arrangement,
     to: Arrangement,
     inPlace: boolean,
-    normalFloats: boolean,
+    arithmetic: Arithmetic,
     turns?: Arrangement,
-  ) =>
-    kernel(
+  ) => {
+    const { real, complex, vector, lanes } = floatsIn(arithmetic);
+    return kernel(
       kernelName(
         `fft${length}`,
         from,
@@ -104,6 +107,7 @@ const sweepLines = variants(
         to,
         inPlace && 'inPlace',
         !!turns && kernelName('twiddled', turns),
+        arithmetic === 'double' && arithmetic,
       ),
       {
         blocksPerTask: uniform(u32),
@@ -111,27 +115,27 @@ const sweepLines = variants(
         sourceStride: uniform(u32),
         targetStride: uniform(u32),
         axisStride: uniform(u32),
-        sign: uniform(f32),
-        scale: uniform(f32x2),
-        roots: input(f32x2),
+        sign: uniform(real),
+        scale: uniform(complex),
+        roots: input(complex),
         places: input(u32),
-        twiddles: input(f32),
-        source: input(f32),
-        target: storage(f32),
+        twiddles: input(real),
+        source: input(real),
+        target: storage(real),
       },
       (parameters, task) => {
         const { blocksPerTask, lines, sign, roots, places, target } = parameters;
         const source = inPlace ? target : parameters.source;
         const scale = partsOf(parameters.scale);
-        const round = roundingFor(normalFloats);
+        const round = roundingFor(arithmetic);
         const quads = quadsFor(from, to);
         const pitch = length + PADDING;
-        const scratch = scratchOf(quads * pitch);
-        const blocks = lines.add(4 * quads - 1).div(4 * quads);
+        const scratch = scratchOf(vector, quads * pitch);
+        const blocks = lines.add(lanes * quads - 1).div(lanes * quads);
         const firstBlock = task.mul(blocksPerTask);
 
         range(firstBlock, firstBlock.add(blocksPerTask).min(blocks), (block) => {
-          const firstLines = times(quads, (quad) => block.mul(4 * quads).add(4 * quad));
+          const firstLines = times(quads, (quad) => block.mul(lanes * quads).add(lanes * quad));
           /** Visits the elements in the order of memory. Lines past the last lie past its end. */
           const visit = (
             arrangement: Arrangement,
@@ -146,11 +150,12 @@ const sweepLines = variants(
                   return own.div(stride).mul(stride).mul(length).add(own.rem(stride));
                 },
                 stride,
+                lanes,
               ),
             );
             if (arrangement === 'rows') {
               all.forEach((quad, which) =>
-                range(0, length, (element) => body(quad, which, element), { step: 2 }),
+                range(0, length, (element) => body(quad, which, element), { step: quad.step }),
               );
             } else
               range(0, length, (element) =>
@@ -161,7 +166,12 @@ const sweepLines = variants(
           const turnings =
             turns &&
             firstLines.map((line) =>
-              quadAt(turns, (lane) => firstTwiddle(line.add(lane), length, parameters), u32(4)),
+              quadAt(
+                turns,
+                (lane) => firstTwiddle(line.add(lane), length, parameters),
+                u32(4),
+                lanes,
+              ),
             );
           visit(from, parameters.sourceStride, (quad, which, first) => {
             quad.load(source, first).forEach((loaded, offset) => {
@@ -174,7 +184,7 @@ const sweepLines = variants(
               );
             });
           });
-          range(0, quads, (quad) => runStages(scratch, quad.mul(pitch), length, roots, round));
+          range(0, quads, (quad) => runStages(scratch, quad.mul(pitch), length, roots, arithmetic));
           visit(to, parameters.targetStride, (quad, which, first) =>
             quad.store(target, first, (offset) =>
               leave(scratch.at(first.add(which * pitch + offset)), scale),
@@ -182,8 +192,9 @@ const sweepLines = variants(
           );
         });
       },
-      { workgroupSize: 1, normalFloats, anyOrder: true },
-    ),
+      { workgroupSize: 1, normalFloats: arithmetic === 'normalised', anyOrder: true },
+    );
+  },
 );
 
 export const sweepByTasks: RunSweep = (engine, sweep, source, target, ends) => {
@@ -191,18 +202,19 @@ export const sweepByTasks: RunSweep = (engine, sweep, source, target, ends) => {
   const [from, to] = [sourceStride, targetStride].map((stride) => arrangementOf(stride, length));
   const inPlace = source.sharesMemoryWith(target);
   const turns = twiddles && (axisStride === 1 && to === 'columns' ? 'columns' : 'apart');
-  const blockLines = 4 * quadsFor(from, to);
+  const { real, lanes } = floatsIn(sweep.arithmetic);
+  const blockLines = lanes * quadsFor(from, to);
   const blocks = Math.ceil(lines / blockLines);
   const blocksPerTask = Math.ceil(
     Math.min(TASK_ELEMENTS / (blockLines * length), blocks / (4 * engine.info.threads)),
   );
   const layout = { blocksPerTask, lines, sourceStride, targetStride, axisStride, roots, places };
-  const task = sweepLines(length, from, to, inPlace, sweep.isNormalised, turns);
+  const task = sweepLines(length, from, to, inPlace, sweep.arithmetic, turns);
   engine.run(task, Math.ceil(blocks / blocksPerTask), {
     ...layout,
     ...ends,
-    twiddles: (twiddles ?? roots).as(f32),
-    source: (inPlace ? roots : source).as(f32),
-    target: target.as(f32),
+    twiddles: (twiddles ?? roots).as(real),
+    source: (inPlace ? roots : source).as(real),
+    target: target.as(real),
   });
 };

@@ -3,22 +3,22 @@ import {
   construct,
   fitsScalar,
   InputError,
+  isWide,
   lanesOf,
   scalarOf,
   select,
-  u32x2,
   variants,
-  withScalar,
+  vectorOf,
   type NumericType,
   type Value,
 } from '@isobit/ir';
 import { kernelName } from '../names.ts';
-import { bitsOfRank, rankOf, type Word } from '../ordering.ts';
+import { bitsOfRank, rankOf, unsignedOf, type Word } from '../ordering.ts';
 
 /** An associative way to combine two values. It need not be commutative. */
 export interface CustomOperator<T extends NumericType> {
   /** The value that changes nothing: one number for every lane, or one for each. */
-  readonly identity: number | readonly number[];
+  readonly identity: number | bigint | readonly (number | bigint)[];
   /** `earlier` stands for elements that come before those of `later`. */
   combine(earlier: Value<T>, later: Value<T>): Value<T>;
 }
@@ -35,7 +35,7 @@ export interface Monoid {
   readonly partial: NumericType;
   readonly result: NumericType;
   /** The partial result of no elements. */
-  readonly identity: readonly number[];
+  readonly identity: readonly (number | bigint)[];
   /** The zero that is read past a buffer's end enters as the identity. */
   readonly padsItself?: boolean;
   /** Its functions treat lanes alike, so four runs of scalars can share a vector. */
@@ -47,13 +47,14 @@ export interface Monoid {
   leave(partial: Item): Item;
 }
 
-const HIGHEST = 0xffffffff;
+const highestOf = (type: NumericType): number =>
+  (isWide(type) ? 0xffffffffffffffffn : 0xffffffff) as number;
 
 const same = (item: Item): Item => item;
 
 const sum: (type: NumericType) => Monoid = variants((type: NumericType): Monoid => {
-  if (scalarOf(type) === 'i32') return sum(withScalar(type, 'u32'));
-  const isFloat = scalarOf(type) === 'f32';
+  if (type[0] === 'i') return sum(unsignedOf(type));
+  const isFloat = type[0] === 'f';
   return {
     name: kernelName('sum', type),
     element: type,
@@ -72,13 +73,13 @@ const sum: (type: NumericType) => Monoid = variants((type: NumericType): Monoid 
 
 const extreme = variants((op: 'min' | 'max', type: NumericType): Monoid => {
   const [scalar, nans] = [scalarOf(type), op === 'min' ? 'first' : 'last'] as const;
-  const words = withScalar(type, 'u32');
+  const words = unsignedOf(type);
   return {
     name: kernelName(op, type),
     element: words,
     partial: words,
     result: words,
-    identity: [op === 'min' ? HIGHEST : 0],
+    identity: [op === 'min' ? highestOf(type) : 0],
     laneWise: true,
     integerOp: op,
     enter: (element) => rankOf(element as Word, scalar as 'f32', nans),
@@ -91,20 +92,23 @@ const extreme = variants((op: 'min' | 'max', type: NumericType): Monoid => {
 export const extremeIndex = variants(
   (op: 'min' | 'max', type: NumericType, lane: number): Monoid => ({
     name: kernelName(`arg${op}`, type, lanesOf(type) > 1 && 'xyzw'[lane]),
-    element: withScalar(type, 'u32'),
-    partial: 'u32x2',
+    element: unsignedOf(type),
+    partial: vectorOf(scalarOf(unsignedOf(type)), 2),
     result: 'u32',
-    identity: [HIGHEST],
+    identity: [highestOf(type)],
     enter(element, index) {
       const scalar = lanesOf(type) > 1 ? element.lane(lane) : element;
       const rank = extreme(op, scalarOf(type)).enter(scalar, index) as Word;
-      return u32x2(op === 'min' ? rank : rank.not(), index);
+      return construct(vectorOf(rank.type, 2), [
+        op === 'min' ? rank : rank.not(),
+        index.to(rank.type),
+      ]);
     },
     combine(earlier, later) {
       const [[rankA, indexA], [rankB]] = [earlier.lanes() as Word[], later.lanes() as Word[]];
-      return select(rankB.lt(rankA).or(indexA.eq(HIGHEST)), later, earlier);
+      return select(rankB.lt(rankA).or(indexA.eq(highestOf(type))), later, earlier);
     },
-    leave: (pair) => pair.y,
+    leave: (pair) => pair.y.to('u32'),
   }),
 );
 

@@ -4,7 +4,7 @@ import { subgroupTiles } from './subgroups.ts';
 import { taskTiles } from './tasks.ts';
 import { MEMBERS, workgroupTiles } from './workgroups.ts';
 
-const limits = { workgroupSize: MEMBERS, workgroupBytes: 2048 };
+const limits = { workgroupSize: MEMBERS, workgroupBytes: 2304 };
 
 const strategies: Operation<Tiles>['strategies'] = [
   { name: 'tasks', needs: ['tasks', 'workgroups', 'stores'], run: taskTiles },

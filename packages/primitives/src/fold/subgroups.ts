@@ -88,7 +88,11 @@ const suitsSubgroups = ({ integerOp, partial }: Monoid): boolean =>
 export const subgroupTiles: Tiles = {
   totals(engine, monoid, values) {
     if (!suitsSubgroups(monoid)) return workgroupTiles.totals(engine, monoid, values);
-    const totals = engine.allocate(u32, Math.ceil(values.length / GROUP_TILE), monoid.identity[0]);
+    const totals = engine.allocate(
+      u32,
+      Math.ceil(values.length / GROUP_TILE),
+      Number(monoid.identity[0]),
+    );
     return engine.run(totalTiles(monoid), totals.length * MEMBERS, { values, totals }).totals;
   },
   summary: (engine, monoid, values) =>

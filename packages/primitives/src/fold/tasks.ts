@@ -124,7 +124,7 @@ const totalTiles = perMonoid((monoid) =>
     kernelName('totalTaskTiles', monoid.name),
     { values: input(monoid.element), totals: storage(monoid.partial) },
     ({ values, totals }, tile) => {
-      const isFloatSum = monoid.padsItself && monoid.partial === 'f32';
+      const isFloatSum = monoid.padsItself && /^f\d+$/.test(monoid.partial);
       const inOrder = isFloatSum ? totalInScratch : totalInVariables;
       totals.put(tile, (isOrderFree(monoid) ? totalInAnyOrder : inOrder)(monoid, values, tile));
     },

@@ -15,8 +15,8 @@ import { times } from '../names.ts';
 /** An element's products are added from +0 in runs of this many, and so are the runs' totals. */
 export const RUN = 256;
 
-/** Integers wrap, so `u32` stands for `i32` too. Kernels are typed as if for floats. */
-export type Entry = 'f32' | 'u32';
+/** Integers wrap, so unsigned ones stand for signed ones too. Kernels are typed as if for `f32`. */
+export type Entry = 'f32' | 'u32' | 'f64' | 'u64';
 export type Quad = Value<'f32x4'>;
 
 export interface MatmulShape {
@@ -47,8 +47,8 @@ export const factorParameters = (type: Entry) => ({
 
 export const quadOf = (type: Entry): 'f32x4' => vectorOf(type, 4) as 'f32x4';
 
-export function zeroedQuads(type: Entry, count: number, name: string): Variable<'f32x4'>[] {
-  return times(count, () => variable(coerce(quadOf(type), 0), name));
+export function zeroedVectors(type: 'f32x4', count: number, name: string): Variable<'f32x4'>[] {
+  return times(count, () => variable(coerce(type, 0), name));
 }
 
 /** Some drivers stop a shader's loops at 65,535 rounds in all, so a pass takes only this much of `inner`. */

@@ -4,51 +4,62 @@
  */
 import {
   coerce,
+  isWide,
   kernel,
   range,
   storage,
   u32,
   uniform,
   variants,
+  vectorOf,
   workgroupArray,
   type Readable,
   type Writable,
 } from '@isobit/ir';
 import { kernelName, times } from '../names.ts';
 import type { Word } from '../ordering.ts';
-import {
-  factorParameters,
-  quadOf,
-  RUN,
-  zeroedQuads,
-  type Entry,
-  type Multiply,
-} from './product.ts';
+import { factorParameters, RUN, zeroedVectors, type Entry, type Multiply } from './product.ts';
 
 /** A block's sums and operands fill the sixteen vector registers of x86-64. */
 const BLOCK_ROWS = 4;
-const BLOCK_QUADS = 2;
-const BLOCK_COLUMNS = 4 * BLOCK_QUADS;
+const BLOCK_VECTORS = 2;
 /** A run of this many columns stays in the second-level cache. */
 const TILE = 256;
 /** In a lower tile, packing would take much of the time. */
 const LOWEST_TILE = 32;
 
-/** A panel has `BLOCK_COLUMNS` words for each step of a run, so that one counter indexes all panels. */
-const PANEL = RUN * BLOCK_COLUMNS;
+/** How entries of one type fill the vectors of a block. */
+interface Blocking {
+  readonly lanes: 4;
+  readonly vector: 'f32x4';
+  readonly blockColumns: number;
+  /** A panel has `blockColumns` entries for each step of a run, so that one counter indexes all panels. */
+  readonly panelSize: number;
+}
+
+function blockingOf(type: Entry): Blocking {
+  const lanes = (isWide(type) ? 2 : 4) as 4;
+  const blockColumns = lanes * BLOCK_VECTORS;
+  return {
+    lanes,
+    vector: vectorOf(type, lanes) as 'f32x4',
+    blockColumns,
+    panelSize: RUN * blockColumns,
+  };
+}
+
+type Scratch = Record<'lefts' | 'rights' | 'totals', Writable<'f32'>> & Blocking;
 
 /** With a spare step, since the bounds analysis cannot tell that a counter stops short of it. */
-const WORDS = {
+const scratchSizes = ({ blockColumns, panelSize }: Blocking): Record<string, number> => ({
   /** Each number of a block's rows, in every lane of a vector. */
-  lefts: (BLOCK_ROWS / BLOCK_QUADS) * PANEL + BLOCK_COLUMNS,
+  lefts: (BLOCK_ROWS / BLOCK_VECTORS) * panelSize + blockColumns,
   /** A panel for each block of columns. */
-  rights: RUN * TILE + BLOCK_COLUMNS,
+  rights: RUN * TILE + blockColumns,
   totals: TILE * TILE,
-};
+});
 
-export const TASK_LIMITS = { workgroupBytes: 4 * (WORDS.lefts + WORDS.rights + WORDS.totals) };
-
-type Scratch = Record<keyof typeof WORDS, Writable<'f32'>>;
+export const TASK_LIMITS = { workgroupBytes: 0x110000 };
 
 /** Part of a factor. What is packed from past its edges reaches no total that is stored. */
 interface Part {
@@ -57,69 +68,62 @@ interface Part {
   readonly stride: Word;
 }
 
-const placeOfRow = (row: number): number =>
-  Math.floor(row / BLOCK_QUADS) * PANEL + 4 * (row % BLOCK_QUADS);
+const placeOfRow = ({ panelSize, lanes }: Blocking, row: number): number =>
+  Math.floor(row / BLOCK_VECTORS) * panelSize + lanes * (row % BLOCK_VECTORS);
 
 const pieces = (length: Word, piece: number): Word => length.add(piece - 1).div(piece);
 
-function packLefts(
-  type: Entry,
-  { lefts }: Scratch,
-  { values, first, stride }: Part,
-  depth: Word,
-): void {
+function packLefts(scratch: Scratch, { values, first, stride }: Part, depth: Word): void {
+  const { lefts, vector, blockColumns } = scratch;
   const starts = times(BLOCK_ROWS, (row) => first.add(stride.mul(row)));
   range(0, pieces(depth, 4), (quad) =>
     starts.forEach((start, row) => {
       const entries = values.vectorAt(start.add(quad.mul(4)), 4).lanes();
       entries.forEach((entry, lane) => {
-        const index = quad.mul(4 * BLOCK_COLUMNS).add(lane * BLOCK_COLUMNS + placeOfRow(row));
-        lefts.put(index, coerce(quadOf(type), entry));
+        const index = quad
+          .mul(4 * blockColumns)
+          .add(lane * blockColumns + placeOfRow(scratch, row));
+        lefts.put(index, coerce(vector, entry));
       });
     }),
   );
 }
 
 function packRights(
-  { rights }: Scratch,
+  { rights, lanes, blockColumns, panelSize }: Scratch,
   { values, first, stride }: Part,
   depth: Word,
   panels: Word,
 ): void {
   range(0, depth, (k) =>
     range(0, panels, (panel) => {
-      const from = first.add(k.mul(stride)).add(panel.mul(BLOCK_COLUMNS));
-      const to = panel.mul(PANEL).add(k.mul(BLOCK_COLUMNS));
-      times(BLOCK_QUADS, (quad) =>
-        rights.put(to.add(4 * quad), values.vectorAt(from.add(4 * quad), 4)),
+      const from = first.add(k.mul(stride)).add(panel.mul(blockColumns));
+      const to = panel.mul(panelSize).add(k.mul(blockColumns));
+      times(BLOCK_VECTORS, (quad) =>
+        rights.put(to.add(lanes * quad), values.vectorAt(from.add(lanes * quad), lanes)),
       );
     }),
   );
 }
 
-function addRun(
-  type: Entry,
-  { lefts, rights, totals }: Scratch,
-  band: Word,
-  panel: Word,
-  depth: Word,
-): void {
-  const sums = times(BLOCK_ROWS, () => zeroedQuads(type, BLOCK_QUADS, 'sums'));
+function addRun(scratch: Scratch, band: Word, panel: Word, depth: Word): void {
+  const { lefts, rights, totals, lanes, vector, blockColumns, panelSize } = scratch;
+  const sums = times(BLOCK_ROWS, () => zeroedVectors(vector, BLOCK_VECTORS, 'sums'));
   const addProducts = (word: Word): void => {
-    const first = panel.mul(PANEL).add(word);
-    const quads = times(BLOCK_QUADS, (quad) => rights.vectorAt(first.add(4 * quad), 4));
+    const first = panel.mul(panelSize).add(word);
+    const quads = times(BLOCK_VECTORS, (quad) => rights.vectorAt(first.add(lanes * quad), lanes));
     sums.forEach((line, row) => {
-      const left = lefts.vectorAt(word.add(placeOfRow(row)), 4);
+      const left = lefts.vectorAt(word.add(placeOfRow(scratch, row)), lanes);
       line.forEach((sum, quad) => sum.set(sum.add(quads[quad].mul(left))));
     });
   };
   // V8 unrolls this well. Unrolled here, its loads would be hoisted and the sums spilled.
-  range(0, depth.mul(BLOCK_COLUMNS), addProducts, { step: BLOCK_COLUMNS });
-  const corner = band.mul(BLOCK_ROWS * TILE).add(panel.mul(BLOCK_COLUMNS));
+  range(0, depth.mul(blockColumns), addProducts, { step: blockColumns });
+  const corner = band.mul(BLOCK_ROWS * TILE).add(panel.mul(blockColumns));
   sums.forEach((line, row) =>
     line.forEach((sum, quad) => {
-      const index = corner.add(row * TILE + 4 * quad);
-      totals.put(index, totals.vectorAt(index, 4).add(sum));
+      const index = corner.add(row * TILE + lanes * quad);
+      totals.put(index, totals.vectorAt(index, lanes).add(sum));
     }),
   );
 }
@@ -129,14 +133,15 @@ const multiplyTiles = variants((type: Entry) =>
     kernelName('multiplyTaskTiles', type),
     { ...factorParameters(type), tileRows: uniform(u32), product: storage(type as 'f32') },
     ({ rows, inner, columns, a, b, tileRows, product }, tile) => {
-      const [lefts, rights, totals] = Object.entries(WORDS).map(([name, words]) =>
-        workgroupArray(type as 'f32', words, name),
+      const blocking = blockingOf(type);
+      const [lefts, rights, totals] = Object.entries(scratchSizes(blocking)).map(([name, size]) =>
+        workgroupArray(type as 'f32', size, name),
       );
-      const scratch = { lefts, rights, totals };
+      const scratch = { lefts, rights, totals, ...blocking };
       const across = pieces(columns, TILE);
       const [top, left] = [tile.div(across).mul(tileRows), tile.rem(across).mul(TILE)];
       const [height, width] = [rows.sub(top).min(tileRows).min(TILE), columns.sub(left).min(TILE)];
-      const panels = pieces(width, BLOCK_COLUMNS);
+      const panels = pieces(width, blocking.blockColumns);
 
       range(0, pieces(inner, RUN), (run) => {
         const start = run.mul(RUN);
@@ -149,8 +154,8 @@ const multiplyTiles = variants((type: Entry) =>
         );
         range(0, pieces(height, BLOCK_ROWS), (band) => {
           const first = top.add(band.mul(BLOCK_ROWS)).mul(inner).add(start);
-          packLefts(type, scratch, { values: a, first, stride: inner }, depth);
-          range(0, panels, (panel) => addRun(type, scratch, band, panel, depth));
+          packLefts(scratch, { values: a, first, stride: inner }, depth);
+          range(0, panels, (panel) => addRun(scratch, band, panel, depth));
         });
       });
 

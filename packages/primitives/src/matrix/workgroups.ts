@@ -19,7 +19,7 @@ import {
   inSpans,
   quadOf,
   RUN,
-  zeroedQuads,
+  zeroedVectors,
   type Entry,
   type Multiply,
 } from './product.ts';
@@ -34,7 +34,7 @@ const NOWHERE = 0xffffffff;
 
 export const WORKGROUP_LIMITS = {
   workgroupSize: SIDE * SIDE,
-  workgroupBytes: 2 * 4 * TILE * DEPTH,
+  workgroupBytes: 2 * 8 * TILE * DEPTH,
 };
 
 const multiplyTiles = variants((type: Entry) =>
@@ -60,7 +60,7 @@ const multiplyTiles = variants((type: Entry) =>
         to,
         (start) => {
           const end = start.add(RUN).min(to);
-          const sums = zeroedQuads(type, 4, 'sums');
+          const sums = zeroedVectors(quadOf(type), 4, 'sums');
           range(
             start,
             end,

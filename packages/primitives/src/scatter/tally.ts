@@ -43,7 +43,7 @@ export interface Records {
 type Tally = (engine: Engine, monoid: Monoid, records: Records) => DeviceBuffer;
 
 function emptyTable(engine: Engine, { partial, identity }: Monoid, size: number): DeviceBuffer {
-  return engine.allocate(partial, size, identity[0]);
+  return engine.allocate(partial, size, Number(identity[0]));
 }
 
 const emitRecords = perMonoid((monoid) =>

@@ -18,6 +18,8 @@ export interface SortJob {
   readonly values: DeviceBuffer<'u32'>;
 }
 
+export const maskOf = (bits: number): number => (bits === 0 ? 0 : 0xffffffff >>> (32 - bits));
+
 export interface Sorted {
   readonly keys: DeviceBuffer<'u32'>;
   readonly values: DeviceBuffer<'u32'>;
