@@ -1,11 +1,13 @@
 import { seededRandom, type Engine } from '@isobit/engine';
-import { f32x2 } from '@isobit/ir';
 import type { NufftPlan } from '@isobit/nufft';
 import {
   directSum,
   modeFrequencies,
+  preciseSum,
   relativeError,
 } from '../conformance/src/oracles/direct-sum.ts';
+
+type Floats = Float32Array | Float64Array;
 
 export const POINTS = 4_000_000;
 export const TOLERANCE = 1e-5;
@@ -40,27 +42,27 @@ export function fromHost(
   transform: NufftPlan['execute'],
   values: Float32Array,
 ): Promise<Float32Array> {
-  const output = engine.scope(() => transform(engine.buffer(values, f32x2)));
+  const output = engine.scope(() => transform(engine.buffer(values, 'f32x2')));
   return output.read().finally(() => output.dispose());
 }
 
 /** Gives a result's relative error at a few of its outputs, for the default sign. */
 export function sampledError(
   type: 1 | 2,
-  points: Float32Array,
-  values: Float32Array,
+  points: Floats,
+  values: Floats,
   modes: readonly number[],
   samples = 16,
-): (result: Float32Array) => number {
+): (result: Floats) => number {
   const ends = [points, modeFrequencies(modes)];
   const [sources, targets] = type === 1 ? ends : ends.toReversed();
   const random = seededRandom(3);
   const picks = Array.from({ length: samples }, () =>
     Math.floor((random() * targets.length) / modes.length),
   );
-  const pick = (all: Float32Array | Float64Array, width: number): number[] =>
+  const pick = (all: Floats, width: number): number[] =>
     picks.flatMap((at) => [...all.subarray(width * at, width * (at + 1))]);
-  const exact = directSum(
+  const exact = (values instanceof Float64Array ? preciseSum : directSum)(
     sources,
     values,
     pick(targets, modes.length),

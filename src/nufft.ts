@@ -14,6 +14,7 @@ export {
   type NufftProblem,
   type PlanOptions,
   type Points,
+  type Precision,
   type Sign,
   type Spreader,
   type SpreaderProblem,

@@ -1,4 +1,4 @@
-"""Times FINUFFT's set-points and execute steps in single precision with two threads."""
+"""Times FINUFFT's set-points and execute steps in the precision and with the threads asked for."""
 import json
 import sys
 import time
@@ -11,12 +11,13 @@ for line in sys.stdin:
     request = json.loads(line)
     if "modes" in request:
         modes = tuple(request["modes"])
-        points = np.fromfile(f"{folder}/points", np.float32).reshape(-1, len(modes))
+        real, dtype = ("float64", "complex128") if request.get("double") else ("float32", "complex64")
+        points = np.fromfile(f"{folder}/points", real).reshape(-1, len(modes))
         axes = [np.ascontiguousarray(axis) for axis in points.T]
-        values = np.fromfile(f"{folder}/values", np.complex64)
+        values = np.fromfile(f"{folder}/values", dtype)
         values = values if request["type"] == 1 else values.reshape(modes)
         plan = finufft.Plan(
-            request["type"], modes, eps=request["tolerance"], dtype="complex64", nthreads=2
+            request["type"], modes, eps=request["tolerance"], dtype=dtype, nthreads=request.get("threads", 2)
         )
         plan.setpts(*axes)
         result = plan.execute(values)

@@ -1,5 +1,6 @@
 import { InputError } from '@isobit/ir';
 import type { Area } from '../suite/case.ts';
+import { doubles } from './doubles.ts';
 import { fft } from './fft.ts';
 import { attraction } from './attraction.ts';
 import { forest } from './forest.ts';
@@ -36,6 +37,7 @@ export const AREAS: readonly Area[] = [
   layout,
   attraction,
   nufft,
+  doubles,
   splats,
   wgsl,
   order,

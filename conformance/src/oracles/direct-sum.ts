@@ -23,6 +23,47 @@ export function directSum(
   return sums;
 }
 
+/** A product as its nearest double and the rest, by Dekker's method. */
+function wholeProduct(a: number, b: number): [number, number] {
+  const [[a1, a2], [b1, b2]] = [a, b].map((x) => {
+    const leading = 134217729 * x - (134217729 * x - x);
+    return [leading, x - leading];
+  });
+  return [a * b, a1 * b1 - a * b + a1 * b2 + a2 * b1 + a2 * b2];
+}
+
+/** The same, but slower and good to 1e-15: no phase is rounded, and no sum loses digits. */
+export function preciseSum(
+  sources: Numbers,
+  values: Numbers,
+  targets: Numbers,
+  dimensions: number,
+  sign: number,
+): Float64Array {
+  const sums = new Float64Array((2 * targets.length) / dimensions);
+  const lost = new Float64Array(sums.length);
+  for (let k = 0; k < sums.length / 2; k++) {
+    for (let j = 0; j < values.length / 2; j++) {
+      let term = [values[2 * j], values[2 * j + 1]];
+      for (let axis = 0; axis < dimensions; axis++) {
+        for (const angle of wholeProduct(
+          targets[k * dimensions + axis],
+          sources[j * dimensions + axis],
+        )) {
+          const [cosine, sine] = [Math.cos(angle), sign * Math.sin(angle)];
+          term = [term[0] * cosine - term[1] * sine, term[0] * sine + term[1] * cosine];
+        }
+      }
+      for (let at = 2 * k; at < 2 * k + 2; at++) {
+        const [before, addend] = [sums[at], term[at & 1] - lost[at]];
+        sums[at] += addend;
+        lost[at] = sums[at] - before - addend;
+      }
+    }
+  }
+  return sums;
+}
+
 /** The frequencies of a row-major array of modes, each axis rising from -⌊N/2⌋. */
 export function modeFrequencies(modes: readonly number[]): Float64Array {
   const strides = modes.map((_, axis) => modes.slice(axis + 1).reduce((a, b) => a * b, 1));

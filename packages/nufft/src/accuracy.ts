@@ -3,7 +3,8 @@ import type { WaitOptions } from '@isobit/engine';
 import { InputError } from '@isobit/ir';
 import { checkChoice, MOST_ELEMENTS } from './checks.ts';
 import { productOf, times } from './lists.ts';
-import { LEAST_WIDTH, MOST_WIDTH, UPSAMPLINGS, Window, type Upsampling } from './window.ts';
+import type { Precision } from './precision.ts';
+import { LEAST_WIDTH, MOST_WIDTHS, UPSAMPLINGS, Window, type Upsampling } from './window.ts';
 
 export interface AccuracyOptions {
   /** The relative l2 error to stay within, whatever the data. The default is 1e-6. */
@@ -27,8 +28,11 @@ export interface Accuracy {
 
 export interface Workload {
   readonly dimensions: number;
+  readonly precision: Precision;
   /** Type 3 passes through the window twice, and divides the second pass's error by the first. */
   readonly isType3?: boolean;
+  /** The rounding of a phase, where that grows with the coordinates. */
+  readonly phaseError?: number;
   /** How many are spread or interpolated. */
   readonly points: number;
   /** The grid that a window would need. */
@@ -36,11 +40,15 @@ export interface Workload {
 }
 
 const DEFAULT_TOLERANCE = 1e-6;
-/** Measured: the rounding of any transform, and that on a grid, which the correction amplifies. */
-const [ROUNDING, GRID_ROUNDING] = [2e-7, 8e-8];
-/** That of adding many equal terms. A window whose own error is this large leaves room for it. */
-const PILED_ROUNDING = 5e-7;
-const LEAST_TOLERANCE = 3e-7;
+/**
+ * Measured: the rounding of any transform, that on a grid, which the correction amplifies, and that
+ * of adding many equal terms. A window whose own error is as large as the last leaves room for it.
+ */
+const ROUNDINGS = {
+  single: { always: 2e-7, onGrid: 8e-8, piled: 5e-7 },
+  double: { always: 2e-14, onGrid: 3e-16, piled: 2e-14 },
+};
+const LEAST_TOLERANCES = { single: 3e-7, double: 1e-13 };
 const USUAL_UPSAMPLING = 2;
 /** The work on one grid cell, in the multiplications and additions of spreading. */
 const CELL_WORK = 50;
@@ -52,24 +60,26 @@ const MOST_SPARE_CELLS = 0x2000000;
 const power = (base: number, count: number): number => productOf(times(count, () => base));
 
 /** For the worst data: a mode at a corner of the band, and points where the axes' errors add up. */
-function worstError(window: Window, { dimensions, isType3 }: Workload): number {
+function worstError(window: Window, { dimensions, precision, isType3 }: Workload): number {
+  const { always, onGrid, piled } = ROUNDINGS[precision];
   const [centre, edge] = [window.transform(0), window.transform(Math.PI / window.upsampling)];
   const passes = isType3 ? 1 + Math.sqrt(Math.sqrt(centre / edge)) : 1;
   const aliasing = power(1 + passes * window.aliasing, dimensions) - 1;
   // The numerator is the l2 norm of a point's weights on one axis.
   const gain = Math.sqrt(centre * Math.SQRT1_2) / edge;
-  const amplified = GRID_ROUNDING * power(gain, isType3 ? 2 * dimensions : dimensions);
-  const rounding = Math.sqrt(ROUNDING * ROUNDING + amplified * amplified);
+  const amplified = onGrid * power(gain, isType3 ? 2 * dimensions : dimensions);
+  const rounding = Math.sqrt(always * always + amplified * amplified);
   return Math.max(
-    aliasing + Math.max(rounding, Math.min(aliasing, PILED_ROUNDING)),
-    LEAST_TOLERANCE,
+    aliasing + Math.max(rounding, Math.min(aliasing, piled)),
+    LEAST_TOLERANCES[precision],
   );
 }
 
-/** In the multiplications and additions of spreading, which takes the last axis in pairs. */
+/** In the multiplications and additions of spreading, which takes singles on the last axis in pairs. */
 export function costOf(window: Window, { dimensions, points, gridOf }: Workload): number {
   const { width } = window;
-  const footprint = power(width, dimensions - 1) * (width + (width % 2));
+  const footprint =
+    power(width, dimensions - 1) * (window.precision === 'single' ? width + (width % 2) : width);
   return points * footprint + CELL_WORK * productOf(gridOf(window));
 }
 
@@ -79,7 +89,10 @@ function leastBy<T>(all: readonly T[], measure: (each: T) => number): T {
 
 function quickestWindow(tolerance: number, given: Upsampling | undefined, work: Workload): Window {
   const windows = (given ? [given] : UPSAMPLINGS).flatMap((upsampling) =>
-    times(MOST_WIDTH - LEAST_WIDTH + 1, (step) => new Window(LEAST_WIDTH + step, upsampling)),
+    times(
+      MOST_WIDTHS[work.precision] - LEAST_WIDTH + 1,
+      (step) => new Window(LEAST_WIDTH + step, upsampling, work.precision),
+    ),
   );
   const cellsOf = (window: Window): number => productOf(work.gridOf(window));
   const isUsual = ({ upsampling }: Window): boolean => upsampling === USUAL_UPSAMPLING;
@@ -111,12 +124,20 @@ export function reachedTolerance(
   window?: Window,
 ): number {
   const { tolerance = DEFAULT_TOLERANCE, onWarning = console.warn } = options;
-  const error = window ? worstError(window, work) : LEAST_TOLERANCE;
+  const { precision, phaseError = 0 } = work;
+  const least = LEAST_TOLERANCES[precision];
+  const ofWindow = window ? worstError(window, work) : least;
+  const error = Math.max(ofWindow, phaseError);
   if (error <= tolerance) return tolerance;
-  const reached = error > LEAST_TOLERANCE ? Number((1.05 * error).toPrecision(2)) : error;
-  const where = error > LEAST_TOLERANCE ? ` with an upsampling of ${window!.upsampling}` : '';
+  const reached = error > least ? Number((1.05 * error).toPrecision(2)) : error;
+  const where =
+    error > ofWindow
+      ? ' with points and targets this large'
+      : error > least
+        ? ` with an upsampling of ${window!.upsampling}`
+        : '';
   onWarning(
-    `single precision cannot reach a tolerance of ${tolerance.toExponential()}${where}: expect a relative error of up to about ${reached.toExponential()}`,
+    `${precision} precision cannot reach a tolerance of ${tolerance.toExponential()}${where}: expect a relative error of up to about ${reached.toExponential()}`,
   );
   return reached;
 }

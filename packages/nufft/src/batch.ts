@@ -1,7 +1,9 @@
-import type { Engine } from '@isobit/engine';
-import { f32x2, InputError } from '@isobit/ir';
+import type { DeviceBuffer, Engine } from '@isobit/engine';
+import { InputError } from '@isobit/ir';
+import type { ComplexOf } from '@isobit/primitives';
 import { checkComplex, checkCount, checkFits, checkNames } from './checks.ts';
-import { vectorOf, type ComplexBuffer, type LinearMap } from './complex.ts';
+import { vectorOf, type LinearMap } from './complex.ts';
+import { floatsOf, type Precision } from './precision.ts';
 
 export interface BatchOptions {
   /** How many vectors lie end to end. The default is as many as the buffer holds. */
@@ -9,7 +11,10 @@ export interface BatchOptions {
 }
 
 /** Queues the work and gives a new buffer, so it can be recorded. */
-export type Batched = (values: ComplexBuffer, options?: BatchOptions) => ComplexBuffer;
+export type Batched<P extends Precision = 'single'> = (
+  values: DeviceBuffer<ComplexOf<P>>,
+  options?: BatchOptions,
+) => DeviceBuffer<ComplexOf<P>>;
 
 export function batchSize(what: string, length: number, each: number, batch?: number): number {
   if (batch !== undefined) checkCount('batch', batch);
@@ -21,18 +26,25 @@ export function batchSize(what: string, length: number, each: number, batch?: nu
 }
 
 /** Makes a public method of a map from `takes` numbers to `gives`. */
-export function batched(engine: Engine, takes: number, gives: number, map: LinearMap): Batched {
+export function batched(
+  engine: Engine,
+  takes: number,
+  gives: number,
+  map: LinearMap,
+  precision: Precision = 'single',
+): Batched {
+  const { complex } = floatsOf(precision);
   const mapOne: LinearMap = (vector) =>
-    takes > 0 && gives > 0 ? engine.scope(() => map(vector)) : engine.allocate(f32x2, gives);
+    takes > 0 && gives > 0 ? engine.scope(() => map(vector)) : engine.allocate(complex, gives);
   return (values, options = {}) => {
-    checkComplex('values', values);
+    checkComplex('values', values, precision);
     checkNames('the options', options, ['batch']);
     const count = batchSize('values', values.length, takes, options.batch);
     if (count === 1) return mapOne(values);
-    checkFits(engine, 'a result', [count, gives]);
-    if (takes === 0 || gives === 0) return engine.allocate(f32x2, count * gives);
+    checkFits(engine, 'a result', [count, gives], precision);
+    if (takes === 0 || gives === 0) return engine.allocate(complex, count * gives);
     return engine.scope(() => {
-      const results = engine.scratch(f32x2, count * gives);
+      const results = engine.scratch(complex, count * gives);
       for (let which = 0; which < count; which++) {
         engine.scope(() => {
           const result = mapOne(vectorOf(engine, values, which, takes));

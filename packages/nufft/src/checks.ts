@@ -1,7 +1,8 @@
 import { DeviceBuffer, type Engine } from '@isobit/engine';
-import { f32x2, InputError, LimitError } from '@isobit/ir';
+import { InputError, LimitError } from '@isobit/ir';
 import type { ComplexBuffer } from './complex.ts';
 import { productOf } from './lists.ts';
+import { floatsOf, type Precision } from './precision.ts';
 
 export const MOST_ELEMENTS = 0x10000000;
 
@@ -48,19 +49,34 @@ export function checkFinite(what: string, numbers: ArrayLike<number>, stride: nu
 }
 
 /** Refuses an array of complex numbers that no buffer of this device can hold. */
-export function checkFits(engine: Engine, what: string, sides: readonly number[]): void {
-  const most = Math.min(MOST_ELEMENTS, Math.floor(engine.info.limits.bufferBytes / 8));
+export function checkFits(
+  engine: Engine,
+  what: string,
+  sides: readonly number[],
+  precision: Precision = 'single',
+): void {
+  const bytes = 8 * floatsOf(precision).words;
+  const most = Math.min(MOST_ELEMENTS, Math.floor(engine.info.limits.bufferBytes / bytes));
   if (productOf(sides) <= most) return;
-  const mebibytes = (elements: number): string => `${Math.ceil(elements / 0x20000)} MiB`;
+  const mebibytes = (elements: number): string => `${Math.ceil((elements * bytes) / 0x100000)} MiB`;
   // Another device might hold it, unless it is past what any can.
   throw new (productOf(sides) > MOST_ELEMENTS ? InputError : LimitError)(
     `${what} of ${sides.join(' × ')} would take ${mebibytes(productOf(sides))}, past the memory limit of ${mebibytes(most)}`,
   );
 }
 
-export function checkComplex(what: string, given: unknown): asserts given is ComplexBuffer {
-  if (!(given instanceof DeviceBuffer) || given.type !== 'f32x2')
-    throw new InputError(`${what} must be a device buffer of f32x2: engine.buffer(array, f32x2)`);
+export function checkComplex(
+  what: string,
+  given: unknown,
+  precision: Precision = 'single',
+): asserts given is ComplexBuffer {
+  const { complex } = floatsOf(precision);
+  if (given instanceof DeviceBuffer && given.type === complex) return;
+  const isDouble = given instanceof DeviceBuffer && given.type === 'f64x2';
+  const hint = isDouble
+    ? `for f64x2, give planNufft { precision: 'double' }`
+    : `engine.buffer(array, ${complex})`;
+  throw new InputError(`${what} must be a device buffer of ${complex}: ${hint}`);
 }
 
 /** A device buffer as it is, or a checked copy of real and imaginary parts in turn. */
@@ -68,13 +84,15 @@ export function onDevice(
   engine: Engine,
   what: string,
   given: Float32Array | ComplexBuffer,
+  precision: Precision = 'single',
 ): ComplexBuffer {
+  const { complex, Holder } = floatsOf(precision);
   if (given instanceof DeviceBuffer) {
-    checkComplex(what, given);
+    checkComplex(what, given, precision);
     return given;
   }
-  if (classOf(given) !== 'Float32Array' || given.length % 2 !== 0)
-    throw new InputError(`${what} must be a Float32Array of real and imaginary parts in turn`);
+  if (classOf(given) !== Holder.name || given.length % 2 !== 0)
+    throw new InputError(`${what} must be a ${Holder.name} of real and imaginary parts in turn`);
   checkFinite(what, given, 2);
-  return engine.buffer(given, f32x2);
+  return engine.buffer(given, complex);
 }

@@ -1,29 +1,46 @@
 /** Arithmetic on buffers of complex numbers, element by element. */
 import type { DeviceBuffer, Engine } from '@isobit/engine';
-import { f32, f32x2, input, kernel, output, shuffle, u32, uniform, variants } from '@isobit/ir';
+import {
+  construct,
+  f32,
+  f32x2,
+  input,
+  kernel,
+  output,
+  shuffle,
+  u32,
+  uniform,
+  variants,
+} from '@isobit/ir';
+import { floatsOf, precisionOf, type Precision } from './precision.ts';
 
 export type ComplexBuffer = DeviceBuffer<'f32x2'>;
 export type LinearMap = (values: ComplexBuffer) => ComplexBuffer;
 
-const multiplyAdd = variants(() =>
-  kernel(
-    'multiplyComplex',
+const multiplyAdd = variants((precision: Precision) => {
+  const { real, complex, suffix } = floatsOf(precision);
+  return kernel(
+    `multiplyComplex${suffix}`,
     {
       from: uniform(u32),
-      sign: uniform(f32),
-      values: input(f32x2),
-      factors: input(f32x2),
-      addends: input(f32x2),
-      products: output(f32x2),
+      sign: uniform(real),
+      values: input(complex),
+      factors: input(complex),
+      addends: input(complex),
+      products: output(complex),
     },
     ({ from, sign, values, factors, addends }, i) => {
       const [value, factor] = [values.at(i), factors.at(from.add(i))];
       const turned = shuffle([value], [1, 0]).mul(factor.y);
       const straight = value.mul(factor.x);
-      return { products: addends.at(i).add(straight.add(turned.mul(f32x2(sign.neg(), sign)))) };
+      return {
+        products: addends
+          .at(i)
+          .add(straight.add(turned.mul(construct(complex, [sign.neg(), sign])))),
+      };
     },
-  ),
-);
+  );
+});
 
 interface MultiplyOptions {
   /** The first factor to use. */
@@ -40,7 +57,7 @@ export function multiply(
   { from = 0, conjugate = false, plus = values.first(0) }: MultiplyOptions = {},
 ): ComplexBuffer {
   const given = { from, sign: conjugate ? -1 : 1, values, factors, addends: plus };
-  return engine.run(multiplyAdd(), values.length, given).products;
+  return engine.run(multiplyAdd(precisionOf(values)), values.length, given).products;
 }
 
 const multiplyByReal = variants(() =>
@@ -80,7 +97,7 @@ export function vectorOf(
   which: number,
   length: number,
 ): ComplexBuffer {
-  const vector = engine.scratch(f32x2, length);
+  const vector = engine.scratch(values.type, length);
   engine.copy(values, vector, { from: which * length, length });
   return vector;
 }

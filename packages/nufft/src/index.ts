@@ -16,6 +16,7 @@ export { nufft } from './nufft.ts';
 export type { Sign } from './periodic.ts';
 export { planNufft, type NufftOptions, type NufftPlan, type NufftProblem } from './plan.ts';
 export { UNITS, type HostCoordinates, type Points, type Units } from './points.ts';
+export type { Precision } from './precision.ts';
 export type { Coordinates } from './spread/fold.ts';
 export { nufftOperations } from './spread/gridder.ts';
 export { planSpreader, type Spreader, type SpreaderProblem } from './spreader.ts';

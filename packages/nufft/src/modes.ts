@@ -1,9 +1,7 @@
 /** Moves modes into and out of a larger grid in the FFT's order, with a factor for each. */
 import type { DeviceBuffer, Engine } from '@isobit/engine';
 import {
-  f32,
-  f32x2,
-  f32x4,
+  construct,
   input,
   kernel,
   output,
@@ -18,21 +16,23 @@ import {
 } from '@isobit/ir';
 import type { ComplexBuffer } from './complex.ts';
 import { productOf, threeLanes, times } from './lists.ts';
+import { floatsOf, type Precision } from './precision.ts';
 import { entering, leaving, type Peak } from './scaling.ts';
 import { joinIndex, splitIndex, type Word } from './spread/bins.ts';
 
 /** `centred` rises from the most negative mode. `fft` starts at 0 and has the negatives last. */
 export type ModeOrder = 'centred' | 'fft';
 
-const parameters = {
+// oxlint-disable-next-line typescript/explicit-function-return-type
+const parametersIn = (real: 'f32') => ({
   sides: uniform(u32x3),
   modes: uniform(u32x3),
   /** The index of mode 0. */
   zeros: uniform(u32x3),
   /** Axis by axis, for each |k|. */
-  factors: input(f32),
+  factors: input(real),
   peak: input(u32),
-};
+});
 
 interface ModeAxis {
   readonly side: Word;
@@ -43,7 +43,7 @@ interface ModeAxis {
   factorAt(cell: Word): Value<'f32'>;
 }
 
-function modeAxes(given: Handles<typeof parameters>, dimensions: number): ModeAxis[] {
+function modeAxes(given: Handles<ReturnType<typeof parametersIn>>, dimensions: number): ModeAxis[] {
   let next = u32(0);
   return times(dimensions, (axis) => {
     const [side, modes, zero] = [given.sides, given.modes, given.zeros].map((all) =>
@@ -76,13 +76,14 @@ const factorOf = (axes: readonly ModeAxis[], cell: readonly Word[]): Value<'f32'
 /** Every side is a multiple of this, so an invocation's cells share a row. */
 const RUN = 4;
 
-const padModes = variants((dimensions: number) =>
-  kernel(
-    `padModes${dimensions}d`,
-    { values: input(f32x2), ...parameters, grid: output(f32x4, { slot: RUN / 2 }) },
+const padModes = variants((dimensions: number, precision: Precision) => {
+  const { real, complex, quad, suffix } = floatsOf(precision);
+  return kernel(
+    `padModes${dimensions}d${suffix}`,
+    { values: input(complex), ...parametersIn(real), grid: output(quad, { slot: RUN / 2 }) },
     (given, run) => {
       const axes = modeAxes(given, dimensions);
-      const enter = entering(given.peak);
+      const enter = entering(given.peak, precision);
       const first = splitIndex(
         run.mul(RUN),
         axes.map(({ side }) => side),
@@ -110,17 +111,18 @@ const padModes = variants((dimensions: number) =>
           return select(index.lt(along.modes), value, 0);
         });
         times(RUN / 2, (pair) =>
-          given.grid.set(f32x4(values[2 * pair], values[2 * pair + 1]), pair),
+          given.grid.set(construct(quad, values.slice(2 * pair, 2 * pair + 2)), pair),
         );
       });
     },
-  ),
-);
+  );
+});
 
-const cropModes = variants((dimensions: number) =>
-  kernel(
-    `cropModes${dimensions}d`,
-    { grid: input(f32x2), ...parameters, values: output(f32x2) },
+const cropModes = variants((dimensions: number, precision: Precision) => {
+  const { real, complex, suffix } = floatsOf(precision);
+  return kernel(
+    `cropModes${dimensions}d${suffix}`,
+    { grid: input(complex), ...parametersIn(real), values: output(complex) },
     (given, mode) => {
       const axes = modeAxes(given, dimensions);
       const cell = splitIndex(
@@ -131,10 +133,12 @@ const cropModes = variants((dimensions: number) =>
         cell,
         axes.map(({ side }) => side),
       );
-      return { values: leaving(given.peak)(given.grid.at(place).mul(factorOf(axes, cell))) };
+      return {
+        values: leaving(given.peak, precision)(given.grid.at(place).mul(factorOf(axes, cell))),
+      };
     },
-  ),
-);
+  );
+});
 
 /** The grid is at its working level, and the modes are the user's. */
 export interface ModeMap {
@@ -150,8 +154,10 @@ export function mapModes(
   sides: readonly number[],
   order: ModeOrder,
   factor: (k: number, side: number) => number,
+  precision: Precision = 'single',
 ): ModeMap {
-  const table = new Float32Array(modes.reduce((total, count) => total + (count >> 1) + 1, 0));
+  const { complex, Holder } = floatsOf(precision);
+  const table = new Holder(modes.reduce((total, count) => total + (count >> 1) + 1, 0));
   let at = 0;
   modes.forEach((count, axis) => {
     for (let k = 0; k <= count >> 1; k++) table[at++] = factor(k, sides[axis]);
@@ -167,9 +173,10 @@ export function mapModes(
     factors,
     pad: (values, peak) =>
       engine
-        .run(padModes(modes.length), productOf(sides) / RUN, { ...given, values, peak })
-        .grid.as(f32x2),
+        .run(padModes(modes.length, precision), productOf(sides) / RUN, { ...given, values, peak })
+        .grid.as(complex),
     crop: (grid, peak) =>
-      engine.run(cropModes(modes.length), productOf(modes), { ...given, grid, peak }).values,
+      engine.run(cropModes(modes.length, precision), productOf(modes), { ...given, grid, peak })
+        .values,
   };
 }

@@ -5,9 +5,10 @@ import type { Workload } from './accuracy.ts';
 import { checkFits, MOST_ELEMENTS } from './checks.ts';
 import type { ComplexBuffer } from './complex.ts';
 import { mapModes, type ModeOrder } from './modes.ts';
+import type { Precision } from './precision.ts';
 import { orRelease } from './release.ts';
 import { peakOf } from './scaling.ts';
-import type { Coordinates } from './spread/fold.ts';
+import type { Placed } from './spread/fold.ts';
 import { planGridder } from './spread/gridder.ts';
 import type { Window } from './window.ts';
 
@@ -25,9 +26,13 @@ export const roundedUp = (least: readonly number[]): number[] =>
   least.map((side) => (side <= MOST_ELEMENTS ? fastFftLength(side) : side));
 
 /** The least sides from `least` up that transform quickly. */
-export function fastSides(engine: Engine, least: readonly number[]): number[] {
+export function fastSides(
+  engine: Engine,
+  least: readonly number[],
+  precision?: Precision,
+): number[] {
   const sides = roundedUp(least);
-  checkFits(engine, 'a grid', sides);
+  checkFits(engine, 'a grid', sides, precision);
   return sides;
 }
 
@@ -35,8 +40,13 @@ export function fastSides(engine: Engine, least: readonly number[]): number[] {
 export const leastGrid = (modes: readonly number[], { upsampling, width }: Window): number[] =>
   modes.map((count) => Math.max(Math.ceil(upsampling * count), 2 * width));
 
-export const periodicWork = (modes: readonly number[], points: number): Workload => ({
+export const periodicWork = (
+  modes: readonly number[],
+  points: number,
+  precision: Precision = 'single',
+): Workload => ({
   dimensions: modes.length,
+  precision,
   points,
   gridOf: (window) => roundedUp(leastGrid(modes, window)),
 });
@@ -49,11 +59,7 @@ export function transformGrid(fft: FftPlan, grid: ComplexBuffer, sign: Sign): Co
 /** What does not depend on the points: the FFT, and the window's correction. */
 export interface PeriodicTables {
   /** Disposing of the result leaves the tables as they are. */
-  withPoints(
-    points: Coordinates,
-    count: number,
-    signal: AbortSignal | undefined,
-  ): Promise<Periodic>;
+  withPoints(points: Placed, count: number, signal: AbortSignal | undefined): Promise<Periodic>;
   dispose(): void;
 }
 
@@ -63,13 +69,14 @@ export async function planPeriodicTables(
   order: ModeOrder,
   window: Window,
 ): Promise<PeriodicTables> {
-  const grid = fastSides(engine, leastGrid(modes, window));
+  const { precision } = window;
+  const grid = fastSides(engine, leastGrid(modes, window), precision);
   // The grid starts at -π, which turns mode k by k half turns.
   const correction = (k: number, side: number): number =>
     (k % 2 === 0 ? 1 : -1) / window.transform((2 * Math.PI * k) / side);
-  const fft = planFft(engine, grid, { normalised: true });
+  const fft = planFft(engine, grid, { normalised: true, precision: precision as 'single' });
   const { pad, crop, factors } = await orRelease(
-    () => mapModes(engine, modes, grid, order, correction),
+    () => mapModes(engine, modes, grid, order, correction, precision),
     fft.dispose,
   );
   return {
@@ -96,7 +103,7 @@ export async function planPeriodicTables(
 
 export async function planPeriodic(
   engine: Engine,
-  points: Coordinates,
+  points: Placed,
   count: number,
   modes: readonly number[],
   order: ModeOrder,

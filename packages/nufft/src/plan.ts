@@ -15,15 +15,17 @@ import { productOf } from './lists.ts';
 import type { ModeOrder } from './modes.ts';
 import { periodicWork, planPeriodicTables, type Sign } from './periodic.ts';
 import {
-  inRadians,
+  placedFor,
   pointByPoint,
   type HostCoordinates,
   type Points,
   type Units,
 } from './points.ts';
+import type { Precision } from './precision.ts';
 import { orRelease } from './release.ts';
 import { Replaceable } from './replaceable.ts';
 import { countPoints } from './spread/sorted-points.ts';
+import { phaseErrorOf, type Type3Lists } from './type3-phases.ts';
 import { isSummedDirectly, planOnGrid, type3Work } from './type3.ts';
 import type { Window } from './window.ts';
 
@@ -47,7 +49,9 @@ export type NufftProblem =
       readonly dimensions: 1 | 2 | 3;
     };
 
-export interface NufftOptions extends PlanOptions {
+export interface NufftOptions<P extends Precision = 'single'> extends PlanOptions {
+  /** `single`, the default, transforms `f32x2`, and `double` transforms `f64x2`. */
+  readonly precision?: P;
   /** Of the exponent. The default is -1 for type 2, and otherwise 1. */
   readonly sign?: Sign;
   /** The default is `centred`. */
@@ -55,7 +59,7 @@ export interface NufftOptions extends PlanOptions {
 }
 
 /** A transform whose points are sorted and on the device. */
-export interface NufftPlan {
+export interface NufftPlan<P extends Precision = 'single'> {
   /** The complex numbers in one vector that `execute` takes, and in one that it gives. */
   readonly inputLength: number;
   readonly outputLength: number;
@@ -66,9 +70,9 @@ export interface NufftPlan {
   readonly width: number;
   /** The shape of the FFT, which is empty where type 3 is summed directly. */
   readonly grid: readonly number[];
-  readonly execute: Batched;
+  readonly execute: Batched<P>;
   /** The conjugate transpose: the other way, with the other sign. */
-  readonly adjoint: Batched;
+  readonly adjoint: Batched<P>;
   /**
    * Moves the plan to any number of other points, and for type 3 other targets. It keeps its window
    * and, for types 1 and 2, its FFT and tables. Until this resolves, or if it rejects, the plan has
@@ -83,6 +87,8 @@ export interface NufftPlan {
 }
 
 export const NUFFT_OPTIONS = [...PLAN_OPTIONS, 'sign', 'modeOrder'] as const;
+
+type Settled = NufftOptions<Precision> & { readonly precision: Precision };
 
 interface Transform {
   readonly lengths: readonly [input: number, output: number];
@@ -108,7 +114,7 @@ function designType3(
   engine: Engine,
   problem: Extract<NufftProblem, { type: 3 }>,
   sign: Sign,
-  options: NufftOptions,
+  options: Settled,
 ): Design {
   checkNames('a problem of type 3', problem, ['type', 'points', 'targets', 'dimensions', 'units']);
   const { dimensions, units = 'radians' } = problem;
@@ -119,29 +125,35 @@ function designType3(
     if (list instanceof DeviceBuffer)
       throw new InputError('type 3 takes its points and targets as arrays, not device buffers');
     countPoints(what, list, dimensions);
-    const isScaled = what === 'targets' && units === 'cycles';
-    const radians = isScaled ? new Float64Array(list).map((each) => 2 * Math.PI * each) : list;
-    checkFinite(what, radians, dimensions);
-    return radians;
+    checkFinite(what, list, dimensions);
+    return list;
   };
-  const first = [listOf('points', problem.points), listOf('targets', problem.targets)] as const;
-  const work = type3Work(...first, dimensions);
+  const listsOf = (points: Points, targets: Points): Type3Lists => {
+    const [from, given] = [listOf('points', points), listOf('targets', targets)];
+    if (units === 'radians') return { dimensions, points: from, targets: given };
+    const radians = listOf(
+      'targets',
+      new Float64Array(given).map((each) => 2 * Math.PI * each),
+    );
+    return { dimensions, points: from, targets: radians, cycles: given };
+  };
+  const work = type3Work(listsOf(problem.points, problem.targets), options.precision);
   const window = chooseWindow(options, work);
-  const reachedWith = variants((isDirect: boolean) =>
-    reachedTolerance(options, work, isDirect ? undefined : window),
+  const reachedWith = variants((isDirect: boolean, phaseError: number) =>
+    reachedTolerance(options, { ...work, phaseError }, isDirect ? undefined : window),
   );
   return {
     window,
     async transformAt(points, targets, signal) {
       await pause(signal);
-      const [from, to] = [listOf('points', points), listOf('targets', targets!)];
-      const isDirect = isSummedDirectly(from, to, dimensions, window);
+      const lists = listsOf(points, targets!);
+      const isDirect = isSummedDirectly(lists, window);
       return {
-        tolerance: reachedWith(isDirect),
+        tolerance: reachedWith(isDirect, phaseErrorOf(lists, window.precision)),
         ...(isDirect
-          ? planDirectSum(engine, from, to, dimensions, sign)
-          : await planOnGrid(engine, from, to, dimensions, sign, window, signal)),
-        lengths: [from.length / dimensions, to.length / dimensions],
+          ? planDirectSum(engine, lists, sign, window.precision)
+          : await planOnGrid(engine, lists, sign, window, signal)),
+        lengths: [lists.points.length / dimensions, lists.targets.length / dimensions],
       };
     },
     dispose: () => {},
@@ -152,13 +164,17 @@ async function designPeriodic(
   engine: Engine,
   problem: Exclude<NufftProblem, { type: 3 }>,
   sign: Sign,
-  options: NufftOptions,
+  options: Settled,
 ): Promise<Design> {
   const { type } = problem;
   checkNames(`a problem of type ${type}`, problem, ['type', 'points', 'modes', 'units']);
   const modes = checkShape('modes', problem.modes);
   const firstList = pointByPoint('points', problem.points, modes.length);
-  const work = periodicWork(modes, countPoints('points', firstList, modes.length));
+  const work = periodicWork(
+    modes,
+    countPoints('points', firstList, modes.length),
+    options.precision,
+  );
   const { window, tolerance } = chooseAccuracy(options, work);
   const { modeOrder = 'centred' } = options;
   const tables = await planPeriodicTables(engine, modes, modeOrder, window);
@@ -166,7 +182,12 @@ async function designPeriodic(
     window,
     async transformAt(given, targets, signal) {
       if (targets !== undefined) throw new InputError(`a plan of type ${type} has no targets`);
-      const { points, count } = await inRadians({ ...problem, points: given }, modes, signal);
+      const { points, count } = await placedFor(
+        window.precision,
+        { ...problem, points: given },
+        modes,
+        signal,
+      );
       const plan = await tables.withPoints(points, count, signal);
       const [forward, adjoint] =
         type === 1 ? [plan.toModes, plan.toPoints] : [plan.toPoints, plan.toModes];
@@ -183,21 +204,28 @@ async function designPeriodic(
 }
 
 /** Sorts the points once, for any number of transforms. */
+export function planNufft<P extends Precision = 'single'>(
+  engine: Engine,
+  problem: NufftProblem,
+  options?: NufftOptions<P>,
+): Promise<NufftPlan<P>>;
 export async function planNufft(
   engine: Engine,
   problem: NufftProblem,
-  options: NufftOptions = {},
+  options: NufftOptions<Precision> = {},
 ): Promise<NufftPlan> {
   checkChoice('type', problem?.type, [1, 2, 3]);
-  checkNames('the options', options, NUFFT_OPTIONS);
+  checkNames('the options', options, [...NUFFT_OPTIONS, 'precision']);
   const { sign = problem.type === 2 ? -1 : 1, modeOrder = 'centred', signal } = options;
+  const { precision = 'single' } = options;
+  checkChoice('precision', precision, ['single', 'double']);
   checkChoice('sign', sign, [1, -1]);
   checkChoice('modeOrder', modeOrder, ['centred', 'fft']);
 
   const { window, transformAt, dispose } =
     problem.type === 3
-      ? designType3(engine, problem, sign, options)
-      : await designPeriodic(engine, problem, sign, options);
+      ? designType3(engine, problem, sign, { ...options, precision })
+      : await designPeriodic(engine, problem, sign, { ...options, precision });
   const first = (): Promise<Transform> =>
     transformAt(problem.points, problem.type === 3 ? problem.targets : undefined, signal);
   const held = new Replaceable(await orRelease(first, dispose));
@@ -218,11 +246,11 @@ export async function planNufft(
     width: window.width,
     execute(values, batch) {
       const { lengths, forward } = held.current;
-      return batched(engine, lengths[0], lengths[1], forward)(values, batch);
+      return batched(engine, lengths[0], lengths[1], forward, precision)(values, batch);
     },
     adjoint(values, batch) {
       const { lengths, adjoint } = held.current;
-      return batched(engine, lengths[1], lengths[0], adjoint)(values, batch);
+      return batched(engine, lengths[1], lengths[0], adjoint, precision)(values, batch);
     },
     setPoints: (points, targets, controls) =>
       held.replace(() => transformAt(points, targets, controls?.signal)),

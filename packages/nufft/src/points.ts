@@ -2,7 +2,9 @@
 import { DeviceBuffer, pause } from '@isobit/engine';
 import { InputError } from '@isobit/ir';
 import { checkChoice, checkFinite } from './checks.ts';
-import type { Coordinates } from './spread/fold.ts';
+import { product, quotient, turnsFrom } from './pairs.ts';
+import type { Precision } from './precision.ts';
+import type { Coordinates, Placed } from './spread/fold.ts';
 import { countPoints } from './spread/sorted-points.ts';
 
 export type HostCoordinates = Float32Array | Float64Array;
@@ -37,11 +39,18 @@ export function pointByPoint<List extends Coordinates>(
   return joined;
 }
 
-export async function inRadians(
-  { points, units = 'radians' }: { readonly points: Points; readonly units?: Units },
+interface Sampled {
+  readonly points: Points;
+  readonly units?: Units;
+}
+
+/** Points in radians stay as they are. `convert` gets the others, with each axis's period. */
+async function converted<Converted>(
+  { points, units = 'radians' }: Sampled,
   modes: readonly number[],
   signal: AbortSignal | undefined,
-): Promise<{ points: Coordinates; count: number }> {
+  convert: (given: HostCoordinates, periods: readonly number[]) => Converted,
+): Promise<{ points: Coordinates | Converted; count: number }> {
   checkChoice('units', units, UNITS);
   await pause(signal);
   const list = pointByPoint('points', points, modes.length);
@@ -49,12 +58,38 @@ export async function inRadians(
   if (units === 'radians') return { points: list, count };
   const given = list instanceof DeviceBuffer ? await list.read({ signal }) : list;
   checkFinite('points', given, modes.length);
+  return { points: convert(given, units === 'cycles' ? modes.map(() => 1) : modes), count };
+}
+
+function toRadians(given: HostCoordinates, periods: readonly number[]): Float64Array {
   const radians = new Float64Array(given.length);
-  modes.forEach((side, axis) => {
-    const period = units === 'cycles' ? 1 : side;
+  periods.forEach((period, axis) => {
     // The remainder is exact, so a far point loses nothing.
-    for (let at = axis; at < given.length; at += modes.length)
+    for (let at = axis; at < given.length; at += periods.length)
       radians[at] = ((given[at] % period) / period) * (2 * Math.PI);
   });
-  return { points: radians, count };
+  return radians;
 }
+
+/** Radians would round, and a high mode multiplies that past a double's tolerance. */
+function toTurns(given: HostCoordinates, periods: readonly number[]): Placed {
+  const rates = periods.map((period) => quotient([1, 0], [period, 0]));
+  return turnsFrom(given.length, (at) => {
+    const axis = at % periods.length;
+    return product([given[at] % periods[axis], 0], rates[axis]);
+  });
+}
+
+export const inRadians = (
+  problem: Sampled,
+  modes: readonly number[],
+  signal: AbortSignal | undefined,
+): Promise<{ points: Coordinates; count: number }> => converted(problem, modes, signal, toRadians);
+
+export const placedFor = (
+  precision: Precision,
+  problem: Sampled,
+  modes: readonly number[],
+  signal: AbortSignal | undefined,
+): Promise<{ points: Placed; count: number }> =>
+  converted(problem, modes, signal, precision === 'double' ? toTurns : toRadians);

@@ -6,7 +6,6 @@
 import { collective, type DeviceBuffer, type Engine } from '@isobit/engine';
 import {
   f32,
-  f32x2,
   i32,
   input,
   InputError,
@@ -24,52 +23,73 @@ import {
 } from '@isobit/ir';
 import type { ComplexBuffer, LinearMap } from './complex.ts';
 import { exponentOfNumber } from './powers-of-two.ts';
+import { floatsOf, precisionOf, type Precision } from './precision.ts';
 import { readOnce } from './release.ts';
 
-/** One word: the bits of the largest magnitude among some floats. */
+/** One word: the leading bits of the largest magnitude among some floats. */
 export type Peak = DeviceBuffer<'u32'>;
 type Floats = 'f32' | 'f32x2' | 'f32x4';
 type Rescaler = <T extends Floats>(value: Value<T>) => Value<T>;
 
 /** As a power of two. It leaves room for three small weights below, and for long sums above. */
 const GRID_LEVEL = 72;
-const BIAS = 127;
-const NOT_FINITE = 255;
 const MAGNITUDE = 0x7fffffff;
 export const INFINITY_BITS = 0x7f800000;
-const NAN_BITS = 0x7fc00000;
 const RUN_QUADS = 64;
 
-const exponentOf = (peak: Readable<'u32'>): Value<'i32'> => peak.at(0).shr(23).bitcast(i32);
+/** The leading word of a float. */
+const FORMATS = {
+  single: { bias: 127, fractionBits: 23, nan: 0x7fc00000 },
+  double: { bias: 1023, fractionBits: 20, nan: 0x7ff80000 },
+};
 
-/** 2^places as the bits of two floats, since one cannot span the distance between two others. */
-function factorsOf(places: Value<'i32'>): Value<'u32'>[] {
-  const whole = places.clamp(2 - 2 * BIAS, 2 * BIAS);
+const exponentOf = (peak: Readable<'u32'>, precision: Precision): Value<'i32'> =>
+  peak.at(0).shr(FORMATS[precision].fractionBits).bitcast(i32);
+
+/** 2^places as the leading words of two floats, since one cannot span the distance between two others. */
+function factorsOf(places: Value<'i32'>, precision: Precision): Value<'u32'>[] {
+  const { bias, fractionBits } = FORMATS[precision];
+  const whole = places.clamp(2 - 2 * bias, 2 * bias);
   const half = whole.shr(1);
-  return [half, whole.sub(half)].map((part) => part.add(BIAS).bitcast(u32).shl(23));
+  return [half, whole.sub(half)].map((part) => part.add(bias).bitcast(u32).shl(fractionBits));
 }
 
 /** The type checker cannot follow lanes through this, and the code is the same for any number. */
-const timesEach = <T extends Floats>(value: Value<T>, factors: Value<'u32'>[]): Value<T> =>
-  factors.reduce((all, bits) => all.mul(bits.bitcast(f32)), value as Value<'f32'>) as never;
+function timesEach<T extends Floats>(value: Value<T>, factors: Value<'u32'>[]): Value<T> {
+  const floatOf = (word: Value<'u32'>): Value =>
+    precisionOf(value) === 'double' ? word.to('u64').shl(32).bitcast('f64') : word.bitcast(f32);
+  return factors.reduce(
+    (all, word) => all.mul(floatOf(word) as never),
+    value as Value<'f32'>,
+  ) as never;
+}
 
-export function entering(peak: Readable<'u32'>, level: Value<'i32'> = i32(GRID_LEVEL)): Rescaler {
-  const factors = factorsOf(level.add(BIAS).sub(exponentOf(peak)));
+export function entering(
+  peak: Readable<'u32'>,
+  precision: Precision,
+  level: Value<'i32'> = i32(GRID_LEVEL),
+): Rescaler {
+  const places = level.add(FORMATS[precision].bias).sub(exponentOf(peak, precision));
+  const factors = factorsOf(places, precision);
   return (value) => timesEach(value, factors);
 }
 
 /** After a peak that is not finite, everything is NaN. */
-export function leaving(peak: Readable<'u32'>, level: Value<'i32'> = i32(GRID_LEVEL)): Rescaler {
-  const exponent = exponentOf(peak);
-  const [first, second] = factorsOf(exponent.sub(level).sub(BIAS));
-  const factors = [first, select(exponent.lt(NOT_FINITE), second, NAN_BITS)];
+export function leaving(
+  peak: Readable<'u32'>,
+  precision: Precision,
+  level: Value<'i32'> = i32(GRID_LEVEL),
+): Rescaler {
+  const [{ bias, nan }, exponent] = [FORMATS[precision], exponentOf(peak, precision)];
+  const [first, second] = factorsOf(exponent.sub(level).sub(bias), precision);
+  const factors = [first, select(exponent.lt(2 * bias + 1), second, nan)];
   // Strategies may differ in the sign of a sum of zeros, which adding zero decides.
   return (value) => timesEach((value as Value<'f32'>).add(0), factors) as never;
 }
 
-const peaksOfRuns = variants(() =>
+const peaksOfRuns = variants((precision: Precision) =>
   kernel(
-    'peaksOfRuns',
+    `peaksOfRuns${floatsOf(precision).suffix}`,
     { words: input(u32), peak: collective(u32, 'max') },
     ({ words, peak }, run) => {
       const largest = variable(u32x4(0), 'largest');
@@ -77,9 +97,10 @@ const peaksOfRuns = variants(() =>
         const first = run.mul(4 * RUN_QUADS).add(quad.mul(4));
         largest.set(largest.max(words.vectorAt(first, 4).and(MAGNITUDE)));
       });
+      const leading = precision === 'double' ? [largest.y, largest.w] : largest.lanes();
       peak.emit(
         0,
-        largest.lanes().reduce((a, b) => a.max(b)),
+        leading.reduce((a, b) => a.max(b)),
       );
     },
   ),
@@ -89,19 +110,22 @@ export function peakOf(engine: Engine, values: DeviceBuffer<Floats>): Peak {
   const words = values.as(u32);
   const runs = Math.ceil(words.length / (4 * RUN_QUADS));
   return engine.scope(
-    () => engine.run(peaksOfRuns(), runs, { words, peak: engine.allocate(u32, 1) }).peak,
+    () =>
+      engine.run(peaksOfRuns(precisionOf(values)), runs, { words, peak: engine.allocate(u32, 1) })
+        .peak,
   );
 }
 
-const move = variants((way: 'enter' | 'leave') =>
-  kernel(
-    `${way}Level`,
-    { level: uniform(i32), peak: input(u32), values: input(f32x2), moved: output(f32x2) },
+const move = variants((way: 'enter' | 'leave', precision: Precision) => {
+  const { complex, suffix } = floatsOf(precision);
+  return kernel(
+    `${way}Level${suffix}`,
+    { level: uniform(i32), peak: input(u32), values: input(complex), moved: output(complex) },
     ({ level, peak, values }, i) => ({
-      moved: (way === 'enter' ? entering : leaving)(peak, level)(values.at(i)),
+      moved: (way === 'enter' ? entering : leaving)(peak, precision, level)(values.at(i)),
     }),
-  ),
-);
+  );
+});
 
 export function enter(
   engine: Engine,
@@ -109,7 +133,8 @@ export function enter(
   peak: Peak,
   level = GRID_LEVEL,
 ): ComplexBuffer {
-  return engine.run(move('enter'), values.length, { level, peak, values }).moved;
+  return engine.run(move('enter', precisionOf(values)), values.length, { level, peak, values })
+    .moved;
 }
 
 export function leave(
@@ -118,14 +143,15 @@ export function leave(
   peak: Peak,
   level = GRID_LEVEL,
 ): ComplexBuffer {
-  return engine.run(move('leave'), values.length, { level, peak, values }).moved;
+  return engine.run(move('leave', precisionOf(values)), values.length, { level, peak, values })
+    .moved;
 }
 
 const scale = variants(() =>
   kernel(
     'scaleByPowerOfTwo',
     { places: uniform(i32), values: input(f32), scaled: output(f32) },
-    ({ places, values }, i) => ({ scaled: timesEach(values.at(i), factorsOf(places)) }),
+    ({ places, values }, i) => ({ scaled: timesEach(values.at(i), factorsOf(places, 'single')) }),
   ),
 );
 

@@ -39,7 +39,7 @@ export async function planSpreader(
   const { points, count } = await inRadians(problem, grid, options.signal);
   const { window } = chooseAccuracy(
     { ...options, upsampling: options.upsampling ?? 2 },
-    { dimensions: grid.length, points: count, gridOf: () => grid },
+    { dimensions: grid.length, precision: 'single', points: count, gridOf: () => grid },
   );
   const { width } = window;
   const sides = checkShape(`for a window of ${width} cells, grid`, problem.grid, 2 * width);

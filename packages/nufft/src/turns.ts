@@ -37,16 +37,16 @@ const turnsPerRadian = variants(() => {
   return (one * one) / (32n * arccotangent(5n, one) - 8n * arccotangent(239n, one));
 });
 
-/** The fraction of a turn that whole·2^exponent radians leave: 96 bits, the high word first. */
+/** The fraction of a turn that whole·2^exponent radians leave: 128 bits, the high word first. */
 function wordsOfTurns(whole: bigint, exponent: number): number[] {
-  const turns = (whole * turnsPerRadian()) >> (PRECISION - BigInt(exponent + 96));
-  return [64n, 32n, 0n].map((places) => Number(BigInt.asUintN(32, turns >> places)));
+  const turns = (whole * turnsPerRadian()) >> (PRECISION - BigInt(exponent + 128));
+  return [96n, 64n, 32n, 0n].map((places) => Number(BigInt.asUintN(32, turns >> places)));
 }
 
 /** The same for `radians`·2^`exponent`. */
 export function turnsOfProduct(radians: number, exponent: number): number[] {
   const places = exponentOfNumber(radians) - 52;
-  if (places === -Infinity) return [0, 0, 0];
+  if (places === -Infinity) return [0, 0, 0, 0];
   return wordsOfTurns(BigInt(timesPowerOfTwo(radians, -places)), exponent + places);
 }
 

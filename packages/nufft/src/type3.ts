@@ -1,65 +1,37 @@
 /** Type 3: spread the centred points on a grid, and read that grid as the modes of a type 2. */
 import type { Engine } from '@isobit/engine';
-import { f32x2, InputError } from '@isobit/ir';
+import { InputError } from '@isobit/ir';
 import { costOf, type Workload } from './accuracy.ts';
 import { MOST_ELEMENTS } from './checks.ts';
 import { multiply, type Type3 } from './complex.ts';
 import { MOST_TERMS } from './direct-sum.ts';
-import { productOf, times } from './lists.ts';
+import { productOf } from './lists.ts';
 import { fastSides, leastGrid, planPeriodic, roundedUp, type Sign } from './periodic.ts';
-import type { HostCoordinates } from './points.ts';
+import { floatsOf, type Precision } from './precision.ts';
 import { orRelease } from './release.ts';
 import { atUnitLevel } from './scaling.ts';
 import { planGridder } from './spread/gridder.ts';
 import { unitCircle } from './turns.ts';
+import { PLACEMENTS, productsOf, type Type3Lists } from './type3-phases.ts';
 import type { Window } from './window.ts';
 
 /** In the units of `costOf`: one term of a direct sum, and what the host does for a point of a grid. */
 const [TERM_WORK, POINT_WORK] = [25, 800];
 
-interface Extent {
-  readonly centre: number;
-  readonly radius: number;
-}
-
-function extentsOf(coordinates: HostCoordinates, dimensions: number): Extent[] {
-  return times(dimensions, (axis) => {
-    let [low, high] = [coordinates[axis] ?? 0, coordinates[axis] ?? 0];
-    for (let at = axis; at < coordinates.length; at += dimensions) {
-      low = Math.min(low, coordinates[at]);
-      high = Math.max(high, coordinates[at]);
-    }
-    const centre = low / 2 + high / 2;
-    return { centre, radius: Math.max(high - centre, centre - low) };
-  });
-}
-
-/** Moves each axis's centre to 0 and its extremes to ±`radii`. */
-function rescaled(
-  coordinates: HostCoordinates,
-  extents: readonly Extent[],
-  radii: readonly number[],
-): Float64Array {
-  return new Float64Array(coordinates.length).map((_, at) => {
-    const axis = at % extents.length;
-    const { centre, radius } = extents[axis];
-    return radius > 0 ? ((coordinates[at] - centre) / radius) * radii[axis] : 0;
-  });
-}
-
-/** For each point, the product over its axes of `size(at)`·exp(i·`radians(at, axis)`). */
+/** For each point, the product over its axes of `size(at, axis)`·exp(i·`radians(at, axis)`). */
 function phasors(
+  precision: Precision,
   count: number,
   dimensions: number,
   radians: (at: number, axis: number) => number,
-  size: (at: number) => number,
+  size: (at: number, axis: number) => number,
 ): Float32Array {
-  const factors = new Float32Array(2 * count);
+  const factors = new (floatsOf(precision).Holder)(2 * count);
   for (let point = 0; point < count; point++) {
     let [angle, length] = [0, 1];
     for (let axis = 0; axis < dimensions; axis++) {
       angle += radians(point * dimensions + axis, axis);
-      length *= size(point * dimensions + axis);
+      length *= size(point * dimensions + axis, axis);
     }
     if (!Number.isFinite(angle))
       throw new InputError('the product of a point and a target is past the range of a double');
@@ -81,17 +53,11 @@ function sidesOf(products: readonly number[], window: Window): number[] {
   );
 }
 
-const productsOf = (space: readonly Extent[], band: readonly Extent[]): number[] =>
-  space.map(({ radius }, axis) => radius * band[axis].radius);
-
-export function type3Work(
-  points: HostCoordinates,
-  targets: HostCoordinates,
-  dimensions: number,
-): Workload {
-  const products = productsOf(extentsOf(points, dimensions), extentsOf(targets, dimensions));
+export function type3Work(lists: Type3Lists, precision: Precision): Workload {
+  const [{ points, targets, dimensions }, products] = [lists, productsOf(lists)];
   return {
     dimensions,
+    precision,
     isType3: true,
     points: (points.length + targets.length) / dimensions,
     gridOf: (window) => roundedUp(leastGrid(sidesOf(products, window), window)),
@@ -99,13 +65,8 @@ export function type3Work(
 }
 
 /** Where that is less work, or where the grid would be too large. */
-export function isSummedDirectly(
-  points: HostCoordinates,
-  targets: HostCoordinates,
-  dimensions: number,
-  window: Window,
-): boolean {
-  const work = type3Work(points, targets, dimensions);
+export function isSummedDirectly(lists: Type3Lists, window: Window): boolean {
+  const [{ points, targets, dimensions }, work] = [lists, type3Work(lists, window.precision)];
   const terms = (points.length / dimensions) * (targets.length / dimensions);
   const isQuicker = TERM_WORK * terms < costOf(window, work) + POINT_WORK * work.points;
   return terms <= MOST_TERMS && (isQuicker || productOf(work.gridOf(window)) > MOST_ELEMENTS);
@@ -113,43 +74,33 @@ export function isSummedDirectly(
 
 export async function planOnGrid(
   engine: Engine,
-  points: HostCoordinates,
-  targets: HostCoordinates,
-  dimensions: number,
+  lists: Type3Lists,
   sign: Sign,
   window: Window,
   signal: AbortSignal | undefined,
 ): Promise<Type3> {
+  const [{ points, targets, dimensions }, { precision }] = [lists, window];
   const [pointCount, targetCount] = [points.length / dimensions, targets.length / dimensions];
-  const [space, band] = [extentsOf(points, dimensions), extentsOf(targets, dimensions)];
-  const products = productsOf(space, band);
-  const sides = sidesOf(products, window);
-  const grid = fastSides(engine, leastGrid(sides, window));
+  const sides = sidesOf(productsOf(lists), window);
+  const grid = fastSides(engine, leastGrid(sides, window), precision);
 
   // The points fill the grid but for its margins, which leaves the targets as low as they can be.
   const reaches = sides.map((side) => side / 2 - marginOf(window));
-  const sources = rescaled(
-    points,
-    space,
-    reaches.map((reach, axis) => (2 * Math.PI * reach) / sides[axis]),
-  );
-  const frequencies = rescaled(
-    targets,
-    band,
-    reaches.map((reach, axis) => products[axis] / reach),
-  );
+  const { sources, frequencies, ...phases } = PLACEMENTS[precision](lists, sides, reaches);
   const factors = [
     phasors(
+      precision,
       pointCount,
       dimensions,
-      (at, axis) => sign * band[axis].centre * points[at],
+      (at, axis) => sign * phases.before(at, axis),
       () => 1,
     ),
     phasors(
+      precision,
       targetCount,
       dimensions,
-      (at, axis) => sign * (targets[at] - band[axis].centre) * space[axis].centre,
-      (at) => 1 / window.transform(frequencies[at]),
+      (at, axis) => sign * phases.after(at, axis),
+      (at, axis) => 1 / window.transform(phases.frequencyAt(at, axis)),
     ),
   ];
 
@@ -159,7 +110,8 @@ export async function planOnGrid(
     gridder.dispose,
   );
   const [before, after] = await orRelease(
-    () => engine.scope(() => factors.map((each) => engine.buffer(each, f32x2))),
+    () =>
+      engine.scope(() => factors.map((each) => engine.buffer(each, floatsOf(precision).complex))),
     () => [gridder, inner].forEach((part) => part.dispose()),
   );
   const conjugate = true;

@@ -1,7 +1,7 @@
 /** The data that a window serves worst: one mode or one point, at a corner of the band. */
 import { expect, test } from 'vitest';
 import { planNufft } from '../src/index.ts';
-import { LEAST_WIDTH, MOST_WIDTH, UPSAMPLINGS, Window } from '../src/window.ts';
+import { LEAST_WIDTH, MOST_WIDTHS, UPSAMPLINGS, Window } from '../src/window.ts';
 import {
   applied,
   countOf,
@@ -36,7 +36,7 @@ function onlyOne(count, place, size) {
 test.each(UPSAMPLINGS)(
   'at an upsampling of %s, the table of aliasing is a close bound',
   (upsampling) => {
-    for (let width = LEAST_WIDTH; width <= MOST_WIDTH; width++) {
+    for (let width = LEAST_WIDTH; width <= MOST_WIDTHS.double; width++) {
       const window = new Window(width, upsampling);
       let worst = 0;
       for (let step = 0; step <= 64; step++) {
@@ -53,7 +53,7 @@ test.each(UPSAMPLINGS)(
             relativeError(sums.subarray(2 * k, 2 * k + 2), [window.transform(frequency), 0]),
           );
       }
-      expect(worst, `width ${width}`).toBeLessThan(window.aliasing);
+      expect(worst, `width ${width}`).toBeLessThan(window.aliasing + 3e-15);
       expect(worst, `width ${width}`).toBeGreaterThan(window.aliasing / 2);
     }
   },
@@ -154,7 +154,7 @@ test.each([
 test.each(UPSAMPLINGS)(
   'at an upsampling of %d, no step of a weight can be subnormal',
   (upsampling) => {
-    for (let width = LEAST_WIDTH; width <= MOST_WIDTH; width++) {
+    for (let width = LEAST_WIDTH; width <= MOST_WIDTHS.single; width++) {
       const table = new Window(width, upsampling).polynomials();
       for (let half = 0; half < table.length; half += 4) {
         const sizes = table.subarray(half, half + 4).map(Math.abs);

@@ -6,15 +6,26 @@
  * tiles of one colour (the parity of the bin on every axis) never overlap, even round the seam.
  */
 import type { Arguments } from '@isobit/engine';
-import { input, u32, u32x3, uniform, type Handles, type Readable, type Value } from '@isobit/ir';
+import {
+  input,
+  u32,
+  u32x3,
+  uniform,
+  variants,
+  type Handles,
+  type Readable,
+  type Value,
+} from '@isobit/ir';
 import { productOf, threeLanes, times } from '../lists.ts';
-import { MOST_WIDTH } from '../window.ts';
+import { floatsOf, type Floats, type Precision } from '../precision.ts';
+import { roomFor, type Window } from '../window.ts';
 
 export type Word = Value<'u32'>;
 
 /** By the number of axes. These fix the order of the sums, so changing one changes results. */
-const SIDE_BITS = [8, 5, 4];
-const SUBPROBLEM_POINTS = [2048, 2048, 3072];
+const NARROW = { sideBits: [8, 5, 4], points: [2048, 2048, 3072] };
+/** A window of over 8 cells needs longer bins, and their tiles need more points to be worth keeping. */
+const WIDE = { sideBits: [8, 5, 5], points: [2048, 2048, 24576] };
 /** A subproblem is taken in chunks of this many points. */
 export const CHUNK = 64;
 const PILE_LEAD = 16;
@@ -38,14 +49,16 @@ export function opensWithPile(
   return fills.or(point.gt(first).and(keys.at(point.sub(PILE_LEAD)).eq(key)));
 }
 
-export interface TileShape {
+export interface TileShape extends Floats {
   readonly dimensions: number;
+  /** The widest window that it is for. */
+  readonly room: number;
   /** A bin is at most 2^sideBits cells long. */
   readonly sideBits: number;
   /** A point's key is its bin, followed by this many bits for its cell within the bin. */
   readonly cellBits: number;
   readonly mostPoints: number;
-  /** Of a tile in memory, which has room for the widest window. */
+  /** Of a tile in memory. */
   readonly extents: readonly number[];
   readonly strides: readonly number[];
   readonly cells: number;
@@ -54,41 +67,61 @@ export interface TileShape {
   readonly layerCells: number;
 }
 
-export function tileShape(dimensions: number): TileShape {
-  const sideBits = SIDE_BITS[dimensions - 1];
+const shapeOf = variants((dimensions: number, precision: Precision, room: number): TileShape => {
+  const sizes = room > 8 ? WIDE : NARROW;
+  const sideBits = sizes.sideBits[dimensions - 1];
   const extents = times(
     dimensions,
-    (axis) => (1 << sideBits) + MOST_WIDTH - (axis < dimensions - 1 ? 1 : 0),
+    (axis) => (1 << sideBits) + room - (axis < dimensions - 1 ? 1 : 0),
   );
   const cells = productOf(extents);
   const layers = dimensions > 1 ? extents[0] : 1;
   return {
+    ...floatsOf(precision),
     dimensions,
+    room,
     sideBits,
     cellBits: dimensions * sideBits,
-    mostPoints: SUBPROBLEM_POINTS[dimensions - 1],
+    mostPoints: sizes.points[dimensions - 1],
     extents,
     strides: extents.map((_, axis) => productOf(extents.slice(axis + 1))),
     cells,
     layers,
     layerCells: cells / layers,
   };
+});
+
+export const tileShape = (dimensions: number, { precision, width }: Window): TileShape =>
+  shapeOf(dimensions, precision, roomFor(width));
+
+/** Like `variants`, for kernels that also depend on the shape of a tile. */
+export function perShape<A extends (string | number | boolean)[], K>(
+  build: (shape: TileShape, ...choices: A) => K,
+): (shape: TileShape, ...choices: A) => K {
+  const built = variants((dimensions: number, precision: Precision, room: number, ...choices: A) =>
+    build(shapeOf(dimensions, precision, room), ...choices),
+  );
+  return ({ dimensions, precision, room }, ...choices) =>
+    built(dimensions, precision, room, ...choices);
 }
 
 const WORD = 0x100000000;
 
-export function binCountsOf(sides: readonly number[]): number[] {
-  return sides.map((side) => 2 * Math.ceil(side / (2 << SIDE_BITS[sides.length - 1])));
+export function binCountsOf(sides: readonly number[], { sideBits }: TileShape): number[] {
+  return sides.map((side) => 2 * Math.ceil(side / (2 << sideBits)));
 }
 
 type Lanes = [number, number, number];
 
 /** The uniforms of `gridParameters`, and the numbers for its `edges`. */
-export function describeBins(sides: readonly number[]): {
+export function describeBins(
+  sides: readonly number[],
+  shape: TileShape,
+): {
   uniforms: Record<'sides' | 'binCounts' | 'binsPerCell', Lanes>;
   edges: Uint32Array;
 } {
-  const counts = binCountsOf(sides);
+  const counts = binCountsOf(sides, shape);
   const rates = sides.map((side, axis) =>
     Math.min(Math.floor((WORD * counts[axis]) / side), WORD - 1),
   );

@@ -1,16 +1,14 @@
 /** Turns coordinates into cells and offsets. Integers reduce them by 2π, so no size loses accuracy. */
 import { DeviceBuffer, type Engine } from '@isobit/engine';
 import {
-  add64,
   f32,
   i32,
   input,
   kernel,
-  mulWide,
   output,
+  scalarOf,
   select,
   u32,
-  u32x2,
   u32x3,
   u32x4,
   uniform,
@@ -18,7 +16,8 @@ import {
   type Readable,
   type Value,
 } from '@isobit/ir';
-import { threeLanes } from '../lists.ts';
+import { threeLanes, times } from '../lists.ts';
+import type { Turns } from '../pairs.ts';
 import { INFINITY_BITS } from '../scaling.ts';
 import { turnsOfPowers } from '../turns.ts';
 import {
@@ -27,13 +26,16 @@ import {
   gridParameters,
   joinIndex,
   keyOf,
-  tileShape,
-  type Word,
+  perShape,
   type GridArguments,
+  type TileShape,
+  type Word,
 } from './bins.ts';
 
 /** Radians, point by point. */
-export type Coordinates = Float32Array | Float64Array | DeviceBuffer<'f32' | 'f32x2' | 'f32x3'>;
+export type Coordinates =
+  Float32Array | Float64Array | DeviceBuffer<`${'f32' | 'f64'}${'' | 'x2' | 'x3'}`>;
+export type Placed = Coordinates | Turns;
 
 export interface FoldedPoints {
   readonly keys: DeviceBuffer<'u32'>;
@@ -41,47 +43,94 @@ export interface FoldedPoints {
   readonly offsets: DeviceBuffer<'f32'>;
 }
 
-/** A fraction of a turn in 64 bits, the low word first. */
-type Turns = Value<'u32x2'>;
+/** A number in fixed point, the highest word first. A fraction of a turn has a word more than a float. */
+type Words = readonly Word[];
+type Source = 'Floats' | 'Doubles' | 'Turns';
 
 /** The table's first row is for 2^-150 radians, which leave no trace in it. Nor do smaller powers. */
 const LOWEST_POWER = -150;
 const POWERS = 1000 - LOWEST_POWER + 1;
 /** An offset keeps as many bits as a float holds exactly. */
 const OFFSET_STEPS = 0x2000000;
+const WORD = 0x100000000;
 
 const table = variants(() => turnsOfPowers(LOWEST_POWER, POWERS));
 
-function turnsOf(whole: Word, unit: Value<'u32x4'>): Turns {
-  const upper = add64(mulWide(whole, unit.y), u32x2(whole.mulHigh(unit.z), 0));
-  return u32x2(upper.x, upper.y.add(whole.mul(unit.x)));
+/** It wraps. */
+function sumOf(a: Words, b: Words): Words {
+  const sum: Word[] = [];
+  let carry: Word | undefined;
+  for (let k = a.length - 1; k >= 0; k--) {
+    const own = a[k].add(b[k]);
+    sum[k] = carry ? own.add(carry) : own;
+    carry = u32(carry ? own.lt(a[k]).or(sum[k].lt(own)) : own.lt(a[k]));
+  }
+  return sum;
 }
 
-function signed(turns: Turns, signBit: Word): Turns {
+/** The fraction of `whole * fraction`, cut to `count` words. */
+const fractionOf = (whole: Word, fraction: Words, count: number): Words =>
+  sumOf(
+    times(count, (k) => whole.mul(fraction[k])),
+    times(count, (k) => whole.mulHigh(fraction[k + 1])),
+  );
+
+function signed(turns: Words, signBit: Word): Words {
   const mask = signBit.bitcast(i32).shr(31).bitcast(u32);
-  return u32x2(turns.x.xor(mask), turns.y.xor(mask));
+  return turns.map((word) => word.xor(mask));
 }
 
-function turnsOfSingle(bits: Word, powers: Readable<'u32x4'>): Turns {
+function turnsOfSingle(bits: Word, powers: Readable<'u32x4'>, count: number): Words {
   const significand = bits.and(0x7fffff).or(0x800000);
-  return signed(turnsOf(significand, powers.at(bits.shr(23).and(0xff))), bits);
+  return signed(fractionOf(significand, powers.at(bits.shr(23).and(0xff)).lanes(), count), bits);
 }
 
 /** The significand is cut after 24 bits, so a double that is also a float folds as the float does. */
-function turnsOfDouble(low: Word, high: Word, powers: Readable<'u32x4'>): Turns {
+function turnsOfDouble(low: Word, high: Word, powers: Readable<'u32x4'>, count: number): Words {
   const exponent = high.shr(20).and(0x7ff);
-  const rowFor = (bias: number): Word => exponent.max(bias + LOWEST_POWER).sub(bias + LOWEST_POWER);
+  const rowFor = (bias: number): Words =>
+    powers.at(exponent.max(bias + LOWEST_POWER).sub(bias + LOWEST_POWER)).lanes();
   const leading = high.and(0xfffff).or(0x100000).shl(3).or(low.shr(29));
-  const sum = add64(
-    turnsOf(leading, powers.at(rowFor(1023 + 23))),
-    turnsOf(low.and(0x1fffffff), powers.at(rowFor(1023 + 52))),
+  const sum = sumOf(
+    fractionOf(leading, rowFor(1023 + 23), count),
+    fractionOf(low.and(0x1fffffff), rowFor(1023 + 52), count),
   );
   return signed(sum, high);
 }
 
-const foldKernel = variants((dimensions: number, isDouble: boolean) =>
+/** One coordinate, and the word that has its exponent. */
+function loadTurns(
+  source: Source,
+  { coordinates, powers }: { coordinates: Readable<'u32'>; powers: Readable<'u32x4'> },
+  at: Word,
+  count: number,
+): { turns: Words; leading: Word } {
+  if (source === 'Turns')
+    return { turns: times(count, (k) => coordinates.at(at.mul(3).add(k))), leading: u32(0) };
+  const leading = coordinates.at(source === 'Doubles' ? at.mul(2).add(1) : at);
+  const turns =
+    source === 'Doubles'
+      ? turnsOfDouble(coordinates.at(at.mul(2)), leading, powers, count)
+      : turnsOfSingle(leading, powers, count);
+  return { turns, leading };
+}
+
+/** A half, less a fraction of a cell. */
+function offsetOf([high, low]: Words): Value<'f32'> {
+  if (low) {
+    const fraction = high
+      .to('f64')
+      .sub(WORD / 2)
+      .add(low.to('f64').mul(1 / WORD));
+    return fraction.mul(-1 / WORD) as never;
+  }
+  const steps = high.shr(6).add(1).shr(1).bitcast(i32);
+  return f32(i32(OFFSET_STEPS / 2).sub(steps)).mul(1 / OFFSET_STEPS);
+}
+
+const foldKernel = perShape((shape, source: Source) =>
   kernel(
-    `fold${isDouble ? 'Doubles' : 'Floats'}${dimensions}d`,
+    `fold${source}${shape.dimensions}d${shape.suffix}`,
     {
       coordinates: input(u32),
       powers: input(u32x4),
@@ -90,23 +139,23 @@ const foldKernel = variants((dimensions: number, isDouble: boolean) =>
       origin: uniform(u32x3),
       keyCount: uniform(u32),
       keys: output(u32),
-      offsets: output(f32, { slot: dimensions }),
+      offsets: output(shape.real, { slot: shape.dimensions }),
     },
     (given, point) => {
-      const { coordinates, powers, width, origin, offsets } = given;
-      const axes = axesOf(given, dimensions);
+      const [{ width, origin, offsets }, { dimensions }] = [given, shape];
+      const [axes, count] = [axesOf(given, dimensions), shape.words + 1];
       const places = axes.map((axis, which) => {
-        const at = point.mul(dimensions).add(which);
-        const leading = coordinates.at(isDouble ? at.mul(2).add(1) : at);
-        const turns = isDouble
-          ? turnsOfDouble(coordinates.at(at.mul(2)), leading, powers)
-          : turnsOfSingle(leading, powers);
-        const cells = add64(mulWide(turns.y, axis.side), u32x2(turns.x.mulHigh(axis.side), 0));
-        const half = axis.side.sub(width).shl(31);
-        const position = add64(cells, u32x2(half, origin.lane(which)));
-        const steps = position.x.shr(6).add(1).shr(1).bitcast(i32);
-        offsets.set(f32(i32(OFFSET_STEPS / 2).sub(steps)).mul(1 / OFFSET_STEPS), which);
-        const cell = axis.wrap(position.y);
+        const { turns, leading } = loadTurns(
+          source,
+          given,
+          point.mul(dimensions).add(which),
+          count,
+        );
+        const cells = fractionOf(axis.side, [u32(0), ...turns], count);
+        const start = [origin.lane(which), axis.side.sub(width).shl(31)];
+        const [whole, high] = sumOf(cells.slice(0, 2), start);
+        offsets.set(offsetOf([high, ...cells.slice(2)]), which);
+        const cell = axis.wrap(whole);
         const bin = axis.binOf(cell);
         return { leading, bin, cell: cell.sub(axis.firstCell(bin)) };
       });
@@ -115,15 +164,23 @@ const foldKernel = variants((dimensions: number, isDouble: boolean) =>
         binCounts(axes),
       );
       const cell = places.map((place) => place.cell);
-      const exponent = isDouble ? 0x7ff00000 : INFINITY_BITS;
+      const exponent = source === 'Doubles' ? 0x7ff00000 : INFINITY_BITS;
       const isFinite = places
         .map(({ leading }) => leading.and(exponent))
         .reduce((a, b) => a.max(b))
         .lt(exponent);
-      return { keys: select(isFinite, keyOf(tileShape(dimensions), bin, cell), given.keyCount) };
+      return { keys: select(isFinite, keyOf(shape, bin, cell), given.keyCount) };
     },
   ),
 );
+
+function uploaded(engine: Engine, points: Placed): [Source, DeviceBuffer<'u32'>] {
+  if (points instanceof DeviceBuffer)
+    return [scalarOf(points.type) === 'f64' ? 'Doubles' : 'Floats', points.as(u32)];
+  if ('fractions' in points) return ['Turns', engine.buffer(points.fractions)];
+  const words = new Uint32Array(points.buffer, points.byteOffset, points.byteLength / 4);
+  return [points.BYTES_PER_ELEMENT === 8 ? 'Doubles' : 'Floats', engine.buffer(words)];
+}
 
 /**
  * A point at x lies at g = side·frac(x/2π + ½) and touches `width` cells from ⌊g - width/2⌋ + 1.
@@ -132,23 +189,20 @@ const foldKernel = variants((dimensions: number, isDouble: boolean) =>
  */
 export function foldPoints(
   engine: Engine,
-  points: Coordinates,
+  points: Placed,
   count: number,
-  sides: readonly number[],
+  { sides, shape }: { sides: readonly number[]; shape: TileShape },
   grid: GridArguments,
   keyCount: number,
 ): FoldedPoints {
-  const isOnDevice = points instanceof DeviceBuffer;
-  const isDouble = !isOnDevice && points.BYTES_PER_ELEMENT === 8;
-  return engine.scope(() =>
-    engine.run(foldKernel(sides.length, isDouble), count, {
-      coordinates: isOnDevice
-        ? points.as(u32)
-        : engine.buffer(new Uint32Array(points.buffer, points.byteOffset, points.byteLength / 4)),
+  return engine.scope(() => {
+    const [source, coordinates] = uploaded(engine, points);
+    return engine.run(foldKernel(shape, source), count, {
+      coordinates,
       powers: engine.buffer(table(), u32x4),
       ...grid,
       keyCount,
       origin: threeLanes(sides.map((side) => ((side - grid.width) >> 1) + 1)),
-    }),
-  );
+    });
+  });
 }

@@ -3,7 +3,7 @@ import type { ComplexBuffer, LinearMap } from '../complex.ts';
 import { orRelease } from '../release.ts';
 import { enter, leave, peakOf, type Peak } from '../scaling.ts';
 import type { Window } from '../window.ts';
-import type { Coordinates } from './fold.ts';
+import type { Placed } from './fold.ts';
 import { interpolateByPoints, interpolateByStores, interpolateByTiles } from './interpolate.ts';
 import { mergeByAtomics, mergeBySegments } from './merge-parts.ts';
 import { sortByCellOperation } from './sort-by-cell.ts';
@@ -60,7 +60,7 @@ export interface Gridder {
 
 export async function planGridder(
   engine: Engine,
-  points: Coordinates,
+  points: Placed,
   count: number,
   sides: readonly number[],
   window: Window,

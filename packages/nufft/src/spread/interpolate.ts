@@ -1,13 +1,11 @@
 /**
  * What interpolation means, to the bit: each column along the last axis is weighed and summed over
- * the other axes, the inner one first. The columns are then weighed, those at even and at odd
- * steps are summed apart, and the two sums are added.
+ * the other axes, the inner one first. The columns are then weighed and summed. Of singles, those
+ * at even and at odd steps are summed apart, and the two sums are added.
  */
 import { collective, type Engine } from '@isobit/engine';
 import {
-  f32,
-  f32x2,
-  f32x4,
+  coerce,
   input,
   kernel,
   output,
@@ -27,15 +25,15 @@ import { gather } from '@isobit/primitives';
 import { times } from '../lists.ts';
 import type { ComplexBuffer } from '../complex.ts';
 import { leaving, type Peak } from '../scaling.ts';
-import { MOST_WIDTH } from '../window.ts';
 import {
   axesOf,
   binCounts,
   cellInBin,
   CHUNK,
   gridParameters,
+  perShape,
   splitIndex,
-  tileShape,
+  type TileShape,
   type Word,
 } from './bins.ts';
 import { pointParameters, type SortedPoints } from './sorted-points.ts';
@@ -50,24 +48,30 @@ import {
 } from './task-tile.ts';
 import { pieceAt, weightOf } from './weights.ts';
 
-const shared = { ...pointParameters, ...gridParameters, peak: input(u32) };
+// oxlint-disable-next-line typescript/explicit-function-return-type
+const shared = (shape: TileShape) => ({
+  ...pointParameters(shape),
+  ...gridParameters,
+  peak: input(u32),
+});
 
-const interpolateTiles = variants((dimensions: number, width: number) =>
+const interpolateTiles = perShape((shape, width: number) =>
   kernel(
-    `interpolateTiles${dimensions}dWidth${width}`,
+    `interpolateTiles${shape.dimensions}dWidth${width}${shape.suffix}`,
     {
-      ...shared,
+      ...shared(shape),
       order: input(u32),
       subproblems: input(u32x4),
-      grid: input(f32),
-      values: storage(f32x2),
+      grid: input(shape.real),
+      values: storage(shape.complex),
     },
     (given, task) => {
-      const [shape, axes] = [tileShape(dimensions), axesOf(given, dimensions)];
-      const [tile, sums] = [scratchTile(shape), workgroupArray(f32x2, CHUNK, 'sums')];
+      const { dimensions, lanes } = shape;
+      const axes = axesOf(given, dimensions);
+      const [tile, sums] = [scratchTile(shape), workgroupArray(shape.complex, CHUNK, 'sums')];
       const subproblem = given.subproblems.at(task);
-      const leave = leaving(given.peak);
-      const [pairs, rowCells] = [Math.ceil(width / 2), shape.extents.at(-1)!];
+      const leave = leaving(given.peak, shape.precision);
+      const [vectors, rowCells] = [Math.ceil(width / (lanes / 2)), shape.extents.at(-1)!];
       eachRun(axes, shape, boxOfTile(axes, subproblem.x, given.width), (inGrid, inTile, cells) =>
         moveCells('copy', [given.grid, inGrid], [tile, inTile], cells),
       );
@@ -80,27 +84,30 @@ const interpolateTiles = variants((dimensions: number, width: number) =>
           );
           const inPlane = (place: Word): Value<'f32x4'> =>
             dimensions === 1
-              ? tile.vectorAt(place, 4)
+              ? tile.vectorAt(place, lanes)
               : rows
-                  .map((weight, row) => tile.vectorAt(place.add(2 * row * rowCells), 4).mul(weight))
+                  .map((weight, row) =>
+                    tile.vectorAt(place.add(2 * row * rowCells), lanes).mul(weight),
+                  )
                   .reduce((a, b) => a.add(b));
           // Unrolled, this would have every load hoisted ahead of the arithmetic, and spilled.
           const throughPlanes = (place: Word): Value<'f32x4'> => {
-            const total = variable(f32x4(0), 'total');
+            const total = variable(coerce(shape.vector, 0), 'total');
             range(0, width, (plane) => {
               const sum = inPlane(place.add(plane.mul(2 * shape.layerCells)));
               total.set(total.add(sum.mul(weights.across(point, 0, plane))));
             });
             return total.get();
           };
-          const columns = times(pairs, (pair) =>
-            (dimensions === 3 ? throughPlanes : inPlane)(corner.add(4 * pair)),
+          const columns = times(vectors, (k) =>
+            (dimensions === 3 ? throughPlanes : inPlane)(corner.add(lanes * k)),
           );
           const both = weights
-            .along(point, pairs, 1)
-            .map((weight, pair) => columns[pair].mul(weight))
+            .along(point, vectors, 1)
+            .map((weight, k) => columns[k].mul(weight))
             .reduce((a, b) => a.add(b));
-          sums.put(point, leave(shuffle([both], [0, 1]).add(shuffle([both], [2, 3]))));
+          const cells = times(lanes / 2, (k) => shuffle([both], [2 * k, 2 * k + 1]));
+          sums.put(point, leave(cells.reduce((a, b) => a.add(b))));
         });
         // A loop of its own keeps many cache misses in flight.
         range(0, count, (point) =>
@@ -116,30 +123,27 @@ const interpolateTiles = variants((dimensions: number, width: number) =>
 export const interpolateByTiles: Prepare = (engine, sorted) => ({
   run(grid, peak) {
     const { shape, subproblems, order, count } = sorted;
-    return engine.run(interpolateTiles(shape.dimensions, sorted.grid.width), subproblems.length, {
+    return engine.run(interpolateTiles(shape, sorted.grid.width), subproblems.length, {
       ...{ ...sorted.points, ...sorted.grid, peak, order, subproblems },
-      grid: grid.as(f32),
-      values: engine.scratch(f32x2, count),
+      grid: grid.as(shape.real),
+      values: engine.scratch(shape.complex, count),
     }).values;
   },
 });
 
 /** With stores, a value goes straight to its point's place in the input. */
-const interpolatePoints = variants((dimensions: number, hasStores: boolean) =>
+const interpolatePoints = perShape((shape, hasStores: boolean) =>
   kernel(
-    `interpolatePoints${dimensions}d`,
+    `interpolatePoints${shape.dimensions}d${shape.suffix}`,
     {
-      grid: input(f32x2),
-      ...shared,
+      grid: input(shape.complex),
+      ...shared(shape),
       order: input(u32),
-      values: hasStores ? storage(f32x2) : output(f32x2),
+      values: hasStores ? storage(shape.complex) : output(shape.complex),
     },
     (given, point) => {
-      const [shape, axes, last] = [
-        tileShape(dimensions),
-        axesOf(given, dimensions),
-        dimensions - 1,
-      ];
+      const { dimensions } = shape;
+      const [axes, last] = [axesOf(given, dimensions), dimensions - 1];
       const key = given.keys.at(point).named('key');
       const bin = splitIndex(key.shr(shape.cellBits), binCounts(axes));
       const corner = cellInBin(shape, key).map((cell, k) => axes[k].firstCell(bin[k]).add(cell));
@@ -147,15 +151,15 @@ const interpolatePoints = variants((dimensions: number, hasStores: boolean) =>
         given.offsets.at(point.mul(dimensions).add(axis)),
       );
       const weight = (axis: number, piece: Word): Value<'f32'> =>
-        weightOf(pieceAt(given.polynomials, piece), offsets[axis]);
+        weightOf(shape, pieceAt(shape, given.polynomials, piece), offsets[axis]);
       const cellAt = (axis: number, outer: Word, piece: Word | number): Word =>
         outer.mul(axes[axis].side).add(axes[axis].wrap(corner[axis].add(piece)));
       const eachColumn = (body: (column: number) => void): void =>
-        void times(MOST_WIDTH, (column) => when(given.width.gt(column), () => body(column)));
+        void times(shape.room, (column) => when(given.width.gt(column), () => body(column)));
 
       const columns = (axis: number, outer: Word): ((column: number) => Value<'f32x2'>) => {
         if (axis === last) return (column) => given.grid.at(cellAt(last, outer, column));
-        const totals = times(MOST_WIDTH, () => variable(f32x2(0), 'column'));
+        const totals = times(shape.room, () => variable(coerce(shape.complex, 0), 'column'));
         range(0, given.width, (piece) => {
           const [lower, factor] = [
             columns(axis + 1, cellAt(axis, outer, piece)),
@@ -166,11 +170,16 @@ const interpolatePoints = variants((dimensions: number, hasStores: boolean) =>
         return (column) => totals[column];
       };
       const summed = columns(0, u32(0));
-      const halves = ['even', 'odd'].map((name) => variable(f32x2(0), name));
+      const halves = ['even', 'odd']
+        .slice(0, shape.lanes / 2)
+        .map((name) => variable(coerce(shape.complex, 0), name));
       eachColumn((column) =>
-        addTo(halves[column % 2], summed(column).mul(weight(last, u32(column)))),
+        addTo(halves[column % halves.length], summed(column).mul(weight(last, u32(column)))),
       );
-      const value = leaving(given.peak)(halves[0].add(halves[1]));
+      const value = leaving(
+        given.peak,
+        shape.precision,
+      )((halves as Value<'f32x2'>[]).reduce((a, b) => a.add(b)));
       if ('put' in given.values) given.values.put(given.order.at(point), value);
       else given.values.set(value);
     },
@@ -198,9 +207,9 @@ function readGrid(
   grid: ComplexBuffer,
   peak: Peak,
 ): ComplexBuffer {
-  const values = engine.scratch(f32x2, count);
+  const values = engine.scratch(shape.complex, count);
   const given = { grid, ...sorted.points, ...sorted.grid, peak, order, values };
-  engine.run(interpolatePoints(shape.dimensions, hasStores), count, given);
+  engine.run(interpolatePoints(shape, hasStores), count, given);
   return values;
 }
 

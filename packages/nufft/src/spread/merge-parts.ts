@@ -1,10 +1,13 @@
 /**
  * Adds the tiles of each dense bin's parts in two-word fixed point. Every float of a tile has a
  * scale of its own, set by its largest addend. Each word leaves room for the sum, so none carries.
+ *
+ * Doubles would need more than the words that atomics have, so they are added in order.
  */
 import type { DeviceBuffer, Engine } from '@isobit/engine';
 import {
   atomic,
+  coerce,
   f32,
   f32x4,
   i32,
@@ -100,11 +103,37 @@ const sumSegments = variants(() =>
   ),
 );
 
+const sumInOrder = variants(() =>
+  kernel(
+    'mergePartsInOrder',
+    { ...tileParameters, tiles: input('f64x4'), layerParts: input(u32x2), merged: output('f64x4') },
+    ({ tiles, tileQuads, layerQuads, layerParts }, index) => {
+      const { x: first, y: end } = layerParts.at(index.div(layerQuads));
+      const quad = index.rem(tileQuads).named('quad');
+      const [sum, lost] = ['sum', 'lost'].map((name) => variable(coerce('f64x4', 0), name));
+      range(first, end, (part) => {
+        const term = tiles.at(part.mul(tileQuads).add(quad)).sub(lost);
+        const next = sum.add(term);
+        lost.set(next.sub(sum).sub(term));
+        sum.set(next);
+      });
+      return { merged: sum };
+    },
+  ),
+);
+
 /** Each cell walks the parts that touch its layer. */
 export const mergeBySegments: MergeParts = (engine, sorted, tiles) => {
   const [sizes, unit] = [sizesOf(sorted), unitFor(sorted)];
-  const given = { ...sizes, tiles, unit, step: 1 / unit, layerParts: sorted.layerParts };
-  return engine.run(sumSegments(), sorted.denseCount * sizes.tileQuads, given).merged;
+  const [given, quads] = [
+    { ...sizes, layerParts: sorted.layerParts },
+    sorted.denseCount * sizes.tileQuads,
+  ];
+  if (sorted.shape.precision === 'double')
+    return engine
+      .run(sumInOrder(), quads, { ...given, tiles: tiles.as('f64x4') })
+      .merged.as(tiles.type);
+  return engine.run(sumSegments(), quads, { ...given, tiles, unit, step: 1 / unit }).merged;
 };
 
 const addendParameters = { ...tileParameters, subproblems: input(u32x4), layers: input(u32x2) };
@@ -164,6 +193,7 @@ const toFloats = variants(() =>
 /** Every addend has an invocation, however unequal the bins are. */
 export const mergeByAtomics: MergeParts = (engine, sorted, tiles) =>
   engine.scope(() => {
+    if (sorted.shape.precision === 'double') return mergeBySegments(engine, sorted, tiles);
     const [sizes, unit] = [sizesOf(sorted), unitFor(sorted)];
     const quads = sorted.denseCount * sizes.tileQuads;
     const given = { ...sizes, tiles, subproblems: sorted.subproblems, layers: sorted.partLayers };

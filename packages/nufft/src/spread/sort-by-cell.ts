@@ -1,7 +1,6 @@
 /** A stable sort of folded points by their keys, which takes their offsets along. */
 import type { DeviceBuffer, Engine, Operation } from '@isobit/engine';
 import {
-  f32,
   input,
   kernel,
   range,
@@ -11,12 +10,14 @@ import {
   uniform,
   variable,
   variants,
+  vectorOf,
   when,
   workgroupArray,
   type Handles,
 } from '@isobit/ir';
 import { gather, scan, sort } from '@isobit/primitives';
 import { times } from '../lists.ts';
+import { floatsOf, precisionOf } from '../precision.ts';
 import type { Word } from './bins.ts';
 import type { FoldedPoints } from './fold.ts';
 
@@ -31,8 +32,9 @@ type SortByCell = (
 const byGathering: SortByCell = (engine, folded, dimensions, lastKey) => {
   const bits = 32 - Math.clz32(lastKey);
   const { keys, values: order } = sort(engine, folded.keys, { values: 'indices', bits });
-  const perPoint = (['f32', 'f32x2', 'f32x3'] as const)[dimensions - 1];
-  return { keys, order, offsets: gather(engine, folded.offsets.as(perPoint), order).as(f32) };
+  const { type } = folded.offsets;
+  const perPoint = vectorOf(type, dimensions);
+  return { keys, order, offsets: gather(engine, folded.offsets.as(perPoint), order).as(type) };
 };
 
 /** The leading bits of a key are its bucket. With more buckets, the writes to them miss the cache. */
@@ -78,10 +80,10 @@ const countBuckets = variants(() =>
   ),
 );
 
-/** A record is a point's key, its place in the input, and its offsets. */
-const dealPoints = variants((dimensions: number) =>
+/** A record is a point's key, its place in the input, and the words of its offsets. */
+const dealPoints = variants((words: number) =>
   kernel(
-    `dealPoints${dimensions}d`,
+    `dealPoints${words}d`,
     {
       ...blockParameters,
       starts: input(u32),
@@ -96,12 +98,10 @@ const dealPoints = variants((dimensions: number) =>
       );
       eachInBlock(given, given.keys.length, block, (point) => {
         const key = given.keys.at(point).named('key');
-        const offsets = times(dimensions, (axis) =>
-          given.offsets.at(point.mul(dimensions).add(axis)),
-        );
+        const offsets = times(words, (k) => given.offsets.at(point.mul(words).add(k)));
         const place = next.at(key.shr(given.shift)).named('place');
         next.put(key.shr(given.shift), place.add(1));
-        const record = place.mul(2 + dimensions);
+        const record = place.mul(2 + words);
         [key, point, ...offsets].forEach((word, field) =>
           given.records.put(record.add(field), word),
         );
@@ -112,9 +112,9 @@ const dealPoints = variants((dimensions: number) =>
 );
 
 /** A task takes the buckets that start in its block, so that crowded buckets go to different tasks. */
-const sortBuckets = variants((dimensions: number) =>
+const sortBuckets = variants((words: number) =>
   kernel(
-    `sortBucketsOfPoints${dimensions}d`,
+    `sortBucketsOfPoints${words}d`,
     {
       ...blockParameters,
       starts: input(u32),
@@ -127,8 +127,7 @@ const sortBuckets = variants((dimensions: number) =>
       const { starts, blocks, records } = given;
       const next = workgroupArray(u32, 1 << MOST_CELL_BITS, 'next');
       const cells = u32(1).shl(given.shift).named('cells');
-      const fieldOf = (at: Word, field: number): Word =>
-        records.at(at.mul(2 + dimensions).add(field));
+      const fieldOf = (at: Word, field: number): Word => records.at(at.mul(2 + words).add(field));
       const advance = (key: Word): Word => {
         const cell = key.and(cells.sub(1)).and((1 << MOST_CELL_BITS) - 1);
         const place = next.at(cell);
@@ -147,13 +146,11 @@ const sortBuckets = variants((dimensions: number) =>
             total.set(total.add(size));
           });
           range(first, end, (at) => {
-            const [key, point, ...offsets] = times(2 + dimensions, (field) => fieldOf(at, field));
+            const [key, point, ...offsets] = times(2 + words, (field) => fieldOf(at, field));
             const place = advance(key).named('place');
             given.keys.put(place, key);
             given.order.put(place, point);
-            offsets.forEach((word, axis) =>
-              given.offsets.put(place.mul(dimensions).add(axis), word),
-            );
+            offsets.forEach((word, k) => given.offsets.put(place.mul(words).add(k), word));
           });
         });
       });
@@ -169,6 +166,7 @@ const byBuckets: SortByCell = (engine, folded, dimensions, lastKey) => {
   const buckets = (lastKey >>> shift) + 1;
   if (buckets > MOST_BUCKETS) return byGathering(engine, folded, dimensions, lastKey);
   const { keys } = folded;
+  const words = dimensions * floatsOf(precisionOf(folded.offsets)).words;
   const [count, offsets] = [keys.length, folded.offsets.as(u32)];
   const blockSize = Math.max(
     Math.ceil(count / (BLOCKS_PER_THREAD * engine.info.threads)),
@@ -179,8 +177,8 @@ const byBuckets: SortByCell = (engine, folded, dimensions, lastKey) => {
   // One more, so that the last bucket has an end.
   const counts = engine.allocate(u32, buckets * blocks + 1);
   engine.run(countBuckets(), blocks, { ...cut, keys, counts });
-  const [records, order] = [(2 + dimensions) * count, count].map((words) =>
-    engine.scratch(u32, words),
+  const [records, order] = [(2 + words) * count, count].map((length) =>
+    engine.scratch(u32, length),
   );
   const given = {
     ...cut,
@@ -189,8 +187,8 @@ const byBuckets: SortByCell = (engine, folded, dimensions, lastKey) => {
     offsets,
     records,
   };
-  engine.run(dealPoints(dimensions), blocks, given);
-  engine.run(sortBuckets(dimensions), blocks, { ...given, order });
+  engine.run(dealPoints(words), blocks, given);
+  engine.run(sortBuckets(words), blocks, { ...given, order });
   return { ...folded, order };
 };
 

@@ -1,8 +1,6 @@
 /** Points in the order of their cells, cut into subproblems. This is all that a plan keeps of them. */
 import { DeviceBuffer, disposeBuffers, partitionPoint, type Engine } from '@isobit/engine';
 import {
-  f32,
-  f32x4,
   input,
   InputError,
   kernel,
@@ -27,16 +25,17 @@ import {
   type TileShape,
   type GridArguments,
 } from './bins.ts';
-import { foldPoints, type Coordinates } from './fold.ts';
+import { foldPoints, type Coordinates, type Placed } from './fold.ts';
 import { sortByCellOperation } from './sort-by-cell.ts';
 import { cutBins, layerTables, partEnds } from './subproblems.ts';
 
-export const pointParameters = {
+// oxlint-disable-next-line typescript/explicit-function-return-type
+export const pointParameters = ({ real, quad }: TileShape) => ({
   keys: input(u32),
   /** For each point and axis. */
-  offsets: input(f32),
-  polynomials: input(f32x4),
-};
+  offsets: input(real),
+  polynomials: input(quad),
+});
 
 export interface SortedPoints {
   readonly count: number;
@@ -68,7 +67,8 @@ const MOST_KEYS = 0x80000000;
 export function countPoints(what: string, points: Coordinates, dimensions: number): number {
   const isOnDevice = points instanceof DeviceBuffer;
   const isFloats = isOnDevice
-    ? scalarOf(points.type) === 'f32' && [1, dimensions].includes(lanesOf(points.type))
+    ? ['f32', 'f64'].includes(scalarOf(points.type)) &&
+      [1, dimensions].includes(lanesOf(points.type))
     : /^Float(32|64)Array$/.test(classOf(points));
   if (!isFloats) {
     const given = isOnDevice ? `a buffer of ${points.type}` : classOf(points);
@@ -76,7 +76,7 @@ export function countPoints(what: string, points: Coordinates, dimensions: numbe
       `${what} must be a Float32Array or Float64Array, ${dimensions} to a point, not ${given}`,
     );
   }
-  const numbers = isOnDevice ? points.byteLength / 4 : points.length;
+  const numbers = isOnDevice ? points.length * lanesOf(points.type) : points.length;
   if (numbers % dimensions !== 0)
     throw new InputError(`${what}: ${numbers} numbers do not make points of ${dimensions} axes`);
   if (numbers / dimensions > MOST_ELEMENTS)
@@ -107,15 +107,15 @@ export function startsOf(
 /** `count` is from `countPoints`, and each side is at least twice the window's width. */
 export async function sortPoints(
   engine: Engine,
-  coordinates: Coordinates,
+  coordinates: Placed,
   count: number,
   sides: readonly number[],
   window: Window,
   signal: AbortSignal | undefined,
 ): Promise<SortedPoints> {
-  checkFits(engine, 'a grid', sides);
-  const shape = tileShape(sides.length);
-  const binCounts = binCountsOf(sides);
+  checkFits(engine, 'a grid', sides, window.precision);
+  const shape = tileShape(sides.length, window);
+  const binCounts = binCountsOf(sides, shape);
   const binCount = productOf(binCounts);
   const keyCount = binCount * (1 << shape.cellBits);
   if (keyCount > MOST_KEYS) {
@@ -125,23 +125,23 @@ export async function sortPoints(
   }
 
   const sorted = engine.scope(() => {
-    const { uniforms, edges } = describeBins(sides);
+    const { uniforms, edges } = describeBins(sides, shape);
     const grid = { ...uniforms, width: window.width, edges: engine.buffer(edges) };
-    const folded = foldPoints(engine, coordinates, count, sides, grid, keyCount);
+    const folded = foldPoints(engine, coordinates, count, { sides, shape }, grid, keyCount);
     const sortByCell = engine.choose(sortByCellOperation);
     const { keys, offsets, order } = sortByCell(engine, folded, sides.length, keyCount);
-    const polynomials = engine.buffer(window.polynomials(), f32x4);
+    const polynomials = engine.buffer(window.polynomials(), shape.quad);
     return { grid, order, points: { keys, offsets, polynomials } };
   });
   try {
     const { keys } = sorted.points;
     const starts = await readOnce(startsOf(engine, keys, shape.cellBits, binCount), signal);
     if (starts[binCount] < count) {
-      if (!(coordinates instanceof DeviceBuffer)) checkFinite('points', coordinates, sides.length);
+      if (ArrayBuffer.isView(coordinates)) checkFinite('points', coordinates, sides.length);
       throw new InputError('points: a number is not finite');
     }
     const cut = cutBins(starts, binCounts, shape);
-    checkFits(engine, 'tiles', [cut.partCount, shape.cells]);
+    checkFits(engine, 'tiles', [cut.partCount, shape.cells], window.precision);
     const endKeys =
       cut.partCount > 0
         ? await readOnce(

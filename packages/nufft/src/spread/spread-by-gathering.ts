@@ -4,8 +4,7 @@
  */
 import {
   breakLoop,
-  f32x2,
-  f32x4,
+  coerce,
   input,
   kernel,
   loop,
@@ -20,7 +19,8 @@ import {
   type Handles,
   type Value,
 } from '@isobit/ir';
-import { productOf } from '../lists.ts';
+import { productOf, times } from '../lists.ts';
+import { floatsOf, type Precision } from '../precision.ts';
 import { entering } from '../scaling.ts';
 import {
   axesOf,
@@ -33,9 +33,9 @@ import {
   keyOf,
   opensWithPile,
   parityOf,
+  perShape,
   sidesOf,
   splitIndex,
-  tileShape,
   type TileShape,
   type Word,
 } from './bins.ts';
@@ -43,19 +43,27 @@ import type { MergeParts } from './merge-parts.ts';
 import { pointParameters, startsOf } from './sorted-points.ts';
 import type { Prepare } from './spread-job.ts';
 import { NOT_DENSE } from './subproblems.ts';
-import { pieceAt, weightOf } from './weights.ts';
+import { pieceAt, quadsInPiece, weightOf } from './weights.ts';
 
-const gatherParameters = {
-  strengths: input(f32x2),
+// oxlint-disable-next-line typescript/explicit-function-return-type
+const gatherParameters = (shape: TileShape) => ({
+  strengths: input(shape.complex),
   /** For each key, the first point that has it or a higher one. */
   cellStarts: input(u32),
-  ...pointParameters,
+  ...pointParameters(shape),
   ...gridParameters,
-};
+});
 
 /** One cell of a subproblem's tile. */
 function sumOfShares(
-  { strengths, cellStarts, keys, offsets, polynomials, width }: Handles<typeof gatherParameters>,
+  {
+    strengths,
+    cellStarts,
+    keys,
+    offsets,
+    polynomials,
+    width,
+  }: Handles<ReturnType<typeof gatherParameters>>,
   shape: TileShape,
   { x: bin, y: first, z: end }: Value<'u32x4'>,
   cell: readonly Word[],
@@ -70,10 +78,14 @@ function sumOfShares(
       .sub(lows[axis]),
   );
   const rows = lengths.slice(0, last).reduce((a, b) => a.mul(b), lengths[last].min(1));
-  const [sum, beforePile] = ['sum', 'beforePile'].map((name) => variable(f32x2(0), name));
+  const [sum, beforePile] = ['sum', 'beforePile'].map((name) =>
+    variable(coerce(shape.complex, 0), name),
+  );
   const pileEnd = variable(u32(0), 'pileEnd');
   const [row, point, stop] = ['row', 'point', 'stop'].map((name) => variable(u32(0), name));
-  const pieces = cell.slice(0, last).map(() => [variable(f32x4(0)), variable(f32x4(0))] as const);
+  const pieces = cell
+    .slice(0, last)
+    .map(() => times(quadsInPiece(shape), () => variable(coerce(shape.quad, 0))));
 
   const nextRow = (): void => {
     when(row.ge(rows), breakLoop);
@@ -83,7 +95,9 @@ function sumOfShares(
     point.set(cellStarts.at(key).max(first));
     stop.set(cellStarts.at(key.add(lengths[last])).min(end));
     source.forEach((own, axis) =>
-      pieceAt(polynomials, cell[axis].sub(own)).forEach((half, k) => pieces[axis][k].set(half)),
+      pieceAt(shape, polynomials, cell[axis].sub(own)).forEach((half, k) =>
+        pieces[axis][k].set(half),
+      ),
     );
     row.set(row.add(1));
   };
@@ -107,10 +121,10 @@ function sumOfShares(
         }),
     );
     const offset = (axis: number): Value<'f32'> => offsets.at(point.mul(last + 1).add(axis));
-    const along = pieceAt(polynomials, cell[last].sub(cellInBin(shape, key)[last]));
+    const along = pieceAt(shape, polynomials, cell[last].sub(cellInBin(shape, key)[last]));
     const share = pieces.reduce(
-      (weighed, piece, axis) => weighed.mul(weightOf(piece, offset(axis))),
-      strengths.at(point).mul(weightOf(along, offset(last))),
+      (weighed, piece, axis) => weighed.mul(weightOf(shape, piece, offset(axis))),
+      strengths.at(point).mul(weightOf(shape, along, offset(last))),
     );
     sum.set(sum.add(share));
     point.set(point.add(1));
@@ -121,37 +135,45 @@ function sumOfShares(
   return sum.get();
 }
 
-const sortStrengths = variants(() =>
-  kernel(
-    'sortStrengths',
-    { values: input(f32x2), order: input(u32), peak: input(u32), strengths: output(f32x2) },
-    ({ values, order, peak }, point) => ({ strengths: entering(peak)(values.at(order.at(point))) }),
-  ),
-);
+const sortStrengths = variants((precision: Precision) => {
+  const { complex, suffix } = floatsOf(precision);
+  return kernel(
+    `sortStrengths${suffix}`,
+    { values: input(complex), order: input(u32), peak: input(u32), strengths: output(complex) },
+    ({ values, order, peak }, point) => ({
+      strengths: entering(peak, precision)(values.at(order.at(point))),
+    }),
+  );
+});
 
-const gatherParts = variants((dimensions: number) =>
+const gatherParts = perShape((shape) =>
   kernel(
-    `gatherParts${dimensions}d`,
-    { ...gatherParameters, subproblems: input(u32x4), tiles: output(f32x2) },
+    `gatherParts${shape.dimensions}d${shape.suffix}`,
+    { ...gatherParameters(shape), subproblems: input(u32x4), tiles: output(shape.complex) },
     (given, index) => {
-      const shape = tileShape(dimensions);
       const [part, ...cell] = splitIndex(index, [1, ...shape.extents]);
       return { tiles: sumOfShares(given, shape, given.subproblems.at(part), cell) };
     },
   ),
 );
 
-const gatherGrid = variants((dimensions: number) =>
+const gatherGrid = perShape((shape) =>
   kernel(
-    `gatherGrid${dimensions}d`,
-    { ...gatherParameters, bins: input(u32x4), merged: input(f32x2), grid: output(f32x2) },
+    `gatherGrid${shape.dimensions}d${shape.suffix}`,
+    {
+      ...gatherParameters(shape),
+      bins: input(u32x4),
+      merged: input(shape.complex),
+      grid: output(shape.complex),
+    },
     (given, index) => {
-      const [shape, axes] = [tileShape(dimensions), axesOf(given, dimensions)];
+      const { dimensions } = shape;
+      const axes = axesOf(given, dimensions);
       const places = splitIndex(index, sidesOf(axes)).map((cell, which) => {
         const bin = axes[which].binOf(cell);
         return { bin, cell: cell.sub(axes[which].firstCell(bin)) };
       });
-      const total = variable(f32x2(0), 'total');
+      const total = variable(coerce(shape.complex, 0), 'total');
       range(0, 1 << dimensions, (colour) => {
         const covers = axes.map((axis, which) =>
           coveringBin(axis, places[which].bin, parityOf(colour, which, dimensions)),
@@ -187,18 +209,22 @@ export function spreadByGathering(mergeParts: MergeParts): Prepare {
     return {
       tables: cellStarts,
       run(values, peak) {
-        const { strengths } = engine.run(sortStrengths(), count, { values, order, peak });
+        const { strengths } = engine.run(sortStrengths(shape.precision), count, {
+          values,
+          order,
+          peak,
+        });
         const given = { strengths, cellStarts, ...points, ...sorted.grid };
         const merged = engine.scope(() => {
           if (partCount === 0) return strengths.first(0);
-          const { tiles } = engine.run(gatherParts(shape.dimensions), partCount * shape.cells, {
+          const { tiles } = engine.run(gatherParts(shape), partCount * shape.cells, {
             ...given,
             subproblems,
           });
-          return mergeParts(engine, sorted, tiles.as(f32x4)).as(f32x2);
+          return mergeParts(engine, sorted, tiles.as(shape.quad)).as(shape.complex);
         });
         const cells = productOf(sorted.sides);
-        return engine.run(gatherGrid(shape.dimensions), cells, { ...given, bins, merged }).grid;
+        return engine.run(gatherGrid(shape), cells, { ...given, bins, merged }).grid;
       },
     };
   };

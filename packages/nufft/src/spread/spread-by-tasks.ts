@@ -2,8 +2,6 @@
 import type { Arguments, DeviceBuffer, Engine } from '@isobit/engine';
 import {
   atomic,
-  f32,
-  f32x2,
   input,
   kernel,
   range,
@@ -13,7 +11,6 @@ import {
   u32x2,
   u32x4,
   uniform,
-  variants,
   when,
   type Handles,
   type Readable,
@@ -28,8 +25,8 @@ import {
   gridParameters,
   joinIndex,
   parityOf,
+  perShape,
   splitIndex,
-  tileShape,
   type Axis,
   type TileShape,
   type Word,
@@ -41,20 +38,27 @@ import { NOT_DENSE } from './subproblems.ts';
 import { sourceParameters, sumSubproblem } from './sum-subproblem.ts';
 import { boxOfTile, eachRun, moveCells, scratchTile } from './task-tile.ts';
 
-const binParameters = {
-  ...sourceParameters,
+// oxlint-disable-next-line typescript/explicit-function-return-type
+const binParameters = (shape: TileShape) => ({
+  ...sourceParameters(shape),
   ...gridParameters,
   bins: input(u32x4),
-  merged: input(f32),
-  grid: storage(f32),
-};
+  merged: input(shape.real),
+  grid: storage(shape.real),
+});
 
-const spreadParts = variants((dimensions: number, width: number) =>
+type BinParameters = ReturnType<typeof binParameters>;
+
+const spreadParts = perShape((shape, width: number) =>
   kernel(
-    `spreadParts${dimensions}dWidth${width}`,
-    { ...sourceParameters, subproblems: input(u32x4), layers: input(u32x2), tiles: storage(f32) },
+    `spreadParts${shape.dimensions}dWidth${width}${shape.suffix}`,
+    {
+      ...sourceParameters(shape),
+      subproblems: input(u32x4),
+      layers: input(u32x2),
+      tiles: storage(shape.real),
+    },
     (given, part) => {
-      const shape = tileShape(dimensions);
       const tile = scratchTile(shape);
       sumSubproblem(given, shape, width, given.subproblems.at(part), tile);
       const { x: first, y: end } = given.layers.at(part).mul(shape.layerCells);
@@ -66,7 +70,7 @@ const spreadParts = variants((dimensions: number, width: number) =>
 );
 
 function tileOfBin(
-  given: Handles<typeof binParameters>,
+  given: Handles<BinParameters>,
   shape: TileShape,
   width: number,
   bin: Word,
@@ -82,12 +86,12 @@ function tileOfBin(
   return tile;
 }
 
-const spreadColour = variants((dimensions: number, width: number) =>
+const spreadColour = perShape((shape, width: number) =>
   kernel(
-    `spreadColour${dimensions}dWidth${width}`,
-    { ...binParameters, first: uniform(u32), binsByColour: input(u32) },
+    `spreadColour${shape.dimensions}dWidth${width}${shape.suffix}`,
+    { ...binParameters(shape), first: uniform(u32), binsByColour: input(u32) },
     (given, task) => {
-      const [shape, axes] = [tileShape(dimensions), axesOf(given, dimensions)];
+      const axes = axesOf(given, shape.dimensions);
       const bin = given.binsByColour.at(given.first.add(task));
       const tile = tileOfBin(given, shape, width, bin);
       eachRun(axes, shape, boxOfTile(axes, bin, given.width), (inGrid, inTile, cells) =>
@@ -100,7 +104,7 @@ const spreadColour = variants((dimensions: number, width: number) =>
 
 /** Adds the tiles that cover one bin's own cells. */
 function addCoveringTiles(
-  given: Handles<typeof binParameters> & { readonly tiles: Readable<'f32'> },
+  given: Handles<BinParameters> & { readonly tiles: Readable<'f32'> },
   shape: TileShape,
   axes: readonly Axis[],
   place: readonly Word[],
@@ -125,21 +129,21 @@ function addCoveringTiles(
   });
 }
 
-const spreadSynchronised = variants((dimensions: number, width: number) =>
+const spreadSynchronised = perShape((shape, width: number) =>
   kernel(
-    `spreadSynchronised${dimensions}dWidth${width}`,
-    { ...binParameters, tiles: storage(f32), arrivals: atomic(u32) },
+    `spreadSynchronised${shape.dimensions}dWidth${width}${shape.suffix}`,
+    { ...binParameters(shape), tiles: storage(shape.real), arrivals: atomic(u32) },
     (given, bin) => {
-      const [shape, axes] = [tileShape(dimensions), axesOf(given, dimensions)];
+      const axes = axesOf(given, shape.dimensions);
       const tile = tileOfBin(given, shape, width, bin);
       moveCells('copy', [tile, u32(0)], [given.tiles, bin.mul(shape.cells)], u32(shape.cells));
       const own = splitIndex(bin, binCounts(axes));
-      range(0, 1 << dimensions, (steps) => {
+      range(0, 1 << axes.length, (steps) => {
         const covered = axes.map(({ bins }, which) =>
-          own[which].add(parityOf(steps, which, dimensions)).rem(bins),
+          own[which].add(parityOf(steps, which, axes.length)).rem(bins),
         );
         const earlier = given.arrivals.update('add', joinIndex(covered, binCounts(axes)), 1);
-        when(earlier.eq((1 << dimensions) - 1), () =>
+        when(earlier.eq((1 << axes.length) - 1), () =>
           addCoveringTiles(given, shape, axes, covered),
         );
       });
@@ -154,17 +158,17 @@ function begin(
   sorted: SortedPoints,
   values: ComplexBuffer,
   peak: Peak,
-): Arguments<typeof binParameters> {
+): Arguments<BinParameters> {
   const { shape, partCount, subproblems, partLayers: layers, order, bins } = sorted;
   const source = { ...sorted.points, order, values, peak };
   const merged = engine.scope((): DeviceBuffer<'f32'> => {
-    const tiles = engine.scratch(f32, 2 * partCount * shape.cells);
+    const tiles = engine.scratch(shape.real, 2 * partCount * shape.cells);
     if (partCount === 0) return tiles;
-    const parts = spreadParts(shape.dimensions, sorted.grid.width);
+    const parts = spreadParts(shape, sorted.grid.width);
     engine.run(parts, partCount, { ...source, subproblems, layers, tiles });
-    return mergeBySegments(engine, sorted, tiles.as('f32x4')).as(f32);
+    return mergeBySegments(engine, sorted, tiles.as(shape.quad)).as(shape.real);
   });
-  const grid = engine.allocate(f32, 2 * productOf(sorted.sides));
+  const grid = engine.allocate(shape.real, 2 * productOf(sorted.sides));
   return { ...source, ...sorted.grid, bins, merged, grid };
 }
 
@@ -173,12 +177,12 @@ export const spreadByColours: Prepare = (engine, sorted) => ({
   run(values, peak) {
     const { shape, colourStarts, binsByColour } = sorted;
     const given = { ...begin(engine, sorted, values, peak), binsByColour };
-    const pass = spreadColour(shape.dimensions, sorted.grid.width);
+    const pass = spreadColour(shape, sorted.grid.width);
     colourStarts.slice(1).forEach((end, colour) => {
       const first = colourStarts[colour];
       if (end > first) engine.run(pass, end - first, { ...given, first });
     });
-    return given.grid.as(f32x2);
+    return given.grid.as(shape.complex);
   },
 });
 
@@ -190,11 +194,11 @@ export const spreadBySynchronising: Prepare = (engine, sorted) => ({
   run(values, peak) {
     const { shape, bins } = sorted;
     const given = begin(engine, sorted, values, peak);
-    engine.run(spreadSynchronised(shape.dimensions, sorted.grid.width), bins.length, {
+    engine.run(spreadSynchronised(shape, sorted.grid.width), bins.length, {
       ...given,
-      tiles: engine.scratch(f32, 2 * bins.length * shape.cells),
+      tiles: engine.scratch(shape.real, 2 * bins.length * shape.cells),
       arrivals: engine.allocate(u32, bins.length),
     });
-    return given.grid.as(f32x2);
+    return given.grid.as(shape.complex);
   },
 });

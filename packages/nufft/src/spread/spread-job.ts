@@ -5,7 +5,8 @@
  *    on each other axis, from the first.
  * 2. A subproblem adds its points' shares into its tile as floats, in the sorted order. A
  *    pile's shares are summed from zero first, or the rounding of like addends would build up.
- * 3. The tiles of a dense bin's parts are added in fixed point, in any order.
+ * 3. The tiles of a dense bin's parts are added in fixed point, in any order. Doubles are
+ *    instead added in the parts' order, by Kahan's summation.
  * 4. A cell of the grid adds the tiles that cover it as floats, in the order of their colours.
  */
 import type { DeviceBuffer, Engine } from '@isobit/engine';

@@ -1,8 +1,7 @@
 /** The inner loop of spreading on the CPU. */
 import { partitionPoint } from '@isobit/engine';
 import {
-  f32x2,
-  f32x4,
+  coerce,
   input,
   range,
   select,
@@ -21,35 +20,39 @@ import { CHUNK, opensWithPile, splitIndex, type TileShape, type Word } from './b
 import { pointParameters } from './sorted-points.ts';
 import { cornerInTile, eachChunk } from './task-tile.ts';
 
-export const sourceParameters = {
-  ...pointParameters,
+// oxlint-disable-next-line typescript/explicit-function-return-type
+export const sourceParameters = (shape: TileShape) => ({
+  ...pointParameters(shape),
   order: input(u32),
-  values: input(f32x2),
+  values: input(shape.complex),
   peak: input(u32),
-};
+});
+
+/** With more vectors than this to a point, its planes are taken in a loop. */
+const MOST_UNROLLED = 256;
 
 export function sumSubproblem(
-  given: Handles<typeof sourceParameters>,
+  given: Handles<ReturnType<typeof sourceParameters>>,
   shape: TileShape,
   width: number,
   subproblem: Value<'u32x4'>,
   tile: Writable<'f32'>,
 ): void {
-  const { dimensions, strides } = shape;
-  const enter = entering(given.peak);
-  const strengths = workgroupArray(f32x2, CHUNK, 'strengths');
+  const { dimensions, strides, lanes } = shape;
+  const enter = entering(given.peak, shape.precision);
+  const strengths = workgroupArray(shape.complex, CHUNK, 'strengths');
   // Starting on an even cell lets a load take its value straight from the last point's store. With
   // several rows to overlap, that is only worth having where it adds no vector.
-  const isAligned = dimensions === 1 || width % 2 === 1;
-  const pairs = Math.ceil((width + Number(isAligned)) / 2);
+  const isAligned = lanes === 4 && (dimensions === 1 || width % 2 === 1);
+  const vectors = Math.ceil((width + Number(isAligned)) / (lanes / 2));
   const cornerOf = (key: Word): Word => cornerInTile(shape, isAligned ? key.shr(1).shl(1) : key);
 
-  const footprint = [...times(dimensions - 1, () => width), pairs];
-  const earlier = workgroupArray(f32x4, productOf(footprint), 'earlier');
+  const footprint = [...times(dimensions - 1, () => width), vectors];
+  const earlier = workgroupArray(shape.vector, productOf(footprint), 'earlier');
   const eachVector = (key: Word, visit: (place: Word, vector: Word) => void): void =>
     range(0, productOf(footprint), (vector) => {
       const steps = splitIndex(vector, footprint).map((step, axis) =>
-        step.mul(axis < dimensions - 1 ? 2 * strides[axis] : 4),
+        step.mul(axis < dimensions - 1 ? 2 * strides[axis] : lanes),
       );
       visit(
         steps.reduce((place, step) => place.add(step), cornerOf(key)),
@@ -65,8 +68,8 @@ export function sumSubproblem(
         partitionPoint(u32(0), count, (point) => given.keys.at(first.add(point)).eq(firstKey)),
       );
       eachVector(firstKey, (place, vector) => {
-        earlier.put(vector, tile.vectorAt(place, 4));
-        tile.put(place, f32x4(0));
+        earlier.put(vector, tile.vectorAt(place, lanes));
+        tile.put(place, coerce(shape.vector, 0));
       });
     });
     // A loop of its own keeps many cache misses in flight.
@@ -76,26 +79,40 @@ export function sumSubproblem(
     const addPoint = (point: Word): void => {
       const key = given.keys.at(first.add(point));
       const corner = cornerOf(key);
-      const strength = enter(shuffle([strengths.at(point)], [0, 1, 0, 1]));
-      const along = weights.along(point, pairs, isAligned ? key.not().and(1) : 1);
+      const strength = enter(
+        shuffle([strengths.at(point)], times(lanes, (lane) => lane % 2) as [0, 1, 0, 1]),
+      );
+      const along = weights.along(point, vectors, isAligned ? key.not().and(1) : 1);
       const inner =
         dimensions > 1 ? times(width, (k) => weights.across(point, dimensions - 2, k)) : [];
-      const add = (axis: number, ahead: number, shares: Value<'f32x4'>[]): void => {
+      const add = (axis: number, start: Word, ahead: number, shares: Value<'f32x4'>[]): void => {
         if (axis === dimensions - 1) {
-          return shares.forEach((share, pair) => {
-            const place = corner.add(ahead + 4 * pair);
-            tile.put(place, tile.vectorAt(place, 4).add(share));
+          return shares.forEach((share, vector) => {
+            const place = start.add(ahead + lanes * vector);
+            tile.put(place, tile.vectorAt(place, lanes).add(share));
           });
+        }
+        const weighed = (weight: Value<'f32x4'>): Value<'f32x4'>[] =>
+          shares.map((share) => share.mul(weight));
+        if (productOf(footprint.slice(axis)) > MOST_UNROLLED) {
+          return range(0, width, (piece) =>
+            add(
+              axis + 1,
+              start.add(piece.mul(2 * strides[axis])),
+              ahead,
+              weighed(weights.across(point, axis, piece)),
+            ),
+          );
         }
         for (let piece = 0; piece < width; piece++) {
           const weight =
             axis === dimensions - 2 ? inner[piece] : weights.across(point, axis, piece);
-          const weighed = shares.map((share) => share.mul(weight));
-          add(axis + 1, ahead + 2 * piece * strides[axis], weighed);
+          add(axis + 1, start, ahead + 2 * piece * strides[axis], weighed(weight));
         }
       };
       add(
         0,
+        corner,
         0,
         along.map((weight) => strength.mul(weight)),
       );
@@ -106,7 +123,7 @@ export function sumSubproblem(
       range(select(isPile, u32(0), piled.get()), select(isPile, piled.get(), count), addPoint);
       when(isPile.and(piled.gt(0)), () =>
         eachVector(firstKey, (place, vector) =>
-          tile.put(place, earlier.at(vector).add(tile.vectorAt(place, 4))),
+          tile.put(place, earlier.at(vector).add(tile.vectorAt(place, lanes))),
         ),
       );
     });

@@ -1,6 +1,5 @@
 /** What the CPU strategies share: a tile in scratch memory, and the rows that join it to the grid. */
 import {
-  f32,
   range,
   u32,
   when,
@@ -10,6 +9,7 @@ import {
   type Value,
   type Writable,
 } from '@isobit/ir';
+import { floatsOf, precisionOf } from '../precision.ts';
 import {
   CHUNK,
   cellInBin,
@@ -22,12 +22,12 @@ import {
 import type { pointParameters } from './sorted-points.ts';
 import { WeightRows } from './weights.ts';
 
-/** A 3D tile and the weights beside it. */
-export const TASK_SCRATCH_BYTES = 0x20000;
+/** The largest 3D tile and the weights beside it. */
+export const TASK_SCRATCH_BYTES = 0x1c0000;
 
 /** Counted in floats. */
 export function scratchTile(shape: TileShape): Writable<'f32'> {
-  return workgroupArray(f32, 2 * shape.cells + 4, 'tile');
+  return workgroupArray(shape.real, 2 * shape.cells + 4, 'tile');
 }
 
 /** The first float of the first cell that a point touches. */
@@ -39,13 +39,14 @@ export function cornerInTile(shape: TileShape, key: Word): Word {
 
 /** Goes through a subproblem in chunks, with the weights of each chunk ready. */
 export function eachChunk(
-  { offsets, polynomials }: Handles<typeof pointParameters>,
-  { dimensions }: TileShape,
+  { offsets, polynomials }: Handles<ReturnType<typeof pointParameters>>,
+  shape: TileShape,
   width: number,
   subproblem: Value<'u32x4'>,
   body: (first: Word, count: Word, weights: WeightRows) => void,
 ): void {
-  const weights = new WeightRows(polynomials, dimensions, width, CHUNK);
+  const { dimensions } = shape;
+  const weights = new WeightRows(polynomials, shape, width, CHUNK);
   const chunk = (first: Word): void => {
     const count = subproblem.z.sub(first).min(CHUNK).named('count');
     range(0, count, (point) => {
@@ -107,6 +108,8 @@ export function moveCells(
     const old = how === 'add' && (target.vectorAt(place, lanes) as Value<'f32x4'>);
     target.put(place, old ? old.add(value) : value);
   };
+  if (floatsOf(precisionOf(source)).lanes < 4)
+    return range(0, cells, (cell) => move(cell.mul(2), 2));
   const pairs = cells.shr(1);
   range(0, pairs, (pair) => move(pair.mul(4), 4));
   when(cells.and(1).eq(1), () => move(pairs.mul(4), 2));
