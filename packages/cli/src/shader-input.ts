@@ -1,8 +1,9 @@
-import { InputError } from '@isobit/ir';
+import { InputError, type Kernel } from '@isobit/ir';
 import { fromWgsl, type WgslKernel, type WgslOptions } from '@isobit/wgsl';
 import { InvalidArgumentError, type Command } from 'commander';
-import { readFile } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import { finiteNumber, wholeNumber } from './flags.ts';
+import { kernelsInModule } from './kernel-module.ts';
 import { note } from './terminal.ts';
 
 type Overrides = WgslOptions['overrides'];
@@ -47,4 +48,19 @@ export async function readShader(
   const kernel = fromWgsl(source, { file, entry, overrides, dimensions });
   for (const hazard of kernel.hazards) note(`${hazard.at}: ${hazard.problem}`);
   return kernel;
+}
+
+/** The shader in a file, or the kernels that a JavaScript module exports. */
+export async function kernelsIn(
+  file: string,
+  flags: ShaderFlags,
+  dimensions?: WgslOptions['dimensions'],
+): Promise<Kernel[]> {
+  if (!/\.[cm]?[jt]s$/i.test(file)) return [await readShader(file, flags, dimensions)];
+  if (flags.override || flags.maxRounds)
+    throw new InputError('--override and --max-rounds apply to a .wgsl file, not to a module');
+  await stat(file).catch((cause) => {
+    throw new InputError(`cannot read ${file}: there is no such file`, { cause });
+  });
+  return kernelsInModule(file, flags.entry);
 }

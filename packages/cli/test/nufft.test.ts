@@ -3,7 +3,12 @@ import { decode } from 'fast-png';
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { periodicSum, relativeError } from '../../../conformance/src/oracles/direct-sum.ts';
+import {
+  modeFrequencies,
+  periodicSum,
+  preciseSum,
+  relativeError,
+} from '../../../conformance/src/oracles/direct-sum.ts';
 import { nufftInput as inputOf } from '../src/nufft/input.ts';
 import { loadArrays } from '../src/nufft/load-arrays.ts';
 import { commandLine } from './cli.ts';
@@ -22,7 +27,7 @@ function array(dtype, shape, numbers) {
 }
 const real = (...shape) => array('float64', shape);
 const nufftInput = ({ points, targets, ...files }) =>
-  inputOf({ ...files, points: [points].flat(), targets: [targets].flat() });
+  inputOf({ precision: 'single', ...files, points: [points].flat(), targets: [targets].flat() });
 const axesOf = ({ points }) => points.map((axis) => [...axis]);
 
 describe('the shapes of the files', () => {
@@ -115,10 +120,11 @@ describe('the shapes of the files', () => {
 
 describe('the command', () => {
   const points = array('float64', [3, 2], [0.1, -2, 3, 1000, -0.5, 0.25]);
-  const values = array('complex128', [2, 3]);
+  const values = array('complex64', [2, 3]);
   const { run, json, path } = commandLine({
     'x.npy': writeNpy(points),
     'c.npy': writeNpy(values),
+    'doubles.npy': writeNpy(array('float64', [3], [0.1, -1e200, 1e199])),
     'kept.npy': 'earlier',
     'a,b:c.npy': writeNpy(real(7)),
     'named.npz': writeNpz({ KY: real(1), KX: real(2), data: real(3) }),
@@ -162,6 +168,24 @@ describe('the command', () => {
     });
     const picture = decode(readFileSync(path('f.png')));
     expect([picture.height, picture.width, Math.max(...picture.data)]).toEqual([4, 5, 255]);
+  });
+
+  test('doubles stay doubles below a tolerance of 1e-6', () => {
+    const doubles = [...args, '--values', 'doubles.npy', '--modes', '4,5', '--out', 'd.npy'];
+    expect(json([...doubles, '--eps', '1e-13'])).toMatchObject({
+      dtype: 'complex128',
+      warnings: [],
+    });
+    const { dtype, data } = readNpy(readFileSync(path('d.npy')));
+    const expected = preciseSum(points.data, [0, 0, -1, 0, 0.1, 0], modeFrequencies([4, 5]), 2, 1);
+    expect(dtype).toBe('complex128');
+    expect(
+      relativeError(
+        data.map((x) => x / 1e200),
+        expected,
+      ),
+    ).toBeLessThan(1e-13);
+    expect(run(doubles).stderr).toMatch(/too large for single precision/);
   });
 
   test.each([

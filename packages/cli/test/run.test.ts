@@ -39,6 +39,17 @@ const { run, json, path } = commandLine({
     ['struct Item { mass: f32, id: u32 }', 'var<storage, read_write> items: array<Item>;'],
     'items[i].mass *= 2; items[i].id += 1;',
   ),
+  'halves.wgsl': `enable f16; ${shader(['var<storage, read_write> h: array<vec3h>;'], 'h[i] *= 0.5h;')}`,
+  'typed.mjs': `
+    import { f64, f64x2, i16, i64, input, inout, kernel, output, u64, u8, uniform } from '${new URL('../../../dist/node/index.js', import.meta.url)}';
+    export const turn = kernel('turn', { by: uniform(f64), z: input(f64x2), w: output(f64x2) },
+      ({ by, z }, i) => ({ w: z.at(i).yx.mul(by) }));
+    export const count = kernel('count',
+      { step: uniform(u64), v: input(i16), n: inout(u64), m: output(i64), b: output(u8, { slot: 3 }) },
+      ({ step, v, n, b }, i) => (b.set(255, 2), { n: n.get().add(step), m: v.at(i).to(i64) }));`,
+  'z.npy': npy('complex128', [1], Float64Array.of(0.1, 1e300)),
+  'n.npy': npy('uint64', [1], BigUint64Array.of(2n ** 63n + 1n)),
+  'tenths.npy': npy('float64', [1, 3], Float64Array.of(1, 0.1, -3)),
   'x.npy': npy('float64', [3], Float64Array.of(1, 2, 3.5)),
   'line.npy': npy('float32', [4], Float32Array.of(2, 0, 0, 1)),
   'v.npy': npy('int64', [2, 3], BigInt64Array.of(1n, 2n, 3n, 4n, 5n, -6n)),
@@ -70,6 +81,66 @@ test('three-lane vectors are padded on the way in and not on the way out', () =>
   json(['run', 'cross.wgsl', '--count', '2', '--in', 'v=v.npy', '--out', 'v=v2.npy', 'w=w.npy']);
   expect(saved('v2.npy')).toEqual({ dtype: 'float32', shape: [2, 3], data: [1, 2, 13, 4, 5, 4] });
   expect(saved('w.npy')).toEqual({ dtype: 'float32', shape: [2, 3], data: [2, -1, 0, 5, -4, 0] });
+});
+
+test('doubles that are rounded for a shader are named, and halves are saved as halves', () => {
+  const { stderr } = run([
+    'run',
+    'halves.wgsl',
+    '--count',
+    '1',
+    '--in',
+    'h=tenths.npy',
+    '--out',
+    'h=h.npy',
+  ]);
+  expect(stderr).toMatch(
+    /tenths.npy: float64 is rounded to fit array<vec3<f16>>, first at element 1/,
+  );
+  expect(saved('h.npy')).toEqual({
+    dtype: 'float16',
+    shape: [1, 3],
+    data: [0.5, 819 / 16384, -1.5],
+  });
+});
+
+test("a module's kernel takes and gives 64-bit and narrow arrays whole", () => {
+  const typed = ['run', 'typed.mjs', '--count', '1', '--entry'];
+  json([
+    ...typed,
+    'turn',
+    '--uniform',
+    'by=0.3',
+    '--in',
+    'z=z.npy',
+    '--out',
+    'w=w.npy',
+    '--dtype',
+    'w=complex128',
+  ]);
+  expect(saved('w.npy')).toEqual({
+    dtype: 'complex128',
+    shape: [1],
+    data: [1e300 * 0.3, 0.1 * 0.3],
+  });
+  const count = [
+    ...typed,
+    'count',
+    '--uniform',
+    `step=${2n ** 60n + 1n}`,
+    '--in',
+    'v=v.npy',
+    'n=n.npy',
+  ];
+  json([...count, '--out', 'n=n2.npy', 'm=m.npy', 'b=b.npy']);
+  expect(['n2.npy', 'm.npy', 'b.npy'].map(saved)).toEqual([
+    { dtype: 'uint64', shape: [1], data: [2n ** 63n + 2n ** 60n + 2n] },
+    { dtype: 'int64', shape: [1], data: [1n] },
+    { dtype: 'uint8', shape: [1, 3], data: [0, 0, 255] },
+  ]);
+  expect(run([...count, '--dtype', 'b=int8']).stderr).toMatch(
+    /"b": element 2 is 255, which int8 cannot hold/,
+  );
 });
 
 test('a count of two axes gives rows and columns', () => {

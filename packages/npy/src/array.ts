@@ -9,6 +9,7 @@ export const TYPES = {
   uint16: { code: 'u2', Holder: Uint16Array },
   uint32: { code: 'u4', Holder: Uint32Array },
   uint64: { code: 'u8', Holder: BigUint64Array },
+  float16: { code: 'f2', Holder: Float32Array },
   float32: { code: 'f4', Holder: Float32Array },
   float64: { code: 'f8', Holder: Float64Array },
   complex64: { code: 'c8', Holder: Float32Array },
@@ -19,10 +20,9 @@ export type NpyType = keyof typeof TYPES;
 export type NpyData = (typeof TYPES)[NpyType]['Holder']['prototype'];
 
 export interface NpyArray {
-  /** A file of `float16` is read as `float32`. */
   readonly dtype: NpyType;
   readonly shape: readonly number[];
-  /** Row-major. A complex number is its real and then its imaginary part. */
+  /** Row-major. A complex number is its real and then its imaginary part. Halves are in a `Float32Array`. */
   readonly data: NpyData;
 }
 

@@ -1,5 +1,6 @@
 import { InputError } from '@isobit/ir';
 import { countOf, formatShape, TYPES, type NpyArray, type NpyType } from './array.ts';
+import { fromHalf } from './halves.ts';
 import { readHeader } from './header.ts';
 import { toRowMajor } from './transpose.ts';
 
@@ -10,13 +11,9 @@ export function readNpy(bytes: Uint8Array, name = 'the .npy file'): NpyArray {
   };
   const { descr, fortranOrder, shape, end } = readHeader(bytes, refuse);
   const code = descr.replace(/^[<>|=]/, '');
-  const isHalf = code === 'f2';
-  const dtype = isHalf
-    ? 'float32'
-    : ((Object.keys(TYPES) as NpyType[]).find((type) => TYPES[type].code === code) ??
-      refuse(
-        `expected integers, floats or complex numbers of up to 64 bits a part, not "${descr}"`,
-      ));
+  const dtype =
+    (Object.keys(TYPES) as NpyType[]).find((type) => TYPES[type].code === code) ??
+    refuse(`expected integers, floats or complex numbers of up to 64 bits a part, not "${descr}"`);
 
   const itemBytes = Number(code.slice(1));
   const [wanted, held] = [countOf(shape) * itemBytes, bytes.length - end];
@@ -27,9 +24,10 @@ export function readNpy(bytes: Uint8Array, name = 'the .npy file'): NpyArray {
   const stored = bytes.subarray(end);
   const own = fortranOrder ? toRowMajor(stored, shape, itemBytes) : new Uint8Array(stored);
   if (descr[0] === '>') reverseEach(own, code[0] === 'c' ? itemBytes / 2 : itemBytes);
-  const data = isHalf
-    ? Float32Array.from(new Uint16Array(own.buffer), fromHalf)
-    : new TYPES[dtype].Holder(own.buffer);
+  const data =
+    dtype === 'float16'
+      ? Float32Array.from(new Uint16Array(own.buffer), fromHalf)
+      : new TYPES[dtype].Holder(own.buffer);
   return { dtype, shape, data };
 }
 
@@ -41,10 +39,4 @@ function reverseEach(bytes: Uint8Array, size: number): void {
       bytes[high] = byte;
     }
   }
-}
-
-function fromHalf(bits: number): number {
-  const [sign, exponent, fraction] = [bits >> 15 ? -1 : 1, (bits >> 10) & 31, bits & 1023];
-  if (exponent === 31) return fraction ? NaN : sign * Infinity;
-  return (sign * (exponent ? (1024 + fraction) * (1 << (exponent - 1)) : fraction)) / (1 << 24);
 }

@@ -1,18 +1,26 @@
 import { InputError } from '@isobit/ir';
 import { countOf, formatShape, MAGIC, TYPES, type NpyArray } from './array.ts';
+import { toHalf } from './halves.ts';
 
 const PREFIX_BYTES = 10;
 const ALIGNMENT = 64;
 /** NumPy leaves room for the first axis to grow to this many digits. */
 const GROWTH_DIGITS = 21;
 
+function exactHalf(value: number, at: number): number {
+  const bits = toHalf(Number(value));
+  if (bits !== undefined) return bits;
+  throw new InputError(`element ${at} is ${value}, which float16 cannot hold`);
+}
+
 /** The bytes that `numpy.save` would write. */
-export function writeNpy({ dtype, shape, data }: NpyArray): Uint8Array {
+export function writeNpy({ dtype, shape, data: given }: NpyArray): Uint8Array {
+  const data = dtype === 'float16' ? Uint16Array.from(given as Float32Array, exactHalf) : given;
   const { code, Holder } = TYPES[dtype];
   const itemBytes = Number(code.slice(1));
-  if (!(data instanceof Holder) || data.byteLength !== countOf(shape) * itemBytes) {
+  if (!(given instanceof Holder) || data.byteLength !== countOf(shape) * itemBytes) {
     throw new InputError(
-      `a ${data.constructor.name} of ${data.length} does not make a ${dtype} array of shape ${formatShape(shape)}`,
+      `a ${given.constructor.name} of ${data.length} does not make a ${dtype} array of shape ${formatShape(shape)}`,
     );
   }
   const descr = `${itemBytes === 1 ? '|' : '<'}${code}`;

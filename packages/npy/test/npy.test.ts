@@ -21,7 +21,7 @@ test.each([
   ['>i2', '(2,)', 'fffe0100', 'int16', [-2, 256]],
   ['<i8', '(1,)', 'fdffffffffffffff', 'int64', [-3n]],
   ['|b1', '(2,)', '0100', 'bool', [1, 0]],
-  ['<f2', '(4,)', '003c00c10100007c', 'float32', [1, -2.5, 2 ** -24, Infinity]],
+  ['<f2', '(4,)', '003c00c10100007c', 'float16', [1, -2.5, 2 ** -24, Infinity]],
   ['<u4', '(0, 3)', '', 'uint32', []],
 ])('reads %s of shape %s', (descr, shape, hex, dtype, numbers) => {
   for (const version of [1, 2, 3]) {
@@ -45,6 +45,20 @@ test('writes what NumPy writes', () => {
   expect(() => writeNpy({ dtype: 'float32', shape: [3], data: Int32Array.of(1, 2, 3) })).toThrow(
     InputError,
   );
+});
+
+test('every half is written as it was read, and no other number is taken for one', () => {
+  const halves = Uint16Array.from({ length: 0x10000 }, (_, bits) =>
+    (bits & 0x7fff) > 0x7c00 ? 0x7e00 : bits,
+  );
+  const array = readNpy(
+    file(header('<f2', '(65536,)'), Buffer.from(halves.buffer).toString('hex')),
+  );
+  expect(Buffer.from(writeNpy(array).subarray(128)).equals(Buffer.from(halves.buffer))).toBe(true);
+  for (const value of [0.1, 65520, 2 ** -25])
+    expect(() => writeNpy({ dtype: 'float16', shape: [], data: Float32Array.of(value) })).toThrow(
+      /cannot hold/,
+    );
 });
 
 test.each([

@@ -1,10 +1,8 @@
 import { translators, type Translations } from '@isobit/engine';
 import { InputError, type Kernel, type LowerOptions } from '@isobit/ir';
 import { Option, type Command } from 'commander';
-import { stat } from 'node:fs/promises';
-import { kernelsInModule } from '../kernel-module.ts';
 import { checkOutput, writeOutput } from '../output-file.ts';
-import { addShaderFlags, readShader, type ShaderFlags } from '../shader-input.ts';
+import { addShaderFlags, kernelsIn, type ShaderFlags } from '../shader-input.ts';
 import { printable } from '../terminal.ts';
 
 type Language = keyof Translations;
@@ -52,16 +50,6 @@ async function run(file: string, flags: CompileFlags): Promise<void> {
   const text = joined(pieces, target === 'wasm' ? ';;' : '//');
   if (out === undefined) process.stdout.write(printable(text));
   else await writeOutput(out, text);
-}
-
-async function kernelsIn(file: string, flags: ShaderFlags): Promise<Kernel[]> {
-  if (!/\.[cm]?[jt]s$/i.test(file)) return [await readShader(file, flags)];
-  if (flags.override || flags.maxRounds)
-    throw new InputError('--override and --max-rounds apply to a .wgsl file, not to a module');
-  await stat(file).catch((cause) => {
-    throw new InputError(`cannot read ${file}: there is no such file`, { cause });
-  });
-  return kernelsInModule(file, flags.entry);
 }
 
 async function piecesOf(kernel: Kernel, target: Language, options: LowerOptions): Promise<Piece[]> {

@@ -1,11 +1,11 @@
 import { digest } from '@isobit/engine';
 import { InputError } from '@isobit/ir';
 import { formatShape } from '@isobit/npy';
-import { nufft as transform, type Units, type Upsampling } from '@isobit/nufft';
+import { nufft as transform, type Precision, type Units, type Upsampling } from '@isobit/nufft';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { finiteNumber, wholeNumber } from '../flags.ts';
 import { addJobFlags, runJob, timed, type JobFlags } from '../job.ts';
-import { countOf } from '../nufft/arrays.ts';
+import { countOf, type InputArray } from '../nufft/arrays.ts';
 import {
   blameTheInput,
   collectWarnings,
@@ -14,8 +14,8 @@ import {
   unitsOption,
 } from '../nufft/command.ts';
 import { nufftInput } from '../nufft/input.ts';
-import { loadArrays, loadOneArray } from '../nufft/load-arrays.ts';
-import { checkOutputs, writeOutputs } from '../nufft/outputs.ts';
+import { bartStem, loadArrays, loadOneArray } from '../nufft/load-arrays.ts';
+import { checkOutputs, dtypeOf, writeOutputs } from '../nufft/outputs.ts';
 import { note } from '../terminal.ts';
 
 interface NufftFlags extends JobFlags {
@@ -54,7 +54,11 @@ export default function nufft(command: Command): void {
     .option('--modes <N,N>', 'modes on each axis, for type 1', parseModes)
     .option('--targets <file...>', 'the frequencies, for type 3')
     .addOption(unitsOption('radians'))
-    .option('--eps <tolerance>', 'the relative error to stay within (default: 1e-6)', finiteNumber)
+    .option(
+      '--eps <tolerance>',
+      'the relative error to stay within; below the default of 1e-6, doubles stay doubles',
+      finiteNumber,
+    )
     .option('--sign <+1|-1>', 'of the exponent (default: -1 for type 2, otherwise +1)', parseSign)
     .option(
       '--upsampling <ratio>',
@@ -67,7 +71,7 @@ export default function nufft(command: Command): void {
         'rising through 0 (the default), or from 0 as in an FFT',
       ).choices(['centred', 'fft']),
     )
-    .requiredOption('--out <file>', 'where the complex64 result goes: .npy, .npz or .cfl')
+    .requiredOption('--out <file>', 'where the complex result goes: .npy, .npz or .cfl')
     .option('--png <file.png>', 'draw the magnitude of the result');
   addJobFlags(command).action(run);
 }
@@ -77,6 +81,19 @@ function checkFlags({ type, modes, targets }: NufftFlags): void {
   if (type === 3 && !targets) throw new InputError('type 3 needs --targets');
   if (type === 3 && modes) throw new InputError('type 3 takes --targets in place of --modes');
   if (type !== 3 && targets) throw new InputError('only type 3 takes --targets');
+}
+
+const LEAST_FOR_SINGLES = 1e-6;
+
+/** Integers count as doubles, as they do in NumPy's FFT. */
+function precisionFor(
+  { eps = LEAST_FOR_SINGLES, out }: NufftFlags,
+  { data }: InputArray,
+): Precision {
+  if (data instanceof Float32Array || eps >= LEAST_FOR_SINGLES) return 'single';
+  if (bartStem(out) === undefined) return 'double';
+  note(`${out} can hold only single precision: write .npy or .npz for double`);
+  return 'single';
 }
 
 async function run(flags: NufftFlags): Promise<void> {
@@ -90,6 +107,7 @@ async function run(flags: NufftFlags): Promise<void> {
   const { problem, values, pointCount, modes, batchShape, shape, otherUnits } = nufftInput({
     ...flags,
     ...files,
+    precision: precisionFor(flags, files.values),
   });
   const layout = { batchShape, shape, isImage: type === 1, bartSizes: files.values.bartSizes };
   await checkOutputs(flags, layout, Object.values(files).flat());
@@ -116,11 +134,20 @@ async function run(flags: NufftFlags): Promise<void> {
       return {
         digest: await digest(result),
         computeMs,
-        keys: { points: pointCount, units, modes, targets, batch, shape: resultShape, warnings },
+        keys: {
+          points: pointCount,
+          units,
+          modes,
+          targets,
+          batch,
+          shape: resultShape,
+          dtype: dtypeOf(result),
+          warnings,
+        },
         summary: [
           ['points', `${pointCount}, in ${units}`],
           targets === undefined ? ['modes', modes.join(' × ')] : ['targets', targets],
-          ['result', `${flags.out}, complex64 of shape ${formatShape(resultShape)}`],
+          ['result', `${flags.out}, ${dtypeOf(result)} of shape ${formatShape(resultShape)}`],
         ],
       };
     },

@@ -10,7 +10,9 @@ import { loadArray, type NamedArray } from '../npy-file.ts';
 import { checkOutput, writeOutput } from '../output-file.ts';
 import { isPng, loadPng, pngOf } from '../png-file.ts';
 import { contentsFrom, zeroedContents, type Contents } from '../run/arrays.ts';
+import { checkDtype, savedAs } from '../run/dtypes.ts';
 import { arrayFromImage, imageFromArray } from '../run/images.ts';
+import { runnable, type Runnable } from '../run/module-kernel.ts';
 import { samplerFrom } from '../run/samplers.ts';
 import {
   arrayOfTexture,
@@ -21,15 +23,16 @@ import {
   type TextureSetup,
 } from '../run/textures.ts';
 import { flagsToSet, settableIn, uniformsFrom } from '../run/uniforms.ts';
-import { addShaderFlags, readShader, type ShaderFlags } from '../shader-input.ts';
+import { addShaderFlags, kernelsIn, type ShaderFlags } from '../shader-input.ts';
 
 type Named<V = string> = ReadonlyMap<string, V>;
-type NamedFlag = 'in' | 'out' | 'size' | 'format' | 'sampler';
+type NamedFlag = 'in' | 'out' | 'size' | 'format' | 'sampler' | 'dtype';
 
 interface RunFlags extends JobFlags, ShaderFlags {
   readonly count?: readonly number[];
   readonly in?: Named;
   readonly out?: Named;
+  readonly dtype?: Named;
   readonly uniform?: Named;
   readonly size?: Named<readonly number[]>;
   readonly format?: Named;
@@ -67,8 +70,8 @@ function withSize(text: string, earlier: Named<number[]> = NONE): Named<number[]
 
 export default function runCommand(command: Command): void {
   command
-    .description('run a WGSL compute shader on .npy and PNG files')
-    .argument('<file>', 'the shader')
+    .description('run a WGSL shader or a kernel on .npy and PNG files')
+    .argument('<file>', 'a .wgsl file, or a JavaScript module that exports a kernel')
     .option(
       '--count <n>',
       "invocations, not workgroups: N, X,Y or X,Y,Z (default: a texture's size)",
@@ -76,6 +79,11 @@ export default function runCommand(command: Command): void {
     )
     .option('--in <name=file...>', 'what a buffer, texture or uniform starts as', withPair)
     .option('--out <name=file...>', 'where to save a buffer or texture', withPair)
+    .option(
+      '--dtype <name=dtype...>',
+      'save a result as another NumPy type, as in y=complex128',
+      withPair,
+    )
     .option('--uniform <name=numbers...>', 'set a uniform, as in params.size=640,480', withPair)
     .option('--size <name=sides...>', "a texture's width, height, and depth or layers", withSize)
     .option(
@@ -100,7 +108,7 @@ function checkNames(kernel: WgslKernel, flags: RunFlags): void {
   const { bindings, textures, samplers, host } = kernel;
   const namesOf = (list: readonly { name: string }[]): string[] => list.map(({ name }) => name);
   const check = (flag: NamedFlag, kind: string, allowed: string[]): void => {
-    const unused = flag === 'out' ? [] : (host?.unused ?? []);
+    const unused = flag === 'out' || flag === 'dtype' ? [] : (host?.unused ?? []);
     const given = [...(flags[flag] ?? NONE).keys()];
     const stray = given.find((name) => !allowed.includes(name) && !unused.includes(name));
     if (stray === undefined) return;
@@ -109,6 +117,7 @@ function checkNames(kernel: WgslKernel, flags: RunFlags): void {
   const written = textures.length > 0 ? 'a buffer or texture' : 'a buffer';
   check('in', 'a binding', namesOf([...bindings, ...textures]));
   check('out', `${written} that the shader writes`, writtenBy(kernel));
+  check('dtype', `${written} that the shader writes`, writtenBy(kernel));
   check('size', 'a texture', namesOf(textures));
   check('format', 'a sampled texture', namesOf(textures.filter(({ kind }) => kind === 'sampled')));
   check('sampler', 'a sampler', namesOf(samplers));
@@ -116,7 +125,7 @@ function checkNames(kernel: WgslKernel, flags: RunFlags): void {
 
 /** The uniforms that flags set, and the contents of every other binding. */
 async function inputsOf(
-  { bindings }: WgslKernel,
+  { bindings }: Runnable,
   flags: RunFlags,
   count: readonly number[],
 ): Promise<{ uniforms: Record<string, unknown>; buffers: Map<string, Contents> }> {
@@ -134,7 +143,11 @@ async function inputsOf(
     const contents = path
       ? contentsFrom(await arrayIn(path, binding), binding)
       : zeroedContents(binding, count);
-    if (role === 'uniform') uniforms[name] = contents.words;
+    if (role === 'uniform')
+      uniforms[name] =
+        binding.group === undefined && contents.numbers.length === 1
+          ? contents.numbers[0]
+          : contents.numbers;
     else buffers.set(name, contents);
   }
   return { uniforms, buffers };
@@ -183,8 +196,14 @@ async function run(file: string, flags: RunFlags): Promise<void> {
   for (const path of out.values()) await checkOutput(path, file);
   if (new Set([...out.values()].map((path) => resolve(path))).size < out.size)
     throw new InputError('two of the outputs name the same file');
-  const kernel = await readShader(file, flags, flags.count?.length as 1 | 2 | 3 | undefined);
+  const kernel = runnable(
+    file,
+    await kernelsIn(file, flags, flags.count?.length as 1 | 2 | 3 | undefined),
+  );
   checkNames(kernel, flags);
+  const dtypes = new Map(
+    [...(flags.dtype ?? NONE)].map(([name, text]) => [name, checkDtype(name, text)]),
+  );
   const setups = await texturesOf(kernel, flags);
   const count = flags.count ?? usualCount(kernel, setups);
   const { uniforms, buffers } = await inputsOf(kernel, flags, count);
@@ -199,7 +218,10 @@ async function run(file: string, flags: RunFlags): Promise<void> {
     async (engine) => {
       const textures = new Map<string, DeviceTexture>();
       const [results, computeMs] = await timed(() => {
-        const uploads = [...buffers].map(([name, { words }]) => [name, engine.buffer(words)]);
+        const uploads = [...buffers].map(([name, { numbers, type }]) => [
+          name,
+          engine.buffer(numbers, type as 'f32'),
+        ]);
         for (const [name, setup] of setups) textures.set(name, createTexture(engine, setup));
         const given = Object.fromEntries([...uploads, ...textures]);
         const after = engine.run(kernel, count, { ...uniforms, ...given });
@@ -207,10 +229,13 @@ async function run(file: string, flags: RunFlags): Promise<void> {
           written.map((name) => textures.get(name)?.readValues() ?? after[name].read()),
         );
       });
-      const arrays = written.map(
+      const computed = written.map(
         (name, at) =>
           buffers.get(name)?.toArray(results[at]) ??
           arrayOfTexture(textures.get(name)!, results[at]),
+      );
+      const arrays = computed.map((array, at) =>
+        dtypes.has(written[at]) ? savedAs(written[at], array, dtypes.get(written[at])!) : array,
       );
       // All are encoded first, so that one which cannot be leaves every file as it was.
       const files = [...out].map(([name, path]) => {
@@ -226,7 +251,7 @@ async function run(file: string, flags: RunFlags): Promise<void> {
         console.error(`Add --out NAME=FILE.${textures.size > 0 ? 'png' : 'npy'} to keep a result.`);
       const outputs = arrays.map(({ dtype, shape }, at) => ({ name: written[at], dtype, shape }));
       return {
-        digest: await digest(...arrays.map(({ data }) => data as HostArray)),
+        digest: await digest(...computed.map(({ data }) => data as HostArray)),
         computeMs,
         keys: { count: invocations, outputs, hazards: kernel.hazards },
         summary: [

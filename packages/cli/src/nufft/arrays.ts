@@ -64,6 +64,15 @@ export function complexSingles(array: InputArray): Float32Array {
   return values;
 }
 
+export function complexDoubles(array: InputArray): Float64Array {
+  const numbers = finiteFloats(array);
+  if (isComplex(array) && numbers instanceof Float64Array) return numbers;
+  const stride = isComplex(array) ? 1 : 2;
+  const values = new Float64Array(stride * numbers.length);
+  numbers.forEach((value, at) => (values[stride * at] = value));
+  return values;
+}
+
 /** The complex array that a real one is, if its last axis may hold real and imaginary parts. */
 export function asPairs(array: InputArray): InputArray | undefined {
   if (isComplex(array) || array.shape.at(-1) !== 2) return undefined;

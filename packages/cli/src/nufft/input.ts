@@ -1,8 +1,9 @@
 /** From arrays as people keep them to a transform. */
 import { InputError } from '@isobit/ir';
-import type { NufftProblem, Units } from '@isobit/nufft';
+import type { NufftProblem, Precision, Units } from '@isobit/nufft';
 import {
   asImages,
+  complexDoubles,
   complexSingles,
   countOf,
   describe,
@@ -25,11 +26,12 @@ export interface NufftFiles {
   readonly targets?: readonly InputArray[];
   readonly modes?: readonly number[];
   readonly units?: Units;
+  readonly precision: Precision;
 }
 
 export interface NufftInput {
   readonly problem: NufftProblem;
-  readonly values: Float32Array;
+  readonly values: Float32Array | Float64Array;
   readonly pointCount: number;
   /** As they were given, which is with none for type 3. */
   readonly modes: readonly number[];
@@ -39,6 +41,8 @@ export interface NufftInput {
   /** What the points look like, if that is not what they were taken for. */
   readonly otherUnits?: Units;
 }
+
+const COMPLEX = { single: complexSingles, double: complexDoubles };
 
 function batchOfStrengths(values: InputArray, list: PointList): readonly number[] {
   const [batch, count] = [batchOver(values, list), countOf(list.shape)];
@@ -96,7 +100,7 @@ function type3Input(files: NufftFiles, list: PointList): Omit<NufftInput, 'point
   const [from, to] = [list, targets].map(({ axes }) => axes.slice(0, dimensions));
   return {
     problem: { type: 3, points: from, targets: to, dimensions, units },
-    values: complexSingles(values),
+    values: COMPLEX[files.precision](values),
     modes: [],
     batchShape: batchOfStrengths(values, list),
     shape: targets.shape,
@@ -112,7 +116,7 @@ export function nufftInput(files: NufftFiles): NufftInput {
 
   const axes = files.modes?.length ?? axesOfModes(files.values, list);
   const array = type === 2 ? asImages(files.values, axes) : files.values;
-  const values = complexSingles(array);
+  const values = COMPLEX[files.precision](array);
   const { batchShape, modes } =
     type === 2
       ? modesOfValues(array, axes, files.modes)

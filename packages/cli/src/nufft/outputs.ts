@@ -26,6 +26,11 @@ export interface OutputFlags {
 /** Any other extension, but not the end of a name such as `image.v2` or `eps0.01`. */
 const OTHER_FORMATS = /^\.(?!(np[yz]|cfl|hdr|png)$)([a-z]{2}\w*|h5)$/;
 
+type Result = Float32Array | Float64Array;
+
+export const dtypeOf = (result: Result): 'complex64' | 'complex128' =>
+  result instanceof Float64Array ? 'complex128' : 'complex64';
+
 const extensionOf = (path: string): string => extname(path).toLowerCase();
 const filesOf = (path: string): string[] =>
   bartStem(path) === undefined ? [path] : bartPaths(path);
@@ -52,14 +57,21 @@ export async function checkOutputs(
   for (const path of paths) await checkOutput(path, ...sources);
 }
 
+/** The squares of doubles could overflow. */
+function levelled(result: Float64Array): Float64Array {
+  const peak = result.reduce((most, part) => Math.max(most, Math.abs(part)), Number.MIN_VALUE);
+  return result.map((part) => part / peak);
+}
+
 /** Grey, from zero up to the largest magnitude, with the first axis running down. In 3D, the middle slice across the shortest axis. */
-function pngOf(result: Float32Array, shape: readonly number[]): Uint8Array {
+function pngOf(result: Result, shape: readonly number[]): Uint8Array {
   const sides = padded(shape, 3);
   const across = sides.lastIndexOf(Math.min(...sides));
   const [inner, depth] = [countOf(sides.slice(across + 1)), sides[across]];
-  const slice = magnitudesOf(result, countOf(sides)).filter(
-    (_, at) => Math.floor(at / inner) % depth === depth >> 1,
-  );
+  const slice = magnitudesOf(
+    result instanceof Float64Array ? levelled(result) : result,
+    countOf(sides),
+  ).filter((_, at) => Math.floor(at / inner) % depth === depth >> 1);
   const [height, width] = sides.toSpliced(across, 1);
   const peak = slice.reduce((a, b) => Math.max(a, b));
   const data = new Uint8ClampedArray(slice.map((magnitude) => (255 * magnitude) / peak));
@@ -86,15 +98,15 @@ function cflOf(
 export async function writeOutputs(
   { out, png }: OutputFlags,
   layout: ResultShape,
-  result: Float32Array,
+  result: Result,
 ): Promise<void> {
   const array = {
-    dtype: 'complex64',
+    dtype: dtypeOf(result),
     shape: [...layout.batchShape, ...layout.shape],
     data: result,
   } as const;
   if (out !== undefined && bartStem(out) !== undefined) {
-    const [{ header, bytes }, paths] = [cflOf(result, layout), bartPaths(out)];
+    const [{ header, bytes }, paths] = [cflOf(result as Float32Array, layout), bartPaths(out)];
     await writeOutput(paths[1], bytes);
     await writeOutput(paths[0], header);
   } else if (out !== undefined) {

@@ -1,30 +1,53 @@
-/** Between NumPy's arrays and the words of a shader's buffers. */
+/** Between NumPy's arrays and the numbers of a kernel's buffers. */
 import {
-  fitsScalar,
+  bytesOf,
   InputError,
   lanesOf,
   leavesIn,
   scalarsIn,
+  withScalar,
   wordsIn,
+  type NumericType,
   type Shape,
 } from '@isobit/ir';
-import { formatShape, type NpyArray } from '@isobit/npy';
-import type { WgslBinding } from '@isobit/wgsl';
+import { formatShape, NPY_TYPES, type NpyArray } from '@isobit/npy';
 import type { NamedArray } from '../npy-file.ts';
+import { converted, dtypeOf, type Scalar } from './dtypes.ts';
+import type { Binding } from './module-kernel.ts';
 
-const HOLDERS = {
-  f32: { dtype: 'float32', Holder: Float32Array },
-  i32: { dtype: 'int32', Holder: Int32Array },
-  u32: { dtype: 'uint32', Holder: Uint32Array },
-} as const;
+/** Typed as one kind of array, though the code is the same for all. */
+type HostArray = Float32Array;
 
-type Scalar = keyof typeof HOLDERS;
-type HostArray = Float32Array | Int32Array | Uint32Array;
+const WORD_DTYPES = ['float32', 'int32', 'uint32'];
+
+const holderOf = (dtype: NpyArray['dtype']): Float32ArrayConstructor =>
+  NPY_TYPES[dtype].Holder as never;
 
 /** What a buffer starts as, and the way back to an array of the same form. */
 export interface Contents {
-  readonly words: HostArray;
-  toArray(words: ArrayBufferView): NpyArray;
+  readonly numbers: HostArray;
+  /** What the buffer holds, if not what its array does. */
+  readonly type?: NumericType;
+  toArray(numbers: ArrayLike<number | bigint>): NpyArray;
+}
+
+/** A shape of one kind of number, in which each takes a word. */
+function inLanes(shape: Shape, perWord: number): Shape {
+  if (typeof shape === 'string') return withScalar(shape, 'u32');
+  if ('element' in shape)
+    return { ...shape, element: inLanes(shape.element, perWord), stride: shape.stride * perWord };
+  const members = shape.members.map(({ name, ...member }) => ({
+    name,
+    shape: inLanes(member.shape, perWord),
+    offset: member.offset * perWord,
+  }));
+  return { members, words: shape.words * perWord };
+}
+
+/** A struct of several types is taken as words, and so has no `scalar`. */
+function layoutOf({ shape }: Binding): { shape: Shape; scalar?: Scalar } {
+  const [scalar, other] = scalarsIn(shape);
+  return other ? { shape } : { shape: inLanes(shape, 4 / bytesOf(scalar)), scalar };
 }
 
 /** Where the numbers of an element lie, if padding comes between them. */
@@ -62,10 +85,11 @@ function paddingFor(shape: Shape, axes: readonly number[]): Padding | undefined 
 }
 
 function contentsOf(numbers: HostArray, form: Omit<NpyArray, 'data'>, padding?: Padding): Contents {
-  const { Holder } = Object.values(HOLDERS).find(({ dtype }) => dtype === form.dtype)!;
-  const viewOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView): HostArray =>
-    new Holder(buffer as ArrayBuffer, byteOffset, byteLength / 4);
-  if (!padding) return { words: numbers, toArray: (words) => ({ ...form, data: viewOf(words) }) };
+  const Holder = holderOf(form.dtype);
+  // Only a `Float16Array` is not what its type is kept in.
+  const dataOf = (results: ArrayLike<number | bigint>): HostArray =>
+    results instanceof Holder ? results : Holder.from(results as HostArray);
+  if (!padding) return { numbers, toArray: (results) => ({ ...form, data: dataOf(results) }) };
 
   const { offsets, stride } = padding;
   const placeOf = (at: number): number =>
@@ -73,28 +97,17 @@ function contentsOf(numbers: HostArray, form: Omit<NpyArray, 'data'>, padding?: 
   const padded = new Holder((numbers.length / offsets.length) * stride);
   numbers.forEach((value, at) => (padded[placeOf(at)] = value));
   return {
-    words: padded,
-    toArray: (words) => ({
+    numbers: padded,
+    toArray: (results) => ({
       ...form,
-      data: numbers.map((_, at) => (words as HostArray)[placeOf(at)]),
+      data: numbers.map((_, at) => (results as HostArray)[placeOf(at)]),
     }),
   };
 }
 
-function converted({ name, data }: NamedArray, scalar: Scalar, { type }: WgslBinding): HostArray {
-  const { Holder } = HOLDERS[scalar];
-  if (data instanceof Holder) return data;
-  return new Holder(data.length).map((_, at) => {
-    const value = Number(data[at]);
-    const overflows = Number.isFinite(value) && !Number.isFinite(Math.fround(value));
-    if (fitsScalar(scalar, value) && !overflows) return value;
-    throw new InputError(`${name}: element ${at} is ${data[at]}, which ${type} cannot hold`);
-  });
-}
-
 /** Rows of three would run into each other in a buffer of `vec4f`, whatever their total. */
-function checkRows(array: NamedArray, axes: readonly number[], binding: WgslBinding): void {
-  const elements = elementsOf(binding.shape);
+function checkRows(array: NamedArray, axes: readonly number[], binding: Binding): void {
+  const elements = elementsOf(layoutOf(binding).shape);
   if (!elements) return;
   const long = axes.filter((axis) => axis > 1);
   if (long.length < 2 || long.at(-1)! % elements.stride === 0) return;
@@ -105,30 +118,25 @@ function checkRows(array: NamedArray, axes: readonly number[], binding: WgslBind
 }
 
 /** Numbers are converted to the binding's type. A struct of several types takes the bits as they are. */
-export function contentsFrom(array: NamedArray, binding: WgslBinding): Contents {
+export function contentsFrom(array: NamedArray, binding: Binding): Contents {
   const { name, dtype, data } = array;
-  const [scalar, other] = scalarsIn(binding.shape) as Scalar[];
-  const isRaw = Object.values(HOLDERS).some((holder) => holder.dtype === dtype);
-  if (other && !isRaw) {
+  const { shape, scalar } = layoutOf(binding);
+  if (!scalar && !WORD_DTYPES.includes(dtype)) {
     throw new InputError(
       `${name} is ${dtype}, but ${binding.type} mixes types: expected its words as uint32, int32 or float32`,
     );
   }
   const axes = dtype.startsWith('complex') ? [...array.shape, 2] : array.shape;
-  const padding = paddingFor(binding.shape, axes);
+  const padding = paddingFor(shape, axes);
   if (!padding) checkRows(array, axes, binding);
-  const contents = other
-    ? contentsOf(data as HostArray, { dtype, shape: axes })
-    : contentsOf(
-        converted(array, scalar, binding),
-        { dtype: HOLDERS[scalar].dtype, shape: axes },
-        padding,
-      );
+  const form = { dtype: scalar ? dtypeOf(scalar) : dtype, shape: axes };
+  const numbers = scalar ? converted(name, array, form.dtype, binding.type) : data;
+  const contents = contentsOf(numbers as HostArray, form, scalar && padding);
 
-  const { head, stride } = extentOf(binding.shape);
-  const spare = contents.words.length - head;
+  const { head, stride } = extentOf(shape);
+  const spare = contents.numbers.length - head;
   if (binding.role === 'uniform' || (stride ? spare >= 0 && spare % stride === 0 : spare >= 0))
-    return contents;
+    return { ...contents, type: binding.element ?? scalar };
   const expected = [head || [], stride ? `a multiple of ${stride}` : []].flat().join(' and then ');
   throw new InputError(
     `${name} has shape ${formatShape(array.shape)}, but "${binding.name}" is ${binding.type}: expected ${expected} numbers`,
@@ -136,17 +144,21 @@ export function contentsFrom(array: NamedArray, binding: WgslBinding): Contents 
 }
 
 /** One zeroed element for each invocation, unless the type has a size of its own. */
-export function zeroedContents({ shape }: WgslBinding, count: readonly number[]): Contents {
-  const [scalar, other] = scalarsIn(shape) as Scalar[];
-  const { dtype, Holder } = HOLDERS[other ? 'u32' : scalar];
+export function zeroedContents(binding: Binding, count: readonly number[]): Contents {
+  const { shape, scalar = 'u32' } = layoutOf(binding);
+  const { slot = 1, element: type = scalar } = binding;
+  const [dtype, Holder] = [dtypeOf(scalar), holderOf(dtypeOf(scalar))];
   const { head, stride } = extentOf(shape);
   const array = elementsOf(shape);
-  const total = head + stride * count.reduce((a, b) => a * b);
-  if (!array) return contentsOf(new Holder(total), { dtype, shape: [total] });
+  const total = Math.ceil(head + stride * slot * count.reduce((a, b) => a * b));
+  if (!array) return { ...contentsOf(new Holder(total), { dtype, shape: [total] }), type };
 
   const width = typeof array.element === 'string' ? lanesOf(array.element) : array.stride;
   const elements = total / array.stride;
-  const axes = [...(stride ? count.toReversed() : [elements]), ...(width > 1 ? [width] : [])];
+  const axes = [
+    ...(stride ? count.toReversed() : [elements]),
+    ...[slot, width].filter((side) => side > 1),
+  ];
   const padding = width < array.stride ? paddingFor(shape, axes) : undefined;
-  return contentsOf(new Holder(elements * width), { dtype, shape: axes }, padding);
+  return { ...contentsOf(new Holder(elements * width), { dtype, shape: axes }, padding), type };
 }

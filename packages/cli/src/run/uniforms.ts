@@ -1,8 +1,9 @@
 /** Turns `--uniform params.size=640,480` into the argument that the engine takes. */
-import { InputError, type Shape } from '@isobit/ir';
+import { InputError, lanesOf, leavesIn, type Shape } from '@isobit/ir';
 import type { WgslBinding } from '@isobit/wgsl';
 
-type Tree = { [name: string]: Tree | number[] };
+type Numeric = number | bigint;
+type Tree = { [name: string]: Tree | Numeric | Numeric[] };
 
 const membersOf = (shape: Shape): readonly { name: string; shape: Shape }[] =>
   typeof shape !== 'string' && 'members' in shape ? shape.members : [];
@@ -20,8 +21,9 @@ export const settableIn = (bindings: readonly WgslBinding[]): string[] =>
 export const flagsToSet = (paths: readonly string[]): string =>
   paths.map((path) => `--uniform ${path}=…`).join(' ');
 
-function numbersIn(name: string, text: string): number[] {
+function numbersIn(name: string, text: string, isLong: boolean): Numeric[] {
   return text.split(',').map((piece) => {
+    if (isLong && /^\s*[+-]?\d+\s*$/.test(piece)) return BigInt(piece);
     if (piece.trim() !== '' && Number.isFinite(Number(piece))) return Number(piece);
     throw new InputError(`--uniform ${name}: expected numbers with commas between, not "${text}"`);
   });
@@ -50,7 +52,13 @@ export function uniformsFrom(
       if (!Object.hasOwn(branch, step)) branch[step] = {};
       branch = branch[step] as Tree;
     }
-    branch[steps.at(-1)!] = numbersIn(name, text);
+    const leaves = bindings.flatMap((each) =>
+      each.name === steps[0] ? leavesIn(each.shape, each.name) : [],
+    );
+    const { path, type } = leaves.find((leaf) => `${leaf.path}.`.startsWith(`${found[0]}.`))!;
+    const numbers = numbersIn(name, text, /^[iu]64/.test(type));
+    branch[steps.at(-1)!] =
+      path === found[0] && numbers.length === 1 && lanesOf(type) === 1 ? numbers[0] : numbers;
   }
   const missing = settableIn(bindings.filter(({ name }) => Object.hasOwn(tree, name))).filter(
     (path) => !given.has(path),
