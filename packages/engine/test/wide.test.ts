@@ -122,6 +122,29 @@ onEachBackend('64-bit types', (setup) => {
     expect((await engine.report(take)).onCpu).toBeUndefined();
   });
 
+  test('emits and atomics in a loop of unknown length stay on the device', async () => {
+    const { engine } = setup;
+    const parameters = {
+      sum: collective(f64, 'add'),
+      count: collective(u64, 'add'),
+      low: atomic(i64),
+    };
+    const spread = kernel('spread', parameters, ({ sum, count, low }, i) =>
+      isobit.range(0, i, (k) => {
+        sum.emit(0, k.to(f64).add(2 ** -40));
+        count.emit(0, 2n ** 32n - 1n);
+        low.update('min', 0, k.to(i64).shl(33).neg());
+      }),
+    );
+    const [sum, count, low] = [f64, u64, i64].map((type) => engine.allocate(type, 1));
+    engine.run(spread, 5, { sum, count, low });
+    const results = await Promise.all(
+      [sum, count, low].map(async (each) => (await each.read())[0]),
+    );
+    expect(results).toEqual([10 + 10 * 2 ** -40, 10n * (2n ** 32n - 1n), -3n << 33n]);
+    expect((await engine.report(spread)).onCpu).toBeUndefined();
+  });
+
   test('assert shows every digit', async () => {
     const { engine } = setup;
     const check = kernel('check', { x: input(f64) }, ({ x }, i) =>
@@ -132,6 +155,15 @@ onEachBackend('64-bit types', (setup) => {
       '(0.30000000000000004, -0, 1e-320, 1) -1152921504606846976',
     );
   });
+});
+
+test('checkKernel finds where a double becomes NaN', () => {
+  const root = kernel('root', { x: input(f64), y: output(f64) }, ({ x }, i) => ({
+    y: x.at(i).sqrt(),
+  }));
+  expect(checkKernel(root, 2, { x: Float64Array.of(1e-320, -0.1) })).toMatchObject([
+    { kind: 'domain', index: 1 },
+  ]);
 });
 
 test('checkKernel sees both words', () => {

@@ -7,6 +7,7 @@ import {
   lowerWideToNative,
   lowerWideToWords,
   mayTear,
+  openCollectiveOf,
   prepared,
   someStatement,
   usesSubgroups,
@@ -20,6 +21,7 @@ import { planEmits } from '../plans/collectives.ts';
 import { planNative } from '../plans/direct.ts';
 import { legalise } from '../plans/legaliser.ts';
 import { planLogged } from '../plans/messages.ts';
+import { planOpenEmits } from '../plans/open-emits.ts';
 import { has, type Lowerings, type Setting } from '../plans/setting.ts';
 import type { Plan } from '../runner.ts';
 
@@ -64,10 +66,14 @@ function planWithoutEmits(source: Kernel, setting: Setting): Plan {
   );
 }
 
+function planWithEmits(source: Kernel, setting: Setting): Plan {
+  const open = openCollectiveOf(source);
+  if (open) return planOpenEmits(source, open, (kernel) => planWithEmits(kernel, setting));
+  return planEmits(source, setting, (kernel) => planWithoutEmits(kernel, setting));
+}
+
 function planWide(source: Kernel, setting: Setting): Plan {
-  return planLogged(source, (logging) =>
-    planEmits(wideAtomicsAsEmits(logging), setting, (kernel) => planWithoutEmits(kernel, setting)),
-  );
+  return planLogged(source, (logging) => planWithEmits(wideAtomicsAsEmits(logging), setting));
 }
 
 export const WIDE_LOWERINGS: Lowerings = /* @__PURE__ */ Object.assign(

@@ -55,6 +55,9 @@ function departure(bits: number): string | undefined {
 }
 
 function departureOf(operand: Operand, wordsOf: WordsOf): string | undefined {
+  // Only a NaN needs more of a double than `normalFloats` leaves it.
+  if (scalarOf(operand.type) === 'f64')
+    return fromWords('f64', wordsOf(operand)).some(Number.isNaN) ? 'NaN' : undefined;
   return scalarOf(operand.type) === 'f32'
     ? wordsOf(operand).map(departure).find(Boolean)
     : undefined;

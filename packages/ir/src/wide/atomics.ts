@@ -35,7 +35,7 @@ const usedIn = ({ body }: Kernel): Set<number> =>
 
 /** On each word by itself, these come to the same in any order. */
 const BY_WORDS: readonly AtomicOp[] = ['add', 'and', 'or', 'xor'];
-/** Each takes a record in every invocation. */
+/** Each takes a record in every invocation, so more are counted first. */
 const MOST_EMITS = 16;
 
 /** A buffer that gets one commutative operation, whose results are unused, is a collective. */
@@ -60,8 +60,9 @@ export function wideAtomicsAsEmits(source: Kernel): Kernel {
         return 'replaced';
       }),
     );
-    const emits = mostEmits(body, name);
-    if (emits === 0 || emits > MOST_EMITS) return kernel;
+    const most = mostEmits(body, name);
+    const emits = most > MOST_EMITS ? Infinity : most;
+    if (emits === 0 || (emits === Infinity && BY_WORDS.includes(op))) return kernel;
     const collective: Memory = {
       space,
       access: 'collective',
