@@ -1,3 +1,4 @@
+import { construct, fn, inout, kernel, lowerWideToWords, statementsIn, variable } from '@isobit/ir';
 import { describe, expect, test } from 'vitest';
 import { isDeep, onEachBackend, openEngine } from '../../test/engines.ts';
 import { tableCase } from '../src/cases/wide/table.ts';
@@ -42,6 +43,49 @@ test('they agree as pairs of words, on a device that runs in reverse', async () 
     size: 6,
     wide: true,
   });
+});
+
+test('a long kernel takes turns at its arithmetic, and keeps its bits', async () => {
+  const step = (add, sub, mul, div, [a, b, c]) => [
+    sub(mul(a, b), c),
+    div(sub(c, mul(b, b)), add(a, c)),
+    add(mul(c, a), sub(a, b)),
+  ];
+  const onValues = ['add', 'sub', 'mul', 'div'].map((op) => (a, b) => a[op](b));
+  const onNumbers = [(a, b) => a + b, (a, b) => a - b, (a, b) => a * b, (a, b) => a / b];
+  const halved = fn('halved', ['f64'], (x) => x.sub(x.mul(0.5)));
+  const long = kernel('long', { x: inout('f64x3') }, ({ x }) => {
+    const state = variable(x.get());
+    for (let round = 0; round < 8; round++)
+      state.set(
+        construct(
+          'f64x3',
+          step(...onValues, state.lanes()).map((lane) => halved(lane)),
+        ),
+      );
+    return { x: state };
+  });
+  const rows = [
+    [0.1, 0.7, -0.3],
+    [0, -0, 0],
+    [1e-160, 1e-155, 1e-310],
+    [3, 1, 1e300],
+  ];
+  const expected = rows.flatMap((row) => {
+    for (let round = 0; round < 8; round++) row = step(...onNumbers, row).map((x) => x - x * 0.5);
+    return row;
+  });
+  const engine = await openEngine('cpu', { softFloat: true });
+  const { x } = engine.run(long, rows.length, {
+    x: engine.buffer(Float64Array.from(rows.flat()), 'f64x3'),
+  });
+  expect([...(await x.read())]).toEqual(expected);
+  await engine.dispose();
+  const calls = (mayAddLoops) =>
+    statementsIn(lowerWideToWords(long, mayAddLoops).body).filter(
+      (s) => s.expression?.kind === 'call',
+    ).length;
+  expect(calls(true)).toBeLessThan(calls(false) / 2);
 });
 
 test('only the programs that ask for them have them', () => {

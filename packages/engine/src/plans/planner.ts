@@ -59,6 +59,7 @@ export function plannerFor(info: DeviceInfo, target: Target, options: InternalOp
     strategies,
     dropsMessages,
     hasWideTypes,
+    loopCap: target.loopCap,
     lower: (kernel) => lower(kernel, target, floats),
   };
   return function planner(kernel): Plan {

@@ -20,6 +20,7 @@ export interface Setting {
   readonly dropsMessages?: boolean;
   /** Whether 64-bit types may stay as they are. */
   readonly hasWideTypes?: boolean;
+  readonly loopCap?: number;
   /** Settles floats, and the operations that the back end lacks. */
   lower(kernel: Kernel): Kernel;
 }

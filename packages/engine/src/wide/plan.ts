@@ -62,7 +62,7 @@ function planWithoutEmits(source: Kernel, setting: Setting): Plan {
   const kernel = withWordAtomics(source);
   return (
     planNatively(kernel, setting) ??
-    after('64-bit types as words', legalise(lowerWideToWords(kernel), setting))
+    after('64-bit types as words', legalise(lowerWideToWords(kernel, !setting.loopCap), setting))
   );
 }
 

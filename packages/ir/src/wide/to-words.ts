@@ -27,6 +27,7 @@ import {
 import { longMulHigh, longQuotient, longRemainder } from './long-arithmetic.ts';
 import { highOf, join, lowOf, type Long } from './pairs.ts';
 import { splitWideVectors } from './split-vectors.ts';
+import { takeTurns } from './turns.ts';
 import { onWordPairs } from './word-pairs.ts';
 
 const bitsOf = (value: Value): Long => (value as Long).bitcast('u64');
@@ -103,8 +104,9 @@ const wordType = (type: Type): Type =>
 const [called, paired]: RoutineCache[] = [new WeakMap(), new WeakMap()];
 
 /** Leaves no 64-bit type. The kernel must have no wide atomic or emit, and no message. */
-export function lowerWideToWords(kernel: Kernel): Kernel {
-  const scalars = tidy(splitWideVectors(kernel, 1));
+export function lowerWideToWords(kernel: Kernel, mayAddLoops: boolean): Kernel {
+  const split = tidy(splitWideVectors(kernel, 1));
+  const scalars = mayAddLoops ? takeTurns(split) : split;
   // The remainder of doubles divides integers, which takes the second round.
   const integers = rewriteOps(rewriteOps(scalars, asCall, called), asCall, called);
   const pairs = rewriteOps(
