@@ -9,9 +9,13 @@ import {
   Refusal,
 } from './errors.ts';
 import { Timeline, type Step } from './timeline.ts';
+import { WeakList } from './weak-list.ts';
 
 /** A program that only ever awaits its device must still let its timers and events run this often. */
 const LONGEST_TURN_MS = 50;
+
+/** Few programs destroy their devices, and an engine holds threads or a browser. */
+const dropped = new FinalizationRegistry((engine: Engine) => void engine.dispose().catch(() => {}));
 
 export interface Setting {
   readonly engine: Engine;
@@ -28,8 +32,8 @@ export class Context implements Setting {
   readonly warn: (message: string) => void;
   readonly timeline = new Timeline((error) => this.fail(error));
   readonly lost: Promise<GPUDeviceLostInfo>;
-  /** The buffers that are mapped or about to be. */
-  readonly mapped = new Set<{ unmap(): void }>();
+  /** The buffers that are mapped or about to be. Programs often drop those without unmapping them. */
+  readonly mapped = new WeakList<{ unmap(): void }>();
   isLost = false;
   readonly #scopes: { readonly filter: GPUErrorFilter; error?: GpuError }[] = [];
   readonly #onUncaptured: (error: GpuError) => void;
@@ -41,6 +45,7 @@ export class Context implements Setting {
     ({ engine: this.engine, features: this.features } = setting);
     ({ limits: this.limits, warn: this.warn } = setting);
     this.#onUncaptured = onUncaptured;
+    dropped.register(this, this.engine);
     this.lost = new Promise((resolve) => (this.#resolveLost = resolve));
   }
 

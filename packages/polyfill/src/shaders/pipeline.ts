@@ -94,7 +94,7 @@ function stageOf(
   const needs = shader.reflection.interfaceOf(entry, overrides);
   const owner = given ? undefined : {};
   const layout = given?.shapeOn(context) ?? automaticLayout(context, needs, owner!);
-  checkLayout(layout, needs);
+  if (given) checkLayout(layout, needs);
   checkWorkgroup(context, needs);
   const kernel = shader.kernel(entry, overrides);
   // One with textures is planned once their formats are known.

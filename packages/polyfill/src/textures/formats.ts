@@ -34,7 +34,7 @@ export function canStore(
   features: ReadonlySet<string>,
 ): boolean {
   if (format === 'bgra8unorm') return access === 'write-only' && features.has('bgra8unorm-storage');
-  const [{ coreStorage }] = planesOf(format);
+  const coreStorage = isTextureFormat(format) ? TEXTURE_FORMATS[format].coreStorage : 'none';
   return access === 'read-write' ? coreStorage === access : coreStorage !== 'none';
 }
 

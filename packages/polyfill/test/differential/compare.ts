@@ -6,7 +6,7 @@ import { computePass, createPipeline } from './pipelines.ts';
 import { describeCall, Session } from './session.ts';
 import * as textures from './textures.ts';
 
-const REQUIRED = { requiredFeatures: ['timestamp-query'] };
+const REQUIRED = { requiredFeatures: ['timestamp-query', 'shader-f16', 'subgroups'] };
 const COMMANDS = [
   computePass,
   computePass,

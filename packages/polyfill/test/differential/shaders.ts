@@ -116,6 +116,6 @@ export const MISTAKES = [
   (code) => code.replace('@workgroup_size(side)', '@workgroup_size(side, 2048)'),
   (code) => `${code} const_assert 1 > 2;`,
   (code) => `${code} }`,
-  (code) => `enable f16; ${code}`,
+  (code) => `enable clip_distances; ${code}`,
   (code) => `requires nothing; ${code}`,
 ];

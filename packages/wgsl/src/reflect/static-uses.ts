@@ -1,10 +1,11 @@
-/** Finds the declarations that a function names, directly or through others. */
+/** Finds what some declarations name, directly or through others. */
 import {
   attributeOf,
   type Block,
   type Declaration,
   type Expression,
   type FunctionDeclaration,
+  type Name,
   type Statement,
 } from '../syntax/tree.ts';
 
@@ -12,17 +13,22 @@ export interface StaticUses {
   readonly declarations: ReadonlySet<Declaration>;
   /** The other variables that each is given beside in a texture function. */
   readonly companions: ReadonlyMap<Declaration, ReadonlySet<Declaration>>;
+  /** The names that the shader does not declare, which should be WGSL's own. */
+  readonly free: ReadonlyMap<Name, 'called' | 'named'>;
+  readonly literals: readonly (Expression & { readonly kind: 'literal' })[];
 }
 
 /** A function's own names, chained by prototype. A parameter maps to the variable that it was given. */
 type Locals = Record<string, Declaration | undefined>;
 
 export function staticUsesOf(
-  entry: FunctionDeclaration,
+  roots: Iterable<Declaration>,
   declared: ReadonlyMap<string, Declaration>,
 ): StaticUses {
   const declarations = new Set<Declaration>();
   const companions = new Map<Declaration, Set<Declaration>>();
+  const free = new Map<Name, 'called' | 'named'>();
+  const literals: StaticUses['literals'][number][] = [];
   const calls = new Set<string>();
   const none: Locals = Object.create(null);
   const resolve = (name: string, locals: Locals): Declaration | undefined =>
@@ -49,13 +55,17 @@ export function staticUsesOf(
 
   function visit(node: Expression | undefined, locals: Locals): void {
     switch (node?.kind) {
+      case 'literal':
+        return void literals.push(node);
       case 'name': {
         const declaration = resolve(node.name, locals);
         if (declaration) use(declaration);
+        else if (!(node.name in locals)) free.set(node, 'named');
         return node.template.forEach((each) => visit(each, locals));
       }
       case 'call': {
         for (const each of [node.callee, ...node.args]) visit(each, locals);
+        if (free.has(node.callee)) free.set(node.callee, 'called');
         const handles = node.args.map((arg) => {
           const named = arg.kind === 'name' ? resolve(arg.name, locals) : undefined;
           return named?.kind === 'var' && !named.space ? named : undefined;
@@ -110,7 +120,11 @@ export function staticUsesOf(
     if ('name' in node) locals[node.name] = undefined;
   }
 
-  attributeOf(entry, 'workgroup_size')?.args.forEach((each) => visit(each, none));
-  call(entry, []);
-  return { declarations, companions };
+  for (const root of roots) {
+    use(root);
+    if (root.kind !== 'function') continue;
+    attributeOf(root, 'workgroup_size')?.args.forEach((each) => visit(each, none));
+    call(root, []);
+  }
+  return { declarations, companions, free, literals };
 }

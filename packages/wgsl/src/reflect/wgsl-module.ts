@@ -15,7 +15,6 @@ import { parse } from '../syntax/parse.ts';
 import { NAME } from '../syntax/tokens.ts';
 import {
   attributeOf,
-  type Assertion,
   type Declaration,
   type Definition,
   type FunctionDeclaration,
@@ -26,6 +25,7 @@ import { declarationsByName, type Module, type Overrides } from '../translate/mo
 import { Scope } from '../translate/scope.ts';
 import { Statements } from '../translate/statements.ts';
 import { Variables } from '../translate/variables.ts';
+import { checkDeclarations, checkNames } from './checks.ts';
 import type {
   Directive,
   EntryInterface,
@@ -51,6 +51,7 @@ export class WgslModule {
     this.#file = file;
     this.#declarations = declarationsByName(nodes);
     this.directives = directivesIn(source, file);
+    checkNames(this.#declarations, this.directives);
     this.entries = nodes.flatMap((node) =>
       node.kind === 'function' && attributeOf(node, 'compute') ? node.name : [],
     );
@@ -117,7 +118,7 @@ export class WgslModule {
 
   #usesOf(entry: string): StaticUses {
     if (!this.#uses.has(entry))
-      this.#uses.set(entry, staticUsesOf(this.#entry(entry), this.#declarations));
+      this.#uses.set(entry, staticUsesOf([this.#entry(entry)], this.#declarations));
     return this.#uses.get(entry)!;
   }
 
@@ -162,18 +163,6 @@ export class WgslModule {
       throw located(error, `${this.#file}:1:1`, this.#file);
     }
     return result;
-  }
-}
-
-/** What makes a shader invalid whether or not an entry point uses it. */
-function checkDeclarations(nodes: readonly (Declaration | Assertion)[], module: Module): void {
-  for (const node of nodes) {
-    if (node.kind === 'assert') module.assert(node, new Scope());
-    if (node.kind === 'const') blaming(node.at, () => module.term(node.name));
-    if (node.kind !== 'var') continue;
-    const marks = ['group', 'binding'].filter((name) => attributeOf(node, name)).length;
-    if (marks === 1 || (marks === 0 && (node.space ?? 'storage') === 'storage'))
-      throw new WgslError(node.at, `'${node.name}' needs a @group and a @binding`);
   }
 }
 

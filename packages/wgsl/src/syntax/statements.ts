@@ -76,15 +76,17 @@ function definitionOrUpdate(cursor: Cursor): Statement {
 /** A `var`, `let`, `const` or `override`, without its `;`. */
 export function definition(cursor: Cursor, at: string, given: readonly Attribute[]): Definition {
   const kind = cursor.next().kind as Definition['kind'];
-  const [space, access] = templateList(cursor).map((mode, position) => {
-    if (mode.kind === 'name' && position < 2) return spaceNamed(mode.name);
+  const [written, access] = templateList(cursor).map((mode, position) => {
+    if (mode.kind === 'name' && position < 2) return mode.name;
     return cursor.refuse('expected an address space and an access mode', mode.at);
   });
   const name = cursor.name();
   const stated = cursor.takes(':') ? type(cursor) : undefined;
   const hasValue = kind === 'let' || kind === 'const' ? cursor.expect('=') : cursor.takes('=');
   const value = hasValue ? expression(cursor) : undefined;
-  return { kind, at, name, type: stated, value, space, access, attributes: given };
+  const space = written && spaceNamed(written);
+  const isImmediate = space !== written;
+  return { kind, at, name, type: stated, value, space, access, isImmediate, attributes: given };
 }
 
 /** An assignment, an increment or a call. */

@@ -54,6 +54,8 @@ export interface Definition extends Located {
   /** A `var`'s address space and access mode, where it states them. */
   readonly space?: string;
   readonly access?: string;
+  /** Its space is then `uniform`. */
+  readonly isImmediate?: boolean;
   readonly attributes: readonly Attribute[];
 }
 
