@@ -52,6 +52,11 @@ export interface Kernel {
    * @internal
    */
   readonly sequence?: 'workgroups' | 'whole';
+  /**
+   * Why it is to run on the CPU, for a caller that has found it too large for the device.
+   * @internal
+   */
+  readonly detour?: string;
   /** @internal */
   readonly grid?: Grid;
   /**

@@ -6,6 +6,7 @@ import {
   count,
   dispatch,
   INDIRECT,
+  openDevice,
   pipelineOf,
   read,
   run,
@@ -156,4 +157,34 @@ onEachDevice('compute', (setup) => {
     expect((await profileOf(device)).onCpu).toEqual([{ kernel: 'main', reason: onCpu, calls: 1 }]);
     expect(said).toEqual([expect.stringContaining(onCpu)]);
   });
+});
+
+test('a dispatch whose lowering does not fit the device goes to the CPU, and a smaller one stays', async () => {
+  const warnings = [];
+  // Like WebGL2, this device keeps workgroup memory in a buffer.
+  const device = await openDevice({
+    without: ['workgroups', 'tasks'],
+    limits: { bufferBytes: 4096 },
+    onWarning: (message) => warnings.push(message),
+  });
+  const pipeline = pipelineOf(
+    device,
+    `@group(0) @binding(0) var<storage, read_write> x: array<u32>;
+    var<workgroup> tile: array<u32, 256>;
+    @compute @workgroup_size(2) fn main(@builtin(global_invocation_id) id: vec3u) {
+      x[id.x] += 1;
+      tile[x[id.x] % 256] = id.x;
+      workgroupBarrier();
+      x[id.x] = x[id.x] * 100 + tile[(x[id.x] ^ 1) % 256];
+    }`,
+  );
+  for (const groups of [2, 8]) {
+    const x = bufferOf(device, words(count(2 * groups, (k) => k + 1)));
+    run(device, pipeline, [x], [groups]);
+    expect(await read(device, x)).toEqual(count(2 * groups, (k) => 100 * (k + 2) + (k ^ 1)));
+  }
+  const reason = expect.stringMatching(/8192 bytes is over .* 4096/);
+  expect((await profileOf(device)).onCpu).toEqual([{ kernel: 'main', reason, calls: 1 }]);
+  expect(warnings).toEqual([reason]);
+  device.destroy();
 });

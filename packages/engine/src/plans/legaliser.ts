@@ -38,6 +38,7 @@ import { has, type Setting } from './setting.ts';
 import { planClaims, planPortableStores } from './stores.ts';
 
 export function legalise(kernel: Kernel, setting: Setting): Plan {
+  if (kernel.detour) return planOnCpu({ ...kernel, detour: undefined }, kernel.detour);
   return new Stages(setting).whole(kernel);
 }
 

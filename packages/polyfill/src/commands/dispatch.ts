@@ -10,6 +10,7 @@ import type { Stage } from '../shaders/pipeline.ts';
 import type { ShaderKernel } from '../shaders/shader.ts';
 import type { GpuSampler } from '../textures/sampler.ts';
 import type { GpuTextureView } from '../textures/view.ts';
+import { fitting } from './oversized.ts';
 
 /** All of a dispatch but its size. */
 export interface Dispatch {
@@ -91,6 +92,6 @@ function run(
   }
   withRanges(engine, ranges, (buffers) => {
     bound.forEach(({ name }, k) => (args[name] = buffers[k]));
-    engine.run(kernel, count, args);
+    engine.run(fitting(engine, kernel, count, args), count, args);
   });
 }

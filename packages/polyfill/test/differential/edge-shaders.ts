@@ -43,7 +43,9 @@ export const EDGE_SHADERS = [
   [`override n: u32; override m = n + 1; ${main('out[0] = m;')}`, { m: 1 }],
   [`override n: u32; override m = 8 / (n - 1); ${main('out[0] = m;')}`, { n: 3 }],
   [`override n: u32; override m = n - 2; ${main('out[0] = m;')}`, { n: 3 }],
-  [`override n = 8u; override m = n - 2; var<workgroup> a: array<u32, m>; ${main('out[0] = a[1];')}`],
+  [
+    `override n = 8u; override m = n - 2; var<workgroup> a: array<u32, m>; ${main('out[0] = a[1];')}`,
+  ],
   [`override n: u32; ${main('out[0] = n;')}`, { n: -1 }],
   [`override n: u32; ${main('out[0] = n;')}`, { n: 1.5 }],
   [`override x: f32; ${main('out[0] = u32(x);')}`, { x: 1e39 }],

@@ -14,7 +14,10 @@ const ACCESS = /^(read|write|read_write)$/;
 const HALF_TYPE = /^(f16|(vec|mat\dx)\dh)$/;
 
 const isPredeclared = (name: string): boolean =>
-  TYPE.test(name) || ACCESS.test(name) || SPACES.includes(spaceNamed(name)) || isTextureFormat(name);
+  TYPE.test(name) ||
+  ACCESS.test(name) ||
+  SPACES.includes(spaceNamed(name)) ||
+  isTextureFormat(name);
 
 export function checkNames(
   declarations: ReadonlyMap<string, Declaration>,
@@ -26,14 +29,18 @@ export function checkNames(
       throw new WgslError(at, `'${what}' needs 'enable ${extension};'`);
   };
   for (const [{ name, at }, use] of free) {
-    if (use === 'named' && !isPredeclared(name)) throw new WgslError(at, `'${name}' is not declared`);
+    if (use === 'named' && !isPredeclared(name))
+      throw new WgslError(at, `'${name}' is not declared`);
     if (HALF_TYPE.test(name)) requireEnabled('f16', name, at);
     if (/^(subgroup|quad)[A-Z]/.test(name)) requireEnabled('subgroups', name, at);
   }
   for (const { text, at } of literals) if (text.endsWith('h')) requireEnabled('f16', text, at);
 }
 
-export function checkDeclarations(nodes: readonly (Declaration | Assertion)[], module: Module): void {
+export function checkDeclarations(
+  nodes: readonly (Declaration | Assertion)[],
+  module: Module,
+): void {
   const ids = new Set<number>();
   for (const node of nodes) {
     if (node.kind === 'assert') module.assert(node, new Scope());
