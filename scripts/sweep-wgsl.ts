@@ -22,7 +22,7 @@ interface Row {
 }
 
 const INTERPRETER: Configuration = { name: 'interpreter', open: async () => referenceDevice() };
-const UNSUPPORTED = /(multisampled|f16)\w* is not supported/;
+const UNSUPPORTED = /multisampled\w* is not supported/;
 
 /** A shader may never end, or may take its device down, so each configuration has a process. */
 class Runner {

@@ -60,10 +60,10 @@ export function wordsFor(binding: WgslBinding, sizes: Sizes, settings: Settings)
     if (typeof shape === 'string') {
       const scalar = scalarOf(shape);
       for (let lane = 0; lane < lanesOf(shape); lane++) {
-        const value =
-          givenFor(path, scalar === 'f32') ??
-          guess({ path, isFloat: scalar === 'f32', element, lane });
-        words[offset + lane] = toBits(scalar, value);
+        const isFloat = scalar[0] === 'f';
+        const value = givenFor(path, isFloat) ?? guess({ path, isFloat, element, lane });
+        const place = offset + lane * wordsIn(scalar);
+        words[Math.floor(place)] |= toBits(scalar, value) << (32 * (place % 1));
       }
     } else if ('members' in shape) {
       for (const member of shape.members) {
@@ -72,12 +72,12 @@ export function wordsFor(binding: WgslBinding, sizes: Sizes, settings: Settings)
     } else {
       const length = shape.length || elements;
       for (let k = 0; k < length; k++) fill(shape.element, path, offset + k * shape.stride, k);
-      words.length = Math.max(words.length, offset + length * shape.stride);
+      words.length = Math.max(words.length, Math.ceil(offset + length * shape.stride));
     }
   }
 
   fill(binding.shape, binding.name, 0, 0);
-  words.length = Math.max(words.length, wordsIn(binding.shape));
+  words.length = Math.max(words.length, Math.ceil(wordsIn(binding.shape)));
   return Uint32Array.from(words, (word) => word ?? 0);
 }
 

@@ -51,7 +51,9 @@ function argumentsFor(
     const buffer = wordsFor(binding, sizes, settings).buffer as ArrayBuffer;
     const [scalar, ...others] = scalarsIn(binding.shape);
     const Kind =
-      binding.role === 'uniform' ? Uint8Array : ARRAYS[others.length ? 'u32' : (scalar as 'u32')];
+      binding.role === 'uniform'
+        ? Uint8Array
+        : ARRAYS[others.length || scalar === 'f16' ? 'u32' : (scalar as 'u32')];
     return [binding.name, new Kind(buffer)];
   });
   return Object.fromEntries(arrays);

@@ -1,4 +1,4 @@
-import { InputError, LimitError, wordsOf, type NumericType, type TypeLike } from '@isobit/ir';
+import { bytesOf, InputError, LimitError, type NumericType, type TypeLike } from '@isobit/ir';
 import { numericType, type DeviceBuffer } from '../buffer.ts';
 import type { Engine } from '../engine.ts';
 import {
@@ -46,7 +46,7 @@ export function importBuffer<T extends NumericType>(
   const name = numericType(type);
   const bytes = bridge.checkBuffer(source, 'import');
   checkOffset(byteOffset, bytes);
-  const available = (bytes - byteOffset) / 4 / wordsOf(name);
+  const available = (bytes - byteOffset) / bytesOf(name);
   if (!Number.isInteger(available) && (options.length ?? options.out) === undefined) {
     throw new InputError(
       `${bytes - byteOffset} bytes do not make whole elements of ${name}, which has no padding; give a length`,

@@ -1,6 +1,8 @@
 /** What the import and export of buffers and of textures have in common. */
 import {
+  bytesOf,
   InputError,
+  isNarrow,
   wordsOf,
   type Bridge,
   type Elements,
@@ -61,7 +63,15 @@ export function checkOwn(engine: Engine, buffer: DeviceBuffer, what: string): vo
 export function exchange(engine: Engine, ours: DeviceBuffer, length: number, copier: Copier): void {
   if (length === 0) return;
   const allocation = engine.queue.use(ours.lease, 'the buffer');
-  const elements = { length, lanes: wordsOf(ours.type) };
+  const { type } = ours;
+  const bytes = length * bytesOf(type);
+  if (bytes % 4 !== 0)
+    throw new InputError(
+      `a device copies 4 bytes at a time, and ${length} of ${type} take ${bytes}`,
+    );
+  const elements = isNarrow(type)
+    ? { length: bytes / 4, lanes: 1 }
+    : { length, lanes: wordsOf(type) };
   engine.queue.pushNow(
     movableExchange(allocation, (at) => copier({ ...elements, allocation: at })),
   );

@@ -1,5 +1,6 @@
 import {
   InputError,
+  isNarrow,
   isWide,
   lanesOf,
   LimitError,
@@ -68,7 +69,8 @@ function created(bridge: Bridge, { type, length }: DeviceBuffer, givenWidth?: nu
       `a texture of ${width} by ${height} is over the device's limit of ${bridge.textureSide} a side`,
     );
   }
-  if (isWide(type)) throw new InputError(`no texture holds ${type}; view its words with as()`);
+  if (isWide(type) || isNarrow(type))
+    throw new InputError(`no texture holds ${type}; view its words with as()`);
   const channels = lanesOf(type) === 3 ? 4 : lanesOf(type);
   const shape = { width, height, scalar: scalarOf(type) as TextureShape['scalar'], channels };
   return [bridge.createTexture(shape), shape];
