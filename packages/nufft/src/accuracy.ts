@@ -55,7 +55,7 @@ const CELL_WORK = 50;
 /** Another upsampling must save this much, which is a few milliseconds. */
 const LEAST_SAVING = 1e7;
 /** A grid past this is never enlarged for speed alone. */
-const MOST_SPARE_CELLS = 0x2000000;
+const MOST_SPARE_CELLS = { single: 0x2000000, double: 0x1000000 };
 
 const power = (base: number, count: number): number => productOf(times(count, () => base));
 
@@ -104,7 +104,9 @@ function quickestWindow(tolerance: number, given: Upsampling | undefined, work: 
   const reaching = candidates.filter((window) => errorOf(window) === least);
   const leanest = Math.max(reaching[0].upsampling, USUAL_UPSAMPLING);
   return leastBy(
-    reaching.filter((each) => each.upsampling <= leanest || cellsOf(each) <= MOST_SPARE_CELLS),
+    reaching.filter(
+      (each) => each.upsampling <= leanest || cellsOf(each) <= MOST_SPARE_CELLS[work.precision],
+    ),
     (window) => costOf(window, work) + (isUsual(window) ? 0 : LEAST_SAVING),
   );
 }

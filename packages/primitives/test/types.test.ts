@@ -160,6 +160,16 @@ describe.each([[[]], [['tasks']], ...(isDeep ? [[['workgroups']]] : [])])(
 
     if (without.length > 0) return;
 
+    test('an FFT of doubles keeps subnormals, and gives the one NaN', async () => {
+      const plan = primitives.planFft(engine, 2, { precision: 'double', batch: 2 });
+      const given = Float64Array.of(5e-324, 0, 1e-323, 0, Infinity, -NaN, Infinity, 0);
+      const result = await plan.forward(engine.buffer(given, 'f64x2')).read();
+      expect([...result.subarray(0, 5)]).toEqual([1.5e-323, 0, -5e-324, 0, Infinity]);
+      expect([...new BigUint64Array(result.slice(5).buffer)]).toEqual(
+        Array(3).fill(0x7ff8n << 48n),
+      );
+    });
+
     test('the edges of doubles and longs', async () => {
       const edges = Float64Array.of(
         NaN,

@@ -13,6 +13,7 @@ import {
   uniform,
   when,
   type Handles,
+  type KernelOptions,
   type Readable,
 } from '@isobit/ir';
 import type { ComplexBuffer } from '../complex.ts';
@@ -49,6 +50,13 @@ const binParameters = (shape: TileShape) => ({
 
 type BinParameters = ReturnType<typeof binParameters>;
 
+/** Of doubles, `normalFloats` only leaves a NaN's bits alone, and a grid's never reach a result. */
+const taskOptions = ({ precision }: TileShape): KernelOptions => ({
+  workgroupSize: 1,
+  anyOrder: true,
+  normalFloats: precision === 'double',
+});
+
 const spreadParts = perShape((shape, width: number) =>
   kernel(
     `spreadParts${shape.dimensions}dWidth${width}${shape.suffix}`,
@@ -65,7 +73,7 @@ const spreadParts = perShape((shape, width: number) =>
       const place = part.mul(shape.cells).add(first);
       moveCells('copy', [tile, first], [given.tiles, place], end.sub(first));
     },
-    { workgroupSize: 1, anyOrder: true },
+    taskOptions(shape),
   ),
 );
 
@@ -98,7 +106,7 @@ const spreadColour = perShape((shape, width: number) =>
         moveCells('add', [tile, inTile], [given.grid, inGrid], cells),
       );
     },
-    { workgroupSize: 1, anyOrder: true },
+    taskOptions(shape),
   ),
 );
 
@@ -148,7 +156,7 @@ const spreadSynchronised = perShape((shape, width: number) =>
         );
       });
     },
-    { workgroupSize: 1, anyOrder: true },
+    taskOptions(shape),
   ),
 );
 

@@ -3,6 +3,7 @@ import {
   input,
   kernel,
   range,
+  select,
   shuffle,
   storage,
   u32,
@@ -86,6 +87,12 @@ function runStages(
   }
 }
 
+/** Of doubles, `normalFloats` only leaves a NaN's bits alone. So they are settled once, and not at each stage. */
+function withOneNan(parts: Complex<'f32x4'>): Complex<'f32x4'> {
+  const [re, im] = parts.map((part) => select(part.ne(part), NaN, part));
+  return [re, im];
+}
+
 const quadsFor = (from: Arrangement, to: Arrangement): number =>
   from === 'rows' && to === 'rows' ? 1 : QUADS_ACROSS;
 
@@ -128,6 +135,7 @@ const sweepLines = variants(
         const source = inPlace ? target : parameters.source;
         const scale = partsOf(parameters.scale);
         const round = roundingFor(arithmetic);
+        const finish = arithmetic === 'double' ? withOneNan : (result: Complex<'f32x4'>) => result;
         const quads = quadsFor(from, to);
         const pitch = length + PADDING;
         const scratch = scratchOf(vector, quads * pitch);
@@ -187,12 +195,12 @@ const sweepLines = variants(
           range(0, quads, (quad) => runStages(scratch, quad.mul(pitch), length, roots, arithmetic));
           visit(to, parameters.targetStride, (quad, which, first) =>
             quad.store(target, first, (offset) =>
-              leave(scratch.at(first.add(which * pitch + offset)), scale),
+              finish(leave(scratch.at(first.add(which * pitch + offset)), scale)),
             ),
           );
         });
       },
-      { workgroupSize: 1, normalFloats: arithmetic === 'normalised', anyOrder: true },
+      { workgroupSize: 1, normalFloats: arithmetic !== 'single', anyOrder: true },
     );
   },
 );
