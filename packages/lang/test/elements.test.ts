@@ -57,6 +57,7 @@ test.each([
   ['let s = 0; for (let k = 0; k < i; k++) s += ++localArray(f32, 2)[1]; return s;', (i) => i],
   ['let s = 0; for (let k = 0; k < i; k++) s += ++localArray(Pair, 1)[0].b; return s;', (i) => i],
   ['const p = f32x3(i, 1, 2); if (i > 3) p.y = 5; return p.y + p.length;', (i) => (i > 3 ? 8 : 4)],
+  ['const all = f32x2(1, i).lanes(); return all[i & 1];', (i) => (i & 1 ? i : 1)],
   ['const all = localArray(Counted, 1), p = all[0]; p.n = i / 2; return p.n;', (i) => i >> 1],
   ['return grid(ns, [1, 1]).at(floor(f32x2(i, 0) / 16 + 1) - 1);', () => 3],
 ])('%s', (statements, expected) => {
