@@ -92,8 +92,21 @@ export async function runJob(
         profile ? await takeProfile(engine, trace) : undefined,
       );
     },
-    { ...choice, fast, flush, softFloat, threads, profile, onRecovery },
+    { ...choice, fast, flush, softFloat, threads, profile, onRecovery, onWarning },
   );
+}
+
+const warned = new Set<string>();
+
+/** Says what the engine may find too, which is then not said again. */
+export function warnAhead(line: string): void {
+  warned.add(line);
+  note(line);
+}
+
+function onWarning(message: string): void {
+  const isNew = (line: string): boolean => ![...warned].some((said) => line.endsWith(said));
+  for (const line of message.split('\n').filter(isNew)) console.warn(line);
 }
 
 function onRecovery({ error, from, to }: Recovery): void {

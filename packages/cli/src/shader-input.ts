@@ -3,8 +3,8 @@ import { fromWgsl, type WgslKernel, type WgslOptions } from '@isobit/wgsl';
 import { InvalidArgumentError, type Command } from 'commander';
 import { readFile, stat } from 'node:fs/promises';
 import { finiteNumber, wholeNumber } from './flags.ts';
+import { warnAhead } from './job.ts';
 import { kernelsInModule } from './kernel-module.ts';
-import { note } from './terminal.ts';
 
 type Overrides = WgslOptions['overrides'];
 
@@ -46,7 +46,7 @@ export async function readShader(
   });
   const source = new TextDecoder().decode(bytes);
   const kernel = fromWgsl(source, { file, entry, overrides, dimensions });
-  for (const hazard of kernel.hazards) note(`${hazard.at}: ${hazard.problem}`);
+  for (const hazard of kernel.hazards) warnAhead(`${hazard.at}: ${hazard.problem}`);
   return kernel;
 }
 

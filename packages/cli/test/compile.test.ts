@@ -62,6 +62,10 @@ test('a shader becomes a fragment shader that glslang accepts', () => {
   expect(status, stdout).toBe(0);
 });
 
+test('a barrier parts a shader into passes', () => {
+  expect(compiled('two.wgsl --entry mirror --target glsl').match(/^#version/gm)).toHaveLength(2);
+});
+
 test('a kernel becomes WebAssembly, as text or as a module', () => {
   expect(compiled('kernels.mjs --entry squares --target wasm')).toMatch(/^\(module[^]*i32x4\.mul/);
   expect(compiled('two.wgsl --entry mirror --target wasm --out mirror.wasm')).toBe('');
@@ -86,7 +90,6 @@ test("all of a module's kernels and passes are shown, each under a title", () =>
 });
 
 test.each([
-  ['two.wgsl --entry mirror --target glsl', /two\.wgsl:\d+:\d+.*webgl2.*webgpu or cpu/],
   ['two.wgsl --target wgsl', /amplify, mirror/],
   ['broken.wgsl --target wgsl', /broken\.wgsl:2:21/],
   ['absent.wgsl --target wgsl', /cannot read absent\.wgsl/],

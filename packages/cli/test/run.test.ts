@@ -34,6 +34,7 @@ const { run, json, path } = commandLine({
     ['var<storage, read_write> next: atomic<u32>;', 'var<storage, read_write> got: array<u32>;'],
     'got[i] = atomicAdd(&next, 1);',
   ),
+  'race.wgsl': shader(['var<storage, read_write> n: array<u32>;'], 'n[0] += i;'),
   'count.wgsl': shader(['var<storage, read_write> n: array<u32>;'], 'n[i] += 1;'),
   'mixed.wgsl': shader(
     ['struct Item { mass: f32, id: u32 }', 'var<storage, read_write> items: array<Item>;'],
@@ -153,13 +154,16 @@ test('a struct of several types keeps its bits', () => {
   expect(saved('i.npy').data).toEqual([0x40000000, 8]);
 });
 
-test('a result that depends on scheduling is flagged, and WebGL2 refuses it with the line', () => {
-  const ticket = ['run', 'ticket.wgsl', '--count', '5', '--out', 'next=next.npy'];
-  expect(run(ticket).stderr).toMatch(/ticket.wgsl:4:\d+: .*which invocation gets there first/);
-  expect(saved('next.npy').data).toEqual([5]);
-  const { status, stderr } = run([...ticket, '--backend', 'webgl2']);
-  expect(status).toBe(2);
-  expect(stderr).toMatch(/ticket.wgsl:4:\d+.*it can run on webgpu or cpu/);
+test('an atomic gives its results in order, with no warning', () => {
+  const { stderr } = run(['run', 'ticket.wgsl', '--count', '5', '--out', 'got=got.npy']);
+  expect(stderr).toBe('');
+  expect(saved('got.npy').data).toEqual([0, 1, 2, 3, 4]);
+});
+
+test('a data race is reported once, with both places', () => {
+  const { status, stderr } = run(['run', 'race.wgsl', '--count', '5', '--out', 'n=race.npy']);
+  expect(status).toBe(0);
+  expect(stderr.match(/race.wgsl:3:\d+: a data race: .*race.wgsl:3:\d+/g)).toHaveLength(1);
 });
 
 test.each([
