@@ -1,12 +1,6 @@
 /** Between NumPy's types and a kernel's. No number changes on the way without a word. */
-import {
-  fromBits,
-  InputError,
-  supportNarrowTypes,
-  toBits,
-  type NumericType,
-  type ScalarOf,
-} from '@isobit/ir';
+import { f16 } from '@isobit/engine';
+import { fromBits, InputError, toBits, type NumericType, type ScalarOf } from '@isobit/ir';
 import { formatShape, NPY_TYPES, type NpyArray, type NpyData, type NpyType } from '@isobit/npy';
 import { note } from '../terminal.ts';
 
@@ -17,13 +11,14 @@ const KINDS: Record<string, string> = { f: 'float', i: 'int', u: 'uint' };
 export const dtypeOf = (scalar: Scalar): NpyType =>
   `${KINDS[scalar[0]]}${scalar.slice(1)}` as NpyType;
 
-const toHalf = (value: number): number => fromBits('f16', toBits('f16', value));
+// Naming the type is what keeps the narrow types' code in the command.
+const toHalf = (value: number): number => fromBits(f16.type, toBits(f16.type, value));
 
 /** Floats round, with a note. `holder` is what a message calls the place that the numbers go to. */
 export function converted(name: string, from: NpyArray, dtype: NpyType, holder: string): NpyData {
   const [{ data }, { Holder }] = [from, NPY_TYPES[dtype]];
   if (data instanceof Holder && (dtype === from.dtype || !/float16|bool/.test(dtype))) return data;
-  supportNarrowTypes();
+
   const result: { [at: number]: number | bigint } = new Holder(data.length);
   const [isFloat, isLong] = [/^(float|complex)/.test(dtype), dtype.endsWith('int64')];
   let firstRounded = -1;
