@@ -1,4 +1,4 @@
-import { checkKernel } from '../../../src/testing.ts';
+import { assertKernelAgrees, checkKernel } from '../../../src/testing.ts';
 import { describe, expect, test } from 'vitest';
 import {
   clamped,
@@ -187,6 +187,18 @@ onEachBackendIfDeep('narrow arguments', (setup) => {
 });
 
 describe('narrow types', () => {
+  test('assertKernelAgrees takes their arrays', async () => {
+    const parameters = { image: input(u8x4), gain: input(f16), out: output(i16) };
+    const shade = kernel('shade', parameters, ({ image, gain }, i) => ({
+      out: f16(image.at(i).r).mul(gain.at(i)).to('i32'),
+    }));
+    const image = { data: Uint8ClampedArray.of(10, 0, 0, 0, 250, 0, 0, 0), width: 1, height: 2 };
+    const args = { image, gain: Float32Array.of(0.5, -2) };
+    expect(checkKernel(shade, 2, args)).toEqual([]);
+    const { out } = await assertKernelAgrees(shade, 2, args, { backends: ['cpu', 'webgpu'] });
+    expect(out).toEqual(Int16Array.of(5, -500));
+  });
+
   test('a Uint8ClampedArray that a kernel would wrap gets one warning', async () => {
     const warnings = [];
     const engine = await openEngine('cpu', { onWarning: (text) => warnings.push(text) });

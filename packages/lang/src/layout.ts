@@ -146,7 +146,7 @@ export class Layout implements Undecided {
     // What an undecided number needs as an integer shows once it is one.
     this.#form = joinForms(this.#form, origins ? 'small' : formOf(value));
     if (isValue(value) && value.type[0] === 'f' && !origins && this.#precision !== 'f64')
-      this.#precision = scalarOf(value.type) as Precision;
+      this.#precision = precisionOf([value]);
     this.#hasNegativeLiteral ||= typeof given === 'bigint' && given < 0n;
     const losesSign = this.#hasNegativeLiteral && this.#form === 'u64';
     if (losesSign || ((wasLong || isLong(value)) && !isLongForm(this.#form)))

@@ -111,7 +111,8 @@ export function assignMember(session: Session, given: unknown, key: unknown, raw
   else setMember(session, object, key as string, value);
 }
 
-function withLanes(vector: Value, key: unknown, given: unknown): Value {
+function withLanes(whole: Value, key: unknown, given: unknown): Value {
+  const vector = whole.type[0] === 'f' ? (numberOf(whole) as Value) : whole;
   const [old, scalar] = [vector.lanes() as Value[], scalarOf(vector.type)];
   const value =
     (scalar === 'i32' || scalar === 'u32') && !isVector(given) ? toInteger(numberOf(given)) : given;

@@ -1,5 +1,6 @@
 import {
   clamped,
+  dot,
   f16,
   f16x2,
   fn,
@@ -113,6 +114,22 @@ onEachBackendIfDeep('narrow types in marked code', (setup) => {
     const { out } = engine.run(sharpen, 3, { x: engine.buffer(a, u8x4) });
     const expected = Uint8ClampedArray.from(a, (byte, k) => 2 * byte - a[8 - k + 2 * (k % 4)]);
     expect([...(await out.read())]).toEqual([...expected]);
+  });
+
+  test('a vector of halves is rounded only where it is stored', async () => {
+    const { engine } = setup;
+    const built = kernel('grow', { x: input(f16x2), out: output(f16x2) }, ({ x }, i) => {
+      'use kernel';
+      const v = f16x2(x[i]);
+      let w = x[i];
+      w.x += 1;
+      if (i > 0) w = -w;
+      const sums = [x[i].y, 0];
+      for (let k = 0; k < x.length; k++) sums[k % 2] += x[k].x;
+      return { out: w + 1 + dot(v, x[i]) * 0 + (i > 0 ? sums[0] : x[i].y) - sums[1] * 0 };
+    });
+    const x = engine.buffer(Float32Array.of(2048, 0, 1, 2), f16x2);
+    expect([...(await engine.run(built, 2, { x }).out.read())]).toEqual([2050, 1, 2048, 2048]);
   });
 
   test('the types convert, and arrays, uniforms and functions hold them', async () => {

@@ -1,5 +1,5 @@
 import { deserialiseKernel, serialiseKernel } from '@isobit/ir';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { Dice } from '../../../conformance/src/dice.ts';
 import {
   halfFromBits,
@@ -7,7 +7,8 @@ import {
   nearestHalf as h,
 } from '../../../conformance/src/oracles/halves.ts';
 import { fromWgsl } from '../../../src/wgsl.ts';
-import { onEachBackend, onEachBackendIfDeep } from '../../../test/engines.ts';
+import { onEachBackend, onEachBackendIfDeep, openEngine } from '../../../test/engines.ts';
+import { dawn } from './harness.ts';
 
 const shader = (declarations, body, size = 4) => `enable f16;
   ${declarations.replaceAll(/var<(?=storage|uniform)/g, (text, at) => `@group(0) @binding(${at}) ${text}`)}
@@ -166,6 +167,23 @@ onEachBackendIfDeep(
 );
 
 onEachBackend('f16 in memory', (setup) => {
+  test('a map of halves is one pass, and leaves what lies past its count or its guard', async () => {
+    const { engine } = setup;
+    const declarations =
+      'var<storage, read_write> x: array<f16>; var<storage, read_write> y: array<f32>;';
+    const kernel = fromWgsl(
+      shader(declarations, 'if i == 2 { return; } x[i] *= 3; y[i] = f32(x[i]);'),
+    );
+    const [x, y] = [
+      engine.buffer(Float32Array.of(1, 2, 3, 4, 5, 6, 7), 'f16'),
+      engine.allocate('f32', 4, 9),
+    ];
+    await engine.profile({ reset: true });
+    engine.run(kernel, 5, { x, y: y.first(3) });
+    expect([...(await x.read()), ...(await y.read())]).toEqual([3, 6, 3, 12, 15, 6, 7, 3, 6, 9, 9]);
+    expect((await engine.profile()).dispatches).toBe(1);
+  });
+
   test('neighbours store halves of one word, through structs, workgroups and subgroups', async () => {
     const declarations = `
       struct Item { weight: f16, id: u32, normal: vec3h, spare: f16 }
@@ -197,5 +215,34 @@ onEachBackend('f16 in memory', (setup) => {
     const normal = (i) => [weights[i ^ 3], i < 4 ? 10 : 16, i < 4 ? 1 : -5];
     expect(await items.read()).toEqual(bytesWith(128, fieldsOf(0xffff, normal)));
     expect([...(await out.read())]).toEqual([14, 13, 2, 11, 10, 9, 8]);
+  });
+});
+
+describe('beside Dawn', () => {
+  const runDirectly = dawn(['shader-f16']);
+
+  test('halves have the same layout, arithmetic and functions', async () => {
+    const source = `enable f16;
+      struct Row { a: f16, v: vec3h, m: mat3x2h, id: u32, exact: array<f16, 5>, near: array<vec2h, 2> }
+      @group(0) @binding(0) var<storage, read_write> rows: array<Row>;
+      @compute @workgroup_size(16) fn main(@builtin(local_invocation_index) i: u32) {
+        let row = rows[i];
+        let v = row.v;
+        rows[i].exact = array(row.a + v.x, v.y * v.z, f16(f32(row.a) * 0.3), row.m[2].y - 0.1, floor(v.z * 8));
+        rows[i].id = bitcast<u32>(row.m[1]) + u32(row.a * 8);
+        rows[i].near = array(vec2(length(v), dot(v, v.yzx)), exp(row.m[0]) / sqrt(v.xy));
+      }`;
+    const dice = new Dice(2);
+    const rows = Uint16Array.from({ length: 16 * 28 }, () => 0x3800 + dice.below(0x800));
+    const expected = (await runDirectly(source, [1], { rows })).rows;
+    const engine = await openEngine('cpu');
+    const ours = await engine.run(fromWgsl(source), 16, { rows: engine.buffer(rows) }).rows.read();
+    await engine.dispose();
+    // A driver may round a conversion either way, and has more room in the functions.
+    const allowed = (at) => (at >= 22 ? 4 : Number(at === 18));
+    expect(expected).not.toEqual(rows);
+    expect([...ours].filter((bits, k) => Math.abs(bits - expected[k]) > allowed(k % 28))).toEqual(
+      [],
+    );
   });
 });
