@@ -126,7 +126,8 @@ export class GpuSupportedFeatures extends Set<string> {}
 export class WgslLanguageFeatures extends Set<string> {}
 
 export function deviceFeatures(required: Iterable<GPUFeatureName> = []): GpuSupportedFeatures {
-  const names = listOf('requiredFeatures', required);
+  // Web IDL makes a string of each, and TensorFlow.js relies on that.
+  const names = listOf('requiredFeatures', required).map((name) => `${name}` as const);
   const missing = names.filter((name) => !FEATURES.includes(name));
   if (missing.length > 0) throw new TypeError(`the adapter lacks ${missing.join(', ')}`);
   return new GpuSupportedFeatures(['core-features-and-limits', ...names]);
