@@ -3,6 +3,7 @@ import {
   construct,
   deserialiseKernel,
   f32,
+  f32x2,
   f32x4,
   input,
   invocationId,
@@ -178,6 +179,23 @@ onEachBackendIfDeep('textures', (setup) => {
     const values = await engine.run(probe, 5, { image, modes: LINEAR, places }).out.read();
     const reds = [0, 1, 1, 1, 0.2, 0, 0, 1, 0, 0];
     expect(values).toEqual(Float32Array.from(reds.flatMap((red) => [red, 0, 0, 1])));
+  });
+
+  test('an infinite half float spreads only as far as its weight', async () => {
+    const { engine } = setup;
+    const scan = kernel(
+      'scan',
+      { row: texture('1d'), soft: sampler(), out: output(f32x2) },
+      ({ row, soft }, i) => ({
+        out: row.sample(soft, i.add(1).to(f32).div(8)).ga,
+      }),
+    );
+    const data = Float32Array.of(0, 1, 0, 2, 0, Infinity, 0, -Infinity);
+    const row = createTexture(engine, { format: 'rg16float', dimension: '1d', size: [4], data });
+    const greens = [1, 1.5, 2, Infinity, Infinity, NaN, -Infinity, -Infinity];
+    expect([...(await engine.run(scan, 8, { row, soft: LINEAR }).out.read())]).toEqual(
+      greens.flatMap((green) => [green, 1]),
+    );
   });
 
   const smallFloat = (code, kept) =>

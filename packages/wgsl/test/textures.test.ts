@@ -1,7 +1,7 @@
 import { createTexture, seededRandom } from '@isobit/engine';
 import { TEXTURE_FORMATS } from '@isobit/ir';
 import { expect, test } from 'vitest';
-import { onEachBackendIfDeep } from '../../../test/engines.ts';
+import { isDeep, onEachBackendIfDeep } from '../../../test/engines.ts';
 import { fromWgsl } from '../src/index.ts';
 import { onEngine, sizeAt, texturesOnDawn } from './textures-on-dawn.ts';
 
@@ -58,6 +58,9 @@ const SHAPES = [
   ['cube', [4, 4, 6], 3, 'a.xyz - 0.5'],
   ['cube-array', [5, 5, 12], 2, `a.xyz - 0.5, ${LAYER}`],
 ];
+/** A 2D texture meets every sampler, and the others take turns. */
+const samplersFor = (shape) =>
+  SAMPLERS.filter((_, k) => isDeep || shape === 1 || k === [2, 0, 4, 1, 1, 3][shape]);
 /** A driver need keep only 8 bits of each weight. */
 const FILTERED = 3 / 256;
 const places = () => floats(8 * 200, -1.5, 2.5);
@@ -105,7 +108,7 @@ onEachBackendIfDeep('textures, beside Dawn,', (setup) => {
     expectClose(ours, theirs, name === 'rgba16float' ? 2 ** -10 : 0);
   });
 
-  test.each(SHAPES.flatMap((shape) => SAMPLERS.map((modes) => [shape[0], modes, shape])))(
+  test.each(SHAPES.flatMap((shape, k) => samplersFor(k).map((modes) => [shape[0], modes, shape])))(
     '%s samples with %j',
     (dimension, modes, [, size, levels, place, offset]) => {
       const sample = `textureSampleLevel(t, s, ${place}, b.x * 1.3`;

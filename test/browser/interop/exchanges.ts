@@ -83,11 +83,11 @@ export const throughImages = (api) =>
       const [colours, depths] = [bytes, shorts].map((theirs) => importImage(engine, theirs));
       const shaded = createTexture(engine, { format: 'rgba16float', size: [3] });
       engine.run(shade, 3, { colours, depths, soft: { magFilter: 'linear' }, shaded });
-      exportImage(engine, shaded, { out });
+      return exportImage(engine, shaded, { out });
     });
-    owner.lend(() => frame.run());
+    const drawn = owner.lend(() => frame.run());
     const { readBacks } = await engine.profile();
-    return { shaded: await owner.readTexture(out, 'rg32float'), readBacks };
+    return { shaded: await owner.readTexture(drawn, 'rg32float'), readBacks };
   });
 
 /** The owner's writes and reads come straight before and after ours, with no wait between. */

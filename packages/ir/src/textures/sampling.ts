@@ -1,9 +1,9 @@
 /** What each use of a sampled texture computes, once its format and its sampler's modes are known. */
 import { bool, construct, f32, u32, u32x3 } from '../builder/constructors.ts';
-import { define, select, type Value } from '../builder/value.ts';
+import { define, select, shuffle, type Value } from '../builder/value.ts';
 import { NOWHERE } from '../legalise/derive.ts';
 import { dot } from '../maths/geometry.ts';
-import { laneWise, type Flag, type Float, type Int, type Word } from '../maths/lane-wise.ts';
+import type { Flag, Float, Int, Word } from '../maths/lane-wise.ts';
 import { log2 } from '../maths/logarithm.ts';
 import { vectorOf } from '../types.ts';
 import { footprintOf, wrapped, type Footprint } from './addressing.ts';
@@ -25,6 +25,7 @@ import {
   type TextureDimension,
   type TextureOperand,
 } from './interface.ts';
+import { mixAny, mixerFor } from './mixing.ts';
 import { decodeTexel, wordsTypeOf, type Texel } from './texels.ts';
 
 /** What of a texture is built into a kernel. Its size is not. */
@@ -45,6 +46,13 @@ export interface SamplerTraits {
 
 export type Operands = Partial<Record<TextureOperand, Value>>;
 
+export interface TextureUse {
+  readonly call: TextureCall;
+  readonly operands: Operands;
+  /** The lanes of its result that anything reads, in order. */
+  readonly usedLanes: readonly number[];
+}
+
 interface Level {
   readonly start: Word;
   /** The third is its depth, or its layers. */
@@ -61,17 +69,6 @@ const COMPARISONS: Record<CompareFunction, (reference: Float, depth: Float) => F
   'greater-equal': (a, b) => a.ge(b),
   always: () => bool(true),
 };
-
-const between = (a: Float, b: Float, weight: Float): Float => a.add(b.sub(a).mul(weight));
-
-/** A weight of zero leaves the other texel out, even if that is not finite. */
-const mixAny = (a: Float, b: Float, weight: Float): Float =>
-  select(weight.eq(0), a, between(a, b, weight));
-
-/** Normalised texels are multiples of 2^-41 and weights of 2^-25, so three rounds of this stay normal. */
-const mixNormalised = /* @__PURE__ */ laneWise('mixTexels', ['f32', 'f32', 'f32'], between, {
-  names: ['a', 'b', 'weight'],
-});
 
 /** A sampled texture, as the kernel that is being written sees it. */
 class Levels {
@@ -133,7 +130,12 @@ class Lookup {
   /** From 0 to 1 along each axis of the texture, or of the face. */
   readonly #place: readonly Float[];
 
-  constructor(levels: Levels, call: TextureCall, sampler: SamplerTraits, operands: Operands) {
+  /** Those that are worked out: the lanes of each tap. */
+  readonly #channels: readonly number[];
+
+  constructor(levels: Levels, { call, operands, usedLanes }: TextureUse, sampler: SamplerTraits) {
+    const held = usedLanes.filter((lane) => lane < levels.format.bits.length);
+    this.#channels = call.op === 'gather' || held.length === 0 ? [call.component ?? 0] : held;
     this.#levels = levels;
     this.#call = call;
     this.#sampler = sampler;
@@ -146,11 +148,19 @@ class Lookup {
   gather(): Texel {
     const level = this.#levels.at(u32(0));
     const taps = this.#taps(level, this.#footprints(level, bool(true)), true);
-    const lanes = [2, 3, 1, 0].map((tap) => taps[tap].lane(this.#call.component ?? 0));
+    const lanes = [2, 3, 1, 0].map((tap) => taps[tap]);
     return construct(vectorOf(lanes[0].type, 4) as 'f32', lanes);
   }
 
   sample(): Texel {
+    const lanes = this.#filterLevels().lanes();
+    if (this.#operands.reference) return lanes[0];
+    const channel = (spare: number, k: number): Float | number =>
+      lanes[this.#channels.indexOf(k)] ?? spare;
+    return construct('f32x4' as 'f32', [0, 0, 0, 1].map(channel));
+  }
+
+  #filterLevels(): Texel {
     const { magFilter, minFilter, mipmapFilter } = this.#sampler;
     const [magnifies, minifies] = [magFilter, minFilter].map((mode) => mode === 'linear');
     const detail = this.#detail();
@@ -207,7 +217,7 @@ class Lookup {
     const level = this.#levels.at(wanted);
     const footprints = this.#footprints(level, isLinear);
     let taps = this.#taps(level, footprints, mayBeLinear);
-    const mix = this.#levels.format.encoding.endsWith('norm') ? mixNormalised : mixAny;
+    const mix = mixerFor(this.#levels.format);
     for (const { weight } of mayBeLinear ? footprints : []) {
       const pairs = taps;
       taps = pairs.flatMap((tap, k) => (k % 2 ? mix(pairs[k - 1], tap, weight) : []));
@@ -262,7 +272,7 @@ class Lookup {
   #tap(level: Level, position: readonly Word[]): Texel {
     const texel = this.#levels.texel(level, position);
     const given = this.#operands.reference as Float | undefined;
-    if (!given) return texel;
+    if (!given) return shuffle([texel], this.#channels) as Value as Texel;
     const reference = this.#levels.format.encoding === 'unorm' ? given.clamp(0, 1) : given;
     return select(COMPARISONS[this.#sampler.compare!](reference, texel.x), f32(1), 0);
   }
@@ -270,12 +280,12 @@ class Lookup {
 
 /** Adds the code that a call stands for, and gives its value. */
 export function expandCall(
-  call: TextureCall,
-  operands: Operands,
+  use: TextureUse,
   declaration: Named<SampledDeclaration>,
   texture: TextureTraits,
   sampler?: SamplerTraits,
 ): Value {
+  const { call, operands } = use;
   const levels = new Levels(declaration, texture);
   switch (call.op) {
     case 'levels':
@@ -285,6 +295,6 @@ export function expandCall(
     case 'load':
       return load(levels, operands);
     default:
-      return new Lookup(levels, call, sampler!, operands)[call.op]();
+      return new Lookup(levels, use, sampler!)[call.op]();
   }
 }

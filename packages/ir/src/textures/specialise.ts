@@ -4,10 +4,11 @@ import { currentTrace } from '../builder/trace.ts';
 import { Value } from '../builder/value.ts';
 import { addReplaced, declareBuffer, derive, memoryOf } from '../legalise/derive.ts';
 import { withUnwrittenAsInputs } from '../legalise/slots.ts';
-import type { Kernel } from '../nodes.ts';
+import type { Block, Kernel } from '../nodes.ts';
 import { foldIntegers } from '../passes/fold.ts';
 import { tidy } from '../passes/simplify.ts';
-import { statementsIn } from '../walk.ts';
+import { lanesOf } from '../types.ts';
+import { referencesOf, statementsIn } from '../walk.ts';
 import { TEXTURE_FORMATS } from './formats.ts';
 import {
   clampsUniform,
@@ -25,8 +26,23 @@ export interface Traits {
   readonly samplers: ReadonlyMap<string, SamplerTraits>;
 }
 
+/** By id. A value that is only swizzled has just the lanes that are picked. */
+function lanesUsedIn(body: Block): Map<number, Set<number>> {
+  const used = new Map<number, Set<number>>();
+  for (const statement of statementsIn(body)) {
+    const expression = statement.kind === 'let' ? statement.expression : undefined;
+    const isSwizzle = expression?.kind === 'shuffle' && expression.args.length === 1;
+    for (const { id, type } of referencesOf(statement)) {
+      const lanes = isSwizzle ? expression.lanes : Array(lanesOf(type)).keys();
+      used.set(id, new Set([...(used.get(id) ?? []), ...lanes]));
+    }
+  }
+  return used;
+}
+
 export function specialise(source: Kernel, { textures, samplers }: Traits): Kernel {
   const { textures: declarations = [], ...host } = source.host ?? {};
+  const used = lanesUsedIn(source.body);
   const expanded = derive({ ...source, host }, () => {
     const { uniforms } = currentTrace();
     for (const [name, { format, levels }] of textures) {
@@ -43,9 +59,11 @@ export function specialise(source: Kernel, { textures, samplers }: Traits): Kern
       const { routine, args } = statement.expression;
       const call = routine.texture;
       if (!call) return undefined;
+      const operands = Object.fromEntries(
+        routine.parameters.map(({ name }, k) => [name, new Value(args[k])]),
+      );
       return expandCall(
-        call,
-        Object.fromEntries(routine.parameters.map(({ name }, k) => [name, new Value(args[k])])),
+        { call, operands, usedLanes: [...(used.get(statement.result.id) ?? [])].sort() },
         declarations.find(({ name }) => name === call.texture) as Named<SampledDeclaration>,
         textures.get(call.texture)!,
         samplers.get(call.sampler!),
