@@ -191,6 +191,23 @@ function checkTheModel(setup) {
     expect((await engine.profile({ reset: true })).onCpu).toEqual([]);
   });
 
+  test('a barrier in a branch that is never taken still parts the rounds', async () => {
+    const take = kernel(
+      'take',
+      { next: atomic(u32), out: output(u32) },
+      ({ next, out }) => {
+        range(0, 2, () => {
+          out.set(next.update('add', 0, 1));
+          when(u32(2).lt(1), () => barrier());
+        });
+      },
+      { workgroupSize: 4 },
+    );
+    const { out } = setup.engine.run(take, 4, { next: setup.engine.allocate(u32, 1) });
+    expect(await listOf(out)).toEqual([4, 5, 6, 7]);
+    await setup.engine.profile({ reset: true });
+  });
+
   test('workgroups go round a loop with barriers as often as their data say', async () => {
     const built = shader(
       `tile[l] = key;

@@ -1,3 +1,4 @@
+import { holdsMeeting } from '../analysis/phases.ts';
 import { currentTrace } from '../builder/trace.ts';
 import { apply, coerce, define, Value } from '../builder/value.ts';
 import { FRACTION, MAGNITUDE, power } from '../maths/float-bits.ts';
@@ -31,7 +32,11 @@ export function fold(kernel: Kernel): Kernel {
     kernel,
     (body, routine) => {
       const trace = traceBeside(kernel.name, body, routine?.parameters);
-      return trace.block(() => rewriteInto(trace, body, foldingRule(new Map())));
+      const rule = foldingRule(new Map());
+      // Even a branch that is never taken ends a phase, which shows in the order of atomics.
+      const unlessMeeting: Rule = (statement) =>
+        holdsMeeting(statement) ? undefined : rule(statement);
+      return trace.block(() => rewriteInto(trace, body, kernel.sequence ? unlessMeeting : rule));
     },
     folded,
   );
