@@ -25,6 +25,8 @@ const CHUNKS = {
     /ir.src.maths.(fixed-point|search|subgroups|wide-integers)/,
     /engine.src.(collectives|plans.(?!planner|direct|setting|defer)|builder|message-logs|rehearse)/,
   ],
+  // The wide types use part of it, and cut in two it would compress worse.
+  cpu: [/packages.cpu.src/],
   optimiser: [
     /ir.src.passes.(barrier-fission|bounds|code-motion|converge|copy|inline|invocation-loops|label-jumps|scalar-replacement|unroll|vectorise)/,
     /ir.src.analysis.(cursors|lanes|ranges)/,
