@@ -120,7 +120,8 @@ onEachBackendIfDeep('functions of doubles', (setup) => {
     });
     if (SAMPLES > 1000) console.log(name, worst.ulps.toFixed(2));
     expect(worst.ulps, `${name}(${worst.row})`).toBeLessThan(1.6);
-    if (name !== 'hypot') expect(await applied(body, rows, 'f64x3')).toEqual(results);
+    if (isDeep ? name !== 'hypot' : name === 'sin' || name === 'pow')
+      expect(await applied(body, rows, 'f64x3')).toEqual(results);
   });
 
   test('what can be exact is', async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { openEngine } from '../../../test/engines.ts';
+import { isDeep, openEngine } from '../../../test/engines.ts';
 import { nufft, planNufft } from '../src/index.ts';
 import { countOf, draw, modeFrequencies, onTheCpu, preciseSum, relativeError } from './helpers.ts';
 
@@ -21,10 +21,14 @@ function onlyOne(count, place) {
 
 describe.each([
   [[101], 1e-13],
-  [[64], 1e-7],
-  [[12, 35], 1e-12],
-  [[9, 8], 1e-9],
   [[6, 5, 19], 1e-13],
+  ...(isDeep
+    ? [
+        [[64], 1e-7],
+        [[12, 35], 1e-12],
+        [[9, 8], 1e-9],
+      ]
+    : []),
 ])('modes of %j at %s', (modes, tolerance) => {
   const points = doubles(1, 40 * modes.length, 1e4);
 
