@@ -19,11 +19,12 @@ const CHUNKS = {
   narrow: [/(ir|engine).src.narrow[/\\]/],
   doubles: [/ir.src.maths.doubles|engine.src.wide.doubles/],
   wide: [/ir.src.wide.(?!evaluate)|engine.src.wide|cpu.src.emit.wide[/\\]/],
+  barriers: [/ir.src.(builder.barrier|analysis.(missed-barriers|validate\.))/],
   lowerings: [
     /ir.src.(legalise|interpreter|wide|hazards|serialise|stored-versions|builder.locate)/,
     /ir.src.analysis.(values|sites|phase-graph|ownership|contention)/,
     /ir.src.maths.(fixed-point|search|subgroups|wide-integers)/,
-    /engine.src.(collectives|plans.(?!planner|direct|setting|defer)|builder|message-logs|rehearse)/,
+    /engine.src.(collectives|plans.(?!planner|direct|setting|defer|gpu)|builder|message-logs|rehearse)/,
   ],
   // The wide types use part of it, and cut in two it would compress worse.
   cpu: [/packages.cpu.src/],
@@ -31,7 +32,12 @@ const CHUNKS = {
     /ir.src.passes.(barrier-fission|bounds|code-motion|converge|copy|inline|invocation-loops|label-jumps|scalar-replacement|unroll|vectorise)/,
     /ir.src.analysis.(cursors|lanes|ranges)/,
   ],
-  gpu: [/ir.src.(text|passes.coarsen|analysis.(work|positions))/],
+  gpu: [
+    /ir.src.(text|passes.coarsen|analysis.(work|positions|float-bounds))|engine.src.plans.gpu/,
+    /engine.src.probe.features.(?!cooperation)/,
+    /ir.src.passes.(lower\.|float-|lacking|magnitude|shallow|soft-float|underflow|zero-vectors)/,
+    /ir.src.maths.(soft-|corrected|gradual-underflow)/,
+  ],
   core: [
     /(ir|engine).src.(?!index|interop|ranges|probe.(features|watch-loops|flag-truncation|copy-bandwidth))/,
   ],

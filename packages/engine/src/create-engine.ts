@@ -9,7 +9,7 @@ import {
 import { Engine, type Fallback } from './engine.ts';
 import { abortable, checkSignal, type WaitOptions } from './job-controls.ts';
 import { BACKENDS, checkOptions, type EngineOptions, type InternalOptions } from './options.ts';
-import { installAll, plannerFor } from './plans/planner.ts';
+import { installAll, installFor, plannerFor } from './plans/planner.ts';
 import type { FeatureVerdict } from './probe/features/index.ts';
 import { findLoopCap } from './probe/loop-cap.ts';
 import { selfTest, type Verdict } from './probe/self-test.ts';
@@ -82,7 +82,8 @@ async function testedEngineOn(
   options: InternalOptions,
   { fallbacks = [], reopen }: Provenance,
 ): Promise<Engine> {
-  const { backend } = device.info;
+  const { backend, target } = device.info;
+  await installFor(target);
   const isTrusted = options.trustsCpu && backend === 'cpu';
   if (options.selfTest === false || isTrusted)
     return new Engine(device, options, undefined, fallbacks);

@@ -5,6 +5,7 @@ import {
   type Kernel,
   type LowerOptions,
 } from '@isobit/ir';
+import { GPU_LOWERING } from './plans/gpu-lowering.ts';
 import { install, plannerFor } from './plans/planner.ts';
 import { typicalOf } from './textures/variants.ts';
 import { WIDE_LOWERINGS } from './wide/plan.ts';
@@ -21,7 +22,7 @@ type Traits = Pick<DeviceInfo, 'backend' | 'features' | 'target' | 'readsOldCont
 function lowerFor(traits: Traits, kernel: Kernel, options: LowerOptions): Kernel[] {
   // The interpreter's limits are roomy, so only what no device of the kind has is lowered.
   const info = { ...referenceDevice().info, ...traits };
-  install(WIDE_LOWERINGS);
+  install({ ...WIDE_LOWERINGS, ...GPU_LOWERING });
   const plan = plannerFor(info, traits.target, { ...options, dropsMessages: true })(
     typicalOf(kernel),
   );

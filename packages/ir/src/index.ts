@@ -34,6 +34,7 @@ export {
   type ViewsOf,
 } from './builder/compound.ts';
 export type * from './builder/compound-memory.ts';
+export * from './builder/barrier.ts';
 export * from './builder/constructors.ts';
 export * from './builder/control.ts';
 export { FixedArray, mapValues } from './builder/fixed-array.ts';
@@ -106,6 +107,7 @@ export * from './passes/vectorise.ts';
 export { splatBits } from './passes/fold.ts';
 export * from './passes/fuse.ts';
 export * from './passes/lower.ts';
+export { lowerIeee, type LowerOptions } from './passes/lower-ieee.ts';
 export * from './passes/own-slots.ts';
 export * from './passes/rewrite.ts';
 export * from './passes/simplify.ts';

@@ -6,13 +6,14 @@
 import { PRELOADED } from '#preloaded';
 import {
   buffersOf,
-  lower,
+  lowerIeee,
   named,
   needsOf,
   routinesIn,
   usesWide,
   type DeviceInfo,
   type Kernel,
+  type LowerOptions,
   type Target,
 } from '@isobit/ir';
 import type { InternalOptions } from '../options.ts';
@@ -44,6 +45,17 @@ export async function installAll(): Promise<void> {
   if (!installed.wide) install((await import('../wide/plan.ts')).WIDE_LOWERINGS);
 }
 
+const isFlawless = ({ ieee, lacks }: Target): boolean => ieee && lacks.length === 0;
+
+export async function installFor(target: Target): Promise<void> {
+  if (!isFlawless(target) && !installed.lower)
+    install((await import('./gpu-lowering.ts')).GPU_LOWERING);
+}
+
+/** `installFor` must have been given the target. */
+export const lowerFor = (kernel: Kernel, target: Target, options: LowerOptions): Kernel =>
+  (isFlawless(target) ? lowerIeee : installed.lower!)(kernel, target, options);
+
 /** Shared by all engines, and keyed by everything that planning depends on. */
 const cache = new WeakMap<Kernel, Map<string, Plan>>();
 
@@ -60,7 +72,7 @@ export function plannerFor(info: DeviceInfo, target: Target, options: InternalOp
     dropsMessages,
     hasWideTypes,
     loopCap: target.loopCap,
-    lower: (kernel) => lower(kernel, target, floats),
+    lower: (kernel) => lowerFor(kernel, target, floats),
   };
   return function planner(kernel): Plan {
     const known = cache.get(kernel) ?? new Map<string, Plan>();

@@ -5,6 +5,7 @@ import type {
   Hazard,
   HostBuffer,
   Kernel,
+  lower,
   NarrowScalar,
   RaceSetting,
 } from '@isobit/ir';
@@ -67,6 +68,8 @@ export interface Packer {
 }
 
 export interface Lowerings {
+  /** Takes any target. */
+  lower?: typeof lower;
   packer?: Packer;
   /** Takes the emits out of a kernel, and leaves the rest to `next`. */
   collectives?(kernel: Kernel, setting: Setting, next: Planner): Plan;

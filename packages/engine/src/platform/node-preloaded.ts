@@ -1,2 +1,6 @@
+import { GPU_LOWERING } from '../plans/gpu-lowering.ts';
+import type { Lowerings } from '../plans/setting.ts';
+import { WIDE_LOWERINGS } from '../wide/plan.ts';
+
 /** A program that is not fetched has no reason to leave any out. */
-export { WIDE_LOWERINGS as PRELOADED } from '../wide/plan.ts';
+export const PRELOADED: Lowerings = { ...WIDE_LOWERINGS, ...GPU_LOWERING };

@@ -7,7 +7,6 @@ import {
   apply,
   isConstant,
   kernel,
-  lower,
   output,
   range,
   u32,
@@ -16,6 +15,7 @@ import {
   type Device,
   type Value,
 } from '@isobit/ir';
+import { installFor, lowerFor } from '../plans/planner.ts';
 import { runOnce } from './run-once.ts';
 
 const PROBED_ITERATIONS = 70_000;
@@ -37,10 +37,11 @@ export function isLoopBudgetSpent(): Value<'bool'> {
 export async function findLoopCap(device: Device): Promise<number | undefined> {
   const { target } = device.info;
   if (target.ieee) return undefined;
+  await installFor(target);
   const longLoop = kernel('longLoop', { out: output(u32, { slot: 4 }) }, () => ({
     out: iterationsRun(PROBED_ITERATIONS),
   }));
-  const [reached] = await runOnce(device, lower(longLoop, target), 1, [new Uint32Array(4)]);
+  const [reached] = await runOnce(device, lowerFor(longLoop, target, {}), 1, [new Uint32Array(4)]);
   return reached < PROBED_ITERATIONS ? reached : undefined;
 }
 

@@ -1,4 +1,5 @@
-import { lower, type Device, type LowerOptions, type Op, type Target } from '@isobit/ir';
+import type { Device, LowerOptions, Op, Target } from '@isobit/ir';
+import { installFor, lowerFor } from '../plans/planner.ts';
 import { selfTestKernelOf, type WrongAnswer } from './self-test-kernel.ts';
 import {
   copyAnswers,
@@ -49,7 +50,8 @@ async function findWorkarounds(
   const findings: string[] = [];
   let { target } = device.info;
   for (;;) {
-    const lowered = lower(kernel, target, { flush, guard, softFloat });
+    await installFor(target);
+    const lowered = lowerFor(kernel, target, { flush, guard, softFloat });
     const missed = mark(await runOnce(device, lowered, count, contents));
     const wrong = missed.filter(({ question }) => target.ieee || !optional.includes(question));
     if (missed.length === 0 && !(target.ieee || flush || softFloat))

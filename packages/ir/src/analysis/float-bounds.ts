@@ -2,6 +2,7 @@
 import { ABSORBING_EXPONENT } from '../maths/gradual-underflow.ts';
 import { isConstant, type Constant, type Operand, type StatementOf } from '../nodes.ts';
 import { scalarOf } from '../types.ts';
+import { arithmeticOf } from './size.ts';
 
 /** Exponents of two. They say nothing of zeros, infinities and NaN. */
 export interface FloatBound {
@@ -39,13 +40,6 @@ function boundOfWord(bits: number): FloatBound {
 const isAbsorbing = (operand: Operand): operand is Constant =>
   isConstant(operand) &&
   operand.bits.every((bits) => ((bits >>> FRACTION_BITS) & 0xff) >= 127 + ABSORBING_EXPONENT);
-
-/** The sums and products of floats, which are all that a flushing device is left to compute. */
-export function arithmeticOf({ expression, result }: StatementOf<'let'>): 'sum' | 'product' | '' {
-  if (expression.kind !== 'op' || scalarOf(result.type) !== 'f32') return '';
-  if (expression.op === 'mul') return 'product';
-  return expression.op === 'add' || expression.op === 'sub' ? 'sum' : '';
-}
 
 export class FloatBounds {
   readonly #known = new Map<number, FloatBound>();

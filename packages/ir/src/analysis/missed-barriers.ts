@@ -3,7 +3,8 @@
  * passes rely on, this errs towards uniform: it trusts memory, and follows variables through their
  * assignments.
  */
-import type { Block, Operand, Reference, Statement } from '../nodes.ts';
+import { KernelError } from '../errors.ts';
+import type { Block, Kernel, Operand, Reference, Statement } from '../nodes.ts';
 import { definedId, isLoop, statementsIn } from '../walk.ts';
 import { dependenceOf } from './uniformity.ts';
 
@@ -17,9 +18,11 @@ function firstMissed(body: Block): Statement | undefined {
   return [...divergent].find(({ kind }) => kind === 'barrier');
 }
 
-export function missedBarrier(body: Block): Statement | undefined {
+export function checkBarriers({ name, body }: Kernel, locate?: () => string | undefined): void {
   const hasBarrier = statementsIn(body).some(({ kind }) => kind === 'barrier');
-  return hasBarrier && firstMissed(body) ? firstMissed(inStaticSingleForm(body)) : undefined;
+  const missed = hasBarrier && firstMissed(body) && firstMissed(inStaticSingleForm(body));
+  const problem = 'only some invocations may reach this barrier; it needs the whole workgroup';
+  if (missed) throw new KernelError(name, problem, missed.at ?? locate?.());
 }
 
 /** What each variable holds, by its id. */

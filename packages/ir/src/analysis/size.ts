@@ -1,8 +1,7 @@
 /** How much code a driver makes of a block, once it has inlined every call and split every vector. */
 import type { Block, Kernel, Routine, StatementOf } from '../nodes.ts';
-import { lanesOf } from '../types.ts';
+import { lanesOf, scalarOf } from '../types.ts';
 import { isLoop, statementsIn } from '../walk.ts';
-import { arithmeticOf } from './float-bounds.ts';
 
 /** About how many operations a correctly rounded quotient or root takes. */
 const CORRECTED_BULK = 100;
@@ -35,6 +34,13 @@ export function bulkOf(block: Block, isInlined = false): number {
     const isCorrected = expression.kind === 'op' && ['div', 'sqrt'].includes(expression.op);
     return lanesOf(result.type) * (isCorrected ? CORRECTED_BULK : Number(isInlined));
   });
+}
+
+/** The sums and products of floats, which are all that a flushing device is left to compute. */
+export function arithmeticOf({ expression, result }: StatementOf<'let'>): 'sum' | 'product' | '' {
+  if (expression.kind !== 'op' || scalarOf(result.type) !== 'f32') return '';
+  if (expression.op === 'mul') return 'product';
+  return expression.op === 'add' || expression.op === 'sub' ? 'sum' : '';
 }
 
 /** The sums and products of floats that are not declared normal. */

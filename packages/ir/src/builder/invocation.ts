@@ -46,11 +46,6 @@ export function workgroupIndex(): Value<'u32'> {
   return builtin('workgroupIndex', userLocation());
 }
 
-/** Waits for the whole workgroup, all of which must reach it. */
-export function barrier(): void {
-  currentTrace().addLocated({ kind: 'barrier' });
-}
-
 export function subgroupLane(): Value<'u32'> {
   return builtin('subgroupLane', userLocation());
 }

@@ -1,5 +1,5 @@
 import { mostEmits } from '../analysis/emits.ts';
-import { validate } from '../analysis/validate.ts';
+import { validateForm } from '../analysis/validate-form.ts';
 import { checkOptionNames } from '../check-options.ts';
 import { floatRemainder } from '../maths/remainder.ts';
 import { narrow, type Loaded } from '../narrow-types.ts';
@@ -86,7 +86,8 @@ export function kernel<P extends Signature>(
     ...options,
   };
   const built = narrow.widen?.(written) ?? written;
-  validate(built, userLocation);
+  validateForm(built, userLocation);
+  trace.checkBarriers?.(built, userLocation);
   return built;
 }
 

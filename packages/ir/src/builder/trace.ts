@@ -1,6 +1,6 @@
 import { KernelError } from '../errors.ts';
 import type { HostBuffer } from '../host-interface.ts';
-import type { Block, Expression, Memory, Reference, Statement, Uniform } from '../nodes.ts';
+import type { Block, Expression, Kernel, Memory, Reference, Statement, Uniform } from '../nodes.ts';
 import type { Shape } from '../shapes.ts';
 import type { Named, TextureDeclaration } from '../textures/interface.ts';
 import type { Type } from '../types.ts';
@@ -38,6 +38,8 @@ export class Trace {
   readonly name: string;
   readonly uniforms: Uniform[] = [];
   readonly memories: Memory[] = [];
+  /** A barrier sets this, so that a page with none leaves the analysis out. */
+  checkBarriers: ((kernel: Kernel, locate: () => string | undefined) => void) | undefined;
   readonly host = {
     composites: [] as { name: string; shape: Shape }[],
     buffers: [] as HostBuffer[],

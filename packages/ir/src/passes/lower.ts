@@ -3,28 +3,15 @@ import type { Kernel } from '../nodes.ts';
 import { approximateFloatEdges, settleFloatEdges } from './float-edges.ts';
 import { guardFloats, hideUnwritableLiterals } from './float-guard.ts';
 import { orderFloatsAsIntegers } from './float-order.ts';
-import { flushTinyFloats } from './flush.ts';
 import { settleIntegerEdges } from './integer-edges.ts';
 import { replaceLackingOps } from './lacking-ops.ts';
+import { inFloatMode, type LowerOptions } from './lower-ieee.ts';
 import { hideMagnitudeMasks } from './magnitude-masks.ts';
-import { canonicaliseNans } from './nans.ts';
-import { replaceNativeOps, useFastForms } from './native-ops.ts';
 import { keepBranchesShallow } from './shallow-branches.ts';
 import { simplify } from './simplify.ts';
 import { softenFloats } from './soft-float.ts';
 import { keepSubnormals } from './underflow/keep-subnormals.ts';
 import { hideZeroVectors } from './zero-vectors.ts';
-
-export interface LowerOptions {
-  /** Gives up identical bits for the driver's own float behaviour. */
-  readonly fast?: boolean;
-  /** Flushes tiny floats to zero alike on every back end. */
-  readonly flush?: boolean;
-  /** Makes a GPU compute floats with integer operations. The results are the same. */
-  readonly softFloat?: boolean;
-  /** Switching it off shows what drivers do unguarded. */
-  readonly guard?: boolean;
-}
 
 /**
  * Rewrites a kernel so that a back end can translate it operation by operation. Afterwards:
@@ -36,11 +23,7 @@ export interface LowerOptions {
  *   written as the language's own: a float is in range when it is converted to an integer.
  */
 export function lower(kernel: Kernel, target: Target, options: LowerOptions = {}): Kernel {
-  const isExact = !options.fast || options.softFloat;
-  let lowered = isExact ? kernel : useFastForms(kernel, target);
-  if (target.ieee || options.softFloat) lowered = replaceNativeOps(lowered);
-  if (isExact) lowered = canonicaliseNans(lowered);
-  if (options.flush) lowered = flushTinyFloats(lowered);
+  let lowered = inFloatMode(kernel, target, options);
   if (!target.ieee) lowered = lowerFloats(simplify(lowered), target, options);
   lowered = simplify(settleIntegerEdges(lowered));
   const complete = replaceLackingOps(lowered, target.lacks);

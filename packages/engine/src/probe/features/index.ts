@@ -1,8 +1,14 @@
 import { restrict, type Device, type Feature } from '@isobit/ir';
-import { Bench, type Cure, type Fault } from './check.ts';
-import { checkCooperation } from './cooperation.ts';
+import { Bench, type Check, type Cure, type Fault } from './check.ts';
 import { checkLayers, checkRenderTargets, checkScatter } from './drawing.ts';
 
+/** A page whose device only draws does not fetch these kernels. */
+const checkCooperation: Check = async (bench) =>
+  COOPERATION.some((feature) => bench.info.features.includes(feature))
+    ? (await import('./cooperation.ts')).checkCooperation(bench)
+    : undefined;
+
+const COOPERATION: readonly Feature[] = ['stores', 'atomics', 'workgroups', 'subgroups'];
 const CHECKS = [checkCooperation, checkScatter, checkRenderTargets, checkLayers];
 
 export interface FeatureVerdict extends Cure {

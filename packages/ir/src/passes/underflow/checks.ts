@@ -1,10 +1,6 @@
 /** Chooses the values to test at run time, so that no operation of a region can underflow. */
-import {
-  arithmeticOf,
-  atLeast,
-  FloatBounds,
-  NORMAL_EXPONENT,
-} from '../../analysis/float-bounds.ts';
+import { atLeast, FloatBounds, NORMAL_EXPONENT } from '../../analysis/float-bounds.ts';
+import { arithmeticOf } from '../../analysis/size.ts';
 import { isConstant, type Block, type Operand, type StatementOf } from '../../nodes.ts';
 import { lanesOf } from '../../types.ts';
 import { statementsIn } from '../../walk.ts';

@@ -2,7 +2,7 @@
  * Rewrites risky sums and products in their gradual form. Drivers inline every call, so where there
  * are many, they take turns at one copy of that form in a loop, which is an eighth as much code.
  */
-import { arithmeticOf } from '../../analysis/float-bounds.ts';
+import { arithmeticOf } from '../../analysis/size.ts';
 import { construct, f32, u32 } from '../../builder/constructors.ts';
 import { range, variable } from '../../builder/control.ts';
 import { currentTrace } from '../../builder/trace.ts';

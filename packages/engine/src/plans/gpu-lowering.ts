@@ -1,0 +1,4 @@
+import { lower } from '@isobit/ir';
+import type { Lowerings } from './setting.ts';
+
+export const GPU_LOWERING: Lowerings = { lower };
