@@ -2,6 +2,7 @@ import {
   apply,
   input,
   interpret,
+  isNarrow,
   isWide,
   kernel,
   lanesOf,
@@ -58,14 +59,17 @@ export interface Operation {
   to: Scalar;
 }
 
+/** The other types are made into these before `lower` sees them. */
+const isWord = (scalar) => !isWide(scalar) && !isNarrow(scalar);
+
 export const OPERATIONS: Operation[] = (Object.keys(OPS) as Op[])
   .filter((op) => !OPS[op].native && op !== 'select')
   .flatMap((op) =>
     OPS[op].scalars
-      .filter((each) => !isWide(each))
+      .filter(isWord)
       .flatMap((from) =>
         (OPS[op].yields === 'given'
-          ? OPS[op].scalars.filter((each) => !isWide(each)).filter((to) => to !== from)
+          ? OPS[op].scalars.filter(isWord).filter((to) => to !== from)
           : [scalarOf(resultType(op, Array(OPS[op].arity).fill(from))!)]
         ).map((to) => ({ op, from, to })),
       ),
