@@ -29,7 +29,7 @@ const CHUNKS = {
   // The wide types use part of it, and cut in two it would compress worse.
   cpu: [/packages.cpu.src/],
   optimiser: [
-    /ir.src.passes.(barrier-fission|bounds|code-motion|converge|copy|inline|invocation-loops|label-jumps|scalar-replacement|unroll|vectorise)/,
+    /ir.src.passes.(barrier-fission|bounds|code-motion|converge|copy|defer-nans|equal-indices|forward-variables|inline|invocation-loops|label-jumps|scalar|shader-tuning|tuning-hook|unroll|vectorise|workgroup-rows)/,
     /ir.src.analysis.(cursors|lanes|ranges)/,
   ],
   gpu: [

@@ -191,7 +191,7 @@ async function run(device: Device, { kernel: lowered, count, buffers, uniforms }
 }
 
 function optimised(source: Kernel) {
-  const statements = statementsIn(optimise(taskOf(lower(source, TARGET)), 'full').body);
+  const statements = statementsIn(optimise(lower(source, TARGET), 'full').body);
   const guard = statements.find((each) => each.kind === 'if' && each.isGuard);
   const guarded = guard?.kind === 'if' ? statementsIn(guard.accept) : [];
   return {

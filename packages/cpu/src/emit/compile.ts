@@ -1,5 +1,5 @@
 import { localArraysOf, type Kernel, type Routine } from '@isobit/ir';
-import { optimise, taskOf } from '../optimise/optimise.ts';
+import { optimise } from '../optimise/optimise.ts';
 import { get, op, when } from '../wasm/code.ts';
 import { encodeModule, type WasmFunction } from '../wasm/module.ts';
 import { END, FIRST, layOutFrame } from './frame.ts';
@@ -21,7 +21,7 @@ export interface Compiled {
   readonly frameBytes: number;
 }
 
-/** Takes what `taskOf` gives, optimised or not. */
+/** Takes what `taskOf` or `optimise` gives. */
 export function compile(task: Kernel, { isShared, isThreaded }: CompileOptions): Compiled {
   const called: Routine[] = [];
   const locals = new Locals(RUN_PARAMETERS);
@@ -68,5 +68,5 @@ function compileRoutine(routine: Routine, surroundings: Surroundings): WasmFunct
 
 /** The module that a lowered kernel runs as, on several threads that share their memory. */
 export function compileToWasm(kernel: Kernel): Uint8Array<ArrayBuffer> {
-  return compile(optimise(taskOf(kernel), 'full'), { isShared: true, isThreaded: true }).bytes;
+  return compile(optimise(kernel, 'full'), { isShared: true, isThreaded: true }).bytes;
 }

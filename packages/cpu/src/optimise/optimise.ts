@@ -8,6 +8,7 @@ import {
   loopOverInvocations,
   removeDeadCode,
   replaceArraysWithScalars,
+  tuning,
   unrollLoops,
   vectoriseLoops,
   type Kernel,
@@ -26,12 +27,21 @@ export function taskOf(kernel: Kernel): Kernel {
   return inlineCalls(labelJumps(loopOverInvocations(kernel)), MOST_INLINED);
 }
 
-export function optimise(task: Kernel, effort: Effort): Kernel {
+/** The same for a kernel that is hot. `task` is what `taskOf` gives for it. */
+export function optimise(kernel: Kernel, effort: Effort, task: Kernel = taskOf(kernel)): Kernel {
   if (effort === 'quick') return task;
-  const scalar = foldComparisons(replaceArraysWithScalars(unrollLoops(task)));
-  // Lanes take each statement together, which is not the order of invocations.
-  const pays =
-    task.sequence || effort === 'vector' ? (): boolean => !task.sequence : vectorisingPays;
-  const vector = vectoriseLoops(hoistInvariants(removeDeadCode(scalar)), { width: WIDTH, pays });
+  const more = kernel.grid && tuning.forShaders;
+  const held = replaceArraysWithScalars(
+    unrollLoops(more ? taskOf(more.beforeLoops(kernel)) : task),
+  );
+  const scalar =
+    more?.afterLoops(held, WIDTH) ?? hoistInvariants(removeDeadCode(foldComparisons(held)));
+  const vector = vectoriseLoops(scalar, {
+    width: WIDTH,
+    // Lanes take each statement together, which is not the order of invocations.
+    pays: (loop, lanes) =>
+      (!task.sequence || !!more?.keepsSequence(scalar, loop)) &&
+      (effort === 'vector' || vectorisingPays(loop.body, lanes)),
+  });
   return hoistInvariants(removeDeadCode(eliminateBoundsChecks(vector)));
 }

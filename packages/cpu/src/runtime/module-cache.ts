@@ -60,10 +60,8 @@ export class ModuleCache {
     const isThreaded = isSplit && entry.hasAtomics;
     const key = `${effort} ${isThreaded}`;
     if (!entry.variants.has(key)) {
-      const compiled = compile(optimise(entry.task, effort), {
-        isShared: this.#isShared,
-        isThreaded,
-      });
+      const task = optimise(kernel, effort, entry.task);
+      const compiled = compile(task, { isShared: this.#isShared, isThreaded });
       entry.variants.set(key, this.#add(compiled, effort !== 'quick'));
     }
     return entry.variants.get(key)!;

@@ -1,6 +1,7 @@
 import { apply, select, type Value } from '../builder/value.ts';
 import type { Kernel } from '../nodes.ts';
 import { isWide, scalarOf } from '../types.ts';
+import { splatBits } from './fold.ts';
 import { rewriteOps, type RoutineCache } from './rewrite.ts';
 
 const settled: RoutineCache = new WeakMap();
@@ -30,6 +31,10 @@ function divideUnsigned(op: 'div' | 'rem', a: Value<'u32'>, b: Value<'u32'>): Va
 }
 
 function divideSigned(op: 'div' | 'rem', a: Value<'i32'>, b: Value<'i32'>): Value<'i32'> {
+  const divisor = splatBits(b.operand())!;
+  const shift = 31 - Math.clz32(divisor);
+  // A shift rounds down, so a negative dividend is first raised by just under the divisor.
+  if (op === 'div' && divisor === 1 << shift) return a.add(a.shr(31).and(divisor - 1)).shr(shift);
   const magnitude = divideUnsigned(op, a.abs().bitcast('u32'), b.abs().bitcast('u32')).bitcast(
     'i32',
   );

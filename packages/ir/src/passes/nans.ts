@@ -33,13 +33,13 @@ function holdsOtherNan({ type, bits }: Constant): boolean {
   return canonical.some((word, k) => word !== bits[k]);
 }
 
-const isMove = (expression: Expression): boolean =>
+export const isMove = (expression: Expression): boolean =>
   expression.kind === 'shuffle' ||
   expression.kind === 'get' ||
   (expression.kind === 'op' && expression.op === 'select');
 
 /** Whether every NaN is the same to it. */
-function isBlind(expression: Expression): boolean {
+export function isBlind(expression: Expression): boolean {
   if (expression.kind === 'call') return expression.routine.normalFloats === true;
   return expression.kind === 'op' && expression.op !== 'bitcast' && expression.op !== 'opaque';
 }

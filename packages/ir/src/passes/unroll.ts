@@ -1,3 +1,4 @@
+import { holdsMeeting } from '../analysis/phases.ts';
 import { Ids, wordConstant } from '../ids.ts';
 import { isConstant, type Constant, type Kernel, type StatementOf } from '../nodes.ts';
 import { accessOf, exitsIn, statementsIn } from '../walk.ts';
@@ -18,12 +19,12 @@ export function localArraysOf({ memories }: Kernel): Set<string> {
   return new Set(memories.flatMap(({ space, name }) => (space === 'local' ? name : [])));
 }
 
-/** Writes out the rounds of short loops with constant bounds. */
+/** Writes out the rounds of short loops with constant bounds, unless invocations meet in them. */
 export function unrollLoops(kernel: Kernel): Kernel {
   const localArrays = localArraysOf(kernel);
 
   function isShort({ body, schedule }: StatementOf<'for'>, rounds: number): boolean {
-    if (schedule || rounds > MOST_UNROLLED_FOR_ARRAYS) return false;
+    if (schedule || rounds > MOST_UNROLLED_FOR_ARRAYS || body.some(holdsMeeting)) return false;
     const inner = statementsIn(body);
     const usesArray = inner.some((statement) => localArrays.has(accessOf(statement)?.memory ?? ''));
     const size = inner.reduce(

@@ -12,7 +12,7 @@ export interface VectorTarget {
   /** A power of two. */
   readonly width: number;
   /** The back end's cost model. */
-  pays(body: Block, lanes: LaneUniformity): boolean;
+  pays(loop: StatementOf<'for'>, lanes: LaneUniformity): boolean;
 }
 
 function isOneByOne(statement: Statement): boolean {
@@ -62,7 +62,7 @@ export function vectoriseLoops(kernel: Kernel, { width, pays }: VectorTarget): K
       return mapBlocks(loop, (nested) => nested.flatMap(vectorise));
     if (!canVectorise(loop)) return loop;
     const lanes = new LaneUniformity(loop, localArrays);
-    if (!pays(loop.body, lanes)) return loop;
+    if (!pays(loop, lanes)) return loop;
 
     const split: Statement[] = [];
     const { from, to } = loop;

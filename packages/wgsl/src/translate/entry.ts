@@ -3,10 +3,12 @@ import {
   accessOf,
   elementShapeOf,
   EXTENT_UNIFORM,
+  forwardVariables,
   simplify,
   statementsIn,
   SUBGROUP_SIZE,
   traceBeside,
+  tuneShaders,
   widen,
   withUnwrittenAsInputs,
   type Access,
@@ -52,6 +54,7 @@ export function translate(
   bindsUniforms: boolean,
 ): Translation {
   const declarations = declarationsByName(nodes);
+  tuneShaders();
   const facts = new Facts();
   facts.bindsUniforms = bindsUniforms;
   for (;;) {
@@ -99,7 +102,7 @@ export function translate(
       body: arrays.body,
       workgroupSize: facts.usesWorkgroups ? grid.workgroup.reduce((a, b) => a * b) : undefined,
     });
-    const kernel = simplify(widened);
+    const kernel = simplify(forwardVariables(widened));
     const read = uniformsRead(kernel);
     for (const axis of [1, 2]) if (read.has(probeFor(axis))) facts.axes = axis + 1;
     if (facts.state !== state) continue;

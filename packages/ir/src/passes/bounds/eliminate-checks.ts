@@ -90,6 +90,7 @@ function isCertain({ high, conditions }: Range): boolean {
 
 function isLongLoop(statement: Statement): boolean {
   if (statement.kind !== 'for') return statement.kind === 'loop';
+  if (statement.body.some((inner) => inner.kind === 'for' && inner.schedule)) return true;
   const most = statement.schedule === 'vector' ? MOST_COVERED_LANES : MOST_COVERED_ROUNDS;
   return (roundsOf(statement) ?? Infinity) > most;
 }

@@ -1,0 +1,50 @@
+/**
+ * Shaders are written for a GPU's compiler, and leave to it what a builder kernel settles as it is
+ * traced: ids in variables, coordinates in vectors, running sums in arrays.
+ */
+import { memoryNamed, type Kernel, type StatementOf } from '../nodes.ts';
+import { isWide, wordsOf } from '../types.ts';
+import { accessOf, isLoop, statementsIn } from '../walk.ts';
+import { foldComparisons } from './bounds/comparisons.ts';
+import { hoistInvariants } from './code-motion.ts';
+import { deferNans } from './defer-nans.ts';
+import { shareEqualIndices } from './equal-indices.ts';
+import { forwardVariables } from './forward-variables.ts';
+import { replaceArraysWithScalars } from './scalar-replacement.ts';
+import { scalariseCoordinates } from './scalarise.ts';
+import { simplify, tidy } from './simplify.ts';
+import { tuning } from './tuning-hook.ts';
+import { unrollLoops } from './unroll.ts';
+import { loopOverRows } from './workgroup-rows.ts';
+
+/** Arrays that are variables before barrier fission stay in registers through each phase. */
+function beforeLoops(kernel: Kernel): Kernel {
+  // A nest's true size shows once its inner loops are written out.
+  const held = replaceArraysWithScalars(unrollLoops(unrollLoops(deferNans(kernel))));
+  return simplify(scalariseCoordinates(forwardVariables(held)));
+}
+
+function afterLoops(task: Kernel, width: number): Kernel {
+  const plain = simplify(foldComparisons(shareEqualIndices(forwardVariables(task))));
+  return tidy(hoistInvariants(loopOverRows(plain, width)));
+}
+
+/**
+ * A store goes lane by lane. So lanes keep the order of invocations if each memory that they
+ * write has just one access, to one element, outside any loop.
+ */
+function keepsSequence(kernel: Kernel, { body }: StatementOf<'for'>): boolean {
+  const statements = statementsIn(body);
+  const repeated = new Set(statementsIn(statements.filter(isLoop)));
+  return statements.every((store) => {
+    if (store.kind !== 'store') return true;
+    const { name, space, stride } = memoryNamed(kernel, store.memory);
+    const isAlone = statements.every((each) => each === store || accessOf(each)?.memory !== name);
+    const fits = store.offset + wordsOf(store.value.type) <= stride && !isWide(store.value.type);
+    return space === 'local' || (isAlone && fits && !repeated.has(store));
+  });
+}
+
+export function tuneShaders(): void {
+  tuning.forShaders ??= { beforeLoops, afterLoops, keepsSequence };
+}
