@@ -51,6 +51,7 @@ async function compileInto(outDir: string): Promise<void> {
       // They need a browser and a bundler.
       '!bench/cases/engines-*.ts',
       '!bench/cases/layout-browser.ts',
+      '!bench/cases/tensorflow.ts',
     ],
     outDir,
     unbundle: true,
