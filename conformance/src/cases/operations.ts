@@ -3,6 +3,7 @@ import {
   apply,
   define,
   fromBits,
+  isNarrow,
   isWide,
   OPS,
   resultType,
@@ -41,7 +42,9 @@ function operationsOn(scalar: Scalar): Exact[] {
     const operands: Scalar[] =
       op === 'select' ? ['bool', scalar, scalar] : Array(arity).fill(scalar);
     const givens =
-      yields === 'given' ? scalars.filter((each) => each !== scalar && !isWide(each)) : [undefined];
+      yields === 'given'
+        ? scalars.filter((each) => each !== scalar && !isWide(each) && !isNarrow(each))
+        : [undefined];
     return givens.map((given): Exact => {
       const result = scalarOf(resultType(op, operands, given)!);
       return {

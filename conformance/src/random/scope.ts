@@ -1,5 +1,6 @@
 import {
   construct,
+  isNarrow,
   isWide,
   lanesOf,
   scalarOf,
@@ -85,7 +86,7 @@ export class Scope {
 
   /** Those of `scalars` that the program may use. */
   allowed(scalars: readonly Scalar[]): Scalar[] {
-    return scalars.filter((scalar) => this.setting.wide || !isWide(scalar));
+    return scalars.filter((scalar) => !isNarrow(scalar) && (this.setting.wide || !isWide(scalar)));
   }
 
   drawType(scalars: readonly Scalar[] = scalarsFor(SCALARS, this.setting.wide)): Type {
