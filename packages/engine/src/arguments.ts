@@ -116,7 +116,9 @@ function onGrid(kernel: Kernel, grid: Grid, sides: readonly number[]): number[] 
     const used = dimensions === 1 ? 'x' : 'x and y';
     refuse(kernel, `it was made for ${used} alone, so the count cannot be ${sides.join(' × ')}`);
   }
-  return sides.map((side, axis) => (kernel.workgroupSize ? roundUp(side, workgroup[axis]) : side));
+  return sides.map((side, axis) =>
+    kernel.workgroupSize || grid.isWhole ? roundUp(side, workgroup[axis]) : side,
+  );
 }
 
 export function checkNames(kernel: Kernel, args: UntypedArguments): void {

@@ -208,6 +208,34 @@ function checkTheModel(setup) {
     await setup.engine.profile({ reset: true });
   });
 
+  test('a shader with no barriers goes a workgroup at a time, in a box that cuts them short', async () => {
+    const built = fromWgsl(`
+      @group(0) @binding(0) var<storage, read_write> out: array<u32>;
+      @group(0) @binding(1) var<storage, read_write> next: atomic<u32>;
+      @compute @workgroup_size(4, 2, 2)
+      fn main(@builtin(global_invocation_id) id: vec3u) {
+        out[atomicAdd(&next, 1)] = 100 * id.z + 10 * id.y + id.x;
+      }`);
+    const ids = upTo(6 * 5 * 3, (k) => [k % 6, Math.floor(k / 6) % 5, Math.floor(k / 30)]);
+    const groupOf = ([x, y, z]) => 100 * (z >> 1) + 10 * (y >> 1) + (x >> 2);
+    const { engine } = setup;
+    const args = { out: engine.allocate(u32, ids.length), next: engine.allocate(u32, 1) };
+    expect(await listOf(engine.run(built, [6, 5, 3], args).out)).toEqual(
+      ids.toSorted((a, b) => groupOf(a) - groupOf(b)).map(([x, y, z]) => 100 * z + 10 * y + x),
+    );
+  });
+
+  test('a loop that strides by the number of workgroups misses nothing', async () => {
+    const built = fromWgsl(`
+      @group(0) @binding(0) var<storage, read_write> out: array<u32>;
+      @compute @workgroup_size(8)
+      fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+        for (var k = id.x; k < 40; k += 8 * groups.x) { out[k] = k; }
+      }`);
+    const { out } = setup.engine.run(built, 10, { out: setup.engine.allocate(u32, 40) });
+    expect(await listOf(out)).toEqual(upTo(40));
+  });
+
   test('workgroups go round a loop with barriers as often as their data say', async () => {
     const built = shader(
       `tile[l] = key;

@@ -73,6 +73,8 @@ export interface Grid {
   /** How many axes a count may have, if more than `axes`. */
   readonly dimensions?: number;
   readonly workgroup: readonly [number, number, number];
+  /** Rounds each axis up all the same, for a shader that may stride by its number of workgroups. */
+  readonly isWhole?: boolean;
 }
 
 /** A pure function: it sees its parameters and nothing else, and cannot call itself. */

@@ -60,7 +60,7 @@ export interface Operation {
 }
 
 /** The other types are made into these before `lower` sees them. */
-const isWord = (scalar) => !isWide(scalar) && !isNarrow(scalar);
+const isWord = (scalar: Scalar): boolean => !isWide(scalar) && !isNarrow(scalar);
 
 export const OPERATIONS: Operation[] = (Object.keys(OPS) as Op[])
   .filter((op) => !OPS[op].native && op !== 'select')

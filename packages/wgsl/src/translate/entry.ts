@@ -31,6 +31,7 @@ import { Facts } from './facts.ts';
 import { builtinValues, inputFor, probeFor } from './inputs.ts';
 import { strideIn, type Home } from './memory.ts';
 import { declarationsByName, type Module, type Overrides } from './module.ts';
+import { showsWorkgroupOrder } from './order.ts';
 import { Scope } from './scope.ts';
 import { Statements } from './statements.ts';
 import { cellsIn, hostTypeOf, Variables, type Handle, type Resource } from './variables.ts';
@@ -109,7 +110,11 @@ export function translate(
 
     const uniforms = kernel.uniforms.filter(({ name }) => read.has(name));
     const { loaded, written } = usesOf(kernel);
+    if (facts.countsWorkgroups) grid = { ...grid, isWhole: true };
     const final = withUnwrittenAsInputs({ ...kernel, uniforms, grid });
+    if (!facts.usesWorkgroups) facts.showsWorkgroupOrder ||= showsWorkgroupOrder(final, grid);
+    if (facts.state !== state) continue;
+
     return {
       kernel: final as Translation['kernel'],
       resources: inOrder,

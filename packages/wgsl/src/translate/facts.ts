@@ -9,6 +9,8 @@ export class Facts {
   /** How many axes of the invocation ids are read. */
   axes = 1;
   usesWorkgroups = false;
+  showsWorkgroupOrder = false;
+  countsWorkgroups = false;
   /** Whether even small uniforms are buffers. The caller says so. */
   bindsUniforms = false;
   #revision = 0;
@@ -18,7 +20,7 @@ export class Facts {
 
   /** Differs whenever something has been learnt. */
   get state(): string {
-    return `${this.#revision} ${this.axes} ${this.usesWorkgroups}`;
+    return `${this.#revision} ${this.axes} ${this.usesWorkgroups} ${this.showsWorkgroupOrder}`;
   }
 
   assignmentsTo(variable: Definition): ReadonlySet<Assignment> {

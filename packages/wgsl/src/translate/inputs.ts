@@ -16,6 +16,7 @@ import { composite, datumOf, expect, type Datum } from '../language/datum.ts';
 import { attributeOf, type Field } from '../syntax/tree.ts';
 import type { Facts } from './facts.ts';
 import type { Module } from './module.ts';
+import { byWorkgroups } from './order.ts';
 import { Scope } from './scope.ts';
 
 type Triple = [Word, Word, Word];
@@ -46,7 +47,9 @@ export function builtinValues(
       ? [invocationCount(), u32(1), u32(1)]
       : define('u32x3', { kind: 'uniform', uniform: EXTENT_UNIFORM }).lanes();
   const groups = extent.map((size, k) => size.add(workgroup[k] - 1).div(sides[k]));
-  let global = unflatten(invocationIndex(), extent, axes);
+  let global: Word[] = facts.showsWorkgroupOrder
+    ? byWorkgroups(invocationIndex(), extent, sides)
+    : unflatten(invocationIndex(), extent, axes);
   let local = global.map((id, k) => id.rem(sides[k]));
   let group = global.map((id, k) => id.div(sides[k]));
   let localIndex = local[0].add(local[1].add(local[2].mul(sides[1])).mul(sides[0]));
@@ -58,7 +61,7 @@ export function builtinValues(
       workgroup.findLastIndex((side, k) => side > 1 || k === 0) + 1,
     );
     group = unflatten(own('workgroupIndex'), groups, axes);
-    if (axes > 1) global = group.map((id, k) => id.mul(sides[k]).add(local[k])) as Triple;
+    if (axes > 1) global = group.map((id, k) => id.mul(sides[k]).add(local[k]));
   }
   const probed = (ids: readonly Word[]) => (): Value =>
     u32x3(
@@ -80,7 +83,10 @@ export function builtinValues(
     ),
     workgroup_index: flattened(group, groups),
     workgroup_id: probed(group),
-    num_workgroups: probed(groups),
+    num_workgroups() {
+      facts.countsWorkgroups = true;
+      return probed(groups)();
+    },
     local_invocation_id: () => u32x3(...local),
     local_invocation_index: () => localIndex,
     subgroup_invocation_id: () => localIndex.rem(SUBGROUP_SIZE),
