@@ -92,6 +92,13 @@ export default defineConfig([
     // Node would load twgl's UMD build, which touches browser globals as it is imported.
     deps: { ...shared.deps, alwaysBundle: [/^@isobit\//, 'twgl.js'] },
     inputOptions: { resolve: { mainFields: ['module', 'main'] } },
+    // Otherwise they would be parsed with the rest of the compiler, by every program.
+    outputOptions: {
+      codeSplitting: {
+        includeDependenciesRecursively: false,
+        groups: [{ name: 'sampling', test: /ir.src.(textures|builder.textures)/ }],
+      },
+    },
     // Workers and the device page are found by URL, one folder up from the chunks.
     copy: [{ from: 'packages/*/dist/*.js', to: 'dist' }],
   },

@@ -1,6 +1,33 @@
 /** JavaScript's own numeric functions, for kernel values. Each keeps its JavaScript meaning. */
 import * as ir from '@isobit/ir';
-import { fail, isWide, scalarOf, select, type Value } from '@isobit/ir';
+import {
+  acos,
+  acosh,
+  asin,
+  asinh,
+  atan,
+  atan2,
+  atanh,
+  cbrt,
+  cos,
+  cosh,
+  exp,
+  expm1,
+  log,
+  log10,
+  log1p,
+  log2,
+  sin,
+  sinh,
+  sqrt,
+  tan,
+  tanh,
+  fail,
+  isWide,
+  scalarOf,
+  select,
+  type Value,
+} from '@isobit/ir';
 import {
   factsOf,
   formOf,
@@ -127,8 +154,6 @@ function bigintOf(given: Num): Num {
 type Lowering = (...args: Num[]) => unknown;
 
 function lowerings(): Map<unknown, Lowering> {
-  const { acos, acosh, asin, asinh, atan, atan2, atanh, cbrt, cos, cosh, exp, expm1 } = ir;
-  const { log, log10, log1p, log2, sin, sinh, sqrt, tan, tanh } = ir;
   const onFloats = {
     acos,
     acosh,
