@@ -239,6 +239,7 @@ export {
   fixedPoint,
   fromBits,
   fromWords,
+  isNarrow,
   isWide,
   lanesOf,
   scalarOf,

@@ -18,7 +18,6 @@ export {
   type FftOptions,
   type FftPlan,
   type FftRunOptions,
-  type Folded,
   type HistogramOptions,
   type IndexOperator,
   type MatmulShape,

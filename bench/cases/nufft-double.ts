@@ -48,7 +48,7 @@ const benchmark: Benchmark = {
           };
           await finufft.save('values', values);
           await finufft.ask({ type, modes, tolerance: TOLERANCE, double: true });
-          const errorOf = sampledError(type, points, values, modes, 4);
+          const errorOf = sampledError(type, points, values, modes, 8);
           const found = [await execute(), new Float64Array(await finufft.load('result'))].map(
             errorOf,
           );
@@ -77,10 +77,11 @@ const benchmark: Benchmark = {
       }
     }
     report.figure('execute: geometric mean', geometricMean(executing), '×', GOAL);
+    report.figure('execute: slowest case', Math.min(...executing), '×');
     report.figure('both steps: geometric mean', geometricMean(inAll), '×', GOAL);
-    report.figure('both steps: slowest case', Math.min(...inAll), '×', GOAL);
+    report.figure('both steps: slowest case', Math.min(...inAll), '×');
     for (const [side, name] of ['isobit', 'FINUFFT'].entries())
-      report.figure(`${name}'s largest error, against direct sums at 4 outputs`, errors[side], '');
+      report.figure(`${name}'s largest error, against direct sums at 8 outputs`, errors[side], '');
     await Promise.all([engine.dispose(), finufft.close()]);
   },
 };

@@ -9,8 +9,6 @@ import { holding, readOnce } from './release.ts';
 
 const INPUTS = ['type', 'points', 'values', 'modes', 'targets', 'dimensions', 'units'];
 
-type OneShotOptions = Omit<NufftOptions, 'precision'> & BatchOptions;
-
 /**
  * One transform, from the host and back, in the precision of the values. Complex numbers are real
  * and imaginary parts in turn.
@@ -18,12 +16,12 @@ type OneShotOptions = Omit<NufftOptions, 'precision'> & BatchOptions;
 export function nufft<Values extends Float32Array | Float64Array>(
   engine: Engine,
   input: NufftProblem & { readonly values: Values },
-  options?: OneShotOptions,
+  options?: Omit<NufftOptions, 'precision'> & BatchOptions,
 ): Promise<Values extends Float64Array ? Float64Array : Float32Array>;
 export async function nufft(
   engine: Engine,
   input: NufftProblem & { readonly values: Float32Array | Float64Array },
-  options: OneShotOptions = {},
+  options: Omit<NufftOptions, 'precision'> & BatchOptions = {},
 ): Promise<Float32Array | Float64Array> {
   checkNames('the input', input, INPUTS);
   checkNames('the options', options, [...NUFFT_OPTIONS, 'batch']);

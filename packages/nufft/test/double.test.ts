@@ -151,6 +151,22 @@ test('the strategies of GPUs give the same bits, in a dense bin too', async () =
   expect(await both(masked).finally(() => masked.dispose())).toEqual(await both(cpu.engine));
 });
 
+test('a value on the device that is not finite makes every result the one NaN', async () => {
+  const plan = await planNufft(
+    cpu.engine,
+    { type: 1, points: doubles(1, 9, 3), modes: 101 },
+    { ...strict(1e-13), precision: 'double' },
+  );
+  for (const [method, length] of [
+    [plan.execute, 9],
+    [plan.adjoint, 101],
+  ]) {
+    const values = cpu.engine.buffer(doubles(2, 2 * length).with(3, -Infinity), 'f64x2');
+    expect(new Set(await method(values).as('u64').read())).toEqual(new Set([0x7ff8n << 48n]));
+  }
+  plan.dispose();
+});
+
 test('what cannot be reached is said, and the wrong precision is refused', async () => {
   const [problem, warnings] = [{ type: 1, points: doubles(1, 9, 3), modes: 101 }, []];
   const onWarning = (message) => warnings.push(message);

@@ -7,7 +7,7 @@ export {
   type FftPlan,
   type FftRunOptions,
 } from './fft/plan.ts';
-export type { Folded, IndexOperator } from './fold/fold-with.ts';
+export type { IndexOperator } from './fold/fold-with.ts';
 export type { CustomOperator, Operator } from './fold/monoid.ts';
 export { gather } from './gather.ts';
 export { histogram, type HistogramOptions } from './histogram.ts';

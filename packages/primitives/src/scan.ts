@@ -1,13 +1,13 @@
 import type { DeviceBuffer, Engine } from '@isobit/engine';
-import type { NumericType } from '@isobit/ir';
+import type { NarrowType, NumericType } from '@isobit/ir';
 import { checkBuffer, checkOptions } from './checks.ts';
-import { foldValues, type Folded } from './fold/fold-with.ts';
-import type { Monoid, Operator } from './fold/monoid.ts';
+import { foldValues } from './fold/fold-with.ts';
+import type { CustomOperator, Monoid, Operator } from './fold/monoid.ts';
 import { carriesOf } from './fold/passes.ts';
 import { scanOperation } from './fold/strategies.ts';
-import type { Widened } from './widening.ts';
+import type { Summed, Widened } from './widening.ts';
 
-export interface ScanOptions<T extends NumericType, Op = Operator<Widened<T>>> {
+export interface ScanOptions<T extends NumericType, Op = Operator<T>> {
   /** The default is `sum`. */
   readonly op?: Op;
   /** Leaves each element out of its own result, so that the first is the identity. */
@@ -15,11 +15,22 @@ export interface ScanOptions<T extends NumericType, Op = Operator<Widened<T>>> {
 }
 
 /** The running total at each element. */
-export function scan<T extends NumericType, Op extends Operator<Widened<T>> = 'sum'>(
+export function scan<T extends Exclude<NumericType, NarrowType>>(
   engine: Engine,
   values: DeviceBuffer<T>,
-  options?: ScanOptions<NoInfer<T>, Op>,
-): DeviceBuffer<Folded<T, Op>>;
+  options?: NoInfer<ScanOptions<T>>,
+): DeviceBuffer<T>;
+/** Sums of the narrow types are wider. */
+export function scan<T extends NumericType, Op extends 'sum' | 'min' | 'max' = 'sum'>(
+  engine: Engine,
+  values: DeviceBuffer<T>,
+  options?: ScanOptions<T, Op>,
+): DeviceBuffer<Op extends 'sum' ? Summed<T> : T>;
+export function scan<T extends NumericType>(
+  engine: Engine,
+  values: DeviceBuffer<T>,
+  options: NoInfer<ScanOptions<T, CustomOperator<Widened<T>>>>,
+): DeviceBuffer<Widened<T>>;
 export function scan(
   engine: Engine,
   values: DeviceBuffer,

@@ -10,30 +10,22 @@ import {
   variants,
   vectorOf,
   withScalar,
-  type LanesOf,
   type NumericType,
-  type Scalar,
-  type ScalarOf,
   type Value,
-  type VectorOf,
 } from '@isobit/ir';
 import { kernelName } from './names.ts';
 import { unsignedOf } from './ordering.ts';
 
-type Replaced<T extends NumericType, By extends Partial<Record<Scalar, Scalar>>> =
-  ScalarOf<T> extends keyof By ? VectorOf<By[ScalarOf<T>] & Scalar, LanesOf<T>> & NumericType : T;
-
 /** The 32-bit type that holds a narrow one. */
-export type Widened<T extends NumericType> = Replaced<
-  T,
-  { u8: 'u32'; u16: 'u32'; i8: 'i32'; i16: 'i32'; f16: 'f32' }
->;
+export type Widened<T extends NumericType> = T extends `${infer Kind}${8 | 16}${infer Lanes}`
+  ? Extract<NumericType, `${Kind}32${Lanes}`>
+  : T;
 
 /** The type of a sum. That of narrow integers has 64 bits, so that it cannot wrap. */
-export type Summed<T extends NumericType> = Replaced<
-  T,
-  { u8: 'u64'; u16: 'u64'; i8: 'i64'; i16: 'i64'; f16: 'f32' }
->;
+export type Summed<T extends NumericType> =
+  T extends `${infer Kind extends 'i' | 'u'}${8 | 16}${infer Lanes}`
+    ? Extract<NumericType, `${Kind}64${Lanes}`>
+    : Widened<T>;
 
 export const widenedType = (type: NumericType): NumericType =>
   type.replace(/8|16/, '32') as NumericType;

@@ -10,6 +10,7 @@ import {
   kernel,
   output,
   range,
+  select,
   shuffle,
   storage,
   u32,
@@ -18,6 +19,7 @@ import {
   variants,
   when,
   workgroupArray,
+  type Readable,
   type Value,
   type Variable,
 } from '@isobit/ir';
@@ -45,6 +47,7 @@ import {
   eachRun,
   moveCells,
   scratchTile,
+  taskOptions,
 } from './task-tile.ts';
 import { pieceAt, weightOf } from './weights.ts';
 
@@ -54,6 +57,35 @@ const shared = (shape: TileShape) => ({
   ...gridParameters,
   peak: input(u32),
 });
+
+/** Their sums and the loads of one row fill the vector registers of x86-64. */
+const MOST_COLUMNS = 7;
+
+/** The sums of a wide window's columns, each of which fills a vector. They are taken a few at a time. */
+function wideColumns(
+  shape: TileShape,
+  width: number,
+  tile: Readable<'f32'>,
+  corner: Word,
+  weightAt: (axis: number, piece: Word) => Value<'f32x4'>,
+): Value<'f32x4'>[] {
+  const summed = (axis: number, start: Word, count: number): Value<'f32x4'>[] => {
+    if (axis === shape.dimensions - 1)
+      return times(count, (k) => tile.vectorAt(start.add(2 * k), shape.lanes));
+    const totals = times(count, () => variable(coerce(shape.vector, 0), 'column'));
+    range(0, width, (piece) => {
+      const lower = summed(axis + 1, start.add(piece.mul(2 * shape.strides[axis])), count);
+      const weight = weightAt(axis, piece);
+      totals.forEach((total, k) => total.set(total.add(lower[k].mul(weight))));
+    });
+    return totals.map((total) => total.get());
+  };
+  const groups = Math.ceil(width / MOST_COLUMNS);
+  const edges = times(groups + 1, (group) => Math.floor((group * width) / groups));
+  return times(groups, (group) =>
+    summed(0, corner.add(2 * edges[group]), edges[group + 1] - edges[group]),
+  ).flat();
+}
 
 const interpolateTiles = perShape((shape, width: number) =>
   kernel(
@@ -99,15 +131,24 @@ const interpolateTiles = perShape((shape, width: number) =>
             });
             return total.get();
           };
-          const columns = times(vectors, (k) =>
-            (dimensions === 3 ? throughPlanes : inPlane)(corner.add(lanes * k)),
-          );
+          const columns =
+            shape.room > 8 && dimensions > 1
+              ? wideColumns(shape, width, tile, corner, (axis, piece) =>
+                  weights.across(point, axis, piece),
+                )
+              : times(vectors, (k) =>
+                  (dimensions === 3 ? throughPlanes : inPlane)(corner.add(lanes * k)),
+                );
           const both = weights
             .along(point, vectors, 1)
             .map((weight, k) => columns[k].mul(weight))
             .reduce((a, b) => a.add(b));
           const cells = times(lanes / 2, (k) => shuffle([both], [2 * k, 2 * k + 1]));
-          sums.put(point, leave(cells.reduce((a, b) => a.add(b))));
+          const value = leave(cells.reduce((a, b) => a.add(b)));
+          sums.put(
+            point,
+            shape.precision === 'double' ? select(value.ne(value), NaN, value) : value,
+          );
         });
         // A loop of its own keeps many cache misses in flight.
         range(0, count, (point) =>
@@ -115,7 +156,7 @@ const interpolateTiles = perShape((shape, width: number) =>
         );
       });
     },
-    { workgroupSize: 1, anyOrder: true },
+    taskOptions(shape),
   ),
 );
 

@@ -13,7 +13,6 @@ import {
   uniform,
   when,
   type Handles,
-  type KernelOptions,
   type Readable,
 } from '@isobit/ir';
 import type { ComplexBuffer } from '../complex.ts';
@@ -37,7 +36,7 @@ import type { SortedPoints } from './sorted-points.ts';
 import type { Prepare } from './spread-job.ts';
 import { NOT_DENSE } from './subproblems.ts';
 import { sourceParameters, sumSubproblem } from './sum-subproblem.ts';
-import { boxOfTile, eachRun, moveCells, scratchTile } from './task-tile.ts';
+import { boxOfTile, eachRun, moveCells, scratchTile, taskOptions } from './task-tile.ts';
 
 // oxlint-disable-next-line typescript/explicit-function-return-type
 const binParameters = (shape: TileShape) => ({
@@ -49,13 +48,6 @@ const binParameters = (shape: TileShape) => ({
 });
 
 type BinParameters = ReturnType<typeof binParameters>;
-
-/** Of doubles, `normalFloats` only leaves a NaN's bits alone, and a grid's never reach a result. */
-const taskOptions = ({ precision }: TileShape): KernelOptions => ({
-  workgroupSize: 1,
-  anyOrder: true,
-  normalFloats: precision === 'double',
-});
 
 const spreadParts = perShape((shape, width: number) =>
   kernel(

@@ -5,6 +5,7 @@ import {
   when,
   workgroupArray,
   type Handles,
+  type KernelOptions,
   type Readable,
   type Value,
   type Writable,
@@ -24,6 +25,13 @@ import { WeightRows } from './weights.ts';
 
 /** The largest 3D tile and the weights beside it. */
 export const TASK_SCRATCH_BYTES = 0x1c0000;
+
+/** Of doubles, `normalFloats` only leaves a NaN's bits alone. They matter only in a result. */
+export const taskOptions = ({ precision }: TileShape): KernelOptions => ({
+  workgroupSize: 1,
+  anyOrder: true,
+  normalFloats: precision === 'double',
+});
 
 /** Counted in floats. */
 export function scratchTile(shape: TileShape): Writable<'f32'> {

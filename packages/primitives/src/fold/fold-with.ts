@@ -2,24 +2,10 @@ import type { DeviceBuffer, Engine } from '@isobit/engine';
 import { construct, input, kernel, lanesOf, output, u32, variants, vectorOf } from '@isobit/ir';
 import type { NumericType } from '@isobit/ir';
 import { times } from '../names.ts';
-import {
-  converted,
-  summedType,
-  widened,
-  widenedType,
-  type Summed,
-  type Widened,
-} from '../widening.ts';
+import { converted, summedType, widened, widenedType } from '../widening.ts';
 import { extremeIndex, monoidFor, type Monoid, type Operator } from './monoid.ts';
 
 export type IndexOperator = 'argmin' | 'argmax';
-
-/** What an operator makes of elements of `T`. They differ only for the narrow types. */
-export type Folded<T extends NumericType, Op> = Op extends 'sum'
-  ? Summed<T>
-  : Op extends 'min' | 'max'
-    ? T
-    : Widened<T>;
 
 const joinLanes = variants((lanes: number) => {
   const type = vectorOf('u32', lanes);
