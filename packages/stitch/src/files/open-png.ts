@@ -42,7 +42,10 @@ export async function openPng(file: FileBytes, name: string): Promise<ImageFile>
   checkSize(name, size);
   const chunks = chunksOf(bytes, view);
   if (chunks[0].type !== 'IHDR') throw new Error('it does not start with its header');
-  const [depth, colourType] = bytes.subarray(24, 26);
+  const [depth, colourType, , , isInterlaced] = bytes.subarray(24, 29);
+  // The decoder would take each pixel for a byte.
+  if (isInterlaced && depth < 8)
+    throw new Error(`it is interlaced with ${depth}-bit pixels; save it without interlacing`);
   const palette = colourType === INDEXED && depth === 8 ? lookupTableIn(chunks) : undefined;
   return {
     ...size,
