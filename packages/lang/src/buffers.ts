@@ -6,9 +6,12 @@ import {
   fail,
   isInvocationIndex,
   isWide,
+  saturated,
+  scalarOf,
   type Handle,
   type Memory,
   type NumericType,
+  type SmallType,
   type Value,
 } from '@isobit/ir';
 import {
@@ -24,6 +27,7 @@ import {
 import { connect, replace } from './elements.ts';
 import { wordOf } from './integers.ts';
 import { hasMembers } from './layout.ts';
+import { held } from './narrow.ts';
 import { numberOf, toWhole } from './numbers.ts';
 import { arithmetic } from './operators.ts';
 import { noteOutputRead } from './read-outputs.ts';
@@ -106,6 +110,14 @@ export function readElement(handle: AnyHandle, index: unknown): unknown {
   connect(element, { memory: handle, index: word, write: (part) => write(handle, index, part) });
   if (!isValue(element) || !handle.at) return element;
   return withMoreFacts(element, { inRange: () => word.lt(handle.length) });
+}
+
+/** Some lanes of an element, rounded and clamped as a store of the whole would. */
+export function lanesFor(handle: AnyHandle, lanes: unknown): unknown {
+  const { name, type } = memoryOf(handle);
+  if (scalarOf(type) === 'f16') return held('f16', numberOf(lanes));
+  const clamps = currentTrace().host.buffers.some((each) => each.name === name && each.clamps);
+  return clamps ? saturated(type as SmallType, numberOf(lanes)) : lanes;
 }
 
 export function writeElement(handle: AnyHandle, index: unknown, value: unknown): void {

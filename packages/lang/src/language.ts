@@ -60,7 +60,8 @@ class TracedSession extends Session implements Language {
       return given;
     const number = numberOf(given);
     // Only a store rounds a double unasked, as a Float32Array does.
-    if (scalar === 'f32' && isValue(number) && isWide(number.type) && !isStoring()) return given;
+    if (scalar === 'f32' && isValue(number) && isWide(number.type) && !isStoring())
+      fail(`expected ${type} but got ${number.type}. Round it with ${type}()`);
     if (scalar === 'f32' || scalar === 'f64') return toFloat(number, scalar);
     if (scalar === 'f16') return toFloat(number).to(scalar);
     if (scalar === 'i64' || scalar === 'u64') {
@@ -72,7 +73,7 @@ class TracedSession extends Session implements Language {
     }
     if (typeof number === 'number' && !isStoring()) return number;
     const isVector = isValue(number) && lanesOf(number.type) > 1;
-    if (isVector && !isIntegerForm(formOf(number))) return given;
+    if (isVector && !isIntegerForm(formOf(number)) && !isStoring()) return given;
     const whole = isStoring() ? toInteger(number) : toWhole(number, 'this value');
     if (keepsTypes() && formOf(whole) !== 'small') return given;
     return typeof whole === 'number' ? convert(scalar, whole) : wordOf(whole).to(scalar);

@@ -137,6 +137,11 @@ function hypot(...all: Num[]): Num {
 
 const wordOf = (a: Num): Value<'u32'> => integers.wordOf(toInteger(a));
 const isWhole = (x: Float): Value<'bool'> => x.floor().eq(x).and(ir.isFinite(x));
+const isSafe = (x: Float): Value<'bool'> =>
+  x
+    .floor()
+    .eq(x)
+    .and(x.abs().lt(2 ** 53));
 
 /** A double stays one, as it does in JavaScript. */
 function single(a: Num): Num {
@@ -197,6 +202,7 @@ function lowerings(): Map<unknown, Lowering> {
     [BigInt.asUintN, (bits, a) => truncated('u64', bits, a)],
     [Boolean, truthOf],
     [Number.isInteger, (a) => isInteger(a) || isWhole(toFloat(a))],
+    [Number.isSafeInteger, (a) => !isLong(a) && (isInteger(a) || isSafe(toFloat(a)))],
     [parseInt, () => fail('parseInt() reads text, which a kernel has none of. Use Math.trunc()')],
   ]);
   for (const test of [isNaN, Number.isNaN])

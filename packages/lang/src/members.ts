@@ -14,6 +14,7 @@ import { choose, logical } from './branches.ts';
 import {
   indexOf,
   isShared,
+  lanesFor,
   lengthOf,
   readElement,
   updateShared,
@@ -114,9 +115,7 @@ export function assignMember(session: Session, given: unknown, key: unknown, raw
 function withLanes(whole: Value, key: unknown, given: unknown): Value {
   const vector = whole.type[0] === 'f' ? (numberOf(whole) as Value) : whole;
   const [old, scalar] = [vector.lanes() as Value[], scalarOf(vector.type)];
-  const value =
-    (scalar === 'i32' || scalar === 'u32') && !isVector(given) ? toInteger(numberOf(given)) : given;
-  const next = convert(scalar, value);
+  const next = convert(scalar, /[iu]32/.test(scalar) ? toInteger(numberOf(given)) : given);
   if (isValue(key)) {
     const index = indexOf(key);
     return construct(
@@ -154,8 +153,13 @@ export class Member implements Place {
 
   set value(value: unknown) {
     const holder = isVector(this.object) && this.#holder;
-    if (holder) holder.value = evaluate(() => withLanes(holder.value as Value, this.key, value));
-    else assignMember(this.session, this.object, this.key, value);
+    if (!holder) {
+      assignMember(this.session, this.object, this.key, value);
+      return;
+    }
+    const memory = holder instanceof Member && holder.object;
+    const lanes = (): unknown => (memory instanceof Handle ? lanesFor(memory, value) : value);
+    holder.value = evaluate(() => withLanes(holder.value as Value, this.key, lanes()));
   }
 }
 

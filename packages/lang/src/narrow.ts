@@ -20,7 +20,7 @@ import { numberOf, toFloat, toInteger } from './numbers.ts';
 import { arithmetic } from './operators.ts';
 import type { PlainType } from './types.ts';
 
-function held(scalar: NarrowScalar, a: Num): Num {
+export function held(scalar: NarrowScalar, a: Num): Num {
   if (!isValue(a)) return fromBits(scalar, toBits(scalar, a));
   if (scalar === 'f16') {
     const x = toFloat(a);

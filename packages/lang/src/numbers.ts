@@ -1,6 +1,7 @@
 /** Conversions between the forms of number, and from numbers to conditions. */
 import {
   coerce,
+  construct,
   fail,
   fn,
   Handle,
@@ -163,6 +164,10 @@ export function toInteger(given: Num): Num {
   const a = preferInteger(given);
   if (isIntegerForm(formOf(a))) return a;
   if (typeof a === 'number') return a | 0;
+  if (isVector(a)) {
+    const lanes = (a.lanes() as Value[]).map((lane) => (toInteger(lane) as Float).to('i32'));
+    return construct(withScalar(a.type, 'i32'), lanes);
+  }
   if (/^[iu]64/.test(a.type)) return inForm('i32', a);
   const wrap = (x: Float): Value =>
     isWide(x.type)

@@ -1,6 +1,6 @@
 /** A typed array that a kernel makes and changes is a plain array that converts what it is given. */
-import { fail } from '@isobit/ir';
-import { isValue, withFacts } from './facts.ts';
+import { fail, saturated } from '@isobit/ir';
+import { isValue, withFacts, type Num } from './facts.ts';
 import { convert, numberOf, toFloat, toInteger } from './numbers.ts';
 import { arithmetic } from './operators.ts';
 
@@ -31,13 +31,16 @@ class StandIn extends Array {
 
 export function standIn(Class: TypedArrayClass, source: unknown): unknown[] {
   const [, kind] =
-    /^(Float(?=32|64)|Int|Uint|BigInt|BigUint)\d+Array$/.exec(Class.name) ??
+    /^(Float(?=32|64)|Int|Uint|BigInt|BigUint)\d+(?:Clamped)?Array$/.exec(Class.name) ??
     fail(`a kernel cannot change a ${Class.name}. Use a plain array`);
   const spare = 32 - 8 * Class.BYTES_PER_ELEMENT;
   const convertItem = (value: unknown): unknown => {
     if (kind === 'Float') return withFacts(toFloat(numberOf(value), spare ? 'f64' : 'f32'), {});
     if (kind.startsWith('Big')) return convert(kind === 'BigInt' ? 'i64' : 'u64', value);
-    const whole = toInteger(isValue(value) ? numberOf(value) : Number(value));
+    const number = isValue(value) ? numberOf(value) : Number(value);
+    const whole = toInteger(
+      Class.name.includes('Clamped') ? (saturated('u8', number) as Num) : number,
+    );
     const raised = arithmetic('<<', whole, spare) as number;
     return convert(
       kind === 'Int' ? 'i32' : 'u32',

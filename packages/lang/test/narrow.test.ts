@@ -1,12 +1,15 @@
 import {
   clamped,
+  collective,
   dot,
   f16,
   f16x2,
+  f64,
   fn,
   grid,
   i16,
   i8,
+  inout,
   input,
   kernel,
   localArray,
@@ -114,6 +117,51 @@ onEachBackendIfDeep('narrow types in marked code', (setup) => {
     const { out } = engine.run(sharpen, 3, { x: engine.buffer(a, u8x4) });
     const expected = Uint8ClampedArray.from(a, (byte, k) => 2 * byte - a[8 - k + 2 * (k % 4)]);
     expect([...(await out.read())]).toEqual([...expected]);
+  });
+
+  test.each([Uint8ClampedArray, Uint8Array])(
+    'lanes are stored as in a typed array (%#)',
+    async (Bytes) => {
+      const { engine } = setup;
+      const pixels = () => (Bytes === Uint8Array ? inout(u8x4) : clamped(inout(u8x4)));
+      const built = kernel('paint', { x: pixels(), y: pixels(), z: pixels() }, ({ x, y, z }, i) => {
+        'use kernel';
+        const byte = new Bytes(1);
+        byte[0] = x[i].a * 3.5 - 20;
+        x[i].r = 1.7;
+        for (let k = 1; k < 3; k++) x[i][k] = x[i][k] * 1.5 - 20;
+        x[i].a = byte[0];
+        y[i].rgb = y[i].rgb * 1.5 - 20;
+        z[i] = z[i] * 1.5 - 20;
+      });
+      const [x, y, z] = [0, 1, 2].map(() => engine.buffer(Bytes.from(a), u8x4));
+      engine.run(built, 3, { x, y, z });
+      const scaled = (lanes) => [
+        ...Bytes.from(a, (byte, k) => lanes(byte, byte * 1.5 - 20)[k % 4]),
+      ];
+      expect([...(await x.read())]).toEqual(
+        scaled((old, next) => [1.7, next, next, old * 3.5 - 20]),
+      );
+      expect([...(await y.read())]).toEqual(scaled((old, next) => [next, next, next, old]));
+      expect([...(await z.read())]).toEqual(scaled((_, next) => [next, next, next, next]));
+    },
+  );
+
+  test('a double is rounded once into a lane of halves', async () => {
+    const { engine } = setup;
+    const built = kernel('once', { x: input(f64), out: output(f16x2) }, ({ x, out }, i) => {
+      'use kernel';
+      out[i].x = x[i];
+      out[i].y = Number.isSafeInteger(x[i]);
+    });
+    const x = engine.buffer(Float64Array.of(2049.0000001, 3, 2 ** 53));
+    const { out } = engine.run(built, 3, { x });
+    expect([...(await out.read())]).toEqual([2050, 0, 3, 1, Infinity, 0]);
+  });
+
+  test('a clamped sum is refused, since it would wrap', () => {
+    const sums = clamped(collective(u8, 'add'));
+    expect(() => kernel('sum', { sums }, () => {})).toThrow('"sums" cannot be clamped');
   });
 
   test('a vector of halves is rounded only where it is stored', async () => {

@@ -41,10 +41,20 @@ export function arrayFromImage(image: Image, path: string, binding: WgslBinding)
   }
   const lanes = lanesOf(element);
   const scale = scalarOf(element).startsWith('f') ? white : 1;
+  const [dtype, Holder] =
+    scalarOf(element) === 'f64'
+      ? (['float64', Float64Array] as const)
+      : (['float32', Float32Array] as const);
   return {
-    dtype: 'float32',
+    dtype,
     shape: [height, width, ...(lanes > 1 ? [lanes] : [])],
-    data: withChannels(Float32Array, data, [4, lanes], 0, (sample) => sample / scale),
+    data: withChannels<Float32Array | Float64Array>(
+      Holder,
+      data,
+      [4, lanes],
+      0,
+      (sample) => sample / scale,
+    ),
   };
 }
 
@@ -78,6 +88,7 @@ export function imageFromArray({ dtype, shape, data }: NpyArray, path: string): 
     const bytes = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
     return { width, height, channels: 4, data: bytes };
   }
-  const form = { isFloat: dtype.startsWith('float'), isDeep: false };
-  return imageOf(path, data as ArrayLike<number>, [width, height], form);
+  const form = { isFloat: dtype.startsWith('float'), isDeep: dtype === 'uint16' };
+  const numbers = dtype.endsWith('int64') ? Float64Array.from(data as BigInt64Array, Number) : data;
+  return imageOf(path, numbers as ArrayLike<number>, [width, height], form);
 }

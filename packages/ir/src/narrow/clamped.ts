@@ -1,7 +1,7 @@
 import { construct } from '../builder/constructors.ts';
 import type { Index } from '../builder/memory.ts';
 import type { Parameter, Role } from '../builder/parameters.ts';
-import { currentTrace } from '../builder/trace.ts';
+import { currentTrace, fail } from '../builder/trace.ts';
 import { Value } from '../builder/value.ts';
 import { InputError } from '../errors.ts';
 import type { Float } from '../maths/lane-wise.ts';
@@ -26,7 +26,8 @@ export interface ClampedParameter<R extends Role, T extends SmallType, H> extend
   readonly clamps: true;
 }
 
-function saturated(type: SmallType, given: unknown): unknown {
+/** What a buffer of `type` that is `clamped` stores for `given`. */
+export function saturated(type: SmallType, given: unknown): unknown {
   const scalar = scalarOf(loadedType(type));
   const lowest = scalar === 'i32' ? -(1 << (bitsIn(type) - 1)) : 0;
   const highest = lowest + (1 << bitsIn(type)) - 1;
@@ -61,6 +62,10 @@ export function clamped<R extends Exclude<Role, 'uniform' | 'input'>, T extends 
   }
   const declare = (name: string): Clamping<H> => {
     const handle = parameter.declare(name) as Record<string, (at: Index, value: unknown) => void>;
+    if (currentTrace().memories.some((it) => it.name === name && 'op' in it && it.op === 'add'))
+      fail(
+        `sums wrap, so "${name}" cannot be clamped. Add in 32 bits, and clamp in another kernel`,
+      );
     const method = role === 'collective' ? 'emit' : 'store';
     const write = handle[method].bind(handle);
     handle[method] = (index, value) => write(index, saturated(type, value));
