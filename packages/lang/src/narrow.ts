@@ -14,7 +14,7 @@ import {
   type NarrowType,
   type Value,
 } from '@isobit/ir';
-import { isValue, isVector, type Float, type Num } from './facts.ts';
+import { isValue, isVector, type Num } from './facts.ts';
 import { asGiven, lift } from './lift.ts';
 import { numberOf, toFloat, toInteger } from './numbers.ts';
 import { arithmetic } from './operators.ts';
