@@ -18,7 +18,18 @@ import { driverEnvironment } from './drivers.ts';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 /** These areas run kernels of their own making, which are not shipped. */
-const TEST_KERNEL_AREAS = ['operations', 'maths', 'known-faults', 'kernels', 'wgsl', 'order'];
+const TEST_KERNEL_AREAS = [
+  'operations',
+  'maths',
+  'known-faults',
+  'kernels',
+  'wgsl',
+  'order',
+  'wide',
+  'narrow',
+  'doubles',
+  'textures',
+];
 const FOLDERS = ['wgsl', 'glsl'];
 const SCHEDULED: readonly Feature[] = ['stores', 'atomics', 'workgroups', 'subgroups'];
 

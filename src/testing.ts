@@ -7,6 +7,8 @@ export {
   type ArrayArguments,
   type ArrayResults,
   type Finding,
+  type GivenOnHost,
+  type GivenValue,
   type HostCount,
   type OnHost,
   type OnHostValue,

@@ -7,6 +7,7 @@ export const fromWgsl: typeof wgsl.fromWgsl = /* @__PURE__ */ legalised(
 export {
   WgslError,
   type Hazard,
+  type Placed,
   type WgslBinding,
   type WgslKernel,
   type WgslOptions,

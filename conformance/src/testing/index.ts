@@ -10,6 +10,8 @@ export {
   runOnArrays,
   type ArrayArguments,
   type ArrayResults,
+  type GivenOnHost,
+  type GivenValue,
   type HostCount,
   type OnHost,
   type OnHostValue,

@@ -55,8 +55,8 @@ export type HostArray<T extends NumericType = NumericType> = {
 }[ScalarOf<T>];
 
 /** What an `ImageData` has. */
-export interface Pixels {
-  readonly data: Uint8ClampedArray | NativeHalves;
+export interface Pixels<Data = Uint8ClampedArray | NativeHalves> {
+  readonly data: Data;
   readonly width: number;
   readonly height: number;
 }

@@ -153,7 +153,7 @@ export type PlainHandle<H> =
               : never;
 
 /** A vector, or a list of its lanes. */
-export type Lanewise = number | readonly number[];
+export type NumberOrLanes = number | readonly number[];
 
 export interface PlainLookup {
   readonly layer?: number;
@@ -164,27 +164,27 @@ export interface PlainTexture<D extends TextureDimension = '2d'> {
   readonly levels: number;
   readonly layers: number;
   size(level?: number): Plain<TextureSize<D>>;
-  load(position: Lanewise, options?: { layer?: number; level?: number }): Vector4;
+  load(position: NumberOrLanes, options?: { layer?: number; level?: number }): Vector4;
   sample(
     sampler: SamplerHandle,
-    place: Lanewise,
-    options?: PlainLookup & { level?: number; gradients?: readonly [Lanewise, Lanewise] },
+    place: NumberOrLanes,
+    options?: PlainLookup & { level?: number; gradients?: readonly [NumberOrLanes, NumberOrLanes] },
   ): Vector4;
-  sampleClamped(sampler: SamplerHandle, place: Lanewise): Vector4;
+  sampleClamped(sampler: SamplerHandle, place: NumberOrLanes): Vector4;
   sampleCompare(
     sampler: SamplerHandle,
-    place: Lanewise,
+    place: NumberOrLanes,
     reference: number,
     options?: PlainLookup,
   ): number;
   gather(
     sampler: SamplerHandle,
-    place: Lanewise,
+    place: NumberOrLanes,
     options?: PlainLookup & { component?: number },
   ): Vector4;
   gatherCompare(
     sampler: SamplerHandle,
-    place: Lanewise,
+    place: NumberOrLanes,
     reference: number,
     options?: PlainLookup,
   ): Vector4;
@@ -193,8 +193,8 @@ export interface PlainTexture<D extends TextureDimension = '2d'> {
 export interface PlainStorageTexture<D extends TextureDimension = '2d'> {
   readonly layers: number;
   size(): Plain<TextureSize<D>>;
-  load(position: Lanewise, options?: { layer?: number }): Vector4;
-  store(position: Lanewise, texel: Lanewise, options?: { layer?: number }): void;
+  load(position: NumberOrLanes, options?: { layer?: number }): Vector4;
+  store(position: NumberOrLanes, texel: NumberOrLanes, options?: { layer?: number }): void;
 }
 
 export type PlainResource<H> =

@@ -55,7 +55,7 @@ export interface WgslBinding {
   readonly role: 'uniform' | 'read' | 'written';
 }
 
-type Placed = Pick<WgslBinding, 'name' | 'group' | 'binding' | 'type'>;
+export type Placed = Pick<WgslBinding, 'name' | 'group' | 'binding' | 'type'>;
 
 /** A texture that the entry point uses, and the names of the samplers that it is used with. */
 export type WgslTexture = Placed &

@@ -5,6 +5,7 @@ export { WgslModule } from './reflect/wgsl-module.ts';
 export {
   fromWgsl,
   readWgsl,
+  type Placed,
   type WgslBinding,
   type WgslKernel,
   type WgslOptions,

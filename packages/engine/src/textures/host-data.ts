@@ -2,6 +2,7 @@
 import { InputError, type FormatInfo } from '@isobit/ir';
 import { reachOf, type Triple } from './boxes.ts';
 import { formatSize, volumeOf, wholeIn } from './geometry.ts';
+import type { Pixels } from '../buffer.ts';
 
 /** Where texels lie among bytes, as in WebGPU's copies. By default they are end to end. */
 export interface TexelLayout {
@@ -10,14 +11,7 @@ export interface TexelLayout {
   readonly rowsPerImage?: number;
 }
 
-/** An `ImageData`, or anything like one. */
-export interface Pixels {
-  readonly data: Uint8ClampedArray | Uint8Array;
-  readonly width: number;
-  readonly height: number;
-}
-
-export type TexelData = ArrayBufferView | ArrayBuffer | Pixels;
+export type TexelData = ArrayBufferView | ArrayBuffer | Pixels<Uint8ClampedArray | Uint8Array>;
 
 /** A format's own bits: an element for each channel, or for each texel if its channels are packed. */
 export type TexelArray =
@@ -35,7 +29,7 @@ const BYTES = /^(Uint8(Clamped)?Array|DataView|(Shared)?ArrayBuffer)$/;
 
 export const classOf = (data: unknown): string => Object.prototype.toString.call(data).slice(8, -1);
 
-export const isPixels = (data: unknown): data is Pixels =>
+export const isPixels = (data: unknown): data is Pixels<Uint8ClampedArray | Uint8Array> =>
   ArrayBuffer.isView((data as Pixels | undefined)?.data);
 
 export function holderOf({ bits, encoding }: FormatInfo): Holder {

@@ -10,7 +10,7 @@ export {
 } from './copies.ts';
 export { createTexture, type TextureOptions } from './create-texture.ts';
 export type { TextureExtent, TextureRegion } from './geometry.ts';
-export type { Pixels, TexelArray, TexelData, TexelLayout } from './host-data.ts';
+export type { TexelArray, TexelData, TexelLayout } from './host-data.ts';
 export { DeviceTexture, type TextureViewOptions } from './texture.ts';
 
 export const storageTexture: typeof ir.storageTexture = /* @__PURE__ */ legalised(

@@ -47,8 +47,6 @@ import type { ResourceParameter } from './parameters.ts';
 import { currentTrace, fail, type Trace } from './trace.ts';
 import { coerce, define, shuffle, typeOf, Value, type Like, type TypeLike } from './value.ts';
 
-type Word = Value<'u32'>;
-
 /** A texel's place, x first: as a list, or as a vector. */
 export type TexelPosition = Index | Value<IntegerType> | readonly Index[];
 /** From 0 to 1 along each axis, or a direction from a cube's centre. */
@@ -80,7 +78,7 @@ const DIMENSIONS: readonly string[] = ['1d', '2d', '2d-array', '3d', 'cube', 'cu
 const wholeOf = (given: Index): Index =>
   given instanceof Value && !/^[iu]32$/.test(given.type) ? coerce('i32', given) : given;
 
-abstract class Resource<D extends TextureDeclaration> {
+export abstract class Resource<D extends TextureDeclaration> {
   readonly #declaration: Named<D>;
   readonly #trace: Trace;
 
@@ -102,7 +100,7 @@ abstract class Resource<D extends TextureDeclaration> {
 
 export class SamplerHandle extends Resource<SamplerDeclaration> {}
 
-abstract class TextureHandle<
+export abstract class TextureHandle<
   D extends SampledDeclaration | StorageDeclaration,
 > extends Resource<D> {
   /** How many layers, or cubes, it has. */
@@ -126,7 +124,7 @@ abstract class TextureHandle<
     return fail(`"${name}" is ${dimension}, so ${what} has ${count} numbers, not ${lanes.length}`);
   }
 
-  protected positionOf(given: TexelPosition): Word[] {
+  protected positionOf(given: TexelPosition): Value<'u32'>[] {
     const lanes = this.lanesIn('a position', given, axesOf(this.declaration.dimension));
     return lanes.map((lane) => indexWord(wholeOf(lane as Index)));
   }
