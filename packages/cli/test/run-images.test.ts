@@ -3,6 +3,7 @@ import { decode } from 'fast-png';
 import { readFileSync } from 'node:fs';
 import { crc32, deflateSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { arrayFromImage, imageFromArray } from '../src/run/images.ts';
 import { loadPng } from '../src/png-file.ts';
 import { commandLine } from './cli.ts';
 
@@ -141,6 +142,15 @@ test('an image is a buffer too', () => {
     HEIGHT,
     times(15, (k) => colour(k).with(0, 255 - k)).flat(),
   ]);
+});
+
+test('doubles, shorts and long integers keep their digits to and from an image', () => {
+  const image = { width: 1, height: 1, channels: 4, data: Uint8Array.of(100, 0, 0, 255) };
+  const doubles = arrayFromImage(image, 'a.png', { shape: { element: 'f64' } });
+  expect(doubles.data).toEqual(Float64Array.of(100 / 255));
+  const samplesOf = (dtype, data) => imageFromArray({ dtype, shape: [1, 1], data }, 'b.png').data;
+  expect(samplesOf('uint16', Uint16Array.of(40000))).toEqual(Uint16Array.of(40000));
+  expect(samplesOf('int64', BigInt64Array.of(7n))).toEqual(Uint8Array.of(7));
 });
 
 test.each([

@@ -209,7 +209,12 @@ describe('narrow types', () => {
     expect([await x.read(), warnings]).toEqual([Uint8Array.of(200, 255), []]);
     const wrapping = double(inout(u8));
     for (let round = 0; round < 2; round++) engine.run(wrapping, 2, { x });
-    expect(warnings).toEqual([expect.stringContaining('clamped(inout(u8))')]);
+    const apart = (parameter) => kernel('apart', { x: parameter }, ({ x }, i) => x.put(i, 300));
+    engine.run(apart(clamped(storage(u8))), 2, { x });
+    engine.run(apart(storage(u8)), 2, { x });
+    expect(warnings).toEqual(
+      ['inout', 'storage'].map((role) => expect.stringContaining(`clamped(${role}(u8))`)),
+    );
     await engine.dispose();
   });
 

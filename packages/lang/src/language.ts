@@ -17,7 +17,7 @@ import {
 import { branch, present } from './branches.ts';
 import { keepsTypes } from './calls.ts';
 import { factsOf, formOf, isIntegerForm, isValue, withFacts } from './facts.ts';
-import { wordOf } from './integers.ts';
+import { extreme, wordOf } from './integers.ts';
 import { hasMembers } from './layout.ts';
 import { checkInteger, toLong } from './longs.ts';
 import {
@@ -83,6 +83,12 @@ class TracedSession extends Session implements Language {
   loaded<V>(type: Type, value: V): V {
     if (!this.#isActive || !isNarrow(type) || type[0] !== 'u' || !isValue(value)) return value;
     return (lanesOf(value.type) > 1 ? value.to('i32') : withFacts(value, { form: 'small' })) as V;
+  }
+
+  nearestWord<V>(value: V): V {
+    if (!isValue(value) || formOf(value) !== 'wide') return value;
+    const within = extreme('min', extreme('max', value, -0x80000000), 0x7fffffff);
+    return wordOf(within).to('i32') as V;
   }
 
   #deliver<R>(write: () => R): R {

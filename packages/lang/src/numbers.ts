@@ -190,6 +190,11 @@ export function toWhole(given: Num, what: string, depth = 0): Num {
       `${what} must be an integer, and this may have a fraction${why}. Use Math.floor(), Math.round() or i32()`,
     );
   }
+  // A double is exact, and its parts may be too large for a word where it is not.
+  if ((a as Value).type === 'f64') {
+    const x = a as Float;
+    return inForm('wide', select(x.lt(0), x.to('i32').to('u32'), x.to('u32')), x.lt(0));
+  }
   // An f32 holds only 24 bits of `row * width + column`.
   const [operator, x, y] = recipeOf(a, depth) ?? [];
   if (!operator) return (a as Float).to('i32');

@@ -16,6 +16,7 @@ import {
   output,
   storage,
   u16,
+  u32,
   u8,
   u8x4,
   uniform,
@@ -157,6 +158,18 @@ onEachBackendIfDeep('narrow types in marked code', (setup) => {
     const x = engine.buffer(Float64Array.of(2049.0000001, 3, 2 ** 53));
     const { out } = engine.run(built, 3, { x });
     expect([...(await out.read())]).toEqual([2050, 0, 3, 1, Infinity, 0]);
+  });
+
+  test('a difference of words is clamped by its value', async () => {
+    const { engine } = setup;
+    const out = clamped(output(u8, { slot: 2 }));
+    const built = kernel('gap', { x: input(u32), out }, ({ x, out }, i) => {
+      'use kernel';
+      out[i * 2] = x[i] - 5;
+      out[i * 2 + 1] = 5 - x[i];
+    });
+    const results = engine.run(built, 3, { x: engine.buffer(Uint32Array.of(0, 9, 0xfffffff0)) });
+    expect([...(await results.out.read())]).toEqual([0, 5, 4, 0, 255, 0]);
   });
 
   test('a clamped sum is refused, since it would wrap', () => {

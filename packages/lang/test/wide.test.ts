@@ -75,6 +75,7 @@ const DOUBLES = [
   'return Math.fround(d) * 0.1;',
   'return (d | 0) + (d >>> 3) + (-d ^ 5);',
   'return ds[Math.floor(Math.abs(d)) % 10 | 0] + +Number.isInteger(d) + +isNaN(d / d) + (d ? 1 : 2);',
+  'return ds[Math.floor(i * 0.7 + 5e9) - 5e9] + ds[Number(l % 2n + 2n ** 40n) - 2 ** 40 + 1];',
   'const a = new Float64Array(12); a[i] = 0.1; a[i + 1] += f; return a[i] + a[i + 1];',
   'const p = { x: 0.1, y: 0 }; for (let k = 0; k < i; k++) p.y += p.x; return p.y;',
   'return Number(l) + Number(w) / 7;',

@@ -37,7 +37,11 @@ const converter = /* @__PURE__ */ variants(
     const copy = kernel(name, { from: input(type), to: output(type) }, ({ from }, i) => ({
       to: rounds ? from.at(i).add(-0) : from.at(i),
     }));
-    return { ...copy, host: { buffers: [{ name: packed, packed: scalar }] } } as TypedKernel;
+    // Whether stores clamp is up to the kernel that made them.
+    return {
+      ...copy,
+      host: { buffers: [{ name: packed, packed: scalar, clamps: true }] },
+    } as TypedKernel;
   },
 );
 

@@ -25,6 +25,8 @@ export interface Language {
   adapt(type: Type, value: unknown): unknown;
   /** What marked code makes of a value that was loaded from memory of this type. */
   loaded<V>(type: Type, value: V): V;
+  /** An integer whose sign it keeps apart from its word, as the nearest `i32`. Others are unchanged. */
+  nearestWord<V>(value: V): V;
   /** Gives `write` the parts of what a kernel's body returned, each where it was returned. */
   setOutputs(returned: unknown, write: (outputs: unknown) => void): void;
   /** What a function's body returned, as a kernel value. */

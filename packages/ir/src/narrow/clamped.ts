@@ -41,7 +41,9 @@ export function saturated(type: SmallType, given: unknown): unknown {
   if (!(given instanceof Value)) return given;
   // Converting a float saturates, and makes a NaN zero.
   const whole = (
-    given.type[0] === 'f' ? (given as Float).round().to('i32') : given
+    given.type[0] === 'f'
+      ? (given as Float).round().to('i32')
+      : (currentTrace().language?.nearestWord(given) ?? given)
   ) as Value<'i32'>;
   if (whole.type[0] === 'b') return whole.to(scalar);
   return (whole.type[0] === 'u' ? whole : whole.max(lowest)).min(highest).to(scalar);
