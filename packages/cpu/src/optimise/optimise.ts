@@ -41,7 +41,7 @@ export function optimise(kernel: Kernel, effort: Effort, task: Kernel = taskOf(k
     // Lanes take each statement together, which is not the order of invocations.
     pays: (loop, lanes) =>
       (!task.sequence || !!more?.keepsSequence(scalar, loop)) &&
-      (effort === 'vector' || vectorisingPays(loop.body, lanes)),
+      (effort === 'vector' || vectorisingPays(loop.body, lanes, more?.spillsIn(loop.body, lanes))),
   });
   return hoistInvariants(removeDeadCode(eliminateBoundsChecks(vector)));
 }

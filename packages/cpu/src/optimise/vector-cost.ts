@@ -2,24 +2,19 @@
 import {
   accessedType,
   accessOf,
-  definitionsIn,
+  ASSUMED_ROUNDS,
   isLoop,
   lanesOf,
   roundsOf,
-  statementsIn,
   wordsOf,
   type Block,
   type LaneUniformity,
   type Op,
-  type Reference,
   type Statement,
   type StatementOf,
 } from '@isobit/ir';
 import { WIDTH } from '../wasm/code.ts';
 
-const ASSUMED_ROUNDS = 16;
-/** The vector registers of x86. */
-const REGISTERS = 16;
 /** Lanes idle while the longest of four loops ends. */
 const UNEVEN_LOOP_WASTE = 1.4;
 /** What a branch on data costs in mispredictions, in instructions. */
@@ -68,19 +63,6 @@ function costOfLet({ result, expression }: StatementOf<'let'>, lanes: LaneUnifor
   return { alone: 1, vector: words * (isEvenShift ? 1 : (VECTOR_COSTS[op] ?? 1)) };
 }
 
-/** A vector that a loop carries takes a register for each word, and past the last it lives in memory. */
-function costOfSpills(body: Block, lanes: LaneUniformity): Costs {
-  const assigned = statementsIn(body).flatMap((each) =>
-    each.kind === 'set' && !lanes.isUniform(each.variable) ? each.variable : [],
-  );
-  const declared = definitionsIn(body);
-  const carried = assigned.filter(({ id, type }) => lanesOf(type) > 1 && !declared.has(id));
-  const wordsIn = (variables: Iterable<Reference>): number =>
-    [...variables].reduce((total, { type }) => total + wordsOf(type), 0);
-  const isCrowded = wordsIn(new Map(carried.map((each) => [each.id, each])).values()) >= REGISTERS;
-  return { alone: 0, vector: isCrowded ? 2 * wordsIn(carried) : 0 };
-}
-
 function costOfBlock(block: Block, lanes: LaneUniformity): Costs {
   const total = { alone: 0, vector: 0 };
   const add = ({ alone, vector }: Costs, timesAlone = 1, timesVector = timesAlone): void => {
@@ -105,7 +87,6 @@ function costOfBlock(block: Block, lanes: LaneUniformity): Costs {
       const isUneven =
         lanes.diverges(statement) || statement.body.some((inner) => lanes.losesLanes(inner));
       add(of(statement.body), rounds, isUneven ? rounds * UNEVEN_LOOP_WASTE : rounds);
-      add(costOfSpills(statement.body, lanes), rounds);
       add({ alone: 2, vector: isUneven ? 8 : 2 }, rounds);
     } else if (statement.kind === 'set' && lanes.isMasked(statement))
       add({ alone: 0, vector: 3 }, wordsOf(statement.value.type));
@@ -113,7 +94,7 @@ function costOfBlock(block: Block, lanes: LaneUniformity): Costs {
   return total;
 }
 
-export function vectorisingPays(body: Block, lanes: LaneUniformity): boolean {
+export function vectorisingPays(body: Block, lanes: LaneUniformity, spills = 0): boolean {
   const { alone, vector } = costOfBlock(body, lanes);
-  return vector <= 0.85 * WIDTH * alone;
+  return vector + spills <= 0.85 * WIDTH * alone;
 }

@@ -2,9 +2,17 @@
  * Shaders are written for a GPU's compiler, and leave to it what a builder kernel settles as it is
  * traced: ids in variables, coordinates in vectors, running sums in arrays.
  */
-import { memoryNamed, type Kernel, type StatementOf } from '../nodes.ts';
-import { isWide, wordsOf } from '../types.ts';
-import { accessOf, isLoop, statementsIn } from '../walk.ts';
+import type { LaneUniformity } from '../analysis/lanes.ts';
+import {
+  memoryNamed,
+  type Block,
+  type Kernel,
+  type Reference,
+  type Statement,
+  type StatementOf,
+} from '../nodes.ts';
+import { isWide, lanesOf, wordsOf } from '../types.ts';
+import { accessOf, blocksOf, definitionsIn, isLoop, statementsIn } from '../walk.ts';
 import { foldComparisons } from './bounds/comparisons.ts';
 import { hoistInvariants } from './code-motion.ts';
 import { deferNans } from './defer-nans.ts';
@@ -14,8 +22,11 @@ import { replaceArraysWithScalars } from './scalar-replacement.ts';
 import { scalariseCoordinates } from './scalarise.ts';
 import { simplify, tidy } from './simplify.ts';
 import { tuning } from './tuning-hook.ts';
-import { unrollLoops } from './unroll.ts';
+import { ASSUMED_ROUNDS, roundsOf, unrollLoops } from './unroll.ts';
 import { loopOverRows } from './workgroup-rows.ts';
+
+/** The vector registers of x86. */
+const REGISTERS = 16;
 
 /** Arrays that are variables before barrier fission stay in registers through each phase. */
 function beforeLoops(kernel: Kernel): Kernel {
@@ -45,6 +56,27 @@ function keepsSequence(kernel: Kernel, { body }: StatementOf<'for'>): boolean {
   });
 }
 
+/** A vector that a loop carries takes a register for each word, and past the last it lives in memory. */
+function spillsIn(block: Block, lanes: LaneUniformity): number {
+  const wordsIn = (variables: Iterable<Reference>): number =>
+    [...variables].reduce((total, { type }) => total + wordsOf(type), 0);
+  function spillsAt(statement: Statement): number {
+    const inner = blocksOf(statement).reduce((total, nested) => total + spillsIn(nested, lanes), 0);
+    if (!isLoop(statement)) return inner;
+    const declared = definitionsIn(statement.body);
+    const carried = statementsIn(statement.body)
+      .flatMap((each) =>
+        each.kind === 'set' && !lanes.isUniform(each.variable) ? each.variable : [],
+      )
+      .filter(({ id, type }) => lanesOf(type) > 1 && !declared.has(id));
+    const isCrowded =
+      wordsIn(new Map(carried.map((each) => [each.id, each])).values()) >= REGISTERS;
+    const rounds = (statement.kind === 'for' && roundsOf(statement)) || ASSUMED_ROUNDS;
+    return rounds * (inner + (isCrowded ? 2 * wordsIn(carried) : 0));
+  }
+  return block.reduce((total, statement) => total + spillsAt(statement), 0);
+}
+
 export function tuneShaders(): void {
-  tuning.forShaders ??= { beforeLoops, afterLoops, keepsSequence };
+  tuning.forShaders ??= { beforeLoops, afterLoops, keepsSequence, spillsIn };
 }

@@ -9,6 +9,9 @@ const MOST_UNROLLED = 48;
 /** The same, where that may let scalars replace a local array. */
 const MOST_UNROLLED_FOR_ARRAYS = 400;
 
+/** What a cost model takes for a loop whose rounds it cannot count. */
+export const ASSUMED_ROUNDS = 16;
+
 /** How often a loop with constant bounds goes round. */
 export function roundsOf({ from, to, step }: StatementOf<'for'>): number | undefined {
   if (!isConstant(from) || !isConstant(to) || to.bits[0] + step > 0xffffffff) return undefined;
