@@ -236,6 +236,24 @@ function checkTheModel(setup) {
     expect(await listOf(out)).toEqual(upTo(40));
   });
 
+  test("what an invocation stores past a buffer's end does not steer its counted stores", async () => {
+    const steer = kernel(
+      'steer',
+      { keys: input(u32), own: storage(u32), hits: atomic(u32) },
+      ({ keys, own, hits }, i) =>
+        range(0, keys.at(i), () => {
+          hits.update('add', own.at(i), 1);
+          own.put(i, own.at(i).add(1));
+        }),
+    );
+    const [own, hits] = [new Uint32Array(5), new Uint32Array(11)];
+    KEYS.forEach((key, i) => upTo(key, () => [hits[own[i] ?? 0]++, own[i]++]));
+    const { engine } = setup;
+    const args = { own: engine.allocate(u32, 5), hits: engine.allocate(u32, 11) };
+    engine.run(steer, 300, { keys: engine.buffer(KEYS), ...args });
+    expect(await listOf(args.hits)).toEqual([...hits]);
+  });
+
   test('workgroups go round a loop with barriers as often as their data say', async () => {
     const built = shader(
       `tile[l] = key;

@@ -118,15 +118,20 @@ function recordingOf(
     const owner = partitionPoint(u32(0), lengthOf(starts), (k) => loadWord(starts, k).le(quad)).sub(
       1,
     );
+    const storers = new Map<string, ReturnType<typeof copySlotIn>>();
     for (const slotted of buffersOf(kernel).filter(({ name }) => copied.includes(name))) {
       const name = trace.freeName(`${slotted.name}Before`);
       aliases.set(name, slotted.name);
-      copySlotIn(slotted as SlotMemory, name, owner);
+      storers.set(slotted.name, copySlotIn(slotted as SlotMemory, name, owner));
     }
     storeValue(indices, u32(0), u32x4(NOWHERE));
     // It counts up from below zero, and until it gets there its stores fall outside the slot.
     const position = variable(loadWord(starts, owner).sub(quad).mul(RECORDS_IN_QUAD), 'position');
     addAsInvocation(kernel.body, owner, workgroupSize, (statement) => {
+      if (statement.kind === 'store' && storers.has(statement.memory)) {
+        storers.get(statement.memory)!(statement);
+        return 'replaced';
+      }
       if (statement.kind !== 'emit') return undefined;
       storeValue(indices, position, wordOf(statement.index));
       storeValue(values, position, wordOf(statement.value));

@@ -1,8 +1,9 @@
 /** Other ways for a kernel to see the slots of its `output` and `inout` buffers. */
 import { construct, u32 } from '../builder/constructors.ts';
+import { when } from '../builder/control.ts';
 import { currentTrace } from '../builder/trace.ts';
 import { define, select, type Value } from '../builder/value.ts';
-import { isConstant, type Access, type Kernel } from '../nodes.ts';
+import { isConstant, type Access, type Kernel, type StatementOf } from '../nodes.ts';
 import type { SlotMemory } from '../passes/own-slots.ts';
 import { countedLoop } from '../passes/rewrite.ts';
 import { scalarOf, wordsOf, type Type } from '../types.ts';
@@ -12,6 +13,7 @@ import {
   asInput,
   builtinWord,
   derive,
+  lengthOf,
   loadWord,
   memoryOf,
   NOWHERE,
@@ -122,8 +124,15 @@ export function zeroSlot(memory: SlotMemory): void {
   fillEach(memory, memory.slot, () => u32(0));
 }
 
-/** Declares a local array in a slot's place, and fills it from the input `source`. */
-export function copySlotIn(memory: SlotMemory, source: string, owner: Word): void {
+/**
+ * Declares a local array in a slot's place, and fills it from the input `source`. Gives what takes the
+ * place of a store to it, which like the slot's own must do nothing past the end of the buffer.
+ */
+export function copySlotIn(
+  memory: SlotMemory,
+  source: string,
+  owner: Word,
+): (store: StatementOf<'store'>) => void {
   const { memories } = currentTrace();
   const { name, type, stride, slot } = memory;
   memories[memories.indexOf(memory)] = { space: 'local', name, type, stride, length: slot };
@@ -131,4 +140,13 @@ export function copySlotIn(memory: SlotMemory, source: string, owner: Word): voi
   fillEach(memory, slot, (element, offset) =>
     loadWord(source, owner.mul(slot).add(element), offset),
   );
+  const room = lengthOf(source).sub(owner.mul(slot).min(lengthOf(source)));
+  return (store) => {
+    const [whole, portions] = [wordOf(store.value), portionsOf(store, store.value.type, stride, 0)];
+    portions.forEach(({ index, offset }, lane) =>
+      when(index.max(wordOf(store.index)).lt(room), () =>
+        storeValue(name, index, portions.length === 1 ? whole : whole.lane(lane), offset),
+      ),
+    );
+  };
 }
