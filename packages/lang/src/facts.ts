@@ -38,6 +38,8 @@ export interface Facts {
   readonly negative?: Value<'bool'>;
   /** It comes from literals and counters alone, so nobody has declared its type. */
   readonly isWeak?: boolean;
+  /** A shifted literal, which is a `u64` until it meets a number that may be negative. */
+  readonly isMask?: boolean;
   /** For a weak float: the variables that made it one. */
   readonly origins?: readonly Undecided[];
   /** How it was computed, for a use that would rather have that done in another type. */

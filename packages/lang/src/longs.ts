@@ -97,7 +97,8 @@ export function onLongs(operator: string, left: Num, right: Num): Value | Flag {
   if (operator === '<<' || operator === '>>') {
     // `1n << k` is a mask, whose last bit is no sign.
     const isMask = (factsOf(a).literal ?? -1n) >= 0n;
-    return shifted(operator === '<<', toLong(a, isMask ? 'u64' : longScalarOf([a])), b);
+    const moved = shifted(operator === '<<', toLong(a, isMask ? 'u64' : longScalarOf([a])), b);
+    return isMask ? withFacts(moved, { isMask }) : moved;
   }
   // `BigInt(j) - BigInt(k)` may be negative, since nobody declared these unsigned.
   const isUndeclared = [a, b].every(
@@ -106,7 +107,11 @@ export function onLongs(operator: string, left: Num, right: Num): Value | Flag {
       factsOf(each).isWeak ||
       (factsOf(each).literal !== undefined && formOf(each) === 'i64'),
   );
-  const scalar = operator === '-' && isUndeclared ? 'i64' : longScalarOf([a, b]);
+  const yields = (each: Num): boolean =>
+    formOf(each) !== 'u64' || Boolean(factsOf(each).isWeak || factsOf(each).isMask);
+  const meetsSigned =
+    operator !== '&' && [a, b].every(yields) && [a, b].some((each) => isBelowZero(each) !== false);
+  const scalar = (operator === '-' && isUndeclared) || meetsSigned ? 'i64' : longScalarOf([a, b]);
   const [x, y] = [toLong(a, scalar), toLong(b, scalar)];
   const mayBeNegative = scalar === 'u64' && or(isBelowZero(a), isBelowZero(b));
   if (operator === '==') return and(x.eq(y), not(mayBeNegative));

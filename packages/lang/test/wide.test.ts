@@ -92,6 +92,7 @@ const LONGS = [
   'let s = 0n; for (let k = 0n; k < w % 50n; k++) s += k * l; return s;',
   'let s = 0n; s++; if (n > 0) s--; return s + (n < 0 ? -3n : 4n);',
   'return BigInt.asIntN(40, l) / 3n + BigInt.asUintN(33, l) + l ** 3n;',
+  'return ((l >> 8n) + BigInt(i)) / 3n + (((l >> 8n) - (1n << BigInt(i))) >> 1n) + (BigInt(i) * -7n) / 2n;',
   'return (BigInt(i) - BigInt(n)) / 2n + BigInt(Math.trunc(f)) + [1n, -2n, 3n][i % 3];',
   'const a = new BigInt64Array(10); a[i] = w; return a[i] / 2n;',
 ];
