@@ -32,9 +32,12 @@ export const QUIET_DAWN = fileURLToPath(new URL('quiet-dawn.cjs', import.meta.ur
 
 /** Lets software drivers do the same work in less processor time. It is no setting for benchmarks. */
 export function thriftyEnvironment(): Record<string, string> {
+  // Mesa compiles each memory access once for each lane, and compiling is most of its time.
+  const width = process.env.LP_NATIVE_VECTOR_WIDTH ?? '128';
   return {
-    // Mesa compiles each memory access once for each lane, and compiling is most of its time.
-    LP_NATIVE_VECTOR_WIDTH: process.env.LP_NATIVE_VECTOR_WIDTH ?? '128',
+    LP_NATIVE_VECTOR_WIDTH: width,
+    // Its cache would give code for textures that was compiled at another width.
+    MESA_SHADER_CACHE_DIR: fileURLToPath(new URL(`../.tools/mesa-${width}`, import.meta.url)),
     NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(QUIET_DAWN)}`,
   };
 }

@@ -1,10 +1,7 @@
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { backends } from '../../../test/engines.ts';
 import { compare, openBoth } from './differential/compare.ts';
 import { count } from './kit.ts';
-
-// Mesa's cache mixes up texture code of different vector widths, and then crashes or misreads.
-vi.stubEnv('MESA_SHADER_CACHE_DISABLE', 'true');
 
 test.each(backends)('many random sequences of calls agree with Dawn on %s', async (backend) => {
   const devices = await openBoth({ backend });

@@ -1,10 +1,7 @@
-import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { compare, openBoth } from './differential/compare.ts';
 import { EDGE_SHADERS, verdictOn } from './differential/edge-shaders.ts';
 import { count } from './kit.ts';
-
-// Mesa's cache mixes up texture code of different vector widths, and then crashes or misreads.
-vi.stubEnv('MESA_SHADER_CACHE_DISABLE', 'true');
 
 let devices;
 beforeAll(async () => void (devices = await openBoth({ backend: 'cpu' })));
