@@ -111,7 +111,10 @@ const blocks = (page) =>
 
 describe.each(Object.entries(TOOLS))('%s', (_, run) => {
   test('runs the examples, and the programs in the README and the kernel page', async () => {
-    const programs = [blocks('README.md')[0], ...blocks('docs/kernels.md')];
+    const programs = [
+      blocks('README.md').find((code) => code.includes('use kernel')),
+      ...blocks('docs/kernels.md'),
+    ];
     const files = programs.map((code, k) =>
       written(
         `program-${k}.ts`,

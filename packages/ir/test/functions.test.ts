@@ -201,7 +201,7 @@ test.each([
 ])('exact result %#', (build, expected) => expect(valueOf(build), String(build)).toEqual(expected));
 
 test.each([
-  [() => ir.mix(u32(1) as never, 2, 3), /mix takes f32, not u32/],
+  [() => ir.mix(u32(1) as never, 2, 3), /mix takes f32 or .*, not u32/],
   [() => (ir.step as Function)(f32(1)), /step takes 2 arguments but got 1/],
   [() => ir.mix(f32x2(1), f32x3(1) as never, 0), /expected f32x2 but got f32x3/],
   [() => f32x2(1).xyz, /f32x2 has no lane 2/],

@@ -38,7 +38,7 @@ function writable(
 
 /** An array for each invocation. It is zeroed when the invocation starts, wherever it is declared. */
 export function localArray<T extends NumericType>(
-  type: TypeLike<T & SmallType>,
+  type: TypeLike<T> & TypeLike<SmallType>,
   length: number,
   name?: string,
 ): Writable<Loaded<T>>;
@@ -58,7 +58,7 @@ export function localArray(type: Element, length: number, name = 'local'): unkno
 
 /** A zeroed array for each workgroup. With a workgroup size of 1 it is a task's scratch memory. */
 export function workgroupArray<T extends NumericType>(
-  type: TypeLike<T & SmallType>,
+  type: TypeLike<T> & TypeLike<SmallType>,
   length: number,
   name?: string,
 ): Writable<Loaded<T>>;

@@ -118,7 +118,7 @@ function compoundBuffer(
 
 /** A value that all invocations share. */
 export function uniform<T extends NumericType>(
-  type: TypeLike<T & SmallType>,
+  type: TypeLike<T> & TypeLike<SmallType>,
 ): Parameter<'uniform', T, Value<Loaded<T>>>;
 export function uniform<T extends NumericType>(
   type: TypeLike<T>,
@@ -139,7 +139,7 @@ export function uniform(given: TypeLike<NumericType> | Compound): Parameter {
 
 /** A buffer that is read anywhere. */
 export function input<T extends NumericType>(
-  type: TypeLike<T & SmallType>,
+  type: TypeLike<T> & TypeLike<SmallType>,
 ): Parameter<'input', T, Readable<Loaded<T>>>;
 export function input<T extends NumericType>(type: TypeLike<T>): Parameter<'input', T, Readable<T>>;
 export function input<V, S, H>(
@@ -151,7 +151,7 @@ export function input(type: TypeLike<NumericType> | Compound): Parameter {
 
 /** A buffer of which each invocation writes its own `slot` consecutive elements. */
 export function output<T extends NumericType>(
-  type: TypeLike<T & SmallType>,
+  type: TypeLike<T> & TypeLike<SmallType>,
   options?: Slot,
 ): Parameter<'output', T, OutputSlot<Loaded<T>>>;
 export function output<T extends NumericType>(
@@ -170,7 +170,7 @@ export function output(type: TypeLike<NumericType> | Compound, options: Slot = {
 
 /** A buffer of which each invocation reads and writes its own `slot` consecutive elements. */
 export function inout<T extends NumericType>(
-  type: TypeLike<T & SmallType>,
+  type: TypeLike<T> & TypeLike<SmallType>,
   options?: Slot,
 ): Parameter<'inout', T, InoutSlot<Loaded<T>>>;
 export function inout<T extends NumericType>(
@@ -195,7 +195,7 @@ export const UNCOUNTED_EMITS = 0;
  * of one invocation, which saves counting them in a loop of unknown length. Passing it is an error.
  */
 export function collective<T extends NumericType>(
-  type: TypeLike<T & SmallType>,
+  type: TypeLike<T> & TypeLike<SmallType>,
   op: T extends SmallScalar ? CollectiveOp : 'store',
   options?: { emits?: number },
 ): Parameter<'collective', T, Collective<Loaded<T>>>;
@@ -220,7 +220,7 @@ export function collective(
 
 /** A buffer that is read and written anywhere. */
 export function storage<T extends NumericType>(
-  type: TypeLike<T & SmallType>,
+  type: TypeLike<T> & TypeLike<SmallType>,
 ): Parameter<'storage', T, Writable<Loaded<T>>>;
 export function storage<T extends NumericType>(
   type: TypeLike<T>,
