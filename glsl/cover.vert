@@ -6,9 +6,7 @@ precision highp usampler2DArray;
 uniform usampler2DArray count_buffer;
 uniform uint count_word;
 uniform uint count_max;
-// Words per invocation, the most invocations that fit, and the most words.
 uniform uvec3 reach;
-// The viewport's first row, counted through all layers, and its height.
 uniform uvec2 area;
 flat out uint count;
 flat out uint covered;

@@ -57,14 +57,14 @@ export const NO_WORD = 0xffffffff;
 /** Covers the viewport's rows, as far as the invocations reach, with one triangle. */
 export function coverShader(layout: Layout): string {
   const rowWords = 4 * layout.width;
+  // `reach` has the words per invocation, the most invocations that fit, and the most words.
+  // `area` has the viewport's first row, counted through all layers, and its height.
   return `${HEADER}
 
 uniform usampler2DArray count_buffer;
 uniform uint count_word;
 uniform uint count_max;
-// Words per invocation, the most invocations that fit, and the most words.
 uniform uvec3 reach;
-// The viewport's first row, counted through all layers, and its height.
 uniform uvec2 area;
 flat out uint count;
 flat out uint covered;

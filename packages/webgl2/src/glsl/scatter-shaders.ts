@@ -35,6 +35,8 @@ const ROUNDS: Record<PointRound, string> = {
 };
 
 export function pointShader(layout: Layout, side: number, round: PointRound): string {
+  // `flip` turns a value into a key, of which the greatest wins.
+  // Sixteen bits leave 256 depth values between levels, so no rounding can merge or swap two.
   return `${HEADER}
 ${fetchFunction(layout)}
 ${PICK}
@@ -45,7 +47,6 @@ uniform usampler2DArray values;
 uniform usampler2DArray high_plane;
 uniform uint first_record;
 uniform uint stride;
-// Turns a value into a key, of which the greatest wins.
 uniform uint flip;
 uniform vec2 texel_size;
 flat out ${round === 'sum' ? 'uvec4' : 'uint'} mark;
@@ -56,7 +57,6 @@ void main() {
   bool lands = place < window.y;
   ${ROUNDS[round]}
   vec2 centre = (vec2(place & ${side - 1}u, place >> ${log2(side)}) + 0.5) * texel_size - 1.0;
-  // Sixteen bits leave 256 depth values between levels, so no rounding can merge or swap two.
   float depth = (float(level) + 0.5) / 32768.0 - 1.0;
   gl_Position = lands ? vec4(centre, depth, 1.0) : vec4(-4.0, -4.0, 0.0, 1.0);
   gl_PointSize = 1.0;

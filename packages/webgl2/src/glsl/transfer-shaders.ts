@@ -23,11 +23,11 @@ void main() {
 }
 
 export function copyShader(layout: Layout): string {
+  // `shift` is added to a word's number in the target, wrapping, to find it in the source.
   return `${fragmentStart(layout)}
 ${FETCH_RUN}
 uniform uint first_texel;
 uniform usampler2DArray source;
-// What to add to a word's number in the target, wrapping, to find it in the source.
 uniform uint shift;
 
 void main() {
