@@ -36,6 +36,8 @@ export function thriftyEnvironment(): Record<string, string> {
   const width = process.env.LP_NATIVE_VECTOR_WIDTH ?? '128';
   return {
     LP_NATIVE_VECTOR_WIDTH: width,
+    // Mesa's own optimiser, which is the one that reorders floats, still runs. The deep tests add LLVM's.
+    GALLIVM_PERF: process.env.GALLIVM_PERF ?? 'nopt',
     // Its cache would give code for textures that was compiled at another width.
     MESA_SHADER_CACHE_DIR: fileURLToPath(new URL(`../.tools/mesa-${width}`, import.meta.url)),
     NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --require ${JSON.stringify(QUIET_DAWN)}`,

@@ -46,8 +46,10 @@ export function userProject(source, ...installFlags) {
     cpSync('test/package/project', folder, { recursive: true });
     writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
     const imports = SUBPATHS.map((path, k) => `export * as subpath${k} from '${path}';\n`);
-    for (const name of ['every-subpath.js', 'every-type.ts'])
-      writeFileSync(join(folder, name), imports.join(''));
+    writeFileSync(join(folder, 'every-type.ts'), imports.join(''));
+    // That one is imported for its effect on the globals.
+    const quiet = imports.filter((line) => !line.includes('webgpu/auto'));
+    writeFileSync(join(folder, 'every-subpath.js'), quiet.join(''));
     project.installed = await source(folder);
     await project.run('npm', 'install', '--prefer-offline', ...installFlags, project.installed);
   }, 600_000);

@@ -1,6 +1,6 @@
 import { collective, exit, f32x3, i32, input, kernel, range, u32, when } from '@isobit/ir';
 import { describe, expect, test } from 'vitest';
-import { onEachBackend, openEngine, randomWords } from '../../../test/engines.ts';
+import { onEachBackendIfDeep, openEngine, randomWords } from '../../../test/engines.ts';
 import { mergeSort } from '../src/index.ts';
 
 const COMBINE = {
@@ -39,7 +39,7 @@ async function expectScatter(engine, op, type, Typed) {
   expect(await target.read()).toEqual(wanted);
 }
 
-onEachBackend('collectives', (setup) => {
+onEachBackendIfDeep('collectives', (setup) => {
   test.each(Object.keys(COMBINE))('%s on u32', (op) =>
     expectScatter(setup.engine, op, u32, Uint32Array),
   );

@@ -27,7 +27,7 @@ import {
   workgroupArray,
 } from '@isobit/ir';
 import { expect, test } from 'vitest';
-import { onEachBackend } from '../../../test/engines.ts';
+import { onEachBackendIfDeep } from '../../../test/engines.ts';
 
 const upTo = (count, first = 0) => Array.from({ length: count }, (_, k) => first + k);
 
@@ -39,7 +39,7 @@ const PADDED = {
   mirror: (side) => upTo(5).flatMap((k) => (k % 2 ? upTo(side).toReversed() : upTo(side))),
 };
 
-onEachBackend('indexing', (setup) => {
+onEachBackendIfDeep('indexing', (setup) => {
   test('a negative index is out of range, word by word', async () => {
     const parameters = {
       x: input(f32),

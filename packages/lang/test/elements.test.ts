@@ -2,7 +2,7 @@ import { interpret } from '@isobit/ir';
 import * as lang from 'isobit/lang';
 import { expect, test } from 'vitest';
 import { checkKernel } from '../../../src/testing.ts';
-import { onEachBackend } from '../../../test/engines.ts';
+import { onEachBackendIfDeep } from '../../../test/engines.ts';
 import { INPUTS, interpreted, kernelOf, marked } from './harness.ts';
 
 const { array, f32, f32x2, kernel, output, storage, struct, u32, uniform } = lang;
@@ -78,7 +78,7 @@ test("a fn's result is the number that its body gave", () => {
   expect(interpreted(kernelOf(compute))).toEqual(expected);
 });
 
-onEachBackend('elements', (setup) => {
+onEachBackendIfDeep('elements', (setup) => {
   test('an output can be read, and set a member or a lane at a time', async () => {
     const parameters = {
       n: uniform(u32),

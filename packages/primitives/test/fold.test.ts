@@ -10,7 +10,7 @@ import {
   lane,
   LENGTHS,
   NONE,
-  onEachBackend,
+  onEachBackendIfDeep,
   oracle,
   takesRepeats,
   words,
@@ -39,7 +39,7 @@ test('the order is within rounding of an f64 sum, and is not the sequential one'
   expect(oracle.sumOf(values)).not.toBe(values.reduce(oracle.floatAddition.combine));
 });
 
-onEachBackend('reduce and scan', (setup) => {
+onEachBackendIfDeep('reduce and scan', (setup) => {
   test.each([
     ['floats', floats],
     ['integers', integers],
@@ -150,7 +150,7 @@ onEachBackend('reduce and scan', (setup) => {
   });
 });
 
-onEachBackend('segmented reduce', (setup) => {
+onEachBackendIfDeep('segmented reduce', (setup) => {
   const sizes = [3, 0, 1, 8, 255, 256, 0, 0, 257, 511, 512, 9, 65536, 1000, 133000, 7, 0];
   const offsets = oracle.runningSums(Uint32Array.of(5, ...sizes));
   const length = offsets.at(-1) + 300;

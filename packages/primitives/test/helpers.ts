@@ -2,7 +2,13 @@ import { expect } from 'vitest';
 import { Dice } from '../../../conformance/src/dice.ts';
 
 export * as oracle from '../../../conformance/src/cases/primitives-oracles.ts';
-export { backends, onEachBackend, openEngine, takesRepeats } from '../../../test/engines.ts';
+export {
+  backends,
+  onEachBackend,
+  onEachBackendIfDeep,
+  openEngine,
+  takesRepeats,
+} from '../../../test/engines.ts';
 export { Dice };
 
 export const NONE = 0xffffffff;

@@ -7,7 +7,7 @@ import {
   floats,
   integers,
   lane,
-  onEachBackend,
+  onEachBackendIfDeep,
   openEngine,
   oracle,
   words,
@@ -67,7 +67,7 @@ test('the order of the oracle stays close to the exact product', () => {
   expect(oracle.productOf(a, b, { rows: 1, inner: 4096, columns: 1 })[0] / exact).toBeCloseTo(1, 6);
 });
 
-onEachBackend('matrices', (setup) => {
+onEachBackendIfDeep('matrices', (setup) => {
   test.each([
     [0, 4],
     [1, 5],

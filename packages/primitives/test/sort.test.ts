@@ -9,12 +9,12 @@ import {
   integers,
   LENGTHS,
   NONE,
-  onEachBackend,
+  onEachBackendIfDeep,
   oracle,
   words,
 } from './helpers.ts';
 
-onEachBackend('sort', (setup) => {
+onEachBackendIfDeep('sort', (setup) => {
   test('words of every length, leaving the input alone', async () => {
     const { engine } = setup;
     for (const length of LENGTHS) {
@@ -61,7 +61,7 @@ onEachBackend('sort', (setup) => {
   });
 });
 
-onEachBackend('compact and gather', (setup) => {
+onEachBackendIfDeep('compact and gather', (setup) => {
   test('any flag but zero keeps an element, at every length', async () => {
     const { engine } = setup;
     for (const length of LENGTHS) {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { onEachBackend } from '../../../test/engines.ts';
+import { onEachBackendIfDeep } from '../../../test/engines.ts';
 import { fromWgsl } from '../src/index.ts';
 
 const scale = fromWgsl(`
@@ -13,7 +13,7 @@ const scale = fromWgsl(`
 const VALUES = [2 ** -149, -3 * 2 ** -149, 1e-40, 2 ** -126, 0.75, -1.9999999, 1e10, 3e38];
 const SHIFTS = [-1000, -276, -150, -149, -130, -126, -1, 0, 1, 23, 127, 128, 149, 276, 277, 1000];
 
-onEachBackend('ldexp and frexp', (setup) => {
+onEachBackendIfDeep('ldexp and frexp', (setup) => {
   test('equal the same in doubles, through the subnormals', async () => {
     const pairs = VALUES.flatMap((x) => SHIFTS.map((shift) => [Math.fround(x), shift]));
     const expected = pairs.flatMap(([x, shift]) => {
