@@ -1,7 +1,12 @@
 import { InputError } from '@isobit/ir';
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { onEachBackend, openEngine, randomWords, takesRepeats } from '../../../test/engines.ts';
+import {
+  onEachBackendIfDeep,
+  openEngine,
+  randomWords,
+  takesRepeats,
+} from '../../../test/engines.ts';
 import { sharedData } from '../../../test/shared-data.ts';
 import { connectedComponents, readGraph, singleLinkage, spanningForest } from '../src/index.ts';
 import { kruskal } from '../../../conformance/src/oracles/kruskal.ts';
@@ -89,7 +94,7 @@ const STRATEGY = {
   webgl2: 'segmented min',
 };
 
-onEachBackend('spanning forests', (setup) => {
+onEachBackendIfDeep('spanning forests', (setup) => {
   test.each(Object.keys(GRAPHS))("are Kruskal's with %s", async (name) => {
     for (const maximum of [false, true]) await expectKruskal(setup.engine, GRAPHS[name], maximum);
   });

@@ -3,7 +3,7 @@ import { readGraph, sparseMatrix } from '@isobit/graph';
 import { InputError } from '@isobit/ir';
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { onEachBackend, openEngine, takesRepeats } from '../../../../test/engines.ts';
+import { onEachBackendIfDeep, openEngine, takesRepeats } from '../../../../test/engines.ts';
 import { sharedData } from '../../../../test/shared-data.ts';
 import { matrixWithRows, orderedSums, randomVector } from './oracle.ts';
 
@@ -27,7 +27,7 @@ async function apply(engine, source, x, lanes, form, options) {
   return result;
 }
 
-onEachBackend('sparse matrices', (setup) => {
+onEachBackendIfDeep('sparse matrices', (setup) => {
   test.each([
     [1, 'multiply', true],
     [2, 'laplacian', true],
