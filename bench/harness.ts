@@ -54,11 +54,13 @@ export async function race(
   });
 }
 
-const rounded = (value: number): string => String(Number(value.toPrecision(3)));
+export const rounded = (value: number): string => String(Number(value.toPrecision(3)));
 
 /** Collects a benchmark's figures and prints each as it comes. */
 export class Report {
   readonly figures: Figure[] = [];
+  /** Why this run must not replace the recorded one, as when it was narrowed to a few jobs. */
+  unrecorded?: string;
 
   /** How many times faster `ours` is than `peer`. */
   speedUp(what: string, ours: Timing, peer: Timing, goal: Goal = {}): void {
@@ -79,31 +81,27 @@ export class Report {
       : undefined;
     const figure = { what, value, unit, ...goal, met, timings };
     this.figures.push(figure);
-    console.log(`  ${describeFigure(figure).filter(Boolean).join('  |  ')}`);
+    printFigure(figure);
   }
 }
 
-/** The cells of a figure's row: what, result, target, times. */
-export function describeFigure({
-  what,
-  value,
-  unit,
-  atLeast,
-  atMost,
-  met,
-  timings = [],
-}: Figure): string[] {
-  const amount = (size: number): string =>
-    rounded(size) + (/^[×%]?$/.test(unit) ? unit : ` ${unit}`);
-  const goal =
-    atLeast !== undefined
-      ? `≥ ${amount(atLeast)}`
-      : atMost !== undefined
-        ? `≤ ${amount(atMost)}`
-        : '';
+export const withUnit = (amount: string, unit: string): string =>
+  amount + (/^[×%]?$/.test(unit) ? unit : ` ${unit}`);
+
+/** Such as `≥ 6×`, or nothing for a figure with no target. */
+export function describeGoal({ atLeast, atMost, unit }: Figure): string {
+  if (atLeast !== undefined) return `≥ ${withUnit(rounded(atLeast), unit)}`;
+  return atMost === undefined ? '' : `≤ ${withUnit(rounded(atMost), unit)}`;
+}
+
+/** What, result, target, and each median with the fastest and slowest round. */
+export function printFigure(figure: Figure): void {
+  const { what, value, unit, met, timings = [] } = figure;
   const times = timings.map(
     ({ name, medianMs, fastestMs, slowestMs }) =>
       `${name} ${rounded(medianMs)} ms (${rounded(fastestMs)}–${rounded(slowestMs)})`,
   );
-  return [what, amount(value), met === false ? `${goal}, **missed**` : goal, times.join('; ')];
+  const goal = describeGoal(figure) + (met === false ? ', MISSED' : '');
+  const cells = [what, withUnit(rounded(value), unit), goal, times.join('; ')];
+  console.log(`  ${cells.filter(Boolean).join('  |  ')}`);
 }

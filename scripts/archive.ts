@@ -61,8 +61,9 @@ async function compileInto(outDir: string): Promise<void> {
     logLevel: 'warn',
     checks: { pluginTimings: false },
     deps: {
-      neverBundle: ['webgpu', 'koffi'],
-      alwaysBundle: [/^(?!webgpu$|koffi$|node:)/],
+      // Prettier formats the performance page, which the archive lacks.
+      neverBundle: ['webgpu', 'koffi', 'prettier'],
+      alwaysBundle: [/^(?!webgpu$|koffi$|prettier$|node:)/],
       onlyBundle: false,
     },
     // The benchmarks are imported by a name that is only known at run time.

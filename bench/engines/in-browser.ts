@@ -4,7 +4,7 @@ import { chromium, type Page } from '@playwright/test';
 import { fileURLToPath } from 'node:url';
 import { browserFlags } from '../../test/browser/flags.ts';
 import { serveSite } from '../../test/browser/site.ts';
-import { race, type Goal, type Report, type Timing } from '../harness.ts';
+import { race, type Report, type Timing } from '../harness.ts';
 import { peerPath } from '../layout/peers.ts';
 import type { Entrant } from './entrant.ts';
 import { JOB_NAMES, jobOn, type JobName } from './jobs.ts';
@@ -13,20 +13,31 @@ import type { Calls } from './page/main.ts';
 type Kind = Entrant['kind'];
 type Listed = Pick<Entrant, 'name' | 'kind'>;
 
-const COMPARISONS: { ours: Kind; theirs: Kind; label: string; goal: Goal; on: JobName[] }[] = [
+interface Comparison {
+  readonly ours: Kind;
+  readonly theirs: Kind;
+  readonly label: string;
+  /** The least speed, for the jobs that have a target. */
+  targets(api: BackendName): Partial<Record<JobName, number>>;
+}
+
+const COMPARISONS: Comparison[] = [
   {
     ours: 'exact',
     theirs: 'library',
     label: 'exact mode beside the best library',
-    goal: { atLeast: 1 },
-    on: ['map', 'reduce', 'scan', 'sort'],
+    targets: () => ({ map: 1, reduce: 1, scan: 1, sort: 1, coldStart: 0.7 }),
   },
   {
     ours: 'fast',
     theirs: 'by hand',
     label: 'fast mode beside shaders written by hand',
-    goal: { atLeast: 0.9 },
-    on: ['map', 'reduce', 'nBody'],
+    targets: (api) => ({
+      map: 0.9,
+      reduce: 0.9,
+      nBody: 0.9,
+      ...(api === 'webgpu' && { dispatch: 0.9 }),
+    }),
   },
 ];
 
@@ -56,13 +67,13 @@ function compare(
     const what = `${jobOn(api, job).title}: exact mode beside TensorFlow.js`;
     report.speedUp(what, timed('exact')[0], peer, { atLeast: 1 });
   }
-  for (const { ours, theirs, label, goal, on } of COMPARISONS) {
+  for (const { ours, theirs, label, targets } of COMPARISONS) {
     const [[own], peers] = [timed(ours), timed(theirs)];
     if (peers.length === 0) continue;
     const lacking = namesOf(theirs).filter((name) => !peers.some((peer) => peer.name === name));
     const note = lacking.length > 0 ? ` (none in ${lacking.join(' or ')})` : '';
     const what = `${jobOn(api, job).title}: ${label}${note}`;
-    report.figure(what, peers[0].medianMs / own.medianMs, '×', on.includes(job) ? goal : {}, [
+    report.figure(what, peers[0].medianMs / own.medianMs, '×', { atLeast: targets(api)[job] }, [
       own,
       ...peers,
     ]);
@@ -73,6 +84,7 @@ function compare(
 export async function compareEngines(report: Report, api: BackendName): Promise<void> {
   peerPath('@tensorflow/tfjs-core');
   const jobs = JOB_NAMES.filter((job) => process.env.ISOBIT_JOBS?.split(',').includes(job) ?? true);
+  if (jobs.length < JOB_NAMES.length) report.unrecorded = 'ISOBIT_JOBS narrowed it';
   const site = await serveSite(fileURLToPath(new URL('page', import.meta.url)));
   const args = [...browserFlags, '--disable-gpu-program-cache'];
   const browser = await chromium.launch({ executablePath: findBrowser(), args });
