@@ -1,33 +1,40 @@
 /**
- * Writes api.txt from the built package. With --check, fails if that would change it. Either way it
- * fails if a public signature names a type that users cannot import.
+ * Writes docs/reference from the built package. With --check, fails if that would change it. Either
+ * way it fails if a public signature names a type that users cannot import.
  */
 import { spawnSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import manifest from '../package.json' with { type: 'json' };
-import { commandEntries } from './api/commands.ts';
+import { commandsPage } from './api/commands.ts';
 import { readDeclarations } from './api/declarations.ts';
+import { libraryPages } from './api/pages.ts';
 
-const SNAPSHOT = 'api.txt';
-const HEADING =
-  'The public API. `npm run api` rewrites this file, and `npm test` compares it with the build.';
+const REFERENCE = 'docs/reference';
 
 const typeFiles = Object.entries(manifest.exports).flatMap(([path, files]) =>
   typeof files === 'string' ? [] : [[`${manifest.name}${path.slice(1)}`, files.types] as const],
 );
-const { sections, unexported } = readDeclarations(new Map(typeFiles));
-sections.set('The command line', await commandEntries());
-const parts = [...sections].flatMap(([title, entries]) => [`==== ${title} ====`, ...entries]);
-const text = `${[HEADING, ...parts].join('\n\n')}\n`;
+const { subpaths, unexported } = readDeclarations(new Map(typeFiles));
+const pages = libraryPages(subpaths).set('commands.md', await commandsPage());
 
-if (!process.argv.includes('--check')) {
-  writeFileSync(SNAPSHOT, text);
-} else if (text !== readFileSync(SNAPSHOT, 'utf8')) {
-  const diff = ['--no-pager', 'diff', '--no-index', '--', SNAPSHOT, '-'];
-  spawnSync('git', diff, { input: text, stdio: ['pipe', 'inherit', 'inherit'] });
-  console.error(`The API differs from ${SNAPSHOT}. If that is meant, run "npm run api".`);
-  process.exitCode = 1;
+function writePages(folder: string): void {
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder);
+  for (const [name, text] of pages) writeFileSync(join(folder, name), text);
 }
+
+if (process.argv.includes('--check')) {
+  const current = mkdtempSync(join(tmpdir(), 'isobit-reference-'));
+  writePages(current);
+  const diff = ['--no-pager', 'diff', '--no-index', '--', REFERENCE, current];
+  if (spawnSync('git', diff, { stdio: 'inherit' }).status !== 0) {
+    console.error(`The API differs from ${REFERENCE}. If that is meant, run "npm run api".`);
+    process.exitCode = 1;
+  }
+  rmSync(current, { recursive: true });
+} else writePages(REFERENCE);
 
 if (unexported.length > 0) {
   console.error('Export these types from a file in src/, or mark what names them @internal:');

@@ -1,3 +1,4 @@
+// Graph files, layout, spanning forests and sparse matrices. See docs/graph-files.md and docs/layout.md.
 export type { EdgeList } from '@isobit/graph';
 export {
   graphFromObject,

@@ -1,3 +1,4 @@
+// The engine, the builder, the types and the kernel library. See docs/engine.md and docs/builder.md.
 export {
   createEngine,
   DeviceBuffer,

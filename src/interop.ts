@@ -1,3 +1,4 @@
+// Copies to and from a renderer's buffers and textures. See docs/interop.md.
 export {
   exportBuffer,
   exportImage,

@@ -1,3 +1,4 @@
+// All of `isobit`, typed for `'use kernel'` code. Each name means what it does in the builder. See docs/kernels.md.
 import { legalised, withDoubleMaths, withNarrowTypes, withWideLowerings } from '@isobit/engine';
 import * as lang from '@isobit/lang';
 

@@ -1,3 +1,4 @@
+// LCC scenes, whose format has terms of its own. See docs/splats.md#lcc-and-its-terms.
 export {
   LCC_NOTICE,
   openLcc,

@@ -1,3 +1,4 @@
+// The non-uniform FFT and MRI reconstruction. See docs/nufft.md.
 export {
   nufft,
   planNufft,

@@ -1,3 +1,4 @@
+// Reduce, scan, sort, scatter, matrices and the FFT. See docs/primitives.md.
 export {
   compact,
   dot,

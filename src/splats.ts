@@ -1,3 +1,4 @@
+// Reading, gridding and writing Gaussian splats. See docs/splats.md.
 export {
   buildGrid,
   NO_CELL,

@@ -1,3 +1,4 @@
+// Placing and blending microscope tiles. See docs/stitching.md.
 export {
   blendMosaic,
   decodeImage,

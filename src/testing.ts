@@ -1,3 +1,4 @@
+// Assertions that back ends agree, and a checker for kernels. See docs/conformance.md#in-your-own-tests.
 export {
   assertKernelAgrees,
   assertSameBits,

@@ -1,3 +1,4 @@
+// Textures and samplers. See docs/textures.md.
 export {
   copyBufferToTexture,
   copyTextureToBuffer,

@@ -1,3 +1,4 @@
+// WGSL compute shaders as kernels. See docs/wgsl.md.
 import { legalised, withNarrowTypes } from '@isobit/engine';
 import * as wgsl from '@isobit/wgsl';
 

@@ -1,9 +1,29 @@
-/** The library's side of the snapshot, read from the declarations that users get. */
+/** What each subpath exports, read from the declarations that users get. */
 import ts from 'typescript';
+import { commentOf, signatureOf } from './signature.ts';
 
-const printer = ts.createPrinter({ removeComments: true });
-const byName = <T>([a]: readonly [string, T], [b]: readonly [string, T]): number =>
-  a < b ? -1 : Number(a > b);
+export interface Entry {
+  readonly name: string;
+  /** A `shape` is an interface, or a class that is exported as a type alone. */
+  readonly kind: 'value' | 'shape' | 'alias';
+  readonly comment: string;
+  readonly signature: string;
+}
+
+export interface Subpath {
+  readonly name: string;
+  readonly entries: readonly Entry[];
+  /** Names that an earlier subpath exports too, by that subpath. */
+  readonly repeats: ReadonlyMap<string, readonly string[]>;
+  /** The unexported constants that its types are derived from. */
+  readonly constants: readonly string[];
+}
+
+export interface Declarations {
+  readonly subpaths: readonly Subpath[];
+  /** Each type that a public signature names and no subpath exports, with who names it. */
+  readonly unexported: readonly string[];
+}
 
 /** A declaration at the top of a file, which is a whole statement for a constant. */
 function statementOf(declaration: ts.Node): ts.Node | undefined {
@@ -11,21 +31,19 @@ function statementOf(declaration: ts.Node): ts.Node | undefined {
   return node.parent && ts.isSourceFile(node.parent) ? node : undefined;
 }
 
-function textOf(symbol: ts.Symbol): string {
-  return symbol
-    .declarations!.map((declaration) => statementOf(declaration)!)
-    .map((node) => printer.printNode(ts.EmitHint.Unspecified, node, node.getSourceFile()))
-    .map((text) => text.replace(/^(export )?(declare )?/, '').replace(/^( {4})+/gm, halved))
-    .join('\n');
-}
-
-const halved = (indent: string): string => indent.slice(indent.length / 2);
-
-export interface Declarations {
-  /** One for each subpath's file, and one for the constants that their types are derived from. */
-  readonly sections: Map<string, string[]>;
-  /** Each type that a public signature names and no subpath exports, with who names it. */
-  readonly unexported: readonly string[];
+function entryOf(name: string, symbol: ts.Symbol, isTypeOnly: boolean): Entry {
+  const statements = symbol.declarations!.map((declaration) => statementOf(declaration)!);
+  const [comment, ...later] = statements.map(commentOf);
+  const signatures = statements.map((statement, k) => {
+    const signature = signatureOf(statement);
+    const note = later[k - 1]?.replaceAll('\n', ' ');
+    return note ? `/** ${note} */\n${signature}` : signature;
+  });
+  const isValue = symbol.flags & ts.SymbolFlags.Value && !isTypeOnly;
+  const kind = isValue ? 'value' : symbol.flags & ts.SymbolFlags.TypeAlias ? 'alias' : 'shape';
+  const declaredAs = symbol.name.replace(/\$\d+$/, '');
+  const renaming = declaredAs === name ? [] : [`export { ${declaredAs} as ${name} };`];
+  return { name, kind, comment, signature: [...signatures, ...renaming].join('\n') };
 }
 
 export function readDeclarations(files: ReadonlyMap<string, string>): Declarations {
@@ -35,46 +53,51 @@ export function readDeclarations(files: ReadonlyMap<string, string>): Declaratio
     types: [],
   });
   const checker = program.getTypeChecker();
-  const resolved = (symbol: ts.Symbol): ts.Symbol =>
-    symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol;
 
-  const sections = new Map<string, string[]>();
-  const reached = new Set<ts.Symbol>();
-  for (const [subpath, file] of files) {
-    const exported = checker
-      .getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(file)!)!)
-      .map((symbol) => [symbol.name, symbol] as const)
-      .sort(byName);
-    const entries = exported.map(([name, alias]) => {
-      const symbol = resolved(alias);
-      reached.add(symbol);
-      const isTypeOnly = alias.declarations!.some(ts.isTypeOnlyImportOrExportDeclaration);
-      const isValue = symbol.flags & ts.SymbolFlags.Value && !isTypeOnly;
-      return `// ${isValue ? 'export' : 'export type'} ${name}\n${textOf(symbol)}`;
-    });
-    sections.set(subpath, entries);
+  /** Looks through imports, and through a constant that only has the type of another. */
+  function resolved(given: ts.Symbol): ts.Symbol {
+    const symbol = given.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(given) : given;
+    const declaration = symbol.valueDeclaration;
+    const type = declaration && ts.isVariableDeclaration(declaration) && declaration.type;
+    const original = type && ts.isTypeQueryNode(type) && checker.getSymbolAtLocation(type.exprName);
+    return original ? resolved(original) : symbol;
   }
 
-  const constants = new Map<string, string>();
+  const homes = new Map<ts.Symbol, string>();
+  const subpaths = [...files].map(([name, file]) => {
+    const module = checker.getSymbolAtLocation(program.getSourceFile(file)!)!;
+    const exported = checker.getExportsOfModule(module);
+    const entries: Entry[] = [];
+    const repeats = new Map<string, string[]>();
+    for (const alias of exported.sort((a, b) => a.name.localeCompare(b.name, 'en'))) {
+      const symbol = resolved(alias);
+      const home = homes.get(symbol) ?? name;
+      homes.set(symbol, home);
+      const isTypeOnly = alias.declarations!.some(ts.isTypeOnlyImportOrExportDeclaration);
+      if (home === name) entries.push(entryOf(alias.name, symbol, isTypeOnly));
+      else repeats.set(home, [...(repeats.get(home) ?? []), alias.name]);
+    }
+    return { name, entries, repeats, constants: [] as string[] };
+  });
+
   const unexported: string[] = [];
-  const follow = (node: ts.Node, user: ts.Symbol): void => {
+  const listed = new Map<ts.Symbol, string>();
+  function follow(node: ts.Node, user: ts.Symbol, home: string): void {
     const found = ts.isIdentifier(node) ? checker.getSymbolAtLocation(node) : undefined;
     const symbol = found && resolved(found);
     const [declaration] = symbol?.declarations ?? [];
     const isOwn =
       declaration && !program.isSourceFileFromExternalLibrary(declaration.getSourceFile());
-    if (symbol && isOwn && statementOf(declaration) && !reached.has(symbol)) {
-      if (symbol.flags & ts.SymbolFlags.Type) {
-        reached.add(symbol);
-        unexported.push(`${symbol.name}, named by ${user.name}`);
-      } else constants.set(symbol.name, textOf(symbol));
+    const statement = isOwn && statementOf(declaration);
+    if (symbol && statement && !homes.has(symbol) && !listed.has(symbol)) {
+      const isType = symbol.flags & ts.SymbolFlags.Type;
+      if (isType) unexported.push(`${symbol.name}, named by ${user.name}`);
+      else subpaths.find(({ name }) => name === home)!.constants.push(signatureOf(statement));
+      (isType ? homes : listed).set(symbol, home);
     }
-    ts.forEachChild(node, (child) => follow(child, user));
-  };
-  for (const symbol of reached) for (const node of symbol.declarations!) follow(node, symbol);
-  sections.set(
-    'Constants that exported types are derived from',
-    [...constants].sort(byName).map(([, text]) => text),
-  );
-  return { sections, unexported };
+    ts.forEachChild(node, (child) => follow(child, user, home));
+  }
+  for (const [symbol, home] of homes)
+    for (const node of symbol.declarations!) follow(node, symbol, home);
+  return { subpaths, unexported };
 }
