@@ -22,6 +22,7 @@ export class MismatchError extends IsobitError {
   override name = 'MismatchError';
 }
 
+/** The options that are not `backends` go to `createEngine`. */
 export interface AgreementOptions
   extends Omit<EngineOptions, 'backend' | 'device' | 'context'>, WaitOptions {
   /** All three by default. One that cannot start is an error, never a skip. */

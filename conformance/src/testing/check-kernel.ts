@@ -32,7 +32,9 @@ import { listsHalves, type ArrayArguments, type HostCount } from './arrays.ts';
 
 /**
  * Runs a kernel in the interpreter, and tells where it leaves the exact domain, goes out of range,
- * races or fails an assertion. That is slow: keep the count to some thousands.
+ * races or fails an assertion. That is slow: keep the count to some thousands. It gives the first
+ * finding of each kind at each place. To find your lines, it runs the kernel's JavaScript body once
+ * more.
  */
 export function checkKernel<P extends Signature>(
   kernel: TypedKernel<P>,

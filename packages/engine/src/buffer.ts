@@ -136,7 +136,10 @@ export function checkLive({ disposed, isOutOfScope, failure }: Lease, what: stri
   if (failure) throw failure;
 }
 
-/** An array in device memory. */
+/**
+ * An array in device memory. It may be larger than one binding or texture, up to
+ * `engine.info.limits.bufferBytes`.
+ */
 export class DeviceBuffer<T extends NumericType = NumericType> {
   /** In a buffer of structs, what `read` gives their words as. */
   readonly type: T;
@@ -353,7 +356,10 @@ export function buffersIn(value: unknown): DeviceBuffer[] {
   return texels instanceof DeviceBuffer ? [texels] : [];
 }
 
-/** Disposes of each buffer in the given values, looking through arrays and plain objects. */
+/**
+ * Disposes of each buffer in the given values, looking through arrays and plain objects. It is for
+ * work that awaits, and so cannot use `engine.scope`.
+ */
 export function disposeBuffers(...values: unknown[]): void {
   for (const buffer of buffersIn(values)) buffer.dispose();
 }

@@ -18,6 +18,7 @@ export interface BackendReport {
   readonly threads?: number;
 }
 
+/** What `probeBackends` found. */
 export interface Capabilities {
   /** The back end that `createEngine` would give for the same options. */
   readonly selected: BackendName | null;

@@ -163,7 +163,10 @@ export class Engine {
     return this.#scratch(type, length);
   }
 
-  /** Queues `count` invocations, and gives the buffers that they write. Outputs left out are made. */
+  /**
+   * Queues `count` invocations, and gives the buffers that they write. Outputs left out are made. A
+   * buffer that is written can be passed only once.
+   */
   run<P extends Signature>(
     kernel: TypedKernel<P>,
     count: Count,
@@ -264,8 +267,9 @@ export class Engine {
   }
 
   /**
-   * Exchanges the contents of two whole buffers of one type and length, without copying. A recorded
-   * program does so at each run, which makes the two a ping-pong pair.
+   * Exchanges the contents of two whole buffers of one type and length. A recorded program does so
+   * at each run, which makes the two a ping-pong pair. Views and other programs follow the swap. It
+   * moves no data, unless a buffer was made while recording or is part of a longer one.
    */
   swap<T extends NumericType>(a: DeviceBuffer<T>, b: DeviceBuffer<NoInfer<T>>): void {
     checkBuffers('swap', a, b);
@@ -295,7 +299,7 @@ export class Engine {
 
   /**
    * Runs `work`, then disposes of the buffers that it made and did not return. It may return them
-   * alone, or in arrays and plain objects.
+   * alone, or in arrays and plain objects. Start jobs and plans outside it.
    */
   scope<R>(work: () => R): R {
     const made: DeviceBuffer[] = [];
@@ -316,7 +320,11 @@ export class Engine {
     }
   }
 
-  /** Collects the work that `describe` queues, without running it, as a program to run many times. */
+  /**
+   * Collects the work that `describe` queues, without running it, as a program to run many times.
+   * Buffers made while recording belong to the program: `allocate` fills its buffer at each run,
+   * and `buffer` uploads once.
+   */
   record<R>(describe: () => R): Program<R> {
     const outer = this.#scopes;
     this.#scopes = [];
@@ -350,7 +358,11 @@ export class Engine {
     return abortable(options.signal, () => this.queue.profile(options.reset ?? false));
   }
 
-  /** Waits for the work queued so far, and gives its timeline since the profile was last reset. */
+  /**
+   * Waits for the work queued so far, and gives its timeline since the profile was last reset. It
+   * needs the `profile` option, and keeps the first 200,000 events. Devices report only durations,
+   * so commands are drawn end to end from their submission.
+   */
   async trace(options?: WaitOptions): Promise<ChromeTrace> {
     await this.finish(options);
     const { timeline } = this.queue.profiler;
@@ -358,7 +370,10 @@ export class Engine {
     return timeline.trace();
   }
 
-  /** Releases the device and every buffer and program. Reads that are still waiting reject. */
+  /**
+   * Releases the device and every buffer and program. Reads that are still waiting reject. A Node
+   * script exits without it.
+   */
   async dispose(): Promise<void> {
     const helpers = Object.values(this.#helpers).map((helper) =>
       helper.then((each) => each.dispose()),

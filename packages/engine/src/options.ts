@@ -26,7 +26,7 @@ export interface EngineOptions extends DeviceOptions {
   readonly softFloat?: boolean;
   /** Times each kernel, where the device can. */
   readonly profile?: boolean;
-  /** Forces a strategy, by operation. No choice changes a result. */
+  /** Forces a strategy, by the names that `isobit caps` shows. No choice changes a result. */
   readonly strategies?: Readonly<Record<string, string>>;
   /** Told once of each kernel that has a data race, or runs on the CPU. The default is `console.warn`. */
   readonly onWarning?: (message: string) => void;

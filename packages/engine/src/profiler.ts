@@ -5,7 +5,10 @@ export interface KernelProfile {
   /** A kernel's name, `map+reader` for two that were fused, or `(fill)`, `(copy)`, `(scatter)` or `(exchange)`. */
   readonly name: string;
   readonly calls: number;
-  /** Each bound buffer counted once a call, and twice if it is updated in place. */
+  /**
+   * Each bound buffer counted once a call, and twice if it is updated in place. That overstates a
+   * sparse gather, and understates repeated loads.
+   */
   readonly bytes: number;
   /** Present when the engine was made with `profile` and the device has timestamps. */
   readonly milliseconds?: number;
@@ -35,7 +38,9 @@ export interface Profile {
   readonly peakBytes: number;
   /** Taken back from buffers and programs that were never disposed of and cannot be reached. */
   readonly reclaimedBytes: number;
-  /** Read and written by a large copy on this device. Present when kernels are timed. */
+  /**
+   * Read and written by a copy of 64 MiB, which is measured once. Present when kernels are timed.
+   */
   readonly copyBytesPerSecond?: number;
   /** The strategy that each operation used. */
   readonly strategies: Readonly<Record<string, string>>;

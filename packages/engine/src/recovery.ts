@@ -26,9 +26,16 @@ export interface RecoveryOptions extends EngineOptions, WaitOptions {
 }
 
 /**
- * Runs `job` on an engine of its own, and disposes of that afterwards. If the device is lost, fails
- * or is too small, the job is called again on a new device or the next back end that `backend`
- * allows. With none left, the last attempt's error is thrown.
+ * Runs `job` on an engine of its own, and disposes of that afterwards, so return data on the host.
+ *
+ * - After a `DeviceLostError` the job gets a new device of the same back end, `retries` times, and
+ *   then the next back end.
+ * - After a `LimitError` or another `DeviceError` it gets the next back end.
+ * - Any other error is passed on. So is the last one, when no back end is left.
+ *
+ * The next back end is any under `auto`, the rest of a list, and none for a name. Your own `device`
+ * or `context` counts as naming its back end, unless you give a list. If it is lost, one of
+ * isobit's replaces it.
  */
 export async function withRecovery<R>(
   job: (engine: Engine, attempt: Attempt) => R | Promise<R>,

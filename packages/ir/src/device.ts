@@ -14,14 +14,18 @@ import type { Op } from './ops.ts';
 export type BackendName = 'webgpu' | 'webgl2' | 'cpu';
 
 /**
+ * What a device runs natively. A kernel may use any of the first four anywhere, as the engine
+ * lowers what is missing. A strategy names those that it needs.
+ *
  * - `stores`: `storage` buffers.
  * - `atomics`: atomic expressions.
  * - `workgroups`: a workgroup size, with its built-ins, memory and barriers.
  * - `subgroups`: subgroup expressions and built-ins.
- * - `tasks`: few, long invocations run well, as workgroups of one with their memory as scratch.
- *   Such a device also keeps to a kernel's `sequence`.
- * - `scatter`: the scatter command.
- * - `blending`: that command can also add floats, in no fixed order. Only fast mode has it.
+ * - `tasks`: a few long invocations do best, `engine.info.threads` at once, as workgroups of one
+ *   with their memory as scratch. Such a device also keeps to a kernel's `sequence`.
+ * - `scatter`: a collective's emits are combined by drawing points.
+ * - `blending`: points can also add floats, in no fixed order, for `engine.blend`. Only fast mode
+ *   has it.
  * - `timestamps`: commands can be timed on the device.
  */
 export type Feature = (typeof FEATURES)[number];
@@ -86,15 +90,17 @@ export interface DeviceInfo {
 }
 
 export interface DeviceOptions {
-  /** Caps on the device's own limits. */
+  /** Lowers the device's own limits. No result changes. */
   readonly limits?: Partial<Limits>;
-  /** Features to treat as absent. */
+  /**
+   * Features to treat as absent, which reaches other strategies and lowerings. No result changes.
+   */
   readonly without?: readonly Feature[];
-  /** Gives up identical bits, which allows features that cannot keep them. */
+  /** Uses the driver's own arithmetic, functions and blending, and gives up identical bits. */
   readonly fast?: boolean;
   /** CPU threads. The default is one per core. */
   readonly threads?: number;
-  /** Invocations per workgroup, for kernels that leave it open. */
+  /** Invocations per workgroup, for kernels that leave it open. WebGPU's default is 64. */
   readonly workgroupSize?: number;
 }
 

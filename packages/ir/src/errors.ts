@@ -3,12 +3,17 @@ export class IsobitError extends Error {
   override name = 'IsobitError';
 }
 
-/** The caller's data, file or arguments are wrong. The message says what was expected. */
+/**
+ * The caller's data, file or arguments are wrong, or a buffer, program or engine was disposed of.
+ * The message says what was expected. Nothing was queued, and the engine carries on.
+ */
 export class InputError extends IsobitError {
   override name = 'InputError';
 }
 
-/** A kernel is ill-formed, or asks for something that the device lacks. */
+/**
+ * A kernel is ill-formed, failed an assertion, exceeded its `emits`, or cannot run on this device.
+ */
 export class KernelError extends IsobitError {
   override name = 'KernelError';
   readonly kernel: string;

@@ -12,6 +12,7 @@ import { wordsOf } from './types.ts';
 
 export type { RaceSetting };
 
+/** A data race in a kernel. */
 export interface Hazard {
   /** The `file:line:column` of one access, and of the one that it races with. */
   readonly at: string;

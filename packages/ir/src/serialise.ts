@@ -7,7 +7,10 @@ import { routinesIn } from './walk.ts';
 const FORMAT = 'isobit-kernel';
 const VERSION = 3;
 
-/** JSON text for a kernel. Routines are listed once, callees first, and calls hold their position. */
+/**
+ * JSON text for a kernel. Routines are listed once, callees first, and calls hold their position.
+ * The format's version is 3.
+ */
 export function serialiseKernel(kernel: Kernel): string {
   if (!Array.isArray(kernel?.body)) throw new InputError('serialiseKernel() takes a kernel');
   const routines = routinesIn(kernel.body);
@@ -35,7 +38,10 @@ export function parseKernel(text: string): Kernel {
   return stored.version === VERSION ? stored.kernel : fromVersion2(stored.kernel);
 }
 
-/** Reads and validates what `serialiseKernel` wrote. */
+/**
+ * Reads and validates what `serialiseKernel` wrote. It reads versions 1 to 3. A builder's kernel in
+ * version 1 takes any buffer for its structs, and the outputs that it makes count words.
+ */
 export function deserialiseKernel(text: string): Kernel {
   try {
     const kernel = parseKernel(text);

@@ -2,7 +2,7 @@
 export type WideScalar = 'f64' | 'i64' | 'u64';
 /** Integers that only memory holds. */
 export type SmallScalar = 'u8' | 'i8' | 'u16' | 'i16';
-/** A finished kernel has none of these. See `narrow-types.ts`. */
+/** The scalars of 8 and 16 bits. A finished kernel has none: they are widened as it is built. */
 export type NarrowScalar = SmallScalar | 'f16';
 export type Scalar = 'f32' | 'i32' | 'u32' | 'bool' | WideScalar | NarrowScalar;
 export type Lanes = 1 | 2 | 3 | 4;
@@ -45,12 +45,15 @@ export function isType(text: unknown): text is Type {
   return typeof text === 'string' && /^([fiu](32|64)|bool)(x[234])?$/.test(text);
 }
 
+/** 1 for a scalar, and 2 to 4 for a vector. */
 export function lanesOf(type: Type): Lanes {
   return (type.at(-2) === 'x' ? Number(type.at(-1)) : 1) as Lanes;
 }
 
+/** Whether its lanes have 64 bits. */
 export const isWide = (type: Type): boolean => type[1] === '6';
 
+/** Whether its lanes have 8 or 16 bits. */
 export const isNarrow = (type: Type): type is NarrowType => type[1] === '8' || type[1] === '1';
 
 /** The bytes that a value takes in a buffer. */
@@ -61,14 +64,17 @@ export function wordsOf(type: Type): number {
   return lanesOf(type) * (isWide(type) ? 2 : 1);
 }
 
+/** The type of one lane. */
 export function scalarOf<T extends Type>(type: T): ScalarOf<T> {
   return (type.at(-2) === 'x' ? type.slice(0, -2) : type) as ScalarOf<T>;
 }
 
+/** The type with this many lanes of a scalar. */
 export function vectorOf<S extends Scalar>(scalar: S, lanes: number): WithVectors<S> {
   return (lanes === 1 ? scalar : `${scalar}x${lanes}`) as WithVectors<S>;
 }
 
+/** The type with the same number of lanes, of another scalar. */
 export function withScalar<T extends Type, S extends Scalar>(type: T, scalar: S): WithScalar<T, S> {
   return vectorOf(scalar, lanesOf(type)) as WithScalar<T, S>;
 }

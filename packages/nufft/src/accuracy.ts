@@ -7,9 +7,15 @@ import type { Precision } from './precision.ts';
 import { LEAST_WIDTH, MOST_WIDTHS, UPSAMPLINGS, Window, type Upsampling } from './window.ts';
 
 export interface AccuracyOptions {
-  /** The relative l2 error to stay within, whatever the data. The default is 1e-6. */
+  /**
+   * The relative l2 error to stay within, whatever the data. Where terms cancel, it is relative to
+   * their size. The default is 1e-6, and the least is 3e-7, or 1e-13 in double precision.
+   */
   readonly tolerance?: number;
-  /** Grid cells per mode on each axis. Fewer take less memory, and reach fewer digits. */
+  /**
+   * Grid cells per mode on each axis. Fewer take less memory, and reach fewer digits. The default
+   * is the quickest.
+   */
   readonly upsampling?: Upsampling;
   /** Is told of a tolerance that cannot be reached. The default is `console.warn`. */
   readonly onWarning?: (message: string) => void;

@@ -76,7 +76,7 @@ export interface NufftPlan<P extends Precision = 'single'> {
   /**
    * Moves the plan to any number of other points, and for type 3 other targets. It keeps its window
    * and, for types 1 and 2, its FFT and tables. Until this resolves, or if it rejects, the plan has
-   * its old points.
+   * its old points. A program that was recorded with those must be recorded again.
    */
   setPoints(
     points: Points,
@@ -203,7 +203,11 @@ async function designPeriodic(
   };
 }
 
-/** Sorts the points once, for any number of transforms. */
+/**
+ * Sorts the points once, for any number of transforms. Types 1 and 2 take them in a device buffer
+ * too. A coordinate that is not finite on the host, a wrong length, or a grid past 2^28 cells or
+ * the device's largest buffer is an error.
+ */
 export function planNufft<P extends Precision = 'single'>(
   engine: Engine,
   problem: NufftProblem,

@@ -28,6 +28,7 @@ export interface Spreader {
   dispose(): void;
 }
 
+/** Sorts the points once, for spreading and interpolation on their own, in single precision. */
 export async function planSpreader(
   engine: Engine,
   problem: SpreaderProblem,

@@ -23,7 +23,10 @@ import { asWords, fromWords } from './widening.ts';
 export interface Compacted<T extends NumericType> {
   /** As long as the input: the kept elements in order, and then zeros. */
   readonly values: DeviceBuffer<T>;
-  /** One element: how many were kept. */
+  /**
+   * One element: how many were kept. It stays on the device, and can be a later kernel's count: `{
+   * buffer: count, max: values.length }`.
+   */
   readonly count: DeviceBuffer<'u32'>;
 }
 

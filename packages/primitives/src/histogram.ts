@@ -24,10 +24,11 @@ import { tally } from './scatter/tally.ts';
 import { widened } from './widening.ts';
 
 export interface HistogramOptions {
+  /** At most 2^28, or 2^24 with a range. */
   readonly bins: number;
   /**
-   * Cut into equal bins, each of which includes its lower edge, and the last its upper edge too.
-   * Without it, an integer is its own bin.
+   * Bin `k` starts at `low + k * ((high - low) / bins)`, computed in f64, and the last bin includes
+   * `high`. Floats need it. Without it, an integer is its own bin.
    */
   readonly range?: readonly [low: number, high: number];
 }

@@ -26,7 +26,10 @@ export const matmulOperation: Operation<Multiply> = {
   ],
 };
 
-/** The product of `a`, which is `rows` by `inner`, and `b`, which is `inner` by `columns`. All are stored row by row. */
+/**
+ * The product of `a`, which is `rows` by `inner`, and `b`, which is `inner` by `columns`. All are
+ * stored row by row. Integers of 32 or 64 bits wrap. For two long vectors, `dot` is better.
+ */
 export function matmul<T extends NumericScalar>(
   engine: Engine,
   a: DeviceBuffer<T>,

@@ -68,8 +68,16 @@ const joinTable = perMonoid((monoid) =>
 
 /**
  * Combines each `values[r]` into `target[indices[r]]`, lane by lane, and gives the target back.
- * Indices out of range are skipped. Floats are added in fixed point, so their order cannot show.
- * Narrow values may go into a target of the type that they widen to, or of their sum's.
+ * Indices out of range are skipped. `add`, `min` and `max` include the element's old value, and
+ * take time and memory for the whole target. Narrow values may go into a target of the type that
+ * they widen to, or of their sum's. Adding into narrow integers is refused.
+ *
+ * Floats are added in fixed point, so their order cannot show. If an element's addends, its old
+ * value among them, are all below 2^e, and the number of records in the call has `b` binary digits,
+ * then each is rounded to a multiple of 2^(e + b - 63), with halves away from zero. These are
+ * summed exactly, and the sum is rounded once. A sum of zero is +0, one that is too large is an
+ * infinity, and infinities and NaN combine as in IEEE 754. Doubles keep 94 bits, and halves are
+ * summed as `f32` and then rounded.
  */
 export function scatter<T extends NumericType>(
   engine: Engine,

@@ -8,8 +8,9 @@ import type { ReduceOptions } from './reduce.ts';
 import type { Summed, Widened } from './widening.ts';
 
 /**
- * For each `s`, what `reduce` gives for the elements from `offsets[s]` up to `offsets[s + 1]`.
- * The offsets must not fall.
+ * For each `s`, what `reduce` gives for the elements from `offsets[s]` up to `offsets[s + 1]`. The
+ * offsets must not fall. Those past the end stop there. A segment gets the very bits that `reduce`
+ * would give it alone, and work is shared out evenly however unequal the segments are.
  */
 export function segmentedReduce<T extends Exclude<NumericType, NarrowType>>(
   engine: Engine,

@@ -10,7 +10,9 @@ import { byTaskRadix } from './sort/tasks.ts';
 import { byWorkgroupRadix, RADIX_LIMITS } from './sort/workgroups.ts';
 
 export interface SortOptions {
-  /** Compares only this many low bits of unsigned keys, which saves passes. */
+  /**
+   * Compares only this many low bits of unsigned keys, which saves passes. The keys keep the rest.
+   */
   readonly bits?: number;
   /** Equal keys still keep their order. */
   readonly descending?: boolean;
@@ -35,7 +37,10 @@ export const sortOperation: Operation<Sorter> = {
   ],
 };
 
-/** A stable sort that moves `values` with their keys. Both results are new buffers. */
+/**
+ * A stable sort that moves `values` with their keys. Both results are new buffers. Floats sort as
+ * in a `Float32Array`: -0 before +0, and NaNs last, in the order of their bits.
+ */
 export function sort<K extends NumericScalar, V extends NumericType>(
   engine: Engine,
   keys: DeviceBuffer<K>,

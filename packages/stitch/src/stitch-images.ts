@@ -35,7 +35,21 @@ interface Job {
 
 const LEAST_SIDE = 16;
 
-/** The positions of overlapping tiles, in whole pixels. A layout that the images do not bear out is refused. */
+/**
+ * The positions of overlapping tiles, in whole pixels. A layout that the images do not bear out is
+ * an `InputError` that says what to pass. That is so when:
+ *
+ * - a tile matches a neighbour that the options or the positions put elsewhere;
+ * - no pair matches, or none between rows or between columns, unless the grid and `overlap` are
+ *   stated;
+ * - pairs that have detail and yet fail to match outnumber those that match, or a third of them if
+ *   the layout was a guess;
+ * - detail fails to match all along the border between two sets of tiles, as between two wells;
+ * - the grid's size was a guess, and a row or column would hold only tiles whose detail matches
+ *   nothing;
+ * - the layout was a guess, and the specimen is a lattice on which any tiles match, or only a few
+ *   specks hold the tiles together.
+ */
 export async function stitchImages(
   engine: Engine,
   source: TileSource,

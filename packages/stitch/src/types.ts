@@ -57,7 +57,10 @@ export interface ImageFile extends Size {
 export interface TileSource {
   readonly names: readonly string[];
   read(name: string): TileImage | Promise<TileImage>;
-  /** Takes the place of `read`, and saves decoding a plane that is not needed. */
+  /**
+   * Takes the place of `read`, and saves decoding a plane that is not needed. `openImage` gives
+   * what it should.
+   */
   open?(name: string): ImageFile | Promise<ImageFile>;
 }
 

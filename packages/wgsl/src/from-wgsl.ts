@@ -63,6 +63,7 @@ export type WgslTexture = Placed &
 
 export type WgslSampler = Placed & SamplerDeclaration;
 
+/** Its arguments go by the names of the shader's variables. */
 export interface WgslKernel extends TypedKernel {
   readonly bindings: readonly WgslBinding[];
   readonly textures: readonly WgslTexture[];

@@ -33,7 +33,14 @@ function checkOffset(byteOffset: number, bytes: number): void {
   throw new InputError(`byteOffset must be a multiple of 4 from 0 to ${bytes}, not ${byteOffset}`);
 }
 
-/** Copies what your buffer holds now into one of the engine's, on the device. */
+/**
+ * Copies what your buffer holds now into one of the engine's, on the device. Every bit is kept, and
+ * the number of bytes must be a multiple of 4. A `GPUBuffer` needs `COPY_SRC`, and a `WebGLBuffer`
+ * must not be an `ELEMENT_ARRAY_BUFFER`.
+ *
+ * Vectors have no padding: `f32x3` takes 12 bytes, as a vertex attribute does. Import WGSL's
+ * `array<vec3f>` as `f32x4`, and structs as `u32`.
+ */
 export function importBuffer<T extends NumericType>(
   engine: Engine,
   source: GPUBuffer | WebGLBuffer,
@@ -57,7 +64,12 @@ export function importBuffer<T extends NumericType>(
   );
 }
 
-/** Copies a buffer of the engine's into one of yours, on the device, ahead of your next commands. */
+/**
+ * Copies a buffer of the engine's into one of yours, on the device, ahead of your next commands. A
+ * `GPUBuffer` needs `COPY_DST`, and a `WebGLBuffer` must not be an `ELEMENT_ARRAY_BUFFER`. A new
+ * one has `COPY_SRC`, `COPY_DST`, `VERTEX`, `INDEX`, `UNIFORM`, `STORAGE` and `INDIRECT`, or on
+ * WebGL2 `DYNAMIC_COPY`.
+ */
 export function exportBuffer<B extends GPUBuffer | WebGLBuffer = GPUBuffer>(
   engine: Engine,
   source: DeviceBuffer,

@@ -52,7 +52,10 @@ function checkOurs(engine: Engine, ours: DeviceTexture, what: string, theirs?: T
   }
 }
 
-/** Copies your texture into one that kernels can sample, on the device. */
+/**
+ * Copies your texture into one that kernels can sample, on the device. Channels go by value, so the
+ * formats may differ. `out` may be a view of one level and layer, such as a cube's face.
+ */
 export function importImage(
   engine: Engine,
   source: TextureSource,
@@ -73,7 +76,10 @@ export function importImage(
   });
 }
 
-/** Copies the first level of one of the engine's textures to yours, or to a new one of 32-bit channels. */
+/**
+ * Copies the first level of one of the engine's textures to yours, or to a new one of 32-bit
+ * channels. The source may be a view of one level and layer.
+ */
 export function exportImage<T extends GPUTexture | WebGLTexture = GPUTexture | WebGLTexture>(
   engine: Engine,
   source: DeviceTexture,

@@ -30,7 +30,10 @@ export interface SizedTexture<T = GPUTexture | WebGLTexture> {
   readonly height: number;
 }
 
-/** A `WebGLTexture` does not know its size, so it cannot come alone. */
+/**
+ * A `WebGLTexture` does not know its size, so it cannot come alone. A size that is too large is
+ * refused, and a smaller one uses that corner.
+ */
 export type TextureSource<T = GPUTexture | WebGLTexture> = SizedTexture<T> | (T & GPUTexture);
 
 export interface ExportTextureOptions<T = GPUTexture | WebGLTexture> {
@@ -84,12 +87,17 @@ export function shapeFor(
   return checked(bridgeOf(engine), source, direction)[1];
 }
 
-/** For a job that takes textures of several formats. */
+/** The size, channels and scalar type of your texture, for code that takes several formats. */
 export function textureShape(engine: Engine, source: TextureSource): TextureShape {
   return shapeFor(engine, source, 'import');
 }
 
-/** Copies the first channels of each of your texture's texels into a buffer, on the device. */
+/**
+ * Copies the first channels of each of your texture's texels into a buffer, on the device. So
+ * `f32x3` reads RGB from RGBA. Floats, half floats, normalised bytes and depth read as `f32`, and
+ * integers of 8, 16 or 32 bits as `u32` or `i32`. WebGPU reads the other uncompressed formats too,
+ * and needs `TEXTURE_BINDING`.
+ */
 export function importTexture<T extends NumericType>(
   engine: Engine,
   source: TextureSource,
@@ -106,7 +114,14 @@ export function importTexture<T extends NumericType>(
   );
 }
 
-/** Copies each element of a buffer to a texel, on the device, ahead of your next commands. */
+/**
+ * Copies each element of a buffer to a texel, on the device, ahead of your next commands. Spare
+ * channels are set as in (0, 0, 0, 1). A new texture has 32-bit channels, four of them for three
+ * lanes. Read it with `texelFetch` or `textureLoad`.
+ *
+ * WebGPU needs `RENDER_ATTACHMENT`. WebGL2 needs 1, 2 or 4 channels, and floats switch
+ * `EXT_color_buffer_float` on.
+ */
 export function exportTexture<T extends GPUTexture | WebGLTexture = GPUTexture | WebGLTexture>(
   engine: Engine,
   source: DeviceBuffer,

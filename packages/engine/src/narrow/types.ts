@@ -23,7 +23,7 @@ export const i16x2: typeof ir.i16x2 = /* @__PURE__ */ withNarrowTypes(ir.i16x2);
 export const i16x3: typeof ir.i16x3 = /* @__PURE__ */ withNarrowTypes(ir.i16x3);
 export const i16x4: typeof ir.i16x4 = /* @__PURE__ */ withNarrowTypes(ir.i16x4);
 
-/** A stored kernel may have packed buffers. */
+// A stored kernel may have packed buffers.
 export const deserialiseKernel: typeof ir.deserialiseKernel = /* @__PURE__ */ legalised(
   /* @__PURE__ */ withNarrowTypes(ir.deserialiseKernel),
 );

@@ -30,11 +30,13 @@ export interface TextureOptions {
   readonly size?: TextureExtent;
   /** The default is `2d`, or `2d-array` if there are several layers. */
   readonly dimension?: TextureDimension;
+  /** The default is 1. */
   readonly mipLevelCount?: number;
   /** The first level's texels, as `write` takes them. All others start as zero. */
   readonly data?: TexelData;
 }
 
+/** A texture for kernels to load, sample and store. Free it with `dispose` or `engine.scope`. */
 export function createTexture(engine: Engine, options: TextureOptions): DeviceTexture {
   if (!(engine instanceof Engine)) throw new InputError('the first argument must be an engine');
   checkOptionNames('createTexture', options, [

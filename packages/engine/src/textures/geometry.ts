@@ -5,6 +5,7 @@ import type { Triple } from './boxes.ts';
 /** `[width, height, depth or layers]`. Sides that are left out are 1. */
 export type TextureExtent = readonly number[];
 
+/** By default, the whole of the first level. */
 export interface TextureRegion {
   readonly mipLevel?: number;
   /** Its first texel. The third number is a depth or a layer. */

@@ -70,6 +70,7 @@ export class DeviceTexture {
   /**
    * The memory of the whole texture: level after level, then layers, rows and texels, with no gaps.
    * A texel that is narrower than a word lies in the low bits of a word of its own.
+   * `engine.swap(a.texels, b.texels)` makes two textures a ping-pong pair.
    */
   readonly texels: DeviceBuffer<'u32'>;
   /** @internal */

@@ -8,10 +8,12 @@ export function withWideLowerings<C>(constructor: C): C {
   return constructor;
 }
 
+/** A signed 64-bit integer, which is a `bigint` on the host. See docs/types.md. */
 export const i64: ir.TypeConstructor<'i64'> = /* @__PURE__ */ withWideLowerings(ir.i64);
 export const i64x2: ir.TypeConstructor<'i64x2'> = /* @__PURE__ */ withWideLowerings(ir.i64x2);
 export const i64x3: ir.TypeConstructor<'i64x3'> = /* @__PURE__ */ withWideLowerings(ir.i64x3);
 export const i64x4: ir.TypeConstructor<'i64x4'> = /* @__PURE__ */ withWideLowerings(ir.i64x4);
+/** An unsigned 64-bit integer, which is a `bigint` on the host. See docs/types.md. */
 export const u64: ir.TypeConstructor<'u64'> = /* @__PURE__ */ withWideLowerings(ir.u64);
 export const u64x2: ir.TypeConstructor<'u64x2'> = /* @__PURE__ */ withWideLowerings(ir.u64x2);
 export const u64x3: ir.TypeConstructor<'u64x3'> = /* @__PURE__ */ withWideLowerings(ir.u64x3);

@@ -17,6 +17,7 @@ export interface LinkageCut extends WaitOptions {
   readonly threshold?: number;
 }
 
+/** The sets of nodes that edges join, whatever their direction. */
 export async function connectedComponents(
   engine: Engine,
   { nodeCount, sources, targets }: EdgeList,

@@ -43,11 +43,16 @@ export interface LayoutOptions
   /** Whether nodes start from the layout of a coarser graph, unless most have a position. The default is true. */
   readonly multilevel?: boolean;
   /**
-   * Whether the multilevel start ends by strengthening short springs and weakening long ones. It does
-   * by default, up to a million edges, unless a setting of the forces is given.
+   * Whether the multilevel start ends by making springs that are short among their neighbours up to
+   * twice as strong, and long ones weaker. It does by default, up to a million edges, unless the
+   * weights are distances or a setting of the forces is given.
    */
   readonly tighten?: boolean;
-  /** Whether a larger weight makes a longer edge. By default, if the file calls it a distance or a length. */
+  /**
+   * Whether a larger weight makes a longer edge. By default it does if the file calls it
+   * `distance`, `length`, `km` or the like, unless a weight is negative or `edgeWeightInfluence` or
+   * `edgeForce` is set.
+   */
   readonly distances?: boolean;
 }
 
@@ -90,7 +95,10 @@ export function weighsDistances(
   return isUntuned && namesDistance(weightName ?? '') && weights.every((weight) => weight >= 0);
 }
 
-/** Puts a graph on the device, and gives its nodes their start positions. */
+/**
+ * Puts a graph on the device, and gives its nodes their start positions. An edge pulls both its
+ * ends, whichever way it is stored.
+ */
 export async function createLayout(
   engine: Engine,
   graph: EdgeList | GraphObject,

@@ -24,7 +24,10 @@ import { checkCount, naturalRadius, type LayoutSettings, type Settings } from '.
 export interface LayoutRunOptions extends RunControls {
   /** The most steps to take. The default is 500. */
   readonly iterations?: number;
-  /** Stops once the mean move is below this share of the layout's natural radius. 0 never stops. */
+  /**
+   * Stops once the mean move is below this share of the natural radius. The default is 1e-5, and 0
+   * never stops.
+   */
   readonly tolerance?: number;
   /** Is given a checkpoint before the run's first step, and at every hundredth iteration. */
   readonly onCheckpoint?: (checkpoint: Uint8Array) => void;
@@ -142,7 +145,10 @@ export class Layout {
     return this.#hold(node, false);
   }
 
-  /** Adds and removes nodes and edges. The rest keep their places, and a refused change does nothing. */
+  /**
+   * Adds and removes nodes and edges. The rest keep their places, and a refused change does
+   * nothing. The new tables are built beside the old.
+   */
   update(change: LayoutChange, { signal }: WaitOptions = {}): Promise<void> {
     return this.#inTurn(async () => {
       const settings = this.#settings;
@@ -163,7 +169,10 @@ export class Layout {
     }, signal);
   }
 
-  /** The graph, the settings and the motion, for `resumeLayout` on any back end. */
+  /**
+   * The graph, the settings and the motion, for `resumeLayout` on any back end. The format's
+   * version is 1.
+   */
   checkpoint({ signal }: WaitOptions = {}): Promise<Uint8Array> {
     return this.#inTurn(async () => {
       const state = await this.#simulation.read(signal);

@@ -5,47 +5,67 @@ import { FARTHEST, NEAREST } from './device/space.ts';
 /** How hard an edge pulls its ends together, as kernel code. The distance is always above zero. */
 export type EdgeForce = (distance: Value<'f32'>, weight: Value<'f32'>) => Value<'f32'>;
 
-/** The choices that decide a layout's bits, which a checkpoint therefore holds. */
+/**
+ * The choices that decide a layout's bits, which a checkpoint therefore holds. Where graphology has
+ * a setting, it has graphology's name and Gephi's formula. The natural radius is the square root of
+ * `scalingRatio` times the total mass.
+ */
 export interface LayoutSettings {
+  /** The default is 2. */
   readonly dimensions: 2 | 3;
+  /** The default is 1. */
   readonly seed: number;
-  /** The strength of repulsion. */
+  /**
+   * The strength of repulsion, which falls as 1/d. A node's mass is its degree plus one. The
+   * default is 10.
+   */
   readonly scalingRatio: number;
-  /** The default suits the graph. */
+  /** The pull towards the origin. The default is weaker for deep graphs, such as meshes. */
   readonly gravity: number;
   /** Gravity grows with the distance from the origin. The default, unless `gravity` is given. */
   readonly strongGravityMode: boolean;
-  /** An edge pulls with the size of its weight to this power. The default suits the weights. */
+  /**
+   * An edge pulls with the size of its weight to this power. By default weights are scaled and
+   * evened out.
+   */
   readonly edgeWeightInfluence: number;
-  /** Dissuades hubs: an edge's pull is divided by its source's mass. */
+  /** Dissuades hubs: an edge's pull is divided by its source's mass. Off by default. */
   readonly outboundAttractionDistribution: boolean;
-  /** An edge pulls with the logarithm of its length. */
+  /** An edge pulls with the logarithm of its length. Off by default. */
   readonly linLogMode: boolean;
-  /** Keeps the nodes' discs from overlapping. */
+  /** Keeps the nodes' discs from overlapping, with Barnes–Hut on too. Off by default. */
   readonly adjustSizes: boolean;
   /** `false` is the same as a theta of 0. */
   readonly barnesHutOptimize: boolean;
-  /** A cell stands in for its nodes when its width over its distance is at most this. */
+  /**
+   * A cell stands in for its nodes when its width over its distance is at most this. The default is
+   * 0.7, and 0 is exact. At 0.5 the error is under 1.5%.
+   */
   readonly barnesHutTheta: number;
-  /** ForceAtlas2's adaptive speed, or kick-drift-kick. */
+  /** ForceAtlas2's adaptive speed, which is the default, or kick-drift-kick. */
   readonly integrator: 'adaptive' | 'kdk';
-  /** For `adaptive`: more is faster and less steady. */
+  /** For `adaptive`: more is faster and less steady. The default is 1. */
   readonly jitterTolerance: number;
-  /** For `adaptive`: divides each move. */
+  /** For `adaptive`: divides each move. The default is 1. */
   readonly slowDown: number;
-  /** For `kdk`: the first step's length in time. */
+  /** For `kdk`: the first step's length in time. The default is 0.8. */
   readonly timeStep: number;
-  /** For `kdk`: the share of its velocity that a node loses in each step. */
+  /** For `kdk`: the share of its velocity that a node loses in each step. The default is 0.1. */
   readonly damping: number;
-  /** For `kdk`: the share by which each step is shorter than the last. */
+  /** For `kdk`: the share by which each step is shorter than the last. The default is 0.005. */
   readonly cooling: number;
-  /** For `kdk`. */
+  /** For `kdk`. The default is the natural radius. */
   readonly maxAcceleration: number;
-  /** The farthest that a node goes in one step. */
+  /**
+   * The farthest that a node goes in one step. The default is the natural radius, or 10 with sizes.
+   */
   readonly maxMove: number;
-  /** Below 1, each step takes a seeded mini-batch of this share of the edges, which pull the harder. */
+  /** Each step takes a seeded share p of the edges, which pull 1/p as hard. The default is 1. */
   readonly edgeFraction: number;
-  /** Steps between renumberings of the nodes along a space-filling curve, or 0 for none. */
+  /**
+   * Steps between renumberings of the nodes along a space-filling curve, or 0 for none. Your own
+   * numbers do not change. The default is 100 from 50,000 nodes, and otherwise 0.
+   */
   readonly reorderEvery: number;
 }
 

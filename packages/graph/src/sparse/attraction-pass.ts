@@ -28,7 +28,12 @@ import { segmentedReduce } from '@isobit/primitives';
 import { SparseMatrix } from './sparse-matrix.ts';
 import { kernelName, termParameters, termsOf, type TermKind } from './terms.ts';
 
-/** A graph in compressed sparse rows, in the first channel of each texture. */
+/**
+ * A graph in compressed sparse rows, in the first channel of each texture. They are read at each
+ * call, so they can change on the GPU, and take about 24 more bytes for each entry while the pass
+ * runs. Indices may be integers, or floats up to 2^24. They are not checked: a column out of range
+ * is a node at the origin.
+ */
 export interface CsrTextures {
   readonly nodeCount: number;
   /** The length of `columns` and `weights`. */
@@ -43,7 +48,10 @@ export interface CsrTextures {
 export interface AttractionOptions<T = GPUTexture | WebGLTexture> {
   /** The spring constant. A recorded program calls a function at each run. The default is 1. */
   readonly strength?: number | (() => number);
-  /** Dissuades hubs: each node's pull is divided by the sum of its edges' weights. */
+  /**
+   * Dissuades hubs: each node's pull is divided by the sum of its edges' weights. A sum of zero
+   * gives zero.
+   */
   readonly normalised?: boolean;
   /** Your texture to write to. Without it a new one is made, as wide as the positions. */
   readonly out?: TextureSource<T>;
@@ -167,7 +175,8 @@ function importCsr(engine: Engine, graph: CsrTextures): CsrBuffers {
 
 /**
  * For each node `i`, `strength` times the sum over its edges of `w (x_j - x_i)`. Node `i` is texel
- * `i` of both textures. A fourth channel is ignored in the positions, and zero in the result.
+ * `i` of both textures. A fourth channel is ignored in the positions, and zero in the result. Both
+ * forms of the graph give the same bits. A matrix is faster, as its shards are built once.
  */
 export function attractionPass<T extends GPUTexture | WebGLTexture = GPUTexture | WebGLTexture>(
   engine: Engine,

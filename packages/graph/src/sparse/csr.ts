@@ -3,7 +3,10 @@ import type { Precision } from '@isobit/primitives';
 import type { EdgeList } from '../edge-list.ts';
 import { checkEdges } from '../forest/check-edges.ts';
 
-/** A matrix in compressed sparse rows: row `r` has the entries from `rowStarts[r]` to `rowStarts[r + 1]`. */
+/**
+ * A matrix in compressed sparse rows: row `r` has the entries from `rowStarts[r]` to `rowStarts[r +
+ * 1]`. These are scipy's `indptr`, `indices` and `data`.
+ */
 export interface CsrArrays {
   readonly rowStarts: Uint32Array | Int32Array;
   readonly columns: Uint32Array | Int32Array;

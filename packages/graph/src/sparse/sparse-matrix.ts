@@ -20,9 +20,15 @@ import type { Form } from './terms.ts';
 export interface ShardingOptions {
   /** Entries in a shard: a power of two from 8 to 1024. The default depends on the device. */
   readonly shardSize?: number;
-  /** The most shards whose partial sums are held at once, apart from those of hubs. */
+  /**
+   * The most shards whose partial sums are held at once, apart from those of hubs, which are rows
+   * of over 16 shards. The default is 2^22.
+   */
   readonly tileShards?: number;
-  /** `sell` is SELL-C-σ: slower to build and padded, but neighbouring shards read together. */
+  /**
+   * `sell` is SELL-C-σ with C = 32 and σ = 1024: padded and slower to build, but a GPU's
+   * neighbouring invocations read side by side. The default is `csr`.
+   */
   readonly storage?: 'csr' | 'sell';
 }
 
@@ -32,13 +38,19 @@ export interface SparseMatrixOptions extends ShardingOptions {
    * stores one triangle of a symmetric matrix.
    */
   readonly mirror?: boolean;
-  /** Of the weights on the device. With `double` the matrix takes only vectors of `f64`. */
+  /**
+   * Of the weights on the device. `single`, the default, rounds them to f32, and then refuses an
+   * `x` of `f64` if that changed one. With `double` the matrix takes only `f64`.
+   */
   readonly precision?: Precision;
 }
 
 const TILE_SHARDS = 0x400000;
 
-/** A sparse matrix in device memory. */
+/**
+ * A sparse matrix in device memory. It takes 4 bytes for each entry, 4 or 8 for its weight, 8 for
+ * each row and 12 for each shard. `x` holds scalars or vectors, and `out` must be another buffer.
+ */
 export class SparseMatrix {
   readonly rowCount: number;
   readonly columnCount: number;
@@ -92,7 +104,10 @@ export class SparseMatrix {
     return this.#checkedSum('product', x, out);
   }
 
-  /** For each row, the sum of `w * (x[column] - x[row])`: the pull of springs, which is `-Lx`. */
+  /**
+   * For each row, the sum of `w * (x[column] - x[row])`: the pull of springs, which is `-Lx`. It
+   * subtracts before it sums, so it loses nothing far from the origin.
+   */
   laplacian<T extends FloatType | DoubleType>(
     x: DeviceBuffer<T>,
     out?: DeviceBuffer<NoInfer<T>>,
@@ -152,7 +167,10 @@ export class SparseMatrix {
   }
 }
 
-/** Copies a matrix to the device. Of a graph, edge `e` is an entry in row `sources[e]`. */
+/**
+ * Copies a matrix to the device. Of a graph, edge `e` is an entry in row `sources[e]`. Repeated
+ * entries add up. A weight that is not finite on the device is an `InputError`.
+ */
 export function sparseMatrix(
   engine: Engine,
   matrix: CsrArrays | EdgeList,

@@ -36,7 +36,10 @@ function writable(
   return isCompound(element) ? new CompoundWritable(memory, element.shape) : new Writable(memory);
 }
 
-/** An array for each invocation. It is zeroed when the invocation starts, wherever it is declared. */
+/**
+ * An array for each invocation. It is zeroed when the invocation starts, wherever it is declared.
+ * All of an invocation's arrays together hold at most 8 KiB.
+ */
 export function localArray<T extends NumericType>(
   type: TypeLike<T> & TypeLike<SmallType>,
   length: number,
@@ -76,6 +79,7 @@ export function workgroupArray(type: Element, length: number, name = 'tile'): un
   return writable('workgroup', type, length, name);
 }
 
+/** A zeroed array of atomic integers for each workgroup. */
 export function workgroupAtomics<T extends AtomicType>(
   type: TypeLike<T>,
   length: number,

@@ -61,7 +61,16 @@ export type MatrixType<C extends Side, R extends Side> = ((
 
 export const isCompound = (type: unknown): type is Compound => 'shape' in Object(type);
 
-/** A record of numbers, vectors, matrices, arrays and other structs. */
+/**
+ * A record of numbers, vectors, matrices, arrays and other structs. It has WGSL's memory layout,
+ * and its `pack` and `unpack` convert on the host.
+ *
+ * So an `f32x3` member takes four words, and a flat list of x, y and z is not an array of such
+ * structs. A buffer of plain numbers is accepted if it is padded by hand, and refused if its size
+ * shows that it is flat. A size that fits both is refused if it is exactly the flat size for the
+ * count, and the would-be padding words differ or were never given. `buffer.as(type)` says what you
+ * mean, and is always accepted.
+ */
 export function struct<M extends Record<string, Member>>(given: M): Struct<M> {
   let end = 0;
   const members = Object.entries(given).map(([name, type]) => {

@@ -45,14 +45,19 @@ export function constructorOf<T extends Type>(type: T): TypeConstructor<T> {
   });
 }
 
+/**
+ * A 32-bit IEEE 754 float. Calling a type makes or converts a value: `f32(i)`, `f32x4(v, 0, 1)`.
+ */
 export const f32: TypeConstructor<'f32'> = /* @__PURE__ */ constructorOf('f32');
 export const f32x2: TypeConstructor<'f32x2'> = /* @__PURE__ */ constructorOf('f32x2');
 export const f32x3: TypeConstructor<'f32x3'> = /* @__PURE__ */ constructorOf('f32x3');
 export const f32x4: TypeConstructor<'f32x4'> = /* @__PURE__ */ constructorOf('f32x4');
+/** A signed 32-bit integer. Converting a float truncates and saturates, and NaN becomes 0. */
 export const i32: TypeConstructor<'i32'> = /* @__PURE__ */ constructorOf('i32');
 export const i32x2: TypeConstructor<'i32x2'> = /* @__PURE__ */ constructorOf('i32x2');
 export const i32x3: TypeConstructor<'i32x3'> = /* @__PURE__ */ constructorOf('i32x3');
 export const i32x4: TypeConstructor<'i32x4'> = /* @__PURE__ */ constructorOf('i32x4');
+/** An unsigned 32-bit integer. Converting a float truncates and saturates, and NaN becomes 0. */
 export const u32: TypeConstructor<'u32'> = /* @__PURE__ */ constructorOf('u32');
 export const u32x2: TypeConstructor<'u32x2'> = /* @__PURE__ */ constructorOf('u32x2');
 export const u32x3: TypeConstructor<'u32x3'> = /* @__PURE__ */ constructorOf('u32x3');

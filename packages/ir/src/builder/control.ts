@@ -8,6 +8,7 @@ import { coerce, Value } from './value.ts';
 
 export * from './variable.ts';
 
+/** A branch: runs `accept` where the condition holds, and `reject` elsewhere. */
 export function when(condition: Value<'bool'>, accept: () => void, reject?: () => void): void {
   currentTrace().add({
     kind: 'if',
@@ -46,7 +47,11 @@ export type Counter<Bound> = Value<
     : 'i32'
 >;
 
-/** Counts from `from` towards `to`, which it leaves out. Both are evaluated once. */
+/**
+ * Counts from `from` towards `to`, which it leaves out. Both are evaluated once. The counter is an
+ * `i32` if either bound is an `i32` or a negative number. TypeScript cannot see the sign of a
+ * `number`, so write `range(i32(-radius), radius + 1, …)`.
+ */
 export function range<const From extends Index, const To extends Index>(
   from: From,
   to: To,
@@ -102,10 +107,12 @@ function countedFromZero(
   return { start: 0, end, valueAt };
 }
 
+/** Leaves the innermost `range`, `loopWhile` or `loop`. */
 export function breakLoop(): void {
   currentTrace().addLocated({ kind: 'break' });
 }
 
+/** Goes on to the next round of the innermost loop. */
 export function continueLoop(): void {
   currentTrace().addLocated({ kind: 'continue' });
 }

@@ -44,12 +44,18 @@ function addMessage(kind: Message['kind'], parts: readonly unknown[]): void {
   trace.define('u32', { kind: 'call', routine, args });
 }
 
-/** Shows text, kernel values, structs and matrices on one line, at the engine's next wait. */
+/**
+ * Shows text, kernel values, structs and matrices on one line, at the engine's next wait. A line
+ * holds at most 62 numbers. The text stays on the host, and never enters a shader.
+ */
 export function print(...parts: unknown[]): void {
   addMessage('print', parts);
 }
 
-/** Where `condition` is false, the engine's next wait fails and shows `parts`. The invocation goes on. */
+/**
+ * Where `condition` is false, the engine's next wait fails and shows `parts`. The invocation goes
+ * on. The first 10 failures since the last wait are kept.
+ */
 export function assert(condition: Like<'bool'>, ...parts: unknown[]): void {
   when(coerce('bool', condition).not(), () => addMessage('assert', parts));
 }

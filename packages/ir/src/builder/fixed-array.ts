@@ -5,7 +5,10 @@ import { indexWord, type Index } from './memory.ts';
 import { currentTrace, fail } from './trace.ts';
 import { coerce, select, Value } from './value.ts';
 
-/** An array as a value: a member of a struct, a uniform, or what a variable holds. */
+/**
+ * An array as a value: a member of a struct, a uniform, or what a variable holds. Keep long arrays
+ * in a buffer or a `localArray`, which are cheap to index.
+ */
 export class FixedArray<out V = unknown> {
   readonly items: readonly V[];
 

@@ -38,18 +38,22 @@ export function invocationId(): Value<'u32x3'> {
   return u32x3(index.rem(extent.x), row.rem(extent.y), row.div(extent.y));
 }
 
+/** This invocation's index within its workgroup. */
 export function localIndex(): Value<'u32'> {
   return builtin('localIndex', userLocation());
 }
 
+/** The index of this invocation's workgroup. */
 export function workgroupIndex(): Value<'u32'> {
   return builtin('workgroupIndex', userLocation());
 }
 
+/** This invocation's index within its subgroup. */
 export function subgroupLane(): Value<'u32'> {
   return builtin('subgroupLane', userLocation());
 }
 
+/** 32, unless the kernel declares `anyOrder` and so gets the device's own subgroups. */
 export function subgroupSize(): Value<'u32'> {
   return builtin('subgroupSize', userLocation());
 }

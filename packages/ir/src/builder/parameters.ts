@@ -62,6 +62,7 @@ export interface ResourceParameter<H, A> extends Parameter<'resource', 'u32', H>
 }
 
 export interface Slot {
+  /** How many consecutive elements each invocation owns. The default is 1. */
   readonly slot?: number;
 }
 
@@ -149,7 +150,9 @@ export function input(type: TypeLike<NumericType> | Compound): Parameter {
   return isCompound(type) ? compoundBuffer('input', type) : buffer('input', typeOf(type), Readable);
 }
 
-/** A buffer of which each invocation writes its own `slot` consecutive elements. */
+/**
+ * A buffer of which each invocation writes its own `slot` consecutive elements. They start as zero.
+ */
 export function output<T extends NumericType>(
   type: TypeLike<T> & TypeLike<SmallType>,
   options?: Slot,
@@ -191,8 +194,19 @@ export function inout(type: TypeLike<NumericType> | Compound, options: Slot = {}
 export const UNCOUNTED_EMITS = 0;
 
 /**
- * A buffer that any invocation can contribute to, at any index. `emits` bounds the contributions
- * of one invocation, which saves counting them in a loop of unknown length. Passing it is an error.
+ * A buffer that any invocation can contribute to, at any index. Integers take every `op`. Floats
+ * take `add`, `min`, `max` and `store`. Under `store` the highest invocation wins, and the others
+ * include the element's old value.
+ *
+ * On floats, `min` and `max` are those of `Math`: NaN wins, and -0 is below +0. `add` sums in fixed
+ * point and rounds once, as `scatter` does, with `b` taken from the number of emits to that one
+ * element: a thousand addends keep 53 bits of the largest. Doubles are cut at 2^-94 of the largest
+ * addend. These take time and memory for the whole buffer, as well as for the emits.
+ *
+ * Floats and stores that are emitted in a loop of unknown length are counted in a first pass,
+ * unless `emits` bounds them for each invocation. An invocation that exceeds it makes the engine's
+ * next wait reject with a `KernelError`, and the buffer cannot be used again. That check costs the
+ * wait one small read, unless the kernel's loops show that it keeps the bound.
  */
 export function collective<T extends NumericType>(
   type: TypeLike<T> & TypeLike<SmallType>,

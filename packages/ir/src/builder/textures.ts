@@ -138,6 +138,10 @@ export abstract class TextureHandle<
   }
 }
 
+/**
+ * What a kernel's body gets for a `texture`. A position counts texels, and a place runs from 0 to
+ * 1.
+ */
 export class SampledTexture<
   D extends TextureDimension = TextureDimension,
   S extends TexelScalar = TexelScalar,
@@ -310,6 +314,7 @@ export class SampledTexture<
   }
 }
 
+/** What a kernel's body gets for a `storageTexture`. */
 export class StorageTexture<
   D extends StorageDimension = StorageDimension,
   S extends TexelScalar = TexelScalar,
@@ -397,7 +402,11 @@ const resource = <H, A>(declare: (name: string) => H): ResourceParameter<H, A> =
   declare,
 });
 
-/** A texture that is loaded and sampled. It takes any format that reads as `scalar`. */
+/**
+ * A texture that is loaded and sampled. It takes any format that reads as `scalar`. A kernel is
+ * compiled once for each format, number of levels and set of sampler modes that it is given, and
+ * not again for another size.
+ */
 export function texture<D extends TextureDimension = '2d', S extends TexelScalar = 'f32'>(
   dimension: D = '2d' as D,
   scalar: TypeLike<S> = 'f32' as S,
@@ -408,7 +417,11 @@ export function texture<D extends TextureDimension = '2d', S extends TexelScalar
   return resource((name) => new SampledTexture({ name, kind: 'sampled', dimension, sampleType }));
 }
 
-/** One level of a texture, whose texels are written, read, or both. */
+/**
+ * One level of a texture, whose texels are written, read, or both. It may have any format, and the
+ * default `access` is `write`. One dispatch may read some levels or layers of a texture and write
+ * others.
+ */
 export function storageTexture<F extends TextureFormat, D extends StorageDimension = '2d'>(
   format: F,
   options: { readonly dimension?: D; readonly access?: StorageAccess } = {},

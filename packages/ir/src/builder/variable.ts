@@ -35,6 +35,7 @@ export type Assignable<V> =
         ? FixedArray<Assignable<Item>> | readonly Assignable<Item>[]
         : { readonly [K in keyof V]?: Assignable<V[K]> };
 
+/** Has `get` and `set` for the whole, and a variable for each part, as in `best.id.set(k)`. */
 export type VariableOf<V> =
   V extends Value<infer T>
     ? Variable<T>
@@ -51,6 +52,7 @@ export type VariableOf<V> =
             } & FixedArray<Item>
           : { readonly [K in keyof V]: VariableOf<V[K]> });
 
+/** A value that can change, and so can carry a result out of a branch or loop. */
 export function variable<T extends Type>(initial: Value<T>, name?: string): Variable<T>;
 /** A struct's members and an array's `items` are variables too. */
 export function variable<V extends object>(initial: V, name?: string): VariableOf<V>;

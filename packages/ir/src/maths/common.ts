@@ -19,16 +19,19 @@ export const abs: LaneFunction<NumericType, 1> = /* @__PURE__ */ inline(
   (x) => (x.type[0] === 'u' ? x : x.abs()),
   NUMBERS,
 );
+/** The first operand if the two compare equal, or if either is NaN. */
 export const min: LaneFunction<NumericType, 2> = /* @__PURE__ */ inline(
   'min',
   (a, b) => a.min(b),
   NUMBERS,
 );
+/** The first operand if the two compare equal, or if either is NaN. */
 export const max: LaneFunction<NumericType, 2> = /* @__PURE__ */ inline(
   'max',
   (a, b) => a.max(b),
   NUMBERS,
 );
+/** `clamp(x, low, high)` is `min(max(x, low), high)`. */
 export const clamp: LaneFunction<NumericType, 3> = /* @__PURE__ */ inline(
   'clamp',
   (x, low, high) => x.clamp(low, high),
@@ -52,8 +55,9 @@ export const ceil: LaneFunction<AnyFloat, 1> = /* @__PURE__ */ onFloats('ceil', 
 export const trunc: LaneFunction<AnyFloat, 1> = /* @__PURE__ */ onFloats('trunc', (x) => x.trunc());
 /** Halves go to the even neighbour. */
 export const round: LaneFunction<AnyFloat, 1> = /* @__PURE__ */ onFloats('round', (x) => x.round());
+/** Correctly rounded. */
 export const sqrt: LaneFunction<AnyFloat, 1> = /* @__PURE__ */ onFloats('sqrt', (x) => x.sqrt());
-/** `x - floor(x)`. */
+/** `x - floor(x)`. It is within 0.5 ulp. */
 export const fract: LaneFunction<AnyFloat, 1> = /* @__PURE__ */ onFloats('fract', (x) =>
   x.sub(x.floor()),
 );
@@ -61,9 +65,11 @@ export const fract: LaneFunction<AnyFloat, 1> = /* @__PURE__ */ onFloats('fract'
 export const saturate: LaneFunction<AnyFloat, 1> = /* @__PURE__ */ onFloats('saturate', (x) =>
   x.clamp(0, 1),
 );
+/** Degrees as radians, within 1.5 ulp. */
 export const radians: LaneFunction<AnyFloat, 1> = /* @__PURE__ */ onFloats('radians', (x) =>
   x.mul(Math.PI / 180),
 );
+/** Radians as degrees, within 1.5 ulp. */
 export const degrees: LaneFunction<AnyFloat, 1> = /* @__PURE__ */ onFloats('degrees', (x) =>
   x.mul(180 / Math.PI),
 );
@@ -75,12 +81,18 @@ export const modf: <T extends AnyFloat>(x: Value<T>) => { fract: Value<T>; whole
     return { fract: x.sub(whole), whole };
   });
 
-/** `a * b + c`. Halves round once. Wider floats round twice, as no GPU language promises to fuse them. */
+/**
+ * `a * b + c`. Halves round once. Wider floats round twice, as no GPU language promises to fuse
+ * them. The error is within 2 ulp of the larger term.
+ */
 export const fma: LaneFunction<AnyFloat, 3> = /* @__PURE__ */ onFloats(
   'fma',
   (a, b, c) => narrow.fma?.(a, b, c) ?? a.mul(b).add(c),
 );
-/** `a * (1 - t) + b * t`, which is `a` at 0 and `b` at 1. */
+/**
+ * `a * (1 - t) + b * t`, which is `a` at 0 and `b` at 1. Between them it is within 2 ulp of the
+ * larger end.
+ */
 export const mix: LaneFunction<AnyFloat, 3> = /* @__PURE__ */ onFloats('mix', (a, b, t) =>
   a.mul(literalLike(t, 1).sub(t)).add(b.mul(t)),
 );
@@ -88,7 +100,10 @@ export const mix: LaneFunction<AnyFloat, 3> = /* @__PURE__ */ onFloats('mix', (a
 export const step: LaneFunction<AnyFloat, 2> = /* @__PURE__ */ onFloats('step', (edge, x) =>
   select(edge.le(x), literalLike(x, 1), 0),
 );
-/** `smoothstep(low, high, x)` goes from 0 at `low` to 1 at `high`, and is level at both. */
+/**
+ * `smoothstep(low, high, x)` goes from 0 at `low` to 1 at `high`, and is level at both. It is `t *
+ * t * (3 - 2 * t)` of the clamped share `t`, within 2 ulp of 1.
+ */
 export const smoothstep: LaneFunction<AnyFloat, 3> = /* @__PURE__ */ onFloats(
   'smoothstep',
   (low, high, x) => {
@@ -107,11 +122,13 @@ export const isNaN: FloatTest = /* @__PURE__ */ onFloats('isNaN', (x) => sizeIs(
 export const isInf: FloatTest = /* @__PURE__ */ onFloats('isInf', (x) => sizeIs('eq', x));
 export const isFinite: FloatTest = /* @__PURE__ */ onFloats('isFinite', (x) => sizeIs('lt', x));
 
+/** Whether every lane is true. */
 export const all: (flags: Value<BoolType>) => Value<'bool'> = /* @__PURE__ */ inline<Flag>(
   'all',
   (flags) => flags.lanes().reduce((a, b) => a.and(b)),
   ['bool'],
 );
+/** Whether some lane is true. */
 export const any: (flags: Value<BoolType>) => Value<'bool'> = /* @__PURE__ */ inline<Flag>(
   'any',
   (flags) => flags.lanes().reduce((a, b) => a.or(b)),

@@ -8,7 +8,9 @@ import { packHalves, unpackHalves } from './half-floats.ts';
 import type { Float, Word } from './lane-wise.ts';
 
 type Integer = 'i32' | 'u32';
+/** Packs lanes into a word as WGSL's function of that name does, with `x` in the lowest bits. */
 export type Packer<T extends Type> = (lanes: Value<T>) => Value<'u32'>;
+/** Unpacks a word as WGSL's function of that name does, with the lowest bits as `x`. */
 export type Unpacker<T extends Type> = (word: Like<'u32'>) => Value<T>;
 
 /** The low bits of each lane, side by side. */

@@ -60,7 +60,7 @@ const TAIL = [
 
 /**
  * Random words as standard normal variates, one from each: the quantile of `(word + 1/2) / 2^32`.
- * So they lie within 6.34 of zero.
+ * So they lie within 6.34 of zero. Each is within 4 ulp.
  */
 export const normalVariate = /* @__PURE__ */ laneWise(
   'normalVariate',

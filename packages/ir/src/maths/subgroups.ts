@@ -47,7 +47,10 @@ export const subgroupAll = (condition: Flag): Flag => subgroupBallot(condition.n
 /** True in the lowest active lane alone. */
 export const subgroupElect = (): Flag => activeLanes().trailingZeros().eq(ownLane());
 
-/** The `value` of another lane, bit for bit. `lane` is taken modulo the subgroup's size. */
+/**
+ * The `value` of another lane, bit for bit. `lane` is taken modulo the subgroup's size. An inactive
+ * lane gives zero.
+ */
 export function subgroupShuffle<T extends NumericType>(
   value: Value<T>,
   lane: Like<'u32'>,
@@ -68,7 +71,9 @@ export function subgroupFirst<T extends NumericType>(value: Value<T>): Value<T> 
 
 /**
  * Combines `value` over the active lanes, or over those below this one (`exclusive`), or those and
- * this one (`inclusive`). Of floats, `min` and `max` put -0 below 0, and pass over NaN.
+ * this one (`inclusive`). Of floats, `min` and `max` put -0 below 0, and pass over NaN. Floats add
+ * and multiply as a balanced tree over the 32 lanes, with inactive ones left out. A prefix takes in
+ * that tree's subtrees, the nearest first.
  */
 export function subgroup<T extends NumericType>(
   op: SubgroupCombination,

@@ -51,7 +51,12 @@ export function saturated(type: SmallType, given: unknown): unknown {
 
 /**
  * The same buffer of small integers, with stores like those of a `Uint8ClampedArray`: they take any
- * number, round halves to even, and stop at the ends of the type's range.
+ * number, round halves to even, and stop at the ends of the type's range. A store to one lane, as
+ * in `x[i].r *= 1.5`, does so too. A copy of an element is a vector of integers, whose lanes
+ * truncate.
+ *
+ * Without it, a kernel that would wrap in a buffer made from a `Uint8ClampedArray` gets a warning.
+ * Such a buffer's `read` gives a `Uint8Array`, for `image.data.set()`.
  */
 export function clamped<R extends Exclude<Role, 'uniform' | 'input'>, T extends SmallType, H>(
   parameter: Parameter<R, T, H>,

@@ -30,6 +30,14 @@ function small<T extends SmallType>(type: T): SmallTypeConstructor<T> {
   return Object.assign(make, { type }) as SmallTypeConstructor<T>;
 }
 
+/**
+ * A 16-bit IEEE 754 float. In the builder, `bitcast` goes between one and the low 16 bits of a
+ * `u32`.
+ *
+ * `engine.buffer(array, f16)` and `write` round a `Float32Array` or `Float64Array`, and take a
+ * `Uint16Array` as bits. Where there is no `Float16Array`, as in Node 20, `read` gives the same
+ * numbers in a `Float32Array`. `buffer.as(u16)` has the bits everywhere.
+ */
 export const f16: TypeConstructor<'f16'> = /* @__PURE__ */ halves('f16');
 export const f16x2: TypeConstructor<'f16x2'> = /* @__PURE__ */ halves('f16x2');
 export const f16x3: TypeConstructor<'f16x3'> = /* @__PURE__ */ halves('f16x3');

@@ -89,6 +89,10 @@ function describeAll(): Record<TextureFormat, FormatInfo> {
   return Object.fromEntries(names.map((name) => [name, describe(name)])) as never;
 }
 
+/**
+ * WebGPU's uncompressed colour formats, `depth16unorm`, `depth24plus`, `depth32float` and
+ * `stencil8`.
+ */
 export const TEXTURE_FORMATS: Readonly<Record<TextureFormat, FormatInfo>> =
   /* @__PURE__ */ describeAll();
 

@@ -39,7 +39,12 @@ const STEPS_BETWEEN_READS = 8;
 const ERROR_PER_TOLERANCE = 1 / 4;
 const LARGEST_EXPONENT = 127;
 
-/** The image x that solves (AᴴWA + λI)·x = AᴴW·samples, with each coil's samples in turn. */
+/**
+ * The image x that solves (AᴴWA + λI)·x = AᴴW·samples, with each coil's samples in turn. It takes
+ * steps of conjugate gradients, and stops by itself once the residual, or the curvature along a
+ * step, is as small as the operator's own error. Scaling the samples, weights or maps only scales
+ * the result.
+ */
 export async function reconstruct(
   engine: Engine,
   input: Scan & { readonly samples: Float32Array | ComplexBuffer },

@@ -67,7 +67,8 @@ function taper(modes: readonly number[], calibration: number): Float32Array {
 
 /**
  * One map for each coil's samples. At each voxel their squared sizes add up to 1, and they take the
- * image's slow changes of phase. With no `weights`, the density compensation is computed.
+ * image's slow changes of phase. With no `weights`, the density compensation is computed. A map is
+ * the coil's image from the centre of k-space, over the root sum of squares of them all.
  */
 export async function estimateSensitivities(
   engine: Engine,

@@ -83,6 +83,7 @@ export async function normalOperator(
   };
 }
 
+/** The normal operator AᴴWA as a convolution, which needs no spreading. */
 export async function planToeplitz(
   engine: Engine,
   scan: Scan,

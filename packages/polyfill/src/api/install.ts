@@ -9,7 +9,10 @@ export interface InstallOptions extends EngineOptions {
   readonly replace?: boolean;
 }
 
-/** A `GPU` for compute, each of whose devices runs on an engine with these options. */
+/**
+ * A `GPU` for compute, each of whose devices runs on an engine with these options. It changes no
+ * global.
+ */
 export function createGpu(options: EngineOptions = {}): GPU {
   nameInterfaces();
   return new Gpu(options);

@@ -76,7 +76,10 @@ function checkFits(engine: Engine, axes: readonly Axis[], what: string): void {
   }
 }
 
-/** Plans transforms of row-major arrays of one to three axes, each of any length. */
+/**
+ * Plans transforms of row-major arrays of one to three axes, each of any length. A buffer holds at
+ * most 2^28 elements, padding included.
+ */
 export function planFft<P extends Precision = 'single'>(
   engine: Engine,
   shape: number | readonly number[],

@@ -15,14 +15,24 @@ import {
 import { kernelName } from '../names.ts';
 import { bitsOfRank, rankOf, unsignedOf, type Word } from '../ordering.ts';
 
-/** An associative way to combine two values. It need not be commutative. */
+/**
+ * An associative way to combine two values. It need not be commutative. Define it once, since each
+ * new one is compiled afresh. Narrow elements are given to it as `u32`, `i32` or `f32`.
+ */
 export interface CustomOperator<T extends NumericType> {
   /** The value that changes nothing: one number for every lane, or one for each. */
   readonly identity: number | bigint | readonly (number | bigint)[];
-  /** `earlier` stands for elements that come before those of `later`. */
+  /**
+   * `earlier` stands for elements that come before those of `later`. It is written as a kernel's
+   * body is.
+   */
   combine(earlier: Value<T>, later: Value<T>): Value<T>;
 }
 
+/**
+ * Integer sums wrap. `min` and `max` are those of `Math`: NaN wins, and -0 is below +0. With no
+ * elements the result is 0, the far end of the type (for floats, an infinity), or your `identity`.
+ */
 export type Operator<T extends NumericType> = 'sum' | 'min' | 'max' | CustomOperator<T>;
 
 export type Item = Value<NumericType>;

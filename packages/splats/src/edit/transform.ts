@@ -36,7 +36,10 @@ export interface TransformOptions extends WaitOptions {
   readonly translate?: Triple;
   /** Keeps the splats whose centres end up in this box. The environment stays whole. */
   readonly crop?: { readonly min: Triple; readonly max: Triple };
-  /** Names the coordinate system of the result. It converts nothing. */
+  /**
+   * Names the coordinate system of the result. It converts nothing. A scene that is moved loses its
+   * old code.
+   */
   readonly epsg?: number;
 }
 

@@ -23,7 +23,12 @@ export interface OpenSplatsOptions extends WaitOptions {
 }
 
 export interface OpenSceneOptions extends OpenSplatsOptions {
-  /** The coarser levels, finest first. Without it they are found by their names. */
+  /**
+   * The coarser levels, finest first, which are taken unchecked. Without it they are found by their
+   * names: `name_1.ply`, `name_2.ply` and so on, up to the first gap. One found so must be
+   * readable, have fewer splats than the level before and cover about the same space, or it is left
+   * out with a warning.
+   */
   readonly lods?: readonly SplatSource[];
   readonly environment?: SplatSource;
 }
@@ -102,7 +107,21 @@ async function open(
   }
 }
 
-/** Reads a file's header, and checks it against the file's size. A scene gives its finest level. */
+/**
+ * Reads a file's header, and checks it against the file's size. A scene gives its finest level.
+ *
+ * - PLY is ASCII or binary of either byte order, with floats or doubles. Properties are found by
+ *   name, in any order and case, with or without CloudCompare's `scalar_`. Others, and other
+ *   elements, are ignored. `red`, `green` and `blue` can stand for `f_dc`, and `opacity_linear` for
+ *   `opacity`. Without `scale_2` (2DGS), the third size is 0. CSV has the same names.
+ * - In `.splat`, a quaternion byte `v` means `v / 127.5 - 1`.
+ * - glTF's splats are placed by its nodes. Compressed, indexed and sparse data is refused.
+ * - An opacity above 1, which `opacity_linear` and SOG 3 can hold, is lowered to 1 and counted in a
+ *   warning. Harmonics of degree 4 are cut to 3, with a warning.
+ * - A truncated file, a header that claims too much, a mesh or a plain point cloud is an
+ *   `InputError`, from the header alone wherever the file's size shows it. More data than the
+ *   header declares is a warning for binary PLY, and an `InputError` for ASCII.
+ */
 export async function openSplats(
   source: SplatSource,
   options: OpenSplatsOptions = {},

@@ -1,6 +1,9 @@
 import { InputError } from '@isobit/ir';
 
-/** A path (in Node), a `File` or other `Blob`, or a file's bytes. */
+/**
+ * A path (in Node), a `File` or other `Blob`, or a file's bytes. It is read more than once, so it
+ * cannot be a pipe.
+ */
 export type SplatSource = string | Blob | Uint8Array;
 
 export type ShDegree = 0 | 1 | 2 | 3;
@@ -26,15 +29,26 @@ export type Triple = readonly [number, number, number];
 
 /** What a file says of all its splats. */
 export interface SplatTags {
-  /** How they were trained, which tells a renderer how to draw them. */
+  /**
+   * How they were trained, which tells a renderer how to draw them. It is written again wherever
+   * the format has a place for it.
+   */
   readonly model?: 'antialiased' | '2dgs';
-  /** A splat's true position is its row's plus this, which keeps survey coordinates precise. */
+  /**
+   * A splat's true position is its row's plus this, which keeps survey coordinates precise. Rows
+   * and ranges are relative to it. LCC and the tile index have keys for it and for `epsg`, one PLY
+   * file gets doubles again, compressed PLY has both in comments, and SOG in `extras`. SPZ has no
+   * place for them, so a warning gives them.
+   */
   readonly offset?: Triple;
   /** The EPSG code of the coordinate system. */
   readonly epsg?: number;
 }
 
-/** Splats that can be read any number of times, a chunk at a time. It holds nothing open. */
+/**
+ * Splats that can be read any number of times, a chunk at a time. It holds nothing open. An object
+ * of your own with this shape works anywhere a file does.
+ */
 export interface SplatFile extends SplatTags {
   readonly name: string;
   readonly count: number;

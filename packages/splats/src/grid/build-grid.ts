@@ -23,7 +23,11 @@ import { mergeRanges, surveyFile, type SplatRanges, type Survey } from './survey
 export interface GridOptions extends PassOptions {
   /** A cell's size along x and y. The default is 30. */
   readonly cellSize?: number | readonly [number, number];
-  /** For a scene with one level of detail: how many to have in all. Each halves the one before. */
+  /**
+   * For a scene with one level of detail: how many to have in all. Each has half the splats of the
+   * one before, rounded up. Merging goes in blocks of up to 65,536 splats while the rest wait in
+   * the temporary folder, which needs about twice the scene's size as PLY.
+   */
   readonly lodCount?: number;
   /** Picks the sample by which a large scene is divided into blocks for merging. The default is 0. */
   readonly seed?: number;
@@ -91,7 +95,21 @@ export function checkKept({ file, kept }: Survey): void {
   if (kept === 0) throw fileError(file, file.count === 0 ? 'it has no splats' : why);
 }
 
-/** Finds the bounds and ranges of a scene, and how many splats each of its cells holds. */
+/**
+ * Finds the bounds and ranges of a scene, and how many splats each of its cells holds. The grid
+ * suits any engine. A splat's cell is `floor((x - min.x) / cellSize[0])` and likewise for y, in
+ * f64, where `min` is the least centre over all levels.
+ *
+ * - A splat with a NaN, or with an infinite position, size, rotation, colour or harmonic, is
+ *   dropped and counted. A log scale over 88.72 is an infinite size. Normals and extra properties
+ *   are not looked at. With no splat to keep in level 0, it is an `InputError`.
+ * - An infinite opacity logit or a log scale of minus infinity is kept: alpha is 0 or 1, and the
+ *   size is 0. A zero or subnormal quaternion becomes the identity.
+ * - A constant attribute has a range of one value and codes of 0, which decode exactly.
+ * - If outliers make the scene over 65,535 cells across, all splats are kept, and the cell size
+ *   along that axis doubles until it fits, with a warning.
+ * - Levels with fewer harmonics than others are padded with zeros.
+ */
 export async function buildGrid(
   engine: Engine,
   given: SplatScene,
@@ -193,7 +211,10 @@ export interface CellChunk {
   readonly cells: Uint32Array;
 }
 
-/** Reads one level's file again, in order, and tells which cell each splat is in. */
+/**
+ * Reads one level's file again, in order, and tells which cell each splat is in. This is for
+ * renderers that want cells and no file.
+ */
 export async function* readCells(
   engine: Engine,
   grid: SplatGrid,

@@ -1,4 +1,8 @@
-/** The second pass: how many splats each cell has at each level. */
+/**
+ * The second pass: how many splats each cell has at each level.
+ *
+ * Cell numbers need the bounds, so they cannot come in the first.
+ */
 import type { DeviceBuffer, Engine } from '@isobit/engine';
 import { InputError, u32x2 } from '@isobit/ir';
 import { histogram, sort } from '@isobit/primitives';

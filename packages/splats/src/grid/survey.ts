@@ -1,4 +1,9 @@
-/** The first pass: which splats are kept, and the range of each attribute. */
+/**
+ * The first pass: which splats are kept, and the range of each attribute.
+ *
+ * Kernels find the ranges of runs of splats, which the host merges. They compare floats as
+ * integers, so no device's treatment of subnormals can show.
+ */
 import {
   f32x4,
   input,

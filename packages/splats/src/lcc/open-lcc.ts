@@ -204,7 +204,10 @@ function openEnvironment(manifest: Manifest, source: ByteSource): SplatFile {
   return { name: source.name, count, shDegree, layout, ...manifest.tags, chunks };
 }
 
-/** Opens an LCC scene. Each level has its splats in the order of the index. */
+/**
+ * Opens an LCC scene. Each level has its splats in the order of the index. It reads version 5, with
+ * file names in any case. `shift`, `scale` and the collision mesh are not applied.
+ */
 export function openLcc(source: LccSource, { signal }: WaitOptions = {}): Promise<SplatScene> {
   return abortable(signal, () => openFiles(source));
 }

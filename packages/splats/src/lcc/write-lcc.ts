@@ -186,7 +186,19 @@ async function addScene(
   await files.add(MANIFEST, jsonBytes({ version: '5.0', guid, ...manifest }));
 }
 
-/** Writes a grid as an LCC scene. The format has terms of its own: see `LCC_NOTICE`. */
+/**
+ * Writes a grid as an LCC scene. The format has terms of its own: see `LCC_NOTICE`. The files are
+ * `meta.lcc`, `index.bin`, `data.bin` and `attrs.lcp`, with `shcoef.bin` if a level has harmonics
+ * and `environment.bin` if there is a background.
+ *
+ * - Positions are exact, and rotations are kept to a quarter of a degree.
+ * - Colour and alpha are kept to half of 1/255, and colours are clamped to between 0 and 1.
+ * - Sizes are kept to half of 1/65,535 of the scene's range of linear sizes. Splats over 4,096
+ *   times the median size go to the environment, which has a range of its own. Those whose longest
+ *   axis is out by over half count as `clamped`.
+ * - Harmonics are kept to half of 1/2,047 of the channel's range, or of 1/1,023 for green. The
+ *   background has them only if the scene does.
+ */
 export async function writeLcc(
   engine: Engine,
   grid: SplatGrid,

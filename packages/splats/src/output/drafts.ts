@@ -5,7 +5,11 @@ import { folderOfMap } from '../files/folders.ts';
 import type { Draft } from '../platform/types.ts';
 import { draftInDirectory } from './directory-draft.ts';
 
-/** A folder's path (in Node), a directory handle (in a browser), or a map to fill with the files. */
+/**
+ * A folder's path (in Node), a directory handle (in a browser), or a map to fill with the files.
+ * Files are written aside, and moved into place once all are complete. With a directory handle they
+ * are then copied, and replace the old ones one by one.
+ */
 export type SceneOutput = string | FileSystemDirectoryHandle | Map<string, Uint8Array>;
 
 function draftInMap(target: Map<string, Uint8Array>): Draft {

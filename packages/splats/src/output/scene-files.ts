@@ -12,7 +12,10 @@ export interface WriteOptions extends PassOptions {
 }
 
 export interface WrittenScene {
-  /** A SHA-256 over the files' bytes, which is the same on every back end. */
+  /**
+   * The SHA-256 of the SHA-256s of each MiB of each file, in the order of `files`. A scene's id
+   * comes likewise from the other files and the rest of the manifest.
+   */
   readonly digest: string;
   readonly files: readonly { readonly name: string; readonly size: number }[];
   readonly clamped: Readonly<Clamped>;

@@ -34,7 +34,21 @@ const FORMATS: readonly (readonly [RegExp, FileFormat, () => Promise<FileWriter>
 export const formatOfName = (name: string): FileFormat | undefined =>
   FORMATS.find(([pattern]) => pattern.test(name))?.[1];
 
-/** Writes one file's splats as the file `name` in the folder `to`, in the format that the name means. */
+/**
+ * Writes one file's splats as the file `name` in the folder `to`, in the format that the name
+ * means.
+ *
+ * - `.ply`: binary 3DGS PLY, with nothing quantised.
+ * - `.compressed.ply`: as SuperSplat reads it. Harmonics reach ±4, and log scales ±20.
+ * - `.spz`: version 3, in PLY's axes, with the extension that says so. Harmonics reach ±1, colour
+ *   coefficients ±3.3, and log scales from -10 to 5.9.
+ * - `.sog`, or `meta.json` for loose files: SOG version 2, with lossless WebP pictures.
+ *   Coefficients reach ±1,024, and log scales ±30. It is built in memory, where the others stream.
+ *
+ * Compressed PLY spreads 10 or 11 bits of position over each run of 256 neighbours, and SOG 16 over
+ * a file. A warning counts the splats that this moves by more than both their own size and the
+ * scene's median.
+ */
 export async function writeSplats(
   engine: Engine,
   file: SplatFile,

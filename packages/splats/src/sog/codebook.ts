@@ -1,3 +1,4 @@
+/** SOG's codebooks of 256 values, by dynamic programming. */
 const CODES = 256;
 const BINS = 2048;
 const MOST_VALUES = 1 << 20;

@@ -6,7 +6,10 @@ import type { WriteOptions } from '../output/scene-files.ts';
 export const MOST_PALETTE = 1 << 16;
 
 export interface SogOptions extends WriteOptions {
-  /** The most sets of harmonics in a SOG file, up to 65,536. Fewer make it smaller and less true. */
+  /**
+   * The most sets of harmonics in a SOG file, up to 65,536. Fewer make it smaller, with less true
+   * highlights. The default is the greatest power of two that the splats reach, and at least 1,024.
+   */
   readonly palette?: number;
   /** Picks the directions along which harmonics are divided for clustering. The default is 0. */
   readonly seed?: number;

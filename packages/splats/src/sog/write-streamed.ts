@@ -69,7 +69,12 @@ async function* leafRows(
   }
 }
 
-/** Writes a grid's cells and levels as streamed SOG: `lod-meta.json`, and the folders that it lists. */
+/**
+ * Writes a grid's cells and levels as streamed SOG: `lod-meta.json`, and the folders that it lists.
+ * There is a folder of SOG for each run of about 262,000 splats of a level, and one for any
+ * environment. The leaves of the manifest's tree of boxes follow the grid's cells, and are cut
+ * further, along any axis, where they would hold over about 32,000 splats.
+ */
 export async function writeStreamedSog(
   engine: Engine,
   grid: SplatGrid,

@@ -14,7 +14,13 @@ const FORMATS = [
   { format: 'BMP', magic: /^BM/, open: openBmp },
 ];
 
-/** Reads what a TIFF, PNG, JPEG or BMP file says of itself, and leaves the pixels for later. `name` is for messages. */
+/**
+ * Reads what a TIFF, PNG, JPEG or BMP file says of itself, and leaves the pixels for later. `name`
+ * is for messages. A TIFF may be compressed by LZW, deflate, PackBits, zstd or JPEG. Planes are
+ * read from OME-TIFF, Micro-Manager's too, from ImageJ's stacks and from a pixel's further samples.
+ * A fourth sample after RGB is alpha only if all lie side by side in 8 bits; otherwise all are
+ * channels. Pages that nothing describes are slices.
+ */
 export async function openImage(
   content: Uint8Array | Blob | FileBytes,
   name = 'the image',

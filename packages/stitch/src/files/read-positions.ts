@@ -59,7 +59,10 @@ export function holdsPositions(content: Uint8Array): boolean {
     : first?.cells.length === 3;
 }
 
-/** Each tile's top left corner, in pixels. */
+/**
+ * Each tile's top left corner in pixels, from a table of file, x and y, Fiji's tile configuration
+ * or MIST's global positions.
+ */
 export function readPositions(
   content: string | Uint8Array,
   { name = 'the positions', decimal }: ReadPositionsOptions = {},

@@ -13,7 +13,11 @@ import {
 
 export type ReadShiftsOptions = ReadTextOptions;
 
-/** Pairwise shifts from a table of from, to, dx, dy and quality, or from MIST's relative positions. */
+/**
+ * Pairwise shifts from a table of from, to, dx, dy and quality, or from MIST's relative positions.
+ * The columns may have other usual names. Tiles' names that differ only in case or kind of blank
+ * are refused.
+ */
 export function readShifts(content: string | Uint8Array, options?: ReadShiftsOptions): Shift[] {
   const table = readShiftTable(content, options);
   return Array.from(table.from, (_, row) => shiftAt(table, row));

@@ -12,16 +12,29 @@ export interface StitchOptions extends StitchControls {
   readonly order?: (typeof tileOrders)[number];
   /** Whether every other row or column runs backwards. */
   readonly snake?: boolean;
+  /** The corner at which the first tile lies. */
   readonly start?: (typeof startCorners)[number];
-  /** Picks the tiles and says where they lie, as in `img_r{row}_c{col}.tif` or `*_p{index}.png`. */
+  /**
+   * Picks the tiles and says where they lie, as in `img_r{row}_c{col}.tif` or `*_p{index}.png`. It
+   * also takes `{channel}`, `{z}`, MIST's `{rr}` and Fiji's `{ii}`. `notes` names the files that it
+   * leaves out.
+   */
   readonly pattern?: string;
   /** The nominal overlap, in percent of a tile. */
   readonly overlap?: number;
-  /** The tiles to use and roughly where they lie, in place of a grid. `'stage'` takes those in OME-TIFF files. */
+  /**
+   * The tiles to use and roughly where they lie, in place of a grid. `'stage'` takes those in
+   * OME-TIFF files. Those are also the start where neither the options nor the names state a grid.
+   * Refining finds which way the stage's axes run; without it, x must run right and y down.
+   */
   readonly positions?: readonly TilePosition[] | 'stage';
   /** If false, nothing is matched: the positions, or the grid with its overlap, are applied as they are. */
   readonly refine?: boolean;
-  /** The channel to match on: its name, or its number from 1. */
+  /**
+   * The channel to match on: its name, or its number from 1. The default is the one with detail in
+   * the most places, or the next if that shows no layout. Of each tile's slices, the sharper ones
+   * are averaged.
+   */
   readonly channel?: string | number;
 }
 

@@ -28,7 +28,10 @@ export interface Mosaic extends Size {
 }
 
 export interface MosaicOptions extends StitchControls {
-  /** Divides out the shading and dust that the tiles share. */
+  /**
+   * Divides each channel by what up to 25 tiles share, and needs 6. That is a smooth surface fitted
+   * to their median, or the median itself where they agree on something else, such as dust.
+   */
   readonly flatField?: boolean;
 }
 
@@ -40,7 +43,10 @@ const MOST_AREA_PER_TILE = 1000;
 const kindOf = ({ channels = 1, data }: TileImage): string =>
   `${8 * data.BYTES_PER_ELEMENT}-bit ${{ uint: '', int: 'signed ', float: 'floating ' }[formatOf(data)]}${channels === 1 ? 'grey' : 'RGB'}`;
 
-/** Every plane of the tiles, with their stored values. Empty parts are zero. */
+/**
+ * Every plane of the tiles, with their stored values. Empty parts are zero. Where tiles overlap,
+ * each counts by its distance from its own edges.
+ */
 export async function blendMosaic(
   source: TileSource,
   tiles: readonly TilePosition[],

@@ -3,6 +3,13 @@ import { planeCountOf } from '../files/samples.ts';
 import type { Mosaic } from './blend.ts';
 import { omeTiff, plainTiff } from './write-tiff.ts';
 
+/**
+ * - `ome-tiff`: uncompressed, in blocks of 256 pixels, with a pyramid. It keeps the stored values,
+ *   lookup tables, channel names and pixel size, and streams at any size.
+ * - `tiff`: the same for several planes, a pixel size, a named channel or a side over 16,384.
+ *   Otherwise a plain TIFF, with its lookup table.
+ * - `png`: one plane of up to 512 MiB, of 8 or 16 bits.
+ */
 export type MosaicFormat = 'tiff' | 'ome-tiff' | 'png';
 
 /** The encoder takes the whole picture at once. */
@@ -10,10 +17,7 @@ const MOST_PNG_BYTES = 0x20000000;
 /** Viewers need a pyramid for a picture that is longer. */
 const MOST_PLAIN_SIDE = 16384;
 
-/**
- * The bytes of an image file, in pieces. TIFF streams, at any size. It is a tiled, pyramidal
- * OME-TIFF if the mosaic is large, or has several planes, a pixel size or a named channel.
- */
+/** The bytes of an image file, in pieces. */
 export function encodeMosaic(mosaic: Mosaic, format: MosaicFormat): AsyncGenerator<Uint8Array> {
   const { width, height, channels, bits, sampleFormat, stack } = mosaic;
   const planes = planeCountOf(stack);

@@ -3,7 +3,10 @@ export type AttributeValue = string | number | boolean | object;
 /** `json` is for lists, objects and values of several types. */
 export type AttributeType = 'string' | 'boolean' | 'integer' | 'double' | 'json';
 
-/** One column of data about the nodes, the edges or the graph. */
+/**
+ * One column of data about the nodes, the edges or the graph. A table's column has the narrowest
+ * type that holds all its cells, and `007` stays text.
+ */
 export interface Attribute {
   readonly name: string;
   readonly type: AttributeType;
