@@ -6,8 +6,10 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { condaFile } from '../scripts/drivers.ts';
+import type { Contender } from './harness.ts';
 
 export interface PythonPeer {
+  readonly folder: string;
   /** Sends one line of JSON, and gives the line that answers it. */
   ask<Answer>(request: unknown): Promise<Answer>;
   /** Raw bytes, in the folder that the script gets as its argument. */
@@ -31,6 +33,7 @@ export async function startPython(script: string): Promise<PythonPeer> {
   );
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   return {
+    folder,
     async ask(request) {
       child.stdin.write(`${JSON.stringify(request)}\n`);
       const { value, done } = await lines.next();
@@ -45,3 +48,9 @@ export async function startPython(script: string): Promise<PythonPeer> {
     },
   };
 }
+
+/** A contender whose script answers `request` with its own milliseconds. */
+export const timedBy = (peer: PythonPeer, name: string, request: object = {}): Contender => ({
+  name,
+  run: async () => (await peer.ask<{ milliseconds: number }>(request)).milliseconds,
+});

@@ -3,7 +3,7 @@ import { planFft } from '@isobit/primitives';
 import assert from 'node:assert/strict';
 import { relativeError } from '../../conformance/src/oracles/dft.ts';
 import { race, type Benchmark, type Goal } from '../harness.ts';
-import { startPython } from '../python.ts';
+import { startPython, timedBy } from '../python.ts';
 
 const SHAPES: [number[], Goal?][] = [
   [[1024, 1024], { atMost: 1.5 }],
@@ -27,13 +27,10 @@ const benchmark: Benchmark = {
       const buffer = engine.buffer(values, 'f32x2');
       const program = engine.record(() => plan.forward(buffer));
 
-      const [ours, peer] = await race(
+      const [ours, peer, ducc] = await race(
         [
           { name: 'isobit', run: () => (program.run(), engine.finish()) },
-          {
-            name: 'scipy',
-            run: async () => (await scipy.ask<{ milliseconds: number }>({})).milliseconds,
-          },
+          ...['scipy', 'ducc0'].map((library) => timedBy(scipy, library, { library })),
         ],
         { rounds: 15, warmUps: 5 },
       );
@@ -41,6 +38,7 @@ const benchmark: Benchmark = {
       assert.ok(relativeError(await program.result.read(), expected) < 5e-7);
       const what = `${shape.join('×')}: time over scipy's`;
       report.figure(what, ours.medianMs / peer.medianMs, '×', goal, [ours, peer]);
+      report.speedUp(`${shape.join('×')}: speed over ducc0`, ours, ducc);
       for (const each of [program, plan, buffer]) each.dispose();
     }
     await Promise.all([engine.dispose(), scipy.close()]);

@@ -41,7 +41,9 @@ export default {
       { rounds: 7, warmUps: 1 },
     );
     for (const [place, peer] of peers.entries())
-      report.speedUp(`against ${peer.name}`, isobit, peer, place === 0 ? { atLeast: 50 } : {});
+      report.speedUp(`against ${peer.name}`, isobit, peer, place === 0 ? { atLeast: 100 } : {});
+    const least = peers[0].fastestMs / isobit.slowestMs;
+    report.figure("our slowest round against graphology's fastest", least, '×', { atLeast: 100 });
     report.speedUp('two threads over one', isobit, oneThread, { atLeast: 1.7 });
     await Promise.all([engine.dispose(), single.dispose()]);
   },
