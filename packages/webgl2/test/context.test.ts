@@ -55,6 +55,18 @@ test('long work is drawn in bands, with a flush between them', async () => {
   expect(await page.call('underWorkLimit', 8192)).toEqual({ made, isRight: true });
 });
 
+test.for([256, 512, 1024])('outputs share a pass as far as %i bits of colour go', async (bits) => {
+  expect(await page.call('withColourBits', bits)).toEqual({
+    outputs: bits / 128,
+    lasts: [3, 13, 23, 33, 43, 53, 63, 73],
+  });
+});
+
+test('a renderer that hides its name is told by its speed', async () => {
+  expect(await page.call('isSoftwareUnderMask', false)).toBe(true);
+  expect(await page.call('isSoftwareUnderMask', true)).toBe(false);
+});
+
 // It comes last, since the browser's GPU process does not recover.
 test('disposal settles during a draw that never ends', async () => {
   expect(await page.call('afterDisposalInEndlessDraw')).toMatch('was disposed');

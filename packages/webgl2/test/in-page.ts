@@ -215,3 +215,49 @@ export async function underWorkLimit(submitSteps: number) {
   await device.dispose();
   return { made, isRight: words.every((word, k) => word === k) };
 }
+
+/** Eight outputs, on a context that has eight draw buffers but only so many bits of colour. */
+export async function withColourBits(bits: number) {
+  const context = newContext();
+  const { checkFramebufferStatus, drawArrays } = context;
+  const attachmentType = (k: number) =>
+    context.getFramebufferAttachmentParameter(
+      context.FRAMEBUFFER,
+      context.COLOR_ATTACHMENT0 + k,
+      context.FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE,
+    );
+  const numbers = [0, 1, 2, 3, 4, 5, 6, 7];
+  const isRefused = () => 128 * numbers.filter(attachmentType).length > bits;
+  context.checkFramebufferStatus = (target) =>
+    isRefused() ? context.FRAMEBUFFER_UNSUPPORTED : checkFramebufferStatus.call(context, target);
+  context.drawArrays = (mode, ...rest) =>
+    drawArrays.call(context, isRefused() ? 0xffff : mode, ...rest);
+
+  const device = await createWebGl2Device({ context });
+  const outputs = Object.fromEntries(numbers.map((k) => [`out${k}`, output(u32)]));
+  const built = kernel('eight', outputs, (_, i) =>
+    Object.fromEntries(numbers.map((k) => [`out${k}`, i.add(10 * k)])),
+  );
+  const buffers = numbers.map(() => ({ allocation: device.allocate(4), length: 4 }));
+  const lowered = lower(built, device.info.target);
+  device.submit([
+    { kind: 'dispatch', kernel: lowered, count: 4, buffers, uniforms: new Uint32Array(0) },
+  ]);
+  const lasts = await Promise.all(buffers.map(({ allocation }) => device.read(allocation, 3, 1)));
+  await device.dispose();
+  return { outputs: device.info.limits.outputs, lasts: lasts.map(([word]) => word) };
+}
+
+/** Whether a renderer with WebKit's name is found to be software. Draws that do nothing stand for hardware. */
+export async function isSoftwareUnderMask(skipsDraws: boolean) {
+  const context = newContext();
+  const { UNMASKED_RENDERER_WEBGL } = context.getExtension('WEBGL_debug_renderer_info')!;
+  const { getParameter } = context;
+  context.getParameter = (name) =>
+    name === UNMASKED_RENDERER_WEBGL ? 'Apple GPU' : getParameter.call(context, name);
+  if (skipsDraws) context.drawArrays = () => {};
+  const device = await createWebGl2Device({ context });
+  await device.finish();
+  await device.dispose();
+  return device.info.software;
+}

@@ -37,13 +37,6 @@ void main() {
 `;
 }
 
-export const COVER_VIEWPORT = `${HEADER}
-
-void main() {
-  gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 0.0, 1.0);
-}
-`;
-
 export function exportShader(layout: Layout, scalar: Scalar, lanes: number): string {
   const { prefix, fromWords } = SPELLINGS[scalar];
   const channels = ['run.x', 'run.y', 'run.z', 'run.w'].map((channel, lane) =>

@@ -4,9 +4,10 @@ import type { Gl } from '../device/context.ts';
 import type { Painter } from '../device/painter.ts';
 import { textureOf } from '../device/textures.ts';
 import { paintWords } from '../device/transfers.ts';
+import { COVER_VIEWPORT } from '../glsl/library.ts';
 import { whileAttached } from './bindings.ts';
 import { requireFloatTargets } from './checks.ts';
-import { COVER_VIEWPORT, exportShader, importShader } from './shaders.ts';
+import { exportShader, importShader } from './shaders.ts';
 
 const FORMAT_ENDINGS = { f32: 'F', i32: 'I', u32: 'UI' } as const;
 const filtersOf = (gl: Gl): GLenum[] => [gl.TEXTURE_MIN_FILTER, gl.TEXTURE_MAG_FILTER];

@@ -27,14 +27,18 @@ export interface Shared {
   readonly painter: Painter;
 }
 
+/** What WebKit calls every renderer. */
+const MASKED_NAME = 'Apple GPU';
+
 export async function createWebGl2Device(options: WebGl2Options = {}): Promise<Device> {
   const gl = options.context ?? createContext();
   if (typeof gl.texStorage3D !== 'function') {
     throw new UnavailableError('The context must be a WebGL2RenderingContext');
   }
   const info = describeContext(gl, options);
+  const masked = info.adapter === MASKED_NAME ? await import('./masked-driver.ts') : undefined;
   if (gl.isContextLost()) throw new UnavailableError('The WebGL2 context is lost');
-  return new WebGl2Device(gl, info, options.context !== undefined);
+  return new WebGl2Device(gl, info, options.context !== undefined, masked?.drawsSlowly);
 }
 
 /** The most samplers that one of the back end's own shaders has. */
@@ -48,12 +52,23 @@ class WebGl2Device implements Device {
   readonly #dispatcher: Dispatcher;
   readonly #scatterer: Scatterer;
 
-  constructor(gl: Gl, info: DeviceInfo, isBorrowed: boolean) {
-    const { limits } = info;
-    this.info = info;
+  constructor(
+    gl: Gl,
+    info: DeviceInfo,
+    isBorrowed: boolean,
+    drawsSlowly?: (painter: Painter) => boolean,
+  ) {
+    const limits = { ...info.limits };
+    let { software } = info;
     // Beside its buffers, a pass samples its count and its outputs' last texels.
     this.#context = new ContextUse(gl, isBorrowed, Math.max(limits.bindings + 2, OWN_SAMPLERS));
     this.#painter = new Painter(gl, layoutFor(limits), info);
+    this.#context.run(() => {
+      limits.outputs = this.#painter.mostTargets(limits.outputs);
+      // Software that hides its name may be llvmpipe.
+      if (drawsSlowly?.(this.#painter)) software = this.#painter.mustAwait = true;
+    });
+    this.info = { ...info, limits, software };
     this.#dispatcher = new Dispatcher(this.#painter, limits);
     this.#scatterer = new Scatterer(this.#painter, limits);
     if (isBorrowed) this.shared = { context: this.#context, painter: this.#painter };

@@ -32,6 +32,8 @@ export class Painter {
   readonly layout: Layout;
   readonly programs: Programs;
   readonly textures: Textures;
+  /** Set for a driver that needs `awaitDraws`. */
+  mustAwait: boolean;
   readonly #vertex: string;
   readonly #named = new Map<string, () => Program>();
   readonly #mostWork: number;
@@ -39,13 +41,11 @@ export class Painter {
   #work = 0;
   #attached = 0;
   #blank: Texture | undefined;
-  /** Set for a driver that needs `awaitDraws`. */
-  readonly #mustAwait: boolean;
   #marker: Texture | undefined;
 
   constructor(gl: Gl, layout: Layout, { adapter, limits }: DeviceInfo) {
     const { bufferBytes, submitSteps } = limits;
-    this.#mustAwait = /llvmpipe/i.test(adapter) && !/vulkan/i.test(adapter);
+    this.mustAwait = /llvmpipe/i.test(adapter) && !/vulkan/i.test(adapter);
     this.#mostWork = submitSteps!;
     this.gl = gl;
     this.layout = layout;
@@ -84,6 +84,19 @@ export class Painter {
     this.#attached = targets.length;
   }
 
+  /** How many render targets go together. An iPhone has eight, but only 512 or 256 bits for them all. */
+  mostTargets(claimed: number): number {
+    const { gl, textures } = this;
+    const made = Array.from({ length: claimed }, () => textures.create(gl.RGBA32UI, 1, 1));
+    let most = claimed;
+    for (; most > 1; most--) {
+      this.attach(made.slice(0, most), 0);
+      if (gl.checkFramebufferStatus(gl.FRAMEBUFFER) === gl.FRAMEBUFFER_COMPLETE) break;
+    }
+    for (const texture of made) textures.release(texture);
+    return most;
+  }
+
   /** Draws every texel that `reach` touches, from `firstTexel` on. */
   paint(
     program: Program,
@@ -120,7 +133,7 @@ export class Painter {
    * a draw on it that is still queued. It does wait for every draw when its current target is read.
    */
   awaitDraws(): void {
-    if (!this.#mustAwait) return;
+    if (!this.mustAwait) return;
     const { gl } = this;
     const [buffer, texel] = [gl.createBuffer(), new Uint32Array(4)];
     this.attach([(this.#marker ??= this.textures.create(gl.RGBA32UI, 1, 1))], 0);
