@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { defineConfig, type UserConfig } from 'tsdown';
 
 /** Each file in `src/` is one subpath of the package. */
@@ -27,7 +28,7 @@ const CHUNKS = {
     /engine.src.(collectives|plans.(?!planner|direct|setting|defer|gpu)|builder|message-logs|rehearse)/,
   ],
   // The wide types use part of it, and cut in two it would compress worse.
-  cpu: [/packages.cpu.src/],
+  cpu: [/packages.cpu.src.(?!worker.browser-text)/],
   optimiser: [
     /ir.src.passes.(barrier-fission|bounds|code-motion|converge|copy|defer-nans|equal-indices|forward-variables|inline|invocation-loops|label-jumps|scalar|shader-tuning|tuning-hook|unroll|vectorise|workgroup-rows)/,
     /ir.src.analysis.(cursors|lanes|ranges)/,
@@ -61,17 +62,20 @@ const HOST_TYPES = [
   'FileSystemDirectoryHandle',
 ];
 
-const WORKER_URL = "new URL('../../dist/cpu-worker.js', import.meta.url)";
+/** The modules that stand for a script's text, each with the built script that takes its place. */
+const SCRIPT_TEXTS = {
+  'packages/cpu/src/worker/browser-text.ts': 'packages/cpu/dist/cpu-worker.js',
+  'packages/cpu/src/worker/node-text.ts': 'packages/cpu/dist/cpu-worker-node.cjs',
+  'packages/remote/src/far/device-page-text.ts': 'packages/remote/dist/device-page.js',
+};
 
-/** A script tag may point to another origin, from which a page can start no worker. */
-const inlineWorker = {
-  name: 'inline-worker',
-  transform(code: string): string | undefined {
-    const worker = (): string =>
-      JSON.stringify(readFileSync('packages/cpu/dist/cpu-worker.js', 'utf8'));
-    const blob = (): string =>
-      `URL.createObjectURL(new Blob([${worker()}], { type: 'text/javascript' }))`;
-    return code.includes(WORKER_URL) ? code.replace(WORKER_URL, blob) : undefined;
+/** Text goes wherever a user's bundler puts our code, and a file beside it may not. */
+const inlineScripts = {
+  name: 'inline-scripts',
+  load(id: string): string | undefined {
+    const [, script] =
+      Object.entries(SCRIPT_TEXTS).find(([path]) => resolve(path) === resolve(id)) ?? [];
+    return script && `export default ${JSON.stringify(readFileSync(script, 'utf8'))};`;
   },
 };
 
@@ -79,6 +83,7 @@ const shared: UserConfig = {
   fixedExtension: false,
   // The workspace packages are bundled in, and the root's dependencies are left to the installer.
   deps: { alwaysBundle: [/^@isobit\//], onlyBundle: false },
+  plugins: [inlineScripts],
   checks: { pluginTimings: false },
 };
 
@@ -99,8 +104,8 @@ export default defineConfig([
         groups: [{ name: 'sampling', test: /ir.src.(textures|builder.textures)/ }],
       },
     },
-    // Workers and the device page are found by URL, one folder up from the chunks.
-    copy: [{ from: 'packages/*/dist/*.js', to: 'dist' }],
+    // These are found by URL, one folder up from the chunks.
+    copy: [{ from: 'packages/*/dist/{cpu-worker,module-hooks}.js', to: 'dist' }],
   },
   {
     ...shared,
@@ -119,7 +124,7 @@ export default defineConfig([
     dts: false,
     minify: true,
     deps: { ...shared.deps, alwaysBundle: [/./] },
-    plugins: [inlineWorker],
+    define: { 'import.meta.url': 'undefined' },
     outputOptions: { entryFileNames: '[name].js' },
   },
   {

@@ -174,20 +174,17 @@ for (const api of ['webgpu', 'webgl2']) {
   });
 }
 
-for (const [title, answer] of [
-  ['does not load', { status: 404 }],
-  [
-    'dies with work in hand',
-    { contentType: 'text/javascript', body: 'onmessage = () => { throw new Error("gone"); };' },
-  ],
-]) {
-  test(`a worker that ${title} rejects the read`, async () => {
-    const headers = { 'Cross-Origin-Embedder-Policy': 'require-corp' };
-    await page.context().route(/cpu-worker/, (route) => route.fulfill({ ...answer, headers }));
-    const outcome = await play('onWorkers').finally(() => page.context().unrouteAll());
-    expect(outcome).toBe('DeviceLostError');
-  });
-}
+test('a worker that dies with work in hand rejects the read', async () => {
+  const body = `onmessage = ({ data }) => {
+    if (data.kind === 'start') postMessage({ kind: 'ready' });
+    if (data.kind === 'run') throw new Error('gone');
+  };`;
+  const headers = { 'Cross-Origin-Embedder-Policy': 'require-corp' };
+  const answer = { contentType: 'text/javascript', body, headers };
+  await page.context().route(/cpu-worker/, (route) => route.fulfill(answer));
+  const outcome = await play('onWorkers').finally(() => page.context().unrouteAll());
+  expect(outcome).toBe('DeviceLostError');
+});
 
 const [RUNS, ENGINES] = process.env.ISOBIT_DEEP ? [10_000, 200] : [60, 4];
 

@@ -170,6 +170,21 @@ test('threads that contend lose no atomic update', async () => {
   expect(workers).toHaveLength(3);
 });
 
+test("where no worker may start, the caller's thread does the work and the device says why", async () => {
+  const { device, workers } = await watchedDevice(3, {
+    ...platform,
+    findObstacle: async () => 'not allowed',
+    mostBytes: () => 1 << 28,
+  });
+  expect(device.info).toMatchObject({ threads: 1, onCallingThread: 'not allowed' });
+  const out = device.allocate(3);
+  device.submit([dispatch(device, churn, 3, out, 2e7)]);
+  device.allocate(1 << 25);
+  expect(() => device.allocate(1 << 25)).toThrow(LimitError);
+  expect([...(await device.read(out, 0, 3))]).toEqual([0, 1, 2].map((at) => churned(at, 2e7)));
+  expect(workers).toHaveLength(0);
+});
+
 test('a dead worker rejects what is pending and what follows', async () => {
   const { device, workers } = await watchedDevice();
   const out = device.allocate(64);

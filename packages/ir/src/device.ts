@@ -87,6 +87,8 @@ export interface DeviceInfo {
   readonly readsOldContents?: boolean;
   /** How many tasks run at once: 1 with no `tasks`. */
   readonly threads: number;
+  /** Why the CPU has no worker, if it has none. Its kernels then hold up the caller while they run. */
+  readonly onCallingThread?: string;
 }
 
 export interface DeviceOptions {

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DeviceLostError, LimitError, UnavailableError } from '@isobit/ir';
@@ -57,6 +57,18 @@ test.for(['webgl2', 'webgpu'])('%s holds a buffer of several frames', async (bac
   const pending = expect(device.finish()).rejects.toThrow(/disposed/);
   await Promise.all([device.dispose(), pending]);
   await expectNothingLeft();
+});
+
+test('the browser starts under a long TMPDIR, and no command line shows its address', async () => {
+  const deep = join(folder, 'long'.repeat(30));
+  mkdirSync(deep);
+  vi.stubEnv('TMPDIR', deep);
+  const device = await createBrowserDevice('webgl2');
+  const lines = browserProcesses();
+  await device.dispose();
+  expect(lines).not.toEqual([]);
+  expect(lines.join()).not.toMatch(/127\.0\.0\.1:|[0-9a-f]{32}/);
+  expect(readdirSync(deep)).toEqual([]);
 });
 
 test('a browser that dies rejects with a lost device', async () => {

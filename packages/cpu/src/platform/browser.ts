@@ -1,16 +1,13 @@
+import { findWorker, takeWorker } from './browser-workers.ts';
 import type { Platform } from './platform.ts';
 
 export const platform: Platform = {
-  cores: () => navigator.hardwareConcurrency || 1,
-  canShareMemory: () => globalThis.crossOriginIsolated === true,
-  spawn(onReply, onDeath) {
-    const worker = new Worker(new URL('../../dist/cpu-worker.js', import.meta.url), {
-      type: 'module',
-    });
-    worker.addEventListener('message', ({ data }) => onReply(data));
-    worker.addEventListener('error', ({ message }) =>
-      onDeath(message ?? 'its script did not load'),
-    );
+  cores: () => globalThis.navigator?.hardwareConcurrency || 1,
+  // WebKitGTK isolates a page, and still gives it no shared memory.
+  canShareMemory: () => globalThis.crossOriginIsolated && 'SharedArrayBuffer' in globalThis,
+  findObstacle: findWorker,
+  spawn(listener) {
+    const worker = takeWorker(listener);
     return {
       send: (request, transfer = []) => worker.postMessage(request, transfer),
       hold: () => {},

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { createContext, runInContext, type Context } from 'node:vm';
-import { Worker } from 'node:worker_threads';
+import { addressRoom, hasRoomFor, mostThreads } from './address-space.ts';
+import { canSpawnProcess, spawnProcess, spawnThread } from './node-workers.ts';
 import type { Platform } from './platform.ts';
 
 let context: Context | undefined;
@@ -18,23 +19,19 @@ function runAtMost(timeout: number, work: () => void): boolean {
   }
 }
 
+type Permissions = { readonly permission?: { has(scope: string): boolean } };
+
 export const platform: Platform = {
   // Only V8's timeouts are known to reach into WebAssembly.
   runAtMost: process.versions.bun || process.versions.deno ? undefined : runAtMost,
-  cores: () => availableParallelism(),
-  canShareMemory: () => true,
-  spawn(onReply, onDeath) {
-    // The host's own flags, such as loaders and --input-type, would slow or break a worker.
-    const worker = new Worker(new URL('../../dist/cpu-worker-node.js', import.meta.url), {
-      execArgv: [],
-    });
-    worker.on('message', onReply);
-    worker.on('error', (error) => onDeath(error.message));
-    worker.on('exit', (code) => onDeath(`it exited with code ${code}`));
-    return {
-      send: (request, transfer) => worker.postMessage(request, transfer),
-      hold: (isHeld) => (isHeld ? worker.ref() : worker.unref()),
-      end: () => worker.terminate(),
-    };
-  },
+  cores: () => Math.min(availableParallelism(), mostThreads()),
+  // The other half is left to the program.
+  mostBytes: () => addressRoom() / 2,
+  canShareMemory: (threads) => hasRoomFor(threads) || !canSpawnProcess(),
+  findObstacle: async () =>
+    (process as Permissions).permission?.has('worker') === false
+      ? "Node's permission model allows no worker without --allow-worker"
+      : undefined,
+  spawn: (listener, ownsMemory) =>
+    (ownsMemory && canSpawnProcess() ? spawnProcess : spawnThread)(listener),
 };

@@ -7,6 +7,11 @@ export interface Thread {
   end(): Promise<unknown>;
 }
 
+export interface Listener {
+  onReply(reply: Reply): void;
+  onDeath(reason: string): void;
+}
+
 export interface Platform {
   /**
    * Runs `work` on this thread, stops it when the time is up, and tells whether it ended. Where this
@@ -14,6 +19,11 @@ export interface Platform {
    */
   readonly runAtMost?: (milliseconds: number, work: () => void) => boolean;
   cores(): number;
-  canShareMemory(): boolean;
-  spawn(onReply: (reply: Reply) => void, onDeath: (reason: string) => void): Thread;
+  /** How large a memory may become, where the system sets a bound. */
+  mostBytes?(): number;
+  canShareMemory(threads: number): boolean;
+  /** Why no worker may start here, if none may. It comes before any `spawn`. */
+  findObstacle(): Promise<string | undefined>;
+  /** A worker that `ownsMemory` is a device's only one, and is handed no memory. */
+  spawn(listener: Listener, ownsMemory: boolean): Thread;
 }

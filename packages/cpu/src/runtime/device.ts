@@ -14,14 +14,13 @@ import {
 import { compileTransfer } from '../emit/transfers.ts';
 import type { Platform } from '../platform/platform.ts';
 import type { Effort } from '../optimise/optimise.ts';
+import { arrange, MOST_PAGES, type Arrangement } from './arrangement.ts';
 import { Heap, largestBlock, type Block } from './heap.ts';
 import { ModuleCache } from './module-cache.ts';
 import { asDeviceError, Machine } from './machine.ts';
 import { Placement } from './placement.ts';
 import { blocksWrittenBy, jobOf, planOf, wordOf, type Job, type Plan } from './plan.ts';
 
-const MOST_PAGES = 0x10000;
-const LEAST_PAGES = 0x1000;
 const MOST_THREADS = 256;
 /** Saving more than this, in case a trial fails, would take longer than starting workers. */
 const MOST_TRIAL_WORDS = 1 << 22;
@@ -43,10 +42,8 @@ export async function createDeviceOn(
     );
   }
   requireSimd();
-  const shared = host.canShareMemory() ? reserveSharedMemory() : undefined;
-  const pages = shared?.pages ?? MOST_PAGES;
-  const info = restrict(describe(shared ? threads : 1, pages), options);
-  return new CpuDevice(info, host, pages, shared?.memory, effort);
+  const arrangement = await arrange(host, threads);
+  return new CpuDevice(restrict(describe(arrangement), options), host, arrangement, effort);
 }
 
 function requireSimd(): void {
@@ -58,25 +55,11 @@ function requireSimd(): void {
   }
 }
 
-/** A shared memory reserves its greatest size at once, which a phone may refuse. */
-function reserveSharedMemory(): { memory: WebAssembly.Memory; pages: number } {
-  for (let pages = MOST_PAGES; ; pages /= 2) {
-    try {
-      return {
-        memory: new WebAssembly.Memory({ initial: 1, maximum: pages, shared: true }),
-        pages,
-      };
-    } catch (cause) {
-      if (pages === LEAST_PAGES)
-        throw new UnavailableError(`the CPU back end got no memory (${cause})`, { cause });
-    }
-  }
-}
-
-function describe(threads: number, pages: number): DeviceInfo {
+function describe({ threads, pages = MOST_PAGES, obstacle }: Arrangement): DeviceInfo {
+  const workers = `${threads} ${threads === 1 ? 'thread' : 'threads'}`;
   return {
     backend: 'cpu',
-    adapter: `WebAssembly SIMD, ${threads} ${threads === 1 ? 'thread' : 'threads'}`,
+    adapter: `WebAssembly SIMD, ${obstacle ? 'on the calling thread' : workers}`,
     software: false,
     features: ['stores', 'atomics', 'workgroups', 'tasks', 'timestamps'],
     limits: {
@@ -90,6 +73,7 @@ function describe(threads: number, pages: number): DeviceInfo {
     },
     target: { ieee: true, hasWideTypes: true, lacks: [] },
     threads,
+    ...(obstacle && { onCallingThread: obstacle }),
   };
 }
 
@@ -101,17 +85,11 @@ class CpuDevice implements Device {
   readonly #placement: Placement;
   #frames: Block | undefined;
 
-  constructor(
-    info: DeviceInfo,
-    host: Platform,
-    pages: number,
-    memory?: WebAssembly.Memory,
-    effort?: Effort,
-  ) {
+  constructor(info: DeviceInfo, host: Platform, arrangement: Arrangement, effort?: Effort) {
     this.info = info;
-    const machine = new Machine(host, info.threads, memory);
+    const machine = new Machine(host, arrangement);
     this.#machine = machine;
-    this.#heap = new Heap(pages, machine);
+    this.#heap = new Heap(arrangement.pages ?? MOST_PAGES, machine);
     this.#cache = new ModuleCache(machine.isShared, (request) => machine.announce(request), effort);
     this.#placement = new Placement(machine, host.runAtMost !== undefined);
   }

@@ -2,6 +2,7 @@ import { DeviceError } from '@isobit/ir';
 import type { Platform } from '../platform/platform.ts';
 import type { CompiledModule, Request } from '../worker/protocol.ts';
 import { Runner } from '../worker/runner.ts';
+import type { Arrangement } from './arrangement.ts';
 import type { Block } from './heap.ts';
 import { durationsOf, type Plan } from './plan.ts';
 import { Pool } from './pool.ts';
@@ -22,10 +23,12 @@ interface Turn {
  */
 export class Machine {
   readonly #platform: Platform;
-  readonly #threads: number;
+  readonly #obstacle: string | undefined;
   readonly #modules = new Map<number, CompiledModule>();
   readonly #rejections = new Set<(error: DeviceError) => void>();
-  #shared: { readonly memory: WebAssembly.Memory; readonly runner: Runner } | undefined;
+  #arrangement: Arrangement | undefined;
+  /** The caller's own hold on the memory, unless a worker owns that. */
+  #local: Runner | undefined;
   #turns: Turn[] = [];
   /** How many of them have been taken: `shift` is slow on a long array. */
   #taken = 0;
@@ -34,14 +37,19 @@ export class Machine {
   #failure: DeviceError | undefined;
   #ended: Promise<void> | undefined;
 
-  constructor(platform: Platform, threads: number, memory?: WebAssembly.Memory) {
+  constructor(platform: Platform, arrangement: Arrangement) {
     this.#platform = platform;
-    this.#threads = threads;
-    this.#shared = memory && { memory, runner: new Runner(memory, 0) };
+    this.#obstacle = arrangement.obstacle;
+    this.#arrangement = arrangement;
+    this.#local = arrangement.memory && new Runner(arrangement.memory, 0);
   }
 
   get isShared(): boolean {
-    return this.#shared !== undefined;
+    return this.#local !== undefined && this.mayStartWorkers;
+  }
+
+  get mayStartWorkers(): boolean {
+    return this.#obstacle === undefined;
   }
 
   get isIdle(): boolean {
@@ -58,12 +66,7 @@ export class Machine {
 
   startWorkers(): Pool {
     if (this.#pool) return this.#pool;
-    const pool = new Pool(
-      this.#platform,
-      this.#threads,
-      this.#shared?.memory,
-      (error) => void this.fail(error),
-    );
+    const pool = new Pool(this.#platform, this.#arrangement!, (error) => void this.fail(error));
     pool.tell({ kind: 'grow', pages: this.#pages });
     for (const module of this.#modules.values()) pool.tell(module);
     return (this.#pool = pool);
@@ -72,41 +75,41 @@ export class Machine {
   announce(request: Extract<Request, { kind: 'learn' | 'forget' }>): void {
     if (request.kind === 'learn') {
       this.#modules.set(request.id, request);
-      this.#shared?.runner.load(request);
+      this.#local?.load(request);
     } else {
       this.#modules.delete(request.id);
-      this.#shared?.runner.unload(request.id);
+      this.#local?.unload(request.id);
     }
     this.#pool?.tell(request);
   }
 
   growTo(pages: number): void {
-    this.#shared?.runner.growTo(pages);
+    this.#local?.growTo(pages);
     this.#pages = pages;
     this.#pool?.tell({ kind: 'grow', pages });
   }
 
   write(at: number, data: Uint32Array): void {
-    if (this.#shared && this.isIdle) return this.#shared.runner.heap.set(data, at);
+    if (this.#local && this.isIdle) return this.#local.heap.set(data, at);
     const copy = data.slice();
-    this.#enqueue(!this.#shared, () => {
-      if (this.#shared) this.#shared.runner.heap.set(copy, at);
+    this.#enqueue(!this.#local, () => {
+      if (this.#local) this.#local.heap.set(copy, at);
       else this.startWorkers().tell({ kind: 'write', at, data: copy }, [copy.buffer]);
     });
   }
 
   move(moves: Uint32Array): void {
-    this.#enqueue(!this.#shared, () => {
-      if (this.#shared) this.#shared.runner.move(moves);
+    this.#enqueue(!this.#local, () => {
+      if (this.#local) this.#local.move(moves);
       else this.startWorkers().tell({ kind: 'move', moves });
     });
   }
 
   read(at: number, words: number, spare?: Uint32Array): Promise<Uint32Array> {
-    return this.#await(!this.#shared, (resolve) => {
-      if (!this.#shared)
+    return this.#await(!this.#local, (resolve) => {
+      if (!this.#local)
         return this.#ask((ticket) => ({ kind: 'read', ticket, at, words }), resolve);
-      const stored = this.#shared.runner.heap.subarray(at, at + words);
+      const stored = this.#local.heap.subarray(at, at + words);
       spare?.set(stored);
       resolve(spare ?? stored.slice());
     });
@@ -122,7 +125,7 @@ export class Machine {
     this.#enqueue(place === 'workers', () => {
       if (place === 'workers')
         return this.#ask((ticket) => ({ kind: 'run', ticket, batch }), report);
-      this.#shared!.runner.run(batch);
+      this.#local!.run(batch);
       report(batch.times);
     });
   }
@@ -133,7 +136,7 @@ export class Machine {
     written: readonly Block[],
     onTimed?: (milliseconds: number[]) => void,
   ): boolean {
-    const { runner } = this.#shared!;
+    const runner = this.#local!;
     const saved = written.map(({ address, words }) =>
       runner.heap.slice(address / 4, address / 4 + words),
     );
@@ -149,7 +152,7 @@ export class Machine {
     for (const reject of this.#rejections) reject(this.#failure);
     this.#rejections.clear();
     this.#turns = [];
-    this.#shared = undefined;
+    this.#local = this.#arrangement = undefined;
     return (this.#ended ??= this.#pool?.end() ?? Promise.resolve());
   }
 

@@ -90,6 +90,7 @@ export class ModuleCache {
       kind: 'learn',
       id: executable.id,
       module: new WebAssembly.Module(bytes),
+      bytes,
       hotBytes: isHot ? bytes.length : undefined,
     });
     this.#registry.register(executable, executable.id);

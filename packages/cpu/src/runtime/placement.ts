@@ -34,6 +34,7 @@ export class Placement {
 
   choose(jobs: readonly Job[]): Place {
     const machine = this.#machine;
+    if (!machine.mayStartWorkers) return 'here';
     if (!machine.isShared || !machine.isIdle) return 'workers';
     const steps = jobs.reduce((total, job) => total + job.steps, 0);
     const isTiny = steps < TINY_STEPS && !jobs.some(({ isOpen }) => isOpen);

@@ -1,6 +1,7 @@
 import { DeviceError, DeviceLostError } from '@isobit/ir';
 import type { Platform, Thread } from '../platform/platform.ts';
 import type { Reply, Request } from '../worker/protocol.ts';
+import type { Arrangement } from './arrangement.ts';
 
 type Answer = Uint32Array | Float64Array | undefined;
 
@@ -13,11 +14,10 @@ export class Pool {
 
   constructor(
     platform: Platform,
-    size: number,
-    memory: WebAssembly.Memory | undefined,
+    { threads, memory, pages }: Arrangement,
     fail: (error: DeviceError) => void,
   ) {
-    this.#starting = size;
+    this.#starting = threads;
     const onDeath = (reason: string): void =>
       fail(new DeviceLostError(`a CPU worker died: ${reason}`));
     const onReply = (reply: Reply): void => {
@@ -26,9 +26,9 @@ export class Pool {
       else fail(new DeviceError(`a CPU worker failed: ${reply.message}`));
     };
     try {
-      for (let thread = 0; thread < size; thread++) {
-        this.#threads.push(platform.spawn(onReply, onDeath));
-        this.#threads[thread].send({ kind: 'start', thread, memory });
+      for (let thread = 0; thread < threads; thread++) {
+        this.#threads.push(platform.spawn({ onReply, onDeath }, !memory));
+        this.#threads[thread].send({ kind: 'start', thread, memory, pages });
       }
     } catch (cause) {
       void this.end();

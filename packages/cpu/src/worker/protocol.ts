@@ -52,13 +52,20 @@ export interface CompiledModule {
   readonly kind: 'learn';
   readonly id: number;
   readonly module: WebAssembly.Module;
+  /** What it was compiled from, since a module cannot be sent to another process. */
+  readonly bytes: Uint8Array<ArrayBuffer>;
   /** The module's size if it has much work ahead, so that it should be optimised at once. */
   readonly hotBytes?: number;
 }
 
 export type Request =
-  /** Without a `memory` to share, the worker makes its own. */
-  | { readonly kind: 'start'; readonly thread: number; readonly memory?: WebAssembly.Memory }
+  /** Without a `memory` to share, the worker makes its own, of at most `pages`. */
+  | {
+      readonly kind: 'start';
+      readonly thread: number;
+      readonly memory?: WebAssembly.Memory;
+      readonly pages?: number;
+    }
   | CompiledModule
   | { readonly kind: 'forget'; readonly id: number }
   | { readonly kind: 'grow'; readonly pages: number }

@@ -52,7 +52,10 @@ export class Runner {
   }
 
   growTo(pages: number): void {
-    const missing = pages - this.#memory.grow(0);
+    // A shared buffer's length may lag. Asking an unshared memory in this way would detach the heap.
+    const { buffer } = this.#memory;
+    const isShared = !(buffer instanceof ArrayBuffer);
+    const missing = pages - (isShared ? this.#memory.grow(0) : buffer.byteLength / PAGE_BYTES);
     if (missing > 0) this.#memory.grow(missing);
     this.#heap = new Uint32Array(this.#memory.buffer, 0, (pages * PAGE_BYTES) / 4);
   }

@@ -11,7 +11,7 @@ export function serve(
     switch (request.kind) {
       case 'start':
         runner = new Runner(
-          request.memory ?? new WebAssembly.Memory({ initial: 1 }),
+          request.memory ?? new WebAssembly.Memory({ initial: 1, maximum: request.pages }),
           request.thread,
         );
         return reply({ kind: 'ready' }, []);

@@ -3,9 +3,9 @@ import { createWebGl2Device } from '@isobit/webgl2';
 import { createWebGpuDevice } from '@isobit/webgpu';
 import { serveDevice } from './serve-device.ts';
 
-declare const Deno: { args: string[] } | undefined;
+declare const Deno: { env: { get(name: string): string } } | undefined;
 
-const address = typeof Deno === 'undefined' ? location.href : Deno.args[0];
+const address = typeof Deno === 'undefined' ? location.href : Deno.env.get('ISOBIT_ADDRESS');
 const socket = new WebSocket(address.replace(/^http/, 'ws'));
 const receive = serveDevice(
   (frame) => socket.send(frame),

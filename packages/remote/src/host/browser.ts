@@ -11,8 +11,9 @@ export interface BrowserDeviceOptions extends DeviceOptions {
 
 const FLAGS = [
   '--headless',
-  // The browser ends when the other end of this pipe closes.
+  // The page is opened through this pipe, and the browser ends when its other end closes.
   '--remote-debugging-pipe',
+  '--no-startup-window',
   // Use the machine's GPU, which headless mode otherwise ignores, and SwiftShader failing that.
   '--enable-gpu',
   '--enable-unsafe-swiftshader',
@@ -61,8 +62,8 @@ export async function createBrowserDevice(
         .split(/\s+(?=--)/)
         .filter(Boolean),
       ...(browser?.args ?? []),
-      address,
     ],
+    devToolsCommand: { id: 1, method: 'Target.createTarget', params: { url: address } },
   }));
   return openRemoteDevice(channel, backend, options);
 }

@@ -1,9 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { readFile } from 'node:fs/promises';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
-import { fileURLToPath } from 'node:url';
 import { UnavailableError } from '@isobit/ir';
 import { WebSocketServer, type WebSocket } from 'ws';
 import type { Channel } from './remote-device.ts';
@@ -12,22 +10,16 @@ import { supervise, type Launch, type Supervised } from './supervisor.ts';
 const START_SECONDS = 90;
 const PAGE = '<!doctype html><title>isobit</title><script type="module" src="page.js"></script>';
 
-/** The bundle that the far side runs. */
-export function devicePagePath(): string {
-  return fileURLToPath(new URL('../../dist/device-page.js', import.meta.url));
-}
-
 /**
  * Starts a program and waits for it to call back. Only `address`, on the loopback interface and
  * with a random token in it, is answered, and the server closes after the first connection.
+ * Every user can read a command line, so `plan` must pass the address in another way.
  */
 export async function launch(
   name: string,
-  plan: (address: string, folder: string) => Launch,
+  plan: (address: string, folder: string, script: string) => Launch,
 ): Promise<Channel> {
-  const script = await readFile(devicePagePath()).catch((cause) => {
-    throw new UnavailableError(`${devicePagePath()} is missing: run "npm run build"`, { cause });
-  });
+  const { default: script } = await import('../far/device-page-text.ts');
   const root = `/${randomBytes(16).toString('hex')}/`;
   const server = createServer(({ url }, response) => {
     if (url === root) response.setHeader('content-type', 'text/html; charset=utf-8').end(PAGE);
@@ -40,7 +32,7 @@ export async function launch(
   let child: Supervised | undefined;
   let timer: NodeJS.Timeout | undefined;
   try {
-    child = supervise((folder) => plan(address, folder));
+    child = supervise((folder) => plan(address, folder, script));
     const outcome = await Promise.race([
       firstConnection(server, root),
       child.ended.then((output) => `stopped as it started${output && `:\n${output}`}`),
