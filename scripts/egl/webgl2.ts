@@ -12,9 +12,9 @@ type Methods = Record<string, (...args: never[]) => unknown>;
 
 /** The calls whose arguments pass straight through. See `native` for the letters. */
 const DIRECT = `activeTexture:vu attachShader:vuu bindBuffer:vuu bindFramebuffer:vuu bindSampler:vuu
-  bindTexture:vuu bindVertexArray:vu colorMask:vuuuu compileShader:vu deleteProgram:vu
+  bindTexture:vuu bindVertexArray:vu checkFramebufferStatus:uu colorMask:vuuuu compileShader:vu deleteProgram:vu
   deleteShader:vu deleteSync:vp depthFunc:vu depthMask:vu detachShader:vuu disable:vu
-  drawArrays:vuii enable:vu fenceSync:puu flush:v framebufferTextureLayer:vuuuii getError:u
+  drawArrays:vuii enable:vu fenceSync:puu flush:v framebufferTexture2D:vuuuui framebufferTextureLayer:vuuuii getError:u
   linkProgram:vu readPixels:viiiiuuz scissor:viiii texImage3D:vuiiiiiiuup texParameteri:vuui
   texStorage2D:vuiuii texStorage3D:vuiuiii uniform1f:vif uniform1i:vii uniform1ui:viu useProgram:vu
   viewport:viiii`;
