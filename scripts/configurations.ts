@@ -88,6 +88,20 @@ export const SOFTWARE: readonly Configuration[] = [
   { name: 'webgl2-egl-llvmpipe', env: LLVMPIPE, open: on(/llvmpipe/i, onEgl) },
 ];
 
+/** The configurations that `--ci` runs. Each runs all areas and no variants, unless it says so. */
+export type Subset = Readonly<
+  Record<string, { readonly areas?: readonly string[]; readonly variants?: boolean }>
+>;
+
+/** Each back end runs every area on one driver. A second runs what shows where it is likeliest to differ. */
+export const IN_CI: Subset = {
+  'webgpu-lavapipe': {},
+  'webgl2-llvmpipe': {},
+  'webgpu-compat-llvmpipe': { areas: ['known-faults', 'kernels'] },
+  'webgl2-swiftshader': { areas: ['known-faults'] },
+  cpu: { variants: true },
+};
+
 export function configurationsNamed(
   names: readonly string[],
   known: readonly Configuration[] = SOFTWARE,

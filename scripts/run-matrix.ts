@@ -10,7 +10,7 @@ import {
   type Report,
 } from '@isobit/conformance';
 import { Command } from 'commander';
-import { configurationsNamed, type Configuration } from './configurations.ts';
+import { configurationsNamed, type Configuration, type Subset } from './configurations.ts';
 import { thriftyEnvironment } from './drivers.ts';
 import { inChild, mapSome, serveParent } from './in-child.ts';
 
@@ -19,9 +19,6 @@ interface Job {
   readonly areas: readonly string[];
   readonly variants: boolean;
 }
-
-/** The configurations that `--ci` runs. Each runs all areas and no variants, unless it says so. */
-export type Subset = Readonly<Record<string, Partial<Omit<Job, 'name'>>>>;
 
 const MOST_SHOWN = 40;
 

@@ -1,3 +1,12 @@
+/**
+ * Runs a kernel's passes.
+ *
+ * - An `inout` buffer is drawn on a spare texture. If the dispatch covers half the buffer or more,
+ *   the two textures change places; otherwise the part that was drawn is copied back.
+ * - Words that no invocation owns keep their contents. When the last texel is only partly owned, a
+ *   one-texel draw saves it first.
+ * - A count that lives on the device is read by the vertex shader, which shrinks the drawn area.
+ */
 import {
   buffersOf,
   lanesOf,

@@ -1,3 +1,8 @@
+/**
+ * What a shader is told of its dispatch. Group 0, binding 0 is `params`: the count, a zero, the
+ * uniforms, and each buffer's length. Group 1 has the buffers in the kernel's order, page by page,
+ * then any pools, and then `launch`, which holds the count when that lives on the device.
+ */
 import { buffersOf, lanesOf, Names, type Kernel, type Type } from '@isobit/ir';
 import type { Arrangement } from './arrangement.ts';
 import { isKeyword } from './reserved.ts';

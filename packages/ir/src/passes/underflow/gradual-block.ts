@@ -1,6 +1,7 @@
 /**
  * Rewrites risky sums and products in their gradual form. Drivers inline every call, so where there
  * are many, they take turns at one copy of that form in a loop, which is an eighth as much code.
+ * SwiftShader crashes on a shader of some 30,000 operations.
  */
 import { arithmeticOf } from '../../analysis/size.ts';
 import { construct, f32, u32 } from '../../builder/constructors.ts';
