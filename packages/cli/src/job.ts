@@ -8,10 +8,11 @@ import {
   type Profile,
   type Recovery,
 } from '@isobit/engine';
+import { inPieces } from '@isobit/io/text';
 import type { BackendName } from '@isobit/ir';
 import { Option, type Command } from 'commander';
 import { wholeNumber } from './flags.ts';
-import { inPieces, printPieces } from './output-file.ts';
+import { printPieces } from './output-file.ts';
 import { checkTraceFile, formatProfile, takeProfile } from './profile.ts';
 import { formatTable, jsonPieces, note, tableLines, type TableRow } from './terminal.ts';
 

@@ -1,3 +1,4 @@
+import { nufftInput as inputOf } from '@isobit/io/nufft/input';
 import { readNpy, writeNpy, writeNpz } from '@isobit/npy';
 import { decode } from 'fast-png';
 import { createHash } from 'node:crypto';
@@ -9,7 +10,6 @@ import {
   preciseSum,
   relativeError,
 } from '../../../conformance/src/oracles/direct-sum.ts';
-import { nufftInput as inputOf } from '../src/nufft/input.ts';
 import { loadArrays } from '../src/nufft/load-arrays.ts';
 import { commandLine } from './cli.ts';
 

@@ -1,9 +1,9 @@
+import { scanInput } from '@isobit/io/nufft/scan-input';
 import { readCfl, readNpy, writeCfl, writeNpy, writeNpz } from '@isobit/npy';
 import { decode } from 'fast-png';
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { directSum, relativeError } from '../../../conformance/src/oracles/direct-sum.ts';
-import { scanInput } from '../src/nufft/scan-input.ts';
 import { commandLine } from './cli.ts';
 
 const [ROWS, COLUMNS, SPOKES, READOUT] = [16, 12, 31, 32];

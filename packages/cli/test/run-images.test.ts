@@ -1,12 +1,13 @@
+import { readPng } from '@isobit/io/png';
+import { arrayFromImage, imageFromArray } from '@isobit/io/run/images';
 import { readNpy, writeNpy } from '@isobit/npy';
 import { decode } from 'fast-png';
 import { readFileSync } from 'node:fs';
 import { crc32, deflateSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { arrayFromImage, imageFromArray } from '../src/run/images.ts';
-import { loadPng } from '../src/png-file.ts';
 import { commandLine } from './cli.ts';
 
+const loadPng = (path) => readPng(readFileSync(path), path);
 const [WIDTH, HEIGHT] = [5, 3];
 const times = (length, item) => Array.from({ length }, (_, k) => item(k));
 /** Each pass's first column and row, and its steps. */

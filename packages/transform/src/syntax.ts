@@ -1,7 +1,7 @@
 /** Parsing, and what the transform asks of a syntax tree. */
-import type * as Parser from '@babel/parser';
+import { loadParser } from '#platform';
+import type { ParserPlugin } from '@babel/parser';
 import type { Function as FunctionNode, Node, Program, Statement } from '@babel/types';
-import { createRequire } from 'node:module';
 
 export const DIRECTIVE = 'use kernel';
 
@@ -9,10 +9,9 @@ export const DIRECTIVE = 'use kernel';
 export const MAY_BE_MARKED = /(?:^|[{;]|\*\/)\s*(['"])use kernel\1/m;
 
 export function parse(code: string, file: string): Program {
-  // Loaded on first use, so that a program with no marked function never pays for it.
-  const parser = createRequire(import.meta.url)('@babel/parser') as typeof Parser;
+  const parser = loadParser();
   const isTypeScript = /\.[cm]?tsx?$/.test(file);
-  const plugins: Parser.ParserPlugin[] = ['decorators', 'decoratorAutoAccessors'];
+  const plugins: ParserPlugin[] = ['decorators', 'decoratorAutoAccessors'];
   if (isTypeScript) plugins.push('typescript');
   if (!isTypeScript || file.endsWith('x')) plugins.push('jsx');
   try {

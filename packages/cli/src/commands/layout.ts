@@ -8,16 +8,16 @@ import {
   type LayoutOptions,
   type LayoutProgress,
 } from '@isobit/graph';
+import { drawLayout, USUAL_PICTURE_SIZE } from '@isobit/io/graph/draw';
+import { byAmount, lookOf, type LookFlags } from '@isobit/io/graph/look';
 import { InputError } from '@isobit/ir';
 import { Option, type Command } from 'commander';
 import { extname } from 'node:path';
 import { finiteNumber, wholeNumber } from '../flags.ts';
+import { loadFont } from '../font-file.ts';
 import { addGraphInput, readGraphInput, type GraphFlags } from '../graph-input.ts';
 import { checkOutputs, documentFormatOf, saveGraph } from '../graph-output.ts';
 import { addJobFlags, runJob, timed, type JobFlags } from '../job.ts';
-import { drawLayout } from '../layout/draw.ts';
-import { loadFont } from '../layout/font.ts';
-import { byAmount, lookOf, type LookFlags } from '../layout/look.ts';
 import { writeOutput } from '../output-file.ts';
 import { note, showProgress } from '../terminal.ts';
 
@@ -73,7 +73,12 @@ export default function layout(command: Command): void {
     .optionsGroup('Pictures:')
     .option('--png <file>', 'draw the graph')
     .option('--svg <file>', 'draw the graph')
-    .option('--png-size <pixels>', "a picture's longer side", wholeNumber(64, 8192), 1600)
+    .option(
+      '--png-size <pixels>',
+      "a picture's longer side",
+      wholeNumber(64, 8192),
+      USUAL_PICTURE_SIZE,
+    )
     .option(
       '--colour <by>',
       "an attribute, cluster, degree, direction or shards (default: the file's colours, or cluster)",
@@ -200,6 +205,7 @@ async function run(file: string, flags: LayoutFlags): Promise<void> {
       ...(flags.colour === 'shards' && byAmount('shards', shards)),
       size: flags.pngSize,
       font,
+      note,
     };
     if (png) await writeOutput(png, drawLayout(graph, positions, { ...drawing, format: 'png' }));
     if (svg) await writeOutput(svg, drawLayout(graph, positions, { ...drawing, format: 'svg' }));

@@ -1,25 +1,15 @@
 import { digest } from '@isobit/engine';
-import {
-  labelAt,
-  pickEdges,
-  reindexed,
-  singleLinkage,
-  spanningForest,
-  type Attribute,
-  type NamedGraph,
-} from '@isobit/graph';
+import { labelAt, singleLinkage, spanningForest } from '@isobit/graph';
+import { namesOf } from '@isobit/io/graph/attributes';
+import { edgeTable, forestOf, nodeTable, withParts } from '@isobit/io/graph/forest';
+import { withDirection } from '@isobit/io/graph/write';
 import { InputError } from '@isobit/ir';
 import { Option, type Command } from 'commander';
 import { finiteNumber, wholeNumber } from '../flags.ts';
 import { addGraphInput, readGraphInput, type GraphFlags } from '../graph-input.ts';
-import {
-  checkOutputs,
-  documentFormatOf,
-  namesOf,
-  saveGraph,
-  withDirection,
-} from '../graph-output.ts';
+import { checkOutputs, documentFormatOf, saveGraph } from '../graph-output.ts';
 import { addJobFlags, runJob, timed, type JobFlags } from '../job.ts';
+import { note } from '../terminal.ts';
 
 interface MstFlags extends JobFlags, GraphFlags {
   readonly max?: boolean;
@@ -85,15 +75,13 @@ async function run(file: string, flags: MstFlags): Promise<void> {
     if (out && format)
       await saveGraph(
         out,
-        forestOf(withParts(withDirection(graph), partName, parts), forest.edges),
+        forestOf(withParts(withDirection(graph, note), partName, parts), forest.edges),
         { format },
       );
     else if (out)
-      await saveGraph(
-        out,
-        edgeTable(inTables, forest.edges, names && !flags.names ? nameOf : undefined),
-        { format: 'edges' },
-      );
+      await saveGraph(out, edgeTable(inTables, forest.edges, flags.names ? undefined : names), {
+        format: 'edges',
+      });
     if (labels)
       await saveGraph(labels, nodeTable(withParts(inTables, partName, parts)), { format: 'nodes' });
     return {
@@ -117,50 +105,4 @@ async function run(file: string, flags: MstFlags): Promise<void> {
       ],
     };
   });
-}
-
-/** Each part is named after one of its nodes. */
-function withParts(graph: NamedGraph, name: string, parts: Uint32Array): NamedGraph {
-  const part: Attribute = { name, type: 'string', at: (node) => graph.nodeId(parts[node]) };
-  return { ...graph, nodeAttributes: [part, ...graph.nodeAttributes] };
-}
-
-function forestOf(graph: NamedGraph, edges: Uint32Array): NamedGraph {
-  const edgeAttributes = graph.edgeAttributes.map((attribute) => reindexed(attribute, edges));
-  return { ...graph, ...pickEdges(graph, edges), edgeAttributes, symmetry: 'none' };
-}
-
-/** Starts with `source,target,weight,edge`. The direction is written only where it differs between edges. */
-function edgeTable(
-  graph: NamedGraph,
-  edges: Uint32Array,
-  nameOf?: (node: number) => string,
-): NamedGraph {
-  const forest = forestOf(graph, edges);
-  const { sources, targets, weights, edgeAttributes } = forest;
-  const ends = Object.entries({ source_name: sources, target_name: targets });
-  return {
-    ...forest,
-    directed: edgeAttributes.some(({ name, builtIn }) => builtIn && name === 'directed')
-      ? forest.directed
-      : undefined,
-    weights: weights ?? new Float64Array(edges.length).fill(1),
-    edgeAttributes: [
-      { name: 'edge', type: 'integer', at: (row) => edges[row] },
-      ...(nameOf ? ends : []).map(([name, nodes]): Attribute => ({
-        name,
-        type: 'string',
-        at: (row) => nameOf!(nodes[row]),
-      })),
-      ...edgeAttributes,
-    ],
-  };
-}
-
-/** The file's own positions are columns like any other, after the part. */
-function nodeTable(graph: NamedGraph): NamedGraph {
-  return {
-    ...graph,
-    nodeAttributes: graph.nodeAttributes.map((attribute) => ({ ...attribute, builtIn: false })),
-  };
 }

@@ -1,11 +1,14 @@
 import { digest } from '@isobit/engine';
+import { countOf, type InputArray } from '@isobit/io/nufft/arrays';
+import { nufftInput } from '@isobit/io/nufft/input';
+import { bartStem } from '@isobit/io/nufft/read';
+import { dtypeOf } from '@isobit/io/nufft/write';
 import { InputError } from '@isobit/ir';
 import { formatShape } from '@isobit/npy';
 import { nufft as transform, type Precision, type Units, type Upsampling } from '@isobit/nufft';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { finiteNumber, wholeNumber } from '../flags.ts';
 import { addJobFlags, runJob, timed, type JobFlags } from '../job.ts';
-import { countOf, type InputArray } from '../nufft/arrays.ts';
 import {
   blameTheInput,
   collectWarnings,
@@ -13,9 +16,8 @@ import {
   pointsOption,
   unitsOption,
 } from '../nufft/command.ts';
-import { nufftInput } from '../nufft/input.ts';
-import { bartStem, loadArrays, loadOneArray } from '../nufft/load-arrays.ts';
-import { checkOutputs, dtypeOf, writeOutputs } from '../nufft/outputs.ts';
+import { loadArrays, loadOneArray } from '../nufft/load-arrays.ts';
+import { checkOutputs, writeOutputs } from '../nufft/outputs.ts';
 import { note } from '../terminal.ts';
 
 interface NufftFlags extends JobFlags {

@@ -1,16 +1,12 @@
-import { digest, type Engine } from '@isobit/engine';
+import { digest } from '@isobit/engine';
+import { countOf } from '@isobit/io/nufft/arrays';
+import { imageOfScan } from '@isobit/io/nufft/scan-image';
+import { scanInput } from '@isobit/io/nufft/scan-input';
 import { InputError } from '@isobit/ir';
-import {
-  densityCompensation,
-  estimateSensitivities,
-  reconstruct as solve,
-  type Convergence,
-  type Units,
-} from '@isobit/nufft';
+import type { Units } from '@isobit/nufft';
 import { Option, type Command } from 'commander';
 import { finiteNumber, wholeNumber } from '../flags.ts';
 import { addJobFlags, runJob, timed, type JobFlags } from '../job.ts';
-import { countOf } from '../nufft/arrays.ts';
 import {
   blameTheInput,
   collectWarnings,
@@ -20,7 +16,6 @@ import {
 } from '../nufft/command.ts';
 import { loadArrays, loadOneArray } from '../nufft/load-arrays.ts';
 import { checkOutputs, writeOutputs } from '../nufft/outputs.ts';
-import { scanInput, type ScanInput } from '../nufft/scan-input.ts';
 import { note, showProgress } from '../terminal.ts';
 
 interface ReconstructFlags extends JobFlags {
@@ -74,36 +69,6 @@ export default function reconstruct(command: Command): void {
   addJobFlags(command).action(run);
 }
 
-async function imageOf(
-  engine: Engine,
-  scan: ScanInput,
-  flags: ReconstructFlags,
-  onWarning: (message: string) => void,
-): Promise<Convergence & { image: Float32Array }> {
-  const { trajectory, samples, coils } = scan;
-  const accuracy = { tolerance: flags.eps, onWarning };
-  const weights =
-    flags.weights === undefined ? await densityCompensation(engine, trajectory) : scan.weights;
-  const input = { ...trajectory, samples, weights };
-  const sensitivities =
-    scan.sensitivities ??
-    (coils > 1
-      ? await estimateSensitivities(engine, input, { ...accuracy, calibration: flags.calibration })
-      : undefined);
-  const result = await solve(
-    engine,
-    { ...input, sensitivities },
-    {
-      ...accuracy,
-      iterations: flags.iterations,
-      regularisation: flags.regularisation,
-      onProgress: ({ phase, done, total }) => showProgress(phase, done, total),
-    },
-  );
-  const { iterations, residual, converged } = result;
-  return { image: await result.read(), iterations, residual, converged };
-}
-
 async function run(flags: ReconstructFlags): Promise<void> {
   if (flags.out === undefined && flags.png === undefined)
     throw new InputError('say where the image goes, with --out image.npy or --png image.png');
@@ -131,7 +96,15 @@ async function run(flags: ReconstructFlags): Promise<void> {
 
   await runJob(flags, coils * countOf(shape) <= SMALL_SCAN, async (engine) => {
     const [{ image, ...convergence }, computeMs] = await timed(() =>
-      imageOf(engine, scan, flags, onWarning),
+      imageOfScan(engine, scan, {
+        isWeighted,
+        tolerance: flags.eps,
+        calibration: flags.calibration,
+        iterations: flags.iterations,
+        regularisation: flags.regularisation,
+        onWarning,
+        onProgress: ({ phase, done, total }) => showProgress(phase, done, total),
+      }),
     );
     await writeOutputs(flags, layout, image);
     const { iterations, residual, converged } = convergence;

@@ -1,47 +1,30 @@
-import { createTexture, digest, type DeviceTexture, type HostArray } from '@isobit/engine';
+import { digest, type HostArray } from '@isobit/engine';
+import { isPng, pngOf } from '@isobit/io/png';
+import { dispatch, imageOfWritten, writtenBy } from '@isobit/io/run/dispatch';
+import { checkDtype, savedAs } from '@isobit/io/run/dtypes';
+import { runnable } from '@isobit/io/run/module-kernel';
+import { MOST_INVOCATIONS, setUpRun, type Named, type RunRequest } from '@isobit/io/run/setup';
 import { InputError } from '@isobit/ir';
 import { formatShape, writeNpy } from '@isobit/npy';
-import type { WgslBinding, WgslKernel } from '@isobit/wgsl';
+import type { WgslKernel } from '@isobit/wgsl';
 import { InvalidArgumentError, type Command } from 'commander';
 import { resolve } from 'node:path';
 import { wholeNumber } from '../flags.ts';
+import { readInput } from '../input-file.ts';
 import { addJobFlags, runJob, timed, type JobFlags } from '../job.ts';
-import { loadArray, type NamedArray } from '../npy-file.ts';
 import { checkOutput, writeOutput } from '../output-file.ts';
-import { isPng, loadPng, pngOf } from '../png-file.ts';
-import { contentsFrom, zeroedContents, type Contents } from '../run/arrays.ts';
-import { checkDtype, savedAs } from '../run/dtypes.ts';
-import { arrayFromImage, imageFromArray } from '../run/images.ts';
-import { runnable, type Runnable } from '../run/module-kernel.ts';
-import { samplerFrom } from '../run/samplers.ts';
-import {
-  arrayOfTexture,
-  imageOfTexture,
-  isWritten,
-  sizeFor,
-  textureFromFile,
-  type TextureSetup,
-} from '../run/textures.ts';
-import { flagsToSet, settableIn, uniformsFrom } from '../run/uniforms.ts';
 import { addShaderFlags, kernelsIn, type ShaderFlags } from '../shader-input.ts';
+import { note } from '../terminal.ts';
 
-type Named<V = string> = ReadonlyMap<string, V>;
 type NamedFlag = 'in' | 'out' | 'size' | 'format' | 'sampler' | 'dtype';
 
-interface RunFlags extends JobFlags, ShaderFlags {
-  readonly count?: readonly number[];
-  readonly in?: Named;
+interface RunFlags extends JobFlags, ShaderFlags, RunRequest {
   readonly out?: Named;
   readonly dtype?: Named;
-  readonly uniform?: Named;
-  readonly size?: Named<readonly number[]>;
-  readonly format?: Named;
-  readonly sampler?: Named;
 }
 
 /** The CPU is done with this many before a GPU has compiled the shader. */
 const SMALL_COUNT = 0x10000;
-const MOST_INVOCATIONS = 0x10000000;
 const NONE: Named<never> = new Map<string, never>();
 
 function sides(text: string): number[] {
@@ -99,11 +82,6 @@ export default function runCommand(command: Command): void {
   addJobFlags(addShaderFlags(command)).action(run);
 }
 
-const writtenBy = ({ bindings, textures }: WgslKernel): string[] =>
-  [...bindings.filter(({ role }) => role === 'written'), ...textures.filter(isWritten)].map(
-    ({ name }) => name,
-  );
-
 function checkNames(kernel: WgslKernel, flags: RunFlags): void {
   const { bindings, textures, samplers, host } = kernel;
   const namesOf = (list: readonly { name: string }[]): string[] => list.map(({ name }) => name);
@@ -123,74 +101,6 @@ function checkNames(kernel: WgslKernel, flags: RunFlags): void {
   check('sampler', 'a sampler', namesOf(samplers));
 }
 
-/** The uniforms that flags set, and the contents of every other binding. */
-async function inputsOf(
-  { bindings }: Runnable,
-  flags: RunFlags,
-  count: readonly number[],
-): Promise<{ uniforms: Record<string, unknown>; buffers: Map<string, Contents> }> {
-  const uniforms: Record<string, unknown> = uniformsFrom(flags.uniform ?? NONE, bindings);
-  const buffers = new Map<string, Contents>();
-  for (const binding of bindings) {
-    const { name, role } = binding;
-    const [path, isSet] = [flags.in?.get(name), Object.hasOwn(uniforms, name)];
-    if (path && isSet) throw new InputError(`"${name}" is given by both --in and --uniform`);
-    if (isSet) continue;
-    if (!path && role !== 'written') {
-      const hint = flagsToSet(settableIn([binding])) || `--in ${name}=FILE.npy`;
-      throw new InputError(`the shader reads "${name}" (${binding.type}): give ${hint}`);
-    }
-    const contents = path
-      ? contentsFrom(await arrayIn(path, binding), binding)
-      : zeroedContents(binding, count);
-    if (role === 'uniform')
-      uniforms[name] =
-        binding.group === undefined && contents.numbers.length === 1
-          ? contents.numbers[0]
-          : contents.numbers;
-    else buffers.set(name, contents);
-  }
-  return { uniforms, buffers };
-}
-
-async function arrayIn(name: string, binding: WgslBinding): Promise<NamedArray> {
-  if (!isPng(name)) return loadArray(name);
-  return { name, ...arrayFromImage(await loadPng(name), name, binding) };
-}
-
-async function texturesOf(kernel: WgslKernel, flags: RunFlags): Promise<Map<string, TextureSetup>> {
-  const setups = new Map<string, TextureSetup>();
-  for (const texture of kernel.textures) {
-    const { name } = texture;
-    const [path, size, format] = [
-      flags.in?.get(name),
-      flags.size?.get(name),
-      flags.format?.get(name),
-    ];
-    if (path) setups.set(name, await textureFromFile(texture, path, { size, format }));
-    else if (!isWritten(texture))
-      throw new InputError(
-        `the shader reads "${name}" (${texture.type}): give --in ${name}=FILE.png`,
-      );
-  }
-  const inputs = Array.from(setups.values(), ({ size }) => size);
-  for (const texture of kernel.textures) {
-    if (texture.kind !== 'storage' || setups.has(texture.name)) continue;
-    const { name, format, dimension } = texture;
-    const size = flags.size?.get(name) ?? sizeFor(texture, flags.count, kernel.workgroup, inputs);
-    setups.set(name, { format, dimension, size });
-  }
-  return setups;
-}
-
-/** One invocation for each texel of the first texture that is written, or else of the first of all. */
-function usualCount({ textures }: WgslKernel, setups: Map<string, TextureSetup>): number[] {
-  const texture = textures.find(isWritten) ?? textures[0];
-  if (!texture) throw new InputError('give --count, as the shader has no texture to take it from');
-  const [width, height = 1, depth = 1] = setups.get(texture.name)!.size;
-  return [width, height, depth];
-}
-
 async function run(file: string, flags: RunFlags): Promise<void> {
   const { out = NONE } = flags;
   for (const path of out.values()) await checkOutput(path, file);
@@ -204,54 +114,34 @@ async function run(file: string, flags: RunFlags): Promise<void> {
   const dtypes = new Map(
     [...(flags.dtype ?? NONE)].map(([name, text]) => [name, checkDtype(name, text)]),
   );
-  const setups = await texturesOf(kernel, flags);
-  const count = flags.count ?? usualCount(kernel, setups);
-  const { uniforms, buffers } = await inputsOf(kernel, flags, count);
-  for (const each of kernel.samplers)
-    uniforms[each.name] = samplerFrom(each, flags.sampler?.get(each.name));
-  const written = writtenBy(kernel);
-  const invocations = count.reduce((a, b) => a * b);
+  const setup = await setUpRun(kernel, flags, { read: readInput, note });
+  const invocations = setup.count.reduce((a, b) => a * b);
 
   await runJob(
     flags,
     invocations <= SMALL_COUNT,
     async (engine) => {
-      const textures = new Map<string, DeviceTexture>();
-      const [results, computeMs] = await timed(() => {
-        const uploads = [...buffers].map(([name, { numbers, type }]) => [
-          name,
-          engine.buffer(numbers, type as 'f32'),
-        ]);
-        for (const [name, setup] of setups) textures.set(name, createTexture(engine, setup));
-        const given = Object.fromEntries([...uploads, ...textures]);
-        const after = engine.run(kernel, count, { ...uniforms, ...given });
-        return Promise.all(
-          written.map((name) => textures.get(name)?.readValues() ?? after[name].read()),
-        );
+      const [computed, computeMs] = await timed(() => dispatch(engine, setup));
+      const results = computed.map((each) => {
+        const dtype = dtypes.get(each.name);
+        return dtype ? { ...each, array: savedAs(each.name, each.array, dtype, note) } : each;
       });
-      const computed = written.map(
-        (name, at) =>
-          buffers.get(name)?.toArray(results[at]) ??
-          arrayOfTexture(textures.get(name)!, results[at]),
-      );
-      const arrays = computed.map((array, at) =>
-        dtypes.has(written[at]) ? savedAs(written[at], array, dtypes.get(written[at])!) : array,
-      );
       // All are encoded first, so that one which cannot be leaves every file as it was.
       const files = [...out].map(([name, path]) => {
-        const [at, texture] = [written.indexOf(name), textures.get(name)];
-        if (!isPng(path)) return [path, writeNpy(arrays[at])] as const;
-        const image = texture
-          ? imageOfTexture(texture, results[at], path)
-          : imageFromArray(arrays[at], path);
-        return [path, pngOf(image)] as const;
+        const result = results.find((each) => each.name === name)!;
+        return [
+          path,
+          isPng(path) ? pngOf(imageOfWritten(result, path)) : writeNpy(result.array),
+        ] as const;
       });
       for (const [path, bytes] of files) await writeOutput(path, bytes);
       if (out.size === 0 && !flags.json)
-        console.error(`Add --out NAME=FILE.${textures.size > 0 ? 'png' : 'npy'} to keep a result.`);
-      const outputs = arrays.map(({ dtype, shape }, at) => ({ name: written[at], dtype, shape }));
+        console.error(
+          `Add --out NAME=FILE.${setup.textures.size > 0 ? 'png' : 'npy'} to keep a result.`,
+        );
+      const outputs = results.map(({ name, array: { dtype, shape } }) => ({ name, dtype, shape }));
       return {
-        digest: await digest(...computed.map(({ data }) => data as HostArray)),
+        digest: await digest(...computed.map(({ array }) => array.data as HostArray)),
         computeMs,
         keys: { count: invocations, outputs, hazards: kernel.hazards },
         summary: [

@@ -1,3 +1,4 @@
+import { placeScene } from '@isobit/io/splats/formats';
 import type { SogOptions } from '@isobit/splats';
 import { LCC_NOTICE } from '@isobit/splats/lcc';
 import type { Command } from 'commander';
@@ -8,7 +9,7 @@ import { addJobFlags, runJob } from '../job.ts';
 import { checkOutput } from '../output-file.ts';
 import { toCells, toOneFile, type Conversion } from '../splats/convert.ts';
 import { addSplatsFlags, type SplatsFlags } from '../splats/flags.ts';
-import { openInput, placeScene } from '../splats/open.ts';
+import { openInput } from '../splats/open.ts';
 import { targetOf } from '../splats/target.ts';
 import { showProgress } from '../terminal.ts';
 
@@ -36,7 +37,7 @@ export default function splats(command: Command): void {
 async function run(file: string, flags: SplatsFlags): Promise<void> {
   const target = targetOf(flags);
   const { given, isLcc: isLccInput } = await openInput(file, flags, target);
-  const scene = await placeScene(given, flags, target);
+  const scene = await placeScene(given, flags, target.format);
   const inputs = [...scene.lods, scene.environment ?? []].flat();
   const sources = [file, ...inputs.flatMap(({ name, parts = [] }) => [name, ...parts])];
   // The writer knows only the level that it is given, and not the scene's other files.

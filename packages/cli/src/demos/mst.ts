@@ -1,7 +1,7 @@
 import { seededRandom } from '@isobit/engine';
 import { spanningForest, type EdgeList } from '@isobit/graph';
+import { Picture, rampColour } from '@isobit/io/picture';
 import { timed } from '../job.ts';
-import { Picture, rampColour } from '../picture.ts';
 import type { Demo } from './demo.ts';
 
 const [COLUMNS, ROWS, SPACING] = [160, 100, 8];

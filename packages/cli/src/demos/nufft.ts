@@ -1,10 +1,10 @@
 import type { Engine } from '@isobit/engine';
+import { magnitudesOf } from '@isobit/io/nufft/magnitudes';
+import { NIGHT, Picture, rampColour } from '@isobit/io/picture';
 import { f32x2 } from '@isobit/ir';
 import { densityCompensation, planNufft, reconstruct } from '@isobit/nufft';
 import { phantom, radialSpokes } from '@isobit/samples';
 import { timed } from '../job.ts';
-import { magnitudesOf } from '../nufft/magnitudes.ts';
-import { NIGHT, Picture, rampColour } from '../picture.ts';
 import type { Demo } from './demo.ts';
 
 const [SIDE, SPOKES, READOUT, ITERATIONS] = [256, 233, 512, 20];

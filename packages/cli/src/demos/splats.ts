@@ -1,7 +1,7 @@
+import { NIGHT, Picture } from '@isobit/io/picture';
 import { islands, SEA } from '@isobit/samples';
 import { buildGrid, C0, NO_CELL, readCells, writeTiles } from '@isobit/splats';
 import { timed } from '../job.ts';
-import { NIGHT, Picture } from '../picture.ts';
 import type { Demo } from './demo.ts';
 
 const [CELL, LODS] = [80, 5];

@@ -1,7 +1,7 @@
+import { NIGHT, Picture, rampColour } from '@isobit/io/picture';
 import { microscopeTiles, TILE } from '@isobit/samples';
 import { blendMosaic, stitchImages } from '@isobit/stitch';
 import { timed } from '../job.ts';
-import { NIGHT, Picture, rampColour } from '../picture.ts';
 import type { Demo } from './demo.ts';
 
 /** The tiles' levels that are drawn as black and as white. */

@@ -1,16 +1,13 @@
 /** What `nufft` and `reconstruct` share. */
+import { modesIn } from '@isobit/io/nufft/points';
 import { InputError, LimitError } from '@isobit/ir';
 import { UNITS } from '@isobit/nufft';
 import { InvalidArgumentError, Option } from 'commander';
 import { note } from '../terminal.ts';
 
 export function parseModes(text: string): number[] {
-  const sides = text
-    .replace(/^\s*[([]|,?\s*[)\]]\s*$/g, '')
-    .trim()
-    .split(/\s*[,:x×\s]\s*/i);
-  if (sides.length <= 3 && sides.every((side) => /^0*[1-9]\d{0,14}$/.test(side)))
-    return sides.map(Number);
+  const modes = modesIn(text);
+  if (modes) return modes;
   throw new InvalidArgumentError('Expected one to three whole numbers from 1 up, such as 256,256.');
 }
 

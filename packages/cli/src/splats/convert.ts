@@ -1,11 +1,10 @@
 import type { Engine } from '@isobit/engine';
+import { GRID_WRITERS } from '@isobit/io/splats/formats';
 import { InputError } from '@isobit/ir';
 import {
   buildGrid,
   counted,
   writeSplats,
-  writeStreamedSog,
-  writeTiles,
   type SogOptions,
   type SplatFile,
   type SplatGrid,
@@ -14,7 +13,6 @@ import {
   type SplatTags,
   type WrittenScene,
 } from '@isobit/splats';
-import { writeLcc } from '@isobit/splats/lcc';
 import { timed, type JobResult } from '../job.ts';
 import { writeOutput } from '../output-file.ts';
 import { formatBytes, note } from '../terminal.ts';
@@ -29,8 +27,6 @@ export interface Conversion {
   /** The grid is on the host, so an attempt after a fault starts from it. */
   grid?: SplatGrid;
 }
-
-const WRITERS = { lcc: writeLcc, ply: writeTiles, sog: writeStreamedSog };
 
 function warn(warnings: readonly string[] = []): void {
   for (const warning of warnings) note(warning, 'isobit: warning: ');
@@ -112,11 +108,12 @@ export async function toCells(
         warn(built.warnings.filter((text) => format !== 'sog' || text !== built.stanceWarning));
       }
       const { grid } = conversion;
-      return { grid, ...(await WRITERS[format](engine, grid, folder, { ...options, name })) };
+      return { grid, ...(await GRID_WRITERS[format](engine, grid, folder, { ...options, name })) };
     },
   );
   const { grid, digest } = written;
-  if (flags.png) await writeOutput(flags.png, (await import('./cell-map.ts')).cellMap(grid));
+  if (flags.png)
+    await writeOutput(flags.png, (await import('@isobit/io/splats/cell-map')).cellMap(grid));
 
   const { keys, summary } = outcome(conversion, 0, grid, written);
   const dropped = [...grid.lods, grid.environment].reduce(

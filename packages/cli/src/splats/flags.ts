@@ -1,3 +1,4 @@
+import type { GridFormat } from '@isobit/io/splats/formats';
 import { MOST_LODS, MOST_PALETTE, UP_AXES, type TransformOptions } from '@isobit/splats';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { wholeNumber } from '../flags.ts';
@@ -5,7 +6,7 @@ import type { JobFlags } from '../job.ts';
 
 export interface SplatsFlags extends JobFlags, Omit<TransformOptions, 'signal'> {
   readonly out: string;
-  readonly outFormat?: 'lcc' | 'ply' | 'sog';
+  readonly outFormat?: GridFormat;
   readonly cell?: [number, number];
   readonly lod?: string[];
   readonly findLods: boolean;

@@ -1,6 +1,6 @@
 /** From the command's input to a scene that is placed as the flags say. */
 import { InputError } from '@isobit/ir';
-import { openScene, openSplats, transformScene, type SplatScene } from '@isobit/splats';
+import { openScene, openSplats, type SplatScene } from '@isobit/splats';
 import { openLcc } from '@isobit/splats/lcc';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -38,17 +38,4 @@ export async function openInput(
   }
   const lods = lod ?? (findLods && (!target.name || level) ? undefined : []);
   return { given: await openScene(file, { lods, environment, keepAxes }), isLcc: false };
-}
-
-/** `--up` stands a scene up for the output's viewers. Those of the web's formats take -y to be up. */
-export async function placeScene(
-  given: SplatScene,
-  flags: SplatsFlags,
-  { format }: Target,
-): Promise<SplatScene> {
-  const { up, epsg } = flags;
-  if (!up || format === 'lcc' || format === 'ply') return transformScene(given, flags);
-  const upright =
-    up === '-y' ? given : await transformScene(given, { up, rotate: [90, 0, 0], epsg });
-  return transformScene(upright, { ...flags, up: undefined });
 }

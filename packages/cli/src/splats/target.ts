@@ -1,10 +1,9 @@
+import type { GridFormat } from '@isobit/io/splats/formats';
 import { InputError } from '@isobit/ir';
 import { formatOfName, type FileFormat } from '@isobit/splats';
 import { statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import type { SplatsFlags } from './flags.ts';
-
-export type GridFormat = NonNullable<SplatsFlags['outFormat']>;
 
 /** What `--out` asks for: a grid in a folder, or one file there. */
 export type Target = { readonly folder: string } & (

@@ -2,8 +2,6 @@ import { InputError } from '@isobit/ir';
 import { MOST_TEXT_BYTES } from '@isobit/stitch';
 import { createReadStream } from 'node:fs';
 
-export const IMAGE_NAME = /\.(tiff?|png|jpe?g|bmp)$/i;
-
 const REASONS: Readonly<Record<string, string>> = {
   ENOENT: 'no such file or folder',
   EACCES: 'no permission to read it',

@@ -1,10 +1,11 @@
-import { csvField } from '@isobit/tables';
+import { pairReport, tileReport } from '@isobit/io/stitch/reports';
+import { IMAGE_NAME } from '@isobit/io/stitch/tile-names';
+import { inPieces } from '@isobit/io/text';
 import { InputError } from '@isobit/ir';
 import {
   blendMosaic,
   encodeMosaic,
   positionLines,
-  tileListOf,
   type MosaicFormat,
   type PositionFormat,
   type StitchControls,
@@ -12,8 +13,7 @@ import {
   type TileSource,
 } from '@isobit/stitch';
 import { basename, resolve } from 'node:path';
-import { checkOutput, inPieces, textLines, writeOutput } from '../output-file.ts';
-import { IMAGE_NAME } from './input.ts';
+import { checkOutput, writeOutput } from '../output-file.ts';
 
 export interface OutputFlags {
   readonly out?: string;
@@ -54,24 +54,10 @@ export async function writeOutputs(
   source: TileSource,
   controls: StitchControls,
 ): Promise<void> {
-  const tiles = tileListOf(stitching);
   if (out)
     await writeOutput(out, inPieces(positionLines(stitching, outFormat ?? formatOf(out)), '\n'));
-  if (report) {
-    const lines = textLines('file,x,y,row,column,placement,group', tiles.length, (at) => {
-      const { name, x, y, row, column, placement, group } = tiles.at(at);
-      return [csvField(name), x, y, row, column, placement, group].join();
-    });
-    await writeOutput(report, lines);
-  }
-  if (pairs) {
-    const { shifts } = stitching;
-    const lines = textLines('from,to,dx,dy,quality,modelled,used', shifts.length, (at) => {
-      const { from, to, dx, dy, quality, modelled = false, used } = shifts[at];
-      return [csvField(from), csvField(to), dx, dy, quality, modelled, used].join();
-    });
-    await writeOutput(pairs, lines);
-  }
+  if (report) await writeOutput(report, tileReport(stitching));
+  if (pairs) await writeOutput(pairs, pairReport(stitching));
   if (mosaic) {
     const blended = await blendMosaic(source, stitching.tiles, { ...controls, flatField });
     await writeOutput(mosaic, encodeMosaic(blended, mosaicFormatOf(mosaic)));

@@ -1,5 +1,6 @@
 /** What the command is to compute, for each kind of input. */
 import type { Engine } from '@isobit/engine';
+import { IMAGE_NAME } from '@isobit/io/stitch/tile-names';
 import { InputError } from '@isobit/ir';
 import {
   fileNamesOfTiles,
@@ -18,7 +19,7 @@ import {
 import { stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import { note, showProgress } from '../terminal.ts';
-import { IMAGE_NAME, nameOf, readListFile, unreadable } from './input.ts';
+import { nameOf, readListFile, unreadable } from './input.ts';
 import { TileFolder } from './tile-folder.ts';
 
 export interface InputFlags extends Omit<StitchOptions, 'columns' | 'positions'> {

@@ -1,6 +1,13 @@
+import {
+  IMAGE_NAME,
+  namesBeside,
+  SERIES,
+  seriesNames,
+  spellingsOf,
+  tileNames,
+} from '@isobit/io/stitch/tile-names';
 import { InputError } from '@isobit/ir';
 import {
-  listOf,
   openImage,
   type FileBytes,
   type ImageFile,
@@ -9,16 +16,10 @@ import {
 } from '@isobit/stitch';
 import { closeSync, openSync, readSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
-import { basename, extname, isAbsolute, join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { note } from '../terminal.ts';
-import { IMAGE_NAME, unreadable } from './input.ts';
+import { unreadable } from './input.ts';
 
-const LOSSLESS_NAME = /\.(tiff?|png)$/i;
-/** One of the images of a file that has several is called `scan.ome.tif#3`, counting from 1. */
-const SERIES = /(?<=\.tiff?)#([1-9]\d*)$/i;
-const MOST_DEPTH = 3;
-/** Scanners leave a label, a preview and the like beside their folders of tiles. */
-const MOST_OVERVIEWS = 4;
 const MOST_KEPT_FILES = 10_000;
 
 /** Keeps no descriptor, since a scan may have more files than a process may hold open. */
@@ -55,27 +56,9 @@ export class TileFolder implements TileSource {
     this.#folder = folder;
   }
 
-  /** Subfolders count where the folder has no set of images of its own, or the pattern names them. */
   async list(pattern?: string): Promise<void> {
-    let names = await this.#imagesIn('', 0);
-    const shapes = new Set(names.map((name) => name.replace(/\d+/g, '0')));
-    const mayBeOverviews = names.length <= MOST_OVERVIEWS && shapes.size === names.length;
-    if (mayBeOverviews || pattern?.includes('/')) {
-      const all = await this.#imagesIn('', MOST_DEPTH);
-      if (names.length < 2 || pattern?.includes('/') || all.length > 2 * names.length) names = all;
-    }
-    const lossless = names.filter((name) => LOSSLESS_NAME.test(name));
-    const hasPreviews =
-      !pattern &&
-      lossless.length >= 2 &&
-      lossless.length < names.length &&
-      3 * lossless.length >= names.length;
-    if (hasPreviews)
-      note(
-        `skipped, as neither TIFF nor PNG: ${listOf(names.filter((name) => !LOSSLESS_NAME.test(name)))}`,
-      );
-    this.names = hasPreviews ? lossless : names;
-    if (names.length > 0) return;
+    this.names = await tileNames((depth) => this.#imagesIn('', depth), pattern, note);
+    if (this.names.length > 0) return;
     const other = (await readdir(this.#folder)).find((name) => name[0] !== '.');
     const found = other === undefined ? 'nothing' : `only others, such as ${other}`;
     throw new InputError(
@@ -83,13 +66,8 @@ export class TileFolder implements TileSource {
     );
   }
 
-  /** The images as deep in the folder as these, and of their formats. */
-  async namesBeside(listed: readonly string[]): Promise<string[]> {
-    const kindOf = (name: string): string =>
-      `${name.split('/').length}${extname(name).toLowerCase()}`;
-    const kinds = new Set(listed.map(kindOf));
-    const depth = listed.some((name) => name.includes('/')) ? MOST_DEPTH : 0;
-    return (await this.#imagesIn('', depth)).filter((name) => kinds.has(kindOf(name)));
+  namesBeside(listed: readonly string[]): Promise<string[]> {
+    return namesBeside((depth) => this.#imagesIn('', depth), listed);
   }
 
   /** The tiles are the images of this one file. */
@@ -100,7 +78,7 @@ export class TileFolder implements TileSource {
         `${this.pathOf(name)}: expected the folder that holds the tiles, an OME-TIFF of several, or a file of shifts or positions`,
       );
     }
-    this.names = Array.from({ length: series }, (_, at) => `${name}#${at + 1}`);
+    this.names = seriesNames(name, series);
   }
 
   /** Hidden files are left out, since macOS leaves one beside every file on a shared disk. */
@@ -125,10 +103,9 @@ export class TileFolder implements TileSource {
     return isAbsolute(path) ? path : join(this.#folder, path);
   }
 
-  /** The name under which a listed file is found. A list from another machine has that machine's folders. */
+  /** The name under which a listed file is found. */
   async find(listed: string): Promise<string | undefined> {
-    const portable = listed.replaceAll('\\', '/');
-    for (const name of new Set([listed, portable, basename(portable)]))
+    for (const name of spellingsOf(listed))
       if (await stat(this.pathOf(name)).catch(() => undefined)) return name;
     return undefined;
   }

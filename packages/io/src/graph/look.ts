@@ -15,8 +15,8 @@ import {
 } from '@isobit/graph';
 import { InputError } from '@isobit/ir';
 import { quote } from '@isobit/tables';
-import { namesOf, nodeAttribute } from '../graph-output.ts';
 import { rampColour, type Colour } from '../picture.ts';
+import { namesOf, nodeAttribute } from './attributes.ts';
 
 export interface Legend {
   readonly title: string;

@@ -1,7 +1,7 @@
 /** The numbers and shapes of arrays from files. */
 import { InputError } from '@isobit/ir';
 import { formatShape, transposeComplex, type NpyArray } from '@isobit/npy';
-import type { NamedArray } from '../npy-file.ts';
+import type { NamedArray } from '../named-array.ts';
 
 export interface InputArray extends NamedArray {
   /** The files that it was read from. */

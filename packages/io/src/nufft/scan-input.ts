@@ -28,6 +28,8 @@ export interface ScanFiles {
   readonly maps?: InputArray;
   readonly weights?: InputArray;
   readonly modes?: readonly number[];
+  /** Gives the modes, for so many axes, where nothing else does. */
+  readonly usualModes?: (axes: number) => readonly number[];
   readonly units?: Units;
 }
 
@@ -57,7 +59,7 @@ function byCoil(array: InputArray, ...shapes: (readonly number[])[]): Float32Arr
 }
 
 function imageShape(
-  { modes, maps, samples, units }: ScanFiles,
+  { modes, usualModes, maps, samples, units }: ScanFiles,
   list: PointList,
 ): readonly number[] {
   if (modes) return modes;
@@ -72,8 +74,10 @@ function imageShape(
       `${describe(maps)}: expected an image of ${axes} axes for each of ${coils} coils`,
     );
   }
-  if ((units ?? (list.isBart && 'pixels')) !== 'pixels')
+  if ((units ?? (list.isBart && 'pixels')) !== 'pixels') {
+    if (usualModes) return usualModes(axes);
     throw new InputError("give the image's shape with --modes, such as --modes 256,256");
+  }
   // A little is allowed for the rounding of a trajectory that ends on the edge.
   return list.axes
     .slice(0, axes)

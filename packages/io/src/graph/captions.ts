@@ -15,7 +15,7 @@ export interface Dots {
 }
 
 export interface Lettering {
-  readonly font: Font;
+  readonly font: Pick<Font, 'width'>;
   /** Of the smallest text. */
   readonly size: number;
 }
@@ -76,7 +76,7 @@ const overlap = (a: Box, b: Box): boolean =>
  * Returns how many the canvas cannot show.
  */
 export function drawNames(
-  canvas: Canvas,
+  canvas: Pick<Canvas, 'text' | 'canShow'>,
   { xs, ys, radii, ranked }: Dots,
   { namesOf, mostNames = DEFAULT_NAMES }: Look,
   [width, height]: readonly number[],

@@ -1,6 +1,5 @@
 import { InputError } from '@isobit/ir';
 import { encode } from 'fast-png';
-import { readFile } from 'node:fs/promises';
 
 /** Rows from the top, as a PNG has them. */
 export interface Image {
@@ -16,14 +15,13 @@ const DEPTH_AT = 24;
 export const isPng = (path: string): boolean => /\.png$/i.test(path);
 
 /** Any PNG, as RGBA of 8 bits or 16. Its samples are as stored: no gamma or profile is applied. */
-export async function loadPng(path: string): Promise<Image> {
-  const file = await readFile(path).catch((error: Error) => {
-    throw new InputError(`cannot read ${path}: ${error.message}`);
-  });
-  if (file.toString('latin1', 0, 4) !== '\x89PNG')
-    throw new InputError(`${path} is not a PNG file`);
+export async function readPng(bytes: Uint8Array, path: string): Promise<Image> {
   // The library that writes our files misreads interlaced ones of under 8 bits.
   const { PNG } = await import('pngjs');
+  // It reads only a `Buffer`, and in a browser it brings its own.
+  const file = (new PNG({ width: 1, height: 1 }).data.constructor as typeof Buffer).from(bytes);
+  if (file.toString('latin1', 0, 4) !== '\x89PNG')
+    throw new InputError(`${path} is not a PNG file`);
   // Some programs append data of their own.
   const end = file.lastIndexOf('IEND');
   if (end < 0) throw new InputError(`${path} is cut short`);

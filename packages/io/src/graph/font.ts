@@ -1,6 +1,3 @@
-import { InputError } from '@isobit/ir';
-import { readFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
 import type { Outline } from '../picture.ts';
 
 export interface Font {
@@ -19,9 +16,11 @@ interface Glyph {
 type Command = { readonly type: string } & Readonly<
   Record<'x' | 'y' | 'x1' | 'y1' | 'x2' | 'y2', number>
 >;
-type Parse = (bytes: ArrayBuffer) => { unitsPerEm: number; charToGlyph(character: string): Glyph };
+export interface ParsedFont {
+  readonly unitsPerEm: number;
+  charToGlyph(character: string): Glyph;
+}
 
-const DEFAULT_FONT = '@fontsource/dejavu-sans/files/dejavu-sans-latin-400-normal.woff';
 const CURVE_STEPS = 5;
 /** These are not written by setting one glyph after another. */
 const NEEDS_SHAPING = /[\u0590-\u0dff\u0f00-\u109f\u1780-\u17ff]/;
@@ -53,16 +52,7 @@ function flattened(commands: readonly Command[]): Outline[] {
   return outlines;
 }
 
-export async function loadFont(path?: string): Promise<Font> {
-  const require = createRequire(import.meta.url);
-  const parse: Parse = require('opentype.js').parse;
-  const font = await readFile(path ?? require.resolve(DEFAULT_FONT))
-    .then((bytes) => parse(new Uint8Array(bytes).buffer))
-    .catch((error: Error) => {
-      throw new InputError(
-        `cannot read ${path ?? DEFAULT_FONT} as a .ttf, .otf or .woff font: ${error.message}`,
-      );
-    });
+export function fontOf(font: ParsedFont): Font {
   const glyphsOf = (text: string): Glyph[] =>
     Array.from(text, (character) => font.charToGlyph(character));
   // A glyph that the font lacks may be as wide as it is high in a viewer's own.

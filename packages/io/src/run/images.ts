@@ -2,7 +2,7 @@
 import { InputError, lanesOf, scalarOf } from '@isobit/ir';
 import { formatShape, type NpyArray } from '@isobit/npy';
 import type { WgslBinding } from '@isobit/wgsl';
-import type { Image } from '../png-file.ts';
+import type { Image } from '../png.ts';
 
 export const whiteOf = (data: ArrayLike<unknown>): number =>
   data instanceof Uint16Array ? 0xffff : 0xff;

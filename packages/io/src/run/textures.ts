@@ -12,9 +12,9 @@ import {
 } from '@isobit/ir';
 import { formatShape, type NpyArray } from '@isobit/npy';
 import type { WgslTexture } from '@isobit/wgsl';
-import { loadArray } from '../npy-file.ts';
-import { isPng, loadPng, type Image } from '../png-file.ts';
-import { imageOf, whiteOf, withChannels } from './images.ts';
+import { namedArray } from '../named-array.ts';
+import { isPng, readPng } from '../png.ts';
+import { whiteOf, withChannels } from './images.ts';
 
 export type TextureSetup = TextureOptions & { readonly size: readonly number[] };
 
@@ -38,13 +38,13 @@ const rankOf = ({ dimension }: Pick<WgslTexture, 'dimension'>): number =>
 const isSamples = (data: unknown): boolean =>
   data instanceof Uint8Array || data instanceof Uint16Array;
 
-async function texelsIn(path: string, texture: WgslTexture): Promise<Texels> {
+async function texelsIn(bytes: Uint8Array, path: string, texture: WgslTexture): Promise<Texels> {
   if (isPng(path)) {
-    const { width, height, channels, data } = await loadPng(path);
+    const { width, height, channels, data } = await readPng(bytes, path);
     const isStack = isCube(texture.dimension) && height % width === 0;
     return { size: isStack ? [width, width, height / width] : [width, height, 1], channels, data };
   }
-  const { dtype, shape, data } = await loadArray(path);
+  const { dtype, shape, data } = namedArray(bytes, path);
   const rank = rankOf(texture);
   const [channels = 1, ...extra] = shape.slice(rank);
   if (shape.length < rank || extra.length > 0 || channels > 4 || dtype.startsWith('complex')) {
@@ -98,10 +98,11 @@ function dataFor(format: FormatInfo, { channels, data }: Texels, path: string): 
 
 export async function textureFromFile(
   texture: WgslTexture,
+  bytes: Uint8Array,
   path: string,
   given: { readonly size?: readonly number[]; readonly format?: string },
 ): Promise<TextureSetup> {
-  const texels = await texelsIn(path, texture);
+  const texels = await texelsIn(bytes, path, texture);
   const { size = texels.size } = given;
   const volumes = [size, texels.size].map((sides) => sides.reduce((a, b) => a * b));
   if (volumes[0] !== volumes[1] || (size[0] !== texels.size[0] && rankOf(texture) > 1)) {
@@ -136,12 +137,4 @@ export function arrayOfTexture(texture: DeviceTexture, values: HostArray): NpyAr
     shape: bits.length > 1 ? [...sides, bits.length] : sides,
     data: values,
   };
-}
-
-/** Layers are stacked from the top down. */
-export function imageOfTexture(texture: DeviceTexture, values: HostArray, path: string): Image {
-  const { scalar, bits } = formatNamed(texture.format);
-  const size = [texture.width, texture.height * texture.depthOrArrayLayers];
-  const form = { isFloat: scalar === 'f32', isDeep: bits[0] > 8 };
-  return imageOf(path, values as ArrayLike<number>, size, form);
 }

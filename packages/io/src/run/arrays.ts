@@ -11,7 +11,8 @@ import {
   type Shape,
 } from '@isobit/ir';
 import { formatShape, NPY_TYPES, type NpyArray } from '@isobit/npy';
-import type { NamedArray } from '../npy-file.ts';
+import type { Note } from '../host.ts';
+import type { NamedArray } from '../named-array.ts';
 import { converted, dtypeOf, type Scalar } from './dtypes.ts';
 import type { Binding } from './module-kernel.ts';
 
@@ -118,7 +119,7 @@ function checkRows(array: NamedArray, axes: readonly number[], binding: Binding)
 }
 
 /** Numbers are converted to the binding's type. A struct of several types takes the bits as they are. */
-export function contentsFrom(array: NamedArray, binding: Binding): Contents {
+export function contentsFrom(array: NamedArray, binding: Binding, note: Note): Contents {
   const { name, dtype, data } = array;
   const { shape, scalar } = layoutOf(binding);
   if (!scalar && !WORD_DTYPES.includes(dtype)) {
@@ -130,7 +131,7 @@ export function contentsFrom(array: NamedArray, binding: Binding): Contents {
   const padding = paddingFor(shape, axes);
   if (!padding) checkRows(array, axes, binding);
   const form = { dtype: scalar ? dtypeOf(scalar) : dtype, shape: axes };
-  const numbers = scalar ? converted(name, array, form.dtype, binding.type) : data;
+  const numbers = scalar ? converted(name, array, form.dtype, binding.type, note) : data;
   const contents = contentsOf(numbers as HostArray, form, scalar && padding);
 
   const { head, stride } = extentOf(shape);

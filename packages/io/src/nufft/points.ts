@@ -113,6 +113,16 @@ export function samplingOf(list: PointList, modes: readonly number[]): Sampling 
   return { points: axes.filter(isKept), modes: sides.filter(isKept) };
 }
 
+/** From text such as `256,256`, `256 x 256` or `(256, 256)`, if it has one to three whole numbers. */
+export function modesIn(text: string): number[] | undefined {
+  const sides = text
+    .replace(/^\s*[([]|,?\s*[)\]]\s*$/g, '')
+    .trim()
+    .split(/\s*[,:x×\s]\s*/i);
+  const fits = sides.length <= 3 && sides.every((side) => /^0*[1-9]\d{0,14}$/.test(side));
+  return fits ? sides.map(Number) : undefined;
+}
+
 export function boundsOf(axis: HostCoordinates): [low: number, high: number] {
   let [low, high] = [Infinity, -Infinity];
   for (const value of axis) [low, high] = [Math.min(low, value), Math.max(high, value)];

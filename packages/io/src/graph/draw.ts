@@ -1,6 +1,6 @@
 import { countingUpTo, degreesOf, type EdgeList } from '@isobit/graph';
+import type { Note } from '../host.ts';
 import type { Colour } from '../picture.ts';
-import { note } from '../terminal.ts';
 import { pngCanvas, svgCanvas, type Canvas } from './canvas.ts';
 import { drawLegend, drawNames, legendHeight, legendWidth } from './captions.ts';
 import type { Font } from './font.ts';
@@ -12,6 +12,7 @@ export interface DrawingOptions extends Look {
   readonly size: number;
   /** Without one there are no names and no legend. */
   readonly font?: Font;
+  readonly note: Note;
 }
 
 interface View {
@@ -23,6 +24,7 @@ interface View {
   readonly nearness: Float32Array;
 }
 
+export const USUAL_PICTURE_SIZE = 1600;
 const MARGIN = 0.04;
 /** The edges' total length in pixels, past which an even sample of them is drawn. */
 const MOST_INK = 30_000_000;
@@ -102,8 +104,9 @@ function drawEdges(
   { xs, ys, nearness }: View,
   colourOf: (node: number) => Colour,
   area: number,
-  mostEdges: number,
+  { format, note }: DrawingOptions,
 ): void {
+  const mostEdges = format === 'svg' ? MOST_SVG_EDGES : Infinity;
   const lengthOf = (edge: number): number =>
     Math.hypot(xs[sources[edge]] - xs[targets[edge]], ys[sources[edge]] - ys[targets[edge]]);
   const samples = Math.min(sources.length, INK_SAMPLES);
@@ -147,7 +150,7 @@ export function drawLayout(
   options: DrawingOptions,
 ): Uint8Array | Iterable<string> {
   const { nodeCount } = graph;
-  const { format, size, font, namesOf } = options;
+  const { format, size, font, namesOf, note } = options;
   const lettering =
     font && size / 50 >= SMALLEST_TEXT
       ? { font, size: Math.max(size / 100, SMALLEST_TEXT) }
@@ -162,7 +165,7 @@ export function drawLayout(
   const canvas = format === 'svg' ? svgCanvas(width, height) : pngCanvas(width, height, font);
   const colourOf = options.colourOf ?? byDirection(view);
   const area = areaOf(view, Math.max(size / 50, size / Math.sqrt(nodeCount)));
-  drawEdges(canvas, graph, view, colourOf, area, format === 'svg' ? MOST_SVG_EDGES : Infinity);
+  drawEdges(canvas, graph, view, colourOf, area, options);
 
   const degrees = degreesOf(graph);
   const radii = radiiOf(

@@ -2,7 +2,7 @@
 import { f16 } from '@isobit/engine';
 import { fromBits, InputError, toBits, type NumericType, type ScalarOf } from '@isobit/ir';
 import { formatShape, NPY_TYPES, type NpyArray, type NpyData, type NpyType } from '@isobit/npy';
-import { note } from '../terminal.ts';
+import type { Note } from '../host.ts';
 
 export type Scalar = ScalarOf<NumericType>;
 
@@ -15,7 +15,13 @@ export const dtypeOf = (scalar: Scalar): NpyType =>
 const toHalf = (value: number): number => fromBits(f16.type, toBits(f16.type, value));
 
 /** Floats round, with a note. `holder` is what a message calls the place that the numbers go to. */
-export function converted(name: string, from: NpyArray, dtype: NpyType, holder: string): NpyData {
+export function converted(
+  name: string,
+  from: NpyArray,
+  dtype: NpyType,
+  holder: string,
+  note: Note,
+): NpyData {
   const [{ data }, { Holder }] = [from, NPY_TYPES[dtype]];
   if (data instanceof Holder && (dtype === from.dtype || !/float16|bool/.test(dtype))) return data;
 
@@ -48,7 +54,7 @@ export function checkDtype(name: string, given: string): NpyType {
 }
 
 /** A complex type takes the last axis as real and imaginary parts. */
-export function savedAs(name: string, array: NpyArray, dtype: NpyType): NpyArray {
+export function savedAs(name: string, array: NpyArray, dtype: NpyType, note: Note): NpyArray {
   const isComplex = dtype.startsWith('complex');
   if (isComplex && array.shape.at(-1) !== 2) {
     throw new InputError(
@@ -56,5 +62,5 @@ export function savedAs(name: string, array: NpyArray, dtype: NpyType): NpyArray
     );
   }
   const shape = isComplex ? array.shape.slice(0, -1) : array.shape;
-  return { dtype, shape, data: converted(`"${name}"`, array, dtype, dtype) };
+  return { dtype, shape, data: converted(`"${name}"`, array, dtype, dtype, note) };
 }

@@ -1,0 +1,3 @@
+import * as parser from '@babel/parser';
+
+export const loadParser = (): typeof parser => parser;
