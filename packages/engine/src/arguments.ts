@@ -80,7 +80,7 @@ export function isOnDevice(count: Count): count is CountOnDevice {
 
 /** The count, or its upper bound, along each of the three axes that the kernel tells apart. */
 export function extentOf(kernel: Kernel, count: Count): [number, number, number] {
-  const sides = isOnDevice(count) ? [count.max] : [count].flat();
+  const sides = isOnDevice(count) ? [count.max] : Array.isArray(count) ? count : [count];
   const isWhole = sides.length > 0 && sides.every((side) => Number.isInteger(side) && side >= 0);
   const [x, y = 1, z = 1] = isWhole && kernel.grid ? onGrid(kernel, kernel.grid, sides) : sides;
   if (!isWhole || sides.length > 3 || x * y * z > MOST_INVOCATIONS) {

@@ -43,7 +43,7 @@ export function dispatch(
   const extent = extentOf(kernel, count);
   const repeats = repeatsOf(kernel, count);
   const most = extent[0] * extent[1] * extent[2];
-  const uniforms = Uint32Array.from(packUniforms(kernel, args, extent));
+  const uniforms = new Uint32Array(packUniforms(kernel, args, extent));
   const bound = checkedBuffers(runner, kernel, args, most, isOnDevice(count) ? count : undefined);
 
   const results: Record<string, DeviceBuffer> = {};
@@ -89,8 +89,10 @@ export function dispatch(
   const queuePlan = (): void => {
     if (!plan.isDirect) return runner.scope(() => plan.run(runner, launch));
     const command = commandFor(runner, plan.kernels()[0], launch);
-    const streamed = [...bound.keys()].filter((name) => bound.get(name)!.isStreamed);
-    runner.queue.fuser.note(command, { source: kernel, streamed });
+    if (runner.queue.mayFuse(command)) {
+      const streamed = [...bound.keys()].filter((name) => bound.get(name)!.isStreamed);
+      runner.queue.fuser.note(command, { source: kernel, streamed });
+    }
     runner.queue.push(command);
   };
   for (let round = 0; round < repeats; round++) {

@@ -9,8 +9,11 @@ import { Recording, type ProgramOwner } from './program.ts';
 
 /** Long batches go out early, so that the device works while the host is still queueing. */
 const LONGEST_BATCH = 512;
+/** Small dispatches take as long to queue as to run, and lose no fusion by going sooner. */
+const SMALL_WORK_BATCH = 64;
 /** Outside a program, a smaller buffer does not repay the compiling of a fused kernel. */
-const LEAST_FUSED_WORDS = 1 << 16;
+const isWorthFusing = ({ allocation }: { allocation: Allocation }): boolean =>
+  allocation.words >= 1 << 16;
 
 /** Looks, at each wait, at what kernels have left for the host. A read that rejects fails the wait. */
 export interface Watcher {
@@ -105,8 +108,7 @@ export class Queue implements BufferOwner, ProgramOwner {
     if (!recording || !made) {
       // A swap that was only recorded has not happened.
       Object.assign(lease, recording?.used.get(lease));
-      if (lease.allocation.words >= LEAST_FUSED_WORDS)
-        this.fuser.fuseAcross(this.#batch, lease.allocation);
+      if (isWorthFusing(lease)) this.fuser.fuseAcross(this.#batch, lease.allocation);
       return this.#giveBack(lease);
     }
     lease.anchor = undefined;
@@ -131,6 +133,11 @@ export class Queue implements BufferOwner, ProgramOwner {
     return this.#recording !== undefined;
   }
 
+  /** Whether it could take part in a fusion, or stand between two that do. */
+  mayFuse(command: QueuedCommand): boolean {
+    return this.isRecording || command.kind !== 'dispatch' || command.buffers.some(isWorthFusing);
+  }
+
   /** Has the program that is being recorded, if one is, call this before each run. */
   onReplay(refresh: () => void): void {
     this.#recording?.refreshers.push(refresh);
@@ -150,7 +157,9 @@ export class Queue implements BufferOwner, ProgramOwner {
       // Its memory may have come straight from the buffers, without `use`.
       for (const allocation of [command.indices, command.values, command.target.allocation])
         this.#recording.anchors.add(this.#pool.anchorOf(allocation));
-    } else if (this.#batch.push(command) >= LONGEST_BATCH) {
+    } else if (
+      this.#batch.push(command) >= (this.mayFuse(command) ? LONGEST_BATCH : SMALL_WORK_BATCH)
+    ) {
       this.#flush();
     } else if (this.#batch.length === 1) {
       queueMicrotask(() => this.#flush());

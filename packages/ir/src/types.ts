@@ -57,7 +57,8 @@ export const isWide = (type: Type): boolean => type[1] === '6';
 export const isNarrow = (type: Type): type is NarrowType => type[1] === '8' || type[1] === '1';
 
 /** The bytes that a value takes in a buffer. */
-export const bytesOf = (type: Type): number => (lanesOf(type) * parseInt(type.slice(1))) / 8;
+export const bytesOf = (type: Type): number =>
+  isNarrow(type) ? lanesOf(type) * (type[1] === '8' ? 1 : 2) : 4 * wordsOf(type);
 
 /** The 32-bit words that a value takes in a kernel's memory, where no lane takes less than one. */
 export function wordsOf(type: Type): number {

@@ -234,3 +234,21 @@ test('a read that waits for pipelines rejects once the device is disposed of', a
   await device.dispose();
   await rejected;
 });
+
+test('like dispatches share a plan and a uniform block, and unlike ones do not', async () => {
+  const { gpu, device } = await openBorrowed();
+  const first = dispatchOf(device, step, 2, [Array(128).fill(0)], [1]);
+  const [{ allocation }] = first.buffers;
+  const by = (word) => ({ ...first, uniforms: Uint32Array.of(word) });
+  const on = (other, length) => ({ ...by(2), buffers: [{ allocation: other, length }] });
+  const uploads = vi.spyOn(Object.getPrototypeOf(gpu.queue), 'writeBuffer');
+  device.submit([by(1), by(1), by(1), by(2)]);
+  expect(uploads.mock.calls.map((call) => 4 * call[4])).toEqual([
+    2 * gpu.limits.minUniformBufferOffsetAlignment,
+  ]);
+  vi.restoreAllMocks();
+  const upper = device.range(allocation, 64, 64, false);
+  device.submit([on(allocation, 64), on(upper, 64), on(allocation, 1), { ...by(2), count: 3 }]);
+  const words = await device.read(allocation, 0, 66);
+  expect([...words.subarray(0, 4), ...words.subarray(64)]).toEqual([1133, 377, 2, 0, 2, 2]);
+});

@@ -59,7 +59,8 @@ export type MatrixType<C extends Side, R extends Side> = ((
 ) => Matrix<C, R>) &
   Compound<Matrix<C, R>, Matrix<C, R>, readonly (readonly number[])[]>;
 
-export const isCompound = (type: unknown): type is Compound => 'shape' in Object(type);
+export const isCompound = (type: unknown): type is Compound =>
+  (type as Compound)?.shape !== undefined;
 
 /**
  * A record of numbers, vectors, matrices, arrays and other structs. It has WGSL's memory layout,

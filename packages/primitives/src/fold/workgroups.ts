@@ -27,6 +27,7 @@ import {
   storeMany,
 } from './order.ts';
 import { FAN, totalsOfSteps, type Tiles } from './passes.ts';
+import { totalsOfStretches } from './stretches.ts';
 
 const TEAM = 8;
 export const MEMBERS = 64;
@@ -129,7 +130,9 @@ export const workgroupTiles: Required<Tiles> = {
   summary(engine, monoid, values) {
     if (values.length <= FAN * GROUP_TILE) return totalsOfTiles(engine, monoid, values);
     // This takes no more passes, and the one that reads the elements never waits at a barrier.
-    return totalsOfTiles(engine, monoid, totalsOfSteps(engine, monoid, values), true);
+    // Hardware wants neighbouring invocations to read neighbouring cache lines.
+    const firstPass = engine.info.software ? totalsOfStretches : totalsOfSteps;
+    return totalsOfTiles(engine, monoid, firstPass(engine, monoid, values), true);
   },
   scan(engine, monoid, buffers, exclusive) {
     engine.run(scanTiles(monoid, exclusive), buffers.carries.length * MEMBERS, buffers);

@@ -12,7 +12,7 @@ import {
 import { describeDevice, requestDevice } from './adapter.ts';
 import { Backlog } from './backlog.ts';
 import { Encoder } from './encoder.ts';
-import { Heap, piecesOf, type Pages } from './memory.ts';
+import { Heap, piecesOf, UNOWNED, type Pages } from './memory.ts';
 import { Pipelines } from './pipelines.ts';
 import { Planner, type Step } from './planner.ts';
 import { Readback } from './readback.ts';
@@ -84,7 +84,7 @@ class WebGpuDevice implements Device {
         `a buffer of ${words * 4} bytes is larger than the device's limit of ${bufferBytes}`,
       );
     }
-    const nowhere: Pages = { words, pages: [], pageWords: this.#heap.pageWords };
+    const nowhere: Pages = { id: UNOWNED, words, pages: [], pageWords: this.#heap.pageWords };
     return this.#attempt(() => this.#heap.allocate(words)) ?? nowhere;
   }
 

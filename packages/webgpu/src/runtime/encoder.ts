@@ -115,15 +115,22 @@ export class Encoder {
 
   #dispatch(pass: GPUComputePassEncoder, step: DispatchStep): void {
     const { compiled, group, grid, params, uniforms, places } = step;
-    const start = this.#used;
-    this.#used += this.#spaceFor(step);
-    this.#words.set(params, start);
-    for (let k = 0; k < places.length; k++) this.#words[start + places[k]] = uniforms[k];
-
-    if (this.#last?.compiled !== compiled) pass.setPipeline(compiled.pipeline!);
-    if (this.#last?.group !== group) pass.setBindGroup(1, group);
+    const [last, words, start] = [this.#last, this.#words, this.#used];
     this.#last = step;
-    pass.setBindGroup(0, this.#groupFor(params.byteLength), [4 * start]);
+    if (last?.compiled !== compiled) pass.setPipeline(compiled.pipeline!);
+    if (last?.group !== group) pass.setBindGroup(1, group);
+
+    words.set(params, start);
+    for (let k = 0; k < places.length; k++) words[start + places[k]] = uniforms[k];
+    // A loop of like dispatches binds one block, and uploads no other.
+    const space = this.#spaceFor(step);
+    let isBound = last?.params.length === params.length;
+    for (let k = start; isBound && k < start + params.length; k++)
+      isBound = words[k] === words[k - space];
+    if (!isBound) {
+      pass.setBindGroup(0, this.#groupFor(params.byteLength), [4 * start]);
+      this.#used += space;
+    }
     if ('indirect' in grid) pass.dispatchWorkgroupsIndirect(grid.indirect, 0);
     else pass.dispatchWorkgroups(grid[0], grid[1], grid[2]);
   }

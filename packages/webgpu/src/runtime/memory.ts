@@ -3,11 +3,16 @@ import { COPY_DST, COPY_SRC, STORAGE } from './flags.ts';
 
 /** Words in pages, each a `GPUBuffer` that fits one binding. All but the last are full. */
 export interface Pages extends Allocation {
+  /** No other allocation of its heap ever has the same. A range has that of its whole. */
+  readonly id: number;
   readonly pages: readonly GPUBuffer[];
   readonly pageWords: number;
   /** Where it starts in its one page, if it is a range of another allocation. */
   readonly base?: number;
 }
+
+/** The id of pages that no caller's dispatch can bind. */
+export const UNOWNED = -1;
 
 /** The part of a range that lies in one page. `done` words of the range come before it. */
 export interface Piece {
@@ -34,6 +39,7 @@ export class Heap {
   readonly #device: GPUDevice;
   readonly #live = new Set<GPUBuffer>();
   #retired: GPUBuffer[] = [];
+  #allocations = 0;
 
   constructor(device: GPUDevice, bindingBytes: number) {
     this.#device = device;
@@ -68,7 +74,7 @@ export class Heap {
       const size = 4 * Math.min(pageWords, padded - page * pageWords);
       return this.create('isobit data', size, STORAGE | COPY_SRC | COPY_DST);
     });
-    return { words, pages, pageWords };
+    return { id: this.#allocations++, words, pages, pageWords };
   }
 
   dispose(): void {

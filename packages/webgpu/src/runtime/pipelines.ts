@@ -3,6 +3,7 @@ import { plainRegions, type Arrangement, type Region } from '../wgsl/arrangement
 import type { Params } from '../wgsl/params.ts';
 import { buildShader } from '../wgsl/shader.ts';
 import { COMPUTE_STAGE } from './flags.ts';
+import { remembered } from './remembered.ts';
 
 export interface Compiled {
   /** Absent until it has been built. */
@@ -18,8 +19,6 @@ interface Variants {
   readonly plain: readonly Region[];
   readonly compiled: Map<string, Compiled>;
 }
-
-const MOST_BIND_GROUPS = 64;
 
 /** Compiles each arrangement of a kernel once, and forgets it with the kernel. */
 export class Pipelines {
@@ -70,12 +69,10 @@ export class Pipelines {
 
   bindGroup({ layout, groups }: Compiled, buffers: readonly GPUBufferBinding[]): GPUBindGroup {
     const key = buffers.map(({ buffer, offset }) => [this.#idOf(buffer), offset]).join();
-    if (!groups.has(key)) {
-      if (groups.size === MOST_BIND_GROUPS) groups.delete(groups.keys().next().value!);
+    return remembered(groups, key, () => {
       const entries = buffers.map((resource, binding) => ({ binding, resource }));
-      groups.set(key, this.#device.createBindGroup({ layout, entries }));
-    }
-    return groups.get(key)!;
+      return this.#device.createBindGroup({ layout, entries });
+    });
   }
 
   #idOf(buffer: GPUBuffer): number {

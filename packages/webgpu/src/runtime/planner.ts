@@ -8,12 +8,14 @@ import {
   sliceLength,
   stepsPerInvocation,
   type Allocation,
+  type Binding,
   type Command,
   type CopyCommand,
   type DeviceCount,
   type DispatchCommand,
   type ExchangeCommand,
   type FillCommand,
+  type Kernel,
   type Limits,
 } from '@isobit/ir';
 import { fitRegions, type Region } from '../wgsl/arrangement.ts';
@@ -21,8 +23,9 @@ import { formOf } from '../wgsl/form.ts';
 import { FIRST_GROUP_WORD } from '../wgsl/params.ts';
 import { DEFAULT_WORKGROUP_SIZE } from '../wgsl/shader.ts';
 import { INDIRECT, STORAGE, UNIFORM } from './flags.ts';
-import { piecesOf, type Heap, type Pages, type Piece } from './memory.ts';
+import { piecesOf, UNOWNED, type Heap, type Pages, type Piece } from './memory.ts';
 import type { Compiled, Pipelines } from './pipelines.ts';
+import { remembered } from './remembered.ts';
 import {
   fillKernel,
   gridOf,
@@ -57,7 +60,11 @@ export type Step =
       readonly target: Piece;
     };
 
+/** Few invocations with long loops also repay a shader without needless checks. */
+const LEAST_STEPS_TO_SPECIALISE = 1 << 20;
+
 const onePage = (buffer: GPUBuffer): Pages => ({
+  id: UNOWNED,
   words: buffer.size / 4,
   pages: [buffer],
   pageWords: buffer.size / 4,
@@ -73,6 +80,8 @@ export class Planner {
   readonly #launch: GPUBuffer;
   readonly #pools = new Map<boolean, Pages>();
   #planned = new WeakMap<Command, { steps: readonly Step[]; effort: number }>();
+  /** By `keyOf`. Outside a program each command is new, but pooled buffers come round again. */
+  #recent = new WeakMap<Kernel, Map<string, readonly Step[]>>();
 
   /** The caller's kernels are held to `limits`, and the back end's own to `ownLimits`. */
   constructor(
@@ -93,12 +102,21 @@ export class Planner {
   stepsOf(command: Command): readonly Step[] {
     // A replay may change a uniform that bounds a loop, and with it the slices.
     const effort = command.kind === 'dispatch' ? stepsPerInvocation(command) : 0;
-    let planned = this.#planned.get(command);
-    if (planned?.effort !== effort) {
-      planned = { steps: this.#plan(command), effort };
-      this.#planned.set(command, planned);
-    }
-    return planned.steps;
+    const planned = this.#planned.get(command);
+    if (planned?.effort === effort) return planned.steps;
+    const plan = (): Step[] => {
+      const steps = this.#plan(command);
+      this.#planned.set(command, { steps, effort });
+      return steps;
+    };
+    if (command.kind !== 'dispatch' || typeof command.count !== 'number') return plan();
+
+    const { kernel, count, buffers, uniforms } = command;
+    let recent = this.#recent.get(kernel);
+    if (!recent) this.#recent.set(kernel, (recent = new Map()));
+    return remembered(recent, keyOf(count, effort, buffers), plan).map((step) =>
+      step.kind === 'dispatch' ? { ...step, uniforms } : step,
+    );
   }
 
   #plan(command: Command): Step[] {
@@ -176,10 +194,12 @@ export class Planner {
     const regions = fitRegions(kernel.name, plain, words, { pageWords, bindings });
     const steps = stepsPerInvocation(command);
     const slices = slicesOf(groups, Math.ceil(sliceLength(steps, submitSteps!) / size), gridSide);
-    const isFull = !deviceCount && most >= LEAST_TO_SPECIALISE && most % size === 0;
+    const isMany = most >= LEAST_TO_SPECIALISE;
+    const isSpecialised = !deviceCount && (isMany || most * steps >= LEAST_STEPS_TO_SPECIALISE);
+    const isFull = !deviceCount && isMany && most % size === 0;
     const unsliced = grid[1] * grid[2] > 1 ? 'grid' : isFull ? 'full' : 'row';
     const launch = slices.length > 1 ? 'slice' : unsliced;
-    const fitting = deviceCount ? [] : form.fitting(most, words);
+    const fitting = isSpecialised ? form.fitting(most, words) : [];
     const arrangement = {
       workgroupSize,
       deviceCount,
@@ -248,11 +268,21 @@ export class Planner {
     if (current && current.words >= words) return current;
     if (current) {
       this.#heap.retire(current.pages);
-      this.#planned = new WeakMap();
+      [this.#planned, this.#recent] = [new WeakMap(), new WeakMap()];
     }
     this.#pools.set(writable, this.#heap.allocate(words));
     return this.#pools.get(writable)!;
   }
+}
+
+/** All that a kernel's steps depend on, but for its uniforms. */
+function keyOf(count: number, effort: number, buffers: readonly Binding[]): string {
+  let key = `${count} ${effort}`;
+  for (const { allocation, length } of buffers) {
+    const { id, base = 0 } = allocation as Pages;
+    key += ` ${id} ${base} ${length}`;
+  }
+  return key;
 }
 
 function copySteps(copy: Omit<CopyCommand, 'kind'>): Step[] {

@@ -4,7 +4,6 @@ import {
   coarseningOf,
   expandOwnSlots,
   fitTest,
-  LEAST_TO_SPECIALISE,
   positionsOf,
   slotWordsOf,
   type Coarsening,
@@ -52,7 +51,6 @@ export function formOf(source: Kernel): Form {
   const positions = positionsOf(kernel);
   const tests = buffers.map(({ name }) => fitTest(positions, name));
   const fitting: Form['fitting'] = (count, words) => {
-    if (count < LEAST_TO_SPECIALISE) return [];
     const size = kernel.workgroupSize ?? 1;
     const invocations = Math.ceil(count / span / size) * size;
     return buffers.flatMap(({ name }, slot) => {
