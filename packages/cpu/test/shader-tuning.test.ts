@@ -125,3 +125,27 @@ test.for([1, 2])('in sequence, the last invocation wins with %i stores in each',
   await expectAsInterpreted(inSequence, [places, new Uint32Array(30)]);
   expect(loopsOf(tuned(inSequence)).some(({ schedule }) => schedule === 'vector')).toBe(stores < 2);
 });
+
+const passThroughArrays = kernel(
+  'passThroughArrays',
+  { x: input(f32), out: storage(u32) },
+  ({ x, out }, index) => {
+    const [sums, moved, mixed] = [0, 1, 2].map(() => workgroupArray(f32, 2));
+    range(0, 4, (k) => sums.put(k.and(1), sums.at(k.and(1)).add(x.at(index.add(k)))));
+    moved.put(0, sums.at(1));
+    mixed.put(0, sums.at(0));
+    mixed.put(1, x.at(index));
+    [moved.at(0), mixed.at(0), mixed.at(1)].forEach((value, k) =>
+      out.put(index.mul(3).add(k), value.bitcast(u32)),
+    );
+  },
+  { workgroupSize: 1 },
+);
+
+test('a sum is the one NaN once it leaves the arrays that hold only results', async () => {
+  await expectAsInterpreted(passThroughArrays, [floats(60), new Uint32Array(144)]);
+  const { body } = lower(passThroughArrays, { ieee: true, lacks: [] });
+  const inLoop = statementsIn(body.filter(({ kind }) => kind === 'for'));
+  expect(inLoop.map(({ expression }) => expression?.op)).toContain('add');
+  expect(inLoop.map(({ expression }) => expression?.op)).not.toContain('ne');
+});

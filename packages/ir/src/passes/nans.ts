@@ -1,7 +1,8 @@
 /**
  * Makes each computed NaN the one NaN, but only where its bits can be seen. A copied NaN keeps its
  * bits, so where copies and results merge, a shadow value says which NaN is meant. That keeps the
- * test out of a loop that updates a loaded value.
+ * test out of a loop that updates a loaded value. Nor can bits be seen in an array that holds nothing
+ * but results, such as running sums, so what is loaded from one counts as computed.
  */
 import { fromWords, toWords } from '../bits.ts';
 import { currentTrace } from '../builder/trace.ts';
@@ -17,7 +18,7 @@ import {
   type Statement,
 } from '../nodes.ts';
 import { scalarOf } from '../types.ts';
-import { mapOperands, operandsOf, statementsIn } from '../walk.ts';
+import { accessedType, accessOf, mapOperands, operandsOf, statementsIn } from '../walk.ts';
 import { mapBodies, rewriteInto, traceBeside, type Rule, type RoutineCache } from './rewrite.ts';
 
 /** Where a value's NaN can come from, as a set of these. With neither, it is the one NaN. */
@@ -33,18 +34,23 @@ function holdsOtherNan({ type, bits }: Constant): boolean {
   return canonical.some((word, k) => word !== bits[k]);
 }
 
-export const isMove = (expression: Expression): boolean =>
+const isMove = (expression: Expression): boolean =>
   expression.kind === 'shuffle' ||
   expression.kind === 'get' ||
   (expression.kind === 'op' && expression.op === 'select');
 
 /** Whether every NaN is the same to it. */
-export function isBlind(expression: Expression): boolean {
+function isBlind(expression: Expression): boolean {
   if (expression.kind === 'call') return expression.routine.normalFloats === true;
   return expression.kind === 'op' && expression.op !== 'bitcast' && expression.op !== 'opaque';
 }
 
-function originsIn(body: Block, parameters: readonly Reference[]): (operand: Operand) => number {
+/** Takes every array that holds more than results out of `ofResults`. */
+function originsIn(
+  body: Block,
+  parameters: readonly Reference[],
+  ofResults: Set<string | undefined>,
+): (operand: Operand) => number {
   const origins = new Map(parameters.map(({ id }) => [id, COPIED]));
   const originOf = (operand: Operand): number =>
     isConstant(operand) ? Number(holdsOtherNan(operand)) * COPIED : (origins.get(operand.id) ?? 0);
@@ -53,7 +59,8 @@ function originsIn(body: Block, parameters: readonly Reference[]): (operand: Ope
     const sources = operandsOf(statement).filter(isFloat);
     if (statement.kind === 'let' && !isMove(statement.expression)) {
       const { expression } = statement;
-      if (!isBlind(expression)) return COPIED;
+      if (!isBlind(expression))
+        return ofResults.has(accessOf(statement)?.memory) ? COMPUTED : COPIED;
       return expression.kind === 'op' && sources.length > 0 ? COMPUTED : 0;
     }
     if (statement.kind === 'let' && statement.expression.kind === 'get')
@@ -72,7 +79,14 @@ function originsIn(body: Block, parameters: readonly Reference[]): (operand: Ope
       origins.set(target.id, origin);
     }
   }
-  return originOf;
+  const { size } = ofResults;
+  for (const statement of statements) {
+    const memory = accessOf(statement)?.memory;
+    if (!ofResults.has(memory)) continue;
+    const isCopy = statement.kind === 'store' && originOf(statement.value) & COPIED;
+    if (isCopy || scalarOf(accessedType(statement)) !== 'f32') ofResults.delete(memory);
+  }
+  return ofResults.size < size ? originsIn(body, parameters, ofResults) : originOf;
 }
 
 function targetOf(statement: Statement): Reference | undefined {
@@ -80,7 +94,10 @@ function targetOf(statement: Statement): Reference | undefined {
   return 'variable' in statement ? statement.variable : undefined;
 }
 
-function canonicalisingRule(originOf: (operand: Operand) => number): Rule {
+function canonicalisingRule(
+  originOf: (operand: Operand) => number,
+  ofResults: Set<string | undefined>,
+): Rule {
   const trace = currentTrace();
   const shadows = new Map<number, Reference>();
 
@@ -119,6 +136,7 @@ function canonicalisingRule(originOf: (operand: Operand) => number): Rule {
       return undefined;
     }
     if (statement.kind === 'let' && isBlind(statement.expression)) return undefined;
+    if (ofResults.has(accessOf(statement)?.memory)) return undefined;
     trace.add(mapOperands(statement, seen));
     return 'replaced';
   };
@@ -131,9 +149,14 @@ export function canonicaliseNans(kernel: Kernel): Kernel {
     kernel,
     (body, routine) => {
       if ((routine ?? kernel).normalFloats) return body;
-      const originOf = originsIn(body, routine?.parameters ?? []);
+      const ofResults = new Set(
+        kernel.memories.flatMap(({ space, type, name }) =>
+          space !== 'buffer' && type[0] === 'f' ? name : [],
+        ),
+      );
+      const originOf = originsIn(body, routine?.parameters ?? [], ofResults);
       const trace = traceBeside(kernel.name, body, routine?.parameters);
-      return trace.block(() => rewriteInto(trace, body, canonicalisingRule(originOf)));
+      return trace.block(() => rewriteInto(trace, body, canonicalisingRule(originOf, ofResults)));
     },
     canonicalised,
   );

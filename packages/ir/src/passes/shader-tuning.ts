@@ -15,7 +15,6 @@ import { isWide, lanesOf, wordsOf } from '../types.ts';
 import { accessOf, blocksOf, definitionsIn, isLoop, statementsIn } from '../walk.ts';
 import { foldComparisons } from './bounds/comparisons.ts';
 import { hoistInvariants } from './code-motion.ts';
-import { deferNans } from './defer-nans.ts';
 import { shareEqualIndices } from './equal-indices.ts';
 import { forwardVariables } from './forward-variables.ts';
 import { replaceArraysWithScalars } from './scalar-replacement.ts';
@@ -31,7 +30,7 @@ const REGISTERS = 16;
 /** Arrays that are variables before barrier fission stay in registers through each phase. */
 function beforeLoops(kernel: Kernel): Kernel {
   // A nest's true size shows once its inner loops are written out.
-  const held = replaceArraysWithScalars(unrollLoops(unrollLoops(deferNans(kernel))));
+  const held = replaceArraysWithScalars(unrollLoops(unrollLoops(kernel)));
   return simplify(scalariseCoordinates(forwardVariables(held)));
 }
 

@@ -81,7 +81,7 @@ function tileOfBin(
     entry.w.eq(NOT_DENSE),
     () => sumSubproblem(given, shape, width, entry, tile),
     () =>
-      moveCells('copy', [given.merged, entry.w.mul(shape.cells)], [tile, u32(0)], u32(shape.cells)),
+      moveCells('add', [given.merged, entry.w.mul(shape.cells)], [tile, u32(0)], u32(shape.cells)),
   );
   return tile;
 }
