@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { defineConfig, type UserConfig } from 'tsdown';
+import { nameVariants, stampBuild } from './scripts/precompile/plugins.ts';
 
 /** Each file in `src/` is one subpath of the package. */
 const subpaths = Object.fromEntries(
@@ -15,6 +16,7 @@ const { plugin: _plugin, register: _register, ...browserSubpaths } = subpaths;
  * names it, and a chunk imports only from later ones. A few large files compress better than many.
  */
 const CHUNKS = {
+  precompiled: [/engine.src.precompiled/],
   translate: [/engine.src.translate/],
   textures: [/(ir|engine).src.(textures|builder.textures)/],
   narrow: [/(ir|engine).src.narrow[/\\]/],
@@ -44,10 +46,21 @@ const CHUNKS = {
   ],
 };
 
-const groups = Object.entries(CHUNKS).map(([name, parts]) => ({
-  name,
-  test: (path: string) => parts.some((part) => part.test(path)),
-}));
+/** Node spends longer on finding a small file than on parsing it, so what most programs load is one. */
+const NODE_CHUNKS = {
+  textures: [/(ir|engine).src.(textures|builder.textures)/],
+  core: [
+    /packages.(ir|engine|cpu).src.(?!index|interop|ranges|translate|sha256|probe.(features|watch-loops|flag-truncation|copy-bandwidth))/,
+  ],
+};
+
+const groupsOf = (
+  chunks: Record<string, RegExp[]>,
+): { name: string; test(path: string): boolean }[] =>
+  Object.entries(chunks).map(([name, parts]) => ({
+    name,
+    test: (path: string) => parts.some((part) => part.test(path)),
+  }));
 
 /** Names in our signatures that TypeScript 5, or a project without the DOM's types, does not know. */
 const HOST_TYPES = [
@@ -79,11 +92,22 @@ const inlineScripts = {
   },
 };
 
+/** One character past ASCII has Node decode a whole file slowly, and V8 hold it at twice the size. */
+const escapeToAscii = {
+  name: 'escape-to-ascii',
+  generateBundle(_: unknown, files: Record<string, { type: string; code?: string }>): void {
+    const escape = (character: string): string =>
+      `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    const core = Object.entries(files).find(([name]) => name.startsWith('core-'))![1];
+    core.code = core.code!.replace(/[\u0080-\uffff]/g, escape);
+  },
+};
+
 const shared: UserConfig = {
   fixedExtension: false,
   // The workspace packages are bundled in, and the root's dependencies are left to the installer.
   deps: { alwaysBundle: [/^@isobit\//], onlyBundle: false },
-  plugins: [inlineScripts],
+  plugins: [inlineScripts, stampBuild],
   checks: { pluginTimings: false },
 };
 
@@ -96,13 +120,11 @@ export default defineConfig([
     dts: false,
     // Node would load twgl's UMD build, which touches browser globals as it is imported.
     deps: { ...shared.deps, alwaysBundle: [/^@isobit\//, 'twgl.js'] },
+    plugins: [inlineScripts, stampBuild, nameVariants, escapeToAscii],
     inputOptions: { resolve: { mainFields: ['module', 'main'] } },
-    // Otherwise they would be parsed with the rest of the compiler, by every program.
     outputOptions: {
-      codeSplitting: {
-        includeDependenciesRecursively: false,
-        groups: [{ name: 'sampling', test: /ir.src.(textures|builder.textures)/ }],
-      },
+      codeSplitting: { includeDependenciesRecursively: false, groups: groupsOf(NODE_CHUNKS) },
+      comments: { annotation: true, jsdoc: false },
     },
     // These are found by URL, one folder up from the chunks.
     copy: [{ from: 'packages/*/dist/{cpu-worker,module-hooks}.js', to: 'dist' }],
@@ -113,7 +135,9 @@ export default defineConfig([
     outDir: 'dist/browser',
     platform: 'browser',
     dts: false,
-    outputOptions: { codeSplitting: { includeDependenciesRecursively: false, groups } },
+    outputOptions: {
+      codeSplitting: { includeDependenciesRecursively: false, groups: groupsOf(CHUNKS) },
+    },
   },
   {
     ...shared,

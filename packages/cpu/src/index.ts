@@ -1,2 +1,3 @@
 export { compileToWasm } from './emit/compile.ts';
 export { createCpuDevice } from './runtime/device.ts';
+export { compileAhead } from './runtime/ahead.ts';

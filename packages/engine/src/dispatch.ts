@@ -25,7 +25,7 @@ import {
 import { DeviceBuffer, wordRange } from './buffer.ts';
 import { holdsFunction } from './composites.ts';
 import { commandFor } from './plans/direct.ts';
-import { installedLegaliser, packer } from './plans/planner.ts';
+import { installedLegaliser, isUntraced, packer } from './plans/planner.ts';
 import type { Launch, Runner } from './runner.ts';
 
 type Bound = Map<string, DeviceBuffer>;
@@ -85,7 +85,7 @@ export function dispatch(
     bound.set(name, table);
     return table;
   });
-  if (isFirst) reportRaces(runner, kernel, launch, most);
+  if (isFirst && !isUntraced(kernel)) reportRaces(runner, kernel, launch, most);
   const queuePlan = (): void => {
     if (!plan.isDirect) return runner.scope(() => plan.run(runner, launch));
     const command = commandFor(runner, plan.kernels()[0], launch);

@@ -437,7 +437,7 @@ function lent(device: Device): Device {
 }
 
 function checkKernel(method: string, kernel: Kernel): void {
-  if (!Array.isArray(kernel?.body))
+  if (!Array.isArray(kernel?.memories))
     throw new InputError(`${method}() takes a kernel, as kernel() makes it`);
 }
 

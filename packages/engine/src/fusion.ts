@@ -3,6 +3,7 @@ import {
   buffersOf,
   fuse,
   inputsReadInPlace,
+  isMap,
   type Allocation,
   type DispatchCommand,
   type Fused,
@@ -92,7 +93,8 @@ export class Fuser {
 
     const slot = reader.buffers.findIndex(({ allocation }) => allocation === dead);
     const [{ length }, { name }] = [reader.buffers[slot], buffersOf(to.source)[slot]];
-    if (typeof map.count !== 'number' || length > map.count) return undefined;
+    if (typeof map.count !== 'number' || length > map.count || !isMap(from.source))
+      return undefined;
     const isInPlace = readInPlace(to.source).has(name);
     if (!isInPlace && !to.streamed.includes(name)) return undefined;
     const most = typeof reader.count === 'number' ? reader.count : reader.count.max;

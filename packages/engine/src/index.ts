@@ -62,3 +62,4 @@ export * from './wide/doubles.ts';
 export * from './wide/types.ts';
 export { installAll, plannerFor } from './plans/planner.ts';
 export { collectGarbage } from '#platform';
+export { precompile, usePrecompiled, type PrecompileOptions } from './precompiled/precompile.ts';

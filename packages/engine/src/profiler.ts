@@ -61,10 +61,18 @@ interface Tally {
   milliseconds?: number;
 }
 
+interface Step {
+  readonly name: string;
+  readonly bytes: number;
+  readonly tally: Tally;
+}
+
 export class Profiler {
   readonly strategies: Record<string, string> = {};
   readonly timeline: Timeline | undefined;
   readonly #tallies = new Map<string, Tally>();
+  /** A program submits the same list each time. */
+  readonly #steps = new WeakMap<readonly Command[], Step[]>();
   readonly #detours = new Map<string, CpuDetour>();
   readonly #counts = { dispatches: 0, submissions: 0, readBacks: 0 };
 
@@ -75,16 +83,13 @@ export class Profiler {
   /** Counts a submission, and gives the function that takes its times. */
   count(commands: readonly Command[]): (milliseconds: number[]) => void {
     this.#counts.submissions++;
-    const steps = commands.map((command) => {
-      const name = command.kind === 'dispatch' ? command.kernel.name : `(${command.kind})`;
-      const tally = this.#tallies.get(name) ?? { name, calls: 0, bytes: 0 };
-      this.#tallies.set(name, tally);
-      const bytes = 4 * wordsMoved(command);
-      tally.calls++;
-      tally.bytes += bytes;
-      if (command.kind === 'dispatch') this.#counts.dispatches++;
-      return { name, bytes, tally };
-    });
+    const steps = this.#steps.get(commands) ?? commands.map((command) => this.#stepOf(command));
+    this.#steps.set(commands, steps);
+    for (let k = 0; k < steps.length; k++) {
+      steps[k].tally.calls++;
+      steps[k].tally.bytes += steps[k].bytes;
+      if (commands[k].kind === 'dispatch') this.#counts.dispatches++;
+    }
     const place = this.timeline?.submitted(steps);
     return (milliseconds) => {
       steps.forEach(
@@ -92,6 +97,13 @@ export class Profiler {
       );
       place?.(milliseconds);
     };
+  }
+
+  #stepOf(command: Command): Step {
+    const name = command.kind === 'dispatch' ? command.kernel.name : `(${command.kind})`;
+    const tally = this.#tallies.get(name) ?? { name, calls: 0, bytes: 0 };
+    this.#tallies.set(name, tally);
+    return { name, bytes: 4 * wordsMoved(command), tally };
   }
 
   countOnCpu(kernel: string, reason: string): void {

@@ -3,7 +3,7 @@ export * from './analysis/uniformity.ts';
 export * from './analysis/contention.ts';
 export * from './analysis/emits.ts';
 export { greatestDivisor } from './analysis/polynomial.ts';
-export { inputsReadInPlace } from './analysis/maps.ts';
+export { inputsReadInPlace, isMap } from './analysis/maps.ts';
 export type { AffineBound } from './analysis/indices.ts';
 export * from './analysis/lanes.ts';
 export * from './analysis/marking.ts';

@@ -60,10 +60,21 @@ export interface Kernel {
   /** @internal */
   readonly grid?: Grid;
   /**
+   * On a lowered kernel: what its back end compiled it to, before the program ran.
+   * @internal
+   */
+  readonly code?: MachineCode;
+  /**
    * No pass or back end looks at this.
    * @internal
    */
   readonly host?: HostInterface;
+}
+
+export interface MachineCode<Facts = unknown> {
+  /** What else the back end would read the body for, as JSON. */
+  readonly facts: Facts;
+  readonly modules: readonly Uint8Array<ArrayBuffer>[];
 }
 
 /** How a shader's invocations are arranged. With a `workgroupSize`, each axis is rounded up. */

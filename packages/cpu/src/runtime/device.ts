@@ -19,7 +19,8 @@ import { Heap, largestBlock, type Block } from './heap.ts';
 import { ModuleCache } from './module-cache.ts';
 import { asDeviceError, Machine } from './machine.ts';
 import { Placement } from './placement.ts';
-import { blocksWrittenBy, jobOf, planOf, wordOf, type Job, type Plan } from './plan.ts';
+import { blocksWrittenBy, wordOf, type Plan } from './plan.ts';
+import { Submission } from './submission.ts';
 
 const MOST_THREADS = 256;
 /** Saving more than this, in case a trial fails, would take longer than starting workers. */
@@ -83,6 +84,7 @@ class CpuDevice implements Device {
   readonly #heap: Heap;
   readonly #cache: ModuleCache;
   readonly #placement: Placement;
+  readonly #submissions = new WeakMap<object, { work: Submission; compactions: number }>();
   #frames: Block | undefined;
 
   constructor(info: DeviceInfo, host: Platform, arrangement: Arrangement, effort?: Effort) {
@@ -151,18 +153,17 @@ class CpuDevice implements Device {
   }
 
   #run(commands: readonly Command[], onTimed?: (milliseconds: number[]) => void): void {
-    const jobsNow = (): Job[] => commands.map((command) => jobOf(command, this.#cache));
-    let jobs = jobsNow();
+    let work = this.#submissionOf(commands);
     const planFor = (parts: number): Plan => {
       const { compactions } = this.#heap;
       const frames = (bytes: number): number => this.#reserveFrames(parts * bytes);
-      const plan = planOf(jobs, parts, onTimed !== undefined, this.#cache, frames);
+      const plan = work.plan(parts, onTimed !== undefined, frames);
       if (compactions === this.#heap.compactions) return plan;
       // Making room for the frames has moved the buffers.
-      jobs = jobsNow();
+      work = this.#submissionOf(commands);
       return planFor(parts);
     };
-    const place = this.#placement.choose(jobs);
+    const place = this.#placement.choose(work);
     const written = place === 'trial' ? blocksWrittenBy(commands) : [];
     if (
       place !== 'workers' &&
@@ -176,6 +177,18 @@ class CpuDevice implements Device {
       if (hasEnded) return;
     }
     this.#machine.run(planFor(this.info.threads), 'workers', onTimed);
+  }
+
+  #submissionOf(commands: readonly Command[]): Submission {
+    const { compactions } = this.#heap;
+    const known = this.#submissions.get(commands);
+    if (known?.compactions === compactions) {
+      known.work.refresh();
+      return known.work;
+    }
+    const work = new Submission(commands, this.#cache);
+    this.#submissions.set(commands, { work, compactions });
+    return work;
   }
 
   #reserveFrames(bytes: number): number {

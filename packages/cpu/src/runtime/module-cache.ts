@@ -1,9 +1,12 @@
-import { buffersOf, statementsIn, type Kernel } from '@isobit/ir';
+import type { Kernel, MachineCode } from '@isobit/ir';
 import { compile, type Compiled } from '../emit/compile.ts';
 import { compileTransfer } from '../emit/transfers.ts';
 import { optimise, taskOf, type Effort } from '../optimise/optimise.ts';
 import type { Request } from '../worker/protocol.ts';
+import { hasAtomics, moduleIn, type Facts } from './ahead.ts';
 import { costOf, type Cost } from './cost.ts';
+import { mostSteps } from './most-steps.ts';
+import { outlineOf, type Outline } from './outline.ts';
 
 export interface Executable {
   readonly id: number;
@@ -11,7 +14,8 @@ export interface Executable {
 }
 
 interface Entry {
-  readonly task: Kernel;
+  task?: Kernel;
+  readonly outline: Outline;
   readonly cost: Cost;
   readonly hasAtomics: boolean;
   readonly variants: Map<string, Executable>;
@@ -52,16 +56,23 @@ export class ModuleCache {
     return this.#entry(kernel).cost;
   }
 
-  /** Code for a dispatch of about `steps`, which several threads share if `isSplit`. */
-  kernel(kernel: Kernel, steps: number, isSplit: boolean): Executable {
+  mostSteps(kernel: Kernel, args: Uint32Array): number {
+    return mostSteps(kernel, this.#entry(kernel).outline, args);
+  }
+
+  /** Code for `runs` of a dispatch of about `steps`, which several threads share if `isSplit`. */
+  kernel(kernel: Kernel, steps: number, runs: number, isSplit: boolean): Executable {
     const entry = this.#entry(kernel);
-    entry.stepsUntilHot -= Math.max(steps, LEAST_STEPS);
+    entry.stepsUntilHot -= runs * Math.max(steps, LEAST_STEPS);
     const effort = this.#effort ?? (entry.stepsUntilHot > 0 ? 'quick' : 'full');
     const isThreaded = isSplit && entry.hasAtomics;
     const key = `${effort} ${isThreaded}`;
     if (!entry.variants.has(key)) {
-      const task = optimise(kernel, effort, entry.task);
-      const compiled = compile(task, { isShared: this.#isShared, isThreaded });
+      const options = { isShared: this.#isShared, isThreaded };
+      // Code that is ready is optimised already, and a hot kernel only has V8 optimise it too.
+      const compiled = kernel.code
+        ? moduleIn(kernel.code as MachineCode<Facts>, options)
+        : compile(optimise(kernel, effort, (entry.task ??= taskOf(kernel))), options);
       entry.variants.set(key, this.#add(compiled, effort !== 'quick'));
     }
     return entry.variants.get(key)!;
@@ -74,11 +85,11 @@ export class ModuleCache {
   #entry(kernel: Kernel): Entry {
     let entry = this.#entries.get(kernel);
     if (!entry) {
-      const task = taskOf(kernel);
-      const hasAtomics = buffersOf(kernel).some(({ atomic }) => atomic);
-      const optimising = STEPS_PER_STATEMENT * statementsIn(kernel.body).length;
+      const outline = (kernel.code?.facts as Facts | undefined)?.outline ?? outlineOf(kernel);
+      const optimising = STEPS_PER_STATEMENT * outline.statements;
       const stepsUntilHot = Math.min(Math.max(optimising, LEAST_HOT_STEPS), MOST_HOT_STEPS);
-      entry = { task, cost: costOf(task), hasAtomics, variants: new Map(), stepsUntilHot };
+      const cost = costOf(kernel, outline);
+      entry = { outline, cost, hasAtomics: hasAtomics(kernel), variants: new Map(), stepsUntilHot };
       this.#entries.set(kernel, entry);
     }
     return entry;

@@ -1,6 +1,5 @@
 import type { Machine } from './machine.ts';
-import { mostSteps } from './most-steps.ts';
-import type { Job } from './plan.ts';
+import type { Submission } from './submission.ts';
 
 /** Below this, the trip to a worker and back takes longer than the work. */
 const TINY_STEPS = 600_000;
@@ -14,13 +13,6 @@ const PATIENCE_MS = 40;
 /** `trial` is the caller's thread for a limited time, and after that the workers. */
 export type Place = 'here' | 'trial' | 'workers';
 
-function endsSoon(jobs: readonly Job[]): boolean {
-  let total = 0;
-  for (const { code, args, steps } of jobs)
-    total += typeof code === 'string' ? steps : mostSteps(code, args);
-  return total <= SAFE_STEPS;
-}
-
 /** Decides whether a batch runs on the caller's thread or on the workers. */
 export class Placement {
   readonly #machine: Machine;
@@ -32,18 +24,18 @@ export class Placement {
     this.#avoidsWorkers = avoidsWorkers;
   }
 
-  choose(jobs: readonly Job[]): Place {
+  choose(work: Submission): Place {
     const machine = this.#machine;
     if (!machine.mayStartWorkers) return 'here';
     if (!machine.isShared || !machine.isIdle) return 'workers';
-    const steps = jobs.reduce((total, job) => total + job.steps, 0);
-    const isTiny = steps < TINY_STEPS && !jobs.some(({ isOpen }) => isOpen);
+    const { steps } = work;
+    const isTiny = steps < TINY_STEPS && !work.isOpen;
     const isPatient =
       this.#avoidsWorkers &&
       !machine.hasWorkersReady &&
       steps <= SMALL_STEPS &&
       this.#spentHere < PATIENCE_MS;
-    if ((isTiny || isPatient) && endsSoon(jobs)) return 'here';
+    if ((isTiny || isPatient) && work.mostSteps <= SAFE_STEPS) return 'here';
     return isPatient ? 'trial' : 'workers';
   }
 

@@ -21,6 +21,8 @@ export interface Job {
   /** Estimated for the whole job. A step takes about a fifth of a nanosecond. */
   readonly steps: number;
   readonly isOpen: boolean;
+  /** Worked out when it is asked for. */
+  mostSteps?: number;
 }
 
 export interface Plan extends Batch {
@@ -96,18 +98,16 @@ function cut(
   return { chunks, grain };
 }
 
-/** `frames` gives the address of the threads' frames, given the size of one. */
+/** The batch for one of so many `runs`, as if the threads' frames began at address zero. */
 export function planOf(
   jobs: readonly Job[],
   parts: number,
-  isTimed: boolean,
   cache: ModuleCache,
-  frames: (bytes: number) => number,
+  runs: number,
 ): Plan {
-  const Storage = parts > 1 ? SharedArrayBuffer : ArrayBuffer;
   let free = HEADER.words + jobs.length * RECORD.words;
   const words = new Uint32Array(
-    new Storage(4 * jobs.reduce((total, { args }) => total + args.length + parts, free)),
+    jobs.reduce((total, { args }) => total + args.length + parts, free),
   );
   const executables = jobs.map((job, position) => {
     const { code, args } = job;
@@ -115,7 +115,7 @@ export function planOf(
     const executable =
       typeof code === 'string'
         ? cache.transfer(code)
-        : cache.kernel(code, job.steps, parts > 1 && chunks > 1);
+        : cache.kernel(code, job.steps, runs, parts > 1 && chunks > 1);
     const record = HEADER.words + position * RECORD.words;
     words[record + RECORD.module] = executable.id;
     words[record + RECORD.arguments] = free;
@@ -138,9 +138,8 @@ export function planOf(
   });
   words[HEADER.commands] = jobs.length;
   words[HEADER.parts] = parts;
-  words[HEADER.frames] = frames(words[HEADER.frameBytes]) + FRAME_MARGIN;
-  const times = isTimed ? new Float64Array(new Storage(8 * parts * jobs.length)) : undefined;
-  return { words, times, executables };
+  words[HEADER.frames] = FRAME_MARGIN;
+  return { words, executables };
 }
 
 /** Each command's milliseconds: those of the thread that was longest at it. */

@@ -34,6 +34,14 @@ function arrayOf(content: Bytes): Uint8Array<ArrayBuffer> {
   return array;
 }
 
+function importsOf(shared: boolean): Bytes {
+  const limits = shared ? bytes(3, 0) + unsigned(MOST_PAGES) : bytes(0, 0);
+  return section(
+    SECTION.import,
+    list([text('env') + text('memory') + bytes(MEMORY_KIND) + limits]),
+  );
+}
+
 /** A module that imports `env.memory` and exports its first function as `run`. */
 export function encodeModule(
   functions: readonly WasmFunction[],
@@ -42,15 +50,25 @@ export function encodeModule(
   const signatures = functions.map(
     ({ parameters, results }) => bytes(FUNCTION_TYPE) + types(parameters) + types(results),
   );
-  const limits = shared ? bytes(3, 0) + unsigned(MOST_PAGES) : bytes(0, 0);
   const names = list(functions.map(({ name }, index) => unsigned(index) + text(name)));
   const sections = [
     section(SECTION.type, list(signatures)),
-    section(SECTION.import, list([text('env') + text('memory') + bytes(MEMORY_KIND) + limits])),
+    importsOf(shared),
     section(SECTION.function, list(functions.map((_, index) => unsigned(index)))),
     section(SECTION.export, list([text('run') + bytes(FUNCTION_KIND, 0)])),
     section(SECTION.code, list(functions.map(bodyOf))),
     section(SECTION.custom, text('name') + section(FUNCTION_NAMES, names)),
   ];
   return arrayOf([HEADER, ...sections].join(''));
+}
+
+/** The same code, for a memory that one thread has to itself. */
+export function withUnsharedMemory(module: Uint8Array): Uint8Array<ArrayBuffer> {
+  const [shared, own] = [true, false].map((each) => arrayOf(importsOf(each)));
+  const start = module.findIndex((_, at) => shared.every((byte, k) => module[at + k] === byte));
+  const changed = new Uint8Array(module.length - shared.length + own.length);
+  changed.set(module.subarray(0, start));
+  changed.set(own, start);
+  changed.set(module.subarray(start + shared.length), start + own.length);
+  return changed;
 }

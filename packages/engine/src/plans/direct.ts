@@ -35,7 +35,14 @@ export function planNative(
     has(setting, ...needsOf(kernel).map(({ feature }) => feature)) &&
     (kernel.workgroupSize ?? 0) <= info.limits.workgroupSize &&
     workgroupBytesOf(kernel) <= info.limits.workgroupBytes;
-  if (!fits) return undefined;
+  return fits ? directPlan(kernel, lowerings, lower) : undefined;
+}
+
+export function directPlan(
+  kernel: Kernel,
+  lowerings: readonly string[],
+  lower: Setting['lower'],
+): Plan {
   const isIdle = buffersOf(kernel).every(({ access }) => access === 'input');
   let lowered: Kernel | undefined;
   return {

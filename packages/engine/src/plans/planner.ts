@@ -39,6 +39,8 @@ export function installing<F>(lowerings: Lowerings, build: F): F {
 
 export const installedLegaliser = (): Lowerings['legaliser'] => installed.legaliser;
 
+export const isUntraced = (kernel: Kernel): boolean => !!installed.precompiled?.isUntraced(kernel);
+
 export const packer = (): Packer => named(installed.packer);
 
 export async function installAll(): Promise<void> {
@@ -52,38 +54,53 @@ export async function installFor(target: Target): Promise<void> {
     install((await import('./gpu-lowering.ts')).GPU_LOWERING);
 }
 
+/** What each kernel that was lowered for the CPU was made from. */
+export const sources: WeakMap<Kernel, Kernel> = new WeakMap();
+
 /** `installFor` must have been given the target. */
-export const lowerFor = (kernel: Kernel, target: Target, options: LowerOptions): Kernel =>
-  (isFlawless(target) ? lowerIeee : installed.lower!)(kernel, target, options);
+export function lowerFor(kernel: Kernel, target: Target, options: LowerOptions): Kernel {
+  if (!isFlawless(target)) return installed.lower!(kernel, target, options);
+  const lower = (): Kernel => lowerIeee(kernel, target, options);
+  const lowered = installed.precompiled?.lowered(kernel, options, lower) ?? lower();
+  sources.set(lowered, kernel);
+  return lowered;
+}
 
 /** Shared by all engines, and keyed by everything that planning depends on. */
 const cache = new WeakMap<Kernel, Map<string, Plan>>();
 
-export function plannerFor(info: DeviceInfo, target: Target, options: InternalOptions): Planner {
+export function settingFor(info: DeviceInfo, target: Target, options: InternalOptions): Setting {
   const { fast, flush, softFloat, guard, strategies, dropsMessages } = options;
-  const { features, limits, threads, readsOldContents } = info;
   const floats = { fast, flush, softFloat, guard };
-  const traits = [features, limits, threads > 1, readsOldContents];
-  const key = JSON.stringify([traits, target, floats, strategies, dropsMessages]);
-  const hasWideTypes = target.hasWideTypes && !softFloat;
-  const setting: Setting = {
+  return {
     info,
+    floats,
     strategies,
     dropsMessages,
-    hasWideTypes,
+    hasWideTypes: target.hasWideTypes && !softFloat,
     loopCap: target.loopCap,
     lower: (kernel) => lowerFor(kernel, target, floats),
   };
-  return function planner(kernel): Plan {
+}
+
+export function plannerFor(info: DeviceInfo, target: Target, options: InternalOptions): Planner {
+  const setting = settingFor(info, target, options);
+  const traits = [info.features, info.limits, info.threads > 1, info.readsOldContents, target];
+  const key = JSON.stringify({ ...setting, info: traits });
+  const planAnew = (kernel: Kernel): Plan | undefined =>
+    kernel.host?.buffers?.some(({ packed }) => packed)
+      ? packer().plan(kernel, setting, planner)
+      : planWithInstalled(kernel, setting);
+  function planner(kernel: Kernel): Plan {
     const known = cache.get(kernel) ?? new Map<string, Plan>();
     const plan =
       known.get(key) ??
-      (kernel.host?.buffers?.some(({ packed }) => packed)
-        ? packer().plan(kernel, setting, planner)
-        : planWithInstalled(kernel, setting));
+      installed.precompiled?.plan(kernel, setting, () => planAnew(kernel)!) ??
+      planAnew(kernel);
     if (plan) cache.set(kernel, known.set(key, plan));
     return plan ?? planOnceInstalled(kernel);
-  };
+  }
+  return planner;
 }
 
 function planWithInstalled(kernel: Kernel, setting: Setting): Plan | undefined {

@@ -6,6 +6,7 @@ import type {
   HostBuffer,
   Kernel,
   lower,
+  LowerOptions,
   NarrowScalar,
   RaceSetting,
 } from '@isobit/ir';
@@ -17,6 +18,7 @@ import type { Planner } from './launch.ts';
 /** The device and the options that a plan is made for. */
 export interface Setting {
   readonly info: DeviceInfo;
+  readonly floats: LowerOptions;
   readonly strategies: InternalOptions['strategies'];
   readonly dropsMessages?: boolean;
   /** Whether 64-bit types may stay as they are. */
@@ -67,7 +69,16 @@ export interface Packer {
   writeLanes(runner: Runner, target: Lease, offset: number, size: number, words: Uint32Array): void;
 }
 
+/** Each gives nothing if no code is ready. The function that it takes does the work that it spares. */
+export interface Precompiled {
+  lowered(kernel: Kernel, options: LowerOptions, lower: () => Kernel): Kernel | undefined;
+  plan(kernel: Kernel, setting: Setting, planAnew: () => Plan): Plan | undefined;
+  /** Whether it is one of ours, which was checked when it was compiled. */
+  isUntraced(kernel: Kernel): boolean;
+}
+
 export interface Lowerings {
+  precompiled?: Precompiled;
   /** Takes any target. */
   lower?: typeof lower;
   packer?: Packer;

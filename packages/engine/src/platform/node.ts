@@ -1,6 +1,7 @@
 import type { Device } from '@isobit/ir';
 import type { EngineOptions } from '../options.ts';
 
+export { shippedArchive } from './node-archive.ts';
 export { collectGarbage } from './node-collection.ts';
 
 /** In Node it takes a browser, which `auto` never starts. */

@@ -6,12 +6,15 @@ export interface KnownAnswer<S extends Number32 = Number32> {
   /** For the report, in terms of the operands `a` and `b`. */
   readonly formula: string;
   readonly type: S;
+  readonly resultType: Number32;
   readonly operands: readonly [number, number];
   /** It is computed twice: with `b` loaded, and with `b` a literal. */
   compute(a: Value<S>, b: Value<S>): Value<Number32>;
   readonly answer: number;
   /** The operations to do without if the answer is wrong, one more at each try. */
   readonly suspects: readonly Op[];
+  /** Lowering makes up for it on a GPU, at a cost. */
+  readonly isOptional?: boolean;
 }
 
 function known<S extends Number32>(
@@ -22,8 +25,13 @@ function known<S extends Number32>(
   compute: KnownAnswer<S>['compute'],
   ...suspects: Op[]
 ): KnownAnswer {
-  return { formula, type, operands, compute, answer, suspects } as KnownAnswer;
+  return { formula, type, resultType: type, operands, compute, answer, suspects } as KnownAnswer;
 }
+
+const giving = (resultType: Number32, answer: KnownAnswer): KnownAnswer => ({
+  ...answer,
+  resultType,
+});
 
 function fromLocalArray(a: Value<'u32'>, b: Value<'u32'>): Value<'u32'> {
   const table = localArray('u32', 64);
@@ -33,7 +41,7 @@ function fromLocalArray(a: Value<'u32'>, b: Value<'u32'>): Value<'u32'> {
 
 /** Each is an operation that some driver is known to get wrong, or that a language leaves open. */
 // prettier-ignore
-export const integerAnswers = (): KnownAnswer[] => [
+const integerAnswers = (): KnownAnswer[] => [
   // Apple GPUs
   known('u32', 'a / b', [4294967294, 3], 1431655764, (a, b) => a.div(b), 'div'),
   known('u32', 'a % b', [4294967294, 3], 2, (a, b) => a.rem(b), 'rem', 'div'),
@@ -43,7 +51,7 @@ export const integerAnswers = (): KnownAnswer[] => [
   known('u32', 'a % b', [91, 7], 0, (a, b) => a.rem(b), 'rem', 'div'),
   // Adreno
   known('u32', 'a | b', [12568701, 771751936], 784320637, (a, b) => a.or(b)),
-  known('i32', 'u32(a) >> b', [-5, 31], 1, (a, b) => a.bitcast('u32').shr(b.bitcast('u32')), 'shr'),
+  giving('u32', known('i32', 'u32(a) >> b', [-5, 31], 1, (a, b) => a.bitcast('u32').shr(b.bitcast('u32')), 'shr')),
   known('i32', 'a >> b', [-77, 3], -10, (a, b) => a.shr(b), 'shr'),
   known('i32', 'a + b * i32(a < b)', [5, 9], 14, (a, b) => a.add(b.mul(a.lt(b).to('i32'))), 'convert'),
   // Signed overflow is undefined in Metal and DXIL.
@@ -61,7 +69,7 @@ const SMALLEST_NORMAL = 1.1754943508222875e-38;
 
 /** Each has a different result if the driver rewrites it, or rounds in another way. */
 // prettier-ignore
-export const floatAnswers = (): KnownAnswer[] => [
+const floatAnswers = (): KnownAnswer[] => [
   known('f32', 'a * a - b', [4097, 16785408], 0, (a, b) => a.mul(a).sub(b)),
   known('f32', 'b - ((a + b) - a)', [TWO_TO_24, 1], 1, (a, b) => b.sub(a.add(b).sub(a))),
   known('f32', 'a * b + a * 3', [3, TWO_TO_24], 50331656, (a, b) => a.mul(b).add(a.mul(3))),
@@ -74,9 +82,9 @@ export const floatAnswers = (): KnownAnswer[] => [
   known('f32', 'a / b', [5, 3], 5 / 3, (a, b) => a.div(b)),
   known('f32', 'sqrt(a)', [7, 0], Math.sqrt(7), (a) => a.sqrt()),
   known('f32', 'round(a)', [2.5, 0], 2, (a) => a.round()),
-  known('f32', 'u32(a)', [3e9, 0], 3e9, (a) => a.to('u32')),
-  known('f32', 'i32(a)', [1e20, 0], 0x7fffffff, (a) => a.to('i32')),
-  known('u32', 'f32(a)', [0x80000081, 0], 0x80000100, (a) => a.to('f32')),
+  giving('u32', known('f32', 'u32(a)', [3e9, 0], 3e9, (a) => a.to('u32'))),
+  giving('i32', known('f32', 'i32(a)', [1e20, 0], 0x7fffffff, (a) => a.to('i32'))),
+  giving('f32', known('u32', 'f32(a)', [0x80000081, 0], 0x80000100, (a) => a.to('f32'))),
 ];
 
 const SMALLEST = SMALLEST_NORMAL / 0x800000;
@@ -86,30 +94,36 @@ const isNan = (x: Value<'f32'>): Value<'u32'> =>
 
 /** What lowering leaves to the hardware beyond the normal range. */
 // prettier-ignore
-export const rangeAnswers = (): KnownAnswer[] => [
+const rangeAnswers = (): KnownAnswer[] => [
   known('f32', 'a * b', [3e38, -2], -Infinity, (a, b) => a.mul(b)),
   known('f32', 'a + b', [Infinity, -3e38], Infinity, (a, b) => a.add(b)),
-  known('f32', 'isNaN(a - b)', [Infinity, Infinity], 1, (a, b) => isNan(a.sub(b))),
-  known('f32', 'isNaN(a * b)', [Infinity, 0], 1, (a, b) => isNan(a.mul(b))),
-  known('f32', 'isNaN(floor(a) + b)', [NaN, 2], 1, (a, b) => isNan(a.floor().add(b))),
+  giving('u32', known('f32', 'isNaN(a - b)', [Infinity, Infinity], 1, (a, b) => isNan(a.sub(b)))),
+  giving('u32', known('f32', 'isNaN(a * b)', [Infinity, 0], 1, (a, b) => isNan(a.mul(b)))),
+  giving('u32', known('f32', 'isNaN(floor(a) + b)', [NaN, 2], 1, (a, b) => isNan(a.floor().add(b)))),
 ];
 
 /** A copy keeps its bits even where arithmetic flushes. */
 // prettier-ignore
-export const copyAnswers = (): KnownAnswer[] => [
+const copyAnswers = (): KnownAnswer[] => [
   known('f32', 'b < 3 ? a : b', [-SMALLEST, 2], -SMALLEST, (a, b) => select(b.lt(3), a, b)),
 ];
 
 /** A device may fail these. One that passes them all is spared the code for gradual underflow. */
 // prettier-ignore
-export const subnormalAnswers = (): KnownAnswer[] => [
+const subnormalAnswers = (): KnownAnswer[] => [
   known('f32', 'a + b', [3 * SMALLEST, -SMALLEST], 2 * SMALLEST, (a, b) => a.add(b)),
   known('f32', 'a * b', [5 * SMALLEST, 0.5], 2 * SMALLEST, (a, b) => a.mul(b)),
   known('f32', 'a * b + a in a vector', [SMALLEST, 3], 4 * SMALLEST, (a, b) => f32x4(a, b, b, a).mul(b).add(a).w),
 ];
 
 // prettier-ignore
-export const flushAnswers = (): KnownAnswer[] => [
+const flushAnswers = (): KnownAnswer[] => [
   known('f32', 'a * b', [-3 * SMALLEST_NORMAL, 0.25], -0, (a, b) => a.mul(b)),
   known('f32', 'a - b', [2 * SMALLEST_NORMAL, 2.5 * SMALLEST_NORMAL], -0, (a, b) => a.sub(b)),
 ];
+
+export function knownAnswers(flush: boolean): KnownAnswer[] {
+  const optional = flush ? [] : subnormalAnswers().map((each) => ({ ...each, isOptional: true }));
+  const ofMode = flush ? flushAnswers() : copyAnswers();
+  return [...integerAnswers(), ...floatAnswers(), ...rangeAnswers(), ...ofMode, ...optional];
+}

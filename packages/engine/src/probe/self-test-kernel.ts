@@ -7,11 +7,11 @@ import {
   select,
   toBits,
   u32x4,
+  variants,
   type Kernel,
-  type Scalar,
   type Value,
 } from '@isobit/ir';
-import type { KnownAnswer } from './known-answers.ts';
+import { knownAnswers, type KnownAnswer } from './known-answers.ts';
 
 export interface WrongAnswer {
   readonly question: KnownAnswer;
@@ -28,12 +28,14 @@ export interface SelfTestKernel {
   mark(results: Uint32Array): WrongAnswer[];
 }
 
-export function selfTestKernelOf(questions: readonly KnownAnswer[]): SelfTestKernel {
-  const count = Math.ceil(questions.length / 2);
-  const resultTypes: Scalar[] = [];
+const texelsFor = (questions: readonly KnownAnswer[]): number => Math.ceil(questions.length / 2);
+
+const answerAll = variants((flush: boolean) => {
+  const questions = knownAnswers(flush);
+  const count = texelsFor(questions);
   const parameters = { words: input('u32'), floats: input('f32'), results: output(u32x4) };
   // Declared normal so that the hardware's own operations answer, with nothing put in their place.
-  const built = kernel(
+  return kernel(
     'selfTest',
     parameters,
     ({ words, floats }, index) => {
@@ -42,7 +44,6 @@ export function selfTestKernelOf(questions: readonly KnownAnswer[]): SelfTestKer
           type === 'f32' ? floats.at(at) : words.at(at).bitcast(type),
         );
         const both = [compute(a, b), compute(a, coerce(type, operands[1]))];
-        resultTypes.push(both[0].type);
         return both.map((result) => (result as Value<'u32'>).bitcast('u32'));
       });
       // Every invocation computes everything and keeps four words, which is one texel.
@@ -55,13 +56,18 @@ export function selfTestKernelOf(questions: readonly KnownAnswer[]): SelfTestKer
     },
     { normalFloats: true },
   );
+});
+
+export function selfTestKernelOf(flush: boolean): SelfTestKernel {
+  const questions = knownAnswers(flush);
+  const count = texelsFor(questions);
   const loaded = Uint32Array.from(
     questions.flatMap(({ type, operands }) => operands.map((x) => toBits(type, x))),
   );
 
   const mark = (results: Uint32Array): WrongAnswer[] =>
     questions.flatMap((question, position) => {
-      const type = resultTypes[position];
+      const type = question.resultType;
       const expected = toBits(type, question.answer);
       const got = results
         .subarray(2 * position, 2 * position + 2)
@@ -73,7 +79,12 @@ export function selfTestKernelOf(questions: readonly KnownAnswer[]): SelfTestKer
       const description = `${question.formula} for ${question.type} ${operands} gave ${actual}, not ${wanted}`;
       return { question, isFloat: type === 'f32' || question.type === 'f32', description };
     });
-  return { kernel: built, count, contents: [loaded, loaded, new Uint32Array(4 * count)], mark };
+  return {
+    kernel: answerAll(flush),
+    count,
+    contents: [loaded, loaded, new Uint32Array(4 * count)],
+    mark,
+  };
 }
 
 const numberText = (x: number): string => (Object.is(x, -0) ? '-0' : String(x));

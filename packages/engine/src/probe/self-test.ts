@@ -1,14 +1,6 @@
 import type { Device, LowerOptions, Op, Target } from '@isobit/ir';
 import { installFor, lowerFor } from '../plans/planner.ts';
 import { selfTestKernelOf, type WrongAnswer } from './self-test-kernel.ts';
-import {
-  copyAnswers,
-  floatAnswers,
-  flushAnswers,
-  integerAnswers,
-  rangeAnswers,
-  subnormalAnswers,
-} from './known-answers.ts';
 import { findLoopCap } from './loop-cap.ts';
 import { runOnce } from './run-once.ts';
 
@@ -39,21 +31,14 @@ async function findWorkarounds(
   device: Device,
   { flush, guard, softFloat = false }: LowerOptions,
 ): Promise<Verdict> {
-  const optional = flush ? [] : subnormalAnswers();
-  const { kernel, count, contents, mark } = selfTestKernelOf([
-    ...integerAnswers(),
-    ...floatAnswers(),
-    ...rangeAnswers(),
-    ...(flush ? flushAnswers() : copyAnswers()),
-    ...optional,
-  ]);
+  const { kernel, count, contents, mark } = selfTestKernelOf(Boolean(flush));
   const findings: string[] = [];
   let { target } = device.info;
   for (;;) {
     await installFor(target);
     const lowered = lowerFor(kernel, target, { flush, guard, softFloat });
     const missed = mark(await runOnce(device, lowered, count, contents));
-    const wrong = missed.filter(({ question }) => target.ieee || !optional.includes(question));
+    const wrong = missed.filter(({ question }) => target.ieee || !question.isOptional);
     if (missed.length === 0 && !(target.ieee || flush || softFloat))
       target = { ...target, keepsSubnormals: true };
     if (wrong.length === 0) return { exact: true, findings, softFloat, target };

@@ -14,10 +14,13 @@ import { operandsOf, routinesIn, statementsIn } from '../walk.ts';
  * Whether a kernel is a map: values with no branch, and then one element of one output. It has no
  * loop either, so it ends even at an index that it was never meant for.
  */
-export function isMap({ body, memories, workgroupSize }: Kernel): boolean {
+export function isMap(kernel: Kernel): boolean {
+  const { memories, workgroupSize } = kernel;
   const [output, ...others] = memories.filter((m) => !('access' in m && m.access === 'input'));
-  const store = body.at(-1);
   if (workgroupSize !== undefined || others.length > 0) return false;
+  // Reading the body of a precompiled kernel traces it.
+  const { body } = kernel;
+  const store = body.at(-1);
   if (store?.kind !== 'store' || !isConstant(store.index) || !('slot' in output)) return false;
   const inRoutines = routinesIn(body).flatMap((routine) => statementsIn(routine.body));
   return (

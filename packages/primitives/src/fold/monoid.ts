@@ -8,6 +8,7 @@ import {
   scalarOf,
   select,
   variants,
+  variantsFor,
   vectorOf,
   type NumericType,
   type Value,
@@ -170,17 +171,6 @@ export function identityOf({ partial, identity }: Monoid): Item {
   return construct(partial, identity);
 }
 
-/** Like `variants`, for kernels that also depend on a monoid. */
-export function perMonoid<A extends (number | boolean)[], K>(
+export const perMonoid: <A extends (number | boolean)[], K>(
   build: (monoid: Monoid, ...choices: A) => K,
-): (monoid: Monoid, ...choices: A) => K {
-  const built = new WeakMap<Monoid, (...choices: A) => K>();
-  return (monoid, ...choices) => {
-    if (!built.has(monoid))
-      built.set(
-        monoid,
-        variants((...given: A) => build(monoid, ...given)),
-      );
-    return built.get(monoid)!(...choices);
-  };
-}
+) => (monoid: Monoid, ...choices: A) => K = variantsFor;

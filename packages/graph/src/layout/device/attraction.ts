@@ -8,8 +8,7 @@ import {
   output,
   select,
   u32,
-  variants,
-  type TypedKernel,
+  variantsFor,
   type Value,
 } from '@isobit/ir';
 import type { SparseMatrix } from '../../sparse/index.ts';
@@ -40,17 +39,11 @@ const edgeParameters = {
   pulls: output(f32),
 };
 
-type EdgePasses = (
-  dimensions: Dimensions,
-  sized: boolean,
-  weighted: boolean,
-) => TypedKernel<typeof edgeParameters>;
-
 /** Gives each entry the weight with which a plain spring would pull as `force` says. */
-function edgePasses(force: EdgeForce): EdgePasses {
-  const law = force === linear ? 'Linear' : force === logarithmic ? 'LinLog' : 'Custom';
-  return variants((dimensions: Dimensions, sized: boolean, weighted: boolean) =>
-    kernel(
+const edgePass = variantsFor(
+  (force: EdgeForce, dimensions: Dimensions, sized: boolean, weighted: boolean) => {
+    const law = force === linear ? 'Linear' : force === logarithmic ? 'LinLog' : 'Custom';
+    return kernel(
       `edgePulls${law}${dimensions}d${sized ? 'Sized' : ''}${weighted ? 'Weighted' : ''}`,
       edgeParameters,
       ({ rows, columns, weights, bodies, sizes }, entry) => {
@@ -65,11 +58,9 @@ function edgePasses(force: EdgeForce): EdgePasses {
         const pull = bounded(select(isNumber.and(gap.gt(0)), given, 0), -60, STRONGEST_PULL);
         return { pulls: pull.div(apart) };
       },
-    ),
-  );
-}
-
-const passesByForce = new WeakMap<EdgeForce, EdgePasses>();
+    );
+  },
+);
 
 function edgePulls(
   engine: Engine,
@@ -77,14 +68,9 @@ function edgePulls(
   swarm: Swarm,
   force: EdgeForce,
 ): DeviceBuffer<'f32'> {
-  if (!passesByForce.has(force)) passesByForce.set(force, edgePasses(force));
   const { dimensions, bodies, sizes } = swarm;
   const { columns, entryRows, weights = sizes } = stored;
-  const pass = passesByForce.get(force)!(
-    dimensions,
-    sizes.length > 0,
-    stored.weights !== undefined,
-  );
+  const pass = edgePass(force, dimensions, sizes.length > 0, stored.weights !== undefined);
   return engine.run(pass, columns.length, { rows: entryRows!, columns, weights, bodies, sizes })
     .pulls;
 }
