@@ -116,7 +116,7 @@ export function viewsOf(splats: readonly Splat[], pixels: number): View[] {
 }
 
 /** The peak signal-to-noise ratio, in decibels, of some pictures against others. */
-export function psnr(found: readonly Float64Array[], expected: readonly Float64Array[]): number {
+function psnr(found: readonly Float64Array[], expected: readonly Float64Array[]): number {
   let [sum, count] = [0, 0];
   found.forEach((image, k) => {
     for (let at = 0; at < image.length; at++, count++)

@@ -59,6 +59,13 @@ const KINDS = {
   deep: [2, 16, deep, (k) => [...deep(k), 65535]],
   grey: [0, 4, (k) => [k], (k) => [17 * k, 17 * k, 17 * k, 255]],
   veiled: [4, 8, (k) => [k, 2 * k], (k) => [k, k, k, 2 * k]],
+  keyed: [
+    0,
+    2,
+    (k) => [k % 4],
+    (k) => [...times(3, () => 85 * (k % 4)), k % 4 === 2 ? 0 : 255],
+    chunk('tRNS', [0, 2]),
+  ],
   palette: [
     3,
     2,
@@ -165,6 +172,6 @@ test.each([
 });
 
 test('a file that is cut short, or is something else, is named', async () => {
-  await expect(loadPng(path('short.png'))).rejects.toThrow('short.png is cut short');
+  await expect(loadPng(path('short.png'))).rejects.toThrow(/short.png.* is cut short/);
   await expect(loadPng(path('kept.png'))).rejects.toThrow('kept.png is not a PNG file');
 });

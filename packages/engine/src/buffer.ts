@@ -330,7 +330,7 @@ export function wordsFrom(data: HostData, type: NumericType | Compound): Uint32A
 }
 
 /** Whether a range can be changed as whole words. What follows a buffer's last lane is never seen. */
-export const isOfWords = ({ words }: Lease, offset: number, size: number): boolean =>
+const isOfWords = ({ words }: Lease, offset: number, size: number): boolean =>
   offset % 1 === 0 && (size % 1 === 0 || offset + size === words);
 
 /** Checks a range of elements, and gives its offset and size in words. */

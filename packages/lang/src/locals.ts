@@ -168,7 +168,7 @@ export function ownerToChange(session: Session, object: object): Owner | undefin
 }
 
 /** A typed array cannot hold kernel values, so the next attempt makes a plain array in its place. */
-export function replaceTypedArray(session: Session, owner: Owner): never {
+function replaceTypedArray(session: Session, owner: Owner): never {
   if (owner.plan.isReplaced)
     fail(
       'a kernel can change a typed array only if it made it with new. Copy it, as in new Float32Array(array)',

@@ -50,7 +50,7 @@ export function checkInteger(a: Num): Num {
   );
 }
 
-export function isBelowZero(a: Num): Flag {
+function isBelowZero(a: Num): Flag {
   const { literal } = factsOf(a);
   if (literal !== undefined) return literal < 0n;
   return formOf(a) === 'i64' ? (a as Long).lt(0) : negativeOf(a);

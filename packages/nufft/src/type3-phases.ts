@@ -27,7 +27,7 @@ interface Extent {
   readonly radius: number;
 }
 
-export function extentsOf(coordinates: HostCoordinates, dimensions: number): Extent[] {
+function extentsOf(coordinates: HostCoordinates, dimensions: number): Extent[] {
   return times(dimensions, (axis) => {
     let [low, high] = [coordinates[axis] ?? 0, coordinates[axis] ?? 0];
     for (let at = axis; at < coordinates.length; at += dimensions) {

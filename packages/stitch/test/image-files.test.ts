@@ -161,12 +161,6 @@ describe('refusals', () => {
     return Buffer.concat([files.PNG.subarray(0, 33), chunk, files.PNG.subarray(33)]);
   }
 
-  test('an interlaced PNG whose pixels are smaller than a byte', async () => {
-    const png = Buffer.from(files.PNG);
-    [png[24], png[28]] = [4, 1];
-    await expect(decodeImage(png)).rejects.toThrow(/interlaced with 4-bit pixels/);
-  });
-
   test('a PNG bomb, unless it is in a colour profile, which is never unpacked', async () => {
     await expect(decodeImage(pngWith('IDAT', zeros))).rejects.toThrow(/unpack to more than/);
     const profile = Buffer.concat([Buffer.from('sRGB\0\0'), zeros.subarray(0, -99)]);

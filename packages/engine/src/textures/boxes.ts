@@ -10,9 +10,11 @@ import {
   variants,
   type Value,
 } from '@isobit/ir';
+import type { DeviceBuffer } from '../buffer.ts';
+import { withRanges } from '../ranges.ts';
 import type { Runner } from '../runner.ts';
-import { spanOf, type Words } from './spans.ts';
 
+export type Words = DeviceBuffer<'u32'>;
 export type Triple = readonly [number, number, number];
 
 /** Counted in units: a texel that is narrower than a word is one, and so is each word of any other. */
@@ -78,15 +80,14 @@ export function copyBox(
   const { unitsInWord, start } = target;
   const first = Math.floor(start / unitsInWord);
   const length = Math.ceil((start + reachOf(target, size)) / unitsInWord) - first;
-  runner.scope(() => {
-    const span = spanOf(runner, target.words, first, length, isShared);
+  const range = { buffer: target.words, start: first, length, isWritten: true, isShared };
+  withRanges(runner, [range], ([words]) => {
     runner.run(copier(bits, source.unitsInWord, unitsInWord), length, {
       size,
       from: [source.start, source.row, source.image],
       to: [start % unitsInWord, target.row, target.image],
       source: source.words,
-      target: span.words,
+      target: words,
     });
-    span.commit();
   });
 }

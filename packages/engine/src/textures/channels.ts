@@ -17,7 +17,7 @@ import {
 } from '@isobit/ir';
 import type { DeviceBuffer } from '../buffer.ts';
 import type { Runner } from '../runner.ts';
-import type { Words } from './spans.ts';
+import type { Words } from './boxes.ts';
 
 export const channelsTypeOf = (format: FormatInfo, lanes = format.bits.length): NumericType =>
   vectorOf(format.scalar, lanes);

@@ -21,10 +21,10 @@ import {
   type UntypedArguments,
 } from '../arguments.ts';
 import type { DeviceBuffer } from '../buffer.ts';
+import { withRanges } from '../ranges.ts';
 import type { Runner } from '../runner.ts';
 import { sizeAt, viewProblem, volumeOf } from './geometry.ts';
 import { checkSampler } from './samplers.ts';
-import { spanOf } from './spans.ts';
 import { DeviceTexture } from './texture.ts';
 import { variantOf } from './variants.ts';
 
@@ -141,25 +141,26 @@ export function dispatchWithTextures(
     [...kernel.uniforms, ...kernel.memories].some((each) => each.name === name);
   const isOrdinary = (name: string): boolean => !declarations.some((each) => each.name === name);
 
-  return runner.scope(() => {
-    const commits = uses.flatMap((use) => {
-      const { name, texture, declaration } = use;
-      if (declaration.kind !== 'storage' || !isTaken(name)) return [];
-      const { texels: whole, geometry, info } = texture;
-      const isShared =
-        isWritten(use) &&
-        uses.some((other) => other !== use && other.texture.texels.sharesMemoryWith(whole));
-      const [start, length] = [geometry.starts[0], volumeOf(geometry.size)];
-      const span = spanOf(runner, whole, start * info.words, length * info.words, isShared);
-      added.set(name, span.words.as(wordsTypeOf(info)));
-      return isWritten(use) ? span.commit : [];
-    });
+  const stored = uses.filter(
+    ({ name, declaration }) => declaration.kind === 'storage' && isTaken(name),
+  );
+  const ranges = stored.map((use) => {
+    const { texels: buffer, geometry, info } = use.texture;
+    const isShared =
+      isWritten(use) &&
+      uses.some((other) => other !== use && other.texture.texels.sharesMemoryWith(buffer));
+    const [start, length] = [geometry.starts[0] * info.words, volumeOf(geometry.size) * info.words];
+    return { buffer, start, length, isWritten: isWritten(use), isShared };
+  });
+  return withRanges(runner, ranges, (buffers) => {
+    stored.forEach(({ name, texture }, k) =>
+      added.set(name, buffers[k].as(wordsTypeOf(texture.info))),
+    );
     const given = Object.fromEntries([
       ...Object.entries(args).filter(([name]) => isOrdinary(name)),
       ...[...added].filter(([name]) => isTaken(name)),
     ]);
     const results = runner.run(kernel, texels || count, given);
-    for (const commit of commits) commit();
     return Object.fromEntries(Object.entries(results).filter(([name]) => isOrdinary(name)));
   });
 }

@@ -11,6 +11,7 @@ export {
 export { createTexture, type TextureOptions } from './create-texture.ts';
 export type { TextureExtent, TextureRegion } from './geometry.ts';
 export type { TexelArray, TexelData, TexelLayout } from './host-data.ts';
+export { SAMPLER_CHOICES } from './samplers.ts';
 export { DeviceTexture, type TextureViewOptions } from './texture.ts';
 
 export const storageTexture: typeof ir.storageTexture = /* @__PURE__ */ legalised(

@@ -5,10 +5,10 @@ export interface CheckedSampler {
   readonly clamps: readonly [least: number, most: number];
 }
 
-const ADDRESS_MODES = ['clamp-to-edge', 'repeat', 'mirror-repeat'];
-const FILTERS = ['nearest', 'linear'];
+const ADDRESS_MODES = ['clamp-to-edge', 'repeat', 'mirror-repeat'] as const;
+const FILTERS = ['nearest', 'linear'] as const;
 /** The first of each is the default. */
-const CHOICES = {
+export const SAMPLER_CHOICES = {
   addressModeU: ADDRESS_MODES,
   addressModeV: ADDRESS_MODES,
   addressModeW: ADDRESS_MODES,
@@ -25,7 +25,7 @@ const CHOICES = {
     'greater-equal',
     'always',
   ],
-};
+} as const;
 const OTHERS = ['lodMinClamp', 'lodMaxClamp', 'maxAnisotropy', 'label'];
 const MOST_DETAIL = 32;
 
@@ -38,13 +38,13 @@ export function checkSampler(
   if (Object.prototype.toString.call(given) !== '[object Object]')
     refuse(`must be a sampler, such as { magFilter: 'linear' }${given ? '' : '; it is missing'}`);
   const sampler = given as Sampler;
-  const known = [...Object.keys(CHOICES), ...OTHERS];
+  const known = [...Object.keys(SAMPLER_CHOICES), ...OTHERS];
   const stray = Object.keys(sampler).find((name) => !known.includes(name));
   if (stray) refuse(`has no option "${stray}": expected { ${known.join(', ')} }`);
-  const choice = <K extends keyof typeof CHOICES>(name: K): NonNullable<Sampler[K]> => {
-    const chosen = sampler[name] ?? CHOICES[name][0];
-    if (CHOICES[name].includes(chosen)) return chosen as never;
-    return refuse(`has ${chosen} as its ${name}: expected ${CHOICES[name].join(', ')}`);
+  const choice = <K extends keyof typeof SAMPLER_CHOICES>(name: K): NonNullable<Sampler[K]> => {
+    const chosen = sampler[name] ?? SAMPLER_CHOICES[name][0];
+    if (SAMPLER_CHOICES[name].some((each) => each === chosen)) return chosen as never;
+    return refuse(`has ${chosen} as its ${name}: expected ${SAMPLER_CHOICES[name].join(', ')}`);
   };
   if (isComparison !== (sampler.compare !== undefined))
     refuse(isComparison ? 'compares, so it needs a compare function' : 'takes no compare function');

@@ -11,7 +11,7 @@ import {
 import type { DeviceBuffer, HostArray } from '../buffer.ts';
 import type { WaitOptions } from '../job-controls.ts';
 import type { Runner } from '../runner.ts';
-import { copyBox, type Box, type Triple } from './boxes.ts';
+import { copyBox, type Box, type Triple, type Words } from './boxes.ts';
 import { channelsTypeOf, decoded, encoded } from './channels.ts';
 import {
   DIMENSIONS,
@@ -35,7 +35,6 @@ import {
   type TexelData,
   type TexelLayout,
 } from './host-data.ts';
-import type { Words } from './spans.ts';
 
 /** As in a `GPUTextureViewDescriptor`. By default a view takes all that is left. */
 export interface TextureViewOptions {
@@ -48,8 +47,8 @@ export interface TextureViewOptions {
   readonly arrayLayerCount?: number;
 }
 
-export const REGION_OPTIONS = ['mipLevel', 'origin', 'size'];
-export const LAYOUT_OPTIONS = ['offset', 'bytesPerRow', 'rowsPerImage'];
+const REGION_OPTIONS = ['mipLevel', 'origin', 'size'];
+const LAYOUT_OPTIONS = ['offset', 'bytesPerRow', 'rowsPerImage'];
 
 export const withoutSrgb = (format: TextureFormat): string => format.replace('-srgb', '');
 

@@ -13,6 +13,7 @@ export const NAN = 0x7fc00000;
 export const bitsOf = (x: Float): Word => x.bitcast('u32');
 export const floatOf = (bits: Word): Float => bits.bitcast('f32');
 export const hasSign = (bits: Word): Flag => bits.ge(SIGN);
+export const significandOf = (size: Word): Word => size.and(FRACTION).or(SMALLEST_NORMAL);
 
 /** `word + 1` where the flag is set. */
 export function addFlag(word: Word, flag: Flag): Word {

@@ -6,11 +6,11 @@ import { apply, select } from '../builder/value.ts';
 import {
   bitsOf,
   floatOf,
-  FRACTION,
   INFINITY,
   MAGNITUDE,
   power,
   SIGN,
+  significandOf,
   SMALLEST_NORMAL,
 } from './float-bits.ts';
 import { laneWise, type Float, type Word } from './lane-wise.ts';
@@ -22,7 +22,6 @@ export const ABSORBING_EXPONENT = -100;
 const RAISED_HALF_STEP = power(RAISED_BINADES - 150);
 
 const opaque = (x: Float): Float => apply('opaque', x);
-const significandOf = (size: Word): Word => size.and(FRACTION).or(SMALLEST_NORMAL);
 
 function sum(a: Float, b: Float): Float {
   const sizes = [a, b].map((x) => bitsOf(x).and(MAGNITUDE));

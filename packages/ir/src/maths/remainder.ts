@@ -1,22 +1,11 @@
 import { breakLoop, loop, variable, when } from '../builder/control.ts';
 import { select } from '../builder/value.ts';
-import {
-  bitsOf,
-  floatOf,
-  FRACTION,
-  MAGNITUDE,
-  NAN,
-  power,
-  SIGN,
-  SMALLEST_NORMAL,
-} from './float-bits.ts';
-import { laneWise, type BinaryFloatFunction, type Float, type Word } from './lane-wise.ts';
+import { bitsOf, floatOf, MAGNITUDE, NAN, power, SIGN, significandOf } from './float-bits.ts';
+import { laneWise, type BinaryFloatFunction, type Float } from './lane-wise.ts';
 import { raised, RAISED_EXPONENT, RAISED_INFINITY, unraised } from './subnormals.ts';
 
 /** What a word has room for above a significand. */
 const BITS_PER_ROUND = 8;
-
-const significandOf = (size: Word): Word => size.and(FRACTION).or(SMALLEST_NORMAL);
 
 /** JavaScript's `%`, which is exact: a long division of the significands. */
 export const floatRemainder = /* @__PURE__ */ laneWise(

@@ -13,7 +13,7 @@ export const RAISE = RAISED_BINADES << 23;
 export const RAISED_INFINITY = INFINITY + RAISE;
 export const RAISED_EXPONENT = 0xff800000;
 /** The smallest normal, raised. From here to twice this, floats are one raised subnormal apart. */
-export const RAISED_NORMAL = SMALLEST_NORMAL + RAISE;
+const RAISED_NORMAL = SMALLEST_NORMAL + RAISE;
 /** The same as a number: 2^-78. */
 export const PIVOT = 1 / (0x4000000 * 0x4000000 * 0x4000000);
 

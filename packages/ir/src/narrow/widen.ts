@@ -33,7 +33,7 @@ import { bitsIn, HALF_INFINITY, HALF_SIGN, narrowValueOf } from './numbers.ts';
 const ROUNDED: readonly Op[] = ['add', 'sub', 'mul', 'div', 'sqrt'];
 
 /** The type of 32 bits that holds every value of a narrow one. */
-export const wideTypeOf = (type: Type): NumericType =>
+const wideTypeOf = (type: Type): NumericType =>
   type.replace(/(?<=^[fiu])(8|16)/, '32') as NumericType;
 
 const holdsNarrow = (holder: { readonly type: Type } | undefined): boolean =>

@@ -1,20 +1,8 @@
+import { SAMPLER_CHOICES } from '@isobit/engine';
 import type { Context } from '../base/context.ts';
 import { refuse } from '../base/errors.ts';
 import { GpuObject } from '../base/object.ts';
 import { finite, oneOf } from '../base/webidl.ts';
-
-const ADDRESS_MODES = ['clamp-to-edge', 'repeat', 'mirror-repeat'] as const;
-const FILTERS = ['nearest', 'linear'] as const;
-const COMPARISONS = [
-  'never',
-  'less',
-  'equal',
-  'less-equal',
-  'greater',
-  'not-equal',
-  'greater-equal',
-  'always',
-] as const;
 
 export type SamplerState = Required<
   Omit<GPUSamplerDescriptor, 'label' | 'compare' | 'maxAnisotropy'>
@@ -28,9 +16,9 @@ export class GpuSampler extends GpuObject implements GPUSampler {
   constructor(context: Context, given: GPUSamplerDescriptor) {
     super(context, given);
     const address = (name: `addressMode${'U' | 'V' | 'W'}`): GPUAddressMode =>
-      oneOf(name, given[name] ?? 'clamp-to-edge', ADDRESS_MODES);
+      oneOf(name, given[name] ?? 'clamp-to-edge', SAMPLER_CHOICES[name]);
     const filters = (['magFilter', 'minFilter', 'mipmapFilter'] as const).map((name) =>
-      oneOf(name, given[name] ?? 'nearest', FILTERS),
+      oneOf(name, given[name] ?? 'nearest', SAMPLER_CHOICES[name]),
     );
     const { lodMinClamp, lodMaxClamp } = (this.state = {
       addressModeU: address('addressModeU'),
@@ -41,7 +29,7 @@ export class GpuSampler extends GpuObject implements GPUSampler {
       mipmapFilter: filters[2],
       lodMinClamp: finite('lodMinClamp', given.lodMinClamp ?? 0),
       lodMaxClamp: finite('lodMaxClamp', given.lodMaxClamp ?? 32),
-      compare: given.compare && oneOf('compare', given.compare, COMPARISONS),
+      compare: given.compare && oneOf('compare', given.compare, SAMPLER_CHOICES.compare),
     });
     this.isFiltering = filters.includes('linear');
     // A device may clamp this to 1, and a compute shader has no derivatives to use it on.

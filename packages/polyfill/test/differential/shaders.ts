@@ -2,7 +2,7 @@
 const buffer = (type, least) => ({ buffer: { type }, least });
 
 /** Every invocation of a grid has its own `i`. */
-export const MAIN = `
+const MAIN = `
   @compute @workgroup_size(side) fn main(
     @builtin(workgroup_id) group: vec3u,
     @builtin(num_workgroups) groups: vec3u,

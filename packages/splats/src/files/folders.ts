@@ -18,7 +18,7 @@ export function folderOfMap(files: ReadonlyMap<string, SplatSource>): Folder {
 }
 
 /** `path` is empty, or ends in a separator. */
-export const folderAtPath = (path: string): Folder => ({
+const folderAtPath = (path: string): Folder => ({
   list: (subfolder) => listFolder(path + subfolder || '.'),
   async open(name) {
     if (name.split(/[/\\]/).includes('..') || /^([/\\]|\w+:)/.test(name))

@@ -13,7 +13,7 @@ export const MANIFEST = 'meta.lcc';
 const attributeOf = ({ attributes }: Json, name: string): Json =>
   attributes.find((each: Json) => each?.name === name);
 
-export const hasHarmonics = (meta: Json): boolean =>
+const hasHarmonics = (meta: Json): boolean =>
   meta.fileType === 'Quality' ||
   (meta.fileType !== 'Portable' && attributeOf(meta, 'shcoef') !== undefined);
 

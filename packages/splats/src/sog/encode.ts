@@ -20,7 +20,7 @@ import { MOST_PALETTE, SOG_MANIFEST, type SogOptions } from './options.ts';
 import { Palette } from './palette.ts';
 import { encodeWebp, type Texture } from './webp.ts';
 
-export const MOST_SOG_SPLATS = 1 << 24;
+const MOST_SOG_SPLATS = 1 << 24;
 const MOST_COEFFICIENT = 1024;
 const MOST_LOG_SCALE = 30;
 /** Up to this many splats each have their own harmonics. */

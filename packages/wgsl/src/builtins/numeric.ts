@@ -1,5 +1,5 @@
 import * as ir from '@isobit/ir';
-import { select, type Value } from '@isobit/ir';
+import { roundToEven, select, type Value } from '@isobit/ir';
 import {
   commonElement,
   composite,
@@ -30,11 +30,6 @@ const ofFloat = (build: (x: Float) => Value | Datum, exactly?: (x: number) => nu
 
 const lesser = (a: number, b: number): number => (b < a ? b : a);
 const greater = (a: number, b: number): number => (a < b ? b : a);
-
-function roundToEven(x: number): number {
-  const nearest = Math.round(x);
-  return nearest - x === 0.5 && nearest % 2 !== 0 ? nearest - 1 : nearest;
-}
 
 /** One of the structs that only built-in functions make. */
 export function resultStruct(name: string, members: Record<string, Value>): Datum {

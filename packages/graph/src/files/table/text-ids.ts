@@ -24,7 +24,7 @@ const bytesOf = (records: Int32Array, record: number): Uint8Array =>
   new Uint8Array(records.buffer, 4 * (record + HEAD_WORDS), records[record + 1]);
 
 /** The distinct ids, as records. */
-export class DistinctIds {
+class DistinctIds {
   count = 0;
   records: Int32Array = new Int32Array(4096);
   /** From 1, since 0 marks an empty slot. */
