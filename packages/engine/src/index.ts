@@ -60,6 +60,6 @@ export { withNarrowTypes } from './narrow/packer.ts';
 export * from './narrow/types.ts';
 export * from './wide/doubles.ts';
 export * from './wide/types.ts';
-export { installAll, plannerFor } from './plans/planner.ts';
+export { plannerFor } from './plans/planner.ts';
 export { collectGarbage } from '#platform';
 export { precompile, usePrecompiled, type PrecompileOptions } from './precompiled/precompile.ts';
