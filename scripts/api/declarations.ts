@@ -4,7 +4,7 @@ import { commentOf, signatureOf } from './signature.ts';
 
 export interface Entry {
   readonly name: string;
-  /** A `shape` is an interface, or a class that is exported as a type alone. */
+  /** A `shape` is an interface or a class. */
   readonly kind: 'value' | 'shape' | 'alias';
   readonly comment: string;
   readonly signature: string;
@@ -31,7 +31,7 @@ function statementOf(declaration: ts.Node): ts.Node | undefined {
   return node.parent && ts.isSourceFile(node.parent) ? node : undefined;
 }
 
-function entryOf(name: string, symbol: ts.Symbol, isTypeOnly: boolean): Entry {
+function entryOf(name: string, symbol: ts.Symbol): Entry {
   const statements = symbol.declarations!.map((declaration) => statementOf(declaration)!);
   const [comment, ...later] = statements.map(commentOf);
   const signatures = statements.map((statement, k) => {
@@ -39,8 +39,8 @@ function entryOf(name: string, symbol: ts.Symbol, isTypeOnly: boolean): Entry {
     const note = later[k - 1]?.replaceAll('\n', ' ');
     return note ? `/** ${note} */\n${signature}` : signature;
   });
-  const isValue = symbol.flags & ts.SymbolFlags.Value && !isTypeOnly;
-  const kind = isValue ? 'value' : symbol.flags & ts.SymbolFlags.TypeAlias ? 'alias' : 'shape';
+  const isShape = symbol.flags & (ts.SymbolFlags.Class | ts.SymbolFlags.Interface);
+  const kind = isShape ? 'shape' : symbol.flags & ts.SymbolFlags.Value ? 'value' : 'alias';
   const declaredAs = symbol.name.replace(/\$\d+$/, '');
   const renaming = declaredAs === name ? [] : [`export { ${declaredAs} as ${name} };`];
   return { name, kind, comment, signature: [...signatures, ...renaming].join('\n') };
@@ -73,8 +73,7 @@ export function readDeclarations(files: ReadonlyMap<string, string>): Declaratio
       const symbol = resolved(alias);
       const home = homes.get(symbol) ?? name;
       homes.set(symbol, home);
-      const isTypeOnly = alias.declarations!.some(ts.isTypeOnlyImportOrExportDeclaration);
-      if (home === name) entries.push(entryOf(alias.name, symbol, isTypeOnly));
+      if (home === name) entries.push(entryOf(alias.name, symbol));
       else repeats.set(home, [...(repeats.get(home) ?? []), alias.name]);
     }
     return { name, entries, repeats, constants: [] as string[] };

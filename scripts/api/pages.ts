@@ -13,10 +13,17 @@ function purposeOf(subpath: string): string {
   return withLinks(/^\/\/ (.*)/.exec(source)?.[1] ?? '');
 }
 
-/** Entries with nothing to say of themselves share one block at the end. */
+/** The others have nothing to say of themselves, and share one block at the end of their section. */
+const isDescribed = ({ kind, comment, signature }: Entry): boolean =>
+  kind === 'shape' || comment !== '' || signature.includes('/**');
+
+const contentsOf = (entries: readonly Entry[]): string =>
+  entries
+    .filter(isDescribed)
+    .map(({ name }) => `[${name}](#${name.toLowerCase().replace('$', '')})`)
+    .join(',\n');
+
 function section(title: string, entries: readonly Entry[], more: readonly string[] = []): string[] {
-  const isDescribed = ({ kind, comment, signature }: Entry): boolean =>
-    kind === 'shape' || comment !== '' || signature.includes('/**');
   const described = entries.filter(isDescribed);
   const rest = entries.filter((entry) => !isDescribed(entry)).map(({ signature }) => signature);
   rest.push(...more);
@@ -33,18 +40,14 @@ function section(title: string, entries: readonly Entry[], more: readonly string
 }
 
 function subpathPage({ name, entries, repeats, constants }: Subpath): string {
+  const values = entries.filter(({ kind }) => kind === 'value');
+  const types = entries.filter(({ kind }) => kind !== 'value');
   return page(
     `# ${code(name)}`,
     purposeOf(name),
-    ...section(
-      'Functions and values',
-      entries.filter(({ kind }) => kind === 'value'),
-    ),
-    ...section(
-      'Types',
-      entries.filter(({ kind }) => kind !== 'value'),
-      constants,
-    ),
+    contentsOf(values),
+    ...section('Functions and values', values),
+    ...section('Classes and types', types, constants),
     ...[...repeats].flatMap(([home, names]) => [
       `## The same as in ${code(home)}`,
       `See ${linkTo(home)} for ${names.map(code).join(',\n')}.`,
