@@ -270,7 +270,13 @@ export type {
   UniformValue,
   UntypedArguments,
 } from '@isobit/engine';
-export type { DeviceInfo, DeviceOptions, Kernel as UntypedKernel, TypedKernel } from '@isobit/ir';
+export type {
+  Choices,
+  DeviceInfo,
+  DeviceOptions,
+  Kernel as UntypedKernel,
+  TypedKernel,
+} from '@isobit/ir';
 export type {
   ArrayShape,
   Bitwise,

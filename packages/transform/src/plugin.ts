@@ -58,4 +58,5 @@ const unplugin = createUnplugin((_, { framework }) => {
   return [{ ...scripts, vite: { config } }, pass(COMPONENT, 'post', false)];
 });
 
+/** The default export, as in `plugins: [isobit.vite()]`. */
 export const plugin = unplugin as unknown as KernelPlugin;

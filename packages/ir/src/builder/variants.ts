@@ -10,6 +10,7 @@ export function choiceKey(choice: unknown): string {
   );
 }
 
+/** What tells the variants of a kernel apart. */
 export type Choices = (string | number | boolean | undefined)[];
 
 /** While it is set, new variants build through it. */
@@ -18,9 +19,7 @@ export const building: {
 } = {};
 
 /** Builds each variant of a kernel on first use and keeps it, so that it also compiles only once. */
-export function variants<A extends (string | number | boolean | undefined)[], K>(
-  build: (...choices: A) => K,
-): (...choices: A) => K {
+export function variants<A extends Choices, K>(build: (...choices: A) => K): (...choices: A) => K {
   const make = building.through?.(build) ?? build;
   const built = new Map<string, K>();
   return (...choices) => {
