@@ -1,4 +1,4 @@
-import { openWebGl2, WEBGL2_IS_AT_HAND } from '#platform';
+import { lacksGpu, openWebGl2, WEBGL2_IS_AT_HAND } from '#platform';
 import {
   InputError,
   UnavailableError,
@@ -173,6 +173,10 @@ export async function firstEngineOf(
   const passedOver = new Map<BackendName, string>();
   for (const [position, { backend, acceptsSoftware }] of candidates.entries()) {
     if (failures.has(backend)) continue;
+    if (!acceptsSoftware && lacksGpu()) {
+      passedOver.set(backend, 'this machine has no GPU');
+      continue;
+    }
     passedOver.delete(backend);
     const fallbacks = [
       ...earlier,

@@ -12,3 +12,5 @@ export async function openWebGl2(options: EngineOptions): Promise<Device> {
 
 /** A page fetches no compiled code unless its author says so. */
 export const shippedArchive = (): Uint8Array<ArrayBuffer> | undefined => undefined;
+
+export const lacksGpu = (): boolean => false;

@@ -2,6 +2,7 @@ import type { Device } from '@isobit/ir';
 import type { EngineOptions } from '../options.ts';
 
 export { shippedArchive } from './node-archive.ts';
+export { lacksGpu } from './node-gpus.ts';
 export { collectGarbage } from './node-collection.ts';
 
 /** In Node it takes a browser, which `auto` never starts. */
