@@ -77,6 +77,16 @@ export async function engineOn(
   }
 }
 
+/** Each is found once in a process. A later one may have another driver under the same name. */
+const verdicts = new Map<string | undefined, [Verdict, FeatureVerdict]>();
+
+/** Some browsers give one name to every GPU, and a caller's own device may be anything. */
+function verdictKeyOf({ info }: Device, options: InternalOptions): string | undefined {
+  const { device, context, fast, flush, guard, softFloat } = options;
+  if (device || context || /unnamed|Apple GPU|or similar/.test(info.adapter)) return undefined;
+  return JSON.stringify([info, fast, flush, guard, softFloat]);
+}
+
 async function testedEngineOn(
   device: Device,
   options: InternalOptions,
@@ -88,10 +98,15 @@ async function testedEngineOn(
   if (options.selfTest === false || isTrusted)
     return new Engine(device, options, undefined, fallbacks);
 
-  const [verdict, features] = await Promise.all([
-    options.fast ? trustingArithmetic(device, options) : selfTest(device, options),
-    featuresOf(device),
-  ]);
+  const key = reopen && verdictKeyOf(device, options);
+  const [verdict, features] =
+    verdicts.get(key) ??
+    (await Promise.all([
+      options.fast ? trustingArithmetic(device, options) : selfTest(device, options),
+      featuresOf(device),
+    ]));
+  if (key) verdicts.set(key, [verdict, features]);
+  await installFor(verdict.target);
   const findings = [...verdict.findings, ...features.findings];
   if (!verdict.exact || !features.usable || (features.limits && !reopen))
     throw new UnavailableError(`it failed the self-test: ${findings.join('; ')}`);

@@ -1,5 +1,5 @@
 /** What fits under `ulimit -v`. A worker that finds no room ends the whole process, so this looks first. */
-import { readFileSync } from 'node:fs';
+import { builtin } from './node-builtins.ts';
 
 export const NO_GUARD_FLAG = '--disable-wasm-trap-handler';
 /** What V8 reserves for a memory of any size, unless it was started with that flag. */
@@ -8,7 +8,7 @@ const GUARDED_BYTES = 10 * 2 ** 30;
 const THREAD_BYTES = 256 * 2 ** 20;
 
 function ownFigure(file: string, pattern: RegExp): number {
-  return Number(pattern.exec(readFileSync(`/proc/self/${file}`, 'latin1'))?.[1] ?? Infinity);
+  return Number(pattern.exec(builtin('fs').readFileSync(`/proc/self/${file}`, 'latin1'))?.[1] ?? Infinity);
 }
 
 /** The bytes that this process may still map. */

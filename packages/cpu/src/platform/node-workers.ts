@@ -1,11 +1,11 @@
-import { createRequire } from 'node:module';
-import { Worker } from 'node:worker_threads';
 import text from '../worker/node-text.ts';
 import type { Reply } from '../worker/protocol.ts';
 import { NO_GUARD_FLAG } from './address-space.ts';
+import { builtin } from './node-builtins.ts';
 import type { Listener, Thread } from './platform.ts';
 
 export function spawnThread({ onReply, onDeath }: Listener): Thread {
+  const { Worker } = builtin('worker_threads');
   const worker = new Worker(text, {
     eval: true,
     // The host's own flags, such as loaders and --input-type, would slow or break a worker.
@@ -30,10 +30,7 @@ export function canSpawnProcess(): boolean {
 
 /** A worker for when this process has no room for a memory, which only a flag at its start can cure. */
 export function spawnProcess({ onReply, onDeath }: Listener): Thread {
-  // Loading this takes milliseconds, which most programs need not spend.
-  const { spawn } = createRequire(process.execPath)(
-    'node:child_process',
-  ) as typeof import('node:child_process');
+  const { spawn } = builtin('child_process');
   const child = spawn(process.execPath, [NO_GUARD_FLAG, '--input-type=commonjs', '--eval', text], {
     stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
     serialization: 'advanced',

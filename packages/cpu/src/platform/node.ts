@@ -1,12 +1,13 @@
-import { availableParallelism } from 'node:os';
-import { createContext, runInContext, type Context } from 'node:vm';
+import type { Context } from 'node:vm';
 import { addressRoom, hasRoomFor, mostThreads } from './address-space.ts';
+import { builtin } from './node-builtins.ts';
 import { canSpawnProcess, spawnProcess, spawnThread } from './node-workers.ts';
 import type { Platform } from './platform.ts';
 
 let context: Context | undefined;
 
 function runAtMost(timeout: number, work: () => void): boolean {
+  const { createContext, runInContext } = builtin('vm');
   (context ??= createContext()).work = work;
   try {
     runInContext('work()', context, { timeout });
@@ -24,7 +25,7 @@ type Permissions = { readonly permission?: { has(scope: string): boolean } };
 export const platform: Platform = {
   // Only V8's timeouts are known to reach into WebAssembly.
   runAtMost: process.versions.bun || process.versions.deno ? undefined : runAtMost,
-  cores: () => Math.min(availableParallelism(), mostThreads()),
+  cores: () => Math.min(builtin('os').availableParallelism(), mostThreads()),
   // The other half is left to the program.
   mostBytes: () => addressRoom() / 2,
   canShareMemory: (threads) => hasRoomFor(threads) || !canSpawnProcess(),

@@ -1,4 +1,4 @@
-import { builtin } from './node-builtins.ts';
+import { builtin } from '@isobit/cpu/node-builtins';
 
 /** The build leaves this beside the chunks. A user's bundle has none, and compiles as it runs. */
 export function shippedArchive(): Uint8Array<ArrayBuffer> | undefined {

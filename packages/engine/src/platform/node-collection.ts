@@ -1,5 +1,5 @@
 import type { Context } from 'node:vm';
-import { builtin } from './node-builtins.ts';
+import { builtin } from '@isobit/cpu/node-builtins';
 import { urgeCollection } from './urge-collection.ts';
 
 let context: Context | undefined;

@@ -1,4 +1,4 @@
-import { builtin } from './node-builtins.ts';
+import { builtin } from '@isobit/cpu/node-builtins';
 
 /** What the drivers of desktop, WSL, phone and embedded GPUs put in `/dev`. */
 const GPU_DEVICE = /^(dri|nvidia|nvgpu|nvhost|dxg|kfd|kgsl|mali|galcore|pvr)/;
