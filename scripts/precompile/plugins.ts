@@ -28,7 +28,7 @@ export const stampBuild = {
 
 /** Unindented, so it closes over nothing but its module. */
 const TOP_LEVEL_VARIANTS =
-  /^((?:export )?const (\w+)\b[^=\n]*= (?:\/\* @__PURE__ \*\/ )?)(variants|variantsFor|per[A-Z]\w*)\(/gm;
+  /^((?:export )?const (\w+)(?::.*?)? = (?:\/\* @__PURE__ \*\/ )?)(variants|variantsFor|per[A-Z]\w*)\(/gm;
 
 export const nameVariants = {
   name: 'name-variants',

@@ -1,7 +1,7 @@
 import { InputError, LimitError, type Allocation, type Command, type Device } from '@isobit/ir';
 import { Backlog, type QueuedCommand } from './backlog.ts';
 import { checkLive, type BufferOwner, type Lease } from './buffer.ts';
-import type { Fuser } from './fusion.ts';
+import { LEAST_FUSED_WORDS, type Fuser } from './fusion.ts';
 import type { EngineOptions } from './options.ts';
 import { Pool } from './pool.ts';
 import { Profiler, type Profile } from './profiler.ts';
@@ -11,9 +11,6 @@ import { Recording, type ProgramOwner } from './program.ts';
 const LONGEST_BATCH = 512;
 /** Small dispatches take as long to queue as to run, and lose no fusion by going sooner. */
 const SMALL_WORK_BATCH = 64;
-/** Outside a program, a smaller buffer does not repay the compiling of a fused kernel. */
-const isWorthFusing = ({ allocation }: { allocation: Allocation }): boolean =>
-  allocation.words >= 1 << 16;
 
 /** Looks, at each wait, at what kernels have left for the host. A read that rejects fails the wait. */
 export interface Watcher {

@@ -58,6 +58,10 @@ export async function precompile(
     await engine.dispose();
   }
 
+  // One that ran only fused with another may run alone at another size.
+  for (const plan of [...traced.values()].map(engine.planOf))
+    if (plan.isDirect) ran.add(plan.kernels()[0]);
+
   const records = new Map<string, ArchiveRecord<CodeData | VariantData>>();
   const keys = new Map<Kernel, string>();
   for (const lowered of ran) {
