@@ -1,5 +1,4 @@
 import type { NamedGraph, WriteGraphOptions } from '@isobit/graph';
-import { graphText } from '@isobit/io/graph/write';
 import { InputError } from '@isobit/ir';
 import { extname, resolve } from 'node:path';
 import { checkOutput, writeOutput } from './output-file.ts';
@@ -34,5 +33,6 @@ export async function saveGraph(
   graph: NamedGraph,
   options: WriteGraphOptions,
 ): Promise<void> {
+  const { graphText } = await import('@isobit/io/graph/write');
   await writeOutput(path, graphText(graph, options, note));
 }

@@ -1,5 +1,4 @@
 import { InputError } from '@isobit/ir';
-import { randomUUID } from 'node:crypto';
 import {
   closeSync,
   constants,
@@ -120,7 +119,7 @@ async function replace(
   pieces: Exclude<Content, Piece>,
   mode?: bigint,
 ): Promise<void> {
-  const aside = join(dirname(path), `.${basename(path).slice(0, 64)}.${randomUUID()}`);
+  const aside = join(dirname(path), `.${basename(path).slice(0, 64)}.${crypto.randomUUID()}`);
   const discard = (): void => rmSync(aside, { force: true });
   const interrupt = (signal: NodeJS.Signals): void => {
     discard();

@@ -21,8 +21,8 @@ export interface Origin {
   readonly streamed: readonly string[];
 }
 
-/** A smaller buffer repays the compiling of a fused kernel only in a program, whose own need compiling too. */
-export const LEAST_FUSED_WORDS = 1 << 16;
+/** A smaller buffer repays the compiling of a fused kernel only in a program that is not precompiled. */
+export const isWorthFusing = ({ words }: Allocation): boolean => words >= 1 << 16;
 
 /** How many of the latest commands are searched. */
 const WINDOW = 32;
@@ -57,7 +57,7 @@ export class Fuser {
     if (mapAt === undefined) return undefined;
     const [map, reader] = [commands[mapAt], commands[readerAt]] as DispatchCommand[];
     if (!this.#origins.has(map) || !this.#origins.has(reader)) return undefined;
-    if (map.kernel.code && reader.kernel.code && dead.words < LEAST_FUSED_WORDS) return undefined;
+    if (map.kernel.code && reader.kernel.code && !isWorthFusing(dead)) return undefined;
     const isOverwritten = (allocation: Allocation): boolean =>
       commands.slice(mapAt + 1, readerAt + 1).some((command) => writes(command, allocation));
     const mapInputs = map.buffers.filter(({ allocation }) => allocation !== dead);

@@ -1,7 +1,7 @@
 import { InputError, LimitError, type Allocation, type Command, type Device } from '@isobit/ir';
 import { Backlog, type QueuedCommand } from './backlog.ts';
 import { checkLive, type BufferOwner, type Lease } from './buffer.ts';
-import { LEAST_FUSED_WORDS, type Fuser } from './fusion.ts';
+import { isWorthFusing, type Fuser } from './fusion.ts';
 import type { EngineOptions } from './options.ts';
 import { Pool } from './pool.ts';
 import { Profiler, type Profile } from './profiler.ts';
@@ -105,7 +105,7 @@ export class Queue implements BufferOwner, ProgramOwner {
     if (!recording || !made) {
       // A swap that was only recorded has not happened.
       Object.assign(lease, recording?.used.get(lease));
-      if (isWorthFusing(lease)) this.fuser.fuseAcross(this.#batch, lease.allocation);
+      if (isWorthFusing(lease.allocation)) this.fuser.fuseAcross(this.#batch, lease.allocation);
       return this.#giveBack(lease);
     }
     lease.anchor = undefined;

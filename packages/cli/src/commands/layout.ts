@@ -8,8 +8,7 @@ import {
   type LayoutOptions,
   type LayoutProgress,
 } from '@isobit/graph';
-import { drawLayout, USUAL_PICTURE_SIZE } from '@isobit/io/graph/draw';
-import { byAmount, lookOf, type LookFlags } from '@isobit/io/graph/look';
+import { byAmount, lookOf, USUAL_PICTURE_SIZE, type LookFlags } from '@isobit/io/graph/look';
 import { InputError } from '@isobit/ir';
 import { Option, type Command } from 'commander';
 import { extname } from 'node:path';
@@ -207,8 +206,14 @@ async function run(file: string, flags: LayoutFlags): Promise<void> {
       font,
       note,
     };
-    if (png) await writeOutput(png, drawLayout(graph, positions, { ...drawing, format: 'png' }));
-    if (svg) await writeOutput(svg, drawLayout(graph, positions, { ...drawing, format: 'svg' }));
+    for (const [format, path] of [
+      ['png', png],
+      ['svg', svg],
+    ] as const) {
+      if (!path) continue;
+      const { drawLayout } = await import('@isobit/io/graph/draw');
+      await writeOutput(path, drawLayout(graph, positions, { ...drawing, format }));
+    }
     if (!isKept && !flags.json) console.error('Add --out, --png or --svg to keep the layout.');
     return {
       digest: await digest(positions),

@@ -1,6 +1,7 @@
 import { seededRandom } from '@isobit/engine';
 import { spanningForest, type EdgeList } from '@isobit/graph';
-import { Picture, rampColour } from '@isobit/io/picture';
+import { rampColour } from '@isobit/io/colours';
+import { Picture } from '@isobit/io/picture';
 import { timed } from '../job.ts';
 import type { Demo } from './demo.ts';
 

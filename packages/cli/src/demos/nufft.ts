@@ -1,6 +1,7 @@
 import type { Engine } from '@isobit/engine';
 import { magnitudesOf } from '@isobit/io/nufft/magnitudes';
-import { NIGHT, Picture, rampColour } from '@isobit/io/picture';
+import { NIGHT, rampColour } from '@isobit/io/colours';
+import { Picture } from '@isobit/io/picture';
 import { f32x2 } from '@isobit/ir';
 import { densityCompensation, planNufft, reconstruct } from '@isobit/nufft';
 import { phantom, radialSpokes } from '@isobit/samples';

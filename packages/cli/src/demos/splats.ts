@@ -1,4 +1,5 @@
-import { NIGHT, Picture } from '@isobit/io/picture';
+import { NIGHT } from '@isobit/io/colours';
+import { Picture } from '@isobit/io/picture';
 import { islands, SEA } from '@isobit/samples';
 import { buildGrid, C0, NO_CELL, readCells, writeTiles } from '@isobit/splats';
 import { timed } from '../job.ts';

@@ -1,4 +1,5 @@
-import { NIGHT, Picture, rampColour } from '@isobit/io/picture';
+import { NIGHT, rampColour } from '@isobit/io/colours';
+import { Picture } from '@isobit/io/picture';
 import { microscopeTiles, TILE } from '@isobit/samples';
 import { blendMosaic, stitchImages } from '@isobit/stitch';
 import { timed } from '../job.ts';

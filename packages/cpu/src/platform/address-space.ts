@@ -8,7 +8,9 @@ const GUARDED_BYTES = 10 * 2 ** 30;
 const THREAD_BYTES = 256 * 2 ** 20;
 
 function ownFigure(file: string, pattern: RegExp): number {
-  return Number(pattern.exec(builtin('fs').readFileSync(`/proc/self/${file}`, 'latin1'))?.[1] ?? Infinity);
+  return Number(
+    pattern.exec(builtin('fs').readFileSync(`/proc/self/${file}`, 'latin1'))?.[1] ?? Infinity,
+  );
 }
 
 /** The bytes that this process may still map. */

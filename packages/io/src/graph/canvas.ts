@@ -1,5 +1,6 @@
 import { xmlPairs, xmlText } from '@isobit/graph';
-import { NIGHT, Picture, type Colour } from '../picture.ts';
+import { NIGHT, type Colour } from '../colours.ts';
+import { Picture } from '../picture.ts';
 import type { Font } from './font.ts';
 
 /** What a drawing is made on. `y` is a text's baseline. */

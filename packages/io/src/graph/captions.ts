@@ -1,5 +1,5 @@
 /** A drawing's legend, and the names of its main nodes. */
-import type { Colour } from '../picture.ts';
+import type { Colour } from '../colours.ts';
 import type { Canvas } from './canvas.ts';
 import type { Font } from './font.ts';
 import type { Legend, Look } from './look.ts';

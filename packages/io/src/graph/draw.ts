@@ -1,6 +1,6 @@
 import { countingUpTo, degreesOf, type EdgeList } from '@isobit/graph';
 import type { Note } from '../host.ts';
-import type { Colour } from '../picture.ts';
+import type { Colour } from '../colours.ts';
 import { pngCanvas, svgCanvas, type Canvas } from './canvas.ts';
 import { drawLegend, drawNames, legendHeight, legendWidth } from './captions.ts';
 import type { Font } from './font.ts';
@@ -24,7 +24,6 @@ interface View {
   readonly nearness: Float32Array;
 }
 
-export const USUAL_PICTURE_SIZE = 1600;
 const MARGIN = 0.04;
 /** The edges' total length in pixels, past which an even sample of them is drawn. */
 const MOST_INK = 30_000_000;

@@ -15,7 +15,7 @@ import {
 } from '@isobit/graph';
 import { InputError } from '@isobit/ir';
 import { quote } from '@isobit/tables';
-import { rampColour, type Colour } from '../picture.ts';
+import { rampColour, type Colour } from '../colours.ts';
 import { namesOf, nodeAttribute } from './attributes.ts';
 
 export interface Legend {
@@ -199,3 +199,5 @@ export function lookOf(graph: NamedGraph, flags: LookFlags): Look & Colouring {
     mostNames: flags.maxNames,
   };
 }
+
+export const USUAL_PICTURE_SIZE = 1600;

@@ -1,5 +1,6 @@
 import type { SplatGrid } from '@isobit/splats';
-import { Picture, rampColour } from '../picture.ts';
+import { rampColour } from '../colours.ts';
+import { Picture } from '../picture.ts';
 
 const LONGEST_SIDE = 1024;
 const MARGIN = 16;
