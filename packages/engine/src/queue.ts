@@ -132,7 +132,11 @@ export class Queue implements BufferOwner, ProgramOwner {
 
   /** Whether it could take part in a fusion, or stand between two that do. */
   mayFuse(command: QueuedCommand): boolean {
-    return this.isRecording || command.kind !== 'dispatch' || command.buffers.some(isWorthFusing);
+    return (
+      this.isRecording ||
+      command.kind !== 'dispatch' ||
+      command.buffers.some(({ allocation }) => isWorthFusing(allocation))
+    );
   }
 
   /** Has the program that is being recorded, if one is, call this before each run. */

@@ -19,7 +19,7 @@ import { Heap, largestBlock, type Block } from './heap.ts';
 import { ModuleCache } from './module-cache.ts';
 import { asDeviceError, Machine } from './machine.ts';
 import { Placement } from './placement.ts';
-import { blocksWrittenBy, wordOf, type Plan } from './plan.ts';
+import { wordOf, type Plan } from './plan.ts';
 import { Submission } from './submission.ts';
 
 const MOST_THREADS = 256;
@@ -164,16 +164,19 @@ class CpuDevice implements Device {
       return planFor(parts);
     };
     const place = this.#placement.choose(work);
-    const written = place === 'trial' ? blocksWrittenBy(commands) : [];
+    const written = place === 'trial' ? work.written : [];
     if (
       place !== 'workers' &&
       written.reduce((sum, { words }) => sum + words, 0) <= MOST_TRIAL_WORDS
     ) {
+      const { modules } = this.#cache;
       const plan = planFor(1);
       const start = performance.now();
       if (place === 'here') this.#machine.run(plan, place, onTimed);
       const hasEnded = place === 'here' || this.#machine.tryHere(plan, written, onTimed);
-      this.#placement.noteTimeHere(performance.now() - start);
+      // A module's first run is mostly V8's compiling, which workers would not shorten.
+      if (!hasEnded || modules === this.#cache.modules)
+        this.#placement.noteTimeHere(performance.now() - start);
       if (hasEnded) return;
     }
     this.#machine.run(planFor(this.info.threads), 'workers', onTimed);

@@ -52,6 +52,11 @@ export class ModuleCache {
     this.#announce = announce;
   }
 
+  /** How many it has made. */
+  get modules(): number {
+    return this.#nextId;
+  }
+
   costOf(kernel: Kernel): Cost {
     return this.#entry(kernel).cost;
   }

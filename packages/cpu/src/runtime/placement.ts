@@ -9,6 +9,8 @@ const SMALL_STEPS = 60_000_000;
 const SAFE_STEPS = 300_000_000;
 /** Workers start once the caller's thread has worked about as long as that takes. */
 const PATIENCE_MS = 40;
+/** Workers would end a batch as short as this no sooner, so only the time past it counts in full. */
+const TRIP_MS = 0.5;
 
 /** `trial` is the caller's thread for a limited time, and after that the workers. */
 export type Place = 'here' | 'trial' | 'workers';
@@ -40,6 +42,6 @@ export class Placement {
   }
 
   noteTimeHere(milliseconds: number): void {
-    this.#spentHere += milliseconds;
+    this.#spentHere += Math.max(milliseconds - TRIP_MS, milliseconds / 8);
   }
 }

@@ -1,7 +1,8 @@
 import type { Command } from '@isobit/ir';
 import { HEADER, RECORD } from '../worker/protocol.ts';
+import type { Block } from './heap.ts';
 import type { ModuleCache } from './module-cache.ts';
-import { jobOf, planOf, type Job, type Plan } from './plan.ts';
+import { blocksWrittenBy, jobOf, planOf, type Job, type Plan } from './plan.ts';
 
 /** Planning again lets a kernel that has become hot take its optimised code. */
 const MOST_RUNS_PER_PLAN = 64;
@@ -18,6 +19,7 @@ export class Submission {
   readonly #plans = new Map<number, Plan>();
   #steps: number | undefined;
   #mostSteps: number | undefined;
+  #written: Block[] | undefined;
   #runs = 0;
   #runsWhenPlanned = 0;
 
@@ -43,6 +45,11 @@ export class Submission {
       job.mostSteps ??= typeof code === 'string' ? steps : this.#cache.mostSteps(code, args);
       return total + job.mostSteps;
     }, 0));
+  }
+
+  /** The memory that it may change. */
+  get written(): readonly Block[] {
+    return (this.#written ??= blocksWrittenBy(this.#commands));
   }
 
   /** Takes the uniforms as they are now. */
