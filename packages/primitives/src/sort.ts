@@ -6,7 +6,7 @@ import type { NumericScalar, Scalar32 } from './ordering.ts';
 import { orderByWords, rankBitsOf } from './sort/by-words.ts';
 import { maskOf, type Payload, type Sorter } from './sort/job.ts';
 import { byMerging } from './sort/merge.ts';
-import { byTaskRadix } from './sort/tasks.ts';
+import { byBuckets, SORT_SCRATCH_BYTES } from './sort/tasks.ts';
 import { byWorkgroupRadix, RADIX_LIMITS } from './sort/workgroups.ts';
 
 export interface SortOptions {
@@ -24,8 +24,8 @@ export const sortOperation: Operation<Sorter> = {
     {
       name: 'tasks',
       needs: ['tasks', 'workgroups', 'stores'],
-      limits: { workgroupBytes: 8192 },
-      run: byTaskRadix,
+      limits: { workgroupBytes: SORT_SCRATCH_BYTES },
+      run: byBuckets,
     },
     {
       name: 'workgroups',

@@ -37,6 +37,23 @@ onEachBackendIfDeep('sort', (setup) => {
     }
   });
 
+  test.each([
+    ['floats of either sign', () => floats(40_003), true],
+    [
+      'small words among markers',
+      () => words(40_003, 2, 5000).map((w) => (w % 7 ? w : NONE)),
+      false,
+    ],
+    ['mostly one integer', () => integers(40_003).map((w, k) => (k % 20 ? -3 : w)), true],
+    ['one word', () => new Uint32Array(40_003).fill(9), false],
+  ])('many keys, which are %s', async (_, make, descending) => {
+    const [{ engine }, host] = [setup, make()];
+    const order = oracle.stableOrder(host, descending);
+    const sorted = sort(engine, engine.buffer(host), { values: 'indices', descending });
+    await expectHolds(sorted.values, order);
+    await expectHolds(sorted.keys, oracle.picked(host, order));
+  });
+
   test('NaNs of either sign go last, with their bits intact', async () => {
     const { engine } = setup;
     const keys = engine.buffer(Uint32Array.of(0xffc00000, 0x7f800000, 0x7f800001, 0xff800000));
