@@ -17,7 +17,7 @@ test('caps finds all three back ends exact, and says which strategy each gets', 
   const chosen = backends.map(
     ({ strategies }) => strategies.find(({ operation }) => operation === 'cheapest edge').strategy,
   );
-  expect(chosen).toEqual(['atomic min', 'segmented min', 'per-task tables']);
+  expect(chosen).toEqual(['atomic min', 'segmented min', 'sorted edges']);
 });
 
 test('the table gives the reason for a back end that is missing', () => {

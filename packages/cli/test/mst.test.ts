@@ -53,7 +53,7 @@ test('the files written keep ids as text', () => {
     '--profile',
   ]);
   expect(stdout).toMatch(/total weight \(maximum\) +5.5\n/);
-  expect(stderr).toMatch(/weight: "weight"[^]*cheapest edge +per-task tables/);
+  expect(stderr).toMatch(/weight: "weight"[^]*cheapest edge +sorted edges/);
   expect(readFileSync(path('tree.csv'), 'utf8')).toBe(
     "source,target,weight,edge\nA,B,4,0\nA,'=C,2.5,2\nD,E,-1,3\n",
   );

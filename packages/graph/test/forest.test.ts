@@ -88,8 +88,8 @@ async function expectKruskal(engine, graph, maximum) {
 const folder = sharedData('graphs');
 const expected = folder ? JSON.parse(readFileSync(`${folder}/expected.json`, 'utf8')) : {};
 const STRATEGY = {
-  cpu: 'per-task tables',
-  reference: 'per-task tables',
+  cpu: 'sorted edges',
+  reference: 'sorted edges',
   webgpu: 'atomic min',
   webgl2: 'segmented min',
 };
@@ -121,16 +121,16 @@ onEachBackendIfDeep('spanning forests', (setup) => {
     await spanningForest(engine, GRAPHS['a chain that halves in each round']);
     const { strategies, passes, readBacks, liveBytes } = await engine.profile();
     expect(strategies['cheapest edge']).toBe(STRATEGY[backend]);
-    // Ten rounds are needed. The CPU looks after each of eleven, and the others after every third of twelve.
+    // Ten rounds are needed, and a GPU looks after every third of twelve. The CPU has no rounds.
     expect(passes).toBeLessThanOrEqual(12 * (backend === 'webgl2' ? 30 : 18));
-    expect(readBacks).toBe(backend === 'cpu' ? 13 : 7);
+    expect(readBacks).toBe(backend === 'cpu' ? 4 : 7);
     expect(liveBytes).toBe(0);
   });
 });
 
 test.each([
-  [{ threads: 1 }, 'per-task tables'],
-  [{ threads: 3 }, 'per-task tables'],
+  [{ threads: 1 }, 'sorted edges'],
+  [{ threads: 3 }, 'sorted edges'],
   [{ without: ['tasks'] }, 'atomic min'],
   [{ without: ['tasks', 'atomics', 'stores', 'workgroups'] }, 'segmented min'],
 ])('the forest is the same with %j', async (options, strategy) => {
@@ -142,6 +142,22 @@ test.each([
 
 describe('on the CPU', async () => {
   const engine = await openEngine('cpu');
+
+  test.each([
+    ['spread out', (next) => next() / 3 - 1e9, Float64Array],
+    ['spread out, as f32', (next) => next() / 3 - 1e9, Float32Array],
+    ['whole', (next) => next() % 300, Float64Array],
+    ['a few tenths', (next) => (next() % 9) / 10, Float64Array],
+    [
+      'close together, but for a few',
+      (next) => (next() % 50 ? 1 + (next() % 9999) * 2 ** -52 : 1e-300 * 1e60 ** (next() % 9)),
+      Float64Array,
+    ],
+  ])('edges that fill several buckets, with weights that are %s', async (_, weight, Weights) => {
+    const graph = randomGraph(9000, 40_001, weight, Weights);
+    for (const maximum of [false, true]) await expectKruskal(engine, graph, maximum);
+  });
+
   const path = graphOf(6, [
     [0, 1, 1],
     [1, 2, 9],

@@ -50,6 +50,11 @@ function choosePivot(
   return sample[Math.ceil(share * SAMPLES)];
 }
 
+export function bandsOf({ ends, pivot }: DeviceGraph): Band[] {
+  if (ends.sources.length === 0) return [];
+  return pivot === undefined ? ['all'] : ['light', 'heavy'];
+}
+
 /** The components at an edge's two ends. */
 export function endsOf(
   { sources, targets, componentOf }: Handles<typeof endParameters>,

@@ -21,14 +21,20 @@ export function keyOf(layout: WeightLayout, { weights, flip }: Order, edge: Valu
   if (layout === 'none') return [u32(0), u32(0), edge];
   const high = weights.at(layout === 'f32' ? edge : edge.mul(2).add(1));
   const low = layout === 'f64' ? weights.at(edge.mul(2)) : u32(0);
+  const ordered = orderedWords(high, low, flip);
+  return [ordered[0].named('high'), layout === 'f64' ? ordered[1] : u32(0), edge];
+}
+
+/** The two words of a float, or of four floats, as words that rise in the order asked for. */
+export function orderedWords<T extends Value<'u32'> | Value<'u32x4'>>(
+  highWord: T,
+  lowWord: T,
+  flip: Value<'u32'>,
+): [high: T, low: T] {
+  const [high, low] = [highWord, lowWord] as Value<'u32'>[];
   // Negative zero is not above the sign bit alone, so it orders with positive zero.
-  const isNegative = high.or(low.min(1)).gt(SIGN);
-  const invert = u32(isNegative).neg();
-  return [
-    high.or(SIGN).xor(invert).xor(flip).named('high'),
-    layout === 'f64' ? low.xor(invert).xor(flip) : u32(0),
-    edge,
-  ];
+  const invert = high.or(low.min(1)).gt(SIGN).to(u32).neg().xor(flip);
+  return [high.or(SIGN).xor(invert), low.xor(invert)] as [T, T];
 }
 
 export function precedes(a: readonly Value<'u32'>[], b: readonly Value<'u32'>[]): Value<'bool'> {

@@ -1,15 +1,18 @@
 /** Borůvka's rounds for a device that is slow to answer: several are queued for each read-back. */
 import { disposeBuffers, pause, type DeviceBuffer, type Engine } from '@isobit/engine';
 import { input, kernel, output, u32, u32x2, variants } from '@isobit/ir';
+import { compact } from '@isobit/primitives';
 import {
   countOnDevice,
+  labelBySmallestNode,
   lastOf,
   merge,
   rename,
   type Choices,
   type Components,
 } from './components.ts';
-import type { Join, JoinJob } from './join.ts';
+import { bandsOf } from './device-graph.ts';
+import type { Grow, JoinJob } from './join.ts';
 
 /** The edges of one band that may still join two components, held as a strategy finds best. */
 export interface LiveEdges {
@@ -68,20 +71,43 @@ function runBatch(
   }
 }
 
-export function joinInBatches(load: LoadEdges): Join {
-  return async (engine, job) => {
-    const edges = load(engine, job);
+/** Merges components until no edge of the band joins two, and gives how many are left. */
+async function join(engine: Engine, load: LoadEdges, job: JoinJob): Promise<number> {
+  const edges = load(engine, job);
+  try {
+    let { count } = job;
+    let [live] = await edges.count().read({ signal: job.signal });
+    while (live > 0) {
+      await pause(job.signal);
+      edges.shrinkTo(live);
+      [count, live] = await runBatch(engine, edges, job.componentOf, count, job.signal);
+    }
+    return count;
+  } finally {
+    edges.dispose();
+  }
+}
+
+export function joinInBatches(load: LoadEdges): Grow {
+  return async (engine, graph, componentOf, signal) => {
+    const chosen = engine.allocate(u32, graph.ends.sources.length);
     try {
-      let { count } = job;
-      let [live] = await edges.count().read({ signal: job.signal });
-      while (live > 0) {
-        await pause(job.signal);
-        edges.shrinkTo(live);
-        [count, live] = await runBatch(engine, edges, job.componentOf, count, job.signal);
+      let count = componentOf.length;
+      for (const band of bandsOf(graph)) {
+        signal?.throwIfAborted();
+        if (count > 1)
+          count = await join(engine, load, { graph, componentOf, chosen, band, count, signal });
       }
-      return count;
+      labelBySmallestNode(engine, componentOf, count);
+      const [edges, labels] = await Promise.all(
+        engine.scope(() => [
+          compact(engine, 'indices', chosen).values.read(0, componentOf.length - count, { signal }),
+          componentOf.read({ signal }),
+        ]),
+      );
+      return { edges, labels };
     } finally {
-      edges.dispose();
+      chosen.dispose();
     }
   };
 }

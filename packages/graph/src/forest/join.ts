@@ -14,5 +14,10 @@ export interface JoinJob {
   readonly signal: AbortSignal | undefined;
 }
 
-/** Merges components until no edge of the band joins two, and gives how many are left. */
-export type Join = (engine: Engine, job: JoinJob) => Promise<number>;
+/** Gives the forest's edges in ascending order, and each node's label. `labels` starts as the nodes' own numbers. */
+export type Grow = (
+  engine: Engine,
+  graph: DeviceGraph,
+  labels: DeviceBuffer<'u32'>,
+  signal: AbortSignal | undefined,
+) => Promise<{ edges: Uint32Array; labels: Uint32Array }>;

@@ -5,18 +5,15 @@ import {
   type Operation,
   type WaitOptions,
 } from '@isobit/engine';
-import { u32 } from '@isobit/ir';
-import { compact } from '@isobit/primitives';
 import type { EdgeList } from '../edge-list.ts';
 import { loadForAtomics } from './cheapest-by-atomics.ts';
 import { loadForSegments } from './cheapest-by-segments.ts';
 import { checkArrays, checkEdges } from './check-edges.ts';
-import { labelBySmallestNode, pointerJumping, singleNodes } from './components.ts';
+import { pointerJumping, singleNodes } from './components.ts';
 import { uploadGraph } from './device-graph.ts';
-import type { Band } from './edge-order.ts';
-import { joinByTasks } from './join-by-tasks.ts';
 import { joinInBatches } from './join-in-batches.ts';
-import type { Join } from './join.ts';
+import type { Grow } from './join.ts';
+import { growBySorting } from './kruskal/by-sorting.ts';
 import { markEdges } from './least-key.ts';
 import { screenEdges } from './screen-edges.ts';
 
@@ -35,10 +32,10 @@ export interface SpanningForest {
   readonly maximum: boolean;
 }
 
-const cheapestEdge: Operation<Join> = {
+const cheapestEdge: Operation<Grow> = {
   name: 'cheapest edge',
   strategies: [
-    { name: 'per-task tables', needs: ['tasks', 'workgroups', 'stores'], run: joinByTasks },
+    { name: 'sorted edges', needs: ['tasks', 'workgroups', 'stores'], run: growBySorting },
     {
       name: 'atomic min',
       needs: ['atomics', 'stores'],
@@ -56,7 +53,7 @@ export const forestOperations: readonly Operation[] = [
 ];
 
 /**
- * The minimum spanning forest, by Borůvka's algorithm. Direction is ignored. Of edges with equal
+ * The minimum spanning forest. Direction is ignored. Of edges with equal
  * weights the earlier is preferred, which makes the forest unique.
  */
 export async function spanningForest(
@@ -66,32 +63,18 @@ export async function spanningForest(
 ): Promise<SpanningForest> {
   checkArrays(graph);
   if (signal !== undefined) await abortable(signal, async () => {});
-  const { nodeCount, sources } = graph;
+  const { nodeCount } = graph;
   const buffers = engine.scope(() => ({
     graph: uploadGraph(engine, graph, maximum),
-    componentOf: singleNodes(engine, nodeCount),
-    chosen: engine.allocate(u32, sources.length),
+    labels: singleNodes(engine, nodeCount),
   }));
   try {
     if (!(await engine.choose(screenEdges)(engine, graph, buffers.graph, signal)))
       checkEdges(graph);
-    const { componentOf, chosen } = buffers;
-    const bands: Band[] =
-      sources.length === 0 ? [] : buffers.graph.pivot === undefined ? ['all'] : ['light', 'heavy'];
-    let count = nodeCount;
-    for (const band of bands) {
-      signal?.throwIfAborted();
-      if (count > 1)
-        count = await engine.choose(cheapestEdge)(engine, { ...buffers, band, count, signal });
-    }
-    labelBySmallestNode(engine, componentOf, count);
-    const [edges, labels] = await Promise.all(
-      engine.scope(() => [
-        compact(engine, 'indices', chosen).values.read(0, nodeCount - count, { signal }),
-        componentOf.read({ signal }),
-      ]),
-    );
-    return { edges, labels, components: count, totalWeight: totalWeightOf(edges, graph), maximum };
+    const grow = engine.choose(cheapestEdge);
+    const { edges, labels } = await grow(engine, buffers.graph, buffers.labels, signal);
+    const components = nodeCount - edges.length;
+    return { edges, labels, components, totalWeight: totalWeightOf(edges, graph), maximum };
   } finally {
     disposeBuffers(buffers);
   }
