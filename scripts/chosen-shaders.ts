@@ -16,7 +16,7 @@ export const CHOSEN_SHADERS = [
   'wgsl/sparse/shardPartialsLaplacianF32.wgsl',
   'wgsl/sparse/reduceHubsInWorkgroupsF32.wgsl',
   'wgsl/layout/repelBodies2d.wgsl',
-  'wgsl/fft/fftFirstRadix2.wgsl',
+  'wgsl/fft/fftInWorkgroups2.wgsl',
   'glsl/cover.vert',
   'glsl/forest/forestOfferEnds.frag',
   'glsl/forest/forestHook.frag',

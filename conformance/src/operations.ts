@@ -27,10 +27,10 @@ export interface StrategyRow {
 }
 
 /** What a back end would use for each operation, and why. */
-export function strategiesOf({ features, limits }: BackendReport): StrategyRow[] {
+export function strategiesOf({ features, limits, software }: BackendReport): StrategyRow[] {
   if (!features || !limits) return [];
   return OPERATIONS.map((operation) => {
-    const { strategy, reason } = chooseStrategy(operation, { features, limits });
+    const { strategy, reason } = chooseStrategy(operation, { features, limits, software });
     return { operation: operation.name, strategy: strategy.name, reason };
   });
 }

@@ -1,4 +1,4 @@
-import { planFft } from '@isobit/primitives';
+import { planFft, primitiveOperations } from '@isobit/primitives';
 import golden from '../../golden/fft.json' with { type: 'json' };
 import { Dice } from '../dice.ts';
 import { directTransform, relativeError } from '../oracles/dft.ts';
@@ -48,5 +48,9 @@ export const fft: Area = {
     transformCase('a 3D inverse with odd sides', [3, 7, 2], 1, 'inverse'),
     transformCase('a large prime', [59], 2, 'forward'),
     transformCase('a length that takes two sweeps', [4608], 1, 'forward'),
+    {
+      ...transformCase('lines that hardware keeps in workgroup memory', [24, 24], 3, 'inverse'),
+      asOnHardware: primitiveOperations.find(({ name }) => name === 'fft'),
+    },
   ],
 };

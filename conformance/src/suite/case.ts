@@ -1,4 +1,4 @@
-import type { Engine, EngineOptions, HostArray } from '@isobit/engine';
+import type { Engine, EngineOptions, HostArray, Operation } from '@isobit/engine';
 
 export type OutputArray = HostArray;
 
@@ -9,6 +9,8 @@ interface Computation<O extends Outputs> {
   readonly name: string;
   /** Options that change what the right answer is. */
   readonly options?: Pick<EngineOptions, 'flush' | 'softFloat'>;
+  /** An operation for which a software driver must take the strategy that hardware would. */
+  readonly asOnHardware?: Operation;
   /** Its buffers pass some 100 kB, so it cannot run under lowered limits. */
   readonly large?: boolean;
   /** Its input must be the same on every machine: use `Dice`, and no `Math.exp` or kin. */

@@ -1,4 +1,4 @@
-import { engineOn, type Engine, type InternalOptions } from '@isobit/engine';
+import { chooseStrategy, engineOn, type Engine, type InternalOptions } from '@isobit/engine';
 import type { Device, DeviceInfo, DeviceOptions } from '@isobit/ir';
 import type { Area, Case, Outputs } from './case.ts';
 import { digestOf, resultOf, type Result } from './outputs.ts';
@@ -57,7 +57,17 @@ class Bench {
     this.#options = options;
   }
 
-  engine(options: Case['options'] = {}): Promise<Engine> {
+  async engineFor({ options, asOnHardware: operation }: Case): Promise<Engine> {
+    const engine = await this.engine(options);
+    if (!operation) return engine;
+    const [own, hardware] = [engine.info.software, false].map(
+      (software) => chooseStrategy(operation, { ...engine.info, software }).strategy.name,
+    );
+    if (own === hardware) return engine;
+    return this.engine({ ...options, strategies: { [operation.name]: hardware } });
+  }
+
+  engine(options: InternalOptions = {}): Promise<Engine> {
     const key = JSON.stringify(options);
     if (!this.#engines.has(key))
       this.#engines.set(key, engineOn(this.device, { ...this.#options, ...options }));
@@ -99,7 +109,7 @@ class Session {
       for (const [done, entry] of entries.entries()) {
         this.#onProgress?.(name, done, entries.length);
         try {
-          const outputs = await this.#compute(entry, await bench.engine(entry.definition.options));
+          const outputs = await this.#compute(entry, await bench.engineFor(entry.definition));
           const result = resultOf(outputs);
           const found = (digests[entry.id] = await digestOf(result));
           this.results[found] = result;

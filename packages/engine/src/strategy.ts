@@ -15,6 +15,8 @@ export interface Strategy<R> {
   readonly needs: readonly Feature[];
   /** The lowest limits that it can work within. */
   readonly limits?: Partial<Limits>;
+  /** A software driver takes it only when it is forced, since it is slower there. */
+  readonly prefersHardware?: boolean;
   readonly run: R;
 }
 
@@ -31,7 +33,7 @@ export interface Choice<R> {
   readonly reason: string;
 }
 
-type Capabilities = Pick<DeviceInfo, 'features' | 'limits'>;
+type Capabilities = Pick<DeviceInfo, 'features' | 'limits'> & { readonly software?: boolean };
 
 function shortfalls({ needs, limits = {} }: Strategy<unknown>, device: Capabilities): string[] {
   const lowLimits = Object.entries(limits).filter(
@@ -73,6 +75,7 @@ export function chooseStrategy<R>(
   for (const strategy of operation.strategies) {
     if (forced !== undefined && strategy.name !== forced) continue;
     const missing = shortfalls(strategy, device);
+    if (strategy.prefersHardware && device.software && !forced) missing.push('hardware');
     if (missing.length > 0) {
       passedOver.add(missing[0]);
       continue;

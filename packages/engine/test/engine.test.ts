@@ -225,6 +225,21 @@ describe('bookkeeping', async () => {
     );
   });
 
+  test('a software driver passes over a strategy that prefers hardware, unless it is forced', () => {
+    const strategies = [
+      { name: 'tiles', needs: [], prefersHardware: true },
+      { name: 'plain', needs: [] },
+    ];
+    const chosen = (software, forced) =>
+      chooseStrategy({ name: 'job', strategies }, { ...engine.info, software }, forced).strategy
+        .name;
+    expect([chosen(false), chosen(true), chosen(true, 'tiles')]).toEqual([
+      'tiles',
+      'plain',
+      'tiles',
+    ]);
+  });
+
   test('bad options are refused', async () => {
     await expect(createEngine({ backend: 'cuda' })).rejects.toThrow('unknown back end "cuda"');
     await expect(createEngine({ threads: 0 })).rejects.toThrow(

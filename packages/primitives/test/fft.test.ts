@@ -76,6 +76,39 @@ describe('both strategies match the definition, and each other', () => {
   });
 });
 
+describe('the workgroups strategy', () => {
+  let tiles;
+  beforeAll(async () => {
+    const limits = { workgroupBytes: 16384, workgroupSize: 128 };
+    tiles = await openEngine('cpu', { without: ['tasks'], limits });
+  });
+  afterAll(() => tiles.dispose());
+
+  test.each([
+    { shape: [30, 30], batch: 3, passes: 2, has: 'a last tile that is not full' },
+    { shape: [4096], batch: 1, passes: 5, has: 'a line that does not fit' },
+    { shape: [16384, 2], batch: 1, passes: 3, has: 'two sweeps with twiddles' },
+  ])('gives the bits of the tasks strategy with $has', async ({ shape, batch, passes }) => {
+    const values = noise(sizeOf(shape) * batch, (at) => (at % 7 === 0 ? -0 : 1));
+    for (const [direction, inPlace] of [
+      ['inverse', true],
+      ['forward', false],
+    ]) {
+      await tiles.profile({ reset: true });
+      const found = await transform(tiles, shape, values, direction, inPlace);
+      expect(bits(found).equals(bits(await transform(tasks, shape, values, direction)))).toBe(true);
+    }
+    expect(await tiles.profile()).toMatchObject({ passes, strategies: { fft: 'workgroups' } });
+  });
+
+  test('keeps the signs of zeros', async () => {
+    const zeros = new Float32Array(60).fill(-0);
+    expect(bits(await transform(tiles, [30], zeros))).toEqual(
+      bits(await transform(passes, [30], zeros)),
+    );
+  });
+});
+
 test.each([1e-36, 1e-30, 1e-20, 1e30])('values near %d keep their accuracy', async (size) => {
   const values = noise(1024, () => size);
   const spectrum = await transform(tasks, [1024], values);

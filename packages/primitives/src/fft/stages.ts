@@ -6,6 +6,7 @@ import { sweepByPasses } from './passes.ts';
 import { rootsOfUnity, sweepTwiddles } from './roots.ts';
 import { PLAIN, type ComplexBuffer, type Ends, type RunSweep, type Sweep } from './sweep.ts';
 import { MOST_SCRATCH_BYTES, sweepByTasks } from './tasks.ts';
+import { sweepInWorkgroups, WORKGROUP_LIMITS } from './workgroups.ts';
 
 export const fftOperation: Operation<RunSweep> = {
   name: 'fft',
@@ -15,6 +16,13 @@ export const fftOperation: Operation<RunSweep> = {
       needs: ['tasks', 'workgroups', 'stores'],
       limits: { workgroupBytes: MOST_SCRATCH_BYTES },
       run: sweepByTasks,
+    },
+    {
+      name: 'workgroups',
+      needs: ['workgroups', 'stores'],
+      limits: WORKGROUP_LIMITS,
+      prefersHardware: true,
+      run: sweepInWorkgroups,
     },
     { name: 'passes', needs: [], run: sweepByPasses },
   ],
