@@ -61,6 +61,11 @@ export class Report {
   readonly figures: Figure[] = [];
   /** Why this run must not replace the recorded one, as when it was narrowed to a few jobs. */
   unrecorded?: string;
+  readonly #onFigure: (figure: Figure) => void;
+
+  constructor(onFigure: (figure: Figure) => void = () => {}) {
+    this.#onFigure = onFigure;
+  }
 
   /** How many times faster `ours` is than `peer`. */
   speedUp(what: string, ours: Timing, peer: Timing, goal: Goal = {}): void {
@@ -82,6 +87,7 @@ export class Report {
     const figure = { what, value, unit, ...goal, met, timings };
     this.figures.push(figure);
     printFigure(figure);
+    this.#onFigure(figure);
   }
 }
 

@@ -21,7 +21,7 @@ export interface PythonPeer {
 /** Starts a script from `peers/` that stays up between rounds and times its own work. */
 export async function startPython(script: string): Promise<PythonPeer> {
   const python = process.env.ISOBIT_PYTHON ?? condaFile('bin/python');
-  if (!existsSync(python))
+  if (!process.env.ISOBIT_PYTHON && !existsSync(python))
     throw new Error('the Python peers are missing: run `scripts/setup --peers`');
   const folder = await mkdtemp(join(tmpdir(), 'isobit-bench-'));
   const child = spawn(

@@ -9,6 +9,8 @@ export interface Result {
   readonly machine: string;
   /** Resident in the benchmark's own process, with any peers that run in it. */
   readonly peakBytes?: number;
+  /** Why a run that was saved elsewhere is not to be recorded, as for a rehearsal. */
+  readonly unrecorded?: string;
   readonly figures: readonly Figure[];
 }
 

@@ -50,8 +50,11 @@ async function runHere(name: string): Promise<void> {
 
   const machine = `${cpus()[0].model.trim()}, ${availableParallelism()} cores, Node ${process.versions.node}`;
   const result = { title, machine, peakBytes: 1024 * process.resourceUsage().maxRSS, figures };
+  if (unrecorded) {
+    if (options.out) saveResult(`${name}-unrecorded`, { unrecorded, ...result }, options.out);
+    return console.log(`  Not recorded: ${unrecorded}.`);
+  }
   if (options.out) return saveResult(name, result, options.out);
-  if (unrecorded) return console.log(`  Not recorded: ${unrecorded}.`);
   if (!options.record) return;
   saveResult(name, result);
   // The offline archive has no page.

@@ -1,4 +1,4 @@
-/** Builds an archive that runs the suite and the benchmarks on an offline Linux machine with a GPU. */
+/** Builds an archive that runs the suite and the hardware benchmark on an offline Linux machine with a GPU. */
 import { execFileSync } from 'node:child_process';
 import {
   cpSync,
@@ -16,7 +16,8 @@ import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'tsdown';
 
-const MOST_BYTES = 60_000_000;
+/** With a checkout beside it, it stays under 64 MiB. */
+const MOST_BYTES = 56_000_000;
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const PLATFORM = `linux-${process.arch}`;
 const NAME = `isobit-${PLATFORM}`;
@@ -28,7 +29,7 @@ function filesIn(folder: string): string[] {
 /** What is used as it is: native modules, and files that the code finds by URL. */
 const COPIED = [
   'LICENSE',
-  ...filesIn('bench/peers').filter((path) => path.endsWith('.py')),
+  'bench/peers/cupy_jobs.py',
   'packages/cpu/dist',
   'packages/remote/dist',
   'node_modules/koffi',
@@ -47,11 +48,9 @@ async function compileInto(outDir: string): Promise<void> {
       'scripts/archive/hardware-matrix.ts',
       'packages/cli/src/main.ts',
       'bench/run.ts',
-      'bench/cases/*.ts',
-      // They need a browser and a bundler.
-      '!bench/cases/engines-*.ts',
-      '!bench/cases/layout-browser.ts',
-      '!bench/cases/tensorflow.ts',
+      'bench/cases/hardware.ts',
+      'bench/hardware/main.ts',
+      'scripts/archive/everything.ts',
     ],
     outDir,
     unbundle: true,
@@ -86,6 +85,26 @@ function copyNode(folder: string): void {
   if (licence) cpSync(licence, join(folder, 'LICENSE-node'));
 }
 
+/** A machine that is set up for CUDA alone has the drivers, but not the libraries that find them. */
+const LOADERS = {
+  'libvulkan.so.1': { files: ['libvulkan.so.1'], debianPackage: 'libvulkan1' },
+  'libEGL.so.1': { files: ['libEGL.so.1', 'libGLdispatch.so.0'], debianPackage: 'libglvnd0' },
+};
+
+/** Each in a folder of its own, which `run` uses only if the machine lacks that loader. */
+function copyLoaders(folder: string): void {
+  const known = execFileSync('/sbin/ldconfig', ['-p'], { encoding: 'utf8' }).split(/\s+/);
+  for (const [loader, { files, debianPackage }] of Object.entries(LOADERS)) {
+    for (const file of files) {
+      const path = known.find((word) => word.endsWith(`/${file}`));
+      if (!path) throw new Error(`the archive needs ${file}, which this machine lacks`);
+      cpSync(realpathSync(path), join(folder, loader, file));
+    }
+    const licence = `/usr/share/doc/${debianPackage}/copyright`;
+    if (existsSync(licence)) cpSync(licence, join(folder, loader, 'LICENSE'));
+  }
+}
+
 if (process.platform !== 'linux')
   throw new Error('the archive holds this Node, so build it on Linux');
 if (!existsSync(join(ROOT, 'packages/cpu/dist'))) throw new Error('run "npm run build" first');
@@ -99,6 +118,7 @@ try {
   for (const path of COPIED) cpSync(join(ROOT, path), join(folder, path), { recursive: true });
   cpSync(join(ROOT, 'scripts/archive/run'), join(folder, 'run'));
   copyNode(folder);
+  copyLoaders(join(folder, 'loaders'));
   execFileSync('tar', [
     '-c',
     '-I',
@@ -115,7 +135,7 @@ try {
   if (size > MOST_BYTES)
     throw new Error(`the archive takes ${size} bytes, over the limit of ${MOST_BYTES}`);
   renameSync(aside, target);
-  console.log(`${target}: ${(size / 1e6).toFixed(1)} MB. Unpack it, then: ${NAME}/run suite`);
+  console.log(`${target}: ${(size / 1e6).toFixed(1)} MB. Unpack it, then: ${NAME}/run all FOLDER`);
 } finally {
   for (const path of [staging, aside]) rmSync(path, { recursive: true, force: true });
 }

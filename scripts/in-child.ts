@@ -5,18 +5,21 @@ import type { Configuration } from './configurations.ts';
 type Outcome<R> = { readonly value: R } | { readonly error: string };
 
 /** Runs this script again with a configuration's environment, where `serveParent` takes the job. */
-export function inChild<R>({ env }: Configuration, job: object): Promise<R> {
+export function inChild<R>({ env }: Configuration, job: object, signal?: AbortSignal): Promise<R> {
   return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
     const child = fork(process.argv[1], {
       env: { XDG_RUNTIME_DIR: tmpdir(), ...process.env, ...env, ISOBIT_JOB: JSON.stringify(job) },
       serialization: 'advanced',
+      signal,
+      killSignal: 'SIGKILL',
     });
     let outcome: Outcome<R> | undefined;
     child.on('message', (message) => (outcome = message as Outcome<R>));
     child.on('error', reject);
-    child.on('close', (code, signal) => {
+    child.on('close', (code, killer) => {
       if (outcome && 'value' in outcome) resolve(outcome.value);
-      else reject(new Error(outcome?.error ?? `its process ended with ${signal ?? code}`));
+      else reject(new Error(outcome?.error ?? `its process ended with ${killer ?? code}`));
     });
   });
 }

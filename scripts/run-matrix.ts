@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import {
   areasNamed,
@@ -44,6 +45,21 @@ function printMatrix({ golden, runs }: Report, mismatches: readonly Mismatch[]):
   }
 }
 
+/** One run for each name, where its areas ran apart. */
+function withRunsJoined(report: Report): Report {
+  const runs = new Map<string, Report['runs'][number]>();
+  for (const run of report.runs) {
+    const { digests, faults = [], milliseconds = 0 } = runs.get(run.name) ?? {};
+    runs.set(run.name, {
+      ...run,
+      digests: { ...digests, ...run.digests },
+      faults: [...faults, ...run.faults],
+      milliseconds: milliseconds + run.milliseconds,
+    });
+  }
+  return { ...report, runs: [...runs.values()] };
+}
+
 /** The command that runs the suite over `known`. One that cannot start fails it. */
 export async function runMatrix(known: readonly Configuration[], ci?: Subset): Promise<void> {
   await serveParent(({ name, areas, variants }: Job) =>
@@ -55,10 +71,12 @@ export async function runMatrix(known: readonly Configuration[], ci?: Subset): P
     .argument('[configurations...]', known.map(({ name }) => name).join(', '))
     .option('--area <names...>', 'only these areas')
     .option('--no-variants', 'without masked features, other thread counts and lowered limits')
-    .option('--jobs <count>', 'configurations at once', '2')
+    .option('--jobs <count>', 'processes at once', '2')
+    .option('--split', 'a process for each area, for a machine with many cores')
+    .option('--seconds <count>', 'stop then, and report what has finished')
     .option('--out <file>', 'save the report, for isobit verify --against');
   if (ci) command.option('--ci', `only ${Object.keys(ci).join(', ')}`);
-  const { area = [], variants, jobs, out, ci: isSubset } = command.parse().opts();
+  const { area = [], variants, jobs, split, seconds, out, ci: isSubset } = command.parse().opts();
   const names =
     command.args.length > 0
       ? command.args
@@ -73,38 +91,47 @@ export async function runMatrix(known: readonly Configuration[], ci?: Subset): P
   }
 
   if (isSubset) Object.assign(process.env, thriftyEnvironment());
-  const failures: string[] = [];
+  const tasks = configurationsNamed(names, known).flatMap((configuration) => {
+    const { name } = configuration;
+    const part = isSubset ? ci![name] : { variants: true };
+    const areas: readonly string[] = area.length > 0 ? area : (part?.areas ?? []);
+    const shares = split ? areasNamed(areas).map((each) => [each.name]) : [areas];
+    return shares.map((share) => ({
+      configuration,
+      job: { name, areas: share, variants: variants && Boolean(part?.variants) } satisfies Job,
+    }));
+  });
+  const signal = seconds ? AbortSignal.timeout(Math.ceil(1000 * Number(seconds))) : undefined;
+  if (signal) setMaxListeners(0, signal);
+  const [failures, failed, announced] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const reports = await mapSome(
-    configurationsNamed(names, known),
+    tasks,
     Math.max(Number(jobs) || 1, 1),
-    async (configuration) => {
-      const { name } = configuration;
-      const part = isSubset ? ci![name] : { variants: true };
-      const job: Job = {
-        name,
-        areas: area.length > 0 ? area : (part?.areas ?? []),
-        variants: variants && Boolean(part?.variants),
-      };
+    async ({ configuration, job }) => {
+      const { name } = job;
       try {
-        const report = await inChild<Report>(configuration, job);
+        const report = await inChild<Report>(configuration, job, signal);
         const [{ adapter, software }] = report.runs;
-        console.log(`${name}: ${adapter}${software ? ', emulated in software' : ''}`);
+        if (announced.size < announced.add(name).size)
+          console.log(`${name}: ${adapter}${software ? ', emulated in software' : ''}`);
         return [report];
       } catch (error) {
-        failures.push(`${name} did not run: ${(error as Error).message}`);
+        failed.add(name);
+        const why = signal?.aborted ? `${seconds} seconds passed` : (error as Error).message;
+        failures.add(`${name} did not run${split ? ' every area' : ''}: ${why}`);
         return [];
       }
     },
   );
 
-  const report = mergeReports(reports.flat());
+  const report = withRunsJoined(mergeReports(reports.flat()));
   const mismatches = mismatchesIn(report);
   if (out) writeFileSync(out, serialiseReport(report));
   printMatrix(report, mismatches);
   for (const line of [...mismatches.slice(0, MOST_SHOWN).map(mismatchText), ...failures])
     console.log(line);
   console.log(
-    `${mismatches.length} mismatches; ${names.length - failures.length} of ${names.length} configurations ran`,
+    `${mismatches.length} mismatches; ${names.length - failed.size} of ${names.length} configurations ran`,
   );
-  if (mismatches.length + failures.length > 0) process.exitCode = 1;
+  if (mismatches.length + failed.size > 0) process.exitCode = 1;
 }

@@ -1,126 +1,54 @@
-import {
-  createEngine,
-  disposeBuffers,
-  seededRandom,
-  type DeviceBuffer,
-  type Engine,
-} from '@isobit/engine';
-import { sparseMatrix } from '@isobit/graph';
-import { planFft, reduce, scan, sort } from '@isobit/primitives';
-import { ok } from 'node:assert';
-import { relativeError } from '../../conformance/src/oracles/dft.ts';
-import { race, type Benchmark, type Contender, type Report } from '../harness.ts';
-import { startPython } from '../python.ts';
-import { randomProblem } from '../sparse-problem.ts';
+import { createEngine } from '@isobit/engine';
+import { fork } from 'node:child_process';
+import { extname } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { PARTS } from '../hardware/parts.ts';
+import type { Benchmark, Figure, Report } from '../harness.ts';
 
 const REFUSAL = `It needs a real GPU. Set ISOBIT_OWN_DRIVERS=1 to use this machine's own drivers, or
-ISOBIT_ALLOW_SOFTWARE=1 to try it on this one, with figures that say nothing of a GPU.`;
+ISOBIT_ALLOW_SOFTWARE=1 to rehearse on this one, with figures that say nothing of a GPU.`;
 
-interface Bench {
-  readonly engine: Engine;
-  readonly report: Report;
-  readonly host: Float32Array;
-  /** Calls to each wait, which would otherwise take much of the time. */
-  readonly repeats: number;
-  /** The adapter, for each row. */
-  readonly where: string;
-}
+const MAIN = fileURLToPath(new URL(`../hardware/main${extname(import.meta.url)}`, import.meta.url));
+/** Or a first call would find the shaders that an earlier part compiled. */
+const NO_SHADER_CACHE = { MESA_SHADER_CACHE_DISABLE: 'true', __GL_SHADER_DISK_CACHE: '0' };
+const MOST_PART_SECONDS = 90;
 
-function repeated({ engine, repeats }: Bench, name: string, work: () => unknown): Contender {
-  return {
-    name,
-    run() {
-      for (let k = 0; k < repeats; k++) disposeBuffers(work());
-      return engine.finish();
-    },
-  };
-}
-
-async function besideCopy(bench: Bench): Promise<void> {
-  const { engine, report, host, where } = bench;
-  const [values, target] = [engine.buffer(host), engine.allocate('f32', host.length)];
-  const [[total], running] = [
-    await reduce(engine, values).read(),
-    await scan(engine, values).read(),
-  ];
-  let exact = 0;
-  const isRight = (sum: number): boolean => Math.abs(sum - exact) <= 2e-6 * exact;
-  ok(host.every((x, k) => ((exact += x), isRight(running[k]))) && isRight(total));
-  const [copy, ...folds] = await race([
-    repeated(bench, 'copy', () => engine.copy(values, target)),
-    repeated(bench, 'reduce', () => reduce(engine, values)),
-    repeated(bench, 'scan', () => scan(engine, values)),
-  ]);
-  // A copy and a scan read and write each byte. A reduction only reads it.
-  [
-    { moved: 0.5, atLeast: 80 },
-    { moved: 1, atLeast: 50 },
-  ].forEach(({ moved, atLeast }, k) => {
-    const share = (100 * moved * copy.medianMs) / folds[k].medianMs;
-    report.figure(
-      `${folds[k].name} on ${where}: share of copy bandwidth`,
-      share,
-      '%',
-      { atLeast },
-      [folds[k], copy],
-    );
+/** In a process of its own, so that a crash or a hang costs no other figures. Says if it finished. */
+function runPart(report: Report, args: string[], seconds: number): Promise<boolean> {
+  const child = fork(MAIN, args, {
+    env: { ...process.env, ...NO_SHADER_CACHE },
+    timeout: Math.ceil(1000 * seconds),
+    killSignal: 'SIGKILL',
   });
-}
-
-async function besideCupy(bench: Bench): Promise<void> {
-  const { engine, report, host, repeats, where } = bench;
-  const cupy = process.env.ISOBIT_PYTHON ? await startPython('cupy_jobs.py') : undefined;
-  try {
-    if (!cupy || !(await cupy.ask<{ available: boolean }>({})).available)
-      return console.log('  CuPy is left out: ISOBIT_PYTHON names no Python that imports it');
-    const rows = host.length / 64;
-    const { matrix: csr } = randomProblem(rows, 16 * rows);
-    for (const [name, data] of Object.entries(csr)) await cupy.save(name, data as Uint32Array);
-    const [matrix, plan] = [sparseMatrix(engine, csr), planFft(engine, [host.length / 2])];
-    const jobs: Record<string, (x: DeviceBuffer<'f32'>) => DeviceBuffer> = {
-      sort: (x) => sort(engine, x).keys,
-      scan: (x) => scan(engine, x),
-      SpMV: (x) => matrix.multiply(x),
-      FFT: (x) => plan.forward(x.as('f32x2')),
-    };
-    for (const [name, job] of Object.entries(jobs)) {
-      const data = name === 'SpMV' ? host.slice(0, rows) : host;
-      await cupy.save('x', data);
-      await cupy.ask({ prepare: name });
-      const x = engine.buffer(data);
-      const theirs = Float64Array.from(new Float32Array(await cupy.load('result')));
-      ok(
-        relativeError((await job(x).read()) as Float32Array, theirs) < 1e-4,
-        `${name} differs from CuPy's`,
-      );
-      const run = async (): Promise<number> =>
-        (await cupy.ask<{ milliseconds: number }>({ repeats })).milliseconds;
-      const [ours, peer] = await race([
-        repeated(bench, 'isobit', () => job(x)),
-        { name: 'CuPy', run },
-      ]);
-      report.speedUp(`${name} on ${where}, beside CuPy`, ours, peer);
-    }
-  } finally {
-    await cupy?.close();
-  }
+  child.on('message', (figure) => report.figures.push(figure as Figure));
+  return new Promise((resolve) => child.on('close', (code) => resolve(code === 0)));
 }
 
 export default {
-  title: 'WebGPU beside a copy and beside CuPy, for a real GPU',
+  title: 'WebGPU, and WebGL2 through EGL, on the driver that each row names',
   async run(report) {
+    const { ISOBIT_ALLOW_SOFTWARE, ISOBIT_JOBS, ISOBIT_SECONDS = Infinity } = process.env;
+    const deadline = performance.now() / 1000 + Number(ISOBIT_SECONDS);
     const engine = await createEngine({ backend: 'webgpu' });
     const { adapter, software } = engine.info;
-    if (software && !process.env.ISOBIT_ALLOW_SOFTWARE) {
+    await engine.dispose();
+    if (software && !ISOBIT_ALLOW_SOFTWARE) {
       console.error(`The hardware benchmark got "${adapter}", which is software. ${REFUSAL}`);
       process.exit(2);
     }
-    // Large enough to outgrow a GPU's cache.
-    const host = new Float32Array(software ? 1 << 20 : 1 << 26).map(seededRandom(1));
-    const where = software ? `${adapter} (software)` : adapter;
-    const bench = { engine, report, host, repeats: software ? 1 : 20, where };
-    await besideCopy(bench);
-    await besideCupy(bench);
-    await engine.dispose();
+    const wanted = ISOBIT_JOBS?.split(',') ?? [''];
+    const names = Object.keys(PARTS).filter((name) => wanted.some((word) => name.startsWith(word)));
+    if (ISOBIT_JOBS) report.unrecorded = 'ISOBIT_JOBS narrowed it';
+    if (software) report.unrecorded = `a rehearsal at small sizes on software (${adapter})`;
+
+    const unfinished: string[] = [];
+    for (const name of names) {
+      const left = deadline - performance.now() / 1000;
+      const seconds = software ? Math.min(left, 3600) : Math.min(left, MOST_PART_SECONDS);
+      const args = [name, software ? 'rehearsal' : 'hardware'];
+      if (!(seconds > 0 && (await runPart(report, args, seconds)))) unfinished.push(name);
+    }
+    const what = ['parts that failed or ran out of time', ...unfinished].join('; ');
+    report.figure(what, unfinished.length, '', { atMost: 0 });
   },
 } satisfies Benchmark;

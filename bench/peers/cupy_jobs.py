@@ -1,15 +1,27 @@
-"""Times a sort, a scan, a sparse product or an FFT in CuPy. It has not been run: it needs CUDA."""
+"""Times a sort, a scan, a sparse product or an FFT in CuPy. Only NumPy, standing in, has run it."""
 import json
 import sys
 import time
 
-import numpy as np
-
+# The first request says whether NumPy will do, and its answer names the library.
+may_use_numpy = json.loads(sys.stdin.readline())["mayUseNumpy"]
+library = None
 try:
-    import cupy as cp
-    from cupyx.scipy.sparse import csr_matrix
+    import numpy as np
+
+    if may_use_numpy:
+        import numpy as cp
+        from scipy.sparse import csr_matrix
+
+        library, to_host, wait = "NumPy", np.asarray, lambda: None
+    else:
+        import cupy as cp
+        from cupyx.scipy.sparse import csr_matrix
+
+        library, to_host, wait = "CuPy", cp.asnumpy, cp.cuda.runtime.deviceSynchronize
 except ImportError:
-    cp = None
+    pass
+print(json.dumps({"library": library}), flush=True)
 
 
 def load(name, dtype):
@@ -28,14 +40,14 @@ def prepare(job):
 
 for line in sys.stdin:
     request = json.loads(line)
-    answer = {"available": cp is not None}
+    answer = {}
     if "prepare" in request:
         work = prepare(request["prepare"])
-        work().get().tofile(f"{sys.argv[1]}/result")
+        to_host(work()).tofile(f"{sys.argv[1]}/result")
     elif "repeats" in request:
         start = time.perf_counter()
         for _ in range(request["repeats"]):
             work()
-        cp.cuda.Device().synchronize()
+        wait()
         answer["milliseconds"] = 1000 * (time.perf_counter() - start)
     print(json.dumps(answer), flush=True)

@@ -7,7 +7,7 @@ import { fromWgsl } from '@isobit/wgsl';
 /** Each queues its work, and gives the buffer with the result. */
 export type Ways = Record<'shader' | 'portable', () => DeviceBuffer>;
 
-const TILED_MATMUL = `
+export const TILED_MATMUL = `
   @group(0) @binding(0) var<storage, read> a: array<f32>;
   @group(0) @binding(1) var<storage, read> b: array<f32>;
   @group(0) @binding(2) var<storage, read_write> c: array<f32>;
