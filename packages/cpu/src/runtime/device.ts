@@ -26,6 +26,9 @@ const MOST_THREADS = 256;
 /** Saving more than this, in case a trial fails, would take longer than starting workers. */
 const MOST_TRIAL_WORDS = 1 << 22;
 
+/** Work on a buffer of this size will go to the workers. */
+const WORDS_FOR_WORKERS = 1 << 21;
+
 export function createCpuDevice(options: DeviceOptions = {}): Promise<Device> {
   return createDeviceOn(platform, options);
 }
@@ -103,6 +106,7 @@ class CpuDevice implements Device {
         `a buffer of ${4 * words} bytes is past the CPU's limit of ${bufferBytes}`,
       );
     }
+    if (words >= WORDS_FOR_WORKERS) this.#machine.expectWork();
     return this.#heap.allocate(words);
   }
 
@@ -179,6 +183,7 @@ class CpuDevice implements Device {
         this.#placement.noteTimeHere(performance.now() - start);
       if (hasEnded) return;
     }
+    this.#machine.expectWork();
     this.#machine.run(planFor(this.info.threads), 'workers', onTimed);
   }
 

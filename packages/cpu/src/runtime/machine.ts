@@ -64,6 +64,11 @@ export class Machine {
     return this.#pool?.isReady ?? false;
   }
 
+  /** Lets the workers start while the caller's thread uploads or compiles. */
+  expectWork(): void {
+    if (this.mayStartWorkers && !this.hasFailed) this.#attempt(() => this.startWorkers());
+  }
+
   startWorkers(): Pool {
     if (this.#pool) return this.#pool;
     const pool = new Pool(this.#platform, this.#arrangement!, (error) => void this.fail(error));
