@@ -75,6 +75,8 @@ export interface MachineCode<Facts = unknown> {
   /** What else the back end would read the body for, as JSON. */
   readonly facts: Facts;
   readonly modules: readonly Uint8Array<ArrayBuffer>[];
+  /** It is one of our own kernels, whose loops all end. */
+  readonly ends?: boolean;
 }
 
 /** How a shader's invocations are arranged. With a `workgroupSize`, each axis is rounded up. */

@@ -7,6 +7,9 @@ import { blocksWrittenBy, jobOf, planOf, type Job, type Plan } from './plan.ts';
 /** Planning again lets a kernel that has become hot take its optimised code. */
 const MOST_RUNS_PER_PLAN = 64;
 
+/** For a kernel that is known to end, which a proof would take for endless if it has an open loop. */
+const MOST_UNDERESTIMATE = 100;
+
 /**
  * Commands as jobs. A recorded program submits the same ones many times, with only their uniforms
  * changed, and so it repeats none of the estimating and planning.
@@ -38,11 +41,16 @@ export class Submission {
     return (this.#steps ??= this.#jobs.reduce((total, { steps }) => total + steps, 0));
   }
 
-  /** A bound that holds whatever the data is. */
+  /** A bound on the work, whatever the data is. */
   get mostSteps(): number {
     return (this.#mostSteps ??= this.#jobs.reduce((total, job) => {
       const { code, args, steps } = job;
-      job.mostSteps ??= typeof code === 'string' ? steps : this.#cache.mostSteps(code, args);
+      job.mostSteps ??=
+        typeof code === 'string'
+          ? steps
+          : code.code?.ends
+            ? MOST_UNDERESTIMATE * steps
+            : this.#cache.mostSteps(code, args);
       return total + job.mostSteps;
     }, 0));
   }

@@ -89,11 +89,11 @@ export function traitsOf({ info, floats, strategies }: Setting): string {
 /** The key of each lowered kernel whose code was ready. */
 export const foundUnder: WeakMap<Kernel, string> = new WeakMap();
 
-function codeUnder(key: string, lower: () => Kernel): Kernel | undefined {
+function codeUnder(key: string, lower: () => Kernel, ends = false): Kernel | undefined {
   const record = recordOf<CodeData>(key);
   if (!record) return undefined;
   const { data, modules } = record;
-  const code: MachineCode = { facts: data.facts, modules };
+  const code: MachineCode = { facts: data.facts, modules, ends };
   // A copy that a pass makes must not keep the code.
   const kernel = Object.defineProperty(withLazyBody(data.header, lower), 'code', { value: code });
   foundUnder.set(kernel, key);
@@ -108,7 +108,7 @@ function lowered(kernel: Kernel, options: LowerOptions, lower: () => Kernel): Ke
 function plan(kernel: Kernel, setting: Setting, planAnew: () => Plan): Plan | undefined {
   const direct = untraced.get(kernel)?.direct;
   if (direct?.traits !== traitsOf(setting)) return undefined;
-  const code = codeUnder(direct.code, () => planAnew().kernels()[0]);
+  const code = codeUnder(direct.code, () => planAnew().kernels()[0], true);
   return code && directPlan(kernel, direct.lowerings, () => code);
 }
 
