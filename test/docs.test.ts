@@ -13,6 +13,7 @@ import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
 import { afterAll, expect, test } from 'vitest';
+import manifest from '../package.json' with { type: 'json' };
 import { IN_CI, SOFTWARE } from '../scripts/configurations.ts';
 
 const pages = [
@@ -62,6 +63,7 @@ test('the examples run', () => {
 
 test('the tutorial prints what it says, and so does plain JavaScript', () => {
   const text = readFileSync('docs/tutorial.md', 'utf8');
+  expect(text).toContain(`npm install ./isobit-${manifest.version}.tgz`);
   for (const [, code, name] of text.matchAll(/^```js\n(\/\/ (\S+)\n.*?)^```/gms))
     writeFileSync(join(folder, name), code);
   const [main, tests] = [...text.matchAll(/^```console\n\$ node (.*?)\n(.*?)^```/gms)].map(
