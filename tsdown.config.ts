@@ -1,6 +1,6 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { defineConfig, type UserConfig } from 'tsdown';
+import { defineConfig, type Rolldown, type UserConfig } from 'tsdown';
 import { nameVariants, stampBuild } from './scripts/precompile/plugins.ts';
 
 /** Each file in `src/` is one subpath of the package. */
@@ -42,7 +42,7 @@ const CHUNKS = {
     /ir.src.maths.(soft-|corrected|gradual-underflow)/,
   ],
   core: [
-    /(ir|engine).src.(?!index|interop|ranges|probe.(features|watch-loops|flag-truncation|copy-bandwidth))/,
+    /(ir|engine).src.(?!index|interop|ranges|sha256|probe.(features|watch-loops|flag-truncation|copy-bandwidth))/,
   ],
 };
 
@@ -103,6 +103,20 @@ const escapeToAscii = {
   },
 };
 
+/** TypeScript takes a declaration file's module format from its name. */
+const declareForCommonJs: Rolldown.Plugin = {
+  name: 'declare-for-commonjs',
+  writeBundle({ dir }, bundle) {
+    for (const name of Object.keys(bundle).filter((each) => each.endsWith('.d.ts'))) {
+      const text = readFileSync(resolve(dir!, name), 'utf8').replace(
+        /("\.\/[^"]+)\.js"/g,
+        '$1.cjs"',
+      );
+      writeFileSync(resolve(dir!, name.replace(/ts$/, 'cts')), text);
+    }
+  },
+};
+
 const shared: UserConfig = {
   fixedExtension: false,
   // The workspace packages are bundled in, and the root's dependencies are left to the installer.
@@ -129,12 +143,37 @@ export default defineConfig([
     // These are found by URL, one folder up from the chunks.
     copy: [{ from: 'packages/*/dist/{cpu-worker,module-hooks}.js', to: 'dist' }],
   },
+  // For Jest, and a Node whose `require` cannot load an ES module.
+  {
+    ...shared,
+    entry: browserSubpaths,
+    outDir: 'dist/cjs',
+    format: 'cjs',
+    platform: 'node',
+    dts: false,
+    deps: { ...shared.deps, alwaysBundle: [/^@isobit\//, 'twgl.js', 'fast-png', /^@jsquash/] },
+    inputOptions: {
+      resolve: { mainFields: ['module', 'main'] },
+      // Jest's jsdom hides these globals.
+      transform: {
+        inject: {
+          TextEncoder: ['node:util', 'TextEncoder'],
+          TextDecoder: ['node:util', 'TextDecoder'],
+          ReadableStream: ['node:stream/web', 'ReadableStream'],
+          crypto: ['node:crypto', 'webcrypto'],
+        },
+      },
+    },
+    outputOptions: { dynamicImportInCjs: false },
+  },
   {
     ...shared,
     entry: browserSubpaths,
     outDir: 'dist/browser',
     platform: 'browser',
     dts: false,
+    // With twgl inside, a page can import these files as they are.
+    deps: { ...shared.deps, alwaysBundle: [/^@isobit\//, 'twgl.js'] },
     outputOptions: {
       codeSplitting: { includeDependenciesRecursively: false, groups: groupsOf(CHUNKS) },
     },
@@ -155,6 +194,7 @@ export default defineConfig([
     ...shared,
     entry: subpaths,
     outDir: 'dist/types',
+    plugins: [declareForCommonJs],
     // An empty interface merges with the real one, where there is one.
     footer: `declare global { ${HOST_TYPES.map((name) => `interface ${name} {}`).join(' ')} }`,
     dts: { emitDtsOnly: true, eager: true, compilerOptions: { stripInternal: true } },

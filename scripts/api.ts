@@ -13,9 +13,11 @@ import { libraryPages } from './api/pages.ts';
 
 const REFERENCE = 'docs/reference';
 
-const typeFiles = Object.entries(manifest.exports).flatMap(([path, files]) =>
-  typeof files === 'string' ? [] : [[`${manifest.name}${path.slice(1)}`, files.types] as const],
-);
+const typeFiles = Object.entries(manifest.exports).flatMap(([path, files]) => {
+  if (typeof files === 'string') return [];
+  const file = typeof files.types === 'string' ? files.types : files.types.default;
+  return [[`${manifest.name}${path.slice(1)}`, file] as const];
+});
 const { subpaths, unexported } = readDeclarations(new Map(typeFiles));
 const pages = libraryPages(subpaths).set('commands.md', await commandsPage());
 

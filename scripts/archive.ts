@@ -33,6 +33,7 @@ const COPIED = [
   'packages/cpu/dist',
   'packages/remote/dist',
   'node_modules/koffi',
+  'node_modules/ws',
   `node_modules/@koromix/koffi-${PLATFORM}`,
   `node_modules/webgpu/dist/${PLATFORM}`,
   ...filesIn('node_modules/webgpu').filter((path) => !path.endsWith('/dist')),

@@ -2,6 +2,8 @@ import { readFileSync } from 'node:fs';
 import { publint } from 'publint';
 import { formatMessage } from 'publint/utils';
 import { describe, expect, test } from 'vitest';
+import { consumersInNode } from './platforms/node-consumers.ts';
+import { consumersInPages } from './platforms/page-consumers.ts';
 import {
   checkTypes,
   expectSmallPagesThatWork,
@@ -30,8 +32,14 @@ describe('the packed package, with no optional package', () => {
     ).rejects.toThrow(/install Chromium/i);
   });
 
-  test('its types resolve', () => checkTypes(project, ['--module', 'nodenext', 'main.ts']));
+  test('its types resolve', () =>
+    checkTypes(project, ['--module', 'nodenext', 'main.ts', 'consumers/typed.cts']));
 
   test('a Vite build of one kernel runs on each back end, and fetches at most 80 kB', () =>
     expectSmallPagesThatWork(project));
+
+  describe('consumers', () => {
+    consumersInNode(project);
+    consumersInPages(project);
+  });
 });

@@ -21,6 +21,11 @@ const servers = [0, 1].map(() =>
         outcome.then(postMessage);`,
     };
     response.setHeader('Content-Type', pathname === '/' ? 'text/html' : 'text/javascript');
+    if (searchParams.has('strict'))
+      response.setHeader(
+        'Content-Security-Policy',
+        `default-src 'self'; script-src 'self' ${cdn} 'wasm-unsafe-eval'`,
+      );
     response.end(FILES[pathname] ? readFileSync(FILES[pathname]) : made[pathname]);
   }),
 );
@@ -44,6 +49,11 @@ test('one script tag runs a program in a page and a worker that have no WebGPU',
   expect(await page.evaluate(fromWorker)).toBe('cpu is right');
   const draw = () => document.createElement('canvas').getContext('webgpu').getCurrentTexture();
   await expect(page.evaluate(draw)).rejects.toThrow(/rendering is not supported/);
+});
+
+test('it runs under a content policy that allows no worker', async ({ page }) => {
+  await page.goto(`${site}/?backend=cpu&strict`);
+  expect(await outcomeIn(page)).toBe('cpu is right');
 });
 
 test('a program that asks at once gets our adapter if the browser turns out to have none', async ({

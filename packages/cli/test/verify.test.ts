@@ -47,6 +47,11 @@ test('a back end that was asked for and is missing fails', async () => {
   });
 });
 
+test('it counts only the cases that ran', async () => {
+  vi.stubEnv('ISOBIT_BROWSER', 'no-such-browser');
+  expect((await verify('--backend', 'webgl2')).stdout).toContain('\n0 cases on no back end');
+});
+
 test("one other bit in another machine's report is shown", async () => {
   const report = JSON.parse(await readFile(saved, 'utf8'));
   const [{ digests }] = report.runs;

@@ -10,14 +10,29 @@ export type Digestible = ArrayBufferView | ArrayBuffer | DeviceBuffer | Pixels;
 export async function digest(...given: (Digestible | PromiseLike<Digestible>)[]): Promise<string> {
   const isAtHand = given.every((each) => ArrayBuffer.isView(each));
   const arrays = isAtHand ? given.map(viewOf) : await Promise.all(given.map(copyOf));
+  const hash = await sha256(arrays.length === 1 ? arrays[0] : joined(arrays));
+  return Array.from(hash, (byte) => byte.toString(16).padStart(2, '0')).join('');
+}
+
+function joined(arrays: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
   const bytes = new Uint8Array(arrays.reduce((total, { length }) => total + length, 0));
   let offset = 0;
   for (const array of arrays) {
     bytes.set(array, offset);
     offset += array.length;
   }
-  const hash = new Uint8Array(await crypto.subtle.digest('SHA-256', bytes));
-  return Array.from(hash, (byte) => byte.toString(16).padStart(2, '0')).join('');
+  return bytes;
+}
+
+/** Takes the bytes as they are at the call. */
+async function sha256(bytes: Uint8Array): Promise<Uint8Array> {
+  // A page that is served over plain HTTP has none.
+  const subtle = globalThis.crypto?.subtle;
+  const isUsable =
+    bytes.buffer instanceof ArrayBuffer && !('resizable' in bytes.buffer && bytes.buffer.resizable);
+  const own = subtle && isUsable ? (bytes as Uint8Array<ArrayBuffer>) : joined([bytes]);
+  if (subtle) return new Uint8Array(await subtle.digest('SHA-256', own));
+  return (await import('./sha256.ts')).sha256(own);
 }
 
 async function copyOf(data: Digestible | PromiseLike<Digestible>): Promise<Uint8Array> {

@@ -8,16 +8,17 @@ function runScript(body, env = {}) {
   return promisify(execFile)(process.execPath, args, { env: { ...process.env, ...env } });
 }
 
-test('a script that never disposes exits, with nothing of the driver on stdout', async () => {
-  const { stdout } = await runScript(`
+test('a script that never disposes exits, with nothing of the driver on its output', async () => {
+  const { stdout, stderr } = await runScript(`
     await createWebGpuDevice();
     const device = await createWebGpuDevice();
     const target = device.allocate(1);
     gc();
     device.submit([{ kind: 'fill', target, offset: 0, words: 1, value: 42 }]);
+    process.stderr.write('ours');
     process.stdout.write(String(await device.read(target, 0, 1)));
     device.submit([{ kind: 'fill', target, offset: 0, words: 1, value: 43 }]);`);
-  expect(stdout).toBe('42');
+  expect([stdout, stderr]).toEqual(['42', 'ours']);
 });
 
 test.runIf(process.platform === 'linux')(

@@ -102,9 +102,9 @@ function summary(
   mismatches: readonly Mismatch[],
   corrected: readonly string[] = [],
 ): string {
-  const rows = runs.map(({ name, adapter, backend, softFloat, digests }) => [
+  const rows = runs.map(({ name, adapter, backend, softFloat, digests, faults }) => [
     name,
-    Object.keys(digests).length,
+    new Set([...Object.keys(digests), ...faults.map((fault) => fault.case)]).size,
     mismatches.filter((mismatch) => mismatch.run === name).length,
     name === backend ? `${adapter}${softFloat ? ', in soft float' : ''}` : '',
   ]);
@@ -130,6 +130,7 @@ async function run(flags: Flags): Promise<void> {
   if (out !== undefined && report.runs.length > 0) await writeOutput(out, serialiseReport(report));
   const mismatches = [...mismatchesIn(report), ...(other ? compareReports(report, other) : [])];
   const corrected = other && correctedCases(report, other);
+  const cases = sharedCases(ids, report).length;
   const backends = [...new Set(report.runs.map(({ backend }) => backend))];
 
   for (const { name, reason } of absent) note(`${name} is not available: ${reason}`);
@@ -137,7 +138,7 @@ async function run(flags: Flags): Promise<void> {
   if (json) {
     const unavailable = [...absent, ...failed];
     printJson({
-      cases: ids.length,
+      cases,
       backends,
       mismatches: mismatches.length,
       compared: compared?.length,
@@ -148,7 +149,7 @@ async function run(flags: Flags): Promise<void> {
   } else {
     const withOther = compared ? `, ${compared.length} of them compared with ${against}` : '';
     const withCorrected = corrected?.length ? `, ${corrected.length} corrected` : '';
-    const verdict = `${ids.length} cases on ${backends.join(', ') || 'no back end'}${withOther}: ${mismatches.length} mismatches${withCorrected}`;
+    const verdict = `${cases} cases on ${backends.join(', ') || 'no back end'}${withOther}: ${mismatches.length} mismatches${withCorrected}`;
     console.log(printable(`${summary(report, mismatches, corrected)}\n${verdict}`));
   }
   if (mismatches.length + failed.length > 0 || backends.length === 0) process.exitCode = 1;

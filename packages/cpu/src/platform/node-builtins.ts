@@ -1,4 +1,4 @@
-import { createRequire } from 'node:module';
+import Module from 'node:module';
 
 interface Builtins {
   child_process: typeof import('node:child_process');
@@ -13,4 +13,5 @@ let load: NodeJS.Require | undefined;
 
 /** An `import` of one would load it, and all that its getters lead to, in every program. */
 export const builtin = <N extends keyof Builtins>(name: N): Builtins[N] =>
-  (load ??= createRequire(process.execPath))(`node:${name}`);
+  // webpack warns of a `createRequire` that is imported by name.
+  (load ??= Module.createRequire(process.execPath))(`node:${name}`);

@@ -3,7 +3,8 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo, Socket } from 'node:net';
 import { UnavailableError } from '@isobit/ir';
-import { WebSocketServer, type WebSocket } from 'ws';
+import { importInstalled } from '@isobit/webgpu/installed';
+import type { WebSocket, WebSocketServer } from 'ws';
 import type { Channel } from './remote-device.ts';
 import { supervise, type Launch, type Supervised } from './supervisor.ts';
 
@@ -20,6 +21,11 @@ export async function launch(
   plan: (address: string, folder: string, script: string) => Launch,
 ): Promise<Channel> {
   const { default: script } = await import('../far/device-page-text.ts');
+  const ws = await importInstalled<typeof import('ws')>('ws').catch((cause) => {
+    throw new UnavailableError('the "ws" package is missing: install it beside the bundle', {
+      cause,
+    });
+  });
   const root = `/${randomBytes(16).toString('hex')}/`;
   const server = createServer(({ url }, response) => {
     if (url === root) response.setHeader('content-type', 'text/html; charset=utf-8').end(PAGE);
@@ -34,7 +40,7 @@ export async function launch(
   try {
     child = supervise((folder) => plan(address, folder, script));
     const outcome = await Promise.race([
-      firstConnection(server, root),
+      firstConnection(server, new ws.WebSocketServer({ noServer: true, path: root })),
       child.ended.then((output) => `stopped as it started${output && `:\n${output}`}`),
       new Promise<string>((resolve) => {
         timer = setTimeout(resolve, START_SECONDS * 1000, `did not start in ${START_SECONDS} s`);
@@ -51,8 +57,7 @@ export async function launch(
   }
 }
 
-function firstConnection(server: Server, path: string): Promise<[WebSocket, Socket]> {
-  const sockets = new WebSocketServer({ noServer: true, path });
+function firstConnection(server: Server, sockets: WebSocketServer): Promise<[WebSocket, Socket]> {
   return new Promise((resolve) => {
     server.on('upgrade', (request, socket: Socket, head) =>
       sockets.handleUpgrade(request, socket, head, (webSocket) => resolve([webSocket, socket])),

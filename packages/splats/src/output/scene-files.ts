@@ -84,7 +84,11 @@ export class SceneFiles {
         this.#signal?.throwIfAborted();
         const piece = buffer.subarray(0, Math.min(PIECE_BYTES, source.size - at));
         await source.read(piece, at);
-        hashes.set(new Uint8Array(await crypto.subtle.digest('SHA-256', piece)), 32 * index);
+        const pairs = (await digest(piece)).match(/../g)!;
+        hashes.set(
+          pairs.map((pair) => parseInt(pair, 16)),
+          32 * index,
+        );
       }
     };
     await Promise.all(Array.from({ length: Math.min(PIECES_AT_ONCE, pieces.length) }, hashSome));

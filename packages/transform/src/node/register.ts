@@ -36,6 +36,19 @@ function hookVitest(): void {
   };
 }
 
+/** Jest compiles modules itself too, as the bodies of functions that get its own `require`. */
+function hookJest(): void {
+  const { compileFunction } = vm;
+  vm.compileFunction = (code, parameters, options) => {
+    const path = parameters?.includes('jest') && options?.filename;
+    return compileFunction(
+      path ? transformForNode(code, path, byRequire) : code,
+      parameters,
+      options,
+    );
+  };
+}
+
 const REGISTERED = Symbol.for('isobit.register');
 
 export function register(): void {
@@ -44,5 +57,6 @@ export function register(): void {
   process.setSourceMapsEnabled(true);
   Module.register(new URL('../../dist/module-hooks.js', import.meta.url));
   hookCommonJs();
+  hookJest();
   if (process.env.VITEST) hookVitest();
 }

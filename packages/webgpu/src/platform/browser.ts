@@ -2,7 +2,8 @@ import { UnavailableError } from '@isobit/ir';
 import { nativeGpu } from './native.ts';
 
 /** What to suggest when there is a WebGPU implementation but no adapter. */
-export const ADAPTER_ADVICE = 'the browser has turned WebGPU off for this GPU or driver';
+export const adapterAdvice = (): string =>
+  'the browser has turned WebGPU off for this GPU or driver';
 
 /** The platform's WebGPU. Dawn's flags mean something in Node alone. */
 export async function findGpu(_dawn?: readonly string[]): Promise<GPU> {

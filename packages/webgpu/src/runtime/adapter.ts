@@ -1,4 +1,4 @@
-import { ADAPTER_ADVICE, findGlesAdapter, findGpu } from '#platform';
+import { adapterAdvice, findGlesAdapter, findGpu } from '#platform';
 import { SUBMIT_STEPS, UnavailableError, type DeviceInfo, type Feature } from '@isobit/ir';
 import { WGSL_TARGET } from '../wgsl/shader.ts';
 
@@ -35,7 +35,7 @@ export async function requestDevice(
     let adapter = compatibility ? null : await request('core');
     if (compatibility !== false) adapter ??= await request('compatibility');
     if (compatibility !== false && !dawn) adapter ??= await findGlesAdapter();
-    if (!adapter) throw new UnavailableError(`WebGPU found no adapter: ${ADAPTER_ADVICE}`);
+    if (!adapter) throw new UnavailableError(`WebGPU found no adapter: ${adapterAdvice()}`);
     const { features, limits } = adapter;
     return await adapter.requestDevice({
       label: 'isobit',

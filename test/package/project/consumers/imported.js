@@ -1,0 +1,4 @@
+import * as isobit from 'isobit';
+import report from './report.cjs';
+
+report(isobit);
