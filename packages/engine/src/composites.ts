@@ -14,7 +14,7 @@ import {
   type NumericType,
   type Shape,
 } from '@isobit/ir';
-import { ARRAYS } from './buffer.ts';
+import { ARRAYS } from './host-arrays.ts';
 
 /** A uniform's lanes, already as bits. */
 export class Words {

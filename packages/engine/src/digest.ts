@@ -1,5 +1,6 @@
 import { InputError } from '@isobit/ir';
-import { arrayIn, DeviceBuffer, type Pixels } from './buffer.ts';
+import { DeviceBuffer } from './buffer.ts';
+import { arrayIn, type Pixels } from './host-arrays.ts';
 
 export type Digestible = ArrayBufferView | ArrayBuffer | DeviceBuffer | Pixels;
 

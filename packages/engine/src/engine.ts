@@ -27,18 +27,20 @@ import {
   backingOf,
   buffersIn,
   DeviceBuffer,
-  elementsIn,
   holdAlike,
+  wordRange,
+  type ElementType,
+} from './buffer.ts';
+import {
+  elementsIn,
   isClamped,
   numericType,
   scalarIn,
-  wordRange,
   wordsFrom,
   wordsPer,
-  type ElementType,
   type HostData,
   type ScalarIn,
-} from './buffer.ts';
+} from './host-arrays.ts';
 import { dispatch } from './dispatch.ts';
 import { fillPairs } from './fill-pairs.ts';
 import { Fuser } from './fusion.ts';

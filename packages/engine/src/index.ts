@@ -13,10 +13,8 @@ export {
   type UniformValue,
   type UntypedArguments,
 } from './arguments.ts';
+export { checkPlain, DeviceBuffer, disposeBuffers, type ReadOptions } from './buffer.ts';
 export {
-  checkPlain,
-  DeviceBuffer,
-  disposeBuffers,
   arrayIn,
   elementsIn,
   scalarIn,
@@ -25,9 +23,8 @@ export {
   type HostData,
   type NativeHalves,
   type Pixels,
-  type ReadOptions,
   type ScalarIn,
-} from './buffer.ts';
+} from './host-arrays.ts';
 export { probeBackends, type BackendReport, type Capabilities } from './capabilities.ts';
 export { collectiveOperations } from './collectives/combine-records.ts';
 export { mergeSort, type KeyedWords } from './collectives/merge-sort.ts';

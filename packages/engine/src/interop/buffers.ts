@@ -1,5 +1,6 @@
 import { bytesOf, InputError, LimitError, type NumericType, type TypeLike } from '@isobit/ir';
-import { numericType, type DeviceBuffer } from '../buffer.ts';
+import type { DeviceBuffer } from '../buffer.ts';
+import { numericType } from '../host-arrays.ts';
 import type { Engine } from '../engine.ts';
 import {
   bridgeOf,

@@ -11,7 +11,8 @@ import {
   type TextureShape,
   type TypeLike,
 } from '@isobit/ir';
-import { checkPlain, numericType, type DeviceBuffer } from '../buffer.ts';
+import { checkPlain, type DeviceBuffer } from '../buffer.ts';
+import { numericType } from '../host-arrays.ts';
 import type { Engine } from '../engine.ts';
 import {
   bridgeOf,

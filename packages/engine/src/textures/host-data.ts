@@ -2,7 +2,7 @@
 import { InputError, type FormatInfo } from '@isobit/ir';
 import { reachOf, type Triple } from './boxes.ts';
 import { formatSize, volumeOf, wholeIn } from './geometry.ts';
-import type { Pixels } from '../buffer.ts';
+import { classOf, type Pixels } from '../host-arrays.ts';
 
 /** Where texels lie among bytes, as in WebGPU's copies. By default they are end to end. */
 export interface TexelLayout {
@@ -26,8 +26,6 @@ export interface ByteLayout {
 type Holder = { readonly name: string } & (new (buffer: ArrayBuffer) => TexelArray);
 
 const BYTES = /^(Uint8(Clamped)?Array|DataView|(Shared)?ArrayBuffer)$/;
-
-export const classOf = (data: unknown): string => Object.prototype.toString.call(data).slice(8, -1);
 
 export const isPixels = (data: unknown): data is Pixels<Uint8ClampedArray | Uint8Array> =>
   ArrayBuffer.isView((data as Pixels | undefined)?.data);

@@ -8,7 +8,8 @@ import {
   type TextureDimension,
   type TextureFormat,
 } from '@isobit/ir';
-import type { DeviceBuffer, HostArray } from '../buffer.ts';
+import type { DeviceBuffer } from '../buffer.ts';
+import { classOf, type HostArray } from '../host-arrays.ts';
 import type { WaitOptions } from '../job-controls.ts';
 import type { Runner } from '../runner.ts';
 import { copyBox, type Box, type Triple, type Words } from './boxes.ts';
@@ -27,7 +28,6 @@ import {
 import {
   arrayFrom,
   checkLength,
-  classOf,
   holderOf,
   isPixels,
   wordsFrom,
