@@ -16,9 +16,14 @@ export default defineConfig({
     alias: [
       { find: /^isobit$/, replacement: `${SUBPATHS}/index.ts` },
       { find: /^isobit\/(\w+)$/, replacement: `${SUBPATHS}/$1.ts` },
+      { find: /^pngjs$/, replacement: 'pngjs/browser.js' },
     ],
   },
   worker: { format: 'es' },
-  build: { reportCompressedSize: false, rolldownOptions: { checks: { pluginTimings: false } } },
+  build: {
+    reportCompressedSize: false,
+    chunkSizeWarningLimit: 1000,
+    rolldownOptions: { checks: { pluginTimings: false } },
+  },
   preview: { host: '127.0.0.1', headers },
 });

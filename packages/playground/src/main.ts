@@ -1,23 +1,26 @@
 import { element } from './ui/dom.ts';
-import { deviceView } from './views/device.ts';
-import { graphView } from './views/graph.ts';
-import { kernelView } from './views/kernel.ts';
-import { mriView } from './views/mri.ts';
-import { splatsView } from './views/splats.ts';
-import { stitchView } from './views/stitch.ts';
 
 const VIEWS = [
-  { hash: '#device', title: 'Device', make: deviceView },
-  { hash: '#kernel', title: 'Kernel', make: kernelView },
-  { hash: '#graph', title: 'Graph', make: graphView },
-  { hash: '#mri', title: 'MRI', make: mriView },
-  { hash: '#stitch', title: 'Stitching', make: stitchView },
-  { hash: '#splats', title: 'Splats', make: splatsView },
+  { hash: '#device', title: 'Device', load: () => import('./device/view.ts') },
+  { hash: '#kernel', title: 'Kernel', load: () => import('./kernel/view.ts') },
+  { hash: '#graph', title: 'Graph', load: () => import('./graph/view.ts') },
+  { hash: '#mri', title: 'MRI', load: () => import('./mri/view.ts') },
+  { hash: '#stitch', title: 'Stitching', load: () => import('./stitch/view.ts') },
+  { hash: '#splats', title: 'Splats', load: () => import('./splats/view.ts') },
 ];
 
 const links = VIEWS.map(({ hash, title }) => element('a', { href: hash }, title));
 /** A view is made on its first visit, and keeps its state while another is shown. */
 const made: HTMLElement[] = [];
+
+function holderOf({ load }: (typeof VIEWS)[number]): HTMLElement {
+  const holder = element('div');
+  load().then(
+    (module) => holder.append(module.default()),
+    () => holder.append(element('p', 'problems', 'This view did not load. Reload the page.')),
+  );
+  return holder;
+}
 
 function showChosenView(): void {
   const chosen = Math.max(
@@ -25,7 +28,7 @@ function showChosenView(): void {
     0,
   );
   links.forEach((link, at) => (link.ariaCurrent = at === chosen ? 'page' : null));
-  document.querySelector('main')!.replaceChildren((made[chosen] ??= VIEWS[chosen].make()));
+  document.querySelector('main')!.replaceChildren((made[chosen] ??= holderOf(VIEWS[chosen])));
 }
 
 document.querySelector('nav')!.append(...links);

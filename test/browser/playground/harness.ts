@@ -1,7 +1,9 @@
 import { expect, test } from '@playwright/test';
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { build, preview } from 'vite';
 
 /** It would run if it were ever read as HTML. */
@@ -46,12 +48,12 @@ export function playground() {
 }
 
 export const patiently = expect.configure({ timeout: 150_000 });
-export const status = (page) => page.locator('output').last();
+export const status = (page) => page.locator('output').first();
 
 /** The text of each cell of the table, with a digest in full. */
 export function rowsOf(page) {
   return page
-    .locator('tbody tr')
+    .locator('.report tbody tr')
     .evaluateAll((rows) =>
       rows.map((row) =>
         [...row.cells].map(
@@ -78,12 +80,54 @@ export async function drop(page, files) {
   await page.locator('.lead').dispatchEvent('drop', { dataTransfer });
 }
 
-export async function saved(page, button) {
+/** Opens a view on the CPU, which spares each worker the probing of two emulated GPUs. */
+export async function openOnCpu(page, url) {
+  await page.goto(url);
+  await page.getByLabel('Back end').selectOption('cpu');
+}
+
+export async function choose(page, button, paths) {
+  const [chooser] = await Promise.all([page.waitForEvent('filechooser'), button.click()]);
+  await chooser.setFiles(paths);
+}
+
+export const buttonOf = (within, name) => within.getByRole('button', { name, exact: true });
+
+export async function enter(page, label, text) {
+  const field = page.getByLabel(label, { exact: true });
+  await field.fill(text);
+  await field.press('Enter');
+}
+
+/** The path of what a button saves. `file` is first chosen in the menu beside it. */
+export async function savedPath(page, button, file) {
+  if (file) await page.getByLabel('File', { exact: true }).selectOption(file);
   const [download] = await Promise.all([
     page.waitForEvent('download'),
-    page.getByRole('button', { name: button }).click(),
+    buttonOf(page, button).click(),
   ]);
   return download.path();
+}
+
+export const saved = async (page, file) => readFileSync(await savedPath(page, 'Save', file));
+
+/** A folder of the test's own with these files, and the command line in it. */
+export function folderWith(files) {
+  const pathOf = (name) => test.info().outputPath('files', name);
+  for (const [name, data] of Object.entries(files)) {
+    mkdirSync(dirname(pathOf(name)), { recursive: true });
+    writeFileSync(pathOf(name), data);
+  }
+  const run = (line) =>
+    execFileSync(
+      process.execPath,
+      [resolve('dist/node/cli.js'), ...line.split(' '), '--backend', 'cpu'],
+      {
+        cwd: pathOf('.'),
+        stdio: 'pipe',
+      },
+    );
+  return { pathOf, run, read: (name) => readFileSync(pathOf(name)) };
 }
 
 /** Red, green, blue and alpha. */

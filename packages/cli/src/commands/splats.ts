@@ -1,4 +1,5 @@
 import { placeScene } from '@isobit/io/splats/formats';
+import { SPLAT_PHASES } from '@isobit/io/splats/phases';
 import type { SogOptions } from '@isobit/splats';
 import { LCC_NOTICE } from '@isobit/splats/lcc';
 import type { Command } from 'commander';
@@ -17,13 +18,6 @@ import { showProgress } from '../terminal.ts';
 const SMALL_SCENE_SPLATS = 16_000_000;
 /** Clustering harmonics is real work. */
 const SMALL_SOG_SPLATS = 200_000;
-const PHASES = {
-  survey: 'finding ranges',
-  sort: 'sorting by place',
-  merge: 'merging',
-  count: 'counting cells',
-  write: 'writing',
-};
 const NOTICE = `${LCC_NOTICE.attribution}: ${LCC_NOTICE.link}`;
 
 export default function splats(command: Command): void {
@@ -57,7 +51,7 @@ async function run(file: string, flags: SplatsFlags): Promise<void> {
       const result = await interruptible((signal) => {
         const { sh, palette, seed, chunk: chunkSize } = flags;
         const onProgress: SogOptions['onProgress'] = ({ phase, done, total }) =>
-          showProgress(PHASES[phase], done, total);
+          showProgress(SPLAT_PHASES[phase], done, total);
         const options = { signal, sh, palette, seed, chunkSize, onProgress };
         return target.name === undefined
           ? toCells(engine, conversion, target, options)

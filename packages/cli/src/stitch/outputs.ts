@@ -1,3 +1,4 @@
+import { mosaicFormatOf, positionFormatOf } from '@isobit/io/stitch/formats';
 import { pairReport, tileReport } from '@isobit/io/stitch/reports';
 import { IMAGE_NAME } from '@isobit/io/stitch/tile-names';
 import { inPieces } from '@isobit/io/text';
@@ -6,7 +7,6 @@ import {
   blendMosaic,
   encodeMosaic,
   positionLines,
-  type MosaicFormat,
   type PositionFormat,
   type StitchControls,
   type Stitching,
@@ -40,14 +40,6 @@ export async function checkOutputs(flags: OutputFlags, ...inputs: string[]): Pro
   if (flags.flatField && !flags.mosaic) throw new InputError('--flat-field needs --mosaic');
 }
 
-const mosaicFormatOf = (path: string): MosaicFormat =>
-  /\.png$/i.test(path) ? 'png' : /\.ome\.tiff?$/i.test(path) ? 'ome-tiff' : 'tiff';
-
-function formatOf(path: string): PositionFormat {
-  if (!/\.txt$/i.test(path)) return 'csv';
-  return /tile.?config|fiji/i.test(basename(path)) ? 'fiji' : 'mist';
-}
-
 export async function writeOutputs(
   { out, outFormat, mosaic, flatField, report, pairs }: OutputFlags,
   stitching: Stitching,
@@ -55,7 +47,10 @@ export async function writeOutputs(
   controls: StitchControls,
 ): Promise<void> {
   if (out)
-    await writeOutput(out, inPieces(positionLines(stitching, outFormat ?? formatOf(out)), '\n'));
+    await writeOutput(
+      out,
+      inPieces(positionLines(stitching, outFormat ?? positionFormatOf(basename(out))), '\n'),
+    );
   if (report) await writeOutput(report, tileReport(stitching));
   if (pairs) await writeOutput(pairs, pairReport(stitching));
   if (mosaic) {

@@ -1,3 +1,4 @@
+import { openTile, wholeTile } from '@isobit/io/stitch/open-tile';
 import {
   IMAGE_NAME,
   namesBeside,
@@ -7,13 +8,7 @@ import {
   tileNames,
 } from '@isobit/io/stitch/tile-names';
 import { InputError } from '@isobit/ir';
-import {
-  openImage,
-  type FileBytes,
-  type ImageFile,
-  type TileImage,
-  type TileSource,
-} from '@isobit/stitch';
+import { type FileBytes, type ImageFile, type TileImage, type TileSource } from '@isobit/stitch';
 import { closeSync, openSync, readSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
@@ -124,22 +119,13 @@ export class TileFolder implements TileSource {
   }
 
   async read(name: string): Promise<TileImage> {
-    const file = await this.open(name);
-    return {
-      width: file.width,
-      height: file.height,
-      channels: file.channels,
-      data: await file.read(0),
-      file,
-    };
+    return wholeTile(await this.open(name));
   }
 
   async #openAnew(name: string): Promise<ImageFile> {
     const path = this.pathOf(name);
     const { size } = await stat(path).catch(unreadable(path));
-    const number = SERIES.exec(name)?.[1];
-    const file = await openImage(bytesOf(path, size), path, Number(number ?? 1) - 1);
-    return number ? { ...file, series: undefined } : file;
+    return openTile(bytesOf(path, size), name, path);
   }
 
   async #timed<R>(work: () => Promise<R>): Promise<R> {

@@ -91,7 +91,7 @@ export function drawNames(
     if (name !== names[0]) unshowable++;
     if (!name) continue;
     const [x, y, radius] = [xs[node], ys[node], radii[node]];
-    const size = smallest * (1 + 0.45 * (radius / radii[ranked[0]]) ** 2);
+    const size = smallest * (1 + 0.45 * Math.min(radius / radii[ranked[0]], 1) ** 2);
     const [across, gap] = [font.width(name, size), radius + 0.25 * size];
     const corners = [
       [x + gap, y - size / 2],

@@ -13,12 +13,14 @@ export function labelled(text: string, control: HTMLElement): HTMLElement {
   return element('label', 'field', element('span', {}, text), control);
 }
 
-/** `choices` has each value with its text. */
+/** `choices` has each value with its text, or texts that are their own values. */
 export function menu(
-  choices: Readonly<Record<string, string>>,
+  choices: Readonly<Record<string, string>> | readonly string[],
   onchange?: () => void,
 ): HTMLSelectElement {
-  const options = Object.entries(choices).map(([value, text]) => new Option(text, value));
+  const options = Object.entries(choices).map(
+    ([value, text]) => new Option(text, Array.isArray(choices) ? text : value),
+  );
   return element('select', { onchange }, ...options);
 }
 
@@ -31,17 +33,15 @@ export function checkbox(
   return [element('label', 'check', box, text), box];
 }
 
-export function numberField(properties: Partial<HTMLInputElement>): HTMLInputElement {
-  return element('input', { type: 'number', ...properties });
+export function download(contents: Blob, name: string): void {
+  const href = URL.createObjectURL(contents);
+  element('a', { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-export const numberIn = ({ value }: HTMLInputElement): number | undefined =>
-  value === '' ? undefined : Number(value);
-
-export function saveButton(text: string, name: string, contents: string): HTMLElement {
-  return button(text, () => {
-    const href = URL.createObjectURL(new Blob([contents]));
-    element('a', { href, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+/** Has the browser ask before the page is left, at times when that would lose something. */
+export function guardLeaving(wouldLose: () => boolean): void {
+  addEventListener('beforeunload', (event) => {
+    if (wouldLose()) event.preventDefault();
   });
 }

@@ -31,7 +31,7 @@ export function table(head: readonly string[], rows: readonly (readonly Child[])
   };
   return element(
     'table',
-    {},
+    'report',
     element('thead', {}, element('tr', {}, ...head.map((name) => element('th', {}, name)))),
     element('tbody', {}, ...rows.map((row) => element('tr', {}, ...row.map(cellOf)))),
   );

@@ -1,15 +1,29 @@
+/** Files and folders, chosen or dropped. */
+import { namedByPath } from '../state/input.ts';
 import { button } from './controls.ts';
 import { element } from './dom.ts';
 
-type Receiver = (files: File[]) => void;
+type Found = readonly [path: string, file: File];
 
-export function fileButton(text: string, multiple: boolean, receive: Receiver): HTMLElement {
-  const input = element('input', { type: 'file', multiple, hidden: true });
+export function fileButton(
+  text: string,
+  takes: 'file' | 'files' | 'folder',
+  receive: (files: File[]) => void,
+): HTMLElement {
+  const input = element('input', {
+    type: 'file',
+    multiple: takes === 'files',
+    webkitdirectory: takes === 'folder',
+    hidden: true,
+  });
   input.onchange = () => {
-    const files = [...input.files!];
+    const found = [...input.files!].map((file): Found => [
+      file.webkitRelativePath || file.name,
+      file,
+    ]);
     // So that choosing the same file again counts as a change.
     input.value = '';
-    if (files.length > 0) receive(files);
+    if (found.length > 0) receive(namedByPath(found));
   };
   return element(
     'span',
@@ -19,21 +33,23 @@ export function fileButton(text: string, multiple: boolean, receive: Receiver): 
   );
 }
 
-/** The files directly in a folder. */
-async function filesIn(folder: FileSystemDirectoryEntry): Promise<File[]> {
-  const [reader, files]: [FileSystemDirectoryReader, File[]] = [folder.createReader(), []];
+async function filesUnder(entry: FileSystemEntry): Promise<Found[]> {
+  if (entry.isFile) {
+    const file = await new Promise<File>((...ends) => (entry as FileSystemFileEntry).file(...ends));
+    return [[entry.fullPath.slice(1), file]];
+  }
+  const reader = (entry as FileSystemDirectoryEntry).createReader();
+  const lists: Found[][] = [];
   for (;;) {
     const entries = await new Promise<FileSystemEntry[]>((...ends) => reader.readEntries(...ends));
-    if (entries.length === 0) return files;
-    for (const entry of entries.filter(({ isFile }) => isFile) as FileSystemFileEntry[])
-      files.push(await new Promise<File>((...ends) => entry.file(...ends)));
+    if (entries.length === 0) return lists.flat();
+    lists.push(...(await Promise.all(entries.map(filesUnder))));
   }
 }
 
 export function acceptDrops(
   target: HTMLElement,
-  receive: Receiver,
-  fail: (message: string) => void,
+  receive: (files: Promise<File[]>) => void,
 ): HTMLElement {
   target.ondragover = ({ dataTransfer }) =>
     void target.classList.toggle('dropping', dataTransfer!.types.includes('Files'));
@@ -42,15 +58,11 @@ export function acceptDrops(
     target.classList.remove('dropping');
     const items = [...dataTransfer!.items].filter(({ kind }) => kind === 'file');
     if (items.length === 0) return;
-    const pending = items.map(async (item) => {
-      const entry = item.webkitGetAsEntry();
-      return entry?.isDirectory ? filesIn(entry as FileSystemDirectoryEntry) : [item.getAsFile()!];
+    const pending = items.map(async (item): Promise<Found[]> => {
+      const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()!];
+      return entry?.isDirectory ? filesUnder(entry) : [[file.name, file]];
     });
-    Promise.all(pending).then(
-      (found) =>
-        found.flat().length > 0 ? receive(found.flat()) : fail('That folder has no files.'),
-      (error: Error) => fail(`That folder cannot be read: ${error.message}`),
-    );
+    receive(Promise.all(pending).then((found) => namedByPath(found.flat())));
   };
   return target;
 }

@@ -1,20 +1,14 @@
-import type { Remote } from 'comlink';
-import type { BackendChoice, JobInput, JobResult, Measurement, Progress } from '../worker/job.ts';
-import type { Tasks } from '../worker/main.ts';
-import { Activity } from './activity.ts';
-import { button, labelled, toolbar } from './controls.ts';
-import { element, fill, list, table, view, type Child } from './dom.ts';
-import { acceptDrops, fileButton } from './files.ts';
-import { agreement, backendMenu, digestLabel, duration, machineLabel } from './results.ts';
+import type { Fields, Settings } from '../state/fields.ts';
+import type { Input } from '../state/input.ts';
+import type { JobResult, Measurement, Outcome } from '../worker/job.ts';
+import { list, table, type Child } from './dom.ts';
+import { inputView, type InputAttempt, type InputView } from './input-view.ts';
+import { agreement, digestLabel, duration, machineLabel } from './results.ts';
 
-export interface Job<R extends JobResult> {
-  readonly title: string;
-  readonly lead: string;
-  /** Changing one runs the job again. */
-  readonly settings: Readonly<Record<string, HTMLInputElement | HTMLSelectElement>>;
-  readonly stage: HTMLElement;
-  run(tasks: Remote<Tasks>, input: JobInput, progress: Progress): Promise<R>;
-  show(result: R): void;
+export interface Job<F extends Fields, R extends JobResult> extends Omit<InputView<F>, 'present'> {
+  /** An outcome alone says what is still to be given. */
+  run(attempt: InputAttempt<Settings<F>>): Promise<R> | Outcome;
+  render(result: R, attempt: InputAttempt<Settings<F>>): Child[];
 }
 
 function comparison(runs: readonly Measurement[]): HTMLElement {
@@ -28,47 +22,23 @@ function comparison(runs: readonly Measurement[]): HTMLElement {
   return table(['Back end', 'Time, with compiling', 'Digest', 'Against the first'], rows);
 }
 
-/** A job on a sample or on the user's files, with a table of the back ends that it has run on. */
-export function jobView<R extends JobResult>(job: Job<R>): HTMLElement {
-  const [activity, details] = [new Activity(), element('div')];
-  let files: readonly File[] = [];
-  /** On the present input. */
-  let runs: Measurement[] = [];
-
-  const run = (): void =>
-    activity.start('Starting…', async (tasks, progress) => {
-      const result = await job.run(
-        tasks,
-        { backend: backend.value as BackendChoice, files },
-        progress,
+/** A job that runs to its end, with a table of the back ends that the same input has run on. */
+export function jobView<F extends Fields, R extends JobResult>(job: Job<F, R>): HTMLElement {
+  const runsOn = new WeakMap<Input, Measurement[]>();
+  return inputView({
+    ...job,
+    async present(attempt) {
+      const result = await job.run(attempt);
+      if ('text' in result) return result;
+      const { machine, milliseconds, digest, notes, summary } = result;
+      const runs = [...(runsOn.get(attempt.input) ?? []), { machine, milliseconds, digest }];
+      runsOn.set(attempt.input, runs);
+      attempt.show(
+        list(notes.map(attempt.reword)),
+        ...job.render(result, attempt),
+        comparison(runs),
       );
-      const { machine, milliseconds, digest, notes } = result;
-      runs.push({ machine, milliseconds, digest });
-      job.stage.classList.remove('stale');
-      job.show(result);
-      fill(details, list(notes), comparison(runs));
-      return result.summary;
-    });
-  const restart = (chosen = files): void => {
-    if (!Object.values(job.settings).every((control) => control.reportValidity())) return;
-    [files, runs] = [chosen, []];
-    job.stage.classList.add('stale');
-    fill(details);
-    run();
-  };
-  const backend = backendMenu(run);
-  const settings = Object.entries(job.settings).map(([name, control]) => {
-    control.onchange = () => restart();
-    return labelled(name, control);
+      return { text: summary };
+    },
   });
-
-  restart();
-  const controls = toolbar(
-    labelled('Back end', backend),
-    ...settings,
-    fileButton('Open files…', true, restart),
-    button('Use the sample', () => restart([])),
-  );
-  const whole = view(job.title, job.lead, controls, activity.element, job.stage, details);
-  return acceptDrops(whole, restart, (message) => activity.say(message, 'failed'));
 }

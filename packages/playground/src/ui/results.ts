@@ -1,5 +1,6 @@
 /** How back ends, times and digests are shown, in every view. */
 import type { BackendName } from 'isobit';
+import { counted } from '../state/phrases.ts';
 import type { Machine } from '../worker/job.ts';
 import { menu } from './controls.ts';
 import { badge, element } from './dom.ts';
@@ -12,9 +13,6 @@ export const BACKEND_TITLES: Readonly<Record<BackendName, string>> = {
 
 export const backendMenu = (onchange: () => void): HTMLSelectElement =>
   menu({ auto: 'Best available', ...BACKEND_TITLES }, onchange);
-
-export const counted = (count: number, noun: string): string =>
-  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 
 function softwareBadge(): HTMLElement {
   const title = 'The CPU stands in for a GPU here, so these are not the times of a GPU.';

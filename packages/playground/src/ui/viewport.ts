@@ -16,7 +16,7 @@ export interface Drawing {
   readonly bounds: Bounds;
   draw(context: CanvasRenderingContext2D, camera: Camera): void;
   /** Words for what lies at a place, or within `reach` of it. */
-  describe(place: Point, reach: number): string | undefined | Promise<string | undefined>;
+  describe(place: Point, reach: number): string | undefined;
 }
 
 const [FILL, ZOOM_STEP, MOST_ZOOM, REACH_PIXELS] = [0.92, 1.5, 1000, 12];
@@ -41,15 +41,16 @@ export class Viewport {
         button('−', () => this.#zoom(1 / ZOOM_STEP)),
         { ariaLabel: 'Zoom out' },
       ),
-      button('Fit', () => this.fit()),
+      button('Fit', () => this.#fit()),
     ),
   );
   readonly #pointers = new Map<number, Point>();
-  #drawing?: Drawing;
+  #drawing: Drawing;
   #moved?: Camera;
   #isDue = false;
 
-  constructor(label: string) {
+  constructor(label: string, drawing: Drawing) {
+    this.#drawing = drawing;
     const canvas = Object.assign(this.#canvas, { role: 'img', ariaLabel: label });
     new ResizeObserver(() => this.redraw()).observe(canvas);
     canvas.onwheel = (event) => {
@@ -59,11 +60,11 @@ export class Viewport {
     canvas.onpointerdown = (event) => {
       canvas.setPointerCapture(event.pointerId);
       this.#pointers.set(event.pointerId, pointOf(event));
-      void this.#point(pointOf(event));
+      this.#point(pointOf(event));
     };
     canvas.onpointermove = (event) => {
       if (this.#pointers.has(event.pointerId)) this.#drag(event.pointerId, pointOf(event));
-      else void this.#point(pointOf(event));
+      else this.#point(pointOf(event));
     };
     canvas.onlostpointercapture = ({ pointerId }) => this.#pointers.delete(pointerId);
   }
@@ -73,9 +74,18 @@ export class Viewport {
     this.redraw();
   }
 
-  fit(): void {
+  #fit(): void {
     this.#moved = undefined;
     this.#tip.textContent = '';
+    this.redraw();
+  }
+
+  /** Brings a place to the middle, close enough to see its surroundings. */
+  centreOn([x, y]: Point): void {
+    const scale = Math.max(this.#camera.scale, ZOOM_STEP * this.#fitted.scale);
+    const { width, height } = this.#canvas;
+    this.#moved = { scale, x: width / 2 - x * scale, y: height / 2 - y * scale };
+    this.#tip.textContent = this.#drawing.describe([x, y], 1 / scale) ?? '';
     this.redraw();
   }
 
@@ -90,15 +100,12 @@ export class Viewport {
       canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
       // Kept off the GPU, which is busy computing, and is slow at paths of many small parts.
       const context = canvas.getContext('2d', { willReadFrequently: true })!;
-      this.#drawing?.draw(context, this.#camera);
+      this.#drawing.draw(context, this.#camera);
     });
   }
 
   get #fitted(): Camera {
-    const [[left, right], [top, bottom]] = this.#drawing?.bounds ?? [
-      [0, 1],
-      [0, 1],
-    ];
+    const [[left, right], [top, bottom]] = this.#drawing.bounds;
     const { width, height } = this.#canvas;
     const largest = FILL * Math.min(width / (right - left), height / (bottom - top));
     const scale = Number.isFinite(largest) ? largest : 1;
@@ -139,10 +146,10 @@ export class Viewport {
     this.#pointers.set(id, to);
   }
 
-  async #point([across, down]: Point): Promise<void> {
+  #point([across, down]: Point): void {
     const { scale, x, y } = this.#camera;
     const place = [(across - x) / scale, (down - y) / scale] as const;
-    const words = await this.#drawing?.describe(place, (REACH_PIXELS * devicePixelRatio) / scale);
+    const words = this.#drawing.describe(place, (REACH_PIXELS * devicePixelRatio) / scale);
     this.#tip.textContent = words ?? '';
   }
 }

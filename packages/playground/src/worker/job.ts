@@ -11,10 +11,17 @@ export type BackendChoice = BackendName | 'auto';
 export type Machine = Pick<EngineInfo, 'backend' | 'adapter' | 'software' | 'threads'>;
 export type Progress = (text: string, fraction?: number) => void;
 
-export interface JobInput {
+export interface Outcome {
+  readonly text: string;
+  readonly tone?: 'good' | 'warn' | 'bad';
+}
+
+/** All that a worker is told. What is shown and what is saved both come from the same one. */
+export interface Request<S> {
   readonly backend: BackendChoice;
   /** None means the generated sample. */
   readonly files: readonly File[];
+  readonly settings: S;
 }
 
 export interface Measurement {

@@ -1,0 +1,41 @@
+import type { Note } from '@isobit/io/host';
+import { SPLAT_PHASES } from '@isobit/io/splats/phases';
+import { InputError } from '@isobit/ir';
+import { islands } from '@isobit/samples';
+import { openScene, type SogOptions, type SplatScene } from '@isobit/splats';
+import { openLcc } from '@isobit/splats/lcc';
+import { counted } from '../state/phrases.ts';
+import type { Progress, Request } from '../worker/job.ts';
+import type { SplatsSettings } from './fields.ts';
+import { folderOf, sceneNames } from './scene-files.ts';
+
+export async function sceneOf(
+  { files, settings }: Request<SplatsSettings>,
+  note: Note,
+): Promise<SplatScene> {
+  if (files.length === 0) return { lods: [islands()] };
+  const {
+    scene: name,
+    keepAxes,
+    environment: [environment],
+  } = settings;
+  const others = sceneNames(files.map((file) => file.name)).filter((each) => each !== name);
+  if (others.length > 0)
+    note(
+      `not shown: ${counted(others.length, 'other scene')}, such as ${others[0]}; “Scene” chooses one`,
+    );
+  const file = files.find((each) => each.name === name)!;
+  if (!/\.lcc$/i.test(name)) return openScene(file, { among: files, environment, keepAxes });
+  if (environment) throw new InputError('a “Background” cannot be added to an LCC scene');
+  const folder = folderOf(name);
+  const parts = files.filter((each) => folderOf(each.name) === folder);
+  return openLcc(new Map(parts.map((part) => [part.name.slice(folder.length), part])));
+}
+
+export const reporter =
+  (progress: Progress): SogOptions['onProgress'] =>
+  ({ phase, done, total }) =>
+    progress(
+      `${SPLAT_PHASES[phase]}…`.replace(/./, (first) => first.toUpperCase()),
+      done / total,
+    );
