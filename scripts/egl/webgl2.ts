@@ -144,6 +144,7 @@ function dataMethods(): Methods {
   const [map, unmap] = [bind('mapBufferRange', 'puzzu'), bind('unmapBuffer', 'uu')];
   const [upload, store] = [bind('texSubImage3D', 'vuiiiiiiiuup'), bind('pixelStorei', 'vui')];
   const [clearWords, clearFloats] = [bind('clearBufferuiv', 'vuip'), bind('clearBufferfv', 'vuip')];
+  const uploadFlat = bind('texSubImage2D', 'vuiiiiiuup');
   const drawBuffers = bind('drawBuffers', 'vip');
   return {
     depthRange: bind('depthRangef', 'vff'),
@@ -160,6 +161,11 @@ function dataMethods(): Methods {
       name >= GL.UNPACK_FLIP_Y_WEBGL || store(name, value),
     texSubImage3D: (...args: [...number[], Uint32Array, number]) =>
       upload(...args.slice(0, -2), (args.at(-2) as Uint32Array).subarray(args.at(-1) as number)),
+    texSubImage2D: (...args: [...number[], Uint32Array, number]) =>
+      uploadFlat(
+        ...args.slice(0, -2),
+        (args.at(-2) as Uint32Array).subarray(args.at(-1) as number),
+      ),
     getBufferSubData(target: number, offset: number, into: Uint32Array) {
       into.set(
         new Uint32Array(

@@ -44,7 +44,7 @@ export const FEATURES = [
 export interface Limits {
   /** The largest buffer. */
   readonly bufferBytes: number;
-  /** The most of a buffer that one binding or texture layer holds. Larger ones span several. */
+  /** The most of a buffer that one binding or 2D texture holds. Larger ones span several, or layers. */
   readonly bindingBytes: number;
   /** Storage bindings or samplers per kernel. */
   readonly bindings: number;

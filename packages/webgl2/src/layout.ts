@@ -1,14 +1,20 @@
 import type { Limits } from '@isobit/ir';
 
 /**
- * Where a buffer's words lie in an `RGBA32UI` array texture: four to a texel, in rows, in layers.
- * Both sizes are powers of two, so a shader finds a texel with shifts and masks.
+ * Where a buffer's words lie in an `RGBA32UI` texture: four to a texel, in rows, and in layers if one
+ * 2D texture cannot hold them. Both sizes are powers of two, so a shader needs no division.
  */
 export interface Layout {
   readonly width: number;
   /** Rows in a full layer. */
   readonly height: number;
+  /** The most rows of a 2D texture. */
+  readonly flatRows: number;
+  /** That driver shifts integers one lane at a time, and needs none of the care that Mesa does. */
+  readonly isSwiftShader?: boolean;
 }
+
+export type LayerSize = Pick<Layout, 'width' | 'height'>;
 
 /** A rectangle of one layer. Its texels follow each other in the buffer, starting at `first`. */
 export interface Patch {
@@ -28,6 +34,8 @@ export const TEXEL_BYTES = 16;
 // that every context has, these sizes still reach MOST_WORDS.
 const WIDEST = 256;
 const TALLEST = 1024;
+/** A float holds the number of each word in these. */
+const MOST_FLAT_ROWS = 16384;
 
 export const log2 = (value: number): number => 31 - Math.clz32(value);
 export const floorToPowerOfTwo = (value: number): number => 1 << log2(Math.max(value, 1));
@@ -39,12 +47,12 @@ export function layoutFor({
 }: Partial<Limits>): Layout {
   const texels = bindingBytes / TEXEL_BYTES;
   const width = floorToPowerOfTwo(Math.min(WIDEST, gridSide, texels));
-  return { width, height: floorToPowerOfTwo(Math.min(TALLEST, gridSide, texels / width)) };
+  const flatRows = floorToPowerOfTwo(Math.min(MOST_FLAT_ROWS, gridSide, texels / width));
+  return { width, height: Math.min(TALLEST, flatRows), flatRows };
 }
 
 /** For each layer, the smallest rectangle around its share of the texels from `first` to `end`. */
-export function patchesAround(layout: Layout, first: number, end: number): Patch[] {
-  const { width, height } = layout;
+export function patchesAround({ width, height }: LayerSize, first: number, end: number): Patch[] {
   const patches: Patch[] = [];
   for (let start = first; start < end;) {
     const row = Math.floor(start / width);
@@ -66,9 +74,9 @@ export function patchesAround(layout: Layout, first: number, end: number): Patch
 }
 
 /** Rectangles that hold the texels from `first` to `end` and no others. */
-export function patchesOf(layout: Layout, first: number, end: number): Patch[] {
-  return splitAtMultiples(first, end, layout.width).flatMap(([from, to]) =>
-    patchesAround(layout, from, to),
+export function patchesOf(size: LayerSize, first: number, end: number): Patch[] {
+  return splitAtMultiples(first, end, size.width).flatMap(([from, to]) =>
+    patchesAround(size, from, to),
   );
 }
 

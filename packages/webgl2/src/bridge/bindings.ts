@@ -1,23 +1,6 @@
-/** Bindings that only a bridge changes, on top of the state that the device keeps for the caller. */
+/** Binds the caller's objects, and the buffers that stage their data, for a while. */
 import type { Gl } from '../device/context.ts';
 import type { Painter } from '../device/painter.ts';
-
-/** The caller's texture shares a shader with one other sampler, the count's. */
-const TEXTURE_UNITS = 2;
-
-export function keepingBindings<T>(gl: Gl, work: () => T): T {
-  const onEachUnit = <R>(visit: (unit: number) => R): R[] =>
-    Array.from({ length: TEXTURE_UNITS }, (_, unit) => {
-      gl.activeTexture(gl.TEXTURE0 + unit);
-      return visit(unit);
-    });
-  const textures = onEachUnit(() => gl.getParameter(gl.TEXTURE_BINDING_2D) as WebGLTexture | null);
-  try {
-    return work();
-  } finally {
-    onEachUnit((unit) => gl.bindTexture(gl.TEXTURE_2D, textures[unit]));
-  }
-}
 
 /** Makes the caller's texture the only render target. Left attached, it could not be freed. */
 export function whileAttached<T>(painter: Painter, texture: WebGLTexture, work: () => T): T {

@@ -9,7 +9,6 @@ import {
 import type { Gl } from '../device/context.ts';
 import type { Shared } from '../device/device.ts';
 import { MOST_WORDS } from '../layout.ts';
-import { keepingBindings } from './bindings.ts';
 import { exportBuffer, importBuffer } from './buffers.ts';
 import { checkBuffer, checkTexture } from './checks.ts';
 import { createTexture, exportTexture, importTexture } from './textures.ts';
@@ -76,7 +75,7 @@ export class WebGl2Bridge implements Bridge<WebGLBuffer, WebGLTexture> {
     const copy = direction === 'import' ? importTexture : exportTexture;
     return {
       kind: 'exchange',
-      run: () => keepingBindings(painter.gl, () => copy(painter, texture, shape, elements)),
+      run: () => copy(painter, texture, shape, elements),
     };
   }
 
@@ -86,7 +85,7 @@ export class WebGl2Bridge implements Bridge<WebGLBuffer, WebGLTexture> {
     const { gl } = context;
     const outcome = context.run(() => {
       try {
-        return keepingBindings(gl, () => work(gl));
+        return work(gl);
       } catch (error) {
         if (error instanceof InputError && !gl.isContextLost()) return error;
         throw error;

@@ -5,7 +5,7 @@
 import type { Allocation } from '@isobit/ir';
 import type { Painter } from '../device/painter.ts';
 import { textureOf, type Texture } from '../device/textures.ts';
-import { copy } from '../device/transfers.ts';
+import { copy, uploadPatch } from '../device/transfers.ts';
 import { patchesOf, TEXEL_BYTES, type Patch } from '../layout.ts';
 import { withStaging } from './bindings.ts';
 
@@ -18,16 +18,13 @@ export function importBuffer(
   target: Allocation,
   words: number,
 ): void {
-  const { gl, layout, textures } = painter;
-  const unpack = ({ handle }: Texture, patch: Patch, start: number): void => {
-    const { first, x, y, layer, width, height } = patch;
-    const pixels = [gl.RGBA_INTEGER, gl.UNSIGNED_INT, start + first * TEXEL_BYTES] as const;
-    gl.bindTexture(gl.TEXTURE_2D_ARRAY, handle);
-    gl.texSubImage3D(gl.TEXTURE_2D_ARRAY, 0, x, y, layer, width, height, 1, ...pixels);
-  };
+  const { gl, textures } = painter;
+  const unpack = (texture: Texture, patch: Patch, start: number): void =>
+    uploadPatch(gl, texture, patch, start + patch.first * TEXEL_BYTES);
   const [texels, rest] = [Math.floor(words / 4), words % 4];
   gl.bindBuffer(gl.PIXEL_UNPACK_BUFFER, theirs);
-  for (const patch of patchesOf(layout, 0, texels)) unpack(textureOf(target), patch, byteOffset);
+  for (const patch of patchesOf(textureOf(target), 0, texels))
+    unpack(textureOf(target), patch, byteOffset);
   gl.bindBuffer(gl.PIXEL_UNPACK_BUFFER, null);
   if (rest === 0) return;
 
@@ -49,10 +46,14 @@ export function exportBuffer(
   source: Allocation,
   words: number,
 ): void {
-  const { gl, layout } = painter;
+  const { gl } = painter;
   const pack = (into: WebGLBuffer, start: number, firstTexel: number, end: number): void => {
     gl.bindBuffer(gl.PIXEL_PACK_BUFFER, into);
-    for (const { first, x, y, layer, width, height } of patchesOf(layout, firstTexel, end)) {
+    for (const { first, x, y, layer, width, height } of patchesOf(
+      textureOf(source),
+      firstTexel,
+      end,
+    )) {
       painter.attach([textureOf(source)], layer);
       const byte = start + (first - firstTexel) * TEXEL_BYTES;
       gl.readPixels(x, y, width, height, gl.RGBA_INTEGER, gl.UNSIGNED_INT, byte);

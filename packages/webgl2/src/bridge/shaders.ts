@@ -1,6 +1,6 @@
 /** Shaders that move elements between a buffer and a 2D texture of the caller's. */
 import type { TextureShape } from '@isobit/ir';
-import { FETCH_RUN, fetchFunction, HEADER } from '../glsl/library.ts';
+import { FETCH_RUN, fetchFunctions, HEADER } from '../glsl/library.ts';
 import { fragmentStart } from '../glsl/transfer-shaders.ts';
 import type { Layout } from '../layout.ts';
 
@@ -43,9 +43,9 @@ export function exportShader(layout: Layout, scalar: Scalar, lanes: number): str
     lane < lanes ? channel : Number(lane === 3),
   );
   return `${HEADER}
-${fetchFunction(layout)}
+${fetchFunctions(layout)}
 ${FETCH_RUN}
-uniform usampler2DArray source;
+uniform usampler2D source;
 uniform uint width;
 uniform uint elements;
 out ${prefix}vec4 result;

@@ -48,12 +48,12 @@ export function exportTexture(
   { allocation, length, lanes }: Elements,
 ): void {
   const { gl } = painter;
-  const program = painter.start(
+  const program = painter.program(
     `${scalar}x${lanes} export`,
     (layout) => exportShader(layout, scalar, lanes),
     () => COVER_VIEWPORT,
-  )();
-  painter.programs.use(program, { source: textureOf(allocation).handle, width, elements: length });
+  );
+  painter.programs.use(program, { source: textureOf(allocation), width, elements: length });
   gl.viewport(0, 0, width, Math.ceil(length / width));
   whileAttached(painter, texture, () => gl.drawArrays(gl.TRIANGLES, 0, 3));
 }

@@ -71,8 +71,8 @@ export function describeContext(gl: Gl, options: DeviceOptions): DeviceInfo {
     },
     options,
   );
-  const { width, height } = layoutFor(info.limits);
-  const bindingBytes = width * height * TEXEL_BYTES;
-  const bufferBytes = bindingBytes * limit(gl.MAX_ARRAY_TEXTURE_LAYERS);
+  const { width, height, flatRows } = layoutFor(info.limits);
+  const bindingBytes = width * flatRows * TEXEL_BYTES;
+  const bufferBytes = width * height * TEXEL_BYTES * limit(gl.MAX_ARRAY_TEXTURE_LAYERS);
   return restrict(info, { limits: { bindingBytes, bufferBytes } });
 }

@@ -6,11 +6,11 @@ import {
   type DeviceInfo,
   type DeviceOptions,
 } from '@isobit/ir';
-import { layoutFor } from '../layout.ts';
 import { ContextUse } from './context-use.ts';
 import { createContext, describeContext, type Gl } from './context.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { Painter } from './painter.ts';
+import type { Program } from './programs.ts';
 import { Scatterer } from './scatterer.ts';
 import { textureOf, type TextureAllocation } from './textures.ts';
 import { Timer } from './timer.ts';
@@ -62,7 +62,7 @@ class WebGl2Device implements Device {
     let { software } = info;
     // Beside its buffers, a pass samples its count and its outputs' last texels.
     this.#context = new ContextUse(gl, isBorrowed, Math.max(limits.bindings + 2, OWN_SAMPLERS));
-    this.#painter = new Painter(gl, layoutFor(limits), info);
+    this.#painter = new Painter(gl, info);
     this.#context.run(() => {
       limits.outputs = this.#painter.mostTargets(limits.outputs);
       // Software that hides its name may be llvmpipe.
@@ -134,7 +134,7 @@ class WebGl2Device implements Device {
     await this.#context.close();
   }
 
-  #prepare(command: Command): readonly { readonly program: () => unknown }[] {
+  #prepare(command: Command): readonly { readonly program: Program }[] {
     if (command.kind === 'dispatch') return this.#dispatcher.prepare(command);
     return command.kind === 'scatter' ? this.#scatterer.prepare(command) : [];
   }

@@ -9,7 +9,6 @@
  */
 import {
   buffersOf,
-  lanesOf,
   stepsPerInvocation,
   type Allocation,
   type BufferMemory,
@@ -18,6 +17,7 @@ import {
   type Limits,
 } from '@isobit/ir';
 import type { Fit, GlslPass } from '../glsl/pass.ts';
+import { givenAt } from '../glsl/given.ts';
 import { toGlsl } from '../glsl/to-glsl.ts';
 import { edgeShader } from '../glsl/transfer-shaders.ts';
 import { texelsFor } from '../layout.ts';
@@ -28,7 +28,7 @@ import type { Program, Uniforms } from './programs.ts';
 import { textureOf, type Texture } from './textures.ts';
 import { adopt, copyTexels, paddedEnd } from './transfers.ts';
 
-type Pass = GlslPass & { readonly program: () => Program };
+type Pass = GlslPass & { readonly program: Program };
 
 interface CompiledKernel {
   readonly memories: readonly BufferMemory[];
@@ -76,7 +76,7 @@ export class Dispatcher {
     const fit = fitOf(command);
     const key = JSON.stringify(fit);
     if (!variants.has(key)) {
-      const { vertex, passes } = toGlsl(kernel, this.#limits, fit);
+      const { vertex, passes } = toGlsl(kernel, this.#limits, fit, this.#painter.layout);
       const started = passes.map((pass) => ({
         ...pass,
         program: this.#painter.programs.start(`kernel "${kernel.name}"`, vertex, pass.fragment),
@@ -122,9 +122,13 @@ export class Dispatcher {
       detours.push({ allocation, drawn, reach });
       return drawn;
     });
-    const uniforms = { ...this.#bufferUniforms(pass, bound), ...valueUniforms(pass, command) };
+    const uniforms = this.#uniformsOf(pass, bound, command.uniforms);
     const steps = stepsPerInvocation(command);
-    this.#painter.paint(pass.program(), uniforms, targets, { ...furthest.reach, steps });
+    this.#painter.paint(pass.program, uniforms, targets, {
+      ...furthest.reach,
+      steps,
+      isExact: pass.isWhole,
+    });
     return detours;
   }
 
@@ -134,25 +138,27 @@ export class Dispatcher {
     this.#edges ??= painter.textures.create(painter.gl.RGBA32UI, MOST_OUTPUTS, 1);
     const mayEndAnywhere = typeof reach.count !== 'number' && reach.slotWords % 4 !== 0;
     if (!mayEndAnywhere && paddedEnd(allocation, mostWords(reach)) % 4 === 0) return;
-    const uniforms = { source: textureOf(allocation).handle };
+    const uniforms = { source: textureOf(allocation) };
     painter.paintOne(painter.program('edge', edgeShader), uniforms, this.#edges, reach, location);
   }
 
-  #bufferUniforms({ buffers }: GlslPass, bound: readonly Bound[]): Uniforms {
-    const uniforms: Uniforms = this.#edges ? { edges: this.#edges.handle } : {};
-    const packed: [string, Bound][] = [];
-    for (const { binding, source, isPacked, words, length } of buffers) {
-      const buffer = bound[binding];
-      uniforms[words] = buffer.words;
-      uniforms[length] = buffer.length;
-      if (source && isPacked) packed.push([source, buffer]);
-      else if (source) uniforms[source] = textureOf(buffer.allocation).handle;
-    }
-    return packed.length > 0 ? { ...uniforms, ...this.#pack(packed) } : uniforms;
+  #uniformsOf({ buffers }: GlslPass, bound: readonly Bound[], values: Uint32Array): Uniforms {
+    const given = new Uint32Array(4 * texelsFor(givenAt(bound.length) + values.length));
+    given.set(values, givenAt(bound.length));
+    const uniforms: Uniforms = this.#edges ? { given, edges: this.#edges } : { given };
+    const packed: [number, Bound][] = [];
+    buffers.forEach(({ source, isPacked }, binding) => {
+      const { words, length, allocation } = bound[binding];
+      given.set([words, length], givenAt(binding));
+      if (isPacked) packed.push([givenAt(binding) + 2, bound[binding]]);
+      else if (source) uniforms[source] = textureOf(allocation);
+    });
+    if (packed.length > 0) uniforms.packed_inputs = this.#pack(packed, given);
+    return uniforms;
   }
 
-  /** Copies the inputs that have no sampler of their own into one texture, end to end. */
-  #pack(inputs: readonly [string, Bound][]): Uniforms {
+  /** Copies the inputs that have no sampler of their own into one texture, and notes where each starts. */
+  #pack(inputs: readonly [number, Bound][], given: Uint32Array): Texture {
     const painter = this.#painter;
     const { textures, layout } = painter;
     const total = inputs.reduce((sum, [, { words }]) => sum + texelsFor(words), 0);
@@ -161,26 +167,13 @@ export class Dispatcher {
       if (this.#packed) textures.release(this.#packed);
       this.#packed = textures.forWords(4 * total);
     }
-    const uniforms: Uniforms = { packed_inputs: this.#packed.handle };
     let first = 0;
-    for (const [name, { allocation, words }] of inputs) {
+    for (const [place, { allocation, words }] of inputs) {
       const reach = reachOfWords(4 * first + words);
       copyTexels(painter, textureOf(allocation), this.#packed, reach, first, -first);
-      uniforms[name] = first;
+      given[place] = 4 * first;
       first += texelsFor(words);
     }
-    return uniforms;
+    return this.#packed;
   }
-}
-
-function valueUniforms(pass: GlslPass, { kernel, uniforms: words }: DispatchCommand): Uniforms {
-  const uniforms: Uniforms = {};
-  let first = 0;
-  kernel.uniforms.forEach(({ type }, position) => {
-    const lanes = lanesOf(type);
-    uniforms[pass.uniforms[position]] =
-      lanes === 1 ? words[first] : [...words.subarray(first, first + lanes)];
-    first += lanes;
-  });
-  return uniforms;
 }

@@ -11,24 +11,24 @@ const TRIES = 3;
 
 /** Each fetch depends on the last, so that no compiler can drop one. */
 const CHASE = `${HEADER}
-uniform usampler2DArray source;
+uniform usampler2D source;
 uniform int rounds;
 out uvec4 result;
 
 void main() {
   result = uvec4(gl_FragCoord);
-  for (int k = 0; k < rounds; k++) result += texelFetch(source, ivec3(result.xy & 3u, 0), 0) + 1u;
+  for (int k = 0; k < rounds; k++) result += texelFetch(source, ivec2(result.xy & 3u), 0) + 1u;
 }
 `;
 
 /** Times a draw against an empty one, which leaves out the round trip to the driver. */
 export function drawsSlowly(painter: Painter): boolean {
   const { gl, textures, programs } = painter;
-  const program = programs.start('its speed test', COVER_VIEWPORT, CHASE)();
+  const program = programs.start('its speed test', COVER_VIEWPORT, CHASE);
   const [source, target] = [4, SIDE].map((side) => textures.create(gl.RGBA32UI, side, side));
   const millisecondsFor = (rounds: number): number => {
     const start = performance.now();
-    programs.use(program, { source: source.handle, rounds });
+    programs.use(program, { source, rounds });
     gl.drawArrays(gl.TRIANGLES, 0, 3);
     gl.readPixels(0, 0, 1, 1, gl.RGBA_INTEGER, gl.UNSIGNED_INT, new Uint32Array(4));
     return performance.now() - start;

@@ -1,7 +1,6 @@
 import { sliceLength, type DeviceCount, type DeviceInfo } from '@isobit/ir';
-import * as twgl from 'twgl.js';
 import { coverShader, NO_WORD } from '../glsl/library.ts';
-import { patchesAround, texelsFor, type Layout } from '../layout.ts';
+import { layoutFor, patchesAround, patchesOf, texelsFor, type Layout } from '../layout.ts';
 import type { Gl } from './context.ts';
 import { Programs, type Program, type Uniforms } from './programs.ts';
 import { textureOf, Textures, type Texture } from './textures.ts';
@@ -13,6 +12,8 @@ export interface Reach {
   readonly limit: number;
   /** An estimate of the statements that each of `count` runs, if that is more than one. */
   readonly steps?: number;
+  /** The shader does not discard the rest of the last row. */
+  readonly isExact?: boolean;
 }
 
 export const reachOfWords = (words: number): Reach => ({
@@ -35,7 +36,7 @@ export class Painter {
   /** Set for a driver that needs `awaitDraws`. */
   mustAwait: boolean;
   readonly #vertex: string;
-  readonly #named = new Map<string, () => Program>();
+  readonly #named = new Map<string, Program>();
   readonly #mostWork: number;
   /** Drawn since the last flush. */
   #work = 0;
@@ -43,8 +44,9 @@ export class Painter {
   #blank: Texture | undefined;
   #marker: Texture | undefined;
 
-  constructor(gl: Gl, layout: Layout, { adapter, limits }: DeviceInfo) {
+  constructor(gl: Gl, { adapter, limits }: DeviceInfo) {
     const { bufferBytes, submitSteps } = limits;
+    const layout = { ...layoutFor(limits), isSwiftShader: /swiftshader/i.test(adapter) };
     this.mustAwait = /llvmpipe/i.test(adapter) && !/vulkan/i.test(adapter);
     this.#mostWork = submitSteps!;
     this.gl = gl;
@@ -55,12 +57,7 @@ export class Painter {
   }
 
   /** One of the back end's own programs, which is built when it is first needed. */
-  program(name: string, fragment: (layout: Layout) => string): Program {
-    return this.start(name, fragment)();
-  }
-
-  /** Sets the driver to work on such a program, and gives the function that waits for it. */
-  start(name: string, fragment: (layout: Layout) => string, vertex?: () => string): () => Program {
+  program(name: string, fragment: (layout: Layout) => string, vertex?: () => string): Program {
     if (!this.#named.has(name)) {
       const source = vertex?.() ?? this.#vertex;
       this.#named.set(
@@ -75,8 +72,10 @@ export class Painter {
   attach(targets: readonly (Texture | null)[], layer: number): void {
     const { gl } = this;
     for (let k = 0; k < Math.max(targets.length, this.#attached); k++) {
-      const handle = targets[k]?.handle ?? null;
-      gl.framebufferTextureLayer(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0 + k, handle, 0, layer);
+      const [target, slot] = [targets[k], gl.COLOR_ATTACHMENT0 + k];
+      if (target?.isLayered)
+        gl.framebufferTextureLayer(gl.FRAMEBUFFER, slot, target.handle, 0, layer);
+      else gl.framebufferTexture2D(gl.FRAMEBUFFER, slot, gl.TEXTURE_2D, target?.handle ?? null, 0);
     }
     if (targets.length !== this.#attached) {
       gl.drawBuffers(targets.map((_, k) => gl.COLOR_ATTACHMENT0 + k));
@@ -106,20 +105,26 @@ export class Painter {
     firstTexel = 0,
   ): void {
     const { gl, layout } = this;
-    this.#use(program, uniforms, reach);
+    const covering = {
+      ...uniforms,
+      ...this.#coverUniforms(reach),
+      first_texel: firstTexel,
+      drawn_on: targets[0],
+    };
     const { steps = 1, slotWords } = reach;
     // An invocation runs once for each texel that it touches.
     const perTexel = Math.max(4 / slotWords, 1);
     const mostRows = Math.ceil(sliceLength(steps, this.#mostWork) / perTexel / layout.width);
-    for (const patch of patchesAround(layout, firstTexel, texelsFor(mostWords(reach)))) {
+    const cut = reach.isExact ? patchesOf : patchesAround;
+    for (const patch of cut(targets[0], firstTexel, texelsFor(mostWords(reach)))) {
       const firstRow = patch.layer * layout.height;
       this.attach(targets, patch.layer);
       for (let y = patch.y, end = y + patch.height; y < end; y += mostRows) {
         const rows = Math.min(end - y, mostRows);
         this.makeRoom(steps * perTexel * patch.width * rows);
         gl.viewport(patch.x, y, patch.width, rows);
-        twgl.setUniforms(program.uniformSetters, {
-          first_texel: firstTexel,
+        this.programs.use(program, {
+          ...covering,
           layer_start: firstRow * layout.width,
           area: [firstRow + y, rows],
         });
@@ -157,23 +162,22 @@ export class Painter {
   /** Draws texel `x` of the first row alone, unless `reach` turns out to be nothing. */
   paintOne(program: Program, uniforms: Uniforms, target: Texture, reach: Reach, x: number): void {
     const { gl } = this;
-    this.#use(program, { ...uniforms, area: [0, 1] }, reach);
+    this.programs.use(program, { ...uniforms, ...this.#coverUniforms(reach), area: [0, 1] });
     this.attach([target], 0);
     gl.viewport(x, 0, 1, 1);
     gl.drawArrays(gl.TRIANGLES, 0, 3);
   }
 
-  #use(program: Program, uniforms: Uniforms, { count, slotWords, limit }: Reach): void {
+  #coverUniforms({ count, slotWords, limit }: Reach): Uniforms {
     // WebGL checks the texture of every sampler, even one that the shader will not read.
     this.#blank ??= this.textures.create(this.gl.RGBA32UI, 1, 1);
     const isKnown = typeof count === 'number';
     if (!isKnown) this.awaitDraws();
-    this.programs.use(program, uniforms);
-    twgl.setUniforms(program.uniformSetters, {
-      count_buffer: (isKnown ? this.#blank : textureOf(count.allocation)).handle,
+    return {
+      count_buffer: isKnown ? this.#blank : textureOf(count.allocation),
       count_word: isKnown ? NO_WORD : count.index,
       count_max: isKnown ? count : count.max,
       reach: [slotWords, Math.ceil(limit / slotWords), limit],
-    });
+    };
   }
 }

@@ -1,14 +1,18 @@
 import { DeviceError } from '@isobit/ir';
 import * as twgl from 'twgl.js';
+import { withLayers } from '../glsl/library.ts';
 import type { Gl } from './context.ts';
+import type { Texture } from './textures.ts';
 
-export type Program = Pick<twgl.ProgramInfo, 'program' | 'uniformSetters'>;
-export type Uniforms = Record<string, number | ArrayLike<number> | WebGLTexture>;
+export type Linked = Pick<twgl.ProgramInfo, 'program' | 'uniformSetters'>;
+/** Waits for the program to link. Its textures are 2D, but for those that are named as `layered`. */
+export type Program = (layered?: readonly string[]) => Linked;
+export type Uniforms = Record<string, number | ArrayLike<number> | Texture | WebGLTexture>;
 
 /** Compiles each distinct program once. */
 export class Programs {
   readonly #gl: Gl;
-  readonly #started = new Map<string, { handle: WebGLProgram; wait: () => Program }>();
+  readonly #started = new Map<string, { handle: WebGLProgram; wait: Program }>();
   readonly #vertexShaders = new Map<string, WebGLShader>();
 
   constructor(gl: Gl) {
@@ -17,16 +21,23 @@ export class Programs {
     gl.getExtension('KHR_parallel_shader_compile');
   }
 
-  /** Gives a function that waits for the program. `what` names it if it fails to compile. */
-  start(what: string, vertex: string, fragment: string): () => Program {
+  /** Sets the driver to work on a program. `what` names it if it fails to compile. */
+  start(what: string, vertex: string, fragment: string): Program {
     const key = vertex + fragment;
     if (!this.#started.has(key)) this.#started.set(key, this.#link(what, vertex, fragment));
     return this.#started.get(key)!.wait;
   }
 
   use(program: Program, uniforms: Uniforms): void {
-    this.#gl.useProgram(program.program);
-    twgl.setUniforms(program.uniformSetters, uniforms);
+    const [values, layered]: [Uniforms, string[]] = [{}, []];
+    for (const name in uniforms) {
+      const value = uniforms[name] as Texture;
+      values[name] = value.handle ?? value;
+      if (value.isLayered) layered.push(name);
+    }
+    const linked = program(layered);
+    this.#gl.useProgram(linked.program);
+    twgl.setUniforms(linked.uniformSetters, values);
   }
 
   releaseAll(): void {
@@ -36,11 +47,7 @@ export class Programs {
     this.#vertexShaders.clear();
   }
 
-  #link(
-    what: string,
-    vertex: string,
-    fragment: string,
-  ): { handle: WebGLProgram; wait: () => Program } {
+  #link(what: string, vertex: string, fragment: string): { handle: WebGLProgram; wait: Program } {
     const gl = this.#gl;
     if (!this.#vertexShaders.has(vertex)) {
       this.#vertexShaders.set(vertex, this.#compile(gl.VERTEX_SHADER, vertex));
@@ -51,14 +58,18 @@ export class Programs {
     gl.linkProgram(handle);
     // It lives on while it is attached.
     gl.deleteShader(shaders[1]);
-    let program: Program | undefined;
-    const check = (): Program => {
+    let linked: Linked | undefined;
+    const check = (): Linked => {
       if (gl.getProgramParameter(handle, gl.LINK_STATUS))
         return { program: handle, uniformSetters: twgl.createUniformSetters(gl, handle) };
       const log = gl.getShaderInfoLog(shaders[1]) || gl.getProgramInfoLog(handle) || '';
       throw new DeviceError(`WebGL2 could not compile ${what}: ${log.trim()}`);
     };
-    return { handle, wait: () => (program ??= check()) };
+    const wait: Program = (layered = []) =>
+      layered.length > 0
+        ? this.start(what, withLayers(vertex, layered), withLayers(fragment, layered))()
+        : (linked ??= check());
+    return { handle, wait };
   }
 
   #compile(kind: GLenum, source: string): WebGLShader {

@@ -44,10 +44,10 @@ export class Scatterer {
   }
 
   /** Sets the driver to work on a command's programs: that of each round, and then the merge. */
-  prepare({ op, stride }: ScatterCommand): { readonly program: () => Program }[] {
+  prepare({ op, stride }: ScatterCommand): { readonly program: Program }[] {
     const [painter, side] = [this.#painter, this.#side];
     const rounds = ROUNDS[op].map((round) =>
-      painter.start(
+      painter.program(
         `${round} points`,
         () => (round === 'sum' ? ADDEND_SHADER : MARK_SHADER),
         () => pointShader(painter.layout, side, round),
@@ -55,10 +55,10 @@ export class Scatterer {
     );
     const merge =
       op === 'store'
-        ? painter.start(`merge ${stride}`, (layout) => mergeStoresShader(layout, side, stride))
+        ? painter.program(`merge ${stride}`, (layout) => mergeStoresShader(layout, side, stride))
         : op === 'add'
-          ? painter.start('merge sums', (layout) => mergeSumsShader(layout, side))
-          : painter.start('merge keys', (layout) => mergeKeysShader(layout, side));
+          ? painter.program('merge sums', (layout) => mergeSumsShader(layout, side))
+          : painter.program('merge keys', (layout) => mergeKeysShader(layout, side));
     return [...rounds, merge].map((program) => ({ program }));
   }
 
@@ -66,7 +66,7 @@ export class Scatterer {
     const { op, signed, stride, count, indices, values, target } = command;
     if (count === 0 || target.length === 0) return;
     const [painter, side] = [this.#painter, this.#side];
-    const programs = this.prepare(command).map(({ program }) => program());
+    const programs = this.prepare(command).map(({ program }) => program);
     const merge = programs.pop()!;
     painter.awaitDraws();
     const drawn = painter.textures.takeSpare(textureOf(target.allocation));
@@ -74,9 +74,9 @@ export class Scatterer {
     for (let first = 0; first < target.length; first += side * side) {
       const elements = Math.min(target.length - first, side * side);
       const uniforms: Uniforms = {
-        indices: textureOf(indices).handle,
-        values: textureOf(values).handle,
-        target: textureOf(target.allocation).handle,
+        indices: textureOf(indices),
+        values: textureOf(values),
+        target: textureOf(target.allocation),
         window: [first, elements],
         stride,
         flip: ((op === 'min' ? ~0 : 0) ^ (signed ? 0x80000000 : 0)) >>> 0,
@@ -89,7 +89,7 @@ export class Scatterer {
           count,
           Math.ceil(elements / side),
         );
-        uniforms[`${round}_plane`] = plane.handle;
+        uniforms[`${round}_plane`] = plane;
       }
       const reach = reachOfWords((first + elements) * stride);
       painter.paint(merge, uniforms, [drawn], reach, (first * stride) / 4);
@@ -120,7 +120,7 @@ export class Scatterer {
     gl.scissor(0, 0, side, rows);
     gl.enable(gl.SCISSOR_TEST);
     if (depth) {
-      gl.framebufferTextureLayer(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, depth.handle, 0, 0);
+      gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.TEXTURE_2D, depth.handle, 0);
       gl.enable(gl.DEPTH_TEST);
       gl.clearBufferfv(gl.DEPTH, 0, [0]);
     }
@@ -137,7 +137,7 @@ export class Scatterer {
     gl.disable(gl.SCISSOR_TEST);
     if (depth) {
       gl.disable(gl.DEPTH_TEST);
-      gl.framebufferTextureLayer(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, null, 0, 0);
+      gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.DEPTH_ATTACHMENT, gl.TEXTURE_2D, null, 0);
     }
     return plane;
   }

@@ -87,7 +87,10 @@ export function saveState(gl: Gl, textureUnits: number): () => void {
   for (let unit = 0; unit < textureUnits; unit++) {
     gl.activeTexture(gl.TEXTURE0 + unit);
     steps.push(() => gl.activeTexture(gl.TEXTURE0 + unit));
-    keep<WebGLTexture>(gl.TEXTURE_BINDING_2D_ARRAY, (t) => gl.bindTexture(gl.TEXTURE_2D_ARRAY, t));
+    for (const kind of ['2D', '2D_ARRAY'] as const)
+      keep<WebGLTexture>(gl[`TEXTURE_BINDING_${kind}`], (t) =>
+        gl.bindTexture(gl[`TEXTURE_${kind}`], t),
+      );
     keep<WebGLSampler>(gl.SAMPLER_BINDING, (sampler) => gl.bindSampler(unit, sampler));
   }
   steps.push(() => gl.activeTexture(activeUnit));

@@ -4,6 +4,8 @@ import type { Gl } from './context.ts';
 
 export interface Texture {
   readonly handle: WebGLTexture;
+  readonly isLayered: boolean;
+  readonly width: number;
   /** Rows in each layer. */
   readonly height: number;
   /** Rows in all layers together. */
@@ -35,13 +37,15 @@ export class Textures {
 
   create(internalFormat: GLenum, width: number, height: number, depth = 1): Texture {
     const gl = this.#gl;
-    const [handle, target] = [gl.createTexture(), gl.TEXTURE_2D_ARRAY];
+    const [handle, isLayered] = [gl.createTexture(), depth > 1];
+    const target = isLayered ? gl.TEXTURE_2D_ARRAY : gl.TEXTURE_2D;
     // twgl's texture functions would bring their tables of formats into users' bundles.
     gl.bindTexture(target, handle);
-    gl.texStorage3D(target, 1, internalFormat, width, height, depth);
+    if (isLayered) gl.texStorage3D(target, 1, internalFormat, width, height, depth);
+    else gl.texStorage2D(target, 1, internalFormat, width, height);
     gl.texParameteri(target, gl.TEXTURE_MIN_FILTER, gl.NEAREST);
     gl.texParameteri(target, gl.TEXTURE_MAG_FILTER, gl.NEAREST);
-    const texture = { handle, height, rows: height * depth };
+    const texture = { handle, isLayered, width, height, rows: height * depth };
     this.#live.add(texture);
     return texture;
   }
@@ -83,7 +87,8 @@ export class Textures {
   }
 
   #withRows(rows: number): Texture {
-    const { width, height } = this.#layout;
-    return this.create(this.#gl.RGBA32UI, width, Math.min(rows, height), Math.ceil(rows / height));
+    const { width, flatRows } = this.#layout;
+    const height = rows > flatRows ? this.#layout.height : rows;
+    return this.create(this.#gl.RGBA32UI, width, height, Math.ceil(rows / height));
   }
 }

@@ -1,7 +1,15 @@
 /** Filling, copying, uploading and reading back, at any word offset. */
 import type { Allocation } from '@isobit/ir';
 import { copyShader, fillShader } from '../glsl/transfer-shaders.ts';
-import { patchesAround, patchesOf, splitAtMultiples, TEXEL_BYTES, texelsFor } from '../layout.ts';
+import {
+  patchesAround,
+  patchesOf,
+  splitAtMultiples,
+  TEXEL_BYTES,
+  texelsFor,
+  type Patch,
+} from '../layout.ts';
+import type { Gl } from './context.ts';
 import { mostWords, reachOfWords, type Painter, type Reach } from './painter.ts';
 import type { Program, Uniforms } from './programs.ts';
 import { textureOf, type Texture, type TextureAllocation } from './textures.ts';
@@ -51,7 +59,7 @@ export function copy(
   offset: number,
   words: number,
 ): void {
-  const uniforms = { source: textureOf(source).handle, shift: (sourceOffset - offset) >>> 0 };
+  const uniforms = { source: textureOf(source), shift: (sourceOffset - offset) >>> 0 };
   const program = painter.program('copy', copyShader);
   paintWords(painter, program, uniforms, target, offset, offset + words);
 }
@@ -66,7 +74,7 @@ export function copyTexels(
   shift = 0,
 ): void {
   if (firstTexel >= texelsFor(mostWords(reach))) return;
-  const uniforms = { source: source.handle, shift: (4 * shift) >>> 0 };
+  const uniforms = { source, shift: (4 * shift) >>> 0 };
   painter.paint(painter.program('copy', copyShader), uniforms, [target], reach, firstTexel);
 }
 
@@ -94,7 +102,6 @@ export function upload(
   offset: number,
   data: Uint32Array,
 ): void {
-  const { gl, layout } = painter;
   for (const [from, to] of splitAtMultiples(offset, offset + data.length, 4)) {
     let words = data.subarray(from - offset, to - offset);
     if (words.length < 4) {
@@ -106,17 +113,23 @@ export function upload(
         continue;
       }
     }
-    gl.bindTexture(gl.TEXTURE_2D_ARRAY, textureOf(target).handle);
-    for (const { first, x, y, layer, width, height } of patchesOf(
-      layout,
-      from / 4,
-      texelsFor(to),
-    )) {
-      const place = [x, y, layer, width, height, 1] as const;
-      const format = [gl.RGBA_INTEGER, gl.UNSIGNED_INT] as const;
-      gl.texSubImage3D(gl.TEXTURE_2D_ARRAY, 0, ...place, ...format, words, 4 * first - from);
-    }
+    for (const patch of patchesOf(textureOf(target), from / 4, texelsFor(to)))
+      uploadPatch(painter.gl, textureOf(target), patch, words, 4 * patch.first - from);
   }
+}
+
+/** From a word of an array, or else from a byte of the buffer that is bound for unpacking. */
+export function uploadPatch(
+  gl: Gl,
+  { handle, isLayered }: Texture,
+  { x, y, layer, width, height }: Patch,
+  ...source: [words: Uint32Array, first: number] | [byte: number]
+): void {
+  const target = isLayered ? gl.TEXTURE_2D_ARRAY : gl.TEXTURE_2D;
+  const pixels = [gl.RGBA_INTEGER, gl.UNSIGNED_INT, ...(source as [number])] as const;
+  gl.bindTexture(target, handle);
+  if (isLayered) gl.texSubImage3D(target, 0, x, y, layer, width, height, 1, ...pixels);
+  else gl.texSubImage2D(target, 0, x, y, width, height, ...pixels);
 }
 
 /** Words on their way to the host. */
@@ -132,8 +145,12 @@ export function startDownload(
   offset: number,
   words: number,
 ): Download {
-  const { gl, layout } = painter;
-  const patches = patchesAround(layout, Math.floor(offset / 4), texelsFor(offset + words));
+  const { gl } = painter;
+  const patches = patchesAround(
+    textureOf(source),
+    Math.floor(offset / 4),
+    texelsFor(offset + words),
+  );
   const [start, last] = [patches[0].first, patches.at(-1)!];
   painter.awaitDraws();
   const buffer = gl.createBuffer();

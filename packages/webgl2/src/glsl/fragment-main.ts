@@ -1,5 +1,7 @@
 import { routinesIn, slotWordsOf, statementsIn, type Kernel, type SlotMemory } from '@isobit/ir';
+import type { Given } from './given.ts';
 import type { PassMemory } from './pass-memory.ts';
+import type { WordArray } from './word-array.ts';
 
 /** An output, and the variable that its texel leaves the shader in. */
 export interface RenderTarget {
@@ -14,11 +16,13 @@ export function mainFunction(
   kernel: Kernel,
   targets: readonly RenderTarget[],
   memory: PassMemory,
+  given: Given,
   isWhole: boolean,
 ): string {
   const lines = [
     'uint texel = this_texel();',
-    'if (texel * 4u >= covered) discard;',
+    ...(isWhole ? [] : ['if (texel * 4u >= covered) discard;']),
+    ...given.copyLines,
     ...invocationLines(kernel, targets, memory),
     ...(isWhole ? [] : targets.flatMap((target, location) => edgeLines(target, location, memory))),
   ];
@@ -31,10 +35,9 @@ function invocationLines(
   memory: PassMemory,
 ): string[] {
   const words = slotWordsOf(targets[0].memory);
-  const each = (value: (slot: string, name: string) => string): string[] =>
+  const each = (value: (slot: WordArray, name: string) => string): string[] =>
     targets.map(
-      ({ name, memory: output }) =>
-        `${name} = ${value(memory.arrays.get(output.name)!.name, name)};`,
+      ({ name, memory: output }) => `${name} = ${value(memory.arrays.get(output.name)!, name)};`,
     );
   const statements = [kernel, ...routinesIn(kernel.body)].flatMap(({ body }) => statementsIn(body));
   // The results of invocations past the count are dropped, but their loops might never end.
@@ -42,15 +45,13 @@ function invocationLines(
   const invoke = (index: string): string =>
     `${loops ? `if (${index} < count) ` : ''}invoke(${index});`;
 
-  if (words === 4) {
-    return ['invoke(texel);', ...each((s) => `uvec4(${s}[0], ${s}[1], ${s}[2], ${s}[3])`)];
-  }
+  if (words === 4) return ['invoke(texel);', ...each((slot) => slot.texel('0u'))];
   if (words % 4 === 0) {
     return [
       `uint index = texel / ${words / 4}u;`,
       `uint word = texel * 4u - index * ${words}u;`,
       invoke('index'),
-      ...each((s) => `uvec4(${s}[word], ${s}[word + 1u], ${s}[word + 2u], ${s}[word + 3u])`),
+      ...each((slot) => slot.texel('word')),
     ];
   }
   // Shifting words in avoids indexing a vector.
@@ -61,7 +62,7 @@ function invocationLines(
     'for (uint lane = 0u; lane < 4u; index++) {',
     `  ${invoke('index')}`,
     `  for (; lane < 4u && word < ${words}u; lane++, word++) {`,
-    ...indented(indented(each((slot, name) => `uvec4(${name}.yzw, ${slot}[word])`))),
+    ...indented(indented(each((slot, name) => `uvec4(${name}.yzw, ${slot.name}[word])`))),
     '  }',
     '  word = 0u;',
     '}',
@@ -73,10 +74,10 @@ function edgeLines(target: RenderTarget, location: number, memory: PassMemory): 
   const { name } = target;
   const end = `min(covered, ${memory.buffers.get(target.memory.name)!.words})`;
   const earlier =
-    memory.sampled.get(target.memory.name)?.fetch('texel') ??
-    `texelFetch(edges, ivec3(${location}, 0, 0), 0)`;
+    memory.sampled.get(target.memory.name)?.fetch('texel * 4u') ??
+    `texelFetch(edges, ivec2(${location}, 0), 0)`;
   return [
-    `if (texel == ${end} >> 2) {`,
+    `if (texel * 4u == (${end} & ~3u)) {`,
     `  ${name} = keep_from(${end}, texel * 4u, ${name}, ${earlier});`,
     '}',
   ];

@@ -4,27 +4,49 @@ import { log2, type Layout } from '../layout.ts';
 export const HEADER = `#version 300 es
 precision highp float;
 precision highp int;
+precision highp usampler2D;
 precision highp usampler2DArray;`;
 
 /**
+ * Both give the texel that holds a word.
+ *
  * Mesa holds a texel as floats, so LLVM may compile `(word & 0x7fffffffu) == 0u` as a float's test,
  * which flushes small words. `hidden` adds `zero` to stop that; the guard's XOR would cancel another.
  */
-export function fetchFunction({ width, height }: Layout, { hidden = false } = {}): string {
-  return `uvec4 fetch(usampler2DArray words, uint texel) {
-  uint row = texel >> ${log2(width)};
-  return texelFetch(words, ivec3(texel & ${width - 1}u, row & ${height - 1}u, row >> ${log2(height)}), 0)${hidden ? ' + zero' : ''};
-}`;
+export function fetchFunctions(
+  { width, height, isSwiftShader }: Layout,
+  { hidden = false } = {},
+): string {
+  const [column, row] = [`(word >> 2) & ${width - 1}u`, `word >> ${log2(4 * width)}`];
+  const place = isSwiftShader
+    ? `vec2(ivec2(word & ${4 * width - 1}u, word)) * vec2(0.25, ${0.25 / width})`
+    : `${column}, ${row}`;
+  const end = `, 0)${hidden ? ' + zero' : ''};\n}`;
+  return `uvec4 fetch(usampler2D words, uint word) {
+  return texelFetch(words, ivec2(${place})${end}
+
+uvec4 fetch(usampler2DArray words, uint word) {
+  uint row = ${row};
+  return texelFetch(words, ivec3(${column}, row & ${height - 1}u, row >> ${log2(height)})${end}`;
+}
+
+const FIRST_LAYER = 'const uint layer_start = 0u;';
+
+/** The functions that fetch take either kind of sampler, so only declarations change. */
+export function withLayers(shader: string, samplers: readonly string[]): string {
+  return shader
+    .replace(FIRST_LAYER, 'uniform uint layer_start;')
+    .replace(RegExp(`sampler2D(?= (${samplers.join('|')});)`, 'g'), '$&Array');
 }
 
 /** What a fragment knows about its place. Words from `covered` on belong to no invocation. */
 export function placeDeclarations({ width }: Layout): string {
   return `flat in uint count;
 flat in uint covered;
-uniform uint layer_start;
+${FIRST_LAYER}
 
 uint this_texel() {
-  return layer_start + uint(gl_FragCoord.y) * ${width}u + uint(gl_FragCoord.x);
+  return layer_start + uint(int(gl_FragCoord.y) * ${width} + int(gl_FragCoord.x));
 }`;
 }
 
@@ -33,15 +55,19 @@ export const PICK = `uint pick(uvec4 texel, uint word) {
   return (word & 1u) == 0u ? pair.x : pair.y;
 }`;
 
-export const FETCH_RUN = `// Starts with \`lanes\` words from \`word\` on. One fetch does if they share a texel.
-uvec4 fetch_run(usampler2DArray words, uint word, uint lanes) {
-  uvec4 low = fetch(words, word >> 2);
+const runFunction = (
+  sampler: string,
+): string => `uvec4 fetch_run(${sampler} words, uint word, uint lanes) {
+  uvec4 low = fetch(words, word);
   uvec4 high = low;
-  if ((word & 3u) + lanes > 4u) high = fetch(words, (word + 4u) >> 2);
+  if ((word & 3u) + lanes > 4u) high = fetch(words, word + 4u);
   uvec4 run = (word & 2u) == 0u ? low : uvec4(low.zw, high.xy);
   uint next = (word & 2u) == 0u ? high.x : high.z;
   return (word & 1u) == 0u ? run : uvec4(run.yzw, next);
 }`;
+
+/** Starts with `lanes` words from `word` on. One fetch does if they share a texel. */
+export const FETCH_RUN = `${runFunction('usampler2D')}\n\n${runFunction('usampler2DArray')}`;
 
 export const KEEP_FROM = `// \`run\` starts at \`word\`. Its lanes at \`end\` and beyond come from \`earlier\` instead.
 uvec4 keep_from(uint end, uint word, uvec4 run, uvec4 earlier) {
@@ -61,7 +87,7 @@ export function coverShader(layout: Layout): string {
   // `area` has the viewport's first row, counted through all layers, and its height.
   return `${HEADER}
 
-uniform usampler2DArray count_buffer;
+uniform usampler2D count_buffer;
 uniform uint count_word;
 uniform uint count_max;
 uniform uvec3 reach;
@@ -69,14 +95,14 @@ uniform uvec2 area;
 flat out uint count;
 flat out uint covered;
 
-${fetchFunction(layout)}
+${fetchFunctions(layout)}
 
 ${PICK}
 
 void main() {
   count = count_max;
   if (count_word != 0x${NO_WORD.toString(16)}u) {
-    count = min(count, pick(fetch(count_buffer, count_word >> 2), count_word));
+    count = min(count, pick(fetch(count_buffer, count_word), count_word));
   }
   covered = min(min(count, reach.y) * reach.x, reach.z);
   uint rows = clamp((covered + ${rowWords - 1}u) >> ${log2(rowWords)}, area.x, area.x + area.y) - area.x;

@@ -1,24 +1,25 @@
 import {
   coarsen,
   coarseningOf,
+  lanesOf,
   memoryNamed,
   Names,
   printBlock,
   routinesIn,
   slotWordsOf,
-  withScalar,
   type Dialect,
   type Kernel,
   type Routine,
   type SlotMemory,
 } from '@isobit/ir';
-import type { Layout } from '../layout.ts';
+import { texelsFor, type Layout } from '../layout.ts';
 import { indented, mainFunction } from './fragment-main.ts';
-import { fetchFunction, HEADER, KEEP_FROM, placeDeclarations } from './library.ts';
+import { Given, givenAt } from './given.ts';
+import { fetchFunctions, HEADER, KEEP_FROM, placeDeclarations } from './library.ts';
 import { callText, operationText, shuffleText } from './operations.ts';
 import { PassMemory, type PassBuffer } from './pass-memory.ts';
 import { isReserved } from './reserved.ts';
-import { bitcast, constantText, typeName, ZERO_UNIFORM, type Helpers } from './values.ts';
+import { constantText, typeName, type Helpers } from './values.ts';
 
 /** One draw of a kernel. A fragment computes one texel of each of its outputs. */
 export interface GlslPass {
@@ -27,16 +28,17 @@ export interface GlslPass {
   readonly outputs: readonly number[];
   /** The words that an invocation owns in each of them. */
   readonly slotWords: number;
+  /** As its fit says. */
+  readonly isWhole: boolean;
+  /** In the order of `buffersOf(kernel)`. */
   readonly buffers: readonly PassBuffer[];
-  /** The GLSL name of each of the kernel's uniforms. They are all set as unsigned words. */
-  readonly uniforms: readonly string[];
 }
 
 /** What a shader may take for granted about the sizes of its dispatch. */
 export interface Fit {
   /** The inputs, by name, that are long enough for every load that has an affine bound. */
   readonly fitting: readonly string[];
-  /** What is written of each output ends with a whole texel. */
+  /** What is written of each output ends with a whole texel, and no other texel is drawn. */
   readonly isWhole: boolean;
 }
 
@@ -74,13 +76,18 @@ export function printPass(
   const kernel = coarsenedToTexel(source, slotWords);
   const outputs = written.map(({ name }) => memoryNamed(kernel, name) as SlotMemory);
   const names = new Names(isReserved);
-  const helpers: Helpers = new Set([
-    ZERO_UNIFORM,
-    fetchFunction(layout, { hidden: true }),
-    KEEP_FROM,
-  ]);
+  const helpers: Helpers = new Set([fetchFunctions(layout, { hidden: !layout.isSwiftShader })]);
+  if (!isWhole) helpers.add(KEEP_FROM);
   const uniforms = new Map(kernel.uniforms.map(({ name }) => [name, names.claim(name)]));
-  const memory = new PassMemory(kernel, outputs, { samplers, fitting }, names, helpers);
+  const given = new Given();
+  // No compiler can know that it is.
+  given.add('zero', 0);
+  const memory = new PassMemory(kernel, outputs, { samplers, fitting, given }, names, helpers);
+  let givenWords = givenAt(memory.buffers.size);
+  for (const { name, type } of kernel.uniforms) {
+    given.add(uniforms.get(name)!, givenWords, type);
+    givenWords += lanesOf(type);
+  }
   const targets = outputs.map((output) => ({
     memory: output,
     name: names.claim(`${output.name}_texel`),
@@ -93,9 +100,8 @@ export function printPass(
   );
   const body = printBlock(kernel.body, dialect, names.nested());
   const declarations = [
-    ...kernel.uniforms.map(
-      ({ name, type }) => `uniform ${typeName(withScalar(type, 'u32'))} ${uniforms.get(name)};`,
-    ),
+    `uniform uvec4 given[${texelsFor(givenWords)}];`,
+    ...given.declarations,
     ...memory.declarations,
     ...(!isWhole && outputs.some(({ access }) => access === 'output') ? [EDGES] : []),
     ...targets.map(({ name }, location) => `layout(location = ${location}) out uvec4 ${name};`),
@@ -107,19 +113,19 @@ export function printPass(
     ...helpers,
     ...functions,
     ['void invoke(uint index) {', ...indented(memory.setUpLines), ...body, '}'].join('\n'),
-    mainFunction(kernel, targets, memory, isWhole),
+    mainFunction(kernel, targets, memory, given, isWhole),
   ];
   return {
     fragment: `${sections.join('\n\n')}\n`,
     outputs: outputs.map(({ name }) => memory.buffers.get(name)!.binding),
     slotWords,
+    isWhole,
     buffers: [...memory.buffers.values()],
-    uniforms: [...uniforms.values()],
   };
 }
 
 const EDGES = `// For each output, what its last texel held before this pass.
-uniform usampler2DArray edges;`;
+uniform usampler2D edges;`;
 
 function routineFunction(routine: Routine, name: string, dialect: Dialect, names: Names): string {
   const parameters = new Map(routine.parameters.map((one) => [one.id, names.claim(one.name)]));
@@ -145,9 +151,7 @@ function dialectFor({ memory, uniforms, routines, helpers }: Scope): Dialect {
         case 'builtin':
           return { code: expression.builtin };
         case 'uniform':
-          return {
-            code: bitcast(uniforms.get(expression.uniform)!, withScalar(type, 'u32'), type),
-          };
+          return { code: uniforms.get(expression.uniform)! };
         case 'length':
           return { code: memory.buffers.get(expression.memory)!.length };
         case 'load':

@@ -13,8 +13,8 @@ const FUNCTIONS = `abs acos acosh all any asin asinh atan atanh ceil clamp cos c
   uintBitsToFloat`;
 
 /** What every pass declares for itself. */
-const OURS = `area both choose count count_buffer count_max count_word covered earlier edges either
-  element fetch fetch_run first_texel guard index invoke keep_from lane layer_start packed_inputs pick position
+const OURS = `area both choose count count_buffer count_max count_word covered drawn_on earlier edges either
+  element fetch fetch_run first_texel given guard index invoke keep_from lane layer_start packed_inputs pick position
   reach run texel this_texel value word zero`;
 
 const FAMILIES =

@@ -3,14 +3,9 @@ import { MOST_WORDS } from '../layout.ts';
 import { FETCH_RUN, KEEP_FROM, PICK } from './library.ts';
 import { bitcast, LANES, typeName, type Helpers } from './values.ts';
 
-/** The number of the word `offset` into element `index`. A huge index stays out of range. */
-export function wordNumber(
-  index: string,
-  stride: number,
-  offset: number,
-  cannotWrap = false,
-): string {
-  const held = cannotWrap ? index : `min(${index}, ${wordLiteral(Math.ceil(MOST_WORDS / stride))})`;
+/** The number of the word `offset` into element `index`. A huge index stays out of range, unless it `mayWrap`. */
+export function wordNumber(index: string, stride: number, offset: number, mayWrap = false): string {
+  const held = mayWrap ? index : `min(${index}, ${wordLiteral(Math.ceil(MOST_WORDS / stride))})`;
   return `${held}${stride > 1 ? ` * ${wordLiteral(stride)}` : ''}${offset > 0 ? ` + ${wordLiteral(offset)}` : ''}`;
 }
 
@@ -19,11 +14,13 @@ function swizzle(first: number, lanes: number): string {
 }
 
 export interface SampledNames {
-  /** Its sampler, or if it is packed with others the uniform that holds its first texel. */
+  /** Its sampler, or if it is packed with others the variable that holds its first word. */
   readonly source: string;
   readonly isPacked: boolean;
-  /** The uniform that holds how many words are bound. */
+  /** The variable that holds how many words are bound. */
   readonly words: string;
+  /** The same for elements, unless they are read a slot at a time. */
+  readonly length?: string;
 }
 
 /** The GLSL that reads a buffer from its texture. */
@@ -43,16 +40,15 @@ export class SampledBuffer {
     this.#helpers = helpers;
   }
 
-  /** A whole texel, whether it is bound or not. */
-  fetch(texel: string): string {
-    const { source, isPacked } = this.#glsl;
-    return isPacked ? `fetch(packed_inputs, ${source} + (${texel}))` : `fetch(${source}, ${texel})`;
+  /** The texel that holds a word, whether it is bound or not. */
+  fetch(word: string): string {
+    return `fetch(${this.#place(word)})`;
   }
 
   /** One word, likewise. */
   word(word: string): string {
     this.#helpers.add(PICK);
-    return `pick(${this.fetch(`${word} >> 2`)}, ${word})`;
+    return `pick(${this.fetch(word)}, ${word})`;
   }
 
   /** The name of a function that loads a `type` from `offset` words into an element. */
@@ -65,18 +61,18 @@ export class SampledBuffer {
     const [lanes, words] = [lanesOf(type), withScalar(type, 'u32')];
     const lines = this.#loadLines(lanes, offset, alignment);
     const zero = lanes === 1 ? '0u' : `${typeName(words)}(0u)`;
-    const { words: end } = this.#glsl;
+    const { words: end, length } = this.#glsl;
     const staysInElement = offset + lanes <= this.#stride;
     if (!isInside && !staysInElement) this.#helpers.add(KEEP_FROM);
     const widened = lanes === 4 ? 'value' : `uvec4(value${', 0u'.repeat(4 - lanes)})`;
     const bound = isInside
       ? 'value'
       : staysInElement
-        ? `word < ${end} ? value : ${zero}`
+        ? `${length ? `element < ${length}` : `word < ${end}`} ? value : ${zero}`
         : `keep_from(${end}, word, ${widened}, uvec4(0u))${swizzle(0, lanes)}`;
-    const cannotWrap = isInside || (this.#stride === 1 && lanes === 1 && offset === 0);
+    const mayWrap = isInside || (staysInElement && length !== undefined);
     this.#helpers.add(`${typeName(type)} ${name}(uint element) {
-  uint word = ${wordNumber('element', this.#stride, offset, cannotWrap)};
+  uint word = ${wordNumber('element', this.#stride, offset, mayWrap)};
   ${lines.join('\n  ')}
   return ${bitcast(bound, words, type)};
 }`);
@@ -85,7 +81,7 @@ export class SampledBuffer {
 
   #loadLines(lanes: number, offset: number, alignment: number): string[] {
     const stride = this.#stride;
-    const texel = this.fetch('word >> 2');
+    const texel = this.fetch('word');
     const value = `${lanes === 1 ? 'uint' : `uvec${lanes}`} value =`;
     if (stride % 4 === 0 && (offset % 4) + lanes <= 4) {
       return [`${value} ${texel}${swizzle(offset % 4, lanes)};`];
@@ -96,8 +92,11 @@ export class SampledBuffer {
       return [`uvec4 run = ${texel};`, `${value} (word & 2u) == 0u ? run.xy : run.zw;`];
     }
     this.#helpers.add(FETCH_RUN);
+    return [`${value} fetch_run(${this.#place('word')}, ${lanes}u)${swizzle(0, lanes)};`];
+  }
+
+  #place(word: string): string {
     const { source, isPacked } = this.#glsl;
-    const place = isPacked ? `packed_inputs, ${source} * 4u + word` : `${source}, word`;
-    return [`${value} fetch_run(${place}, ${lanes}u)${swizzle(0, lanes)};`];
+    return isPacked ? `packed_inputs, ${source} + ${word}` : `${source}, ${word}`;
   }
 }

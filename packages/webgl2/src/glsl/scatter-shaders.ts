@@ -3,7 +3,7 @@
  * element of a window of the target. A plane starts as zero, and a fragment pass then merges it in.
  */
 import { log2, type Layout } from '../layout.ts';
-import { FETCH_RUN, fetchFunction, HEADER, PICK } from './library.ts';
+import { FETCH_RUN, fetchFunctions, HEADER, PICK } from './library.ts';
 import { fragmentStart } from './transfer-shaders.ts';
 
 /**
@@ -17,11 +17,11 @@ export type PointRound = 'last' | 'high' | 'low' | 'sum';
 const planeFunction = (side: number): string => `// The first element and the number of elements.
 uniform uvec2 window;
 
-uint plane_at(usampler2DArray plane, uint place) {
-  return texelFetch(plane, ivec3(place & ${side - 1}u, place >> ${log2(side)}, 0), 0).x;
+uint plane_at(usampler2D plane, uint place) {
+  return texelFetch(plane, ivec2(place & ${side - 1}u, place >> ${log2(side)}), 0).x;
 }`;
 
-const KEY = 'pick(fetch(values, record >> 2), record) ^ flip';
+const KEY = 'pick(fetch(values, record), record) ^ flip';
 const ROUNDS: Record<PointRound, string> = {
   last: `mark = record + 1u;
   uint level = 0u;`,
@@ -38,13 +38,13 @@ export function pointShader(layout: Layout, side: number, round: PointRound): st
   // `flip` turns a value into a key, of which the greatest wins.
   // Sixteen bits leave 256 depth values between levels, so no rounding can merge or swap two.
   return `${HEADER}
-${fetchFunction(layout)}
+${fetchFunctions(layout)}
 ${PICK}
 ${FETCH_RUN}
 ${planeFunction(side)}
-uniform usampler2DArray indices;
-uniform usampler2DArray values;
-uniform usampler2DArray high_plane;
+uniform usampler2D indices;
+uniform usampler2D values;
+uniform usampler2D high_plane;
 uniform uint first_record;
 uniform uint stride;
 uniform uint flip;
@@ -53,7 +53,7 @@ flat out ${round === 'sum' ? 'uvec4' : 'uint'} mark;
 
 void main() {
   uint record = first_record + uint(gl_VertexID);
-  uint place = pick(fetch(indices, record >> 2), record) - window.x;
+  uint place = pick(fetch(indices, record), record) - window.x;
   bool lands = place < window.y;
   ${ROUNDS[round]}
   vec2 centre = (vec2(place & ${side - 1}u, place >> ${log2(side)}) + 0.5) * texel_size - 1.0;
@@ -87,14 +87,14 @@ function mergeShader(layout: Layout, side: number, merged: string): string {
 ${PICK}
 ${planeFunction(side)}
 uniform uint first_texel;
-uniform usampler2DArray target;
+uniform usampler2D target;
 ${merged}
 
 void main() {
   uint texel = this_texel();
   if (texel < first_texel || texel * 4u >= covered) discard;
-  uvec4 earlier = fetch(target, texel);
   uint word = texel * 4u;
+  uvec4 earlier = fetch(target, word);
   result = uvec4(
     merged(word, earlier.x), merged(word + 1u, earlier.y),
     merged(word + 2u, earlier.z), merged(word + 3u, earlier.w));
@@ -103,8 +103,8 @@ void main() {
 }
 
 export function mergeStoresShader(layout: Layout, side: number, stride: number): string {
-  const merged = `uniform usampler2DArray last_plane;
-uniform usampler2DArray values;
+  const merged = `uniform usampler2D last_plane;
+uniform usampler2D values;
 
 uint merged(uint word, uint earlier) {
   uint element = word / ${stride}u;
@@ -112,27 +112,27 @@ uint merged(uint word, uint earlier) {
   uint mark = plane_at(last_plane, place);
   if (place >= window.y || mark == 0u) return earlier;
   uint source = word + (mark - 1u - element) * ${stride}u;
-  return pick(fetch(values, source >> 2), source);
+  return pick(fetch(values, source), source);
 }`;
   return mergeShader(layout, side, merged);
 }
 
 export function mergeSumsShader(layout: Layout, side: number): string {
-  const merged = `uniform highp sampler2DArray sum_plane;
+  const merged = `uniform highp sampler2D sum_plane;
 uniform uint stride;
 
 uint merged(uint word, uint earlier) {
   uint place = word / stride - window.x;
   if (place >= window.y) return earlier;
-  vec4 sums = texelFetch(sum_plane, ivec3(place & ${side - 1}u, place >> ${log2(side)}, 0), 0);
+  vec4 sums = texelFetch(sum_plane, ivec2(place & ${side - 1}u, place >> ${log2(side)}), 0);
   return floatBitsToUint(uintBitsToFloat(earlier) + sums[word % stride]);
 }`;
   return mergeShader(layout, side, merged);
 }
 
 export function mergeKeysShader(layout: Layout, side: number): string {
-  const merged = `uniform usampler2DArray high_plane;
-uniform usampler2DArray low_plane;
+  const merged = `uniform usampler2D high_plane;
+uniform usampler2D low_plane;
 uniform uint flip;
 
 uint merged(uint word, uint earlier) {

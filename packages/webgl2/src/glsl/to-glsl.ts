@@ -23,9 +23,13 @@ export interface Glsl {
 const LEAST = { bindings: 15, outputs: 4 };
 
 /** Writes a portable kernel, already lowered for `GLSL_TARGET`, as GLSL ES 3.00. */
-export function toGlsl(kernel: Kernel, limits: Partial<Limits> = {}, fit = ANY_FIT): Glsl {
+export function toGlsl(
+  kernel: Kernel,
+  limits: Partial<Limits> = {},
+  fit = ANY_FIT,
+  layout = layoutFor(limits),
+): Glsl {
   requirePortable(kernel);
-  const layout = layoutFor(limits);
   const groups = groupOutputs(kernel, limits.outputs ?? LEAST.outputs);
   const samplers = Math.max(limits.bindings ?? LEAST.bindings, 1);
   // The fit speaks of the whole kernel's loads, which pruning may rewrite.

@@ -1,11 +1,11 @@
 /** Fragment shaders that move words about, for the vertex shader that kernels use. */
 import type { Layout } from '../layout.ts';
-import { FETCH_RUN, fetchFunction, HEADER, placeDeclarations } from './library.ts';
+import { FETCH_RUN, fetchFunctions, HEADER, placeDeclarations } from './library.ts';
 
 export function fragmentStart(layout: Layout): string {
   return `${HEADER}
 ${placeDeclarations(layout)}
-${fetchFunction(layout)}
+${fetchFunctions(layout)}
 out uvec4 result;`;
 }
 
@@ -27,7 +27,7 @@ export function copyShader(layout: Layout): string {
   return `${fragmentStart(layout)}
 ${FETCH_RUN}
 uniform uint first_texel;
-uniform usampler2DArray source;
+uniform usampler2D source;
 uniform uint shift;
 
 void main() {
@@ -41,10 +41,10 @@ void main() {
 /** Gives the texel in which a pass will stop writing. */
 export function edgeShader(layout: Layout): string {
   return `${fragmentStart(layout)}
-uniform usampler2DArray source;
+uniform usampler2D source;
 
 void main() {
-  result = fetch(source, covered >> 2);
+  result = fetch(source, covered);
 }
 `;
 }

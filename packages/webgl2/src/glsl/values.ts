@@ -14,8 +14,6 @@ import {
 export type Helpers = Set<string>;
 
 export const LANES = 'xyzw';
-export const ZERO_UNIFORM = `// Always zero, which the compiler cannot know.
-uniform uint zero;`;
 
 const SCALARS: Record<string, string> = { f32: 'float', i32: 'int', u32: 'uint', bool: 'bool' };
 const VECTORS: Record<string, string> = { f32: 'vec', i32: 'ivec', u32: 'uvec', bool: 'bvec' };

@@ -7,6 +7,7 @@ import {
   type Names,
   type Type,
 } from '@isobit/ir';
+import { texelsFor } from '../layout.ts';
 import { wordNumber } from './sampled-buffer.ts';
 import { bitcast, LANES, typeName, type Helpers } from './values.ts';
 
@@ -14,19 +15,29 @@ const MOST_UNROLLED = 16;
 
 const lanesUpTo = (count: number): number[] => Array.from({ length: count }, (_, lane) => lane);
 
+export interface ArrayShape {
+  readonly name: string;
+  readonly words: number;
+  readonly stride: number;
+  readonly mayBeCut: boolean;
+}
+
 /** The GLSL for an invocation's own memory: a local array, or its slot of an output. */
 export class WordArray {
   readonly name: string;
   readonly words: number;
   /** For a slot that can be read, a variable with how many of its words the buffer has room for. */
   readonly room: string | undefined;
+  /** What holds it if every access is to a fixed word. A driver may keep any array in memory. */
+  readonly #vectors: readonly string[] | undefined;
   readonly #stride: number;
   readonly #names: Names;
   readonly #helpers: Helpers;
   readonly #functions = new Map<string, string>();
 
   constructor(
-    shape: { name: string; words: number; stride: number; mayBeCut: boolean },
+    shape: ArrayShape,
+    accesses: readonly (readonly [Access, Type, ...unknown[]])[],
     names: Names,
     helpers: Helpers,
   ) {
@@ -36,12 +47,30 @@ export class WordArray {
     this.#stride = shape.stride;
     this.#names = names;
     this.#helpers = helpers;
-    helpers.add(`uint ${this.name}[${this.words}];${this.room ? `\nuint ${this.room};` : ''}`);
+    const { words } = shape;
+    const isFixed = accesses.every(([access, type]) => this.#fixedWord(access, type) !== undefined);
+    if (isFixed && (words < 4 || (words % 4 === 0 && words <= MOST_UNROLLED)))
+      this.#vectors = lanesUpTo(texelsFor(words)).map((k) =>
+        k ? names.claim(shape.name) : this.name,
+      );
+    const declared = this.#vectors
+      ? `uvec4 ${this.#vectors.join(', ')}`
+      : `uint ${this.name}[${words}]`;
+    helpers.add(`${declared};${this.room ? `\nuint ${this.room};` : ''}`);
+  }
+
+  /** The four words from `word` on, which is a multiple of four. */
+  texel(word: string): string {
+    const lanes = lanesUpTo(4).map((k) => `${this.name}[${word} + ${k}u]`);
+    return (
+      this.#vectors?.reduce((rest, vector, k) => `${word} == ${4 * k}u ? ${vector} : ${rest}`) ??
+      `uvec4(${lanes.join(', ')})`
+    );
   }
 
   zeroLines(): string[] {
     const { name, words } = this;
-    if (words <= MOST_UNROLLED) return lanesUpTo(words).map((word) => `${name}[${word}] = 0u;`);
+    if (words <= MOST_UNROLLED) return lanesUpTo(words).map((word) => `${this.#at(word)} = 0u;`);
     return [`for (uint word = 0u; word < ${words}u; word++) ${name}[word] = 0u;`];
   }
 
@@ -55,7 +84,7 @@ export class WordArray {
     const first = this.#fixedWord(access, type);
     if (first !== undefined) {
       const fixed = (word: number): string =>
-        `${this.room ? `${word}u < ${this.room} ? ` : ''}${this.name}[${word}]${this.room ? ' : 0u' : ''}`;
+        `${this.room ? `${word}u < ${this.room} ? ` : ''}${this.#at(word)}${this.room ? ' : 0u' : ''}`;
       const code = gather((lane) => fixed(first + lane));
       return () => (this.room && type === 'u32' ? `(${code})` : code);
     }
@@ -92,11 +121,17 @@ export class WordArray {
   assign(first: number, type: Type, value: string): string {
     const words = withScalar(type, 'u32');
     const bits = bitcast(value, type, words);
-    if (words === 'u32') return `${this.name}[${first}] = ${bits};`;
+    if (words === 'u32') return `${this.#at(first)} = ${bits};`;
     const parts = lanesUpTo(lanesOf(type)).map(
-      (lane) => `${this.name}[${first + lane}] = run.${LANES[lane]};`,
+      (lane) => `${this.#at(first + lane)} = run.${LANES[lane]};`,
     );
     return `{ ${typeName(words)} run = ${bits}; ${parts.join(' ')} }`;
+  }
+
+  #at(word: number): string {
+    return this.#vectors
+      ? `${this.#vectors[word >> 2]}.${LANES[word & 3]}`
+      : `${this.name}[${word}]`;
   }
 
   /** The first word of an access that is known to lie inside the array. */
