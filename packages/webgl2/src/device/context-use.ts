@@ -1,6 +1,6 @@
 import { DeviceError, DeviceLostError } from '@isobit/ir';
 import type { Gl } from './context.ts';
-import { resetState, saveState } from './state.ts';
+import { resetState } from './state.ts';
 
 const ERRORS = [
   'INVALID_ENUM',
@@ -14,11 +14,14 @@ const EAGER_MILLISECONDS = 2;
 /** How long disposal waits for the work that is under way. */
 const PATIENCE_MILLISECONDS = 500;
 
+/** Gives the function that puts the owner's state back. */
+export type SaveState = () => () => void;
+
 /** Our use of a context: sharing it with its owner, noticing failures, and waiting. */
 export class ContextUse {
   readonly gl: Gl;
-  readonly #isBorrowed: boolean;
-  readonly #textureUnits: number;
+  /** Absent for a context of our own. */
+  readonly #saveState: SaveState | undefined;
   readonly #framebuffer: WebGLFramebuffer;
   readonly #vertexArray: WebGLVertexArrayObject;
   readonly #onLost = (): void => {
@@ -30,15 +33,14 @@ export class ContextUse {
   #lettingGo: Promise<void> | undefined;
   #lastWait: Promise<unknown> = Promise.resolve();
 
-  constructor(gl: Gl, isBorrowed: boolean, textureUnits: number) {
+  constructor(gl: Gl, saveState?: SaveState) {
     this.gl = gl;
-    this.#isBorrowed = isBorrowed;
-    this.#textureUnits = textureUnits;
+    this.#saveState = saveState;
     this.#framebuffer = gl.createFramebuffer();
     this.#vertexArray = gl.createVertexArray();
     // The owner may restore the context before we next look, and our objects would not come back.
     gl.canvas.addEventListener('webglcontextlost', this.#onLost);
-    if (!isBorrowed) this.#enter();
+    if (!saveState) this.#enter();
   }
 
   get failure(): DeviceError | undefined {
@@ -50,7 +52,7 @@ export class ContextUse {
     if (this.gl.isContextLost()) this.#onLost();
     if (this.#failure) return undefined;
     try {
-      return this.#isBorrowed ? this.#runBorrowed(work) : work();
+      return this.#saveState ? this.#runBorrowed(work) : work();
     } catch (cause) {
       // A shader also fails to compile when memory has run out or the context is going.
       this.#failure = this.#flaggedError() ?? asDeviceError(cause);
@@ -98,7 +100,7 @@ export class ContextUse {
       gl.deleteVertexArray(this.#vertexArray);
     });
     // Browsers allow few live contexts, and would otherwise wait for garbage collection.
-    if (!this.#isBorrowed) await (this.#lettingGo ??= loseWhenIdle(gl));
+    if (!this.#saveState) await (this.#lettingGo ??= loseWhenIdle(gl));
   }
 
   #enter(): void {
@@ -109,10 +111,7 @@ export class ContextUse {
   }
 
   #runBorrowed<T>(work: () => T): T {
-    const { gl } = this;
-    // Errors that are already flagged are the owner's.
-    while (gl.getError() !== gl.NO_ERROR && !gl.isContextLost());
-    const restore = saveState(gl, this.#textureUnits);
+    const restore = this.#saveState!();
     try {
       this.#enter();
       const result = work();

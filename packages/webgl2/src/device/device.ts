@@ -6,12 +6,12 @@ import {
   type DeviceInfo,
   type DeviceOptions,
 } from '@isobit/ir';
-import { ContextUse } from './context-use.ts';
+import { ContextUse, type SaveState } from './context-use.ts';
 import { createContext, describeContext, type Gl } from './context.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { Painter } from './painter.ts';
 import type { Program } from './programs.ts';
-import { Scatterer } from './scatterer.ts';
+import { Scatterer, type Blending } from './scatterer.ts';
 import { textureOf, type TextureAllocation } from './textures.ts';
 import { Timer } from './timer.ts';
 import { copy, fill, startDownload, upload } from './transfers.ts';
@@ -29,6 +29,8 @@ export interface Shared {
 
 /** What WebKit calls every renderer. */
 const MASKED_NAME = 'Apple GPU';
+/** The most samplers that one of the back end's own shaders has. */
+const OWN_SAMPLERS = 4;
 
 export async function createWebGl2Device(options: WebGl2Options = {}): Promise<Device> {
   const gl = options.context ?? createContext();
@@ -36,13 +38,17 @@ export async function createWebGl2Device(options: WebGl2Options = {}): Promise<D
     throw new UnavailableError('The context must be a WebGL2RenderingContext');
   }
   const info = describeContext(gl, options);
-  const masked = info.adapter === MASKED_NAME ? await import('./masked-driver.ts') : undefined;
+  const [masked, owners, blending] = await Promise.all([
+    info.adapter === MASKED_NAME ? import('./masked-driver.ts') : undefined,
+    options.context && import('./owners-state.ts'),
+    info.features.includes('blending') ? import('./blending.ts') : undefined,
+  ]);
+  // Beside its buffers, a pass samples its count and its outputs' last texels.
+  const textureUnits = Math.max(info.limits.bindings + 2, OWN_SAMPLERS);
+  const saveState = owners && (() => owners.saveState(gl, textureUnits));
   if (gl.isContextLost()) throw new UnavailableError('The WebGL2 context is lost');
-  return new WebGl2Device(gl, info, options.context !== undefined, masked?.drawsSlowly);
+  return new WebGl2Device(gl, info, saveState, masked?.drawsSlowly, blending);
 }
-
-/** The most samplers that one of the back end's own shaders has. */
-const OWN_SAMPLERS = 4;
 
 class WebGl2Device implements Device {
   readonly info: DeviceInfo;
@@ -55,13 +61,13 @@ class WebGl2Device implements Device {
   constructor(
     gl: Gl,
     info: DeviceInfo,
-    isBorrowed: boolean,
+    saveState?: SaveState,
     drawsSlowly?: (painter: Painter) => boolean,
+    blending?: Blending,
   ) {
     const limits = { ...info.limits };
     let { software } = info;
-    // Beside its buffers, a pass samples its count and its outputs' last texels.
-    this.#context = new ContextUse(gl, isBorrowed, Math.max(limits.bindings + 2, OWN_SAMPLERS));
+    this.#context = new ContextUse(gl, saveState);
     this.#painter = new Painter(gl, info);
     this.#context.run(() => {
       limits.outputs = this.#painter.mostTargets(limits.outputs);
@@ -70,8 +76,8 @@ class WebGl2Device implements Device {
     });
     this.info = { ...info, limits, software };
     this.#dispatcher = new Dispatcher(this.#painter, limits);
-    this.#scatterer = new Scatterer(this.#painter, limits);
-    if (isBorrowed) this.shared = { context: this.#context, painter: this.#painter };
+    this.#scatterer = new Scatterer(this.#painter, limits, blending);
+    if (saveState) this.shared = { context: this.#context, painter: this.#painter };
   }
 
   allocate(words: number): TextureAllocation {

@@ -29,15 +29,10 @@ export class Programs {
   }
 
   use(program: Program, uniforms: Uniforms): void {
-    const [values, layered]: [Uniforms, string[]] = [{}, []];
-    for (const name in uniforms) {
-      const value = uniforms[name] as Texture;
-      values[name] = value.handle ?? value;
-      if (value.isLayered) layered.push(name);
-    }
-    const linked = program(layered);
+    const named = Object.entries(uniforms) as [string, Texture][];
+    const linked = program(named.flatMap(([name, value]) => (value.isLayered ? name : [])));
     this.#gl.useProgram(linked.program);
-    twgl.setUniforms(linked.uniformSetters, values);
+    for (const [name, value] of named) linked.uniformSetters[name]?.(value.handle ?? value);
   }
 
   releaseAll(): void {

@@ -1,19 +1,18 @@
 import { sliceLength, type Limits, type ScatterCommand } from '@isobit/ir';
 import {
-  ADDEND_SHADER,
   MARK_SHADER,
   mergeKeysShader,
   mergeStoresShader,
-  mergeSumsShader,
   pointShader,
   type PointRound,
 } from '../glsl/scatter-shaders.ts';
 import { floorToPowerOfTwo } from '../layout.ts';
 import { reachOfWords, type Painter } from './painter.ts';
 import type { Program, Uniforms } from './programs.ts';
-import { startAdding } from './state.ts';
 import { textureOf, type Texture } from './textures.ts';
 import { adopt } from './transfers.ts';
+
+export type Blending = typeof import('./blending.ts');
 
 const LONGEST_SIDE = 4096;
 /** Keeps each draw well inside browsers' limits. */
@@ -31,12 +30,14 @@ const ROUNDS: Record<ScatterCommand['op'], readonly PointRound[]> = {
 /** Scatters by drawing points, for one window of the target at a time. */
 export class Scatterer {
   readonly #painter: Painter;
+  readonly #blending: Blending | undefined;
   readonly #side: number;
   readonly #mostPoints: number;
   readonly #planes = new Map<string, Texture>();
   #planeHeight = 0;
 
-  constructor(painter: Painter, { gridSide, submitSteps }: Limits) {
+  constructor(painter: Painter, { gridSide, submitSteps }: Limits, blending?: Blending) {
+    this.#blending = blending;
     this.#mostPoints = Math.min(sliceLength(POINT_STEPS, submitSteps!), POINTS_PER_DRAW);
     this.#painter = painter;
     // With a side of two or more, windows meet at texel boundaries.
@@ -49,7 +50,7 @@ export class Scatterer {
     const rounds = ROUNDS[op].map((round) =>
       painter.program(
         `${round} points`,
-        () => (round === 'sum' ? ADDEND_SHADER : MARK_SHADER),
+        () => (round === 'sum' ? this.#blending!.ADDEND_SHADER : MARK_SHADER),
         () => pointShader(painter.layout, side, round),
       ),
     );
@@ -57,7 +58,7 @@ export class Scatterer {
       op === 'store'
         ? painter.program(`merge ${stride}`, (layout) => mergeStoresShader(layout, side, stride))
         : op === 'add'
-          ? painter.program('merge sums', (layout) => mergeSumsShader(layout, side))
+          ? painter.program('merge sums', (layout) => this.#blending!.mergeSumsShader(layout, side))
           : painter.program('merge keys', (layout) => mergeKeysShader(layout, side));
     return [...rounds, merge].map((program) => ({ program }));
   }
@@ -125,7 +126,7 @@ export class Scatterer {
       gl.clearBufferfv(gl.DEPTH, 0, [0]);
     }
     gl[blends ? 'clearBufferfv' : 'clearBufferuiv'](gl.COLOR, 0, [0, 0, 0, 0]);
-    const stopBlending = blends ? startAdding(gl) : undefined;
+    const stopBlending = blends ? this.#blending!.startAdding(gl) : undefined;
     for (let first = 0; first < count; first += this.#mostPoints) {
       const own = { first_record: first, texel_size: [2 / side, 2 / height] };
       painter.programs.use(program, { ...uniforms, ...own });

@@ -73,16 +73,7 @@ void main() {
 }
 `;
 
-export const ADDEND_SHADER = `${HEADER}
-flat in uvec4 mark;
-out vec4 result;
-
-void main() {
-  result = uintBitsToFloat(mark);
-}
-`;
-
-function mergeShader(layout: Layout, side: number, merged: string): string {
+export function mergeShader(layout: Layout, side: number, merged: string): string {
   return `${fragmentStart(layout)}
 ${PICK}
 ${planeFunction(side)}
@@ -113,19 +104,6 @@ uint merged(uint word, uint earlier) {
   if (place >= window.y || mark == 0u) return earlier;
   uint source = word + (mark - 1u - element) * ${stride}u;
   return pick(fetch(values, source), source);
-}`;
-  return mergeShader(layout, side, merged);
-}
-
-export function mergeSumsShader(layout: Layout, side: number): string {
-  const merged = `uniform highp sampler2D sum_plane;
-uniform uint stride;
-
-uint merged(uint word, uint earlier) {
-  uint place = word / stride - window.x;
-  if (place >= window.y) return earlier;
-  vec4 sums = texelFetch(sum_plane, ivec2(place & ${side - 1}u, place >> ${log2(side)}), 0);
-  return floatBitsToUint(uintBitsToFloat(earlier) + sums[word % stride]);
 }`;
   return mergeShader(layout, side, merged);
 }
