@@ -78,6 +78,7 @@ export const loadForAtomics: LoadEdges = (engine, job) => {
   );
 
   return {
+    roundsPerBatch: 3,
     count: () => list.size,
     shrinkTo: (count) => void (most = count),
     cheapest: (components) =>

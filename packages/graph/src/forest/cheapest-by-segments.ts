@@ -1,10 +1,10 @@
 /**
- * With no atomics: each edge is listed under both of its components, a segmented minimum finds
- * each list's best, and only those winners are scattered to the components that they have joined.
+ * With no atomics: each live edge is listed under both of its components, by sorting, and a
+ * segmented minimum finds each list's best. The lists shrink with every round.
  */
 import { disposeBuffers, partitionPoint, type DeviceBuffer, type Engine } from '@isobit/engine';
-import { inout, input, kernel, output, select, u32, u32x4, variants, type Value } from '@isobit/ir';
-import { compact, gather, segmentedReduce, sort, type Compacted } from '@isobit/primitives';
+import { input, kernel, output, select, u32, u32x4, variants, type Value } from '@isobit/ir';
+import { compact, segmentedReduce, sort, type Compacted } from '@isobit/primitives';
 import type { Choices, Components } from './components.ts';
 import { bandArguments, bandParameters, endParameters, endsOf, isLiveIn } from './device-graph.ts';
 import {
@@ -17,32 +17,40 @@ import {
 } from './edge-order.ts';
 import type { LiveEdges, LoadEdges } from './join-in-batches.ts';
 import type { JoinJob } from './join.ts';
-import { chooseLeast } from './least-key.ts';
+import { crossEdges } from './least-key.ts';
 
-/** An end is twice its edge's index, plus one at the target. Its owner is its component as the band began. */
-interface EndLists {
-  readonly ends: DeviceBuffer<'u32'>;
-  /** Where each owner's ends start. */
-  readonly offsets: DeviceBuffer<'u32'>;
-}
-
-const flagEdges = variants((layout: WeightLayout, band: Band) =>
-  kernel('forestFlagEdges', { ...bandParameters, isLive: output(u32) }, (graph, edge) => ({
+const flagBand = variants((layout: WeightLayout, band: Band) =>
+  kernel('forestFlagBand', { ...bandParameters, isLive: output(u32) }, (graph, edge) => ({
     isLive: u32(isLiveIn(layout, band, graph, edge)),
   })),
 );
 
-const listEnds = variants(() =>
+const flagEdges = variants(() =>
+  kernel(
+    'forestFlagEdges',
+    { ...endParameters, edges: input(u32), isLive: output(u32) },
+    ({ edges, ...graph }, position) => {
+      const [a, b] = endsOf(graph, edges.at(position));
+      return { isLive: u32(a.ne(b)) };
+    },
+  ),
+);
+
+/** A candidate is an edge's key. An end is twice its edge's place in the list, plus one at the target. */
+const listEnds = variants((layout: WeightLayout) =>
   kernel(
     'forestListEnds',
-    { ...endParameters, edges: input(u32), ends: output(u32), owners: output(u32) },
-    ({ edges, ...graph }, position) => {
-      const edge = edges.at(position.shr(1)).named('edge');
-      const [a, b] = endsOf(graph, edge);
-      return {
-        ends: edge.mul(2).add(position.and(1)),
-        owners: select(position.and(1).eq(0), a, b),
-      };
+    {
+      ...endParameters,
+      ...orderParameters,
+      edges: input(u32),
+      owners: output(u32, { slot: 2 }),
+      candidates: output(u32x4),
+    },
+    ({ edges, owners, candidates, ...graph }, position) => {
+      const edge = edges.at(position).named('edge');
+      endsOf(graph, edge).forEach((owner, end) => owners.set(owner, end));
+      candidates.set(u32x4(...keyOf(layout, graph, edge), 0));
     },
   ),
 );
@@ -57,39 +65,21 @@ const findOffsets = variants(() =>
   ),
 );
 
-const moveOffsets = variants(() =>
-  kernel('forestMoveOffsets', { kept: input(u32), offsets: inout(u32) }, ({ kept, offsets }) => {
-    const offset = offsets.get().named('offset');
-    return { offsets: partitionPoint(u32(0), kept.length, (place) => kept.at(place).lt(offset)) };
-  }),
-);
-
-const offerEnds = variants((layout: WeightLayout) =>
+const offerEnds = variants(() =>
   kernel(
     'forestOfferEnds',
-    { ...endParameters, ...orderParameters, ends: input(u32), candidates: output(u32x4) },
-    ({ ends, ...graph }, position) => {
-      const end = ends.at(position).named('end');
-      const [a, b] = endsOf(graph, end.shr(1));
-      return {
-        candidates: select(
-          a.eq(b),
-          NONE,
-          u32x4(...keyOf(layout, graph, end.shr(1)), select(end.and(1).eq(0), a, b)),
-        ),
-      };
-    },
+    { ends: input(u32), candidates: input(u32x4), offers: output(u32x4) },
+    ({ ends, candidates }, position) => ({ offers: candidates.at(ends.at(position).shr(1)) }),
   ),
 );
 
-const flagEnds = variants(() =>
+const takeEdges = variants(() =>
   kernel(
-    'forestFlagEnds',
-    { ...endParameters, ends: input(u32), isLive: output(u32) },
-    ({ ends, ...graph }, position) => {
-      const [a, b] = endsOf(graph, ends.at(position).shr(1));
-      return { isLive: u32(a.ne(b)) };
-    },
+    'forestTakeEdges',
+    { winners: input(u32x4), edges: output(u32) },
+    ({ winners }, owner) => ({
+      edges: winners.at(owner).z,
+    }),
   ),
 );
 
@@ -100,11 +90,13 @@ const LEAST_CANDIDATE = {
 };
 
 class SegmentedEdges implements LiveEdges {
+  /** A round sorts its edges, so it repays the wait for their number. */
+  readonly roundsPerBatch = 1;
   readonly #engine: Engine;
   readonly #job: JoinJob;
-  /** The indices of the live edges, or later of the live ends, until the host has their count. */
+  /** The indices of the live edges. */
   #live: Compacted<'u32'> | undefined;
-  #lists: EndLists | undefined;
+  #length = 0;
 
   constructor(engine: Engine, job: JoinJob) {
     this.#engine = engine;
@@ -113,60 +105,48 @@ class SegmentedEdges implements LiveEdges {
 
   count(): DeviceBuffer<'u32'> {
     const [engine, { graph, band, componentOf }] = [this.#engine, this.#job];
-    const ends = this.#lists?.ends;
+    const earlier = this.#live;
+    const edges = earlier?.values.first(this.#length);
     this.#live = engine.scope(() => {
-      const { isLive } = ends
-        ? engine.run(flagEnds(), ends.length, { ...graph.ends, componentOf, ends })
+      const { isLive } = edges
+        ? engine.run(flagEdges(), edges.length, { ...graph.ends, componentOf, edges })
         : engine.run(
-            flagEdges(graph.layout, band),
+            flagBand(graph.layout, band),
             graph.ends.sources.length,
             bandArguments(graph, componentOf),
           );
-      return compact(engine, 'indices', isLive);
+      return compact(engine, edges ?? 'indices', isLive);
     });
+    disposeBuffers(earlier);
     return this.#live.count;
   }
 
   shrinkTo(count: number): void {
-    const [engine, earlier] = [this.#engine, this.#lists];
-    const kept = this.#live!.values.first(count);
-    this.#lists = engine.scope(() => {
-      if (!earlier) return this.#group(kept);
-      const { ends, offsets } = earlier;
-      engine.run(moveOffsets(), offsets.length, { kept, offsets });
-      return { ends: gather(engine, ends, kept), offsets };
-    });
-    disposeBuffers(earlier?.ends, this.#live);
+    this.#length = count;
   }
 
   cheapest(components: Components): Choices {
     const [engine, { graph, componentOf }] = [this.#engine, this.#job];
-    const { ends, offsets } = this.#lists!;
+    const count = components.count.max;
     return engine.scope(() => {
-      const { candidates } = engine.run(offerEnds(graph.layout), ends.length, {
+      const { owners, candidates } = engine.run(listEnds(graph.layout), this.#length, {
         ...graph.ends,
         ...graph.order,
         componentOf,
-        ends,
+        edges: this.#live!.values,
       });
-      const winners = segmentedReduce(engine, candidates, offsets, { op: LEAST_CANDIDATE });
-      return chooseLeast(engine, this.#job, components, winners, winners.length);
+      const bits = 32 - Math.clz32(count - 1);
+      const { keys, values: ends } = sort(engine, owners, { values: 'indices', bits });
+      const { offsets } = engine.run(findOffsets(), count + 1, { owners: keys });
+      const { offers } = engine.run(offerEnds(), ends.length, { ends, candidates });
+      const winners = segmentedReduce(engine, offers, offsets, { op: LEAST_CANDIDATE });
+      const { edges } = engine.run(takeEdges(), count, { winners });
+      return crossEdges(engine, this.#job, components, edges);
     });
   }
 
   dispose(): void {
-    disposeBuffers(this.#live, this.#lists);
-  }
-
-  #group(edges: DeviceBuffer<'u32'>): EndLists {
-    const [engine, { graph, componentOf, count }] = [this.#engine, this.#job];
-    const listed = engine.run(listEnds(), 2 * edges.length, { ...graph.ends, componentOf, edges });
-    const bits = 32 - Math.clz32(count - 1);
-    const { keys: owners, values: ends } = sort(engine, listed.owners, {
-      values: listed.ends,
-      bits,
-    });
-    return { ends, ...engine.run(findOffsets(), count + 1, { owners }) };
+    disposeBuffers(this.#live);
   }
 }
 

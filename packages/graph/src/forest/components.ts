@@ -132,7 +132,13 @@ const findSmallestNodes = variants(() =>
   kernel(
     'forestFindSmallestNodes',
     { componentOf: input(u32), smallest: collective(u32, 'min') },
-    ({ componentOf, smallest }, node) => smallest.emit(componentOf.at(node), node),
+    ({ componentOf, smallest }, node) => {
+      const component = componentOf.at(node).named('component');
+      // One component usually holds most nodes, and few of those need compete.
+      when(node.eq(0).or(componentOf.at(node.sub(1)).ne(component)), () =>
+        smallest.emit(component, node),
+      );
+    },
   ),
 );
 

@@ -1,4 +1,4 @@
-/** Borůvka's rounds for a device that is slow to answer: several are queued for each read-back. */
+/** Borůvka's rounds for a device that is slow to answer: several may be queued for each read-back. */
 import { disposeBuffers, pause, type DeviceBuffer, type Engine } from '@isobit/engine';
 import { input, kernel, output, u32, u32x2, variants } from '@isobit/ir';
 import { compact } from '@isobit/primitives';
@@ -16,6 +16,7 @@ import type { Grow, JoinJob } from './join.ts';
 
 /** The edges of one band that may still join two components, held as a strategy finds best. */
 export interface LiveEdges {
+  readonly roundsPerBatch: number;
   /** Counts them on the device, in a unit of its own, and keeps the buffer. */
   count(): DeviceBuffer<'u32'>;
   /** Is told that count before each batch. */
@@ -28,8 +29,6 @@ export interface LiveEdges {
 }
 
 export type LoadEdges = (engine: Engine, job: JoinJob) => LiveEdges;
-
-const ROUNDS_PER_BATCH = 3;
 
 const pairCounts = variants(() =>
   kernel(
@@ -50,7 +49,7 @@ function runBatch(
   let count = countOnDevice(engine, countBefore);
   const held: unknown[] = [count];
   try {
-    for (let round = 0; round < ROUNDS_PER_BATCH; round++) {
+    for (let round = 0; round < edges.roundsPerBatch; round++) {
       const choices = edges.cheapest({ componentOf, count });
       held.push(choices);
       const merged = merge(engine, count, choices);

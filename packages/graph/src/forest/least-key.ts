@@ -66,13 +66,30 @@ export const markEdges: Operation<() => ReturnType<typeof lookAcross>> = {
   ],
 };
 
-export function chooseLeast(
+/** Flags each component's edge as chosen, and looks across it. */
+export function crossEdges(
   engine: Engine,
   { graph, chosen }: JoinJob,
   { componentOf, count }: Components,
+  edges: DeviceBuffer<'u32'>,
+): Choices {
+  return engine.run(engine.choose(markEdges)(), count, {
+    ...graph.ends,
+    componentOf,
+    edges,
+    choices: engine.scratch(u32, count.max),
+    chosen,
+  }).choices;
+}
+
+export function chooseLeast(
+  engine: Engine,
+  job: JoinJob,
+  components: Components,
   candidates: Candidates,
   offers: Count,
 ): Choices {
+  const [{ graph }, { componentOf, count }] = [job, components];
   return engine.scope(() => {
     const least: DeviceBuffer<'u32'>[] = Array(3).fill(componentOf);
     for (const word of significantWords(graph.layout)) {
@@ -85,12 +102,6 @@ export function chooseLeast(
       });
       least[word] = found;
     }
-    return engine.run(engine.choose(markEdges)(), count, {
-      ...graph.ends,
-      componentOf,
-      edges: least[2],
-      choices: engine.scratch(u32, count.max),
-      chosen,
-    }).choices;
+    return crossEdges(engine, job, components, least[2]);
   });
 }
