@@ -228,6 +228,7 @@ export {
   collectGarbage,
   disposeBuffers,
   mergeSort,
+  mergeSortKeys,
   partitionPoint,
   pause,
   seededRandom,

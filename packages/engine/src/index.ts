@@ -27,7 +27,7 @@ export {
 } from './host-arrays.ts';
 export { probeBackends, type BackendReport, type Capabilities } from './capabilities.ts';
 export { collectiveOperations } from './collectives/combine-records.ts';
-export { mergeSort, type KeyedWords } from './collectives/merge-sort.ts';
+export { mergeSort, mergeSortKeys, type KeyedWords } from './collectives/merge-sort.ts';
 export { partitionPoint } from '@isobit/ir';
 export { createEngine, engineOn, openDevice } from './create-engine.ts';
 export { digest, type Digestible } from './digest.ts';

@@ -50,6 +50,7 @@ type Binned = keyof typeof BOUNDS;
 const recordCount = variants((): Monoid => ({
   ...monoidFor('histogram', 'sum', 'u32'),
   name: 'count',
+  isCount: true,
   enter: () => u32(1),
 }));
 

@@ -1,125 +1,207 @@
+/**
+ * A merge sort made of gathers alone, which moves keys in blocks of four or eight.
+ *
+ * Take the blocks of two sorted runs in the order of their first keys. Once `p + 1` are taken, the
+ * merged run's first `p` blocks are among them, and what is left over is the upper half of the last
+ * block from each side. The lower half of that and the next block to be taken is then block `p`.
+ */
 import {
   input,
+  InputError,
   kernel,
   output,
-  partitionPoint,
   select,
   u32,
   u32x4,
-  uniform,
-  variable,
   variants,
+  type Readable,
   type Value,
 } from '@isobit/ir';
 import { disposeBuffers, type DeviceBuffer } from '../buffer.ts';
 import type { Runner } from '../runner.ts';
+import {
+  findRoutes,
+  MOST_ROUTE_LEVELS,
+  routeParameters,
+  RunPair,
+  runParameters,
+  turnOnRoute,
+} from './merge-routes.ts';
+import { lowerHalf, sorted, upperHalf, type Item } from './sorting-networks.ts';
 
 export interface KeyedWords {
   readonly keys: DeviceBuffer<'u32'>;
   readonly values: DeviceBuffer<'u32'>;
 }
 
-/** Each invocation fills one texel of each output. */
-const QUAD = 4;
+type Word = Value<'u32'>;
 
-const pairs = {
-  keys: input(u32),
-  values: input(u32),
-  sortedKeys: output(u32, { slot: QUAD }),
-  sortedValues: output(u32, { slot: QUAD }),
-};
-
-/** Neighbours only, so equal keys never change places. */
-const EXCHANGES = [0, 2, 1, 0, 2, 1];
-
-const sortQuads = variants((numbered: boolean) =>
-  kernel(
-    numbered ? 'sortNumberedQuads' : 'sortQuads',
-    pairs,
-    ({ keys, values, sortedKeys, sortedValues }, quad) => {
-      const first = quad.mul(QUAD).named('first');
-      const positions = u32x4(0, 1, 2, 3).add(first);
-      // Padding sorts last, behind any real key that equals it.
-      const key = select(positions.lt(keys.length), keys.vectorAt(first, 4), 0xffffffff).lanes();
-      const value = (numbered ? positions : values.vectorAt(first, 4)).lanes();
-      for (const left of EXCHANGES) {
-        const swap = key[left + 1].lt(key[left]);
-        for (const lanes of [key, value]) {
-          const [a, b] = [lanes[left], lanes[left + 1]];
-          [lanes[left], lanes[left + 1]] = [select(swap, b, a), select(swap, a, b)];
-        }
-      }
-      sortedKeys.set(u32x4(...key));
-      sortedValues.set(u32x4(...value));
-    },
-  ),
-);
-
-/** Finds where its quad of the merged run starts in both halves, then merges from there. */
-const mergeRuns = variants(() =>
-  kernel(
-    'mergeRuns',
-    { run: uniform(u32), ...pairs },
-    ({ run, keys, values, sortedKeys, sortedValues }, quad) => {
-      const first = quad.mul(QUAD).named('first');
-      const start = first.and(run.shl(1).neg()).named('start');
-      const middle = start.add(run).min(keys.length).named('split');
-      const end = middle.add(run).min(keys.length).named('end');
-      const partner = (inLeft: Value<'u32'>): Value<'u32'> => middle.add(first).sub(inLeft);
-      const lowest = first.sub(first.sub(start).min(end.sub(middle)));
-      const found = partitionPoint(lowest, first.min(middle), (k) =>
-        keys.at(k).le(keys.at(partner(k).sub(1))),
-      );
-
-      const [a, b] = [variable(found, 'a'), variable(partner(found), 'b')];
-      const [keyA, keyB] = [variable(keys.at(a), 'keyA'), variable(keys.at(b), 'keyB')];
-      for (let position = 0; position < QUAD; position++) {
-        const takeA = b
-          .ge(end)
-          .or(a.lt(middle).and(keyA.le(keyB)))
-          .named('takeA');
-        const taken = select(takeA, a, b).named('taken');
-        sortedKeys.set(select(takeA, keyA, keyB), position);
-        sortedValues.set(values.at(taken), position);
-        if (position === QUAD - 1) break;
-        const next = keys.at(taken.add(1)).named('next');
-        a.set(a.add(u32(takeA)));
-        b.set(b.add(u32(takeA.not())));
-        keyA.set(select(takeA, next, keyA));
-        keyB.set(select(takeA, keyB, next));
-      }
-    },
-  ),
-);
+const LAST = 0xffffffff;
+/** A shorter sort is bound by its passes and its compiling, so it has blocks of four and no routes. */
+const LEAST_LONG = 32768;
 
 /**
- * A stable sort made of gathers alone, so it runs on every device. With no `values`, each key's
- * value is its first position.
+ * Each four of a block lie in a buffer of their own, a plane, which lets one invocation write them
+ * all. These are the planes' names, by quad and then by the word of an item.
  */
+const planesOf = (numbered: boolean, isLong: boolean): string[][] =>
+  (isLong ? ['', 'Later'] : ['']).map((quad) =>
+    (numbered ? ['keys', 'positions'] : ['keys']).map((word) => word + quad),
+  );
+
+const byPlane = <T>(
+  planes: string[][],
+  ending: string,
+  make: (name: string, quad: number, word: number) => T,
+): Record<string, T> =>
+  Object.fromEntries(
+    planes.flatMap((names, quad) =>
+      names.map((name, word) => [name + ending, make(name, quad, word)]),
+    ),
+  );
+
+const itemsOf = (quads: readonly Value<'u32x4'>[]): Item[] =>
+  [0, 1, 2, 3].map((lane) => quads.map((quad) => quad.lane(lane)));
+
+const resultsOf = (planes: string[][], items: readonly Item[]): never =>
+  byPlane(planes, 'Out', (_, quad, word) =>
+    u32x4(...items.slice(4 * quad, 4 * quad + 4).map((item) => item[word])),
+  ) as never;
+
+const nameOf = (stem: string, numbered: boolean, isLong: boolean): string =>
+  `${stem}${numbered ? 'Numbered' : ''}${isLong ? 'Eights' : 'Quads'}`;
+
+const sortBlocks = variants((numbered: boolean, isLong: boolean) => {
+  const planes = planesOf(numbered, isLong);
+  return kernel(
+    nameOf('sort', numbered, isLong),
+    { keys: input(u32), ...byPlane(planes, 'Out', () => output(u32x4)) },
+    ({ keys }, block) => {
+      const items = planes.flatMap((_, quad) => {
+        const first = block
+          .mul(4 * planes.length)
+          .add(4 * quad)
+          .named('first');
+        const positions = u32x4(0, 1, 2, 3).add(first);
+        // Padding sorts last, behind any real key that equals it.
+        const padded = select(positions.lt(keys.length), keys.vectorAt(first, 4), LAST);
+        return itemsOf(numbered ? [padded, positions] : [padded]);
+      });
+      return resultsOf(planes, sorted(items));
+    },
+  );
+});
+
+const mergeRuns = variants((numbered: boolean, isLong: boolean) => {
+  const planes = planesOf(numbered, isLong);
+  return kernel(
+    nameOf('merge', numbered, isLong),
+    {
+      run: runParameters.run,
+      ...routeParameters,
+      keys: input(u32x4),
+      ...byPlane(planes, '', () => input(u32x4)),
+      ...byPlane(planes, 'Out', () => output(u32x4)),
+    },
+    (given, block) => {
+      const plane = (name: string): Readable<'u32x4'> => given[name as 'keys'];
+      const load = (place: Word, exists: Value<'bool'>, otherwise: number): Item[] =>
+        planes.flatMap((names) =>
+          itemsOf(names.map((name) => select(exists, plane(name).at(place), otherwise))),
+        );
+      const pair = new RunPair({ run: given.run, heads: given.keys }, block);
+      const [left, right, isLeft] = isLong ? turnOnRoute(given, block) : pair.turnAfter(block);
+      const leftOver = upperHalf(
+        load(left.sub(1), left.gt(pair.start), 0),
+        load(right.sub(1), right.gt(pair.middle), 0),
+      );
+      const next = load(select(isLeft, left, right), block.add(1).lt(pair.end), LAST);
+      return resultsOf(planes, lowerHalf(leftOver, next));
+    },
+  );
+});
+
+const interleave = variants(() =>
+  kernel(
+    'interleaveQuads',
+    { even: input(u32x4), odd: input(u32x4), quads: output(u32x4) },
+    ({ even, odd }, quad) => ({
+      quads: select(quad.and(1).eq(0), even.at(quad.div(2)), odd.at(quad.div(2))),
+    }),
+  ),
+);
+
+/** Gives the keys, and then their first positions if they are `numbered`. */
+function sortColumns(
+  engine: Runner,
+  keys: DeviceBuffer<'u32'>,
+  numbered: boolean,
+  tile: number,
+): DeviceBuffer<'u32'>[] {
+  const { length } = keys;
+  const isLong = length >= LEAST_LONG;
+  const planes = planesOf(numbered, isLong);
+  const blockKeys = 4 * planes.length;
+  const blocks = Math.ceil(length / blockKeys);
+  const fresh = (): Record<string, DeviceBuffer<'u32x4'>> =>
+    byPlane(planes, '', () => engine.scratch(u32x4, blocks));
+  let [held, spare] = [fresh(), fresh()];
+  const into = (target: typeof held): object => byPlane(planes, 'Out', (name) => target[name]);
+  const routes = engine.scratch(u32x4, isLong ? Math.ceil(blocks / 2) : 0);
+
+  engine.run(sortBlocks(numbered, isLong), blocks, { keys, ...into(held) });
+  for (let run = 1; run < Math.min(blocks, tile / blockKeys); run *= 2) {
+    const shared = { run, routes, levels: Math.min(32 - Math.clz32(run), MOST_ROUTE_LEVELS) };
+    if (isLong)
+      engine.run(findRoutes(), Math.ceil(blocks / (1 << shared.levels)), {
+        ...shared,
+        heads: held.keys,
+      });
+    engine.run(mergeRuns(numbered, isLong), blocks, {
+      ...shared,
+      ...held,
+      ...into(spare),
+    } as never);
+    [held, spare] = [spare, held];
+  }
+  disposeBuffers(spare, routes);
+  return planes[0].map((name, word) => {
+    if (!isLong) return held[name].as(u32).first(length);
+    const [even, odd] = planes.map((names) => held[names[word]]);
+    const { quads } = engine.run(interleave(), Math.ceil(length / 4), { even, odd });
+    disposeBuffers(even, odd);
+    return quads.as(u32).first(length);
+  });
+}
+
+const followKeys = variants(() =>
+  kernel(
+    'followKeys',
+    { positions: input(u32), values: input(u32), moved: output(u32) },
+    ({ positions, values }, place) => ({ moved: values.at(positions.at(place)) }),
+  ),
+);
+
+/** A stable sort that runs on every device. With no `values`, each key's value is its first position. */
 export function mergeSort(
   engine: Runner,
   keys: DeviceBuffer<'u32'>,
   values?: DeviceBuffer<'u32'>,
 ): KeyedWords {
-  const { length } = keys;
-  const quads = Math.ceil(length / QUAD);
-  const fresh = (): KeyedWords => ({
-    keys: engine.scratch(u32, length),
-    values: engine.scratch(u32, length),
-  });
-  const into = (
-    target: KeyedWords,
-  ): { sortedKeys: DeviceBuffer<'u32'>; sortedValues: DeviceBuffer<'u32'> } => ({
-    sortedKeys: target.keys,
-    sortedValues: target.values,
-  });
+  const [sortedKeys, positions] = sortColumns(engine, keys, true, Infinity);
+  if (!values) return { keys: sortedKeys, values: positions };
+  const { moved } = engine.run(followKeys(), keys.length, { positions, values });
+  positions.dispose();
+  return { keys: sortedKeys, values: moved };
+}
 
-  let [sorted, spare] = [fresh(), fresh()];
-  engine.run(sortQuads(!values), quads, { keys, values: values ?? keys, ...into(sorted) });
-  for (let run = QUAD; run < length; run *= 2) {
-    engine.run(mergeRuns(), quads, { run, ...sorted, ...into(spare) });
-    [sorted, spare] = [spare, sorted];
-  }
-  disposeBuffers(spare);
-  return sorted;
+/** The same for keys alone, at half the cost. Each `tile`, a power of two from 8 up, is sorted apart. */
+export function mergeSortKeys(
+  engine: Runner,
+  keys: DeviceBuffer<'u32'>,
+  tile = Infinity,
+): DeviceBuffer<'u32'> {
+  if (tile !== Infinity && (tile < 8 || tile !== 1 << (31 - Math.clz32(tile))))
+    throw new InputError(`mergeSortKeys: the tile must be a power of two from 8 up, not ${tile}`);
+  return sortColumns(engine, keys, false, tile)[0];
 }

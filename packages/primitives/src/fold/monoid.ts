@@ -53,6 +53,8 @@ export interface Monoid {
   readonly laneWise?: boolean;
   /** The integer operation that `combine` is, if it is one. No order can show then. */
   readonly integerOp?: 'add' | 'min' | 'max';
+  /** Every element enters as one, so only their number matters. */
+  readonly isCount?: boolean;
   enter(element: Item, index: Word): Item;
   combine(earlier: Item, later: Item): Item;
   leave(partial: Item): Item;

@@ -16,7 +16,7 @@ import {
 import type { Value } from '@isobit/ir';
 import { monoidFor, type Monoid } from '../fold/monoid.ts';
 import type { Word } from '../ordering.ts';
-import { tally } from './tally.ts';
+import { sharedBy, tally } from './tally.ts';
 
 /** The low word and the high word. */
 type Wide = Value<'u32x2'>;
@@ -81,9 +81,10 @@ export function addInFixedPoint(
   // All the addends and the old value together stay below 2^63.
   const precision = 31 + Math.clz32(addends);
   const size = target.length;
-  const peaks = tally(engine, peakExponent(), { indices, values, size }).as(u32);
+  const shared = sharedBy(engine, indices, size);
+  const peaks = tally(engine, peakExponent(), { ...shared, values }).as(u32);
   const buffers = { indices, values, peaks, target };
   const { fixed } = engine.run(quantise(), indices.length, { precision, ...buffers });
-  const sums = tally(engine, wideSum(), { indices, values: fixed, size }).as(u32x2);
+  const sums = tally(engine, wideSum(), { ...shared, values: fixed }).as(u32x2);
   engine.run(toFloats(), size, { precision, peaks, sums, target });
 }

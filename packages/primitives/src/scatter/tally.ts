@@ -1,11 +1,5 @@
 /** Combines records into a table, with a monoid in which no order can show. */
-import {
-  collective,
-  partitionPoint,
-  type DeviceBuffer,
-  type Engine,
-  type Operation,
-} from '@isobit/engine';
+import { collective, type DeviceBuffer, type Engine, type Operation } from '@isobit/engine';
 import {
   atomic,
   barrier,
@@ -18,22 +12,21 @@ import {
   u32,
   uniform,
   variable,
-  variants,
   when,
   workgroupAtomics,
   workgroupIndex,
 } from '@isobit/ir';
 import { identityOf, perMonoid, type Monoid } from '../fold/monoid.ts';
-import { foldSegments } from '../fold/segments.ts';
 import { kernelName } from '../names.ts';
 import type { Word } from '../ordering.ts';
-import { sort } from '../sort.ts';
+import { groupRecords, tallyGroups, type Grouping } from './sorted-tiles.ts';
 
 /** Record `r` brings `values[r]` to entry `indices[r]`, if that is below `size`. */
 export interface Records {
   readonly indices: DeviceBuffer<'u32'>;
   readonly values: DeviceBuffer;
   readonly size: number;
+  readonly grouping?: Grouping;
 }
 
 /**
@@ -75,21 +68,18 @@ const addWithCarry = perMonoid((monoid) =>
   ),
 );
 
-const findOffsets = variants(() =>
-  kernel('findOffsets', { keys: input(u32), offsets: output(u32) }, ({ keys }, entry) => ({
-    offsets: partitionPoint(u32(0), keys.length, (k) => keys.at(k).lt(entry)),
-  })),
-);
-
-/** Collectives take one word, so two are added by sorting. */
 const byCollective: Tally = (engine, monoid, { indices, values, size }) => {
-  if (monoid.integerOp) {
-    const table = emptyTable(engine, monoid, size).as(u32);
-    return engine.run(emitRecords(monoid), indices.length, { indices, values, table }).table;
-  }
-  const sorted = sort(engine, indices, { values });
-  const { offsets } = engine.run(findOffsets(), size + 1, { keys: sorted.keys });
-  return foldSegments(engine, monoid, sorted.values, offsets);
+  const table = emptyTable(engine, monoid, size).as(u32);
+  return engine.run(emitRecords(monoid), indices.length, { indices, values, table }).table;
+};
+
+/** A minimum or maximum on its own is left to the engine, which may draw it as points. */
+const byGathers: Tally = (engine, monoid, records) => {
+  const { indices, values, size, grouping } = records;
+  const isSum = (monoid.integerOp ?? 'add') === 'add';
+  if (!isSum && !grouping) return byCollective(engine, monoid, records);
+  const groups = grouping ?? groupRecords(engine, indices, size, !monoid.isCount);
+  return tallyGroups(engine, monoid, groups, values, size);
 };
 
 const byAtomics: Tally = (engine, monoid, records) => {
@@ -209,9 +199,19 @@ export const tallyOperation: Operation<Tally> = {
       run: byWorkgroups,
     },
     { name: 'atomics', needs: ['atomics', 'stores'], run: byAtomics },
-    { name: 'collective', needs: [], run: byCollective },
+    { name: 'collective', needs: [], run: byGathers },
   ],
 };
 
 export const tally: Tally = (engine, monoid, records) =>
   engine.scope(() => engine.choose(tallyOperation)(engine, monoid, records));
+
+/** Does the work that several tallies by the same indices can share. It runs in a scope. */
+export function sharedBy(
+  engine: Engine,
+  indices: DeviceBuffer<'u32'>,
+  size: number,
+): Omit<Records, 'values'> {
+  if (engine.choose(tallyOperation) !== byGathers) return { indices, size };
+  return { indices, size, grouping: groupRecords(engine, indices, size) };
+}

@@ -1,6 +1,6 @@
 import type { DeviceBuffer, Engine } from '@isobit/engine';
 import { kernelName } from '../names.ts';
-import { rankOf, type Scalar32, type Word } from '../ordering.ts';
+import { bitsOfRank, rankOf, type Scalar32, type Word } from '../ordering.ts';
 
 /** How the words of the keys are ordered. */
 export type KeyOrder = `${Scalar32}${'' | 'Descending'}`;
@@ -32,6 +32,13 @@ export type Sorter = (engine: Engine, job: SortJob) => Sorted;
 export function rankIn(order: KeyOrder, key: Word): Word {
   const rank = rankOf(key, order.slice(0, 3) as Scalar32);
   return order.endsWith('Descending') ? rank.not() : rank;
+}
+
+export function keyOfRank(order: KeyOrder, rank: Word): Word {
+  return bitsOfRank(
+    order.endsWith('Descending') ? rank.not() : rank,
+    order.slice(0, 3) as Scalar32,
+  );
 }
 
 export function sortKernelName(stem: string, order: KeyOrder, payload: Payload = 'none'): string {

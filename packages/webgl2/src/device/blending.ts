@@ -1,7 +1,7 @@
 /** Adding floats as points. Only fast mode can, so only it fetches this. */
 import { HEADER } from '../glsl/library.ts';
 import { mergeShader } from '../glsl/scatter-shaders.ts';
-import type { Layout } from '../layout.ts';
+import { log2, type Layout } from '../layout.ts';
 import type { Gl } from './context.ts';
 
 export const ADDEND_SHADER = `${HEADER}
