@@ -29,9 +29,9 @@ describe.runIf(backends.includes('cpu'))('by gathers alone', async () => {
   test('tiles are sorted apart', async () => {
     const host = words(35_001);
     const keys = engine.buffer(host);
-    for (let first = 0; first < host.length; first += 8) host.subarray(first, first + 8).sort();
-    await expectHolds(mergeSortKeys(engine, keys, 8), host);
-    expect(() => mergeSortKeys(engine, keys, 24)).toThrow('a power of two from 8 up, not 24');
+    for (let first = 0; first < host.length; first += 16) host.subarray(first, first + 16).sort();
+    await expectHolds(mergeSortKeys(engine, keys, 16), host);
+    expect(() => mergeSortKeys(engine, keys, 24)).toThrow('a power of two from 16 up, not 24');
   });
 
   test.for([1, 2047, 2048, 70_000])('crowded and stray records into %i entries', async (size) => {

@@ -52,7 +52,7 @@ const CALLS = {
 const MOST_PASSES = {
   tasks: { reduce: 2, scan: 3, sort: 15, compact: 6, histogram: 3, scatter: 9 },
   workgroups: { reduce: 3, scan: 6, sort: 36, compact: 8, histogram: 2, scatter: 7 },
-  portable: { reduce: 5, scan: 9, sort: 30, compact: 11, histogram: 20, scatter: 25 },
+  portable: { reduce: 5, scan: 9, sort: 28, compact: 11, histogram: 18, scatter: 23 },
 };
 
 const named = (fold, sorter, compactor, tally) => ({

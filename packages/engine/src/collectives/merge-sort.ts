@@ -1,5 +1,5 @@
 /**
- * A merge sort made of gathers alone, which moves keys in blocks of four or eight.
+ * A merge sort made of gathers alone, which moves keys in blocks of four or more.
  *
  * Take the blocks of two sorted runs in the order of their first keys. Once `p + 1` are taken, the
  * merged run's first `p` blocks are among them, and what is left over is the upper half of the last
@@ -39,15 +39,18 @@ type Word = Value<'u32'>;
 const LAST = 0xffffffff;
 /** A shorter sort is bound by its passes and its compiling, so it has blocks of four and no routes. */
 const LEAST_LONG = 32768;
+/** As many as a phone can write in one pass. */
+const LONG_PLANES = 4;
 
 /**
  * Each four of a block lie in a buffer of their own, a plane, which lets one invocation write them
  * all. These are the planes' names, by quad and then by the word of an item.
  */
-const planesOf = (numbered: boolean, isLong: boolean): string[][] =>
-  (isLong ? ['', 'Later'] : ['']).map((quad) =>
-    (numbered ? ['keys', 'positions'] : ['keys']).map((word) => word + quad),
-  );
+function planesOf(numbered: boolean, isLong: boolean): string[][] {
+  const words = numbered ? ['keys', 'positions'] : ['keys'];
+  const quads = isLong ? LONG_PLANES / words.length : 1;
+  return Array.from({ length: quads }, (_, quad) => words.map((word) => word + (quad || '')));
+}
 
 const byPlane = <T>(
   planes: string[][],
@@ -69,7 +72,7 @@ const resultsOf = (planes: string[][], items: readonly Item[]): never =>
   ) as never;
 
 const nameOf = (stem: string, numbered: boolean, isLong: boolean): string =>
-  `${stem}${numbered ? 'Numbered' : ''}${isLong ? 'Eights' : 'Quads'}`;
+  `${stem}${numbered ? 'Numbered' : ''}${isLong ? 'Blocks' : 'Quads'}`;
 
 const sortBlocks = variants((numbered: boolean, isLong: boolean) => {
   const planes = planesOf(numbered, isLong);
@@ -105,10 +108,14 @@ const mergeRuns = variants((numbered: boolean, isLong: boolean) => {
     },
     (given, block) => {
       const plane = (name: string): Readable<'u32x4'> => given[name as 'keys'];
-      const load = (place: Word, exists: Value<'bool'>, otherwise: number): Item[] =>
-        planes.flatMap((names) =>
-          itemsOf(names.map((name) => select(exists, plane(name).at(place), otherwise))),
-        );
+      const load = (place: Word, exists: Value<'bool'>, otherwise: number): Item[] => {
+        // A load that is out of range gives zeros.
+        const [at, fill] = [
+          select(exists, place, LAST),
+          otherwise && select(exists, u32(0), otherwise),
+        ];
+        return planes.flatMap((names) => itemsOf(names.map((name) => plane(name).at(at).or(fill))));
+      };
       const pair = new RunPair({ run: given.run, heads: given.keys }, block);
       const [left, right, isLeft] = isLong ? turnOnRoute(given, block) : pair.turnAfter(block);
       const leftOver = upperHalf(
@@ -121,15 +128,19 @@ const mergeRuns = variants((numbered: boolean, isLong: boolean) => {
   );
 });
 
-const interleave = variants(() =>
-  kernel(
-    'interleaveQuads',
-    { even: input(u32x4), odd: input(u32x4), quads: output(u32x4) },
-    ({ even, odd }, quad) => ({
-      quads: select(quad.and(1).eq(0), even.at(quad.div(2)), odd.at(quad.div(2))),
+const interleave = variants((count: number) => {
+  const names = Array.from({ length: count }, (_, k) => `plane${k}` as 'plane0');
+  const planes = Object.fromEntries(names.map((name) => [name, input(u32x4)]));
+  return kernel(
+    `interleave${count}Planes`,
+    { plane0: input(u32x4), ...planes, quads: output(u32x4) },
+    (given, quad) => ({
+      quads: names
+        .map((name) => given[name].at(quad.div(count)))
+        .reduce((found, each, k) => select(quad.rem(count).eq(k), each, found)),
     }),
-  ),
-);
+  );
+});
 
 /** Gives the keys, and then their first positions if they are `numbered`. */
 function sortColumns(
@@ -167,9 +178,9 @@ function sortColumns(
   disposeBuffers(spare, routes);
   return planes[0].map((name, word) => {
     if (!isLong) return held[name].as(u32).first(length);
-    const [even, odd] = planes.map((names) => held[names[word]]);
-    const { quads } = engine.run(interleave(), Math.ceil(length / 4), { even, odd });
-    disposeBuffers(even, odd);
+    const column = Object.fromEntries(planes.map((names, k) => [`plane${k}`, held[names[word]]]));
+    const { quads } = engine.run(interleave(planes.length), Math.ceil(length / 4), column as never);
+    disposeBuffers(column);
     return quads.as(u32).first(length);
   });
 }
@@ -195,13 +206,13 @@ export function mergeSort(
   return { keys: sortedKeys, values: moved };
 }
 
-/** The same for keys alone, at half the cost. Each `tile`, a power of two from 8 up, is sorted apart. */
+/** The same for keys alone, at half the cost. Each `tile`, a power of two from 16 up, is sorted apart. */
 export function mergeSortKeys(
   engine: Runner,
   keys: DeviceBuffer<'u32'>,
   tile = Infinity,
 ): DeviceBuffer<'u32'> {
-  if (tile !== Infinity && (tile < 8 || tile !== 1 << (31 - Math.clz32(tile))))
-    throw new InputError(`mergeSortKeys: the tile must be a power of two from 8 up, not ${tile}`);
+  if (tile !== Infinity && (tile < 16 || tile !== 1 << (31 - Math.clz32(tile))))
+    throw new InputError(`mergeSortKeys: the tile must be a power of two from 16 up, not ${tile}`);
   return sortColumns(engine, keys, false, tile)[0];
 }

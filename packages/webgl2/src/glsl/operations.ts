@@ -86,6 +86,11 @@ export function operationText(
   print: Print,
   helpers: Helpers,
 ): Text {
+  // SwiftShader shifts one lane at a time, and any other driver turns this back.
+  if (op === 'shl' && scalarOf(type) === 'u32' && isConstant(args[1])) {
+    const factor = { type, bits: args[1].bits.map((count) => (1 << count) >>> 0) };
+    [op, args] = ['mul', [args[0], factor]];
+  }
   const texts = args.map(print);
   const from = args[0].type;
   const isBool = scalarOf(type) === 'bool';
