@@ -24,14 +24,14 @@ test('a miss shows once, in its cell or in the list, and never rounds to its tar
   const miss = { value: 5.98, unit: '×', atLeast: 6, met: false };
   const { jobs, missed, machines } = blocksOf(
     withFigures(
-      'forest',
-      { ...miss, what: 'a: speed over scipy' },
-      { ...miss, what: 'b: speed over scipy', value: 9.19, met: true },
+      'layout-step',
+      { ...miss, what: 'against graphology, a' },
+      { ...miss, what: 'against graphology, b', value: 9.19, met: true },
       { what: 'memory', value: 512, unit: 'MB', atMost: 400, met: false },
     ),
   );
   expect(jobs).toContain('**5.98–9.2×** (≥ 6×)');
-  expect(missed).toContain('forest.json) | memory, **510 MB** (≤ 400 MB) |');
+  expect(missed).toContain('layout-step.json) | memory, **510 MB** (≤ 400 MB) |');
   expect(machines).toContain('a laptop');
 });
 
@@ -41,6 +41,6 @@ test("a time over a peer's is shown as a speed", () => {
 });
 
 test('a quoted figure that was renamed is an error', () => {
-  const renamed = withFigures('forest', { what: 'speed', value: 7, unit: '×' });
-  expect(() => blocksOf(renamed)).toThrow(/forest\.json has no such figure/);
+  const renamed = withFigures('layout-step', { what: 'speed', value: 7, unit: '×' });
+  expect(() => blocksOf(renamed)).toThrow(/layout-step\.json has no such figure/);
 });

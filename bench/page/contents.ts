@@ -29,7 +29,8 @@ export const JOBS: readonly JobRow[] = [
   {
     work: 'Spanning forest, 1M nodes and 4M edges',
     peer: 'scipy',
-    warm: quote('forest', /speed over scipy/),
+    first: quote('first-call-forest', /first call, over scipy/),
+    warm: quote('first-call-forest', /warm, over scipy/),
     isHeadline: true,
   },
   {
@@ -41,8 +42,15 @@ export const JOBS: readonly JobRow[] = [
   {
     work: 'NUFFT of 4M points, plan to result',
     peer: 'FINUFFT',
-    warm: quote('nufft', /^both steps: geometric mean/),
+    first: quote('first-call-nufft', /first call, over FINUFFT: geometric mean/),
+    warm: quote('first-call-nufft', /warm, over FINUFFT: geometric mean/),
     isHeadline: true,
+  },
+  {
+    work: 'NUFFT of 4M points, plan to result',
+    peer: 'ducc0',
+    first: quote('first-call-nufft', /first call, over ducc0: geometric mean/),
+    warm: quote('first-call-nufft', /warm, over ducc0: geometric mean/),
   },
   {
     work: 'NUFFT, setting points alone',
@@ -52,8 +60,10 @@ export const JOBS: readonly JobRow[] = [
   { work: 'FFT, five shapes', peer: 'scipy', warm: quote('fft', /time over scipy's/) },
   {
     work: 'Sort of 16M keys',
-    peer: 'Uint32Array.sort',
-    warm: quote('primitives', /^sort of random u32$/),
+    peer: 'NumPy',
+    first: quote('first-call-sort', /^array to array, first call/),
+    warm: quote('first-call-sort', /^array to array, warm/),
+    isHeadline: true,
   },
   {
     work: "TensorFlow.js's WebGPU shaders",

@@ -31,11 +31,11 @@ function contenderFor(
     name,
     async run() {
       const start = performance.now();
-      for (let left = rig.repeats; left > 0; left--) {
-        const result = await perform(job, session, inputs);
-        if (left === 1) await session.settle(result);
-        session.release(result);
-      }
+      // With no wait between them, so that every entrant can submit them as one.
+      const queued = Array.from({ length: rig.repeats }, () => perform(job, session, inputs));
+      const results = await Promise.all(queued);
+      await session.settle(results.at(-1));
+      for (const result of results) session.release(result);
       return (performance.now() - start) / rig.repeats;
     },
   };

@@ -15,6 +15,8 @@ export class Encoder {
   /** All of a submission's uniform blocks. The queue's order lets the next one overwrite them. */
   #words = new Uint32Array(0);
   #buffer: GPUBuffer | undefined;
+  /** What `#buffer` holds. */
+  #uploaded = new Uint32Array(0);
   /** Bind groups for `#buffer`, by the size of the block. */
   readonly #groups = new Map<number, GPUBindGroup>();
   #used = 0;
@@ -43,9 +45,18 @@ export class Encoder {
     });
     this.#endPass();
     timer?.resolve(this.#encoder);
-    const { queue } = this.#device;
-    if (this.#used > 0) queue.writeBuffer(this.#buffer!, 0, this.#words, 0, this.#used);
-    for (const encoder of this.#encoders.splice(0)) queue.submit([encoder.finish()]);
+    this.#upload();
+    for (const encoder of this.#encoders.splice(0)) this.#device.queue.submit([encoder.finish()]);
+  }
+
+  /** Only the blocks up to the last change, so work that repeats uploads nothing. */
+  #upload(): void {
+    const [words, uploaded] = [this.#words, this.#uploaded];
+    let end = this.#used;
+    while (end > 0 && words[end - 1] === uploaded[end - 1]) end--;
+    if (end === 0) return;
+    uploaded.set(words.subarray(0, end));
+    this.#device.queue.writeBuffer(this.#buffer!, 0, words, 0, end);
   }
 
   get #encoder(): GPUCommandEncoder {
@@ -66,6 +77,7 @@ export class Encoder {
     if (needed <= this.#words.length) return;
     if (this.#buffer) this.#heap.destroy(this.#buffer);
     this.#words = new Uint32Array(Math.max(needed, 2 * this.#words.length, FIRST_PARAMS_WORDS));
+    this.#uploaded = new Uint32Array(this.#words.length);
     this.#buffer = this.#heap.create('isobit params', this.#words.byteLength, UNIFORM | COPY_DST);
     this.#groups.clear();
   }

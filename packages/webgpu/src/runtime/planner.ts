@@ -194,9 +194,11 @@ export class Planner {
     const regions = fitRegions(kernel.name, plain, words, { pageWords, bindings });
     const steps = stepsPerInvocation(command);
     const slices = slicesOf(groups, Math.ceil(sliceLength(steps, submitSteps!) / size), gridSide);
-    const isMany = most >= LEAST_TO_SPECIALISE;
-    const isSpecialised = !deviceCount && (isMany || most * steps >= LEAST_STEPS_TO_SPECIALISE);
-    const isFull = !deviceCount && isMany && most % size === 0;
+    // A coarsened map is short, and its checks are most of it.
+    const isFull =
+      !deviceCount && most % size === 0 && (most >= LEAST_TO_SPECIALISE || form.span > 1);
+    const isLarge = most >= LEAST_TO_SPECIALISE || most * steps >= LEAST_STEPS_TO_SPECIALISE;
+    const isSpecialised = isFull || (!deviceCount && isLarge);
     const unsliced = grid[1] * grid[2] > 1 ? 'grid' : isFull ? 'full' : 'row';
     const launch = slices.length > 1 ? 'slice' : unsliced;
     const fitting = isSpecialised ? form.fitting(most, words) : [];
