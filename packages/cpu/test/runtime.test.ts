@@ -185,12 +185,28 @@ test("where no worker may start, the caller's thread does the work and the devic
   expect(workers).toHaveLength(0);
 });
 
+test('the workers that start do the part of those that cannot', async () => {
+  let spawned = 0;
+  const spawn: Platform['spawn'] = (...handlers) => {
+    if (++spawned === 3) throw new Error('too many threads');
+    const thread = platform.spawn(...handlers);
+    if (spawned === 1) void thread.end();
+    return thread;
+  };
+  const device = await createDeviceOn({ ...platform, spawn }, { threads: 4 });
+  onTestFinished(() => device.dispose());
+  const out = device.allocate(4);
+  device.submit([dispatch(device, churn, 4, out, 2e7)]);
+  expect([...(await device.read(out, 0, 4))]).toEqual([0, 1, 2, 3].map((at) => churned(at, 2e7)));
+  expect(spawned).toBe(3);
+});
+
 test('a dead worker rejects what is pending and what follows', async () => {
-  const { device, workers } = await watchedDevice();
+  const { device, workers } = await watchedDevice(1);
   const out = device.allocate(64);
   device.submit([dispatch(device, churn, 64, out, 4e9)]);
   const pending = expect(device.read(out, 0, 1)).rejects.toThrow(DeviceLostError);
-  await workers[1].end();
+  await workers[0].end();
   await pending;
   await expect(device.finish()).rejects.toThrow(DeviceLostError);
 });

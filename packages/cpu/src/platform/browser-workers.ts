@@ -88,8 +88,9 @@ export function findWorker(): Promise<string | undefined> {
   return (search ??= tryEachWay());
 }
 
-export function takeWorker(listener: Listener): Worker {
+export function takeWorker({ onReply, onDeath }: Listener): Worker {
   const worker = spare ?? start!();
   spare = undefined;
-  return listen(worker, listener);
+  // Its file may have gone, so the next device looks again.
+  return listen(worker, { onReply, onDeath: (reason) => ((search = undefined), onDeath(reason)) });
 }

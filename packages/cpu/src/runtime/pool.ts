@@ -7,9 +7,9 @@ type Answer = Uint32Array | Float64Array | undefined;
 
 /** The workers of one device. Each takes requests in the order that they were sent. */
 export class Pool {
-  readonly #threads: Thread[] = [];
+  readonly #threads = new Set<Thread>();
   readonly #waiting = new Map<number, (answer: Answer) => void>();
-  #starting: number;
+  readonly #starting = new Set<Thread>();
   #nextTicket = 0;
 
   constructor(
@@ -17,28 +17,36 @@ export class Pool {
     { threads, memory, pages }: Arrangement,
     fail: (error: DeviceError) => void,
   ) {
-    this.#starting = threads;
-    const onDeath = (reason: string): void =>
-      fail(new DeviceLostError(`a CPU worker died: ${reason}`));
     const onReply = (reply: Reply): void => {
-      if (reply.kind === 'ready') this.#starting--;
-      else if (reply.kind === 'done') this.#settle(reply.ticket, reply.data);
-      else fail(new DeviceError(`a CPU worker failed: ${reply.message}`));
+      if (reply.kind === 'done') this.#settle(reply.ticket, reply.data);
+      else if (reply.kind === 'failed')
+        fail(new DeviceError(`a CPU worker failed: ${reply.message}`));
+    };
+    const start = (position: number): void => {
+      const thread = platform.spawn(
+        {
+          onReply: (reply) => (this.#starting.delete(thread), onReply(reply)),
+          onDeath: (reason) => {
+            if (!this.#canLose(thread)) fail(new DeviceLostError(`a CPU worker died: ${reason}`));
+          },
+        },
+        !memory,
+      );
+      this.#threads.add(thread);
+      this.#starting.add(thread);
+      thread.send({ kind: 'start', thread: position, memory, pages });
     };
     try {
-      for (let thread = 0; thread < threads; thread++) {
-        this.#threads.push(platform.spawn({ onReply, onDeath }, !memory));
-        this.#threads[thread].send({ kind: 'start', thread, memory, pages });
-      }
+      for (let position = 0; position < threads; position++) start(position);
     } catch (cause) {
-      void this.end();
-      throw new DeviceLostError(`a CPU worker could not start: ${cause}`, { cause });
+      if (this.#threads.size === 0)
+        throw new DeviceLostError(`a CPU worker could not start: ${cause}`, { cause });
     }
     this.#hold(false);
   }
 
   get isReady(): boolean {
-    return this.#starting === 0;
+    return this.#starting.size === 0;
   }
 
   get isBusy(): boolean {
@@ -59,7 +67,18 @@ export class Pool {
   async end(): Promise<void> {
     this.#waiting.clear();
     this.#hold(true);
-    await Promise.all(this.#threads.splice(0).map((thread) => thread.end()));
+    const endings = [...this.#threads].map((thread) => thread.end());
+    this.#threads.clear();
+    await Promise.all(endings);
+  }
+
+  /** A worker that never started has claimed no chunk, so any other can take its part. */
+  #canLose(thread: Thread): boolean {
+    if (this.#threads.size > 1 && this.#starting.delete(thread)) {
+      this.#threads.delete(thread);
+      void thread.end();
+    }
+    return !this.#threads.has(thread);
   }
 
   #settle(ticket: number, answer: Answer): void {
