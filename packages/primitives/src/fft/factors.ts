@@ -32,6 +32,16 @@ export function radicesOf(length: number): number[] {
   return [...radices, ...primes.filter((prime) => prime !== 2)];
 }
 
+/** Those of every fast length, in the order of their stages. */
+const USUAL_RADICES = [8, 4, 2, 5, 3];
+
+/** The usual radices and those of some other primes, in the order of their stages. */
+export const radicesWith = (primes: readonly number[]): number[] =>
+  USUAL_RADICES.toSpliced(3, 0, ...primes);
+
+export const unusualPrimesOf = (length: number): number[] =>
+  ODD_RADICES.filter((prime) => length % prime === 0 && !USUAL_RADICES.includes(prime));
+
 /** Lengths of about equal size whose product is `length`. */
 export function sweepLengthsOf(length: number): number[] {
   if (length <= LONGEST_SWEEP) return [length];

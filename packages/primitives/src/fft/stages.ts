@@ -69,8 +69,7 @@ export function sweepStages(engine: Engine, axis: Axis): Stage[] {
       arithmetic: axis.arithmetic,
       roots: engine.buffer(rootsOfUnity(length, floats), floats.complex),
       places: engine.buffer(reversedPlaces(length)),
-      twiddles:
-        span > 1 ? engine.buffer(sweepTwiddles(span, length, floats), floats.complex) : undefined,
+      twiddles: span > 1 ? sweepTwiddles(engine, span, length, floats) : undefined,
     };
     span *= length;
     return {
