@@ -30,26 +30,19 @@ async function runPrimitives(engine: Engine): Promise<void> {
 }
 
 async function runFfts(engine: Engine): Promise<void> {
-  const sides = [64, 128, 256, 512, 1024].flatMap((side) => [side, 1.5 * side]).concat(2048);
-  const lines = [1024, 4096, 1 << 16].map((side) => [side]);
-  for (const shape of [
-    ...lines,
-    ...sides.flatMap((side) => [
-      [side, 32],
-      [32, side],
-    ]),
-  ]) {
-    const plan = primitives.planFft(engine, shape);
-    plan.inverse(
-      plan.forward(
-        engine.allocate(
-          'f32x2',
-          shape.reduce((a, b) => a * b),
-        ),
-      ),
-    );
-    await engine.finish();
-    plan.dispose();
+  // One kernel serves every length up to 512, and another those up to 4,096.
+  for (const shape of [[64], [1024], [1 << 16], [1 << 20], [64, 64], [1024, 1024]]) {
+    for (const normalised of [false, true]) {
+      const plan = primitives.planFft(engine, shape, { normalised });
+      const out = engine.allocate(
+        'f32x2',
+        shape.reduce((a, b) => a * b),
+      );
+      plan.inverse(plan.forward(out), { out });
+      plan.forward(out, { out });
+      await engine.finish();
+      plan.dispose();
+    }
   }
 }
 
@@ -84,14 +77,20 @@ async function runLayouts(engine: Engine): Promise<void> {
 }
 
 async function runNuffts(engine: Engine): Promise<void> {
-  const count = 2000;
   for (const modes of [[1024], [32, 32], [16, 16, 16]]) {
-    const points = floats(count * modes.length);
+    // They crowd into one bin, whose parts have a kernel of their own.
+    const count = modes.length === 1 ? 1 << 18 : 4000;
+    const points = floats(count * modes.length).map((x) => x / 1000);
     for (const type of [1, 2] as const) {
       const values = floats(2 * (type === 1 ? count : modes.reduce((a, b) => a * b)));
       await nufft.nufft(engine, { type, modes, values, points: Float64Array.from(points) });
-      for (const tolerance of [1e-3, 1e-4, 1e-5, 1e-6])
-        await nufft.nufft(engine, { type, modes, values, points }, { tolerance });
+    }
+    // These give each width of window from 4 to 8.
+    for (const tolerance of [2e-3, 2e-4, 2e-5, 3e-6, 6e-7]) {
+      const spreader = await nufft.planSpreader(engine, { points, grid: modes }, { tolerance });
+      spreader.interpolate(spreader.spread(engine.allocate('f32x2', count)));
+      await engine.finish();
+      spreader.dispose();
     }
   }
 }

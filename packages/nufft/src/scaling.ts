@@ -5,6 +5,7 @@
  */
 import { collective, type DeviceBuffer, type Engine } from '@isobit/engine';
 import {
+  atomic,
   f32,
   i32,
   input,
@@ -87,10 +88,11 @@ export function leaving(
   return (value) => timesEach((value as Value<'f32'>).add(0), factors) as never;
 }
 
-const peaksOfRuns = variants((precision: Precision) =>
+/** A collective would do everywhere, but planning one costs a first call more than the work does. */
+const peaksOfRuns = variants((precision: Precision, hasAtomics: boolean) =>
   kernel(
     `peaksOfRuns${floatsOf(precision).suffix}`,
-    { words: input(u32), peak: collective(u32, 'max') },
+    { words: input(u32), peak: hasAtomics ? atomic(u32) : collective(u32, 'max') },
     ({ words, peak }, run) => {
       const largest = variable(u32x4(0), 'largest');
       range(0, RUN_QUADS, (quad) => {
@@ -98,11 +100,11 @@ const peaksOfRuns = variants((precision: Precision) =>
         largest.set(largest.max(words.vectorAt(first, 4).and(MAGNITUDE)));
       });
       const leading = precision === 'double' ? [largest.y, largest.w] : largest.lanes();
-      peak.emit(
-        0,
-        leading.reduce((a, b) => a.max(b)),
-      );
+      const most = leading.reduce((a, b) => a.max(b));
+      if ('emit' in peak) peak.emit(0, most);
+      else peak.update('max', 0, most);
     },
+    { anyOrder: true },
   ),
 );
 
@@ -111,8 +113,10 @@ export function peakOf(engine: Engine, values: DeviceBuffer<Floats>): Peak {
   const runs = Math.ceil(words.length / (4 * RUN_QUADS));
   return engine.scope(
     () =>
-      engine.run(peaksOfRuns(precisionOf(values)), runs, { words, peak: engine.allocate(u32, 1) })
-        .peak,
+      engine.run(peaksOfRuns(precisionOf(values), engine.info.features.includes('atomics')), runs, {
+        words,
+        peak: engine.allocate(u32, 1),
+      }).peak,
   );
 }
 

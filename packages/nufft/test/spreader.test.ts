@@ -132,3 +132,24 @@ test('a grid must have room for the window', async () => {
   const planning = planSpreader(cpu.engine, { points: draw(1, 2), grid: [64, 13] });
   await expect(planning).rejects.toThrow(/window of 8 cells, grid must be whole numbers from 16/);
 });
+
+test('many points, whose values are dealt on their way, give the bits of a plain sort', async () => {
+  const [count, grid] = [270_001, [700]];
+  const [points, strengths, cells] = [draw(1, count, 3), draw(2, 2 * count), draw(3, 1400)];
+  const strategies = { 'sort points': 'sort and gather' };
+  const plain = await createEngine({ backend: 'cpu', strategies, selfTest: false });
+  const digests = [];
+  for (const engine of [cpu.engine, plain]) {
+    const { spread, interpolate } = await planSpreader(engine, { points, grid });
+    const results = [
+      await applied(engine, spread, strengths),
+      await applied(engine, interpolate, cells),
+    ];
+    digests.push(await digest(...results));
+  }
+  const namesOn = async (engine) => (await engine.profile()).kernels.map(({ name }) => name);
+  expect(await namesOn(cpu.engine)).toContain('dealValues');
+  expect(await namesOn(plain)).not.toContain('dealValues');
+  expect(digests[0]).toBe(digests[1]);
+  await plain.dispose();
+});

@@ -3,6 +3,7 @@ import { DeviceBuffer, type Engine } from '@isobit/engine';
 import {
   f32,
   i32,
+  inout,
   input,
   kernel,
   output,
@@ -101,7 +102,7 @@ function turnsOfDouble(low: Word, high: Word, powers: Readable<'u32x4'>, count: 
 /** One coordinate, and the word that has its exponent. */
 function loadTurns(
   source: Source,
-  { coordinates, powers }: { coordinates: Readable<'u32'>; powers: Readable<'u32x4'> },
+  { coordinates, powers }: { coordinates: Pick<Readable<'u32'>, 'at'>; powers: Readable<'u32x4'> },
   at: Word,
   count: number,
 ): { turns: Words; leading: Word } {
@@ -128,9 +129,10 @@ function offsetOf([high, low]: Words): Value<'f32'> {
   return f32(i32(OFFSET_STEPS / 2).sub(steps)).mul(1 / OFFSET_STEPS);
 }
 
-const foldKernel = perShape((shape, source: Source) =>
+/** In place, the offsets take over the memory of the coordinates, which are floats of the same size. */
+const foldKernel = perShape((shape, source: Source, inPlace: boolean) =>
   kernel(
-    `fold${source}${shape.dimensions}d${shape.suffix}`,
+    `fold${source}${shape.dimensions}d${inPlace ? 'InPlace' : ''}${shape.suffix}`,
     {
       coordinates: input(u32),
       powers: input(u32x4),
@@ -139,22 +141,29 @@ const foldKernel = perShape((shape, source: Source) =>
       origin: uniform(u32x3),
       keyCount: uniform(u32),
       keys: output(u32),
-      offsets: output(shape.real, { slot: shape.dimensions }),
+      offsets: inPlace
+        ? inout(u32, { slot: shape.dimensions })
+        : output(shape.real, { slot: shape.dimensions }),
     },
     (given, point) => {
       const [{ width, origin, offsets }, { dimensions }] = [given, shape];
       const [axes, count] = [axesOf(given, dimensions), shape.words + 1];
       const places = axes.map((axis, which) => {
-        const { turns, leading } = loadTurns(
-          source,
-          given,
-          point.mul(dimensions).add(which),
-          count,
-        );
+        const { turns, leading } =
+          'get' in offsets
+            ? loadTurns(
+                source,
+                { ...given, coordinates: { at: () => offsets.get(which) } },
+                point,
+                count,
+              )
+            : loadTurns(source, given, point.mul(dimensions).add(which), count);
         const cells = fractionOf(axis.side, [u32(0), ...turns], count);
         const start = [origin.lane(which), axis.side.sub(width).shl(31)];
         const [whole, high] = sumOf(cells.slice(0, 2), start);
-        offsets.set(offsetOf([high, ...cells.slice(2)]), which);
+        const offset = offsetOf([high, ...cells.slice(2)]);
+        if ('get' in offsets) offsets.set(offset.bitcast(u32), which);
+        else offsets.set(offset, which);
         const cell = axis.wrap(whole);
         const bin = axis.binOf(cell);
         return { leading, bin, cell: cell.sub(axis.firstCell(bin)) };
@@ -197,12 +206,14 @@ export function foldPoints(
 ): FoldedPoints {
   return engine.scope(() => {
     const [source, coordinates] = uploaded(engine, points);
-    return engine.run(foldKernel(shape, source), count, {
-      coordinates,
+    const inPlace = source === 'Floats' && shape.words === 1 && !(points instanceof DeviceBuffer);
+    const { keys, offsets } = engine.run(foldKernel(shape, source, inPlace), count, {
+      ...(inPlace ? { coordinates: grid.edges, offsets: coordinates } : { coordinates }),
       powers: engine.buffer(table(), u32x4),
       ...grid,
       keyCount,
       origin: threeLanes(sides.map((side) => ((side - grid.width) >> 1) + 1)),
     });
+    return { keys, offsets: offsets.as(shape.real) };
   });
 }

@@ -6,7 +6,7 @@ import type { Window } from '../window.ts';
 import type { Placed } from './fold.ts';
 import { interpolateByPoints, interpolateByStores, interpolateByTiles } from './interpolate.ts';
 import { mergeByAtomics, mergeBySegments } from './merge-parts.ts';
-import { sortByCellOperation } from './sort-by-cell.ts';
+import { dealt, sortByCellOperation, undealt } from './sort-by-cell.ts';
 import { sortPoints } from './sorted-points.ts';
 import { spreadByGathering } from './spread-by-gathering.ts';
 import { spreadByColours, spreadBySynchronising } from './spread-by-tasks.ts';
@@ -76,11 +76,15 @@ export async function planGridder(
     (map: (values: ComplexBuffer, peak: Peak) => ComplexBuffer): LinearMap =>
     (values) =>
       engine.scope(() => map(values, peakOf(engine, values)));
+  const spreadToLevel: Gridder['spreadToLevel'] = (values, peak) =>
+    engine.scope(() => spreading.run(dealt(engine, sorted, values), peak));
+  const interpolateFromLevel: Gridder['interpolateFromLevel'] = (grid, peak) =>
+    engine.scope(() => undealt(engine, sorted, interpolation.run(grid, peak)));
   return {
-    spreadToLevel: (values, peak) => engine.scope(() => spreading.run(values, peak)),
-    interpolateFromLevel: (grid, peak) => engine.scope(() => interpolation.run(grid, peak)),
-    spread: withPeak((values, peak) => leave(engine, spreading.run(values, peak), peak)),
-    interpolate: withPeak((grid, peak) => interpolation.run(enter(engine, grid, peak), peak)),
+    spreadToLevel,
+    interpolateFromLevel,
+    spread: withPeak((values, peak) => leave(engine, spreadToLevel(values, peak), peak)),
+    interpolate: withPeak((grid, peak) => interpolateFromLevel(enter(engine, grid, peak), peak)),
     dispose: () => disposeBuffers(sorted, spreading, interpolation),
   };
 }

@@ -46,6 +46,7 @@ import {
   eachChunk,
   eachRun,
   moveCells,
+  prefetchBox,
   scratchTile,
   taskOptions,
 } from './task-tile.ts';
@@ -104,7 +105,9 @@ const interpolateTiles = perShape((shape, width: number) =>
       const subproblem = given.subproblems.at(task);
       const leave = leaving(given.peak, shape.precision);
       const [vectors, rowCells] = [Math.ceil(width / (lanes / 2)), shape.extents.at(-1)!];
-      eachRun(axes, shape, boxOfTile(axes, subproblem.x, given.width), (inGrid, inTile, cells) =>
+      const box = boxOfTile(axes, subproblem.x, given.width);
+      prefetchBox(axes, shape, box, given.grid);
+      eachRun(axes, shape, box, (inGrid, inTile, cells) =>
         moveCells('copy', [given.grid, inGrid], [tile, inTile], cells),
       );
 

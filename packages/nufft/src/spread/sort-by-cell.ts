@@ -4,6 +4,7 @@ import {
   input,
   kernel,
   range,
+  select,
   storage,
   u32,
   u32x4,
@@ -16,18 +17,29 @@ import {
   type Handles,
 } from '@isobit/ir';
 import { gather, scan, sort } from '@isobit/primitives';
+import type { ComplexBuffer } from '../complex.ts';
 import { times } from '../lists.ts';
 import { floatsOf, precisionOf } from '../precision.ts';
 import type { Word } from './bins.ts';
 import type { FoldedPoints } from './fold.ts';
 
-/** It runs in a scope. `order` says where each point was. */
+export interface Ordering {
+  /** For each sorted point, where its value is: in the input or, with `places`, among the dealt values. */
+  readonly order: DeviceBuffer<'u32'>;
+  /**
+   * Where each point was dealt to. Values that go there first, and then to their sorted places, miss
+   * the cache far less than if they went at once.
+   */
+  readonly places?: DeviceBuffer<'u32'>;
+}
+
+/** It runs in a scope. */
 type SortByCell = (
   engine: Engine,
   points: FoldedPoints,
   dimensions: number,
   lastKey: number,
-) => FoldedPoints & { readonly order: DeviceBuffer<'u32'> };
+) => FoldedPoints & Ordering;
 
 const byGathering: SortByCell = (engine, folded, dimensions, lastKey) => {
   const bits = 32 - Math.clz32(lastKey);
@@ -42,6 +54,10 @@ const [USUAL_BUCKETS, MOST_BUCKETS] = [512, 8192];
 const MOST_CELL_BITS = 14;
 const LEAST_BLOCK = 1 << 15;
 const BLOCKS_PER_THREAD = 8;
+/** The values of fewer points stay in cache. */
+const LEAST_DEALT_VALUES = 1 << 18;
+const MOST_CACHED_POINTS = 1 << 15;
+const LINE_WORDS = 16;
 const TASK = { workgroupSize: 1, anyOrder: true };
 
 /** A block is a run of the input. `starts` lies bucket by bucket, with the blocks in order within each. */
@@ -80,7 +96,7 @@ const countBuckets = variants(() =>
   ),
 );
 
-/** A record is a point's key, its place in the input, and the words of its offsets. */
+/** A record is a point's key and the words of its offsets. `links` leads from points to records, or else back. */
 const dealPoints = variants((words: number) =>
   kernel(
     `dealPoints${words}d`,
@@ -89,6 +105,8 @@ const dealPoints = variants((words: number) =>
       starts: input(u32),
       keys: input(u32),
       offsets: input(u32),
+      dealsValues: uniform(u32),
+      links: storage(u32),
       records: storage(u32),
     },
     (given, block) => {
@@ -101,10 +119,10 @@ const dealPoints = variants((words: number) =>
         const offsets = times(words, (k) => given.offsets.at(point.mul(words).add(k)));
         const place = next.at(key.shr(given.shift)).named('place');
         next.put(key.shr(given.shift), place.add(1));
-        const record = place.mul(2 + words);
-        [key, point, ...offsets].forEach((word, field) =>
-          given.records.put(record.add(field), word),
-        );
+        const from = select(given.dealsValues.ne(0), point, place);
+        given.links.put(from, point.xor(place).xor(from));
+        const record = place.mul(1 + words);
+        [key, ...offsets].forEach((word, field) => given.records.put(record.add(field), word));
       });
     },
     TASK,
@@ -119,6 +137,8 @@ const sortBuckets = variants((words: number) =>
       ...blockParameters,
       starts: input(u32),
       records: input(u32),
+      dealsValues: uniform(u32),
+      links: input(u32),
       keys: storage(u32),
       order: storage(u32),
       offsets: storage(u32),
@@ -127,7 +147,7 @@ const sortBuckets = variants((words: number) =>
       const { starts, blocks, records } = given;
       const next = workgroupArray(u32, 1 << MOST_CELL_BITS, 'next');
       const cells = u32(1).shl(given.shift).named('cells');
-      const fieldOf = (at: Word, field: number): Word => records.at(at.mul(2 + words).add(field));
+      const fieldOf = (at: Word, field: number): Word => records.at(at.mul(1 + words).add(field));
       const advance = (key: Word): Word => {
         const cell = key.and(cells.sub(1)).and((1 << MOST_CELL_BITS) - 1);
         const place = next.at(cell);
@@ -145,13 +165,32 @@ const sortBuckets = variants((words: number) =>
             next.put(cell, total);
             total.set(total.add(size));
           });
+          // Lines that are fetched in their order come sooner than those that a scatter asks for.
+          const claimLines = (at: Word): void => {
+            for (const target of [given.keys, given.order]) target.put(at, 0);
+            times(words, (k) =>
+              given.offsets.put(
+                at
+                  .mul(words)
+                  .add(k * LINE_WORDS)
+                  .min(end.mul(words).sub(1)),
+                0,
+              ),
+            );
+          };
+          when(end.sub(first).le(MOST_CACHED_POINTS), () =>
+            range(first, end, claimLines, { step: LINE_WORDS }),
+          );
           range(first, end, (at) => {
-            const [key, point, ...offsets] = times(2 + words, (field) => fieldOf(at, field));
+            const [key, ...offsets] = times(1 + words, (field) => fieldOf(at, field));
             const place = advance(key).named('place');
             given.keys.put(place, key);
-            given.order.put(place, point);
+            given.order.put(place, at);
             offsets.forEach((word, k) => given.offsets.put(place.mul(words).add(k), word));
           });
+          when(given.dealsValues.eq(0), () =>
+            range(first, end, (at) => given.order.put(at, given.links.at(given.order.at(at)))),
+          );
         });
       });
     },
@@ -177,7 +216,7 @@ const byBuckets: SortByCell = (engine, folded, dimensions, lastKey) => {
   // One more, so that the last bucket has an end.
   const counts = engine.allocate(u32, buckets * blocks + 1);
   engine.run(countBuckets(), blocks, { ...cut, keys, counts });
-  const [records, order] = [(2 + words) * count, count].map((length) =>
+  const [links, order, records] = [count, count, (1 + words) * count].map((length) =>
     engine.scratch(u32, length),
   );
   const given = {
@@ -186,11 +225,35 @@ const byBuckets: SortByCell = (engine, folded, dimensions, lastKey) => {
     keys,
     offsets,
     records,
+    links,
+    dealsValues: Number(count >= LEAST_DEALT_VALUES),
   };
   engine.run(dealPoints(words), blocks, given);
   engine.run(sortBuckets(words), blocks, { ...given, order });
-  return { ...folded, order };
+  return { ...folded, order, places: given.dealsValues ? links : undefined };
 };
+
+const dealValues = variants((complex: 'f32x2') =>
+  kernel(
+    `dealValues${floatsOf(precisionOf({ type: complex })).suffix}`,
+    { places: input(u32), values: input(complex), dealt: storage(complex) },
+    ({ places, values, dealt }, point) => dealt.put(places.at(point), values.at(point)),
+    { anyOrder: true },
+  ),
+);
+
+/** The values as `order` expects them. */
+export function dealt(engine: Engine, { places }: Ordering, values: ComplexBuffer): ComplexBuffer {
+  if (!places) return values;
+  const given = { places, values, dealt: engine.scratch(values.type, values.length) };
+  return engine.run(dealValues(values.type), values.length, given).dealt;
+}
+
+export const undealt = (
+  engine: Engine,
+  { places }: Ordering,
+  values: ComplexBuffer,
+): ComplexBuffer => (places ? gather(engine, values, places) : values);
 
 export const sortByCellOperation: Operation<SortByCell> = {
   name: 'sort points',

@@ -26,7 +26,7 @@ import {
   type GridArguments,
 } from './bins.ts';
 import { foldPoints, type Coordinates, type Placed } from './fold.ts';
-import { sortByCellOperation } from './sort-by-cell.ts';
+import { sortByCellOperation, type Ordering } from './sort-by-cell.ts';
 import { cutBins, layerTables, partEnds } from './subproblems.ts';
 
 // oxlint-disable-next-line typescript/explicit-function-return-type
@@ -37,7 +37,7 @@ export const pointParameters = ({ real, quad }: TileShape) => ({
   polynomials: input(quad),
 });
 
-export interface SortedPoints {
+export interface SortedPoints extends Ordering {
   readonly count: number;
   readonly sides: readonly number[];
   readonly shape: TileShape;
@@ -47,8 +47,6 @@ export interface SortedPoints {
     readonly offsets: DeviceBuffer<'f32'>;
     readonly polynomials: DeviceBuffer<'f32x4'>;
   };
-  /** Where each point was in the input. */
-  readonly order: DeviceBuffer<'u32'>;
   /** See `Cut` and `layerTables` for these. */
   readonly bins: DeviceBuffer<'u32x4'>;
   readonly subproblems: DeviceBuffer<'u32x4'>;
@@ -129,9 +127,9 @@ export async function sortPoints(
     const grid = { ...uniforms, width: window.width, edges: engine.buffer(edges) };
     const folded = foldPoints(engine, coordinates, count, { sides, shape }, grid, keyCount);
     const sortByCell = engine.choose(sortByCellOperation);
-    const { keys, offsets, order } = sortByCell(engine, folded, sides.length, keyCount);
+    const { keys, offsets, ...ordering } = sortByCell(engine, folded, sides.length, keyCount);
     const polynomials = engine.buffer(window.polynomials(), shape.quad);
-    return { grid, order, points: { keys, offsets, polynomials } };
+    return { grid, ...ordering, points: { keys, offsets, polynomials } };
   });
   try {
     const { keys } = sorted.points;

@@ -36,7 +36,14 @@ import type { SortedPoints } from './sorted-points.ts';
 import type { Prepare } from './spread-job.ts';
 import { NOT_DENSE } from './subproblems.ts';
 import { sourceParameters, sumSubproblem } from './sum-subproblem.ts';
-import { boxOfTile, eachRun, moveCells, scratchTile, taskOptions } from './task-tile.ts';
+import {
+  boxOfTile,
+  eachRun,
+  moveCells,
+  prefetchBox,
+  scratchTile,
+  taskOptions,
+} from './task-tile.ts';
 
 // oxlint-disable-next-line typescript/explicit-function-return-type
 const binParameters = (shape: TileShape) => ({
@@ -94,7 +101,9 @@ const spreadColour = perShape((shape, width: number) =>
       const axes = axesOf(given, shape.dimensions);
       const bin = given.binsByColour.at(given.first.add(task));
       const tile = tileOfBin(given, shape, width, bin);
-      eachRun(axes, shape, boxOfTile(axes, bin, given.width), (inGrid, inTile, cells) =>
+      const box = boxOfTile(axes, bin, given.width);
+      prefetchBox(axes, shape, box, given.grid);
+      eachRun(axes, shape, box, (inGrid, inTile, cells) =>
         moveCells('add', [tile, inTile], [given.grid, inGrid], cells),
       );
     },

@@ -1,7 +1,9 @@
 /** What the CPU strategies share: a tile in scratch memory, and the rows that join it to the grid. */
 import {
+  coerce,
   range,
   u32,
+  variable,
   when,
   workgroupArray,
   type Handles,
@@ -10,6 +12,7 @@ import {
   type Value,
   type Writable,
 } from '@isobit/ir';
+import { times } from '../lists.ts';
 import { floatsOf, precisionOf } from '../precision.ts';
 import {
   CHUNK,
@@ -101,6 +104,36 @@ export function eachRun(
     when(beforeSeam.lt(length), () => visit(row, inTile.add(beforeSeam), length.sub(beforeSeam)));
   };
   descend(0, u32(0), u32(0));
+}
+
+const LINE_FLOATS = 16;
+
+/**
+ * Brings a box of the grid into the cache. Its rows lie far apart, and only in a loop as short as
+ * this do their misses overlap. WebAssembly has no instruction for it.
+ */
+export function prefetchBox(
+  axes: readonly Axis[],
+  shape: TileShape,
+  box: Box,
+  grid: Readable<'f32'>,
+): void {
+  if (shape.dimensions === 1) return;
+  const step = LINE_FLOATS / shape.words;
+  const seen = variable(coerce(shape.real, 0), 'seen');
+  eachRun(axes, shape, box, (inGrid, _, cells) =>
+    times(Math.ceil((2 * shape.extents.at(-1)!) / step) + 1, (line) => {
+      const at = inGrid.mul(2).add(
+        cells
+          .mul(2)
+          .sub(1)
+          .min(line * step),
+      );
+      seen.set(seen.add(grid.at(at)));
+    }),
+  );
+  // Unless something is stored, the loads are optimised away.
+  workgroupArray(shape.real, 1, 'sink').put(0, seen);
 }
 
 /** Copies or adds complex cells, and touches no others, since another task may own them. */
