@@ -9,6 +9,15 @@ import { Pool } from './pool.ts';
 
 /** How long a batch that may never end can have the caller's thread. */
 const TRIAL_MS = 100;
+const LARGE_READ_WORDS = 1 << 20;
+const SYSTEM_PAGE_WORDS = 1024;
+
+/** Most of a copy into new memory is the system's finding pages, which need not wait for the workers. */
+function residentArray(words: number): Uint32Array {
+  const array = new Uint32Array(words);
+  for (let at = 0; at < words; at += SYSTEM_PAGE_WORDS) array[at] = 1;
+  return array;
+}
 
 /** Something that must take effect after all that came before it. */
 interface Turn {
@@ -110,7 +119,9 @@ export class Machine {
     });
   }
 
-  read(at: number, words: number, spare?: Uint32Array): Promise<Uint32Array> {
+  read(at: number, words: number, given?: Uint32Array): Promise<Uint32Array> {
+    const isEarly = words >= LARGE_READ_WORDS && this.#local && !this.isIdle;
+    const spare = given ?? (isEarly ? residentArray(words) : undefined);
     return this.#await(!this.#local, (resolve) => {
       if (!this.#local)
         return this.#ask((ticket) => ({ kind: 'read', ticket, at, words }), resolve);

@@ -1,8 +1,9 @@
 /** Looks on the device for a stray node or a NaN. The host then needs to look only to name one. */
-import { collective, type Engine, type Operation } from '@isobit/engine';
+import type { Engine, Operation } from '@isobit/engine';
 import {
   input,
   kernel,
+  output,
   range,
   shuffle,
   u32,
@@ -10,7 +11,6 @@ import {
   uniform,
   variable,
   variants,
-  when,
   type Readable,
   type Value,
 } from '@isobit/ir';
@@ -48,9 +48,9 @@ const findFaults = variants((layout: WeightLayout) =>
       sources: input(u32),
       targets: input(u32),
       weights: input(u32),
-      isFaulty: collective(u32, 'max'),
+      isFaulty: output(u32),
     },
-    ({ nodeCount, sources, targets, weights, isFaulty }, run) => {
+    ({ nodeCount, sources, targets, weights }, run) => {
       const ends = [sources, targets].flatMap((nodes) => largestIn(nodes, run, RUN));
       const faults = [ends.reduce((a, b) => a.max(b)).ge(nodeCount)];
       if (layout === 'f32') {
@@ -63,10 +63,7 @@ const findFaults = variants((layout: WeightLayout) =>
         );
         faults.push(sizes[1].max(sizes[3]).gt(0x7ff00000));
       }
-      when(
-        faults.reduce((a, b) => a.or(b)),
-        () => isFaulty.emit(0, 1),
-      );
+      return { isFaulty: u32(faults.reduce((a, b) => a.or(b))) };
     },
   ),
 );
@@ -83,11 +80,10 @@ async function isPlainlySound(
       nodeCount,
       ...ends,
       weights: order.weights,
-      isFaulty: engine.allocate(u32, 1),
     }),
   );
-  const [flag] = await isFaulty.read({ signal }).finally(() => isFaulty.dispose());
-  return flag === 0;
+  const flags = await isFaulty.read({ signal }).finally(() => isFaulty.dispose());
+  return !flags.includes(1);
 }
 
 /** Whether the edges are known to be sound, so that the host need not check them. */
