@@ -128,7 +128,11 @@ describe('files', () => {
       ['tiles/0.ply', 'tiles/index.json', 'town.glb'],
       ['tiles/index.json', 'town.glb'],
     ],
-    [['table.csv'], ['table.csv']],
+    [
+      ['a.csv', 'b.ply'],
+      ['b.ply', 'a.csv'],
+    ],
+    [['unnamed'], ['unnamed']],
   ])('the scenes among %j', (names, scenes) => {
     expect(sceneNames(names)).toEqual(scenes);
   });

@@ -38,9 +38,8 @@ export class SuiteRecords {
 
   /** Without a `next`, the record is discarded. */
   replace({ startedAt }: SuiteRecord, next?: SuiteRecord): void {
-    const records = this.all.flatMap((each) =>
-      each.startedAt === startedAt ? (next ?? []) : each,
-    );
+    const others = this.all.filter((each) => each.startedAt !== startedAt);
+    const records = others.concat(next ?? []).sort((a, b) => b.startedAt - a.startedAt);
     this.#stored.write(KEY, records.length > 0 ? records : undefined);
   }
 }

@@ -2,6 +2,8 @@
 
 const MANIFEST = /(^|\/)(lod-meta|meta|index)\.json$|\.lcc$/i;
 const SCENE = /\.(ply|splat|spz|sog|glb|gltf)$/i;
+/** These may hold splats, but more often do not. */
+const UNLIKELY = /\.([ct]sv|html)$/i;
 const LEVEL = /_[1-9]\d?(?=(\.compressed)?\.\w+$)/i;
 
 export const folderOf = (path: string): string => path.replace(/[^/]*$/, '');
@@ -16,9 +18,9 @@ export function sceneNames(names: readonly string[]): string[] {
   const all = new Set(names.map((name) => name.toLowerCase()));
   const isLevel = (name: string): boolean =>
     LEVEL.test(name) && all.has(name.replace(LEVEL, '').toLowerCase());
-  const scenes = names.filter(
-    (name) => (MANIFEST.test(name) || SCENE.test(name)) && !isPart(name) && !isLevel(name),
-  );
+  const scenes = [MANIFEST, SCENE, UNLIKELY]
+    .flatMap((kind) => names.filter((name) => kind.test(name)))
+    .filter((name) => !isPart(name) && !isLevel(name));
   // The reader knows formats by their contents too, and says what it expected.
   return scenes.length > 0 ? scenes : [...names];
 }

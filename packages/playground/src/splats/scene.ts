@@ -24,12 +24,14 @@ export async function sceneOf(
     note(
       `not shown: ${counted(others.length, 'other scene')}, such as ${others[0]}; “Scene” chooses one`,
     );
-  const file = files.find((each) => each.name === name)!;
-  if (!/\.lcc$/i.test(name)) return openScene(file, { among: files, environment, keepAxes });
+  const { length } = folderOf(name);
+  const among = files
+    .filter((each) => each.name.startsWith(folderOf(name)))
+    .map((each) => new File([each], each.name.slice(length)));
+  const file = among.find((each) => each.name === name.slice(length))!;
+  if (!/\.lcc$/i.test(name)) return openScene(file, { among, environment, keepAxes });
   if (environment) throw new InputError('a “Background” cannot be added to an LCC scene');
-  const folder = folderOf(name);
-  const parts = files.filter((each) => folderOf(each.name) === folder);
-  return openLcc(new Map(parts.map((part) => [part.name.slice(folder.length), part])));
+  return openLcc(among.filter((each) => !folderOf(each.name)));
 }
 
 export const reporter =
