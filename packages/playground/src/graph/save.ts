@@ -2,10 +2,10 @@
 import fontUrl from '@fontsource/dejavu-sans/files/dejavu-sans-latin-400-normal.woff?url';
 import { spanningForest } from '@isobit/graph';
 import { namesOf } from '@isobit/io/graph/attributes';
-import { drawLayout, USUAL_PICTURE_SIZE } from '@isobit/io/graph/draw';
+import { drawLayout } from '@isobit/io/graph/draw';
 import { fontOf, type Font } from '@isobit/io/graph/font';
 import { edgeTable, nodeTable, withParts } from '@isobit/io/graph/forest';
-import { lookOf } from '@isobit/io/graph/look';
+import { lookOf, USUAL_PICTURE_SIZE } from '@isobit/io/graph/look';
 import { graphText } from '@isobit/io/graph/write';
 import { withEngine, type Request } from '../worker/job.ts';
 import { saved, type Saved } from '../worker/saved.ts';
