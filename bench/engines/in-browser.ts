@@ -9,6 +9,7 @@ import { peerPath } from '../layout/peers.ts';
 import type { Entrant } from './entrant.ts';
 import { JOB_NAMES, jobOn, type JobName } from './jobs.ts';
 import type { Calls } from './page/main.ts';
+import type { Traffic } from './page/traffic.ts';
 
 type Kind = Entrant['kind'];
 type Listed = Pick<Entrant, 'name' | 'kind'>;
@@ -80,6 +81,32 @@ function compare(
   }
 }
 
+/** Passes and bytes, beside the least that the shaders by hand take, if they do this job. */
+async function compareTraffic(
+  report: Report,
+  page: Page,
+  job: JobName,
+  entrants: Listed[],
+  timings: Timing[],
+): Promise<void> {
+  const trafficOf = async (wanted: Kind): Promise<Traffic[]> => {
+    const found: Traffic[] = [];
+    for (const { name, kind } of entrants) {
+      if (kind === wanted && timings.some((each) => each.name === name))
+        found.push(await call(page, 'traffic', name));
+    }
+    return found;
+  };
+  const theirs = await trafficOf('by hand');
+  if (theirs.length === 0) return;
+  const [ours] = await trafficOf('fast');
+  for (const measure of ['passes', 'bytes'] as const) {
+    const least = Math.min(...theirs.map((each) => each[measure]));
+    const what = `${jobOn('webgpu', job).title}: ${ours[measure]} ${measure}, over ${least} by hand`;
+    report.figure(what, ours[measure] / least, '×');
+  }
+}
+
 /** Times every job on one API. `ISOBIT_JOBS` narrows them to a list, such as `map,sort`. */
 export async function compareEngines(report: Report, api: BackendName): Promise<void> {
   peerPath('@tensorflow/tfjs-core');
@@ -99,9 +126,11 @@ export async function compareEngines(report: Report, api: BackendName): Promise<
       const adapter = await call(page, 'open', api);
       if (api !== 'cpu' && !/swiftshader/i.test(adapter))
         throw new Error(`the page got "${adapter}", not SwiftShader`);
-      for (const job of jobs)
-        if (job !== 'coldStart')
-          compare(report, api, job, listed, await call(page, 'time', [api, job]));
+      for (const job of jobs.filter((name) => name !== 'coldStart')) {
+        const timings = await call(page, 'time', [api, job]);
+        compare(report, api, job, listed, timings);
+        if (api === 'webgpu') await compareTraffic(report, page, job, listed, timings);
+      }
       return listed;
     });
     if (!jobs.includes('coldStart')) return;

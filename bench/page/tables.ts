@@ -66,7 +66,7 @@ export function chartRowsOf(results: Results): ChartRow[] {
       low: Math.min(...figures.map(({ value }) => value)),
       high: Math.max(...figures.map(({ value }) => value)),
       text: rangeOf(figures),
-      target: figures.find(({ atLeast }) => atLeast)?.atLeast,
+      target: figures.every(({ atLeast }) => atLeast) ? figures[0].atLeast : undefined,
       isMissed: figures.some(isMissed),
     };
   return JOBS.map((job) => {
@@ -122,9 +122,7 @@ export function blocksOf(results: Results): Record<string, string> {
     link(benchmark, label),
     ...Object.values(ENGINE_JOBS).map((job) => {
       const what = RegExp(`^${job}.*: ${comparison}`);
-      return cellOf(
-        show(matching(results, { benchmark, what }).filter(({ unit }) => unit === '×')),
-      );
+      return cellOf(show(matching(results, { benchmark, what })));
     }),
   ]);
   const bothOf = ({ first, warm }: FirstAndWarm): string =>

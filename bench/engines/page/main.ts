@@ -9,6 +9,7 @@ import { jaxJs } from '../entrants/jax.ts';
 import { tensorFlow } from '../entrants/tensorflow.ts';
 import { handWrittenWgsl } from '../entrants/wgsl.ts';
 import { check, inputsOf, jobOn, perform, type Job, type JobName } from '../jobs.ts';
+import { trafficOf, watchBindGroups, type Traffic } from './traffic.ts';
 
 const ENTRANTS = [
   isobit('exact'),
@@ -24,6 +25,8 @@ const ENTRANTS = [
 const HOPELESS = 8;
 
 const sessions = new Map<Entrant, Session>();
+/** Those of the job that was last timed. */
+let contenders: Contender[] = [];
 
 const entrantsOn = (api: BackendName): Entrant[] =>
   ENTRANTS.filter(({ apis }) => apis.includes(api));
@@ -57,6 +60,7 @@ const calls = {
 
   /** Opens every entrant, and names the driver. */
   async open(api: BackendName): Promise<string> {
+    if (api === 'webgpu') watchBindGroups();
     for (const entrant of entrantsOn(api)) sessions.set(entrant, await (await entrant.load(api))());
     return sessions.get(ENTRANTS[0])!.adapter!;
   },
@@ -67,7 +71,7 @@ const calls = {
     const data = inputsOf(job);
     const expected = job.expected(...data);
     const able = [...sessions].filter(([, session]) => session[job.operation]);
-    const contenders: Contender[] = [];
+    contenders = [];
     for (const [entrant, session] of able)
       contenders.push(await prepare(entrant.name, job, session, data, expected));
     const trials = await race(contenders, { rounds: 1, warmUps: 1 });
@@ -82,6 +86,10 @@ const calls = {
       ...trials.filter((_, k) => isHopeless(k)),
     ];
   },
+
+  /** What one entrant asks of WebGPU, for the job that was last timed. */
+  traffic: (name: string): Promise<Traffic> =>
+    trafficOf(contenders.find((each) => each.name === name)!.run),
 
   /** For a fresh page. The entrant's own script is loaded before the clock starts. */
   async coldStart([api, name]: [BackendName, string]): Promise<number> {

@@ -1,7 +1,8 @@
 import { f32, f32x3, f32x4, u32x2 } from '@isobit/ir';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { reduce, scan, segmentedReduce } from '../src/index.ts';
 import {
+  backends,
   EDGE_FLOATS,
   expectHolds,
   fill,
@@ -11,6 +12,7 @@ import {
   LENGTHS,
   NONE,
   onEachBackendIfDeep,
+  openEngine,
   oracle,
   takesRepeats,
   words,
@@ -38,6 +40,22 @@ test('the order is within rounding of an f64 sum, and is not the sequential one'
   expect(Math.abs(oracle.runningSums(values).at(-1) / exact - 1)).toBeLessThan(4e-7);
   expect(oracle.sumOf(values)).not.toBe(values.reduce(oracle.floatAddition.combine));
 });
+
+test.runIf(backends.includes('webgpu'))(
+  'long reductions on WebGPU keep their order and their subnormals',
+  async () => {
+    const engine = await openEngine('webgpu');
+    onTestFinished(() => engine.dispose());
+    const maps = oddMaps(40_001);
+    await expectHolds(
+      reduce(engine, engine.buffer(maps, u32x2), { op: affine }),
+      composed(maps).slice(-2),
+    );
+    const tiny = words(40_001, 2, 100);
+    const total = reduce(engine, engine.buffer(tiny).as(f32)).as('u32');
+    await expectHolds(total, [tiny.reduce((a, b) => a + b)]);
+  },
+);
 
 onEachBackendIfDeep('reduce and scan', (setup) => {
   test.each([
