@@ -6,9 +6,9 @@
 import { LaneUniformity } from '../analysis/lanes.ts';
 import { positionsOf } from '../analysis/positions.ts';
 import { bool, construct } from '../builder/constructors.ts';
-import { variable, when } from '../builder/control.ts';
+import { variable } from '../builder/control.ts';
 import { currentTrace } from '../builder/trace.ts';
-import { define, type Value } from '../builder/value.ts';
+import { define, select, type Value } from '../builder/value.ts';
 import { Ids, wordConstant } from '../ids.ts';
 import { addReplaced, builtinWord, derive, wordOf, type Word } from './derive.ts';
 import {
@@ -235,14 +235,14 @@ function withRunsFromBelowZero(kernel: Kernel, runs: ReadonlySet<number>): Kerne
       if (statement.kind !== 'let' || statement.expression.kind !== 'load') return undefined;
       const { expression, result } = statement;
       if (!runs.has(result.id) || positions.get(expression)!.alignment === JAMMED) return undefined;
-      const [first, run] = [
-        wordOf(expression.index),
-        variable(define(result.type, expression), 'run'),
-      ];
-      const wordAt = (lane: number): Value =>
-        define(scalarOf(result.type), { ...expression, index: first.add(lane).operand() });
-      when(first.gt(-JAMMED >>> 0), () => run.set(construct(result.type, LANES.map(wordAt))));
-      return run.get();
+      // With no branch, since some drivers run both sides of every one.
+      const first = wordOf(expression.index);
+      const below = select(first.gt(-JAMMED >>> 0), first.neg(), 0).named('below');
+      const loaded = define(result.type, { ...expression, index: first.add(below).operand() });
+      const movedUp = (words: Word[], by: number): Word[] =>
+        words.map((word, lane) => select(below.and(by).eq(0), word, words[lane - by] ?? 0));
+      const words = [1, 2].reduce(movedUp, (loaded as Value<'u32x4'>).bitcast('u32').lanes());
+      return construct('u32x4', words).bitcast(scalarOf(result.type) as 'u32');
     }),
   );
 }

@@ -72,6 +72,7 @@ function invocationLines(
 /** Puts back the words of the last texel that no invocation owns. */
 function edgeLines(target: RenderTarget, location: number, memory: PassMemory): string[] {
   const { name } = target;
+  if (target.memory.stride % 4 === 0) return [];
   const end = `min(covered, ${memory.buffers.get(target.memory.name)!.words})`;
   const earlier =
     memory.sampled.get(target.memory.name)?.fetch('texel * 4u') ??

@@ -86,17 +86,17 @@ export function operationText(
   print: Print,
   helpers: Helpers,
 ): Text {
-  // SwiftShader shifts one lane at a time, and any other driver turns this back.
-  if (op === 'shl' && scalarOf(type) === 'u32' && isConstant(args[1])) {
-    const factor = { type, bits: args[1].bits.map((count) => (1 << count) >>> 0) };
-    [op, args] = ['mul', [args[0], factor]];
-  }
   const texts = args.map(print);
   const from = args[0].type;
   const isBool = scalarOf(type) === 'bool';
   if ((op === 'bitcast' || op === 'convert') && from === type) return texts[0];
   if (op === 'bitcast') return { code: bitcast(texts[0].code, from, type) };
   if (op === 'opaque') return callText(guardFunction(type, helpers), texts);
+  // SwiftShader shifts one lane at a time, and any other driver turns this back.
+  if (op === 'shl' && scalarOf(type) === 'u32' && isConstant(args[1])) {
+    const factor = print({ type, bits: args[1].bits.map((count) => (1 << count) >>> 0) });
+    return { code: `${parenthesised(texts[0])} * ${factor.code}`, compound: true };
+  }
   if (op === 'select') return selectText(texts, type, helpers);
   if (op === 'convert') {
     if (scalarOf(from) !== 'bool') return callText(typeName(type), texts);
