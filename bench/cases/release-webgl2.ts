@@ -4,7 +4,13 @@ import { deviceName } from '../device-name.ts';
 import { generateGraph } from '../forest-graphs.ts';
 import { race, type Benchmark } from '../harness.ts';
 import { buildBoth, FIRST_RELEASE, THIS_BUILD } from '../release/first-release.ts';
-import { loadBuild, type Build } from '../workloads/workload.ts';
+import { loadBuild, type Build as Jobs } from '../workloads/workload.ts';
+
+type Build = Jobs & typeof import('../../src/primitives.ts');
+
+async function load(folder: URL): Promise<Build> {
+  return { ...(await loadBuild(folder, 'js')), ...(await import(`${folder}primitives.js`)) };
+}
 
 const LENGTH = 1 << 20;
 const BINS = 1000;
@@ -57,7 +63,7 @@ export default {
   title: 'Sorting, scattering and the forest on WebGL2, beside release 0.1.0',
   async run(report) {
     buildBoth();
-    const [now, before] = [await loadBuild(THIS_BUILD, 'js'), await loadBuild(FIRST_RELEASE, 'js')];
+    const [now, before] = [await load(THIS_BUILD), await load(FIRST_RELEASE)];
     const engines = await Promise.all([
       now.createEngine({ backend: 'webgl2' }),
       before.createEngine({ backend: 'webgl2' }),

@@ -2,7 +2,6 @@ import type * as core from '../../src/index.ts';
 import type * as graph from '../../src/graph.ts';
 import type * as lcc from '../../src/lcc.ts';
 import type * as nufft from '../../src/nufft.ts';
-import type * as primitives from '../../src/primitives.ts';
 import type * as splats from '../../src/splats.ts';
 import type * as stitch from '../../src/stitch.ts';
 
@@ -11,7 +10,6 @@ export type Build = typeof core &
   typeof graph &
   typeof lcc &
   typeof nufft &
-  typeof primitives &
   typeof splats &
   typeof stitch;
 
@@ -22,7 +20,7 @@ export type Workload = (
   scale: number,
 ) => Promise<() => Promise<ArrayLike<number>>>;
 
-const ENTRIES = ['index', 'graph', 'lcc', 'nufft', 'primitives', 'splats', 'stitch'];
+const ENTRIES = ['index', 'graph', 'lcc', 'nufft', 'splats', 'stitch'];
 
 export async function loadBuild(folder: URL, extension: string): Promise<Build> {
   const modules = ENTRIES.map((entry) => import(new URL(`${entry}.${extension}`, folder).href));
