@@ -31,14 +31,14 @@ const CHUNKS = {
   ],
   // The wide types use part of it, and cut in two it would compress worse.
   cpu: [/packages.cpu.src.(?!worker.browser-text)/],
-  webgl2: [/webgl2.src.(?!bridge|device.(blending|masked-driver|owners-state))/],
+  webgl2: [/twgl/, /webgl2.src.(?!bridge|device.(blending|masked-driver|owners-state))/],
   optimiser: [
     /ir.src.passes.(barrier-fission|bounds|code-motion|converge|copy|defer-nans|equal-indices|forward-variables|inline|invocation-loops|label-jumps|scalar|shader-tuning|tuning-hook|unroll|vectorise|workgroup-rows)/,
     /ir.src.analysis.(cursors|lanes|ranges)/,
   ],
   gpu: [
     /ir.src.(text|passes.coarsen|analysis.(work|positions|float-bounds))|engine.src.plans.gpu/,
-    /engine.src.probe.features.(?!cooperation)/,
+    /engine.src.probe.features.(?!cooperation|layers)/,
     /ir.src.passes.(lower\.|float-|lacking|magnitude|shallow|soft-float|underflow|zero-vectors)/,
     /ir.src.maths.(soft-|corrected|gradual-underflow)/,
   ],

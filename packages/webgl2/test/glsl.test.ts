@@ -39,9 +39,9 @@ test('outputs with equal slots share a pass, up to the limit', () => {
 
 test("a pass holds only what its outputs need, under the kernel's names", () => {
   const [scalars, vectors] = passesOf(split).map(({ fragment }) => fragment);
-  expect(scalars).toMatch(/usampler2D left;[^]*float louder = /);
+  expect(scalars).toMatch(/usampler2D left_;[^]*float louder_ = /);
   expect(scalars).not.toContain('right');
-  expect(vectors).toContain('usampler2D right;');
+  expect(vectors).toContain('usampler2D right_;');
   expect(vectors).not.toMatch(/left|louder/);
 });
 

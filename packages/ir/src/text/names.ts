@@ -2,8 +2,11 @@
 export class Names {
   readonly #taken: Set<string>;
   readonly #isReserved: (name: string) => boolean;
+  readonly #ending: string;
 
-  constructor(isReserved: (name: string) => boolean, taken: Iterable<string> = []) {
+  /** The `ending` goes on every name but a temporary's. */
+  constructor(isReserved: (name: string) => boolean, taken: Iterable<string> = [], ending = '') {
+    this.#ending = ending;
     this.#isReserved = isReserved;
     this.#taken = new Set(taken);
   }
@@ -19,11 +22,11 @@ export class Names {
     for (let suffix = 2; this.#taken.has(name) || this.#isReserved(name); suffix++)
       name = `${stem}_${suffix}`;
     this.#taken.add(name);
-    return name;
+    return /^t\d+$/.test(name) ? name : name + this.#ending;
   }
 
   /** Names for one function, which avoid all those claimed so far. */
   nested(): Names {
-    return new Names(this.#isReserved, this.#taken);
+    return new Names(this.#isReserved, this.#taken, this.#ending);
   }
 }

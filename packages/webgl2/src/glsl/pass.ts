@@ -18,7 +18,6 @@ import { Given, givenAt } from './given.ts';
 import { fetchFunctions, HEADER, KEEP_FROM, placeDeclarations } from './library.ts';
 import { callText, operationText, shuffleText } from './operations.ts';
 import { PassMemory, type PassBuffer } from './pass-memory.ts';
-import { isReserved } from './reserved.ts';
 import { constantText, typeName, type Helpers } from './values.ts';
 
 /** One draw of a kernel. A fragment computes one texel of each of its outputs. */
@@ -75,7 +74,8 @@ export function printPass(
   const slotWords = slotWordsOf(written[0]);
   const kernel = coarsenedToTexel(source, slotWords);
   const outputs = written.map(({ name }) => memoryNamed(kernel, name) as SlotMemory);
-  const names = new Names(isReserved);
+  // No name of GLSL's, or of ours, ends in an underscore.
+  const names = new Names(() => false, [], '_');
   const helpers: Helpers = new Set([fetchFunctions(layout, { hidden: !layout.isSwiftShader })]);
   if (!isWhole) helpers.add(KEEP_FROM);
   const uniforms = new Map(kernel.uniforms.map(({ name }) => [name, names.claim(name)]));

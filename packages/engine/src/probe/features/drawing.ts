@@ -5,7 +5,7 @@ import { difference, pattern, patternWord, type Bench, type Check } from './chec
 /** Past the end of the longest row that points are drawn on. */
 const SCATTER_TARGETS = 4100;
 const MOST_RENDER_TARGETS = 8;
-/** A binding beyond this is no layer of a texture, and would be slow to allocate. */
+/** A buffer of more would be slow to allocate. */
 const LARGEST_LAYER_BYTES = 4 << 20;
 
 async function scatterFault(bench: Bench, op: 'store' | 'min'): Promise<string | undefined> {
@@ -78,29 +78,10 @@ export const checkRenderTargets: Check = async (bench) => {
   return { description, cure: { limits: { outputs: 1 }, outcome: 'each output takes a pass' } };
 };
 
-/** Uploads to, samples, draws on and reads back a second layer, and sees that the first is intact. */
+/** Layers are checked where a small buffer has them, which takes lowered limits. */
 export const checkLayers: Check = async (bench) => {
-  const { device, info } = bench;
-  const layer = Math.floor(info.limits.bindingBytes / 4);
-  const words = layer + 16;
-  if (4 * layer > LARGEST_LAYER_BYTES || 4 * words > info.limits.bufferBytes || layer < 32)
+  const { bindingBytes, bufferBytes } = bench.info.limits;
+  if (bindingBytes > LARGEST_LAYER_BYTES || bindingBytes + 64 > bufferBytes || bindingBytes < 128)
     return undefined;
-  const [start, seam] = [pattern(16), pattern(16, 100)];
-  const [layered, small] = [bench.allocate(words), bench.allocate(16)];
-  device.write(layered, 0, start);
-  device.write(layered, layer - 8, seam);
-  await bench.submit(
-    { kind: 'copy', source: layered, sourceOffset: layer - 8, target: small, offset: 0, words: 16 },
-    { kind: 'copy', source: small, sourceOffset: 0, target: layered, offset: layer + 8, words: 8 },
-  );
-  const [sampled, first, second] = await Promise.all([
-    device.read(small, 0, 16),
-    device.read(layered, 0, 16),
-    device.read(layered, layer, 16),
-  ]);
-  const description =
-    difference('sampling across two texture layers', sampled, seam) ??
-    difference('the first of two texture layers', first, start) ??
-    difference('the second of two texture layers', second, [...seam.slice(8), ...seam.slice(0, 8)]);
-  return description === undefined ? undefined : { description };
+  return (await import('./layers.ts')).checkSecondLayer(bench);
 };
