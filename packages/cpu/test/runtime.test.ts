@@ -156,6 +156,33 @@ test('a few long invocations run on workers, in order with writes and reads', as
   expect([...(await after)]).toEqual([churned(0, 1), 7, churned(2, 2e7)]);
 });
 
+test('a write to new memory waits only for the work that uses it', async () => {
+  const { device } = await watchedDevice(3);
+  const slow = () => device.submit([dispatch(device, churn, 3, busy, 2e7)]);
+  const busy = device.allocate(3);
+  slow();
+  const used = device.allocate(2);
+  device.submit([dispatch(device, churn, 2, used, 1)]);
+  device.write(used, 1, Uint32Array.of(7));
+  const filled = device.allocate(1);
+  device.submit([{ kind: 'fill', target: filled, offset: 0, words: 1, value: 5 }]);
+  device.write(filled, 0, Uint32Array.of(6));
+  const read = device.allocate(1);
+  const before = device.read(read, 0, 1);
+  device.write(read, 0, Uint32Array.of(9));
+  expect([...(await device.read(used, 0, 2))]).toEqual([churned(0, 1), 7]);
+  expect([...(await device.read(filled, 0, 1)), ...(await before)]).toEqual([6, 0]);
+
+  // The workers touch its pages meanwhile, and the read finds its own while they are busy.
+  const data = new Uint32Array((1 << 21) + 5).map((_, k) => k + 1);
+  const large = device.allocate(data.length);
+  device.write(large, 0, data);
+  slow();
+  expect(
+    Buffer.from((await device.read(large, 0, data.length)).buffer).equals(Buffer.from(data.buffer)),
+  ).toBe(true);
+});
+
 test('threads that contend lose no atomic update', async () => {
   const tally = kernel('tally', { cells: atomic(u32) }, ({ cells }, index) => {
     cells.update('add', 0, 3);

@@ -19,7 +19,7 @@ import { Heap, largestBlock, type Block } from './heap.ts';
 import { ModuleCache } from './module-cache.ts';
 import { asDeviceError, Machine } from './machine.ts';
 import { Placement } from './placement.ts';
-import { wordOf, type Plan } from './plan.ts';
+import { uses, wordOf, type Plan } from './plan.ts';
 import { Submission } from './submission.ts';
 
 const MOST_THREADS = 256;
@@ -27,7 +27,7 @@ const MOST_THREADS = 256;
 const MOST_TRIAL_WORDS = 1 << 22;
 
 /** Work on a buffer of this size will go to the workers. */
-const WORDS_FOR_WORKERS = 1 << 21;
+const WORDS_FOR_WORKERS = 1 << 20;
 
 export function createCpuDevice(options: DeviceOptions = {}): Promise<Device> {
   return createDeviceOn(platform, options);
@@ -89,6 +89,8 @@ class CpuDevice implements Device {
   readonly #placement: Placement;
   readonly #submissions = new WeakMap<object, { work: Submission; compactions: number }>();
   #frames: Block | undefined;
+  /** The latest block, while its memory has never been used. */
+  #untouched: Allocation | undefined;
 
   constructor(info: DeviceInfo, host: Platform, arrangement: Arrangement, effort?: Effort) {
     this.info = info;
@@ -107,7 +109,11 @@ class CpuDevice implements Device {
       );
     }
     if (words >= WORDS_FOR_WORKERS) this.#machine.expectWork();
-    return this.#heap.allocate(words);
+    const { highest, compactions } = this.#heap;
+    const block = this.#heap.allocate(words);
+    const isNew = block.address >= highest && compactions === this.#heap.compactions;
+    this.#untouched = isNew ? block : undefined;
+    return block;
   }
 
   // Whatever reuses the memory takes its turn after the commands that still need it.
@@ -116,6 +122,7 @@ class CpuDevice implements Device {
   }
 
   range(whole: Allocation, offset: number, words: number): Block {
+    this.#untouched = undefined;
     return {
       words,
       get address() {
@@ -125,7 +132,8 @@ class CpuDevice implements Device {
   }
 
   write(target: Allocation, offset: number, data: Uint32Array): void {
-    this.#machine.write(wordOf(target, offset), data);
+    this.#machine.write(wordOf(target, offset), data, target === this.#untouched);
+    this.#untouched = undefined;
   }
 
   read(
@@ -134,14 +142,21 @@ class CpuDevice implements Device {
     words: number,
     spare?: Uint32Array,
   ): Promise<Uint32Array> {
+    this.#untouched = undefined;
     return this.#machine.read(wordOf(source, offset), words, spare);
   }
 
   submit(commands: readonly Command[], onTimed?: (milliseconds: number[]) => void): void {
     if (this.#machine.hasFailed) return;
     if (commands.length === 0) return onTimed?.([]);
+    const { compactions } = this.#heap;
     try {
       this.#run(commands, onTimed);
+      if (
+        this.#untouched &&
+        (compactions < this.#heap.compactions || uses(commands, this.#untouched))
+      )
+        this.#untouched = undefined;
     } catch (cause) {
       if (cause instanceof LimitError) throw cause;
       void this.#machine.fail(asDeviceError(cause));

@@ -42,6 +42,8 @@ function footprint(words: number): number {
  */
 export class Heap {
   compactions = 0;
+  /** No block has ever lain past this address. */
+  highest = LINE;
   readonly #mostPages: number;
   readonly #memory: Memory;
   readonly #blocks = new Set<Block>();
@@ -116,6 +118,7 @@ export class Heap {
       this.#compact();
     }
     this.#top += size;
+    this.highest = Math.max(this.highest, this.#top);
     return this.#top - size;
   }
 

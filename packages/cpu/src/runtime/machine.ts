@@ -1,6 +1,6 @@
 import { DeviceError } from '@isobit/ir';
 import type { Platform } from '../platform/platform.ts';
-import type { CompiledModule, Request } from '../worker/protocol.ts';
+import { SYSTEM_PAGE_WORDS, type CompiledModule, type Request } from '../worker/protocol.ts';
 import { Runner } from '../worker/runner.ts';
 import type { Arrangement } from './arrangement.ts';
 import type { Block } from './heap.ts';
@@ -9,8 +9,7 @@ import { Pool } from './pool.ts';
 
 /** How long a batch that may never end can have the caller's thread. */
 const TRIAL_MS = 100;
-const LARGE_READ_WORDS = 1 << 20;
-const SYSTEM_PAGE_WORDS = 1024;
+const LARGE_WORDS = 1 << 20;
 
 /** Most of a copy into new memory is the system's finding pages, which need not wait for the workers. */
 function residentArray(words: number): Uint32Array {
@@ -69,6 +68,10 @@ export class Machine {
     return this.#failure !== undefined;
   }
 
+  get hasWorkers(): boolean {
+    return this.#pool !== undefined;
+  }
+
   get hasWorkersReady(): boolean {
     return this.#pool?.isReady ?? false;
   }
@@ -103,8 +106,16 @@ export class Machine {
     this.#pool?.tell({ kind: 'grow', pages });
   }
 
-  write(at: number, data: Uint32Array): void {
-    if (this.#local && this.isIdle) return this.#local.heap.set(data, at);
+  /** Memory that `isUntouched` has no earlier work to wait for, and no pages yet. */
+  write(at: number, data: Uint32Array, isUntouched: boolean): void {
+    if (this.#local && isUntouched && data.length >= LARGE_WORDS && this.isIdle)
+      this.#pool?.tell({
+        kind: 'touch',
+        at,
+        words: data.length,
+        threads: this.#arrangement!.threads,
+      });
+    if (this.#local && (isUntouched || this.isIdle)) return this.#local.heap.set(data, at);
     const copy = data.slice();
     this.#enqueue(!this.#local, () => {
       if (this.#local) this.#local.heap.set(copy, at);
@@ -120,7 +131,7 @@ export class Machine {
   }
 
   read(at: number, words: number, given?: Uint32Array): Promise<Uint32Array> {
-    const isEarly = words >= LARGE_READ_WORDS && this.#local && !this.isIdle;
+    const isEarly = words >= LARGE_WORDS && this.#local && !this.isIdle;
     const spare = given ?? (isEarly ? residentArray(words) : undefined);
     return this.#await(!this.#local, (resolve) => {
       if (!this.#local)

@@ -5,6 +5,8 @@ import type { Submission } from './submission.ts';
 const TINY_STEPS = 600_000;
 /** Below this, starting workers takes longer than the work. */
 const SMALL_STEPS = 60_000_000;
+/** Below this, waiting for workers that are already starting does. */
+const BRIEF_STEPS = 5_000_000;
 /** Work that is proven to be below this cannot hold up the caller's thread for long. */
 const SAFE_STEPS = 300_000_000;
 /** Workers start once the caller's thread has worked about as long as that takes. */
@@ -35,7 +37,7 @@ export class Placement {
     const isPatient =
       this.#avoidsWorkers &&
       !machine.hasWorkersReady &&
-      steps <= SMALL_STEPS &&
+      steps <= (machine.hasWorkers ? BRIEF_STEPS : SMALL_STEPS) &&
       this.#spentHere < PATIENCE_MS;
     if ((isTiny || isPatient) && work.mostSteps <= SAFE_STEPS) return 'here';
     return isPatient ? 'trial' : 'workers';

@@ -1,6 +1,7 @@
 /** What the host and its workers agree on. It imports nothing, so a worker's bundle stays tiny. */
 
 export const PAGE_BYTES = 0x10000;
+export const SYSTEM_PAGE_WORDS = 1024;
 /** The bytes before a thread's frame, which it may scribble on. */
 export const FRAME_MARGIN = 64;
 
@@ -71,6 +72,13 @@ export type Request =
   | { readonly kind: 'grow'; readonly pages: number }
   | { readonly kind: 'run'; readonly ticket: number; readonly batch: Batch }
   | { readonly kind: 'write'; readonly at: number; readonly data: Uint32Array }
+  /** Has the system find pages for memory that the host is filling from its start. */
+  | {
+      readonly kind: 'touch';
+      readonly at: number;
+      readonly words: number;
+      readonly threads: number;
+    }
   /** Triples of target, source and size, in words. */
   | { readonly kind: 'move'; readonly moves: Uint32Array }
   | { readonly kind: 'read'; readonly ticket: number; readonly at: number; readonly words: number };

@@ -1,4 +1,12 @@
-import { HEADER, PAGE_BYTES, RECORD, type Batch, type CompiledModule } from './protocol.ts';
+import {
+  HEADER,
+  PAGE_BYTES,
+  RECORD,
+  SYSTEM_PAGE_WORDS,
+  type Batch,
+  type CompiledModule,
+  type Request,
+} from './protocol.ts';
 
 type Run = (frame: number, first: number, end: number) => void;
 
@@ -58,6 +66,14 @@ export class Runner {
     const missing = pages - (isShared ? this.#memory.grow(0) : buffer.byteLength / PAGE_BYTES);
     if (missing > 0) this.#memory.grow(missing);
     this.#heap = new Uint32Array(this.#memory.buffer, 0, (pages * PAGE_BYTES) / 4);
+  }
+
+  /** Goes from the end, and changes nothing. The first thread leaves its core to the host. */
+  touch({ at, words, threads }: Extract<Request, { kind: 'touch' }>): void {
+    if (this.#thread === 0) return;
+    const share = Math.floor(words / threads);
+    for (let left = share - 1; left >= 0; left -= SYSTEM_PAGE_WORDS)
+      Atomics.or(this.#heap, at + this.#thread * share + left, 0);
   }
 
   move(moves: Uint32Array): void {

@@ -24,6 +24,8 @@ export function serve(
         return runner.growTo(request.pages);
       case 'write':
         return runner.heap.set(request.data, request.at);
+      case 'touch':
+        return runner.touch(request);
       case 'move':
         return runner.move(request.moves);
       case 'read': {
