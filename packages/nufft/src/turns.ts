@@ -53,6 +53,14 @@ export function turnsOfProduct(radians: number, exponent: number): number[] {
 /** The same for 2^exponent radians, for each exponent from `lowest`, in rows of four words. */
 export function turnsOfPowers(lowest: number, count: number): Uint32Array {
   const table = new Uint32Array(4 * count);
-  for (let row = 0; row < count; row++) table.set(wordsOfTurns(1n, lowest + row), 4 * row);
+  // A row is the one before it moved up by a bit, so only every 32nd takes long arithmetic.
+  for (let first = 0; first < count; first += 32) {
+    const words = [...wordsOfTurns(1n, lowest + first), wordsOfTurns(1n, lowest + first + 32)[3]];
+    for (let at = 4 * first; at < 4 * Math.min(first + 32, count); at++) {
+      const places = (at >> 2) - first;
+      const k = at & 3;
+      table[at] = (words[k] << places) | ((words[k + 1] >>> 1) >>> (31 - places));
+    }
+  }
   return table;
 }

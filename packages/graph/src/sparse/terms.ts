@@ -46,22 +46,25 @@ export function termsOf(
   row: Value<'u32'>,
 ): RowTerms {
   const own = form === 'product' ? undefined : x.at(row).named('own');
-  const factorAt = (entry: Value<'u32'>): Sum => {
-    const other = x.at(columns.at(entry)).named('other');
+  const factorIn = (column: Value<'u32'>): Sum => {
+    const other = x.at(column).named('other');
     return own ? other.sub(own).named('difference') : other;
   };
   const term = (entry: Value<'u32'>): Sum =>
     weighted
-      ? factorAt(entry).mul(weights.at(entry).to(scalarOf(type)).named('weight'))
-      : factorAt(entry);
+      ? factorIn(columns.at(entry)).mul(weights.at(entry).to(scalarOf(type)).named('weight'))
+      : factorIn(columns.at(entry));
   const fourTerms: RowTerms['fourTerms'] = (first, isPresent) => {
     const scales = weighted ? weights.vectorAt(first, 4).to(scalarOf(type)) : undefined;
-    return [0, 1, 2, 3].map((k) => {
-      const lanes = Array<number>(lanesOf(type)).fill(k);
-      const factor = factorAt(first.add(k));
-      const product = scales ? factor.mul(shuffle([scales], lanes)) : factor;
-      return select(shuffle([isPresent], lanes) as Value<'bool'>, product, 0);
-    });
+    return columns
+      .vectorAt(first, 4)
+      .lanes()
+      .map((column, k) => {
+        const lanes = Array<number>(lanesOf(type)).fill(k);
+        const factor = factorIn(column);
+        const product = scales ? factor.mul(shuffle([scales], lanes)) : factor;
+        return select(shuffle([isPresent], lanes) as Value<'bool'>, product, 0);
+      });
   };
   if (form !== 'sampled') return { term, fourTerms };
   const keepsRun = (run: Value<'u32'>): Value<'bool'> =>
