@@ -37,6 +37,6 @@ run('../../bench/run.js', ['hardware', '--out', folder], {
 });
 run('hardware-matrix.js', [
   ...['--split', '--jobs', availableParallelism(), '--out', join(folder, 'suite.json')],
-  ...['--seconds', Math.max(seconds - process.uptime() - SPARE_SECONDS, 1)],
+  ...['--seconds', Math.max(Math.floor(seconds - process.uptime()) - SPARE_SECONDS, 1)],
   ...suiteArguments,
 ]);

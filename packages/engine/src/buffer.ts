@@ -97,6 +97,7 @@ export class DeviceBuffer<T extends NumericType = NumericType> {
   readonly struct: Compound | undefined;
   /** In elements: a buffer of ten `f32x4`, or of ten structs, has length 10. */
   readonly length: number;
+  readonly byteLength: number;
   /** @internal */
   readonly lease: Lease;
   /** @internal */
@@ -109,10 +110,7 @@ export class DeviceBuffer<T extends NumericType = NumericType> {
     this.lease = lease;
     this.type = type;
     this.length = length;
-  }
-
-  get byteLength(): number {
-    return 4 * this.length * wordsPer(this.struct ?? this.type);
+    this.byteLength = 4 * length * wordsPer(struct ?? type);
   }
 
   /** Waits for the work queued so far, and copies `length` elements from `start` to the host. */
