@@ -43,7 +43,7 @@ const CHUNKS = {
     /ir.src.maths.(soft-|corrected|gradual-underflow)/,
   ],
   core: [
-    /(ir|engine).src.(?!index|interop|ranges|sha256|probe.(features|watch-loops|flag-truncation|copy-bandwidth))/,
+    /(ir|engine).src.(?!index|interop|ranges|sha256|timeline|probe.(features|watch-loops|flag-truncation|copy-bandwidth))/,
   ],
 };
 

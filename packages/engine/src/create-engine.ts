@@ -10,6 +10,7 @@ import { Engine, type Fallback } from './engine.ts';
 import { abortable, checkSignal, type WaitOptions } from './job-controls.ts';
 import { BACKENDS, checkOptions, type EngineOptions, type InternalOptions } from './options.ts';
 import { installAll, installFor, plannerFor } from './plans/planner.ts';
+import { loadTimeline } from './profiler.ts';
 import type { FeatureVerdict } from './probe/features/index.ts';
 import { findLoopCap } from './probe/loop-cap.ts';
 import { selfTest, type Verdict } from './probe/self-test.ts';
@@ -94,6 +95,7 @@ async function testedEngineOn(
 ): Promise<Engine> {
   const { backend, target } = device.info;
   await installFor(target);
+  if (options.profile) await loadTimeline();
   const isTrusted = options.trustsCpu && backend === 'cpu';
   if (options.selfTest === false || isTrusted)
     return new Engine(device, options, undefined, fallbacks);

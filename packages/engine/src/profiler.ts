@@ -1,5 +1,5 @@
 import { buffersOf, type Command, type DispatchCommand } from '@isobit/ir';
-import { Timeline } from './timeline.ts';
+import type { Timeline } from './timeline.ts';
 
 export interface KernelProfile {
   /** A kernel's name, `map+reader` for two that were fused, or `(fill)`, `(copy)`, `(scatter)` or `(exchange)`. */
@@ -67,6 +67,13 @@ interface Step {
   readonly tally: Tally;
 }
 
+let TimelineClass: typeof Timeline;
+
+/** Only a page that profiles fetches it. It must have come before a profiler can keep a timeline. */
+export async function loadTimeline(): Promise<void> {
+  TimelineClass = (await import('./timeline.ts')).Timeline;
+}
+
 export class Profiler {
   readonly strategies: Record<string, string> = {};
   readonly timeline: Timeline | undefined;
@@ -77,7 +84,7 @@ export class Profiler {
   readonly #counts = { dispatches: 0, submissions: 0, readBacks: 0 };
 
   constructor(keepsTimeline: boolean) {
-    this.timeline = keepsTimeline ? new Timeline() : undefined;
+    this.timeline = keepsTimeline ? new TimelineClass() : undefined;
   }
 
   /** Counts a submission, and gives the function that takes its times. */
