@@ -6,6 +6,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { supervise, type Launch } from '../../packages/remote/src/host/supervisor.ts';
+import { driverEnvironment } from '../../scripts/drivers.ts';
 import { serveSite } from '../browser/site.ts';
 import { FIREFOX_PREFERENCES } from './firefox-preferences.ts';
 import { installed, type Platform } from './platform.ts';
@@ -55,7 +56,7 @@ function browser(
       const { report, error } = await onDisplay(async (DISPLAY) => {
         const child = supervise((folder) => {
           const { args, env } = plan(url, folder, backend);
-          return { program, args, env: { ...env, DISPLAY, HOME: folder } };
+          return { program, args, env: { ...driverEnvironment(), ...env, DISPLAY, HOME: folder } };
         });
         return new Promise((resolve) => {
           onOutcome = resolve;

@@ -1,5 +1,5 @@
 import { build } from 'esbuild';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -67,6 +67,15 @@ export function consumersInNode(project) {
   test.runIf(process.platform === 'linux')(
     'the CPU runs under ulimit -v, and with a flag on threads',
     async () => {
+      writeFileSync(join(project.folder, 'one.splat'), Float32Array.of(0, 0, 0, 1, 1, 1, 0, 0));
+      const sog = limited(
+        'node_modules/isobit/dist/node/cli.js',
+        'splats',
+        'one.splat',
+        '--out',
+        'one.sog',
+      );
+      await expect(sog).rejects.toThrow(/WebP codec got no memory/);
       expect(await limited('consumers/imported.js')).toEqual({ ...RIGHT, threads: 1, workers: 0 });
       expect(await limited('--disable-wasm-trap-handler', 'consumers/imported.js')).toEqual(
         ON_TWO_WORKERS,

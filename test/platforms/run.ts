@@ -5,7 +5,6 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { driverEnvironment } from '../../scripts/drivers.ts';
 import { BROWSERS, closeSite } from './browsers.ts';
 import { RUNTIMES } from './runtimes.ts';
 
@@ -19,7 +18,6 @@ const command = new Command('test:platforms')
   .parse();
 const { area: areas = [], backend: wanted } = command.opts();
 areasNamed(areas);
-Object.assign(process.env, driverEnvironment());
 
 /** Prints how one back end of one platform did, and tells whether it passed. */
 async function check(platform, backend) {

@@ -3,10 +3,16 @@ import { parseReport } from '@isobit/conformance';
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { driverEnvironment } from '../../scripts/drivers.ts';
 import { installed, type Platform } from './platform.ts';
 
 const ALL = ['cpu', 'webgpu', 'webgl2'];
-const env = { ...process.env, DO_NOT_TRACK: '1', DENO_NO_UPDATE_CHECK: '1' };
+const env = {
+  ...process.env,
+  ...driverEnvironment(),
+  DO_NOT_TRACK: '1',
+  DENO_NO_UPDATE_CHECK: '1',
+};
 
 function runtime(backends, program, { before = [], run = [] } = {}): Platform {
   return {

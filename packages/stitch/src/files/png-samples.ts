@@ -92,8 +92,12 @@ async function piped(
   parts: readonly Uint8Array[],
   through: CompressionStream,
 ): Promise<Uint8Array> {
-  const stream = blobOf(parts).stream().pipeThrough(through);
-  return new Uint8Array(await new Response(stream).arrayBuffer());
+  // A `Response` would load Node's HTTP client, which ends a process that is under `ulimit -v`.
+  const reader = blobOf(parts).stream().pipeThrough(through).getReader();
+  const pieces: Uint8Array[] = [];
+  for (let next = await reader.read(); !next.done; next = await reader.read())
+    pieces.push(next.value);
+  return new Uint8Array(await blobOf(pieces).arrayBuffer());
 }
 
 /** With no checksum. */
