@@ -156,7 +156,7 @@ test('a few long invocations run on workers, in order with writes and reads', as
   expect([...(await after)]).toEqual([churned(0, 1), 7, churned(2, 2e7)]);
 });
 
-test('a write to new memory waits only for the work that uses it', async () => {
+test('a write waits only for the work that uses it', async () => {
   const { device } = await watchedDevice(3);
   const slow = () => device.submit([dispatch(device, churn, 3, busy, 2e7)]);
   const busy = device.allocate(3);
@@ -167,11 +167,21 @@ test('a write to new memory waits only for the work that uses it', async () => {
   const filled = device.allocate(1);
   device.submit([{ kind: 'fill', target: filled, offset: 0, words: 1, value: 5 }]);
   device.write(filled, 0, Uint32Array.of(6));
+  const [freed, source] = [device.allocate(16), device.allocate(16)];
+  device.write(source, 0, Uint32Array.of(3));
+  device.submit([{ kind: 'copy', source, sourceOffset: 0, target: freed, offset: 0, words: 1 }]);
+  device.write(source, 0, Uint32Array.of(4));
+  const copied = device.read(freed, 0, 1);
+  device.free(freed);
+  const reused = device.allocate(16);
+  device.write(reused, 0, Uint32Array.of(2));
+  const rewritten = device.read(reused, 0, 1);
   const read = device.allocate(1);
   const before = device.read(read, 0, 1);
   device.write(read, 0, Uint32Array.of(9));
   expect([...(await device.read(used, 0, 2))]).toEqual([churned(0, 1), 7]);
   expect([...(await device.read(filled, 0, 1)), ...(await before)]).toEqual([6, 0]);
+  expect([...(await copied), ...(await rewritten)]).toEqual([3, 2]);
 
   // The workers touch its pages meanwhile, and the read finds its own while they are busy.
   const data = new Uint32Array((1 << 21) + 5).map((_, k) => k + 1);

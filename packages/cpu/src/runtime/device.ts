@@ -19,7 +19,7 @@ import { Heap, largestBlock, type Block } from './heap.ts';
 import { ModuleCache } from './module-cache.ts';
 import { asDeviceError, Machine } from './machine.ts';
 import { Placement } from './placement.ts';
-import { uses, wordOf, type Plan } from './plan.ts';
+import { wordOf, type Plan } from './plan.ts';
 import { Submission } from './submission.ts';
 
 const MOST_THREADS = 256;
@@ -89,7 +89,7 @@ class CpuDevice implements Device {
   readonly #placement: Placement;
   readonly #submissions = new WeakMap<object, { work: Submission; compactions: number }>();
   #frames: Block | undefined;
-  /** The latest block, while its memory has never been used. */
+  /** The latest block, if it lies in memory that has never been used. */
   #untouched: Allocation | undefined;
 
   constructor(info: DeviceInfo, host: Platform, arrangement: Arrangement, effort?: Effort) {
@@ -109,10 +109,9 @@ class CpuDevice implements Device {
       );
     }
     if (words >= WORDS_FOR_WORKERS) this.#machine.expectWork();
-    const { highest, compactions } = this.#heap;
+    const { highest } = this.#heap;
     const block = this.#heap.allocate(words);
-    const isNew = block.address >= highest && compactions === this.#heap.compactions;
-    this.#untouched = isNew ? block : undefined;
+    this.#untouched = block.address >= highest ? block : undefined;
     return block;
   }
 
@@ -122,7 +121,6 @@ class CpuDevice implements Device {
   }
 
   range(whole: Allocation, offset: number, words: number): Block {
-    this.#untouched = undefined;
     return {
       words,
       get address() {
@@ -132,8 +130,9 @@ class CpuDevice implements Device {
   }
 
   write(target: Allocation, offset: number, data: Uint32Array): void {
-    this.#machine.write(wordOf(target, offset), data, target === this.#untouched);
+    if (target === this.#untouched) this.#machine.findPages(wordOf(target, offset), data.length);
     this.#untouched = undefined;
+    this.#machine.write(wordOf(target, offset), data);
   }
 
   read(
@@ -142,21 +141,17 @@ class CpuDevice implements Device {
     words: number,
     spare?: Uint32Array,
   ): Promise<Uint32Array> {
-    this.#untouched = undefined;
     return this.#machine.read(wordOf(source, offset), words, spare);
   }
 
   submit(commands: readonly Command[], onTimed?: (milliseconds: number[]) => void): void {
     if (this.#machine.hasFailed) return;
     if (commands.length === 0) return onTimed?.([]);
-    const { compactions } = this.#heap;
     try {
       this.#run(commands, onTimed);
-      if (
-        this.#untouched &&
-        (compactions < this.#heap.compactions || uses(commands, this.#untouched))
-      )
-        this.#untouched = undefined;
+      if (this.#machine.isIdle) return;
+      this.#machine.inFlight.addCommands(commands);
+      this.#machine.inFlight.addBlock(this.#frames!);
     } catch (cause) {
       if (cause instanceof LimitError) throw cause;
       void this.#machine.fail(asDeviceError(cause));

@@ -4,6 +4,7 @@ import { SYSTEM_PAGE_WORDS, type CompiledModule, type Request } from '../worker/
 import { Runner } from '../worker/runner.ts';
 import type { Arrangement } from './arrangement.ts';
 import type { Block } from './heap.ts';
+import { InFlight } from './in-flight.ts';
 import { durationsOf, type Plan } from './plan.ts';
 import { Pool } from './pool.ts';
 
@@ -30,6 +31,7 @@ interface Turn {
  * and writes a shared memory itself, when the workers are idle. Otherwise one worker owns it.
  */
 export class Machine {
+  readonly inFlight: InFlight = new InFlight();
   readonly #platform: Platform;
   readonly #obstacle: string | undefined;
   readonly #modules = new Map<number, CompiledModule>();
@@ -106,21 +108,21 @@ export class Machine {
     this.#pool?.tell({ kind: 'grow', pages });
   }
 
-  /** Memory that `isUntouched` has no earlier work to wait for, and no pages yet. */
-  write(at: number, data: Uint32Array, isUntouched: boolean): void {
-    if (this.#local && isUntouched && data.length >= LARGE_WORDS && this.isIdle)
-      this.#pool?.tell({
-        kind: 'touch',
-        at,
-        words: data.length,
-        threads: this.#arrangement!.threads,
-      });
-    if (this.#local && (isUntouched || this.isIdle)) return this.#local.heap.set(data, at);
+  /** Lets idle workers help a large write to memory that has no pages yet. */
+  findPages(at: number, words: number): void {
+    if (words >= LARGE_WORDS && this.#local && this.hasWorkersReady && this.isIdle)
+      this.#pool!.tell({ kind: 'touch', at, words, threads: this.#arrangement!.threads });
+  }
+
+  write(at: number, data: Uint32Array): void {
+    if (this.#local && (this.isIdle || !this.inFlight.overlaps(at, data.length)))
+      return this.#local.heap.set(data, at);
     const copy = data.slice();
     this.#enqueue(!this.#local, () => {
       if (this.#local) this.#local.heap.set(copy, at);
       else this.startWorkers().tell({ kind: 'write', at, data: copy }, [copy.buffer]);
     });
+    this.inFlight.add(at, data.length);
   }
 
   move(moves: Uint32Array): void {
@@ -128,11 +130,13 @@ export class Machine {
       if (this.#local) this.#local.move(moves);
       else this.startWorkers().tell({ kind: 'move', moves });
     });
+    this.inFlight.add(0, Infinity);
   }
 
   read(at: number, words: number, given?: Uint32Array): Promise<Uint32Array> {
     const isEarly = words >= LARGE_WORDS && this.#local && !this.isIdle;
     const spare = given ?? (isEarly ? residentArray(words) : undefined);
+    if (!this.isIdle) this.inFlight.add(at, words);
     return this.#await(!this.#local, (resolve) => {
       if (!this.#local)
         return this.#ask((ticket) => ({ kind: 'read', ticket, at, words }), resolve);
@@ -205,6 +209,7 @@ export class Machine {
 
   #enqueue(isForWorkers: boolean, take: () => void): void {
     if (this.#failure) return;
+    if (this.isIdle) this.inFlight.clear();
     this.#turns.push({ isForWorkers, take });
     this.#advance();
   }

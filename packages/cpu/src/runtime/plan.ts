@@ -69,14 +69,6 @@ function dispatchJob(
   return { code: kernel, args, countAt, unitSize, units, steps: units * steps(args), isOpen };
 }
 
-export function uses(commands: readonly Command[], block: Allocation): boolean {
-  return commands.some((command) => {
-    if (command.kind !== 'dispatch') return Object.values(command).includes(block);
-    const { buffers, count } = command;
-    return [...buffers, Object(count)].some(({ allocation }) => allocation === block);
-  });
-}
-
 /** The memory that commands may change. */
 export function blocksWrittenBy(commands: readonly Command[]): Block[] {
   const written = commands.flatMap((command) => {

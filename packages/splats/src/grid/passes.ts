@@ -71,7 +71,7 @@ export class Pass {
 
   /**
    * Gives the result of `start` for each chunk. While the caller deals with one result, the device
-   * works on the next chunk and the one after that is read. Buffers that `start` makes are freed
+   * works on the next chunk, and the one after that is read and uploaded. Buffers that `start` makes are freed
    * when it returns, and the chunk when its result is there.
    */
   async *over<R>(
@@ -86,9 +86,12 @@ export class Pass {
         if (!Number.isInteger(count) || first + count > file.count)
           throw fileError(file, `expected chunks of whole rows, and ${file.count} rows in all`);
         if (count === 0) continue;
-        // An upload to a busy device would have to be copied first.
-        const earlier = pending && [await pending];
         const chunk = uploadChunk(this.engine, file.layout, rows, first);
+        const release = (error: unknown): never => {
+          chunk.args.rows.dispose();
+          throw error;
+        };
+        const earlier = pending && [await pending.catch(release)];
         const working = this.queue(async () => start(chunk, rows));
         pending = inBackground(working.finally(() => chunk.args.rows.dispose()));
         first += count;
