@@ -104,6 +104,21 @@ const escapeToAscii = {
   },
 };
 
+/** An empty object, and the block or the assignments that fill it. */
+const TABLE = /^const (\w+) = \{ ?\};\n+(\{\n(?: .*\n|\n)+?\}\n|(?:\1\[.*;.*\n)+)/gm;
+
+/** twgl fills its tables by statements, which no bundler can drop. As pure values, the unused ones go. */
+const purifyTables = {
+  name: 'purify-tables',
+  transform: (code: string, id: string): string | undefined =>
+    id.includes('twgl.js')
+      ? code.replace(
+          TABLE,
+          'const $1 = /* @__PURE__ */ (() => { const $1 = {};\n$2return $1; })();\n',
+        )
+      : undefined,
+};
+
 /** TypeScript takes a declaration file's module format from its name. */
 const declareForCommonJs: Rolldown.Plugin = {
   name: 'declare-for-commonjs',
@@ -173,6 +188,7 @@ export default defineConfig([
     outDir: 'dist/browser',
     platform: 'browser',
     dts: false,
+    plugins: [inlineScripts, stampBuild, purifyTables],
     // With twgl inside, a page can import these files as they are.
     deps: { ...shared.deps, alwaysBundle: [/^@isobit\//, 'twgl.js'] },
     outputOptions: {
