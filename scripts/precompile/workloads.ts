@@ -29,6 +29,23 @@ async function runPrimitives(engine: Engine): Promise<void> {
   await engine.finish();
 }
 
+async function runFloatPrimitives(engine: Engine): Promise<void> {
+  const { dot, histogram, matmul, scatter, segmentedReduce, transpose } = primitives;
+  const side = 272;
+  const values = engine.buffer(floats(side * side));
+  const indices = engine.buffer(Uint32Array.from({ length: side * side }, (_, k) => k % side));
+  const rowStarts = Uint32Array.from({ length: side + 1 }, (_, row) => row * side);
+  dot(engine, values, values);
+  histogram(engine, values, { bins: 256, range: [0, 1] });
+  matmul(engine, values, values, { rows: side, inner: side, columns: side });
+  scatter(engine, engine.allocate('f32', side), indices, values, { op: 'add' });
+  segmentedReduce(engine, values, engine.buffer(rowStarts));
+  transpose(engine, values, { rows: side, columns: side });
+  const [columns, weights] = await Promise.all([indices.read(), values.read()]);
+  graph.sparseMatrix(engine, { rowStarts, columns, weights }).multiply(values.first(side));
+  await engine.finish();
+}
+
 async function runFfts(engine: Engine): Promise<void> {
   // One kernel serves every length up to 512, and another those up to 4,096.
   for (const shape of [[64], [1024], [1 << 16], [1 << 20], [64, 64], [1024, 1024]]) {
@@ -126,6 +143,7 @@ async function runStitching(engine: Engine): Promise<void> {
 
 export const WORKLOADS = [
   runPrimitives,
+  runFloatPrimitives,
   runFfts,
   runForests,
   runLayouts,
