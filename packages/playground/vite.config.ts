@@ -16,7 +16,6 @@ export default defineConfig({
     alias: [
       { find: /^isobit$/, replacement: `${SUBPATHS}/index.ts` },
       { find: /^isobit\/(\w+)$/, replacement: `${SUBPATHS}/$1.ts` },
-      { find: /^pngjs$/, replacement: 'pngjs/browser.js' },
     ],
   },
   worker: { format: 'es' },

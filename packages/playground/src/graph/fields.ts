@@ -2,7 +2,7 @@ import { graphFormats } from '@isobit/graph';
 import type { Fields, Settings } from '../state/fields.ts';
 import type { Input } from '../state/input.ts';
 
-const COLUMN = 'name or number';
+const COLUMN = 'name, or from 1';
 
 // oxlint-disable-next-line typescript/explicit-function-return-type -- The settings' types come from it.
 export function graphFields({ files, values }: Input) {

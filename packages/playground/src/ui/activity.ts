@@ -88,7 +88,7 @@ export class Activity {
   /** Scrolls to the line that says how it went, if that is out of view or has no room below it. */
   reveal(): void {
     const { top } = this.element.getBoundingClientRect();
-    if (top < 0 || top > 0.75 * innerHeight) this.element.scrollIntoView();
+    if (top < 0 || top > 0.6 * innerHeight) this.element.scrollIntoView();
   }
 
   #makeWay(text: string, work: Work): AbortSignal {
