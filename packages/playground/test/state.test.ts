@@ -93,7 +93,9 @@ describe('messages', () => {
         .replace(/^\s*"|Error\("/, ''),
     );
     expect(
-      texts.map((text) => inPageTerms(text, fieldsFor(OWN))).filter((text) => /--[a-z]/.test(text)),
+      texts
+        .map((text) => inPageTerms(text, fieldsFor(OWN)))
+        .filter((text) => /(?<!=)--[a-z]/.test(text)),
     ).toEqual([]);
   });
 });

@@ -99,7 +99,7 @@ export async function gridSplats(
     const [{ count, dropped }] = lods;
     return {
       ...measurement,
-      summary: `${scene.lods[0].name}: ${counted(count, 'splat')} in ${counted(cells.length, 'cell')} of ${cellSize.join(' × ')}`,
+      summary: `${settings.scene ?? scene.lods[0].name}: ${counted(count, 'splat')} in ${counted(cells.length, 'cell')} of ${cellSize.join(' × ')}`,
       notes: [
         ...notes,
         ...warnings,
