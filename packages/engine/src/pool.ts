@@ -37,6 +37,7 @@ export class Pool {
   /** Settles once a collection that was asked for has had a turn of the event loop. */
   collecting: Promise<void> | undefined;
   readonly #device: Pick<Device, 'allocate' | 'free'>;
+  readonly #slack: number;
   readonly #anchors = new Map<Allocation, WeakRef<object>>();
   readonly #unanchored = new FinalizationRegistry<Allocation>((each) => this.#reclaim(each));
   /** With their anchors, the oldest first. */
@@ -45,7 +46,9 @@ export class Pool {
   #idleBytes = 0;
   #weightAfterCollection = 0;
 
-  constructor(device: Pick<Device, 'allocate' | 'free'>) {
+  /** With what is idle, it may hold `slack` times the peak. */
+  constructor(device: Pick<Device, 'allocate' | 'free'>, slack = 1.25) {
+    this.#slack = slack;
     this.#device = device;
   }
 
@@ -111,7 +114,7 @@ export class Pool {
 
   #allocate(words: number): Allocation {
     const needed = this.liveBytes + 4 * words;
-    const mostIdle = Math.max(1.25 * Math.max(needed, this.peakBytes) - needed, SMALL_BYTES);
+    const mostIdle = Math.max(this.#slack * Math.max(needed, this.peakBytes) - needed, SMALL_BYTES);
     // With a margin, as finding the oldest is slow in a map that has just lost many.
     if (this.#idleBytes > mostIdle) this.#evictDownTo(mostIdle * (15 / 16));
     this.misses++;

@@ -53,13 +53,18 @@ export class Queue implements BufferOwner, ProgramOwner {
     this.#options = options;
     this.device = device;
     this.#timed = profile && device.info.features.includes('timestamps');
-    this.#pool = new Pool({
-      allocate: (words) => device.allocate(words),
-      free: (allocation) => {
-        this.#flush();
-        this.#backlog.inTurn(() => device.free(allocation));
+    // Allocating is cheap on the host's own cores, where touching new memory is not.
+    const slack = device.info.features.includes('tasks') ? 1 : undefined;
+    this.#pool = new Pool(
+      {
+        allocate: (words) => device.allocate(words),
+        free: (allocation) => {
+          this.#flush();
+          this.#backlog.inTurn(() => device.free(allocation));
+        },
       },
-    });
+      slack,
+    );
   }
 
   /** This queue's watcher of a kind, which is made on first use. */
