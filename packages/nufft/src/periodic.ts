@@ -4,7 +4,7 @@ import { fastFftLength, planFft, type FftPlan } from '@isobit/primitives';
 import type { Workload } from './accuracy.ts';
 import { checkFits, MOST_ELEMENTS } from './checks.ts';
 import type { ComplexBuffer } from './complex.ts';
-import { mapModes, type ModeOrder } from './modes.ts';
+import { mapModes, type ModeMap, type ModeOrder } from './modes.ts';
 import type { Precision } from './precision.ts';
 import { orRelease } from './release.ts';
 import { peakOf } from './scaling.ts';
@@ -63,25 +63,33 @@ export interface PeriodicTables {
   dispose(): void;
 }
 
-export async function planPeriodicTables(
+export function planPeriodicTables(
   engine: Engine,
   modes: readonly number[],
   order: ModeOrder,
   window: Window,
-): Promise<PeriodicTables> {
+): PeriodicTables {
   const { precision } = window;
   const grid = fastSides(engine, leastGrid(modes, window), precision);
   // The grid starts at -π, which turns mode k by k half turns.
   const correction = (k: number, side: number): number =>
     (k % 2 === 0 ? 1 : -1) / window.transform((2 * Math.PI * k) / side);
-  const fft = planFft(engine, grid, { normalised: true, precision: precision as 'single' });
-  const { pad, crop, factors } = await orRelease(
-    () => mapModes(engine, modes, grid, order, correction, precision),
-    fft.dispose,
-  );
+  const made: { fft?: FftPlan; map?: ModeMap } = {};
   return {
     async withPoints(points, count, signal) {
-      const gridder = await planGridder(engine, points, count, grid, window, signal);
+      // The device sorts the first points while the host makes the tables.
+      const sorting = planGridder(engine, points, count, grid, window, signal);
+      try {
+        made.map ??= mapModes(engine, modes, grid, order, correction, precision);
+        made.fft ??= planFft(engine, grid, { normalised: true, precision: precision as 'single' });
+      } catch (error) {
+        await sorting.then(
+          ({ dispose }) => dispose(),
+          () => {},
+        );
+        throw error;
+      }
+      const [fft, { pad, crop }, gridder] = [made.fft, made.map, await sorting];
       return {
         grid,
         toModes: (strengths, sign) =>
@@ -97,7 +105,7 @@ export async function planPeriodicTables(
         dispose: gridder.dispose,
       };
     },
-    dispose: () => [fft, factors].forEach((part) => part.dispose()),
+    dispose: () => [made.fft, made.map?.factors].forEach((part) => part?.dispose()),
   };
 }
 
@@ -110,7 +118,7 @@ export async function planPeriodic(
   window: Window,
   signal: AbortSignal | undefined,
 ): Promise<Periodic> {
-  const tables = await planPeriodicTables(engine, modes, order, window);
+  const tables = planPeriodicTables(engine, modes, order, window);
   const periodic = await orRelease(() => tables.withPoints(points, count, signal), tables.dispose);
   return { ...periodic, dispose: () => [periodic, tables].forEach((part) => part.dispose()) };
 }

@@ -160,12 +160,12 @@ function designType3(
   };
 }
 
-async function designPeriodic(
+function designPeriodic(
   engine: Engine,
   problem: Exclude<NufftProblem, { type: 3 }>,
   sign: Sign,
   options: Settled,
-): Promise<Design> {
+): Design {
   const { type } = problem;
   checkNames(`a problem of type ${type}`, problem, ['type', 'points', 'modes', 'units']);
   const modes = checkShape('modes', problem.modes);
@@ -177,7 +177,7 @@ async function designPeriodic(
   );
   const { window, tolerance } = chooseAccuracy(options, work);
   const { modeOrder = 'centred' } = options;
-  const tables = await planPeriodicTables(engine, modes, modeOrder, window);
+  const tables = planPeriodicTables(engine, modes, modeOrder, window);
   return {
     window,
     async transformAt(given, targets, signal) {
@@ -229,7 +229,7 @@ export async function planNufft(
   const { window, transformAt, dispose } =
     problem.type === 3
       ? designType3(engine, problem, sign, { ...options, precision })
-      : await designPeriodic(engine, problem, sign, { ...options, precision });
+      : designPeriodic(engine, problem, sign, { ...options, precision });
   const first = (): Promise<Transform> =>
     transformAt(problem.points, problem.type === 3 ? problem.targets : undefined, signal);
   const held = new Replaceable(await orRelease(first, dispose));

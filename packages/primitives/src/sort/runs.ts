@@ -42,7 +42,7 @@ export function eachFour(
   range(lastFour, end, (at) => visit([keys.at(at)], at));
 }
 
-/** For digits that take many steps, which a loop of their own works out in vectors.  */
+/** Visits digits in groups. For those that take many steps, which a loop of its own works out in vectors. */
 export function eachGroup(
   keys: Readable<'u32'>,
   [first, end]: readonly Word[],
