@@ -35,8 +35,8 @@ export const JOBS: readonly JobRow[] = [
   },
   {
     work: 'Converting 1M splats, whole process',
-    peer: 'splat-transform',
-    first: quote('splats', /^speed over splat-transform/),
+    peer: 'splat-transform 2.7.1',
+    first: quote('first-call-splats', /^speed over splat-transform/),
     isHeadline: true,
   },
   {
@@ -134,7 +134,7 @@ export const COSTS: readonly CostRow[] = [
     }),
   },
   {
-    work: 'A small command, over `node -e 0`',
-    on: (backend) => (backend === 'cpu' ? { first: quote('start-up', /bare Node/) } : {}),
+    work: 'A small program or command, over `node -e 0`',
+    on: (backend) => (backend === 'cpu' ? { first: quote('start-up', /bare Node|node -e/) } : {}),
   },
 ];
