@@ -6,6 +6,7 @@
  * block from each side. The lower half of that and the next block to be taken is then block `p`.
  */
 import {
+  i32x4,
   input,
   InputError,
   kernel,
@@ -63,12 +64,19 @@ const byPlane = <T>(
     ),
   );
 
-const itemsOf = (quads: readonly Value<'u32x4'>[]): Item[] =>
-  [0, 1, 2, 3].map((lane) => quads.map((quad) => quad.lane(lane)));
+/** Items are signed, which is the only way that SSE compares. */
+const SIGN = 0x80000000;
+
+function itemsOf(quads: readonly Value<'u32x4'>[]): Item[] {
+  const signed = quads.map((quad) => quad.xor(SIGN).bitcast('i32'));
+  return [0, 1, 2, 3].map((lane) => signed.map((quad) => quad.lane(lane)));
+}
 
 const resultsOf = (planes: string[][], items: readonly Item[]): never =>
   byPlane(planes, 'Out', (_, quad, word) =>
-    u32x4(...items.slice(4 * quad, 4 * quad + 4).map((item) => item[word])),
+    i32x4(...items.slice(4 * quad, 4 * quad + 4).map((item) => item[word]))
+      .bitcast('u32')
+      .xor(SIGN),
   ) as never;
 
 const nameOf = (stem: string, numbered: boolean, isLong: boolean): string =>

@@ -2,7 +2,7 @@
 import { select, type Value } from '@isobit/ir';
 
 /** A key, and perhaps its first position, which then breaks ties. */
-export type Item = readonly Value<'u32'>[];
+export type Item = readonly Value<'i32'>[];
 type Items = readonly Item[];
 
 function inOrder(a: Item, b: Item): [Item, Item] {
