@@ -63,7 +63,9 @@ test('the files written keep ids as text', () => {
 test('--trace writes the passes that ran', () => {
   expect(run(['mst', 'roads.csv', '--trace', 'trace.json']).status).toBe(0);
   const { traceEvents } = JSON.parse(readFileSync(path('trace.json'), 'utf8'));
-  expect(traceEvents).toContainEqual(expect.objectContaining({ name: 'forestUniteEdges', ph: 'X' }));
+  expect(traceEvents).toContainEqual(
+    expect.objectContaining({ name: 'forestUniteEdges', ph: 'X' }),
+  );
 });
 
 test.each([
