@@ -1,9 +1,10 @@
 #version 300 es
 precision highp float;
 precision highp int;
+precision highp usampler2D;
 precision highp usampler2DArray;
 
-uniform usampler2DArray count_buffer;
+uniform usampler2D count_buffer;
 uniform uint count_word;
 uniform uint count_max;
 uniform uvec3 reach;
@@ -11,9 +12,13 @@ uniform uvec2 area;
 flat out uint count;
 flat out uint covered;
 
-uvec4 fetch(usampler2DArray words, uint texel) {
-  uint row = texel >> 8;
-  return texelFetch(words, ivec3(texel & 255u, row & 1023u, row >> 10), 0);
+uvec4 fetch(usampler2D words, uint word) {
+  return texelFetch(words, ivec2((word >> 2) & 255u, word >> 10), 0);
+}
+
+uvec4 fetch(usampler2DArray words, uint word) {
+  uint row = word >> 10;
+  return texelFetch(words, ivec3((word >> 2) & 255u, row & 1023u, row >> 10), 0);
 }
 
 uint pick(uvec4 texel, uint word) {
@@ -24,7 +29,7 @@ uint pick(uvec4 texel, uint word) {
 void main() {
   count = count_max;
   if (count_word != 0xffffffffu) {
-    count = min(count, pick(fetch(count_buffer, count_word >> 2), count_word));
+    count = min(count, pick(fetch(count_buffer, count_word), count_word));
   }
   covered = min(min(count, reach.y) * reach.x, reach.z);
   uint rows = clamp((covered + 1023u) >> 10, area.x, area.x + area.y) - area.x;

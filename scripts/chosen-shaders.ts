@@ -26,7 +26,7 @@ export const CHOSEN_SHADERS = [
   'glsl/primitives/totalRunsSumU32.frag',
   'glsl/primitives/totalRunsSumF32.frag',
   'glsl/primitives/totalSegmentsSumF32.frag',
-  'glsl/primitives/mergeRuns.frag',
+  'glsl/primitives/mergeNumberedQuads.frag',
   'glsl/sparse/shardPartialsLaplacianF32.frag',
   'glsl/sparse/reduceHubSegmentsF32.frag',
   'glsl/fft/fftFirstRadix2.frag',

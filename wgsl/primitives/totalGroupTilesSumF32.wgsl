@@ -311,30 +311,27 @@ fn main(
     let total_2 = t113;
     t81 = total_2;
   }
-  let t81_now = t81;
   let member = local_id.x;
-  let t160 = bitcast<f32>(guard_u32(0x7fc00000u));
-  let t161 = select(t81_now, t160, bitcast<i32>(bitcast<u32>(t81_now) & t43) > 2139095040i);
-  memberTotals_put(member, t161);
+  memberTotals_put(member, t81);
   workgroupBarrier();
   if (member < 8u) {
-    let t162 = member * 8u;
-    let t163 = guard_u32(0u);
-    let t164 = gradualAdd(bitcast<f32>(bitcast<u32>(memberTotals_get(t162)) + t163), bitcast<f32>(bitcast<u32>(memberTotals_get(t162 + 1u)) + t163));
-    let t165 = gradualAdd(bitcast<f32>(bitcast<u32>(memberTotals_get(t162 + 2u)) + t163), bitcast<f32>(bitcast<u32>(memberTotals_get(t162 + 3u)) + t163));
-    let t166 = gradualAdd(bitcast<f32>(bitcast<u32>(memberTotals_get(t162 + 4u)) + t163), bitcast<f32>(bitcast<u32>(memberTotals_get(t162 + 5u)) + t163));
-    let t167 = gradualAdd(bitcast<f32>(bitcast<u32>(memberTotals_get(t162 + 6u)) + t163), bitcast<f32>(bitcast<u32>(memberTotals_get(t162 + 7u)) + t163));
-    let t168 = gradualAdd(gradualAdd(t164, t165), gradualAdd(t166, t167));
-    teamTotals_put(member, select(t168, t160, bitcast<i32>(bitcast<u32>(t168) & t43) > 2139095040i));
+    let t160 = member * 8u;
+    let t161 = guard_u32(0u);
+    let t162 = gradualAdd(bitcast<f32>(bitcast<u32>(memberTotals_get(t160)) + t161), bitcast<f32>(bitcast<u32>(memberTotals_get(t160 + 1u)) + t161));
+    let t163 = gradualAdd(bitcast<f32>(bitcast<u32>(memberTotals_get(t160 + 2u)) + t161), bitcast<f32>(bitcast<u32>(memberTotals_get(t160 + 3u)) + t161));
+    let t164 = gradualAdd(bitcast<f32>(bitcast<u32>(memberTotals_get(t160 + 4u)) + t161), bitcast<f32>(bitcast<u32>(memberTotals_get(t160 + 5u)) + t161));
+    let t165 = gradualAdd(bitcast<f32>(bitcast<u32>(memberTotals_get(t160 + 6u)) + t161), bitcast<f32>(bitcast<u32>(memberTotals_get(t160 + 7u)) + t161));
+    teamTotals_put(member, gradualAdd(gradualAdd(t162, t163), gradualAdd(t164, t165)));
   }
   workgroupBarrier();
   if (member == 0u) {
-    let t169 = guard_u32(0u);
-    let t170 = gradualAdd(bitcast<f32>(bitcast<u32>(teamTotals_get(0u)) + t169), bitcast<f32>(bitcast<u32>(teamTotals_get(1u)) + t169));
-    let t171 = gradualAdd(bitcast<f32>(bitcast<u32>(teamTotals_get(2u)) + t169), bitcast<f32>(bitcast<u32>(teamTotals_get(3u)) + t169));
-    let t172 = gradualAdd(bitcast<f32>(bitcast<u32>(teamTotals_get(4u)) + t169), bitcast<f32>(bitcast<u32>(teamTotals_get(5u)) + t169));
-    let t173 = gradualAdd(bitcast<f32>(bitcast<u32>(teamTotals_get(6u)) + t169), bitcast<f32>(bitcast<u32>(teamTotals_get(7u)) + t169));
-    let t174 = gradualAdd(gradualAdd(t170, t171), gradualAdd(t172, t173));
-    totals_put(group, select(t174, t160, bitcast<i32>(bitcast<u32>(t174) & t43) > 2139095040i));
+    let t166 = guard_u32(0u);
+    let t167 = gradualAdd(bitcast<f32>(bitcast<u32>(teamTotals_get(0u)) + t166), bitcast<f32>(bitcast<u32>(teamTotals_get(1u)) + t166));
+    let t168 = gradualAdd(bitcast<f32>(bitcast<u32>(teamTotals_get(2u)) + t166), bitcast<f32>(bitcast<u32>(teamTotals_get(3u)) + t166));
+    let t169 = gradualAdd(bitcast<f32>(bitcast<u32>(teamTotals_get(4u)) + t166), bitcast<f32>(bitcast<u32>(teamTotals_get(5u)) + t166));
+    let t170 = gradualAdd(bitcast<f32>(bitcast<u32>(teamTotals_get(6u)) + t166), bitcast<f32>(bitcast<u32>(teamTotals_get(7u)) + t166));
+    let t171 = gradualAdd(gradualAdd(t167, t168), gradualAdd(t169, t170));
+    let t172 = select(t171, bitcast<f32>(guard_u32(0x7fc00000u)), bitcast<i32>(bitcast<u32>(t171) & t43) > 2139095040i);
+    totals_put(group, t172);
   }
 }

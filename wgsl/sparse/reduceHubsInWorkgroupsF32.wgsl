@@ -212,34 +212,28 @@ fn main(
       total = t59;
     }
     let depth_now_2 = depth;
-    let total_now_2 = total;
-    let t64 = select(total_now_2, bitcast<f32>(guard_u32(0x7fc00000u)), bitcast<i32>(bitcast<u32>(total_now_2) & t36) > 2139095040i);
-    subtrees_put(depth_now_2, t64);
+    subtrees_put(depth_now_2, total);
     depth = depth_now_2 + 1u;
   }
-  let total_now_3 = total;
-  let t65 = guard_u32(0x7fffffffu);
-  let t66 = bitcast<f32>(guard_u32(0x7fc00000u));
-  let t67 = select(total_now_3, t66, bitcast<i32>(bitcast<u32>(total_now_3) & t65) > 2139095040i);
-  spans_put(local_id.x, t67);
+  spans_put(local_id.x, total);
   workgroupBarrier();
   if ((local_id.x & 7u) == 0u) {
-    let t68 = guard_u32(0u);
-    let t69 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(local_id.x)) + t68), bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 1u)) + t68));
-    let t70 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 2u)) + t68), bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 3u)) + t68));
-    let t71 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 4u)) + t68), bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 5u)) + t68));
-    let t72 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 6u)) + t68), bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 7u)) + t68));
-    let t73 = gradualAdd(gradualAdd(t69, t70), gradualAdd(t71, t72));
-    spans_put(local_id.x, select(t73, t66, bitcast<i32>(bitcast<u32>(t73) & t65) > 2139095040i));
+    let t64 = guard_u32(0u);
+    let t65 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(local_id.x)) + t64), bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 1u)) + t64));
+    let t66 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 2u)) + t64), bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 3u)) + t64));
+    let t67 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 4u)) + t64), bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 5u)) + t64));
+    let t68 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 6u)) + t64), bitcast<f32>(bitcast<u32>(spans_get(local_id.x + 7u)) + t64));
+    spans_put(local_id.x, gradualAdd(gradualAdd(t65, t66), gradualAdd(t67, t68)));
   }
   workgroupBarrier();
   if (local_id.x == 0u) {
-    let t74 = guard_u32(0u);
-    let t75 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(0u)) + t74), bitcast<f32>(bitcast<u32>(spans_get(8u)) + t74));
-    let t76 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(16u)) + t74), bitcast<f32>(bitcast<u32>(spans_get(24u)) + t74));
-    let t77 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(32u)) + t74), bitcast<f32>(bitcast<u32>(spans_get(40u)) + t74));
-    let t78 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(48u)) + t74), bitcast<f32>(bitcast<u32>(spans_get(56u)) + t74));
-    let t79 = gradualAdd(gradualAdd(t75, t76), gradualAdd(t77, t78));
-    reduced_put(first, select(t79, t66, bitcast<i32>(bitcast<u32>(t79) & t65) > 2139095040i));
+    let t69 = guard_u32(0u);
+    let t70 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(0u)) + t69), bitcast<f32>(bitcast<u32>(spans_get(8u)) + t69));
+    let t71 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(16u)) + t69), bitcast<f32>(bitcast<u32>(spans_get(24u)) + t69));
+    let t72 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(32u)) + t69), bitcast<f32>(bitcast<u32>(spans_get(40u)) + t69));
+    let t73 = gradualAdd(bitcast<f32>(bitcast<u32>(spans_get(48u)) + t69), bitcast<f32>(bitcast<u32>(spans_get(56u)) + t69));
+    let t74 = gradualAdd(gradualAdd(t70, t71), gradualAdd(t72, t73));
+    let t75 = select(t74, bitcast<f32>(guard_u32(0x7fc00000u)), bitcast<i32>(bitcast<u32>(t74) & guard_u32(0x7fffffffu)) > 2139095040i);
+    reduced_put(first, t75);
   }
 }

@@ -162,12 +162,10 @@ fn main(
       total = t15;
     }
     let depth_now_2 = depth;
-    let total_now_2 = total;
-    let t18 = select(total_now_2, bitcast<f32>(guard_u32(0x7fc00000u)), bitcast<i32>(bitcast<u32>(total_now_2) & t6) > 2139095040i);
-    subtrees_put(depth_now_2, t18);
+    subtrees_put(depth_now_2, total);
     depth = depth_now_2 + 1u;
   }
-  let total_now_3 = total;
-  let t19 = bitcast<i32>(bitcast<u32>(total_now_3) & guard_u32(0x7fffffffu)) > 2139095040i;
-  partials_put(index, select(total_now_3, bitcast<f32>(guard_u32(0x7fc00000u)), t19));
+  let total_now_2 = total;
+  let t18 = bitcast<i32>(bitcast<u32>(total_now_2) & guard_u32(0x7fffffffu)) > 2139095040i;
+  partials_put(index, select(total_now_2, bitcast<f32>(guard_u32(0x7fc00000u)), t18));
 }
