@@ -15,7 +15,7 @@ export function spawnThread({ onReply, onDeath }: Listener): Thread {
   });
   worker.on('message', onReply);
   worker.on('error', (error) => onDeath(error.message));
-  worker.on('exit', (code) => onDeath(`it exited with code ${code}`));
+  worker.on('exit', (code) => onDeath(`it exited with code ${code}`, true));
   return {
     send: (request, transfer) => worker.postMessage(request, transfer),
     hold: (isHeld) => (isHeld ? worker.ref() : worker.unref()),

@@ -9,7 +9,8 @@ export interface Thread {
 
 export interface Listener {
   onReply(reply: Reply): void;
-  onDeath(reason: string): void;
+  /** `wasStopped` says that it met no error of its own. */
+  onDeath(reason: string, wasStopped?: boolean): void;
 }
 
 export interface Platform {

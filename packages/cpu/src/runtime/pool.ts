@@ -26,8 +26,9 @@ export class Pool {
       const thread = platform.spawn(
         {
           onReply: (reply) => (this.#starting.delete(thread), onReply(reply)),
-          onDeath: (reason) => {
-            if (!this.#canLose(thread)) fail(new DeviceLostError(`a CPU worker died: ${reason}`));
+          onDeath: (reason, wasStopped) => {
+            const isLost = wasStopped ? this.#threads.has(thread) : !this.#canLose(thread);
+            if (isLost) fail(new DeviceLostError(`a CPU worker died: ${reason}`));
           },
         },
         !memory,
@@ -72,7 +73,7 @@ export class Pool {
     await Promise.all(endings);
   }
 
-  /** A worker that never started has claimed no chunk, so any other can take its part. */
+  /** A worker that could not start has claimed no chunk, so any other can take its part. */
   #canLose(thread: Thread): boolean {
     if (this.#threads.size > 1 && this.#starting.delete(thread)) {
       this.#threads.delete(thread);

@@ -2,7 +2,10 @@ const COUNT = 1 << 24;
 const mixed = (index) => Math.imul(index ^ (index >>> 7), 0x9e3779b1) >>> 0;
 
 /** Runs enough to start the CPU's workers, checks a sample of it, and says where it ran. */
-module.exports = async function work({ createEngine, digest, kernel, output, u32 }, backend = 'cpu') {
+module.exports = async function work(
+  { createEngine, digest, kernel, output, u32 },
+  backend = 'cpu',
+) {
   const mix = kernel('mix', { out: output(u32) }, (_, i) => ({
     out: i.xor(i.shr(7)).mul(0x9e3779b1),
   }));
