@@ -224,11 +224,11 @@ test("where no worker may start, the caller's thread does the work and the devic
 
 test('the workers that start do the part of those that cannot', async () => {
   let spawned = 0;
-  const spawn: Platform['spawn'] = (...handlers) => {
+  const spawn: Platform['spawn'] = (listener, ownsMemory) => {
     if (++spawned === 3) throw new Error('too many threads');
-    const thread = platform.spawn(...handlers);
-    if (spawned === 1) void thread.end();
-    return thread;
+    if (spawned > 1) return platform.spawn(listener, ownsMemory);
+    setTimeout(() => listener.onDeath('it found no room'));
+    return { send() {}, hold() {}, end: async () => {} };
   };
   const device = await createDeviceOn({ ...platform, spawn }, { threads: 4 });
   onTestFinished(() => device.dispose());
