@@ -27,7 +27,8 @@ export default defineConfig(({ mode }) => {
   const apart = [...tests.filter(altersItsProcess), ...(isDeep ? filesEnding('.deep.ts') : [])];
   const common = {
     env: { ...driverEnvironment(), ...(isDeep ? { ISOBIT_DEEP: '1' } : thriftyEnvironment()) },
-    execArgv: isDeep ? [] : ['--require', QUIET_DAWN],
+    // The compiler makes much short-lived garbage, which a larger nursery collects far less often.
+    execArgv: isDeep ? [] : ['--require', QUIET_DAWN, '--max-semi-space-size=64'],
     // Dawn is a native module, which is safe in processes and not in threads.
     pool: 'forks',
     // Turbo runs several packages at once. Without it, the default leaves one of two cores idle.

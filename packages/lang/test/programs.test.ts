@@ -1,7 +1,7 @@
 import { transformSync } from 'esbuild';
 import { createInstrumenter } from 'istanbul-lib-instrument';
 import { describe, expect, test } from 'vitest';
-import { onEachBackend } from '../../../test/engines.ts';
+import { onEachBackendIfDeep } from '../../../test/engines.ts';
 import { inJavaScript, INPUTS, interpreted, kernelOf, marked } from './harness.ts';
 import { PROGRAMS } from './programs.js';
 
@@ -22,7 +22,7 @@ describe.each(Object.entries(FORMS))('%s', (_, prepare) => {
   });
 });
 
-onEachBackend('programs with the most control flow', (setup) => {
+onEachBackendIfDeep('programs with the most control flow', (setup) => {
   const names = ['labelled jumps', 'a switch in a loop', 'a long local array', 'tables'];
   test.each(names)('%s', async (name) => {
     const { engine } = setup;

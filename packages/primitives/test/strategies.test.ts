@@ -15,7 +15,7 @@ import {
   backends,
   expectHolds,
   floats,
-  onEachBackend,
+  onEachBackendIfDeep,
   openEngine,
   oracle,
   words,
@@ -106,7 +106,7 @@ test.each(SETUPS)(
   },
 );
 
-onEachBackend('long inputs', (setup) => {
+onEachBackendIfDeep('long inputs', (setup) => {
   const length = 2 ** 24 + 5;
 
   test('the integer sum of 4M bytes is exact', async () => {

@@ -4,7 +4,7 @@ import { LCC_NOTICE, openLcc, writeLcc } from '@isobit/splats/lcc';
 import { createHash } from 'node:crypto';
 import { afterAll, describe, expect, test } from 'vitest';
 import { fuzz } from '../../../test/damage.ts';
-import { onEachBackend, openEngine } from '../../../test/engines.ts';
+import { onEachBackendIfDeep, openEngine } from '../../../test/engines.ts';
 import {
   attributeIn,
   cellsOf,
@@ -56,7 +56,7 @@ const AWKWARD = {
   ),
 };
 
-onEachBackend('conversion', (setup) => {
+onEachBackendIfDeep('conversion', (setup) => {
   async function check(lods, options = {}, environment) {
     const cellSize = options.cellSize ?? [30, 30];
     const found = await convert(setup.engine, sceneOf(lods, environment), options);

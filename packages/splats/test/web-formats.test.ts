@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { afterAll, describe, expect, test } from 'vitest';
 import { fuzz } from '../../../test/damage.ts';
-import { onEachBackend, openEngine } from '../../../test/engines.ts';
+import { onEachBackendIfDeep, openEngine } from '../../../test/engines.ts';
 import {
   cellsOf,
   convert,
@@ -80,7 +80,7 @@ describe('one file', () => {
   );
 });
 
-onEachBackend("SOG's palette", (setup) => {
+onEachBackendIfDeep("SOG's palette", (setup) => {
   test('finds the clusters that there are, with the same bits', async () => {
     const kinds = randomSplats(24, 1, 2);
     const splats = randomSplats(1200, 1).map((each, k) => ({
