@@ -76,3 +76,19 @@ export function inScratchFolder(
   const folder = mkdtempSync(join(tmpdir(), 'isobit-'));
   return work((name) => join(folder, name)).finally(() => rmSync(folder, { recursive: true }));
 }
+
+/** Writes a scene of `count` splats, and gives isobit's conversion of it and that of the peer at `peerPath`. */
+export function conversions(
+  path: (name: string) => string,
+  count: number,
+  peerPath: string,
+): Contender[] {
+  const [input, scene, compressed] = ['scene.ply', 'scene', 'out.compressed.ply'].map(path);
+  writeScene(input, count);
+  return [
+    wholeProcess('isobit to LCC', scene, () => convert(input, count, scene)),
+    wholeProcess('splat-transform to compressed PLY', compressed, () =>
+      runNode(peerPath, input, compressed),
+    ),
+  ];
+}

@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { race, type Benchmark } from '../harness.ts';
 import { checkReadBack } from '../splat-check.ts';
-import { convert, inScratchFolder, runNode, wholeProcess, writeScene } from '../splat-scene.ts';
+import { conversions, inScratchFolder } from '../splat-scene.ts';
 
 const SPLATS = 1_000_000;
 /** It is faster at this than the later versions are. */
@@ -15,17 +15,7 @@ export default {
   run: (report) =>
     inScratchFolder(async (path) => {
       checkReadBack(path);
-      const [input, scene, compressed] = ['scene.ply', 'scene', 'out.compressed.ply'].map(path);
-      writeScene(input, SPLATS);
-      const [ours, peer] = await race(
-        [
-          wholeProcess('isobit to LCC', scene, () => convert(input, SPLATS, scene)),
-          wholeProcess('splat-transform to compressed PLY', compressed, () =>
-            runNode(PEER, input, compressed),
-          ),
-        ],
-        { rounds: 3, warmUps: 0 },
-      );
+      const [ours, peer] = await race(conversions(path, SPLATS, PEER), { rounds: 3, warmUps: 0 });
       report.speedUp('speed over splat-transform 2.7.1', ours, peer, { atLeast: 10 });
     }),
 } satisfies Benchmark;

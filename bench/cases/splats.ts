@@ -1,10 +1,10 @@
 import { race, type Benchmark } from '../harness.ts';
 import { checkReadBack } from '../splat-check.ts';
 import {
+  conversions,
   convert,
   inScratchFolder,
   PEER,
-  runNode,
   wholeProcess,
   writeScene,
 } from '../splat-scene.ts';
@@ -16,20 +16,10 @@ export default {
   run: (report) =>
     inScratchFolder(async (path) => {
       checkReadBack(path);
-      const [input, scene, compressed] = ['scene.ply', 'scene', 'out.compressed.ply'].map(path);
-      writeScene(input, SPLATS);
-      const [ours, peer] = await race(
-        [
-          wholeProcess('isobit to LCC', scene, () => convert(input, SPLATS, scene)),
-          wholeProcess('splat-transform to compressed PLY', compressed, () =>
-            runNode(PEER, input, compressed),
-          ),
-        ],
-        { rounds: 5, warmUps: 1 },
-      );
+      const [ours, peer] = await race(conversions(path, SPLATS, PEER), { rounds: 5, warmUps: 1 });
       report.speedUp('speed over splat-transform 3.13', ours, peer, { atLeast: 10 });
 
-      const large = path('large.ply');
+      const [input, scene, large] = ['scene.ply', 'scene', 'large.ply'].map(path);
       writeScene(large, 10 * SPLATS);
       const times = await race(
         [

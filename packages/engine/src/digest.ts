@@ -15,7 +15,7 @@ export async function digest(...given: (Digestible | PromiseLike<Digestible>)[])
   return Array.from(hash, (byte) => byte.toString(16).padStart(2, '0')).join('');
 }
 
-function joined(arrays: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
+export function joined(arrays: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
   const bytes = new Uint8Array(arrays.reduce((total, { length }) => total + length, 0));
   let offset = 0;
   for (const array of arrays) {

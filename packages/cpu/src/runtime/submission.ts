@@ -43,16 +43,15 @@ export class Submission {
 
   /** A bound on the work, whatever the data is. */
   get mostSteps(): number {
-    return (this.#mostSteps ??= this.#jobs.reduce((total, job) => {
-      const { code, args, steps } = job;
-      job.mostSteps ??=
-        typeof code === 'string'
-          ? steps
-          : code.code?.ends
-            ? MOST_UNDERESTIMATE * steps
-            : this.#cache.mostSteps(code, args);
-      return total + job.mostSteps;
-    }, 0));
+    return (this.#mostSteps ??= this.#jobs.reduce(
+      (total, job) => total + (job.mostSteps ??= this.#boundOf(job)),
+      0,
+    ));
+  }
+
+  #boundOf({ code, args, steps }: Job): number {
+    if (typeof code === 'string') return steps;
+    return code.code?.ends ? MOST_UNDERESTIMATE * steps : this.#cache.mostSteps(code, args);
   }
 
   /** The memory that it may change. */

@@ -3,6 +3,7 @@
  * records. A record is a line of JSON and its modules, and is read only when it is asked for.
  */
 import { InputError } from '@isobit/ir';
+import { joined } from '../digest.ts';
 import { BUILD } from './build.ts';
 import { checksumOf, fingerprintOf } from './fingerprint.ts';
 
@@ -28,12 +29,6 @@ const lineOf = (data: unknown): Uint8Array => new TextEncoder().encode(`${JSON.s
 function readLine<T>(bytes: Uint8Array): [data: T, length: number] {
   const length = bytes.indexOf(LINE_END) + 1;
   return [JSON.parse(new TextDecoder().decode(bytes.subarray(0, length))), length];
-}
-
-function joined(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
-  const whole = new Uint8Array(parts.reduce((total, { length }) => total + length, 0));
-  parts.reduce((start, part) => (whole.set(part, start), start + part.length), 0);
-  return whole;
 }
 
 export function writeArchive(

@@ -107,7 +107,7 @@ function lowered(kernel: Kernel, options: LowerOptions, lower: () => Kernel): Ke
 
 function plan(kernel: Kernel, setting: Setting, planAnew: () => Plan): Plan | undefined {
   const direct = untraced.get(kernel)?.direct;
-  if (direct?.traits !== traitsOf(setting)) return undefined;
+  if (!direct || direct.traits !== traitsOf(setting)) return undefined;
   const code = codeUnder(direct.code, () => planAnew().kernels()[0], true);
   return code && directPlan(kernel, direct.lowerings, () => code);
 }
